@@ -142,6 +142,32 @@ def test_many_classes_get_ranked_confusions_and_a_table_that_drives_the_heatmap(
     assert all(matrix[at] == number for at, number in cells.items())
 
 
+def test_lines_keep_their_places_while_a_key_is_kept_down_and_are_sorted_on_release(open_html):
+    y, scores = kinds.multiclass_rows(120, 6000)
+    page = open_html(Report(y, y_score=scores).to_html())
+    lines = page.locator(".classes tbody tr:not(.average)")
+    hook(page, "slider").focus()
+    page.keyboard.down("PageUp")
+    before = [line[0] for line in table_text(lines)]
+    for _ in range(8):
+        page.keyboard.down("PageUp")
+    assert [line[0] for line in table_text(lines)] == before
+
+    answers = np.where(scores.max(axis=1) >= shown_threshold(page), scores.argmax(axis=1), 120)
+    matrix = metrics.confusion_matrix(y, answers, labels=range(121))
+    assert all(matrix[at] == number for at, number in shown_cells(page).items())
+    row_sums = page.locator(".heatmap tbody tr").evaluate_all(
+        "rows => rows.map(r => [...r.cells].reduce((sum, c) => sum + +(c.dataset.value ?? 0), 0))"
+    )
+    assert row_sums == [np.sum(y == int(name)) for name in before]
+
+    page.keyboard.up("PageUp")
+    after = table_text(lines)
+    assert [line[0] for line in after] != before
+    assert [line[3] for line in after] == sorted(line[3] for line in after)
+    assert {row for row, _ in shown_cells(page)} == {int(line[0]) for line in after}
+
+
 def test_crowded_scores_open_on_a_log_odds_axis_that_can_be_switched(open_html):
     page = open_html(kinds.KINDS["crowded"]().to_html())
     switch = page.get_by_role("button", name="Log-odds axis")

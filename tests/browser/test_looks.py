@@ -30,6 +30,11 @@ LAYOUT_FAULTS = """host => {
     const down = Math.min(a.box.bottom, b.box.bottom) - Math.max(a.box.top, b.box.top);
     if (a.node !== b.node && across > 1 && down > 4) faults.push(`${a.text} over ${b.text}`);
   }));
+  const middle = cell => (box => box.left + box.width / 2)(cell.getBoundingClientRect());
+  const [head, line] = host.shadowRoot.querySelector(".heatmap")?.rows ?? [];
+  for (const [x, cell] of [...head?.cells ?? []].entries()) {
+    if (Math.abs(middle(cell) - middle(line.cells[x])) > 1) faults.push(`askew: column ${x}`);
+  }
   if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
   return faults;
 }"""
@@ -50,7 +55,7 @@ def test_no_label_overlaps_or_is_cut_off_and_axe_finds_nothing(open_html, kind):
     page = open_html(report.to_html(rows=True) if isinstance(report, Report) else report.to_html())
     unfold(page)
     if isinstance(report, Report):
-        page.locator("button.cell").first.click()
+        page.locator(".cell").first.click()
     for width, scheme in ((1200, "light"), (360, "dark")):
         page.set_viewport_size({"width": width, "height": 1000})
         page.emulate_media(color_scheme=scheme)

@@ -6,8 +6,10 @@ export const NOT_AVAILABLE = "n/a";
 export function decimal(value, places = 2) {
   if (Number.isNaN(value)) return NOT_AVAILABLE;
   const scaled = Math.floor(Math.abs(value) * 10 ** places + 0.5 + 1e-9);
-  const [whole, fraction] = (scaled / 10 ** places).toFixed(places).split(".");
+  const digits = (scaled / 10 ** places).toFixed(places);
   const sign = value < 0 && scaled ? "-" : "";
+  if (Math.abs(value) < 999) return sign + digits;
+  const [whole, fraction] = digits.split(".");
   return sign + whole.replace(/\B(?=(\d{3})+$)/g, ",") + (fraction ? `.${fraction}` : "");
 }
 

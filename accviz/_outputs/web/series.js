@@ -11,6 +11,7 @@ const AT = Symbol("at");
  * @property {number[]} cells The cells that are ever used, in rising order.
  * @property {(slot: number) => number} value The value of `cells[slot]`.
  * @property {(row: number, column: number) => number} get
+ * @property {(row: number) => [number, number][]} row Its used columns, each with its value.
  */
 
 /** @param {string} text */
@@ -41,8 +42,11 @@ function runningSums(text) {
   });
 }
 
-/** @param {number} whole @param {number} places */
-const scaled = (whole, places) => (places < 0 ? whole * 10 ** -places : whole / 10 ** places);
+/** Turns whole numbers back into decimals. @param {number} places @returns {(whole: number) => number} */
+function scaler(places) {
+  const scale = 10 ** Math.abs(places);
+  return places < 0 ? (whole) => whole * scale : (whole) => whole / scale;
+}
 
 /** @template T @param {T[]} values */
 const asSeries = (values) =>
@@ -50,12 +54,13 @@ const asSeries = (values) =>
 
 /** @param {{places: number, steps: string}} packed */
 function numbers({ places, steps }) {
+  const scaled = scaler(places);
   let sum = 0;
   return asSeries(
     naturals(steps).map((step) => {
       if (step === 0) return Number.NaN;
       sum += signed(step - 1);
-      return scaled(sum, places);
+      return scaled(sum);
     }),
   );
 }
@@ -87,6 +92,15 @@ function changes(packed) {
   const slots = runningSums(packed.slots);
   const added = naturals(packed.added).map(signed);
   const slotOf = new Map(cells.map((cell, slot) => [cell, slot]));
+  const { width } = packed;
+  /** @type {number[][]} */
+  const slotsByRow = [];
+  cells.forEach((cell, slot) => {
+    const row = Math.floor(cell / width);
+    slotsByRow[row] ??= [];
+    slotsByRow[row].push(slot);
+  });
+  const scaled = scaler(packed.places);
   const sums = new Float64Array(cells.length);
   let played = 0;
   const ends = naturals(packed.counts).map((count) => {
@@ -96,10 +110,11 @@ function changes(packed) {
   played = 0;
   /** @type {Sparse} */
   const matrix = {
-    width: packed.width,
+    width,
     cells,
-    value: (slot) => scaled(sums[slot] ?? 0, packed.places),
-    get: (row, column) => matrix.value(slotOf.get(row * packed.width + column) ?? -1),
+    value: (slot) => scaled(sums[slot] ?? 0),
+    get: (row, column) => matrix.value(slotOf.get(row * width + column) ?? -1),
+    row: (row) => (slotsByRow[row] ?? []).map((slot) => [cells[slot] % width, scaled(sums[slot])]),
   };
   return {
     [AT](/** @type {number} */ stop) {
@@ -117,7 +132,9 @@ const KINDS = { numbers, sentences, changes };
 function mapBranches(tree, change) {
   if (Array.isArray(tree)) return tree.map(change);
   if (tree === null || typeof tree !== "object") return tree;
-  return Object.fromEntries(Object.entries(tree).map(([key, branch]) => [key, change(branch)]));
+  const changed = { ...tree };
+  for (const key in changed) changed[key] = change(tree[key]);
+  return changed;
 }
 
 /** Unpack every series in a tree. Numbers and sentences become arrays. @param {any} tree @returns {any} */

@@ -69,10 +69,17 @@ export function classes({ columns }, store) {
   const { names, isMany, unit, task } = store.fixed.matrix;
   const [noun, nouns] = task === "multilabel" ? ["Label", "labels"] : ["Class", "classes"];
   const view = { by: isMany ? BY_F1 : BY_CLASS, direction: 1, page: 0, matches: [...names.keys()] };
+  // While the slider moves the lines keep their places, so that the eye can follow them.
+  let isSortDue = true;
+  function sortAgain() {
+    isSortDue = true;
+    store.redraw();
+  }
+  store.on("rest", sortAgain);
   /** @param {Partial<typeof view>} change */
   function alter(change) {
     Object.assign(view, { page: 0 }, change);
-    store.redraw();
+    sortAgain();
   }
 
   /** A class with no value comes last, either way round. @param {ByPanel} frame */
@@ -121,20 +128,26 @@ export function classes({ columns }, store) {
     scroller("Classification report", list),
   );
   element.classList.toggle("tall", lines.length > TALL);
+
+  /** @param {ByPanel} frame */
+  function arrange(frame) {
+    const start = view.page * lines.length;
+    store.classesInView = sorted(frame).slice(start, start + lines.length);
+    pages.set(start, store.classesInView.length, view.matches.length);
+    for (const [i, { parentElement }] of headings.entries()) {
+      const isPlain = view.by !== i - 1 || (view.by === BY_CLASS && view.direction > 0);
+      if (parentElement)
+        parentElement.ariaSort = isPlain ? null : view.direction > 0 ? "ascending" : "descending";
+    }
+    isSortDue = false;
+  }
+
   return {
     elements: [element],
     update(frame) {
-      const start = view.page * lines.length;
-      // During a drag the lines keep their places, so that the eye can follow them.
-      if (!store.isHeld) store.classesInView = sorted(frame).slice(start, start + lines.length);
+      if (isSortDue) arrange(frame);
       for (const [i, line] of lines.entries()) line.set(frame, store.classesInView[i], names);
       for (const line of averages) line.set(frame);
-      pages.set(start, store.classesInView.length, view.matches.length);
-      for (const [i, { parentElement }] of headings.entries()) {
-        const isPlain = view.by !== i - 1 || (view.by === BY_CLASS && view.direction > 0);
-        if (parentElement)
-          parentElement.ariaSort = isPlain ? null : view.direction > 0 ? "ascending" : "descending";
-      }
     },
   };
 }

@@ -8,7 +8,7 @@ import { CLASSES_A_PAGE } from "./classes.js";
 
 /** @import {Panel, Store} from "../types.js" */
 /** @import {Sparse} from "../series.js" */
-/** @import {Cell} from "../parts/heatmap.js" */
+/** @import {Cell, Layout} from "../parts/heatmap.js" */
 
 /**
  * @typedef {object} Fixed
@@ -19,8 +19,6 @@ import { CLASSES_A_PAGE } from "./classes.js";
  * @property {boolean} isMany
  * @property {string} unit
  */
-
-/** @typedef {[string[], string[], (y: number, x: number) => Cell]} Layout Row names, column names, cells. */
 
 const OUTCOMES = ["passed", "false alarms", "missed", "found"];
 const OTHERS = -1;
@@ -36,87 +34,72 @@ const LONGEST_HEADING = 18;
 /** Chinese and its like take twice the room. @param {string} name */
 const breadth = (name) => name.length + (name.match(/[\u2e80-\uffff]/g)?.length ?? 0);
 
-/** @param {Fixed} fixed @param {Sparse} cells @param {number[]} labels @returns {Layout} */
-function labelLayout({ names }, cells, labels) {
-  return [
-    labels.map((label) => names[label]),
-    OUTCOMES,
-    (y, column) => {
-      const [row, value] = [labels[y], cells.get(labels[y], column)];
-      const share = value && value / (value + cells.get(row, column ^ 1));
-      return {
-        row,
-        column,
-        value,
-        share,
-        kind: column % 3 ? "error" : "right",
-        name: `${names[row]}, ${OUTCOMES[column]}`,
-      };
-    },
-  ];
+/** @param {number[]} values */
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+
+/** @param {Fixed} fixed @param {number[]} labels @returns {Layout} */
+function labelLayout({ names }, labels) {
+  return {
+    rowNames: labels.map((label) => names[label]),
+    columnNames: OUTCOMES,
+    cellAt: (y, column) => ({
+      row: labels[y],
+      column,
+      kind: column % 3 ? "error" : "right",
+      name: `${names[labels[y]]}, ${OUTCOMES[column]}`,
+    }),
+  };
 }
 
-/** Each row's total, and the columns to show for these rows. @param {Fixed} fixed @param {Sparse} cells @param {number[]} rows */
-function survey({ names, isMany, defers }, cells, rows) {
-  const totals = new Map(rows.map((row) => [row, 0]));
+/** The columns to show for these rows. @param {Fixed} fixed @param {Sparse} cells @param {number[]} rows */
+function chooseColumns({ names, isMany, defers, task }, cells, rows) {
+  if (task === "multilabel") return [...OUTCOMES.keys()];
+  const deferred = defers ? [names.length] : [];
+  if (!isMany) return [...rows, ...deferred];
   /** @type {Map<number, number>} */
-  const outside = new Map();
-  cells.cells.forEach((cell, slot) => {
-    const [row, column] = [Math.floor(cell / cells.width), cell % cells.width];
-    const total = totals.get(row);
-    if (total === undefined) return;
-    totals.set(row, total + cells.value(slot));
-    if (!totals.has(column) && column < names.length)
-      outside.set(column, (outside.get(column) ?? 0) + cells.value(slot));
-  });
-  const columns = new Set([
-    ...rows,
-    ...[...outside].sort((a, b) => b[1] - a[1]).map(([column]) => column),
-  ]);
-  for (let column = 0; isMany && columns.size < CLASSES_A_PAGE + PARTNERS; column++)
-    columns.add(column);
-  const shown = isMany ? [...[...columns].slice(0, CLASSES_A_PAGE + PARTNERS), OTHERS] : rows;
-  return { totals, columns: defers ? [...shown, names.length] : shown };
+  const takenFor = new Map();
+  for (const [column, value] of rows.flatMap(cells.row))
+    if (column < names.length) takenFor.set(column, (takenFor.get(column) ?? 0) + value);
+  const partners = [...takenFor].sort((a, b) => b[1] - a[1]).map(([column]) => column);
+  const fillers = Array(CLASSES_A_PAGE + PARTNERS).keys();
+  const columns = [...new Set([...rows, ...partners, ...fillers])];
+  return [...columns.slice(0, CLASSES_A_PAGE + PARTNERS), OTHERS, ...deferred];
 }
 
-/** @param {Fixed} fixed @param {Sparse} cells @param {number[]} rows @param {ReturnType<typeof survey>} surveyed @param {boolean} isNumbered @returns {Layout} */
-function classLayout(fixed, cells, rows, { totals, columns }, isNumbered) {
-  const { names, positive } = fixed;
+/** @param {Fixed} fixed @param {number[]} rows @param {number[]} columns @param {boolean} isNumbered @returns {Layout} */
+function classLayout({ names, positive }, rows, columns, isNumbered) {
   const nameOf = (/** @type {number} */ column) =>
     column === OTHERS ? "others" : (names[column] ?? "deferred");
-  /** @param {number} row */
-  const rest = (row) => {
-    const total = totals.get(row) ?? 0;
-    const left = columns.reduce(
-      (sum, column) => sum - (column === OTHERS ? 0 : cells.get(row, column)),
-      total,
-    );
-    return left > 1e-9 * total ? left : 0;
-  };
   const isBinary = positive !== null;
-  return [
-    rows.map((row) =>
+  return {
+    rowNames: rows.map((row) =>
       isBinary ? `true ${names[row]}` : isNumbered ? `${names[row]} [${row + 1}]` : names[row],
     ),
-    columns.map((column) => {
+    columnNames: columns.map((column) => {
       if (isBinary) return `predicted ${names[column]}`;
       return isNumbered && column in names ? `[${column + 1}]` : nameOf(column);
     }),
-    (y, x) => {
+    cellAt(y, x) {
       const [row, column] = [rows[y], columns[x]];
-      const value = column === OTHERS ? rest(row) : cells.get(row, column);
       const isDeferred = column === names.length;
       return {
         row,
         column,
-        value,
-        share: value && value / Number(totals.get(row)),
         kind: isDeferred || column === OTHERS ? "aside" : row === column ? "right" : "error",
         name: `True ${names[row]}, ${isDeferred ? "" : "predicted "}${nameOf(column)}`,
         word: isBinary ? OUTCOMES[2 * Number(row === positive) + Number(column === positive)] : "",
       };
     },
-  ];
+  };
+}
+
+/** One row's counts in these columns. All its other columns go to OTHERS. @param {Sparse} cells @param {number} row @param {Map<number, number>} placeOf */
+function countsOf(cells, row, placeOf) {
+  /** @type {number[]} */
+  const counts = Array(placeOf.size).fill(0);
+  for (const [column, value] of cells.row(row))
+    counts[Number(placeOf.get(column) ?? placeOf.get(OTHERS))] += value;
+  return counts;
 }
 
 /** @param {Fixed} fixed @param {Store} store @returns {Panel} */
@@ -162,19 +145,32 @@ export function matrix(fixed, store) {
     question.filter(Boolean).join(" "),
     scroller("Confusion matrix", map.element),
   );
-  /** @type {ReturnType<typeof survey> | undefined} */
-  let surveyed;
+  /** @type {number[]} */
+  let rows = [];
+  /** @type {Map<number, number>} Each column's place in the heatmap. */
+  let placeOf = new Map();
+  /** @param {Sparse} cells */
+  function arrange(cells) {
+    rows = isMany ? store.classesInView : [...names.keys()];
+    const columns = chooseColumns(fixed, cells, rows);
+    placeOf = new Map(columns.map((column, x) => [column, x]));
+    map.arrange(
+      isMultilabel ? labelLayout(fixed, rows) : classLayout(fixed, rows, columns, isNumbered),
+    );
+  }
+
   const needed = nameLetters * LETTER + nColumns * cellWidth;
   element.classList.toggle("broad-half", needed > NARROWEST_HALF && needed <= HALF_PAGE);
   return {
     elements: [wide(element, needed > HALF_PAGE)],
-    update(frame) {
-      const rows = isMany ? store.classesInView : [...names.keys()];
-      const { cells } = frame.matrix;
-      if (isMultilabel) return map.set(...labelLayout(fixed, cells, rows));
-      // A row's total does not change with the threshold, and a drag keeps the columns in place.
-      if (!surveyed || (isMany && !store.isHeld)) surveyed = survey(fixed, cells, rows);
-      map.set(...classLayout(fixed, cells, rows, surveyed, isNumbered));
+    update({ matrix: { cells } }) {
+      if (isMany ? rows !== store.classesInView : !rows.length) arrange(cells);
+      rows.forEach((row, y) => {
+        const counts = countsOf(cells, row, placeOf);
+        const total = sum(counts);
+        // A label has two true classes: the rows without it, then those with it.
+        map.showRow(y, counts, (x) => (isMultilabel ? counts[x] + counts[x ^ 1] : total));
+      });
     },
   };
 }

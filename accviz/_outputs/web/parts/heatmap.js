@@ -1,31 +1,109 @@
 // A grid of shaded counts. Arrow keys move between its cells, so that it is one stop for Tab.
+//
+// Hundreds of cells change at each step of the slider, so each is one element with one text, and
+// the rows are flex boxes. That lays out much faster than a table of buttons.
 
 import { h, setAttribute, setText } from "../dom.js";
 import { amount, percent, shortAmount } from "../format.js";
 
 /**
- * @typedef {object} Cell
+ * @typedef {object} Cell What a place in the grid stands for, whatever the threshold.
  * @property {number} row Its position in the whole matrix.
  * @property {number} column Or -1 where it sums several.
- * @property {number} value
- * @property {number} share Of the true class.
  * @property {"right" | "error" | "aside"} kind
  * @property {string} name
  * @property {string} [word] What a binary cell is called.
  */
 
+/**
+ * @typedef {object} Layout
+ * @property {string[]} rowNames
+ * @property {string[]} columnNames
+ * @property {(y: number, x: number) => Cell} cellAt
+ */
+
 // From here a cell is dark, with light text. The shades between would suit neither colour of text.
 const STRONG = 0.7;
 
-/** @param {Cell} cell */
-function shade({ value, share, kind }) {
+/** @type {Record<string, [number, number]>} */
+const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+/** How much of its hue a cell gets, in percent. @param {Cell["kind"]} kind @param {number} share */
+function shade(kind, share) {
   // Errors are mostly small shares, which a square root spreads out.
   const strength = kind === "error" ? Math.sqrt(share) : share;
-  const isStrong = strength >= STRONG;
-  const mix = isStrong
-    ? 80 + (20 * (strength - STRONG)) / (1 - STRONG)
-    : 6 + (54 * strength) / STRONG;
-  return { mix: value ? `${mix.toFixed(0)}%` : "0%", isStrong };
+  const mix =
+    strength >= STRONG
+      ? 80 + (20 * (strength - STRONG)) / (1 - STRONG)
+      : 6 + (54 * strength) / STRONG;
+  // The eye cannot tell finer shades apart, and each change of shade costs styling.
+  return share && 2 * Math.round(mix / 2);
+}
+
+/** @param {(value: number) => string} write @param {boolean} hasNote */
+function cellView(write, hasNote) {
+  const element = h("td");
+  const note = hasNote && h("small");
+  element.append("", note || "");
+  /** @type {Cell} */
+  let cell;
+  let [value, share, mix] = [Number.NaN, Number.NaN, Number.NaN];
+  element.onpointerenter = () => {
+    element.title = `${cell.name}: ${amount(value)} (${percent(share)})`;
+  };
+  return {
+    element,
+    get cell() {
+      return cell;
+    },
+    /** @param {Cell} next */
+    standFor(next) {
+      if (next.kind !== cell?.kind) [value, mix] = [Number.NaN, Number.NaN];
+      cell = next;
+      setAttribute(element, "data-test", cell.column < 0 ? "" : `cell-${cell.row}-${cell.column}`);
+    },
+    /** @param {number} count @param {number} total Of the true class. */
+    show(count, total) {
+      const nextShare = count && count / total;
+      if (count === value && nextShare === share) return;
+      value = count;
+      share = nextShare;
+      element.setAttribute("data-value", String(value));
+      setText(element, value ? write(value) : "");
+      if (note) setText(note, value ? `${percent(share)} · ${cell.word}` : "");
+
+      const nextMix = shade(cell.kind, share);
+      if (nextMix === mix) return;
+      mix = nextMix;
+      element.className = `cell ${cell.kind} ${mix >= 80 ? "strong" : value ? "" : "zero"}`;
+      element.style.setProperty("--mix", `${mix}%`);
+      element.ariaLabel = value ? null : "0";
+    },
+  };
+}
+
+/** @param {ReturnType<typeof cellView>[][]} grid @param {(cell: Cell) => void} onPick */
+function makePickable(grid, onPick) {
+  let [[entry]] = grid;
+  grid.forEach((views, y) => {
+    views.forEach((view, x) => {
+      view.element.tabIndex = view === entry ? 0 : -1;
+      view.element.onclick = () => onPick(view.cell);
+      view.element.onfocus = () => {
+        entry.element.tabIndex = -1;
+        entry = view;
+        entry.element.tabIndex = 0;
+      };
+      view.element.onkeydown = (event) => {
+        const move = ARROWS[event.key];
+        if (move) grid[y + move[0]]?.[x + move[1]]?.element.focus();
+        else if (event.key === "Enter" || event.key === " ") onPick(view.cell);
+        else return;
+        event.preventDefault();
+        event.stopPropagation();
+      };
+    });
+  });
 }
 
 /**
@@ -33,78 +111,33 @@ function shade({ value, share, kind }) {
  * @param {((cell: Cell) => void) | null} onPick
  */
 export function heatmap(height, width, onPick) {
-  const isRoomy = width <= 5;
+  const [isBinary, isRoomy] = [width === 2, width <= 5];
+  /** @param {number} value */
+  const write = (value) => (isBinary || (isRoomy && value < 1e5) ? amount : shortAmount)(value);
   const across = Array.from({ length: width }, () => h("span"));
-  const down = Array.from({ length: height }, () => h("th", { scope: "row" }));
-  const grid = down.map((_, y) => across.map((_, x) => cellAt(y, x)));
-  const rows = grid.map((cells, y) =>
-    h("tr", {}, down[y], ...cells.map(({ box }) => h("td", {}, box))),
-  );
-  const head = h("tr", {}, h("td"), ...across.map((label) => h("th", { scope: "col" }, label)));
-  const element = h("table", { class: "heatmap" }, h("thead", {}, head), h("tbody", {}, ...rows));
-  element.style.setProperty("--columns", String(width));
-  element.classList.toggle("roomy", isRoomy);
+  const down = Array.from({ length: height }, () => h("th", { role: "rowheader" }));
+  const grid = down.map(() => across.map(() => cellView(write, isBinary)));
+  if (onPick) makePickable(grid, onPick);
 
-  /** @param {number} y @param {number} x */
-  function cellAt(y, x) {
-    const [count, note] = [h("b"), h("small", { hidden: width !== 2 })];
-    /** @type {Cell | null} */
-    let shown = null;
-    /** @param {KeyboardEvent} event */
-    const onkeydown = (event) => {
-      const [dy, dx] =
-        { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[
-          event.key
-        ] ?? [];
-      if (dy === undefined) return;
-      event.preventDefault();
-      event.stopPropagation();
-      grid[y + dy]?.[x + Number(dx)]?.box.focus();
-    };
-    const onfocus = () => {
-      for (const other of grid.flat()) other.box.tabIndex = other.box === box ? 0 : -1;
-    };
-    const onclick = () => shown && onPick?.(shown);
-    /** @type {HTMLElement} */
-    const box = onPick
-      ? h(
-          "button",
-          { type: "button", tabindex: x + y ? -1 : 0, onclick, onkeydown, onfocus },
-          count,
-          note,
-        )
-      : h("div", {}, count, note);
-    box.onpointerenter = () => {
-      if (shown) box.title = `${shown.name}: ${amount(shown.value)} (${percent(shown.share)})`;
-    };
-    return {
-      box,
-      /** @param {Cell} cell */
-      set(cell) {
-        if (shown?.value === cell.value && shown.share === cell.share && shown.name === cell.name)
-          return;
-        shown = cell;
-        const { mix, isStrong } = shade(cell);
-        setAttribute(
-          box,
-          "class",
-          `cell ${cell.kind}${isStrong ? " strong" : ""}${cell.value ? "" : " zero"}`,
-        );
-        setAttribute(box, "style", `--mix:${mix}`);
-        setAttribute(box, "data-test", cell.column < 0 ? "" : `cell-${cell.row}-${cell.column}`);
-        setAttribute(box, "data-value", String(cell.value));
-        if (onPick) setAttribute(box, "aria-label", cell.value ? "" : "0");
-        const fits = width === 2 || (isRoomy && cell.value < 1e5);
-        setText(count, cell.value ? (fits ? amount : shortAmount)(cell.value) : "");
-        setText(note, cell.value && cell.word ? `${percent(cell.share)} · ${cell.word}` : "");
-      },
-    };
-  }
+  // Some browsers forget that it is a table once it is not laid out as one, so roles tell them.
+  const role = onPick ? "gridcell" : "cell";
+  for (const { element } of grid.flat()) element.role = role;
+  /** @param {HTMLElement[]} cells */
+  const line = (...cells) => h("tr", { role: "row" }, ...cells);
+  const rows = grid.map((views, y) => line(down[y], ...views.map((view) => view.element)));
+  const headings = across.map((label) => h("th", { role: "columnheader" }, label));
+  const element = h(
+    "table",
+    { class: "heatmap", role: onPick ? "grid" : "table", style: `--columns:${width}` },
+    h("thead", {}, line(h("td", { role }), ...headings)),
+    h("tbody", {}, ...rows),
+  );
+  element.classList.toggle("roomy", isRoomy);
 
   return {
     element,
-    /** @param {string[]} rowNames @param {string[]} columnNames @param {(y: number, x: number) => Cell} cellOf */
-    set(rowNames, columnNames, cellOf) {
+    /** Say what the rows and columns stand for. @param {Layout} layout */
+    arrange({ rowNames, columnNames, cellAt }) {
       across.forEach((label, x) => {
         setText(label, columnNames[x]);
         label.classList.toggle("long", columnNames[x].length > 4);
@@ -113,7 +146,13 @@ export function heatmap(height, width, onPick) {
         row.hidden = y >= rowNames.length;
         if (row.hidden) return;
         setText(down[y], rowNames[y]);
-        for (const [x, cell] of grid[y].entries()) cell.set(cellOf(y, x));
+        for (const [x, view] of grid[y].entries()) view.standFor(cellAt(y, x));
+      });
+    },
+    /** @param {number} y @param {number[]} counts @param {(x: number) => number} totalAt */
+    showRow(y, counts, totalAt) {
+      grid[y].forEach((view, x) => {
+        view.show(counts[x], totalAt(x));
       });
     },
   };

@@ -1,6 +1,6 @@
 // The slider and its number box. Its value is a position on the axis, snapped to a stop.
 
-import { h } from "../dom.js";
+import { h, setAttribute } from "../dom.js";
 
 /** @import {Store} from "../types.js" */
 
@@ -44,9 +44,26 @@ function stepByKey(store, event) {
   const { thresholds, threshold } = store;
   const ahead = thresholds.filter((each) => (steps > 0 ? each > threshold : each < threshold));
   if (steps < 0) ahead.reverse();
+  // A key that is kept down is a drag, which ends when it is let go.
+  store.isHeld ||= event.repeat;
   store.steer(ahead[Math.min(Math.abs(steps), ahead.length) - 1] ?? threshold);
+  if (!event.repeat) store.rest();
+}
+
+/** @param {Store} store */
+function release(store) {
+  if (!store.isHeld) return;
+  store.isHeld = false;
+  store.redraw();
   store.rest();
 }
+
+/** Listeners that end a hold by a key. @param {Store} store */
+const keyRelease = (store) => ({
+  /** @param {KeyboardEvent} event */
+  onkeyup: (event) => event.key in KEY_STEPS && release(store),
+  onblur: () => release(store),
+});
 
 /** @param {Store} store @param {string} name @param {() => Axis} currentAxis */
 export function slider(store, name, currentAxis) {
@@ -61,12 +78,6 @@ export function slider(store, name, currentAxis) {
     const stop = isAtTop ? distances.lastIndexOf(least) : distances.indexOf(least);
     store.steer(store.thresholds[stop]);
   }
-  function release() {
-    if (!store.isHeld) return;
-    store.isHeld = false;
-    store.redraw();
-    store.rest();
-  }
   const range = h("input", {
     type: "range",
     step: "any",
@@ -78,19 +89,17 @@ export function slider(store, name, currentAxis) {
       store.isHeld = true;
       store.redraw();
     },
-    onpointerup: release,
-    onpointercancel: release,
-    onblur: release,
+    onpointerup: () => release(store),
+    onpointercancel: () => release(store),
+    ...keyRelease(store),
   });
   return {
     element: range,
     update() {
       const axis = currentAxis();
-      Object.assign(range, {
-        min: axis.low,
-        max: axis.high,
-        value: position(axis, store.threshold),
-      });
+      setAttribute(range, "min", String(axis.low));
+      setAttribute(range, "max", String(axis.high));
+      range.valueAsNumber = position(axis, store.threshold);
       range.ariaValueText = `${name} ${store.threshold}`;
     },
   };
@@ -112,6 +121,7 @@ export function numberBox(store, name) {
     "data-test": "threshold",
     onchange,
     onkeydown: (event) => /Arrow(Up|Down)/.test(event.key) && stepByKey(store, event),
+    ...keyRelease(store),
   });
   return {
     element: box,

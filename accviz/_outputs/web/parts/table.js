@@ -1,6 +1,6 @@
 // Tables, and what goes with them: bars in cells, scrolling and paging.
 
-import { along, button, h, setFigure, setText } from "../dom.js";
+import { button, h, setFigure, setText } from "../dom.js";
 import { amount } from "../format.js";
 
 /** @import {Child} from "../dom.js" */
@@ -39,7 +39,8 @@ export function barCell(why = "") {
     /** @param {number} value @param {string} text */
     set(value, text, share = value) {
       setFigure(bar, value, text, why);
-      bar.style.backgroundSize = `${along(share || 0)} 100%`;
+      // A whole percent is under a pixel, and most steps then leave the bar alone.
+      bar.style.backgroundSize = `${Math.round(100 * share) || 0}% 100%`;
     },
   };
 }
