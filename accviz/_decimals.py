@@ -26,12 +26,13 @@ def shortest_decimal(above: float, at_most: float, near: float, dtype: np.dtype[
     Every threshold between two neighbouring scores gives the same counts. Either end may be
     infinite.
     """
-
+    is_double = dtype == np.float64
     ends = _last_to_round_to(above, dtype), _last_to_round_to(at_most, dtype)
 
     def fits(candidate: float) -> bool:
-        is_near = ends[0] <= candidate <= ends[1] and math.isfinite(candidate)  # spares NumPy
-        return is_near and bool(above < as_compared(candidate, dtype) <= at_most)
+        if not (ends[0] <= candidate <= ends[1] and math.isfinite(candidate)):  # spares NumPy
+            return False
+        return bool(above < (candidate if is_double else as_compared(candidate, dtype)) <= at_most)
 
     if fits(0.0):
         return 0.0
@@ -71,5 +72,4 @@ def _last_to_round_to(value: float, dtype: np.dtype[Any]) -> float:
 
 
 def _significant_digits(value: float) -> int:
-    digits = len(Decimal(repr(value)).normalize().as_tuple().digits)
-    return digits if value.is_integer() else 0
+    return len(Decimal(repr(value)).normalize().as_tuple().digits) if value.is_integer() else 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,9 +18,13 @@ def decimal(value: float, places: int = 2) -> str:
     """Round half away from zero, as the page's script does, so that both show the same digits."""
     if math.isnan(value):
         return NOT_AVAILABLE
-    scaled = math.floor(abs(value) * 10**places + 0.5 + 1e-9)
-    sign = "-" if value < 0 and scaled else ""
-    return f"{sign}{scaled / 10**places:,.{places}f}"
+    scaled = math.floor(abs(float(value)) * 10**places + 0.5 + 1e-9)
+    return _digits(-scaled if value < 0 else scaled, places)
+
+
+@lru_cache(maxsize=4096)  # a page writes the same few percentages thousands of times
+def _digits(scaled: int, places: int) -> str:
+    return f"{scaled / 10**places:,.{places}f}"
 
 
 def percent(share: float, places: int = 0) -> str:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
-
-import numpy as np
 
 from accviz._analyses.study import Study
 from accviz._arrays import Floats
@@ -73,19 +72,19 @@ class UnsureRows:
     def sentence(self, stop: int = 0) -> str:
         """Say how the slice does, beside what its scores expect."""
         found = self.record(stop)
-        if np.isnan(found.accuracy):
+        if math.isnan(found.accuracy):
             return "No rows are left to judge."
         are, their, hold = ("is", "its", "holds") if found.n == 1 else ("are", "their", "hold")
         rows = "row" if found.n == 1 else counted(found.n, "row")
         text = f"The least sure {rows} {are} right {percent(found.accuracy)} of the time"
-        if not np.isnan(found.expected_accuracy):
+        if not math.isnan(found.expected_accuracy):
             verdict = "about as"
             if found.expected_accuracy > found.high + 1e-9:
                 verdict = "less than"
             elif found.expected_accuracy < found.low - 1e-9:
                 verdict = "more than"
             text += f", {verdict} {their} scores expect ({percent(found.expected_accuracy)}),"
-        if np.isnan(found.error_share):
+        if math.isnan(found.error_share):
             return text.rstrip(",") + "."
         return f"{text} and {hold} {percent(found.error_share)} of all errors."
 
@@ -96,7 +95,7 @@ class UnsureRows:
             return "", ""
         is_one = amount(rows) == "1"
         how = f"with {percent(CONFIDENT)} confidence or more"
-        if np.isnan(self.counts.expected[stop]):
+        if math.isnan(self.counts.expected[stop]):
             how = "in the surer half of the rows"
         return counted(rows, "other error"), f"{'was' if is_one else 'were'} made {how}."
 

@@ -86,6 +86,8 @@ class Ladder:
 
 def running_sum(values: Array, order: Integers) -> Floats:
     """Give the sums of the first 0, 1, … n values, taken in this order."""
+    if values.strides == (0,):  # one value for all, as each row's count of itself is
+        return np.arange(len(order) + 1, dtype=np.float64) * float(values[0])
     sums = np.zeros(len(order) + 1)
     np.cumsum(values[order], out=sums[1:])
     return sums

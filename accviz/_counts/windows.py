@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,11 @@ from accviz._counts.ranking import Ranking
 
 # Lets 5% of 100 rows be 5 rows, though 0.05 * 100 may come out a hair above 5.
 JUST_UNDER = 1 - 1e-12
+
+# Guesses at a window's reach, before plain halving. Each stays this share of the range inside it,
+# so that a near miss is followed by one on the other side.
+GUESSES = 16
+GUESS_MARGIN = 1 / 16
 
 
 def rounding_slack(size: Any, dtype: np.dtype[Any]) -> Any:
@@ -25,9 +31,9 @@ def window(
 ) -> tuple[Floats, Floats]:
     """Give the ends of the narrowest window at each cut that holds `wanted` weight, with ties.
 
-    Floats of one sign sort as their bits do, so halving on the bits finds the exact reach in 64
-    steps at most, whatever the number of rows. Most windows are down to one doubtful row in half
-    as many, and drop out.
+    Guessing the reach from the weight on either side settles most windows in a few steps: they
+    drop out once one doubtful row is left. Floats of one sign sort as their bits do, so halving
+    on the bits then finds the exact reach in 64 more at most, however the scores lie.
     """
     centre, cuts, wanted = np.broadcast_arrays(ranking.centre(cuts), cuts, wanted * JUST_UNDER)
     shape = centre.shape
@@ -40,13 +46,19 @@ def window(
     longest = np.float64(2 * (ranking.highest - ranking.lowest)).view(np.int64)
     bits = np.repeat([[-1], [longest]], len(cuts), axis=1)
     n_scores = np.repeat([[-1], [sum(map(len, ranking.ladders)) + 1]], len(cuts), axis=1)
+    weights = np.repeat([[0.0], [float(ranking.total.weight)]], len(cuts), axis=1)
     unsettled = np.arange(len(cuts))
+    steps = count()
     while len(unsettled):
         short, enough = bits[:, unsettled]
         middle = enough - (enough - short) // 2
+        if next(steps) < GUESSES:
+            guess = _guess(short, enough, weights[:, unsettled], wanted[unsettled])
+            middle = np.where((short < guess) & (guess < enough), guess, middle)
         weight, inside = _contents(ranking, *ends(middle.view(np.float64), unsettled))
         side = (weight >= wanted[unsettled]).astype(np.intp)
         bits[side, unsettled], n_scores[side, unsettled] = middle, inside
+        weights[side, unsettled] = weight
         has_choice = n_scores[1, unsettled] - n_scores[0, unsettled] > 1
         unsettled = unsettled[has_choice & (bits[1, unsettled] > bits[0, unsettled] + 1)]
 
@@ -54,6 +66,14 @@ def window(
     dtype = ranking.dtype if both_sides else np.dtype(np.float64)
     low, high = ends(reach + rounding_slack(np.abs(centre) + reach, dtype))
     return low.reshape(shape), high.reshape(shape)
+
+
+@np.errstate(invalid="ignore", divide="ignore")  # the caller sets aside a guess that is no number
+def _guess(short: Integers, enough: Integers, weights: Floats, wanted: Floats) -> Integers:
+    """Give the reach, as bits, that would hold `wanted` if weight grew evenly between the two."""
+    low, high = np.maximum(short, 0).view(np.float64), enough.view(np.float64)
+    share = ((wanted - weights[0]) / (weights[1] - weights[0])).clip(GUESS_MARGIN, 1 - GUESS_MARGIN)
+    return np.asarray(low + share * (high - low)).view(np.int64)
 
 
 def _contents(ranking: Ranking, low: Floats, high: Floats) -> tuple[Any, Any]:

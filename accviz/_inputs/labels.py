@@ -30,6 +30,9 @@ LONG_COLUMN = 10 * MOST_CLASSES
 # An odd number near 2**32 over the golden ratio, whose powers scatter characters well.
 HASH_MULTIPLIER = 2_654_435_761
 
+# Enough rows to find both of two labels, unless one is very rare.
+SAMPLED_TEXTS = 2000
+
 MISSING = -1
 
 
@@ -195,13 +198,29 @@ def _factorize(values: Any) -> tuple[Integers, Array]:
 
 def _factorize_text(values: Array) -> tuple[Integers, Array] | None:
     """Encode NumPy's fixed-width text without making a Python string of each row."""
-    characters = np.ascontiguousarray(values).view(np.uint32).reshape(len(values), -1)
+    characters = _characters(values)
+    sampled = np.unique(values[:: len(values) // SAMPLED_TEXTS + 1]).astype(values.dtype)
+    if len(sampled) == 2:  # the commonest input needs no hashing: one character tells them apart
+        first, second = _characters(sampled)
+        telling = (first != second).argmax()
+        codes = (characters[:, telling] != first[telling]).view(np.int8)
+        if _spell(codes, sampled, characters):
+            return codes, sampled
+
     powers = np.full(characters.shape[1], HASH_MULTIPLIER, np.uint32).cumprod(dtype=np.uint32)
     codes, hashes = pd.factorize(np.einsum("ij,j->i", characters, powers))
     example = np.empty(len(hashes), np.intp)
     example[codes] = np.arange(len(codes))
-    is_faithful = np.array_equal(characters[example].take(codes, axis=0), characters)
-    return (codes, values[example]) if is_faithful else None  # two labels may share a hash
+    return (codes, values[example]) if _spell(codes, values[example], characters) else None
+
+
+def _spell(codes: Integers, distinct: Array, characters: Array) -> bool:
+    """Check every row, since a sample may miss a label, and two labels may share a hash."""
+    return np.array_equal(_characters(distinct).take(codes, axis=0), characters)
+
+
+def _characters(texts: Array) -> Array:
+    return np.ascontiguousarray(texts).view(np.uint32).reshape(len(texts), -1)
 
 
 def _check_distinct(distinct: Array, argument: str, where: str = "") -> None:

@@ -16,6 +16,9 @@ from accviz._tally import ratio
 # Numbers handled at a time: few enough that temporary arrays stay in the processor's cache.
 CHUNK = 1 << 16
 
+# So many probabilities, each at least a float's epsilon, multiply without underflow.
+FACTORS = 16
+
 
 @dataclass(frozen=True)
 class Areas:
@@ -89,7 +92,7 @@ def losses(dataset: Dataset, scores: Scores) -> tuple[float, float]:
             values = _probabilities(detail.values[rows])
             of_truth = values[np.arange(len(values)), detail.column_of[dataset.true[rows]]]
             squared_error = np.einsum("ij,ij->i", values, values) - 2 * of_truth + 1
-        log_loss -= _weighted_sum(np.log(of_truth.clip(tiny, 1 - tiny)), dataset, rows)
+        log_loss -= _sum_of_logs(of_truth.clip(tiny, 1 - tiny), dataset, rows)
         brier += _weighted_sum(squared_error, dataset, rows)
     total = float(dataset.total.weight)
     return log_loss / total, brier / total
@@ -149,6 +152,13 @@ def _chunks(n_rows: int, width: int) -> Iterator[slice]:
 def _weighted_sum(values: Floats, dataset: Dataset, rows: slice) -> float:
     weights = dataset.weights
     return float(values.sum()) if weights is None else _dot(values, weights.weight[rows])
+
+
+def _sum_of_logs(values: Floats, dataset: Dataset, rows: slice) -> float:
+    """Take one logarithm for several rows, where they weigh the same."""
+    if dataset.weights is None and len(values) % FACTORS == 0:
+        values = values.reshape(FACTORS, -1).prod(axis=0)
+    return _weighted_sum(np.log(values), dataset, rows)
 
 
 def _dot(left: Array, right: Array) -> float:

@@ -151,7 +151,17 @@ def test_narrow_labels_do_not_overflow_among_many_classes():
 
 def test_text_labels_that_share_a_hash_stay_apart(monkeypatch):
     monkeypatch.setattr(label_reading, "HASH_MULTIPLIER", 1)  # so that anagrams collide
-    assert cells(Report(np.array(["on", "no"]), np.array(["on", "on"]))) == [[0, 1], [0, 1]]
+    report = Report(np.array(["on", "no", "up"]), np.array(["on", "on", "up"]))
+    assert cells(report) == [[0, 1, 0], [0, 1, 0], [0, 0, 1]]
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("rare", ["ham", "hat", "spa", "spam!", "é"])
+def test_one_odd_text_among_thousands_of_two_others_is_its_own_class(rare, order):
+    y_true, y_pred = np.random.default_rng(0).choice(["ham", "spam"], (2, 9000))
+    y_true = y_true.astype(f"{order}U5")
+    y_true[4321] = rare
+    assert cells(Report(y_true, y_pred)) == confusion_matrix(y_true.tolist(), y_pred).tolist()
 
 
 GAPPED = {

@@ -170,6 +170,15 @@ def test_areas_agree_across_chunks(decimals):
     assert found["brier"] == pytest.approx(sk.brier_score_loss(true, scores))
 
 
+@pytest.mark.parametrize("n", [63, 64, 70_000])
+@pytest.mark.parametrize("of_truth", [0, 1e-300, 1e-9, 0.7, 1 - 1e-9])
+def test_log_loss_agrees_when_every_row_is_as_extreme(of_truth, n):
+    true = np.arange(n) % 2
+    scores = np.where(true, of_truth, 1 - of_truth)
+    found = Report(true, y_score=scores).metrics().loc["log_loss", "value"]
+    assert found == pytest.approx(sk.log_loss(true, scores), rel=1e-9)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_top_k_agrees_once_ties_go_to_the_first_column(seed):
     sample = draw("multiclass", seed)

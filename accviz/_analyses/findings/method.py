@@ -34,13 +34,12 @@ def small_sample(scene: Scene, stop: int) -> Remark | None:
             f"anywhere from {percent(low)} to {percent(high)}.",
             scene.more_rows(stop),
         )
-    rows = scene.metrics.confusion.support.rows[:, stop]
-    smallest = int(np.where(rows > 0, rows, np.inf).argmin())
-    if not 0 < rows[smallest].round(6) < FEW_ROWS:
+    smallest, rows = scene.smallest_classes[stop]
+    if not 0 < round(rows, 6) < FEW_ROWS:
         return None
     return Remark(
         "note",
-        f"{scene.class_name(smallest)} has only {counted(rows[smallest], noun)}.",
+        f"{scene.class_name(smallest)} has only {counted(rows, noun)}.",
         "Its figures, and the averages over classes, are rough. Judge more rows of it.",
     )
 

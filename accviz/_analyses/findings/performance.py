@@ -70,7 +70,8 @@ def imbalance_hides_errors(scene: Scene, stop: int) -> Remark | None:
         return None
     if scene.value("accuracy", stop) - scene.value("balanced_accuracy", stop) <= HIDDEN_GAP + HAIR:
         return None
-    is_passable = np.fmin.reduce(_recalls(scene, stop)) >= PASSABLE_RECALL - HAIR
+    _, least_recall = scene.weakest_classes[stop]
+    is_passable = least_recall >= PASSABLE_RECALL - HAIR
     return Remark(
         "note" if is_passable else "warning",
         f"{_accuracy_is(scene, stop)}, but balanced accuracy is only "
@@ -81,10 +82,11 @@ def imbalance_hides_errors(scene: Scene, stop: int) -> Remark | None:
 
 def class_missed(scene: Scene, stop: int) -> Remark | None:
     """The model almost never finds some class."""
+    _, least_recall = scene.weakest_classes[stop]
+    if least_recall >= MISSED_RECALL - HAIR:
+        return None
     recalls = _recalls(scene, stop)
     missed = np.flatnonzero(recalls < MISSED_RECALL - HAIR)
-    if not len(missed):
-        return None
     if len(missed) == 1:
         found = recalls[missed[0]]
         how_much = f"only {percent(found)}" if found else "none"
@@ -205,18 +207,10 @@ def _finds(scene: Scene, stop: int) -> str:
     return "Among the accepted rows, the model finds" if scene.defers(stop) else "The model finds"
 
 
-def _weakest(scene: Scene, stop: int) -> int | None:
-    """Give the class with the lowest recall, unless every class is found in full."""
-    recalls = _recalls(scene, stop)
-    weakest = int(np.fmin(recalls, 1).argmin())  # a class with no rows counts as found
-    return weakest if recalls[weakest] < 1 else None
-
-
 def _what_it_finds(scene: Scene, stop: int) -> str:
-    weakest = _weakest(scene, stop)
-    if weakest is None:
+    weakest, found = scene.weakest_classes[stop]
+    if found == 1:
         return ""
-    found = _recalls(scene, stop)[weakest]
     how_much = percent(found) if found else "none"
     return f"{_finds(scene, stop)} {how_much} of {scene.class_name(weakest)}."
 
@@ -254,4 +248,4 @@ def _lean(scene: Scene, stop: int) -> int:
         # A class with no rows has no errors.
         first, second = (1 if math.isnan(x) else x for x in _recalls(scene, stop).tolist())
         excess = first - second if scene.study.dataset.classes.positive else second - first
-    return int(np.sign(excess)) if abs(excess) >= EVEN_ERRORS - HAIR else 0
+    return int(math.copysign(1, excess)) if abs(excess) >= EVEN_ERRORS - HAIR else 0

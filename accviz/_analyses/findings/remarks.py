@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -85,9 +86,20 @@ class Scene:
         model_only = counts.right - (counts.baseline_right - counts.baseline_only)
         return paired_p_value(model_only, counts.baseline_only, counts.total)
 
+    @cached_property
+    def smallest_classes(self) -> list[tuple[int, float]]:
+        """At each stop, the smallest class that has rows, and how many."""
+        rows = self.metrics.confusion.support.rows
+        return _least(np.where(rows > 0, rows, np.inf))
+
+    @cached_property
+    def weakest_classes(self) -> list[tuple[int, float]]:
+        """At each stop, the class with the lowest recall, and that. One with no rows has 1."""
+        return _least(np.fmin(self.metrics.per_class["recall"], 1))
+
     def has_rows(self, stop: int) -> bool:
         """Tell whether any weight is left undeferred."""
-        return bool(self.metrics.confusion.total.weight[stop] > 0)
+        return not math.isnan(self.value("accuracy", stop))
 
     def defers(self, stop: int) -> bool:
         """Tell whether a confidence floor holds some rows back."""
@@ -121,3 +133,7 @@ class Scene:
         if self.study.dataset.task == "multilabel":
             return "the commonest set of labels"
         return self.class_name(self.metrics.confusion.commonest[stop])
+
+
+def _least(by_class: Floats) -> list[tuple[int, float]]:
+    return list(zip(by_class.argmin(axis=0).tolist(), by_class.min(axis=0).tolist(), strict=True))
