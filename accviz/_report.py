@@ -15,7 +15,7 @@ import pandas as pd
 from accviz._analyses.drill_down import Query, find_rows
 from accviz._analyses.findings import Finding, findings_at, verdict_at
 from accviz._analyses.goals import Goal, best_threshold
-from accviz._analyses.low_confidence import LowConfidence, unsure_rows
+from accviz._analyses.low_confidence import LowConfidence, unsure_rows_at
 from accviz._analyses.recast import one_vs_rest
 from accviz._analyses.study import Study
 from accviz._errors import InputError, suggestion
@@ -283,9 +283,7 @@ class Report:
         >>> unsure.n, unsure.accuracy, unsure.rest_accuracy
         (2, 0.5, 1.0)
         """
-        study, threshold = self._now
-        shares = (share_argument(share, "share"),)
-        return unsure_rows(study, np.array([threshold]), shares)[0].record()
+        return unsure_rows_at(*self._now, share_argument(share, "share")).record()
 
     def findings(self) -> list[Finding]:
         """List what a reader should know, worst first, with ``code``, ``severity``, ``message``.

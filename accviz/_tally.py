@@ -10,6 +10,10 @@ import numpy as np
 
 from accviz._arrays import Array
 
+# Sums taken in another order differ by rounding, so a share that is exactly on a limit can land
+# this far to either side of it.
+HAIR = 1e-12
+
 
 @dataclass(frozen=True)
 class Tally:

@@ -17,12 +17,10 @@ from accviz._errors import InputError, check_choice
 from accviz._inputs.options import finite_number, share_argument
 from accviz._metrics.decisions import Metrics
 from accviz._metrics.intervals import share
+from accviz._tally import HAIR
 from accviz._wording import exact, percent
 
 Objective = Callable[[Metrics], Floats]
-
-# Sums of weights taken in another order differ by about this much.
-ROUNDING = 1e-12
 
 # Positives' scores are ruled out a block at a time, and the rest are tried a batch at a time.
 BLOCK = 256
@@ -127,7 +125,7 @@ def _best_with_minimum(counts: BinaryCounts, name: str, minimum: float) -> float
     ranking = counts.ranking
 
     def objective(metrics: Metrics) -> Floats:
-        return np.where(metrics.value(held) >= minimum - ROUNDING, metrics.value(gained), np.nan)
+        return np.where(metrics.value(held) >= minimum - HAIR, metrics.value(gained), np.nan)
 
     # Of thresholds that gain alike, take the one that does best on the minimum.
     cut = _maximise(counts, objective, ranking.lowest if held == "recall" else ranking.highest)
@@ -142,7 +140,7 @@ def _out_of_reach(name: str, minimum: float, ranking: Ranking, best_cut: float) 
     best = float(share(*ranking.above(best_cut)))
     return InputError(
         f"{name}={minimum:g} is out of reach. The best {name.removeprefix('min_')} at any "
-        f"threshold is {np.floor(best * 1e4 + ROUNDING * 1e4) / 1e4:g} ({percent(best, 1)}), at "
+        f"threshold is {np.floor(best * 1e4 + HAIR * 1e4) / 1e4:g} ({percent(best, 1)}), at "
         f"{exact(ranking.threshold_for(best_cut, best_cut))}. Ask for that or less."
     )
 
@@ -166,7 +164,7 @@ def _maximise(counts: BinaryCounts, objective: Objective, near: float) -> float 
     lasts = positives.scores[np.minimum(starts + BLOCK, len(positives)) - 1]
     ends = np.array([counts.ranking.lowest, np.inf])
     known = np.append(firsts, ends)
-    promising: Integers = starts[evaluate(firsts, lasts) >= evaluate(known, known).max() - ROUNDING]
+    promising: Integers = starts[evaluate(firsts, lasts) >= evaluate(known, known).max() - HAIR]
 
     ranks = (promising[:, None] + np.arange(BLOCK)).ravel()
     cuts = np.append(positives.scores[ranks[ranks < len(positives)]], ends)
@@ -177,7 +175,7 @@ def _maximise(counts: BinaryCounts, objective: Objective, near: float) -> float 
 def _nearest_best(cuts: Floats, values: Floats, near: float) -> float | None:
     if not np.isfinite(values).any():
         return None
-    best = cuts[values >= np.nanmax(values) - ROUNDING]
+    best = cuts[values >= np.nanmax(values) - HAIR]
     return float(best[np.abs(best / 2 - near / 2).argmin()])  # halves cannot overflow
 
 
@@ -187,7 +185,7 @@ def _most_coverage(ranking: Ranking, minimum: float) -> float:
     # Accuracy rises only as a floor passes a wrong answer, so try the floors just past those.
     peaks = np.append(ranking.lowest, np.nextafter(wrong[wrong < ranking.highest], np.inf))
     accuracy = share(*ranking.above(peaks))
-    meets = accuracy >= minimum - ROUNDING
+    meets = accuracy >= minimum - HAIR
     if not meets.any():
         raise _out_of_reach("min_accuracy", minimum, ranking, float(peaks[np.nanargmax(accuracy)]))
     return float(peaks[meets.argmax()])

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from accviz._analyses.study import Study
 from accviz._arrays import Floats
 from accviz._counts.interface import CONFIDENT, Slice
@@ -115,3 +117,8 @@ def unsure_rows(study: Study, thresholds: Floats, shares: tuple[float, ...]) -> 
         )
         for of_rows, counts in zip(shares, slices, strict=True)
     ]
+
+
+def unsure_rows_at(study: Study, threshold: float, of_rows: float = DEFAULT_SHARE) -> UnsureRows:
+    """Judge one share's slice at one threshold."""
+    return unsure_rows(study, np.array([threshold]), (of_rows,))[0]

@@ -8,8 +8,8 @@ import numpy as np
 
 from accviz._counts.interface import SliderCounts
 from accviz._counts.ranking import Ranking, reproducing_range
-from accviz._counts.windows import JUST_UNDER
 from accviz._inputs.dataset import Dataset
+from accviz._tally import HAIR
 
 
 def default_threshold(counts: SliderCounts) -> float:
@@ -46,7 +46,7 @@ def _just_below(ranking: Ranking) -> float:
 def _matching_prevalence(ranking: Ranking) -> float:
     """Give the threshold that flags as nearly as many rows as are positive."""
     positives = ranking.good.total.weight
-    (enough,) = ranking.score_from_top(np.array([positives * JUST_UNDER]), by_weight=True)
+    (enough,) = ranking.score_from_top(np.array([positives * (1 - HAIR)]), by_weight=True)
     cuts = np.array([enough, math.nextafter(enough, math.inf)])
     good, bad = ranking.above(cuts)
     cut = cuts[np.abs((good + bad).weight - positives).argmin()]

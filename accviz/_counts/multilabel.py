@@ -23,8 +23,8 @@ from accviz._counts.interface import (
     SliderCounts,
 )
 from accviz._counts.ranking import Ranking
-from accviz._counts.windows import JUST_UNDER, rounding_slack
-from accviz._tally import Tally, heaviest, ratio, tally_by
+from accviz._counts.windows import rounding_slack
+from accviz._tally import HAIR, Tally, heaviest, ratio, tally_by
 
 CELL_NAMES = ("tn", "fp", "fn", "tp")
 
@@ -169,7 +169,7 @@ class MultilabelCounts(LabelSetCounts, SliderCounts):
         else:
             order = distance.argsort()
             rising, held = distance[order], np.cumsum(self._weight[order])
-        wanted = np.array([*shares, UNSURE_SHARE_OF_MARGINS]) * held[-1] * JUST_UNDER
+        wanted = np.array([*shares, UNSURE_SHARE_OF_MARGINS]) * held[-1] * (1 - HAIR)
         reach = rising[held.searchsorted(wanted)]
         reach += rounding_slack(np.abs(centre) + reach, self.ranking.dtype)
 

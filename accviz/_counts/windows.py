@@ -9,9 +9,7 @@ import numpy as np
 
 from accviz._arrays import Array, Floats, Integers
 from accviz._counts.ranking import Ranking
-
-# Lets 5% of 100 rows be 5 rows, though 0.05 * 100 may come out a hair above 5.
-JUST_UNDER = 1 - 1e-12
+from accviz._tally import HAIR
 
 # Guesses at a window's reach, before plain halving. Each stays this share of the range inside it,
 # so that a near miss is followed by one on the other side.
@@ -35,7 +33,7 @@ def window(
     drop out once one doubtful row is left. Floats of one sign sort as their bits do, so halving
     on the bits then finds the exact reach in 64 more at most, however the scores lie.
     """
-    centre, cuts, wanted = np.broadcast_arrays(ranking.centre(cuts), cuts, wanted * JUST_UNDER)
+    centre, cuts, wanted = np.broadcast_arrays(ranking.centre(cuts), cuts, wanted * (1 - HAIR))
     shape = centre.shape
     centre, cuts, wanted = centre.ravel(), cuts.ravel(), wanted.ravel()
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from accviz._analyses.findings import findings_at, verdict_at
-from accviz._analyses.low_confidence import DEFAULT_SHARE, unsure_rows
+from accviz._analyses.low_confidence import unsure_rows_at
 from accviz._analyses.study import Study
 from accviz._outputs import tables
 
@@ -26,7 +26,7 @@ def as_record(study: Study, threshold: float) -> dict[str, Any]:
     has_matrix = dataset.task == "multilabel" or len(classes) <= MOST_MATRIX_CLASSES
     unsure = None
     if study.has_slider:
-        unsure = asdict(unsure_rows(study, np.array([threshold]), (DEFAULT_SHARE,))[0].record())
+        unsure = asdict(unsure_rows_at(study, threshold).record())
     record = {
         "format": FORMAT,
         "title": origin.title,

@@ -11,7 +11,7 @@ import numpy as np
 
 from accviz._analyses.contest import Contest
 from accviz._analyses.findings import findings_at, slips, verdict_at
-from accviz._analyses.low_confidence import DEFAULT_SHARE, unsure_rows
+from accviz._analyses.low_confidence import unsure_rows_at
 from accviz._analyses.study import Study
 from accviz._counts.multilabel import CELL_NAMES
 from accviz._metrics.titles import COUNTS, title_of
@@ -59,7 +59,7 @@ def summarize(study: Study, threshold: float) -> Summary:
     notes = [each.message for each in findings_at(study, threshold) if each.message != verdict]
     if study.has_slider:
         subtitle.append(f"{captions.threshold_name(study).lower()} {exact(threshold)}")
-        notes.append(unsure_rows(study, np.array([threshold]), (DEFAULT_SHARE,))[0].sentence())
+        notes.append(unsure_rows_at(study, threshold).sentence())
     return Summary(
         captions.title(study),
         " · ".join(subtitle),

@@ -6,11 +6,12 @@ import numpy as np
 from scipy import special
 
 from accviz._analyses.findings.inputs import mend_first
-from accviz._analyses.findings.remarks import HAIR, Remark, Scene
+from accviz._analyses.findings.remarks import Remark, Scene
 from accviz._analyses.groups import judge_group
 from accviz._analyses.study import Study
 from accviz._metrics.intervals import kish_size
 from accviz._metrics.titles import TITLES
+from accviz._tally import HAIR
 from accviz._wording import amount, counted, decimal, exact, p_value, percent, quoted
 
 # docs/findings.md gives the meaning of each of these limits.

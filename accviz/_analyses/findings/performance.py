@@ -7,10 +7,10 @@ import math
 import numpy as np
 
 from accviz._analyses.findings.inputs import mend_first
-from accviz._analyses.findings.remarks import HAIR, Remark, Scene
+from accviz._analyses.findings.remarks import Remark, Scene
 from accviz._arrays import Floats
 from accviz._metrics.paired import SIGNIFICANCE
-from accviz._tally import ratio
+from accviz._tally import HAIR, ratio
 from accviz._wording import exact, in_words, p_value, percent, percent_places
 
 # docs/findings.md gives the meaning of each of these limits.

@@ -19,9 +19,6 @@ from accviz._wording import percent, percent_places, quoted
 
 Severity = Literal["warning", "note", "sound"]
 
-# A figure that is exactly on a limit can land a hair to either side of it.
-HAIR = 1e-12
-
 
 @dataclass(frozen=True)
 class Finding:

@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgba
 from scipy import special
 
 from accviz._analyses.axes import Axis
-from accviz._analyses.low_confidence import DEFAULT_SHARE, unsure_rows
+from accviz._analyses.low_confidence import DEFAULT_SHARE, unsure_rows_at
 from accviz._arrays import Floats
 from accviz._metrics.titles import title_of
 from accviz._outputs import captions, tables
@@ -37,7 +37,7 @@ def threshold_curve(subject: Subject) -> Panel:
     at_now, xs, x_now = thresholds.searchsorted(now), _place(axis, thresholds), _place(axis, now)
     # Of the stops that lie beyond an end of the axis, only the nearest is drawn.
     drawn = slice(max(xs.searchsorted(axis.low, "right") - 1, 0), xs.searchsorted(axis.high) + 1)
-    unsure = unsure_rows(study, np.array([now]), (DEFAULT_SHARE,))[0]
+    unsure = unsure_rows_at(study, now)
     has_band = bool(unsure.rows[0])
     title = captions.threshold_name(study)
 

@@ -34,7 +34,6 @@ def fixed(sheet: Sheet) -> Json | None:
         "baseline": "" if is_floor else f"always {sheet.scene.baseline_answer(0)}",
         "groups": list(histogram_names(sheet.scene)),
         "isFloor": is_floor,
-        "start": study.start,
         "axes": [_axis(sheet, axis) for axis in sheet.stops.axes],
     }
 

@@ -16,7 +16,6 @@ import { goals } from "./goals.js";
  * @property {string} baseline
  * @property {string[]} groups The names of the two histograms.
  * @property {boolean} isFloor
- * @property {number} start
  * @property {import("../parts/slider.js").Axis[]} axes
  */
 
@@ -85,7 +84,7 @@ export function threshold(fixed, store) {
       curve.update(frame, axis, places.plateau());
       for (const control of [main, slim, box]) control.update();
       setText(code, `report.threshold = ${store.threshold}`);
-      keep.style.visibility = store.threshold === fixed.start ? "hidden" : "";
+      keep.style.visibility = store.threshold === store.fixed.goals.start ? "hidden" : "";
       setText(slimValue, String(store.threshold));
       const figures = fixed.lines
         .slice(0, 2)
