@@ -1,6 +1,7 @@
 """One step of the slider in an exported page: script and forced layout, at the 95th percentile.
 
 The slider goes from end to end and back, one step a frame, in headless Chromium with no GPU.
+With 24 classes the page has its most cells, and with errors scattered, nearly all change each step.
 """
 
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from benchmarks.samples import Scale
 
 STEPS = 200
 FRAME_MILLISECONDS = 16
+# Starting the browser and drawing the page for the first time are no part of a step.
+SETTLING_MILLISECONDS = 1000
 SWEEP = """async (slider, steps) => {
     const accuracy = slider.getRootNode().querySelector("[data-test=accuracy]");
     const [low, high] = [Number(slider.min), Number(slider.max)];
@@ -41,6 +44,7 @@ def measure(scale: Scale) -> Iterator[Result]:
         f"Binary, {few:,} rows": binary_page(few),
         f"Binary, {many:,} rows": binary_page(many),
         f"10 classes, {few:,} rows": multiclass_page(few, 10),
+        f"24 classes, {few:,} rows": multiclass_page(few, 24),
         f"{wide:,} × 1,000 scores": multiclass_page(wide, 1000),
     }
     with launch() as browser:
@@ -53,6 +57,7 @@ def measure(scale: Scale) -> Iterator[Result]:
 def _step_milliseconds(browser: Browser, html: str) -> list[float]:
     with browser.new_page(viewport={"width": 1200, "height": 1000}) as page:
         page.set_content(html)
+        page.wait_for_timeout(SETTLING_MILLISECONDS)
         times, changes = page.locator("[data-test=slider]").evaluate(SWEEP, STEPS)
     if changes < STEPS / 2:
         raise RuntimeError(f"Accuracy changed in {changes} of {STEPS} steps: too few to time.")
