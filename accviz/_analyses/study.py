@@ -113,7 +113,8 @@ class Study:
         scores = self.dataset.scores
         if scores is None:
             return {}
-        found = {"roc_auc": score_metrics.mean_roc_auc(self.areas)}
+        area = score_metrics.mean_roc_auc(self.areas)
+        found = {"roc_auc": area.widened(self.roc_auc_error or 0)}
         if self.dataset.task == "binary":
             found["average_precision"] = Estimate.bare(self.areas[0].average_precision)
         if self.has_probabilities:

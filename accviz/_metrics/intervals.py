@@ -31,6 +31,10 @@ class Estimate:
         """Carry the value and its interval through a rising function."""
         return Estimate(rising(self.value), rising(self.low), rising(self.high))
 
+    def widened(self, by: float) -> Estimate:
+        """Allow for a known error in a share."""
+        return Estimate(self.value, np.maximum(self.low - by, 0), np.minimum(self.high + by, 1))
+
     def __getitem__(self, key: Any) -> Estimate:
         return self.map(lambda array: array[key])
 

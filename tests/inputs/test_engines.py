@@ -221,6 +221,30 @@ def test_the_grid_suits_margins_of_any_range(lazy, stretch):
 
 
 @quick_engines
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize(("low", "width"), [(0.495, 0.01), (0.031, 1e-4), (0, 0.02), (0.999, 1e-3)])
+def test_the_grid_suits_probabilities_in_a_narrow_range(lazy, low, width, dtype):
+    rows = binary_rows()
+    y, shares = rows["y"], np.where(np.arange(N) % 2, rows["p"], rows["p"].round(2))
+    scores = (low + width * shares).astype(dtype)
+    report = Report.from_frame(lazy({"y": y, "p": scores}), y_true="y", y_score="p")
+    area = report.metrics().loc["roc_auc", "value"]
+    assert area == pytest.approx(metrics.roc_auc_score(y, scores), abs=0.02)
+    assert np.isin(np.arange(1001) / 1000, grid_of(report)).all()
+    assert_counts_as_numpy_does(report, y, scores)
+
+
+@quick_engines
+def test_the_interval_of_roc_auc_allows_for_what_the_bins_hide(lazy):
+    y = np.arange(2000) % 2
+    scores = np.append([0.1, 0.9], 0.5001 + 1e-6 * y[2:])
+    report = Report.from_frame(lazy({"y": y, "p": scores}), y_true="y", y_score="p")
+    value, low, high = report.metrics().loc["roc_auc"]
+    assert value < 0.51
+    assert low <= metrics.roc_auc_score(y, scores) <= high
+
+
+@quick_engines
 @pytest.mark.parametrize("score", [0.0, 1.0, -7.0, 1e17])
 def test_one_score_for_every_row_is_counted(lazy, score):
     y, scores = np.array([0, 1, 1]), np.full(3, score)
@@ -289,6 +313,22 @@ def test_rows_with_any_kind_of_gap_are_dropped_on_request(both):
     assert binned.findings() == exact.findings()
 
 
+@pytest.mark.parametrize("read", [duckdb.read_parquet, pl.scan_parquet], ids=["duckdb", "polars"])
+@pytest.mark.parametrize(
+    ("column", "scores"),
+    [("p", "p"), ("logit", "logit"), ("q", ["q", "p"]), ("w", "p"), ("c", "p"), ("y", "p")],
+)
+def test_nan_is_a_gap_though_the_statistics_of_a_lone_file_omit_it(read, column, scores, tmp_path):
+    rows = binary_rows()
+    rows[column] = np.where(np.arange(N) % 100 == 7, np.nan, rows[column])
+    pq.write_table(pa.table(rows), path := str(tmp_path / "rows.parquet"))
+    options = {"y_true": "y", "y_score": scores, "sample_weight": "w", "counts": "c"}
+    with pytest.raises(InputError, match="missing or blank in 15 rows"):
+        Report.from_frame(read(path), **options)
+    options["missing"] = "drop"
+    assert_same(Report.from_frame(read(path), **options), in_memory(rows, **options))
+
+
 @quick_engines
 @pytest.mark.parametrize(
     "labels", [[2**60, 2**60 + 1, None], [True, False, None], [1.0, 2.0, np.nan], [b"a", b"b", b""]]
@@ -320,6 +360,7 @@ GOOD = {"y": [0, 1, 1, 0], "guess": [0, 1, 0, 0], "p": [0.1, 0.9, 0.4, 0.2], "w"
 FAULTS = {
     "null label": ({"y": [0, None, 1, None]}, {}),
     "NaN score": ({"p": [0.1, np.nan, None, 0.2]}, {}),
+    "NaN weight": ({"w": [1, np.nan, 1, 2]}, {"sample_weight": "w"}),
     "infinite score": ({"p": [0.1, -np.inf, 0.3, 0.2]}, {}),
     "text score": ({"p": ["0,1", "0,9", "0,4", "0,2"]}, {}),
     "empty": ({name: pa.array(values)[:0] for name, values in GOOD.items()}, {}),

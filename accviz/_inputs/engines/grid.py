@@ -16,7 +16,9 @@ from accviz._inputs.engines.queries import Lazy
 
 # Significant digits of a threshold's distance from 0, or for a probability from 0 or 1.
 DIGITS = {"probability": 2, "margin": 3}
-# The range of margins is cut into at least this many steps, however far from 0 it lies.
+# The finest step between probabilities, as a power of ten.
+FINEST = -12
+# The range of scores is cut into at least this many steps, however far from 0 it lies.
 FEWEST_STEPS = 500
 # A step that is too fine does no harm, so the engine's logarithm is made to err that way.
 LEAN = 0.001
@@ -34,9 +36,10 @@ class Grid:
     coarsest: int
 
     @classmethod
-    def of_probabilities(cls, dtype: np.dtype[Any]) -> Grid:
-        """Give every multiple of 0.001, and finer steps within 0.01 of 0 and of 1."""
-        return cls("probability", dtype, 0, 1, finest=-12, coarsest=-3)
+    def of_probabilities(cls, dtype: np.dtype[Any], low: float, high: float) -> Grid:
+        """Give every multiple of 0.001, and finer steps near 0 and 1, or in a narrow range."""
+        coarsest = -3 if low == high else min(_power_for(dtype, low, high), -3)
+        return cls("probability", dtype, low, high, FINEST, max(coarsest, FINEST))
 
     @classmethod
     def of_margins(cls, dtype: np.dtype[Any], low: float, high: float, decade: float) -> Grid:
@@ -48,8 +51,7 @@ class Grid:
                 "Clip the scores to a smaller range."
             )
         smallest = math.ceil(math.log10(limits.tiny))
-        step = max((high - low or size or 1) / FEWEST_STEPS, 20 * size * float(limits.eps))
-        coarsest = max(math.floor(math.log10(step)), smallest)
+        coarsest = max(_power_for(dtype, low, high), smallest)
         finest = max(math.floor(decade) - DIGITS["margin"], smallest)
         return cls("margin", dtype, low, high, min(finest, coarsest), coarsest)
 
@@ -58,6 +60,8 @@ class Grid:
         step, reach = 10.0**self.coarsest, 10 ** DIGITS[self.kind]
         multiples = range(math.floor(self.low / step) - 2, math.ceil(self.high / step) + 3)
         decimals = ["0", *(f"{multiple}e{self.coarsest}" for multiple in multiples)]
+        if self.kind == "probability":
+            decimals += [f"{multiple}e-3" for multiple in range(-2, 1003)]
         for power in range(self.finest, self.coarsest):
             for pole in (0, 10**-power) if self.kind == "probability" else (0,):
                 decimals += [f"{pole + multiple}e{power}" for multiple in range(-reach, reach)]
@@ -81,3 +85,10 @@ class Grid:
             .with_columns(steps=score * scale)
             .with_columns(bin=nw.when(is_close).then(score).otherwise(middle))
         )
+
+
+def _power_for(dtype: np.dtype[Any], low: float, high: float) -> int:
+    """Give the power of ten that cuts a range into enough steps, if its floats can part them."""
+    size = max(-low, high)
+    step = max((high - low or size or 1) / FEWEST_STEPS, 20 * size * float(np.finfo(dtype).eps))
+    return math.floor(math.log10(step))

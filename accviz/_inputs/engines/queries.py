@@ -77,6 +77,13 @@ def total(terms: Iterable[nw.Expr]) -> nw.Expr:
     return total(parts[:half]) + total(parts[half:]) if half else parts[0]
 
 
+def is_nan(size: nw.Expr) -> nw.Expr:
+    """Mark NaN among numbers that are 0 or more."""
+    # DuckDB 2.0 answers from a Parquet file's statistics, which leave NaN out. It carries them
+    # through sums, products and quotients, but not through a power.
+    return (size**0.5).is_nan()
+
+
 def one_if(condition: nw.Expr) -> nw.Expr:
     """Give 1 where a condition holds, and 0 elsewhere."""
     return condition.cast(nw.Int32)

@@ -16,7 +16,7 @@ from accviz._inputs.classes import read_declared
 from accviz._inputs.containers import unwrap
 from accviz._inputs.dataset import Dataset, Origin
 from accviz._inputs.engines.grid import Grid
-from accviz._inputs.engines.queries import Lazy, collect, grouped, one_if, tally_of, total
+from accviz._inputs.engines.queries import Lazy, collect, grouped, is_nan, one_if, tally_of, total
 from accviz._inputs.engines.table import WEIGHTS, Table
 from accviz._inputs.labels import MOST_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import Numbers, check_weights, infinite_values
@@ -69,7 +69,7 @@ def _flags(table: Table) -> dict[str, nw.Expr]:
     flags = {}
     for argument, columns in table.numbers.items():
         size = total(nw.col(column).abs() for column in columns)
-        flags[f"{argument}_gap"] = size.is_null() | size.is_nan()
+        flags[f"{argument}_gap"] = size.is_null() | is_nan(size)
     if "counts" in table.numbers:
         flags["absent"] = ~flags["counts_gap"] & (nw.col("counts") == 0)
     return flags
@@ -117,7 +117,7 @@ def _check_class_count(frame: Lazy, argument: str) -> None:
     n_values = int(collect(values.select(n=nw.len()))["n"].iloc[0])
     if n_values > MOST_CLASSES:
         read_labels(unwrap(collect(values.head(MOST_CLASSES))[argument], argument))  # fractions?
-        raise too_many_classes(argument, n_values, f"the limit is {MOST_CLASSES:,}")
+        raise too_many_classes(argument, n_values)
 
 
 def _usable_groups(
@@ -157,7 +157,7 @@ def _choose_grid(groups: pd.DataFrame, table: Table, score_kind: str) -> Grid:
     low, high = float(extremes.min()), float(extremes.max())
     sums = _extremes(groups, "sum") if width > 1 else np.ones(1)
     if settle_kind(score_kind, low, high, sums[np.abs(sums - 1).argmax()]) == "probability":
-        return Grid.of_probabilities(table.score_dtype)
+        return Grid.of_probabilities(table.score_dtype, low, high)
     if width == 2:  # the slider cuts their difference
         low, high = low - high, high - low
     known = groups.dropna(subset="decade")
