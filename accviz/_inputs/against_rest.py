@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from accviz._errors import InputError
 from accviz._inputs.dataset import Classes, Dataset, ScoreDigest, ScoreMatrix, Scores
 
 
@@ -56,7 +57,11 @@ def _scores_of(dataset: Dataset, position: int) -> Scores | None:
     elif dataset.task == "multilabel":
         values = scores.values[:, position]
     else:
-        dataset.require_rows("one_vs_rest of this class")  # bins do not mirror exactly
+        if dataset.rows is None:  # bins do not mirror exactly
+            raise InputError(
+                "one_vs_rest of the negative class needs the rows themselves, and a lazy frame "
+                "gives only counts. Build a report with pos_label= and that class's scores."
+            )
         values = -scores.values if scores.kind == "margin" else 1 - scores.values
         values = values if scores.negative is None else scores.negative
     return Scores(np.ascontiguousarray(values), scores.kind, scores.declared)

@@ -61,7 +61,7 @@ def read_declared(classes: object) -> LabelList | None:
     if not labels:
         raise InputError("classes is empty. List the labels, or leave it out.")
     if len(labels) > MOST_CLASSES:
-        raise too_many_classes("classes", len(labels), f"the limit is {MOST_CLASSES:,}")
+        raise too_many_classes("classes", len(labels))
     label, times = Counter(labels).most_common(1)[0]
     if times > 1:
         raise InputError(f"classes lists {label!r} {times} times. List each label once.")
@@ -76,7 +76,7 @@ def settle_classes(
     labels = _known_labels(seen, columns, options)
     if len(labels) > MOST_CLASSES:
         arguments = " with ".join(each.argument for each in (*seen, columns) if each is not None)
-        raise too_many_classes(arguments, len(labels), f"the limit is {MOST_CLASSES:,}")
+        raise too_many_classes(arguments, len(labels))
     if all(isinstance(value, bool) for value in seen[0].values) and set(labels) <= {0, 1}:
         labels = tuple(map(bool, labels))
     elif not isinstance(labels[0], str):

@@ -130,14 +130,21 @@ def check_not_identifiers(labels: Labels, n_rows: float) -> None:
     """Refuse a column in which nearly every row is a class of its own."""
     n_classes = len(labels.values)
     if n_classes > FEW_CLASSES and n_classes >= NEARLY_ALL * n_rows:
-        raise too_many_classes(labels.argument, n_classes, f"there are only {n_rows:,.0f} rows")
+        reason = f"there are only {n_rows:,.0f} rows"
+        cure = "Pass the column of class labels, or if these are classes, list them in classes=."
+        raise too_many_classes(labels.argument, n_classes, reason, cure)
 
 
-def too_many_classes(argument: str, n_classes: int, reason: str) -> InputError:
+def too_many_classes(
+    argument: str,
+    n_classes: int,
+    reason: str = f"the limit is {MOST_CLASSES:,}",
+    cure: str = "Pass the column of class labels, or merge classes until they fit.",
+) -> InputError:
     """Explain that a column is unlikely to hold classes."""
     return InputError(
         f"{argument} has {n_classes:,} different values, and {reason}. This looks like "
-        "identifiers or a regression target, not classes. Pass the column of class labels."
+        f"identifiers or a regression target, not classes. {cure}"
     )
 
 
@@ -229,7 +236,7 @@ def _check_distinct(distinct: Array, argument: str, where: str = "") -> None:
         if len(fractions):
             raise _fraction_error(float(fractions[0]), argument)
     if len(distinct) > MOST_CLASSES:
-        raise too_many_classes(argument + where, len(distinct), f"the limit is {MOST_CLASSES:,}")
+        raise too_many_classes(argument + where, len(distinct))
 
 
 def _fraction_error(value: float, argument: str) -> InputError:

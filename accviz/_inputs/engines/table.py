@@ -106,7 +106,7 @@ def _check_first_labels(first: pd.DataFrame) -> None:
             )
         is_plain = first[argument].dtype.kind != "f"  # fractions have an error of their own
         if is_plain and (n_values := first[argument].astype(str).nunique()) > MOST_CLASSES + 1:
-            raise too_many_classes(argument, n_values, f"that is in its first {len(first):,} rows")
+            raise too_many_classes(f"{argument}, in its first {len(first):,} rows,", n_values)
         read_labels(column)
 
 
