@@ -57,11 +57,17 @@ def headlines(scene: Scene, shorten: Callable[[str], str] = str) -> list[Headlin
         ]
 
     chance = ratio(1, metrics.n_present)
+
+    def by_chance(stop: int) -> str:
+        if not scene.has_rows(stop):
+            return "no rows are accepted"
+        return f"chance scores {percent(chance[stop], int(chance[stop] < 0.01))}"
+
     balanced = Headline(
         "balanced_accuracy",
         TITLES["balanced_accuracy"],
         rows,
-        lambda stop: f"chance scores {percent(chance[stop], int(chance[stop] < 0.01))}",
+        by_chance,
         chance,
     )
     if classes.positive is not None:

@@ -142,6 +142,29 @@ def test_many_classes_get_ranked_confusions_and_a_table_that_drives_the_heatmap(
     assert all(matrix[at] == number for at, number in cells.items())
 
 
+def test_a_search_puts_the_very_class_first_and_each_row_shows_its_commonest_mistake(open_html):
+    rng = np.random.default_rng(0)
+    y = np.arange(20_000) % 200
+    guess = np.where((rng.random(len(y)) < 0.3) & (y != 7), (y + rng.poisson(30, len(y))) % 200, y)
+    names = {5: "Égret, which has a name far too long to stand over a column"}
+    page = open_html(Report(y, guess, class_names=names).to_html(rows=True))
+    errors = metrics.confusion_matrix(y, guess) * (1 - np.eye(200, dtype=int))
+    cells = shown_cells(page)
+    for row in {row for row, _ in cells}:
+        assert max(errors[at] for at in cells if at[0] == row) == errors[row].max()
+    assert "[" not in page.locator(".heatmap thead").text_content()
+
+    for link in page.locator(".confusions .link").all():
+        link.click()
+        expect(hook(page, "rows").locator("tbody tr").first).to_be_visible()
+
+    page.locator(".heatmap .cell").last.focus()
+    for typed, first in (("7", "7"), ("egret", names[5])):
+        page.get_by_role("searchbox").fill(typed)
+        expect(page.locator(".classes tbody th").first).to_have_text(first)
+    expect(page.locator('.cell[tabindex="0"]')).to_be_visible()
+
+
 def test_lines_keep_their_places_while_a_key_is_kept_down_and_are_sorted_on_release(open_html):
     y, scores = kinds.multiclass_rows(120, 6000)
     page = open_html(Report(y, y_score=scores).to_html())

@@ -89,6 +89,7 @@ def test_the_slider_and_the_kernel_share_one_threshold(lab, open_html, tmp_path)
     before = panels.all_inner_texts()
     lab.page.wait_for_timeout(QUIET_MS)
     sent.clear()
+    hook(cell, "threshold").click()  # its loss of focus must not end the drag
     drag(hook(cell, "slider"), 0.2, release=False)
     lab.page.wait_for_timeout(QUIET_MS)
     dragged = assert_agrees_with_scikit_learn(cell)
@@ -117,6 +118,14 @@ def test_the_slider_and_the_kernel_share_one_threshold(lab, open_html, tmp_path)
         hook(cell, "slider").press(key)
         expect_threshold(cell, stop)
     lab.wait_until(f"report.threshold == {after[0]}")
+
+    # So does each repeat of one that is kept down, and the kernel hears when it is let go.
+    for _ in range(4):
+        lab.page.keyboard.down("ArrowRight")
+    lab.page.wait_for_timeout(QUIET_MS)
+    expect_threshold(cell, after[4])
+    lab.page.keyboard.up("ArrowRight")
+    lab.wait_until(f"report.threshold == {after[4]}")
 
     # To the notebook, these keys mean a new cell, Markdown, a heading and "cut".
     for key in "abm1x":

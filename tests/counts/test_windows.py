@@ -22,7 +22,9 @@ def test_the_least_sure_rows_are_the_nearest(kind, is_weighted):
     rng = np.random.default_rng(0)
     scores = SCORES[kind](rng)
     weights = rng.lognormal(0, 2, N) if is_weighted else np.ones(N)
-    report = Report(rng.random(N) < 0.3, y_score=scores, sample_weight=weights)
+    report = Report(
+        rng.random(N) < 0.3, y_score=scores, sample_weight=weights if is_weighted else None
+    )
     for threshold in rng.choice(scores, 4):
         report.threshold = threshold
         distance = np.abs(scores - threshold)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 import numpy as np
 
 from accviz._analyses.drill_down import Query, find_rows
@@ -16,6 +18,9 @@ from accviz._outputs.page.sheet import Sheet
 from accviz._wording import exact
 
 MOST_EXAMPLES = 500
+# A few more than the page lists, since a drag changes which are the worst.
+CONFUSIONS_WITH_EXAMPLES = 20
+EXAMPLES_A_CONFUSION = 6
 
 # The bits of an example's state.
 IS_RIGHT, IS_UNSURE, IS_CONFIDENTLY_WRONG = 1, 2, 4
@@ -55,14 +60,29 @@ def moving(sheet: Sheet) -> Json:
 
 
 def _chosen(sheet: Sheet) -> Integers:
-    """Take the surest errors, the least sure rows, and then rows at random, the same each time."""
+    """Take telling rows, and then rows at random, the same each time."""
     study, at = sheet.study, sheet.scene.found_at
     sheet.dataset.require_rows("rows=True")
     n_rows = len(sheet.dataset.true)
     slices = ("errors", "low_confidence") if study.has_slider else ("errors",)
     telling = [find_rows(study, at, Query(slice=name))[: MOST_EXAMPLES // 4] for name in slices]
+    if sheet.dataset.task == "multiclass":
+        telling.append(_of_worst_confusions(sheet))
     drawn = np.random.default_rng(0).choice(n_rows, min(MOST_EXAMPLES, n_rows), replace=False)
     return np.sort(list(dict.fromkeys(np.concatenate([*telling, drawn]).tolist()))[:MOST_EXAMPLES])
+
+
+def _of_worst_confusions(sheet: Sheet) -> Integers:
+    """Take rows from the cells that a reader is likeliest to click, which chance would miss."""
+    study, at = sheet.study, sheet.scene.found_at
+    errors = find_rows(study, at, Query(slice="errors"))
+    true, predicted = sheet.dataset.true[errors], study.counts.decisions(at, errors).predicted
+    worst = zip(*study.counts.cells(np.array([at])).worst_confusions(), strict=True)
+    found = [
+        errors[(true == row) & (predicted == column)][:EXAMPLES_A_CONFUSION]
+        for row, column, _ in islice(worst, CONFUSIONS_WITH_EXAMPLES)
+    ]
+    return np.concatenate([errors[:0], *found])
 
 
 def _place(sheet: Sheet, rows: Integers, threshold: float) -> tuple[Array, Array]:

@@ -13,6 +13,8 @@ export function createStore(data, host) {
   const events = new EventTarget();
   /** @type {ByPanel | null} */
   let spareTrack = null;
+  /** @type {symbol | null} The pointer or key that has hold of a slider. */
+  let holder = null;
 
   /** @param {Happening} happening */
   const announce = (happening) => events.dispatchEvent(new Event(happening));
@@ -25,10 +27,13 @@ export function createStore(data, host) {
     /** @type {ByPanel} Each series at all the stops. */ track: {},
     /** @type {ByPanel} Each series at the threshold on display. */ frame: {},
     threshold: data.threshold ?? Number.NaN,
-    /** Whether the reader has hold of a slider, which nothing else may then move. */
-    isHeld: false,
     /** @type {number[]} The classes that the class table shows. */ classesInView: [],
     /** @type {{query: Query, title: string} | null} */ selection: null,
+
+    /** Whether the reader has hold of a slider, which nothing else may then move. */
+    get isHeld() {
+      return holder !== null;
+    },
 
     /** Whether a click can show rows. */
     get hasRows() {
@@ -59,6 +64,21 @@ export function createStore(data, host) {
     steer(threshold) {
       announce("steer");
       store.show(threshold);
+    },
+
+    /** @param {symbol} hand */
+    hold(hand) {
+      if (holder) return;
+      holder = hand;
+      store.redraw();
+    },
+
+    /** Only what took hold can let go. @param {symbol} hand */
+    release(hand) {
+      if (holder !== hand) return;
+      holder = null;
+      store.redraw();
+      store.rest();
     },
 
     /** The slider has come to rest, so the kernel should know. */

@@ -15,7 +15,7 @@ import { mount } from "./page.js";
  * @property {(event: string, listener: (message: any) => void) => void} off
  */
 
-// A held arrow key makes many steps, and the kernel needs only the last.
+// Quick taps on an arrow key make many steps, and the kernel needs only the last.
 const COMMIT_DELAY_MS = 60;
 // Saving the snapshot resends the whole page.
 const SNAPSHOT_DELAY_MS = 400;

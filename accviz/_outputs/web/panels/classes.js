@@ -16,6 +16,14 @@ const BY_CLASS = -1;
 const BY_F1 = 2;
 const BY_SUPPORT = 3;
 
+/** Text as a search sees it: without case or accents. @param {string} text */
+const plain = (text) =>
+  text
+    .trim()
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "");
+
 /** @param {ByPanel} frame @param {number} position @param {number} column */
 function figure({ classes: own }, position, column) {
   if (column === BY_CLASS) return position;
@@ -68,23 +76,30 @@ export function classes({ columns }, store) {
   /** @type {import("./matrix.js").Fixed} */
   const { names, isMany, unit, task } = store.fixed.matrix;
   const [noun, nouns] = task === "multilabel" ? ["Label", "labels"] : ["Class", "classes"];
-  const view = { by: isMany ? BY_F1 : BY_CLASS, direction: 1, page: 0, matches: [...names.keys()] };
+  const view = {
+    by: isMany ? BY_F1 : BY_CLASS,
+    direction: 1,
+    page: 0,
+    matches: [...names.keys()],
+    exact: -1,
+  };
   // While the slider moves the lines keep their places, so that the eye can follow them.
   let isSortDue = true;
-  function sortAgain() {
-    isSortDue = true;
-    store.redraw();
-  }
-  store.on("rest", sortAgain);
+  let sortedAt = store.threshold;
   /** @param {Partial<typeof view>} change */
   function alter(change) {
     Object.assign(view, { page: 0 }, change);
-    sortAgain();
+    isSortDue = true;
+    store.redraw();
   }
+  store.on("rest", () => {
+    if (view.by !== BY_CLASS && sortedAt !== store.threshold) alter({ page: view.page });
+  });
 
-  /** A class with no value comes last, either way round. @param {ByPanel} frame */
+  /** The very class searched for comes first, and one with no value last. @param {ByPanel} frame */
   function sorted(frame) {
     const keyed = view.matches.map((position) => {
+      if (position === view.exact) return [-Number.MAX_VALUE, position];
       const value = view.direction * figure(frame, position, view.by);
       return [Number.isNaN(value) ? Number.MAX_VALUE : value, position];
     });
@@ -98,7 +113,7 @@ export function classes({ columns }, store) {
   const headings = [noun, ...columns.map(({ title }) => title), unit].map((title, i) =>
     button(
       "sort",
-      () => alter({ by: i - 1, direction: view.by === i - 1 ? -view.direction : 1 }),
+      () => alter({ by: i - 1, direction: view.by === i - 1 ? -view.direction : 1, exact: -1 }),
       title,
     ),
   );
@@ -108,13 +123,17 @@ export function classes({ columns }, store) {
     "classes",
   );
 
+  /** @type {string[] | undefined} */
+  let plainNames;
   const search = h("input", {
     type: "search",
     placeholder: `Search ${amount(names.length)} ${nouns}`,
     "aria-label": `Search the ${nouns}`,
     oninput() {
-      const wanted = search.value.trim().toLowerCase();
-      alter({ matches: [...names.keys()].filter((i) => names[i].toLowerCase().includes(wanted)) });
+      const wanted = plain(search.value);
+      plainNames ??= names.map(plain);
+      const matches = plainNames.flatMap((name, i) => (name.includes(wanted) ? i : []));
+      alter({ matches, exact: wanted ? plainNames.indexOf(wanted) : -1 });
     },
   });
   const pages = pager(nouns, (step) => alter({ page: view.page + step }));
@@ -140,6 +159,7 @@ export function classes({ columns }, store) {
         parentElement.ariaSort = isPlain ? null : view.direction > 0 ? "ascending" : "descending";
     }
     isSortDue = false;
+    sortedAt = store.threshold;
   }
 
   return {

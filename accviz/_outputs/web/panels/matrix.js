@@ -28,7 +28,8 @@ const PARTNERS = 10;
 const HALF_PAGE = 430;
 const NARROWEST_HALF = 330; // and one that needs more than this does so on a smaller page
 const LETTER = 8;
-// A longer name does not fit over a column even on its side, so the column gets a number.
+// A longer name does not fit over a column even on its side, so the column gets a number
+// from its row. With many classes it may have no row, so its name is cut short.
 const LONGEST_HEADING = 18;
 
 /** Chinese and its like take twice the room. @param {string} name */
@@ -56,11 +57,17 @@ function chooseColumns({ names, isMany, defers, task }, cells, rows) {
   if (task === "multilabel") return [...OUTCOMES.keys()];
   const deferred = defers ? [names.length] : [];
   if (!isMany) return [...rows, ...deferred];
-  /** @type {Map<number, number>} */
-  const takenFor = new Map();
-  for (const [column, value] of rows.flatMap(cells.row))
-    if (column < names.length) takenFor.set(column, (takenFor.get(column) ?? 0) + value);
-  const partners = [...takenFor].sort((a, b) => b[1] - a[1]).map(([column]) => column);
+  // Each row's commonest mistake comes before any row's second.
+  const partners = rows
+    .flatMap((row) =>
+      cells
+        .row(row)
+        .filter(([column]) => column !== row && column < names.length)
+        .sort((a, b) => b[1] - a[1])
+        .map(([column, value], rank) => ({ column, value, rank })),
+    )
+    .sort((a, b) => a.rank - b.rank || b.value - a.value)
+    .map(({ column }) => column);
   const fillers = Array(CLASSES_A_PAGE + PARTNERS).keys();
   const columns = [...new Set([...rows, ...partners, ...fillers])];
   return [...columns.slice(0, CLASSES_A_PAGE + PARTNERS), OTHERS, ...deferred];
@@ -119,7 +126,7 @@ export function matrix(fixed, store) {
   );
 
   const longest = names.reduce((most, name) => Math.max(most, breadth(name)), 0);
-  const isNumbered = task === "multiclass" && longest > LONGEST_HEADING;
+  const isNumbered = task === "multiclass" && !isMany && longest > LONGEST_HEADING;
   const fitsAcross = nColumns <= 5 ? 8 : 3;
   map.element.classList.add(task);
   map.element.classList.toggle(

@@ -7,6 +7,12 @@ import { pager, row, scroller, table } from "../parts/table.js";
 
 /** @import {Panel, RowsPage, Store} from "../types.js" */
 
+/** @param {number} total */
+function matching(total) {
+  if (!total) return "none matches. In Python, report.rows() searches every row.";
+  return total > 1 ? `${amount(total)} match. The most telling come first.` : "one matches.";
+}
+
 /** @param {unknown} _fixed @param {Store} store @returns {Panel | null} */
 export function rows(_fixed, store) {
   if (!store.hasRows) return null;
@@ -45,7 +51,7 @@ export function rows(_fixed, store) {
     if (!start) page = 0;
     const source = kernel
       ? `${counted(total, store.fixed.header.lineNoun)}, most telling first. In Python they are report.selection.`
-      : `Of the ${counted(examples.rows.length, "example")} in this file, ${amount(total)} match. The most telling come first.`;
+      : `Of the ${counted(examples.rows.length, "example")} in this file, ${matching(total)}`;
     setText(
       question,
       `${source}${columnsLeftOut ? ` Not shown: ${counted(columnsLeftOut, "column")}.` : ""}`,

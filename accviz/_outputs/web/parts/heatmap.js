@@ -44,7 +44,7 @@ function shade(kind, share) {
 function cellView(write, hasNote) {
   const element = h("td");
   const note = hasNote && h("small");
-  element.append("", note || "");
+  if (note) element.append("", note);
   /** @type {Cell} */
   let cell;
   let [value, share, mix] = [Number.NaN, Number.NaN, Number.NaN];
@@ -82,18 +82,21 @@ function cellView(write, hasNote) {
   };
 }
 
-/** @param {ReturnType<typeof cellView>[][]} grid @param {(cell: Cell) => void} onPick */
+/** Gives a function that makes sure Tab can get in. @param {ReturnType<typeof cellView>[][]} grid @param {(cell: Cell) => void} onPick */
 function makePickable(grid, onPick) {
-  let [[entry]] = grid;
+  const first = grid[0][0].element;
+  let entry = first;
+  /** @param {HTMLTableCellElement} element */
+  function enterAt(element) {
+    entry.tabIndex = -1;
+    entry = element;
+    entry.tabIndex = 0;
+  }
   grid.forEach((views, y) => {
     views.forEach((view, x) => {
-      view.element.tabIndex = view === entry ? 0 : -1;
+      view.element.tabIndex = view.element === first ? 0 : -1;
       view.element.onclick = () => onPick(view.cell);
-      view.element.onfocus = () => {
-        entry.element.tabIndex = -1;
-        entry = view;
-        entry.element.tabIndex = 0;
-      };
+      view.element.onfocus = () => enterAt(view.element);
       view.element.onkeydown = (event) => {
         const move = ARROWS[event.key];
         if (move) grid[y + move[0]]?.[x + move[1]]?.element.focus();
@@ -104,6 +107,7 @@ function makePickable(grid, onPick) {
       };
     });
   });
+  return () => entry.parentElement?.hidden && enterAt(first);
 }
 
 /**
@@ -117,7 +121,7 @@ export function heatmap(height, width, onPick) {
   const across = Array.from({ length: width }, () => h("span"));
   const down = Array.from({ length: height }, () => h("th", { role: "rowheader" }));
   const grid = down.map(() => across.map(() => cellView(write, isBinary)));
-  if (onPick) makePickable(grid, onPick);
+  const keepEntryInView = onPick && makePickable(grid, onPick);
 
   // Some browsers forget that it is a table once it is not laid out as one, so roles tell them.
   const role = onPick ? "gridcell" : "cell";
@@ -132,6 +136,7 @@ export function heatmap(height, width, onPick) {
     h("thead", {}, line(h("td", { role }), ...headings)),
     h("tbody", {}, ...rows),
   );
+  if (onPick) element.ariaLabel = "Counts. Enter shows the rows of a cell.";
   element.classList.toggle("roomy", isRoomy);
 
   return {
@@ -140,6 +145,7 @@ export function heatmap(height, width, onPick) {
     arrange({ rowNames, columnNames, cellAt }) {
       across.forEach((label, x) => {
         setText(label, columnNames[x]);
+        label.title = columnNames[x];
         label.classList.toggle("long", columnNames[x].length > 4);
       });
       rows.forEach((row, y) => {
@@ -148,6 +154,7 @@ export function heatmap(height, width, onPick) {
         setText(down[y], rowNames[y]);
         for (const [x, view] of grid[y].entries()) view.standFor(cellAt(y, x));
       });
+      keepEntryInView?.();
     },
     /** @param {number} y @param {number[]} counts @param {(x: number) => number} totalAt */
     showRow(y, counts, totalAt) {

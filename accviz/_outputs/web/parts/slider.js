@@ -35,35 +35,28 @@ function position({ isLogOdds, low, high }, threshold) {
 export const shareAlong = (axis, threshold) =>
   (position(axis, threshold) - axis.low) / (axis.high - axis.low);
 
-/** @param {Store} store @param {KeyboardEvent} event */
-function stepByKey(store, event) {
-  const steps = KEY_STEPS[event.key];
-  if (!steps) return;
-  event.preventDefault();
-  event.stopPropagation();
-  const { thresholds, threshold } = store;
-  const ahead = thresholds.filter((each) => (steps > 0 ? each > threshold : each < threshold));
-  if (steps < 0) ahead.reverse();
-  // A key that is kept down is a drag, which ends when it is let go.
-  store.isHeld ||= event.repeat;
-  store.steer(ahead[Math.min(Math.abs(steps), ahead.length) - 1] ?? threshold);
-  if (!event.repeat) store.rest();
+/** Listeners that step by these keys. One that is kept down is a drag. @param {Store} store @param {string[]} keys */
+function keySteps(store, keys) {
+  const hand = Symbol("key");
+  return {
+    /** @param {KeyboardEvent} event */
+    onkeydown(event) {
+      if (!keys.includes(event.key)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      const steps = KEY_STEPS[event.key];
+      const { thresholds, threshold } = store;
+      const ahead = thresholds.filter((each) => (steps > 0 ? each > threshold : each < threshold));
+      if (steps < 0) ahead.reverse();
+      if (event.repeat) store.hold(hand);
+      store.steer(ahead[Math.min(Math.abs(steps), ahead.length) - 1] ?? threshold);
+      if (!event.repeat) store.rest();
+    },
+    // Any key, since macOS keeps back an arrow's own while Command is down.
+    onkeyup: () => store.release(hand),
+    onfocusout: () => store.release(hand),
+  };
 }
-
-/** @param {Store} store */
-function release(store) {
-  if (!store.isHeld) return;
-  store.isHeld = false;
-  store.redraw();
-  store.rest();
-}
-
-/** Listeners that end a hold by a key. @param {Store} store */
-const keyRelease = (store) => ({
-  /** @param {KeyboardEvent} event */
-  onkeyup: (event) => event.key in KEY_STEPS && release(store),
-  onblur: () => release(store),
-});
 
 /** @param {Store} store @param {string} name @param {() => Axis} currentAxis */
 export function slider(store, name, currentAxis) {
@@ -78,20 +71,19 @@ export function slider(store, name, currentAxis) {
     const stop = isAtTop ? distances.lastIndexOf(least) : distances.indexOf(least);
     store.steer(store.thresholds[stop]);
   }
+  const pointer = Symbol("pointer");
+  const release = () => store.release(pointer);
   const range = h("input", {
     type: "range",
     step: "any",
     "aria-label": name,
     oninput,
     onchange: () => store.rest(),
-    onkeydown: (event) => stepByKey(store, event),
-    onpointerdown: () => {
-      store.isHeld = true;
-      store.redraw();
-    },
-    onpointerup: () => release(store),
-    onpointercancel: () => release(store),
-    ...keyRelease(store),
+    onpointerdown: () => store.hold(pointer),
+    onpointerup: release,
+    onpointercancel: release,
+    onblur: release,
+    ...keySteps(store, Object.keys(KEY_STEPS)),
   });
   return {
     element: range,
@@ -120,8 +112,7 @@ export function numberBox(store, name) {
     "aria-label": `${name}, as a number`,
     "data-test": "threshold",
     onchange,
-    onkeydown: (event) => /Arrow(Up|Down)/.test(event.key) && stepByKey(store, event),
-    ...keyRelease(store),
+    ...keySteps(store, ["ArrowUp", "ArrowDown"]),
   });
   return {
     element: box,

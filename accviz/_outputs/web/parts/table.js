@@ -39,7 +39,7 @@ export function barCell(why = "") {
     /** @param {number} value @param {string} text */
     set(value, text, share = value) {
       setFigure(bar, value, text, why);
-      // A whole percent is under a pixel, and most steps then leave the bar alone.
+      // A whole percent is about a pixel, and most steps then leave the bar alone.
       bar.style.backgroundSize = `${Math.round(100 * share) || 0}% 100%`;
     },
   };
