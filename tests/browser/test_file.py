@@ -157,6 +157,7 @@ def test_a_search_puts_the_very_class_first_and_each_row_shows_its_commonest_mis
     for link in page.locator(".confusions .link").all():
         link.click()
         expect(hook(page, "rows").locator("tbody tr").first).to_be_visible()
+    expect(hook(page, "rows").locator("thead th")).to_have_text(["Index", "True", "Predicted"])
 
     page.locator(".heatmap .cell").last.focus()
     for typed, first in (("7", "7"), ("egret", names[5])):

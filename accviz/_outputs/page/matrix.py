@@ -9,6 +9,8 @@ from accviz._outputs.page.sheet import Sheet
 
 # Past this, cells are too small to read, and the page shows the classes in view instead.
 MOST_CLASSES_IN_FULL = 24
+# A longer name takes three lines or more in a table of half the page's width.
+LONGEST_NAME_IN_HALF = 32
 
 
 def fixed(sheet: Sheet) -> Json:
@@ -19,6 +21,7 @@ def fixed(sheet: Sheet) -> Json:
         "positive": dataset.classes.positive,
         "defers": sheet.metrics.confusion.deferred is not None,
         "isMany": len(dataset.classes) > MOST_CLASSES_IN_FULL,
+        "hasLongNames": max(map(len, dataset.classes.names)) > LONGEST_NAME_IN_HALF,
         "unit": captions.unit(sheet.study),
     }
 

@@ -22,9 +22,12 @@ def rows_as_text(table: pd.DataFrame, dataset: Dataset) -> Json:
         labels = shown.iloc[:, position]
         sets = labels if dataset.task == "multilabel" else ([label] for label in labels)
         columns.append([", ".join(names[label] for label in each) for each in sets])
+    headings = ["Index", "True", "Predicted", "Score", *map(str, shown.columns[3:])]
     columns += [list(map(_cell, shown.iloc[:, i].array)) for i in range(2, shown.shape[1])]
+    if dataset.scores is None:
+        del headings[3], columns[3]
     return {
-        "columns": ["Index", "True", "Predicted", "Score", *map(str, shown.columns[3:])],
+        "columns": headings,
         "rows": list(map(list, zip(*columns, strict=True))),
         "columnsLeftOut": table.shape[1] - shown.shape[1],
     }

@@ -1,6 +1,6 @@
 // The classification report. It sorts, and with many classes it searches and pages.
 
-import { button, h, section, setFigure, setText } from "../dom.js";
+import { button, h, section, setFigure, setText, wide } from "../dom.js";
 import { amount, decimal } from "../format.js";
 import { barCell, pager, row, scroller, table } from "../parts/table.js";
 
@@ -74,7 +74,7 @@ function averageLine(columns, title) {
 /** @param {{columns: Column[]}} fixed @param {Store} store @returns {Panel} */
 export function classes({ columns }, store) {
   /** @type {import("./matrix.js").Fixed} */
-  const { names, isMany, unit, task } = store.fixed.matrix;
+  const { names, isMany, hasLongNames, unit, task } = store.fixed.matrix;
   const [noun, nouns] = task === "multilabel" ? ["Label", "labels"] : ["Class", "classes"];
   const view = {
     by: isMany ? BY_F1 : BY_CLASS,
@@ -163,7 +163,7 @@ export function classes({ columns }, store) {
   }
 
   return {
-    elements: [element],
+    elements: [wide(element, isMany && hasLongNames)],
     update(frame) {
       if (isSortDue) arrange(frame);
       for (const [i, line] of lines.entries()) line.set(frame, store.classesInView[i], names);

@@ -1,6 +1,6 @@
 // With many classes: the commonest mistakes, ranked.
 
-import { button, h, section, setText } from "../dom.js";
+import { button, h, section, setText, wide } from "../dom.js";
 import { amount } from "../format.js";
 import { barCell, row, scroller, table } from "../parts/table.js";
 
@@ -25,7 +25,7 @@ function worst(cells, nClasses) {
 }
 
 /** @param {import("./matrix.js").Fixed} fixed @param {Store} store @returns {Panel | null} */
-export function confusions({ names, isMany, task, unit }, store) {
+export function confusions({ names, isMany, hasLongNames, task, unit }, store) {
   if (!isMany || task === "multilabel") return null;
   /** @type {number[][]} */
   let listed = [];
@@ -47,15 +47,14 @@ export function confusions({ names, isMany, task, unit }, store) {
     lines.map((line) => line.element),
     "confusions",
   );
+  const element = section(
+    "Worst confusions",
+    "Which mistakes are commonest?",
+    scroller("Worst confusions", list),
+    none,
+  );
   return {
-    elements: [
-      section(
-        "Worst confusions",
-        "Which mistakes are commonest?",
-        scroller("Worst confusions", list),
-        none,
-      ),
-    ],
+    elements: [wide(element, hasLongNames)],
     update(frame) {
       listed = worst(frame.matrix.cells, names.length);
       none.hidden = listed.length > 0;

@@ -17,6 +17,7 @@ import { CLASSES_A_PAGE } from "./classes.js";
  * @property {number | null} positive
  * @property {boolean} defers
  * @property {boolean} isMany
+ * @property {boolean} hasLongNames
  * @property {string} unit
  */
 
@@ -34,6 +35,14 @@ const LONGEST_HEADING = 18;
 
 /** Chinese and its like take twice the room. @param {string} name */
 const breadth = (name) => name.length + (name.match(/[\u2e80-\uffff]/g)?.length ?? 0);
+
+/** Keeps both ends, since similar names differ at either. @param {string} name */
+function shortened(name) {
+  if (breadth(name) <= LONGEST_HEADING) return name;
+  const letters = [...name];
+  const third = Math.floor((letters.length * LONGEST_HEADING) / breadth(name) / 3);
+  return [...letters.slice(0, 2 * third), "…", ...letters.slice(-third)].join("");
+}
 
 /** @param {number[]} values */
 const sum = (values) => values.reduce((a, b) => a + b, 0);
@@ -84,7 +93,7 @@ function classLayout({ names, positive }, rows, columns, isNumbered) {
     ),
     columnNames: columns.map((column) => {
       if (isBinary) return `predicted ${names[column]}`;
-      return isNumbered && column in names ? `[${column + 1}]` : nameOf(column);
+      return isNumbered && column in names ? `[${column + 1}]` : shortened(nameOf(column));
     }),
     cellAt(y, x) {
       const [row, column] = [rows[y], columns[x]];

@@ -145,7 +145,6 @@ export function heatmap(height, width, onPick) {
     arrange({ rowNames, columnNames, cellAt }) {
       across.forEach((label, x) => {
         setText(label, columnNames[x]);
-        label.title = columnNames[x];
         label.classList.toggle("long", columnNames[x].length > 4);
       });
       rows.forEach((row, y) => {
