@@ -36,9 +36,10 @@ class Survey:
 
 def take_survey(table: Table, arguments: Arguments) -> Survey:
     """Group the rows by their labels, and read the groups as rows with `counts`."""
-    groups = _fetch_groups(table)
-    alignment.check_lengths({"y_true": groups})
-    groups, dropped = _usable_groups(groups, table, arguments)
+    fetched = _fetch_groups(table)
+    alignment.check_lengths({"y_true": fetched})
+    groups, dropped = _usable_groups(fetched, table, arguments)
+    complete = table.frame if len(groups) == len(fetched) else _complete_rows(table)
     weights = tally_of(groups)
 
     columns: dict[str, Any] = {argument: groups[argument] for argument in table.labels}
@@ -61,7 +62,7 @@ def take_survey(table: Table, arguments: Arguments) -> Survey:
         dataset = replace(
             dataset, scores=replace(dataset.scores, kind=grid.kind, declared=declared)
         )
-    return Survey(table, replace(dataset, weights=weights), spellings, grid, _complete_rows(table))
+    return Survey(table, replace(dataset, weights=weights), spellings, grid, complete)
 
 
 def _flags(table: Table) -> dict[str, nw.Expr]:
