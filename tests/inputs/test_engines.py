@@ -234,6 +234,24 @@ def test_the_grid_suits_probabilities_in_a_narrow_range(lazy, low, width, dtype)
     assert_counts_as_numpy_does(report, y, scores)
 
 
+@every_engine
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_narrow_probabilities_on_and_beside_every_threshold_count_exactly(lazy, dtype):
+    round_values = np.array([float(f"{digits}e-5") for digits in range(98_500, 99_900)])
+    scores = with_neighbours(round_values.astype(dtype))
+    y = np.arange(len(scores)) % 2
+    report = Report.from_frame(lazy({"y": y, "p": scores}), y_true="y", y_score="p")
+    assert np.isin(round_values, grid_of(report)).all()
+    assert_counts_as_numpy_does(report, y, scores)
+
+
+@quick_engines
+def test_probabilities_that_are_all_but_zero_are_counted(lazy):
+    y, scores = np.array([0, 1, 1]), np.array([0, 5e-324, 1e-323])
+    report = Report.from_frame(lazy({"y": y, "p": scores}), y_true="y", y_score="p")
+    assert_counts_as_numpy_does(report, y, scores)
+
+
 @quick_engines
 def test_the_interval_of_roc_auc_allows_for_what_the_bins_hide(lazy):
     y = np.arange(2000) % 2

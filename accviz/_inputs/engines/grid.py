@@ -91,4 +91,4 @@ def _power_for(dtype: np.dtype[Any], low: float, high: float) -> int:
     """Give the power of ten that cuts a range into enough steps, if its floats can part them."""
     size = max(-low, high)
     step = max((high - low or size or 1) / FEWEST_STEPS, 20 * size * float(np.finfo(dtype).eps))
-    return math.floor(math.log10(step))
+    return math.floor(math.log10(max(step, math.ulp(0))))
