@@ -38,9 +38,11 @@ def headlines(scene: Scene, shorten: Callable[[str], str] = str) -> list[Headlin
     def plain(metric: str, caption: str) -> Headline:
         return Headline(metric, TITLES[metric], rows, lambda _: caption)
 
+    def of_accepted(caption: Callable[[int], str]) -> Callable[[int], str]:
+        return lambda stop: caption(stop) if scene.has_rows(stop) else "no rows are accepted"
+
+    @of_accepted
     def baseline(stop: int) -> str:
-        if not scene.has_rows(stop):
-            return "no rows are accepted"
         answer = "the commonest set"
         if dataset.task != "multilabel":
             answer = f"always {quoted(shorten(classes.names[counts.commonest[stop]]))}"
@@ -58,9 +60,8 @@ def headlines(scene: Scene, shorten: Callable[[str], str] = str) -> list[Headlin
 
     chance = ratio(1, metrics.n_present)
 
+    @of_accepted
     def by_chance(stop: int) -> str:
-        if not scene.has_rows(stop):
-            return "no rows are accepted"
         return f"chance scores {percent(chance[stop], int(chance[stop] < 0.01))}"
 
     balanced = Headline(

@@ -64,18 +64,19 @@ def _chosen(sheet: Sheet) -> Integers:
     study, at = sheet.study, sheet.scene.found_at
     sheet.dataset.require_rows("rows=True")
     n_rows = len(sheet.dataset.true)
-    slices = ("errors", "low_confidence") if study.has_slider else ("errors",)
-    telling = [find_rows(study, at, Query(slice=name))[: MOST_EXAMPLES // 4] for name in slices]
+    errors = find_rows(study, at, Query(slice="errors"))
+    telling = [errors[: MOST_EXAMPLES // 4]]
+    if study.has_slider:
+        telling.append(find_rows(study, at, Query(slice="low_confidence"))[: MOST_EXAMPLES // 4])
     if sheet.dataset.task == "multiclass":
-        telling.append(_of_worst_confusions(sheet))
+        telling.append(_of_worst_confusions(sheet, errors))
     drawn = np.random.default_rng(0).choice(n_rows, min(MOST_EXAMPLES, n_rows), replace=False)
     return np.sort(list(dict.fromkeys(np.concatenate([*telling, drawn]).tolist()))[:MOST_EXAMPLES])
 
 
-def _of_worst_confusions(sheet: Sheet) -> Integers:
+def _of_worst_confusions(sheet: Sheet, errors: Integers) -> Integers:
     """Take rows from the cells that a reader is likeliest to click, which chance would miss."""
     study, at = sheet.study, sheet.scene.found_at
-    errors = find_rows(study, at, Query(slice="errors"))
     true, predicted = sheet.dataset.true[errors], study.counts.decisions(at, errors).predicted
     worst = zip(*study.counts.cells(np.array([at])).worst_confusions(), strict=True)
     found = [
