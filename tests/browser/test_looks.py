@@ -1,5 +1,9 @@
 """Every kind of report can be read: nothing overlaps or is cut off, in any theme or by keyboard."""
 
+import base64
+from pathlib import Path
+
+import matplotlib as mpl
 import pytest
 from playwright.sync_api import expect
 
@@ -8,9 +12,25 @@ from tests import kinds
 from tests.browser.actions import axe
 from tests.browser.reading import hook
 
+# Readers have all sorts of fonts. matplotlib brings one of the widest and one of the narrowest.
+FONTS = {
+    "wide": {"400": "DejaVuSans.ttf", "700": "DejaVuSans-Bold.ttf"},
+    "narrow": {"400": "STIXGeneral.ttf", "700": "STIXGeneralBol.ttf"},
+}
+USE_FONT = """async (frame, files) => {
+  for (const [weight, file] of Object.entries(files)) {
+    const bytes = Uint8Array.from(atob(file), letter => letter.charCodeAt(0));
+    document.fonts.add(await new FontFace("Tested", bytes, {weight}).load());
+  }
+  frame.style.fontFamily = "Tested";
+}"""
+
 LAYOUT_FAULTS = """host => {
   const walker = document.createTreeWalker(host.shadowRoot, NodeFilter.SHOW_TEXT);
-  const page = host.getBoundingClientRect();
+  const report = host.shadowRoot.querySelector(".report");
+  const margin = parseFloat(getComputedStyle(report).paddingLeft);
+  const outer = report.getBoundingClientRect();
+  const page = {left: outer.left + margin, right: outer.right - margin};
   const [boxes, faults] = [[], []];
   while (walker.nextNode()) {
     const node = walker.currentNode, parent = node.parentElement, text = node.data.trim();
@@ -45,14 +65,25 @@ def unfold(page):
         control.dispatch_event("click")
 
 
+def use_font(page, font):
+    folder = Path(mpl.get_data_path(), "fonts", "ttf")
+    files = {
+        weight: base64.b64encode((folder / name).read_bytes()).decode()
+        for weight, name in FONTS[font].items()
+    }
+    page.locator(".frame").evaluate(USE_FONT, files)
+
+
 def layout_faults(page):
     return page.locator(".accviz").evaluate(LAYOUT_FAULTS)
 
 
+@pytest.mark.parametrize("font", FONTS)
 @pytest.mark.parametrize("kind", kinds.KINDS)
-def test_no_label_overlaps_or_is_cut_off_and_axe_finds_nothing(open_html, kind):
+def test_no_label_overlaps_or_is_cut_off_and_axe_finds_nothing(open_html, kind, font):
     report = kinds.KINDS[kind]()
     page = open_html(report.to_html(rows=True) if isinstance(report, Report) else report.to_html())
+    use_font(page, font)
     unfold(page)
     if isinstance(report, Report):
         page.locator(".cell").first.click()
@@ -61,9 +92,20 @@ def test_no_label_overlaps_or_is_cut_off_and_axe_finds_nothing(open_html, kind):
         page.emulate_media(color_scheme=scheme)
         expect(page.locator(".frame.dark")).to_have_count(int(scheme == "dark"))
         assert layout_faults(page) == []
-        assert axe(page) == []
-    page.set_viewport_size({"width": 790, "height": 1000})  # the narrowest with two columns
-    assert layout_faults(page) == []
+        if font == "wide":  # it is slow, and judges nothing that the font changes
+            assert axe(page) == []
+    for width in (790, 760):  # the narrowest with two columns, with a scroll bar and without
+        page.set_viewport_size({"width": width, "height": 1000})
+        assert layout_faults(page) == []
+
+
+def test_the_fonts_under_test_differ_in_width(open_html):
+    widths = {}
+    for font in FONTS:
+        page = open_html(kinds.labels_only().to_html())
+        use_font(page, font)
+        widths[font] = page.locator(".tile b").first.bounding_box()["width"]
+    assert widths["wide"] > 1.2 * widths["narrow"]
 
 
 def test_the_layout_check_sees_an_overlap_and_a_cut(open_html):
@@ -117,10 +159,12 @@ def test_reports_in_one_document_keep_out_of_each_others_way_and_the_hosts(open_
     expect(page.get_by_role("button", name="host")).to_have_css("border-radius", "0px")
 
 
+@pytest.mark.parametrize("font", FONTS)
 @pytest.mark.parametrize("width", [700, 800])
 @pytest.mark.parametrize("kind", ["10 classes", "20 classes", "100 classes"])
-def test_paper_gets_every_column_and_every_finding(open_html, kind, width):
+def test_paper_gets_every_column_and_every_finding(open_html, kind, width, font):
     page = open_html(kinds.KINDS[kind]().to_html(), width=width)
+    use_font(page, font)
     page.emulate_media(media="print")
     overflows = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth + 1).length"
     assert page.locator(".scroller").evaluate_all(overflows) == 0

@@ -145,7 +145,7 @@ export function matrix(fixed, store) {
   const nameLetters = Math.min(longest + (task === "binary" ? 6 : 1.5), 26);
   const { support } = frameAt(store.track.classes, 0);
   const hasShortCounts = fixed.unit === "Rows" && names.every((_, i) => support.get(i, 0) <= 1000);
-  const cellWidth = hasShortCounts ? 29 : 36;
+  const cellWidth = nColumns > 2 && nColumns <= 5 ? 44 : hasShortCounts ? 29 : 36;
   map.element.style.setProperty("--longest-name", `${nameLetters}ch`);
   map.element.style.setProperty("--narrowest-cell", `${cellWidth}px`);
 
