@@ -33,6 +33,7 @@ check: .venv/.has-check node_modules/.installed ## Run the linters and type chec
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	npm run --silent lint
+	mkdir -p build && $(BIN)/python tools/page_types.py > build/page-types.d.ts
 	npm run --silent types
 
 bench: .venv/.has-test ## Run the benchmarks

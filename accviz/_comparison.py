@@ -8,13 +8,14 @@ from typing import Any, overload
 
 import pandas as pd
 
-from accviz._analyses.contest import Contest, Entrant
+from accviz._analyses.comparison import ComparedModel, PairedComparison
+from accviz._analyses.findings.comparison import comparison_verdict
 from accviz._errors import InputError
 from accviz._files import PathLike, write_atomically
-from accviz._outputs.html import Document, Snapshot
-from accviz._outputs.page.contest import contest_document
-from accviz._outputs.summary import summarize_contest
-from accviz._outputs.tables import estimates
+from accviz._panels.comparison import page_content, text_content
+from accviz._render.html import Document, Snapshot
+from accviz._render.page_data import without_slider
+from accviz._render.text import summarize
 from accviz._report import Report
 
 
@@ -53,8 +54,8 @@ class Comparison:
                     f"reports[{name!r}] is a {type(report).__name__}. Make a Report of it first."
                 )
         views = {str(name): report._view for name, report in reports.items()}
-        self._contest = Contest.of(
-            [Entrant.of(name, view.study, view.threshold) for name, view in views.items()]
+        self._paired = PairedComparison.of(
+            [ComparedModel.of(name, view.study, view.threshold) for name, view in views.items()]
         )
 
     def metrics(self) -> pd.DataFrame:
@@ -67,10 +68,10 @@ class Comparison:
         {'old': 0.5, 'new': 1.0}
         """
         columns = {
-            each.name: pd.Series(
-                {name: float(e.value) for name, e in estimates(each.study, each.metrics).items()}
+            model.name: pd.Series(
+                {name: float(e.value) for name, e in model.sweep.estimates().items()}
             )
-            for each in self._contest.entrants
+            for model in self._paired.models
         }
         return pd.concat(columns, axis=1, sort=False).rename_axis("metric")
 
@@ -102,7 +103,7 @@ class Comparison:
                 "p_value": pair.p_value,
                 "p_adjusted": pair.p_adjusted,
             }
-            for pair in self._contest.pairs
+            for pair in self._paired.pairs
         )
 
     @overload
@@ -134,7 +135,9 @@ class Comparison:
         return Snapshot(self._document())
 
     def _document(self) -> Document:
-        return contest_document(self._contest)
+        return Document(
+            without_slider(page_content(self._paired)), summarize(text_content(self._paired))
+        )
 
     def _repr_html_(self) -> str:
         return self._document().fragment()
@@ -146,7 +149,7 @@ class Comparison:
         return self.snapshot()._display_()
 
     def __str__(self) -> str:
-        return str(summarize_contest(self._contest))
+        return str(summarize(text_content(self._paired)))
 
     def __repr__(self) -> str:
-        return f"<Comparison: {self._contest.verdict().headline}>"
+        return f"<Comparison: {comparison_verdict(self._paired).headline}>"

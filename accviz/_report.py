@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import numbers
 import warnings
 from collections.abc import Hashable, Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 import pandas as pd
 
+from accviz import _panels as panels
 from accviz._analyses.drill_down import Query, find_rows
-from accviz._analyses.findings import Finding, findings_at, verdict_at
+from accviz._analyses.findings import Finding, findings, verdict
 from accviz._analyses.goals import Goal, best_threshold
-from accviz._analyses.low_confidence import LowConfidence, unsure_rows_at
-from accviz._analyses.recast import one_vs_rest
+from accviz._analyses.low_confidence import LowConfidence, unsure_rows
 from accviz._analyses.study import Study
 from accviz._errors import InputError, suggestion
 from accviz._files import PathLike, write_atomically
+from accviz._formats.pickles import read_report_state, report_state
+from accviz._formats.record import as_record
 from accviz._inputs.assemble import Arguments, assemble
 from accviz._inputs.dataset import Dataset
 from accviz._inputs.estimators import read_estimator
@@ -27,17 +28,26 @@ from accviz._inputs.folds import Plan, cross_validate
 from accviz._inputs.frames import read_frame
 from accviz._inputs.matrices import read_matrix
 from accviz._inputs.options import read_thresholds, share_argument
-from accviz._outputs import tables
-from accviz._outputs.html import Snapshot
-from accviz._outputs.record import as_record
-from accviz._outputs.summary import summarize
-from accviz._outputs.view import View
+from accviz._metrics.folds import score_fold
+from accviz._panels import calibration as calibration_panel
+from accviz._panels import classes as classes_panel
+from accviz._panels import folds as folds_panel
+from accviz._panels import matrix as matrix_panel
+from accviz._panels import metrics as metrics_panel
+from accviz._panels import rows as rows_panel
+from accviz._panels import segments as segments_panel
+from accviz._panels import threshold as threshold_panel
+from accviz._panels import top_k as top_k_panel
+from accviz._render.html import Snapshot
 from accviz._rule import DecisionRule, rule_of
+from accviz._view import View
 
 if TYPE_CHECKING:
     from anywidget import AnyWidget
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from accviz._jupyter.notebook import Notebook
 
 
 class Report:
@@ -83,7 +93,8 @@ class Report:
     [[2, 1], [0, 2]]
     """
 
-    __slots__ = ("__weakref__", "_view")  # so that `report.treshold = 0.2` is an error
+    # With slots, `report.treshold = 0.2` is an error.
+    __slots__ = ("__weakref__", "_notebook", "_view")
 
     def __init__(
         self,
@@ -106,7 +117,7 @@ class Report:
             y_true, y_pred, y_score, sample_weight, counts, features,
             classes, pos_label, class_names, score_kind, missing, title,
         )  # fmt: skip
-        self._view = View(_study_of(assemble(arguments), threshold))
+        self._open(_study_of(assemble(arguments), threshold))
 
     @classmethod
     def from_estimator(
@@ -156,7 +167,8 @@ class Report:
         >>> len(Report.from_cv(GaussianNB(), *load_iris(return_X_y=True), cv=3).folds())
         3
         """
-        plan = Plan(cv, groups, random_state, n_jobs, options.pop("response_method", "auto"))
+        method = options.pop("response_method", "auto")
+        plan = Plan(cv, groups, random_state, n_jobs, method, score_fold)
         arguments, threshold = _split_options(options, y_true=y, y_pred=None, y_score=None)
         return cls._of(_study_of(cross_validate(estimator, X, plan, arguments), threshold))
 
@@ -207,12 +219,12 @@ class Report:
     @classmethod
     def _of(cls, study: Study) -> Report:
         report = cls.__new__(cls)
-        report._view = View(study)
+        report._open(study)
         return report
 
-    @property
-    def _now(self) -> tuple[Study, float]:
-        return self._view.study, self._view.threshold
+    def _open(self, study: Study) -> None:
+        self._view = View(study)
+        self._notebook: Notebook | None = None
 
     @property
     def threshold(self) -> float | None:
@@ -233,7 +245,7 @@ class Report:
         >>> report.metrics().loc["accuracy"].round(2).tolist()
         [0.9, 0.83, 0.94]
         """
-        return tables.metrics_table(*self._now)
+        return metrics_panel.dataframe(self._view.sweep())
 
     def confusion_matrix(
         self, normalize: Literal["true", "pred", "all"] | None = None
@@ -247,7 +259,7 @@ class Report:
         >>> Report([0, 0, 1], [0, 1, 1]).confusion_matrix("true").to_numpy().tolist()
         [[0.5, 0.5], [0.0, 1.0]]
         """
-        return tables.matrix_table(*self._now, normalize)
+        return matrix_panel.dataframe(self._view.sweep(), normalize)
 
     def classification_report(self) -> pd.DataFrame:
         """Give a row a class: ``precision``, ``recall``, ``f1``, ``support``, any ``deferred``.
@@ -257,7 +269,7 @@ class Report:
         >>> Report([0, 0, 1], [0, 1, 1]).classification_report()["precision"].tolist()
         [1.0, 0.5]
         """
-        return tables.class_table(*self._now)
+        return classes_panel.dataframe(self._view.sweep())
 
     def threshold_curve(self, thresholds: Any = None) -> pd.DataFrame:
         """Give each metric that depends on the threshold, by default at the slider's stops.
@@ -271,8 +283,8 @@ class Report:
         study = self._view.study
         study.slider("threshold_curve")
         if thresholds is None:
-            return tables.curve_table(study, self._view.stops.thresholds)
-        return tables.curve_table(study, read_thresholds(thresholds))
+            return threshold_panel.dataframe(study, self._view.stops.thresholds)
+        return threshold_panel.dataframe(study, read_thresholds(thresholds))
 
     def low_confidence(self, share: float = 0.05) -> LowConfidence:
         """Judge the `share` of the rows that is nearest to the threshold, with any ties.
@@ -283,7 +295,8 @@ class Report:
         >>> unsure.n, unsure.accuracy, unsure.rest_accuracy
         (2, 0.5, 1.0)
         """
-        return unsure_rows_at(*self._now, share_argument(share, "share")).record()
+        shares = (share_argument(share, "share"),)
+        return unsure_rows(self._view.study, np.array([self._view.threshold]), shares)[0].record()
 
     def findings(self) -> list[Finding]:
         """List what a reader should know, worst first, with ``code``, ``severity``, ``message``.
@@ -293,7 +306,7 @@ class Report:
         >>> Report([0] * 990 + [1] * 10, [0] * 1000).findings()[0].code
         'no-better-than-baseline'
         """
-        return findings_at(*self._now)
+        return findings(self._view.sweep())
 
     def top_k_accuracy(self, k: int) -> float:
         """Give the share of all rows whose true class is among the `k` highest scores.
@@ -303,15 +316,7 @@ class Report:
         >>> Report([0, 1], y_score=[[0.6, 0.3, 0.1], [0.5, 0.4, 0.1]]).top_k_accuracy(2)
         1.0
         """
-        top_k = self._view.study.top_k
-        if top_k is None:
-            raise InputError(
-                "top_k_accuracy needs three or more classes, and scores for each. "
-                "Pass y_score= with one column a class."
-            )
-        if isinstance(k, bool) or not isinstance(k, numbers.Integral) or k < 1:
-            raise InputError(f"k is {k!r}. Pass a whole number from 1 to {len(top_k):,}.")
-        return float(top_k[min(k, len(top_k)) - 1])
+        return top_k_panel.accuracy(self._view.study, k)
 
     def folds(self) -> pd.DataFrame:
         """Give a row a fold of `from_cv`, with ``test_<metric>`` and ``train_<metric>``.
@@ -323,7 +328,7 @@ class Report:
         >>> report.folds()["test_accuracy"].tolist()
         [0.75, 0.75]
         """
-        return tables.folds_table(self._view.study)
+        return folds_panel.dataframe(self._view.sweep())
 
     def calibration(self) -> pd.DataFrame:
         """Give a row a bin of probability: ``mean_score``, ``observed``, its interval, ``n``.
@@ -333,7 +338,7 @@ class Report:
         >>> Report([0, 0, 0, 1], y_score=[0.25] * 4).calibration()["observed"].tolist()
         [0.25]
         """
-        return tables.calibration_table(self._view.study)
+        return calibration_panel.dataframe(self._view.sweep())
 
     def segments(self, by: Hashable | None = None) -> pd.DataFrame:
         """Give the segments that are weak beyond chance, or every group of the column `by`.
@@ -346,7 +351,7 @@ class Report:
                   segment   n  accuracy
         0  plan = "basic"  50       0.5
         """
-        return tables.segments_table(*self._now, by)
+        return segments_panel.dataframe(self._view.sweep(), by)
 
     def rows(
         self,
@@ -383,7 +388,8 @@ class Report:
             share=share,
             segment=segment,
         )
-        return tables.rows_table(*self._now, find_rows(*self._now, query))
+        study, threshold = self._view.study, self._view.threshold
+        return rows_panel.dataframe(study, threshold, find_rows(study, threshold, query))
 
     @property
     def selection(self) -> pd.DataFrame:
@@ -394,7 +400,9 @@ class Report:
         >>> len(Report([0, 0, 1], y_score=[0.1, 0.6, 0.7]).selection)
         0
         """
-        return tables.rows_table(*self._now, self._view.selected_rows())
+        return rows_panel.dataframe(
+            self._view.study, self._view.threshold, self._view.selected_rows()
+        )
 
     def best_threshold(
         self,
@@ -437,9 +445,9 @@ class Report:
         >>> Report([0, 0, 1], y_score=[0.1, 0.6, 0.7]).rule(0.65).predict([0.6, 0.7]).tolist()
         [0, 1]
         """
-        study, now = self._now
+        study = self._view.study
         if threshold is None:
-            return rule_of(study, now)
+            return rule_of(study, self._view.threshold)
         _warn_if_odd(study, threshold, stacklevel=3)
         return rule_of(study, study.check_threshold(threshold))
 
@@ -455,9 +463,9 @@ class Report:
         >>> report.one_vs_rest("c").confusion_matrix().to_numpy().tolist()
         [[2, 0], [1, 1]]
         """
-        study, threshold = self._now
+        study = self._view.study
         position = study.dataset.classes.position(label, "label")
-        return self._of(one_vs_rest(study, threshold, position))
+        return self._of(study.one_vs_rest(self._view.threshold, position))
 
     @property
     def widget(self) -> AnyWidget:
@@ -470,7 +478,7 @@ class Report:
         >>> report.threshold
         0.65
         """
-        return self._view.notebook.lend_widget(self)
+        return self._in_notebook().lend_widget(self)
 
     def snapshot(self) -> Snapshot:
         """Give the page as a notebook output with no widget, for notebooks that get published.
@@ -500,7 +508,7 @@ class Report:
         """
         if not isinstance(rows, bool | np.bool_):
             raise InputError(f"rows is {rows!r}. Pass True to add example rows, or False.")
-        text = self._view.document(with_rows=bool(rows)).file()
+        text = self._view.document(with_examples=bool(rows)).file()
         return text if path is None else write_atomically(path, text)
 
     def plot(self, panel: str | None = None, *, ax: Axes | None = None) -> Figure:
@@ -515,9 +523,16 @@ class Report:
         >>> Report([0, 0, 1], y_score=[0.1, 0.6, 0.7]).plot("roc")
         <...Figure size ...>
         """
-        from accviz._outputs.figure import draw
+        from accviz._render import figure
 
-        return draw(*self._now, self._view.stops, panel, ax)
+        if panel is not None:
+            return figure.one(panels.figure_section(self._view.sweep(), panel), ax)
+        if ax is not None:
+            raise InputError(
+                'ax holds one panel, and none is named. Name one, as in plot("confusion_matrix", '
+                "ax=ax), or leave ax out for the whole report."
+            )
+        return figure.whole(panels.still_content(self._view.sweep(), panels.FIGURE))
 
     def to_dict(self) -> dict[str, Any]:
         """Give the main numbers as plain data that is strict JSON, with a ``format`` version.
@@ -527,38 +542,42 @@ class Report:
         >>> Report([0, 0, 1], y_score=[0.1, 0.6, 0.7]).to_dict()["confusion_matrix"]
         [[1, 1], [0, 1]]
         """
-        return as_record(*self._now)
+        return as_record(self._view.sweep())
+
+    def _in_notebook(self) -> Notebook:
+        if self._notebook is None:
+            from accviz._jupyter.notebook import Notebook
+
+            self._notebook = Notebook(self._view)
+        return self._notebook
 
     def _ipython_display_(self) -> None:
-        self._view.notebook.show()
+        self._in_notebook().show()
 
     def _display_(self) -> object:
         return self.widget  # marimo's hook
 
     def __str__(self) -> str:
-        return str(summarize(*self._now))
+        return str(self._view.summary())
 
     def __repr__(self) -> str:
-        return f"<Report: {verdict_at(*self._now).headline}>"
+        return f"<Report: {verdict(self._view.sweep()).headline}>"
 
-    def __getstate__(self) -> tuple[Dataset, float | None, float | None]:
+    def __getstate__(self) -> dict[str, Any]:
         """Copy and pickle the data and the thresholds, and leave the widget behind."""
-        return self._view.study.dataset, self._view.study.chosen, self.threshold
+        return report_state(self._view.study.dataset, self._view.study.chosen, self.threshold)
 
-    def __setstate__(self, state: tuple[Dataset, float | None, float | None]) -> None:
-        dataset, chosen, threshold = state
-        self._view = View(Study(dataset, chosen))
+    def __setstate__(self, state: object) -> None:
+        dataset, chosen, threshold = read_report_state(state)
+        self._open(Study(dataset, chosen))
         if threshold is not None:
             self._view.move_to(threshold)
 
 
 def _study_of(dataset: Dataset, threshold: float | None) -> Study:
-    if threshold is None:
-        return Study(dataset)
-    if dataset.scores is not None and dataset.task != "multiclass":
-        dataset = replace(dataset, predicted=None)  # the threshold decides, whatever y_pred says
     study = Study(dataset, threshold)
-    _warn_if_odd(study, threshold, stacklevel=4)
+    if threshold is not None:
+        _warn_if_odd(study, threshold, stacklevel=4)
     return study
 
 

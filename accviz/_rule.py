@@ -10,10 +10,14 @@ from typing import Any
 import numpy as np
 
 from accviz._analyses.study import Study
+from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array, Label
 from accviz._decimals import as_compared
 from accviz._errors import InputError, listing
 from accviz._files import PathLike
+from accviz._formats.pickles import read_rule_state, rule_state
+from accviz._formats.record import strict_json
+from accviz._formats.rule_file import read_rule, write_rule
 from accviz._inputs.dataset import Classes
 from accviz._inputs.estimators import (
     KIND_OF_METHOD,
@@ -23,9 +27,6 @@ from accviz._inputs.estimators import (
     model_name,
 )
 from accviz._inputs.new_scores import read_new_scores
-from accviz._outputs.record import strict_json
-from accviz._outputs.rule_file import read_rule, write_rule
-from accviz._outputs.tables import metrics_table
 
 # What `FrozenEstimator` asks of the model that it holds.
 _ESTIMATOR_NEEDS = ("fit", "__sklearn_tags__")
@@ -212,12 +213,18 @@ class DecisionRule:
         """
         return cls(**read_rule(path))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return rule_state(vars(self))
+
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        vars(self).update(read_rule_state(state))
+
 
 def rule_of(study: Study, threshold: float) -> DecisionRule:
     """Make the rule that gives a study's counts at a threshold."""
     dataset, scores = study.dataset, study.slider("rule").scores
     classes = dataset.classes
-    if dataset.origin.recast == "negative class":
+    if dataset.origin.singled_out == "negative class":
         raise InputError(
             "rule cannot come from one_vs_rest of the negative class, whose scores are the "
             "model's turned round. Build the report with that class as pos_label=."
@@ -227,6 +234,7 @@ def rule_of(study: Study, threshold: float) -> DecisionRule:
             "rule needs predictions that follow from the scores, but y_pred is not the top score "
             "in every row. Build the report from y_score alone."
         )
+    estimates = ThresholdSweep(study, threshold).estimates()
     return DecisionRule(
         task=dataset.task,
         threshold=float(threshold),
@@ -235,5 +243,5 @@ def rule_of(study: Study, threshold: float) -> DecisionRule:
         score_kind=scores.kind,
         response_method=dataset.origin.method,
         score_columns=classes.columns,
-        metrics=strict_json(metrics_table(study, threshold)["value"].to_dict()),
+        metrics=strict_json({name: float(each.value) for name, each in estimates.items()}),
     )

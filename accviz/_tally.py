@@ -12,7 +12,7 @@ from accviz._arrays import Array
 
 # Sums taken in another order differ by rounding, so a share that is exactly on a limit can land
 # this far to either side of it.
-HAIR = 1e-12
+TOLERANCE = 1e-12
 
 
 @dataclass(frozen=True)

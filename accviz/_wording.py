@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
@@ -12,6 +14,23 @@ import numpy as np
 ROWS_FOR_A_DECIMAL = 1000
 
 NOT_AVAILABLE = "n/a"
+
+NumberStyle = Literal["amount", "decimal", "percent"]
+Severity = Literal["warning", "note", "sound"]
+
+
+@dataclass(frozen=True)
+class Remark:
+    """The words of a finding or a verdict. The headline is set in bold."""
+
+    severity: Severity
+    headline: str
+    detail: str
+
+    @property
+    def message(self) -> str:
+        """All of it."""
+        return f"{self.headline} {self.detail}".strip()
 
 
 def decimal(value: float, places: int = 2) -> str:
@@ -51,6 +70,19 @@ def amount(value: float) -> str:
     if abs(value) >= 100 or abs(value - round(value)) < 1e-9 * abs(value):
         return decimal(value, 0)
     return exact(float(f"{value:.3g}"))
+
+
+def written(value: float, style: NumberStyle, places: int = 0) -> str:
+    """Write a number in one of the three styles."""
+    if style == "amount":
+        return NOT_AVAILABLE if math.isnan(value) else amount(value)
+    return percent(value, places) if style == "percent" else decimal(value, places)
+
+
+def interval(low: float, high: float, style: NumberStyle = "decimal", places: int = 3) -> str:
+    """Write an interval as "0.83 to 0.87", or nothing where there is none."""
+    ends = (written(end, style, places) for end in (low, high))
+    return "" if math.isnan(low) else " to ".join(ends)
 
 
 def counted(number: float, noun: str, plural: str | None = None) -> str:

@@ -12,7 +12,7 @@ from benchmarks.samples import Scale
 
 
 def measure(scale: Scale) -> Iterator[Result]:
-    samples.binary(samples.FEWEST_ROWS).page()  # so that imports are not counted
+    samples.binary(samples.MIN_ROWS).page()  # so that imports are not counted
     few, many = scale.rows(1_000_000), scale.rows(10_000_000)
     small, large = _peak_bytes(few), _peak_bytes(many)
     yield at_most(f"Peak extra memory, {many:,} rows", large / many, 40, " bytes a row")

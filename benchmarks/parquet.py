@@ -22,7 +22,7 @@ from benchmarks.samples import Scale
 
 FILES = 100
 # Ten times the rows may fill a few more of an engine's buffers, but no more than that.
-MOST_GROWTH = 1.25
+MAX_GROWTH = 1.25
 
 
 def measure(scale: Scale) -> Iterator[Result]:
@@ -37,7 +37,7 @@ def measure(scale: Scale) -> Iterator[Result]:
                 measured = f"{duration(taken)}, {peak / 1e6:,.0f} MB"
                 yield Result(f"{engine}, {rows:,} rows", "", measured, None)
             work = f"{engine}, memory for ten times the rows"
-            yield at_most(work, peaks[1] / peaks[0], MOST_GROWTH, "×")
+            yield at_most(work, peaks[1] / peaks[0], MAX_GROWTH, "×")
 
 
 def _write(folder: Path, rows: int, seed: int) -> str:

@@ -10,7 +10,7 @@ from scipy.special import expit, softmax
 from accviz import Report
 
 # With fewer, a thousand classes would look like identifiers and be refused.
-FEWEST_ROWS = 5_000
+MIN_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Scale:
     share: float
 
     def rows(self, full_size: int) -> int:
-        return max(round(full_size * self.share), FEWEST_ROWS)
+        return max(round(full_size * self.share), MIN_ROWS)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from benchmarks.timing import best_seconds, seconds
 def measure(scale: Scale) -> Iterator[Result]:
     few, many = scale.rows(1_000_000), scale.rows(10_000_000)
     small, large = samples.binary(few), samples.binary(many)
-    warm_up = samples.binary(samples.FEWEST_ROWS)
+    warm_up = samples.binary(samples.MIN_ROWS)
     baselines.label_calls(warm_up)
     baselines.binary_score_calls(warm_up)
 

@@ -36,7 +36,7 @@ def measure(scale: Scale) -> Iterator[Result]:
         ),
     ]
     for name, make, score_calls, least in variants:
-        _baseline_seconds(make(samples.FEWEST_ROWS), score_calls)  # to warm it up
+        _baseline_seconds(make(samples.MIN_ROWS), score_calls)  # to warm it up
         sample = make(rows)
         ours, baseline = best_seconds(sample.page), _baseline_seconds(sample, score_calls)
         yield faster(f"{name}, {rows:,} rows", ours, baseline, least)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from accviz._analyses.findings import METHOD_RULES, VERDICT_RULES
+from accviz._analyses.findings import CHECKS
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
@@ -95,7 +95,7 @@ def test_each_finding_fires_on_the_trap_that_names_it(capsys):
         fired = re.findall(r"^([\w-]+) \(", capsys.readouterr().out, re.MULTILINE)
         assert set(named) <= set(fired), source
         caught.update(named)
-    assert caught == {*VERDICT_RULES, *METHOD_RULES}
+    assert caught == set(CHECKS)
 
 
 @pytest.mark.slow

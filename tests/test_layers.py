@@ -1,8 +1,10 @@
-"""Imports point one way through the layers, and `import accviz` stays light."""
+"""Imports point one way through the layers and never in a circle, and `import accviz` stays light."""
 
 import ast
+import re
 import subprocess
 import sys
+from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -10,15 +12,20 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 MODULES = sorted(path.relative_to(ROOT) for path in (ROOT / "accviz").rglob("*.py"))
+SOURCES = {module: (ROOT / module).read_text(encoding="utf-8") for module in MODULES}
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    {"_errors", "_arrays", "_tally", "_wording", "_files", "_decimals"},
+    {"_errors", "_arrays", "_tally", "_cells", "_wording", "_files", "_decimals"},
     {"_inputs"},
     {"_counts"},
     {"_metrics"},
     {"_analyses"},
-    {"_outputs"},
-    {"_report", "_comparison", "_rule", "_view", "__init__"},
+    {"_blocks"},
+    {"_panels"},
+    {"_render", "_formats"},
+    {"_view"},
+    {"_jupyter"},
+    {"_report", "_comparison", "_rule", "__init__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 
@@ -48,20 +55,33 @@ def upward_imports(source, module):
     return found
 
 
+def dotted(module):
+    return ".".join(module.with_suffix("").parts).removesuffix(".__init__")
+
+
+def import_graph(sources):
+    """Give each module the modules that it imports, also only for types or inside functions."""
+    known, graph = set(map(dotted, sources)), {}
+    for module, source in sources.items():
+        names = imported_names(source, ".".join(module.parent.parts))
+        graph[dotted(module)] = known & {n if n in known else n.rpartition(".")[0] for n in names}
+    return graph
+
+
 def test_every_module_is_in_a_layer():
     assert [str(module) for module in MODULES if top_level_name(module) not in RANK] == []
 
 
 @pytest.mark.parametrize("module", [m for m in MODULES if top_level_name(m) in RANK], ids=str)
 def test_a_module_imports_nothing_from_a_later_layer(module):
-    assert upward_imports((ROOT / module).read_text(encoding="utf-8"), module) == []
+    assert upward_imports(SOURCES[module], module) == []
 
 
 @pytest.mark.parametrize(
     "source",
     [
         "import accviz",
-        "import accviz._outputs.text",
+        "import accviz._render.text",
         "from accviz import Report",
         "from .. import _metrics",
         "from .._report import Report",
@@ -70,6 +90,28 @@ def test_a_module_imports_nothing_from_a_later_layer(module):
 )
 def test_an_upward_import_is_seen_however_it_is_written(source):
     assert upward_imports(source, Path("accviz/_counts/binary.py"))
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = import_graph(SOURCES)
+    assert set(TopologicalSorter(graph).static_order()) == set(graph)
+
+
+def test_a_circle_inside_one_layer_is_seen():
+    widget = Path("accviz/_jupyter/widget.py")
+    circular = SOURCES | {widget: "if TYPE_CHECKING:\n    from .notebook import Notebook"}
+    with pytest.raises(CycleError, match=r"_jupyter\.notebook"):
+        TopologicalSorter(import_graph(circular)).prepare()
+
+
+def test_renderers_and_blocks_know_nothing_of_tasks_counts_or_analyses():
+    allowed = LAYERS[0] | {"_blocks", "_render"}
+    for module, imported in import_graph(SOURCES).items():
+        if module.startswith(("accviz._render", "accviz._blocks")):
+            assert {name.split(".")[1] for name in imported} <= allowed, module
+    scripts = (ROOT / "accviz/_render/web").rglob("*.js")
+    task = re.compile(r"""["'`](binary|multiclass|multilabel)|\btask\b""")
+    assert [path.name for path in scripts if task.search(path.read_text(encoding="utf-8"))] == []
 
 
 def test_importing_accviz_loads_no_heavy_library():

@@ -16,7 +16,7 @@ ROUND_STOPS = 200
 
 # The axis opens as log-odds where over half of the scores lie this near to 0 or 1.
 CROWDED = 0.01
-MOST_DECADES = 9
+MAX_DECADES = 9
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Axis:
     def histograms(self, ranking: Ranking, n_bins: int) -> tuple[Floats, Floats]:
         """Give the weight of the good and of the bad rows in each bin. The end bins are open."""
         cuts = np.concatenate([[-np.inf], ranking.cuts(self.edges(n_bins)[1:-1]), [np.inf]])
-        good, bad = (np.diff(ladder.weight_below(ladder.rank(cuts))) for ladder in ranking.ladders)
+        good, bad = (np.diff(part.weight_below(part.rank(cuts))) for part in ranking.parts)
         return good, bad
 
 
@@ -85,7 +85,7 @@ def _linear(low: float, high: float, n_stops: int = ROUND_STOPS) -> Axis:
 
 def _log_odds(bottom: float, top: float, steps: tuple[int, ...] = (1, 2, 3, 5, 7)) -> Axis:
     below, above = (
-        min(max(math.ceil(-math.log10(max(gap, 1e-300))), 1), MOST_DECADES)
+        min(max(math.ceil(-math.log10(max(gap, 1e-300))), 1), MAX_DECADES)
         for gap in (bottom, 1 - top)
     )
 

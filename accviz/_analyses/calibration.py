@@ -43,7 +43,7 @@ def calibrate(ranking: Ranking) -> Calibration:
     if ranking.grid is not None:  # a binned score stands for those just above it
         edges = np.nextafter(ranking.cuts(edges.round(9)), 0)
     edges[0], edges[-1] = -np.inf, np.inf
-    good_rank, bad_rank = (ladder.rank(edges, "right") for ladder in ranking.ladders)
+    good_rank, bad_rank = (part.rank(edges, "right") for part in ranking.parts)
     good = ranking.good.between(good_rank[:-1], good_rank[1:])
     bad = ranking.bad.between(bad_rank[:-1], bad_rank[1:])
     score_sums = ranking.good.probability_between(good_rank[:-1], good_rank[1:])

@@ -9,7 +9,7 @@ from accviz._counts.interface import Confusion
 from accviz._inputs.dataset import Dataset
 
 
-def miscoded_labels(dataset: Dataset, counts: Confusion) -> tuple[set[Label], set[Label]] | None:
+def miscoded_labels(dataset: Dataset, confusion: Confusion) -> tuple[set[Label], set[Label]] | None:
     """Give the true and the predicted labels, if they look like two codes for the same classes."""
     classes = dataset.classes
     if dataset.task == "multilabel" or dataset.predicted is None or classes.declared:
@@ -18,7 +18,7 @@ def miscoded_labels(dataset: Dataset, counts: Confusion) -> tuple[set[Label], se
         return None  # the model scores every class, so it knows them all
     true, predicted = (
         {classes.labels[position] for position in np.flatnonzero(tally.rows[:, 0])}
-        for tally in (counts.support, counts.flagged)
+        for tally in (confusion.support, confusion.flagged)
     )
     return (true, predicted) if _coded_differently(true, predicted, len(classes)) else None
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from accviz._analyses.low_confidence import DEFAULT_SHARE
-from accviz._analyses.segments import Segment, Vocabulary
+from accviz._analyses.segments import BinnedFeatures, Segment
 from accviz._analyses.study import Study
 from accviz._arrays import Array, Integers, Mask
-from accviz._counts.interface import Decisions, SliderCounts
+from accviz._counts.interface import Decisions, SliderCounter
 from accviz._errors import InputError, check_choice
 from accviz._inputs.options import share_argument
 from accviz._wording import counted
@@ -34,7 +34,7 @@ class Query:
 
 def cell_query(study: Study, row: int, column: int) -> Query:
     """Ask for the rows of one cell of the page's matrix."""
-    if study.dataset.task == "multilabel":
+    if study.task.has_label_sets:
         is_true, is_predicted = divmod(column, 2)
         return Query(
             true=row if is_true else None,
@@ -47,13 +47,29 @@ def cell_query(study: Study, row: int, column: int) -> Query:
     return Query(true=row, predicted=column)
 
 
+def matrix_width(study: Study) -> int:
+    """Count the columns of the page's matrix: a label's four cells, or classes and deferred."""
+    if study.task.has_label_sets:
+        return 4
+    return len(study.dataset.classes) + (study.task.defers and study.has_slider)
+
+
+def cells_of_rows(study: Study, rows: Integers, decisions: Decisions) -> Integers:
+    """Give the cells that each row is counted in, as row * width + column: one, or one a label."""
+    true, k = study.dataset.true[rows].astype(np.int64), len(study.dataset.classes)
+    if study.task.has_label_sets:
+        return np.asarray(4 * np.arange(k) + 2 * true + decisions.predicted)
+    column = np.where(decisions.accepted, decisions.predicted, k)
+    return np.asarray(true * matrix_width(study) + column)[:, None]
+
+
 def find_rows(study: Study, threshold: float, query: Query) -> Integers:
     """Give the positions of the matching rows.
 
     Errors come first, the surest at the top, and then right answers from the least sure. The
     low-confidence slice runs from the least sure, right or wrong.
     """
-    dataset, counts = study.dataset, study.counts
+    dataset, counter = study.dataset, study.counter
     dataset.require_rows("rows")
     share = share_argument(query.share, "share")
     if query.slice is not None:
@@ -61,7 +77,7 @@ def find_rows(study: Study, threshold: float, query: Query) -> Integers:
     if query.slice not in (None, "errors"):
         study.slider(f"slice={query.slice!r}")
 
-    decisions = counts.decisions(threshold)
+    decisions = counter.decisions(threshold)
     keep = _matches_classes(dataset.true, decisions, query)
     keep &= ~decisions.accepted if query.slice == "deferred" else decisions.accepted
     if query.slice == "errors":
@@ -71,10 +87,10 @@ def find_rows(study: Study, threshold: float, query: Query) -> Integers:
         members = find_segment(study, threshold, query.segment).rows
         rows = members[keep[members]]
     right = decisions.right[rows]
-    if not isinstance(counts, SliderCounts):
+    if not isinstance(counter, SliderCounter):
         return rows[np.argsort(right, kind="stable")]
 
-    doubt = counts.doubt(np.array([threshold]), share, rows)
+    doubt = counter.doubt(np.array([threshold]), share, rows)
     distance = doubt.distance[0]
     if query.slice == "low_confidence":
         order = np.argsort(distance, kind="stable")
@@ -85,21 +101,21 @@ def find_rows(study: Study, threshold: float, query: Query) -> Integers:
     return rows[order]
 
 
-def require_vocabulary(study: Study, purpose: str) -> Vocabulary:
-    """Give the features' vocabulary, or explain why `purpose` cannot be served."""
+def require_features(study: Study, purpose: str) -> BinnedFeatures:
+    """Give the binned features, or explain why `purpose` cannot be served."""
     study.dataset.require_rows(purpose)
-    if study.vocabulary is None:
+    if study.binned_features is None:
         raise InputError(
             f"{purpose} needs a table of features, and this report has none. Pass features=."
         )
-    return study.vocabulary
+    return study.binned_features
 
 
 def find_segment(study: Study, threshold: float, segment: object) -> Segment:
     """Find a segment by its text, or by its position among the weak ones."""
-    vocabulary = require_vocabulary(study, "segment")
+    binned_features = require_features(study, "segment")
     if not isinstance(segment, numbers.Integral):
-        return vocabulary.find(str(segment))
+        return binned_features.find(str(segment))
     weak = study.weak_segments(threshold)
     if not 0 <= int(segment) < len(weak):
         raise InputError(

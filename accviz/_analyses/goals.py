@@ -10,14 +10,14 @@ import numpy as np
 from accviz._analyses import guarantees
 from accviz._analyses.study import Study
 from accviz._arrays import Floats, Integers
-from accviz._counts.binary import BinaryCounts
-from accviz._counts.multilabel import MultilabelCounts
+from accviz._counts.binary import BinaryCounter
+from accviz._counts.multilabel import MultilabelCounter
 from accviz._counts.ranking import Ranking
 from accviz._errors import InputError, check_choice
 from accviz._inputs.options import finite_number, share_argument
-from accviz._metrics.decisions import Metrics
-from accviz._metrics.intervals import share
-from accviz._tally import HAIR
+from accviz._metrics.intervals import Z_95, share, wilson_interval
+from accviz._metrics.table import METRICS, Metrics
+from accviz._tally import TOLERANCE
 from accviz._wording import exact, percent
 
 Objective = Callable[[Metrics], Floats]
@@ -25,8 +25,6 @@ Objective = Callable[[Metrics], Floats]
 # Positives' scores are ruled out a block at a time, and the rest are tried a batch at a time.
 BLOCK = 256
 BATCH = 1 << 16
-
-_NOT_GOALS = ("n", "n_correct", "error_rate", "baseline_accuracy", "hamming_loss")
 
 
 @dataclass(frozen=True)
@@ -43,22 +41,22 @@ class Goal:
 
 def best_threshold(study: Study, goal: Goal) -> float:
     """Give the shortest decimal that best meets one goal."""
-    counts = study.slider("best_threshold")
+    counter = study.slider("best_threshold")
     name, value = _single_goal(study, goal)
     if goal.confidence_level is not None:
         return _guaranteed(study, name, value, goal.confidence_level)
     cut: float | None
-    if isinstance(counts, MultilabelCounts):
-        cut = _best_for_all_labels(counts, _metric(study, value), study.default)
-    elif not isinstance(counts, BinaryCounts):
-        cut = _most_coverage(counts.ranking, share_argument(value, name))
+    if isinstance(counter, MultilabelCounter):
+        cut = _best_for_all_labels(counter, _metric(study, value), study.default)
+    elif not isinstance(counter, BinaryCounter):  # a confidence floor
+        cut = _most_coverage(counter.ranking, share_argument(value, name))
     elif name == "maximize":
         metric = _metric(study, value)
-        cut = _maximise(counts, lambda metrics: metrics.value(metric), study.default)
+        cut = _maximise(counter, lambda metrics: metrics.value(metric), study.default)
     elif name == "cost":
-        cut = _maximise(counts, _saving(value), study.default)
+        cut = _maximise(counter, _saving(value), study.default)
     else:
-        cut = _best_with_minimum(counts, name, share_argument(value, name))
+        cut = _best_with_minimum(counter, name, share_argument(value, name))
     if cut is None:
         raise InputError(
             f"{name}={value!r} cannot be met: it has no value at any threshold, since a class "
@@ -69,9 +67,22 @@ def best_threshold(study: Study, goal: Goal) -> float:
 
 def threshold_at(study: Study, cut: float) -> float:
     """Give the threshold to show for a cut."""
-    if study.dataset.task == "multiclass" and cut <= study.ranking.lowest:
+    if study.task.defers and cut <= study.ranking.lowest:
         return study.default
     return study.ranking.threshold_for(cut, study.default)
+
+
+def plateau(metrics: Metrics, thresholds: Floats, name: str, best: float) -> tuple[int, int]:
+    """Give the first and last stop of the run around `best` that is within one standard error."""
+    estimate = metrics[name]
+    if np.isnan(estimate.low).all():  # no interval of its own: take it as a share of the rows
+        estimate = wilson_interval(estimate.value, metrics.value("n"))
+    at = min(int(thresholds.searchsorted(best)), len(thresholds) - 1)
+    standard_error = (estimate.high[at] - estimate.low[at]) / (2 * Z_95)
+    worse = np.flatnonzero(~(estimate.value >= estimate.value[at] - standard_error))
+    first = worse[worse < at].max(initial=-1) + 1
+    last = worse[worse > at].min(initial=len(thresholds)) - 1
+    return int(first), int(last)
 
 
 def _single_goal(study: Study, goal: Goal) -> tuple[str, object]:
@@ -79,29 +90,15 @@ def _single_goal(study: Study, goal: Goal) -> tuple[str, object]:
     given.pop("confidence_level", None)
     if len(given) > 1:
         raise InputError(f"best_threshold takes one goal, and got {' and '.join(given)}. Keep one.")
-    task = study.dataset.task
-    default = "f1_micro" if task == "multilabel" else "balanced_accuracy"
-    name, value = next(iter(given.items()), ("maximize", default))
-    if task == "multiclass" and name != "min_accuracy":
-        raise InputError(
-            "A multiclass report takes only min_accuracy=, since deferring every row would win "
-            "any other goal. For one class, use one_vs_rest(label).best_threshold(...)."
-        )
-    if task == "multilabel" and name != "maximize":
-        raise InputError(
-            f"{name} is for one label at a time. Use one_vs_rest(label).best_threshold(...), "
-            'or name a metric, such as "f1_micro".'
-        )
-    if task == "binary" and name == "min_accuracy":
-        raise InputError(
-            "min_accuracy is for a multiclass report, which defers rows. For a binary one, pass "
-            '"accuracy", min_recall= or min_precision=.'
-        )
+    name, value = next(iter(given.items()), ("maximize", study.task.default_goal))
+    if name not in study.task.goals:
+        raise InputError(study.task.wrong_goal.format(goal=name))
     return name, value
 
 
 def _metric(study: Study, name: object) -> str:
-    check_choice("maximize", name, (n for n in study.undeferred.names if n not in _NOT_GOALS))
+    goals = [each for each in study.undeferred.names if METRICS[each].better == "higher"]
+    check_choice("maximize", name, goals)
     return str(name)
 
 
@@ -120,18 +117,18 @@ def _saving(cost: object) -> Objective:
     )
 
 
-def _best_with_minimum(counts: BinaryCounts, name: str, minimum: float) -> float | None:
+def _best_with_minimum(counter: BinaryCounter, name: str, minimum: float) -> float | None:
     held, gained = ("recall", "precision") if name == "min_recall" else ("precision", "recall")
-    ranking = counts.ranking
+    ranking = counter.ranking
 
     def objective(metrics: Metrics) -> Floats:
-        return np.where(metrics.value(held) >= minimum - HAIR, metrics.value(gained), np.nan)
+        return np.where(metrics.value(held) >= minimum - TOLERANCE, metrics.value(gained), np.nan)
 
     # Of thresholds that gain alike, take the one that does best on the minimum.
-    cut = _maximise(counts, objective, ranking.lowest if held == "recall" else ranking.highest)
+    cut = _maximise(counter, objective, ranking.lowest if held == "recall" else ranking.highest)
     if cut is not None or not ranking.good.total.weight:
         return cut
-    best = _maximise(counts, lambda metrics: metrics.value(held), ranking.lowest)
+    best = _maximise(counter, lambda metrics: metrics.value(held), ranking.lowest)
     assert best is not None
     raise _out_of_reach(name, minimum, ranking, best)
 
@@ -140,31 +137,33 @@ def _out_of_reach(name: str, minimum: float, ranking: Ranking, best_cut: float) 
     best = float(share(*ranking.above(best_cut)))
     return InputError(
         f"{name}={minimum:g} is out of reach. The best {name.removeprefix('min_')} at any "
-        f"threshold is {np.floor(best * 1e4 + HAIR * 1e4) / 1e4:g} ({percent(best, 1)}), at "
+        f"threshold is {np.floor(best * 1e4 + TOLERANCE * 1e4) / 1e4:g} ({percent(best, 1)}), at "
         f"{exact(ranking.threshold_for(best_cut, best_cut))}. Ask for that or less."
     )
 
 
-def _maximise(counts: BinaryCounts, objective: Objective, near: float) -> float | None:
+def _maximise(counter: BinaryCounter, objective: Objective, near: float) -> float | None:
     """Find the best cut for an objective that likes true positives and dislikes false ones.
 
     Such an objective peaks at a positive's score, or at flagging all or nothing. A block of those
     scores can do no better than its most true positives with its fewest false ones, which rules
     out nearly every block unseen.
     """
-    positives, negatives = counts.ranking.ladders
+    positives, negatives = counter.ranking.parts
 
     def evaluate(for_positives: Floats, for_negatives: Floats) -> Floats:
         ranks = positives.rank(for_positives), negatives.rank(for_negatives)
-        values = objective(Metrics(counts.dataset, counts.confusion_at_ranks(*ranks)))
+        values = objective(Metrics(counter.dataset, counter.confusion_at_ranks(*ranks)))
         return np.where(np.isnan(values), -np.inf, values)
 
     starts = np.arange(0, len(positives), BLOCK)
     firsts = positives.scores[starts]
     lasts = positives.scores[np.minimum(starts + BLOCK, len(positives)) - 1]
-    ends = np.array([counts.ranking.lowest, np.inf])
+    ends = np.array([counter.ranking.lowest, np.inf])
     known = np.append(firsts, ends)
-    promising: Integers = starts[evaluate(firsts, lasts) >= evaluate(known, known).max() - HAIR]
+    promising: Integers = starts[
+        evaluate(firsts, lasts) >= evaluate(known, known).max() - TOLERANCE
+    ]
 
     ranks = (promising[:, None] + np.arange(BLOCK)).ravel()
     cuts = np.append(positives.scores[ranks[ranks < len(positives)]], ends)
@@ -175,7 +174,7 @@ def _maximise(counts: BinaryCounts, objective: Objective, near: float) -> float 
 def _nearest_best(cuts: Floats, values: Floats, near: float) -> float | None:
     if not np.isfinite(values).any():
         return None
-    best = cuts[values >= np.nanmax(values) - HAIR]
+    best = cuts[values >= np.nanmax(values) - TOLERANCE]
     return float(best[np.abs(best / 2 - near / 2).argmin()])  # halves cannot overflow
 
 
@@ -185,19 +184,19 @@ def _most_coverage(ranking: Ranking, minimum: float) -> float:
     # Accuracy rises only as a floor passes a wrong answer, so try the floors just past those.
     peaks = np.append(ranking.lowest, np.nextafter(wrong[wrong < ranking.highest], np.inf))
     accuracy = share(*ranking.above(peaks))
-    meets = accuracy >= minimum - HAIR
+    meets = accuracy >= minimum - TOLERANCE
     if not meets.any():
         raise _out_of_reach("min_accuracy", minimum, ranking, float(peaks[np.nanargmax(accuracy)]))
     return float(peaks[meets.argmax()])
 
 
-def _best_for_all_labels(counts: MultilabelCounts, metric: str, near: float) -> float | None:
+def _best_for_all_labels(counter: MultilabelCounter, metric: str, near: float) -> float | None:
     """Try each score of a label that applies: every multilabel metric peaks at one of those."""
-    cuts = np.append(np.unique(counts.ranking.good.scores), np.inf)
-    pooled = not metric.endswith(("_macro", "_weighted"))
-    step = BATCH * 64 // (1 if pooled else len(counts.dataset.classes))
+    cuts = np.append(np.unique(counter.ranking.good.scores), np.inf)
+    pooled = METRICS[metric].pools_labels
+    step = BATCH * 64 // (1 if pooled else len(counter.dataset.classes))
     values = [
-        Metrics(counts.dataset, counts.confusion(batch, pooled)).value(metric)
+        Metrics(counter.dataset, counter.confusion(batch, pooled)).value(metric)
         for batch in np.split(cuts, range(step, len(cuts), step))
     ]
     return _nearest_best(cuts, np.concatenate(values), near)

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
-
-import numpy as np
 
 from accviz._analyses.study import Study
 from accviz._arrays import Floats
-from accviz._counts.interface import CONFIDENT, Slice
+from accviz._counts.interface import Slice
 from accviz._metrics.intervals import Estimate, proportion, share
 from accviz._tally import ratio
-from accviz._wording import amount, counted, percent
 
 DEFAULT_SHARE = 0.05
 
@@ -52,7 +48,7 @@ class UnsureRows:
     """One share's slice at each of several thresholds."""
 
     share: float
-    counts: Slice
+    tallies: Slice
     rows: Floats
     accuracy: Estimate
     expected: Floats
@@ -71,36 +67,6 @@ class UnsureRows:
             error_share=float(self.error_share[stop]),
         )
 
-    def sentence(self, stop: int = 0) -> str:
-        """Say how the slice does, beside what its scores expect."""
-        found = self.record(stop)
-        if math.isnan(found.accuracy):
-            return "No rows are left to judge."
-        are, their, hold = ("is", "its", "holds") if found.n == 1 else ("are", "their", "hold")
-        rows = "row" if found.n == 1 else counted(found.n, "row")
-        text = f"The least sure {rows} {are} right {percent(found.accuracy)} of the time"
-        if not math.isnan(found.expected_accuracy):
-            verdict = "about as"
-            if found.expected_accuracy > found.high + 1e-9:
-                verdict = "less than"
-            elif found.expected_accuracy < found.low - 1e-9:
-                verdict = "more than"
-            text += f", {verdict} {their} scores expect ({percent(found.expected_accuracy)}),"
-        if math.isnan(found.error_share):
-            return text.rstrip(",") + "."
-        return f"{text} and {hold} {percent(found.error_share)} of all errors."
-
-    def sure_errors(self, stop: int = 0) -> tuple[str, str]:
-        """Count the confidently wrong, as a subject and the rest of its sentence."""
-        rows = float(self.counts.sure_errors.rows[stop])
-        if not rows:
-            return "", ""
-        is_one = amount(rows) == "1"
-        how = f"with {percent(CONFIDENT)} confidence or more"
-        if math.isnan(self.counts.expected[stop]):
-            how = "in the surer half of the rows"
-        return counted(rows, "other error"), f"{'was' if is_one else 'were'} made {how}."
-
 
 def unsure_rows(study: Study, thresholds: Floats, shares: tuple[float, ...]) -> list[UnsureRows]:
     """Judge each share's slice at each threshold."""
@@ -108,17 +74,12 @@ def unsure_rows(study: Study, thresholds: Floats, shares: tuple[float, ...]) -> 
     return [
         UnsureRows(
             of_rows,
-            counts,
-            rows=(counts.right + counts.wrong).rows,
-            accuracy=proportion(counts.right, counts.wrong),
-            expected=ratio(counts.expected, (counts.right + counts.wrong).weight).clip(0, 1),
-            rest=proportion(counts.rest_right, counts.rest_wrong),
-            error_share=share(counts.wrong, counts.rest_wrong),
+            tallies,
+            rows=(tallies.right + tallies.wrong).rows,
+            accuracy=proportion(tallies.right, tallies.wrong),
+            expected=ratio(tallies.expected, (tallies.right + tallies.wrong).weight).clip(0, 1),
+            rest=proportion(tallies.rest_right, tallies.rest_wrong),
+            error_share=share(tallies.wrong, tallies.rest_wrong),
         )
-        for of_rows, counts in zip(shares, slices, strict=True)
+        for of_rows, tallies in zip(shares, slices, strict=True)
     ]
-
-
-def unsure_rows_at(study: Study, threshold: float, of_rows: float = DEFAULT_SHARE) -> UnsureRows:
-    """Judge one share's slice at one threshold."""
-    return unsure_rows(study, np.array([threshold]), (of_rows,))[0]

@@ -6,18 +6,15 @@ import math
 
 import numpy as np
 
-from accviz._counts.interface import SliderCounts
+from accviz._counts.interface import SliderCounter
 from accviz._counts.ranking import Ranking, reproducing_range
 from accviz._inputs.dataset import Dataset
-from accviz._tally import HAIR
+from accviz._tally import TOLERANCE
 
 
-def default_threshold(counts: SliderCounts) -> float:
-    """Defer nothing, or give the user's own predictions, or take the scores' natural cut."""
-    dataset, ranking, natural = counts.dataset, counts.ranking, counts.scores.natural_cut
-    if dataset.task == "multiclass":
-        is_probability = counts.scores.kind == "probability" and ranking.lowest >= 0
-        return 0.0 if is_probability else _just_below(ranking)
+def default_threshold(counter: SliderCounter) -> float:
+    """Give the user's own predictions, or take the scores' natural cut."""
+    dataset, ranking, natural = counter.dataset, counter.ranking, counter.scores.natural_cut
     if dataset.predicted is not None:
         above, at_most = reproducing_range(dataset)
         if above < ranking.cuts(natural) <= at_most:
@@ -31,14 +28,14 @@ def has_natural_cut(dataset: Dataset) -> bool:
     scores = dataset.scores
     if scores is None or scores.declared or scores.kind == "probability":
         return True
-    if dataset.task == "multiclass" or dataset.predicted is not None:
-        return True
-    return bool(scores.values.min() < 0 < scores.values.max())
+    return dataset.predicted is not None or bool(scores.values.min() < 0 < scores.values.max())
 
 
-def _just_below(ranking: Ranking) -> float:
-    """Give a short decimal that defers nothing, and is still near the lowest score."""
-    lowest = ranking.lowest
+def lowest_floor(counter: SliderCounter) -> float:
+    """Give 0 for probabilities; else a short decimal just under the lowest score."""
+    ranking, lowest = counter.ranking, counter.ranking.lowest
+    if counter.scores.kind == "probability" and lowest >= 0:
+        return 0.0
     slack = ranking.highest / 100 - lowest / 100 or abs(lowest) / 100 or 1.0
     return ranking.threshold_within(lowest - slack, lowest, lowest)
 
@@ -46,7 +43,7 @@ def _just_below(ranking: Ranking) -> float:
 def _matching_prevalence(ranking: Ranking) -> float:
     """Give the threshold that flags as nearly as many rows as are positive."""
     positives = ranking.good.total.weight
-    (enough,) = ranking.score_from_top(np.array([positives * (1 - HAIR)]), by_weight=True)
+    (enough,) = ranking.score_from_top(np.array([positives * (1 - TOLERANCE)]), by_weight=True)
     cuts = np.array([enough, math.nextafter(enough, math.inf)])
     good, bad = ranking.above(cuts)
     cut = cuts[np.abs((good + bad).weight - positives).argmin()]

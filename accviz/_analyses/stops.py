@@ -1,14 +1,16 @@
-"""Choose the slider's stops."""
+"""Choose the slider's stops, and the thresholds that it recommends."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from accviz._analyses.axes import Axis, choose_axes
-from accviz._analyses.goals import Goal, best_threshold
+from accviz._analyses.goals import Goal, best_threshold, threshold_at
+from accviz._analyses.guarantees import safe_cuts
 from accviz._analyses.study import NO_THRESHOLD, Study
 from accviz._arrays import Floats
 from accviz._counts.ranking import Ranking
@@ -16,7 +18,7 @@ from accviz._counts.ranking import Ranking
 # With an axis's round values and the optima, these make about 500 stops.
 QUANTILE_STOPS = 170
 RARE_QUANTILE_STOPS = 80  # among the rarer half: the positives, or the errors
-FEWEST_STOPS = 12
+MIN_STOPS = 12
 
 # What a page can afford: cells of per-class counts, passes over a multilabel score, and changes
 # to the matrix. Past any of them it gets fewer stops.
@@ -24,42 +26,55 @@ CLASS_BUDGET = 200_000
 MULTILABEL_BUDGET = 400_000_000
 CHANGE_BUDGET = 300_000
 
-# The curve marks each optimum, and a click goes to it.
-OPTIMA = {"binary": ("balanced_accuracy", "f1"), "multilabel": ("f1_micro", "accuracy")}
+# The page knows a safe threshold for each of these percentages, and rounds a typed goal up to one.
+SAFE_PERCENTS = (*range(1, 100), 99.5, 99.8, 99.9)
+SAFE_CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
 class Stops:
-    """The thresholds at which the page has numbers. The first axis is the one that it opens on."""
+    """Where a study's slider can go. Each part is worked out when it is first needed."""
 
-    thresholds: Floats
-    axes: tuple[Axis, ...] = ()
-    optima: tuple[tuple[str, float], ...] = ()
+    study: Study
 
+    @cached_property
+    def axes(self) -> tuple[Axis, ...]:
+        """The scales on which thresholds are drawn. The page opens on the first."""
+        return choose_axes(self.study)
 
-def choose_stops(study: Study) -> Stops:
-    """Mix round values, quantiles of the scores, the optima, the start and both extremes."""
-    if not study.has_slider:
-        return Stops(np.array([NO_THRESHOLD]))
-    ranking = study.ranking
-    axes = choose_axes(study)
-    optima = tuple(
-        (name, best_threshold(study, Goal(name)))
-        for name in OPTIMA.get(study.dataset.task, ())
-        if ranking.good.total.weight and ranking.bad.total.weight
-    )
-    extremes = [study.default]
-    if study.dataset.task != "multiclass":
-        extremes += _extremes(ranking, axes)
-    needed = np.array([study.start, *extremes, *(value for _, value in optima)])
+    @cached_property
+    def optima(self) -> dict[str, float]:
+        """The best threshold for each metric that the curve marks."""
+        study = self.study
+        has_both = all(part.total.weight for part in study.ranking.parts)
+        return {name: best_threshold(study, Goal(name)) for name in study.task.optima if has_both}
 
-    round_values = np.concatenate([axis.round_values for axis in axes])
-    if ranking.grid is not None:
-        round_values = np.array([ranking.snap(value) for value in round_values])
-    others = np.union1d(round_values, _quantiles(ranking, study.default))
-    if study.dataset.task == "multiclass":  # floors under every score are all the same floor
-        others = others[(others > ranking.lowest) | np.isin(others, axes[0].ticks)]
-    return Stops(_affordable(study, needed, others), axes, optima)
+    @cached_property
+    def safe(self) -> dict[str, list[tuple[float, float | None]]]:
+        """For each metric, (percentage, the threshold that holds it on new data, if any does)."""
+        study, minimums, found = self.study, np.array(SAFE_PERCENTS) / 100, {}
+        for metric, *_ in study.task.minimums:
+            cuts = safe_cuts(study.ranking, f"min_{metric}", minimums, SAFE_CONFIDENCE).tolist()
+            shown = {cut: threshold_at(study, cut) for cut in set(cuts) if not np.isnan(cut)}
+            found[metric] = list(zip(SAFE_PERCENTS, map(shown.get, cuts), strict=True))
+        return found
+
+    @cached_property
+    def thresholds(self) -> Floats:
+        """Round values, quantiles of the scores, the optima, the start and both extremes."""
+        study = self.study
+        if not study.has_slider:
+            return np.array([NO_THRESHOLD])
+        ranking, needed = study.ranking, [study.start, study.default, *self.optima.values()]
+        round_values = np.concatenate([axis.round_values for axis in self.axes])
+        if ranking.grid is not None:
+            round_values = np.array([ranking.snap(value) for value in round_values])
+        others = np.union1d(round_values, _quantiles(ranking, study.default))
+        if study.task.defers:  # floors under every score are all the same floor
+            others = others[(others > ranking.lowest) | np.isin(others, self.axes[0].ticks)]
+        else:
+            needed += _extremes(ranking, self.axes)
+        return _affordable(study, np.array(needed), others)
 
 
 def _extremes(ranking: Ranking, axes: tuple[Axis, ...]) -> list[float]:
@@ -78,24 +93,24 @@ def _extremes(ranking: Ranking, axes: tuple[Axis, ...]) -> list[float]:
 def _affordable(study: Study, needed: Floats, others: Floats) -> Floats:
     dataset = study.dataset
     most = CLASS_BUDGET // len(dataset.classes)
-    if dataset.task == "multilabel":
+    if study.task.has_label_sets:
         most = min(most, MULTILABEL_BUDGET // (dataset.true.size + 20 * len(dataset.true)))
-    most = min(max(most, FEWEST_STOPS), len(others))
+    most = min(max(most, MIN_STOPS), len(others))
     while True:
         chosen = np.linspace(0, len(others) - 1, most).round().astype(int)
         thresholds = np.union1d(needed, others[chosen])
-        if dataset.task != "multiclass" or most <= FEWEST_STOPS:
+        if not study.task.defers or most <= MIN_STOPS:
             return thresholds
-        if np.count_nonzero(study.counts.cells(thresholds).stop) <= CHANGE_BUDGET:
+        if np.count_nonzero(study.counter.cells(thresholds).stop) <= CHANGE_BUDGET:
             return thresholds
-        most = max(most // 2, FEWEST_STOPS)
+        most = max(most // 2, MIN_STOPS)
 
 
 def _quantiles(ranking: Ranking, near: float) -> list[float]:
     """Give a short decimal between each two neighbouring quantiles."""
     amounts = np.linspace(0, 1, QUANTILE_STOPS + 1) * ranking.total.rows
     scores = ranking.score_from_top(np.maximum(amounts.round(), 1))
-    rare = min(ranking.ladders, key=lambda ladder: float(ladder.total.rows))
+    rare = min(ranking.parts, key=lambda part: float(part.total.rows))
     if len(rare):
         rows = np.linspace(0, float(rare.total.rows) - 1, RARE_QUANTILE_STOPS).round().clip(0)
         ranks = rows if rare.running is None else rare.running.rows.searchsorted(rows, "right") - 1

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from accviz._counts.binary import BinaryCounts
-from accviz._counts.interface import Counts
-from accviz._counts.multiclass import FloorCounts, LabelCounts
-from accviz._counts.multilabel import LabelSetCounts, MultilabelCounts
+from accviz._counts.binary import BinaryCounter
+from accviz._counts.interface import Counter
+from accviz._counts.multiclass import FloorCounter, LabelCounter
+from accviz._counts.multilabel import LabelSetCounter, MultilabelCounter
 from accviz._counts.ranking import reproducing_range
 from accviz._inputs.dataset import Dataset
 
 
-def count(dataset: Dataset) -> Counts:
+def counter_for(dataset: Dataset) -> Counter:
     """Choose how to count. Scores get a slider, unless no threshold gives the predictions."""
     scores, predicted = dataset.scores, dataset.predicted
     if scores is None:
@@ -21,7 +21,7 @@ def count(dataset: Dataset) -> Counts:
         above, at_most = reproducing_range(dataset)
         has_slider = above < at_most
     if dataset.task == "multilabel":
-        return MultilabelCounts(dataset) if has_slider else LabelSetCounts(dataset)
+        return MultilabelCounter(dataset) if has_slider else LabelSetCounter(dataset)
     if not has_slider:
-        return LabelCounts(dataset)
-    return BinaryCounts(dataset) if dataset.task == "binary" else FloorCounts(dataset)
+        return LabelCounter(dataset)
+    return BinaryCounter(dataset) if dataset.task == "binary" else FloorCounter(dataset)

@@ -7,17 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from accviz._arrays import Floats, Integers
+from accviz._cells import Cells
 from accviz._counts.interface import (
     ALL_ROWS,
     CONFIDENT,
     UNSURE_SHARE_OF_MARGINS,
-    Cells,
     Confusion,
     Decisions,
     Doubt,
     RowChoice,
     Slice,
-    SliderCounts,
+    SliderCounter,
     one_label_confusion,
 )
 from accviz._counts.ranking import Ranking
@@ -26,8 +26,8 @@ from accviz._inputs.dataset import Dataset
 from accviz._tally import Tally
 
 
-class BinaryCounts(SliderCounts):
-    """Two sorted ladders of scores, so that a threshold costs two binary searches."""
+class BinaryCounter(SliderCounter):
+    """Two arrays of sorted scores, so that a threshold costs two binary searches."""
 
     def __init__(self, dataset: Dataset) -> None:
         super().__init__(dataset)
@@ -45,7 +45,7 @@ class BinaryCounts(SliderCounts):
 
     def confusion_at_ranks(self, missed: Integers, passed: Integers) -> Confusion:
         """Count where so many positives and so many negatives lie under the threshold."""
-        positives, negatives = self.ranking.ladders
+        positives, negatives = self.ranking.parts
         tn, fp = negatives.below(passed), negatives.above(passed)
         fn, tp = positives.below(missed), positives.above(missed)
         order = 1 if self.positive else -1
@@ -96,10 +96,10 @@ class BinaryCounts(SliderCounts):
     def _slice(
         self, cuts: Floats, low: Floats, high: Floats, sure_below: Floats, sure_above: Floats
     ) -> Slice:
-        positives, negatives = self.ranking.ladders
+        positives, negatives = self.ranking.parts
         (p_low, p_cut, p_high), (n_low, n_cut, n_high) = (
-            (ladder.rank(low), ladder.rank(cuts), ladder.rank(high, "right"))
-            for ladder in (positives, negatives)
+            (part.rank(low), part.rank(cuts), part.rank(high, "right"))
+            for part in (positives, negatives)
         )
         missed, passed = positives.between(p_low, p_cut), negatives.between(n_low, n_cut)
 
@@ -107,8 +107,8 @@ class BinaryCounts(SliderCounts):
         if self.scores.kind == "probability":
             # A flagged row is right with its probability, and any other with 1 less it.
             expected = (missed + passed).weight + sum(
-                ladder.probability_between(cut, top) - ladder.probability_between(bottom, cut)
-                for ladder, bottom, cut, top in (
+                part.probability_between(cut, top) - part.probability_between(bottom, cut)
+                for part, bottom, cut, top in (
                     (positives, p_low, p_cut, p_high),
                     (negatives, n_low, n_cut, n_high),
                 )

@@ -1,4 +1,4 @@
-"""What every task's counts can answer, and the records that hold the answers.
+"""What every task's counter can answer, and the records that hold the answers.
 
 Arrays run over thresholds along their last axis. Where there is no slider, the threshold is NaN
 and changes nothing.
@@ -14,6 +14,7 @@ from typing import TypeAlias
 import numpy as np
 
 from accviz._arrays import Array, Floats, Integers, Mask
+from accviz._cells import Cells
 from accviz._counts.ranking import Ranking
 from accviz._decimals import as_compared
 from accviz._inputs.dataset import Dataset, Scores
@@ -59,6 +60,11 @@ class Confusion:
         """The rows that got an answer."""
         return self.right + self.wrong
 
+    @property
+    def baseline_wrong(self) -> Tally:
+        """The rows that the baseline gets wrong."""
+        return self.total - self.baseline_right
+
 
 def one_label_confusion(
     hits: Tally, misses: Tally, false_alarms: Tally, deferred: Tally | None = None
@@ -71,39 +77,6 @@ def one_label_confusion(
     return Confusion(
         hits, misses, false_alarms, right, wrong, commonest, support[at], misses[at], deferred
     )
-
-
-@dataclass(frozen=True)
-class Cells:
-    """A matrix along rising thresholds, as the cells that take a new value at each."""
-
-    shape: tuple[int, int]
-    stop: Integers  # ascending; every cell is 0 until it is listed
-    cell: Integers  # row * width + column
-    value: Array
-
-    @classmethod
-    def from_dense(cls, matrices: Array) -> Cells:
-        """Keep what changes in an array of (rows, columns, thresholds)."""
-        height, width, n_stops = matrices.shape
-        by_stop = matrices.reshape(-1, n_stops).T
-        stop, cell = np.nonzero(np.diff(by_stop, axis=0, prepend=0))
-        return cls((height, width), stop, cell, by_stop[stop, cell])
-
-    def worst_confusions(self) -> tuple[Integers, Integers, Array]:
-        """Give the true class, predicted class and value of the errors, largest first."""
-        true, predicted = np.divmod(self.cell, self.shape[1])
-        is_error = (true != predicted) & (predicted < self.shape[0]) & (self.value > 0)
-        errors = np.flatnonzero(is_error & (self.stop == 0))
-        errors = errors[np.argsort(-self.value[errors], kind="stable")]
-        return true[errors], predicted[errors], self.value[errors]
-
-    def first(self) -> Array:
-        """Give the whole matrix at the first threshold."""
-        matrix = np.zeros(self.shape, self.value.dtype)
-        listed = self.stop == 0
-        matrix.flat[self.cell[listed]] = self.value[listed]
-        return matrix
 
 
 @dataclass(frozen=True)
@@ -138,8 +111,8 @@ class Doubt:
     confidently_wrong: Mask
 
 
-class Counts(ABC):
-    """Counts of one dataset."""
+class Counter(ABC):
+    """Counts the right and wrong answers of one dataset."""
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
@@ -157,8 +130,8 @@ class Counts(ABC):
         """Decide each of these rows."""
 
 
-class SliderCounts(Counts):
-    """Counts that a threshold changes."""
+class SliderCounter(Counter):
+    """A counter whose answers a threshold changes."""
 
     @property
     def scores(self) -> Scores:

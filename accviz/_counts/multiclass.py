@@ -8,19 +8,19 @@ from functools import cached_property
 import numpy as np
 
 from accviz._arrays import Floats, Integers, Mask
+from accviz._cells import Cells
 from accviz._counts.bands import sum_of_earlier_bands, sum_of_later_bands, tally_by_band
 from accviz._counts.interface import (
     ALL_ROWS,
     CONFIDENT,
     UNSURE_SHARE_OF_MARGINS,
-    Cells,
     Confusion,
-    Counts,
+    Counter,
     Decisions,
     Doubt,
     RowChoice,
     Slice,
-    SliderCounts,
+    SliderCounter,
     one_label_confusion,
 )
 from accviz._counts.ranking import Ranking
@@ -29,7 +29,7 @@ from accviz._inputs.dataset import Dataset
 from accviz._tally import Tally, tally_by
 
 
-class LabelCounts(Counts):
+class LabelCounter(Counter):
     """Predicted labels, with no slider."""
 
     def __init__(self, dataset: Dataset) -> None:
@@ -72,7 +72,7 @@ class LabelCounts(Counts):
         return by(true, right), by(true, ~right), by(predicted, ~right)
 
 
-class FloorCounts(LabelCounts, SliderCounts):
+class FloorCounter(LabelCounter, SliderCounter):
     """Predicted classes with a confidence each. Rows under the threshold are deferred."""
 
     def __init__(self, dataset: Dataset) -> None:
@@ -155,7 +155,7 @@ class FloorCounts(LabelCounts, SliderCounts):
         return np.full_like(cuts, np.nextafter(self.cuts(CONFIDENT), 0))
 
     def _slice(self, cuts: Floats, high: Floats, sure_above: Floats) -> Slice:
-        right, wrong = self.ranking.ladders
+        right, wrong = self.ranking.parts
         right_run = right.rank(cuts), right.rank(high, "right")
         wrong_run = wrong.rank(cuts), wrong.rank(high, "right")
         expected = np.full(len(cuts), np.nan)

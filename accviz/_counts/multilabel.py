@@ -8,28 +8,28 @@ from typing import Any
 import numpy as np
 
 from accviz._arrays import Array, Floats, Integers, Mask
+from accviz._cells import Cells
 from accviz._counts.bands import sum_of_earlier_bands, sum_of_later_bands, tally_by_band
 from accviz._counts.interface import (
     ALL_ROWS,
     CONFIDENT,
     UNSURE_SHARE_OF_MARGINS,
-    Cells,
     Confusion,
-    Counts,
+    Counter,
     Decisions,
     Doubt,
     RowChoice,
     Slice,
-    SliderCounts,
+    SliderCounter,
 )
 from accviz._counts.ranking import Ranking
 from accviz._counts.windows import rounding_slack
-from accviz._tally import HAIR, Tally, heaviest, ratio, tally_by
+from accviz._tally import TOLERANCE, Tally, heaviest, ratio, tally_by
 
 CELL_NAMES = ("tn", "fp", "fn", "tp")
 
 
-class LabelSetCounts(Counts):
+class LabelSetCounter(Counter):
     """Predicted sets of labels, with no slider. Arrays here are (labels, rows), to sum quickly."""
 
     def confusion(self, thresholds: Floats, pooled: bool = False) -> Confusion:
@@ -74,9 +74,9 @@ class LabelSetCounts(Counts):
 
     def cells(self, thresholds: Floats) -> Cells:
         """Give a row a label, with the columns of `CELL_NAMES`."""
-        counts = self.confusion(thresholds)
-        passed = counts.total - counts.support - counts.false_alarms
-        cells = passed, counts.false_alarms, counts.misses, counts.hits
+        confusion = self.confusion(thresholds)
+        passed = confusion.total - confusion.support - confusion.false_alarms
+        cells = passed, confusion.false_alarms, confusion.misses, confusion.hits
         return Cells.from_dense(np.stack([each.weight for each in cells], axis=1))
 
     def decisions(self, threshold: float, rows: RowChoice = ALL_ROWS) -> Decisions:
@@ -127,7 +127,7 @@ class LabelSetCounts(Counts):
         return self.dataset.weights[rows].sum()
 
 
-class MultilabelCounts(LabelSetCounts, SliderCounts):
+class MultilabelCounter(LabelSetCounter, SliderCounter):
     """A score for each label, all cut by one threshold."""
 
     @cached_property
@@ -169,7 +169,7 @@ class MultilabelCounts(LabelSetCounts, SliderCounts):
         else:
             order = distance.argsort()
             rising, held = distance[order], np.cumsum(self._weight[order])
-        wanted = np.array([*shares, UNSURE_SHARE_OF_MARGINS]) * held[-1] * (1 - HAIR)
+        wanted = np.array([*shares, UNSURE_SHARE_OF_MARGINS]) * held[-1] * (1 - TOLERANCE)
         reach = rising[held.searchsorted(wanted)]
         reach += rounding_slack(np.abs(centre) + reach, self.ranking.dtype)
 

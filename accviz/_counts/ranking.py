@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from accviz._arrays import Array, Floats, Mask
-from accviz._counts.ladder import Ladder
+from accviz._counts.sorted_scores import SortedScores
 from accviz._decimals import as_compared, shortest_decimal
 from accviz._inputs.dataset import Dataset, Scores
 from accviz._tally import Tally
@@ -22,8 +22,8 @@ class Ranking:
     A *cut* is a threshold as NumPy compares it with the scores: rounded to their float type.
     """
 
-    good: Ladder
-    bad: Ladder
+    good: SortedScores
+    bad: SortedScores
     dtype: np.dtype[Any]
     grid: Floats | None = None  # the only thresholds at which binned scores count exactly
 
@@ -32,26 +32,26 @@ class Ranking:
         """Split and sort the scores."""
         values, good = scores.values.ravel(), is_good.ravel()
         return cls(
-            Ladder.of(values, good, weights, scores.means),
-            Ladder.of(values, ~good, weights, scores.means),
+            SortedScores.of(values, good, weights, scores.means),
+            SortedScores.of(values, ~good, weights, scores.means),
             values.dtype,
             scores.grid,
         )
 
     @property
-    def ladders(self) -> tuple[Ladder, Ladder]:
-        """Both halves."""
+    def parts(self) -> tuple[SortedScores, SortedScores]:
+        """The good rows and the bad ones."""
         return self.good, self.bad
 
     @cached_property
     def lowest(self) -> float:
         """The lowest score."""
-        return float(min(ladder.scores[0] for ladder in self.ladders if len(ladder)))
+        return float(min(part.scores[0] for part in self.parts if len(part)))
 
     @cached_property
     def highest(self) -> float:
         """The highest score."""
-        return float(max(ladder.scores[-1] for ladder in self.ladders if len(ladder)))
+        return float(max(part.scores[-1] for part in self.parts if len(part)))
 
     @cached_property
     def total(self) -> Tally:
@@ -72,10 +72,10 @@ class Ranking:
 
     def score_from_top(self, amounts: Array, by_weight: bool = False) -> Floats:
         """Find the highest cuts that keep at least these amounts of rows, or else the lowest."""
-        below = Ladder.weight_below if by_weight else Ladder.rows_below
-        total = sum(below(ladder, np.asarray(len(ladder))) for ladder in self.ladders)
+        below = SortedScores.weight_below if by_weight else SortedScores.rows_below
+        total = sum(below(part, np.asarray(len(part))) for part in self.parts)
         found = np.full(len(amounts), self.lowest)
-        for own, other in (self.ladders, self.ladders[::-1]):
+        for own, other in (self.parts, self.parts[::-1]):
             low, high = np.full(len(amounts), -1), np.full(len(amounts), len(own))
             for _ in range(len(own).bit_length()):
                 middle = np.maximum((low + high) // 2, 0)
@@ -88,12 +88,12 @@ class Ranking:
     def threshold_for(self, cut: float, near: float) -> float:
         """Give the shortest decimal that splits the rows as `cut` does."""
         above, at_most = -np.inf, np.inf
-        for ladder in self.ladders:
-            rank = int(ladder.rank(cut))
+        for part in self.parts:
+            rank = int(part.rank(cut))
             if rank > 0:
-                above = max(above, ladder.scores[rank - 1])
-            if rank < len(ladder):
-                at_most = min(at_most, ladder.scores[rank])
+                above = max(above, part.scores[rank - 1])
+            if rank < len(part):
+                at_most = min(at_most, part.scores[rank])
         return self.threshold_within(float(above), float(at_most), near)
 
     def threshold_within(self, above: float, at_most: float, near: float) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 
 from accviz._arrays import Array, Floats, Integers
 from accviz._counts.ranking import Ranking
-from accviz._tally import HAIR
+from accviz._tally import TOLERANCE
 
 # Guesses at a window's reach, before plain halving. Each stays this share of the range inside it,
 # so that a near miss is followed by one on the other side.
@@ -33,7 +33,7 @@ def window(
     drop out once one doubtful row is left. Floats of one sign sort as their bits do, so halving
     on the bits then finds the exact reach in 64 more at most, however the scores lie.
     """
-    centre, cuts, wanted = np.broadcast_arrays(ranking.centre(cuts), cuts, wanted * (1 - HAIR))
+    centre, cuts, wanted = np.broadcast_arrays(ranking.centre(cuts), cuts, wanted * (1 - TOLERANCE))
     shape = centre.shape
     centre, cuts, wanted = centre.ravel(), cuts.ravel(), wanted.ravel()
 
@@ -43,7 +43,7 @@ def window(
     # The first row is a reach, as bits, that is too short, and the second one that is enough.
     longest = np.float64(2 * (ranking.highest - ranking.lowest)).view(np.int64)
     bits = np.repeat([[-1], [longest]], len(cuts), axis=1)
-    n_scores = np.repeat([[-1], [sum(map(len, ranking.ladders)) + 1]], len(cuts), axis=1)
+    n_scores = np.repeat([[-1], [sum(map(len, ranking.parts)) + 1]], len(cuts), axis=1)
     weights = np.repeat([[0.0], [float(ranking.total.weight)]], len(cuts), axis=1)
     unsettled = np.arange(len(cuts))
     steps = count()
@@ -78,9 +78,9 @@ def _contents(ranking: Ranking, low: Floats, high: Floats) -> tuple[Any, Any]:
     """Give the weight and the number of scores in each window."""
     weight: Any = 0
     n_scores: Any = 0
-    for ladder in ranking.ladders:
-        first, last = ladder.rank(low), ladder.rank(high, "right")
-        weight += ladder.weight_below(last) - ladder.weight_below(first)
+    for part in ranking.parts:
+        first, last = part.rank(low), part.rank(high, "right")
+        weight += part.weight_below(last) - part.weight_below(first)
         n_scores += last - first
     return weight, n_scores
 
@@ -88,8 +88,8 @@ def _contents(ranking: Ranking, low: Floats, high: Floats) -> tuple[Any, Any]:
 def _farthest(ranking: Ranking, centre: Floats, low: Floats, high: Floats) -> Floats:
     """Give the distance to the farthest score in each window."""
     reach = np.zeros(len(centre))
-    for ladder in filter(len, ranking.ladders):
-        first, last = ladder.rank(low), ladder.rank(high, "right")
-        outer = ladder.scores.take([first, last - 1], mode="clip")
+    for part in filter(len, ranking.parts):
+        first, last = part.rank(low), part.rank(high, "right")
+        outer = part.scores.take([first, last - 1], mode="clip")
         reach = np.where(last > first, np.maximum(reach, np.abs(outer - centre).max(axis=0)), reach)
     return reach

@@ -14,13 +14,13 @@ from accviz._errors import InputError, check_choice
 from accviz._inputs import alignment, indicators
 from accviz._inputs.classes import (
     ClassOptions,
-    Columns,
+    ColumnLayout,
     LabelList,
     read_declared,
     settle_classes,
 )
 from accviz._inputs.containers import unwrap
-from accviz._inputs.dataset import Classes, Dataset, Origin, Rows, Scores, Task
+from accviz._inputs.dataset import Classes, Dataset, Origin, Rows, Scores, TaskName
 from accviz._inputs.features import read_features
 from accviz._inputs.labels import Labels, check_not_identifiers, read_labels
 from accviz._inputs.numeric import (
@@ -66,7 +66,7 @@ class Source:
 
 @dataclass(frozen=True)
 class _Outcomes:
-    task: Task
+    task: TaskName
     classes: Classes
     true: Array
     predicted: Array | None
@@ -274,9 +274,9 @@ def _single_label(
         scores, codes = class_scores(given.values, classes, codes, score_kind)
     elif given is not None:
         scores = independent_scores(given.values, score_kind)
-    task: Task = "multiclass" if classes.positive is None else "binary"
+    task: TaskName = "multiclass" if classes.positive is None else "binary"
     return _Outcomes(task, classes, true.recode(classes.labels), codes, scores)
 
 
-def _shape(numbers: Numbers) -> Columns:
-    return Columns(numbers.argument, numbers.values[0].size, numbers.columns)
+def _shape(numbers: Numbers) -> ColumnLayout:
+    return ColumnLayout(numbers.argument, numbers.values[0].size, numbers.columns)

@@ -16,7 +16,7 @@ from accviz._errors import InputError, listing, suggestion
 from accviz._inputs.column_names import match_names, names_contradict
 from accviz._inputs.containers import unwrap
 from accviz._inputs.dataset import Classes
-from accviz._inputs.labels import MOST_CLASSES, Labels, as_label, check_one_type, too_many_classes
+from accviz._inputs.labels import MAX_CLASSES, Labels, as_label, check_one_type, too_many_classes
 
 LabelList = tuple[Label, ...]
 
@@ -36,7 +36,7 @@ class ClassOptions:
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnLayout:
     """The shape of an argument that has one column a class. One lone column has width 1."""
 
     argument: str
@@ -60,7 +60,7 @@ def read_declared(classes: object) -> LabelList | None:
     check_one_type(labels, "classes")
     if not labels:
         raise InputError("classes is empty. List the labels, or leave it out.")
-    if len(labels) > MOST_CLASSES:
+    if len(labels) > MAX_CLASSES:
         raise too_many_classes("classes", len(labels))
     label, times = Counter(labels).most_common(1)[0]
     if times > 1:
@@ -69,12 +69,12 @@ def read_declared(classes: object) -> LabelList | None:
 
 
 def settle_classes(
-    seen: Sequence[Labels], columns: Columns | None, options: ClassOptions
+    seen: Sequence[Labels], columns: ColumnLayout | None, options: ClassOptions
 ) -> Classes:
     """Work out the classes from the labels seen and the columns of scores."""
     _check_same_type(seen, options)
     labels = _known_labels(seen, columns, options)
-    if len(labels) > MOST_CLASSES:
+    if len(labels) > MAX_CLASSES:
         arguments = " with ".join(each.argument for each in (*seen, columns) if each is not None)
         raise too_many_classes(arguments, len(labels))
     if all(isinstance(value, bool) for value in seen[0].values) and set(labels) <= {0, 1}:
@@ -86,7 +86,7 @@ def settle_classes(
     if is_single_score and len(labels) != 2:
         raise _one_score_error(labels)
     if columns is None or is_single_score:
-        columns = Columns("y_score", len(labels))
+        columns = ColumnLayout("y_score", len(labels))
     return Classes(
         labels,
         names_of(labels, options),
@@ -97,7 +97,7 @@ def settle_classes(
     )
 
 
-def labels_of_scores(columns: Columns, labels: LabelList, options: ClassOptions) -> LabelList:
+def labels_of_scores(columns: ColumnLayout, labels: LabelList, options: ClassOptions) -> LabelList:
     """Say which class each column is for: by an estimator, by name, or by position."""
     if options.fitted is not None:
         return options.fitted
@@ -179,7 +179,7 @@ def _check_same_type(seen: Sequence[Labels], options: ClassOptions) -> None:
 
 
 def _known_labels(
-    seen: Sequence[Labels], columns: Columns | None, options: ClassOptions
+    seen: Sequence[Labels], columns: ColumnLayout | None, options: ClassOptions
 ) -> LabelList:
     """List every class in display order."""
     if options.declared is not None:
@@ -212,7 +212,7 @@ def _check_declared(sources: Iterable[tuple[str, LabelList]], declared: LabelLis
             )
 
 
-def _names_as_labels(columns: Columns | None, present: set[Label]) -> LabelList | None:
+def _names_as_labels(columns: ColumnLayout | None, present: set[Label]) -> LabelList | None:
     """Give the column names as labels, where every label seen is among them."""
     if columns is None or columns.names is None:
         return None

@@ -13,7 +13,7 @@ from accviz._arrays import Array, Floats, Integers, Label, Mask
 from accviz._errors import InputError, suggestion
 from accviz._tally import Tally
 
-Task: TypeAlias = Literal["binary", "multiclass", "multilabel"]
+TaskName: TypeAlias = Literal["binary", "multiclass", "multilabel"]
 ScoreKind: TypeAlias = Literal["probability", "margin"]
 
 
@@ -30,6 +30,13 @@ class Classes:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The names of a binary task's "positive" and "negative" class, to fill in a phrase."""
+        if self.positive is None:
+            return {}
+        return {"positive": self.names[self.positive], "negative": self.names[1 - self.positive]}
 
     def position(self, label: object, argument: str) -> int:
         """Find a label that the user named in `argument`."""
@@ -65,7 +72,7 @@ class ScoreDigest:
     log_loss: float  # NaN for margins
     brier: float
     rank_weights: Floats | None = None  # multiclass: weight whose true class came 1st, 2nd, ...
-    against_rest: tuple[Dataset, ...] = ()  # multiclass: each class as a binned binary problem
+    one_vs_rest: tuple[Dataset, ...] = ()  # multiclass: each class as a binned binary problem
 
 
 @dataclass(frozen=True)
@@ -109,7 +116,7 @@ class Origin:
     folds: pd.DataFrame | None = None
     fold_sizes: Tally | None = None
     most_tests: int = 1  # the most times that a splitter tested one row
-    recast: Literal["one of many", "negative class"] | None = None  # by one_vs_rest
+    singled_out: Literal["one of many", "negative class"] | None = None  # by one_vs_rest
     dropped: int = 0
     misaligned: tuple[str, str] | None = None  # two arguments whose pandas indexes disagree
 
@@ -118,7 +125,7 @@ class Origin:
 class Dataset:
     """Truth and predictions as class positions: (n,), or an (n, k) mask for multilabel."""
 
-    task: Task
+    task: TaskName
     classes: Classes
     true: Array
     predicted: Array | None  # None where only a threshold decides

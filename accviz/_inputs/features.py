@@ -12,7 +12,7 @@ import pandas as pd
 from accviz._errors import InputError
 
 # More unnamed columns than this are pixels or an embedding: a rule on one tells nobody anything.
-MOST_UNNAMED_COLUMNS = 200
+MAX_UNNAMED_COLUMNS = 200
 
 
 def read_features(features: object) -> pd.DataFrame:
@@ -35,7 +35,7 @@ def read_features(features: object) -> pd.DataFrame:
 def features_of(X: object) -> pd.DataFrame | None:
     """Read an estimator's input as features, or give None where it is no table."""
     shape = _shape(X)
-    is_wide = len(shape) == 2 and shape[1] > MOST_UNNAMED_COLUMNS
+    is_wide = len(shape) == 2 and shape[1] > MAX_UNNAMED_COLUMNS
     if is_wide and (not hasattr(X, "columns") or isinstance(X.columns, pd.RangeIndex)):
         return None
     if isinstance(X, pd.DataFrame) and all(isinstance(d, pd.SparseDtype) for d in X.dtypes):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,16 +28,20 @@ from accviz._tally import Tally
 # Seconds of fitting before a progress bar appears.
 PROGRESS_DELAY = 2.0
 
+# Gives metrics by name, from the truth, predictions, scores and weights of one side of a fold.
+FoldScorer = Callable[[Array, Array, Response, Array], dict[str, float]]
+
 
 @dataclass(frozen=True)
 class Plan:
-    """The arguments of `Report.from_cv` that say how to split and fit."""
+    """How `Report.from_cv` splits, fits and scores."""
 
     cv: Any
     groups: Any
     random_state: Any
     n_jobs: int | None
     response_method: str
+    score: FoldScorer
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,9 @@ def cross_validate(estimator: Any, X: Any, plan: Plan, arguments: Arguments) -> 
     splits = split_rows(rows, y, known.complete, plan.cv, plan.groups, plan.random_state)
 
     fits = Parallel(n_jobs=plan.n_jobs, return_as="generator")(
-        delayed(_fit_fold)(estimator, rows, y, weights.weight, split, plan.response_method)
+        delayed(_fit_fold)(
+            estimator, rows, y, weights.weight, split, plan.response_method, plan.score
+        )
         for split in splits
     )
     folds = list(tqdm(fits, "Fitting folds", len(splits), leave=False, delay=PROGRESS_DELAY))
@@ -130,7 +136,7 @@ def _read_known(arguments: Arguments) -> _Known:
 
 
 def _fit_fold(
-    estimator: Any, X: Any, y: Array, weight: Array, split: Split, response_method: str
+    estimator: Any, X: Any, y: Array, weight: Array, split: Split, method: str, score: FoldScorer
 ) -> _Fold:
     from sklearn.base import clone
     from sklearn.utils import _safe_indexing
@@ -150,44 +156,15 @@ def _fit_fold(
     scores: dict[str, float] = {}
     responses = {}
     for side, rows in (("test", test), ("train", train)):
-        response = estimators.respond(model, part(rows), response_method, trained_on)
+        response = estimators.respond(model, part(rows), method, trained_on)
         responses[side] = ranking = response
         # As scikit-learn's own scorer does: probabilities can tie where margins do not.
         has_both = response.method == "predict_proba" and hasattr(model, "decision_function")
-        if has_both and response_method == "auto" and len(response.fitted or ()) == 2:
+        if has_both and method == "auto" and len(response.fitted or ()) == 2:
             ranking = estimators.respond(model, part(rows), "decision_function", trained_on)
-        for name, value in _score(y[rows], response.predicted, ranking, weight[rows]).items():
+        for name, value in score(y[rows], response.predicted, ranking, weight[rows]).items():
             scores[f"{side}_{name}"] = value
     return _Fold(responses["test"], scores)
-
-
-def _score(y: Array, predicted: Array, ranking: Response, weight: Array) -> dict[str, float]:
-    """Score one side of a fold with the functions that `cross_validate` itself calls."""
-    from sklearn import metrics
-
-    if not weight.any():
-        return dict.fromkeys(_score(y, predicted, ranking, np.ones(len(y))), np.nan)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # about rare classes; the findings say it
-        scores = {"accuracy": metrics.accuracy_score(y, predicted, sample_weight=weight)}
-        if y.ndim == 1:
-            scores["balanced_accuracy"] = metrics.balanced_accuracy_score(
-                y, predicted, sample_weight=weight
-            )
-        scores["f1_macro"] = metrics.f1_score(y, predicted, average="macro", sample_weight=weight)
-    if ranking.scores is not None:
-        columns = ranking.scores.reshape(len(y), -1).T
-        labels = ranking.fitted or ()
-        members = list(y.T) if y.ndim == 2 else [y == label for label in labels]
-        if y.ndim == 1 and len(labels) == 2:
-            members, columns = members[-1:], columns[-1:]
-        areas = [
-            metrics.roc_auc_score(member, column, sample_weight=weight)
-            for member, column in zip(members, columns, strict=False)
-            if len(np.unique(member[weight > 0])) == 2
-        ]
-        scores["roc_auc"] = np.mean(areas) if areas else np.nan
-    return {name: float(value) for name, value in scores.items()}
 
 
 def _pool(responses: list[Response], order: Integers) -> Response:

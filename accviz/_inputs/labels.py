@@ -17,7 +17,7 @@ from accviz._errors import InputError
 from accviz._inputs.containers import Unwrapped
 
 # Over twice the 21,841 classes of the full ImageNet, the largest label set in common use.
-MOST_CLASSES = 50_000
+MAX_CLASSES = 50_000
 
 # Past this many classes, with this share of the rows each in a class of its own, nobody is
 # classifying.
@@ -25,7 +25,7 @@ FEW_CLASSES = 100
 NEARLY_ALL = 0.9
 
 # A column this long is first tried on its start, so that identifiers are refused at once.
-LONG_COLUMN = 10 * MOST_CLASSES
+LONG_COLUMN = 10 * MAX_CLASSES
 
 # An odd number near 2**32 over the golden ratio, whose powers scatter characters well.
 HASH_MULTIPLIER = 2_654_435_761
@@ -76,7 +76,7 @@ def read_labels(column: Unwrapped, declared: Iterable[Label] = ()) -> Labels:
     """Encode labels. Blank text is a gap, as in a spreadsheet, unless it is a declared class."""
     argument = column.argument
     if len(column.values) >= LONG_COLUMN:
-        start = column.values[: 2 * MOST_CLASSES]
+        start = column.values[: 2 * MAX_CLASSES]
         _check_distinct(_factorize(start)[1], argument, f", in its first {len(start):,} rows,")
     codes, distinct = _factorize(column.values)
     _check_distinct(distinct, argument)
@@ -138,7 +138,7 @@ def check_not_identifiers(labels: Labels, n_rows: float) -> None:
 def too_many_classes(
     argument: str,
     n_classes: int,
-    reason: str = f"the limit is {MOST_CLASSES:,}",
+    reason: str = f"the limit is {MAX_CLASSES:,}",
     cure: str = "Pass the column of class labels, or merge classes until they fit.",
 ) -> InputError:
     """Explain that a column is unlikely to hold classes."""
@@ -235,7 +235,7 @@ def _check_distinct(distinct: Array, argument: str, where: str = "") -> None:
         fractions = distinct[distinct != np.floor(distinct)]
         if len(fractions):
             raise _fraction_error(float(fractions[0]), argument)
-    if len(distinct) > MOST_CLASSES:
+    if len(distinct) > MAX_CLASSES:
         raise too_many_classes(argument + where, len(distinct))
 
 

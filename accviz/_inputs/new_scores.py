@@ -8,7 +8,7 @@ import numpy as np
 
 from accviz._arrays import Floats, Integers
 from accviz._errors import InputError, listing
-from accviz._inputs.classes import ClassOptions, Columns, labels_of_scores
+from accviz._inputs.classes import ClassOptions, ColumnLayout, labels_of_scores
 from accviz._inputs.containers import unwrap
 from accviz._inputs.dataset import Classes
 from accviz._inputs.numeric import read_numbers
@@ -42,7 +42,7 @@ def read_new_scores(
         )
     _check_kind(values, kind, sums_to_one=task != "multilabel")
 
-    named = Columns("scores", len(columns), given.columns)
+    named = ColumnLayout("scores", len(columns), given.columns)
     found = labels_of_scores(named, columns, ClassOptions(declared=columns))
     place = {label: i for i, label in enumerate(found)}
     if task == "multilabel":

@@ -7,7 +7,7 @@ from scipy import special
 
 from accviz._arrays import Floats
 from accviz._metrics.intervals import Z_95, Estimate, kish_size
-from accviz._tally import HAIR, Tally, ratio
+from accviz._tally import TOLERANCE, Tally, ratio
 
 SIGNIFICANCE = 0.05
 
@@ -20,10 +20,10 @@ def paired_p_value(fixed: Tally, broken: Tally, total: Tally) -> Floats:
     if total.weighted:
         difference, variance = _weighted_difference(fixed, broken, total)
         # Where every row changed the same way there is no spread, and only the size is evidence.
-        is_unanimous = np.abs(difference) > 1 - HAIR
+        is_unanimous = np.abs(difference) > 1 - TOLERANCE
         variance = np.where(is_unanimous, ratio(1, kish_size(total)), variance)
         z = np.where(variance > 0, ratio(np.abs(difference), np.sqrt(variance)), 0.0)
-        return np.where(np.abs(difference) > HAIR, 2 * special.ndtr(-z), 1.0)
+        return np.where(np.abs(difference) > TOLERANCE, 2 * special.ndtr(-z), 1.0)
     fewer, more = np.minimum(fixed.rows, broken.rows), np.maximum(fixed.rows, broken.rows)
     tail = special.betainc(np.where(more > 0, more, 1.0), fewer + 1.0, 0.5)
     return np.asarray(np.minimum(2 * tail, 1))

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from accviz._arrays import Array, Floats
 from accviz._counts.ranking import Ranking
 from accviz._inputs.dataset import Dataset, ScoreDigest, ScoreMatrix, Scores
-from accviz._metrics.intervals import Estimate, area_interval, kish_size
+from accviz._metrics.intervals import Estimate, area_interval, kish_size, share
 from accviz._tally import ratio
 
 # Numbers handled at a time: few enough that temporary arrays stay in the processor's cache.
@@ -18,6 +20,8 @@ CHUNK = 1 << 16
 
 # So many probabilities, each at least a float's epsilon, multiply without underflow.
 FACTORS = 16
+
+Rate = Literal["Recall", "False positive rate", "Coverage", "Precision", "Accuracy"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Areas:
 
 def areas(ranking: Ranking) -> Areas:
     """Walk the positives' distinct scores once, for ROC AUC and average precision."""
-    positives, negatives = ranking.ladders
+    positives, negatives = ranking.parts
     positive, negative = float(positives.total.weight), float(negatives.total.weight)
     wins = ties = precisions = 0.0
     start = 0
@@ -69,16 +73,51 @@ def areas(ranking: Ranking) -> Areas:
     )
 
 
-def mean_roc_auc(each: Iterable[Areas]) -> Estimate:
-    """Average ROC AUC, and the ends of its interval, over the classes that have one."""
-    rows = [(one.roc, one.n_positive, one.n_negative) for one in each if not np.isnan(one.roc)]
-    if not rows:
-        return Estimate.bare(np.nan)
-    return area_interval(*np.transpose(rows)).map(np.mean)
+def operating_points(ranking: Ranking, cuts: Floats) -> dict[Rate, Floats]:
+    """Give, at each cut, the rates between which ROC and its kin are drawn, by their titles.
+
+    For a confidence floor the good rows are the right answers, so precision is accuracy.
+    """
+    good, bad = ranking.above(cuts)
+    precision = share(good, bad)
+    return {
+        "Recall": ratio(good.weight, ranking.good.total.weight),
+        "False positive rate": ratio(bad.weight, ranking.bad.total.weight),
+        "Coverage": ratio((good + bad).weight, ranking.total.weight),
+        "Precision": precision,
+        "Accuracy": precision,
+    }
 
 
-def losses(dataset: Dataset, scores: Scores) -> tuple[float, float]:
-    """Give the log loss and the Brier score of probabilities."""
+@dataclass(frozen=True)
+class ScoreStatistics:
+    """What the metrics of the scores are worked out from."""
+
+    dataset: Dataset
+    areas: Sequence[Areas]  # of the positive class, or of each class against the rest
+
+    @property
+    def roc_auc_error(self) -> float | None:
+        """For binned scores, the most by which ROC AUC can differ from that of the raw scores."""
+        tied = [each.tied for each in self.areas if not np.isnan(each.tied)]
+        is_binned = self.dataset.scores is not None and self.dataset.scores.grid is not None
+        return float(np.mean(tied)) / 2 if is_binned and tied else None
+
+    @property
+    def roc_auc(self) -> Estimate:
+        """ROC AUC and the ends of its interval, averaged over the classes that have one."""
+        rows = [(a.roc, a.n_positive, a.n_negative) for a in self.areas if not np.isnan(a.roc)]
+        if not rows:
+            return Estimate.bare(np.nan)
+        return area_interval(*np.transpose(rows)).map(np.mean).widened(self.roc_auc_error or 0)
+
+    @cached_property
+    def losses(self) -> tuple[float, float]:
+        """The log loss and the Brier score."""
+        return _losses(self.dataset, self.dataset.require_scores("A loss"))
+
+
+def _losses(dataset: Dataset, scores: Scores) -> tuple[float, float]:
     detail = scores.detail
     if isinstance(detail, ScoreDigest):
         return detail.log_loss, detail.brier

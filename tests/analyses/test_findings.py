@@ -13,7 +13,7 @@ from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeClassifier
 
 from accviz import Report
-from accviz._analyses.findings import METHOD_RULES, VERDICT_RULES, verdict_at
+from accviz._analyses import findings
 
 RNG = np.random.default_rng(0)
 P = special.expit(RNG.normal(0, 3, 2000))
@@ -54,7 +54,7 @@ def found(report):
 
 
 def verdict(report):
-    return verdict_at(*report._now)
+    return findings.verdict(report._view.sweep())
 
 
 # For each code: its severity, a report where it fires, and a near one where it must not.
@@ -138,7 +138,7 @@ def test_a_finding_stays_quiet(code):
 def test_every_code_is_tested_and_documented_in_order():
     page = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8")
     documented = re.findall(r"^### `(.+)`$", page, re.MULTILINE)
-    assert list(VERDICT_RULES | METHOD_RULES) == list(CASES) == documented
+    assert list(findings.CHECKS) == list(CASES) == documented
 
 
 @pytest.mark.parametrize(

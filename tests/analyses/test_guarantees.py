@@ -105,7 +105,9 @@ def test_recall_holds_and_averages_at_most_84_percent(name):
 
 @pytest.mark.parametrize("name", POPULATIONS)
 def test_precision_holds(name):
-    assert precision_outcome(name).broken <= 0.05
+    outcome = precision_outcome(name)
+    assert outcome.answered >= 0.5  # or a search that never answered would never be wrong
+    assert outcome.broken <= 0.05
 
 
 MISS = pytest.mark.xfail(reason="a known miss on weak models, listed in docs/methods.md")

@@ -9,7 +9,7 @@ import pytest
 from accviz import Report
 from accviz._analyses.drill_down import cell_query, find_rows
 from accviz._analyses.low_confidence import unsure_rows
-from tests.counts.samples import TASKS, draw
+from tests.tallies.samples import TASKS, draw
 
 
 def as_stored(sample, value):
@@ -91,7 +91,7 @@ def test_the_slice_and_its_opposite_match_a_walk_over_the_rows(task, seed):
         ]:
             assert sorted(report.rows(slice=name, share=share).index) == list(np.flatnonzero(rows))
         (counted,) = unsure_rows(report._view.study, np.array([threshold]), (share,))
-        assert counted.counts.sure_errors.rows[0] == sure.sum()
+        assert counted.tallies.sure_errors.rows[0] == sure.sum()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -132,7 +132,7 @@ def test_each_cell_holds_the_weight_of_its_rows(task, seed):
     sample = draw(task, seed)
     threshold = sample.thresholds[0]
     study = sample.report()._view.study
-    for cell, weight in np.ndenumerate(study.counts.cells(np.array([threshold])).first()):
+    for cell, weight in np.ndenumerate(study.counter.cells(np.array([threshold])).first()):
         rows = find_rows(study, threshold, cell_query(study, *cell))
         assert sample.weight[rows].sum() == pytest.approx(weight, abs=1e-9)
 

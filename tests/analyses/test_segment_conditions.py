@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from accviz._analyses.segments import Vocabulary
+from accviz._analyses.segments import BinnedFeatures
 from accviz._errors import InputError
 
 N = 600
@@ -74,27 +74,27 @@ def holds(clause, value):
     return OPERATORS[sign](value, bound)
 
 
-def rules(vocabulary):
-    return [column.text(c) for column in vocabulary.columns for c in column.conditions]
+def rules(binned_features):
+    return [column.text(c) for column in binned_features.columns for c in column.conditions]
 
 
 def texts(values, counts=None):
-    return [group.text for group in Vocabulary(pd.DataFrame({"x": values}), counts).groups("x")]
+    return [group.text for group in BinnedFeatures(pd.DataFrame({"x": values}), counts).groups("x")]
 
 
 @pytest.mark.parametrize("with_gaps", [False, True])
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_text_is_true_of_exactly_its_rows(kind, with_gaps):
     series = KINDS[kind].mask(np.arange(N) % 9 == 0) if with_gaps else KINDS[kind]
-    vocabulary = pickle.loads(pickle.dumps(Vocabulary(series.to_frame("x"))))
-    groups, values = vocabulary.groups("x"), list(series.array)
-    assert vocabulary.passed_over == ()
+    binned_features = pickle.loads(pickle.dumps(BinnedFeatures(series.to_frame("x"))))
+    groups, values = binned_features.groups("x"), list(series.array)
+    assert binned_features.passed_over == ()
     assert len(groups) <= 21
     assert sorted(np.concatenate([group.rows for group in groups])) == list(range(N))
-    for segment in [*groups, *map(vocabulary.find, rules(vocabulary))]:
+    for segment in [*groups, *map(binned_features.find, rules(binned_features))]:
         clauses = segment.text.removeprefix("x ").split(" and x ")
         meant = [i for i, value in enumerate(values) if all(holds(c, value) for c in clauses)]
-        assert segment.rows.tolist() == vocabulary.find(segment.text).rows.tolist() == meant
+        assert segment.rows.tolist() == binned_features.find(segment.text).rows.tolist() == meant
 
 
 def test_cuts_are_round_and_near_the_deciles():
@@ -104,7 +104,7 @@ def test_cuts_are_round_and_near_the_deciles():
 
 
 def test_a_column_of_few_values_is_cut_at_each():
-    assert set(rules(Vocabulary(pd.DataFrame({"x": [0] * 97 + [1, 2, 7]})))) == {
+    assert set(rules(BinnedFeatures(pd.DataFrame({"x": [0] * 97 + [1, 2, 7]})))) == {
         *("x = 0", "x = 1", "x = 2", "x = 7"),
         *("x >= 1", "x >= 2", "x < 2", "x < 7"),
     }
@@ -117,7 +117,10 @@ def test_a_very_common_value_is_set_apart():
 def test_counts_act_as_repeated_rows():
     table = pd.DataFrame({"x": normal, "serial": np.arange(N), "word": words, "day": days})
     counts = np.where(normal > 0, 5, 1)
-    counted, repeated = Vocabulary(table, counts), Vocabulary(table.loc[table.index.repeat(counts)])
+    counted, repeated = (
+        BinnedFeatures(table, counts),
+        BinnedFeatures(table.loc[table.index.repeat(counts)]),
+    )
     assert rules(counted) == rules(repeated)
     assert counted.passed_over == repeated.passed_over == ()
 
@@ -138,15 +141,15 @@ def test_identifiers_prose_and_lists_are_passed_over_but_incomes_are_not():
         "extra": [{"k": k} for k in few],
     }
     wanted = {"income": rng.lognormal(11, 0.6, N).astype(int), "paid": many, "store_id": few}
-    vocabulary = Vocabulary(pd.DataFrame(unwanted | wanted))
-    assert vocabulary.passed_over == tuple(unwanted)
-    assert vocabulary.searched == len(wanted)
-    assert {rule.split()[0] for rule in rules(vocabulary)} == set(wanted)
+    binned_features = BinnedFeatures(pd.DataFrame(unwanted | wanted))
+    assert binned_features.passed_over == tuple(unwanted)
+    assert binned_features.searched == len(wanted)
+    assert {rule.split()[0] for rule in rules(binned_features)} == set(wanted)
 
 
 def test_no_rule_names_a_rare_value_or_a_stray_address():
     values = ["a"] * 50 + ["b"] * 10 + ["rare"] * 9 + ["user@example.com"] * 20
-    found = rules(Vocabulary(pd.DataFrame({"x": values})))
+    found = rules(BinnedFeatures(pd.DataFrame({"x": values})))
     assert found == ['x = "a"', 'x != "a"', 'x = "b"', 'x != "b"']
 
 
@@ -155,13 +158,13 @@ def test_groups_give_every_level_however_many():
 
 
 def test_wrong_names_and_rules_are_refused_with_a_cure():
-    vocabulary = Vocabulary(pd.DataFrame({"income": normal, "tags": [[1]] * N}))
+    binned_features = BinnedFeatures(pd.DataFrame({"income": normal, "tags": [[1]] * N}))
     with pytest.raises(InputError, match="Did you mean 'income'"):
-        vocabulary.groups("incme")
+        binned_features.groups("incme")
     with pytest.raises(InputError, match="not a column"):
-        vocabulary.groups(["income"])
+        binned_features.groups(["income"])
     with pytest.raises(InputError, match="lists or dicts"):
-        vocabulary.groups("tags")
+        binned_features.groups("tags")
     for text in ["income < 0.123", "", 3]:
         with pytest.raises(InputError, match="not a rule"):
-            vocabulary.find(text)
+            binned_features.find(text)

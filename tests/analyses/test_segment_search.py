@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from accviz._analyses.segments import Vocabulary, group_p_values, weak_segments
+from accviz._analyses.segments import BinnedFeatures, group_p_values, weak_segments
 
 KINDS = ["continuous", "count", "categorical"]
 
@@ -29,15 +29,15 @@ def errors(rng, planted, rate=0.5):
 
 
 def search(table, wrong, judged=None, counts=None):
-    return weak_segments(Vocabulary(table, counts), np.asarray(wrong), judged)
+    return weak_segments(BinnedFeatures(table, counts), np.asarray(wrong), judged)
 
 
 def false_alarm_rate(kind, tables, draws):
     rng, shown = np.random.default_rng(0), []
     for _ in range(tables):
-        vocabulary = Vocabulary(simulate(kind, rng, n=2000)[0])
+        binned_features = BinnedFeatures(simulate(kind, rng, n=2000)[0])
         rates = np.resize([0.02, 0.1, 0.3], draws)
-        shown += [bool(weak_segments(vocabulary, rng.random(2000) < rate)) for rate in rates]
+        shown += [bool(weak_segments(binned_features, rng.random(2000) < rate)) for rate in rates]
     return np.mean(shown)
 
 
@@ -46,9 +46,9 @@ def power(kind, rate, tables, draws):
     rng, first = np.random.default_rng(1), []
     for _ in range(tables):
         table, planted = simulate(kind, rng)
-        vocabulary, rows = Vocabulary(table), np.flatnonzero(planted)
+        binned_features, rows = BinnedFeatures(table), np.flatnonzero(planted)
         for _ in range(draws):
-            found = weak_segments(vocabulary, errors(rng, planted, rate))
+            found = weak_segments(binned_features, errors(rng, planted, rate))
             first.append(
                 bool(found)
                 and found[0].features == ("x3", "x7")
@@ -102,7 +102,7 @@ def test_one_weakness_gives_one_rule_in_its_simplest_words(customers, rng, text,
     (found,) = search(customers, errors(rng, planted))
     assert found.text == text
     assert np.array_equal(found.rows, np.flatnonzero(planted))
-    assert np.array_equal(Vocabulary(customers).find(text).rows, found.rows)
+    assert np.array_equal(BinnedFeatures(customers).find(text).rows, found.rows)
 
 
 def test_copies_of_a_column_fold_while_separate_weaknesses_stay(customers, rng):
@@ -177,10 +177,10 @@ def test_a_wide_table_pairs_its_promising_columns(rng):
 def test_group_p_values_match_scipy(customers, rng):
     wrong = errors(rng, customers["plan"] == "pro", rate=0.13)
     judged = np.arange(6000) % 3 > 0
-    vocabulary = Vocabulary(customers)
-    groups = vocabulary.groups("plan")
+    binned_features = BinnedFeatures(customers)
+    groups = binned_features.groups("plan")
     seen = [wrong[group.rows][judged[group.rows]] for group in groups]
     tails = [stats.binom.sf(w.sum() - 1, len(w), wrong[judged].mean()) for w in seen]
-    found = group_p_values(vocabulary, groups, wrong, judged)
+    found = group_p_values(binned_features, groups, wrong, judged)
     assert found == pytest.approx(np.minimum(3 * np.array(tails), 1))
     assert found.min() < 0.5

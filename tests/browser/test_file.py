@@ -6,8 +6,7 @@ from playwright.sync_api import expect
 from sklearn import metrics
 
 from accviz import Report
-from accviz._outputs.summary import metric_text
-from accviz._wording import decimal
+from accviz._wording import amount, decimal
 from tests import kinds
 from tests.browser.actions import drag
 from tests.browser.reading import (
@@ -61,7 +60,10 @@ def test_the_page_shows_the_digits_and_findings_that_python_gives(open_html, kin
         report.threshold = shown_threshold(page)
         script = "cells => cells.map(cell => [cell.dataset.test.slice(7), cell.textContent])"
         shown = dict(page.locator('[data-test^="metric-"]').evaluate_all(script))
-        assert shown == {n: metric_text(n, v) for n, v in report.metrics()["value"].items()}
+        assert shown == {
+            name: amount(value) if name in ("n", "n_correct") else decimal(value, 3)
+            for name, value in report.metrics()["value"].items()
+        }
 
         table = report.classification_report()[["precision", "recall", "f1"]]
         lines = table_text(page.locator(".classes tbody tr"))[: len(table)]

@@ -25,7 +25,7 @@ def test_replayed_changes_give_each_matrix(task, seed, n, n_stops):
     sample = draw(task, seed, n)
     on_scores = np.random.default_rng(seed).choice(sample.scores.ravel(), n_stops)
     thresholds = np.unique([*on_scores.tolist(), *sample.thresholds[: 3 + seed % 2], 50])
-    cells = sample.report()._view.study.counts.cells(thresholds)
+    cells = sample.report()._view.study.counter.cells(thresholds)
     assert (np.diff(cells.stop) >= 0).all()
     matrix = np.zeros(cells.shape)
     for stop, threshold in enumerate(thresholds.tolist()):

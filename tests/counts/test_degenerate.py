@@ -42,6 +42,13 @@ GOALS = [{}, {"maximize": "mcc"}, {"cost": {"fn": 3, "fp": 1}}] + [
     for name in ("min_recall", "min_precision", "min_accuracy")
     for level in (None, 0.95)
 ]
+# The goals that must get an answer, except in the cases where no threshold can meet any.
+WITHIN_REACH = {
+    "binary": GOALS[:3],
+    "multiclass": [{"min_accuracy": 0.9, "confidence_level": None}],
+    "multilabel": [{}],
+}
+HOPELESS = {"no label applies", "constant classes", "constant logits", "all wrong"}
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -49,9 +56,13 @@ def test_every_question_gets_an_answer_or_a_reason(case):
     true, scores, options = CASES[case]
     report = Report(true, y_score=scores, **options)
     assert np.isfinite(report.threshold)
+    answered = []
     for goal in GOALS:
         with contextlib.suppress(InputError):
             assert np.isfinite(report.best_threshold(**goal))
+            answered.append(goal)
+    within_reach = [] if case in HOPELESS else WITHIN_REACH[report.to_dict()["task"]]
+    assert answered[: len(within_reach) or None] == within_reach
     for threshold in (report.threshold, -LARGEST, 1e30, LARGEST):
         report.threshold = threshold
         table = report.metrics()

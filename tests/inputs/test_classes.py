@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from accviz import Report
-from accviz._inputs.labels import LONG_COLUMN, MOST_CLASSES
+from accviz._inputs.labels import LONG_COLUMN, MAX_CLASSES
 from tests.inputs.reading import cells, codes, labels, refusal, value
 
 # Each row is sure of the column of its own position.
@@ -175,7 +175,7 @@ def test_pos_label_among_three_classes_points_to_one_vs_rest():
 
 @pytest.mark.parametrize(
     "true",
-    [np.arange(101), np.arange(500).astype(str), np.arange(MOST_CLASSES + 1).repeat(2)],
+    [np.arange(101), np.arange(500).astype(str), np.arange(MAX_CLASSES + 1).repeat(2)],
     ids=["numbers", "text", "past the limit"],
 )
 def test_identifiers_are_refused(true):
@@ -189,7 +189,7 @@ def test_a_long_column_of_identifiers_is_refused_on_its_start():
 
 
 def test_the_limit_is_on_the_classes_of_truth_and_predictions_together():
-    true = np.arange(MOST_CLASSES).repeat(2)
+    true = np.arange(MAX_CLASSES).repeat(2)
     with refusal("y_true with y_pred has 50,001"):
         Report(true, true + 1)
 

@@ -125,7 +125,7 @@ def assert_same(binned, exact):
     pd.testing.assert_frame_equal(binned.classification_report(), exact.classification_report())
     if "roc_auc" in theirs.index:
         error = abs(ours.loc["roc_auc", "value"] - theirs.loc["roc_auc", "value"])
-        assert not error > binned._view.study.roc_auc_error + 1e-12
+        assert not error > binned._view.study.score_statistics.roc_auc_error + 1e-12
     if exact.threshold is not None:
         grid = grid_of(binned)
         curves = binned.threshold_curve(grid), exact.threshold_curve(grid)
@@ -214,7 +214,7 @@ def test_the_grid_suits_margins_of_any_range(lazy, stretch):
     y, scores = rows["y"], stretch(rows["logit"])
     frame = lazy({"y": y, "s": scores})
     report = Report.from_frame(frame, y_true="y", y_score="s", score_kind="margin")
-    bound = report._view.study.roc_auc_error
+    bound = report._view.study.score_statistics.roc_auc_error
     error = report.metrics().loc["roc_auc", "value"] - metrics.roc_auc_score(y, scores)
     assert abs(error) <= bound < 0.005
     assert_counts_as_numpy_does(report, y, scores)

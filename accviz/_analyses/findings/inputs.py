@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from accviz._analyses.findings.remarks import Remark
 from accviz._analyses.study import Study
 from accviz._errors import listing
-from accviz._wording import decimal, in_words, quoted
+from accviz._wording import Remark, decimal, in_words, quoted
 
 
 def scores_inverted(study: Study) -> Remark | None:
@@ -93,7 +92,7 @@ def class_absent(study: Study) -> Remark | None:
         cure = "First make the labels agree."
     elif support.rows[absent].any():
         lack, cure = "no true rows with any weight", "Check sample_weight."
-    elif study.dataset.task == "multilabel" or study.dataset.origin.folds is not None:
+    elif study.task.has_label_sets or study.dataset.origin.folds is not None:
         cure = f"Add rows that have {it}."
     return Remark(
         "warning",

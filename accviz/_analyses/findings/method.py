@@ -6,13 +6,12 @@ import numpy as np
 from scipy import special
 
 from accviz._analyses.findings.inputs import mend_first
-from accviz._analyses.findings.remarks import Remark, Scene
-from accviz._analyses.groups import judge_group
 from accviz._analyses.study import Study
+from accviz._analyses.sweep import ThresholdSweep
 from accviz._metrics.intervals import kish_size
-from accviz._metrics.titles import TITLES
-from accviz._tally import HAIR
-from accviz._wording import amount, counted, decimal, exact, p_value, percent, quoted
+from accviz._metrics.table import METRICS
+from accviz._tally import TOLERANCE
+from accviz._wording import Remark, amount, counted, decimal, exact, p_value, percent, quoted
 
 # docs/findings.md gives the meaning of each of these limits.
 WIDE_INTERVAL = 0.1
@@ -22,27 +21,36 @@ UNSTABLE_SIGNIFICANCE = 0.01
 EFFECTIVE_SHARE = 0.5
 
 
-def small_sample(scene: Scene, stop: int) -> Remark | None:
+def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
     """There are too few rows, overall or in a class."""
-    accuracy = scene.metrics["accuracy"]
+    accuracy = sweep.metrics["accuracy"]
     low, high = accuracy.low[stop], accuracy.high[stop]
-    noun = "accepted row" if scene.defers(stop) else "row"
+    noun = "accepted row" if sweep.defers(stop) else "row"
     if high - low > WIDE_INTERVAL:
-        weighted = " and these weights" if scene.study.dataset.weighted else ""
+        weighted = " and these weights" if sweep.dataset.weighted else ""
         return Remark(
             "note",
-            f"With {counted(scene.value('n', stop), noun)}{weighted}, the true accuracy could be "
+            f"With {counted(sweep.value('n', stop), noun)}{weighted}, the true accuracy could be "
             f"anywhere from {percent(low)} to {percent(high)}.",
-            scene.more_rows(stop),
+            more_rows(sweep, stop),
         )
-    smallest, rows = scene.smallest_classes[stop]
+    smallest, rows = sweep.smallest_classes[stop]
     if not 0 < round(rows, 6) < FEW_ROWS:
         return None
     return Remark(
         "note",
-        f"{scene.class_name(smallest)} has only {counted(rows, noun)}.",
+        f"{sweep.class_name(smallest)} has only {counted(rows, noun)}.",
         "Its figures, and the averages over classes, are rough. Judge more rows of it.",
     )
+
+
+def more_rows(sweep: ThresholdSweep, stop: int) -> str:
+    """Say how to get more rows to judge."""
+    if sweep.defers(stop):
+        return "Lower the floor, or judge more rows."
+    if sweep.dataset.origin.folds is not None:
+        return "Judge more rows."
+    return "Judge more rows, or use Report.from_cv."
 
 
 def overfit(study: Study) -> Remark | None:
@@ -52,12 +60,12 @@ def overfit(study: Study) -> Remark | None:
     means = folds.mean().dropna()
     names = [name.removeprefix("test_") for name in means.index if name.startswith("test_")]
     gaps = {name: means.get(f"train_{name}", 0) - means[f"test_{name}"] for name in names}
-    if max(gaps.values(), default=0) <= OVERFIT_GAP + HAIR:
+    if max(gaps.values(), default=0) <= OVERFIT_GAP + TOLERANCE:
         return None
     worst = max(gaps, key=gaps.__getitem__)
     return Remark(
         "note",
-        f"{TITLES[worst]} is {decimal(means[f'train_{worst}'])} on training rows, but "
+        f"{METRICS[worst].title} is {decimal(means[f'train_{worst}'])} on training rows, but "
         f"{decimal(means[f'test_{worst}'])} on test rows.",
         "That is usual for forests. For other models, try more regularisation or more rows.",
     )
@@ -92,8 +100,8 @@ def miscalibrated(study: Study) -> Remark | None:
     if calibration is None or not calibration.is_off:
         return None
     cure = "Before you read scores as chances, refit with scikit-learn’s CalibratedClassifierCV."
-    worst, classes = calibration.worst, study.dataset.classes
-    outcome = "right" if classes.positive is None else quoted(classes.names[classes.positive])
+    worst, positive = calibration.worst, study.dataset.classes.roles.get("positive")
+    outcome = "right" if positive is None else quoted(positive)
     return Remark(
         "note",
         f"The probabilities are off by {decimal(100 * calibration.gap, 0)} points on average.",
@@ -102,24 +110,24 @@ def miscalibrated(study: Study) -> Remark | None:
     )
 
 
-def weak_segment(scene: Scene) -> list[Remark | None]:
+def weak_segment(sweep: ThresholdSweep) -> list[Remark | None]:
     """Errors gather in one segment, wherever its accuracy is still below the overall one."""
-    stops = range(len(scene.thresholds))
-    if not scene.segments:
+    stops = range(len(sweep))
+    if not sweep.segments:
         return [None for _ in stops]
-    segment = scene.segments[0]
-    group = judge_group(scene.metrics, scene.study, segment, scene.thresholds)
-    accuracy, overall = group.metrics["accuracy"].value, scene.metrics["accuracy"].value
-    baseline = group.metrics.value("baseline_accuracy")
+    segment = sweep.segments[0]
+    own = sweep.judge(segment)
+    accuracy, overall = own.metrics["accuracy"].value, sweep.metrics["accuracy"].value
+    baseline = own.metrics.value("baseline_accuracy")
 
     def remark(stop: int) -> Remark:
-        is_elsewhere = scene.study.has_slider and scene.thresholds[stop] != scene.found_at
-        found = f"It was found at {exact(scene.found_at)}. " if is_elsewhere else ""
+        is_elsewhere = sweep.study.has_slider and sweep.thresholds[stop] != sweep.current
+        found = f"It was found at {exact(sweep.current)}. " if is_elsewhere else ""
         return Remark(
             "note",
             f"Where {segment.text}, accuracy is {percent(accuracy[stop])}, against "
             f"{percent(overall[stop])} overall.",
-            f"That segment holds {percent(group.error_share[stop])} of the errors, and its own "
+            f"That segment holds {percent(own.error_share[stop])} of the errors, and its own "
             f"baseline is {percent(baseline[stop])}. {found}"
             "Read its rows with report.rows(segment=0).",
         )
@@ -145,7 +153,7 @@ def few_heavy_weights(study: Study) -> Remark | None:
     """A few rows carry most of the weight."""
     total = study.dataset.total
     effective = float(kish_size(total))
-    if effective >= (EFFECTIVE_SHARE - HAIR) * total.rows:
+    if effective >= (EFFECTIVE_SHARE - TOLERANCE) * total.rows:
         return None
     return Remark(
         "note",

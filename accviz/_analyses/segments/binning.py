@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from accviz._analyses.segments.conditions import (
-    FEWEST_ROWS,
+    MIN_ROWS,
     MISSING,
     NOT_MISSING,
     PAIRED_BINS,
-    Column,
+    BinnedColumn,
     Condition,
 )
 from accviz._analyses.segments.cuts import round_cuts
@@ -26,14 +26,14 @@ from accviz._analyses.segments.identifiers import (
 from accviz._arrays import Array, Floats, Mask
 
 # Each level costs time and adds to the correction, so only this many of the commonest are tried.
-MOST_LEVELS = 500
+MAX_LEVELS = 500
 # This many levels are enough to tell prose from the names of categories.
 EXAMPLE_LEVELS = 100
 
 
 def bin_column(
     name: Hashable, series: pd.Series[Any], counts: Floats | None
-) -> tuple[Column | None, bool]:
+) -> tuple[BinnedColumn | None, bool]:
     """Bin a feature, and say whether it may be searched. Lists and dicts give no column."""
     try:
         present = series.notna().to_numpy(dtype=bool)
@@ -76,7 +76,7 @@ def _ordered_values(series: pd.Series[Any]) -> Array | None:
 
 def _bin_ordered(
     name: Hashable, ordered: Array, present: Mask, counts: Floats | None
-) -> tuple[Column, bool]:
+) -> tuple[BinnedColumn, bool]:
     sizes: Array
     if counts is None:
         values, sizes = np.unique(ordered, return_counts=True)
@@ -99,12 +99,12 @@ def _bin_ordered(
         *(Condition(">=", k, end) for k in range(2, end - spare)),
         *(Condition("<", 1, k) for k in range(2 + spare, end)),
     ]
-    return Column(name, bins, values, tuple(conditions), has_ranges), is_searched
+    return BinnedColumn(name, bins, values, tuple(conditions), has_ranges), is_searched
 
 
 def _bin_levels(
     name: Hashable, series: pd.Series[Any], counts: Floats | None
-) -> tuple[Column, bool]:
+) -> tuple[BinnedColumn, bool]:
     codes, distinct = series.factorize()
     levels = pd.Index(distinct, tupleize_cols=False)
     sizes = np.bincount(codes + 1, counts, minlength=len(levels) + 1)[1:].astype(float)
@@ -114,16 +114,16 @@ def _bin_levels(
     bin_of[commonest] = np.arange(1, len(levels) + 1)  # code -1, for missing, finds the last 0
     bins = bin_of[codes]
     if is_text_or_identifier(name, levels[:EXAMPLE_LEVELS].tolist(), sizes):
-        return Column(name, bins, levels, ()), False
+        return BinnedColumn(name, bins, levels, ()), False
 
     conditions = _on_missing(codes >= 0)
-    common = levels[sizes >= FEWEST_ROWS][:MOST_LEVELS].tolist() if len(levels) > 1 else []
+    common = levels[sizes >= MIN_ROWS][:MAX_LEVELS].tolist() if len(levels) > 1 else []
     for k, level in enumerate(common, start=1):
         if not is_private(level):
             conditions.append(Condition("=", k, k + 1))
             if len(levels) > 2 and k + 1 < PAIRED_BINS:
                 conditions.append(Condition("!=", k, k + 1))
-    return Column(name, bins, levels, tuple(conditions)), True
+    return BinnedColumn(name, bins, levels, tuple(conditions)), True
 
 
 def _on_missing(present: Mask) -> list[Condition]:

@@ -14,7 +14,7 @@ import pandas as pd
 from accviz._arrays import Array, Floats, Integers, Mask
 
 # Fewer rows than this make no segment, and a text value that fewer hold could point to a person.
-FEWEST_ROWS = 10
+MIN_ROWS = 10
 # Pairs are counted in a table this many bins square. Its last bin pools a column's rarer levels.
 PAIRED_BINS = 32
 
@@ -36,7 +36,7 @@ NOT_MISSING = Condition("is not missing", 0, 1)
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class BinnedColumn:
     """One feature, reduced to a bin for each row. Bin 0 holds the missing values."""
 
     name: Hashable

@@ -7,43 +7,45 @@ from typing import TypeAlias
 
 import numpy as np
 
-from accviz._analyses.segments.conditions import PAIRED_BINS, Column
-from accviz._analyses.segments.vocabulary import Segment, Vocabulary
+from accviz._analyses.segments.binned_features import BinnedFeatures, Segment
+from accviz._analyses.segments.conditions import PAIRED_BINS, BinnedColumn
 from accviz._arrays import Array, Floats, Integers, Mask
 
 # The one or two columns whose conditions make up a set of rules.
-Family: TypeAlias = tuple[Column, ...]
+Family: TypeAlias = tuple[BinnedColumn, ...]
 
 
-class Rows:
+class SearchRows:
     """Some rows of the table. Every count is a stack of two: all the rows, and the errors."""
 
     def __init__(self, positions: Integers, wrong: Mask, counts: Floats | None) -> None:
         self.positions, self._wrong, self._counts = positions, wrong, counts
         self._errors = wrong[positions].astype(np.uint16)
         self._weights = None if counts is None else counts[positions]
-        self._keys: dict[Column, tuple[Array, Array]] = {}
+        self._keys: dict[BinnedColumn, tuple[Array, Array]] = {}
 
     @classmethod
-    def judged(cls, vocabulary: Vocabulary, wrong: Mask, judged: Mask | None) -> Rows:
+    def judged(
+        cls, binned_features: BinnedFeatures, wrong: Mask, judged: Mask | None
+    ) -> SearchRows:
         positions = np.arange(len(wrong)) if judged is None else np.flatnonzero(judged)
-        return cls(positions, wrong, vocabulary.counts)
+        return cls(positions, wrong, binned_features.counts)
 
     @property
     def error_rate(self) -> float:
         return float(np.average(self._errors, weights=self._weights)) if len(self._errors) else 0.0
 
-    def without(self, segment: Segment) -> Rows:
+    def without(self, segment: Segment) -> SearchRows:
         others = self.positions[~np.isin(self.positions, segment.rows)]
-        return Rows(others, self._wrong, self._counts)
+        return SearchRows(others, self._wrong, self._counts)
 
-    def sample(self, most: int) -> Rows:
+    def sample(self, most: int) -> SearchRows:
         """Draw at most so many rows, the same ones each time."""
         # Counted rows are never sampled: dropping them in clumps would look like a pattern.
         if len(self.positions) <= most or self._counts is not None:
             return self
         drawn = np.random.default_rng(0).choice(self.positions, most, replace=False)
-        return Rows(np.sort(drawn), self._wrong, None)
+        return SearchRows(np.sort(drawn), self._wrong, None)
 
     def totals(self, segments: Sequence[Segment]) -> Floats:
         """Count the rows and the errors of each segment."""
@@ -71,7 +73,7 @@ class Rows:
         table[0] += table[1]  # from right and wrong to all and wrong
         return table
 
-    def _pair_keys(self, column: Column) -> tuple[Array, Array]:
+    def _pair_keys(self, column: BinnedColumn) -> tuple[Array, Array]:
         """Give a column's part in a row's cell number, as first of a pair and as second."""
         if column not in self._keys:
             bins = np.minimum(column.bins[self.positions], PAIRED_BINS - 1).astype(np.uint16)

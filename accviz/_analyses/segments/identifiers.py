@@ -7,13 +7,13 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from accviz._analyses.segments.conditions import FEWEST_ROWS
+from accviz._analyses.segments.conditions import MIN_ROWS
 from accviz._arrays import Array
 
 # A column with no more values than this is a set of categories, whatever it is called.
 FEW_VALUES = 20
 # Categories have short names. Values that average more than either of these are prose.
-MOST_CHARACTERS, MOST_WORDS = 40, 4.5
+MAX_CHARACTERS, MAX_WORDS = 40, 4.5
 # Where chance would repeat this many values, a measurement repeats none once in 3,000 columns.
 TELLING_REPEATS = 8
 # Unique numbers that all have this many digits or more, and as many, are account or phone numbers.
@@ -52,7 +52,7 @@ def is_numeric_identifier(name: Hashable, values: Array, sizes: Array) -> bool:
 
 def is_text_or_identifier(name: Hashable, examples: Sequence[object], sizes: Array) -> bool:
     """Judge a column of levels by some of them, and by how many rows hold each of them all."""
-    mostly_rare = sizes[sizes < FEWEST_ROWS].sum() > sizes.sum() / 2
+    mostly_rare = sizes[sizes < MIN_ROWS].sum() > sizes.sum() / 2
     texts = [str(example) for example in examples]
     if len(sizes) > FEW_VALUES and (
         mostly_rare
@@ -62,8 +62,8 @@ def is_text_or_identifier(name: Hashable, examples: Sequence[object], sizes: Arr
     ):
         return True
     return bool(texts) and bool(
-        np.mean([len(text) for text in texts]) > MOST_CHARACTERS
-        or np.mean([len(text.split()) for text in texts]) > MOST_WORDS
+        np.mean([len(text) for text in texts]) > MAX_CHARACTERS
+        or np.mean([len(text.split()) for text in texts]) > MAX_WORDS
         or np.mean([bool(ADDRESS_OR_HASH.search(text)) for text in texts]) >= 0.5
     )
 
@@ -71,5 +71,5 @@ def is_text_or_identifier(name: Hashable, examples: Sequence[object], sizes: Arr
 def is_private(level: object) -> bool:
     """Spot a remark or an address that has strayed into a column of categories."""
     text = str(level)
-    is_long = len(text) > 1.5 * MOST_CHARACTERS or len(text.split()) > 1.5 * MOST_WORDS
+    is_long = len(text) > 1.5 * MAX_CHARACTERS or len(text.split()) > 1.5 * MAX_WORDS
     return is_long or bool(ADDRESS_OR_HASH.search(text))

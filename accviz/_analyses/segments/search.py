@@ -11,36 +11,38 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc, ndtri, rel_entr
 
-from accviz._analyses.segments.conditions import FEWEST_ROWS, Column
-from accviz._analyses.segments.counting import Family, Rows
-from accviz._analyses.segments.vocabulary import Segment, Vocabulary, segment_of
+from accviz._analyses.segments.binned_features import BinnedFeatures, Segment, segment_of
+from accviz._analyses.segments.conditions import MIN_ROWS, BinnedColumn
+from accviz._analyses.segments.counting import Family, SearchRows
 from accviz._arrays import Floats, Integers, Mask
 
 # At most this share of reports on errors that fall at random may show any segment.
 FALSE_ALARM_RATE = 0.05
 # A longer list is not read.
-MOST_SEGMENTS = 5
+MAX_SEGMENTS = 5
 # These keep a search within a second. More rows are sampled, only the most promising columns are
 # paired, and where very many pairs of columns show something, only the best are followed up.
-MOST_ROWS, MOST_PAIRED_COLUMNS, MOST_FOLLOWED_PAIRS = 100_000, 50, 200
+MAX_SEARCH_ROWS, MAX_PAIRED_COLUMNS, MAX_FOLLOWED_PAIRS = 100_000, 50, 200
 # What a second condition must add to the log likelihood ratio. Luck alone often adds less.
 PAIR_MARGIN = 4.0
 # A later rule is a near-duplicate unless this share of its excess errors is in rows not yet listed.
 NEW_SHARE = 1 / 3
 
 
-def weak_segments(vocabulary: Vocabulary, wrong: Mask, judged: Mask | None = None) -> list[Segment]:
+def weak_segments(
+    binned_features: BinnedFeatures, wrong: Mask, judged: Mask | None = None
+) -> list[Segment]:
     """List the segments with more errors than chance explains, worst first.
 
     Only the `judged` rows are evidence, but a segment lists all the rows that meet its rule.
     """
-    evidence = Rows.judged(vocabulary, wrong, judged)
-    searched = evidence.sample(MOST_ROWS)
-    if not vocabulary.columns or not 0 < searched.error_rate < 1:
+    evidence = SearchRows.judged(binned_features, wrong, judged)
+    searched = evidence.sample(MAX_SEARCH_ROWS)
+    if not binned_features.columns or not 0 < searched.error_rate < 1:
         return []
-    n_rules = _count_rules(vocabulary.columns)
+    n_rules = _count_rules(binned_features.columns)
     test = _Test(searched.error_rate, n_rules)
-    found = _fold(_candidates(vocabulary.columns, searched, test), searched, test)
+    found = _fold(_candidates(binned_features.columns, searched, test), searched, test)
 
     test = _Test(evidence.error_rate, n_rules)
     totals = evidence.totals(found)
@@ -53,10 +55,13 @@ def weak_segments(vocabulary: Vocabulary, wrong: Mask, judged: Mask | None = Non
 
 
 def group_p_values(
-    vocabulary: Vocabulary, groups: Sequence[Segment], wrong: Mask, judged: Mask | None = None
+    binned_features: BinnedFeatures,
+    groups: Sequence[Segment],
+    wrong: Mask,
+    judged: Mask | None = None,
 ) -> Floats:
     """Test whether each group is worse than overall: exact, one-sided, and Bonferroni-adjusted."""
-    evidence = Rows.judged(vocabulary, wrong, judged)
+    evidence = SearchRows.judged(binned_features, wrong, judged)
     return _Test(evidence.error_rate, len(groups)).p_adjusted(evidence.totals(groups))
 
 
@@ -91,7 +96,7 @@ class _Test:
         """
         z = ndtri(FALSE_ALARM_RATE / self.n_rules)
         needed = np.sqrt(totals[0] * (self.rate * (1 - self.rate) * z * z / 2))
-        return np.asarray((totals[0] >= FEWEST_ROWS) & (self.excess(totals) >= needed))
+        return np.asarray((totals[0] >= MIN_ROWS) & (self.excess(totals) >= needed))
 
     def passes(self, totals: Floats) -> Mask:
         # By Chernoff's bound a high ratio settles the matter, which saves most of the exact tails.
@@ -100,7 +105,7 @@ class _Test:
         return np.asarray(passes)
 
 
-def _count_rules(columns: Sequence[Column]) -> int:
+def _count_rules(columns: Sequence[BinnedColumn]) -> int:
     """Count every condition and every pair of them, whether or not the search gets to it."""
     pairable = sum(len(column.membership) for column in columns)
     return sum(len(column.conditions) for column in columns) + pairable * (pairable - 1) // 2
@@ -110,7 +115,7 @@ class _Candidates(NamedTuple):
     """The rules of one family that are still in the running."""
 
     family: Family
-    rules: Integers  # positions in what `Rows.count` gives for the family
+    rules: Integers  # positions in what `SearchRows.count` gives for the family
     merit: Floats  # the log likelihood ratio, less the margin for a pair
     excess: Floats  # errors beyond those that the overall rate would give
 
@@ -127,10 +132,12 @@ class _Candidates(NamedTuple):
         return segment_of([(c, c.conditions[i]) for c, i in zip(self.family, picks, strict=True)])
 
 
-def _candidates(columns: Sequence[Column], rows: Rows, test: _Test) -> Iterator[_Candidates]:
+def _candidates(
+    columns: Sequence[BinnedColumn], rows: SearchRows, test: _Test
+) -> Iterator[_Candidates]:
     """Find the rules that may pass, leaving out pairs that say no more than one of their halves."""
     alone = {column: test.log_ratio(rows.count((column,))) for column in columns}
-    promising = set(sorted(columns, key=lambda c: -alone[c].max())[:MOST_PAIRED_COLUMNS])
+    promising = set(sorted(columns, key=lambda c: -alone[c].max())[:MAX_PAIRED_COLUMNS])
     pairs = combinations_with_replacement([c for c in columns if c in promising], 2)
     families: list[Family] = [*((column,) for column in columns), *pairs]
     for family in families:
@@ -151,15 +158,15 @@ def _candidates(columns: Sequence[Column], rows: Rows, test: _Test) -> Iterator[
             yield _Candidates(family, rules, merit, test.excess(totals[:, rules]))
 
 
-def _fold(candidates: Iterable[_Candidates], rows: Rows, test: _Test) -> list[Segment]:
+def _fold(candidates: Iterable[_Candidates], rows: SearchRows, test: _Test) -> list[Segment]:
     """List the best rule that is weak on the rows not yet listed, again and again."""
     found: list[Segment] = []
     # A family's merit can only fall as rows get listed, so only the head needs counting afresh.
     ranked = sorted((-c.merit.max(), order, c) for order, c in enumerate(candidates))
     queue = [entry for entry in ranked if len(entry[-1].family) == 1]
-    queue += [entry for entry in ranked if len(entry[-1].family) == 2][:MOST_FOLLOWED_PAIRS]
+    queue += [entry for entry in ranked if len(entry[-1].family) == 2][:MAX_FOLLOWED_PAIRS]
     heapq.heapify(queue)
-    while queue and len(found) < MOST_SEGMENTS:
+    while queue and len(found) < MAX_SEGMENTS:
         _, order, head = heapq.heappop(queue)
         head = head.weak_in(rows.count(head.family), test)
         if not len(head.rules):

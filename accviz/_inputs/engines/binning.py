@@ -12,7 +12,6 @@ import pandas as pd
 
 from accviz._arrays import Floats, Label
 from accviz._decimals import as_compared, shortest_decimal
-from accviz._inputs.against_rest import against_rest
 from accviz._inputs.dataset import Dataset, ScoreDigest, Scores
 from accviz._inputs.engines.grid import Grid
 from accviz._inputs.engines.queries import (
@@ -29,6 +28,7 @@ from accviz._inputs.engines.queries import (
 from accviz._inputs.engines.survey import Survey
 from accviz._inputs.engines.table import SCORE_PREFIX
 from accviz._inputs.labels import code_type
+from accviz._inputs.one_vs_rest import one_vs_rest
 from accviz._tally import ratio, tally_by
 
 # In the engine, `y_true` and `y_pred` become the numbers of their classes' columns of scores.
@@ -99,7 +99,7 @@ def _multiclass(survey: Survey, grid: Grid) -> Dataset:
     digest = replace(
         dataset.scores.detail,
         rank_weights=by_rank.weight,
-        against_rest=_each_against_rest(frame, thresholds, survey, grid),
+        one_vs_rest=_each_one_vs_rest(frame, thresholds, survey, grid),
     )
     overruled = bool(ranks["overruled"].any())
     return replace(dataset, scores=replace(dataset.scores, detail=digest, overruled=overruled))
@@ -118,7 +118,7 @@ def _count_ranks(frame: Lazy, scores: Sequence[nw.Expr]) -> pd.DataFrame:
     return collect(grouped(ranked, ["place", "overruled"]))
 
 
-def _each_against_rest(
+def _each_one_vs_rest(
     frame: Lazy, thresholds: Floats, survey: Survey, grid: Grid
 ) -> tuple[Dataset, ...]:
     """Bin every column in one pass, as a binary problem for its class."""
@@ -132,7 +132,7 @@ def _each_against_rest(
         classes.columns[columns.index(str(name))]: group for name, group in bins.groupby("of")
     }
     return tuple(
-        _as_rows(against_rest(survey.dataset, i), by_label[label], (False, True), thresholds, grid)
+        _as_rows(one_vs_rest(survey.dataset, i), by_label[label], (False, True), thresholds, grid)
         for i, label in enumerate(classes.labels)
     )
 

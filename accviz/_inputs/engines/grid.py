@@ -19,7 +19,7 @@ DIGITS = {"probability": 2, "margin": 3}
 # The finest step between probabilities, as a power of ten.
 FINEST = -12
 # The range of scores is cut into at least this many steps, however far from 0 it lies.
-FEWEST_STEPS = 500
+MIN_STEPS = 500
 # A step that is too fine does no harm, so the engine's logarithm is made to err that way.
 LEAN = 0.001
 
@@ -90,5 +90,5 @@ class Grid:
 def _power_for(dtype: np.dtype[Any], low: float, high: float) -> int:
     """Give the power of ten that cuts a range into enough steps, if its floats can part them."""
     size = max(-low, high)
-    step = max((high - low or size or 1) / FEWEST_STEPS, 20 * size * float(np.finfo(dtype).eps))
+    step = max((high - low or size or 1) / MIN_STEPS, 20 * size * float(np.finfo(dtype).eps))
     return math.floor(math.log10(max(step, math.ulp(0))))

@@ -17,8 +17,8 @@ from accviz._inputs.containers import unwrap
 from accviz._inputs.dataset import Dataset, Origin
 from accviz._inputs.engines.grid import Grid
 from accviz._inputs.engines.queries import Lazy, collect, grouped, is_nan, one_if, tally_of, total
-from accviz._inputs.engines.table import WEIGHTS, Table
-from accviz._inputs.labels import MOST_CLASSES, read_labels, too_many_classes
+from accviz._inputs.engines.table import WEIGHTS, LazyTable
+from accviz._inputs.labels import MAX_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import Numbers, check_weights, infinite_values
 from accviz._inputs.scores import settle_kind
 
@@ -27,14 +27,14 @@ from accviz._inputs.scores import settle_kind
 class Survey:
     """What the first pass found. Any scores in `dataset` are zeros, until they are binned."""
 
-    table: Table
+    table: LazyTable
     dataset: Dataset
     spellings: dict[str, dict[Any, Label]]  # each column's labels, by the engine's value for them
     grid: Grid | None
     complete: Lazy  # the rows that have all their numbers
 
 
-def take_survey(table: Table, arguments: Arguments) -> Survey:
+def take_survey(table: LazyTable, arguments: Arguments) -> Survey:
     """Group the rows by their labels, and read the groups as rows with `counts`."""
     fetched = _fetch_groups(table)
     alignment.check_lengths({"y_true": fetched})
@@ -65,7 +65,7 @@ def take_survey(table: Table, arguments: Arguments) -> Survey:
     return Survey(table, replace(dataset, weights=weights), spellings, grid, complete)
 
 
-def _flags(table: Table) -> dict[str, nw.Expr]:
+def _flags(table: LazyTable) -> dict[str, nw.Expr]:
     """Give the reasons, other than its labels, for which a row does not count."""
     flags = {}
     for argument, columns in table.numbers.items():
@@ -76,12 +76,12 @@ def _flags(table: Table) -> dict[str, nw.Expr]:
     return flags
 
 
-def _complete_rows(table: Table) -> Lazy:
+def _complete_rows(table: LazyTable) -> Lazy:
     flags = [*_flags(table).values(), *(nw.col(argument).is_null() for argument in table.labels)]
     return table.frame.filter(total(map(one_if, flags)) == 0)
 
 
-def _fetch_groups(table: Table) -> pd.DataFrame:
+def _fetch_groups(table: LazyTable) -> pd.DataFrame:
     """Give a row for each mix of labels and flags, with the extremes of its numbers."""
     lows, highs, others = {}, {}, {}
     for argument, columns in table.numbers.items():
@@ -105,8 +105,8 @@ def _fetch_groups(table: Table) -> pd.DataFrame:
         **{name: nw.col(name).max() for name in highs},
         **{name: nw.col(name).mean() for name in others},
     )
-    groups = collect(query.head(MOST_CLASSES))
-    if len(groups) < MOST_CLASSES:
+    groups = collect(query.head(MAX_CLASSES))
+    if len(groups) < MAX_CLASSES:
         return groups
     for argument in table.labels:  # many groups are fine, so long as they are pairs of classes
         _check_class_count(table.frame, argument)
@@ -116,13 +116,13 @@ def _fetch_groups(table: Table) -> pd.DataFrame:
 def _check_class_count(frame: Lazy, argument: str) -> None:
     values = grouped(frame.select(argument).drop_nulls(), [argument])
     n_values = int(collect(values.select(n=nw.len()))["n"].iloc[0])
-    if n_values > MOST_CLASSES:
-        read_labels(unwrap(collect(values.head(MOST_CLASSES))[argument], argument))  # fractions?
+    if n_values > MAX_CLASSES:
+        read_labels(unwrap(collect(values.head(MAX_CLASSES))[argument], argument))  # fractions?
         raise too_many_classes(argument, n_values)
 
 
 def _usable_groups(
-    groups: pd.DataFrame, table: Table, arguments: Arguments
+    groups: pd.DataFrame, table: LazyTable, arguments: Arguments
 ) -> tuple[pd.DataFrame, int]:
     """Check gaps and weights as in memory. Give the groups that count, and the rows dropped."""
     declared = read_declared(arguments.classes) or ()
@@ -153,7 +153,7 @@ def _usable_groups(
     return groups, int(rows[incomplete].sum())
 
 
-def _choose_grid(groups: pd.DataFrame, table: Table, score_kind: str) -> Grid:
+def _choose_grid(groups: pd.DataFrame, table: LazyTable, score_kind: str) -> Grid:
     extremes, width = _extremes(groups, "y_score"), len(table.scores)
     low, high = float(extremes.min()), float(extremes.max())
     sums = _extremes(groups, "sum") if width > 1 else np.ones(1)

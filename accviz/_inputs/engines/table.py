@@ -13,7 +13,7 @@ import pandas as pd
 from accviz._errors import InputError
 from accviz._inputs.containers import unwrap
 from accviz._inputs.engines.queries import Lazy, first_rows
-from accviz._inputs.labels import MOST_CLASSES, read_labels, too_many_classes
+from accviz._inputs.labels import MAX_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import read_numbers
 
 LABELS = ("y_true", "y_pred")
@@ -21,11 +21,11 @@ WEIGHTS = ("sample_weight", "counts")
 SCORE_PREFIX = "score_"
 
 # Enough rows to show identifiers or scores among the labels, before the engine groups by them.
-GLANCE = 2 * MOST_CLASSES
+GLANCE = 2 * MAX_CLASSES
 
 
 @dataclass(frozen=True)
-class Table:
+class LazyTable:
     """A frame whose columns are named after the arguments, with every number a float64."""
 
     frame: Lazy
@@ -45,7 +45,7 @@ class Table:
         return np.dtype(str(self.score_type).lower())
 
 
-def open_table(frame: Lazy, names: Mapping[str, list[str]]) -> Table:
+def open_table(frame: Lazy, names: Mapping[str, list[str]]) -> LazyTable:
     """Check the columns' types and their first labels, and rename them."""
     _check_arguments(names)
     schema = frame.collect_schema()
@@ -65,7 +65,7 @@ def open_table(frame: Lazy, names: Mapping[str, list[str]]) -> Table:
     types = {schema[name] for name in score_names}
     is_one_float = len(types) == 1 and all(each.is_float() for each in types)
     score_type = types.pop() if is_one_float else nw.Float64()
-    return Table(
+    return LazyTable(
         _with_sums(frame.select(**columns), names), labels, numbers, score_names, score_type
     )
 
@@ -105,7 +105,7 @@ def _check_first_labels(first: pd.DataFrame) -> None:
                 "multilabel or one-hot frame first."
             )
         is_plain = first[argument].dtype.kind != "f"  # fractions have an error of their own
-        if is_plain and (n_values := first[argument].astype(str).nunique()) > MOST_CLASSES + 1:
+        if is_plain and (n_values := first[argument].astype(str).nunique()) > MAX_CLASSES + 1:
             raise too_many_classes(f"{argument}, in its first {len(first):,} rows,", n_values)
         read_labels(column)
 

@@ -1,0 +1,142 @@
+"""A study at some thresholds: what every panel and every finding is worked out from."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from accviz._analyses.low_confidence import PANEL_SHARES, UnsureRows, unsure_rows
+from accviz._analyses.segments import Segment
+from accviz._analyses.stops import Stops
+from accviz._analyses.study import Study
+from accviz._arrays import Floats
+from accviz._cells import Cells
+from accviz._metrics.intervals import Estimate
+from accviz._metrics.paired import paired_p_value
+from accviz._metrics.table import Metrics
+from accviz._tally import ratio
+from accviz._wording import percent, percent_places, quoted
+
+
+@dataclass(frozen=True)
+class SegmentMetrics:
+    """A segment's own metrics, and its share of the weight and of the errors."""
+
+    metrics: Metrics
+    share: Floats
+    error_share: Floats
+
+
+class ThresholdSweep:
+    """A study at rising `thresholds`, by default just the `current` one. A *stop* indexes them.
+
+    The page gets a sweep over all the slider's stops, and everything else a sweep of one. Each
+    result is worked out when it is first needed, and kept for the next panel.
+    """
+
+    def __init__(
+        self,
+        study: Study,
+        current: float,
+        thresholds: Sequence[float] | Floats | None = None,
+        stops: Stops | None = None,
+    ) -> None:
+        self.study, self.dataset, self.task = study, study.dataset, study.task
+        self.current = current  # the report's threshold, at which segments and examples are chosen
+        self.thresholds = np.asarray([current] if thresholds is None else thresholds, np.float64)
+        self.stops = stops or Stops(study)
+        self._values: dict[str, list[float]] = {}
+
+    def __len__(self) -> int:
+        return len(self.thresholds)
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        """The metrics of the predictions."""
+        return self.study.metrics(self.thresholds)
+
+    @cached_property
+    def cells(self) -> Cells:
+        """The confusion matrix."""
+        return self.study.counter.cells(self.thresholds)
+
+    @cached_property
+    def unsure(self) -> dict[float, UnsureRows]:
+        """The least sure rows, for each share that a report shows."""
+        return {each.share: each for each in unsure_rows(self.study, self.thresholds, PANEL_SHARES)}
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        """The weak segments at the current threshold."""
+        return self.study.weak_segments(self.current)
+
+    @cached_property
+    def p_against_baseline(self) -> Floats:
+        """The p-value of the model's accuracy against the baseline's."""
+        confusion = self.metrics.confusion
+        model_only = confusion.right - (confusion.baseline_right - confusion.baseline_only)
+        return paired_p_value(model_only, confusion.baseline_only, confusion.total)
+
+    @cached_property
+    def smallest_classes(self) -> list[tuple[int, float]]:
+        """(class, rows) for the smallest class that has rows, at each stop."""
+        rows = self.metrics.confusion.support.rows
+        return _least(np.where(rows > 0, rows, np.inf))
+
+    @cached_property
+    def weakest_classes(self) -> list[tuple[int, float]]:
+        """(class, recall) for the lowest recall at each stop. An empty class counts as recall 1."""
+        return _least(np.fmin(self.metrics.per_class["recall"], 1))
+
+    def estimates(self) -> dict[str, Estimate]:
+        """Give every metric at the first stop, those of the scores too."""
+        of_predictions = {name: self.metrics[name][0] for name in self.metrics.names}
+        return of_predictions | self.study.score_metrics
+
+    def judge(self, segment: Segment) -> SegmentMetrics:
+        """Count a segment's rows in the way that the whole is counted."""
+        rows, whole = self.dataset.take(segment.rows), self.metrics.confusion
+        own = type(self.study.counter)(rows).confusion(self.thresholds)
+        return SegmentMetrics(
+            Metrics(rows, own),
+            share=ratio(own.total.weight, whole.total.weight),
+            error_share=ratio(own.wrong.weight, whole.wrong.weight),
+        )
+
+    def has(self, metric: str) -> bool:
+        """Tell whether this report has a metric of the predictions."""
+        return metric in self.metrics.names
+
+    def has_rows(self, stop: int) -> bool:
+        """Tell whether any weight is left undeferred."""
+        return not math.isnan(self.value("accuracy", stop))
+
+    def defers(self, stop: int) -> bool:
+        """Tell whether a confidence floor holds some rows back."""
+        deferred = self.metrics.confusion.deferred
+        return deferred is not None and bool(deferred.rows[:, stop].any())
+
+    def value(self, name: str, stop: int) -> float:
+        """Give one metric at one stop."""
+        if name not in self._values:  # plain floats are quicker, and each stop reads dozens
+            self._values[name] = self.metrics.value(name).tolist()
+        return self._values[name][stop]
+
+    def percent(self, name: str, stop: int) -> str:
+        """Write one metric as a percentage, as finely as the rows deserve."""
+        return percent(self.value(name, stop), percent_places(self.value("n", stop)))
+
+    def class_name(self, position: int) -> str:
+        """Name a class inside a sentence."""
+        return quoted(self.dataset.classes.names[position])
+
+    def baseline_answer(self, stop: int, phrase: str = "") -> str:
+        """Name what the baseline always answers, by default in the task's words for a sentence."""
+        commonest = self.dataset.classes.names[self.metrics.confusion.commonest[stop]]
+        return (phrase or self.task.baseline_answer).format(commonest=commonest)
+
+
+def _least(by_class: Floats) -> list[tuple[int, float]]:
+    return list(zip(by_class.argmin(axis=0).tolist(), by_class.min(axis=0).tolist(), strict=True))

@@ -1,0 +1,106 @@
+"""What differs by task, as one object each: its words, headline metrics, curves and goals.
+
+In a phrase, {positive} and {negative} stand for the names of a binary task's classes.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from accviz._inputs.dataset import TaskName
+from accviz._metrics.table import METRICS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """All that panels and findings need to know of a task."""
+
+    defers: bool = False  # the slider is a confidence floor, which changes no prediction
+    has_label_sets: bool = False  # a row has any number of labels
+
+    class_nouns: tuple[str, str] = ("class", "classes")
+    truth_noun: str = "class"  # what one row has
+    accuracy_subject: str = "Accuracy"
+    titles: Mapping[str, str] = field(default_factory=dict)  # in place of a metric's usual one
+    baseline_answer: str = "“{commonest}”"
+    baseline_caption: str = "always “{commonest}”"
+    slider_title: str = "Threshold"
+    slider_effect: str
+    where_unsure: str = "near the threshold"
+    histogram_names: tuple[str, str]  # the rows that belong above the threshold, and the rest
+    error_kinds: Mapping[str, str] = field(default_factory=dict)  # each column's name, and its cell
+
+    headline: tuple[str, ...]
+    headline_note: str = ""
+    summary: tuple[str, ...]  # the metrics that the text lists
+    lines: tuple[str, ...]  # along the threshold; the last is shown only on request
+    curves: tuple[str, ...]  # those on which a comparison overlays its models
+
+    goals: tuple[str, ...]  # the arguments of `best_threshold` that it takes
+    wrong_goal: str  # why another, {goal}, is refused
+    default_goal: str = "balanced_accuracy"
+    optima: tuple[str, ...] = ()  # the metrics whose best threshold is one click away
+    # A metric that can be held to a minimum, the one that then gains, and the percentage offered.
+    minimums: tuple[tuple[str, str, int], ...] = ()
+
+    def title(self, metric: str) -> str:
+        """Name a metric."""
+        return self.titles.get(metric, METRICS[metric].title)
+
+
+_FIRST = ("accuracy", "baseline_accuracy")
+_LAST = ("f1_macro", "roc_auc")
+
+TASKS: dict[TaskName, Task] = {
+    "binary": Task(
+        slider_effect="A row is flagged “{positive}” when its score is at least the threshold.",
+        histogram_names=("true {positive}", "true {negative}"),
+        error_kinds={"misses": "fn", "false_alarms": "fp"},
+        headline=("accuracy", "balanced_accuracy", "recall", "precision"),
+        summary=(*_FIRST, "balanced_accuracy", "precision", "recall", "f1", *_LAST),
+        lines=("accuracy", "balanced_accuracy", "recall", "precision", "f1"),
+        curves=("roc", "precision_recall"),
+        goals=("maximize", "min_recall", "min_precision", "cost"),
+        wrong_goal="{goal} is for a multiclass report, which defers rows. For a binary one, pass "
+        '"accuracy", min_recall= or min_precision=.',
+        optima=("balanced_accuracy", "f1"),
+        minimums=(("recall", "precision", 80), ("precision", "recall", 70)),
+    ),
+    "multiclass": Task(
+        defers=True,
+        slider_title="Confidence floor",
+        slider_effect="A row is deferred when the model’s confidence is under the floor.",
+        where_unsure="just above the floor",
+        histogram_names=("right answers", "errors"),
+        headline=("accuracy", "balanced_accuracy", "f1_macro", "coverage"),
+        summary=(*_FIRST, "balanced_accuracy", "coverage", *_LAST),
+        lines=("accuracy", "balanced_accuracy", "coverage", "f1_macro"),
+        curves=("accuracy_coverage",),
+        goals=("min_accuracy",),
+        wrong_goal="A multiclass report takes only min_accuracy=, since deferring every row would "
+        "win any other goal. For one class, use one_vs_rest(label).best_threshold(...).",
+        minimums=(("accuracy", "coverage", 99),),
+    ),
+    "multilabel": Task(
+        has_label_sets=True,
+        class_nouns=("label", "labels"),
+        truth_noun="set of labels",
+        accuracy_subject="Exact-match accuracy",
+        titles={"accuracy": "Exact match"},  # the name that says how harsh it is
+        baseline_answer="the commonest set of labels",
+        baseline_caption="the commonest set",
+        slider_effect="A label is given when its score is at least the threshold.",
+        histogram_names=("label applies", "does not apply"),
+        headline=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
+        headline_note="Exact match counts a row only if every label is right, so it is the "
+        "harshest. Jaccard and micro F1 give credit for each true label found. Hamming loss also "
+        "credits every label that is rightly left off, so it looks best.",
+        summary=(*_FIRST, "jaccard_samples", "f1_micro", "hamming_loss", *_LAST),
+        lines=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
+        curves=("pooled_precision_recall",),
+        goals=("maximize",),
+        wrong_goal="{goal} is for one label at a time. Use one_vs_rest(label).best_threshold(...), "
+        'or name a metric, such as "f1_micro".',
+        default_goal="f1_micro",
+        optima=("f1_micro", "accuracy"),
+    ),
+}

@@ -1,0 +1,102 @@
+"""What panels say and renderers draw: a few kinds of block, and the sections that hold them.
+
+Blocks are plain data, and know nothing of tasks or counts. The page's script gets them field for
+field, less those that are empty, and its types are generated from these classes.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TypeAlias
+
+from accviz._blocks.charts import Curves, Interval, Intervals, Line, ThresholdChart
+from accviz._blocks.rows import Examples, Selection
+from accviz._blocks.series import (
+    STILL,
+    MatrixSeries,
+    Names,
+    NumberSeries,
+    RemarkSeries,
+    TextSeries,
+    Words,
+    words_now,
+)
+from accviz._blocks.tables import Column, Confusions, Heatmap, Table, TextColumn
+from accviz._wording import Remark
+
+__all__ = [
+    "Block", "Chosen", "Column", "Confusions", "Content", "Curves", "Heading", "Heatmap",
+    "Interval", "Intervals", "Line", "MatrixSeries", "Message", "Names", "NumberSeries",
+    "RemarkSeries", "Section", "Selection", "Table", "TextColumn", "TextSeries", "ThresholdChart",
+]  # fmt: skip
+
+Block: TypeAlias = Intervals | Table | Curves | Heatmap | Confusions | ThresholdChart
+
+
+@dataclass(frozen=True)
+class Message:
+    """A paragraph under a block. It is left out wherever it is empty."""
+
+    text: Words
+    _: KW_ONLY
+    link: Words = ""  # its opening words, which lead to the rows of `selection`
+    selection: Selection | None = None
+    term: str = ""  # what it defines
+    is_footnote: bool = False
+    key: str = ""  # here and in every block: a name by which tests and styles find it
+
+    def __str__(self) -> str:
+        term = self.term and f"{self.term}:"
+        return " ".join(filter(None, [term, words_now(self.link), words_now(self.text)]))
+
+
+@dataclass(frozen=True)
+class Section:
+    """What one panel has to say. The last three fields are filled in from its listing."""
+
+    title: str
+    question: str  # that it answers
+    block: Block | None = None
+    messages: Sequence[Message] = ()
+    is_wide: bool = False
+    name: str = field(default="", metadata=STILL)
+    drawer: str = ""  # the title under "More" behind which the page folds it
+    position: int = 0
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What was judged."""
+
+    title: str
+    subtitle: str
+    notes: Sequence[str] = ()
+    hint: str = ""  # of what more the user could pass; a figure leaves it out
+    threshold: str = field(default="", metadata=STILL)  # the page has the slider to say it
+    line_noun: str = "row"  # for a line in a table of rows
+    has_rows: bool = False
+
+
+@dataclass(frozen=True)
+class Content:
+    """A whole report or comparison."""
+
+    heading: Heading
+    verdict: RemarkSeries
+    findings: Mapping[str, RemarkSeries]  # the others, by code
+    sections: Sequence[Section]
+
+    @property
+    def verdict_now(self) -> Remark:
+        """The verdict at the first stop."""
+        remark = self.verdict.remarks[0]
+        assert remark is not None
+        return remark
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """The part of a page that is chosen for one threshold, and anew when the slider is let go."""
+
+    findings: Mapping[str, RemarkSeries] = field(default_factory=dict)
+    sections: Sequence[Section] = ()
+    examples: Examples | None = None

@@ -1,0 +1,179 @@
+"""Blocks that put numbers on a scale: intervals, curves, and the chart over the slider."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
+
+from accviz._blocks.rows import Selection
+from accviz._blocks.series import STILL, NumberSeries, Words, number_now
+from accviz._wording import NumberStyle, interval, written
+
+
+@dataclass(frozen=True)
+class Interval:
+    """One figure, with its 95% interval if it has one."""
+
+    title: str
+    value: NumberSeries
+    low: NumberSeries | None = None
+    high: NumberSeries | None = None
+    _: KW_ONLY
+    style: NumberStyle = "percent"
+    decimals: NumberSeries | None = None  # none, unless given
+    text: str = ""  # written in place of the value
+    why_undefined: str = ""
+    caption: Words = ""
+    tick: NumberSeries | None = None  # a figure to set it against
+    samples: Sequence[float] = ()  # drawn in place of the value, which is their mean
+    tick_samples: Sequence[float] = field(default=(), metadata=STILL)
+    tone: int = 0  # here and in every block: which colour and mark
+    group: str = ""  # a heading over this row and those after it
+    is_lit: bool = False
+    selection: Selection | None = None
+    key: str = ""
+
+    def written(self) -> str:
+        """Write the figure at the first stop."""
+        return self.text or written(self.value.now, self.style, self._decimals_now)
+
+    def written_interval(self) -> str:
+        """Write its interval in the same style."""
+        return interval(*self.ends(), self.style, self._decimals_now)
+
+    @property
+    def _decimals_now(self) -> int:
+        return int(self.decimals.now) if self.decimals else 0
+
+    def ends(self) -> tuple[float, float]:
+        """Give the interval at the first stop."""
+        return number_now(self.low), number_now(self.high)
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """Figures as headline tiles, as dots on one scale of shares, or as a table."""
+
+    rows: Sequence[Interval]
+    layout: Literal["tiles", "dots", "table"] = "dots"
+    is_zoomed: bool = False  # the scale starts near the lowest figure, not at 0
+    key: str = ""
+
+
+@dataclass(frozen=True)
+class Line:
+    """Points of shares, joined unless told not to be."""
+
+    xs: NumberSeries
+    ys: NumberSeries
+    _: KW_ONLY
+    name: str = ""  # for the key
+    remark: str = field(default="", metadata=STILL)  # beside the name
+    tone: int = 0
+    marker: tuple[NumberSeries, NumberSeries] | None = None  # where the threshold is
+    whiskers: tuple[NumberSeries, NumberSeries] | None = None  # each point's interval
+    dots: Sequence[str] = ()  # a dot on each point, with this text on hover
+    is_scattered: bool = False
+    key: str = ""
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Lines on two named axes of shares."""
+
+    across: str
+    up: str
+    lines: Sequence[Line]
+    reference: tuple[float, float] | None = None  # a dotted line's height at each side
+    x_labels: Sequence[str] = ()  # one for each point, in place of percentages
+    is_zoomed: bool = False
+
+
+@dataclass(frozen=True)
+class MetricLine:
+    """One metric along the threshold."""
+
+    key: str
+    title: str
+    tone: int
+    curve: NumberSeries  # over the chart's thresholds
+    value: NumberSeries
+    stroke: Literal["thin", "main", "broad"]
+    is_optional: bool  # off until the reader asks for it
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """What one of the two histograms under the curves is of."""
+
+    name: str
+    tone: int | None  # None for grey
+    belongs_above: bool  # the threshold
+
+
+@dataclass(frozen=True)
+class SliderAxis:
+    """A scale for thresholds, from `low` to `high`; in log-odds, if it is that kind."""
+
+    is_log_odds: bool
+    low: float
+    high: float
+    ticks: Sequence[float]
+    bars: Sequence[NumberSeries]  # of each histogram, as shares of its tallest
+    band: tuple[NumberSeries, NumberSeries]  # the least sure rows, as shares of the way along
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """A metric's best threshold, and the first and last stop that are about as good."""
+
+    title: str
+    threshold: float
+    plateau: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """A goal that holds one metric to a typed percentage, and makes the most of another."""
+
+    metric: str
+    held: NumberSeries
+    gains: str
+    gained: NumberSeries
+    offered: int
+    safe: Sequence[tuple[float, float | None]]  # a percentage, and what holds it on new data
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The weights that a typed price multiplies."""
+
+    misses: NumberSeries
+    false_alarms: NumberSeries
+    positives: float
+    negatives: float
+
+
+@dataclass(frozen=True)
+class GoalChoices:
+    """The places that one click takes the slider to."""
+
+    start: float
+    optima: Sequence[Optimum]
+    minimums: Sequence[Minimum]
+    confidence: float
+    costs: Costs | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ThresholdChart:
+    """Metrics along the threshold, over histograms of the scores. The page adds the slider."""
+
+    lines: Sequence[MetricLine]
+    decimals: NumberSeries
+    baseline: tuple[str, float] | None  # its name and height
+    band_name: str
+    histograms: tuple[Histogram, Histogram]  # the lower first
+    axes: Sequence[SliderAxis]  # it opens on the first
+    goals: GoalChoices | None = None
+    thresholds: Sequence[float] = field(default=(), metadata=STILL)
+    current: float = field(default=0, metadata=STILL)

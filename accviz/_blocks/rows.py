@@ -1,0 +1,51 @@
+"""The user's own rows on the page: what a click asks for, and what it is shown."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypedDict
+
+from accviz._blocks.series import MatrixSeries, NumberSeries
+
+
+class RowFilter(TypedDict, total=False):
+    """One cell of the matrix, one slice, or one segment."""
+
+    cell: tuple[int, int]
+    slice: Literal["low_confidence", "confidently_wrong"]
+    share: float
+    segment: str
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Rows that a click opens."""
+
+    title: str
+    where: RowFilter
+    needs_kernel: bool = False  # a file's examples are not marked for it
+
+
+class RowsPage(TypedDict):
+    """Some of `total` rows as text, each beginning with its index, truth and prediction."""
+
+    columns: list[str]
+    rows: list[list[str]]
+    start: int
+    total: int
+    columns_left_out: int
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows that travel in a file, with what its script needs to filter and order them."""
+
+    table: RowsPage
+    scores: Sequence[float]
+    is_two_sided: bool  # a score is sure by its distance from the threshold, not by its size
+    cells: MatrixSeries  # (examples, cells of each): 1 + row * width + column
+    width: int
+    predicted_by_cell: Sequence[str]  # empty where the slider changes no prediction
+    is_right: NumberSeries  # (examples, stops), as are the next two
+    is_accepted: NumberSeries
+    slices: Mapping[str, NumberSeries]
+    segments: Mapping[str, Sequence[int]]

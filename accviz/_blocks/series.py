@@ -1,0 +1,78 @@
+"""Values that follow the slider. The page gets every stop, and a still output reads the first.
+
+A series of one value holds at every stop.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from accviz._arrays import Floats
+from accviz._cells import Cells
+from accviz._wording import Remark
+
+# Marks a field that only the still outputs need: the text and the figure.
+STILL = {"is_still": True}
+
+
+class NumberSeries:
+    """Numbers of shape (stops,) or (rows, stops), which the page gets to so many decimal places.
+
+    A line's points are also held as one, which is read whole.
+    """
+
+    def __init__(self, values: ArrayLike, places: int = 4) -> None:
+        self.values: Floats = np.atleast_1d(np.asarray(values, np.float64))
+        self.places = places
+
+    @property
+    def now(self) -> float:
+        """The number at the first stop."""
+        return float(self.values.flat[0])
+
+
+@dataclass(frozen=True)
+class TextSeries:
+    """A text at each stop."""
+
+    texts: Sequence[str]
+
+
+@dataclass(frozen=True)
+class RemarkSeries:
+    """A verdict or a finding at each stop, with None where there is nothing to say."""
+
+    remarks: Sequence[Remark | None]
+
+
+@dataclass(frozen=True)
+class MatrixSeries:
+    """A matrix at each stop, of which few cells change from one to the next."""
+
+    cells: Cells
+    n_stops: int
+    places: int
+
+
+@dataclass(frozen=True)
+class Names:
+    """Names that several blocks may share. The page gets them once."""
+
+    names: Sequence[str]
+
+
+Series: TypeAlias = NumberSeries | TextSeries | RemarkSeries | MatrixSeries | Names
+Words: TypeAlias = str | TextSeries
+
+
+def words_now(words: Words) -> str:
+    """Give a text at the first stop."""
+    return words if isinstance(words, str) else words.texts[0]
+
+
+def number_now(series: NumberSeries | None) -> float:
+    """Give a number at the first stop, or NaN if there is none."""
+    return np.nan if series is None else series.now

@@ -1,0 +1,42 @@
+"""A matrix along rising thresholds, held as the cells that change."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from accviz._arrays import Array, Integers
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A matrix along rising thresholds, as the cells that take a new value at each."""
+
+    shape: tuple[int, int]
+    stop: Integers  # ascending; every cell is 0 until it is listed
+    cell: Integers  # row * width + column
+    value: Array
+
+    @classmethod
+    def from_dense(cls, matrices: Array) -> Cells:
+        """Keep what changes in an array of (rows, columns, thresholds)."""
+        height, width, n_stops = matrices.shape
+        by_stop = matrices.reshape(-1, n_stops).T
+        stop, cell = np.nonzero(np.diff(by_stop, axis=0, prepend=0))
+        return cls((height, width), stop, cell, by_stop[stop, cell])
+
+    def worst_confusions(self) -> tuple[Integers, Integers, Array]:
+        """Give the true class, predicted class and value of the errors, largest first."""
+        true, predicted = np.divmod(self.cell, self.shape[1])
+        is_error = (true != predicted) & (predicted < self.shape[0]) & (self.value > 0)
+        errors = np.flatnonzero(is_error & (self.stop == 0))
+        errors = errors[np.argsort(-self.value[errors], kind="stable")]
+        return true[errors], predicted[errors], self.value[errors]
+
+    def first(self) -> Array:
+        """Give the whole matrix at the first threshold."""
+        matrix = np.zeros(self.shape, self.value.dtype)
+        listed = self.stop == 0
+        matrix.flat[self.cell[listed]] = self.value[listed]
+        return matrix

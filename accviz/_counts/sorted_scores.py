@@ -1,0 +1,93 @@
+"""Sorted scores with running sums, which count the rows between any two scores at once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from accviz._arrays import Array, Floats, Integers, Mask
+from accviz._tally import Tally
+
+
+@dataclass(frozen=True)
+class SortedScores:
+    """Some rows in rising order of score. A *rank* is a number of rows from the bottom."""
+
+    scores: Floats  # float64, which holds every narrower float exactly
+    running: Tally | None  # sums up to each rank; None where each row counts once
+    mean_sums: Floats | None = None  # binned scores: running sums of the scores before binning
+
+    @classmethod
+    def of(
+        cls, scores: Floats, rows: Mask, weights: Tally | None, means: Floats | None = None
+    ) -> SortedScores:
+        """Sort the scores of `rows`. Only weights need an argsort, which is much slower."""
+        chosen = np.compress(rows, scores).astype(np.promote_types(scores.dtype, "f4"), copy=False)
+        if weights is None:
+            chosen.sort()
+            return cls(chosen.astype(np.float64, copy=False), None)
+        rising = chosen.argsort()
+        order = np.flatnonzero(rows)[rising]
+        return cls(
+            chosen[rising].astype(np.float64, copy=False),
+            weights.map(lambda each: running_sum(each, order)),
+            None if means is None else running_sum(means * weights.weight, order),
+        )
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    @cached_property
+    def total(self) -> Tally:
+        """All the rows."""
+        return self.below(np.asarray(len(self)))
+
+    def rank(self, cuts: Any, side: Literal["left", "right"] = "left") -> Integers:
+        """Count the scores below each cut, or with `side="right"` those up to it."""
+        return np.asarray(self.scores.searchsorted(cuts, side))
+
+    def below(self, rank: Integers) -> Tally:
+        """Tally the rows under a rank."""
+        return Tally.of_rows(rank) if self.running is None else self.running[rank]
+
+    def above(self, rank: Integers) -> Tally:
+        """Tally the rows from a rank up."""
+        return self.total - self.below(rank)
+
+    def between(self, start: Integers, stop: Integers) -> Tally:
+        """Tally the rows from one rank up to another."""
+        return self.below(stop) - self.below(start)
+
+    def rows_below(self, rank: Integers) -> Array:
+        """Give the rows alone of `below`, for loops that need no more."""
+        return rank if self.running is None else np.asarray(self.running.rows[rank])
+
+    def weight_below(self, rank: Integers) -> Array:
+        """Give the weight alone of `below`, for loops that need no more."""
+        return rank if self.running is None else np.asarray(self.running.weight[rank])
+
+    def probability_between(self, start: Integers, stop: Integers) -> Floats:
+        """Sum the scores, as probabilities and by weight, from one rank up to another."""
+        return np.asarray(self._probability_sums[stop] - self._probability_sums[start])
+
+    @cached_property
+    def _probability_sums(self) -> Floats:
+        if self.mean_sums is not None:
+            return self.mean_sums
+        sums = np.zeros(len(self) + 1)
+        np.clip(self.scores, 0, 1, out=sums[1:])
+        if self.running is not None:
+            sums[1:] *= np.diff(self.running.weight)
+        return np.cumsum(sums, out=sums)
+
+
+def running_sum(values: Array, order: Integers) -> Floats:
+    """Give the sums of the first 0, 1, … n values, taken in this order."""
+    if values.strides == (0,):  # one value for all, as each row's count of itself is
+        return np.arange(len(order) + 1, dtype=np.float64) * float(values[0])
+    sums = np.zeros(len(order) + 1)
+    np.cumsum(values[order], out=sums[1:])
+    return sums

@@ -1,0 +1,80 @@
+"""The state that a `Report` or a `DecisionRule` pickles as: versioned plain data.
+
+Format 2 holds only built-in types and the arrays and tables of NumPy and pandas, so accviz's own
+classes are free to move. Format 1 held the classes of `_PARTS`, which must therefore stay
+importable from the modules where they now are.
+"""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from accviz._errors import InputError
+from accviz._inputs.dataset import Classes, Dataset, Origin, Rows, ScoreDigest, ScoreMatrix, Scores
+from accviz._tally import Tally
+
+FORMAT = 2
+
+# The name under which each part of a dataset is stored.
+_PARTS: dict[str, Any] = {
+    "dataset": Dataset,
+    "classes": Classes,
+    "scores": Scores,
+    "score matrix": ScoreMatrix,
+    "score digest": ScoreDigest,
+    "rows": Rows,
+    "origin": Origin,
+    "tally": Tally,
+    "unweighted tally": Tally.of_rows,
+}
+_NAMES = {part: name for name, part in _PARTS.items()}
+_RENAMED_SINCE_FORMAT_1 = {"recast": "singled_out", "against_rest": "one_vs_rest"}
+
+
+def report_state(dataset: Dataset, chosen: float | None, threshold: float | None) -> dict[str, Any]:
+    """Give a report's data, the threshold that it was built with, and the current one."""
+    return {"format": FORMAT, "dataset": _plain(dataset), "chosen": chosen, "threshold": threshold}
+
+
+def read_report_state(state: Any) -> tuple[Dataset, float | None, float | None]:
+    """Give those three back, from any format."""
+    if isinstance(state, tuple):  # format 1
+        state = report_state(*state)
+    _check_format(state, "Report")
+    return _built(state["dataset"]), state["chosen"], state["threshold"]
+
+
+def rule_state(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Give a rule's fields, which are plain as they are."""
+    return {"format": FORMAT, **values}
+
+
+def read_rule_state(state: Mapping[str, Any]) -> dict[str, Any]:
+    """Give them back. Format 1 had the same fields, and no version."""
+    _check_format(state, "DecisionRule")
+    return {name: value for name, value in state.items() if name != "format"}
+
+
+def _check_format(state: Mapping[str, Any], noun: str) -> None:
+    if (version := state.get("format", 1)) > FORMAT:
+        raise InputError(
+            f"This {noun} was pickled in format version {version}, which is newer than this "
+            f"accviz reads ({FORMAT}). Upgrade accviz."
+        )
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Tally) and not value.weighted:  # joblib would make three arrays of one
+        return {"part": "unweighted tally", "rows": value.rows}
+    if type(value) in _NAMES:
+        own = {_RENAMED_SINCE_FORMAT_1.get(name, name): each for name, each in vars(value).items()}
+        kept = [field.name for field in fields(value) if field.name in own]
+        return {"part": _NAMES[type(value)], **{name: _plain(own[name]) for name in kept}}
+    return tuple(map(_plain, value)) if isinstance(value, tuple) else value
+
+
+def _built(value: Any) -> Any:
+    if isinstance(value, dict):
+        own = {name: _built(each) for name, each in value.items()}
+        return _PARTS[own.pop("part")](**own)
+    return tuple(map(_built, value)) if isinstance(value, tuple) else value

@@ -1,0 +1,67 @@
+"""Turn one class or label of a dataset into a binary problem."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from accviz._errors import InputError
+from accviz._inputs.dataset import Classes, Dataset, ScoreDigest, ScoreMatrix, Scores
+
+
+def one_vs_rest(dataset: Dataset, position: int) -> Dataset:
+    """Give the dataset in which `True` is this class, and `False` is all the others."""
+    name = dataset.classes.names[position]
+    columns: tuple[bool, ...] = (False, True)
+    if len(dataset.classes) == 2:  # a rule will meet the two columns in the user's order
+        columns = tuple(
+            label == dataset.classes.labels[position] for label in dataset.classes.columns
+        )
+    classes = Classes(
+        (False, True), (f"not {name}", name), positive=1, columns=columns, positive_is_named=True
+    )
+    title = ": ".join(filter(None, [dataset.origin.title, f"{name} against the rest"]))
+    origin = replace(dataset.origin, title=title, method=None, folds=None, fold_sizes=None)
+    if dataset.task == "multiclass":
+        origin = replace(origin, singled_out="one of many")
+    elif dataset.classes.positive not in (None, position):
+        origin = replace(origin, singled_out="negative class")
+    detail = dataset.scores and dataset.scores.detail
+    if isinstance(detail, ScoreDigest) and detail.one_vs_rest:
+        return replace(detail.one_vs_rest[position], classes=classes, origin=origin)
+
+    is_multilabel = dataset.task == "multilabel"
+    true = dataset.true[:, position] if is_multilabel else dataset.true == position
+    scores = _scores_of(dataset, position)
+    predicted = None
+    if scores is None and (given := dataset.predicted) is not None:
+        predicted = (given[:, position] if is_multilabel else given == position).astype(np.int8)
+    return replace(
+        dataset,
+        task="binary",
+        classes=classes,
+        true=true.astype(np.int8),
+        predicted=predicted,
+        scores=scores,
+        origin=origin,
+    )
+
+
+def _scores_of(dataset: Dataset, position: int) -> Scores | None:
+    scores = dataset.scores
+    if scores is None or position == dataset.classes.positive:
+        return scores
+    if isinstance(scores.detail, ScoreMatrix):
+        values = scores.detail.values[:, scores.detail.column_of[position]]
+    elif dataset.task == "multilabel":
+        values = scores.values[:, position]
+    else:
+        if dataset.rows is None:  # bins do not mirror exactly
+            raise InputError(
+                "one_vs_rest of the negative class needs the rows themselves, and a lazy frame "
+                "gives only counts. Build a report with pos_label= and that class's scores."
+            )
+        values = -scores.values if scores.kind == "margin" else 1 - scores.values
+        values = values if scores.negative is None else scores.negative
+    return Scores(np.ascontiguousarray(values), scores.kind, scores.declared)

@@ -1,0 +1,125 @@
+"""The ipywidgets widget that hosts the page, and answers what the page asks of the kernel."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+import anywidget
+import traitlets
+
+from accviz._analyses.drill_down import Query, cell_query, find_rows
+from accviz._analyses.goals import Goal, best_threshold
+from accviz._analyses.low_confidence import DEFAULT_SHARE
+from accviz._blocks.rows import RowsPage
+from accviz._errors import InputError
+from accviz._jupyter.messages import Reply, Request, RowsRequest, Traits
+from accviz._panels import rows
+from accviz._render import bundle
+from accviz._view import View
+
+# Few enough to be seen whole under the panel that was clicked.
+ROWS_A_PAGE = 10
+
+
+class ReportWidget(anywidget.AnyWidget):
+    """A report's page. Its `threshold` and the report's are one state."""
+
+    _esm = bundle.widget_module()
+    # A Float that allows None would let None past the check below, and refuse a NumPy float32.
+    threshold: Any = traitlets.TraitType(None).tag(sync=True)
+    _precomputed: Any = traitlets.Dict().tag(sync=True)
+    _on_release: Any = traitlets.Dict().tag(sync=True)
+    _twin = traitlets.Unicode().tag(sync=True)
+
+    # Both are None once it is closed.
+    _view: View | None = None
+    _on_rest: Callable[[], None] | None = None
+
+    def __init__(self, view: View, twin: str, on_rest: Callable[[], None]) -> None:
+        state = Traits(
+            threshold=view.threshold if view.study.has_slider else None,
+            _precomputed=view.precomputed(),
+            _on_release=view.on_release(),
+            _twin=twin,
+        )
+        super().__init__(**state, _view_count=0)  # which asks the browser to keep count
+        self._view, self._on_rest = view, on_rest
+        self._shown, self._own_layout = view.threshold, self.layout
+        self.on_msg(ReportWidget._answer)
+
+    @property
+    def is_open(self) -> bool:
+        """False once closed. marimo closes just the comm, on running the widget's cell again."""
+        return self.comm is not None and not getattr(self.comm, "_closed", False)
+
+    @property
+    def is_on_show(self) -> bool:
+        """Whether a browser shows it anywhere."""
+        return bool(self._view_count)
+
+    @property
+    def model_id(self) -> str:
+        """Answer when closed too, or one old box would stop all widgets surviving a reload."""
+        return str(self._model_id if self.comm is None else self.comm.comm_id)
+
+    def close(self) -> None:
+        """Let go of the data as well, since a box that holds the widget is kept for ever."""
+        super().close()
+        if self._view is not None:
+            self._own_layout.close()
+            self._view = self._on_rest = None
+            self._precomputed, self._on_release = {}, {}
+
+    def follow(self) -> None:
+        """Move the page to the view's threshold, with the data that it needs there."""
+        if self._view is not None and self.is_open and self._shown != self._view.threshold:
+            self._shown = self._view.threshold
+            with self.hold_sync():
+                self._on_release = self._view.on_release()
+                self.threshold = self._view.threshold
+
+    @traitlets.validate("threshold")
+    def _check_threshold(self, proposal: Any) -> Any:
+        if self._view is None:  # closed, but a link to it must not break the other end
+            return proposal.value
+        if proposal.value is None and not self._view.study.has_slider:
+            return None
+        return self._view.study.check_threshold(proposal.value)
+
+    @traitlets.observe("threshold")
+    def _threshold_changed(self, change: Any) -> None:
+        if self._view is not None and change.new not in (None, self._view.threshold):
+            self._view.move_to(change.new)
+
+    def _answer(self, request: Request, _buffers: object) -> None:
+        if self._view is None or self._on_rest is None:
+            return
+        if request["kind"] == "rest":
+            self._on_rest()
+            return
+        threshold = request["threshold"]
+        if request["kind"] == "move" and request["goal"]:
+            with contextlib.suppress(InputError):  # the page says by itself what is out of reach
+                threshold = best_threshold(self._view.study, Goal(**request["goal"]))
+        if threshold is not None:
+            self._view.move_to(threshold)
+        found = _page_of_rows(self._view, request) if request["kind"] == "rows" else None
+        self.send(Reply(id=request["id"], rows=found))
+
+    def __repr__(self) -> str:
+        return "<The live report, which needs a running kernel>"
+
+
+def _page_of_rows(view: View, request: RowsRequest) -> RowsPage:
+    where, study = request["where"], view.study
+    if "cell" in where:
+        query = cell_query(study, *where["cell"])
+    else:
+        share = where.get("share", DEFAULT_SHARE)
+        query = Query(slice=where.get("slice"), share=share, segment=where.get("segment"))
+    if request["is_click"]:
+        view.selected = query
+    found = find_rows(study, view.threshold, query)
+    start = ROWS_A_PAGE * max(min(request["page"], (len(found) - 1) // ROWS_A_PAGE), 0)
+    table = rows.dataframe(study, view.threshold, found[start : start + ROWS_A_PAGE])
+    return rows.as_text(study, table, start, len(found))

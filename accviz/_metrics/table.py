@@ -1,0 +1,157 @@
+"""Every metric, declared once: its name, title, formula, interval, direction and tasks."""
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property, partial
+from typing import Literal
+
+from accviz._arrays import Floats
+from accviz._inputs.dataset import Dataset, TaskName
+from accviz._metrics.confusion import ConfusionStatistics as Stats
+from accviz._metrics.intervals import Estimate, proportion, share
+from accviz._metrics.scores import ScoreStatistics
+from accviz._tally import Tally, ratio
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A metric of the predictions: its value, and the value with its interval if it has one."""
+
+    value: Callable[[Stats], Floats]
+    estimate: Callable[[Stats], Estimate] | None = None
+
+
+def share_of(parts: Callable[[Stats], tuple[Tally, Tally]]) -> Formula:
+    """Define a proportion, with Wilson's interval, by the rows for it and the rows against it."""
+    return Formula(lambda s: share(*parts(s)), lambda s: proportion(*parts(s)))
+
+
+@dataclass(frozen=True)
+class Metric:
+    """One metric. A plain function as its `formula` judges the scores, whatever the threshold."""
+
+    name: str
+    title: str
+    better: Literal["higher", "lower", "neither"]  # only "higher" can be maximised
+    formula: Formula | Callable[[ScoreStatistics], Estimate]
+    tasks: tuple[TaskName, ...] = ("binary", "multiclass", "multilabel")
+    _: KW_ONLY
+    needs: Literal["labels", "scores", "probabilities"] = "labels"
+    why_undefined: str = "There are no rows to judge."
+    caption: str = ""  # under a headline figure
+    tone: int = 4  # its colour and mark, wherever it is drawn
+    is_count: bool = False  # of rows, and so written as a whole number
+    is_of_truth: bool = False  # the predictions cannot change it, though deferring rows can
+    pools_labels: bool = False  # it needs only sums over all labels, which are quicker to count
+
+    def applies_to(self, dataset: Dataset) -> bool:
+        """Tell whether a report on this dataset has the metric."""
+        kind = dataset.scores and dataset.scores.kind
+        has = {"labels": True, "scores": kind is not None, "probabilities": kind == "probability"}
+        return dataset.task in self.tasks and has[self.needs]
+
+
+BINARY: tuple[TaskName, ...] = ("binary",)
+ONE_LABEL: tuple[TaskName, ...] = ("binary", "multiclass")
+MULTILABEL: tuple[TaskName, ...] = ("multilabel",)
+TWO_CLASSES = "It needs true rows of two classes."
+
+# In the order in which tables list them. Each entry reads as a row, so it is laid out by hand.
+# fmt: off
+METRICS = {metric.name: metric for metric in (
+    # Rounded, since rows that are tested again and again leave thirds to add up.
+    Metric("n", "Rows", "neither", Formula(lambda s: s.confusion.total.rows.round(6)),
+           is_count=True, is_of_truth=True),
+    Metric("n_correct", "Rows right", "neither", Formula(lambda s: s.confusion.right.rows.round(6)),
+           is_count=True),
+    Metric("accuracy", "Accuracy", "higher",
+           share_of(lambda s: (s.confusion.right, s.confusion.wrong)), tone=0, pools_labels=True),
+    Metric("error_rate", "Error rate", "lower",
+           share_of(lambda s: (s.confusion.wrong, s.confusion.right))),
+    Metric("baseline_accuracy", "Baseline accuracy", "neither",
+           share_of(lambda s: (s.confusion.baseline_right, s.confusion.baseline_wrong)),
+           is_of_truth=True),
+    Metric("balanced_accuracy", "Balanced accuracy", "higher",
+           Formula(Stats.balanced_accuracy, lambda s: s.balanced_interval), ONE_LABEL, tone=1),
+    Metric("adjusted_balanced_accuracy", "Adjusted balanced accuracy", "higher",
+           Formula(lambda s: s.above_chance(s.balanced_accuracy()),
+                   lambda s: s.balanced_interval.map(s.above_chance)),
+           ONE_LABEL, why_undefined=TWO_CLASSES),
+    Metric("precision", "Precision", "higher", share_of(lambda s: (s.binary["tp"], s.binary["fp"])),
+           BINARY, why_undefined="No row is predicted as this class.", tone=3),
+    Metric("recall", "Recall", "higher", share_of(lambda s: (s.binary["tp"], s.binary["fn"])),
+           BINARY, why_undefined="This class has no true rows here.", tone=2),
+    Metric("specificity", "Specificity", "higher",
+           share_of(lambda s: (s.binary["tn"], s.binary["fp"])),
+           BINARY, why_undefined="The negative class has no true rows."),
+    Metric("f1", "F1", "higher", Formula(Stats.f1, Stats.f1_interval),
+           BINARY, why_undefined="This class is neither true nor predicted in any row here."),
+    Metric("mcc", "Matthews correlation", "higher", Formula(Stats.mcc), ONE_LABEL),
+    Metric("kappa", "Cohen’s kappa", "higher", Formula(Stats.kappa),
+           ONE_LABEL, why_undefined="It needs two classes among truth and predictions."),
+    Metric("hamming_loss", "Hamming loss", "lower",
+           Formula(lambda s: ratio(s.label_errors,
+                                   s.confusion.total.weight * len(s.dataset.classes))),
+           MULTILABEL, caption="of single answers are wrong", tone=2, pools_labels=True),
+    Metric("jaccard_samples", "Jaccard index", "higher",
+           Formula(lambda s: ratio(s.confusion.overlap, s.confusion.total.weight)),
+           MULTILABEL, caption="overlap with the true labels", tone=1, pools_labels=True),
+    Metric("f1_micro", "Micro F1", "higher", Formula(Stats.f1_micro),
+           MULTILABEL, why_undefined="No label is true or predicted in any row.",
+           caption="over all labels of all rows", tone=3, pools_labels=True),
+    *(Metric(f"{name}_{average}", f"{average.title()} {title}", "higher",
+             Formula(partial(Stats.average, name=name, weighted=average == "weighted")),
+             caption=caption)
+      for average, caption in (("macro", "every class counts the same"), ("weighted", ""))
+      for name, title in (("precision", "precision"), ("recall", "recall"), ("f1", "F1"))),
+    Metric("coverage", "Coverage", "higher", share_of(Stats.coverage),
+           ("multiclass",), needs="scores", tone=2),
+    Metric("roc_auc", "ROC AUC", "higher", lambda s: s.roc_auc,
+           needs="scores", why_undefined=TWO_CLASSES),
+    Metric("average_precision", "Average precision", "higher",
+           lambda s: Estimate.bare(s.areas[0].average_precision),
+           BINARY, needs="scores", why_undefined="The positive class has no true rows."),
+    Metric("log_loss", "Log loss", "lower", lambda s: Estimate.bare(s.losses[0]),
+           ONE_LABEL, needs="probabilities"),
+    Metric("brier", "Brier score", "lower", lambda s: Estimate.bare(s.losses[1]),
+           ONE_LABEL, needs="probabilities"),
+)}
+# fmt: on
+
+
+@dataclass(frozen=True)
+class Metrics(Stats):
+    """The metrics of the predictions at some thresholds, each worked out when it is asked for."""
+
+    _estimates: dict[str, Estimate] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The metrics that apply, in the table's order."""
+        metrics = (each for each in METRICS.values() if isinstance(each.formula, Formula))
+        return tuple(metric.name for metric in metrics if metric.applies_to(self.dataset))
+
+    def __getitem__(self, name: str) -> Estimate:
+        if name not in self._estimates:
+            estimate = _formula(name).estimate
+            self._estimates[name] = estimate(self) if estimate else Estimate.bare(self.value(name))
+        return self._estimates[name]
+
+    def value(self, name: str) -> Floats:
+        """Give a metric without the cost of its interval."""
+        return _formula(name).value(self)
+
+
+def score_metrics(statistics: ScoreStatistics) -> dict[str, Estimate]:
+    """Give the metrics of the scores that apply, in the table's order."""
+    return {
+        name: metric.formula(statistics)
+        for name, metric in METRICS.items()
+        if not isinstance(metric.formula, Formula) and metric.applies_to(statistics.dataset)
+    }
+
+
+def _formula(name: str) -> Formula:
+    formula = METRICS[name].formula
+    assert isinstance(formula, Formula)
+    return formula

@@ -1,1 +1,0 @@
-"""Show a study as tables, text, a figure, a page in a notebook or a file."""

@@ -1,0 +1,124 @@
+"""What a report says, panel by panel, as blocks that any renderer can draw.
+
+A panel is a module here and a line in `PANELS`. `docs/code.md` walks through adding one.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import Flag, auto
+from functools import partial
+
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._blocks import Chosen, Content, Section
+from accviz._errors import InputError, check_choice
+from accviz._panels import (
+    calibration,
+    classes,
+    curves,
+    examples,
+    folds,
+    headline,
+    low_confidence,
+    matrix,
+    methods,
+    metrics,
+    segments,
+    threshold,
+    top_k,
+    verdict,
+)
+from accviz._panels.heading import heading
+
+
+class Output(Flag):
+    """Where a panel can appear. The text is also what HTML shows where no script may run."""
+
+    PAGE = auto()
+    FIGURE = auto()
+    TEXT = auto()
+
+
+PAGE, FIGURE, TEXT = Output.PAGE, Output.FIGURE, Output.TEXT
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One part of a report, and where it appears.
+
+    Where the panel does not apply, `section` raises an `InputError` that says why, or gives None.
+    At any thresholds it gives the same blocks: only their series may differ.
+    """
+
+    name: str  # as `Report.plot` takes it
+    section: Callable[[ThresholdSweep], Section | None]
+    outputs: Output = PAGE | FIGURE | TEXT
+    drawer: str = ""  # the title under "More" behind which the page folds it
+    on_release: bool = False  # it is chosen anew when the slider is let go
+
+
+CURVES, CALIBRATION, ALL_METRICS = "ROC and precision–recall", "Calibration", "All metrics"
+
+PANELS = (
+    Panel("accuracy", headline.section, PAGE | FIGURE),
+    Panel("metrics", metrics.summary, TEXT),
+    Panel("threshold_curve", threshold.section, PAGE),
+    Panel("threshold_curve", threshold.still_section, FIGURE),
+    Panel("confusion_matrix", matrix.section),
+    Panel("classification_report", classes.section),
+    Panel("confusion_matrix", matrix.beside_class_table, PAGE),
+    Panel("low_confidence", low_confidence.section, PAGE | FIGURE),
+    Panel("low_confidence", low_confidence.summary, TEXT),
+    Panel("segments", segments.section, PAGE | FIGURE, on_release=True),
+    Panel("top_k", top_k.section, PAGE),
+    Panel("folds", folds.section, PAGE | FIGURE),
+    Panel("roc", partial(curves.through_stops, "roc"), PAGE, CURVES),
+    Panel("precision_recall", partial(curves.through_stops, "precision_recall"), PAGE, CURVES),
+    Panel("roc", partial(curves.through_scores, "roc"), FIGURE),
+    Panel("precision_recall", partial(curves.through_scores, "precision_recall"), FIGURE),
+    Panel("calibration", calibration.section, PAGE | FIGURE, CALIBRATION),
+    Panel("calibration", calibration.explanation, PAGE, CALIBRATION),
+    Panel("metrics", metrics.of_predictions, PAGE, ALL_METRICS),
+    Panel("metrics", metrics.of_scores, PAGE, ALL_METRICS),
+    Panel("methods", methods.section, PAGE, "How these numbers are made"),
+)
+
+
+def still_content(sweep: ThresholdSweep, output: Output) -> Content:
+    """Give the whole report for the figure or the text."""
+    said, findings = verdict.precomputed(sweep)
+    sections = _sections(sweep, lambda panel: output in panel.outputs)
+    return Content(heading(sweep), said, findings | verdict.on_release(sweep), sections)
+
+
+def precomputed(sweep: ThresholdSweep) -> Content:
+    """Give the part of the page that does not depend on where the slider was let go."""
+    sections = _sections(sweep, lambda panel: PAGE in panel.outputs and not panel.on_release)
+    return Content(heading(sweep), *verdict.precomputed(sweep), sections)
+
+
+def on_release(sweep: ThresholdSweep, with_examples: bool) -> Chosen:
+    """Give the part of the page that is chosen at the current threshold."""
+    sections = _sections(sweep, lambda panel: PAGE in panel.outputs and panel.on_release)
+    rows = examples.examples(sweep) if with_examples else None
+    return Chosen(verdict.on_release(sweep), sections, rows)
+
+
+def figure_section(sweep: ThresholdSweep, name: object) -> Section:
+    """Give the one panel that the user asked to plot, or explain why this report has none."""
+    panels = {panel.name: panel for panel in PANELS if FIGURE in panel.outputs}
+    check_choice("panel", name, panels)
+    if (section := panels[str(name)].section(sweep)) is None:
+        raise InputError(f"panel {name!r} does not apply to this report. plot() draws all that do.")
+    return section
+
+
+def _sections(sweep: ThresholdSweep, is_wanted: Callable[[Panel], bool]) -> list[Section]:
+    found = []
+    for position, panel in enumerate(PANELS):
+        with suppress(InputError):
+            if is_wanted(panel) and (section := panel.section(sweep)):
+                found.append(
+                    replace(section, name=panel.name, drawer=panel.drawer, position=position)
+                )
+    return found

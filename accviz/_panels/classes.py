@@ -1,0 +1,70 @@
+"""The classification report."""
+
+import pandas as pd
+
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._blocks import Names, NumberSeries, Section
+from accviz._blocks.tables import Column, Paging, Table
+from accviz._metrics.table import METRICS
+from accviz._panels.values import class_index, metric_series, unit, weight_column, weight_series
+
+# Past this, the cells of a matrix are too small to read, and the page shows a few classes at once.
+MAX_CLASSES_IN_FULL = 24
+CLASSES_A_PAGE = 10
+
+# A longer name takes three lines or more in a table of half the page's width.
+LONGEST_NAME_IN_HALF = 32
+
+AVERAGES = ("macro", "weighted")
+
+
+def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
+    """Give a row a class."""
+    confusion = sweep.metrics.confusion
+    columns = {name: values[:, 0] for name, values in sweep.metrics.per_class.items()}
+    for name, tally in {"support": confusion.support, "deferred": confusion.deferred}.items():
+        if tally is not None:
+            columns[name] = weight_column(sweep.dataset, tally.weight[:, 0])
+    return pd.DataFrame(columns, class_index(sweep.dataset, "class"))
+
+
+def section(sweep: ThresholdSweep) -> Section:
+    """List each class's precision, recall, F1 and size, and their averages."""
+    dataset, per_class, noun = sweep.dataset, sweep.metrics.per_class, sweep.task.class_nouns[0]
+    columns = [
+        Column(
+            METRICS[name].title,
+            NumberSeries(values, 3),
+            style="decimal",
+            decimals=2,
+            has_bars=True,
+            why_undefined=METRICS[name].why_undefined,
+            footers=[metric_series(sweep, f"{name}_{average}") for average in AVERAGES],
+        )
+        for name, values in per_class.items()
+    ]
+    support = sweep.metrics.confusion.support.weight
+    totals = [weight_series(dataset, support.sum(axis=0))] * len(AVERAGES)
+    table = Table(
+        noun.title(),
+        Names(dataset.classes.names),
+        [*columns, Column(unit(dataset), weight_series(dataset, support), footers=totals)],
+        footers=[f"{average.title()} average" for average in AVERAGES],
+        worst_by=list(per_class).index("f1"),
+        paging=paging(sweep),
+        is_sortable=True,
+        key="classes",
+    )
+    question = f"Which {noun} suffers?"
+    return Section("Classification report", question, table, is_wide=needs_whole_width(sweep))
+
+
+def paging(sweep: ThresholdSweep) -> Paging | None:
+    """Page through the classes, if they are many."""
+    is_many = len(sweep.dataset.classes) > MAX_CLASSES_IN_FULL
+    return Paging(CLASSES_A_PAGE, sweep.task.class_nouns[1]) if is_many else None
+
+
+def needs_whole_width(sweep: ThresholdSweep) -> bool:
+    """Tell whether a paged list of these classes is too cramped in half of the page."""
+    return bool(paging(sweep)) and max(map(len, sweep.dataset.classes.names)) > LONGEST_NAME_IN_HALF

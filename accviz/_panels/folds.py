@@ -1,0 +1,49 @@
+"""Each fold of a cross-validation, beside its score on the training rows."""
+
+import pandas as pd
+
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._blocks import Interval, Intervals, NumberSeries, Section
+from accviz._errors import InputError
+from accviz._metrics.table import METRICS
+from accviz._wording import decimal
+
+# Leave-one-out has a fold a row. More dots than this only cover each other.
+MAX_DOTS = 100
+
+
+def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
+    """Give a row a fold."""
+    if (folds := sweep.dataset.origin.folds) is None:
+        raise InputError("folds needs a cross-validated report. Build it with Report.from_cv.")
+    return folds.copy()
+
+
+def section(sweep: ThresholdSweep) -> Section:
+    """Show a dot a fold for each metric that some fold has."""
+    folds, rows = dataframe(sweep), []
+    for name in (column.removeprefix("test_") for column in folds.filter(regex="^test_").columns):
+        test, train = folds[f"test_{name}"].dropna(), folds[f"train_{name}"].dropna()
+        if len(test) and len(train):
+            gap = decimal(train.mean() - test.mean(), 3)
+            row = Interval(
+                METRICS[name].title,
+                NumberSeries(test.mean()),
+                text=f"{decimal(test.mean(), 3)} ± {decimal(test.std(ddof=0), 3)}",
+                caption=f"training {'' if gap.startswith('-') else '+'}{gap}",
+                tick=NumberSeries(train.mean()),
+                samples=_dots(test),
+                tick_samples=_dots(train),
+                key=name,
+            )
+            rows.append(row)
+    question = (
+        "Does it hold from fold to fold? Dot: a fold, by the model’s own predictions. "
+        "Tick: training rows."
+    )
+    return Section("Folds", question, Intervals(rows, is_zoomed=True, key="folds"))
+
+
+def _dots(scores: "pd.Series[float]") -> list[float]:
+    scores = scores.round(6)
+    return (scores if len(scores) <= MAX_DOTS else scores.drop_duplicates().head(MAX_DOTS)).tolist()

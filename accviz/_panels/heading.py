@@ -1,0 +1,111 @@
+"""The lines that say what a report is of, and what was assumed about it."""
+
+from accviz._analyses.opening import has_natural_cut
+from accviz._analyses.study import Study
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._blocks import Heading
+from accviz._wording import counted, exact, percent, percent_places, quoted
+
+# A positive class this common is seldom the one that the user is looking for.
+LARGE_MAJORITY = 0.8
+
+NO_SCORES = "Scores, passed to Report as y_score=, would bring a threshold slider."
+
+
+def heading(sweep: ThresholdSweep) -> Heading:
+    """Give the title, what was judged, and what is unusual in how the input was read."""
+    study, dataset = sweep.study, sweep.dataset
+    threshold = f"{sweep.task.slider_title.lower()} {exact(sweep.current)}"
+    return Heading(
+        dataset.origin.title or "Classifier report",
+        " · ".join(_subtitle(study)),
+        _positive_class_notes(study) + _score_notes(study),
+        hint=NO_SCORES if dataset.scores is None else "",
+        threshold=threshold if study.has_slider else "",
+        # A splitter that tests a row again gives it another line in the table of rows.
+        line_noun="row" if dataset.origin.most_tests == 1 else "prediction",
+        has_rows=dataset.rows is not None,
+    )
+
+
+def _subtitle(study: Study) -> list[str]:
+    dataset = study.dataset
+    origin, classes = dataset.origin, dataset.classes
+    rows = float(dataset.total.rows)
+    parts = [origin.model or "", counted(rows, "row")]
+    if origin.folds is not None:
+        parts.append(f"out of fold, {counted(len(origin.folds), 'fold')}")
+    if origin.most_tests > 1:
+        parts.append(f"a row is tested up to {origin.most_tests} times, and counts once")
+    if dataset.weighted:
+        parts.append("weighted")
+    if classes.positive is not None:
+        share = percent(_positive_share(study, classes.positive), percent_places(rows))
+        whole = "the weight" if dataset.weighted else "rows"
+        parts.append(
+            f"positive class {quoted(classes.names[classes.positive])}, {share} of {whole}"
+        )
+    elif study.task.has_label_sets:
+        parts.append(f"multilabel, {counted(len(classes), 'label')}")
+    else:
+        parts.append(counted(len(classes), "class", "classes"))
+    if (scores := dataset.scores) is not None:
+        kind = "probabilities" if scores.kind == "probability" else "margins"
+        parts.append(kind if scores.declared else f"scores read as {kind}")
+    return [part for part in parts if part]
+
+
+def _positive_class_notes(study: Study) -> list[str]:
+    classes = study.dataset.classes
+    if classes.positive is None or classes.positive_is_named:
+        return []
+    if not LARGE_MAJORITY <= _positive_share(study, classes.positive) < 1:
+        return []
+    rare = classes.labels[1 - classes.positive]
+    return [
+        f"The positive class is the common one. To look for the other, pass pos_label={rare!r}."
+    ]
+
+
+def _positive_share(study: Study, positive: int) -> float:
+    return float(
+        study.undeferred.confusion.support.weight[positive, 0] / study.dataset.total.weight
+    )
+
+
+def _score_notes(study: Study) -> list[str]:
+    scores = study.dataset.scores
+    if scores is None:
+        return []
+    notes = []
+    if study.has_only_votes:
+        notes.append("y_score holds only 0 and 1. Probabilities would give the slider more to do.")
+    if scores.overruled:
+        notes.append(
+            "In some rows the predicted class does not have the top score. If that is a surprise, "
+            "check the order of the rows and columns of y_score."
+        )
+    if study.dataset.origin.singled_out == "one of many":
+        notes.append("This class is judged by its own score, not by which class scores highest.")
+    if study.chosen is None and not has_natural_cut(study.dataset):
+        notes.append(
+            "These scores all lie on one side of 0 and have no natural cut, so the report opens "
+            f"at {exact(study.default)}, which flags about as many as are positive."
+        )
+    if scores.grid is not None:
+        notes.append(
+            "Scores were binned where the data lives. Counts are exact, and a threshold off "
+            "the grid snaps to it."
+        )
+    if (error := study.score_statistics.roc_auc_error) is not None:
+        notes.append(f"ROC AUC is within {_rounded_up(error)} of its value on the raw scores.")
+    return notes
+
+
+def _rounded_up(bound: float) -> str:
+    """Write a bound to one significant digit, never understating it."""
+    nearest = float(f"{bound:.0e}")
+    if nearest < bound:
+        digit, power = f"{bound:.0e}".split("e")
+        nearest = float(f"{int(digit) + 1}e{power}")
+    return exact(nearest)

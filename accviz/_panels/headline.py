@@ -1,0 +1,93 @@
+"""The headline figures, each with a tick where knowing nothing would score."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._blocks import Interval, Intervals, Message, NumberSeries, Section, TextSeries
+from accviz._metrics.table import METRICS
+from accviz._panels.values import decimals_series, estimate_series, text_series
+from accviz._tally import Tally, ratio
+from accviz._wording import amount, percent, quoted
+
+
+def section(sweep: ThresholdSweep) -> Section:
+    """Show the task's headline metrics as tiles."""
+    tiles = [_tile(sweep, name) for name in sweep.task.headline if sweep.has(name)]
+    question = "Is it worth anything? Ranges: 95% intervals. Ticks: knowing nothing."
+    note = Message(sweep.task.headline_note, is_footnote=True)
+    return Section("Accuracy", question, Intervals(tiles, "tiles"), [note])
+
+
+def _tile(sweep: ThresholdSweep, name: str) -> Interval:
+    metric = METRICS[name]
+    tile = Interval(
+        sweep.task.title(name),
+        *estimate_series(sweep, name),
+        decimals=decimals_series(sweep.metrics.value("n")),
+        why_undefined=metric.why_undefined,
+        caption=metric.caption,
+        tone=metric.tone,
+        key=name,
+    )
+    return _CONTEXTS[name](sweep, tile) if name in _CONTEXTS else tile
+
+
+def _against_baseline(sweep: ThresholdSweep, tile: Interval) -> Interval:
+    def caption(stop: int) -> str:
+        answer = sweep.baseline_answer(stop, sweep.task.baseline_caption)
+        return f"{answer} scores {sweep.percent('baseline_accuracy', stop)}"
+
+    tick = NumberSeries(sweep.metrics.value("baseline_accuracy"), 3)
+    return replace(tile, caption=_of_accepted(sweep, caption), tick=tick)
+
+
+def _against_chance(sweep: ThresholdSweep, tile: Interval) -> Interval:
+    chance = ratio(1, sweep.metrics.n_present)
+
+    def caption(stop: int) -> str:
+        return f"chance scores {percent(chance[stop], int(chance[stop] < 0.01))}"
+
+    return replace(tile, caption=_of_accepted(sweep, caption), tick=NumberSeries(chance, 3))
+
+
+def _of_positive_class(sweep: ThresholdSweep, tile: Interval) -> Interval:
+    cells, total = sweep.metrics.binary, sweep.metrics.confusion.total
+    true, flagged = cells["tp"] + cells["fn"], cells["tp"] + cells["fp"]
+    # Flagging at random finds as large a share as it flags, as precisely as the class is common.
+    whole, other, words = {
+        "recall": (true, flagged, "found"),
+        "precision": (flagged, true, "flagged are right"),
+    }[tile.key]
+    return replace(
+        _as_part(tile, cells["tp"], whole, words),
+        title=f"{tile.title} of {quoted(sweep.dataset.classes.roles['positive'])}",
+        tick=NumberSeries(ratio(other.weight, total.weight), 3),
+    )
+
+
+def _of_all_rows(sweep: ThresholdSweep, tile: Interval) -> Interval:
+    accepted, deferred = sweep.metrics.coverage()
+    return _as_part(tile, accepted, accepted + deferred, "accepted")
+
+
+def _of_accepted(sweep: ThresholdSweep, caption: Callable[[int], str]) -> TextSeries:
+    none = "no rows are accepted"
+    return text_series(sweep, lambda stop: caption(stop) if sweep.has_rows(stop) else none)
+
+
+def _as_part(tile: Interval, part: Tally, whole: Tally, words: str) -> Interval:
+    words += ", by weight" if whole.weighted else ""
+    pairs = zip(part.weight.tolist(), whole.weight.tolist(), strict=True)
+    captions = TextSeries([f"{amount(some)} of {amount(every)} {words}" for some, every in pairs])
+    return replace(tile, caption=captions, decimals=decimals_series(whole.rows))
+
+
+# Metrics that mean little without something to set them against.
+_CONTEXTS = {
+    "accuracy": _against_baseline,
+    "balanced_accuracy": _against_chance,
+    "recall": _of_positive_class,
+    "precision": _of_positive_class,
+    "coverage": _of_all_rows,
+}

@@ -1,0 +1,94 @@
+"""The confusion matrix: whole, or with many classes its worst errors and a page of its rows."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._arrays import Array
+from accviz._blocks import MatrixSeries, Names, NumberSeries, Section
+from accviz._blocks.tables import CellKind, Confusions, Heatmap
+from accviz._counts.multilabel import CELL_NAMES
+from accviz._errors import check_choice
+from accviz._panels.classes import needs_whole_width, paging
+from accviz._panels.values import class_index, unit, weight_column, weight_places
+from accviz._tally import ratio
+
+# The four cells of a yes-or-no decision, in the order of `CELL_NAMES`.
+OUTCOMES: tuple[tuple[str, CellKind], ...] = (
+    ("passed", "right"), ("false alarms", "error"), ("missed", "error"), ("found", "right"),
+)  # fmt: skip
+
+# Up to this, no count in a cell needs more than four digits.
+SHORT_COUNT = 1000
+
+
+def dataframe(sweep: ThresholdSweep, normalize: str | None = None) -> pd.DataFrame:
+    """Give true classes down and predicted ones across; for multilabel, a row a label."""
+    dataset, k = sweep.dataset, len(sweep.dataset.classes)
+    if normalize is not None:
+        check_choice("normalize", normalize, ("true", "pred", "all"))
+    cells = weight_column(dataset, sweep.cells.first())
+    if sweep.task.has_label_sets:
+        cells = _normalized(cells.reshape(k, 2, 2), normalize).reshape(k, 4)
+        return pd.DataFrame(cells, class_index(dataset, "label"), list(CELL_NAMES))
+    down, across = class_index(dataset, "true"), class_index(dataset, "predicted")
+    return pd.DataFrame(_normalized(cells[:, :k], normalize), down, across, copy=False)
+
+
+def section(sweep: ThresholdSweep) -> Section:
+    """Show the matrix, or the worst confusions where it has too many columns."""
+    if not _is_too_wide(sweep):
+        return _heatmap_section(sweep)
+    heatmap, headings = _heatmap(sweep), ("True", "Predicted", unit(sweep.dataset))
+    worst = Confusions(heatmap.names, heatmap.cells, headings, "There are no errors here.")
+    question = "Which mistakes are commonest?"
+    return Section("Worst confusions", question, worst, is_wide=needs_whole_width(sweep))
+
+
+def beside_class_table(sweep: ThresholdSweep) -> Section | None:
+    """Show the rows of such a matrix for the classes that the reader has paged to."""
+    return _heatmap_section(sweep) if _is_too_wide(sweep) else None
+
+
+def _is_too_wide(sweep: ThresholdSweep) -> bool:
+    return paging(sweep) is not None and not sweep.task.has_label_sets
+
+
+def _heatmap_section(sweep: ThresholdSweep) -> Section:
+    heatmap, question = _heatmap(sweep), "What is mistaken for what?"
+    if heatmap.outcomes:
+        question = "Which labels are missed, and which are added?"
+    elif not heatmap.captions:
+        question += " True down, predicted across."
+    if heatmap.paging:
+        question += " The rows are those of the class table."
+    if sweep.dataset.weighted:
+        question += " Cells sum weights."
+    return Section("Confusion matrix", question, heatmap)
+
+
+def _heatmap(sweep: ThresholdSweep) -> Heatmap:
+    dataset, metrics = sweep.dataset, sweep.metrics
+    largest_class = metrics.confusion.support.weight[:, 0].max()
+    heatmap = Heatmap(
+        Names(dataset.classes.names),
+        MatrixSeries(sweep.cells, len(sweep), weight_places(dataset)),
+        aside="deferred" if sweep.has("coverage") else "",
+        paging=paging(sweep),
+        has_short_counts=not dataset.weighted and bool(largest_class <= SHORT_COUNT),
+        worst_by=NumberSeries(metrics.per_class["f1"]),
+    )
+    if sweep.task.has_label_sets:
+        return replace(heatmap, outcomes=OUTCOMES)
+    if (positive := dataset.classes.positive) is None:
+        return heatmap
+    words = [word for word, _ in (OUTCOMES if positive else reversed(OUTCOMES))]
+    return replace(heatmap, captions=[words[:2], words[2:]])
+
+
+def _normalized(cells: Array, normalize: str | None) -> Array:
+    if normalize is None:
+        return cells
+    axis = {"true": (-1,), "pred": (-2,), "all": (-2, -1)}[normalize]
+    return ratio(cells, cells.sum(axis=axis, keepdims=True))

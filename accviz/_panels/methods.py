@@ -1,0 +1,63 @@
+"""How the numbers are made, for a reader who has only the file."""
+
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._blocks import Message, Section
+
+
+def section(sweep: ThresholdSweep) -> Section:
+    """Define the terms that this report uses."""
+    study, dataset = sweep.study, sweep.dataset
+    applicable = {
+        "Metrics": (
+            True,
+            "Each is defined as in scikit-learn. A ratio with nothing under it shows as n/a, and "
+            "counts as 0 in an average.",
+        ),
+        "Balanced accuracy": (
+            sweep.has("balanced_accuracy"),
+            "The mean of each class’s recall, so that a small class counts as much as a large one.",
+        ),
+        "Intervals": (
+            True,
+            "95% Wilson intervals; balanced accuracy combines one for each class. They cover the "
+            "luck of which rows were tested, not of which were trained on. A tick on a bar marks "
+            "what knowing nothing would score.",
+        ),
+        "The baseline": (
+            True,
+            "Always giving the commonest answer. The model is compared with it row by row, by "
+            + (
+                "a normal test on weighted differences."
+                if dataset.weighted
+                else "the exact McNemar test."
+            ),
+        ),
+        "Weights": (
+            dataset.weighted,
+            "Cells add up weights. Intervals use the effective number of rows, so the scale of "
+            "the weights means nothing.",
+        ),
+        "The slider": (
+            study.has_slider,
+            "Every figure is exact at the threshold on display, and the slider snaps to the "
+            "nearest stop. Each histogram is scaled to its own tallest bar, by square root. "
+            "“About as good” means within one standard error of the best.",
+        ),
+        "Low confidence": (
+            study.has_slider,
+            "The rows whose scores are nearest to the threshold, with any ties. “Expected” is the "
+            "accuracy that their own probabilities predict.",
+        ),
+        "Weak segments": (
+            dataset.rows is not None and dataset.rows.features is not None,
+            "Rules of one or two conditions whose errors pass an exact binomial test, corrected "
+            "for every rule tried. A segment shows where errors gather, not why.",
+        ),
+        "Folds": (
+            dataset.origin.folds is not None,
+            "The report pools each row’s prediction from a model that did not train on it. Fold "
+            "scores are those of the estimator’s own predict, and do not follow the slider.",
+        ),
+    }
+    terms = [Message(text, term=term) for term, (applies, text) in applicable.items() if applies]
+    return Section("Methods", "How are these numbers made?", messages=terms)

@@ -1,0 +1,60 @@
+"""The metrics with their intervals: the main ones for the text, and all for the page."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._blocks import Interval, Intervals, NumberSeries, Section
+from accviz._metrics.table import METRICS
+from accviz._panels.values import estimate_series
+
+DECIMALS = 3
+
+
+def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
+    """Give a row a metric."""
+    found = sweep.estimates()
+    return pd.DataFrame(
+        [[float(each.value), float(each.low), float(each.high)] for each in found.values()],
+        index=pd.Index(list(found), name="metric"),
+        columns=["value", "low", "high"],
+    )
+
+
+def summary(sweep: ThresholdSweep) -> Section:
+    """List the task's main metrics."""
+    names = [name for name in sweep.task.summary if METRICS[name].applies_to(sweep.dataset)]
+    rows = [replace(_row(sweep, name), title=sweep.task.title(name)) for name in names]
+    return Section("Metrics", "What does it score?", Intervals(rows, "table"))
+
+
+def of_predictions(sweep: ThresholdSweep) -> Section:
+    """List the metrics that a threshold can change."""
+    what = "follow the slider" if sweep.study.has_slider else "judge the predicted labels"
+    rows = [_row(sweep, name) for name in sweep.metrics.names]
+    return Section("The predictions", f"These {what}.", Intervals(rows, "table"))
+
+
+def of_scores(sweep: ThresholdSweep) -> Section | None:
+    """List the metrics that it cannot."""
+    rows = [_row(sweep, name) for name in sweep.study.score_metrics]
+    question = "These are on all rows, whatever the threshold."
+    return Section("The scores", question, Intervals(rows, "table")) if rows else None
+
+
+def _row(sweep: ThresholdSweep, name: str) -> Interval:
+    metric = METRICS[name]
+    if sweep.has(name):
+        value, low, high = estimate_series(sweep, name)
+    else:
+        found = sweep.study.score_metrics[name]
+        value, low, high = (NumberSeries(each, 9) for each in (found.value, found.low, found.high))
+    return Interval(
+        metric.title,
+        *(value, low, high),
+        style="amount" if metric.is_count else "decimal",
+        decimals=NumberSeries(DECIMALS, 0),
+        why_undefined=metric.why_undefined,
+        key=f"metric-{name}",
+    )

@@ -1,0 +1,101 @@
+"""The segments where the model is weak."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from accviz._analyses.drill_down import require_features
+from accviz._analyses.segments import group_p_values
+from accviz._analyses.sweep import SegmentMetrics, ThresholdSweep
+from accviz._blocks import (
+    Column,
+    Message,
+    Names,
+    NumberSeries,
+    Section,
+    Selection,
+    Table,
+    TextSeries,
+)
+from accviz._panels.values import rows_column, weight_column
+from accviz._wording import amount, counted, exact, in_words, percent
+
+COLUMNS = (
+    "segment", "features", "n", "share", "accuracy", "low", "high", "error_share", "p_adjusted",
+    "baseline_accuracy",
+)  # fmt: skip
+
+
+def dataframe(sweep: ThresholdSweep, by: Hashable | None = None) -> pd.DataFrame:
+    """Give a row for each weak segment, or for each group of the column `by`, worst first."""
+    study, dataset, kinds = sweep.study, sweep.dataset, sweep.task.error_kinds
+    if by is None:
+        if dataset.origin.model is None:  # an estimator's X may just not be a table
+            require_features(study, "segments")
+        segments = sweep.segments
+        p_values = [segment.p_adjusted for segment in segments]
+    else:
+        features = require_features(study, "segments")
+        segments = features.groups(by)
+        p_values = list(group_p_values(features, segments, *study.errors(sweep.current)))
+
+    rows = []
+    for segment, p_value in zip(segments, p_values, strict=True):
+        judged = sweep.judge(segment)
+        own, accuracy = judged.metrics, judged.metrics["accuracy"]
+        figures = [
+            *(own.value("n"), judged.share, accuracy.value, accuracy.low, accuracy.high),
+            *(judged.error_share, np.array([p_value]), own.value("baseline_accuracy")),
+            *(own.binary[cell].weight for cell in kinds.values()),
+        ]
+        rows.append([segment.text, segment.features, *(figure[0] for figure in figures)])
+    table = pd.DataFrame(rows, columns=[*COLUMNS, *kinds])
+    table["n"] = rows_column(dataset, table["n"].to_numpy(float))
+    for kind in kinds:
+        table[kind] = weight_column(dataset, table[kind].to_numpy(float))
+    return table if by is None else table.sort_values("accuracy", kind="stable", ignore_index=True)
+
+
+def section(sweep: ThresholdSweep) -> Section:
+    """List the segments that were found at the current threshold, as they fare at each stop."""
+    features, notes = require_features(sweep.study, "segments"), []
+    if sweep.study.has_slider:
+        verb = "Found" if sweep.segments else "Searched"
+        notes.append(f"{verb} at {sweep.task.slider_title.lower()} {exact(sweep.current)}.")
+    if features.passed_over:
+        names = in_words([str(name) for name in features.passed_over], most=5)
+        notes.append(f"Passed over as identifiers or free text: {names}.")
+    footnote = Message(" ".join(notes), is_footnote=True, key="segments-note")
+    title, question = "Weak segments", "Where is it worse than chance variation explains?"
+    if sweep.segments:
+        return Section(title, question, _table(sweep), [footnote])
+    none = f"No segment is worse than chance explains, in {counted(features.searched, 'column')}."
+    return Section(title, question, messages=[Message(none), footnote])
+
+
+def _table(sweep: ThresholdSweep) -> Table:
+    texts, judged = [each.text for each in sweep.segments], list(map(sweep.judge, sweep.segments))
+    accuracy = NumberSeries([each.metrics.value("accuracy") for each in judged], 3)
+    why_undefined = "Every row of this segment is deferred."
+    return Table(
+        "Segment",
+        Names(texts),
+        [
+            Column("Rows", NumberSeries([each.metrics.value("n").round() for each in judged], 0)),
+            Column("Accuracy", accuracy, "percent", has_bars=True, why_undefined=why_undefined),
+            Column("Of errors", NumberSeries([each.error_share for each in judged], 3), "percent"),
+        ],
+        details=[_details(sweep, each) for each in judged],
+        selections=[Selection(text, {"segment": text}) for text in texts],
+        key="segment",
+    )
+
+
+def _details(sweep: ThresholdSweep, judged: SegmentMetrics) -> TextSeries:
+    texts = [f"baseline {percent(each)}" for each in judged.metrics.value("baseline_accuracy")]
+    if sweep.task.error_kinds:
+        misses, alarms = (judged.metrics.binary[cell].weight.tolist() for cell in ("fn", "fp"))
+        for stop, (missed, alarmed) in enumerate(zip(misses, alarms, strict=True)):
+            texts[stop] += f" · {amount(missed)} missed · {counted(alarmed, 'false alarm')}"
+    return TextSeries(texts)

@@ -1,0 +1,153 @@
+"""The metrics along the threshold, over histograms of the scores, and the goals to go to."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from accviz._analyses.axes import Axis
+from accviz._analyses.goals import plateau
+from accviz._analyses.low_confidence import DEFAULT_SHARE
+from accviz._analyses.stops import SAFE_CONFIDENCE
+from accviz._analyses.study import Study
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._arrays import Array, Floats
+from accviz._blocks import NumberSeries, Section
+from accviz._blocks.charts import (
+    Costs,
+    GoalChoices,
+    Histogram,
+    MetricLine,
+    Minimum,
+    Optimum,
+    SliderAxis,
+    ThresholdChart,
+)
+from accviz._metrics.table import METRICS
+from accviz._panels.values import (
+    decimals_series,
+    metric_series,
+    rows_column,
+    weight_column,
+    weight_series,
+)
+from accviz._wording import exact, percent
+
+HISTOGRAM_BINS = 60
+
+# With a baseline this near to a half, accuracy and balanced accuracy draw nearly the same line.
+NEARLY_EVEN = 0.05
+
+
+def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
+    """Give a row a threshold, in the order given."""
+    if study.ranking.grid is not None:
+        thresholds = np.array([study.ranking.snap(value) for value in thresholds])
+    rising, order = np.unique(thresholds, return_inverse=True)
+    metrics, dataset = study.metrics(rising), study.dataset
+    columns: dict[str, Array] = {"threshold": rising}
+    for name in metrics.names:
+        if study.task.defers or not METRICS[name].is_of_truth:
+            values = metrics.value(name)
+            columns[name] = rows_column(dataset, values) if METRICS[name].is_count else values
+    if study.task.error_kinds:
+        columns |= {cell: weight_column(dataset, n.weight) for cell, n in metrics.binary.items()}
+    return pd.DataFrame({name: values[order] for name, values in columns.items()})
+
+
+def section(sweep: ThresholdSweep) -> Section:
+    """Show the chart that the slider moves along."""
+    chart = replace(_chart(sweep, sweep), goals=_goals(sweep))
+    effect = sweep.task.slider_effect.format(**sweep.dataset.classes.roles)
+    question = f"What do I gain and lose by moving it? {effect}"
+    return Section(sweep.task.slider_title, question, chart, is_wide=True)
+
+
+def still_section(sweep: ThresholdSweep) -> Section:
+    """Show the same chart, with a mark at the current threshold."""
+    thresholds = np.union1d(sweep.stops.thresholds, sweep.current)
+    chart = _chart(sweep, ThresholdSweep(sweep.study, sweep.current, thresholds))
+    question = f"What do I gain and lose by moving it from {exact(sweep.current)}?"
+    if sweep.unsure[DEFAULT_SHARE].rows[0]:
+        question += f" Yellow: the {chart.band_name} of rows."
+    return Section(sweep.task.slider_title, question, chart)
+
+
+def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
+    """Draw the curves through the stops of `along`, and mark those of `sweep` on them."""
+    sweep.study.slider("threshold_curve")
+    task = sweep.task
+    above, below = (name.format(**sweep.dataset.classes.roles) for name in task.histogram_names)
+    if task.defers:  # the baseline then changes with the floor, and no row belongs under it
+        baseline, histograms = None, (Histogram(above, 0, True), Histogram(below, 2, True))
+    else:
+        baseline = f"always {sweep.baseline_answer(0)}", sweep.value("baseline_accuracy", 0)
+        histograms = Histogram(above, 2, True), Histogram(below, None, False)
+    is_even = baseline is None or abs(baseline[1] - 0.5) < NEARLY_EVEN
+    lines = [
+        MetricLine(
+            name,
+            task.title(name),
+            METRICS[name].tone,
+            curve=metric_series(along, name),
+            value=metric_series(sweep, name),
+            stroke="thin" if rank > 1 else "broad" if rank == 0 and is_even else "main",
+            is_optional=name == task.lines[-1],
+        )
+        for rank, name in enumerate(task.lines)
+    ]
+    return ThresholdChart(
+        lines=lines,
+        decimals=decimals_series(sweep.metrics.value("n")),
+        baseline=baseline,
+        band_name=f"least sure {percent(DEFAULT_SHARE)}",
+        histograms=histograms,
+        axes=[_axis(sweep, axis) for axis in sweep.stops.axes],
+        thresholds=along.thresholds.tolist(),
+        current=sweep.current,
+    )
+
+
+def _axis(sweep: ThresholdSweep, axis: Axis) -> SliderAxis:
+    unsure = sweep.unsure[DEFAULT_SHARE]
+    low, high = (
+        NumberSeries(np.where(unsure.rows > 0, axis.share_along(end), np.nan), 3)
+        for end in (unsure.tallies.low, unsure.tallies.high)
+    )
+    histograms = axis.histograms(sweep.study.ranking, HISTOGRAM_BINS)
+    bars = [NumberSeries(weights / (weights.max() or 1)) for weights in histograms]
+    return SliderAxis(axis.is_log_odds, axis.low, axis.high, axis.ticks.tolist(), bars, (low, high))
+
+
+def _goals(sweep: ThresholdSweep) -> GoalChoices:
+    task, stops, costs = sweep.task, sweep.stops, None
+    if "cost" in task.goals:
+        cells = sweep.metrics.binary
+        misses, alarms = (weight_series(sweep.dataset, cells[cell].weight) for cell in ("fn", "fp"))
+        positives, negatives = (float(part.total.weight) for part in sweep.study.ranking.parts)
+        costs = Costs(misses, alarms, positives, negatives)
+    optima = [
+        Optimum(
+            _in_sentence(task.title(name)),
+            best,
+            plateau(sweep.metrics, sweep.thresholds, name, best),
+        )
+        for name, best in stops.optima.items()
+    ]
+    minimums = [
+        Minimum(
+            held,
+            metric_series(sweep, held),
+            gains,
+            metric_series(sweep, gains),
+            offered,
+            stops.safe[held],
+        )
+        for held, gains, offered in task.minimums
+    ]
+    return GoalChoices(sweep.study.start, optima, minimums, SAFE_CONFIDENCE, costs)
+
+
+def _in_sentence(title: str) -> str:
+    """Drop a title's capital, unless it is a symbol's, as in F1."""
+    return title[0].lower() + title[1:] if title[1].islower() else title

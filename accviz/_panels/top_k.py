@@ -1,0 +1,48 @@
+"""How often the true class is among the first k guesses."""
+
+import numbers
+
+import numpy as np
+
+from accviz._analyses.study import Study
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._arrays import Floats
+from accviz._blocks import Curves, Line, Message, NumberSeries, Section
+from accviz._errors import InputError
+from accviz._wording import percent
+
+MAX_GUESSES = 10
+QUOTED_GUESSES = (1, 2, 3, 5)
+
+
+def accuracy(study: Study, k: object) -> float:
+    """Give the accuracy with `k` guesses."""
+    top_k = _accuracies(study)
+    if isinstance(k, bool) or not isinstance(k, numbers.Integral) or int(k) < 1:
+        raise InputError(f"k is {k!r}. Pass a whole number from 1 to {len(top_k):,}.")
+    return float(top_k[min(int(k), len(top_k)) - 1])
+
+
+def section(sweep: ThresholdSweep) -> Section:
+    """Show how accuracy rises with the guesses allowed."""
+    top_k = _accuracies(sweep.study)[:MAX_GUESSES]
+    texts = {k: percent(each, 1) for k, each in enumerate(top_k, 1)}
+    xs = NumberSeries((np.arange(len(top_k)) + 0.5) / len(top_k))
+    line = Line(xs, NumberSeries(top_k), dots=[f"Top-{k}: {text}" for k, text in texts.items()])
+    return Section(
+        "Top-k accuracy",
+        "Is the truth among its first guesses? On all rows, whatever the floor.",
+        Curves(
+            "Guesses allowed", "Accuracy", [line], x_labels=list(map(str, texts)), is_zoomed=True
+        ),
+        [Message(" · ".join(f"Top-{k} {texts[k]}" for k in QUOTED_GUESSES if k < len(top_k)))],
+    )
+
+
+def _accuracies(study: Study) -> Floats:
+    if study.top_k is None:
+        raise InputError(
+            "top_k_accuracy needs three or more classes, and scores for each. "
+            "Pass y_score= with one column a class."
+        )
+    return study.top_k

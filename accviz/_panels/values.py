@@ -1,0 +1,77 @@
+"""Put a sweep's numbers in the forms that all panels use: series, and columns of a DataFrame."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._arrays import Array
+from accviz._blocks import NumberSeries, TextSeries
+from accviz._inputs.dataset import Dataset, label_array
+from accviz._metrics.table import METRICS
+from accviz._wording import percent_places
+
+# The page compares typed goals with these, so they keep more places.
+PRECISE = ("accuracy", "balanced_accuracy", "precision", "recall", "coverage")
+
+# A sum of weights keeps this many digits of the total, well inside a JavaScript integer.
+WEIGHT_DIGITS = 12
+
+
+def metric_series(sweep: ThresholdSweep, name: str) -> NumberSeries:
+    """Give a metric of the predictions at each stop."""
+    is_whole = METRICS[name].is_count and sweep.dataset.origin.most_tests == 1
+    return NumberSeries(sweep.metrics.value(name), 0 if is_whole else 6 if name in PRECISE else 4)
+
+
+def estimate_series(
+    sweep: ThresholdSweep, name: str
+) -> tuple[NumberSeries, NumberSeries, NumberSeries]:
+    """Give a metric of the predictions, and the ends of its interval."""
+    estimate = sweep.metrics[name]
+    return metric_series(sweep, name), NumberSeries(estimate.low), NumberSeries(estimate.high)
+
+
+def decimals_series(rows: Array) -> NumberSeries:
+    """Give the decimals that a percentage of so many rows deserves at each stop."""
+    return NumberSeries([percent_places(each) for each in rows], 0)
+
+
+def weight_series(dataset: Dataset, weights: ArrayLike) -> NumberSeries:
+    """Give counts, or sums of weights."""
+    return NumberSeries(weights, weight_places(dataset))
+
+
+def weight_places(dataset: Dataset) -> int:
+    """Give the decimal places that this dataset's cells need."""
+    if dataset.whole_counts:
+        return 0
+    return WEIGHT_DIGITS - math.ceil(math.log10(float(dataset.total.weight)))
+
+
+def text_series(sweep: ThresholdSweep, text_at: Callable[[int], str]) -> TextSeries:
+    """Write a text for each stop."""
+    return TextSeries([text_at(stop) for stop in range(len(sweep))])
+
+
+def unit(dataset: Dataset) -> str:
+    """Name what the cells of the matrix hold."""
+    return "Weight" if dataset.weighted else "Rows"
+
+
+def class_index(dataset: Dataset, name: str) -> pd.Index:
+    """Give the labels as an index."""
+    return pd.Index(label_array(dataset.classes.labels), name=name)
+
+
+def weight_column(dataset: Dataset, weights: Array) -> Array:
+    """Give sums of weights, as integers where they are counts."""
+    return weights.astype(np.int64 if dataset.whole_counts else np.float64, copy=False)
+
+
+def rows_column(dataset: Dataset, rows: Array) -> Array:
+    """Give numbers of rows, as integers unless a splitter tested some again."""
+    return rows.round().astype(np.int64) if dataset.origin.most_tests == 1 else rows

@@ -1,0 +1,159 @@
+"""Pack a value for each of the slider's stops into a few bytes. `web/series.js` unpacks them.
+
+Neighbouring stops differ little, so each kind of series sends only the differences.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import Literal, TypeAlias, TypedDict
+
+import numpy as np
+
+from accviz._arrays import Array, Integers
+from accviz._blocks.series import MatrixSeries, NumberSeries, RemarkSeries, Series, TextSeries
+from accviz._wording import Remark
+
+_DIGITS = np.frombuffer(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_", "S1")
+_FIGURE = re.compile(r"(\d+(?:[.,]\d+)*)")
+
+# The codes of a series of numbers. Any higher one is a step from the last number.
+MISSING, REPEAT = 0, 1
+
+
+class PackedNumbers(TypedDict):
+    """Rows of `stops` numbers, end to end. `REPEAT` and a count say the last one again."""
+
+    kind: Literal["numbers"]
+    places: int
+    stops: int
+    codes: str
+
+
+class PackedTexts(TypedDict):
+    """Each wording once, and for each stop its number and the figures that have changed in it.
+
+    A remark is a text of three lines: its severity, its headline and the rest.
+    """
+
+    kind: Literal["texts", "remarks"]
+    wordings: list[list[str]]
+    changes: str
+
+
+class PackedMatrix(TypedDict):
+    """The cells that are ever used, and how many of them change at each stop: which, by what."""
+
+    kind: Literal["matrix"]
+    places: int
+    width: int
+    cells: str
+    n_changes: str
+    slots: str
+    added: str
+
+
+class PackedNames(TypedDict):
+    """Names, as they are."""
+
+    kind: Literal["names"]
+    names: list[str]
+
+
+Packed: TypeAlias = PackedNumbers | PackedTexts | PackedMatrix | PackedNames
+
+
+def pack(series: Series) -> Packed:
+    """Pack any series."""
+    match series:
+        case NumberSeries():
+            return _numbers(series)
+        case TextSeries(texts):
+            return _texts("texts", texts)
+        case RemarkSeries(remarks):
+            return _texts("remarks", map(_three_lines, remarks))
+        case MatrixSeries():
+            return _matrix(series)
+    return PackedNames(kind="names", names=list(series.names))
+
+
+def _numbers(series: NumberSeries) -> PackedNumbers:
+    present = np.isfinite(series.values.ravel())
+    steps = np.diff(_quantize(series.values.ravel()[present], series.places), prepend=0)
+    codes = np.full(len(present), MISSING)
+    codes[present] = _zigzag(steps) + REPEAT + 1
+    repeats = np.append(False, present[1:] == present[:-1])
+    repeats[present] &= steps == 0
+    # Each value that is not a repeat is followed by the count of its repeats, if that is shorter.
+    firsts = np.flatnonzero(~repeats)
+    n_repeats = np.diff(firsts, append=len(codes)) - 1
+    again = codes[np.minimum(firsts + 1, len(codes) - 1)]
+    triples = np.column_stack([codes[firsts], np.where(n_repeats > 1, REPEAT, again), n_repeats])
+    packed = _base_32(triples[n_repeats[:, None] >= np.arange(3)])
+    return PackedNumbers(
+        kind="numbers", places=series.places, stops=series.values.shape[-1], codes=packed
+    )
+
+
+def _three_lines(remark: Remark | None) -> str:
+    parts = (remark.severity, remark.headline, remark.detail) if remark else ()
+    return "\n".join(part.replace("\n", " ") for part in parts)
+
+
+def _texts(kind: Literal["texts", "remarks"], texts: Iterable[str]) -> PackedTexts:
+    wordings: dict[tuple[str, ...], tuple[int, list[str]]] = {}
+    changes, previous = [], None
+    for text in texts:
+        if text == previous:
+            changes.append("")
+            continue
+        parts = _FIGURE.split(text)
+        wording, figures = tuple(parts[::2]), parts[1::2]
+        number, last = wordings.get(wording, (len(wordings), [""] * len(figures)))
+        changed = ["" if new == old else new for new, old in zip(figures, last, strict=True)]
+        changes.append("|".join([str(number), *changed]).rstrip("|"))
+        wordings[wording], previous = (number, figures), text
+    joined = ";".join(changes).rstrip(";")  # the last text holds from there on
+    return PackedTexts(kind=kind, wordings=list(map(list, wordings)), changes=joined)
+
+
+def _matrix(series: MatrixSeries) -> PackedMatrix:
+    cells = series.cells
+    used, slot = np.unique(cells.cell, return_inverse=True)
+    by_cell = np.lexsort((cells.stop, slot))
+    values = _quantize(cells.value[by_cell], series.places)
+    is_first = np.diff(slot[by_cell], prepend=-1) != 0
+    added = np.empty_like(values)
+    added[by_cell] = np.where(is_first, values, np.diff(values, prepend=0))
+    real = added != 0
+    return PackedMatrix(
+        kind="matrix",
+        places=series.places,
+        width=cells.shape[1],
+        cells=_base_32(_zigzag(np.diff(used, prepend=0))),
+        n_changes=_base_32(np.bincount(cells.stop[real], minlength=series.n_stops)),
+        slots=_base_32(_zigzag(np.diff(slot[real], prepend=0))),
+        added=_base_32(_zigzag(added[real])),
+    )
+
+
+def _quantize(values: Array, places: int) -> Integers:
+    """Round so that rounding again, to fewer places, gives what the exact value would.
+
+    Only an exact value may end in 0 or 5, since those digits decide the second rounding.
+    """
+    scaled = values * 10.0**places
+    nearest, floor = np.rint(scaled), np.floor(scaled)
+    is_exact = np.abs(scaled - nearest) <= 1e-8 + 1e-13 * np.abs(scaled)
+    return np.where(is_exact, nearest, floor + (floor % 5 == 0)).astype(np.int64)
+
+
+def _zigzag(signed: Array) -> Integers:
+    return np.where(signed < 0, -2 * signed - 1, 2 * signed).astype(np.int64)
+
+
+def _base_32(naturals: Array) -> str:
+    """Write whole numbers low digit first. A digit above 31 says that more follow."""
+    width = max(-(-int(naturals.max(initial=0)).bit_length() // 5), 1)
+    shifted = naturals[:, None] >> 5 * np.arange(width)
+    digits = (shifted & 31) + 32 * (shifted > 31)
+    return bytes(_DIGITS[digits[(shifted > 0) | (np.arange(width) == 0)]]).decode()

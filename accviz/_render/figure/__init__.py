@@ -1,0 +1,84 @@
+"""Content as a matplotlib figure: a whole report, or one section."""
+
+from dataclasses import replace
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from accviz._blocks import (
+    Confusions,
+    Content,
+    Curves,
+    Heatmap,
+    Intervals,
+    Section,
+    Table,
+    ThresholdChart,
+)
+from accviz._errors import InputError
+from accviz._render.figure import curves, heatmap, intervals, layout, tables, threshold
+from accviz._render.figure.lettering import BODY, LEADING, wrapped
+from accviz._render.figure.pen import HALF, Drawing, Pen
+
+
+def whole(content: Content) -> Figure:
+    """Draw a report, with each section on axes that are labelled with its name."""
+    heading = content.heading
+    subtitle = " · ".join(filter(None, [heading.subtitle, heading.threshold, *heading.notes]))
+    drawings = {section.name: _drawing(section) for section in content.sections}
+    return layout.page(heading.title, subtitle, content.verdict_now, drawings)
+
+
+def one(section: Section, ax: object) -> Figure:
+    """Draw a section on `ax`, or else on a figure of its own."""
+    if ax is None:
+        return layout.alone(_drawing(section))
+    if not isinstance(ax, Axes):
+        raise InputError(f"ax is a {type(ax).__name__}. Pass one matplotlib Axes.")
+    return layout.onto(ax, _drawing(section))
+
+
+def _drawing(section: Section) -> Drawing:
+    words = " ".join(filter(None, map(str, section.messages)))
+    drawing = _of_block(section)
+    question = " ".join(filter(None, [section.question, drawing.question]))
+    if drawing.has_ticks:  # which take the room under the axes
+        return replace(drawing, title=section.title, question=f"{question} {words}".strip())
+    return replace(_with_words(drawing, words), title=section.title, question=question)
+
+
+def _of_block(section: Section) -> Drawing:
+    match section.block:
+        case Intervals(layout="tiles") as tiles:
+            return intervals.tiles(tiles)
+        case Intervals() as dots:
+            return intervals.dots(dots)
+        case Table() as table:
+            return tables.table(table)
+        case Confusions() as confusions:
+            return tables.confusions(confusions)
+        case Heatmap() as matrix:
+            return heatmap.heatmap(matrix)
+        case Curves() as lines:
+            return curves.curves(lines)
+        case ThresholdChart() as chart:
+            return threshold.chart(chart, section.title)
+    return Drawing(Pen.sheet, HALF, 0)
+
+
+def _with_words(drawing: Drawing, words: str) -> Drawing:
+    """Make room for a paragraph at the foot."""
+    if not words:
+        return drawing
+
+    def room(width: float) -> float:
+        return BODY * LEADING * len(wrapped(words, width)) + 4
+
+    def paint(pen: Pen) -> None:
+        pen.keep_foot_free(room(pen.width) if drawing.height else pen.height)
+        drawing.paint(pen)
+        for i, line in enumerate(wrapped(words, pen.width)):
+            pen.write(0, pen.height + BODY * LEADING * (i + 0.7), line)
+
+    folded = drawing.folded and (drawing.folded[0], drawing.folded[1] + room(drawing.folded[0]))
+    return replace(drawing, paint=paint, height=drawing.height + room(drawing.width), folded=folded)

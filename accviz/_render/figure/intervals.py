@@ -1,0 +1,100 @@
+"""Figures with their intervals: as tiles, or as dots along tracks."""
+
+import numpy as np
+from matplotlib.colors import to_rgba
+
+from accviz._blocks import Interval, Intervals
+from accviz._blocks.series import number_now, words_now
+from accviz._render.figure.lettering import LEADING, SMALL, shortened, width_of, wrapped
+from accviz._render.figure.pen import (
+    HALF,
+    PITCH,
+    TONES,
+    WHOLE,
+    YELLOW,
+    Drawing,
+    Pen,
+    Style,
+    zoomed_start,
+)
+from accviz._wording import percent
+
+TILE_HEIGHT, TILE_GAP, FIGURE_SIZE = 58.0, 14.0, 14.0
+WIDEST_TITLE = 90.0
+
+# The ends of a narrower interval need a decimal to be told apart.
+NARROW = 0.02
+
+
+def tiles(block: Intervals) -> Drawing:
+    """Set the figures side by side, or in two columns where room is short."""
+
+    def paint(pen: Pen) -> None:
+        pen.sheet()
+        per_row = 2 if pen.width < WHOLE - 1 else len(block.rows)
+        width = (pen.width + TILE_GAP) / per_row - TILE_GAP
+        for i, tile in enumerate(block.rows):
+            x, y = i % per_row * (width + TILE_GAP), i // per_row * (TILE_HEIGHT + TILE_GAP)
+            _tile(pen, tile, x, y, width)
+
+    folded = (WHOLE - TILE_GAP) / 2, 2 * TILE_HEIGHT + TILE_GAP
+    return Drawing(paint, WHOLE, TILE_HEIGHT, folded=folded)
+
+
+def _tile(pen: Pen, tile: Interval, x: float, y: float, width: float) -> None:
+    (low, high), figure = tile.ends(), tile.written()
+    pen.write(x, y + 4, shortened(tile.title, width))
+    pen.write(x, y + 24, figure, FIGURE_SIZE, bold=True, va="baseline")
+    if not np.isnan(low):
+        beside, finer = x + width_of(figure, FIGURE_SIZE, bold=True) + 3, int(high - low < NARROW)
+        interval = f"{percent(low, finer).rstrip('%')}–{percent(high, finer)}"
+        pen.write(beside, y + 24, interval, SMALL, color=pen.muted, va="baseline")
+    pen.line([x, x + width], [y + 33] * 2, pen.faint, 3)
+    pen.line([x, x + width * tile.value.now], [y + 33] * 2, TONES[tile.tone], 3, gid=tile.key)
+    pen.line([x + width * number_now(tile.tick)] * 2, [y + 29.5, y + 36.5], pen.ink, 1.1)
+    for number, line in enumerate(wrapped(words_now(tile.caption), width, SMALL, most=2)):
+        pen.write(x, y + 44 + SMALL * LEADING * number, line, SMALL, color=pen.muted)
+
+
+def dots(block: Intervals) -> Drawing:
+    """Rule a track for each figure, with its name at the left and its value at the right."""
+    rows = block.rows
+    shares = [
+        x
+        for row in rows
+        for x in (row.value.now, *row.ends(), number_now(row.tick), *row.samples, *row.tick_samples)
+    ]
+    start = zoomed_start(shares) * block.is_zoomed
+    titles = [shortened(row.title, WIDEST_TITLE) for row in rows]
+    left = max(map(width_of, titles), default=0) + 12
+    right = max([22, *(width_of(row.written()) for row in rows)]) + 12
+
+    def paint(pen: Pen) -> None:
+        pen.sheet()
+        pen.span(start, 1, left, pen.width - right)
+        pitch = min((pen.height - PITCH) / max(len(rows), 1), 2 * PITCH)
+        for i, (row, title) in enumerate(zip(rows, titles, strict=True)):
+            y = pitch * (i + 0.5)
+            if row.is_lit:
+                pen.box(0, y, pen.width, pitch, to_rgba(YELLOW, 0.18))
+            pen.write(2, y, title)
+            pen.write(pen.width - 2, y, row.written(), ha="right")
+            pen.line([start, 1], [y, y], pen.faint)
+            _marks(pen, row, y)
+        on_track: Style = {"transform": pen.ax.transData, "color": pen.muted, "ha": "center"}
+        for share in (start, (start + 1) / 2, 1):
+            pen.write(share, pitch * len(rows) + PITCH / 2, percent(share), SMALL, **on_track)
+
+    least_pitch = PITCH * (1.3 if any(row.tick_samples for row in rows) else 1)
+    return Drawing(paint, max(HALF, left + right + 80), least_pitch * len(rows) + PITCH)
+
+
+def _marks(pen: Pen, row: Interval, y: float) -> None:
+    colour, values = TONES[row.tone], row.samples or [row.value.now]
+    pen.line(row.ends(), [y, y], to_rgba(colour, 0.35), 3)
+    pen.dots(values, [y] * len(values), colour, alpha=0.65 if row.samples else 1, gid="values")
+    tick: Style = {"marker": "|", "markeredgewidth": 1.1 * pen.scale, "zorder": 3}
+    pen.dots([number_now(row.tick)], [y], pen.ink, 8, gid="tick", **tick)
+    ring: Style = {"markerfacecolor": "none", "markeredgewidth": 0.6 * pen.scale}
+    rings = row.tick_samples
+    pen.dots(rings, [y + 6.5] * len(rings), pen.muted, 3.2, gid="tick_samples", **ring)

@@ -1,0 +1,185 @@
+"""Place drawings, under their headings, on a page, on a figure of their own or on given axes."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping, Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.transforms import offset_copy
+
+from accviz._render.figure.lettering import LEADING, SMALL, literal, shortened, wrapped
+from accviz._render.figure.pen import BLUE, ORANGE, WHOLE, Drawing, Pen
+from accviz._wording import Remark
+
+# Lengths are in points, of which an inch has 72.
+MARGIN = 12.0
+GAP = 20.0
+TICKS_LEFT, TICKS_BELOW = 38.0, 26.0
+TITLE, VERDICT, HEADING = 13.0, 8.5, 9.0
+LEAST_ALONE = 270.0
+
+# Small print is legible in a notebook, and in a PNG, at two pixels a point.
+DPI = 144
+
+# On roomy axes, text grows up to about matplotlib's own size.
+LARGEST_SCALE = 1.3
+
+# Text shrinks to keep a heading inside the figure, but no further than this.
+SCALE_WHEN_CRAMPED = 0.75
+
+
+class ReportFigure(Figure):
+    """A figure that pyplot does not know of, and that a notebook shows all the same."""
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
+
+
+def onto(ax: Axes, drawing: Drawing) -> Figure:
+    """Draw on the user's axes, with text that is sized to them."""
+    figure = ax.figure.figure  # past any subfigure
+    width, height = (pixels * 72 / figure.dpi for pixels in (ax.bbox.width, ax.bbox.height))
+    shapes = filter(None, [(drawing.width, drawing.height), drawing.folded])
+    scale = min(max(min(width / w, height / h) for w, h in shapes), LARGEST_SCALE)
+    heading = LEADING * HEADING + _under_title(len(wrapped(drawing.question, width / scale, SMALL)))
+    headroom = (figure.bbox.y1 - ax.bbox.y1) * 72 / figure.dpi
+    pen = Pen(ax, width, height, min(scale, max(headroom / heading, SCALE_WHEN_CRAMPED)))
+    question = wrapped(drawing.question, pen.width, SMALL)
+    _paint(pen, drawing, question, len(question), outdent=0)
+    return figure
+
+
+def alone(drawing: Drawing) -> Figure:
+    """Draw one drawing on a figure that is as large as it needs."""
+    width = max(_outer_width(drawing), LEAST_ALONE)
+    row = _Row({"": drawing}, [width], least_height=0.62 * LEAST_ALONE * drawing.has_ticks)
+    figure = _figure(width, row.height)
+    row.draw(figure, MARGIN)
+    return figure
+
+
+def page(title: str, subtitle: str, verdict: Remark, drawings: Mapping[str, Drawing]) -> Figure:
+    """Draw a heading and a verdict, and then the drawings in rows."""
+    titles = wrapped(title, WHOLE, TITLE, bold=True, most=2)
+    subtitles = wrapped(subtitle, WHOLE, SMALL)
+    said = [(line, True) for line in wrapped(verdict.headline, WHOLE - 20, VERDICT, bold=True)]
+    said += [(line, False) for line in wrapped(verdict.detail, WHOLE - 20, VERDICT)]
+    above = LEADING * (TITLE * len(titles) + SMALL * len(subtitles)) + 7
+    banner = LEADING * VERDICT * len(said) + 12
+
+    rows = _rows(drawings)
+    figure = _figure(WHOLE, above + banner + sum(GAP * 0.7 + row.height for row in rows))
+    pen = _pen(figure, "heading", MARGIN, MARGIN, WHOLE, above + banner)
+    pen.sheet()
+    for i, line in enumerate(titles):
+        pen.write(0, LEADING * TITLE * (i + 0.4), line, TITLE, bold=True)
+    for i, line in enumerate(subtitles):
+        y = LEADING * (TITLE * len(titles) + SMALL * (i + 0.6))
+        pen.write(0, y, line, SMALL, color=pen.muted)
+    colour = ORANGE if verdict.severity == "warning" else BLUE
+    pen.box(0, above + banner / 2, WHOLE, banner, to_rgba(colour, 0.09))
+    pen.box(0, above + banner / 2, 2.5, banner, colour)
+    for i, (line, is_bold) in enumerate(said):
+        pen.write(10, above + 6 + LEADING * VERDICT * (i + 0.5), line, VERDICT, is_bold)
+
+    top = MARGIN + above + banner
+    for row in rows:
+        row.draw(figure, top + GAP * 0.7)
+        top += GAP * 0.7 + row.height
+    return figure
+
+
+class _Row:
+    """Drawings side by side, whose headings line up."""
+
+    def __init__(
+        self, drawings: Mapping[str, Drawing], widths: Sequence[float], least_height: float = 0
+    ) -> None:
+        self.drawings, self.widths = drawings, widths
+        self.questions = [
+            wrapped(drawing.question, width, SMALL)
+            for drawing, width in zip(drawings.values(), widths, strict=True)
+        ]
+        self.n_lines = max(map(len, self.questions))
+        self.heading = LEADING * HEADING + _under_title(self.n_lines)
+        self.least_height = least_height
+        self.height = self.heading + max(
+            max(drawing.height, least_height) + TICKS_BELOW * drawing.has_ticks
+            for drawing in drawings.values()
+        )
+
+    def draw(self, figure: Figure, top: float) -> None:
+        left = MARGIN
+        for (name, drawing), width, question in zip(
+            self.drawings.items(), self.widths, self.questions, strict=True
+        ):
+            inset, height = TICKS_LEFT * drawing.has_ticks, max(drawing.height, self.least_height)
+            pen = _pen(figure, name, left + inset, top + self.heading, width - inset, height)
+            _paint(pen, drawing, question, self.n_lines, outdent=inset)
+            left += width + GAP
+
+
+def _rows(drawings: Mapping[str, Drawing]) -> list[_Row]:
+    """Fill each row in turn, and share out what is left of its width."""
+    groups: list[dict[str, Drawing]] = []
+    for name, drawing in drawings.items():
+        if not groups or _spare([*groups[-1].values(), drawing]) < 0:
+            groups.append({})
+        groups[-1][name] = drawing
+    rows = []
+    for group in groups:
+        widths = [_outer_width(drawing) for drawing in group.values()]
+        extra = _spare(list(group.values())) / len(group)
+        if len(group) == 1 and widths[0] < (WHOLE - GAP) / 2:  # stretched, it would look odd
+            extra = (WHOLE - GAP) / 2 - widths[0]
+        rows.append(_Row(group, [width + extra for width in widths]))
+    return rows
+
+
+def _spare(drawings: Sequence[Drawing]) -> float:
+    return WHOLE - sum(map(_outer_width, drawings)) - GAP * (len(drawings) - 1)
+
+
+def _outer_width(drawing: Drawing) -> float:
+    return drawing.width + TICKS_LEFT * drawing.has_ticks
+
+
+def _under_title(n_lines: int) -> float:
+    return LEADING * SMALL * n_lines + 8 * bool(n_lines)
+
+
+def _figure(width: float, height: float) -> Figure:
+    inches = (width + 2 * MARGIN) / 72, (height + 2 * MARGIN) / 72
+    figure = ReportFigure(inches, DPI, facecolor="white")
+    figure.set_layout_engine("none")
+    FigureCanvasAgg(figure)
+    return figure
+
+
+def _pen(figure: Figure, name: str, left: float, top: float, width: float, height: float) -> Pen:
+    across, down = figure.get_size_inches() * 72
+    box = left / across, 1 - (top + height) / down, width / across, height / down
+    return Pen(figure.add_axes(box, label=name), width, height, 1)
+
+
+def _paint(
+    pen: Pen, drawing: Drawing, question: Sequence[str], n_lines: int, outdent: float
+) -> None:
+    room = _under_title(n_lines)
+    title = shortened(drawing.title, pen.width + outdent, HEADING, bold=True)
+    pen.ax.set_title(
+        title, loc="left", x=-outdent / pen.width, y=1, pad=(room + 3) * pen.scale, color=pen.ink,
+        **literal(title, HEADING * pen.scale, bold=True),
+    )  # fmt: skip
+    # Like the title, these keep their distance if a layout engine stretches the axes.
+    for i, line in enumerate(question):
+        rise = (room - LEADING * SMALL * (i + 0.7)) * pen.scale
+        above = offset_copy(pen.ax.transAxes, pen.ax.figure.figure, -outdent, rise, "points")
+        pen.write(0, 1, line, SMALL, color=pen.muted, transform=above)
+    drawing.paint(pen)

@@ -1,0 +1,110 @@
+"""Tables, with bars under their shares."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from matplotlib.colors import to_rgba
+
+from accviz._blocks import Column, Confusions, Table, TextColumn
+from accviz._render.figure.lettering import BODY, LEADING, SMALL, width_of, wrapped
+from accviz._render.figure.pen import HALF, PITCH, TONES, Drawing, Pen
+
+# Past this, a table shows only the worst.
+MAX_ROWS = 12
+
+PADDING = 5.0
+WIDEST_BAR = 56
+
+
+@dataclass(frozen=True)
+class _WrittenColumn:
+    title: str
+    texts: Sequence[str]
+    shares: Sequence[float] = ()
+    tone: int = 0
+
+    @property
+    def width(self) -> float:
+        return max(width_of(self.title, SMALL), *map(width_of, self.texts)) + PADDING + 2
+
+
+def confusions(block: Confusions) -> Drawing:
+    """List the worst confusions, or say that there is none."""
+    worst, n_errors = block.table(MAX_ROWS)
+    if n_errors:
+        question = f"The worst {len(worst.names.names)} of {n_errors:,}."
+        return replace(table(worst), question=question)
+
+    def paint(pen: Pen) -> None:
+        pen.sheet()
+        pen.write(0, PITCH / 2, block.none)
+
+    return Drawing(paint, HALF, 2 * PITCH)
+
+
+def table(block: Table) -> Drawing:
+    """Lay out the columns of names, and then those of numbers."""
+    shown, n_rows = block.rows_that_fit(MAX_ROWS), len(block.names.names)
+    names = {block.heading: [*(block.names.names[row] for row in shown), *block.footers]}
+    numbers = []
+    for column in block.columns:
+        if isinstance(column, TextColumn) and column.is_names:
+            names[column.title] = column.written(shown)
+        elif isinstance(column, Column) and column.has_bars:
+            shares = np.nan_to_num(column.values.values[shown, 0]).tolist()
+            numbers.append(_WrittenColumn(column.title, column.written(shown), shares, column.tone))
+        else:
+            numbers.append(_WrittenColumn(column.title, column.written(shown)))
+    drawing = _listing(names, numbers, len(block.footers))
+    if block.worst_by is None or len(shown) == n_rows:
+        return drawing
+    ranked_by = block.columns[block.worst_by].title
+    return replace(drawing, question=f"The worst {len(shown)} of {n_rows:,}, by {ranked_by}.")
+
+
+def _listing(
+    names: dict[str, list[str]], numbers: Sequence[_WrittenColumn], n_footers: int
+) -> Drawing:
+    n_rows, least = len(numbers[0].texts), sum(column.width for column in numbers)
+    wanted = [max(map(width_of, [head, *texts])) + PADDING for head, texts in names.items()]
+    width = max(least + min(sum(wanted), 125 * len(names)), HALF - 30)
+    n_lines = 2 if sum(wanted) > width - least + 1e-6 else 1
+    least_pitch = PITCH + (n_lines - 1) * BODY * LEADING
+
+    def paint(pen: Pen) -> None:
+        pen.sheet()
+        pitch = min((pen.height - PITCH) / n_rows, 1.5 * least_pitch)
+        ys = PITCH + pitch * (np.arange(n_rows) + 0.5)
+        colours = [pen.ink] * (n_rows - n_footers) + [pen.muted] * n_footers
+        for row in {0, n_rows - n_footers} - {n_rows}:
+            pen.line([0, pen.width], [PITCH + pitch * row] * 2, pen.faint)
+
+        spare = pen.width - least - sum(wanted)
+        widths = _column_widths(numbers, least + max(spare, 0))
+        room, x = pen.width - sum(widths), 0.0
+        for (head, texts), share in zip(names.items(), np.divide(wanted, sum(wanted)), strict=True):
+            own = room * (share if spare > -1e-6 else 1 / len(names))
+            pen.write(x, PITCH / 2, head, SMALL, color=pen.muted)
+            for y, text, colour in zip(ys, texts, colours, strict=True):
+                pen.write_lines(x, y, wrapped(text, own - PADDING, most=n_lines), color=colour)
+            x += own
+        for column, own in zip(numbers, widths, strict=True):
+            for y, share in zip(ys, column.shares, strict=False):
+                pen.box(x + 3, y, own - 3, 11, to_rgba(pen.muted, 0.07))
+                pen.box(x + 3, y, (own - 3) * share, 11, to_rgba(TONES[column.tone], 0.24))
+            x += own
+            pen.write(x - 2, PITCH / 2, column.title, SMALL, color=pen.muted, ha="right")
+            for y, text, colour in zip(ys, column.texts, colours, strict=True):
+                pen.write(x - 2, y, text, color=colour, ha="right")
+
+    return Drawing(paint, width, PITCH + least_pitch * n_rows)
+
+
+def _column_widths(columns: Sequence[_WrittenColumn], room: float) -> list[float]:
+    """Widen the narrowest bars first, so that with enough room all are on one scale."""
+    least = [(column.width, len(column.shares) > 0) for column in columns]
+    for bar in range(WIDEST_BAR, 0, -1):
+        if sum(widths := [max(width, bar * has_bars) for width, has_bars in least]) <= room:
+            break
+    return widths

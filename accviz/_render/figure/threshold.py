@@ -1,0 +1,87 @@
+"""The metrics along the threshold, over histograms of the scores."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import to_rgba
+from scipy import special
+
+from accviz._arrays import Floats
+from accviz._blocks.charts import SliderAxis, ThresholdChart
+from accviz._render.figure.lettering import BODY, LEADING, SMALL, shortened
+from accviz._render.figure.pen import DASHED, TONES, WHOLE, YELLOW, Drawing, Pen
+from accviz._wording import exact
+
+# In points: the room for the lines' names, and the chart's height.
+KEY, HEIGHT = 92.0, 135.0
+
+# The two histograms lie under 0%, on the scale of the shares.
+FLOORS, TALLEST_BAR = (-0.2, -0.37), 0.14
+
+
+def chart(block: ThresholdChart, axis_name: str) -> Drawing:
+    """Draw the lines that the page opens with, on the axis that it opens with."""
+    axis = block.axes[0]
+    xs, x_now = _place(axis, block.thresholds), float(_place(axis, block.current))
+    # Of the stops that lie beyond an end of the axis, only the nearest is drawn.
+    drawn = slice(max(xs.searchsorted(axis.low, "right") - 1, 0), xs.searchsorted(axis.high) + 1)
+    band = [axis.low + end.now * (axis.high - axis.low) for end in axis.band]
+
+    def paint(pen: Pen) -> None:
+        ticks = {float(_place(axis, tick)): exact(tick) for tick in axis.ticks}
+        scale = ", on a log-odds scale" * axis.is_log_odds
+        pen.chart(axis.low, axis.high, ticks, (axis_name + scale, ""), KEY)
+        pen.ax.set_ylim(FLOORS[-1], 1.05)
+        if not np.isnan(band).any():
+            pen.ax.axvspan(band[0], band[1], color=YELLOW, alpha=0.2, linewidth=0, zorder=0.3)
+        pen.line([x_now] * 2, pen.ax.get_ylim(), pen.ink, 0.8, gid="threshold", zorder=3)
+
+        ends = []
+        for line in (each for each in reversed(block.lines) if not each.is_optional):
+            ys, colour = line.curve.values[drawn], TONES[line.tone]
+            pen.line(xs[drawn], ys, colour, 0.9 if line.stroke == "thin" else 1.5, gid=line.key)
+            pen.dots([x_now], [line.value.now], colour, gid=f"{line.key}_now")
+            if len(known := ys[~np.isnan(ys)]):
+                ends.append((known[-1], line.title, colour))
+        if block.baseline:
+            _, height = block.baseline
+            pen.line([axis.low, axis.high], [height] * 2, pen.muted, linestyle=DASHED)
+            ends.append((height, "Baseline accuracy", pen.muted))
+        _name_lines(pen, ends)
+        _histograms(pen, block, x_now)
+
+    return Drawing(paint, WHOLE - 60, HEIGHT, has_ticks=True, folded=(280, HEIGHT))
+
+
+def _place(axis: SliderAxis, thresholds: Any) -> Floats:
+    positions = special.logit(np.clip(thresholds, 0, 1)) if axis.is_log_odds else thresholds
+    return np.asarray(np.clip(positions, axis.low, axis.high))
+
+
+def _from_top(pen: Pen, share: float) -> float:
+    bottom, top = pen.ax.get_ylim()
+    return (top - share) / (top - bottom) * pen.height
+
+
+def _name_lines(pen: Pen, ends: list[tuple[float, str, str]]) -> None:
+    """Write each name by its line's end, moved just enough to clear the others."""
+    ends = sorted(ends, reverse=True)
+    steps = BODY * LEADING * np.arange(len(ends))
+    slack = np.maximum.accumulate([_from_top(pen, share) for share, *_ in ends] - steps)
+    ys = np.minimum(slack, _from_top(pen, 0) - steps[-1]) + steps
+    for y, (_, name, colour) in zip(ys, ends, strict=True):
+        pen.write(pen.width - KEY + 6, y, name, color=colour)
+
+
+def _histograms(pen: Pen, block: ThresholdChart, x_now: float) -> None:
+    """Draw each half of the rows to its own scale, paler under the threshold."""
+    axis = block.axes[0]
+    for histogram, bars, floor in zip(block.histograms[::-1], axis.bars[::-1], FLOORS, strict=True):
+        colour = pen.muted if histogram.tone is None else TONES[histogram.tone]
+        used, width = np.flatnonzero(bars.values), (axis.high - axis.low) / len(bars.values)
+        xs = axis.low + width * (used + 0.5)
+        heights = TALLEST_BAR * np.maximum(bars.values[used], 0.04)
+        if fills := [to_rgba(colour, 0.85 if x >= x_now else 0.4) for x in xs]:
+            pen.ax.bar(xs, heights, 0.88 * width, floor, color=fills, linewidth=0)
+        text, y = shortened(histogram.name, KEY - 6, SMALL), _from_top(pen, floor) - 4
+        pen.write(pen.width - KEY + 6, y, text, SMALL, color=pen.muted)

@@ -1,0 +1,111 @@
+"""Turn content into the JSON that the page's script reads.
+
+It has two halves. `static` is the blocks, field for field, with a number in place of each series.
+`per_stop` lists those series, packed, and the number is a place in that list, counted from 1.
+"""
+
+from collections.abc import Mapping
+from dataclasses import MISSING, Field, fields, is_dataclass
+from typing import Annotated, Any, TypedDict, get_args
+
+from accviz._blocks import Block, Chosen, Content
+from accviz._blocks.series import STILL, Series
+from accviz._render.codec import Packed, pack
+
+
+class Precomputed(TypedDict):
+    """The part of a page that is worked out once."""
+
+    thresholds: list[float]  # of the stops; none where there is no slider
+    static: Annotated[dict[str, Any], Content]
+    per_stop: list[Packed | int]  # a number says: the same as the series in that place
+
+
+class SpareStop(TypedDict):
+    """Every series of both parts, at a threshold that is not one of the stops."""
+
+    threshold: float
+    per_stop: list[Packed | int | None]  # None where it is the same as at the stops
+
+
+class OnRelease(TypedDict):
+    """The part that is worked out anew when the slider is let go. Its series follow the others."""
+
+    static: Annotated[dict[str, Any], Chosen]
+    per_stop: list[Packed | int]
+    spare: SpareStop | None
+
+
+class PageData(TypedDict):
+    """All that a page is drawn from."""
+
+    precomputed: Precomputed
+    on_release: OnRelease
+    threshold: float | None
+
+
+def precomputed(content: Content, thresholds: list[float]) -> Precomputed:
+    """Pack content that was worked out at these stops."""
+    packer = _Packer()
+    return Precomputed(thresholds=thresholds, static=packer.plain(content), per_stop=packer.series)
+
+
+def on_release(
+    first: Precomputed, chosen: Chosen, spare: tuple[float, Content, Chosen] | None = None
+) -> OnRelease:
+    """Pack what was chosen, and both parts once more at a spare threshold if there is one."""
+    packer = _Packer(len(first["per_stop"]))
+    second = OnRelease(static=packer.plain(chosen), per_stop=packer.series, spare=None)
+    if spare is not None:
+        threshold, *parts = spare
+        again = _Packer()
+        again.plain(parts)
+        pairs = zip(again.series, first["per_stop"] + second["per_stop"], strict=True)
+        per_stop = [None if own == usual and isinstance(own, dict) else own for own, usual in pairs]
+        second["spare"] = SpareStop(threshold=threshold, per_stop=per_stop)
+    return second
+
+
+def without_slider(content: Content) -> PageData:
+    """Pack a whole page of one stop."""
+    first = precomputed(content, [])
+    return PageData(precomputed=first, on_release=on_release(first, Chosen()), threshold=None)
+
+
+def sent_fields(kind: Any) -> list[Field[Any]]:
+    """List the fields of a block, or of a part of one, that the page gets."""
+    return [each for each in fields(kind) if each.metadata != STILL]
+
+
+def is_omitted_if_empty(field: Field[Any]) -> bool:
+    """Tell whether a field is empty by default, which is then what its absence says."""
+    return field.default not in (MISSING, None) and not field.default
+
+
+class _Packer:
+    """Walks blocks, and gathers the series that it meets."""
+
+    def __init__(self, n_before: int = 0) -> None:
+        self.series: list[Packed | int] = []
+        self._n_before = n_before
+        self._first_places: dict[str, int] = {}
+
+    def plain(self, value: Any) -> Any:
+        if isinstance(value, Series):
+            return self._place(pack(value))
+        if is_dataclass(value):
+            data = {"kind": type(value).__name__} if type(value) in get_args(Block) else {}
+            for field in sent_fields(value):
+                own = getattr(value, field.name)
+                if own or not (own is None or is_omitted_if_empty(field)):
+                    data[field.name] = self.plain(own)
+            return data
+        if isinstance(value, Mapping):
+            return {key: self.plain(each) for key, each in value.items()}
+        return list(map(self.plain, value)) if isinstance(value, list | tuple) else value
+
+    def _place(self, packed: Packed) -> int:
+        place = self._n_before + len(self.series) + 1
+        first = self._first_places.setdefault(repr(packed), place)
+        self.series.append(packed if first == place else first)
+        return place

@@ -1,0 +1,134 @@
+"""Content as words and tables of text, for the terminal and for pages that run no script."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from accviz._blocks import (
+    Confusions,
+    Content,
+    Curves,
+    Heatmap,
+    Intervals,
+    Section,
+    Table,
+    TextColumn,
+)
+from accviz._wording import amount, percent
+
+# Past these, a table of text shows only the worst, or every so many points.
+MAX_TABLE_ROWS = 20
+MAX_CONFUSIONS = 12
+
+# With more columns than this, a matrix numbers them, unless their names are about as short.
+MAX_NAMED_COLUMNS = 13
+SHORT_NAME = 4
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """Cells of text. The first of each row is its heading."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A report or a comparison, written out at one threshold."""
+
+    title: str
+    subtitle: str
+    verdict: str
+    tables: Sequence[TextTable]
+    notes: Sequence[str]
+
+    def __str__(self) -> str:
+        blocks = [f"{self.title}\n{self.subtitle}", self.verdict, *map(_aligned, self.tables)]
+        return "\n\n".join([*blocks, *filter(None, ["\n".join(f"- {n}" for n in self.notes)])])
+
+
+def summarize(content: Content) -> Summary:
+    """Write each block as a table, and the findings and all messages as notes under them."""
+    heading, sections = content.heading, content.sections
+    findings = [remark for series in content.findings.values() if (remark := series.remarks[0])]
+    findings.sort(key=lambda remark: remark.severity != "warning")
+    notes = [remark.message for remark in findings]
+    notes += [str(message) for section in sections for message in section.messages]
+    return Summary(
+        heading.title,
+        " · ".join(filter(None, [heading.subtitle, heading.threshold])),
+        content.verdict_now.message,
+        list(filter(None, map(_table_of, sections))),
+        list(filter(None, [*notes, *heading.notes, heading.hint])),
+    )
+
+
+def _table_of(section: Section) -> TextTable | None:
+    match section.block:
+        case Intervals(rows):
+            cells = [[row.title, row.written(), row.written_interval()] for row in rows]
+            return TextTable(section.title, ["", "Value", "95% interval"], cells)
+        case Table() as table:
+            return _table(section.title, table)
+        case Confusions() as confusions:
+            return _table(section.title, confusions.table(MAX_CONFUSIONS)[0])
+        case Heatmap() as heatmap:
+            return _heatmap(section.title, heatmap)
+        case Curves() as curves:
+            return _curves(section.title, curves)
+    return None
+
+
+def _table(title: str, table: Table) -> TextTable:
+    shown, names = table.rows_that_fit(MAX_TABLE_ROWS), table.names.names
+    columns = [column.written(shown)[: len(shown)] for column in table.columns]
+    # One column of names needs no heading, but two have to be told apart.
+    has_more_names = any(isinstance(each, TextColumn) and each.is_names for each in table.columns)
+    header = [table.heading if has_more_names else "", *(each.title for each in table.columns)]
+    rows = list(zip((names[row] for row in shown), *columns, strict=True))
+    return TextTable(title + _worst(len(shown), len(names)), header, rows)
+
+
+def _heatmap(title: str, heatmap: Heatmap) -> TextTable:
+    grid = heatmap.grid(MAX_TABLE_ROWS)
+    down, across = grid.down, grid.across
+    if len(across) > MAX_NAMED_COLUMNS and max(map(_width, down)) > SHORT_NAME:
+        numbers = [f"[{position + 1}]" for position in range(len(down))]
+        across = [*numbers, *across[len(down) :]]
+        down = [f"{name} {number}" for name, number in zip(down, numbers, strict=True)]
+    title += "" if heatmap.outcomes else " (true down, predicted across)"
+    rows = [[name, *map(amount, counts)] for name, counts in zip(down, grid.counts, strict=True)]
+    return TextTable(title + _worst(len(rows), len(heatmap.names.names)), ["", *across], rows)
+
+
+def _curves(title: str, curves: Curves) -> TextTable:
+    rows = []
+    for line in curves.lines:
+        xs, ys = curves.x_labels or list(map(percent, line.xs.values)), line.ys.values
+        every = 1 + (len(ys) - 1) * len(curves.lines) // MAX_TABLE_ROWS
+        rows += [[line.name, xs[i], percent(ys[i], 1)] for i in range(0, len(ys), every)]
+    return TextTable(title, ["", curves.across, curves.up], rows)
+
+
+def _worst(shown: int, total: int) -> str:
+    return "" if shown == total else f" (the worst {shown} of {total:,})"
+
+
+def _aligned(table: TextTable) -> str:
+    rows = [[" ".join(cell.splitlines()) for cell in row] for row in (table.header, *table.rows)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    lines = [table.title]
+    for first, *rest in rows:
+        cells = [
+            " " * (width - _width(cell)) + cell
+            for cell, width in zip(rest, widths[1:], strict=True)
+        ]
+        lines.append("  ".join(["", first + " " * (widths[0] - _width(first)), *cells]).rstrip())
+    return "\n".join(lines)
+
+
+def _width(text: str) -> int:
+    """Count terminal columns, where Chinese characters take two."""
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

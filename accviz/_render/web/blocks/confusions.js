@@ -1,0 +1,65 @@
+// With many classes: the commonest mistakes, ranked.
+
+import { button, h, setText, titled } from "../dom.js";
+import { amount } from "../format.js";
+import { barCell, htmlTable, row, scroller } from "../parts/tables.js";
+
+/** @import {View} from "../dom.js" */
+/** @import {Store} from "../store.js" */
+/** @import {Sparse} from "../series.js" */
+
+const LISTED = 13;
+
+/** The largest errors as [value, true, predicted], in one pass. @param {Sparse} cells @param {number} nClasses */
+function worst(cells, nClasses) {
+  /** @type {number[][]} */
+  const found = [];
+  cells.cells.forEach((cell, slot) => {
+    const value = cells.value(slot);
+    if (value <= (found[LISTED - 1]?.[0] ?? 0)) return;
+    const [truth, predicted] = [Math.floor(cell / cells.width), cell % cells.width];
+    if (truth === predicted || predicted === nClasses) return;
+    found.push([value, truth, predicted]);
+    found.sort((a, b) => b[0] - a[0]).splice(LISTED);
+  });
+  return found;
+}
+
+/** @param {Data.Confusions} block @param {Data.Section} section @param {Store} store @returns {View} */
+export function confusions(block, section, store) {
+  const [names, [first, second, unit]] = [store.now(block.names), block.headings];
+  /** @type {number[][]} */
+  let listed = [];
+  const lines = Array.from({ length: LISTED }, (_, rank) => {
+    const pick = () => {
+      const [, truth, predicted] = listed[rank];
+      const title = `True ${names[truth]}, predicted ${names[predicted]}`;
+      store.select({ title, where: { cell: [truth, predicted] } });
+    };
+    const truth = store.hasRows ? button("link", pick) : h("span");
+    const [predicted, count] = [h("td", { class: "text" }), barCell("", "tone-2")];
+    return { element: row(truth, predicted, count.element), truth, predicted, count };
+  });
+  const none = h("p", { class: "note-line" }, block.none);
+  const headings = [first, h("span", { class: "text" }, second), unit];
+  const list = htmlTable(
+    headings,
+    lines.map((line) => line.element),
+    "confusions",
+  );
+  return {
+    elements: [titled(section, scroller(section.title, list), none)],
+    update() {
+      listed = worst(store.now(block.cells), names.length);
+      none.hidden = listed.length > 0;
+      for (const [rank, line] of lines.entries()) {
+        line.element.hidden = rank >= listed.length;
+        if (line.element.hidden) continue;
+        const [value, truth, predicted] = listed[rank];
+        setText(line.truth, names[truth]);
+        setText(line.predicted, names[predicted]);
+        line.count.set(value, amount(value), value / listed[0][0]);
+      }
+    },
+  };
+}

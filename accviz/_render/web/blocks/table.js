@@ -1,0 +1,190 @@
+// A table of named rows. It may sort, and if it is long it searches and pages.
+
+import { button, h, opener, setFigure, setText, titled } from "../dom.js";
+import { amount, written } from "../format.js";
+import { tone } from "../parts/plot.js";
+import { barCell, htmlTable, pager, row, scroller } from "../parts/tables.js";
+
+/** @import {View} from "../dom.js" */
+/** @import {Store} from "../store.js" */
+
+// With more lines than this, a table is as tall as two other sections.
+const TALL = 12;
+
+const BY_NAME = -1;
+
+/** Text as a search sees it: without case or accents. @param {string} text */
+const plain = (text) =>
+  text
+    .trim()
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "");
+
+/** @param {Data.Column | Data.TextColumn} column @param {Store} store */
+function cellView(column, store) {
+  const bar =
+    "values" in column && column.has_bars && barCell(column.why_undefined, tone(column.tone));
+  const element = bar
+    ? bar.element
+    : h("td", { class: "texts" in column && column.is_names && "text" });
+  return {
+    element,
+    /** @param {number} position */
+    set(position) {
+      if ("texts" in column) return setText(element, column.texts[position]);
+      const value = store.now(column.values, position);
+      const text = written(value, column.style, column.decimals);
+      if (bar) bar.set(value, text);
+      else setText(element, text);
+    },
+  };
+}
+
+/** With details, a line's name stands over them, across the table. @param {Data.Table} block @param {number} rank @param {Store} store */
+function lineView({ names, columns, details, selections, key }, rank, store) {
+  const [name, detail] = [h(details ? "code" : "span"), h("small")];
+  const link = selections ? opener(store, selections[rank], name) : name;
+  const cells = columns.map((column) => cellView(column, store));
+  const figures = row(details ? detail : link, ...cells.map((cell) => cell.element));
+  const over =
+    details && h("tr", {}, h("th", { colspan: cells.length + 1, scope: "rowgroup" }, link));
+  const element = over ? h("tbody", { "data-test": key }, over, figures) : figures;
+  return {
+    element,
+    /** @param {number | undefined} position */
+    set(position) {
+      element.hidden = position === undefined;
+      if (position === undefined) return;
+      setText(name, store.now(names)[position]);
+      if (details) setText(detail, store.now(details[position]));
+      for (const cell of cells) cell.set(position);
+    },
+  };
+}
+
+/** @param {Data.Table} block @param {string} title @param {number} rank @param {Store} store */
+function footerView({ columns }, title, rank, store) {
+  const cells = columns.map((column) =>
+    h("td", { class: "values" in column && column.has_bars && "mean" }),
+  );
+  const element = row(title, ...cells);
+  element.className = "average";
+  return {
+    element,
+    update() {
+      for (const [i, column] of columns.entries()) {
+        if ("texts" in column || !column.footers) continue;
+        const value = store.now(column.footers[rank]);
+        setFigure(
+          cells[i],
+          value,
+          written(value, column.style, column.decimals),
+          "There are no rows to judge.",
+        );
+      }
+    },
+  };
+}
+
+/** Which rows are in view, and the controls that change that. @param {Data.Table} block @param {Store} store */
+function arrangement({ heading, columns, paging, worst_by = BY_NAME, ...block }, store) {
+  const names = store.now(block.names);
+  const size = paging?.n_rows ?? names.length;
+  const view = {
+    by: paging ? worst_by : BY_NAME,
+    direction: 1,
+    page: 0,
+    matches: [...names.keys()],
+    exact: -1,
+  };
+  // While the slider moves the lines keep their places, so that the eye can follow them.
+  let isSortDue = true;
+  let sortedAt = store.threshold;
+
+  /** @param {Partial<typeof view>} change */
+  function alter(change) {
+    Object.assign(view, { page: 0 }, change);
+    isSortDue = true;
+    store.redraw();
+  }
+
+  /** The very row searched for comes first, and one with no value last. @param {number} position */
+  function sortKey(position) {
+    if (position === view.exact) return -Number.MAX_VALUE;
+    const column = columns[view.by];
+    const value = column && "values" in column ? store.now(column.values, position) : position;
+    return Number.isNaN(value) ? Number.MAX_VALUE : view.direction * value;
+  }
+
+  const headings = [heading, ...columns.map(({ title }) => title)].map((title, i) =>
+    button(
+      "sort",
+      () => alter({ by: i - 1, direction: view.by === i - 1 ? -view.direction : 1, exact: -1 }),
+      title,
+    ),
+  );
+  /** @type {string[] | undefined} */
+  let plainNames;
+  const search = h("input", {
+    type: "search",
+    placeholder: `Search ${amount(names.length)} ${paging?.nouns}`,
+    "aria-label": `Search the ${paging?.nouns}`,
+    oninput() {
+      const wanted = plain(search.value);
+      plainNames ??= names.map(plain);
+      const matches = plainNames.flatMap((name, i) => (name.includes(wanted) ? i : []));
+      alter({ matches, exact: wanted ? plainNames.indexOf(wanted) : -1 });
+    },
+  });
+  const pages = pager(paging?.nouns ?? "", (step) => alter({ page: view.page + step }));
+  pages.element.prepend(search);
+  const arranged = { headings, controls: paging && pages.element, rows: view.matches };
+
+  store.on("rest", () => {
+    if (view.by !== BY_NAME && sortedAt !== store.threshold) alter({ page: view.page });
+  });
+  // This listens before the page does, since a heatmap that comes first may follow these rows.
+  store.on("frame", () => {
+    if (!isSortDue) return;
+    [isSortDue, sortedAt] = [false, store.threshold];
+    const keyed = view.matches
+      .map((position) => [sortKey(position), position])
+      .sort((a, b) => a[0] - b[0]);
+    arranged.rows = keyed
+      .slice(view.page * size, (view.page + 1) * size)
+      .map(([, position]) => position);
+    if (paging) store.rowsInView = arranged.rows;
+    pages.set(view.page * size, arranged.rows.length, view.matches.length);
+    for (const [i, { parentElement }] of headings.entries()) {
+      const isPlain = view.by !== i - 1 || (view.by === BY_NAME && view.direction > 0);
+      if (parentElement)
+        parentElement.ariaSort = isPlain ? null : view.direction > 0 ? "ascending" : "descending";
+    }
+  });
+  return arranged;
+}
+
+/** @param {Data.Table} block @param {Data.Section} section @param {Store} store @returns {View} */
+export function table(block, section, store) {
+  const order = block.is_sortable || block.paging ? arrangement(block, store) : undefined;
+  const length = block.paging?.n_rows ?? store.now(block.names).length;
+  const lines = Array.from({ length }, (_, rank) => lineView(block, rank, store));
+  const footers = block.footers?.map((title, rank) => footerView(block, title, rank, store)) ?? [];
+  const headings = order?.headings ?? [block.heading, ...block.columns.map(({ title }) => title)];
+  const list = htmlTable(
+    headings,
+    [...lines, ...footers].map((line) => line.element),
+    block.details ? "stacked" : block.key,
+  );
+  if (block.details) list.tBodies[0].replaceWith(...list.tBodies[0].children);
+  const element = titled(section, order?.controls, scroller(section.title, list));
+  element.classList.toggle("tall", Boolean(order) && length > TALL);
+  return {
+    elements: [element],
+    update() {
+      for (const [rank, line] of lines.entries()) line.set(order ? order.rows[rank] : rank);
+      for (const footer of footers) footer.update();
+    },
+  };
+}

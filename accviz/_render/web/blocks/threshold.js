@@ -1,0 +1,85 @@
+// The curve, the slider under it, the goals, and a slim slider that stays in view.
+
+import { button, h, setText, titled } from "../dom.js";
+import { percent } from "../format.js";
+import { chart } from "../parts/chart.js";
+import { goals } from "../parts/goals.js";
+import { numberBox, slider } from "../parts/slider.js";
+
+/** @import {View} from "../dom.js" */
+/** @import {Store} from "../store.js" */
+
+/** @param {Data.ThresholdChart} block @param {Data.Section} section @param {Store} store @returns {View} */
+export function threshold(block, section, store) {
+  let [axis] = block.axes;
+  const curve = chart(block, section.title, store);
+  const [main, slim] = [0, 1].map(() => slider(store, section.title, () => axis));
+  main.element.dataset.test = "slider";
+  const box = numberBox(store, section.title);
+  const places = block.goals && goals(block.goals, store);
+
+  const axisSwitch = button(
+    "chip small",
+    () => useAxis(block.axes.find((other) => other !== axis) ?? axis),
+    "Log-odds axis",
+  );
+  axisSwitch.hidden = block.axes.length < 2;
+  /** @param {Data.SliderAxis} chosen */
+  function useAxis(chosen) {
+    axis = chosen;
+    axisSwitch.ariaPressed = String(axis.is_log_odds);
+    curve.draw(axis);
+    store.redraw();
+  }
+  useAxis(axis);
+
+  const code = h("code");
+  const copy = button("link", () => navigator.clipboard?.writeText(code.textContent ?? ""), "Copy");
+  const keep = h(
+    "p",
+    { class: "keep" },
+    "To keep it in your notebook: ",
+    code,
+    " ",
+    navigator.clipboard && copy,
+  );
+  const element = titled(
+    section,
+    h("div", { class: "keys" }, ...curve.keys, axisSwitch),
+    h("div", { class: "chart" }, ...curve.elements, main.element, box.element),
+    ...(places?.elements ?? []),
+    keep,
+  );
+
+  // The main slider serves the keyboard and screen readers; the slim one is for the pointer.
+  slim.element.tabIndex = -1;
+  const [slimValue, slimFigures] = [h("b"), h("span", { class: "slim-figures" })];
+  const bar = h(
+    "div",
+    { hidden: true },
+    h("span", {}, section.title),
+    slim.element,
+    slimValue,
+    slimFigures,
+  );
+  new IntersectionObserver((entries) => {
+    bar.hidden = Boolean(entries.at(-1)?.isIntersecting);
+  }).observe(element);
+
+  return {
+    elements: [element, h("div", { class: "slim", "aria-hidden": "true" }, bar)],
+    update() {
+      places?.update();
+      curve.update(axis, places?.plateau());
+      for (const control of [main, slim, box]) control.update();
+      setText(code, `report.threshold = ${store.threshold}`);
+      keep.style.visibility = store.threshold === block.goals?.start ? "hidden" : "";
+      setText(slimValue, String(store.threshold));
+      const decimals = store.now(block.decimals);
+      const figures = block.lines
+        .slice(0, 2)
+        .map(({ title, value }) => `${title} ${percent(store.now(value), decimals)}`);
+      setText(slimFigures, figures.join(" · "));
+    },
+  };
+}

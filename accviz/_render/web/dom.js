@@ -1,0 +1,91 @@
+// Build and update elements. All text goes in as text, never as markup.
+
+/** @typedef {Node | string | null | false | undefined} Child */
+/** @typedef {{elements: HTMLElement[], update?: () => void}} View Builds its DOM once, and then only updates it. */
+/** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => void)>} Attributes */
+
+/**
+ * @template {Element} E
+ * @param {E} element @param {Attributes} attributes @param {Child[]} children
+ */
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
+    else if (value || value === 0) element.setAttribute(name, value === true ? "" : String(value));
+  }
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag @param {Attributes} attributes @param {Child[]} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} T
+ * @param {T} tag @param {Attributes} attributes @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** Keeps the text node, and leaves it alone if nothing changes, which spares styling and layout. @param {Element} element @param {string} text */
+export function setText(element, text) {
+  const node = element.firstChild;
+  if (!(node instanceof Text)) element.textContent = text;
+  else if (node.data !== text) node.data = text;
+}
+
+/** Even an unchanged attribute costs styling if it is written. @param {Element} element @param {string} name @param {string} value */
+export function setAttribute(element, name, value) {
+  if ((element.getAttribute(name) ?? "") !== value) element.setAttribute(name, value);
+}
+
+/** Show a number, with the reason on hover where there is none. @param {HTMLElement} element @param {number} value @param {string} text @param {string} why */
+export function setFigure(element, value, text, why) {
+  setText(element, text);
+  setAttribute(element, "title", Number.isNaN(value) ? why : "");
+  setAttribute(element, "data-value", Number.isNaN(value) ? "" : value.toFixed(6));
+}
+
+/** @param {number} share */
+export const along = (share) => `${(100 * Math.min(Math.max(share, 0), 1)).toFixed(3)}%`;
+
+/** Put an element a share of the way across its parent, or stretch it between two. @param {HTMLElement} element @param {number | null | undefined} from @param {number} [to] */
+export function place(element, from, to) {
+  element.hidden = !Number.isFinite(from);
+  if (element.hidden) return;
+  element.style.left = along(Number(from));
+  if (to !== undefined) element.style.right = along(1 - to);
+}
+
+/**
+ * During a drag, text that grows or shrinks must not push the slider from under the pointer.
+ * @param {HTMLElement} element @param {boolean} isHeld
+ */
+export function holdHeight(element, isHeld) {
+  if (isHeld) element.style.height ||= `${element.getBoundingClientRect().height}px`;
+  else element.style.height = "";
+}
+
+/** @param {{title: string, question: string}} section @param {Child[]} children */
+export function titled({ title, question }, ...children) {
+  return h("section", {}, h("h3", {}, title), h("p", { class: "question" }, question), ...children);
+}
+
+/** @param {string} kind @param {() => void} onclick @param {Child[]} children */
+export function button(kind, onclick, ...children) {
+  return h("button", { type: "button", class: kind, onclick }, ...children);
+}
+
+/** Words that open some rows, where the page can show them. @param {import("./store.js").Store} store @param {Data.Selection | undefined} selection @param {Child[]} children */
+export function opener(store, selection, ...children) {
+  if (!selection || !store.hasRows || (selection.needs_kernel && !store.host.kernel))
+    return h("span", {}, ...children);
+  // A copy, so that a second click is not taken for a turn of the page.
+  return button("link", () => store.select(structuredClone(selection)), ...children);
+}

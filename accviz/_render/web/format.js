@@ -1,0 +1,60 @@
+// Write numbers as _wording.py does, so that a figure and its sentence show the same digits.
+
+export const NOT_AVAILABLE = "n/a";
+
+/** @param {number} value */
+export function decimal(value, places = 2) {
+  if (Number.isNaN(value)) return NOT_AVAILABLE;
+  const scaled = Math.floor(Math.abs(value) * 10 ** places + 0.5 + 1e-9);
+  const digits = (scaled / 10 ** places).toFixed(places);
+  const sign = value < 0 && scaled ? "-" : "";
+  if (Math.abs(value) < 999) return sign + digits;
+  const [whole, fraction] = digits.split(".");
+  return sign + whole.replace(/\B(?=(\d{3})+$)/g, ",") + (fraction ? `.${fraction}` : "");
+}
+
+/** Only all is 100%, and only none is 0%. @param {number} share */
+export function percent(share, places = 0) {
+  if (Number.isNaN(share)) return NOT_AVAILABLE;
+  const text = decimal(100 * share, places);
+  const least = 10 ** -places;
+  if (share > 0 && Number(text) === 0) return `<${least.toFixed(places)}%`;
+  if (share < 1 && Number(text) === 100) return `>${(100 - least).toFixed(places)}%`;
+  return `${text}%`;
+}
+
+/** A count in full; a small sum of weights to three significant digits. @param {number} value */
+export function amount(value) {
+  const isWhole = Math.abs(value) >= 100 || Number.isInteger(value);
+  return isWhole ? decimal(value, 0) : String(Number(value.toPrecision(3)));
+}
+
+/** An amount in about four characters, for a small cell. @param {number} value */
+export function shortAmount(value) {
+  if (value >= 1e15 || (value > 0 && value < 0.01)) return value.toExponential(0);
+  if (value < 999.5) return amount(value < 1 ? Number(value.toFixed(2)) : value);
+  if (value < 9999.5) return value.toFixed(0);
+  const thousands = Math.floor(Math.log10(value * 1.0005) / 3);
+  const leading = value / 1000 ** thousands;
+  return `${leading.toFixed(leading < 9.95 ? 1 : 0)}${" kMBT"[thousands] ?? "P"}`;
+}
+
+/** @param {number} value @param {string} noun */
+export function counted(value, noun, plural = `${noun}s`) {
+  return `${amount(value)} ${value === 1 ? noun : plural}`;
+}
+
+/** An interval as "83–87%", with a decimal where it is narrow. @param {number} low @param {number} high */
+export function percentRange(low, high) {
+  if (Number.isNaN(low)) return "";
+  const places = high - low < 0.02 || (high > 0.995 && high < 1) ? 1 : 0;
+  const [from, to] = [low, high].map((end) => decimal(100 * end, places));
+  return from === to ? "" : `${from}–${to}%`;
+}
+
+/** @param {number} value @param {Data.Interval["style"]} style */
+export function written(value, style, places = 0) {
+  return style === "amount"
+    ? amount(value)
+    : (style === "percent" ? percent : decimal)(value, places);
+}

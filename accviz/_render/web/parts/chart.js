@@ -1,0 +1,141 @@
+// The metrics over thresholds, and under them the histograms of scores, on the slider's axis.
+
+import { along, button, h, place, setText, svg } from "../dom.js";
+import { canvas, mark, PERCENT_TICKS, pathThrough, plotArea, tickLabels, tone } from "./plot.js";
+import { shareAlong } from "./slider.js";
+
+/** @import {Store} from "../store.js" */
+/** @import {Plateau} from "./goals.js" */
+/** @typedef {Data.SliderAxis} Axis */
+
+// The height of a line's label, as a share of the plot's.
+const LABEL_HEIGHT = 0.125;
+
+/** Move labels apart, each staying near the height that it asks for. @param {number[]} wanted */
+function spreadOut(wanted) {
+  const order = wanted.map((_, i) => i).sort((a, b) => wanted[b] - wanted[a]);
+  const heights = [...wanted];
+  let ceiling = 1;
+  order.forEach((i, rank) => {
+    const floor = (order.length - 1 - rank) * LABEL_HEIGHT;
+    heights[i] = Math.min(Math.max(wanted[i], floor), ceiling);
+    ceiling = heights[i] - LABEL_HEIGHT;
+  });
+  return heights;
+}
+
+/** Bars are scaled by square root, so that thin tails stay visible. @param {number[]} shares */
+function bars(shares) {
+  const width = 1000 / shares.length;
+  const bar = (/** @type {number} */ share, /** @type {number} */ i) =>
+    `M${(i + 0.06) * width} 1000v${-Math.max(1000 * Math.sqrt(share), 50)}h${0.88 * width}V1000z`;
+  return shares.map((share, i) => (share ? bar(share, i) : "")).join("");
+}
+
+/** A histogram, in full colour on the side of the threshold where its rows belong. @param {Data.Histogram} data */
+function histogram({ name, tone: own, belongs_above: belongsAbove }) {
+  const kind = own === undefined ? "plain" : tone(own);
+  const paths = [svg("path", { class: "faint" }), svg("path")];
+  const [faint, full] = paths.map((path) => canvas(path));
+  return {
+    elements: [
+      h("div", { class: `histogram ${kind}` }, faint, full),
+      h("div", { class: "group" }, name),
+    ],
+    /** @param {number[]} shares */
+    draw(shares) {
+      for (const path of paths) path.setAttribute("d", bars(shares));
+    },
+    /** @param {number} at */
+    cutAt(at) {
+      full.style.clipPath = belongsAbove
+        ? `inset(0 0 0 ${along(at)})`
+        : `inset(0 ${along(1 - at)} 0 0)`;
+    },
+  };
+}
+
+/** @param {Axis} axis @param {number} tick */
+function tickText(axis, tick) {
+  const gap = Math.min(tick, 1 - tick);
+  if (!axis.is_log_odds || gap > 5e-5) return String(tick);
+  return `${tick > 0.5 ? "1−" : ""}1e${Math.round(Math.log10(gap))}`;
+}
+
+/** @param {Data.ThresholdChart} block @param {string} name Of what the slider sets. @param {Store} store */
+export function chart(block, name, store) {
+  const area = plotArea(PERCENT_TICKS, `Metrics against the ${name.toLowerCase()}`);
+  const [baselineName, baseline] = block.baseline ?? ["", Number.NaN];
+  area.line("reference", [0, 1], [baseline, baseline]);
+
+  const lines = block.lines.map((line) => {
+    const kind = tone(line.tone);
+    const [path, point] = [area.line(`${kind} ${line.stroke}`), area.point(kind)];
+    const label = button(kind, () => turn(label.ariaPressed !== "true"), mark(""), line.title);
+    /** @param {boolean} isOn */
+    function turn(isOn) {
+      label.ariaPressed = String(isOn);
+      for (const drawn of [path, point.element]) drawn.classList.toggle("off", !isOn);
+    }
+    turn(!line.is_optional);
+    return { path, point, label, value: line.value, values: store.all(line.curve) };
+  });
+  const ends = lines.map(({ values }) => values.findLast((value) => !Number.isNaN(value)) ?? 0);
+  for (const [i, height] of spreadOut(ends).entries()) lines[i].label.style.bottom = along(height);
+
+  const histograms = block.histograms.map(histogram);
+  const band = h("div", { class: "band" });
+  const plateau = h("div", { class: "plateau" });
+  const cursor = h("div", { class: "cursor" });
+  const ticks = h("div", { class: "ticks", "aria-hidden": "true" });
+  /** @param {string} kind @param {string | HTMLElement} text */
+  const key = (kind, text) => h("span", {}, h("i", { class: `swatch ${kind}` }), text);
+  const plateauCaption = h("span");
+  const plateauKey = key("plateau", plateauCaption);
+
+  return {
+    keys: [
+      baselineName && key("reference", baselineName),
+      key("band", block.band_name),
+      plateauKey,
+    ],
+    elements: [
+      h("div", { class: "behind" }, band),
+      area.element,
+      h("div", { class: "legend" }, ...lines.map(({ label }) => label)),
+      ...histograms.toReversed().flatMap((each) => each.elements),
+      h("div", { class: "before" }, plateau, cursor),
+      ticks,
+    ],
+
+    /** @param {Axis} axis */
+    draw(axis) {
+      const xs = store.thresholds.map((threshold) => shareAlong(axis, threshold));
+      for (const { path, values } of lines) path.setAttribute("d", pathThrough(xs, values));
+      for (const [i, each] of histograms.entries()) each.draw(store.all(axis.bars[i]));
+      const isCrowded = axis.ticks.length > 13;
+      const kept = axis.ticks.filter((_, i) => !isCrowded || i % 2 === 0);
+      ticks.replaceChildren(
+        ...tickLabels(kept.map((tick) => [shareAlong(axis, tick), tickText(axis, tick)])),
+      );
+      ticks.classList.toggle(
+        "long",
+        kept.length > 9 && kept.some((tick) => tickText(axis, tick).length > 4),
+      );
+    },
+
+    /** @param {Axis} axis @param {Plateau} [best] */
+    update(axis, best) {
+      const at = shareAlong(axis, store.threshold);
+      place(cursor, at);
+      place(band, store.now(axis.band[0]), store.now(axis.band[1]));
+      const [first, last] =
+        best?.stops.map((stop) => shareAlong(axis, store.thresholds[stop])) ?? [];
+      place(plateau, first, last);
+      plateauKey.hidden = !best;
+      setText(plateauCaption, best?.caption ?? "");
+      for (const each of histograms) each.cutAt(at);
+      for (const { value, point } of lines) point.moveTo(at, store.now(value));
+    },
+  };
+}

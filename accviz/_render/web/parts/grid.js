@@ -1,0 +1,165 @@
+// A grid of shaded counts. Arrow keys move between its cells, so that it is one stop for Tab.
+//
+// Hundreds of cells change at each step of the slider, so each is one element with one text, and
+// the rows are flex boxes. That lays out much faster than a table of buttons.
+
+import { h, setAttribute, setText } from "../dom.js";
+import { amount, percent, shortAmount } from "../format.js";
+
+/**
+ * @typedef {object} Cell What a place in the grid stands for, whatever the threshold.
+ * @property {number} row Its position in the whole matrix.
+ * @property {number} column Or -1 where it sums several.
+ * @property {"right" | "error" | "aside"} kind
+ * @property {string} name
+ * @property {string} [caption]
+ */
+
+/**
+ * @typedef {object} Layout
+ * @property {string[]} rowNames
+ * @property {string[]} columnNames
+ * @property {(y: number, x: number) => Cell} cellAt
+ */
+
+// From here a cell is dark, with light text. The shades between would suit neither colour of text.
+const STRONG = 0.7;
+
+/** @type {Record<string, [number, number]>} */
+const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+/** How much of its hue a cell gets, in percent. @param {Cell["kind"]} kind @param {number} share */
+function shade(kind, share) {
+  // Errors are mostly small shares, which a square root spreads out.
+  const strength = kind === "error" ? Math.sqrt(share) : share;
+  const mix =
+    strength >= STRONG
+      ? 80 + (20 * (strength - STRONG)) / (1 - STRONG)
+      : 6 + (54 * strength) / STRONG;
+  // The eye cannot tell finer shades apart, and each change of shade costs styling.
+  return share && 2 * Math.round(mix / 2);
+}
+
+/** @param {(value: number) => string} write @param {boolean} hasNote */
+function cellView(write, hasNote) {
+  const element = h("td");
+  const note = hasNote && h("small");
+  if (note) element.append("", note);
+  /** @type {Cell} */
+  let cell;
+  let [value, share, mix] = [Number.NaN, Number.NaN, Number.NaN];
+  element.onpointerenter = () => {
+    element.title = `${cell.name}: ${amount(value)} (${percent(share)})`;
+  };
+  return {
+    element,
+    get cell() {
+      return cell;
+    },
+    /** @param {Cell} next */
+    standFor(next) {
+      if (next.kind !== cell?.kind) [value, mix] = [Number.NaN, Number.NaN];
+      cell = next;
+      setAttribute(element, "data-test", cell.column < 0 ? "" : `cell-${cell.row}-${cell.column}`);
+    },
+    /** @param {number} count @param {number} total Of the true class. */
+    show(count, total) {
+      const nextShare = count && count / total;
+      if (count === value && nextShare === share) return;
+      value = count;
+      share = nextShare;
+      element.setAttribute("data-value", String(value));
+      setText(element, value ? write(value) : "");
+      if (note) setText(note, value ? `${percent(share)} · ${cell.caption}` : "");
+
+      const nextMix = shade(cell.kind, share);
+      if (nextMix === mix) return;
+      mix = nextMix;
+      element.className = `cell ${cell.kind} ${mix >= 80 ? "strong" : value ? "" : "zero"}`;
+      element.style.setProperty("--mix", `${mix}%`);
+      element.ariaLabel = value ? null : "0";
+    },
+  };
+}
+
+/** Gives a function that makes sure Tab can get in. @param {ReturnType<typeof cellView>[][]} grid @param {(cell: Cell) => void} onPick */
+function makePickable(grid, onPick) {
+  const first = grid[0][0].element;
+  let entry = first;
+  /** @param {HTMLTableCellElement} element */
+  function enterAt(element) {
+    entry.tabIndex = -1;
+    entry = element;
+    entry.tabIndex = 0;
+  }
+  grid.forEach((views, y) => {
+    views.forEach((view, x) => {
+      view.element.tabIndex = view.element === first ? 0 : -1;
+      view.element.onclick = () => onPick(view.cell);
+      view.element.onfocus = () => enterAt(view.element);
+      view.element.onkeydown = (event) => {
+        const move = ARROWS[event.key];
+        if (move) grid[y + move[0]]?.[x + move[1]]?.element.focus();
+        else if (event.key === "Enter" || event.key === " ") onPick(view.cell);
+        else return;
+        event.preventDefault();
+        event.stopPropagation();
+      };
+    });
+  });
+  return () => entry.parentElement?.hidden && enterAt(first);
+}
+
+/**
+ * @param {number} height @param {number} width @param {boolean} isCaptioned
+ * @param {((cell: Cell) => void) | null} onPick
+ */
+export function cellGrid(height, width, isCaptioned, onPick) {
+  const isRoomy = width <= 5;
+  /** @param {number} value */
+  const write = (value) => (isCaptioned || (isRoomy && value < 1e5) ? amount : shortAmount)(value);
+  const across = Array.from({ length: width }, () => h("span"));
+  const down = Array.from({ length: height }, () => h("th", { role: "rowheader" }));
+  const grid = down.map(() => across.map(() => cellView(write, isCaptioned)));
+  const keepEntryInView = onPick && makePickable(grid, onPick);
+
+  // Some browsers forget that it is a table once it is not laid out as one, so roles tell them.
+  const role = onPick ? "gridcell" : "cell";
+  for (const { element } of grid.flat()) element.role = role;
+  /** @param {HTMLElement[]} cells */
+  const line = (...cells) => h("tr", { role: "row" }, ...cells);
+  const rows = grid.map((views, y) => line(down[y], ...views.map((view) => view.element)));
+  const headings = across.map((label) => h("th", { role: "columnheader" }, label));
+  const element = h(
+    "table",
+    { class: "heatmap", role: onPick ? "grid" : "table", style: `--columns:${width}` },
+    h("thead", {}, line(h("td", { role }), ...headings)),
+    h("tbody", {}, ...rows),
+  );
+  if (onPick) element.ariaLabel = "Counts. Enter shows the rows of a cell.";
+  element.classList.toggle("roomy", isRoomy);
+
+  return {
+    element,
+    /** Say what the rows and columns stand for. @param {Layout} layout */
+    arrange({ rowNames, columnNames, cellAt }) {
+      across.forEach((label, x) => {
+        setText(label, columnNames[x]);
+        label.classList.toggle("long", columnNames[x].length > 4);
+      });
+      rows.forEach((row, y) => {
+        row.hidden = y >= rowNames.length;
+        if (row.hidden) return;
+        setText(down[y], rowNames[y]);
+        for (const [x, view] of grid[y].entries()) view.standFor(cellAt(y, x));
+      });
+      keepEntryInView?.();
+    },
+    /** @param {number} y @param {number[]} counts @param {(x: number) => number} totalAt */
+    showRow(y, counts, totalAt) {
+      grid[y].forEach((view, x) => {
+        view.show(counts[x], totalAt(x));
+      });
+    },
+  };
+}

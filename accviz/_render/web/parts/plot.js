@@ -1,0 +1,104 @@
+// A plot that stretches with the page: lines in SVG, and labels and marks in HTML, so that
+// nothing needs measuring. Coordinates are shares of the way across and up.
+
+import { along, h, place, svg } from "../dom.js";
+
+/** @typedef {[number, string][]} Ticks */
+
+/** @type {Ticks} */
+export const PERCENT_TICKS = [0, 25, 50, 75, 100].map((tick) => [tick / 100, `${tick}%`]);
+
+const N_TONES = 5;
+
+/** The class that gives a colour and a mark. */
+export const tone = (number = 0) => `tone-${number % N_TONES}`;
+
+/** A small shape, so that colour is not all that tells series apart. @param {string} kind */
+export const mark = (kind) => h("i", { class: `mark ${kind}` });
+
+/** Round ticks from at or under the least of some shares up to 100%, and their scale. @param {number[]} shares */
+export function percentScale(shares) {
+  const least = Math.min(...shares.filter(Number.isFinite));
+  const step = [0.25, 0.5, 1, 2.5, 5, 10].find((each) => 100 - 4 * each <= 100 * least) ?? 25;
+  const low = 1 - (4 * step) / 100;
+  return {
+    /** @type {Ticks} */
+    ticks: [0, 1, 2, 3, 4].map((i) => [i / 4, `${100 - (4 - i) * step}%`]),
+    /** @param {number} value */
+    share: (value) => (value - low) / (1 - low),
+  };
+}
+
+/** Labels along the foot of a plot. @param {Ticks} ticks */
+export function tickLabels(ticks) {
+  return ticks.map(([at, text]) => h("span", { style: `left:${along(at)}` }, text));
+}
+
+/** Path data through points, broken where one is missing. @param {number[]} xs @param {number[]} ys */
+export function pathThrough(xs, ys) {
+  let pen = "M";
+  const steps = xs.map((x, i) => {
+    const y = ys[i];
+    const isThere = !Number.isNaN(x + y);
+    const step = isThere ? `${pen}${(1000 * x).toFixed(1)} ${(1000 * (1 - y)).toFixed(1)}` : "";
+    pen = isThere ? "L" : "M";
+    return step;
+  });
+  return steps.join("");
+}
+
+/** An SVG that fills its parent. @param {SVGElement[]} children */
+export function canvas(...children) {
+  const attributes = {
+    viewBox: "0 0 1000 1000",
+    preserveAspectRatio: "none",
+    "aria-hidden": "true",
+  };
+  return svg("svg", attributes, ...children);
+}
+
+/** The area inside the axes, with its grid lines and their labels. @param {Ticks} ticks @param {string} description */
+export function plotArea(ticks, description) {
+  const lines = canvas();
+  const grid = ticks.map(([at, text]) =>
+    h("div", { class: "gridline", style: `bottom:${along(at)}` }, h("span", {}, text)),
+  );
+  const element = h(
+    "div",
+    { class: "area", role: "img", "aria-label": description },
+    ...grid,
+    lines,
+  );
+  return {
+    element,
+    /** @param {string} kind @param {number[]} xs @param {number[]} ys */
+    line(kind, xs = [], ys = []) {
+      return lines.appendChild(svg("path", { class: `line ${kind}`, d: pathThrough(xs, ys) }));
+    },
+    /** @param {string} kind */
+    point(kind, x = Number.NaN, y = Number.NaN) {
+      const point = element.appendChild(mark(`point ${kind}`));
+      /** @param {number} across @param {number} up */
+      const moveTo = (across, up) => {
+        place(point, Number.isNaN(up) ? null : across);
+        point.style.bottom = along(up);
+      };
+      moveTo(x, y);
+      return { element: point, moveTo };
+    },
+  };
+}
+
+/** A small plot with named axes. @param {string} across @param {string} up */
+export function plot(across, up, xTicks = PERCENT_TICKS, yTicks = PERCENT_TICKS) {
+  const area = plotArea(yTicks, `${up} against ${across}`);
+  const figure = h(
+    "div",
+    { class: "plot" },
+    h("div", { class: "up" }, up),
+    area.element,
+    h("div", { class: "ticks" }, ...tickLabels(xTicks)),
+    h("div", { class: "across" }, across),
+  );
+  return { ...area, figure };
+}

@@ -1,0 +1,117 @@
+// The slider and its number box. Its value is a position on the axis, snapped to a stop.
+
+import { h, setAttribute } from "../dom.js";
+
+/** @import {Store} from "../store.js" */
+/** @typedef {Data.SliderAxis} Axis */
+
+/** How many stops each key moves. @type {Record<string, number>} */
+const KEY_STEPS = {
+  ArrowLeft: -1,
+  ArrowDown: -1,
+  ArrowRight: 1,
+  ArrowUp: 1,
+  PageDown: -20,
+  PageUp: 20,
+  Home: -Infinity,
+  End: Infinity,
+};
+
+/** @param {Axis} axis @param {number} threshold */
+function position({ is_log_odds: isLogOdds, low, high }, threshold) {
+  const odds = Math.max(threshold, 0) / Math.max(1 - threshold, 0);
+  return Math.min(Math.max(isLogOdds ? Math.log(odds) : threshold, low), high);
+}
+
+/** How far along an axis a threshold lies, from 0 to 1. @param {Axis} axis @param {number} threshold */
+export const shareAlong = (axis, threshold) =>
+  (position(axis, threshold) - axis.low) / (axis.high - axis.low);
+
+/** Listeners that step by these keys. One that is kept down is a drag. @param {Store} store @param {string[]} keys */
+function keySteps(store, keys) {
+  const hand = Symbol("key");
+  return {
+    /** @param {KeyboardEvent} event */
+    onkeydown(event) {
+      if (!keys.includes(event.key)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      const steps = KEY_STEPS[event.key];
+      const { thresholds, threshold } = store;
+      const ahead = thresholds.filter((each) => (steps > 0 ? each > threshold : each < threshold));
+      if (steps < 0) ahead.reverse();
+      if (event.repeat) store.hold(hand);
+      store.steer(ahead[Math.min(Math.abs(steps), ahead.length) - 1] ?? threshold);
+      if (!event.repeat) store.rest();
+    },
+    // Any key, since macOS keeps back an arrow's own while Command is down.
+    onkeyup: () => store.release(hand),
+    onfocusout: () => store.release(hand),
+  };
+}
+
+/** @param {Store} store @param {string} name @param {() => Axis} currentAxis */
+export function slider(store, name, currentAxis) {
+  function oninput() {
+    const axis = currentAxis();
+    const distances = store.thresholds.map((each) =>
+      Math.abs(position(axis, each) - range.valueAsNumber),
+    );
+    const least = Math.min(...distances);
+    // Several stops can lie beyond an end of the axis, and that end means the farthest.
+    const isAtTop = range.valueAsNumber >= axis.high - 1e-9;
+    const stop = isAtTop ? distances.lastIndexOf(least) : distances.indexOf(least);
+    store.steer(store.thresholds[stop]);
+  }
+  const pointer = Symbol("pointer");
+  const release = () => store.release(pointer);
+  const range = h("input", {
+    type: "range",
+    step: "any",
+    "aria-label": name,
+    oninput,
+    onchange: () => store.rest(),
+    onpointerdown: () => store.hold(pointer),
+    onpointerup: release,
+    onpointercancel: release,
+    onblur: release,
+    ...keySteps(store, Object.keys(KEY_STEPS)),
+  });
+  return {
+    element: range,
+    update() {
+      const axis = currentAxis();
+      setAttribute(range, "min", String(axis.low));
+      setAttribute(range, "max", String(axis.high));
+      range.valueAsNumber = position(axis, store.threshold);
+      range.ariaValueText = `${name} ${store.threshold}`;
+    },
+  };
+}
+
+/** @param {Store} store @param {string} name */
+export function numberBox(store, name) {
+  let shown = Number.NaN;
+  function onchange() {
+    const typed = box.valueAsNumber;
+    shown = Number.NaN;
+    if (Number.isFinite(typed)) store.type(typed);
+    else store.redraw();
+  }
+  const box = h("input", {
+    type: "number",
+    step: "any",
+    "aria-label": `${name}, as a number`,
+    "data-test": "threshold",
+    onchange,
+    ...keySteps(store, ["ArrowUp", "ArrowDown"]),
+  });
+  return {
+    element: box,
+    update() {
+      // Only a move may overwrite what the reader is typing.
+      if (shown !== store.threshold) box.value = String(store.threshold);
+      shown = store.threshold;
+    },
+  };
+}

@@ -1,0 +1,162 @@
+"""What a report displays in IPython, and what it leaves behind when cells are run again."""
+
+import copy
+import gc
+import pickle
+import subprocess
+import sys
+
+import ipywidgets
+import pytest
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from ipywidgets.widgets.widget import _instances as open_widgets
+from traitlets.config import Config
+
+from accviz import InputError
+from accviz._inputs.dataset import Dataset
+from accviz._jupyter import notebook
+from accviz._jupyter.widget import ReportWidget
+from accviz._view import View
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+NEW = "Report([0, 0, 1, 1], y_score=[0.1, 0.6, 0.4, 0.9])"
+# Making a page with a slider takes three times as long, and is released in the same way.
+QUICK = "Report([0, 0, 1, 1], [0, 1, 1, 1])"
+
+
+class Recorder(DisplayPublisher):
+    """Keeps the outputs of the latest cell."""
+
+    def publish(self, data, metadata=None, *, transient=None, update=False, **_):
+        self.outputs.append(
+            {"data": data, "id": (transient or {}).get("display_id"), "is_update": update}
+        )
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it
+    monkeypatch.setattr(notebook, "_OPEN", set())
+    config = Config({"HistoryManager": {"enabled": False}})
+    shell = InteractiveShell.instance(config=config, display_pub_class=Recorder)
+    run(shell, "from accviz import Report\nfrom ipywidgets import VBox")
+    yield shell
+    ipywidgets.Widget.close_all()
+    shell.reset()
+    InteractiveShell.clear_instance()
+
+
+def run(shell, code, cell=None):
+    """Run code, as a host that names its cells would if `cell` is given. Return the outputs."""
+    header = {"msg_id": shell.execution_count}
+    shell.parent_header = cell and {"header": header, "metadata": {"cellId": cell}}
+    shell.display_pub.outputs = []
+    shell.run_cell(code, store_history=True).raise_error()
+    return shell.display_pub.outputs
+
+
+def widget_of(outputs):
+    return open_widgets[outputs[-1]["data"][WIDGET]["model_id"]]
+
+
+def alive(kind):
+    gc.collect()
+    return [each for each in gc.get_objects() if type(each) is kind]
+
+
+def test_a_report_displays_a_snapshot_and_then_a_widget(shell):
+    snapshot, widget = run(shell, NEW)
+    assert set(snapshot["data"]) == {"text/html", "text/plain"}
+    assert set(widget["data"]) == {WIDGET, "text/plain"}
+
+
+def test_the_snapshot_is_sent_once_when_a_cell_has_moved_the_threshold(shell):
+    snapshot, _ = run(shell, f"report = {NEW}\nreport")
+    (update,) = run(shell, "for each in (0.2, 0.3, 0.35):\n    report.threshold = each")
+    assert (update["is_update"], update["id"]) == (True, snapshot["id"])
+    assert '"threshold":0.35}</script>' in update["data"]["text/html"]
+    assert run(shell, "report.threshold = 0.35") == []
+
+
+@pytest.mark.parametrize(
+    ("code", "is_in_out", "runs"),
+    [
+        (f"report = {QUICK}\nreport", True, 200),
+        (QUICK, True, 10),
+        (f"report = {QUICK}\nreport.widget.observe(print, 'threshold')\nreport", True, 10),
+        (f"display({QUICK})", False, 10),
+        (f"report = {QUICK}\nVBox([report.widget])", False, 10),
+    ],
+)
+def test_running_a_cell_many_times_leaves_one_widget(shell, code, is_in_out, runs):
+    def counts():
+        widgets = [each for each in open_widgets.values() if isinstance(each, ReportWidget)]
+        pages = [view for view in alive(View) if view._precomputed is not None]
+        listeners = shell.events.callbacks["post_run_cell"]
+        # IPython's own cache of results keeps each report, as it would a DataFrame.
+        datasets = len(alive(Dataset)) - (len(shell.user_ns["Out"]) if is_in_out else 0)
+        return len(widgets), len(pages), len(listeners), datasets
+
+    run(shell, code)
+    after_one = counts()
+    for _ in range(runs - 1):
+        run(shell, code)
+    assert counts() == after_one
+    assert ipywidgets.Widget.get_manager_state()["state"]  # which a reloaded page asks for
+
+
+def test_a_widget_stays_open_while_another_cell_shows_it(shell):
+    widget = widget_of(run(shell, f"report = {QUICK}\nreport", cell="a"))
+    run(shell, "report", cell="b")
+    run(shell, f"report = {QUICK}\nreport", cell="a")
+    assert widget.comm is not None
+    run(shell, "report", cell="b")
+    assert widget.comm is None
+
+
+def test_reports_from_one_run_or_from_cells_of_the_same_code_all_stay_open(shell):
+    code = f"display({QUICK}, {QUICK})"
+    outputs = run(shell, code, cell="a") + run(shell, code, cell="b")
+    assert all(each["data"][WIDGET]["model_id"] in open_widgets for each in outputs[1::2])
+
+
+def test_a_lent_widget_stays_open_while_its_report_is_kept(shell):
+    run(shell, "kept = []")
+    for _ in range(3):
+        run(shell, f"report = {QUICK}\nkept.append((report, report.widget))")
+    assert all(widget.comm is not None for _, widget in shell.user_ns["kept"])
+
+
+def test_a_report_whose_widget_has_closed_displays_again(shell):
+    closed = widget_of(run(shell, f"report = {NEW}\nreport"))
+    closed.close()
+    closed.threshold = 0.9  # as a link would
+    widget = widget_of(run(shell, "report.threshold = 0.3\nreport"))
+    assert widget is not closed
+    assert widget.threshold == 0.3
+
+
+def test_the_widget_refuses_a_threshold_that_the_report_would(shell):
+    for code, threshold in [(NEW, float("nan")), (NEW, None), (QUICK, 0.5)]:
+        with pytest.raises(InputError, match="threshold"):
+            widget_of(run(shell, code)).threshold = threshold
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_a_displayed_report_can_be_copied(shell, duplicate):
+    widget = widget_of(run(shell, f"report = {NEW}\nreport"))
+    widget.threshold = 0.3
+    other = duplicate(shell.user_ns["report"])
+    assert other.confusion_matrix().to_numpy().tolist() == [[1, 1], [0, 2]]
+    other.threshold = 0.7
+    assert (widget.threshold, other.widget.threshold) == (0.3, 0.7)
+
+
+def test_a_terminal_gets_the_text_alone(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    command = [sys.executable, "-m", "IPython", "-c", f"from accviz import Report; {QUICK}"]
+    text = subprocess.run(command, capture_output=True, check=True).stdout
+    assert b"75%" in text
+    assert b"kernel" not in text

@@ -1,0 +1,39 @@
+"""The joiner refuses what it cannot join, and never passes it on broken."""
+
+import pytest
+
+from accviz._render import bundle
+
+
+def join(monkeypatch, **sources):
+    monkeypatch.setattr(bundle, "read", lambda name: sources[name.removesuffix(".js")])
+    return bundle._program.__wrapped__()
+
+
+def test_a_module_comes_once_and_before_those_that_import_it(monkeypatch):
+    program = join(
+        monkeypatch,
+        main='import { a } from "./a.js";\nimport { b } from "./b.js";\n',
+        a='import {\n  b,\n} from "./b.js";\n/** Why. */\nexport const a = b + "first";\n',
+        b='// Why.\nexport const b = "second";\n',
+    )
+    assert program.count('"second"') == 1
+    assert program.index('"second"') < program.index('"first"')
+    assert "Why" not in program
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'import * as all from "./a.js";',
+        'import { x } from "left-pad";',
+        "export default 1;",
+        "export class Page {}",
+        "const text = `two\nlines`;",
+        'const tag = "</SCRIPT>";',
+        'import { start } from "./main.js";',
+    ],
+)
+def test_a_module_outside_the_dialect_is_refused(monkeypatch, source):
+    with pytest.raises(ValueError, match=r"main\.js"):
+        join(monkeypatch, main=source + "\n")
