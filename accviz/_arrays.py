@@ -1,7 +1,5 @@
 """Short names for the kinds of array that pass between the layers."""
 
-from __future__ import annotations
-
 from typing import Any, TypeAlias
 
 import numpy as np

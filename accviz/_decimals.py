@@ -1,7 +1,5 @@
 """Pick thresholds that a person can copy from the screen."""
 
-from __future__ import annotations
-
 import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any

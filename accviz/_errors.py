@@ -1,7 +1,5 @@
 """The one exception that accviz raises on purpose."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Write numbers and names as the sentences of a report show them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -6,18 +6,10 @@ from pathlib import Path
 import pytest
 
 from accviz import InputError, _panels
-from accviz._blocks import (
-    Column,
-    Curves,
-    Interval,
-    Intervals,
-    Line,
-    Message,
-    Names,
-    NumberSeries,
-    Section,
-    Table,
-)
+from accviz._blocks import Message, Section
+from accviz._blocks.charts import Curves, Interval, Intervals, Line
+from accviz._blocks.series import Names, NumberSeries
+from accviz._blocks.tables import Column, Table
 from accviz._metrics import table
 from accviz._render import page_data
 from tests import kinds

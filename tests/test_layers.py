@@ -1,4 +1,4 @@
-"""Imports point one way through the layers and never in a circle, and `import accviz` stays light."""
+"""Imports point one way through the layers, never in a circle, and `import accviz` stays light."""
 
 import ast
 import re

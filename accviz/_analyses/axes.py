@@ -1,7 +1,5 @@
 """Choose the scales on which thresholds are drawn, and the round values along them."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Check whether probabilities come true as often as they say."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,8 +26,6 @@ class Calibration:
     worst: int  # the bin that adds most to the gap
     gap: float  # the mean distance from score to outcome, by weight: expected calibration error
     p_value: float
-    overall_score: float
-    overall_observed: float
 
     @property
     def is_off(self) -> bool:
@@ -67,6 +63,4 @@ def calibrate(ranking: Ranking) -> Calibration:
         worst=int(gaps.argmax()),
         gap=float(gaps.sum() / total.weight.sum()),
         p_value=float(special.chdtrc(len(mean_score), statistic)),
-        overall_score=float(np.average(mean_score, weights=total.weight)),
-        overall_observed=float(np.average(observed.value, weights=total.weight)),
     )

@@ -1,7 +1,5 @@
 """Notice truth and predictions that name the same classes by different labels."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from accviz._arrays import Label

@@ -1,7 +1,5 @@
 """Pick out the rows behind a number, most telling first."""
 
-from __future__ import annotations
-
 import numbers
 from dataclasses import dataclass
 
@@ -113,9 +111,9 @@ def require_features(study: Study, purpose: str) -> BinnedFeatures:
 
 def find_segment(study: Study, threshold: float, segment: object) -> Segment:
     """Find a segment by its text, or by its position among the weak ones."""
-    binned_features = require_features(study, "segment")
+    features = require_features(study, "segment")
     if not isinstance(segment, numbers.Integral):
-        return binned_features.find(str(segment))
+        return features.find(str(segment))
     weak = study.weak_segments(threshold)
     if not 0 <= int(segment) < len(weak):
         raise InputError(

@@ -1,7 +1,5 @@
 """Find the threshold that best meets a goal, among all distinct scores."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 

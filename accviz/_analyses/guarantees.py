@@ -1,7 +1,5 @@
 """Find thresholds whose minimum holds on new data, allowing for the search itself."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import special
 
@@ -23,7 +21,18 @@ BEGINNINGS = ((2, 0.05), (6, 0.85), (25, 0.04), (100, 0.02), (1000, 0.02), (np.i
 
 
 def safe_cuts(ranking: Ranking, goal: str, minimums: Floats, confidence_level: float) -> Floats:
-    """Give a cut for each minimum that holds with this confidence, or NaN where none does."""
+    """Give a cut for each minimum that holds with this confidence, or NaN where none does.
+
+    `minimums` and the result are (goals,). On a share `confidence_level` of samples, the true
+    recall (or precision, or accuracy) at each cut is at least its minimum. So 100 positives promise
+    80% recall only at a cut that finds 87 of them, and cannot promise 99%:
+
+    >>> from accviz._inputs.dataset import Scores
+    >>> scores = Scores(np.arange(100) / 100, "probability", declared=True)
+    >>> ranking = Ranking.of(scores, np.ones(100, bool), None)
+    >>> safe_cuts(ranking, "min_recall", np.array([0.8, 0.99]), 0.95).tolist()
+    [0.13, nan]
+    """
     risk = 1 - confidence_level
     if not ranking.good.total.weight:
         return np.full(len(minimums), np.nan)
@@ -93,7 +102,7 @@ def _precision_cuts(ranking: Ranking, minimums: Floats, risk: float) -> Floats:
 
 
 def _p_value_table(successes: Floats, failures: Floats, minimums: Floats, least: float) -> Floats:
-    """Give the p-value of each cut and minimum, or 0 or 1 where the test is beyond doubt."""
+    """Give the p-values of (cuts, minimums), with 0 or 1 where the test is beyond doubt."""
     size = (successes + failures)[:, None]
     lead = successes[:, None] - size * minimums
     # Hoeffding's bound passes a wide lead. A count under its mean has a p-value above any risk.

@@ -1,7 +1,5 @@
 """Judge the rows that the model is least sure of."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from accviz._analyses.study import Study

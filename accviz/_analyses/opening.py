@@ -1,7 +1,5 @@
 """Choose the threshold at which a report opens, when the user gives none."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

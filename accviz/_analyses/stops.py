@@ -1,7 +1,5 @@
 """Choose the slider's stops, and the thresholds that it recommends."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise

@@ -8,26 +8,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeAlias
 
-from accviz._blocks.charts import Curves, Interval, Intervals, Line, ThresholdChart
+from accviz._blocks.charts import Curves, Intervals, ThresholdChart
 from accviz._blocks.rows import Examples, Selection
-from accviz._blocks.series import (
-    STILL,
-    MatrixSeries,
-    Names,
-    NumberSeries,
-    RemarkSeries,
-    TextSeries,
-    Words,
-    words_now,
-)
-from accviz._blocks.tables import Column, Confusions, Heatmap, Table, TextColumn
+from accviz._blocks.series import STILL, RemarkSeries, Words, words_now
+from accviz._blocks.tables import Confusions, Heatmap, Table
 from accviz._wording import Remark
-
-__all__ = [
-    "Block", "Chosen", "Column", "Confusions", "Content", "Curves", "Heading", "Heatmap",
-    "Interval", "Intervals", "Line", "MatrixSeries", "Message", "Names", "NumberSeries",
-    "RemarkSeries", "Section", "Selection", "Table", "TextColumn", "TextSeries", "ThresholdChart",
-]  # fmt: skip
 
 Block: TypeAlias = Intervals | Table | Curves | Heatmap | Confusions | ThresholdChart
 

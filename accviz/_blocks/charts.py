@@ -25,7 +25,6 @@ class Interval:
     caption: Words = ""
     tick: NumberSeries | None = None  # a figure to set it against
     samples: Sequence[float] = ()  # drawn in place of the value, which is their mean
-    tick_samples: Sequence[float] = field(default=(), metadata=STILL)
     tone: int = 0  # here and in every block: which colour and mark
     group: str = ""  # a heading over this row and those after it
     is_lit: bool = False

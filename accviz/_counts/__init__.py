@@ -1,7 +1,5 @@
 """Count right and wrong answers at any threshold, behind one interface for every task."""
 
-from __future__ import annotations
-
 from accviz._counts.binary import BinaryCounter
 from accviz._counts.interface import Counter
 from accviz._counts.multiclass import FloorCounter, LabelCounter

@@ -1,7 +1,5 @@
 """Count at many thresholds in one pass. A score's *band* is how many of them it clears."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from accviz._arrays import Array, Integers

@@ -1,7 +1,5 @@
 """Count a binary task, where a row is flagged when its score is at least the threshold."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

@@ -4,8 +4,6 @@ Arrays run over thresholds along their last axis. Where there is no slider, the 
 and changes nothing.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property

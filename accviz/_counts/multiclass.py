@@ -1,7 +1,5 @@
 """Count predicted classes, either as they stand or above a floor of confidence."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 

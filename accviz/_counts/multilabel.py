@@ -1,7 +1,5 @@
 """Count a multilabel task, where a row is right only if all of its labels are."""
 
-from __future__ import annotations
-
 from functools import cached_property, reduce
 from typing import Any
 

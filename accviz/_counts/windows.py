@@ -1,7 +1,5 @@
 """Find the run of scores around a threshold that holds a share of the weight."""
 
-from __future__ import annotations
-
 from itertools import count
 from typing import Any
 
@@ -29,9 +27,19 @@ def window(
 ) -> tuple[Floats, Floats]:
     """Give the ends of the narrowest window at each cut that holds `wanted` weight, with ties.
 
+    `cuts` is (stops,) and `wanted` is (stops,) or (shares, 1). They broadcast, and both ends have
+    the shape that they make. A window reaches equally far to each side of its cut, or without
+    `both_sides` only upwards.
+
     Guessing the reach from the weight on either side settles most windows in a few steps: they
     drop out once one doubtful row is left. Floats of one sign sort as their bits do, so halving
     on the bits then finds the exact reach in 64 more at most, however the scores lie.
+
+    >>> from accviz._inputs.dataset import Scores
+    >>> scores = Scores(np.array([0.1, 0.4, 0.55, 0.7, 0.9]), "probability", declared=True)
+    >>> ranking = Ranking.of(scores, scores.values > 0.5, None)
+    >>> np.round(window(ranking, np.array([0.5]), np.array([2]), both_sides=True), 6).tolist()
+    [[0.4], [0.6]]
     """
     centre, cuts, wanted = np.broadcast_arrays(ranking.centre(cuts), cuts, wanted * (1 - TOLERANCE))
     shape = centre.shape

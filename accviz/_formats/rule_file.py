@@ -1,7 +1,5 @@
 """The JSON file that holds a decision rule. A change to what a key means needs a new `FORMAT`."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Callable, Mapping

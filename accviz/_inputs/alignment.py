@@ -1,7 +1,5 @@
 """Line the arguments up row by row: lengths, gaps and pandas indexes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sized
 from itertools import combinations
 

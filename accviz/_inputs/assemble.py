@@ -1,7 +1,5 @@
 """Turn the arguments of a report into a `Dataset`. Every constructor ends here."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Settle which classes there are, their order, their names and the positive one."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter

@@ -1,7 +1,5 @@
 """Tell from the names of columns which class each is for."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence

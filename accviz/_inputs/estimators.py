@@ -1,7 +1,5 @@
 """Ask a fitted classifier for its predictions and scores."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy

@@ -1,7 +1,5 @@
 """Cross-validate a classifier, and pool what it says about the rows that it did not train on."""
 
-from __future__ import annotations
-
 import numbers
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Read matrices of 0 and 1: one-hot rows, or the labels of a multilabel task."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Read a finished confusion matrix as one counted row a cell."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Read the scores of new rows for a decision rule, in the way that its report read `y_score`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Turn one class or label of a dataset into a binary problem."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

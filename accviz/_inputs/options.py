@@ -1,7 +1,5 @@
 """Check the numbers that users pass to a report's methods."""
 
-from __future__ import annotations
-
 import math
 import numbers
 

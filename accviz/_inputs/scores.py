@@ -1,7 +1,5 @@
 """Decide what kind of scores these are, and reduce them to the number that the slider cuts."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from accviz._arrays import Floats, Integers

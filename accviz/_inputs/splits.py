@@ -1,7 +1,5 @@
 """Divide the rows into the training and test rows of each fold."""
 
-from __future__ import annotations
-
 import numbers
 from typing import Any
 

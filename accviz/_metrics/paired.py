@@ -1,7 +1,5 @@
 """Compare two sets of predictions on the same rows."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import special
 

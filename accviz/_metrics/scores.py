@@ -1,7 +1,5 @@
 """The metrics that judge the scores themselves, on all rows and whatever the threshold."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -4,7 +4,9 @@ import pandas as pd
 
 from accviz._analyses.calibration import Calibration
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._blocks import Curves, Line, Message, NumberSeries, Section
+from accviz._blocks import Message, Section
+from accviz._blocks.charts import Curves, Line
+from accviz._blocks.series import NumberSeries
 from accviz._errors import InputError
 from accviz._panels.values import rows_column
 from accviz._wording import counted, decimal, percent, quoted

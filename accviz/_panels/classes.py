@@ -3,7 +3,8 @@
 import pandas as pd
 
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._blocks import Names, NumberSeries, Section
+from accviz._blocks import Section
+from accviz._blocks.series import Names, NumberSeries
 from accviz._blocks.tables import Column, Paging, Table
 from accviz._metrics.table import METRICS
 from accviz._panels.values import class_index, metric_series, unit, weight_column, weight_series

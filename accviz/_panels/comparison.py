@@ -7,19 +7,10 @@ import numpy as np
 from accviz._analyses.comparison import ComparedModel, PairedComparison
 from accviz._analyses.findings.comparison import comparison_verdict, input_faults
 from accviz._arrays import Floats
-from accviz._blocks import (
-    Content,
-    Curves,
-    Heading,
-    Interval,
-    Intervals,
-    Line,
-    Names,
-    RemarkSeries,
-    Section,
-    Table,
-    TextColumn,
-)
+from accviz._blocks import Content, Heading, Section
+from accviz._blocks.charts import Curves, Interval, Intervals, Line
+from accviz._blocks.series import Names, RemarkSeries
+from accviz._blocks.tables import Table, TextColumn
 from accviz._metrics.table import METRICS
 from accviz._panels.curves import CURVES, points
 from accviz._panels.values import decimals_series, estimate_series

@@ -6,7 +6,9 @@ import numpy as np
 
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
-from accviz._blocks import Curves, Line, NumberSeries, Section
+from accviz._blocks import Section
+from accviz._blocks.charts import Curves, Line
+from accviz._blocks.series import NumberSeries
 from accviz._counts.ranking import Ranking
 from accviz._errors import InputError
 from accviz._metrics.scores import Areas, Rate, operating_points

@@ -8,8 +8,8 @@ from accviz._analyses.drill_down import Query, cells_of_rows, find_rows, matrix_
 from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Integers
-from accviz._blocks import MatrixSeries, NumberSeries
 from accviz._blocks.rows import Examples
+from accviz._blocks.series import MatrixSeries, NumberSeries
 from accviz._cells import Cells
 from accviz._panels import rows as row_table
 from accviz._wording import exact

@@ -3,7 +3,9 @@
 import pandas as pd
 
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._blocks import Interval, Intervals, NumberSeries, Section
+from accviz._blocks import Section
+from accviz._blocks.charts import Interval, Intervals
+from accviz._blocks.series import NumberSeries
 from accviz._errors import InputError
 from accviz._metrics.table import METRICS
 from accviz._wording import decimal
@@ -26,15 +28,14 @@ def section(sweep: ThresholdSweep) -> Section:
         test, train = folds[f"test_{name}"].dropna(), folds[f"train_{name}"].dropna()
         if len(test) and len(train):
             gap = decimal(train.mean() - test.mean(), 3)
+            dots = test if len(test) <= MAX_DOTS else test.drop_duplicates()
             row = Interval(
                 METRICS[name].title,
                 NumberSeries(test.mean()),
                 text=f"{decimal(test.mean(), 3)} ± {decimal(test.std(ddof=0), 3)}",
                 caption=f"training {'' if gap.startswith('-') else '+'}{gap}",
                 tick=NumberSeries(train.mean()),
-                samples=_dots(test),
-                tick_samples=_dots(train),
-                key=name,
+                samples=dots.round(6).head(MAX_DOTS).tolist(),
             )
             rows.append(row)
     question = (
@@ -42,8 +43,3 @@ def section(sweep: ThresholdSweep) -> Section:
         "Tick: training rows."
     )
     return Section("Folds", question, Intervals(rows, is_zoomed=True, key="folds"))
-
-
-def _dots(scores: "pd.Series[float]") -> list[float]:
-    scores = scores.round(6)
-    return (scores if len(scores) <= MAX_DOTS else scores.drop_duplicates().head(MAX_DOTS)).tolist()

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._blocks import Interval, Intervals, Message, NumberSeries, Section, TextSeries
+from accviz._blocks import Message, Section
+from accviz._blocks.charts import Interval, Intervals
+from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._metrics.table import METRICS
 from accviz._panels.values import decimals_series, estimate_series, text_series
 from accviz._tally import Tally, ratio

@@ -6,15 +6,10 @@ from functools import partial
 
 from accviz._analyses.low_confidence import DEFAULT_SHARE, UnsureRows
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._blocks import (
-    Interval,
-    Intervals,
-    Message,
-    NumberSeries,
-    Section,
-    Selection,
-    TextSeries,
-)
+from accviz._blocks import Message, Section
+from accviz._blocks.charts import Interval, Intervals
+from accviz._blocks.rows import Selection
+from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._counts.interface import CONFIDENT
 from accviz._metrics.intervals import Estimate
 from accviz._panels.values import text_series

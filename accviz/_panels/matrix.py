@@ -6,7 +6,8 @@ import pandas as pd
 
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array
-from accviz._blocks import MatrixSeries, Names, NumberSeries, Section
+from accviz._blocks import Section
+from accviz._blocks.series import MatrixSeries, Names, NumberSeries
 from accviz._blocks.tables import CellKind, Confusions, Heatmap
 from accviz._counts.multilabel import CELL_NAMES
 from accviz._errors import check_choice

@@ -5,7 +5,9 @@ from dataclasses import replace
 import pandas as pd
 
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._blocks import Interval, Intervals, NumberSeries, Section
+from accviz._blocks import Section
+from accviz._blocks.charts import Interval, Intervals
+from accviz._blocks.series import NumberSeries
 from accviz._metrics.table import METRICS
 from accviz._panels.values import estimate_series
 

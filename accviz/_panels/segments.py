@@ -8,16 +8,10 @@ import pandas as pd
 from accviz._analyses.drill_down import require_features
 from accviz._analyses.segments import group_p_values
 from accviz._analyses.sweep import SegmentMetrics, ThresholdSweep
-from accviz._blocks import (
-    Column,
-    Message,
-    Names,
-    NumberSeries,
-    Section,
-    Selection,
-    Table,
-    TextSeries,
-)
+from accviz._blocks import Message, Section
+from accviz._blocks.rows import Selection
+from accviz._blocks.series import Names, NumberSeries, TextSeries
+from accviz._blocks.tables import Column, Table
 from accviz._panels.values import rows_column, weight_column
 from accviz._wording import amount, counted, exact, in_words, percent
 

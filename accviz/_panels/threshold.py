@@ -12,7 +12,7 @@ from accviz._analyses.stops import SAFE_CONFIDENCE
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array, Floats
-from accviz._blocks import NumberSeries, Section
+from accviz._blocks import Section
 from accviz._blocks.charts import (
     Costs,
     GoalChoices,
@@ -23,6 +23,7 @@ from accviz._blocks.charts import (
     SliderAxis,
     ThresholdChart,
 )
+from accviz._blocks.series import NumberSeries
 from accviz._metrics.table import METRICS
 from accviz._panels.values import (
     decimals_series,

@@ -7,7 +7,9 @@ import numpy as np
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
-from accviz._blocks import Curves, Line, Message, NumberSeries, Section
+from accviz._blocks import Message, Section
+from accviz._blocks.charts import Curves, Line
+from accviz._blocks.series import NumberSeries
 from accviz._errors import InputError
 from accviz._wording import percent
 

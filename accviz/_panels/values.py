@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array
-from accviz._blocks import NumberSeries, TextSeries
+from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._inputs.dataset import Dataset, label_array
 from accviz._metrics.table import METRICS
 from accviz._wording import percent_places

@@ -2,7 +2,7 @@
 
 from accviz._analyses.findings import CHECKS, VERDICT_CHECKS, choose_verdict
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._blocks import RemarkSeries
+from accviz._blocks.series import RemarkSeries
 
 # These speak of what was searched for at the current threshold.
 ON_RELEASE = ("weak-segment",)

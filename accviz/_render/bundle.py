@@ -5,8 +5,6 @@ named imports of relative files, `export function` and `export const`, and no te
 lines. `import name from "./file.css"` gives that file's text.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import posixpath
@@ -22,6 +20,7 @@ _COMMENT_LINES = re.compile(
     r"^[ \t]*(?:/\*(?:(?!\*/).)*\*/|//[^\n]*)[ \t]*\n", re.MULTILINE | re.DOTALL
 )
 _INLINE_TYPE = re.compile(r"/\*\* @type .*? \*/ ?")
+_CSS_PADDING = re.compile(r"(?<=[{};:]) |;? (?=[{}])")
 _OUTSIDE_DIALECT = re.compile(r"^(?:import|export)\b|</script|<!--", re.MULTILINE | re.IGNORECASE)
 
 
@@ -70,7 +69,8 @@ def _add_module(name: str, modules: dict[str, str], importers: tuple[str, ...]) 
     if name in modules:
         return
     if not name.endswith(".js"):
-        text = json.dumps(_compact(read(name)).replace("\n", " ")).replace("<", "\\u003c")
+        text = _compact(read(name)).replace("\n", " ")
+        text = json.dumps(_CSS_PADDING.sub("", text)).replace("<", "\\u003c")
         modules[name] = f"const {_variable(name)}={text};\n"
         return
 

@@ -4,16 +4,9 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from accviz._blocks import (
-    Confusions,
-    Content,
-    Curves,
-    Heatmap,
-    Intervals,
-    Section,
-    Table,
-    TextColumn,
-)
+from accviz._blocks import Content, Section
+from accviz._blocks.charts import Curves, Intervals
+from accviz._blocks.tables import Confusions, Heatmap, Table, TextColumn
 from accviz._wording import amount, percent
 
 # Past these, a table of text shows only the worst, or every so many points.

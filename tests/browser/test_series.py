@@ -5,18 +5,20 @@ import json
 import numpy as np
 import pytest
 
-from accviz._blocks import MatrixSeries, Names, NumberSeries, RemarkSeries, TextSeries
+from accviz._blocks.series import MatrixSeries, Names, NumberSeries, RemarkSeries, TextSeries
 from accviz._cells import Cells
 from accviz._render import bundle
 from accviz._render.codec import pack
 from accviz._wording import Remark, decimal
 
 READ = """async ([source, packed, stops, nRows]) => {
-  const { unpack } = await import(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
+  const script = new Blob([source], { type: "text/javascript" });
+  const { unpack } = await import(URL.createObjectURL(script));
   const [series] = unpack(JSON.parse(packed), []);
   const plain = (value, row) =>
     value?.get ? Array.from({ length: value.width }, (_, column) => value.get(row, column)) : value;
-  return stops.map((stop) => Array.from({ length: nRows }, (_, row) => plain(series.at(stop, row), row)));
+  return stops.map((stop) =>
+    Array.from({ length: nRows }, (_, row) => plain(series.at(stop, row), row)));
 }"""
 
 

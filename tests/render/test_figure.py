@@ -315,9 +315,10 @@ def test_the_unsure_rows_calibration_segments_and_folds_are_their_tables():
     assert line in rows_of_text(drawn("binary", "segments"))
 
     ax, folds = drawn("folds", "folds"), report_of("folds").folds()
-    for gid, side in (("values", "test"), ("tick_samples", "train")):
-        shown = np.transpose([dots[:, 0] for dots in points(ax, gid)])
-        np.testing.assert_allclose(shown, folds.filter(regex=f"^{side}_"), atol=1e-6)
+    shown = np.transpose([dots[:, 0] for dots in points(ax, "values")])
+    np.testing.assert_allclose(shown, folds.filter(regex="^test_"), atol=1e-6)
+    ticks = [tick[0, 0] for tick in points(ax, "tick")]
+    np.testing.assert_allclose(ticks, folds.filter(regex="^train_").mean())
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,5 @@
 """Findings that point to a slip in what was passed, not to a fault in the model."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from accviz._analyses.study import Study

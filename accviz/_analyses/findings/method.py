@@ -1,7 +1,5 @@
 """Notes on how far the figures can be trusted. None of them is ever the verdict."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import special
 

@@ -1,7 +1,5 @@
 """Findings on whether the accuracy is worth anything. They follow the threshold."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

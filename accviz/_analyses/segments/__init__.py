@@ -1,7 +1,8 @@
-"""Weak segments: readable rules for the rows where errors gather beyond chance.
+"""Weak segments: readable conditions on the features, under which errors gather beyond chance.
 
-`binning` (with `cuts` and `identifiers`) turns each feature into a column of `conditions`, the
-`binned_features` holds those columns, and `search` tests every condition and pair on `counting`'s sums.
+`binning` (with `cuts` and `identifiers`) turns each feature into a column of `conditions`, and
+`binned_features` holds those columns. `search` tests every *candidate*, which is one condition or
+two, on the sums that `counting` gives.
 """
 
 from accviz._analyses.segments.binned_features import BinnedFeatures, Segment

@@ -1,6 +1,4 @@
-"""All that can be said about the rows of one table, and the rows that each rule picks out."""
-
-from __future__ import annotations
+"""All that can be said about the rows of one table, and the rows that each segment picks out."""
 
 import math
 import re
@@ -18,7 +16,7 @@ from accviz._errors import InputError, suggestion
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    """A rule in words, and the ascending positions of all the rows that meet it."""
+    """Conditions in words, and the ascending positions of all the rows that meet them."""
 
     text: str
     features: tuple[Hashable, ...]

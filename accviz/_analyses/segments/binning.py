@@ -65,7 +65,7 @@ def _ordered_values(series: pd.Series[Any]) -> Array | None:
             case "floating" | "mixed-integer-float" | "decimal":
                 return series.to_numpy(dtype=float)
             case "datetime" | "datetime64" | "date":
-                # A rule reads on the clock of the column's own time zone.
+                # A condition reads on the clock of the column's own time zone.
                 return pd.DatetimeIndex(series).tz_localize(None).to_numpy()
             case "timedelta" | "timedelta64":
                 return pd.TimedeltaIndex(series).to_numpy()

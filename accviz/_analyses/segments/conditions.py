@@ -47,7 +47,7 @@ class BinnedColumn:
 
     @property
     def label(self) -> str:
-        """The name as a rule spells it: `0 < 5` would not read as a rule."""
+        """The name as a condition spells it: `0 < 5` would not read as one."""
         return f"column {self.name}" if isinstance(self.name, int | np.integer) else str(self.name)
 
     def text(self, condition: Condition) -> str:

@@ -1,4 +1,4 @@
-"""Count the rows and the errors of many rules at once."""
+"""Count the rows and the errors of many candidates at once."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from accviz._analyses.segments.binned_features import BinnedFeatures, Segment
 from accviz._analyses.segments.conditions import PAIRED_BINS, BinnedColumn
 from accviz._arrays import Array, Floats, Integers, Mask
 
-# The one or two columns whose conditions make up a set of rules.
+# The one or two columns whose conditions make up a set of candidates.
 Family: TypeAlias = tuple[BinnedColumn, ...]
 
 
@@ -25,11 +25,9 @@ class SearchRows:
         self._keys: dict[BinnedColumn, tuple[Array, Array]] = {}
 
     @classmethod
-    def judged(
-        cls, binned_features: BinnedFeatures, wrong: Mask, judged: Mask | None
-    ) -> SearchRows:
+    def judged(cls, features: BinnedFeatures, wrong: Mask, judged: Mask | None) -> SearchRows:
         positions = np.arange(len(wrong)) if judged is None else np.flatnonzero(judged)
-        return cls(positions, wrong, binned_features.counts)
+        return cls(positions, wrong, features.counts)
 
     @property
     def error_rate(self) -> float:
@@ -55,7 +53,7 @@ class SearchRows:
         return np.array(sums, dtype=float)
 
     def count(self, family: Family) -> Floats:
-        """Count the rows and the errors of every rule in a family, in one pass over the rows."""
+        """Count (2, candidates) rows and errors of a whole family, in one pass over the rows."""
         if len(family) == 1:
             (column,) = family
             size = len(column.values) + 1

@@ -1,7 +1,5 @@
 """Choose round cut points near the deciles of numbers, dates and durations."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any

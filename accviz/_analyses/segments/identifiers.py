@@ -1,6 +1,4 @@
-"""Tell identifiers and free text from features: rules on them explain nothing, and may leak."""
-
-from __future__ import annotations
+"""Tell identifiers and free text from features: segments of them explain nothing, and may leak."""
 
 import re
 from collections.abc import Hashable, Sequence

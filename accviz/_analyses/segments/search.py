@@ -1,4 +1,4 @@
-"""Test every rule of one or two conditions, and keep the few that chance does not explain."""
+"""Test every candidate of one or two conditions, and keep the few that chance does not explain."""
 
 from __future__ import annotations
 
@@ -25,26 +25,38 @@ MAX_SEGMENTS = 5
 MAX_SEARCH_ROWS, MAX_PAIRED_COLUMNS, MAX_FOLLOWED_PAIRS = 100_000, 50, 200
 # What a second condition must add to the log likelihood ratio. Luck alone often adds less.
 PAIR_MARGIN = 4.0
-# A later rule is a near-duplicate unless this share of its excess errors is in rows not yet listed.
+# A candidate is a near-duplicate unless this share of its excess errors is in rows not yet listed.
 NEW_SHARE = 1 / 3
 
 
 def weak_segments(
-    binned_features: BinnedFeatures, wrong: Mask, judged: Mask | None = None
+    features: BinnedFeatures, wrong: Mask, judged: Mask | None = None
 ) -> list[Segment]:
     """List the segments with more errors than chance explains, worst first.
 
-    Only the `judged` rows are evidence, but a segment lists all the rows that meet its rule.
-    """
-    evidence = SearchRows.judged(binned_features, wrong, judged)
-    searched = evidence.sample(MAX_SEARCH_ROWS)
-    if not binned_features.columns or not 0 < searched.error_rate < 1:
-        return []
-    n_rules = _count_rules(binned_features.columns)
-    test = _Test(searched.error_rate, n_rules)
-    found = _fold(_candidates(binned_features.columns, searched, test), searched, test)
+    `wrong` and `judged` are masks of shape (rows,). Only the judged rows are evidence, but a
+    segment lists all the rows that meet its conditions.
 
-    test = _Test(evidence.error_rate, n_rules)
+    1. Count the rows and errors of every candidate, a *family* of one or two columns at a time.
+    2. Keep those whose error rate passes an exact binomial test against the overall rate,
+       Bonferroni-adjusted for all candidates. A pair must also beat both of its halves.
+    3. List the best, set its rows aside, and repeat, so that near-duplicates drop out.
+
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"plan": ["basic"] * 40 + ["pro"] * 160, "side": [0, 1] * 100})
+    >>> (found,) = weak_segments(BinnedFeatures(table), wrong=np.arange(200) < 30)
+    >>> found.text, len(found.rows)
+    ('plan = "basic"', 40)
+    """
+    evidence = SearchRows.judged(features, wrong, judged)
+    searched = evidence.sample(MAX_SEARCH_ROWS)
+    if not features.columns or not 0 < searched.error_rate < 1:
+        return []
+    n_tests = _count_candidates(features.columns)
+    test = _Test(searched.error_rate, n_tests)
+    found = _best_distinct(_candidates(features.columns, searched, test), searched, test)
+
+    test = _Test(evidence.error_rate, n_tests)
     totals = evidence.totals(found)
     p_values = test.p_adjusted(totals)
     return [
@@ -55,111 +67,113 @@ def weak_segments(
 
 
 def group_p_values(
-    binned_features: BinnedFeatures,
+    features: BinnedFeatures,
     groups: Sequence[Segment],
     wrong: Mask,
     judged: Mask | None = None,
 ) -> Floats:
     """Test whether each group is worse than overall: exact, one-sided, and Bonferroni-adjusted."""
-    evidence = SearchRows.judged(binned_features, wrong, judged)
+    evidence = SearchRows.judged(features, wrong, judged)
     return _Test(evidence.error_rate, len(groups)).p_adjusted(evidence.totals(groups))
 
 
 @dataclass(frozen=True)
 class _Test:
-    """Judge rules against the overall error rate. `totals` stacks their rows on their errors."""
+    """Judge candidates against the overall error rate. `totals` is (2, n): rows, then errors."""
 
     rate: float
-    n_rules: int
+    n_tests: int
 
     def excess(self, totals: Floats) -> Floats:
         return np.asarray(totals[1] - totals[0] * self.rate)
 
     def log_ratio(self, totals: Floats) -> Floats:
-        """The log likelihood ratio of a rule's own error rate, or 0 where that is no higher."""
+        """The log likelihood ratio of a candidate's own error rate, or 0 if that is no higher."""
         n, errors = totals
         right = np.maximum(n - errors, 0)
         ratio = rel_entr(errors, n * self.rate) + rel_entr(right, n * (1 - self.rate))
         return np.where(self.excess(totals) > 0, ratio, 0)
 
     def p_adjusted(self, totals: Floats) -> Floats:
-        """The binomial chance of so many errors or more, times the number of rules tried."""
+        """The binomial chance of so many errors or more, times the number of candidates tried."""
         n, errors = totals
         tail = np.where(errors > 0, betainc(errors, np.maximum(n - errors, 0) + 1, self.rate), 1)
-        return np.asarray(np.minimum(tail * self.n_rules, 1))
+        return np.asarray(np.minimum(tail * self.n_tests, 1))
 
     def may_pass(self, totals: Floats) -> Mask:
-        """Rule out cheaply, by a chi-square bound, nearly all the rules that `passes` would.
+        """Rule out cheaply, by a chi-square bound, nearly all the candidates that `passes` would.
 
         The tail is at least the normal tail at the root of twice the log ratio (Zubkov and
-        Serov, 2013), and the log ratio is at most chi-square, so no passing rule is lost.
+        Serov, 2013), and the log ratio is at most chi-square, so no passing candidate is lost.
         """
-        z = ndtri(FALSE_ALARM_RATE / self.n_rules)
+        z = ndtri(FALSE_ALARM_RATE / self.n_tests)
         needed = np.sqrt(totals[0] * (self.rate * (1 - self.rate) * z * z / 2))
         return np.asarray((totals[0] >= MIN_ROWS) & (self.excess(totals) >= needed))
 
     def passes(self, totals: Floats) -> Mask:
         # By Chernoff's bound a high ratio settles the matter, which saves most of the exact tails.
-        passes = self.log_ratio(totals) >= np.log(self.n_rules / FALSE_ALARM_RATE)
+        passes = self.log_ratio(totals) >= np.log(self.n_tests / FALSE_ALARM_RATE)
         passes[~passes] = self.p_adjusted(totals[:, ~passes]) <= FALSE_ALARM_RATE
         return np.asarray(passes)
 
 
-def _count_rules(columns: Sequence[BinnedColumn]) -> int:
+def _count_candidates(columns: Sequence[BinnedColumn]) -> int:
     """Count every condition and every pair of them, whether or not the search gets to it."""
     pairable = sum(len(column.membership) for column in columns)
     return sum(len(column.conditions) for column in columns) + pairable * (pairable - 1) // 2
 
 
-class _Candidates(NamedTuple):
-    """The rules of one family that are still in the running."""
+class _Shortlist(NamedTuple):
+    """The candidates of one family that are still in the running."""
 
     family: Family
-    rules: Integers  # positions in what `SearchRows.count` gives for the family
+    members: Integers  # positions in what `SearchRows.count` gives for the family
     merit: Floats  # the log likelihood ratio, less the margin for a pair
     excess: Floats  # errors beyond those that the overall rate would give
 
-    def weak_in(self, totals: Floats, test: _Test) -> _Candidates:
-        """Keep the rules that pass on these totals, and have enough of their excess in them."""
-        totals = totals[:, self.rules]
+    def weak_in(self, totals: Floats, test: _Test) -> _Shortlist:
+        """Keep the candidates that pass on these totals, with enough of their excess in them."""
+        totals = totals[:, self.members]
         keep = test.may_pass(totals) & (test.excess(totals) >= NEW_SHARE * self.excess)
         keep[keep] = test.passes(totals[:, keep])
-        return _Candidates(self.family, self.rules[keep], self.merit[keep], self.excess[keep])
+        return _Shortlist(self.family, self.members[keep], self.merit[keep], self.excess[keep])
 
     def best(self) -> Segment:
-        rule = int(self.rules[self.merit.argmax()])
-        picks = divmod(rule, len(self.family[1].membership)) if len(self.family) == 2 else (rule,)
+        best = int(self.members[self.merit.argmax()])
+        picks = divmod(best, len(self.family[1].membership)) if len(self.family) == 2 else (best,)
         return segment_of([(c, c.conditions[i]) for c, i in zip(self.family, picks, strict=True)])
 
 
 def _candidates(
     columns: Sequence[BinnedColumn], rows: SearchRows, test: _Test
-) -> Iterator[_Candidates]:
-    """Find the rules that may pass, leaving out pairs that say no more than one of their halves."""
+) -> Iterator[_Shortlist]:
+    """Find those that may pass, leaving out pairs that say no more than one of their halves."""
     alone = {column: test.log_ratio(rows.count((column,))) for column in columns}
     promising = set(sorted(columns, key=lambda c: -alone[c].max())[:MAX_PAIRED_COLUMNS])
     pairs = combinations_with_replacement([c for c in columns if c in promising], 2)
     families: list[Family] = [*((column,) for column in columns), *pairs]
     for family in families:
         totals = rows.count(family)
-        rules = np.flatnonzero(test.may_pass(totals))
-        if not len(rules):
+        members = np.flatnonzero(test.may_pass(totals))
+        if not len(members):
             continue
-        merit = test.log_ratio(totals[:, rules])
+        merit = test.log_ratio(totals[:, members])
         if len(family) == 2:
             first, second = family
-            i, j = np.divmod(rules, len(second.membership))
+            i, j = np.divmod(members, len(second.membership))
             merit -= PAIR_MARGIN
             keep = merit >= np.maximum(alone[first][i], alone[second][j])
             if first is second:
                 keep &= i < j  # each range once, with its lower end first
-            rules, merit = rules[keep], merit[keep]
-        if len(rules):
-            yield _Candidates(family, rules, merit, test.excess(totals[:, rules]))
+            members, merit = members[keep], merit[keep]
+        if len(members):
+            yield _Shortlist(family, members, merit, test.excess(totals[:, members]))
 
 
-def _fold(candidates: Iterable[_Candidates], rows: SearchRows, test: _Test) -> list[Segment]:
-    """List the best rule that is weak on the rows not yet listed, again and again."""
+def _best_distinct(
+    candidates: Iterable[_Shortlist], rows: SearchRows, test: _Test
+) -> list[Segment]:
+    """List the best candidate that is weak on the rows not yet listed, again and again."""
     found: list[Segment] = []
     # A family's merit can only fall as rows get listed, so only the head needs counting afresh.
     ranked = sorted((-c.merit.max(), order, c) for order, c in enumerate(candidates))
@@ -169,7 +183,7 @@ def _fold(candidates: Iterable[_Candidates], rows: SearchRows, test: _Test) -> l
     while queue and len(found) < MAX_SEGMENTS:
         _, order, head = heapq.heappop(queue)
         head = head.weak_in(rows.count(head.family), test)
-        if not len(head.rules):
+        if not len(head.members):
             continue
         heapq.heappush(queue, (-head.merit.max(), order, head))
         if queue[0][-1] is head:

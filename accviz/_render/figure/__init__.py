@@ -5,16 +5,9 @@ from dataclasses import replace
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from accviz._blocks import (
-    Confusions,
-    Content,
-    Curves,
-    Heatmap,
-    Intervals,
-    Section,
-    Table,
-    ThresholdChart,
-)
+from accviz._blocks import Content, Section
+from accviz._blocks.charts import Curves, Intervals, ThresholdChart
+from accviz._blocks.tables import Confusions, Heatmap, Table
 from accviz._errors import InputError
 from accviz._render.figure import curves, heatmap, intervals, layout, tables, threshold
 from accviz._render.figure.lettering import BODY, LEADING, wrapped

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.colors import to_rgba
 
-from accviz._blocks import Curves, Line
+from accviz._blocks.charts import Curves, Line
 from accviz._render.figure.lettering import SMALL, shortened, width_of
 from accviz._render.figure.pen import DASHED, TONES, Drawing, Pen, zoomed_start
 

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.colors import to_rgba
 
-from accviz._blocks import Interval, Intervals
+from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import number_now, words_now
 from accviz._render.figure.lettering import LEADING, SMALL, shortened, width_of, wrapped
 from accviz._render.figure.pen import (
@@ -59,12 +59,8 @@ def _tile(pen: Pen, tile: Interval, x: float, y: float, width: float) -> None:
 def dots(block: Intervals) -> Drawing:
     """Rule a track for each figure, with its name at the left and its value at the right."""
     rows = block.rows
-    shares = [
-        x
-        for row in rows
-        for x in (row.value.now, *row.ends(), number_now(row.tick), *row.samples, *row.tick_samples)
-    ]
-    start = zoomed_start(shares) * block.is_zoomed
+    shares = [x for row in rows for x in (row.value.now, *row.ends(), number_now(row.tick))]
+    start = zoomed_start([*shares, *(x for row in rows for x in row.samples)]) * block.is_zoomed
     titles = [shortened(row.title, WIDEST_TITLE) for row in rows]
     left = max(map(width_of, titles), default=0) + 12
     right = max([22, *(width_of(row.written()) for row in rows)]) + 12
@@ -85,8 +81,7 @@ def dots(block: Intervals) -> Drawing:
         for share in (start, (start + 1) / 2, 1):
             pen.write(share, pitch * len(rows) + PITCH / 2, percent(share), SMALL, **on_track)
 
-    least_pitch = PITCH * (1.3 if any(row.tick_samples for row in rows) else 1)
-    return Drawing(paint, max(HALF, left + right + 80), least_pitch * len(rows) + PITCH)
+    return Drawing(paint, max(HALF, left + right + 80), PITCH * (len(rows) + 1))
 
 
 def _marks(pen: Pen, row: Interval, y: float) -> None:
@@ -95,6 +90,3 @@ def _marks(pen: Pen, row: Interval, y: float) -> None:
     pen.dots(values, [y] * len(values), colour, alpha=0.65 if row.samples else 1, gid="values")
     tick: Style = {"marker": "|", "markeredgewidth": 1.1 * pen.scale, "zorder": 3}
     pen.dots([number_now(row.tick)], [y], pen.ink, 8, gid="tick", **tick)
-    ring: Style = {"markerfacecolor": "none", "markeredgewidth": 0.6 * pen.scale}
-    rings = row.tick_samples
-    pen.dots(rings, [y + 6.5] * len(rings), pen.muted, 3.2, gid="tick_samples", **ring)

@@ -1,7 +1,5 @@
 """Place drawings, under their headings, on a page, on a figure of their own or on given axes."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Mapping, Sequence
 

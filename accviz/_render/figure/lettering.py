@@ -1,7 +1,5 @@
 """Set text literally, in a font that has its characters, and fit it to a width in points."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from functools import lru_cache
 from typing import Any

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from matplotlib.colors import to_rgba
 
-from accviz._blocks import Column, Confusions, Table, TextColumn
+from accviz._blocks.tables import Column, Confusions, Table, TextColumn
 from accviz._render.figure.lettering import BODY, LEADING, SMALL, width_of, wrapped
 from accviz._render.figure.pen import HALF, PITCH, TONES, Drawing, Pen
 

@@ -28,7 +28,7 @@ function dotRow(data, share, store) {
   ];
   const rail = h("span", { class: `rail ${kind}` }, interval, tick, !data.samples && dot);
   for (const each of data.samples ?? []) place(rail.appendChild(mark("point faint")), share(each));
-  const [figure, caption] = [h("span", { "data-test": !data.text && data.key }), h("small")];
+  const [figure, caption] = [h("span", { "data-test": data.key }), h("small")];
   const element = h(
     "div",
     { class: data.is_lit ? "dot-row lit" : "dot-row" },
