@@ -75,7 +75,7 @@ def wheel_python(distributions, tmp_path_factory):
 
 
 def test_the_distributions_hold_the_page_and_the_type_marker(distributions):
-    web = (ROOT / "accviz" / "_outputs" / "web").rglob("*")
+    web = (ROOT / "accviz" / "_render" / "web").rglob("*")
     page = {p.relative_to(ROOT).as_posix() for p in web if p.suffix in {".js", ".css", ".html"}}
     assert page
     with tarfile.open(distributions[0]) as sdist, zipfile.ZipFile(distributions[1]) as wheel:

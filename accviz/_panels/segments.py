@@ -70,7 +70,7 @@ def section(sweep: ThresholdSweep) -> Section:
 
 def _table(sweep: ThresholdSweep) -> Table:
     texts, judged = [each.text for each in sweep.segments], list(map(sweep.judge, sweep.segments))
-    accuracy = NumberSeries([each.metrics.value("accuracy") for each in judged], 3)
+    accuracy = NumberSeries([each.metrics.value("accuracy") for each in judged])
     why_undefined = "Every row of this segment is deferred."
     return Table(
         "Segment",

@@ -9,7 +9,7 @@ import pytest
 from accviz import Report
 from accviz._analyses.drill_down import cell_query, find_rows
 from accviz._analyses.low_confidence import unsure_rows
-from tests.tallies.samples import TASKS, draw
+from tests.counts.samples import TASKS, draw
 
 
 def as_stored(sample, value):

@@ -140,7 +140,9 @@ def test_a_heading_survives_a_layout_engine_that_stretches_the_axes():
     figure.draw_without_rendering()
     assert ax.get_position().height > 0.7
     assert faults(figure) == []
-    assert ax.texts[0].get_window_extent().y1 - ax.bbox.y1 < 25 * figure.dpi / 72
+    upper, lower = (line.get_window_extent().y1 for line in ax.texts[:2])  # the question's lines
+    assert 0 < lower - ax.bbox.y1 < 25 * figure.dpi / 72
+    assert 0 < upper - lower < 15 * figure.dpi / 72
 
 
 def test_the_check_for_overlaps_sees_them():

@@ -15,8 +15,11 @@ from accviz._render import page_data
 from tests import kinds
 from tests.browser.reading import type_into
 
-GUIDE = (Path(__file__).parents[1] / "docs/code.md").read_text(encoding="utf-8")
-MODULE, LISTING, _, METRIC = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+GUIDE = (Path(__file__).parents[2] / "docs/code.md").read_text(encoding="utf-8")
+MODULE, LISTING, _, METRIC = (
+    re.sub(r"(?m)^\+", "", code)
+    for code in re.findall(r"```(?:python|diff)\n(.*?)```", GUIDE, re.DOTALL)
+)
 
 BLOCKS = {
     "tiles": lambda share: Intervals([Interval("Zebra", share)], "tiles"),
@@ -52,7 +55,8 @@ def test_the_guides_panel_appears_in_every_output_and_follows_the_slider(monkeyp
     report, (_, scores) = kinds.binary(), kinds.binary_rows()
 
     def line(threshold):
-        return rf"(?s)Predicted “1”.*?{(scores >= threshold).mean():.0%}"
+        rounded_half_up = int(100 * (scores >= threshold).mean() + 0.5)
+        return rf"(?s)Predicted “1”.*?{rounded_half_up}%"
 
     assert module.dataframe(report._view.sweep()).loc[1, "share"] == (scores >= 0.5).mean()
     for text in outputs(report, open_html):
