@@ -13,7 +13,8 @@ import pandas as pd
 
 from accviz import _panels as panels
 from accviz._analyses.drill_down import Query, find_rows
-from accviz._analyses.findings import Finding, findings, verdict
+from accviz._analyses.findings import findings, verdict
+from accviz._analyses.findings.remarks import Finding
 from accviz._analyses.goals import Goal, best_threshold
 from accviz._analyses.low_confidence import LowConfidence, unsure_rows
 from accviz._analyses.study import Study
@@ -565,11 +566,13 @@ class Report:
 
     def __getstate__(self) -> dict[str, Any]:
         """Copy and pickle the data and the thresholds, and leave the widget behind."""
-        return report_state(self._view.study.dataset, self._view.study.chosen, self.threshold)
+        return report_state(
+            self._view.study.dataset, self._view.study.given_threshold, self.threshold
+        )
 
     def __setstate__(self, state: object) -> None:
-        dataset, chosen, threshold = read_report_state(state)
-        self._open(Study(dataset, chosen))
+        dataset, given, threshold = read_report_state(state)
+        self._open(Study(dataset, given))
         if threshold is not None:
             self._view.move_to(threshold)
 

@@ -21,7 +21,7 @@ from typing import (
 from accviz._blocks import Block, series
 from accviz._jupyter.messages import Reply, Request, Traits
 from accviz._render.codec import Packed
-from accviz._render.page_data import PageData, is_omitted_if_empty, sent_fields
+from accviz._render.page_data import PageData, Tag, is_omitted_if_empty, sent_fields
 
 ROOTS = PageData, Traits, Reply
 UNIONS = {"Request": Request, "Packed": Packed}
@@ -84,7 +84,7 @@ def members(kind, interfaces):
             yield f"{name}{'?' * (name in kind.__optional_keys__)}: {type_of(hint, interfaces)};"
         return
     if kind in get_args(Block):
-        yield f'kind: "{kind.__name__}";'
+        yield from (f'{key}: "{kind.__name__}";' for key in get_type_hints(Tag))
     for field in sent_fields(kind):
         written = type_of(hints[field.name], interfaces)
         is_optional = written.endswith(" | null") or is_omitted_if_empty(field)

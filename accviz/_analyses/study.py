@@ -38,7 +38,7 @@ class Study:
         if threshold is not None and dataset.scores is not None and not self.task.defers:
             self.dataset = replace(dataset, predicted=None)  # the threshold decides, not y_pred
         self.counter = counter_for(self.dataset)
-        self.chosen = None if threshold is None else self.check_threshold(threshold)
+        self.given_threshold = None if threshold is None else self.check_threshold(threshold)
         self._last_search: tuple[float, list[Segment]] | None = None
 
     @property
@@ -69,7 +69,7 @@ class Study:
     @cached_property
     def start(self) -> float:
         """The threshold at which the report opens."""
-        return self.default if self.chosen is None else self.chosen
+        return self.default if self.given_threshold is None else self.given_threshold
 
     @cached_property
     def default(self) -> float:

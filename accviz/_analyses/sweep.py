@@ -109,11 +109,11 @@ class ThresholdSweep:
         """Tell whether this report has a metric of the predictions."""
         return metric in self.metrics.names
 
-    def has_rows(self, stop: int) -> bool:
+    def accepts_any(self, stop: int) -> bool:
         """Tell whether any weight is left undeferred."""
         return not math.isnan(self.value("accuracy", stop))
 
-    def defers(self, stop: int) -> bool:
+    def defers_any(self, stop: int) -> bool:
         """Tell whether a confidence floor holds some rows back."""
         deferred = self.metrics.confusion.deferred
         return deferred is not None and bool(deferred.rows[:, stop].any())

@@ -66,7 +66,7 @@ class Line:
     ys: NumberSeries
     _: KW_ONLY
     name: str = ""  # for the key
-    remark: str = field(default="", metadata=STILL)  # beside the name
+    aside: str = field(default="", metadata=STILL)  # beside the name
     tone: int = 0
     marker: tuple[NumberSeries, NumberSeries] | None = None  # where the threshold is
     whiskers: tuple[NumberSeries, NumberSeries] | None = None  # each point's interval

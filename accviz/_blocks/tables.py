@@ -22,7 +22,7 @@ class Column:
     title: str
     values: NumberSeries  # (rows, stops)
     style: NumberStyle = "amount"
-    decimals: int = 0
+    decimals: int = 0  # of a "decimal" or a "percent"
     _: KW_ONLY
     has_bars: bool = False  # for shares
     tone: int = 0
@@ -80,7 +80,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Grid:
+class StillHeatmap:
     """A heatmap at the first stop, with the rows that fit. Arrays are (down, across)."""
 
     down: Sequence[str]
@@ -105,7 +105,7 @@ class Heatmap:
     has_short_counts: bool = False
     worst_by: NumberSeries | None = field(default=None, metadata=STILL)
 
-    def grid(self, most: int) -> Grid:
+    def still(self, most: int) -> StillHeatmap:
         """Lay it out for a still output."""
         names, counts = self.names.names, self.cells.cells.first()
         if self.outcomes:
@@ -114,13 +114,13 @@ class Heatmap:
             shares = ratio(pairs, pairs.sum(axis=2, keepdims=True)).reshape(len(rows), -1)
             across, kind = zip(*self.outcomes, strict=True)
             kinds = np.tile(kind, (len(rows), 1))
-            return Grid([names[row] for row in rows], across, counts[rows], shares, kinds)
+            return StillHeatmap([names[row] for row in rows], across, counts[rows], shares, kinds)
         k = len(names)
         counts = counts if counts[:, k:].any() else counts[:, :k]
         kinds = np.where(np.eye(k, counts.shape[1]) > 0, "right", "error")
         kinds[:, k:] = "aside"
         shares = ratio(counts, counts.sum(axis=1, keepdims=True))
-        return Grid(names, [*names, self.aside][: counts.shape[1]], counts, shares, kinds)
+        return StillHeatmap(names, [*names, self.aside][: counts.shape[1]], counts, shares, kinds)
 
 
 @dataclass(frozen=True)

@@ -31,9 +31,9 @@ _NAMES = {part: name for name, part in _PARTS.items()}
 _RENAMED_SINCE_FORMAT_1 = {"recast": "singled_out", "against_rest": "one_vs_rest"}
 
 
-def report_state(dataset: Dataset, chosen: float | None, threshold: float | None) -> dict[str, Any]:
+def report_state(dataset: Dataset, given: float | None, threshold: float | None) -> dict[str, Any]:
     """Give a report's data, the threshold that it was built with, and the current one."""
-    return {"format": FORMAT, "dataset": _plain(dataset), "chosen": chosen, "threshold": threshold}
+    return {"format": FORMAT, "dataset": _plain(dataset), "chosen": given, "threshold": threshold}
 
 
 def read_report_state(state: Any) -> tuple[Dataset, float | None, float | None]:

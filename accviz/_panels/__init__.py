@@ -50,30 +50,32 @@ class Panel:
     At any thresholds it gives the same blocks: only their series may differ.
     """
 
-    name: str  # as `Report.plot` takes it
+    name: str  # by which `Report.plot` draws it, if it is in the figure
     section: Callable[[ThresholdSweep], Section | None]
     outputs: Output = PAGE | FIGURE | TEXT
     drawer: str = ""  # the title under "More" behind which the page folds it
     on_release: bool = False  # it is chosen anew when the slider is let go
 
 
-CURVES, CALIBRATION, ALL_METRICS = "ROC and precision–recall", "Calibration", "All metrics"
+RANKING, CALIBRATION, ALL_METRICS = "ROC and precision–recall", "Calibration", "All metrics"
 
 PANELS = (
     Panel("accuracy", headline.section, PAGE | FIGURE),
     Panel("metrics", metrics.summary, TEXT),
     Panel("threshold_curve", threshold.section, PAGE),
     Panel("threshold_curve", threshold.still_section, FIGURE),
-    Panel("confusion_matrix", matrix.section),
+    Panel("confusion_matrix", matrix.before_class_table, PAGE),
+    Panel("confusion_matrix", matrix.section, FIGURE | TEXT),
     Panel("classification_report", classes.section),
     Panel("confusion_matrix", matrix.beside_class_table, PAGE),
-    Panel("low_confidence", low_confidence.section, PAGE | FIGURE),
+    Panel("low_confidence", low_confidence.section, PAGE),
+    Panel("low_confidence", low_confidence.still_section, FIGURE),
     Panel("low_confidence", low_confidence.summary, TEXT),
     Panel("segments", segments.section, PAGE | FIGURE, on_release=True),
     Panel("top_k", top_k.section, PAGE),
     Panel("folds", folds.section, PAGE | FIGURE),
-    Panel("roc", partial(curves.through_stops, "roc"), PAGE, CURVES),
-    Panel("precision_recall", partial(curves.through_stops, "precision_recall"), PAGE, CURVES),
+    Panel("roc", partial(curves.through_stops, "roc"), PAGE, RANKING),
+    Panel("precision_recall", partial(curves.through_stops, "precision_recall"), PAGE, RANKING),
     Panel("roc", partial(curves.through_scores, "roc"), FIGURE),
     Panel("precision_recall", partial(curves.through_scores, "precision_recall"), FIGURE),
     Panel("calibration", calibration.section, PAGE | FIGURE, CALIBRATION),

@@ -63,13 +63,15 @@ def through_scores(name: CurveName, sweep: ThresholdSweep) -> Section:
     if name in sweep.task.curves:
         (own,) = areas.values()
         is_marked = study.has_slider and not np.isnan(_marker(name, sweep)[1].now)
-        remark = f" Dot: threshold {exact(sweep.current)}." * is_marked
-        return _of_positive_class(name, sweep, own, *_at_every_score(name, study.ranking), remark)
+        about_dot = f" Dot: threshold {exact(sweep.current)}." * is_marked
+        return _of_positive_class(
+            name, sweep, own, *_at_every_score(name, study.ranking), about_dot
+        )
     lines = [
         Line(
             *_at_every_score(name, study.ranking_of(i)),
             name=names[i],
-            remark=_area(name, own),
+            aside=_area(name, own),
             tone=tone,
         )
         for tone, (i, own) in enumerate(areas.items())
@@ -101,19 +103,19 @@ def _of_positive_class(
     areas: Areas,
     xs: NumberSeries,
     ys: NumberSeries,
-    remark: str = "",
+    about_dot: str = "",
 ) -> Section:
     (title, across, up), ranking = CURVES[name], sweep.study.ranking
     prevalence = float(ranking.good.total.weight / ranking.total.weight)
     question, guessing = {
-        "roc": ("How well does it rank? The area is {}. Dotted: guessing.", (0.0, 1.0)),
+        "roc": ("How well does it rank? ROC AUC is {}. Dotted: guessing.", (0.0, 1.0)),
         "precision_recall": (
             "What does recall cost? Average precision is {}.",
             (prevalence, prevalence),
         ),
     }[name]
     line = Line(xs, ys, marker=_marker(name, sweep) if sweep.study.has_slider else None, key=name)
-    question = question.format(_area(name, areas)) + remark
+    question = question.format(_area(name, areas)) + about_dot
     return Section(title, question, Curves(across, up, [line], guessing))
 
 

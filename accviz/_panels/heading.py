@@ -87,7 +87,7 @@ def _score_notes(study: Study) -> list[str]:
         )
     if study.dataset.origin.singled_out == "one of many":
         notes.append("This class is judged by its own score, not by which class scores highest.")
-    if study.chosen is None and not has_natural_cut(study.dataset):
+    if study.given_threshold is None and not has_natural_cut(study.dataset):
         notes.append(
             "These scores all lie on one side of 0 and have no natural cut, so the report opens "
             f"at {exact(study.default)}, which flags about as many as are positive."

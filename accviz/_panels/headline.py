@@ -75,7 +75,7 @@ def _of_all_rows(sweep: ThresholdSweep, tile: Interval) -> Interval:
 
 def _of_accepted(sweep: ThresholdSweep, caption: Callable[[int], str]) -> TextSeries:
     none = "no rows are accepted"
-    return text_series(sweep, lambda stop: caption(stop) if sweep.has_rows(stop) else none)
+    return text_series(sweep, lambda stop: caption(stop) if sweep.accepts_any(stop) else none)
 
 
 def _as_part(tile: Interval, part: Tally, whole: Tally, words: str) -> Interval:

@@ -32,6 +32,11 @@ def section(sweep: ThresholdSweep) -> Section:
     return Section(TITLE, question, Intervals(rows), messages)
 
 
+def still_section(sweep: ThresholdSweep) -> Section:
+    """Show the same, or just the sentence where a floor leaves no row to draw."""
+    return section(sweep) if sweep.unsure[DEFAULT_SHARE].rows[0] else summary(sweep)
+
+
 def summary(sweep: ThresholdSweep) -> Section:
     """Say in a sentence how the main slice does."""
     sentences = text_series(sweep, partial(_sentence, sweep.unsure[DEFAULT_SHARE]))

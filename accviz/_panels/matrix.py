@@ -47,23 +47,28 @@ def section(sweep: ThresholdSweep) -> Section:
     return Section("Worst confusions", question, worst, is_wide=needs_whole_width(sweep))
 
 
+def before_class_table(sweep: ThresholdSweep) -> Section | None:
+    """Show that on the page, unless all it has are the rows that the class table pages through."""
+    return None if paging(sweep) and sweep.task.has_label_sets else section(sweep)
+
+
 def beside_class_table(sweep: ThresholdSweep) -> Section | None:
-    """Show the rows of such a matrix for the classes that the reader has paged to."""
-    return _heatmap_section(sweep) if _is_too_wide(sweep) else None
+    """Show the rows of a long matrix for the classes that the reader has paged to."""
+    which_rows = " The rows are those of the class table."
+    return _heatmap_section(sweep, which_rows) if paging(sweep) else None
 
 
 def _is_too_wide(sweep: ThresholdSweep) -> bool:
     return paging(sweep) is not None and not sweep.task.has_label_sets
 
 
-def _heatmap_section(sweep: ThresholdSweep) -> Section:
+def _heatmap_section(sweep: ThresholdSweep, which_rows: str = "") -> Section:
     heatmap, question = _heatmap(sweep), "What is mistaken for what?"
     if heatmap.outcomes:
         question = "Which labels are missed, and which are added?"
     elif not heatmap.captions:
         question += " True down, predicted across."
-    if heatmap.paging:
-        question += " The rows are those of the class table."
+    question += which_rows
     if sweep.dataset.weighted:
         question += " Cells sum weights."
     return Section("Confusion matrix", question, heatmap)

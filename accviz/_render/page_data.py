@@ -44,6 +44,12 @@ class PageData(TypedDict):
     threshold: float | None
 
 
+class Tag(TypedDict):
+    """What a block carries beside its fields: the name of its class."""
+
+    kind: str
+
+
 def precomputed(content: Content, thresholds: list[float]) -> Precomputed:
     """Pack content that was worked out at these stops."""
     packer = _Packer()
@@ -94,7 +100,7 @@ class _Packer:
         if isinstance(value, Series):
             return self._place(pack(value))
         if is_dataclass(value):
-            data = {"kind": type(value).__name__} if type(value) in get_args(Block) else {}
+            data = dict(Tag(kind=type(value).__name__)) if type(value) in get_args(Block) else {}
             for field in sent_fields(value):
                 own = getattr(value, field.name)
                 if own or not (own is None or is_omitted_if_empty(field)):

@@ -85,7 +85,7 @@ def _table(title: str, table: Table) -> TextTable:
 
 
 def _heatmap(title: str, heatmap: Heatmap) -> TextTable:
-    grid = heatmap.grid(MAX_TABLE_ROWS)
+    grid = heatmap.still(MAX_TABLE_ROWS)
     down, across = grid.down, grid.across
     if len(across) > MAX_NAMED_COLUMNS and max(map(_width, down)) > SHORT_NAME:
         numbers = [f"[{position + 1}]" for position in range(len(down))]

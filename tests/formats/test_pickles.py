@@ -74,6 +74,14 @@ def test_a_pickle_names_no_class_of_ours_but_the_public_one(kind):
         assert [word for word in words if word.startswith("accviz")] == [module]
 
 
+def test_a_finding_pickled_by_the_first_release_loads():
+    saved = (
+        b"caccviz._analyses.findings.remarks\nFinding\n)\x81"
+        b"(Vcode\nVtoo-good\nVseverity\nVnote\nVmessage\nVText.\ndb."
+    )
+    assert vars(pickle.loads(saved)) == {"code": "too-good", "severity": "note", "message": "Text."}
+
+
 def test_a_newer_format_asks_for_an_upgrade(monkeypatch):
     report = kinds.binary(n=20)
     with monkeypatch.context() as patch:

@@ -23,6 +23,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from accviz import InputError, Report
 from accviz._render.figure import lettering
+from tests import kinds
 
 PANELS = (
     "accuracy", "threshold_curve", "confusion_matrix", "classification_report", "low_confidence",
@@ -383,3 +384,18 @@ def test_a_cell_that_ends_with_plot_shows_one_picture_before_and_after_pyplot(mo
         for cell in notebook.cells
     ]
     assert pictures == [1, 1, 0]
+
+
+def test_a_floor_that_defers_every_row_draws_no_empty_chart():
+    report = kinds.KINDS["3 classes"]()
+    report.threshold = 1.5
+    (ax,) = report.plot("low_confidence").axes
+    assert [text.get_text() for text in ax.texts] == ["No rows are left to judge."]
+
+
+def test_a_footnote_stays_under_its_table_on_tall_axes():
+    ax = FigureCanvasAgg(Figure((6, 12))).figure.subplots()
+    y, scores, features = kinds.rows_with_features()
+    Report(y, y_score=scores, features=features).plot("segments", ax=ax)
+    (note,) = (text for text in ax.texts if text.get_text().startswith("Found at"))
+    assert note.get_window_extent().y0 > ax.bbox.y0 + ax.bbox.height / 2

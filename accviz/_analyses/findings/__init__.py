@@ -1,34 +1,15 @@
 """Say in words what is wrong with a model or with how it was measured, worst first."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
 from accviz._analyses.findings import inputs, method, performance
+from accviz._analyses.findings.remarks import Finding
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._wording import Remark
 
 # Gives a finding's words at each stop, or None where it does not apply.
 Check = Callable[[ThresholdSweep], Sequence[Remark | None]]
-
-
-@dataclass(frozen=True)
-class Finding:
-    """Something that the reader of a report should know.
-
-    Attributes
-    ----------
-    code : str
-        A stable name, such as ``"class-missed"``, with an entry in the docs.
-    severity : str
-        ``"warning"`` or ``"note"``.
-    message : str
-        This report's own numbers, and the next thing to do.
-    """
-
-    code: str
-    severity: str
-    message: str
 
 
 def _static(check: Callable[[Study], Remark | None]) -> Check:
@@ -39,7 +20,7 @@ def _static(check: Callable[[Study], Remark | None]) -> Check:
 def _per_stop(check: Callable[[ThresholdSweep, int], Remark | None]) -> Check:
     """Judge each stop at which there are rows to judge."""
     return lambda sweep: [
-        check(sweep, stop) if sweep.has_rows(stop) else None for stop in range(len(sweep))
+        check(sweep, stop) if sweep.accepts_any(stop) else None for stop in range(len(sweep))
     ]
 
 

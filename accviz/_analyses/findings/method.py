@@ -23,7 +23,7 @@ def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
     """There are too few rows, overall or in a class."""
     accuracy = sweep.metrics["accuracy"]
     low, high = accuracy.low[stop], accuracy.high[stop]
-    noun = "accepted row" if sweep.defers(stop) else "row"
+    noun = "accepted row" if sweep.defers_any(stop) else "row"
     if high - low > WIDE_INTERVAL:
         weighted = " and these weights" if sweep.dataset.weighted else ""
         return Remark(
@@ -44,7 +44,7 @@ def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
 
 def more_rows(sweep: ThresholdSweep, stop: int) -> str:
     """Say how to get more rows to judge."""
-    if sweep.defers(stop):
+    if sweep.defers_any(stop):
         return "Lower the floor, or judge more rows."
     if sweep.dataset.origin.folds is not None:
         return "Judge more rows."

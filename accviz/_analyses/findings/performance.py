@@ -31,7 +31,7 @@ def no_better_than_baseline(sweep: ThresholdSweep, stop: int) -> Remark | None:
     if _beats_baseline(sweep, stop) or _is_trade(sweep, stop):
         return None
     if sweep.value("baseline_accuracy", stop) > 1 - TOLERANCE:
-        cure = "Lower the floor." if sweep.defers(stop) else "Judge rows of every class."
+        cure = "Lower the floor." if sweep.defers_any(stop) else "Judge rows of every class."
         detail = [f"Every row that counts here has the same {sweep.task.truth_noun}.", cure]
     elif _errors_removed(sweep, stop) >= THIN_MARGIN - TOLERANCE:  # a wide gap, on too few rows
         detail = [_could_be_chance(sweep, stop), more_rows(sweep, stop)]
@@ -98,7 +98,7 @@ def class_missed(sweep: ThresholdSweep, stop: int) -> Remark | None:
     cure = _next_step(sweep, stop)
     if sweep.task.has_label_sets and sweep.study.has_slider:
         cure = "A label may need its own threshold: see one_vs_rest(label)."
-    detail = f"{_accuracy_is(sweep, stop)}{'' if sweep.defers(stop) else ' overall'}. {cure}"
+    detail = f"{_accuracy_is(sweep, stop)}{'' if sweep.defers_any(stop) else ' overall'}. {cure}"
     return Remark("note" if is_negligible else "warning", headline, detail)
 
 
@@ -127,7 +127,7 @@ def too_good(sweep: ThresholdSweep, stop: int) -> Remark | None:
     if min(accuracy, balanced) < SUSPICIOUS_ACCURACY - TOLERANCE:
         return None
     places = percent_places(metrics["n"].value[at])
-    subject = "With nothing deferred, accuracy" if sweep.defers(stop) else "Accuracy"
+    subject = "With nothing deferred, accuracy" if sweep.defers_any(stop) else "Accuracy"
     return Remark(
         "note",
         f"{subject} is {percent(accuracy, places)}, and balanced accuracy "
@@ -139,7 +139,7 @@ def too_good(sweep: ThresholdSweep, stop: int) -> Remark | None:
 
 def sound(sweep: ThresholdSweep, stop: int) -> Remark:
     """Give the verdict where no finding does."""
-    if not sweep.has_rows(stop):
+    if not sweep.accepts_any(stop):
         return Remark("note", "Every row is deferred.", "Lower the floor to judge some.")
     detail = f"It removes {percent(_errors_removed(sweep, stop))} of that baseline’s errors"
     if sweep.has("balanced_accuracy"):
@@ -177,7 +177,7 @@ def _errors_removed(sweep: ThresholdSweep, stop: int) -> float:
 
 def _accuracy_is(sweep: ThresholdSweep, stop: int) -> str:
     subject = sweep.task.accuracy_subject
-    if sweep.defers(stop):
+    if sweep.defers_any(stop):
         subject += f" on the accepted {percent(sweep.value('coverage', stop))} of rows"
     return f"{subject} is {sweep.percent('accuracy', stop)}"
 
@@ -200,7 +200,9 @@ def _could_be_chance(sweep: ThresholdSweep, stop: int) -> str:
 
 
 def _finds(sweep: ThresholdSweep, stop: int) -> str:
-    return "Among the accepted rows, the model finds" if sweep.defers(stop) else "The model finds"
+    return (
+        "Among the accepted rows, the model finds" if sweep.defers_any(stop) else "The model finds"
+    )
 
 
 def _what_it_finds(sweep: ThresholdSweep, stop: int) -> str:

@@ -37,7 +37,8 @@ def _drawing(section: Section) -> Drawing:
     question = " ".join(filter(None, [section.question, drawing.question]))
     if drawing.has_ticks:  # which take the room under the axes
         return replace(drawing, title=section.title, question=f"{question} {words}".strip())
-    return replace(_with_words(drawing, words), title=section.title, question=question)
+    drawing = _with_words(drawing, words, stretches=not isinstance(section.block, Table))
+    return replace(drawing, title=section.title, question=question)
 
 
 def _of_block(section: Section) -> Drawing:
@@ -59,8 +60,8 @@ def _of_block(section: Section) -> Drawing:
     return Drawing(Pen.sheet, HALF, 0)
 
 
-def _with_words(drawing: Drawing, words: str) -> Drawing:
-    """Make room for a paragraph at the foot."""
+def _with_words(drawing: Drawing, words: str, stretches: bool) -> Drawing:
+    """Make room for a paragraph under a drawing, which may leave tall axes partly empty."""
     if not words:
         return drawing
 
@@ -70,8 +71,9 @@ def _with_words(drawing: Drawing, words: str) -> Drawing:
     def paint(pen: Pen) -> None:
         pen.keep_foot_free(room(pen.width) if drawing.height else pen.height)
         drawing.paint(pen)
+        foot = pen.height if stretches else min(pen.height, drawing.height)
         for i, line in enumerate(wrapped(words, pen.width)):
-            pen.write(0, pen.height + BODY * LEADING * (i + 0.7), line)
+            pen.write(0, foot + BODY * LEADING * (i + 0.7), line)
 
     folded = drawing.folded and (drawing.folded[0], drawing.folded[1] + room(drawing.folded[0]))
     return replace(drawing, paint=paint, height=drawing.height + room(drawing.width), folded=folded)

@@ -31,7 +31,7 @@ def curves(block: Curves) -> Drawing:
             x, y = pen.width - key + 10, SIDE / len(TONES) * (i + 0.5)
             pen.box(x, y, 7, 2, TONES[line.tone])
             pen.write(x + 10, y, shortened(line.name, widest, SMALL), SMALL)
-            pen.write(pen.width, y, line.remark, SMALL, color=pen.muted, ha="right")
+            pen.write(pen.width, y, line.aside, SMALL, color=pen.muted, ha="right")
 
     return Drawing(paint, SIDE + key, SIDE, has_ticks=True)
 

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from matplotlib.colors import to_rgba
 
-from accviz._blocks.tables import Grid, Heatmap
+from accviz._blocks.tables import Heatmap, StillHeatmap
 from accviz._render.figure.lettering import BODY, SMALL, shortened, width_of, wrapped
 from accviz._render.figure.pen import BLUE, HALF, MUTED, ORANGE, WHOLE, Drawing, Pen, Style
 from accviz._render.figure.tables import MAX_ROWS
@@ -25,9 +25,9 @@ AXIS_NAME = 12.0
 
 def heatmap(block: Heatmap) -> Drawing:
     """Shade each cell by its share of the true class."""
-    grid, n_rows = block.grid(MAX_ROWS), len(block.names.names)
+    grid, n_rows = block.still(MAX_ROWS), len(block.names.names)
     if block.outcomes:
-        worst = f"The worst {len(grid.down)} of {n_rows:,}." * (len(grid.down) < n_rows)
+        worst = f"The worst {len(grid.down)} of {n_rows:,}, by F1." * (len(grid.down) < n_rows)
         return replace(_Layout(grid, ("Label", ""), []).drawing(), question=worst)
     notes = [list(map(percent, row)) for row in grid.shares] if n_rows < FEW_COLUMNS else []
     for i, j in product(range(len(block.captions)), repeat=2):
@@ -38,7 +38,7 @@ def heatmap(block: Heatmap) -> Drawing:
 
 @dataclass(frozen=True)
 class _Layout:
-    grid: Grid
+    grid: StillHeatmap
     axis_names: tuple[str, str]
     notes: Sequence[Sequence[str]]  # a second line for each cell, or for none
 

@@ -25,8 +25,8 @@ export function percent(share, places = 0) {
 
 /** A count in full; a small sum of weights to three significant digits. @param {number} value */
 export function amount(value) {
-  const isWhole = Math.abs(value) >= 100 || Number.isInteger(value);
-  return isWhole ? decimal(value, 0) : String(Number(value.toPrecision(3)));
+  const isFraction = Math.abs(value) < 100 && !Number.isInteger(value);
+  return isFraction ? String(Number(value.toPrecision(3))) : decimal(value, 0);
 }
 
 /** An amount in about four characters, for a small cell. @param {number} value */
