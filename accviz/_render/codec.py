@@ -16,12 +16,13 @@ from accviz._wording import Remark
 _DIGITS = np.frombuffer(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_", "S1")
 _FIGURE = re.compile(r"(\d+(?:[.,]\d+)*)")
 
-# The codes of a series of numbers. Any higher one is a step from the last number.
-MISSING, REPEAT = 0, 1
+# The codes of a series of numbers. Those between 0 and `LONG_RUN` say the last number so many
+# times more, `LONG_RUN` is followed by such a count, and any higher one is a step from that number.
+MISSING, LONG_RUN = 0, 9
 
 
 class PackedNumbers(TypedDict):
-    """Rows of `stops` numbers, end to end. `REPEAT` and a count say the last one again."""
+    """Rows of `stops` numbers, end to end."""
 
     kind: Literal["numbers"]
     places: int
@@ -80,15 +81,13 @@ def _numbers(series: NumberSeries) -> PackedNumbers:
     present = np.isfinite(series.values.ravel())
     steps = np.diff(_quantize(series.values.ravel()[present], series.places), prepend=0)
     codes = np.full(len(present), MISSING)
-    codes[present] = _zigzag(steps) + REPEAT + 1
+    codes[present] = _zigzag(steps) + LONG_RUN + 1
     repeats = np.append(False, present[1:] == present[:-1])
     repeats[present] &= steps == 0
-    # Each value that is not a repeat is followed by the count of its repeats, if that is shorter.
     firsts = np.flatnonzero(~repeats)
     n_repeats = np.diff(firsts, append=len(codes)) - 1
-    again = codes[np.minimum(firsts + 1, len(codes) - 1)]
-    triples = np.column_stack([codes[firsts], np.where(n_repeats > 1, REPEAT, again), n_repeats])
-    packed = _base_32(triples[n_repeats[:, None] >= np.arange(3)])
+    triples = np.column_stack([codes[firsts], np.minimum(n_repeats, LONG_RUN), n_repeats])
+    packed = _base_32(triples[n_repeats[:, None] >= [0, 1, LONG_RUN]])
     return PackedNumbers(
         kind="numbers", places=series.places, stops=series.values.shape[-1], codes=packed
     )

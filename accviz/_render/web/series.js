@@ -1,7 +1,7 @@
 // Unpack the series that codec.py packs.
 
 const DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
-const [MISSING, REPEAT] = [0, 1];
+const [MISSING, LONG_RUN] = [0, 9];
 
 /** @typedef {{severity: string, headline: string, detail: string}} Remark */
 /** @typedef {{at: (stop: number, row: number) => unknown, all?: ArrayLike<unknown>}} Series */
@@ -57,9 +57,11 @@ function numbers({ places, stops, codes }) {
   let [sum, last] = [0, Number.NaN];
   for (let i = 0; i < read.length; i++) {
     const code = read[i];
-    if (code > REPEAT) sum += signed(code - REPEAT - 1);
-    if (code !== REPEAT) last = code === MISSING ? Number.NaN : scaled(sum);
-    for (let times = code === REPEAT ? read[++i] : 1; times; times--) all.push(last);
+    if (code > LONG_RUN) sum += signed(code - LONG_RUN - 1);
+    const isRun = code > MISSING && code <= LONG_RUN;
+    if (!isRun) last = code === MISSING ? Number.NaN : scaled(sum);
+    const count = code === LONG_RUN ? read[++i] : code;
+    for (let times = isRun ? count : 1; times; times--) all.push(last);
   }
   return { all, at: (stop, row) => all[row * stops + Math.min(stop, stops - 1)] };
 }
