@@ -10,8 +10,10 @@ import pandas as pd
 
 from accviz._analyses.comparison import ComparedModel, PairedComparison
 from accviz._analyses.findings.comparison import comparison_verdict
+from accviz._analyses.study import Study
 from accviz._errors import InputError
 from accviz._files import PathLike, write_atomically
+from accviz._formats.pickles import read_report_state, report_state
 from accviz._panels.comparison import page_content, text_content
 from accviz._render.html import Document, Snapshot
 from accviz._render.page_data import without_slider
@@ -135,9 +137,8 @@ class Comparison:
         return Snapshot(self._document())
 
     def _document(self) -> Document:
-        return Document(
-            without_slider(page_content(self._paired)), summarize(text_content(self._paired))
-        )
+        summary = summarize(text_content(self._paired), has_python=False)
+        return Document(without_slider(page_content(self._paired)), summary)
 
     def _repr_html_(self) -> str:
         return self._document().fragment()
@@ -147,6 +148,22 @@ class Comparison:
 
     def _display_(self) -> object:
         return self.snapshot()._display_()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Copy and pickle the models as reports do, and leave what was worked out behind."""
+        return {
+            model.name: report_state(sweep.dataset, sweep.study.given_threshold, sweep.current)
+            for model in self._paired.models
+            for sweep in [model.sweep]
+        }
+
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        models = []
+        for name, own in state.items():
+            dataset, given, threshold, _ = read_report_state(own)
+            assert threshold is not None
+            models.append(ComparedModel.of(name, Study(dataset, given), threshold))
+        self._paired = PairedComparison.of(models)
 
     def __str__(self) -> str:
         return str(summarize(text_content(self._paired)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Hashable, Mapping
+from copy import deepcopy
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
@@ -15,7 +16,7 @@ from accviz import _panels as panels
 from accviz._analyses.drill_down import Query, find_rows
 from accviz._analyses.findings import findings, verdict
 from accviz._analyses.findings.remarks import Finding
-from accviz._analyses.goals import Goal, best_threshold
+from accviz._analyses.goals import Goal, best_threshold, choose_goal
 from accviz._analyses.low_confidence import LowConfidence, unsure_rows
 from accviz._analyses.study import Study
 from accviz._errors import InputError, suggestion
@@ -85,6 +86,12 @@ class Report:
         What to do with a row that lacks a label, a score or a weight.
     title : str, optional
         The page's heading.
+    groups : array-like of shape (n,), optional
+        Rows that belong together, such as one patient's. Intervals, tests and findings then count
+        the groups as the independent units.
+    goal : mapping, optional
+        The arguments of `best_threshold`. The verdict is then about that goal, and the slider
+        opens at its threshold unless `threshold` is given.
 
     Examples
     --------
@@ -113,12 +120,14 @@ class Report:
         class_names: Mapping[Any, str] | None = None,
         missing: Literal["raise", "drop"] = "raise",
         title: str | None = None,
+        groups: Any = None,
+        goal: Mapping[str, Any] | None = None,
     ) -> None:
         arguments = Arguments(
             y_true, y_pred, y_score, sample_weight, counts, features,
-            classes, pos_label, class_names, score_kind, missing, title,
+            classes, pos_label, class_names, score_kind, missing, title, groups,
         )  # fmt: skip
-        self._open(_study_of(assemble(arguments), threshold))
+        self._open(_view_of(assemble(arguments), threshold, goal))
 
     @classmethod
     def from_estimator(
@@ -137,10 +146,8 @@ class Report:
         >>> Report.from_estimator(LogisticRegression().fit(X, y), X, y).threshold
         0.5
         """
-        arguments, threshold = _split_options(options, y_true=y, y_pred=None, y_score=None)
-        return cls._of(
-            _study_of(read_estimator(estimator, X, response_method, arguments), threshold)
-        )
+        arguments, opening = _split_options(options, y_true=y, y_pred=None, y_score=None)
+        return cls._of(_view_of(read_estimator(estimator, X, response_method, arguments), *opening))
 
     @classmethod
     def from_cv(
@@ -169,9 +176,10 @@ class Report:
         3
         """
         method = options.pop("response_method", "auto")
-        plan = Plan(cv, groups, random_state, n_jobs, method, score_fold)
-        arguments, threshold = _split_options(options, y_true=y, y_pred=None, y_score=None)
-        return cls._of(_study_of(cross_validate(estimator, X, plan, arguments), threshold))
+        plan = Plan(cv, random_state, n_jobs, method, score_fold)
+        given = {"y_true": y, "y_pred": None, "y_score": None, "groups": groups}
+        arguments, opening = _split_options(options, **given)
+        return cls._of(_view_of(cross_validate(estimator, X, plan, arguments), *opening))
 
     @classmethod
     def from_frame(
@@ -184,6 +192,7 @@ class Report:
         sample_weight: Any = None,
         counts: Any = None,
         features: Any = None,
+        groups: Any = None,
         **options: Any,
     ) -> Report:
         """Judge columns of a frame, each given by its name or a list of names.
@@ -197,11 +206,11 @@ class Report:
         >>> report.classification_report()["recall"].tolist()
         [1.0, 0.5]
         """
-        arguments, threshold = _split_options(
+        arguments, opening = _split_options(
             options, y_true=y_true, y_pred=y_pred, y_score=y_score,
-            sample_weight=sample_weight, counts=counts, features=features,
+            sample_weight=sample_weight, counts=counts, features=features, groups=groups,
         )  # fmt: skip
-        return cls._of(_study_of(read_frame(frame, arguments), threshold))
+        return cls._of(_view_of(read_frame(frame, arguments), *opening))
 
     @classmethod
     def from_confusion_matrix(cls, matrix: Any, **options: Any) -> Report:
@@ -213,18 +222,23 @@ class Report:
         >>> float(report.metrics().loc["accuracy", "value"])
         0.85
         """
-        of_rows = ("y_true", "y_pred", "y_score", "sample_weight", "counts", "features")
-        arguments, threshold = _split_options(options, **dict.fromkeys(of_rows))
-        return cls._of(_study_of(read_matrix(matrix, arguments), threshold))
+        if options.pop("groups", None) is not None:
+            raise InputError(
+                "groups needs the rows themselves, and from_confusion_matrix has only counts. "
+                "Pass the rows to Report."
+            )
+        of_rows = ("y_true", "y_pred", "y_score", "sample_weight", "counts", "features", "groups")
+        arguments, opening = _split_options(options, **dict.fromkeys(of_rows))
+        return cls._of(_view_of(read_matrix(matrix, arguments), *opening))
 
     @classmethod
-    def _of(cls, study: Study) -> Report:
+    def _of(cls, view: View) -> Report:
         report = cls.__new__(cls)
-        report._open(study)
+        report._open(view)
         return report
 
-    def _open(self, study: Study) -> None:
-        self._view = View(study)
+    def _open(self, view: View) -> None:
+        self._view = view
         self._notebook: Notebook | None = None
 
     @property
@@ -236,6 +250,26 @@ class Report:
     def threshold(self, value: float) -> None:
         self._view.move_to(value)
         _warn_if_odd(self._view.study, value, stacklevel=3)
+
+    @property
+    def goal(self) -> dict[str, Any] | None:
+        """What the verdict judges: the arguments of `best_threshold`, as a mapping, or None.
+
+        Setting it moves the slider to that threshold. It stays when the slider moves on.
+
+        Examples
+        --------
+        >>> report = Report([0, 0, 1, 1], y_score=[0.1, 0.22, 0.27, 0.8])
+        >>> report.goal = {"min_recall": 1}
+        >>> report.threshold, report.goal
+        (0.27, {'min_recall': 1.0})
+        """
+        return deepcopy(self._view.goal.arguments) if self._view.goal else None
+
+    @goal.setter
+    def goal(self, value: Mapping[str, Any] | None) -> None:
+        goal = None if value is None else choose_goal(self._view.study, value)
+        self._view.pursue(goal, goal.threshold if goal else None)
 
     def metrics(self) -> pd.DataFrame:
         """Give a row a metric: its ``value``, and ``low`` and ``high`` of its 95% interval.
@@ -331,18 +365,20 @@ class Report:
         """
         return folds_panel.dataframe(self._view.sweep())
 
-    def calibration(self) -> pd.DataFrame:
+    def calibration(self, strategy: Literal["uniform", "quantile"] = "uniform") -> pd.DataFrame:
         """Give a row a bin of probability: ``mean_score``, ``observed``, its interval, ``n``.
+
+        As in scikit-learn, the ten bins are equally wide, or with "quantile" equally full.
 
         Examples
         --------
         >>> Report([0, 0, 0, 1], y_score=[0.25] * 4).calibration()["observed"].tolist()
         [0.25]
         """
-        return calibration_panel.dataframe(self._view.sweep())
+        return calibration_panel.dataframe(self._view.sweep(), strategy)
 
     def segments(self, by: Hashable | None = None) -> pd.DataFrame:
-        """Give the segments that are weak beyond chance, or every group of the column `by`.
+        """Give the segments that are weak beyond chance, blind spots first, or all of column `by`.
 
         Examples
         --------
@@ -448,9 +484,9 @@ class Report:
         """
         study = self._view.study
         if threshold is None:
-            return rule_of(study, self._view.threshold)
+            return rule_of(study, self._view.threshold, self.goal)
         _warn_if_odd(study, threshold, stacklevel=3)
-        return rule_of(study, study.check_threshold(threshold))
+        return rule_of(study, study.check_threshold(threshold), self.goal)
 
     def one_vs_rest(self, label: Any) -> Report:
         """Give a binary report in which True is this class or label, and False is the rest.
@@ -466,7 +502,7 @@ class Report:
         """
         study = self._view.study
         position = study.dataset.classes.position(label, "label")
-        return self._of(study.one_vs_rest(self._view.threshold, position))
+        return self._of(View(study.one_vs_rest(self._view.threshold, position)))
 
     @property
     def widget(self) -> AnyWidget:
@@ -565,23 +601,26 @@ class Report:
         return f"<Report: {verdict(self._view.sweep()).headline}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        """Copy and pickle the data and the thresholds, and leave the widget behind."""
-        return report_state(
-            self._view.study.dataset, self._view.study.given_threshold, self.threshold
-        )
+        """Copy and pickle the data, the thresholds and the goal, and leave the widget behind."""
+        study = self._view.study
+        return report_state(study.dataset, study.given_threshold, self.threshold, self.goal)
 
     def __setstate__(self, state: object) -> None:
-        dataset, given, threshold = read_report_state(state)
-        self._open(Study(dataset, given))
-        if threshold is not None:
-            self._view.move_to(threshold)
+        dataset, given, threshold, goal = read_report_state(state)
+        study = Study(dataset, given)
+        self._open(View(study))
+        self._view.pursue(None if goal is None else choose_goal(study, goal, False), threshold)
 
 
-def _study_of(dataset: Dataset, threshold: float | None) -> Study:
+def _view_of(dataset: Dataset, threshold: float | None, goal: object) -> View:
     study = Study(dataset, threshold)
     if threshold is not None:
         _warn_if_odd(study, threshold, stacklevel=4)
-    return study
+    if goal is None:
+        return View(study)
+    view, chosen = View(study), choose_goal(study, goal, must_be_met=threshold is None)
+    view.pursue(chosen, chosen.threshold if threshold is None else None)
+    return view
 
 
 def _warn_if_odd(study: Study, asked: float, stacklevel: int) -> None:
@@ -596,11 +635,15 @@ def _warn_if_odd(study: Study, asked: float, stacklevel: int) -> None:
     warnings.warn(f"threshold {asked} {doubt}", stacklevel=stacklevel)
 
 
-def _split_options(options: dict[str, Any], **given: Any) -> tuple[Arguments, float | None]:
-    """Join a constructor's own arguments with the options that it passes on."""
-    allowed = [each.name for each in fields(Arguments) if each.name not in given] + ["threshold"]
+def _split_options(options: dict[str, Any], **given: Any) -> tuple[Arguments, tuple[Any, Any]]:
+    """Join a constructor's own arguments with the options that it passes on.
+
+    The threshold and the goal say where the report opens, and come apart.
+    """
+    allowed = [each.name for each in fields(Arguments) if each.name not in given]
+    allowed += ["threshold", "goal"]
     for name in options:
         if name not in allowed:
             raise InputError(f"{name} is not an option here. {suggestion(name, allowed)}")
-    threshold = options.pop("threshold", None)
-    return Arguments(**given, **options), threshold
+    opening = options.pop("threshold", None), options.pop("goal", None)
+    return Arguments(**given, **options), opening

@@ -56,6 +56,8 @@ class DecisionRule:
         The label of each column of unnamed scores, as the report had them.
     metrics : dict
         The figures that the rule was chosen on, by name, with None for NaN.
+    goal : dict or None
+        The report's goal when the rule was made. It decides nothing.
 
     Examples
     --------
@@ -74,6 +76,7 @@ class DecisionRule:
     response_method: str | None
     score_columns: tuple[Label, ...]
     metrics: Mapping[str, float | None] = field(repr=False, hash=False)
+    goal: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
 
     def predict(self, scores: Any, *, deferred: object = None) -> Array:
         """Decide new rows.
@@ -220,7 +223,7 @@ class DecisionRule:
         vars(self).update(read_rule_state(state))
 
 
-def rule_of(study: Study, threshold: float) -> DecisionRule:
+def rule_of(study: Study, threshold: float, goal: Mapping[str, Any] | None) -> DecisionRule:
     """Make the rule that gives a study's counts at a threshold."""
     dataset, scores = study.dataset, study.slider("rule").scores
     classes = dataset.classes
@@ -244,4 +247,5 @@ def rule_of(study: Study, threshold: float) -> DecisionRule:
         response_method=dataset.origin.method,
         score_columns=classes.columns,
         metrics=strict_json({name: float(each.value) for name, each in estimates.items()}),
+        goal=goal,
     )

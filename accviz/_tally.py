@@ -1,14 +1,15 @@
-"""How much a set of rows amounts to, in the three sums that counts and intervals need."""
+"""How much a set of rows amounts to, in the sums that counts and intervals need."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from accviz._arrays import Array
+from accviz._arrays import Array, Floats, Integers, Mask
 
 # Sums taken in another order differ by rounding, so a share that is exactly on a limit can land
 # this far to either side of it.
@@ -16,15 +17,30 @@ TOLERANCE = 1e-12
 
 
 @dataclass(frozen=True)
+class Batches:
+    """The independent units of grouped rows: each group, or several where groups are very many."""
+
+    of_row: Integers
+    n: int
+
+    def __getitem__(self, rows: Any) -> Batches:
+        return Batches(self.of_row[rows], self.n)
+
+
+@dataclass(frozen=True)
 class Tally:
     """Rows, their summed weight, and their summed squared weight, as arrays of one shape.
 
     Without `sample_weight` the three are the same array, and each operation runs once.
+
+    With `groups=`, `by_batch()` gives the weight once more, split along a further last axis. Only
+    intervals and tests need that, so it is put off until one asks.
     """
 
     rows: Array
     weight: Array
     square: Array
+    by_batch: Callable[[], Floats] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of_rows(cls, rows: Array) -> Tally:
@@ -41,17 +57,23 @@ class Tally:
         """Whether weights differ from row counts."""
         return self.weight is not self.rows
 
+    def split(self, by_batch: Callable[[], Floats]) -> Tally:
+        """Say how to split the weight by batch."""
+        return replace(self, by_batch=cache(by_batch))
+
     def map(self, function: Callable[..., Any], *others: Tally) -> Tally:
-        """Apply a function to each of the three sums, with the same sum of each other tally."""
+        """Apply a function to each of the sums, with the same sum of each other tally.
+
+        It must leave a further last axis alone.
+        """
         tallies = (self, *others)
-        rows = function(*(tally.rows for tally in tallies))
-        if not any(tally.weighted for tally in tallies):
-            return Tally.of_rows(rows)
-        return Tally(
-            rows,
-            function(*(tally.weight for tally in tallies)),
-            function(*(tally.square for tally in tallies)),
-        )
+        rows = weight = square = function(*(tally.rows for tally in tallies))
+        if any(tally.weighted for tally in tallies):
+            weight = function(*(tally.weight for tally in tallies))
+            square = function(*(tally.square for tally in tallies))
+        if self.by_batch is None:
+            return Tally(rows, weight, square)
+        return Tally(rows, weight, square).split(lambda: function(*map(batch_weights, tallies)))
 
     def sum(self) -> Tally:
         """Add up along the first axis."""
@@ -65,28 +87,63 @@ class Tally:
 
     def __sub__(self, other: Tally) -> Tally:
         left = self.map(np.subtract, other)
-        if left.rows.dtype.kind != "f":
+        if left.rows.dtype.kind == "f":
+            # Sums of floats taken in another order leave a trace where there should be nothing.
+            some = left.rows > 1e-9
+            left = Tally(left.rows, left.weight, left.square).map(lambda x: np.maximum(x, 0) * some)
+        if self.by_batch is None:
             return left
-        # Sums of floats taken in another order leave a trace where there should be nothing.
-        some = left.rows > 1e-9
-        return left.map(lambda sums: np.maximum(sums, 0) * some)
+        return left.split(lambda: remainder(batch_weights(self), batch_weights(other)))
 
 
-def tally_by(keys: Array, size: int, weights: Tally | None) -> Tally:
+def batch_weights(tally: Tally) -> Floats:
+    """Give the weight by batch of a tally of grouped rows."""
+    assert tally.by_batch is not None
+    return tally.by_batch()
+
+
+def remainder(whole: Array, part: Array) -> Floats:
+    """Subtract sums, leaving exactly nothing where they differ only by rounding."""
+    left: Floats = np.subtract(whole, part, dtype=np.float64)
+    left[left <= TOLERANCE * whole] = 0
+    return left
+
+
+def tally_by(
+    keys: Array, size: int, weights: Tally | None, batches: Batches | None = None
+) -> Tally:
     """Tally rows by a key from 0 to `size` - 1. With no `weights`, each row counts once."""
     if weights is None:
-        return Tally.of_rows(np.bincount(keys, minlength=size))
-    return weights.map(lambda each: np.bincount(keys, each, minlength=size))
+        tally, weight = Tally.of_rows(np.bincount(keys, minlength=size)), None
+    else:
+        tally, weight = weights.map(lambda each: np.bincount(keys, each, size)), weights.weight
+    if batches is None:
+        return tally
+
+    def by_batch() -> Floats:
+        cells = keys.astype(np.intp) * batches.n + batches.of_row
+        return np.bincount(cells, weight, size * batches.n).reshape(size, -1).astype(np.float64)
+
+    return tally.split(by_batch)
 
 
-def heaviest(weights: Array) -> Array:
-    """Find the first of the largest along the first axis. Sums that differ by rounding tie."""
+def mean_and_variance(
+    rows: Tally, by_weight: float, by_square: float, squared_by_square: float
+) -> tuple[float, float]:
+    """Give the weighted mean of x and the variance of that mean, from Σwx, Σw²x and Σw²x²."""
+    mean = by_weight / float(rows.weight)
+    spread = squared_by_square - 2 * mean * by_square + mean**2 * float(rows.square)
+    return float(mean), max(float(spread), 0) / float(rows.weight) ** 2
+
+
+def is_heaviest(weights: Array) -> Mask:
+    """Mark the largest along the first axis. Sums that differ by rounding tie."""
     # Class-balancing weights make every class the largest, and rounding must not pick the winner.
     slack = 1e-9 if weights.dtype.kind == "f" else 0
-    return np.asarray((weights >= weights.max(axis=0) * (1 - slack)).argmax(axis=0))
+    return np.asarray(weights >= weights.max(axis=0) * (1 - slack))
 
 
 def ratio(top: Any, bottom: Any) -> Array:
     """Divide, giving NaN where there is nothing under the line."""
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        return np.where(bottom > 0, np.true_divide(top, bottom), np.nan)
+    with np.errstate(invalid="ignore", over="ignore"):
+        return np.asarray(top / np.where(bottom > 0, bottom, np.nan))

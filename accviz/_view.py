@@ -1,15 +1,16 @@
-"""A study as someone is looking at it: the threshold and the selection, the only mutable state."""
+"""A study as someone is looking at it: its threshold, goal and selection, which alone change."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from accviz import _panels as panels
 from accviz._analyses.drill_down import Query, find_rows
+from accviz._analyses.goals import ChosenGoal
 from accviz._analyses.stops import Stops
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._arrays import Integers
+from accviz._arrays import Floats, Integers
 from accviz._render import page_data
 from accviz._render.html import Document
 from accviz._render.page_data import OnRelease, PageData, Precomputed
@@ -22,8 +23,11 @@ class View:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.stops = Stops(study)
+        self.goal: ChosenGoal | None = None
         self.selected: Query | None = None
-        self.observers: list[Callable[[], None]] = []  # each is called after every move
+        self.observers: list[
+            Callable[[], None]
+        ] = []  # each is called after every change of `state`
         self._moved_to: float | None = None
         self._precomputed: Precomputed | None = None
 
@@ -32,15 +36,24 @@ class View:
         """The current threshold; NaN where there is no slider."""
         return self.study.start if self._moved_to is None else self._moved_to
 
+    @property
+    def state(self) -> tuple[float | None, ChosenGoal | None]:
+        """All that a page shows of what can change."""
+        return self.threshold if self.study.has_slider else None, self.goal
+
     def move_to(self, threshold: object) -> None:
         """Set the threshold, and tell the observers."""
-        self._moved_to = self.study.check_threshold(threshold)
+        self.pursue(self.goal, self.study.check_threshold(threshold))
+
+    def pursue(self, goal: ChosenGoal | None, threshold: float | None) -> None:
+        """Set or clear the goal, go to any checked threshold, and tell the observers."""
+        self.goal, self._moved_to = goal, self._moved_to if threshold is None else threshold
         for observer in self.observers:
             observer()
 
-    def sweep(self) -> ThresholdSweep:
-        """Give the study at the current threshold."""
-        return ThresholdSweep(self.study, self.threshold, stops=self.stops)
+    def sweep(self, thresholds: Sequence[float] | Floats | None = None) -> ThresholdSweep:
+        """Give the study at some thresholds, by default the current one."""
+        return ThresholdSweep(self.study, self.threshold, thresholds, self.stops, self.goal)
 
     def selected_rows(self) -> Integers:
         """Give the positions of the rows that were last clicked."""
@@ -49,9 +62,9 @@ class View:
             return np.empty(0, np.intp)
         return find_rows(self.study, self.threshold, self.selected)
 
-    def summary(self) -> Summary:
+    def summary(self, has_python: bool = True) -> Summary:
         """Give the report as text."""
-        return summarize(panels.still_content(self.sweep(), panels.TEXT))
+        return summarize(panels.still_content(self.sweep(), panels.TEXT), has_python)
 
     def precomputed(self) -> Precomputed:
         """Give the part of the page's data that is the same wherever the slider is, and keep it."""
@@ -66,21 +79,23 @@ class View:
         self._precomputed = None
 
     def on_release(self, with_examples: bool = False) -> OnRelease:
-        """Give the rest: what is chosen at this threshold, and a spare stop if it is not one."""
-        chosen, spare = panels.on_release(self._at_all_stops(), with_examples), None
-        if self.study.has_slider and self.threshold not in self.stops.thresholds:
-            here = self.sweep()
-            spare = self.threshold, panels.precomputed(here), panels.on_release(here, with_examples)
-        return page_data.on_release(self.precomputed(), chosen, spare)
+        """Give the rest: what is chosen at this threshold, and any spare stops."""
+        chosen, spares = panels.on_release(self._at_all_stops(), with_examples), []
+        for threshold in dict.fromkeys([self.state[0], self.goal.threshold if self.goal else None]):
+            if threshold is not None and threshold not in self.stops.thresholds:
+                here = self.sweep([threshold])
+                parts = panels.precomputed(here), panels.on_release(here, with_examples)
+                spares.append((threshold, *parts))
+        return page_data.on_release(self.precomputed(), chosen, spares)
 
-    def document(self, with_examples: bool = False) -> Document:
+    def document(self, with_examples: bool = False, has_python: bool = False) -> Document:
         """Give the page as it now stands, for a file or a notebook output."""
         data = PageData(
             precomputed=self.precomputed(),
             on_release=self.on_release(with_examples),
-            threshold=self.threshold if self.study.has_slider else None,
+            threshold=self.state[0],
         )
-        return Document(data, self.summary())
+        return Document(data, self.summary(has_python))
 
     def _at_all_stops(self) -> ThresholdSweep:
-        return ThresholdSweep(self.study, self.threshold, self.stops.thresholds, self.stops)
+        return self.sweep(self.stops.thresholds)

@@ -2,33 +2,49 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 # Below this many rows, a tenth of a percent is less than one row.
 ROWS_FOR_A_DECIMAL = 1000
 
+# The most decimals that are added to tell one figure from another.
+MOST_EXTRA_PLACES = 4
+
 NOT_AVAILABLE = "n/a"
 
 NumberStyle = Literal["amount", "decimal", "percent"]
-Severity = Literal["warning", "note", "sound"]
+Severity = Literal["warning", "note", "good"]
 
 
-@dataclass(frozen=True)
-class Remark:
+class Remark(NamedTuple):
     """The words of a finding or a verdict. The headline is set in bold."""
 
     severity: Severity
     headline: str
-    detail: str
+    detail: str = ""
+    advice: str = ""  # on the threshold, which a goal silences
+    how: str = ""  # what to do in Python, for a reader who has it
+    # Under a goal, a slip in the input still "leads", and a complaint about accuracy "yields".
+    under_goal: Literal["", "leads", "yields"] = ""
+    fact: str = ""  # of several remarks that tell the same one, a page shows only the first
 
     @property
     def message(self) -> str:
         """All of it."""
-        return f"{self.headline} {self.detail}".strip()
+        return sentences(self.headline, self.detail, self.advice, self.how)
+
+    def given_a_goal(self) -> "Remark":
+        """Give what is left to say once the user has chosen what matters."""
+        severity = "note" if self.under_goal == "yields" else self.severity
+        return self._replace(severity=severity, advice="")
+
+
+def sentences(*parts: str) -> str:
+    """Join those that are not empty."""
+    return " ".join(filter(None, parts))
 
 
 def decimal(value: float, places: int = 2) -> str:
@@ -44,6 +60,7 @@ def _digits(scaled: int, places: int) -> str:
     return f"{scaled / 10**places:,.{places}f}"
 
 
+@lru_cache(maxsize=4096)
 def percent(share: float, places: int = 0) -> str:
     """Write a share as a percentage. Only all is 100%, and only none is 0%."""
     if math.isnan(share):
@@ -56,6 +73,36 @@ def percent(share: float, places: int = 0) -> str:
         if share < 1 - 1e-12 and float(text) == 100:
             return f">{100 - least:.{places}f}%"
     return f"{text}%"
+
+
+def portion(share: float) -> str:
+    """Write a share to go before "of": "none", "under 1%", "43%", "over 99%" or "all"."""
+    text = percent(share)
+    return {"0%": "none", "<1%": "under 1%", ">99%": "over 99%", "100%": "all"}.get(text, text)
+
+
+def places_apart(first: float, second: float, places: int = 0) -> int:
+    """Give the decimals, from `places` up, at which two shares read as different percentages."""
+    finer = range(places, places + MOST_EXTRA_PLACES)
+    return next((n for n in finer if percent(first, n) != percent(second, n)), places)
+
+
+def in_points(gap: float) -> str:
+    """Write a difference of shares in percentage points, to two significant digits."""
+    return counted(float(f"{100 * gap:.2g}"), "point")
+
+
+def places_for_signs(low: float, high: float, places: int) -> int:
+    """Give the decimals at which neither end of an interval, in points, reads as 0 unless it is."""
+    finer = range(places, places + MOST_EXTRA_PLACES)
+    least = min((abs(end) for end in (low, high) if end), default=1)
+    return next((n for n in finer if 100 * least >= 0.5 / 10**n), finer[-1])
+
+
+def points_between(low: float, high: float, places: int) -> str:
+    """Write an interval of a difference in shares."""
+    places = places_for_signs(low, high, places)
+    return f"between {decimal(100 * low, places)} and {decimal(100 * high, places)} points"
 
 
 def percent_places(rows: float) -> int:
@@ -100,7 +147,14 @@ def p_value(value: float) -> str:
     """Write a p-value no more finely than it matters."""
     if value < 0.001:
         return "p < 0.001"
-    return f"p = {decimal(value, 3 if value < 0.1 else 2)}"
+    is_marginal = 0 < abs(value - 0.05) < 0.0005  # and would read as exactly 0.05
+    return f"p = {decimal(value, 5 if is_marginal else 3 if value < 0.1 else 2)}"
+
+
+def in_sentence(title: str) -> str:
+    """Drop a title's capital, unless it is a symbol's or a name's, as in F1."""
+    is_common = title[1].islower() and not title.startswith(("Matthews", "Cohen", "Jaccard"))
+    return title[0].lower() + title[1:] if is_common else title
 
 
 def quoted(name: str) -> str:

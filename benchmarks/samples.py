@@ -32,6 +32,7 @@ class Sample:
     y_score: Any
     sample_weight: Any = None
     features: pd.DataFrame | None = None
+    groups: Any = None
 
     def report(self) -> Report:
         """Build a new report, from the scores where there are any."""
@@ -41,6 +42,7 @@ class Sample:
             y_score=self.y_score,
             sample_weight=self.sample_weight,
             features=self.features,
+            groups=self.groups,
         )
 
     def page(self) -> str:

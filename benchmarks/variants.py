@@ -1,7 +1,7 @@
-"""Weights, text labels and ten classes, timed as a binary report is.
+"""Weights, text labels, ten classes and groups, timed as a binary report is.
 
 For ten classes the baseline is the four calls on labels, with `log_loss`, `brier_score_loss`,
-`top_k_accuracy_score` and `roc_auc_score`.
+`top_k_accuracy_score` and `roc_auc_score`. For groups it is accviz without them.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import baselines, samples
-from benchmarks.results import Result, faster
+from benchmarks.results import Result, at_most, duration, faster
 from benchmarks.samples import Sample, Scale
 from benchmarks.timing import best_seconds, seconds
 
@@ -40,6 +40,14 @@ def measure(scale: Scale) -> Iterator[Result]:
         sample = make(rows)
         ours, baseline = best_seconds(sample.page), _baseline_seconds(sample, score_calls)
         yield faster(f"{name}, {rows:,} rows", ours, baseline, least)
+
+    sample, n_groups = samples.binary(rows), rows // 10
+    grouped = replace(sample, groups=np.random.default_rng(1).integers(n_groups, size=rows))
+    without, ours = best_seconds(sample.page), best_seconds(grouped.page)
+    detail = f"{duration(without)} to {duration(ours)}"
+    yield at_most(
+        f"Time, with {n_groups:,} groups of {rows:,} rows", ours / without, 5, "×", detail
+    )
 
 
 def _baseline_seconds(sample: Sample, score_calls: Callable[[Sample], None]) -> float:

@@ -17,7 +17,7 @@ PROPERTY = "a property"
 CONSTRUCTOR = (
     "(y_true, y_pred=None, *, y_score=None, classes=None, pos_label=None, threshold=None, "
     'sample_weight=None, counts=None, features=None, score_kind="auto", class_names=None, '
-    'missing="raise", title=None)'
+    'missing="raise", title=None, groups=None, goal=None)'
 )
 MEMBERS = {
     Report: {
@@ -27,10 +27,11 @@ MEMBERS = {
         ),
         "from_frame": (
             "(frame, *, y_true, y_pred=None, y_score=None, sample_weight=None, counts=None, "
-            "features=None, **options)"
+            "features=None, groups=None, **options)"
         ),
         "from_confusion_matrix": "(matrix, **options)",
         "threshold": PROPERTY,
+        "goal": PROPERTY,
         "selection": PROPERTY,
         "widget": PROPERTY,
         "metrics": "()",
@@ -41,7 +42,7 @@ MEMBERS = {
         "findings": "()",
         "top_k_accuracy": "(k)",
         "folds": "()",
-        "calibration": "()",
+        "calibration": '(strategy="uniform")',
         "segments": "(by=None)",
         "rows": "(*, true=None, predicted=None, slice=None, share=0.05, segment=None)",
         "one_vs_rest": "(label)",
@@ -64,7 +65,9 @@ MEMBERS = {
     Comparison: {"metrics": "()", "pairs": "()", "snapshot": "()", "to_html": "(path=None)"},
 }
 FIELDS = {
-    "rule": "task threshold classes pos_label score_kind response_method score_columns metrics",
+    "rule": (
+        "task threshold classes pos_label score_kind response_method score_columns metrics goal"
+    ),
     "finding": "code severity message",
     "low_confidence": "n accuracy low high expected_accuracy rest_accuracy error_share",
     "metrics": "value low high",
@@ -72,13 +75,13 @@ FIELDS = {
     "calibration": "mean_score observed low high n",
     "segments": (
         "segment features n share accuracy low high error_share p_adjusted baseline_accuracy "
-        "misses false_alarms"
+        "misses false_alarms expected_accuracy blind_spot"
     ),
     "pairs": "a b fixed broken difference low high p_value p_adjusted",
     "to_dict": (
         "format title model task classes class_names pos_label score_kind weighted threshold "
         "verdict findings metrics roc_auc_error confusion_matrix classification_report "
-        "low_confidence folds"
+        "low_confidence folds goal n_groups"
     ),
 }
 EVERY_REPORT = (
@@ -126,6 +129,8 @@ def signature(function):
 
 def members(owner):
     found = {name: getattr(owner, name) for name in dir(owner) if not name.startswith("_")}
+    if dataclasses.is_dataclass(owner):  # a field with a default is in FIELDS
+        found = {name: each for name, each in found.items() if name not in owner.__annotations__}
     return {
         name: PROPERTY if isinstance(member, property) else signature(member)
         for name, member in found.items()

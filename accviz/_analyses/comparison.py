@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
@@ -16,7 +17,7 @@ from accviz._inputs.alignment import indexes_disagree
 from accviz._inputs.dataset import Dataset
 from accviz._metrics.intervals import Estimate
 from accviz._metrics.paired import SIGNIFICANCE, holm_adjusted, paired_difference, paired_p_value
-from accviz._tally import Tally, tally_by
+from accviz._tally import Tally
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,7 @@ class Pair:
     @property
     def is_clear(self) -> bool:
         """Whether the difference is more than noise."""
-        # With weights and few rows, the normal test is bolder than the interval.
-        excludes_zero = bool(self.difference.low > 0 or self.difference.high < 0)
-        return self.p_adjusted < SIGNIFICANCE and (excludes_zero or not self.fixed.weighted)
+        return self.p_adjusted < SIGNIFICANCE
 
 
 @dataclass(frozen=True)
@@ -74,13 +73,14 @@ class PairedComparison:
                     f"{first.name!r} and {other.name!r} cannot be compared: {fault}. Build each "
                     "report from the same rows, in the same order and with the same options."
                 )
-        weights = models[0].sweep.dataset.weights
+        models = _with_shared_groups(models)
+        dataset = models[0].sweep.dataset
         right = [each.sweep.study.counter.decisions(each.sweep.current).right for each in models]
         changes = []
         for a, b in combinations(range(len(models)), 2):
-            cells = tally_by(2 * right[a] + right[b], 4, weights)
+            cells = dataset.tally_by(2 * right[a] + right[b], 4)
             changes.append((models[a], models[b], (cells[1], cells[2], cells.sum())))
-        p_values = np.array([paired_p_value(*counts) for _, _, counts in changes])
+        p_values = np.array([paired_p_value(*counts[:2]) for _, _, counts in changes])
         pairs = [
             Pair(a, b, *counts[:2], paired_difference(*counts), float(raw), float(adjusted))
             for (a, b, counts), raw, adjusted in zip(
@@ -88,6 +88,21 @@ class PairedComparison:
             )
         ]
         return cls(models, pairs)
+
+
+def _with_shared_groups(models: Sequence[ComparedModel]) -> Sequence[ComparedModel]:
+    """Give the groups to the models that lack them, since the rows are the same."""
+    given = (each.sweep.dataset.groups for each in models)
+    groups = next((each for each in given if each is not None), None)
+
+    def grouped(model: ComparedModel) -> ComparedModel:
+        study = Study(
+            replace(model.sweep.dataset, groups=groups), model.sweep.study.given_threshold
+        )
+        return ComparedModel.of(model.name, study, model.sweep.current)
+
+    lack = [groups is not None and each.sweep.dataset.groups is None for each in models]
+    return [grouped(each) if lacks else each for each, lacks in zip(models, lack, strict=True)]
 
 
 def _how_rows_differ(first: Dataset, other: Dataset) -> str | None:
@@ -112,6 +127,10 @@ def _how_rows_differ(first: Dataset, other: Dataset) -> str | None:
         return "only one has sample_weight, so their rows have different weights"
     if not np.allclose(_relative_weights(first), _relative_weights(other), rtol=1e-6, atol=0):
         return "their rows have different weights"
+    if first.groups is not None and other.groups is not None:
+        my_numbers, their_numbers = (pd.factorize(each)[0] for each in (first.groups, other.groups))
+        if (my_numbers != their_numbers).any():
+            return "their rows are in different groups"
     positive, other_positive = first.classes.positive, other.classes.positive
     if positive is not None and other_positive is not None and in_other[positive] != other_positive:
         return "they have different positive classes"

@@ -1,7 +1,8 @@
 """Find the threshold that best meets a goal, among all distinct scores."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +12,9 @@ from accviz._arrays import Floats, Integers
 from accviz._counts.binary import BinaryCounter
 from accviz._counts.multilabel import MultilabelCounter
 from accviz._counts.ranking import Ranking
-from accviz._errors import InputError, check_choice
+from accviz._errors import InputError, check_choice, suggestion
 from accviz._inputs.options import finite_number, share_argument
-from accviz._metrics.intervals import Z_95, share, wilson_interval
+from accviz._metrics.sample_size import Z_95, share
 from accviz._metrics.table import METRICS, Metrics
 from accviz._tally import TOLERANCE
 from accviz._wording import exact, percent
@@ -37,6 +38,54 @@ class Goal:
     confidence_level: object = None
 
 
+class OutOfReachError(InputError):
+    """A goal that makes sense, and that no threshold meets on these rows."""
+
+
+@dataclass(frozen=True)
+class ChosenGoal:
+    """A checked goal: `best_threshold`'s arguments as plain data, and any threshold for it."""
+
+    arguments: dict[str, Any]
+    threshold: float | None
+
+    @property
+    def minimum(self) -> tuple[str, float] | None:
+        """The metric that it holds to a minimum, and that minimum."""
+        limits = (
+            (name, value) for name, value in self.arguments.items() if name.startswith("min_")
+        )
+        return next(((name.removeprefix("min_"), value) for name, value in limits), None)
+
+
+def choose_goal(study: Study, given: object, must_be_met: bool = True) -> ChosenGoal:
+    """Check a mapping of `best_threshold`'s arguments, and find its threshold."""
+    study.slider("goal")
+    names = [each.name for each in fields(Goal)]
+    if not isinstance(given, Mapping):
+        example = {"maximize": given} if isinstance(given, str) else {"min_recall": 0.8}
+        raise InputError(
+            f"goal is {given!r}. Pass a mapping of best_threshold's arguments, such as {example}."
+        )
+    for name in given:
+        if name not in names:
+            raise InputError(f"goal cannot hold {name!r}. {suggestion(name, names)}")
+    goal, threshold = Goal(**given), None
+    try:
+        threshold = best_threshold(study, goal)
+    except OutOfReachError:
+        if must_be_met:
+            raise
+    pairs = _single_goal(study, goal), ("confidence_level", goal.confidence_level)
+    return ChosenGoal({name: _plain(each) for name, each in pairs if each is not None}, threshold)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): float(each) for key, each in value.items()}
+    return str(value) if isinstance(value, str) else float(value)
+
+
 def best_threshold(study: Study, goal: Goal) -> float:
     """Give the shortest decimal that best meets one goal."""
     counter = study.slider("best_threshold")
@@ -56,7 +105,7 @@ def best_threshold(study: Study, goal: Goal) -> float:
     else:
         cut = _best_with_minimum(counter, name, share_argument(value, name))
     if cut is None:
-        raise InputError(
+        raise OutOfReachError(
             f"{name}={value!r} cannot be met: it has no value at any threshold, since a class "
             "has no true rows. Judge a sample that has both classes."
         )
@@ -73,8 +122,6 @@ def threshold_at(study: Study, cut: float) -> float:
 def plateau(metrics: Metrics, thresholds: Floats, name: str, best: float) -> tuple[int, int]:
     """Give the first and last stop of the run around `best` that is within one standard error."""
     estimate = metrics[name]
-    if np.isnan(estimate.low).all():  # no interval of its own: take it as a share of the rows
-        estimate = wilson_interval(estimate.value, metrics.value("n"))
     at = min(int(thresholds.searchsorted(best)), len(thresholds) - 1)
     standard_error = (estimate.high[at] - estimate.low[at]) / (2 * Z_95)
     worse = np.flatnonzero(~(estimate.value >= estimate.value[at] - standard_error))
@@ -133,7 +180,7 @@ def _best_with_minimum(counter: BinaryCounter, name: str, minimum: float) -> flo
 
 def _out_of_reach(name: str, minimum: float, ranking: Ranking, best_cut: float) -> InputError:
     best = float(share(*ranking.above(best_cut)))
-    return InputError(
+    return OutOfReachError(
         f"{name}={minimum:g} is out of reach. The best {name.removeprefix('min_')} at any "
         f"threshold is {np.floor(best * 1e4 + TOLERANCE * 1e4) / 1e4:g} ({percent(best, 1)}), at "
         f"{exact(ranking.threshold_for(best_cut, best_cut))}. Ask for that or less."
@@ -220,7 +267,7 @@ def _guaranteed(study: Study, name: str, value: object, confidence_level: object
     best = (
         f"The most they can promise is {provable[-1]:g}." if len(provable) else "They are too few."
     )
-    raise InputError(
+    raise OutOfReachError(
         f"These rows cannot promise {name}={minimum:g} with confidence_level={level:g}. "
         f"{best} Ask for less, or judge more rows."
     )

@@ -5,8 +5,8 @@ from scipy import special
 
 from accviz._arrays import Array, Floats
 from accviz._counts.ranking import Ranking
-from accviz._metrics.intervals import effective_size, kish_size, share
-from accviz._tally import Tally
+from accviz._metrics.sample_size import effective_size, kish_size, least_size, share
+from accviz._tally import Tally, ratio
 
 # Each threshold in the sequence of tests keeps up to 2% more rows than the one before, and no
 # more than a 200th of all the rows, so that little is lost between two of them.
@@ -18,6 +18,13 @@ EVEN_STEPS = 200
 # model that meets the goal only at its very top; many rows prove a goal that is met narrowly.
 # By simulation, 6 is near the best single beginning for most models. The rest is insurance.
 BEGINNINGS = ((2, 0.05), (6, 0.85), (25, 0.04), (100, 0.02), (1000, 0.02), (np.inf, 0.02))
+
+# A sample that looks good by luck also shows too little of how whole groups go wrong together. So a
+# promise allows for so many more groups whose rows are all alike.
+UNSEEN_GROUPS = 1.5
+
+# With groups, recall is tried at so many of the positives' scores.
+GROUPED_STEPS = 400
 
 
 def safe_cuts(ranking: Ranking, goal: str, minimums: Floats, confidence_level: float) -> Floats:
@@ -44,6 +51,9 @@ def _evidence(good: Tally, bad: Tally) -> tuple[Floats, Floats]:
     """Give the successes and failures of a binomial sample that is worth as much."""
     size = np.nan_to_num(effective_size(good, bad))
     rate = np.nan_to_num(share(good, bad))
+    if good.by_batch is not None:
+        least = np.nan_to_num(least_size(good + bad))
+        size = np.fmax(least, ratio(size * least**2, least**2 + UNSEEN_GROUPS * size))
     return size * rate, size * (1 - rate)
 
 
@@ -56,6 +66,12 @@ def _p_value(successes: Array, failures: Array, minimum: Floats) -> Floats:
 def _recall_cuts(ranking: Ranking, minimums: Floats, risk: float) -> Floats:
     """Take the highest order statistic of the positives' scores that is a tolerance limit."""
     positives = ranking.good
+    if positives.batches is not None:  # each count is then a pass over the rows, so make one
+        ranks = np.unique(np.linspace(0, len(positives) - 1, GROUPED_STEPS).astype(int))
+        evidence = _evidence(positives.above(ranks), positives.below(ranks))
+        holds = _p_value_table(*evidence, minimums, risk) <= risk
+        highest = np.where(holds, ranks[:, None], -1).max(axis=0)
+        return np.where(highest >= 0, positives.scores[highest], np.nan)
     safe, unsafe = np.full(len(minimums), -1), np.full(len(minimums), len(positives))
     for _ in range(len(positives).bit_length()):
         rank = np.maximum((safe + unsafe) // 2, 0)
@@ -78,8 +94,9 @@ def _precision_cuts(ranking: Ranking, minimums: Floats, risk: float) -> Floats:
     cuts = np.unique(ranking.score_from_top(np.unique(np.ceil(amounts))))[::-1]
     good, bad = ranking.above(cuts)
 
-    # Under uneven weights it takes more rows to prove as much.
-    dilution = n_rows / float(kish_size(ranking.total))
+    # Under uneven weights it takes more rows to prove as much. How many more it takes in groups
+    # depends on the labels, so go halfway from independent rows to rows that are all alike.
+    dilution = n_rows / float(np.sqrt(kish_size(ranking.total) * least_size(ranking.total)))
     fewest = dilution * np.log(risk) / np.log(np.minimum(minimums, 1 - 1e-15))
     firsts = []
     for multiple, _ in BEGINNINGS:

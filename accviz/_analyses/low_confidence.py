@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from accviz._analyses.study import Study
 from accviz._arrays import Floats
 from accviz._counts.interface import Slice
-from accviz._metrics.intervals import Estimate, proportion, share
+from accviz._metrics.intervals import Estimate, proportion
+from accviz._metrics.sample_size import share
 from accviz._tally import ratio
 
 DEFAULT_SHARE = 0.05

@@ -1,26 +1,31 @@
 """Choose the slider's stops, and the thresholds that it recommends."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from accviz._analyses.axes import Axis, choose_axes
-from accviz._analyses.goals import Goal, best_threshold, threshold_at
+from accviz._analyses.baseline import Standing
+from accviz._analyses.goals import ChosenGoal, Goal, best_threshold, threshold_at
 from accviz._analyses.guarantees import safe_cuts
 from accviz._analyses.study import NO_THRESHOLD, Study
+from accviz._analyses.tuning import out_of_fold
 from accviz._arrays import Floats
 from accviz._counts.ranking import Ranking
+from accviz._metrics.table import Metrics
 
 # With an axis's round values and the optima, these make about 500 stops.
 QUANTILE_STOPS = 170
 RARE_QUANTILE_STOPS = 80  # among the rarer half: the positives, or the errors
 MIN_STOPS = 12
 
-# What a page can afford: cells of per-class counts, passes over a multilabel score, and changes
-# to the matrix. Past any of them it gets fewer stops.
+# What a page can afford: cells of per-class counts, those split by batch of groups, passes over a
+# multilabel score, and changes to the matrix. Past any of them it gets fewer stops.
 CLASS_BUDGET = 200_000
+BATCH_BUDGET = 2_000_000
 MULTILABEL_BUDGET = 400_000_000
 CHANGE_BUDGET = 300_000
 
@@ -30,10 +35,24 @@ SAFE_CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
+class Best:
+    """A metric's best threshold, and how the model does there."""
+
+    threshold: float
+    standing: Standing
+
+    def value(self, metric: str) -> float:
+        """Give any metric there."""
+        return float(self.standing.metrics.value(metric)[0])
+
+
+@dataclass(frozen=True)
 class Stops:
     """Where a study's slider can go. Each part is worked out when it is first needed."""
 
     study: Study
+    _best: dict[str, Best | None] = field(default_factory=dict, repr=False)
+    _out_of_fold: dict[str, Metrics] = field(default_factory=dict, repr=False)
 
     @cached_property
     def axes(self) -> tuple[Axis, ...]:
@@ -43,9 +62,24 @@ class Stops:
     @cached_property
     def optima(self) -> dict[str, float]:
         """The best threshold for each metric that the curve marks."""
-        study = self.study
-        has_both = all(part.total.weight for part in study.ranking.parts)
-        return {name: best_threshold(study, Goal(name)) for name in study.task.optima if has_both}
+        found = {name: self.best(name) for name in self.study.task.optima}
+        return {name: best.threshold for name, best in found.items() if best}
+
+    def best(self, metric: str) -> Best | None:
+        """Give the threshold with the most of a metric, where the slider offers a choice."""
+        if metric not in self._best:
+            study, self._best[metric] = self.study, None
+            can_choose = study.has_slider and not study.task.defers
+            if can_choose and all(part.total.weight for part in study.ranking.parts):
+                threshold = best_threshold(study, Goal(metric))
+                self._best[metric] = Best(threshold, Standing(study.metrics(threshold)))
+        return self._best[metric]
+
+    def out_of_fold(self, goals: Sequence[ChosenGoal]) -> list[Metrics]:
+        """Cross-validate the choice of each goal's threshold, once."""
+        if new := [goal for goal in goals if repr(goal) not in self._out_of_fold]:
+            self._out_of_fold.update(zip(map(repr, new), out_of_fold(self.study, new), strict=True))
+        return [self._out_of_fold[repr(goal)] for goal in goals]
 
     @cached_property
     def safe(self) -> dict[str, list[tuple[float, float | None]]]:
@@ -64,6 +98,7 @@ class Stops:
         if not study.has_slider:
             return np.array([NO_THRESHOLD])
         ranking, needed = study.ranking, [study.start, study.default, *self.optima.values()]
+        needed += [best.threshold for name in study.task.advised if (best := self.best(name))]
         round_values = np.concatenate([axis.round_values for axis in self.axes])
         if ranking.grid is not None:
             round_values = np.array([ranking.snap(value) for value in round_values])
@@ -91,6 +126,8 @@ def _extremes(ranking: Ranking, axes: tuple[Axis, ...]) -> list[float]:
 def _affordable(study: Study, needed: Floats, others: Floats) -> Floats:
     dataset = study.dataset
     most = CLASS_BUDGET // len(dataset.classes)
+    if dataset.batches is not None:
+        most = min(most, BATCH_BUDGET // (len(dataset.classes) * dataset.batches.n))
     if study.task.has_label_sets:
         most = min(most, MULTILABEL_BUDGET // (dataset.true.size + 20 * len(dataset.true)))
     most = min(max(most, MIN_STOPS), len(others))

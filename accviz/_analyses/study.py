@@ -11,10 +11,10 @@ import numpy as np
 from accviz._analyses.calibration import Calibration, calibrate
 from accviz._analyses.coding import miscoded_labels
 from accviz._analyses.opening import default_threshold, lowest_floor
-from accviz._analyses.segments import BinnedFeatures, Segment, weak_segments
+from accviz._analyses.segments import BinnedFeatures, Evidence, Segment, weak_segments
 from accviz._analyses.tasks import TASKS
-from accviz._arrays import Floats, Label, Mask
-from accviz._counts import counter_for
+from accviz._arrays import Floats, Label
+from accviz._counts import counter_for, error_risks
 from accviz._counts.binary import BinaryCounter
 from accviz._counts.interface import SliderCounter
 from accviz._counts.ranking import Ranking
@@ -39,7 +39,8 @@ class Study:
             self.dataset = replace(dataset, predicted=None)  # the threshold decides, not y_pred
         self.counter = counter_for(self.dataset)
         self.given_threshold = None if threshold is None else self.check_threshold(threshold)
-        self._last_search: tuple[float, list[Segment]] | None = None
+        self._last_search: tuple[Evidence, list[Segment]] | None = None
+        self._last_evidence: tuple[float, Evidence] | None = None
 
     @property
     def has_slider(self) -> bool:
@@ -120,12 +121,21 @@ class Study:
     def score_statistics(self) -> ScoreStatistics:
         """What the metrics of the scores are worked out from."""
         classes = [] if self.dataset.scores is None else self.ranked_classes
-        return ScoreStatistics(self.dataset, [areas(self.ranking_of(each)) for each in classes])
+        found = [areas(self.ranking_of(each)) for each in classes]
+        return ScoreStatistics(
+            self.dataset, found, self.ranking if found and self.dataset.classes.roles else None
+        )
 
     @cached_property
     def score_metrics(self) -> dict[str, Estimate]:
         """The metrics of the scores themselves."""
         return score_metrics(self.score_statistics)
+
+    @cached_property
+    def scores_rank(self) -> bool:
+        """Whether the scores clearly tell the classes apart."""
+        area = self.score_metrics.get("roc_auc")
+        return area is not None and bool(area.low > 0.5)
 
     @cached_property
     def has_only_votes(self) -> bool:
@@ -151,27 +161,42 @@ class Study:
     @cached_property
     def binned_features(self) -> BinnedFeatures | None:
         """The features in bins, from which segments are made."""
-        rows, weights = self.dataset.rows, self.dataset.weights
+        rows = self.dataset.rows
         if rows is None or rows.features is None:
             return None
-        repeats = None if weights is None or (weights.rows == 1).all() else weights.rows
-        return BinnedFeatures(rows.features, repeats)
+        return BinnedFeatures(rows.features, self.repeats)
 
     def weak_segments(self, threshold: float) -> list[Segment]:
         """Search for weak segments, unless the last search was at this threshold."""
         if self.binned_features is None:
             return []
-        last = self._last_search
-        if last is None or (self.has_slider and last[0] != threshold):
-            found = weak_segments(self.binned_features, *self.errors(threshold))
-            self._last_search = last = threshold, found
+        evidence, last = self.evidence(threshold), self._last_search
+        if last is None or last[0] is not evidence:
+            self._last_search = last = evidence, weak_segments(self.binned_features, evidence)
         return last[1]
 
-    def errors(self, threshold: float) -> tuple[Mask, Mask]:
-        """Mark the wrong rows, and the rows that count: accepted, and of some weight."""
-        decisions, weights = self.counter.decisions(threshold), self.dataset.weights
-        has_weight = True if weights is None else weights.weight > 0
-        return ~decisions.right, decisions.accepted & has_weight
+    def evidence(self, threshold: float) -> Evidence:
+        """Give what segments are judged by at a threshold, and keep the last."""
+        last = self._last_evidence
+        if last is None or (self.has_slider and last[0] != threshold):
+            dataset, decisions = self.dataset, self.counter.decisions(threshold)
+            has_weight = True if dataset.weights is None else dataset.weights.weight > 0
+            found = Evidence(
+                ~decisions.right,
+                decisions.accepted & has_weight,
+                self.repeats,
+                None if dataset.batches is None else dataset.groups,
+                *error_risks(dataset, decisions),
+                weights=dataset.weights if dataset.weighted else None,
+            )
+            self._last_evidence = last = threshold, found
+        return last[1]
+
+    @cached_property
+    def repeats(self) -> Floats | None:
+        """How many rows each line stands for, unless that is always one."""
+        weights = self.dataset.weights
+        return None if weights is None or (weights.rows == 1).all() else weights.rows
 
     def one_vs_rest(self, threshold: float, position: int) -> Study:
         """Study one class or label against the rest, opening on the same decisions.

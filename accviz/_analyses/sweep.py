@@ -1,12 +1,13 @@
 """A study at some thresholds: what every panel and every finding is worked out from."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from accviz._analyses.baseline import Standing
+from accviz._analyses.goals import ChosenGoal
 from accviz._analyses.low_confidence import PANEL_SHARES, UnsureRows, unsure_rows
 from accviz._analyses.segments import Segment
 from accviz._analyses.stops import Stops
@@ -14,7 +15,6 @@ from accviz._analyses.study import Study
 from accviz._arrays import Floats
 from accviz._cells import Cells
 from accviz._metrics.intervals import Estimate
-from accviz._metrics.paired import paired_p_value
 from accviz._metrics.table import Metrics
 from accviz._tally import ratio
 from accviz._wording import percent, percent_places, quoted
@@ -42,11 +42,13 @@ class ThresholdSweep:
         current: float,
         thresholds: Sequence[float] | Floats | None = None,
         stops: Stops | None = None,
+        goal: ChosenGoal | None = None,
     ) -> None:
         self.study, self.dataset, self.task = study, study.dataset, study.task
         self.current = current  # the report's threshold, at which segments and examples are chosen
         self.thresholds = np.asarray([current] if thresholds is None else thresholds, np.float64)
         self.stops = stops or Stops(study)
+        self.goal = goal
         self._values: dict[str, list[float]] = {}
 
     def __len__(self) -> int:
@@ -73,11 +75,9 @@ class ThresholdSweep:
         return self.study.weak_segments(self.current)
 
     @cached_property
-    def p_against_baseline(self) -> Floats:
-        """The p-value of the model's accuracy against the baseline's."""
-        confusion = self.metrics.confusion
-        model_only = confusion.right - (confusion.baseline_right - confusion.baseline_only)
-        return paired_p_value(model_only, confusion.baseline_only, confusion.total)
+    def standing(self) -> Standing:
+        """How the model stands against the baseline."""
+        return Standing(self.metrics)
 
     @cached_property
     def smallest_classes(self) -> list[tuple[int, float]]:
@@ -111,12 +111,21 @@ class ThresholdSweep:
 
     def accepts_any(self, stop: int) -> bool:
         """Tell whether any weight is left undeferred."""
-        return not math.isnan(self.value("accuracy", stop))
+        return self._accepts[stop]
 
     def defers_any(self, stop: int) -> bool:
         """Tell whether a confidence floor holds some rows back."""
+        return self._defers[stop]
+
+    @cached_property
+    def _accepts(self) -> list[bool]:
+        return list(map(bool, self.metrics.confusion.total.weight))
+
+    @cached_property
+    def _defers(self) -> list[bool]:
         deferred = self.metrics.confusion.deferred
-        return deferred is not None and bool(deferred.rows[:, stop].any())
+        rows = np.zeros(len(self)) if deferred is None else deferred.rows.sum(axis=0)
+        return list(map(bool, rows))
 
     def value(self, name: str, stop: int) -> float:
         """Give one metric at one stop."""
@@ -126,7 +135,11 @@ class ThresholdSweep:
 
     def percent(self, name: str, stop: int) -> str:
         """Write one metric as a percentage, as finely as the rows deserve."""
-        return percent(self.value(name, stop), percent_places(self.value("n", stop)))
+        return percent(self.value(name, stop), self.places(stop))
+
+    def places(self, stop: int) -> int:
+        """Give the decimals that the rows deserve."""
+        return percent_places(self.value("n", stop))
 
     def class_name(self, position: int) -> str:
         """Name a class inside a sentence."""

@@ -18,8 +18,6 @@ class Task:
     has_label_sets: bool = False  # a row has any number of labels
 
     class_nouns: tuple[str, str] = ("class", "classes")
-    truth_noun: str = "class"  # what one row has
-    accuracy_subject: str = "Accuracy"
     titles: Mapping[str, str] = field(default_factory=dict)  # in place of a metric's usual one
     baseline_answer: str = "“{commonest}”"
     baseline_caption: str = "always “{commonest}”"
@@ -39,6 +37,7 @@ class Task:
     wrong_goal: str  # why another, {goal}, is refused
     default_goal: str = "balanced_accuracy"
     optima: tuple[str, ...] = ()  # the metrics whose best threshold is one click away
+    advised: tuple[str, ...] = ()  # those whose best threshold a finding may name
     # A metric that can be held to a minimum, the one that then gains, and the percentage offered.
     minimums: tuple[tuple[str, str, int], ...] = ()
 
@@ -55,7 +54,7 @@ TASKS: dict[TaskName, Task] = {
         slider_effect="A row is flagged “{positive}” when its score is at least the threshold.",
         histogram_names=("true {positive}", "true {negative}"),
         error_kinds={"misses": "fn", "false_alarms": "fp"},
-        headline=("accuracy", "balanced_accuracy", "recall", "precision"),
+        headline=("accuracy", "balanced_accuracy", "recall", "precision", "roc_auc"),
         summary=(*_FIRST, "balanced_accuracy", "precision", "recall", "f1", *_LAST),
         lines=("accuracy", "balanced_accuracy", "recall", "precision", "f1"),
         curves=("roc", "precision_recall"),
@@ -63,6 +62,7 @@ TASKS: dict[TaskName, Task] = {
         wrong_goal="{goal} is for a multiclass report, which defers rows. For a binary one, pass "
         '"accuracy", min_recall= or min_precision=.',
         optima=("balanced_accuracy", "f1"),
+        advised=("balanced_accuracy", "accuracy"),
         minimums=(("recall", "precision", 80), ("precision", "recall", 70)),
     ),
     "multiclass": Task(
@@ -83,17 +83,15 @@ TASKS: dict[TaskName, Task] = {
     "multilabel": Task(
         has_label_sets=True,
         class_nouns=("label", "labels"),
-        truth_noun="set of labels",
-        accuracy_subject="Exact-match accuracy",
         titles={"accuracy": "Exact match"},  # the name that says how harsh it is
-        baseline_answer="the commonest set of labels",
+        baseline_answer="the commonest labels",
         baseline_caption="the commonest set",
         slider_effect="A label is given when its score is at least the threshold.",
         histogram_names=("label applies", "does not apply"),
         headline=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
-        headline_note="Exact match counts a row only if every label is right, so it is the "
-        "harshest. Jaccard and micro F1 give credit for each true label found. Hamming loss also "
-        "credits every label that is rightly left off, so it looks best.",
+        headline_note="Exact match counts a row only if every label is right. Jaccard and micro F1 "
+        "give credit for each true label found, and none for a row that rightly has no label. "
+        "Hamming loss also credits every label that is rightly left off.",
         summary=(*_FIRST, "jaccard_samples", "f1_micro", "hamming_loss", *_LAST),
         lines=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
         curves=("pooled_precision_recall",),
@@ -102,5 +100,6 @@ TASKS: dict[TaskName, Task] = {
         'or name a metric, such as "f1_micro".',
         default_goal="f1_micro",
         optima=("f1_micro", "accuracy"),
+        advised=("f1_micro",),
     ),
 }

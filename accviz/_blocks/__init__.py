@@ -9,6 +9,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeAlias
 
 from accviz._blocks.charts import Curves, Intervals, ThresholdChart
+from accviz._blocks.goals import GoalChoices, SetGoal
 from accviz._blocks.rows import Examples, Selection
 from accviz._blocks.series import STILL, RemarkSeries, Words, words_now
 from accviz._blocks.tables import Confusions, Heatmap, Table
@@ -55,7 +56,7 @@ class Heading:
     title: str
     subtitle: str
     notes: Sequence[str] = ()
-    hint: str = ""  # of what more the user could pass; a figure leaves it out
+    hints: Sequence[str] = ()  # of what else to pass, for a reader who has Python
     threshold: str = field(default="", metadata=STILL)  # the page has the slider to say it
     line_noun: str = "row"  # for a line in a table of rows
     has_rows: bool = False
@@ -69,6 +70,7 @@ class Content:
     verdict: RemarkSeries
     findings: Mapping[str, RemarkSeries]  # the others, by code
     sections: Sequence[Section]
+    goals: GoalChoices | None = None
 
     @property
     def verdict_now(self) -> Remark:
@@ -85,3 +87,4 @@ class Chosen:
     findings: Mapping[str, RemarkSeries] = field(default_factory=dict)
     sections: Sequence[Section] = ()
     examples: Examples | None = None
+    goal: SetGoal | None = None

@@ -85,6 +85,7 @@ class Curves:
     reference: tuple[float, float] | None = None  # a dotted line's height at each side
     x_labels: Sequence[str] = ()  # one for each point, in place of percentages
     is_zoomed: bool = False
+    most: float = 1  # the share at which both axes end
 
 
 @dataclass(frozen=True)
@@ -121,48 +122,6 @@ class SliderAxis:
     band: tuple[NumberSeries, NumberSeries]  # the least sure rows, as shares of the way along
 
 
-@dataclass(frozen=True)
-class Optimum:
-    """A metric's best threshold, and the first and last stop that are about as good."""
-
-    title: str
-    threshold: float
-    plateau: tuple[int, int]
-
-
-@dataclass(frozen=True)
-class Minimum:
-    """A goal that holds one metric to a typed percentage, and makes the most of another."""
-
-    metric: str
-    held: NumberSeries
-    gains: str
-    gained: NumberSeries
-    offered: int
-    safe: Sequence[tuple[float, float | None]]  # a percentage, and what holds it on new data
-
-
-@dataclass(frozen=True)
-class Costs:
-    """The weights that a typed price multiplies."""
-
-    misses: NumberSeries
-    false_alarms: NumberSeries
-    positives: float
-    negatives: float
-
-
-@dataclass(frozen=True)
-class GoalChoices:
-    """The places that one click takes the slider to."""
-
-    start: float
-    optima: Sequence[Optimum]
-    minimums: Sequence[Minimum]
-    confidence: float
-    costs: Costs | None
-
-
 @dataclass(frozen=True, kw_only=True)
 class ThresholdChart:
     """Metrics along the threshold, over histograms of the scores. The page adds the slider."""
@@ -173,6 +132,5 @@ class ThresholdChart:
     band_name: str
     histograms: tuple[Histogram, Histogram]  # the lower first
     axes: Sequence[SliderAxis]  # it opens on the first
-    goals: GoalChoices | None = None
     thresholds: Sequence[float] = field(default=(), metadata=STILL)
     current: float = field(default=0, metadata=STILL)

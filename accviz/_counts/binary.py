@@ -8,7 +8,6 @@ from accviz._arrays import Floats, Integers
 from accviz._cells import Cells
 from accviz._counts.interface import (
     ALL_ROWS,
-    CONFIDENT,
     UNSURE_SHARE_OF_MARGINS,
     Confusion,
     Decisions,
@@ -16,6 +15,7 @@ from accviz._counts.interface import (
     RowChoice,
     Slice,
     SliderCounter,
+    Slopes,
     one_label_confusion,
 )
 from accviz._counts.ranking import Ranking
@@ -35,7 +35,9 @@ class BinaryCounter(SliderCounter):
     @cached_property
     def ranking(self) -> Ranking:
         """Positives against negatives."""
-        return Ranking.of(self.scores, self.dataset.true == self.positive, self.dataset.weights)
+        dataset = self.dataset
+        is_positive = dataset.true == self.positive
+        return Ranking.of(self.scores, is_positive, dataset.weights, dataset.batches)
 
     def confusion(self, thresholds: Floats) -> Confusion:
         cuts = self.cuts(thresholds)
@@ -47,9 +49,13 @@ class BinaryCounter(SliderCounter):
         tn, fp = negatives.below(passed), negatives.above(passed)
         fn, tp = positives.below(missed), positives.above(missed)
         order = 1 if self.positive else -1
-        return one_label_confusion(
-            *(Tally.stack(pair[::order]) for pair in ([tn, tp], [fp, fn], [fn, fp]))
-        )
+        hits, misses = (Tally.stack(pair[::order]) for pair in ([tn, tp], [fp, fn]))
+
+        def crossed(slopes: Slopes) -> Floats:
+            both = slopes.misses * slopes.false_alarms[:, ::-1]
+            return np.asarray((misses.square * both).sum(axis=1))
+
+        return one_label_confusion(hits, misses, misses[::-1], crossed)
 
     def cells(self, thresholds: Floats) -> Cells:
         confusion = self.confusion(thresholds)
@@ -88,8 +94,8 @@ class BinaryCounter(SliderCounter):
         """Give the scores beyond which a "no" and a "yes" are confident."""
         if self.scores.kind == "margin":
             return self._window(cuts, UNSURE_SHARE_OF_MARGINS)
-        no, yes = self.ranking.cuts([round(1 - CONFIDENT, 9), CONFIDENT])
-        return np.full_like(cuts, np.nextafter(no, 1)), np.full_like(cuts, np.nextafter(yes, 0))
+        no, yes = self.confident_bounds(cuts)
+        return np.nextafter(no, np.inf), np.nextafter(yes, -np.inf)
 
     def _slice(
         self, cuts: Floats, low: Floats, high: Floats, sure_below: Floats, sure_above: Floats

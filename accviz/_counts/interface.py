@@ -5,9 +5,10 @@ and changes nothing.
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,16 +17,30 @@ from accviz._cells import Cells
 from accviz._counts.ranking import Ranking
 from accviz._decimals import as_compared
 from accviz._inputs.dataset import Dataset, Scores
-from accviz._tally import Tally, heaviest
+from accviz._tally import TOLERANCE, Tally, is_heaviest
 
-# An answer given this probability or more is confident.
-CONFIDENT = 0.9
+# A class given this probability or more is a confident answer. Where a threshold decides, so is a
+# score whose odds are this many times the threshold's, or less: at 0.5, the two say the same.
+CONFIDENT, CONFIDENT_ODDS = 0.9, 9
 
 # Margins have no such scale, so an answer is confident outside this least sure share of rows.
 UNSURE_SHARE_OF_MARGINS = 0.5
 
 RowChoice: TypeAlias = Integers | slice
 ALL_ROWS = slice(None)
+
+
+class Slopes(NamedTuple):
+    """How far a unit of weight in each cell moves some metrics: (metrics, classes, thresholds)."""
+
+    hits: Floats
+    misses: Floats
+    false_alarms: Floats
+
+
+# Gives the variance of such metrics over independent rows: the sum, over the rows, of the square of
+# how far each moves them. A row is in several cells, so only its counter can tell.
+Spread: TypeAlias = Callable[[Slopes], Floats]
 
 
 @dataclass(frozen=True)
@@ -39,9 +54,19 @@ class Confusion:
     wrong: Tally
     commonest: Integers  # the class that a baseline always answers; unused for multilabel
     baseline_right: Tally  # rows that the baseline gets right
-    baseline_only: Tally  # those of them that the model gets wrong
+    spread: Spread
+    # One label a row: the rows of the largest class that the model gets right, and those that it
+    # misses. Of equally large classes, it is the one with the most misses, whatever their order.
+    of_baseline: tuple[Tally, Tally] | None = None
     deferred: Tally | None = None  # (classes, thresholds); multiclass with scores
-    overlap: Floats | None = None  # multilabel: the weighted sum of each row's Jaccard index
+    overlap: Tally | None = None  # multilabel: the rows, each times its Jaccard index
+    overlap_squared: Callable[[], Floats] | None = None  # and their squares, times its square
+
+    def map(self, function: Callable[[Tally], Tally]) -> "Confusion":
+        """Change each of the tallies that a metric can depend on."""
+        names = ("hits", "misses", "false_alarms", "right", "wrong", "overlap")
+        changed = {name: function(own) for name in names if (own := getattr(self, name))}
+        return replace(self, **changed)  # type: ignore[arg-type]
 
     @cached_property
     def support(self) -> Tally:
@@ -65,16 +90,27 @@ class Confusion:
 
 
 def one_label_confusion(
-    hits: Tally, misses: Tally, false_alarms: Tally, deferred: Tally | None = None
+    hits: Tally, misses: Tally, false_alarms: Tally, crossed: Spread, deferred: Tally | None = None
 ) -> Confusion:
-    """Complete the counts of a task in which each row has one class."""
-    support = hits + misses
-    commonest = heaviest(support.weight)
-    at = commonest, np.arange(len(commonest))
-    right, wrong = hits.sum(), misses.sum()
+    """Complete the counts of a task in which each row has one class.
+
+    An error is one class's miss and another's false alarm. `crossed` sums, over the errors, the
+    squared weight times those two slopes.
+    """
+    support, stops = hits + misses, np.arange(hits.rows.shape[1])
+    is_largest = is_heaviest(support.weight)
+    commonest = is_largest.argmax(axis=0)
+    hardest = np.where(is_largest, misses.weight, -1).argmax(axis=0), stops
+
+    def spread(slopes: Slopes) -> Floats:
+        cells = zip((hits, misses, false_alarms), slopes, strict=True)
+        apart = sum(tally.square * slope**2 for tally, slope in cells)
+        return np.asarray(np.sum(apart, axis=1) + 2 * crossed(slopes)).clip(0)
+
     return Confusion(
-        hits, misses, false_alarms, right, wrong, commonest, support[at], misses[at], deferred
-    )
+        hits, misses, false_alarms, hits.sum(), misses.sum(),
+        commonest, support[commonest, stops], spread, (hits[hardest], misses[hardest]), deferred,
+    )  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -149,6 +185,14 @@ class SliderCounter(Counter):
         """Mark the scores that are at least the threshold."""
         values = self.scores.values[rows]
         return values >= self.cuts(threshold).astype(values.dtype)
+
+    def confident_bounds(self, cuts: Floats) -> tuple[Floats, Floats]:
+        """Give the probabilities up to which a "no" is confident, and from which a "yes" is."""
+        cuts = cuts.clip(0, 1)
+        no, yes = (
+            cuts * odds / (cuts * odds + 1 - cuts) for odds in (1 / CONFIDENT_ODDS, CONFIDENT_ODDS)
+        )
+        return self.cuts(no * (1 + TOLERANCE)), self.cuts(yes * (1 - TOLERANCE))
 
     @abstractmethod
     def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[Slice]:

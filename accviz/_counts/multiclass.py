@@ -1,7 +1,8 @@
 """Count predicted classes, either as they stand or above a floor of confidence."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -19,12 +20,16 @@ from accviz._counts.interface import (
     RowChoice,
     Slice,
     SliderCounter,
+    Slopes,
     one_label_confusion,
 )
 from accviz._counts.ranking import Ranking
 from accviz._counts.windows import window
 from accviz._inputs.dataset import Dataset
 from accviz._tally import Tally, tally_by
+
+# Each pair of a cell of the matrix and a band that has rows, and those rows.
+Banded: TypeAlias = tuple[Integers, Integers, Tally]
 
 
 class LabelCounter(Counter):
@@ -38,8 +43,8 @@ class LabelCounter(Counter):
 
     def confusion(self, thresholds: Floats) -> Confusion:
         cell, tally = self._matrix
-        per_class = self._per_class(cell, np.zeros_like(cell), 1, tally)
-        return one_label_confusion(*(each[:, np.zeros(len(thresholds), int)] for each in per_class))
+        band = np.full(len(cell), len(thresholds))  # every row clears every threshold
+        return self._confusion(thresholds, (cell, band, tally), has_floor=False)
 
     def cells(self, thresholds: Floats) -> Cells:
         cell, tally = self._matrix
@@ -57,17 +62,30 @@ class LabelCounter(Counter):
     def _matrix(self) -> tuple[Integers, Tally]:
         return _group(self._cell_of_row, self.n_classes**2, self.dataset.weights)
 
-    def _per_class(
-        self, cell: Integers, band: Integers, n_bands: int, tally: Tally
-    ) -> tuple[Tally, Tally, Tally]:
-        """Add cells up into hits, misses and false alarms, each of (classes, bands)."""
+    def _bands(self, thresholds: Floats) -> Integers:
+        return np.full(len(self.predicted), len(thresholds))
+
+    def _confusion(self, thresholds: Floats, banded: Banded, has_floor: bool) -> Confusion:
+        """Add cells up into each class's hits, misses and false alarms."""
+        batches, shape = self.dataset.batches, (self.n_classes, len(thresholds) + 1)
+        weights: Tally | None
+        cell, band, weights = banded
+        if batches is not None:  # a cell's rows are of many groups, so count the rows themselves
+            cell, band, weights = self._cell_of_row, self._bands(thresholds), self.dataset.weights
         true, predicted = np.divmod(cell, self.n_classes)
         right = true == predicted
 
         def by(classes: Integers, rows: Mask) -> Tally:
-            return tally_by_band(classes[rows], band[rows], (self.n_classes, n_bands), tally[rows])
+            own = weights and weights[rows], batches and batches[rows]
+            return tally_by_band(classes[rows], band[rows], shape, *own)
 
-        return by(true, right), by(true, ~right), by(predicted, ~right)
+        hits, misses, false_alarms = by(true, right), by(true, ~right), by(predicted, ~right)
+        return one_label_confusion(
+            *(sum_of_later_bands(hits), sum_of_later_bands(misses)),
+            sum_of_later_bands(false_alarms),
+            crossed=partial(_crossed, banded),
+            deferred=sum_of_earlier_bands(hits + misses) if has_floor else None,
+        )
 
 
 class FloorCounter(LabelCounter, SliderCounter):
@@ -75,22 +93,17 @@ class FloorCounter(LabelCounter, SliderCounter):
 
     def __init__(self, dataset: Dataset) -> None:
         super().__init__(dataset)
-        self._last_bands: tuple[Floats, tuple[Integers, Integers, Tally]] | None = None
+        self._last_bands: tuple[Floats, Banded] | None = None
 
     @cached_property
     def ranking(self) -> Ranking:
         """Right answers against wrong ones."""
-        return Ranking.of(self.scores, self.predicted == self.dataset.true, self.dataset.weights)
+        dataset = self.dataset
+        is_right = self.predicted == dataset.true
+        return Ranking.of(self.scores, is_right, dataset.weights, dataset.batches)
 
     def confusion(self, thresholds: Floats) -> Confusion:
-        cell, band, tally = self._banded(thresholds)
-        hits, misses, false_alarms = self._per_class(cell, band, len(thresholds) + 1, tally)
-        return one_label_confusion(
-            hits.map(sum_of_later_bands),
-            misses.map(sum_of_later_bands),
-            false_alarms.map(sum_of_later_bands),
-            deferred=(hits + misses).map(sum_of_earlier_bands),
-        )
+        return self._confusion(thresholds, self._banded(thresholds), has_floor=True)
 
     def cells(self, thresholds: Floats) -> Cells:
         k, n_stops = self.n_classes, len(thresholds)
@@ -129,13 +142,15 @@ class FloorCounter(LabelCounter, SliderCounter):
         wrong = self.predicted[rows] != self.dataset.true[rows]
         return Doubt(np.broadcast_to(values, unsure.shape), unsure, sure & wrong)
 
-    def _banded(self, thresholds: Floats) -> tuple[Integers, Integers, Tally]:
+    def _bands(self, thresholds: Floats) -> Integers:
+        return self.cuts(thresholds).searchsorted(self.scores.values, "right")
+
+    def _banded(self, thresholds: Floats) -> Banded:
         """Group the rows by cell and band. Each panel asks in turn, so keep the last answer."""
         last = self._last_bands
         if last is None or not np.array_equal(last[0], thresholds):
             n_bands = len(thresholds) + 1
-            band = self.cuts(thresholds).searchsorted(self.scores.values, "right")
-            keys = self._cell_of_row * n_bands + band
+            keys = self._cell_of_row * n_bands + self._bands(thresholds)
             groups, tally = _group(keys, self.n_classes**2 * n_bands, self.dataset.weights)
             self._last_bands = last = (
                 thresholds.copy(),
@@ -169,6 +184,24 @@ class FloorCounter(LabelCounter, SliderCounter):
             expected=expected,
             sure_errors=wrong.above(np.maximum(wrong_run[1], wrong.rank(sure_above, "right"))),
         )
+
+
+def _crossed(banded: Banded, slopes: Slopes) -> Floats:
+    """Sum, over the accepted errors, the squared weight times the slopes of its two classes."""
+    (cell, band, tally), (n_metrics, n_classes, n_stops) = banded, slopes.misses.shape
+    errors = np.flatnonzero(cell // n_classes != cell % n_classes)
+    errors = errors[band[errors].argsort()]
+    cells, slot = np.unique(cell[errors], return_inverse=True)
+    true, predicted = np.divmod(cells, n_classes)
+    starts, squares = band[errors].searchsorted(np.arange(1, n_stops + 2)), tally.square[errors]
+    of_miss, of_alarm = (np.ascontiguousarray(each.T) for each in slopes[1:])
+    accepted, found = np.zeros(len(cells)), np.zeros((n_metrics, n_stops))
+    for stop in reversed(range(n_stops)):
+        joining = slice(starts[stop], starts[stop + 1])
+        accepted[slot[joining]] += squares[joining]
+        both = of_miss[stop].take(true, axis=0) * of_alarm[stop].take(predicted, axis=0)
+        found[:, stop] = accepted @ both
+    return found
 
 
 def _group(keys: Integers, size: int, weights: Tally | None) -> tuple[Integers, Tally]:

@@ -1,16 +1,18 @@
 """Count a multilabel task, where a row is right only if all of its labels are."""
 
-from functools import cached_property, reduce
+from collections.abc import Iterator
+from functools import cached_property, partial, reduce
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from accviz._arrays import Array, Floats, Integers, Mask
 from accviz._cells import Cells
 from accviz._counts.bands import sum_of_earlier_bands, sum_of_later_bands, tally_by_band
 from accviz._counts.interface import (
     ALL_ROWS,
-    CONFIDENT,
     UNSURE_SHARE_OF_MARGINS,
     Confusion,
     Counter,
@@ -19,10 +21,11 @@ from accviz._counts.interface import (
     RowChoice,
     Slice,
     SliderCounter,
+    Slopes,
 )
 from accviz._counts.ranking import Ranking
 from accviz._counts.windows import rounding_slack
-from accviz._tally import TOLERANCE, Tally, heaviest, ratio, tally_by
+from accviz._tally import TOLERANCE, Batches, Tally, is_heaviest, ratio, tally_by
 
 CELL_NAMES = ("tn", "fp", "fn", "tp")
 
@@ -32,42 +35,42 @@ class LabelSetCounter(Counter):
 
     def confusion(self, thresholds: Floats, pooled: bool = False) -> Confusion:
         """Count at each threshold. `pooled` adds the labels up as one, which is much less work."""
-        true, n_bands = self._true, len(thresholds) + 1
+        true, n_bands, dataset = self._true, len(thresholds) + 1, self.dataset
         band = self._bands(thresholds)
 
         def by_label(entries: Mask) -> Tally:
             label, row = np.nonzero(entries)
-            weights = self.dataset.weights_of(row)
+            own = dataset.weights_of(row), dataset.batches and dataset.batches[row]
             if pooled:
-                return tally_by_band(0 * label, band[entries], (1, n_bands), weights)
-            return tally_by_band(label, band[entries], (len(true), n_bands), weights)
+                return tally_by_band(0 * label, band[entries], (1, n_bands), *own)
+            return tally_by_band(label, band[entries], (len(true), n_bands), *own)
 
         # A row is right once its last wrong label has dropped out, until a true one drops too.
         stops_right = np.where(true, band, n_bands - 1).min(axis=0)
         starts_right = np.minimum(np.where(true, 0, band).max(axis=0), stops_right)
 
-        def right_among(rows: Mask) -> Tally:
-            started, stopped = (
-                tally_by(edge[rows], n_bands, self.dataset.weights_of(rows)).map(
-                    sum_of_earlier_bands
-                )
-                for edge in (starts_right, stops_right)
-            )
-            return started - stopped
+        started, stopped = (
+            sum_of_earlier_bands(dataset.tally_by(edge, n_bands)[None])[0]
+            for edge in (starts_right, stops_right)
+        )
 
-        applies, right = by_label(true), right_among(np.ones(true.shape[1], bool))
-        baseline = self._tally(self._has_commonest_set).map(lambda sums: np.full(n_bands - 1, sums))
-        overlap = np.bincount(band.ravel(), self._jaccard_steps.ravel(), n_bands)
+        def of_steps(steps: Tally, batches: Batches | None = None) -> Tally:
+            return sum_of_later_bands(tally_by(band.ravel(), n_bands, steps, batches)[None])[0]
+
+        applies, right = by_label(true), started - stopped
+        baseline = self._tally(self._has_commonest_set)[None][np.zeros(n_bands - 1, int)]
+        batches = dataset.batches and dataset.batches[np.tile(np.arange(true.shape[1]), len(true))]
         return Confusion(
-            hits=applies.map(sum_of_later_bands),
-            misses=applies.map(sum_of_earlier_bands),
-            false_alarms=by_label(~true).map(sum_of_later_bands),
+            hits=sum_of_later_bands(applies),
+            misses=sum_of_earlier_bands(applies),
+            false_alarms=sum_of_later_bands(by_label(~true)),
             right=right,
-            wrong=self.dataset.total - right,
+            wrong=dataset.total - right,
             commonest=np.zeros(len(thresholds), int),
             baseline_right=baseline,
-            baseline_only=baseline - right_among(self._has_commonest_set),
-            overlap=sum_of_later_bands(overlap).clip(0),
+            spread=partial(self._spread, thresholds),
+            overlap=of_steps(self._overlap_steps, batches).map(lambda sums: sums.clip(0)),
+            overlap_squared=lambda: of_steps(self._jaccard_steps(power=2)).square,
         )
 
     def cells(self, thresholds: Floats) -> Cells:
@@ -99,19 +102,43 @@ class LabelSetCounter(Counter):
     @cached_property
     def _has_commonest_set(self) -> Mask:
         packed = np.ascontiguousarray(np.packbits(self.dataset.true, axis=1))
-        sets, group = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
-        commonest = heaviest(tally_by(group, len(sets), self.dataset.weights).weight)
-        return np.asarray(group == commonest)
+        sets, which = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
+        is_commonest = is_heaviest(tally_by(which, len(sets), self.dataset.weights).weight)
+        return np.asarray(which == is_commonest.argmax())
 
     @cached_property
-    def _jaccard_steps(self) -> Floats:
-        """How much each label adds to its row's weighted Jaccard index when it is flagged."""
+    def _overlap_steps(self) -> Tally:
+        return self._jaccard_steps(power=1)
+
+    def _jaccard_steps(self, power: int) -> Tally:
+        """Give what flagging each label adds to its row times a power of its Jaccard index."""
         order = np.argsort(self._values, axis=0)[::-1]
         true = np.take_along_axis(self._true, order, axis=0)
-        index = ratio(true.cumsum(axis=0), true.sum(axis=0) + (~true).cumsum(axis=0))
+        index = ratio(true.cumsum(axis=0), true.sum(axis=0) + (~true).cumsum(axis=0)) ** power
         steps = np.empty_like(index)
         np.put_along_axis(steps, order, np.diff(index, axis=0, prepend=0), axis=0)
-        return np.asarray(steps * self._weight)
+        weights = self.dataset.weights or Tally.of_rows(self._weight)
+        return weights.map(lambda each: (steps * each).ravel())
+
+    def _spread(self, thresholds: Floats, slopes: Slopes) -> Floats:
+        """Follow every row up the thresholds, since its labels are not independent."""
+        true, band = self._true, self._bands(thresholds)
+        square = self._weight if self.dataset.weights is None else self.dataset.weights.square
+        # True labels are mostly few, and so sparse: a column for each hit, and one for each miss.
+        (row, label), passing = np.nonzero(true.T), ~true
+        shape = len(square), 2 * len(true)
+        applying = sparse.csr_array((np.ones(len(row)), (row, label)), shape)
+        alarms, found = passing.astype(np.float64), []
+        misses = _dropping_out(band.T[true.T], np.arange(applying.nnz))
+        passes = _dropping_out(band[passing], np.flatnonzero(passing))
+        for stop in range(len(thresholds)):
+            applying.indices[next(misses)] += len(true)
+            alarms.flat[next(passes)] = 0
+            of_hit, of_miss, of_alarm = (each[:, :, stop] for each in slopes)
+            moves = np.ascontiguousarray(of_alarm) @ alarms
+            moves += np.asarray(applying @ np.hstack([of_hit, of_miss]).T).T
+            found.append(moves**2 @ square)
+        return np.transpose(found)
 
     def _bands(self, thresholds: Floats) -> Integers:
         return self._values * len(thresholds)
@@ -120,9 +147,14 @@ class LabelSetCounter(Counter):
         return self._values[:, rows]
 
     def _tally(self, rows: Mask) -> Tally:
-        if self.dataset.weights is None:
-            return Tally.of_rows(np.asarray(np.count_nonzero(rows)))
-        return self.dataset.weights[rows].sum()
+        weights, batches = self.dataset.weights, self.dataset.batches
+        tally = (
+            weights[rows].sum() if weights else Tally.of_rows(np.asarray(np.count_nonzero(rows)))
+        )
+        if batches is None:
+            return tally
+        by_batch = np.bincount(batches.of_row, self._weight * rows, batches.n)
+        return tally.split(partial(np.asarray, by_batch))  # at once, so as not to keep `rows`
 
 
 class MultilabelCounter(LabelSetCounter, SliderCounter):
@@ -175,7 +207,7 @@ class MultilabelCounter(LabelSetCounter, SliderCounter):
         adds, misses = highest_false >= cut, lowest_true < cut
         if self.scores.kind == "margin":
             return distance, reach[:-1], (adds | misses) & (distance > reach[-1])
-        no, yes = self.ranking.cuts([round(1 - CONFIDENT, 9), CONFIDENT])
+        no, yes = self.confident_bounds(cut)
         return distance, reach[:-1], adds & (highest_false >= yes) | misses & (lowest_true <= no)
 
     @cached_property
@@ -209,6 +241,12 @@ class MultilabelCounter(LabelSetCounter, SliderCounter):
             )
             for reach, inside in zip(reaches, distance <= reaches[:, None], strict=True)
         ]
+
+
+def _dropping_out(bands: Integers, entries: Integers) -> Iterator[Integers]:
+    """Give the entries of each band in turn, which no longer clear that threshold; then none."""
+    order = bands.astype(np.min_scalar_type(bands.max(initial=0))).argsort(kind="stable")
+    return chain(np.split(entries[order], np.bincount(bands).cumsum()), repeat(entries[:0]))
 
 
 def _join(slices: list[Slice]) -> Slice:

@@ -12,7 +12,7 @@ from accviz._arrays import Array, Floats, Mask
 from accviz._counts.sorted_scores import SortedScores
 from accviz._decimals import as_compared, shortest_decimal
 from accviz._inputs.dataset import Dataset, Scores
-from accviz._tally import Tally
+from accviz._tally import Batches, Tally
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,14 @@ class Ranking:
     grid: Floats | None = None  # the only thresholds at which binned scores count exactly
 
     @classmethod
-    def of(cls, scores: Scores, is_good: Mask, weights: Tally | None) -> Ranking:
+    def of(
+        cls, scores: Scores, is_good: Mask, weights: Tally | None, batches: Batches | None = None
+    ) -> Ranking:
         """Split and sort the scores."""
         values, good = scores.values.ravel(), is_good.ravel()
         return cls(
-            SortedScores.of(values, good, weights, scores.means),
-            SortedScores.of(values, ~good, weights, scores.means),
+            SortedScores.of(values, good, weights, scores.means, batches),
+            SortedScores.of(values, ~good, weights, scores.means, batches),
             values.dtype,
             scores.grid,
         )

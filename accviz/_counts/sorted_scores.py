@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Literal
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from accviz._arrays import Array, Floats, Integers, Mask
-from accviz._tally import Tally
+from accviz._tally import Batches, Tally
 
 
 @dataclass(frozen=True)
@@ -19,22 +21,29 @@ class SortedScores:
     scores: Floats  # float64, which holds every narrower float exactly
     running: Tally | None  # sums up to each rank; None where each row counts once
     mean_sums: Floats | None = None  # binned scores: running sums of the scores before binning
+    batches: Batches | None = None
 
     @classmethod
     def of(
-        cls, scores: Floats, rows: Mask, weights: Tally | None, means: Floats | None = None
+        cls,
+        scores: Floats,
+        rows: Mask,
+        weights: Tally | None,
+        means: Floats | None = None,
+        batches: Batches | None = None,
     ) -> SortedScores:
-        """Sort the scores of `rows`. Only weights need an argsort, which is much slower."""
+        """Sort the scores of `rows`. Only weights and groups need an argsort, which is slower."""
         chosen = np.compress(rows, scores).astype(np.promote_types(scores.dtype, "f4"), copy=False)
-        if weights is None:
+        if weights is None and batches is None:
             chosen.sort()
             return cls(chosen.astype(np.float64, copy=False), None)
         rising = chosen.argsort()
         order = np.flatnonzero(rows)[rising]
         return cls(
             chosen[rising].astype(np.float64, copy=False),
-            weights.map(lambda each: running_sum(each, order)),
-            None if means is None else running_sum(means * weights.weight, order),
+            weights and weights.map(lambda each: running_sum(each, order)),
+            None if means is None or not weights else running_sum(means * weights.weight, order),
+            batches and batches[order],
         )
 
     def __len__(self) -> int:
@@ -51,7 +60,30 @@ class SortedScores:
 
     def below(self, rank: Integers) -> Tally:
         """Tally the rows under a rank."""
-        return Tally.of_rows(rank) if self.running is None else self.running[rank]
+        tally = Tally.of_rows(rank) if self.running is None else self.running[rank]
+        return tally if self.batches is None else tally.split(lambda: self._below_by_batch(rank))
+
+    def _below_by_batch(self, rank: Integers) -> Floats:
+        """Sum each batch's rows between neighbouring ranks, in one pass, and add those up."""
+        assert self.batches is not None
+        key = np.shape(rank), rank.tobytes()
+        if (known := self._in_use.get(key)) is not None:
+            return known
+        (edges, place), n = np.unique(rank, return_inverse=True), self.batches.n
+        cells = self.batches.of_row[: edges[-1]]
+        if len(edges) > 1:
+            cells = cells + np.repeat(np.arange(len(edges)) * n, np.diff(edges, prepend=0))
+        weights = None if self.running is None else np.diff(self.running.weight[: len(cells) + 1])
+        between = np.bincount(cells, weights, len(edges) * n).reshape(-1, n)
+        for lower, upper in pairwise(between):  # far quicker than cumsum down so wide a table
+            np.add(lower, upper, out=upper)
+        found = self._in_use[key] = between[place.reshape(np.shape(rank))].astype(np.float64)
+        return found
+
+    @cached_property
+    def _in_use(self) -> WeakValueDictionary[object, Floats]:
+        """Those results that a tally still holds, since many tallies share a rank."""
+        return WeakValueDictionary()
 
     def above(self, rank: Integers) -> Tally:
         """Tally the rows from a rank up."""

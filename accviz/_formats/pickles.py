@@ -6,7 +6,7 @@ importable from the modules where they now are.
 """
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from accviz._errors import InputError
@@ -31,17 +31,23 @@ _NAMES = {part: name for name, part in _PARTS.items()}
 _RENAMED_SINCE_FORMAT_1 = {"recast": "singled_out", "against_rest": "one_vs_rest"}
 
 
-def report_state(dataset: Dataset, given: float | None, threshold: float | None) -> dict[str, Any]:
-    """Give a report's data, the threshold that it was built with, and the current one."""
-    return {"format": FORMAT, "dataset": _plain(dataset), "chosen": given, "threshold": threshold}
+def report_state(
+    dataset: Dataset, given: float | None, threshold: float | None, goal: Any = None
+) -> dict[str, Any]:
+    """Give a report's data, the threshold that it was built with, the current one, and its goal."""
+    state = {"dataset": _plain(dataset), "chosen": given, "threshold": threshold, "goal": goal}
+    return {"format": FORMAT, **state}
 
 
-def read_report_state(state: Any) -> tuple[Dataset, float | None, float | None]:
-    """Give those three back, from any format."""
+def read_report_state(state: Any) -> tuple[Dataset, float | None, float | None, Any]:
+    """Give those four back, from any format."""
     if isinstance(state, tuple):  # format 1
         state = report_state(*state)
     _check_format(state, "Report")
-    return _built(state["dataset"]), state["chosen"], state["threshold"]
+    dataset = _built(state["dataset"])
+    if dataset.origin.folds is not None:  # which is all that older pickles say of it
+        dataset = replace(dataset, origin=replace(dataset.origin, is_pooled=True))
+    return dataset, state["chosen"], state["threshold"], state.get("goal")
 
 
 def rule_state(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -50,9 +56,9 @@ def rule_state(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def read_rule_state(state: Mapping[str, Any]) -> dict[str, Any]:
-    """Give them back. Format 1 had the same fields, and no version."""
+    """Give them back. Format 1 had no goal, and no version."""
     _check_format(state, "DecisionRule")
-    return {name: value for name, value in state.items() if name != "format"}
+    return {"goal": None} | {name: value for name, value in state.items() if name != "format"}
 
 
 def _check_format(state: Mapping[str, Any], noun: str) -> None:

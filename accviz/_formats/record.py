@@ -43,6 +43,8 @@ def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
         "classification_report": class_table.dataframe(sweep).to_dict("records"),
         "low_confidence": unsure,
         "folds": None if origin.folds is None else origin.folds.to_dict("records"),
+        "goal": sweep.goal and sweep.goal.arguments,
+        "n_groups": dataset.n_groups,
     }
     return {key: strict_json(value) for key, value in record.items()}
 

@@ -17,6 +17,8 @@ KIND = "accviz.DecisionRule"
 def write_rule(path: PathLike, fields: Mapping[str, Any]) -> Path:
     """Write a rule's fields under the name and the version of the format."""
     record = {"kind": KIND, "format": FORMAT, **fields}
+    if record["goal"] is None:  # an optional key, which only says why the threshold was chosen
+        del record["goal"]
     return write_atomically(path, json.dumps(record, indent=2, allow_nan=False) + "\n")
 
 
@@ -46,7 +48,9 @@ def read_rule(path: PathLike) -> dict[str, Any]:
         if key not in record or not is_valid(record[key]):
             raise _damaged(file, f'its "{key}" is missing or not valid')
         fields[key] = tuple(record[key]) if isinstance(record[key], list) else record[key]
-    return fields | {"threshold": float(record["threshold"])}
+    if not isinstance(goal := record.get("goal"), dict | None):
+        raise _damaged(file, 'its "goal" is not valid')
+    return fields | {"threshold": float(record["threshold"]), "goal": goal}
 
 
 def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from accviz._arrays import Array, Mask
 from accviz._errors import InputError
+from accviz._inputs.groups import Groups
 from accviz._inputs.labels import Labels
 from accviz._inputs.numeric import Numbers
 from accviz._wording import counted
@@ -28,7 +29,7 @@ def check_lengths(arguments: Mapping[str, Sized]) -> None:
             )
 
 
-def incomplete_rows(columns: Iterable[Labels | Numbers], missing: str) -> Mask | None:
+def incomplete_rows(columns: Iterable[Labels | Numbers | Groups], missing: str) -> Mask | None:
     """Mark the rows with a gap, if the user has asked to drop them; refuse them otherwise."""
     incomplete = None
     for column in columns:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,11 @@ from accviz._inputs.classes import (
     read_declared,
     settle_classes,
 )
+from accviz._inputs.column_names import match_names
 from accviz._inputs.containers import unwrap
 from accviz._inputs.dataset import Classes, Dataset, Origin, Rows, Scores, TaskName
 from accviz._inputs.features import read_features
+from accviz._inputs.groups import Groups, read_groups
 from accviz._inputs.labels import Labels, check_not_identifiers, read_labels
 from accviz._inputs.numeric import (
     Numbers,
@@ -47,6 +49,7 @@ class Arguments:
     score_kind: str = "auto"
     missing: str = "raise"
     title: Any = None
+    groups: Any = None
 
 
 @dataclass(frozen=True)
@@ -100,18 +103,21 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
 
     n_rows = len(rows.index) if counts is None else float(counts.sum(dtype=np.float64))
     outcomes = _read_outcomes(columns, options, arguments.score_kind, n_rows)
+    groups = columns.get("groups")
     origin = replace(
         source.origin,
         title=None if arguments.title is None else str(arguments.title),
         most_tests=most_tests,
         dropped=source.origin.dropped + dropped,
         misaligned=alignment.misaligned_pair(indexes),
+        score_columns=_score_columns(columns, outcomes.classes),
     )
     return Dataset(
         **vars(outcomes),
         weights=combine_weights(sample_weight, counts),
         rows=rows if source.has_rows else None,
         origin=origin,
+        groups=groups.codes if isinstance(groups, Groups) else None,
     )
 
 
@@ -152,16 +158,18 @@ def read_targets(container: object, argument: str, declared: LabelList | None) -
 
 
 _PREDICTIONS = ("y_pred", "y_score")
-_Columns = dict[str, Labels | Numbers]
+_Columns = dict[str, Labels | Numbers | Groups]
 
 
 def _read_columns(arguments: Arguments, options: ClassOptions) -> _Columns:
-    columns = {"y_true": read_targets(arguments.y_true, "y_true", options.declared)}
+    columns: _Columns = {"y_true": read_targets(arguments.y_true, "y_true", options.declared)}
     if arguments.y_pred is not None:
         columns["y_pred"] = read_targets(arguments.y_pred, "y_pred", options.declared)
     for name in ("y_score", "sample_weight", "counts"):
         if (container := getattr(arguments, name)) is not None:
             columns[name] = read_numbers(unwrap(container, name))
+    if arguments.groups is not None:
+        columns["groups"] = read_groups(arguments.groups)
     return columns
 
 
@@ -198,6 +206,15 @@ def _take(columns: _Columns, rows: Rows, kept: Integers) -> tuple[_Columns, Rows
     return taken, Rows(rows.index[kept], features)
 
 
+def _score_columns(columns: _Columns, classes: Classes) -> Literal["by classes", "fixed"] | None:
+    scores = columns.get("y_score")
+    if not isinstance(scores, Numbers) or scores.values.ndim == 1:
+        return None
+    is_one_hot = any(isinstance(columns.get(name), Numbers) for name in ("y_true", "y_pred"))
+    is_named = scores.columns and match_names(scores.columns, classes.labels, classes.names)
+    return "fixed" if is_one_hot or is_named else "by classes"
+
+
 def _weights(columns: _Columns, name: str) -> Array | None:
     column = columns.get(name)
     if not isinstance(column, Numbers):
@@ -210,7 +227,9 @@ def _read_outcomes(
     columns: _Columns, options: ClassOptions, score_kind: str, n_rows: float
 ) -> _Outcomes:
     true, predicted, scores = columns["y_true"], columns.get("y_pred"), columns.get("y_score")
-    assert not isinstance(scores, Labels)
+    assert not isinstance(true, Groups)
+    assert not isinstance(predicted, Groups)
+    assert scores is None or isinstance(scores, Numbers)
     if isinstance(true, Numbers):
         of_columns = indicators.labels_of_columns(true, options.declared)
         if indicators.is_multilabel(true, predicted, scores):

@@ -11,10 +11,14 @@ import pandas as pd
 
 from accviz._arrays import Array, Floats, Integers, Label, Mask
 from accviz._errors import InputError, suggestion
-from accviz._tally import Tally
+from accviz._tally import Batches, Tally, tally_by
 
 TaskName: TypeAlias = Literal["binary", "multiclass", "multilabel"]
 ScoreKind: TypeAlias = Literal["probability", "margin"]
+
+# Groups are dealt into at most so many batches, which give an interval's width to about 3%.
+# Each class is counted by batch, so many classes get fewer batches, down to the least.
+MOST_BATCHES, LEAST_BATCHES, CLASS_BATCHES = 512, 40, 2048
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,7 @@ class ScoreDigest:
     brier: float
     rank_weights: Floats | None = None  # multiclass: weight whose true class came 1st, 2nd, ...
     one_vs_rest: tuple[Dataset, ...] = ()  # multiclass: each class as a binned binary problem
+    variances: tuple[float, float] = (np.nan, np.nan)  # of the log loss and the Brier score
 
 
 @dataclass(frozen=True)
@@ -118,6 +123,13 @@ class Origin:
     most_tests: int = 1  # the most times that a splitter tested one row
     singled_out: Literal["one of many", "negative class"] | None = None  # by one_vs_rest
     dropped: int = 0
+    given: int | None = None  # rows before any were dropped, where a splitter may not test them all
+    is_pooled: bool = False  # from the folds of a cross-validation
+    splits_groups: bool = False  # some fold trained on a group that it tested
+    is_one_vs_rest: bool = False
+    # What told each column of y_score's class, where it had several: the order of `classes`, or
+    # something that this argument cannot change, such as their names.
+    score_columns: Literal["by classes", "fixed"] | None = None
     misaligned: tuple[str, str] | None = None  # two arguments whose pandas indexes disagree
 
 
@@ -133,6 +145,7 @@ class Dataset:
     weights: Tally | None  # None where each row counts once
     rows: Rows | None  # None where only counts came: a matrix, or an engine
     origin: Origin = field(default_factory=Origin)
+    groups: Integers | None = None  # each row's group, as a number; their names are not kept
 
     @property
     def weighted(self) -> bool:
@@ -147,9 +160,33 @@ class Dataset:
     @cached_property
     def total(self) -> Tally:
         """All the rows."""
+        if self.batches is not None:
+            return self.tally_by(np.zeros(len(self.true), np.int8), 1).sum()
         if self.weights is None:
             return Tally.of_rows(np.asarray(len(self.true)))
         return self.weights.sum()
+
+    @cached_property
+    def n_groups(self) -> int | None:
+        """How many groups have rows, where `groups` was given."""
+        return None if self.groups is None else int(np.count_nonzero(np.bincount(self.groups)))
+
+    @cached_property
+    def batches(self) -> Batches | None:
+        """The independent units, where they are not the rows."""
+        if self.groups is None or self.n_groups is None:
+            return None
+        if self.n_groups == len(self.true) and (not self.weights or self.weights.rows.max() <= 1):
+            return None
+        most = min(max(CLASS_BATCHES // len(self.classes), LEAST_BATCHES), MOST_BATCHES)
+        n, sizes = min(self.n_groups, most), np.bincount(self.groups)
+        of_group = np.zeros(len(sizes), np.int16)
+        of_group[sizes > 0] = np.random.default_rng(0).permutation(self.n_groups) % n
+        return Batches(of_group[self.groups], n)
+
+    def tally_by(self, keys: Array, size: int) -> Tally:
+        """Tally the rows by a key each, from 0 to `size` - 1."""
+        return tally_by(keys, size, self.weights, self.batches)
 
     def weights_of(self, rows: Mask | Integers) -> Tally | None:
         """Give the weights of some rows."""
@@ -167,6 +204,7 @@ class Dataset:
             scores=scores,
             weights=self.weights_of(rows),
             rows=None,
+            groups=None if self.groups is None else self.groups[rows],
         )
 
     def require_rows(self, purpose: str) -> Rows:

@@ -11,12 +11,13 @@ import pandas as pd
 from accviz._arrays import Array, Integers, Mask
 from accviz._errors import InputError, check_choice
 from accviz._inputs import estimators
-from accviz._inputs.alignment import check_lengths, incomplete_rows, pandas_indexes, rows_in
+from accviz._inputs.alignment import check_lengths, incomplete_rows, rows_in
 from accviz._inputs.assemble import Arguments, Source, check_choices, class_options, read_targets
 from accviz._inputs.classes import settle_classes
 from accviz._inputs.containers import unwrap
 from accviz._inputs.dataset import Dataset, Origin, label_array
 from accviz._inputs.estimators import Response
+from accviz._inputs.groups import read_groups
 from accviz._inputs.labels import Labels, check_not_identifiers
 from accviz._inputs.numeric import as_indicators, check_weights, combine_weights, read_numbers
 from accviz._inputs.scores import with_every_class
@@ -35,7 +36,6 @@ class Plan:
     """How `Report.from_cv` splits, fits and scores."""
 
     cv: Any
-    groups: Any
     random_state: Any
     n_jobs: int | None
     response_method: str
@@ -69,7 +69,7 @@ def cross_validate(estimator: Any, X: Any, plan: Plan, arguments: Arguments) -> 
     y, weights = known.y, known.weights
     with estimators.explaining_failure(estimator, "be given folds of X", "Pass a table or a list."):
         (rows,) = indexable(X)
-    splits = split_rows(rows, y, known.complete, plan.cv, plan.groups, plan.random_state)
+    splits = split_rows(rows, y, known.complete, plan.cv, arguments.groups, plan.random_state)
 
     fits = Parallel(n_jobs=plan.n_jobs, return_as="generator")(
         delayed(_fit_fold)(
@@ -86,10 +86,18 @@ def cross_validate(estimator: Any, X: Any, plan: Plan, arguments: Arguments) -> 
         folds=pd.DataFrame([fold.scores for fold in folds]).rename_axis("fold"),
         fold_sizes=Tally.stack([weights[test].sum() for _, test in splits]),
         dropped=known.dropped,
+        given=known.dropped + round(float(weights.rows[known.complete].sum())),
+        is_pooled=True,
+        splits_groups=arguments.groups is not None and _splits_groups(arguments.groups, splits),
     )
     pooled = _pool([fold.response for fold in folds], order)
-    source = Source(origin, indexes=pandas_indexes({"groups": plan.groups}), tested=tested[order])
+    source = Source(origin, tested=tested[order])
     return estimators.assemble_response(pooled, X, arguments, source)
+
+
+def _splits_groups(groups: Any, splits: list[Split]) -> bool:
+    codes = read_groups(groups).codes
+    return any(np.isin(codes[test], codes[train]).any() for train, test in splits)
 
 
 def _check_plan(estimator: Any, plan: Plan) -> None:

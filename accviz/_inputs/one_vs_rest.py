@@ -20,7 +20,9 @@ def one_vs_rest(dataset: Dataset, position: int) -> Dataset:
         (False, True), (f"not {name}", name), positive=1, columns=columns, positive_is_named=True
     )
     title = ": ".join(filter(None, [dataset.origin.title, f"{name} against the rest"]))
-    origin = replace(dataset.origin, title=title, method=None, folds=None, fold_sizes=None)
+    origin = replace(
+        dataset.origin, title=title, method=None, folds=None, fold_sizes=None, is_one_vs_rest=True
+    )
     if dataset.task == "multiclass":
         origin = replace(origin, singled_out="one of many")
     elif dataset.classes.positive not in (None, position):

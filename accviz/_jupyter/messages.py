@@ -1,7 +1,8 @@
 """What passes between the widget and its page. The script's types are generated from these."""
 
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Literal, TypeAlias, TypedDict
 
+from accviz._blocks.goals import GoalArguments
 from accviz._blocks.rows import RowFilter, RowsPage
 from accviz._render.page_data import OnRelease, Precomputed
 
@@ -16,12 +17,20 @@ class Traits(TypedDict):
 
 
 class MoveRequest(TypedDict):
-    """Go to an exact threshold, or to the best one for a goal if that can be met."""
+    """Go to an exact threshold."""
 
     kind: Literal["move"]
     id: str
     threshold: float
-    goal: dict[str, Any] | None  # the arguments of `best_threshold`
+
+
+class GoalRequest(TypedDict):
+    """Set a goal and go to its threshold, or clear it."""
+
+    kind: Literal["goal"]
+    id: str
+    threshold: float  # where to be if the goal has none
+    goal: GoalArguments | None
 
 
 class RowsRequest(TypedDict):
@@ -41,7 +50,7 @@ class RestNotice(TypedDict):
     kind: Literal["rest"]
 
 
-Request: TypeAlias = MoveRequest | RowsRequest | RestNotice
+Request: TypeAlias = MoveRequest | GoalRequest | RowsRequest | RestNotice
 
 
 class Reply(TypedDict):

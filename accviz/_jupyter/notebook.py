@@ -37,7 +37,7 @@ class Notebook:
         self._widget: ReportWidget | None = None
         self._runs: dict[str, object] = {}  # each cell that uses it, and the run that did
         self._lender: Callable[[], object] = lambda: None  # the report, once it lends the widget
-        self._saved_at: float | None = None  # the snapshot's threshold
+        self._saved_at: object = None  # the view's state in the snapshot
         self._awaits_cell_end = False
         view.observers.append(self._follow)
 
@@ -48,7 +48,7 @@ class Notebook:
             display({"text/plain": str(view.summary())}, raw=True)
             return
         widget = self._widget_for_this_cell()
-        self._saved_at = view.threshold
+        self._saved_at = view.state
         display(self._snapshot(), raw=True, display_id=self._twin)
         display(widget)
 
@@ -72,13 +72,12 @@ class Notebook:
         self._update_snapshot()
 
     def _update_snapshot(self) -> None:
-        threshold = self._view.threshold
-        if self._view.study.has_slider and self._saved_at not in (None, threshold):
-            self._saved_at = threshold
+        if self._saved_at not in (None, self._view.state):
+            self._saved_at = self._view.state
             update_display(self._snapshot(), raw=True, display_id=self._twin)
 
     def _snapshot(self) -> dict[str, str]:
-        document = self._view.document()
+        document = self._view.document(has_python=True)
         return {"text/html": document.fragment(self._twin), "text/plain": str(document.summary)}
 
     def _widget_for_this_cell(self) -> ReportWidget:

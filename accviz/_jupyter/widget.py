@@ -1,6 +1,5 @@
 """The ipywidgets widget that hosts the page, and answers what the page asks of the kernel."""
 
-import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -8,11 +7,10 @@ import anywidget
 import traitlets
 
 from accviz._analyses.drill_down import Query, cell_query, find_rows
-from accviz._analyses.goals import Goal, best_threshold
+from accviz._analyses.goals import choose_goal
 from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._blocks.rows import RowsPage
-from accviz._errors import InputError
-from accviz._jupyter.messages import Reply, Request, RowsRequest, Traits
+from accviz._jupyter.messages import GoalRequest, Reply, Request, RowsRequest, Traits
 from accviz._panels import rows
 from accviz._render import bundle
 from accviz._view import View
@@ -37,14 +35,14 @@ class ReportWidget(anywidget.AnyWidget):
 
     def __init__(self, view: View, twin: str, on_rest: Callable[[], None]) -> None:
         state = Traits(
-            threshold=view.threshold if view.study.has_slider else None,
+            threshold=view.state[0],
             _precomputed=view.precomputed(),
             _on_release=view.on_release(),
             _twin=twin,
         )
         super().__init__(**state, _view_count=0)  # which asks the browser to keep count
         self._view, self._on_rest = view, on_rest
-        self._shown, self._own_layout = view.threshold, self.layout
+        self._shown, self._own_layout = view.state, self.layout
         self.on_msg(ReportWidget._answer)
 
     @property
@@ -71,9 +69,9 @@ class ReportWidget(anywidget.AnyWidget):
             self._precomputed, self._on_release = {}, {}
 
     def follow(self) -> None:
-        """Move the page to the view's threshold, with the data that it needs there."""
-        if self._view is not None and self.is_open and self._shown != self._view.threshold:
-            self._shown = self._view.threshold
+        """Move the page to the view's threshold and goal, with the data that it needs there."""
+        if self._view is not None and self.is_open and self._shown != self._view.state:
+            self._shown = self._view.state
             with self.hold_sync():
                 self._on_release = self._view.on_release()
                 self.threshold = self._view.threshold
@@ -97,17 +95,23 @@ class ReportWidget(anywidget.AnyWidget):
         if request["kind"] == "rest":
             self._on_rest()
             return
-        threshold = request["threshold"]
-        if request["kind"] == "move" and request["goal"]:
-            with contextlib.suppress(InputError):  # the page says by itself what is out of reach
-                threshold = best_threshold(self._view.study, Goal(**request["goal"]))
-        if threshold is not None:
-            self._view.move_to(threshold)
+        view, threshold = self._view, request["threshold"]
+        if request["kind"] == "goal":
+            _pursue(view, request)
+        elif threshold is not None:
+            view.move_to(threshold)
         found = _page_of_rows(self._view, request) if request["kind"] == "rows" else None
         self.send(Reply(id=request["id"], rows=found))
 
     def __repr__(self) -> str:
         return "<The live report, which needs a running kernel>"
+
+
+def _pursue(view: View, request: GoalRequest) -> None:
+    goal, threshold = None, view.study.check_threshold(request["threshold"])
+    if request["goal"] is not None:  # the page says by itself what is out of reach
+        goal = choose_goal(view.study, request["goal"], must_be_met=False)
+    view.pursue(goal, threshold if goal is None or goal.threshold is None else goal.threshold)
 
 
 def _page_of_rows(view: View, request: RowsRequest) -> RowsPage:

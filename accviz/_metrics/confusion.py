@@ -1,14 +1,24 @@
 """What the metrics of the predictions are worked out from, and the longer of their formulas."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from accviz._arrays import Array, Floats
-from accviz._counts.interface import Confusion
+from accviz._arrays import Array, Floats, Mask
+from accviz._counts.interface import Confusion, Slopes
 from accviz._inputs.dataset import Dataset
-from accviz._metrics.intervals import Estimate, mean_proportion, proportion, share
+from accviz._metrics.intervals import Estimate, bounded_mean, mean_proportion, proportion
+from accviz._metrics.sample_size import (
+    jackknife_variance,
+    least_size,
+    n_batches,
+    share,
+    without_each_batch,
+)
 from accviz._tally import Tally, ratio
 
 
@@ -18,6 +28,16 @@ class ConfusionStatistics:
 
     dataset: Dataset
     confusion: Confusion
+
+    @property
+    def has_one_label(self) -> bool:
+        """Whether each row has one class."""
+        return self.confusion.overlap is None
+
+    @cached_property
+    def jackknifed(self) -> ConfusionStatistics:
+        """The same without each batch of groups in turn, along a further last axis."""
+        return ConfusionStatistics(self.dataset, self.confusion.map(without_each_batch))
 
     @cached_property
     def per_class(self) -> dict[str, Floats]:
@@ -54,16 +74,27 @@ class ConfusionStatistics:
         assert self.confusion.deferred is not None
         return self.confusion.total, self.confusion.deferred.sum()
 
+    @cached_property
+    def is_averaged(self) -> Mask:
+        """The classes in a macro average: as in scikit-learn, those that occur, or all labels."""
+        rows = self.confusion.support.rows + self.confusion.false_alarms.rows
+        return rows > 0 if self.has_one_label else np.ones(rows.shape, bool)
+
     def average(self, name: str, weighted: bool) -> Floats:
-        """Average as scikit-learn does: over the classes that occur, with 0 for no value."""
-        values, support = self.per_class[name], self.confusion.support
+        """Average as scikit-learn does, with 0 for no value."""
+        weight = self.confusion.support.weight if weighted else self.is_averaged
+        return ratio((np.fmax(self.per_class[name], 0) * weight).sum(axis=0), weight.sum(axis=0))
+
+    def average_interval(self, name: str, weighted: bool) -> Estimate | None:
+        """Give an average of recalls the interval of the accuracy that it is another name for."""
+        if name != "recall" or not self.has_one_label:
+            return None
         if weighted:
-            weight = support.weight
-        elif self.dataset.task == "multilabel":
-            weight = np.ones(values.shape)
+            same = proportion(self.confusion.right, self.confusion.wrong)
         else:
-            weight = support.rows + self.confusion.false_alarms.rows > 0
-        return ratio(np.nansum(values * weight, axis=0), weight.sum(axis=0))
+            with_rows = ratio(self.n_present, self.is_averaged.sum(axis=0))
+            same = self.balanced_interval.map(lambda balanced: balanced * with_rows)
+        return same.around(self.average(name, weighted))
 
     def balanced_accuracy(self) -> Floats:
         """Give the mean recall of the classes that have true rows."""
@@ -81,7 +112,7 @@ class ConfusionStatistics:
 
     def mcc(self) -> Floats:
         """Give the Matthews correlation."""
-        accuracy, true, predicted = self._shares()
+        accuracy, true, predicted = self.shares
         spread = (true * (1 - true)).sum(axis=0) * (predicted * (1 - predicted)).sum(axis=0)
         excess = accuracy - (true * predicted).sum(axis=0)
         # With one class on either side the correlation's limit is 0, which scikit-learn gives too.
@@ -89,7 +120,7 @@ class ConfusionStatistics:
 
     def kappa(self) -> Floats:
         """Give Cohen's kappa."""
-        accuracy, true, predicted = self._shares()
+        accuracy, true, predicted = self.shares
         by_chance = (true * predicted).sum(axis=0)
         return ratio(accuracy - by_chance, 1 - by_chance)
 
@@ -100,16 +131,52 @@ class ConfusionStatistics:
     def f1_interval(self) -> Estimate:
         """F1 rises with the proportion tp / (tp + fp + fn), so it inherits that interval."""
         jaccard = proportion(self.binary["tp"], self.binary["fp"] + self.binary["fn"])
-        f1 = jaccard.map(lambda index: 2 * index / (1 + index))
-        return Estimate(self.f1(), f1.low, f1.high)
+        return jaccard.map(lambda index: 2 * index / (1 + index)).around(self.f1())
 
     def f1_micro(self) -> Floats:
         """Give F1 over all labels of all rows."""
         twice_hits = 2 * self.confusion.hits.sum().weight
         return ratio(twice_hits, twice_hits + self.label_errors)
 
-    def _shares(self) -> tuple[Floats, Floats, Floats]:
-        """Give the accuracy, and each class's share of the truth and of the predictions."""
+    def hamming_loss(self) -> Floats:
+        """Give the share of single answers that are wrong."""
+        return ratio(self.label_errors, self.confusion.total.weight * len(self.dataset.classes))
+
+    def hamming_interval(self) -> Estimate:
+        """Estimate it as the mean of each row's share."""
+        confusion, n_labels = self.confusion, len(self.dataset.classes)
+        each = np.full((1, *confusion.hits.rows.shape), 1 / n_labels)
+        by_square = (confusion.misses + confusion.false_alarms).sum().square / n_labels
+        (squared,) = confusion.spread(Slopes(0 * each, each, each))
+        return self._mean_of_rows(ConfusionStatistics.hamming_loss, by_square, squared)
+
+    def jaccard(self) -> Floats:
+        """Give the mean of the rows' Jaccard indexes."""
+        assert self.confusion.overlap is not None
+        return ratio(self.confusion.overlap.weight, self.confusion.total.weight)
+
+    def jaccard_interval(self) -> Estimate:
+        """Estimate that mean."""
+        overlap, squared = self.confusion.overlap, self.confusion.overlap_squared
+        assert overlap is not None
+        assert squared is not None
+        return self._mean_of_rows(ConfusionStatistics.jaccard, overlap.square, squared())
+
+    def _mean_of_rows(
+        self, value: Callable[[ConfusionStatistics], Floats], by_square: Floats, squared: Floats
+    ) -> Estimate:
+        mean, total = value(self), self.confusion.total
+        spread = squared - 2 * mean * by_square + mean**2 * total.square
+        variance = ratio(spread * (spread > 1e-9 * squared), total.weight.astype(float) ** 2)
+        if total.by_batch is not None:
+            shifts = value(self.jackknifed) - mean[:, None]
+            variance = np.maximum(variance, jackknife_variance(shifts))
+            variance = np.where(n_batches(total) > 1, variance, np.inf)
+        return bounded_mean(mean.clip(0, 1), variance, least_size(total)).around(mean)
+
+    @cached_property
+    def shares(self) -> tuple[Floats, Floats, Floats]:
+        """The accuracy, and each class's share of the truth and of the predictions."""
         support, flagged = self.confusion.support.weight, self.confusion.flagged.weight
         accuracy = share(self.confusion.right, self.confusion.wrong)
         return accuracy, ratio(support, support.sum(axis=0)), ratio(flagged, flagged.sum(axis=0))

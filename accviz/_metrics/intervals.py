@@ -1,4 +1,4 @@
-"""95% intervals for proportions, their mean, and the area under a ROC curve."""
+"""95% intervals for proportions, means, and the area under a ROC curve."""
 
 from __future__ import annotations
 
@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from accviz._arrays import Array, Floats
+from accviz._metrics.sample_size import Z_95, effective_size, share, sizes_for_a_mean
 from accviz._tally import Tally, ratio
-
-Z_95 = 1.959963984540054
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,10 @@ class Estimate:
         """Carry the value and its interval through a rising function."""
         return Estimate(rising(self.value), rising(self.low), rising(self.high))
 
+    def around(self, value: Floats) -> Estimate:
+        """Keep the interval for the same value as another formula rounds it."""
+        return Estimate(value, np.minimum(self.low, value), np.maximum(self.high, value))
+
     def widened(self, by: float) -> Estimate:
         """Allow for a known error in a share."""
         return Estimate(self.value, np.maximum(self.low - by, 0), np.minimum(self.high + by, 1))
@@ -39,38 +42,13 @@ class Estimate:
         return self.map(lambda array: array[key])
 
 
-def share(good: Tally, bad: Tally) -> Floats:
-    """Give the good rows' share of the weight."""
-    return ratio(good.weight, good.weight + bad.weight)
-
-
-def kish_size(rows: Tally) -> Floats:
-    """Give the number of equal rows that hold as much information as these weighted ones."""
-    if not rows.weighted:
-        return rows.rows
-    # Beside a far heavier row, a light row's square is lost from the running sums.
-    return np.where(rows.weight > 0, np.fmin(ratio(rows.weight**2, rows.square), rows.rows), 0.0)
-
-
-def effective_size(good: Tally, bad: Tally) -> Floats:
-    """Give a proportion's sample size: the smaller of Kish's and what its variance implies.
-
-    Kish's alone is too large where the heavy rows are also the ones that go wrong.
-    """
-    total = good + bad
-    if not total.weighted:
-        return total.rows
-    p = share(good, bad)
-    spread = good.square * (1 - p) ** 2 + bad.square * p**2
-    return np.fmin(kish_size(total), ratio(p * (1 - p) * total.weight**2, spread))
-
-
 def wilson_interval(p: Array, n: Array) -> Estimate:
     """Give Wilson's (1927) score interval for a proportion `p` of `n`."""
     z2_n = ratio(Z_95**2, n)
     centre = (p + z2_n / 2) / (1 + z2_n)
     half = np.sqrt(z2_n * (p * (1 - p) + z2_n / 4)) / (1 + z2_n)
-    return Estimate(p, np.clip(centre - half, 0, p), np.clip(centre + half, p, 1))
+    low, high = np.maximum(centre - half, 0), np.minimum(centre + half, 1)
+    return Estimate(p, np.minimum(low, p), np.maximum(high, p))
 
 
 def proportion(good: Tally, bad: Tally) -> Estimate:
@@ -84,7 +62,7 @@ def mean_proportion(good: Tally, bad: Tally) -> Estimate:
     The interval takes the wider ends of combined Wilson intervals (MOVER) and of Price and
     Bonett's (2004) adjusted Wald interval, since each alone covers too little somewhere.
     """
-    p, n = share(good, bad), effective_size(good, bad)
+    p, n = share(good, bad), sizes_for_a_mean(good, bad)
     k = np.count_nonzero(~np.isnan(p), axis=0)
 
     def mean(values: Array) -> Floats:
@@ -100,6 +78,14 @@ def mean_proportion(good: Tally, bad: Tally) -> Estimate:
     low = np.minimum(mean(p) - spread((p - each.low) ** 2), mean(padded_p) - half)
     high = np.maximum(mean(p) + spread((each.high - p) ** 2), mean(padded_p) + half)
     return Estimate(mean(p), np.maximum(low, 0), np.minimum(high, 1))
+
+
+def bounded_mean(mean: Floats, variance: Floats, rows: Floats) -> Estimate:
+    """Estimate a mean of shares by Wilson's interval, at the size that its variance implies.
+
+    Shares vary no more than hits and misses do, so that size is never under the `rows` they are of.
+    """
+    return wilson_interval(mean, np.fmax(ratio(mean * (1 - mean), variance), rows))
 
 
 def area_interval(area: Floats, n_positive: Floats, n_negative: Floats) -> Estimate:

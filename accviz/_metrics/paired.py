@@ -1,43 +1,46 @@
-"""Compare two sets of predictions on the same rows."""
+"""Compare two sets of predictions on the same rows.
+
+The test and the interval rest on one proportion, the share of the changed rows that were fixed. So
+the interval excludes 0 exactly where the test rejects.
+"""
 
 import numpy as np
 from scipy import special
 
 from accviz._arrays import Floats
-from accviz._metrics.intervals import Z_95, Estimate, kish_size
-from accviz._tally import TOLERANCE, Tally, ratio
+from accviz._metrics.intervals import Estimate, proportion
+from accviz._metrics.sample_size import effective_size, share
+from accviz._tally import Tally, ratio
 
 SIGNIFICANCE = 0.05
 
 
-def paired_p_value(fixed: Tally, broken: Tally, total: Tally) -> Floats:
-    """Test whether as many rows were fixed as broken, two-sided.
-
-    This is the exact McNemar test, or with `sample_weight` a normal test on the differences.
-    """
-    if total.weighted:
-        difference, variance = _weighted_difference(fixed, broken, total)
-        # Where every row changed the same way there is no spread, and only the size is evidence.
-        is_unanimous = np.abs(difference) > 1 - TOLERANCE
-        variance = np.where(is_unanimous, ratio(1, kish_size(total)), variance)
-        z = np.where(variance > 0, ratio(np.abs(difference), np.sqrt(variance)), 0.0)
-        return np.where(np.abs(difference) > TOLERANCE, 2 * special.ndtr(-z), 1.0)
-    fewer, more = np.minimum(fixed.rows, broken.rows), np.maximum(fixed.rows, broken.rows)
+def paired_p_value(fixed: Tally, broken: Tally) -> Floats:
+    """Test whether as many rows were fixed as broken: the exact McNemar test, two-sided."""
+    sizes = _effective_counts(fixed, broken)
+    fewer, more = np.minimum(*sizes), np.maximum(*sizes)
     tail = special.betainc(np.where(more > 0, more, 1.0), fewer + 1.0, 0.5)
     return np.asarray(np.minimum(2 * tail, 1))
 
 
 def paired_difference(fixed: Tally, broken: Tally, total: Tally) -> Estimate:
-    """Estimate the gain in accuracy, with Bonett and Price's (2012) adjusted Wald interval."""
-    gained, lost = ratio(fixed.weight, total.weight), ratio(broken.weight, total.weight)
-    difference, variance = _weighted_difference(fixed, broken, total)
-    n = np.fmin(kish_size(total), ratio(gained + lost - difference**2, variance))
-    gained, lost = (gained * n + 1) / (n + 2), (lost * n + 1) / (n + 2)
-    centre = gained - lost
-    half = Z_95 * np.sqrt((gained + lost - centre**2) / (n + 2))
-    return Estimate(
-        difference, np.clip(centre - half, -1, difference), np.clip(centre + half, difference, 1)
-    )
+    """Estimate the gain in accuracy: the share that changed, times the lean of the changes.
+
+    The lean has Clopper and Pearson's interval and the share Wilson's. Each end of their product
+    adds in squares how far each of the two can move it.
+    """
+    changed = proportion(fixed + broken, total - fixed - broken)
+    difference = ratio(fixed.weight - broken.weight, total.weight)
+
+    def low_end(won: Floats, lost: Floats, value: Floats) -> Floats:
+        half = 0.5 * (won < lost)  # the end away from 0 need not be so cautious, and is Jeffreys's
+        least = special.betaincinv(np.maximum(won + half, 1e-9), lost + 1 - half, SIGNIFICANCE / 2)
+        lean = 2 * np.where(won > 0, least, 0) - 1
+        shift = np.where(lean > 0, changed.low, changed.high) - changed.value
+        return np.asarray(value - np.hypot(value - changed.value * lean, lean * shift)).clip(-1)
+
+    won, lost = _effective_counts(fixed, broken)
+    return Estimate(difference, low_end(won, lost, difference), -low_end(lost, won, -difference))
 
 
 def holm_adjusted(p_values: Floats) -> Floats:
@@ -48,11 +51,6 @@ def holm_adjusted(p_values: Floats) -> Floats:
     return np.minimum(adjusted, 1)
 
 
-def _weighted_difference(fixed: Tally, broken: Tally, total: Tally) -> tuple[Floats, Floats]:
-    difference = ratio(fixed.weight - broken.weight, total.weight)
-    spread = (
-        fixed.square * (1 - difference) ** 2
-        + broken.square * (1 + difference) ** 2
-        + (total - fixed - broken).square * difference**2
-    )
-    return difference, ratio(spread, total.weight.astype(np.float64) ** 2)
+def _effective_counts(fixed: Tally, broken: Tally) -> tuple[Floats, Floats]:
+    size, rate = np.nan_to_num(effective_size(fixed, broken)), np.nan_to_num(share(fixed, broken))
+    return size * rate, size * (1 - rate)

@@ -1,6 +1,6 @@
 """The metrics that judge the scores themselves, on all rows and whatever the threshold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,15 +9,12 @@ import numpy as np
 
 from accviz._arrays import Array, Floats
 from accviz._counts.ranking import Ranking
-from accviz._inputs.dataset import Dataset, ScoreDigest, ScoreMatrix, Scores
-from accviz._metrics.intervals import Estimate, area_interval, kish_size, share
+from accviz._inputs.dataset import Dataset, ScoreDigest, ScoreMatrix
+from accviz._metrics.influence import ScoreBands
+from accviz._metrics.intervals import Estimate, area_interval, wilson_interval
+from accviz._metrics.losses import CHUNK, chunks, losses
+from accviz._metrics.sample_size import kish_size, share
 from accviz._tally import ratio
-
-# Numbers handled at a time: few enough that temporary arrays stay in the processor's cache.
-CHUNK = 1 << 16
-
-# So many probabilities, each at least a float's epsilon, multiply without underflow.
-FACTORS = 16
 
 Rate = Literal["Recall", "False positive rate", "Coverage", "Precision", "Accuracy"]
 
@@ -29,8 +26,7 @@ class Areas:
     roc: float
     average_precision: float
     tied: float  # the share of positive-negative pairs with equal scores, each counted as half
-    n_positive: float  # effective sizes
-    n_negative: float
+    sizes: tuple[float, ...]  # the independent positives and negatives that the rows are worth
 
 
 def areas(ranking: Ranking) -> Areas:
@@ -62,13 +58,12 @@ def areas(ranking: Ranking) -> Areas:
         precisions += _dot(gained, found / np.maximum(found + (negative - passed), 1e-300))
         start = stop
     pairs = positive * negative
-    return Areas(
-        roc=min(float(ratio(wins + ties / 2, pairs)), 1.0),
-        average_precision=float(ratio(precisions, positive)),
-        tied=float(ratio(ties, pairs)),
-        n_positive=float(kish_size(positives.total)),
-        n_negative=float(kish_size(negatives.total)),
-    )
+    roc = min(float(ratio(wins + ties / 2, pairs)), 1.0)
+    average_precision = float(ratio(precisions, positive))
+    sizes = tuple(float(kish_size(part.total)) for part in ranking.parts)
+    if positives.batches is not None and pairs:
+        sizes = ScoreBands.of(ranking).roc_auc_sizes()
+    return Areas(roc, average_precision, float(ratio(ties, pairs)), sizes)
 
 
 def operating_points(ranking: Ranking, cuts: Floats) -> dict[Rate, Floats]:
@@ -93,6 +88,7 @@ class ScoreStatistics:
 
     dataset: Dataset
     areas: Sequence[Areas]  # of the positive class, or of each class against the rest
+    ranking: Ranking | None  # of the positive class, where there is one
 
     @property
     def roc_auc_error(self) -> float | None:
@@ -104,35 +100,27 @@ class ScoreStatistics:
     @property
     def roc_auc(self) -> Estimate:
         """ROC AUC and the ends of its interval, averaged over the classes that have one."""
-        rows = [(a.roc, a.n_positive, a.n_negative) for a in self.areas if not np.isnan(a.roc)]
+        rows = [(each.roc, *each.sizes) for each in self.areas if not np.isnan(each.roc)]
         if not rows:
             return Estimate.bare(np.nan)
         return area_interval(*np.transpose(rows)).map(np.mean).widened(self.roc_auc_error or 0)
 
+    @property
+    def average_precision(self) -> Estimate:
+        """The positive class's average precision."""
+        (own,) = self.areas
+        if self.ranking is None or np.isnan(own.average_precision):
+            return Estimate.bare(np.nan)
+        value, size = (
+            np.asarray(own.average_precision),
+            ScoreBands.of(self.ranking).average_precision_size(),
+        )
+        return wilson_interval(value.clip(0, 1), np.asarray(size)).around(value)
+
     @cached_property
-    def losses(self) -> tuple[float, float]:
+    def losses(self) -> tuple[Estimate, ...]:
         """The log loss and the Brier score."""
-        return _losses(self.dataset, self.dataset.require_scores("A loss"))
-
-
-def _losses(dataset: Dataset, scores: Scores) -> tuple[float, float]:
-    detail = scores.detail
-    if isinstance(detail, ScoreDigest):
-        return detail.log_loss, detail.brier
-    tiny = float(np.finfo(scores.values.dtype).eps)  # scikit-learn's floor under the logarithm
-    width = 1 if detail is None else detail.values.shape[1]
-    log_loss = brier = 0.0
-    for rows in _chunks(len(dataset.true), width):
-        if detail is None:
-            of_truth, squared_error = _binary_errors(dataset, scores, rows)
-        else:
-            values = _probabilities(detail.values[rows])
-            of_truth = values[np.arange(len(values)), detail.column_of[dataset.true[rows]]]
-            squared_error = np.einsum("ij,ij->i", values, values) - 2 * of_truth + 1
-        log_loss -= _sum_of_logs(of_truth.clip(tiny, 1 - tiny), dataset, rows)
-        brier += _weighted_sum(squared_error, dataset, rows)
-    total = float(dataset.total.weight)
-    return log_loss / total, brier / total
+        return losses(self.dataset, self.dataset.require_scores("A loss"))
 
 
 def top_k_accuracies(dataset: Dataset, detail: ScoreMatrix | ScoreDigest) -> Floats:
@@ -143,7 +131,7 @@ def top_k_accuracies(dataset: Dataset, detail: ScoreMatrix | ScoreDigest) -> Flo
     else:
         width = detail.values.shape[1]
         by_rank = np.zeros(width)
-        for rows in _chunks(len(dataset.true), width):
+        for rows in chunks(len(dataset.true), width):
             weight = None if dataset.weights is None else dataset.weights.weight[rows]
             by_rank += np.bincount(_rank_of_truth(dataset, detail, rows), weight, width)
     within = np.cumsum(by_rank)
@@ -162,40 +150,6 @@ def _rank_of_truth(dataset: Dataset, matrix: ScoreMatrix, rows: slice) -> Array:
     ranks = np.zeros(len(true), np.intp)
     ranks[wrong] = ahead.sum(axis=1)
     return ranks
-
-
-def _binary_errors(dataset: Dataset, scores: Scores, rows: slice) -> tuple[Floats, Floats]:
-    """Give each row's probability of the truth, and its squared error."""
-    is_positive = dataset.true[rows] == dataset.classes.positive
-    positive = _probabilities(scores.values[rows])
-    outcome = is_positive.astype(np.float64)
-    squared_error = (positive - outcome) ** 2
-    if scores.negative is None:
-        return np.abs(positive - (1 - outcome)), squared_error
-    negative = _probabilities(scores.negative[rows])
-    squared_error = (squared_error + (negative - (1 - outcome)) ** 2) / 2
-    return np.where(is_positive, positive, negative), squared_error
-
-
-def _probabilities(values: Floats) -> Floats:
-    return np.asarray(values.astype(np.float64, copy=False).clip(0, 1))
-
-
-def _chunks(n_rows: int, width: int) -> Iterator[slice]:
-    step = max(CHUNK // width, 1)
-    return (slice(start, start + step) for start in range(0, n_rows, step))
-
-
-def _weighted_sum(values: Floats, dataset: Dataset, rows: slice) -> float:
-    weights = dataset.weights
-    return float(values.sum()) if weights is None else _dot(values, weights.weight[rows])
-
-
-def _sum_of_logs(values: Floats, dataset: Dataset, rows: slice) -> float:
-    """Take one logarithm for several rows, where they weigh the same."""
-    if dataset.weights is None and len(values) % FACTORS == 0:
-        values = values.reshape(FACTORS, -1).prod(axis=0)
-    return _weighted_sum(np.log(values), dataset, rows)
 
 
 def _dot(left: Array, right: Array) -> float:

@@ -3,27 +3,36 @@
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property, partial
-from typing import Literal
+from typing import Any, Literal
 
 from accviz._arrays import Floats
 from accviz._inputs.dataset import Dataset, TaskName
+from accviz._metrics import delta_method
 from accviz._metrics.confusion import ConfusionStatistics as Stats
-from accviz._metrics.intervals import Estimate, proportion, share
+from accviz._metrics.intervals import Estimate, proportion
+from accviz._metrics.sample_size import share
 from accviz._metrics.scores import ScoreStatistics
-from accviz._tally import Tally, ratio
+from accviz._tally import Tally
 
 
 @dataclass(frozen=True)
 class Formula:
-    """A metric of the predictions: its value, and the value with its interval if it has one."""
+    """A metric of the predictions: its value, and one of two ways to its interval."""
 
     value: Callable[[Stats], Floats]
-    estimate: Callable[[Stats], Estimate] | None = None
+    estimate: Callable[[Stats], Estimate | None] | None = None
+    linearise: delta_method.Linearise | None = None  # where `estimate` gives none
 
 
 def share_of(parts: Callable[[Stats], tuple[Tally, Tally]]) -> Formula:
     """Define a proportion, with Wilson's interval, by the rows for it and the rows against it."""
     return Formula(lambda s: share(*parts(s)), lambda s: proportion(*parts(s)))
+
+
+def average_of(name: str, weighted: bool) -> Formula:
+    """Define the average over classes of precision, recall or F1."""
+    functions: tuple[Any, ...] = Stats.average, Stats.average_interval, delta_method.average
+    return Formula(*(partial(each, name=name, weighted=weighted) for each in functions))
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,7 @@ class Metric:
     caption: str = ""  # under a headline figure
     tone: int = 4  # its colour and mark, wherever it is drawn
     is_count: bool = False  # of rows, and so written as a whole number
+    is_correlation: bool = False  # and so never written as a percentage
     is_of_truth: bool = False  # the predictions cannot change it, though deferring rows can
     pools_labels: bool = False  # it needs only sums over all labels, which are quicker to count
 
@@ -76,7 +86,7 @@ METRICS = {metric.name: metric for metric in (
     Metric("adjusted_balanced_accuracy", "Adjusted balanced accuracy", "higher",
            Formula(lambda s: s.above_chance(s.balanced_accuracy()),
                    lambda s: s.balanced_interval.map(s.above_chance)),
-           ONE_LABEL, why_undefined=TWO_CLASSES),
+           ONE_LABEL, why_undefined=TWO_CLASSES, is_correlation=True),
     Metric("precision", "Precision", "higher", share_of(lambda s: (s.binary["tp"], s.binary["fp"])),
            BINARY, why_undefined="No row is predicted as this class.", tone=3),
     Metric("recall", "Recall", "higher", share_of(lambda s: (s.binary["tp"], s.binary["fn"])),
@@ -86,34 +96,34 @@ METRICS = {metric.name: metric for metric in (
            BINARY, why_undefined="The negative class has no true rows."),
     Metric("f1", "F1", "higher", Formula(Stats.f1, Stats.f1_interval),
            BINARY, why_undefined="This class is neither true nor predicted in any row here."),
-    Metric("mcc", "Matthews correlation", "higher", Formula(Stats.mcc), ONE_LABEL),
-    Metric("kappa", "Cohen’s kappa", "higher", Formula(Stats.kappa),
-           ONE_LABEL, why_undefined="It needs two classes among truth and predictions."),
+    Metric("mcc", "Matthews correlation", "higher",
+           Formula(Stats.mcc, linearise=delta_method.mcc), ONE_LABEL, is_correlation=True),
+    Metric("kappa", "Cohen’s kappa", "higher", Formula(Stats.kappa, linearise=delta_method.kappa),
+           ONE_LABEL, why_undefined="It needs two classes among truth and predictions.",
+           is_correlation=True),
     Metric("hamming_loss", "Hamming loss", "lower",
-           Formula(lambda s: ratio(s.label_errors,
-                                   s.confusion.total.weight * len(s.dataset.classes))),
+           Formula(Stats.hamming_loss, Stats.hamming_interval),
            MULTILABEL, caption="of single answers are wrong", tone=2, pools_labels=True),
     Metric("jaccard_samples", "Jaccard index", "higher",
-           Formula(lambda s: ratio(s.confusion.overlap, s.confusion.total.weight)),
+           Formula(Stats.jaccard, Stats.jaccard_interval),
            MULTILABEL, caption="overlap with the true labels", tone=1, pools_labels=True),
-    Metric("f1_micro", "Micro F1", "higher", Formula(Stats.f1_micro),
+    Metric("f1_micro", "Micro F1", "higher",
+           Formula(Stats.f1_micro, linearise=delta_method.f1_micro),
            MULTILABEL, why_undefined="No label is true or predicted in any row.",
            caption="over all labels of all rows", tone=3, pools_labels=True),
     *(Metric(f"{name}_{average}", f"{average.title()} {title}", "higher",
-             Formula(partial(Stats.average, name=name, weighted=average == "weighted")),
-             caption=caption)
+             average_of(name, weighted=average == "weighted"), caption=caption)
       for average, caption in (("macro", "every class counts the same"), ("weighted", ""))
       for name, title in (("precision", "precision"), ("recall", "recall"), ("f1", "F1"))),
     Metric("coverage", "Coverage", "higher", share_of(Stats.coverage),
            ("multiclass",), needs="scores", tone=2),
     Metric("roc_auc", "ROC AUC", "higher", lambda s: s.roc_auc,
            needs="scores", why_undefined=TWO_CLASSES),
-    Metric("average_precision", "Average precision", "higher",
-           lambda s: Estimate.bare(s.areas[0].average_precision),
+    Metric("average_precision", "Average precision", "higher", lambda s: s.average_precision,
            BINARY, needs="scores", why_undefined="The positive class has no true rows."),
-    Metric("log_loss", "Log loss", "lower", lambda s: Estimate.bare(s.losses[0]),
+    Metric("log_loss", "Log loss", "lower", lambda s: s.losses[0],
            ONE_LABEL, needs="probabilities"),
-    Metric("brier", "Brier score", "lower", lambda s: Estimate.bare(s.losses[1]),
+    Metric("brier", "Brier score", "lower", lambda s: s.losses[1],
            ONE_LABEL, needs="probabilities"),
 )}
 # fmt: on
@@ -123,7 +133,7 @@ METRICS = {metric.name: metric for metric in (
 class Metrics(Stats):
     """The metrics of the predictions at some thresholds, each worked out when it is asked for."""
 
-    _estimates: dict[str, Estimate] = field(default_factory=dict, repr=False)
+    _estimates: dict[str, Estimate | None] = field(default_factory=dict, repr=False)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -132,10 +142,24 @@ class Metrics(Stats):
         return tuple(metric.name for metric in metrics if metric.applies_to(self.dataset))
 
     def __getitem__(self, name: str) -> Estimate:
+        return self._direct(name) or self._linearised[name]
+
+    def _direct(self, name: str) -> Estimate | None:
         if name not in self._estimates:
-            estimate = _formula(name).estimate
-            self._estimates[name] = estimate(self) if estimate else Estimate.bare(self.value(name))
+            formula = _formula(name)
+            found = formula.estimate(self) if formula.estimate else None
+            has_none = found is None and formula.linearise is None
+            self._estimates[name] = Estimate.bare(self.value(name)) if has_none else found
         return self._estimates[name]
+
+    @cached_property
+    def _linearised(self) -> dict[str, Estimate]:
+        metrics = {
+            name: (formula.value, formula.linearise)
+            for name in self.names
+            if (formula := _formula(name)).linearise is not None and not self._direct(name)
+        }
+        return dict(zip(metrics, delta_method.estimates(self, list(metrics.values())), strict=True))
 
     def value(self, name: str) -> Floats:
         """Give a metric without the cost of its interval."""

@@ -18,6 +18,7 @@ from accviz._panels import (
     curves,
     examples,
     folds,
+    goals,
     headline,
     low_confidence,
     matrix,
@@ -88,22 +89,21 @@ PANELS = (
 
 def still_content(sweep: ThresholdSweep, output: Output) -> Content:
     """Give the whole report for the figure or the text."""
-    said, findings = verdict.precomputed(sweep)
     sections = _sections(sweep, lambda panel: output in panel.outputs)
-    return Content(heading(sweep), said, findings | verdict.on_release(sweep), sections)
+    return Content(heading(sweep), *verdict.still(sweep), sections)
 
 
 def precomputed(sweep: ThresholdSweep) -> Content:
     """Give the part of the page that does not depend on where the slider was let go."""
     sections = _sections(sweep, lambda panel: PAGE in panel.outputs and not panel.on_release)
-    return Content(heading(sweep), *verdict.precomputed(sweep), sections)
+    return Content(heading(sweep), *verdict.precomputed(sweep), sections, goals.choices(sweep))
 
 
 def on_release(sweep: ThresholdSweep, with_examples: bool) -> Chosen:
     """Give the part of the page that is chosen at the current threshold."""
     sections = _sections(sweep, lambda panel: PAGE in panel.outputs and panel.on_release)
     rows = examples.examples(sweep) if with_examples else None
-    return Chosen(verdict.on_release(sweep), sections, rows)
+    return Chosen(verdict.on_release(sweep), sections, rows, goals.chosen(sweep))
 
 
 def figure_section(sweep: ThresholdSweep, name: object) -> Section:

@@ -14,7 +14,16 @@ from accviz._blocks.tables import Table, TextColumn
 from accviz._metrics.table import METRICS
 from accviz._panels.curves import CURVES, points
 from accviz._panels.values import decimals_series, estimate_series
-from accviz._wording import Remark, amount, counted, decimal, exact, interval, p_value, quoted
+from accviz._wording import (
+    amount,
+    counted,
+    decimal,
+    exact,
+    interval,
+    p_value,
+    places_for_signs,
+    quoted,
+)
 
 CURVE_POINTS = 200
 LISTED_CLASSES = 15
@@ -43,11 +52,17 @@ def page_content(comparison: PairedComparison) -> Content:
 def _content(comparison: PairedComparison, sections: Sequence[Section]) -> Content:
     models, dataset = comparison.models, comparison.models[0].sweep.dataset
     subtitle = f"{len(models):,} models · the same {counted(float(dataset.total.rows), 'row')}"
-    faults = [f"{quoted(m.name)}: {fault.message}" for m in models for fault in input_faults(m)]
+    if dataset.n_groups is not None:
+        subtitle += f" from {counted(dataset.n_groups, 'group')}"
+    faults = [
+        fault._replace(headline=f"{quoted(model.name)}: {fault.headline}")
+        for model in models
+        for fault in input_faults(model)
+    ]
     return Content(
         Heading("Model comparison", subtitle + " · weighted" * dataset.weighted),
         RemarkSeries([comparison_verdict(comparison)]),
-        {str(i): RemarkSeries([Remark("warning", "", text)]) for i, text in enumerate(faults)},
+        {str(i): RemarkSeries([fault]) for i, fault in enumerate(faults)},
         sections,
     )
 
@@ -102,14 +117,19 @@ def _pairs(comparison: PairedComparison) -> Section:
             amount(float(pair.fixed.rows)),
             amount(float(pair.broken.rows)),
             decimal(float(pair.difference.value), 3),
-            interval(float(pair.difference.low), float(pair.difference.high)),
+            _signed_interval(float(pair.difference.low), float(pair.difference.high)),
+            p_value(pair.p_value),
             p_value(pair.p_adjusted),
         ]
         for pair in comparison.pairs
     ]
-    headings = ["Fixed", "Broken", "Gain in accuracy", "95% interval", "Holm-adjusted"]
+    headings = ["Fixed", "Broken", "Gain in accuracy", "95% interval", "Alone", "Holm-adjusted"]
     question = "Is the difference more than noise? Fixed: rows that only the second gets right."
     return Section("Pairs", question, _table(headings, rows), is_wide=True)
+
+
+def _signed_interval(low: float, high: float) -> str:
+    return interval(low, high, places=2 + places_for_signs(low, high, 1))
 
 
 def _curves(models: Sequence[ComparedModel]) -> list[Section]:

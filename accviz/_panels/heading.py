@@ -19,8 +19,8 @@ def heading(sweep: ThresholdSweep) -> Heading:
     return Heading(
         dataset.origin.title or "Classifier report",
         " · ".join(_subtitle(study)),
-        _positive_class_notes(study) + _score_notes(study),
-        hint=NO_SCORES if dataset.scores is None else "",
+        _score_notes(study),
+        hints=_positive_class_hints(study) + [NO_SCORES] * (dataset.scores is None),
         threshold=threshold if study.has_slider else "",
         # A splitter that tests a row again gives it another line in the table of rows.
         line_noun="row" if dataset.origin.most_tests == 1 else "prediction",
@@ -33,6 +33,8 @@ def _subtitle(study: Study) -> list[str]:
     origin, classes = dataset.origin, dataset.classes
     rows = float(dataset.total.rows)
     parts = [origin.model or "", counted(rows, "row")]
+    if dataset.n_groups is not None:
+        parts[-1] += f" from {counted(dataset.n_groups, 'group')}"
     if origin.folds is not None:
         parts.append(f"out of fold, {counted(len(origin.folds), 'fold')}")
     if origin.most_tests > 1:
@@ -55,7 +57,7 @@ def _subtitle(study: Study) -> list[str]:
     return [part for part in parts if part]
 
 
-def _positive_class_notes(study: Study) -> list[str]:
+def _positive_class_hints(study: Study) -> list[str]:
     classes = study.dataset.classes
     if classes.positive is None or classes.positive_is_named:
         return []
@@ -79,11 +81,11 @@ def _score_notes(study: Study) -> list[str]:
         return []
     notes = []
     if study.has_only_votes:
-        notes.append("y_score holds only 0 and 1. Probabilities would give the slider more to do.")
+        notes.append("The scores are all 0 or 1. Probabilities would give the slider more to do.")
     if scores.overruled:
         notes.append(
             "In some rows the predicted class does not have the top score. If that is a surprise, "
-            "check the order of the rows and columns of y_score."
+            "check the order of the rows and columns of the scores."
         )
     if study.dataset.origin.singled_out == "one of many":
         notes.append("This class is judged by its own score, not by which class scores highest.")

@@ -16,6 +16,8 @@ from accviz._wording import amount, percent, quoted
 def section(sweep: ThresholdSweep) -> Section:
     """Show the task's headline metrics as tiles."""
     tiles = [_tile(sweep, name) for name in sweep.task.headline if sweep.has(name)]
+    if "roc_auc" in sweep.task.headline and "roc_auc" in sweep.study.score_metrics:
+        tiles.append(_of_ranking(sweep))
     question = "Is it worth anything? Ranges: 95% intervals. Ticks: knowing nothing."
     note = Message(sweep.task.headline_note, is_footnote=True)
     return Section("Accuracy", question, Intervals(tiles, "tiles"), [note])
@@ -33,6 +35,25 @@ def _tile(sweep: ThresholdSweep, name: str) -> Interval:
         key=name,
     )
     return _CONTEXTS[name](sweep, tile) if name in _CONTEXTS else tile
+
+
+def _of_ranking(sweep: ThresholdSweep) -> Interval:
+    metric, area = METRICS["roc_auc"], sweep.study.score_metrics["roc_auc"]
+    return Interval(
+        metric.title,
+        *(NumberSeries(area.value, 6), NumberSeries(area.low), NumberSeries(area.high)),
+        style="decimal",
+        decimals=NumberSeries(2, 0),
+        why_undefined=metric.why_undefined,
+        caption="guessing scores 0.5",
+        tick=NumberSeries(0.5),
+        tone=metric.tone,
+        key=metric.name,
+    )
+
+
+def _against_constant(sweep: ThresholdSweep, tile: Interval) -> Interval:
+    return replace(tile, tick=NumberSeries(sweep.standing.baseline, 3))
 
 
 def _against_baseline(sweep: ThresholdSweep, tile: Interval) -> Interval:
@@ -92,4 +113,5 @@ _CONTEXTS = {
     "recall": _of_positive_class,
     "precision": _of_positive_class,
     "coverage": _of_all_rows,
+    "f1_micro": _against_constant,
 }

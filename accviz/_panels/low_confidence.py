@@ -13,7 +13,7 @@ from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._counts.interface import CONFIDENT
 from accviz._metrics.intervals import Estimate
 from accviz._panels.values import text_series
-from accviz._wording import amount, counted, percent
+from accviz._wording import amount, counted, percent, portion
 
 TITLE = "Low-confidence rows"
 
@@ -28,6 +28,8 @@ def section(sweep: ThresholdSweep) -> Section:
     if sweep.dataset.require_scores("low_confidence").kind == "probability":
         question += " Tick: expected."
         how_sure = f"with {percent(CONFIDENT)} confidence or more"
+        if not sweep.task.defers:
+            how_sure = "with a score far on the wrong side of the threshold"
     messages = [*summary(sweep).messages, _sure_errors(main, how_sure)]
     return Section(TITLE, question, Intervals(rows), messages)
 
@@ -77,7 +79,7 @@ def _sentence(unsure: UnsureRows, stop: int) -> str:
         text += f", {compared} {their} scores expect ({percent(found.expected_accuracy)}),"
     if math.isnan(found.error_share):
         return text.rstrip(",") + "."
-    return f"{text} and {hold} {percent(found.error_share)} of all errors."
+    return f"{text} and {hold} {portion(found.error_share)} of the errors."
 
 
 def _sure_errors(unsure: UnsureRows, how_sure: str) -> Message:

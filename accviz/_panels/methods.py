@@ -2,6 +2,7 @@
 
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Message, Section
+from accviz._counts.interface import CONFIDENT_ODDS
 
 
 def section(sweep: ThresholdSweep) -> Section:
@@ -19,18 +20,23 @@ def section(sweep: ThresholdSweep) -> Section:
         ),
         "Intervals": (
             True,
-            "95% Wilson intervals; balanced accuracy combines one for each class. They cover the "
-            "luck of which rows were tested, not of which were trained on. A tick on a bar marks "
-            "what knowing nothing would score.",
+            "95% intervals: Wilson’s for a share of the rows, and the delta method for most of the "
+            "rest. They cover the luck of which rows were tested, not of which were trained on. A "
+            "tick on a bar marks what knowing nothing would score.",
         ),
         "The baseline": (
             True,
-            "Always giving the commonest answer. The model is compared with it row by row, by "
+            "The best answer that ignores the rows. The model beats it where its whole interval "
             + (
-                "a normal test on weighted differences."
-                if dataset.weighted
-                else "the exact McNemar test."
+                "of micro F1 lies above it."
+                if sweep.task.has_label_sets
+                else "lies above it, or where McNemar’s test says so, row by row."
             ),
+        ),
+        "Groups": (
+            dataset.groups is not None,
+            "Rows of one group need not be independent, so every interval and test goes by how "
+            "much the groups differ.",
         ),
         "Weights": (
             dataset.weighted,
@@ -46,12 +52,14 @@ def section(sweep: ThresholdSweep) -> Section:
         "Low confidence": (
             study.has_slider,
             "The rows whose scores are nearest to the threshold, with any ties. “Expected” is the "
-            "accuracy that their own probabilities predict.",
+            "accuracy that their own probabilities predict. A probability is far from a threshold "
+            f"where its odds are {CONFIDENT_ODDS} times the threshold’s, or the other way round.",
         ),
         "Weak segments": (
             dataset.rows is not None and dataset.rows.features is not None,
             "Rules of one or two conditions whose errors pass an exact binomial test, corrected "
-            "for every rule tried. A segment shows where errors gather, not why.",
+            "for every rule tried. A blind spot has more errors than rows with the same scores. "
+            "A segment shows where errors gather, not why.",
         ),
         "Folds": (
             dataset.origin.folds is not None,

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from accviz._analyses.sweep import ThresholdSweep
@@ -18,7 +19,7 @@ def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
     """Give a row a metric."""
     found = sweep.estimates()
     return pd.DataFrame(
-        [[float(each.value), float(each.low), float(each.high)] for each in found.values()],
+        np.array([[each.value, each.low, each.high] for each in found.values()], np.float64),
         index=pd.Index(list(found), name="metric"),
         columns=["value", "low", "high"],
     )

@@ -1,18 +1,21 @@
 """The segments where the model is weak."""
 
 from collections.abc import Hashable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from accviz._analyses.drill_down import require_features
-from accviz._analyses.segments import group_p_values
+from accviz._analyses.findings.method import blind_spot
+from accviz._analyses.segments import Segment, tested
 from accviz._analyses.sweep import SegmentMetrics, ThresholdSweep
 from accviz._blocks import Message, Section
 from accviz._blocks.rows import Selection
 from accviz._blocks.series import Names, NumberSeries, TextSeries
 from accviz._blocks.tables import Column, Table
 from accviz._panels.values import rows_column, weight_column
+from accviz._tally import ratio
 from accviz._wording import amount, counted, exact, in_words, percent
 
 COLUMNS = (
@@ -28,23 +31,24 @@ def dataframe(sweep: ThresholdSweep, by: Hashable | None = None) -> pd.DataFrame
         if dataset.origin.model is None:  # an estimator's X may just not be a table
             require_features(study, "segments")
         segments = sweep.segments
-        p_values = [segment.p_adjusted for segment in segments]
     else:
-        features = require_features(study, "segments")
-        segments = features.groups(by)
-        p_values = list(group_p_values(features, segments, *study.errors(sweep.current)))
+        split = require_features(study, "segments").split_by(by)
+        segments = tested(split, study.evidence(sweep.current))
 
     rows = []
-    for segment, p_value in zip(segments, p_values, strict=True):
+    for segment in segments:
         judged = sweep.judge(segment)
         own, accuracy = judged.metrics, judged.metrics["accuracy"]
         figures = [
             *(own.value("n"), judged.share, accuracy.value, accuracy.low, accuracy.high),
-            *(judged.error_share, np.array([p_value]), own.value("baseline_accuracy")),
+            *(judged.error_share, np.array([segment.p_adjusted]), own.value("baseline_accuracy")),
             *(own.binary[cell].weight for cell in kinds.values()),
         ]
-        rows.append([segment.text, segment.features, *(figure[0] for figure in figures)])
-    table = pd.DataFrame(rows, columns=[*COLUMNS, *kinds])
+        weight, _, expected, _ = study.evidence(sweep.current).weighed(segment.rows)
+        by_scores = 1 - float(ratio(expected, weight)), bool(segment.blind_to)
+        rows.append([segment.text, segment.features, *(each[0] for each in figures), *by_scores])
+    table = pd.DataFrame(rows, columns=[*COLUMNS, *kinds, "expected_accuracy", "blind_spot"])
+    table = table.astype({"expected_accuracy": float, "blind_spot": bool})
     table["n"] = rows_column(dataset, table["n"].to_numpy(float))
     for kind in kinds:
         table[kind] = weight_column(dataset, table[kind].to_numpy(float))
@@ -63,9 +67,20 @@ def section(sweep: ThresholdSweep) -> Section:
     footnote = Message(" ".join(notes), is_footnote=True, key="segments-note")
     title, question = "Weak segments", "Where is it worse than chance variation explains?"
     if sweep.segments:
-        return Section(title, question, _table(sweep), [footnote])
+        return Section(title, question, _table(sweep), [*_kinds(sweep), footnote])
     none = f"No segment is worse than chance explains, in {counted(features.searched, 'column')}."
+    none = none if features.searched else "No column could be searched."
     return Section(title, question, messages=[Message(none), footnote])
+
+
+def _kinds(sweep: ThresholdSweep) -> list[Message]:
+    """Say what makes a blind spot, and what a segment that is merely hard."""
+    spots, said = [each for each in sweep.segments if each.blind_to], []
+    if spots:
+        said.append(f"In the first blind spot {blind_spot(sweep, spots[0])}.")
+    if len(spots) < len(sweep.segments) and sweep.dataset.scores is not None:
+        said.append("A hard segment has many errors, but not clearly more than its scores expect.")
+    return [Message(" ".join(said), key="segment-kinds")] if said else []
 
 
 def _table(sweep: ThresholdSweep) -> Table:
@@ -80,14 +95,18 @@ def _table(sweep: ThresholdSweep) -> Table:
             Column("Accuracy", accuracy, "percent", has_bars=True, why_undefined=why_undefined),
             Column("Of errors", NumberSeries([each.error_share for each in judged], 3), "percent"),
         ],
-        details=[_details(sweep, each) for each in judged],
+        details=list(map(partial(_details, sweep), sweep.segments, judged)),
         selections=[Selection(text, {"segment": text}) for text in texts],
         key="segment",
     )
 
 
-def _details(sweep: ThresholdSweep, judged: SegmentMetrics) -> TextSeries:
-    texts = [f"baseline {percent(each)}" for each in judged.metrics.value("baseline_accuracy")]
+def _details(sweep: ThresholdSweep, segment: Segment, judged: SegmentMetrics) -> TextSeries:
+    kind = (
+        "" if sweep.dataset.scores is None else "blind spot · " if segment.blind_to else "hard · "
+    )
+    baselines = judged.metrics.value("baseline_accuracy")
+    texts = [f"{kind}baseline {percent(each)}" for each in baselines]
     if sweep.task.error_kinds:
         misses, alarms = (judged.metrics.binary[cell].weight.tolist() for cell in ("fn", "fp"))
         for stop, (missed, alarmed) in enumerate(zip(misses, alarms, strict=True)):

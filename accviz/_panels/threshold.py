@@ -1,25 +1,17 @@
 """The metrics along the threshold, over histograms of the scores, and the goals to go to."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from accviz._analyses.axes import Axis
-from accviz._analyses.goals import plateau
 from accviz._analyses.low_confidence import DEFAULT_SHARE
-from accviz._analyses.stops import SAFE_CONFIDENCE
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array, Floats
 from accviz._blocks import Section
 from accviz._blocks.charts import (
-    Costs,
-    GoalChoices,
     Histogram,
     MetricLine,
-    Minimum,
-    Optimum,
     SliderAxis,
     ThresholdChart,
 )
@@ -30,7 +22,6 @@ from accviz._panels.values import (
     metric_series,
     rows_column,
     weight_column,
-    weight_series,
 )
 from accviz._wording import exact, percent
 
@@ -58,7 +49,7 @@ def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
 
 def section(sweep: ThresholdSweep) -> Section:
     """Show the chart that the slider moves along."""
-    chart = replace(_chart(sweep, sweep), goals=_goals(sweep))
+    chart = _chart(sweep, sweep)
     effect = sweep.task.slider_effect.format(**sweep.dataset.classes.roles)
     question = f"What do I gain and lose by moving it? {effect}"
     return Section(sweep.task.slider_title, question, chart, is_wide=True)
@@ -118,37 +109,3 @@ def _axis(sweep: ThresholdSweep, axis: Axis) -> SliderAxis:
     histograms = axis.histograms(sweep.study.ranking, HISTOGRAM_BINS)
     bars = [NumberSeries(weights / (weights.max() or 1)) for weights in histograms]
     return SliderAxis(axis.is_log_odds, axis.low, axis.high, axis.ticks.tolist(), bars, (low, high))
-
-
-def _goals(sweep: ThresholdSweep) -> GoalChoices:
-    task, stops, costs = sweep.task, sweep.stops, None
-    if "cost" in task.goals:
-        cells = sweep.metrics.binary
-        misses, alarms = (weight_series(sweep.dataset, cells[cell].weight) for cell in ("fn", "fp"))
-        positives, negatives = (float(part.total.weight) for part in sweep.study.ranking.parts)
-        costs = Costs(misses, alarms, positives, negatives)
-    optima = [
-        Optimum(
-            _in_sentence(task.title(name)),
-            best,
-            plateau(sweep.metrics, sweep.thresholds, name, best),
-        )
-        for name, best in stops.optima.items()
-    ]
-    minimums = [
-        Minimum(
-            held,
-            metric_series(sweep, held),
-            gains,
-            metric_series(sweep, gains),
-            offered,
-            stops.safe[held],
-        )
-        for held, gains, offered in task.minimums
-    ]
-    return GoalChoices(sweep.study.start, optima, minimums, SAFE_CONFIDENCE, costs)
-
-
-def _in_sentence(title: str) -> str:
-    """Drop a title's capital, unless it is a symbol's, as in F1."""
-    return title[0].lower() + title[1:] if title[1].islower() else title

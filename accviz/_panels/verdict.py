@@ -1,31 +1,53 @@
 """The verdict at each stop, and the other findings."""
 
-from accviz._analyses.findings import CHECKS, VERDICT_CHECKS, choose_verdict
+from accviz._analyses.findings import CHECKS, VERDICT_CHECKS, tell_once, under_goal
+from accviz._analyses.findings.performance import Assessor
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks.series import RemarkSeries
+from accviz._wording import Remark
 
-# These speak of what was searched for at the current threshold.
-ON_RELEASE = ("weak-segment",)
+# These speak of what was searched for at the current threshold, or of the goal.
+ON_RELEASE = ("weak-segment", "tuned-on-these-rows")
 
 
 def precomputed(sweep: ThresholdSweep) -> tuple[RemarkSeries, dict[str, RemarkSeries]]:
-    """Give the verdicts, and each finding where it is not the verdict.
+    """Give the verdicts as they are with no goal, and each finding where it has more to say.
 
     A finding that waits for the slider's release is empty here, and only keeps its place.
     """
-    by_code = {
-        code: [None] * len(sweep) if code in ON_RELEASE else check(sweep)
+    assessor = Assessor(sweep)
+    by_code: dict[str, list[Remark | None]] = {
+        code: [None] * len(sweep) if code in ON_RELEASE else list(check(assessor))
         for code, check in CHECKS.items()
+        if code != "goal-missed"  # which is the verdict on the goal
     }
-    by_stop = zip(*(by_code[code] for code in VERDICT_CHECKS), strict=True)
-    verdicts = [choose_verdict(remarks, sweep, stop) for stop, remarks in enumerate(by_stop)]
-    others = {
-        code: [None if own is first else own for own, first in zip(remarks, verdicts, strict=True)]
-        for code, remarks in by_code.items()
-    }
-    return RemarkSeries(verdicts), {code: RemarkSeries(each) for code, each in others.items()}
+    verdicts, candidates = [], [code for code in VERDICT_CHECKS if any(by_code.get(code, ()))]
+    for stop in range(len(sweep)):
+        found = {code: remark for code in candidates if (remark := by_code[code][stop])}
+        first, others = tell_once(found, assessor, stop)
+        verdicts.append(first)
+        for code in found:
+            by_code[code][stop] = others.get(code)
+    return RemarkSeries(verdicts), {code: RemarkSeries(each) for code, each in by_code.items()}
 
 
 def on_release(sweep: ThresholdSweep) -> dict[str, RemarkSeries]:
     """Give the findings that were left empty."""
-    return {code: RemarkSeries(CHECKS[code](sweep)) for code in ON_RELEASE}
+    assessor = Assessor(sweep)
+    return {code: RemarkSeries(CHECKS[code](assessor)) for code in ON_RELEASE}
+
+
+def still(sweep: ThresholdSweep) -> tuple[RemarkSeries, dict[str, RemarkSeries]]:
+    """Give both parts at one threshold, with the goal put first as the page's script puts it."""
+    verdicts, findings = precomputed(sweep)
+    findings |= on_release(sweep)
+    (usual,) = verdicts.remarks
+    if sweep.goal is None or usual is None:
+        return verdicts, findings
+    said = under_goal(sweep, usual)
+    if said is not usual:
+        findings = {"verdict": verdicts} | findings
+    return RemarkSeries([said]), {
+        code: RemarkSeries([remark and remark.given_a_goal() for remark in series.remarks])
+        for code, series in findings.items()
+    }

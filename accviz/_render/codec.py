@@ -33,7 +33,7 @@ class PackedNumbers(TypedDict):
 class PackedTexts(TypedDict):
     """Each wording once, and for each stop its number and the figures that have changed in it.
 
-    A remark is a text of three lines: its severity, its headline and the rest.
+    A remark is a text with a line for each of its fields.
     """
 
     kind: Literal["texts", "remarks"]
@@ -71,7 +71,7 @@ def pack(series: Series) -> Packed:
         case TextSeries(texts):
             return _texts("texts", texts)
         case RemarkSeries(remarks):
-            return _texts("remarks", map(_three_lines, remarks))
+            return _texts("remarks", map(_as_lines, remarks))
         case MatrixSeries():
             return _matrix(series)
     return PackedNames(kind="names", names=list(series.names))
@@ -93,9 +93,9 @@ def _numbers(series: NumberSeries) -> PackedNumbers:
     )
 
 
-def _three_lines(remark: Remark | None) -> str:
-    parts = (remark.severity, remark.headline, remark.detail) if remark else ()
-    return "\n".join(part.replace("\n", " ") for part in parts)
+def _as_lines(remark: Remark | None) -> str:
+    # The last field is for Python alone.
+    return "\n".join(part.replace("\n", " ") for part in remark[:-1]) if remark else ""
 
 
 def _texts(kind: Literal["texts", "remarks"], texts: Iterable[str]) -> PackedTexts:

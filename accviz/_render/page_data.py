@@ -4,12 +4,12 @@ It has two halves. `static` is the blocks, field for field, with a number in pla
 `per_stop` lists those series, packed, and the number is a place in that list, counted from 1.
 """
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import MISSING, Field, fields, is_dataclass
 from typing import Annotated, Any, TypedDict, get_args
 
 from accviz._blocks import Block, Chosen, Content
-from accviz._blocks.series import STILL, Series
+from accviz._blocks.series import STILL, NumberSeries, Series
 from accviz._render.codec import Packed, pack
 
 
@@ -33,7 +33,7 @@ class OnRelease(TypedDict):
 
     static: Annotated[dict[str, Any], Chosen]
     per_stop: list[Packed | int]
-    spare: SpareStop | None
+    spares: list[SpareStop]  # the current threshold and the goal's, unless they are stops
 
 
 class PageData(TypedDict):
@@ -57,18 +57,17 @@ def precomputed(content: Content, thresholds: list[float]) -> Precomputed:
 
 
 def on_release(
-    first: Precomputed, chosen: Chosen, spare: tuple[float, Content, Chosen] | None = None
+    first: Precomputed, chosen: Chosen, spares: Sequence[tuple[float, Content, Chosen]] = ()
 ) -> OnRelease:
-    """Pack what was chosen, and both parts once more at a spare threshold if there is one."""
+    """Pack what was chosen, and both parts once more at each spare threshold."""
     packer = _Packer(len(first["per_stop"]))
-    second = OnRelease(static=packer.plain(chosen), per_stop=packer.series, spare=None)
-    if spare is not None:
-        threshold, *parts = spare
+    second = OnRelease(static=packer.plain(chosen), per_stop=packer.series, spares=[])
+    for threshold, *parts in spares:
         again = _Packer()
         again.plain(parts)
         pairs = zip(again.series, first["per_stop"] + second["per_stop"], strict=True)
         per_stop = [None if own == usual and isinstance(own, dict) else own for own, usual in pairs]
-        second["spare"] = SpareStop(threshold=threshold, per_stop=per_stop)
+        second["spares"].append(SpareStop(threshold=threshold, per_stop=per_stop))
     return second
 
 
@@ -94,11 +93,11 @@ class _Packer:
     def __init__(self, n_before: int = 0) -> None:
         self.series: list[Packed | int] = []
         self._n_before = n_before
-        self._first_places: dict[str, int] = {}
+        self._first_places: dict[Hashable, int] = {}
 
     def plain(self, value: Any) -> Any:
         if isinstance(value, Series):
-            return self._place(pack(value))
+            return self._place(value)
         if is_dataclass(value):
             data = dict(Tag(kind=type(value).__name__)) if type(value) in get_args(Block) else {}
             for field in sent_fields(value):
@@ -110,8 +109,12 @@ class _Packer:
             return {key: self.plain(each) for key, each in value.items()}
         return list(map(self.plain, value)) if isinstance(value, list | tuple) else value
 
-    def _place(self, packed: Packed) -> int:
-        place = self._n_before + len(self.series) + 1
-        first = self._first_places.setdefault(repr(packed), place)
-        self.series.append(packed if first == place else first)
+    def _place(self, series: Series) -> int:
+        place, packed = self._n_before + len(self.series) + 1, None
+        if isinstance(series, NumberSeries):  # often repeated, and quicker to compare than to pack
+            key: Hashable = series.places, series.values.shape, series.values.tobytes()
+        else:
+            key = repr(packed := pack(series))
+        first = self._first_places.setdefault(key, place)
+        self.series.append((packed or pack(series)) if first == place else first)
         return place

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from accviz._blocks import Content, Section
 from accviz._blocks.charts import Curves, Intervals
 from accviz._blocks.tables import Confusions, Heatmap, Table, TextColumn
-from accviz._wording import amount, percent
+from accviz._wording import Remark, amount, percent
 
 # Past these, a table of text shows only the worst, or every so many points.
 MAX_TABLE_ROWS = 20
@@ -42,19 +42,26 @@ class Summary:
         return "\n\n".join([*blocks, *filter(None, ["\n".join(f"- {n}" for n in self.notes)])])
 
 
-def summarize(content: Content) -> Summary:
-    """Write each block as a table, and the findings and all messages as notes under them."""
+def summarize(content: Content, has_python: bool = True) -> Summary:
+    """Write each block as a table, and the findings and all messages as notes under them.
+
+    A reader who has no Python is not told what to pass.
+    """
+
+    def message(remark: Remark) -> str:
+        return (remark if has_python else remark._replace(how="")).message
+
     heading, sections = content.heading, content.sections
     findings = [remark for series in content.findings.values() if (remark := series.remarks[0])]
     findings.sort(key=lambda remark: remark.severity != "warning")
-    notes = [remark.message for remark in findings]
+    notes = list(map(message, findings))
     notes += [str(message) for section in sections for message in section.messages]
     return Summary(
         heading.title,
         " · ".join(filter(None, [heading.subtitle, heading.threshold])),
-        content.verdict_now.message,
+        message(content.verdict_now),
         list(filter(None, map(_table_of, sections))),
-        list(filter(None, [*notes, *heading.notes, heading.hint])),
+        list(filter(None, [*notes, *heading.notes, *(heading.hints if has_python else ())])),
     )
 
 

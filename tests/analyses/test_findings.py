@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import special
+from sklearn.calibration import calibration_curve
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
@@ -71,6 +72,16 @@ CASES = {
         lambda: Report(pd.Series(Y, ROW + 5000), pd.Series(GUESS)),
     ),
     "scores-disagree": ("warning", lambda: scored(y_pred=Y), lambda: scored(y_pred=1 * (P > 0.8))),
+    "groups-split": (
+        "warning",
+        lambda: folds(groups=ROW % 50, cv=[(ROW[:1000], ROW[1000:])]),
+        lambda: folds(groups=ROW % 50),
+    ),
+    "goal-missed": (
+        "warning",
+        lambda: scored(goal={"min_recall": 0.95}, threshold=0.5),
+        lambda: scored(goal={"min_recall": 0.8}, threshold=0.5),
+    ),
     "no-better-than-baseline": (
         "warning",
         lambda: matrix([900, 0], [95, 5]),  # 5 fixed and none broken: p = 0.0625
@@ -121,6 +132,17 @@ CASES = {
         lambda: scored(sample_weight=np.where(ROW < 100, 20, 1)),
         lambda: scored(counts=np.where(ROW < 100, 20, 1)),
     ),
+    "few-groups": ("note", lambda: scored(groups=ROW % 19), lambda: scored(groups=ROW % 20)),
+    "repeated-ids": (
+        "note",
+        lambda: scored(features=pd.DataFrame({"patient_id": ROW // 2})),
+        lambda: scored(features=pd.DataFrame({"patient_id": ROW // 2}), groups=ROW // 2),
+    ),
+    "tuned-on-these-rows": (
+        "note",
+        lambda: Report(RARE_Y[:400], y_score=RARE_P[:400], goal={"maximize": "f1"}),
+        lambda: Report(RARE_Y[:400], y_score=RARE_P[:400], threshold=0.2),
+    ),
 }
 
 
@@ -160,6 +182,15 @@ def test_every_code_is_tested_and_documented_in_order():
         (lambda: Report(THREE_Y, y_score=THREE_P, threshold=0.999), "too-good", None),
         (lambda: Report(LABEL_Y, LABEL_Y), "too-good", None),
         (lambda: Report(Y[:12], y_score=P[:12]), "miscalibrated", None),
+        (lambda: scored(groups=np.where(Y, ROW % 9, 9 + ROW)), "few-groups", "note"),
+        (lambda: scored(features=pd.DataFrame({"patient_id": ROW})), "repeated-ids", None),
+        (lambda: scored(features=pd.DataFrame({"shop_id": ROW % 20})), "repeated-ids", None),
+        (lambda: scored(features=pd.DataFrame({"age": ROW % 60})), "repeated-ids", None),
+        (lambda: scored(groups=ROW % 50, sample_weight=ROW % 50 < 5), "few-groups", "note"),
+        (lambda: matrix([2, 0], [0, 2]), "too-good", None),
+        (lambda: matrix([11, 9], [1, 19]), "no-better-than-baseline", None),
+        (lambda: matrix([19, 1], [9, 11]), "no-better-than-baseline", None),
+        (lambda: matrix([14, 12], [1, 24]), "no-better-than-baseline", None),
     ],
 )
 def test_the_finer_points_of_the_rules(build, code, severity):
@@ -178,10 +209,12 @@ def test_the_finer_points_of_the_rules(build, code, severity):
         lambda: Report(LABEL_Y, y_score=LABEL_P),
     ],
 )
-def test_a_sound_model_gets_no_warning_and_is_called_sound(build):
+def test_a_good_model_gets_no_warning_but_what_was_shown_and_its_weakest_class(build):
     report = build()
     assert "warning" not in [finding.severity for finding in report.findings()]
-    assert verdict(report).headline.startswith("The model is sound.")
+    assert "well above" in verdict(report).headline
+    assert verdict(report).detail.startswith("The weakest")
+    assert "sound" not in str(report)
 
 
 def test_warnings_come_first_and_the_first_finding_is_the_verdict():
@@ -194,7 +227,7 @@ def test_a_note_on_the_model_is_the_verdict_but_a_note_on_method_never_is():
     trade, small = matrix([720, 180], [20, 80]), matrix([30, 5], [5, 30])
     assert verdict(trade).message == found(trade)["traded-for-recall"].message
     assert list(found(small)) == ["small-sample"]
-    assert verdict(small).severity == "sound"
+    assert verdict(small).severity == "good"
 
 
 def test_findings_follow_the_slider():
@@ -210,19 +243,22 @@ BASELINE = "no-better-than-baseline"
 @pytest.mark.parametrize(
     ("build", "code", "words"),
     [
-        (lambda: scored(threshold=1), BASELINE, "Try a lower threshold"),
-        (lambda: scored(threshold=0), BASELINE, "Try a higher threshold"),
-        (lambda: scored(y_score=1 - P, pos_label=0, threshold=1), BASELINE, "Try a lower"),
+        (lambda: scored(threshold=1), BASELINE, "another threshold does better: at 0."),
+        (lambda: scored(threshold=0), BASELINE, "another threshold does better: at 0."),
         (lambda: scored(y_score=1 - P), BASELINE, "the right way round"),
         (lambda: scored(y_score=1 - P), "scores-inverted", "pos_label=0"),
-        (lambda: scored(y_score=np.c_[P, 1 - P]), "scores-inverted", "each column"),
+        (lambda: scored(y_score=np.c_[P, 1 - P]), "scores-inverted", "classes=[1, 0]"),
         (lambda: scored(y_score=np.full(2000, 0.4)), BASELINE, "no threshold is sure to help"),
         (lambda: scored(y_pred=1 * (ROW < 3)), BASELINE, "Pass threshold="),
         (lambda: matrix([900, 0], [99, 1]), BASELINE, "y_score="),
-        (lambda: matrix([260, 240], [250, 250]), BASELINE, "better features"),
-        (lambda: matrix([7, 0], [1, 4]), BASELINE, "can be chance (p = 0.13). Judge more rows"),
-        (lambda: Report(LABEL_Y, y_score=LABEL_P, threshold=0), BASELINE, "Try a higher"),
-        (lambda: Report(THREE_Y, y_score=THREE_P, threshold=THREE_P.max()), BASELINE, "Lower the"),
+        (lambda: matrix([260, 240], [250, 250]), BASELINE, "not clearly above the 50.0%"),
+        (lambda: matrix([7, 0], [2, 3]), BASELINE, "can be chance (p = 0.25). Judge more rows"),
+        (lambda: Report(LABEL_Y, y_score=LABEL_P, threshold=0), BASELINE, "does better: at 0."),
+        (
+            lambda: Report(THREE_Y, y_score=THREE_P, threshold=THREE_P.max()),
+            BASELINE,
+            "Defer fewer",
+        ),
         (
             lambda: Report.from_cv(LogisticRegression(), X[:40], Y[:40]),
             "small-sample",
@@ -258,3 +294,22 @@ def test_calibrated_scores_are_seldom_called_miscalibrated_and_rebalanced_ones_a
     print(f"\n{n} rows: calibrated {calibrated:.1%}, rebalanced {rebalanced:.1%}")
     assert calibrated <= 0.03
     assert n < 300 or rebalanced >= 0.95
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rare_events_scored_ten_times_too_low_are_miscalibrated(seed):
+    rng = np.random.default_rng(seed)
+    chances = rng.beta(1, 30, 20_000)
+    true = rng.random(20_000) < chances
+    message = found(Report(true, y_score=chances / 10))["miscalibrated"].message
+    assert re.search(r"about (9|10|11) times too small", message)
+    assert "miscalibrated" not in found(Report(true, y_score=chances))
+
+
+@pytest.mark.parametrize("strategy", ["uniform", "quantile"])
+@pytest.mark.parametrize("scores", [RARE_P, RARE_P.round(2), RARE_P[:101], RARE_P[:37]])
+def test_calibration_bins_are_scikit_learns(strategy, scores):
+    true = RARE_Y[: len(scores)]
+    table = Report(true, y_score=scores).calibration(strategy)[["observed", "mean_score"]]
+    expected = calibration_curve(true, scores, n_bins=10, strategy=strategy)
+    np.testing.assert_allclose(table.T, expected, atol=1e-12)

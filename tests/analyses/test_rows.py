@@ -40,7 +40,10 @@ def confident_errors(sample, threshold):
     if sample.task == "multiclass":
         sure = sample.scores.max(axis=1) >= 0.9
     else:
-        sure = np.where(sample.scores >= threshold, sample.scores >= 0.9, sample.scores <= 0.1)
+        cut = np.clip(as_stored(sample, threshold), 0, 1)
+        yes, no = 9 * cut / (8 * cut + 1), cut / (9 - 8 * cut)  # 9 times its odds, and a ninth
+        is_flagged = sample.scores >= threshold
+        sure = np.where(is_flagged, sample.scores >= yes.item(), sample.scores <= no.item())
     return accepted & (sure & (predicted != sample.true)).reshape(len(sure), -1).any(axis=1)
 
 
@@ -150,3 +153,9 @@ def test_the_groups_of_a_column_pool_to_the_whole(task, seed):
     assert groups[["share", "error_share"]].sum().tolist() == pytest.approx([1, 1])
     assert groups["share"] @ groups["accuracy"] == pytest.approx(overall["accuracy"])
     assert [len(report.rows(segment=text)) for text in groups["segment"]] == groups["n"].tolist()
+
+
+def test_a_miss_just_under_a_low_threshold_is_not_confidently_wrong():
+    report = Report([1, 1, 0, 0] + [0] * 40, y_score=[0.06, 0.009, 0.3, 0.45] + [0.079] * 40)
+    report.threshold = 0.08  # whose odds are 9 times those of 0.0096, and a ninth of 0.439's
+    assert sorted(report.rows(slice="confidently_wrong")["y_score"]) == [0.009, 0.45]

@@ -79,7 +79,9 @@ def rules(binned_features):
 
 
 def texts(values, counts=None):
-    return [group.text for group in BinnedFeatures(pd.DataFrame({"x": values}), counts).groups("x")]
+    return [
+        group.text for group in BinnedFeatures(pd.DataFrame({"x": values}), counts).split_by("x")
+    ]
 
 
 @pytest.mark.parametrize("with_gaps", [False, True])
@@ -87,7 +89,7 @@ def texts(values, counts=None):
 def test_every_text_is_true_of_exactly_its_rows(kind, with_gaps):
     series = KINDS[kind].mask(np.arange(N) % 9 == 0) if with_gaps else KINDS[kind]
     binned_features = pickle.loads(pickle.dumps(BinnedFeatures(series.to_frame("x"))))
-    groups, values = binned_features.groups("x"), list(series.array)
+    groups, values = binned_features.split_by("x"), list(series.array)
     assert binned_features.passed_over == ()
     assert len(groups) <= 21
     assert sorted(np.concatenate([group.rows for group in groups])) == list(range(N))
@@ -160,11 +162,11 @@ def test_groups_give_every_level_however_many():
 def test_wrong_names_and_rules_are_refused_with_a_cure():
     binned_features = BinnedFeatures(pd.DataFrame({"income": normal, "tags": [[1]] * N}))
     with pytest.raises(InputError, match="Did you mean 'income'"):
-        binned_features.groups("incme")
+        binned_features.split_by("incme")
     with pytest.raises(InputError, match="not a column"):
-        binned_features.groups(["income"])
+        binned_features.split_by(["income"])
     with pytest.raises(InputError, match="lists or dicts"):
-        binned_features.groups("tags")
+        binned_features.split_by("tags")
     for text in ["income < 0.123", "", 3]:
         with pytest.raises(InputError, match="not a rule"):
             binned_features.find(text)

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from accviz._analyses.segments import BinnedFeatures, group_p_values, weak_segments
+from accviz._analyses.segments import BinnedFeatures, Evidence, weak_segments
+from accviz._analyses.segments import tested as judge_each
 
 KINDS = ["continuous", "count", "categorical"]
 
@@ -28,8 +29,15 @@ def errors(rng, planted, rate=0.5):
     return rng.random(len(planted)) < np.where(planted, rate, 0.1)
 
 
+def evidence(wrong, judged=None, counts=None):
+    return Evidence(
+        np.asarray(wrong), np.ones(len(wrong), bool) if judged is None else judged, counts
+    )
+
+
 def search(table, wrong, judged=None, counts=None):
-    return weak_segments(BinnedFeatures(table, counts), np.asarray(wrong), judged)
+    features = BinnedFeatures(table, counts)
+    return weak_segments(features, evidence(wrong, judged, features.counts))
 
 
 def false_alarm_rate(kind, tables, draws):
@@ -37,7 +45,10 @@ def false_alarm_rate(kind, tables, draws):
     for _ in range(tables):
         binned_features = BinnedFeatures(simulate(kind, rng, n=2000)[0])
         rates = np.resize([0.02, 0.1, 0.3], draws)
-        shown += [bool(weak_segments(binned_features, rng.random(2000) < rate)) for rate in rates]
+        shown += [
+            bool(weak_segments(binned_features, evidence(rng.random(2000) < rate)))
+            for rate in rates
+        ]
     return np.mean(shown)
 
 
@@ -48,7 +59,7 @@ def power(kind, rate, tables, draws):
         table, planted = simulate(kind, rng)
         binned_features, rows = BinnedFeatures(table), np.flatnonzero(planted)
         for _ in range(draws):
-            found = weak_segments(binned_features, errors(rng, planted, rate))
+            found = weak_segments(binned_features, evidence(errors(rng, planted, rate)))
             first.append(
                 bool(found)
                 and found[0].features == ("x3", "x7")
@@ -178,9 +189,9 @@ def test_group_p_values_match_scipy(customers, rng):
     wrong = errors(rng, customers["plan"] == "pro", rate=0.13)
     judged = np.arange(6000) % 3 > 0
     binned_features = BinnedFeatures(customers)
-    groups = binned_features.groups("plan")
+    groups = binned_features.split_by("plan")
     seen = [wrong[group.rows][judged[group.rows]] for group in groups]
     tails = [stats.binom.sf(w.sum() - 1, len(w), wrong[judged].mean()) for w in seen]
-    found = group_p_values(binned_features, groups, wrong, judged)
+    found = np.array([each.p_adjusted for each in judge_each(groups, evidence(wrong, judged))])
     assert found == pytest.approx(np.minimum(3 * np.array(tails), 1))
     assert found.min() < 0.5

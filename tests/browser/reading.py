@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from accviz import _panels
+
 
 def hook(page, name):
     return page.locator(f'[data-test="{name}"]')
@@ -36,3 +38,17 @@ def shown_matrix(page):
 
 def table_text(rows):
     return rows.evaluate_all("rows => rows.map(row => [...row.cells].map(c => c.textContent))")
+
+
+def shown_remarks(page):
+    """Give the verdict and the findings under it."""
+    paragraphs = page.locator(".verdict p:not(.room, [hidden] *)")
+    return [text.strip() for text in paragraphs.all_text_contents()]
+
+
+def remarks_of(report):
+    """Give the same as Python words them for a reader of a file."""
+    content = _panels.still_content(report._view.sweep(), _panels.TEXT)
+    others = [each for series in content.findings.values() if (each := series.remarks[0])]
+    others.sort(key=lambda each: each.severity != "warning")
+    return [each._replace(how="").message for each in (content.verdict_now, *others)]

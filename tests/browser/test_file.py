@@ -11,8 +11,10 @@ from tests import kinds
 from tests.browser.actions import drag
 from tests.browser.reading import (
     hook,
+    remarks_of,
     shown_cells,
     shown_matrix,
+    shown_remarks,
     shown_threshold,
     table_text,
     type_into,
@@ -45,7 +47,6 @@ def test_every_panel_follows_during_a_drag_with_no_request(open_html, scale):
         unsure = report.low_confidence().accuracy
         assert value(page, "low-confidence-accuracy") == pytest.approx(unsure, abs=2e-6)
         assert hook(page, "verdict").text_content() == report.to_dict()["verdict"]
-        expect(page.get_by_text(f"report.threshold = {report.threshold}")).to_be_visible()
         page.mouse.up()
     assert page.attempted_requests == []
 
@@ -69,12 +70,12 @@ def test_the_page_shows_the_digits_and_findings_that_python_gives(open_html, kin
         lines = table_text(page.locator(".classes tbody tr"))[: len(table)]
         assert [line[1:4] for line in lines] == table.map(decimal).to_numpy().tolist()
 
-        record = report.to_dict()
-        others = [f for f in record["findings"] if f["message"] != record["verdict"]]
-        listed = page.locator(".verdict li:not([hidden]) p").all_text_contents()
         # A file keeps the segment that was found when it was written.
-        listed = [text for text in listed if not text.startswith("Where ")]
-        assert listed == [f["message"] for f in others if f["code"] != "weak-segment"]
+        shown, expected = (
+            [text for text in texts if not text.startswith("Where ")]
+            for texts in (shown_remarks(page), remarks_of(report))
+        )
+        assert shown == expected
 
 
 def test_a_file_opens_at_a_threshold_between_stops_and_keys_move_one_stop(open_html):

@@ -1,16 +1,21 @@
 """The "Go to" row, in a file with no kernel."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 from sklearn.metrics import confusion_matrix, precision_score, recall_score
 
 from accviz import Report
+from accviz._analyses.findings import verdict
 from tests import kinds
 from tests.browser.actions import drag
-from tests.browser.reading import hook, shown_threshold, type_into
+from tests.browser.reading import hook, remarks_of, shown_remarks, shown_threshold, type_into
+from tests.populations import Population
 
 Y, SCORES = kinds.binary_rows()
+PYTHON = re.compile(r"report\.\w|\w=|Report\.|ClassifierCV")
 
 
 @pytest.fixture(scope="module")
@@ -49,20 +54,99 @@ def test_a_typed_minimum_goes_to_the_best_stop_that_meets_it(
         )
         safe = report.best_threshold(**{f"min_{metric}": typed / 100}, confidence_level=0.95)
         expect(hook(page, "goal-status")).to_contain_text(f"95% confidence, use {safe}.")
-    drag(hook(page, "slider"), 0.9)
+    at_goal = shown_threshold(page)
+    drag(hook(page, "slider"), 0.9 if metric == "recall" else 0.1)
+    expect(hook(page, "verdict")).to_contain_text("The goal is missed")
+    page.get_by_role("button", name="Back to the goal").click()
+    assert shown_threshold(page) == at_goal
+    page.get_by_role("button", name="Clear the goal").click()
+    expect(hook(page, "verdict")).to_contain_text("Accuracy is")
     expect(hook(page, "goal-status")).to_have_text("")
 
 
-def test_a_cost_shows_its_total_beside_flagging_everything_and_nothing(open_html, report):
+def test_a_typed_cost_gets_a_verdict_on_that_cost(open_html, report):
     page = open_html(report.to_html())
     type_into(page, "goal-cost", 3)
     (_, fp), (fn, _) = confusion_matrix(Y, shown_threshold(page) <= SCORES)
     curve = report.threshold_curve()
     assert 3 * fn + fp == (3 * curve["fn"] + curve["fp"]).min()
-    expect(hook(page, "goal-status")).to_have_text(
-        f"The cost here is {3 * fn + fp:,}, against {(Y == 0).sum():,} for flagging everything "
-        f"and {3 * Y.sum():,} for flagging nothing."
+    expect(hook(page, "verdict")).to_contain_text(
+        f"the errors cost {3 * fn + fp:,}. Flagging nothing costs {3 * Y.sum():,}."
     )
+
+
+def grouped_and_weighted():
+    population = Population(n_groups=60, size=8, alike=0.5, is_weighted=True)
+    return next(population.reports(1))
+
+
+@pytest.mark.parametrize(
+    ("build", "goal"),
+    [
+        (kinds.binary, {"cost": {"fn": 10, "fp": 1}}),
+        (kinds.binary, {"cost": {"fn": 1.5, "fp": 2}}),
+        (kinds.binary, {"min_recall": 0.8}),
+        (kinds.binary, {"min_precision": 0.655, "confidence_level": 0.9}),
+        (kinds.binary, {"maximize": "f1"}),
+        (kinds.binary, {"maximize": "mcc"}),
+        (lambda: kinds.binary(lambda scores: scores[::-1]), {"min_recall": 0.5}),
+        (lambda: kinds.binary(lambda scores: 1 - scores), {"min_recall": 0.5}),
+        (grouped_and_weighted, {"cost": {"fn": 4, "fp": 1}}),
+        (kinds.KINDS["3 classes"], {"min_accuracy": 0.9}),
+        (kinds.multilabel, {"maximize": "f1_macro"}),
+    ],
+)
+def test_a_file_judges_a_goal_word_for_word_as_python_does(open_html, build, goal):
+    report = build()
+    report.goal = goal
+    at_goal, stops = report.threshold, report.threshold_curve()["threshold"]
+    report.threshold = 0.123456  # so the file needs two thresholds that are no stops
+    page = open_html(report.to_html())
+
+    def assert_same():
+        report.threshold = shown_threshold(page)
+        assert shown_remarks(page) == remarks_of(report)
+        severity = verdict(report._view.sweep()).severity
+        assert page.locator(".verdict").get_attribute("class") == f"verdict {severity}"
+
+    assert_same()
+    page.get_by_role("button", name="Back to the goal").click()
+    assert shown_threshold(page) == at_goal
+    assert_same()
+    for threshold in [*stops[:: len(stops) // 8], stops.iloc[-1]]:
+        type_into(page, "threshold", threshold)
+        assert_same()
+
+
+def test_a_goal_that_was_clicked_travels_in_a_download(open_html, report):
+    page = open_html(report.to_html())
+    type_into(page, "goal-recall", 90)
+    at_goal = shown_threshold(page)
+    type_into(page, "threshold", 0.6)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download HTML").click()
+    copy = open_html(download.value.path().read_text(encoding="utf-8"))
+    expect(hook(copy, "verdict")).to_contain_text("at least 90% is wanted")
+    expect(hook(copy, "goal-recall")).to_have_value("90")
+    copy.get_by_role("button", name="Back to the goal").click()
+    assert shown_threshold(copy) == at_goal
+
+
+def test_a_click_on_an_optimum_says_that_it_is_tuned(open_html):
+    page = open_html(kinds.binary(n=150).to_html())
+    expect(page.locator(".verdict")).not_to_contain_text("tuned to these rows")
+    page.get_by_role("button", name="Best F1").click()
+    expect(page.locator(".verdict")).to_contain_text("tuned to these rows")
+
+
+def test_a_file_shows_no_line_of_python(open_html):
+    y, scores, features = kinds.rows_with_features()
+    for report in (Report(y, y_score=1 - scores, features=features), Report(1 - Y, 0 * Y + 1)):
+        assert re.search(PYTHON, str(report))
+        page = open_html(report.to_html())
+        if report.threshold:
+            type_into(page, "threshold", 0.3)
+        assert not re.search(PYTHON, page.locator(".report").text_content())
 
 
 def test_a_goal_out_of_reach_or_out_of_range_moves_nothing_and_says_why(open_html):
@@ -81,3 +165,12 @@ def test_a_multiclass_accuracy_goal_keeps_the_most_rows_that_a_stop_can(open_htm
     accepted = scores.max(axis=1) >= shown_threshold(page)
     assert np.mean(scores.argmax(axis=1)[accepted] == y[accepted]) >= 0.95
     assert accepted.mean() == report.threshold_curve().query("accuracy >= 0.95")["coverage"].max()
+
+
+def test_a_click_on_the_goal_that_is_set_keeps_its_promise(open_html):
+    report = Report(Y, y_score=SCORES, goal={"min_recall": 0.8, "confidence_level": 0.95})
+    page = open_html(report.to_html())
+    type_into(page, "threshold", 0.6)
+    page.get_by_role("button", name="Recall at least").click()
+    assert shown_threshold(page) == report.threshold
+    expect(hook(page, "verdict")).to_contain_text("with 95% confidence")

@@ -142,6 +142,18 @@ def test_the_slider_and_the_kernel_share_one_threshold(lab, open_html, tmp_path)
     expect_threshold(cell, exact)
     assert lab.evaluate("report.threshold") == exact
 
+    # A goal is one state too, and stays when the slider moves.
+    assert lab.evaluate("report.goal") == {"min_recall": 0.837}
+    expect(cell.get_by_text('report.goal = {"min_recall": 0.837}')).to_be_visible()
+    cell.get_by_role("button", name="Clear the goal").click()
+    lab.wait_until("report.goal is None")
+    lab.execute("report.goal = {'min_recall': 0.837}; report.threshold = 0.654321")
+    expect(hook(cell, "verdict")).to_contain_text("The goal is missed")
+    expect(cell.get_by_text("; report.threshold = 0.654321")).to_be_visible()
+    cell.get_by_role("button", name="Back to the goal").click()
+    lab.wait_until(f"report.threshold == {exact}")
+    expect_threshold(cell, exact)
+
     with lab.page.expect_download() as download:
         cell.get_by_role("button", name="Download HTML").click()
     download.value.save_as(tmp_path / "report.html")
@@ -299,3 +311,23 @@ Report(names * 9, names * 8 + names[::-1], title=" ".join(names))"""
     expect(lab.page.locator(".accviz .frame")).to_have_count(0)
     expect(lab.cell(2)).to_contain_text(f"{accuracy_score(y, p >= 0.5):.1%}")
     assert "lasting" not in lab.cell(2).inner_text()
+
+
+def test_a_drag_that_a_busy_kernel_holds_back_does_not_undo_a_later_click_on_a_goal(lab):
+    lab.open([SETUP, REPORT])
+    lab.run()
+    cell = live(lab, 1)
+    lab.execute(
+        "import time; naps = [3]; moves = []\n"
+        "report._view.observers.append(lambda: naps and time.sleep(naps.pop()))\n"
+        "report._view.observers.append(lambda: moves.append(report.threshold))"
+    )
+    for fraction in (0.7, 0.9):
+        drag(hook(cell, "slider"), fraction)
+        lab.page.wait_for_timeout(300)
+    cell.get_by_role("button", name="Recall at least").click()
+    lab.wait_until("len(moves) >= 3")
+    lab.page.wait_for_timeout(QUIET_MS)
+    best = lab.evaluate("report.best_threshold(min_recall=0.8)")
+    lab.wait_until(f"report.threshold == {best}")
+    expect_threshold(cell, best)

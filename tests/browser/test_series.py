@@ -64,12 +64,14 @@ def test_texts_come_back_whatever_marks_they_hold(page):
     assert round_trip(page, TextSeries(texts), range(900)) == [[text] for text in texts]
 
 
-def test_remarks_come_back_in_their_three_parts(page):
-    remarks = [None, Remark("note", "Up 1%.", ""), Remark("warning", "", "Two\nlines"), None, None]
+def test_remarks_come_back_in_their_parts(page):
+    parts = "warning", "Up 1%.", "Two\nlines", "Try 0.2.", "Pass x=1.", "yields"
+    remarks = [None, Remark("note", "Up 1%."), Remark(*parts), None, None]
+    fields = "severity", "headline", "detail", "advice", "how", "underGoal"
     assert [each for (each,) in round_trip(page, RemarkSeries(remarks), range(5))] == [
         None,
-        {"severity": "note", "headline": "Up 1%.", "detail": ""},
-        {"severity": "warning", "headline": "", "detail": "Two lines"},
+        dict.fromkeys(fields, "") | {"severity": "note", "headline": "Up 1%."},
+        dict(zip(fields, parts, strict=True)) | {"detail": "Two lines"},
         None,
         None,
     ]

@@ -47,6 +47,8 @@ def assert_plain(value):
 
 
 def assert_kept(then, now, key=None):
+    if then is None and key in ("low", "high"):  # a later release may add an interval
+        return
     assert type(now) is type(then), key
     if key == "findings":  # a later release may find more
         now = [finding for finding in now if finding["code"] in {old["code"] for old in then}]

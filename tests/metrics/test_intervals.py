@@ -108,7 +108,7 @@ def tallies(*counts):
 @pytest.mark.parametrize(("fixed", "broken"), [(0, 0), (5, 0), (7, 7), (12, 30), (4000, 4150)])
 def test_the_paired_test_is_exact_mcnemar(fixed, broken):
     expected = mcnemar([[0, fixed], [broken, 0]], exact=True).pvalue
-    assert paired_p_value(*tallies(fixed, broken, 10_000)) == pytest.approx(expected)
+    assert paired_p_value(*tallies(fixed, broken)) == pytest.approx(expected)
 
 
 def test_the_interval_of_a_paired_difference_covers_the_truth():
@@ -118,7 +118,7 @@ def test_the_interval_of_a_paired_difference_covers_the_truth():
 
 def test_two_weighted_rows_that_are_both_fixed_prove_nothing():
     both, none = Tally(*np.array([2.0, 3.0, 5.0])), Tally(*np.zeros(3))
-    assert paired_p_value(both, none, both) > 0.05
+    assert paired_p_value(both, none) > 0.05
 
 
 def test_holm_agrees():

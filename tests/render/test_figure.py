@@ -202,7 +202,8 @@ def test_the_headline_figures_are_the_metrics():
     ax, table = drawn("binary", "accuracy"), report_of("binary").metrics()["value"]
     figures = rows_of_text(ax)[2][::2]
     assert figures[:2] == [f"{table[name]:.1%}" for name in ("accuracy", "balanced_accuracy")]
-    assert figures[2:] == [f"{table[name]:.0%}" for name in ("recall", "precision")]
+    assert figures[2:4] == [f"{table[name]:.0%}" for name in ("recall", "precision")]
+    assert figures[4:] == [f"{table['roc_auc']:.2f}"]
 
 
 def test_the_matrix_shades_right_answers_and_errors_apart_by_share_of_the_true_class():
@@ -311,7 +312,8 @@ def test_the_unsure_rows_calibration_segments_and_folds_are_their_tables():
     assert ticks[:4] == pytest.approx([each.expected_accuracy for each in slices])
 
     (bins,) = points(drawn("binary", "calibration"), "observed")
-    np.testing.assert_allclose(bins, report.calibration()[["mean_score", "observed"]])
+    judged = report._view.study.calibration.bins
+    np.testing.assert_allclose(bins, np.column_stack([judged.mean_score, judged.observed.value]))
 
     worst = report.segments().iloc[0]
     line = [worst.segment, str(worst.n), f"{worst.accuracy:.0%}", f"{worst.error_share:.0%}"]
@@ -397,5 +399,5 @@ def test_a_footnote_stays_under_its_table_on_tall_axes():
     ax = FigureCanvasAgg(Figure((6, 12))).figure.subplots()
     y, scores, features = kinds.rows_with_features()
     Report(y, y_score=scores, features=features).plot("segments", ax=ax)
-    (note,) = (text for text in ax.texts if text.get_text().startswith("Found at"))
+    (note,) = (text for text in ax.texts if text.get_text().endswith("0.5."))
     assert note.get_window_extent().y0 > ax.bbox.y0 + ax.bbox.height / 2

@@ -14,7 +14,7 @@ def lines_of(report):
 def test_text_has_the_verdict_and_the_main_tables():
     lines = lines_of(Report.from_confusion_matrix([[45, 10], [5, 40]], classes=["ham", "spam"]))
     assert "100 rows · positive class “spam”, 45% of rows" in lines
-    assert any("Accuracy is 85%, clearly above the 55%" in line for line in lines)
+    assert any("Accuracy is 85%, well above the 55%" in line for line in lines)
     assert {"ham 45 10", "spam 5 40", "spam 0.80 0.89 0.84 45"} <= set(lines)
     assert "- Scores, passed to Report as y_score=, would bring a threshold slider." in lines
 
@@ -57,10 +57,10 @@ def test_a_common_class_that_is_positive_by_default_points_to_pos_label():
 
 def test_labels_passed_as_scores_are_not_told_to_move_the_threshold():
     y, scores = kinds.binary_rows()
-    assert "Try a lower threshold" in str(Report(y, y_score=scores))
+    assert "this threshold wastes them" in str(Report(y, y_score=scores))
     text = str(Report(y, y_score=scores > 0.5))
-    assert "y_score holds only 0 and 1" in text
-    assert "Try a lower threshold" not in text
+    assert "The scores are all 0 or 1" in text
+    assert "wastes" not in text
 
 
 def test_multiclass_predictions_that_overrule_their_scores_are_pointed_out():

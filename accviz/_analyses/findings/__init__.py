@@ -1,26 +1,39 @@
 """Say in words what is wrong with a model or with how it was measured, worst first."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias
 
-from accviz._analyses.findings import inputs, method, performance
+from accviz._analyses.findings import goal, inputs, method, tuned
+from accviz._analyses.findings.performance import Assessor
 from accviz._analyses.findings.remarks import Finding
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._wording import Remark
+from accviz._wording import Remark, sentences
 
 # Gives a finding's words at each stop, or None where it does not apply.
-Check = Callable[[ThresholdSweep], Sequence[Remark | None]]
+Check: TypeAlias = Callable[[Assessor], Sequence[Remark | None]]
+
+# With more classes than this, a finding about a few of them does not open the verdict.
+MANY_CLASSES = 20
+ABOUT_A_FEW_CLASSES = ("class-missed", "class-absent")
+ABOUT_BALANCE = ("imbalance-hides-errors", "class-missed")
 
 
 def _static(check: Callable[[Study], Remark | None]) -> Check:
     """Repeat, at each stop, a remark that does not depend on the threshold."""
-    return lambda sweep: [check(sweep.study)] * len(sweep)
+    return _at_current(lambda sweep: check(sweep.study))
 
 
-def _per_stop(check: Callable[[ThresholdSweep, int], Remark | None]) -> Check:
+def _at_current(check: Callable[[ThresholdSweep], Remark | None]) -> Check:
+    """Repeat, at each stop, a remark about the report's own threshold."""
+    return lambda assessor: [check(assessor.sweep)] * len(assessor.sweep)
+
+
+def _per_stop(check: Callable[[Assessor, int], Remark | None]) -> Check:
     """Judge each stop at which there are rows to judge."""
-    return lambda sweep: [
-        check(sweep, stop) if sweep.accepts_any(stop) else None for stop in range(len(sweep))
+    return lambda assessor: [
+        check(assessor, stop) if assessor.sweep.accepts_any(stop) else None
+        for stop in range(len(assessor.sweep))
     ]
 
 
@@ -30,43 +43,82 @@ VERDICT_CHECKS: dict[str, Check] = {
     "labels-differ": _static(inputs.labels_differ),
     "index-mismatch": _static(inputs.index_mismatch),
     "scores-disagree": _static(inputs.scores_disagree),
-    "no-better-than-baseline": _per_stop(performance.no_better_than_baseline),
-    "traded-for-recall": _per_stop(performance.traded_for_recall),
-    "imbalance-hides-errors": _per_stop(performance.imbalance_hides_errors),
-    "class-missed": _per_stop(performance.class_missed),
+    "groups-split": _static(inputs.groups_split),
+    "goal-missed": _at_current(goal.goal_missed),
+    "no-better-than-baseline": _per_stop(Assessor.no_better_than_baseline),
+    "traded-for-recall": _per_stop(Assessor.traded_for_recall),
+    "imbalance-hides-errors": _per_stop(Assessor.imbalance_hides_errors),
+    "class-missed": _per_stop(Assessor.class_missed),
     "class-absent": _static(inputs.class_absent),
-    "thin-margin": _per_stop(performance.thin_margin),
-    "too-good": _per_stop(performance.too_good),
+    "thin-margin": _per_stop(Assessor.thin_margin),
+    "too-good": _per_stop(Assessor.too_good),
 }
 CHECKS: dict[str, Check] = VERDICT_CHECKS | {
-    "small-sample": _per_stop(method.small_sample),
+    "small-sample": _per_stop(lambda assessor, stop: method.small_sample(assessor.sweep, stop)),
     "overfit": _static(method.overfit),
     "unstable-folds": _static(method.unstable_folds),
     "miscalibrated": _static(method.miscalibrated),
-    "weak-segment": method.weak_segment,
+    "weak-segment": _at_current(method.weak_segment),
     "rows-dropped": _static(method.rows_dropped),
     "few-heavy-weights": _static(method.few_heavy_weights),
+    "few-groups": _static(method.few_groups),
+    "repeated-ids": _static(method.repeated_ids),
+    "tuned-on-these-rows": lambda assessor: tuned.tuned_on_these_rows(assessor.sweep),
 }
 
 
 def findings(sweep: ThresholdSweep) -> list[Finding]:
     """List the findings at the first stop, warnings first."""
-    found = [
-        Finding(code, remark.severity, remark.message)
-        for code, check in CHECKS.items()
-        if (remark := check(sweep)[0]) is not None
-    ]
+    remarks = {code: remark for code, (remark,) in _at_one_stop(sweep, CHECKS).items() if remark}
+    if sweep.goal is not None:
+        remarks = {code: remark.given_a_goal() for code, remark in remarks.items()}
+    found = [Finding(code, remark.severity, remark.message) for code, remark in remarks.items()]
     return sorted(found, key=lambda finding: finding.severity != "warning")
-
-
-def choose_verdict(remarks: Iterable[Remark | None], sweep: ThresholdSweep, stop: int) -> Remark:
-    """Choose the verdict from what the `VERDICT_CHECKS` say at one stop."""
-    found = [remark for remark in remarks if remark is not None]
-    if not found:
-        return performance.sound(sweep, stop)
-    return min(found, key=lambda remark: remark.severity != "warning")
 
 
 def verdict(sweep: ThresholdSweep) -> Remark:
     """Give the verdict at the first stop."""
-    return choose_verdict((check(sweep)[0] for check in VERDICT_CHECKS.values()), sweep, 0)
+    found = {code: each for code, (each,) in _at_one_stop(sweep, VERDICT_CHECKS).items() if each}
+    found.pop("goal-missed", None)
+    usual, _ = tell_once(found, Assessor(sweep), 0)
+    return usual if sweep.goal is None else under_goal(sweep, usual)
+
+
+def under_goal(sweep: ThresholdSweep, usual: Remark) -> Remark:
+    """Give the verdict on the sweep's goal, unless the `usual` one is of a slip in the input."""
+    assert sweep.goal is not None
+    return usual if usual.under_goal == "leads" else goal.goal_verdict(sweep, sweep.goal)
+
+
+def tell_once(
+    found: Mapping[str, Remark], assessor: Assessor, stop: int
+) -> tuple[Remark, dict[str, Remark]]:
+    """Make a verdict of what the `VERDICT_CHECKS` found, and give those that have more to say."""
+    others = dict(sorted(found.items(), key=lambda pair: pair[1].severity != "warning"))
+    if not others:
+        return assessor.what_was_shown(stop), {}
+    code = next(iter(others))
+    first = others.pop(code)
+    if code in ABOUT_A_FEW_CLASSES and len(assessor.sweep.dataset.classes) > MANY_CLASSES:
+        whole = assessor.what_was_shown(stop)
+        detail, advice = sentences(first.headline, first.detail), first.advice or whole.advice
+        first = first._replace(headline=whole.headline, detail=detail, advice=advice)
+        others.pop("thin-margin", None)
+    told = {first.fact}
+    for later, remark in list(others.items()):
+        if remark.fact and remark.fact in told:
+            del others[later]
+            if code == "no-better-than-baseline" and later in ABOUT_BALANCE and remark.advice:
+                # Finding the weakest class matters more than accuracy that is gained by losing it.
+                balanced = assessor.sweep.percent("balanced_accuracy", stop)
+                detail = f"Balanced accuracy is only {balanced}. {first.detail}"
+                first, code = first._replace(detail=detail, advice=remark.advice), later
+        told.add(remark.fact)
+    return first, others
+
+
+def _at_one_stop(
+    sweep: ThresholdSweep, checks: Mapping[str, Check]
+) -> dict[str, Sequence[Remark | None]]:
+    assessor = Assessor(sweep)
+    return {code: check(assessor) for code, check in checks.items()}

@@ -7,11 +7,12 @@ from accviz._wording import (
     Severity,
     amount,
     counted,
-    decimal,
     in_words,
     p_value,
     percent,
     percent_places,
+    places_apart,
+    points_between,
     quoted,
 )
 
@@ -30,7 +31,9 @@ def comparison_verdict(comparison: PairedComparison) -> Remark:
     unclear = [pair for pair in own if not pair.is_clear]
     nearest = min(unclear or own, key=lambda pair: abs(float(pair.difference.value)))
     rival = nearest.a if nearest.b is best else nearest.b
-    figures = " against ".join(model.sweep.percent("accuracy", 0) for model in (best, rival))
+    first, second = best.value("accuracy"), rival.value("accuracy")
+    places = best.sweep.places(0) if unclear else places_apart(first, second, best.sweep.places(0))
+    figures = f"{percent(first, places)} against {percent(second, places)}"
     if unclear:
         headline = (
             f"The difference in accuracy between {quoted(best.name)} and {quoted(rival.name)} "
@@ -46,7 +49,7 @@ def comparison_verdict(comparison: PairedComparison) -> Remark:
     if faulty := [quoted(each.name) for each in models if input_faults(each)]:
         return Remark("warning", f"First mend the input of {in_words(faulty)}.", headline)
     caveat = _balance_caveat(comparison, best)
-    severity: Severity = "note" if unclear or caveat else "sound"
+    severity: Severity = "note" if unclear or caveat else "good"
     return Remark(severity, headline + caveat, _what_changes(nearest, best, rival))
 
 
@@ -71,8 +74,10 @@ def _what_changes(pair: Pair, best: ComparedModel, rival: ComparedModel) -> str:
         total = best.sweep.dataset.total.weight
         fixes += f" ({percent(float(won.weight / total), places)} of the weight)"
         breaks += f" ({percent(float(lost.weight / total), places)})"
-    low, high = (decimal(100 * end, places) for end in ends)
+    chance = p_value(pair.p_value)
+    if p_value(pair.p_adjusted) != chance:  # the interval goes with the first of these
+        chance += f"; after allowing for all the pairs, {p_value(pair.p_adjusted)}"
     return (
         f"{quoted(best.name)} fixes {fixes} that {quoted(rival.name)} gets wrong, and breaks "
-        f"{breaks}. The gain is between {low} and {high} points ({p_value(pair.p_adjusted)})."
+        f"{breaks}. The gain is {points_between(ends[0], ends[1], places)} ({chance})."
     )

@@ -4,16 +4,32 @@ import numpy as np
 from scipy import special
 
 from accviz._analyses.findings.inputs import mend_first
+from accviz._analyses.segments import Segment
+from accviz._analyses.segments.identifiers import repeated_identifier
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._metrics.intervals import kish_size
+from accviz._metrics.sample_size import effective_size, kish_size, n_batches
 from accviz._metrics.table import METRICS
 from accviz._tally import TOLERANCE
-from accviz._wording import Remark, amount, counted, decimal, exact, p_value, percent, quoted
+from accviz._wording import (
+    Remark,
+    amount,
+    counted,
+    decimal,
+    exact,
+    in_points,
+    p_value,
+    percent,
+    places_apart,
+    portion,
+    quoted,
+)
 
 # docs/findings.md gives the meaning of each of these limits.
 WIDE_INTERVAL = 0.1
 FEW_ROWS = 10
+FEW_GROUPS, FEW_GROUPS_OF_A_CLASS = 20, 10
+NOTABLE_RATIO = 1.25
 OVERFIT_GAP = 0.1
 UNSTABLE_SIGNIFICANCE = 0.01
 EFFECTIVE_SHARE = 0.5
@@ -25,12 +41,17 @@ def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
     low, high = accuracy.low[stop], accuracy.high[stop]
     noun = "accepted row" if sweep.defers_any(stop) else "row"
     if high - low > WIDE_INTERVAL:
-        weighted = " and these weights" if sweep.dataset.weighted else ""
+        dataset, (cure, how) = sweep.dataset, more_rows(sweep)
+        sample = counted(sweep.value("n", stop), noun)
+        if dataset.n_groups is not None:
+            sample += " in these groups"
         return Remark(
             "note",
-            f"With {counted(sweep.value('n', stop), noun)}{weighted}, the true accuracy could be "
+            f"With {sample}{' and these weights' * dataset.weighted}, the true accuracy could be "
             f"anywhere from {percent(low)} to {percent(high)}.",
-            more_rows(sweep, stop),
+            cure,
+            "Or defer fewer." * sweep.defers_any(stop),
+            how,
         )
     smallest, rows = sweep.smallest_classes[stop]
     if not 0 < round(rows, 6) < FEW_ROWS:
@@ -42,13 +63,54 @@ def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
     )
 
 
-def more_rows(sweep: ThresholdSweep, stop: int) -> str:
-    """Say how to get more rows to judge."""
-    if sweep.defers_any(stop):
-        return "Lower the floor, or judge more rows."
-    if sweep.dataset.origin.folds is not None:
-        return "Judge more rows."
-    return "Judge more rows, or use Report.from_cv."
+def more_rows(sweep: ThresholdSweep) -> tuple[str, str]:
+    """Say what would narrow the intervals, and how Python can help."""
+    dataset = sweep.dataset
+    cure = f"Judge more {'rows' if dataset.n_groups is None else 'groups'}."
+    return cure, "" if dataset.origin.is_pooled else "Or use Report.from_cv, which tests every row."
+
+
+def few_groups(study: Study) -> Remark | None:
+    """There are too few groups, overall or with some class."""
+    dataset = study.dataset
+    if dataset.groups is None:
+        return None
+    weights = dataset.weights.weight if dataset.weights else None
+    if (n_groups := int(np.count_nonzero(np.bincount(dataset.groups, weights)))) < FEW_GROUPS:
+        headline = f"The rows that count come from only {counted(n_groups, 'group')}."
+        return Remark("note", headline, "The intervals and tests are rough. Judge more groups.")
+    support = study.undeferred.confusion.support[:, 0]
+    at_least = support.rows if support.by_batch is None else n_batches(support)
+    rarest = int(np.where(at_least > 0, at_least, np.inf).argmin())
+    if not 0 < at_least[rarest] < FEW_GROUPS_OF_A_CLASS:
+        return None
+    has_it = dataset.true[:, rarest] if study.task.has_label_sets else dataset.true == rarest
+    if (holding := len(np.unique(dataset.groups[has_it]))) >= FEW_GROUPS_OF_A_CLASS:
+        return None
+    name = quoted(dataset.classes.names[rarest])
+    return Remark(
+        "note",
+        f"{name} occurs in only {counted(holding, 'group')}.",
+        "Its figures, and the averages over classes, are rough. Judge more groups that have it.",
+    )
+
+
+def repeated_ids(study: Study) -> Remark | None:
+    """A feature looks like it names groups, and the rows were taken as independent."""
+    dataset = study.dataset
+    if dataset.groups is not None or dataset.rows is None or dataset.rows.features is None:
+        return None
+    for name, column in dataset.rows.features.items():
+        if (found := repeated_identifier(name, column, study.repeats)) is not None:
+            rows, values = found
+            return Remark(
+                "note",
+                f"{quoted(str(name))} has {values:,} values in {counted(rows, 'row')}.",
+                "If rows that share one are alike, every interval here is too narrow"
+                f"{', and the folds flatter the model' * dataset.origin.is_pooled}.",
+                how="Pass that column as groups=.",
+            )
+    return None
 
 
 def overfit(study: Study) -> Remark | None:
@@ -80,13 +142,20 @@ def unstable_folds(study: Study) -> Remark | None:
     if len(accuracy) < 2 or not 0 < pooled < 1:
         return None
     statistic = (n * (accuracy - pooled) ** 2).sum() / (pooled * (1 - pooled))
+    if study.dataset.batches is not None:
+        confusion = study.undeferred.confusion
+        statistic *= (
+            effective_size(confusion.right, confusion.wrong)[0] / kish_size(confusion.total)[0]
+        )
     chance = float(special.chdtrc(len(accuracy) - 1, statistic))
     if chance >= UNSTABLE_SIGNIFICANCE:
         return None
+    places = places_apart(accuracy.min(), accuracy.max())
     return Remark(
         "note",
-        f"Accuracy runs from {percent(accuracy.min())} to {percent(accuracy.max())} over the "
-        f"folds, more than their size explains ({p_value(chance)}).",
+        f"Accuracy runs from {percent(accuracy.min(), places)} to "
+        f"{percent(accuracy.max(), places)} over the folds, more than their size explains "
+        f"({p_value(chance)}).",
         "Look for groups or drift in the rows, and trust the spread of the folds over the "
         "pooled interval.",
     )
@@ -97,40 +166,78 @@ def miscalibrated(study: Study) -> Remark | None:
     calibration = study.calibration
     if calibration is None or not calibration.is_off:
         return None
-    cure = "Before you read scores as chances, refit with scikit-learn’s CalibratedClassifierCV."
-    worst, positive = calibration.worst, study.dataset.classes.roles.get("positive")
-    outcome = "right" if positive is None else quoted(positive)
+    first, roles = mend_first(study), study.dataset.classes.roles
+    how = "" if first else "To mend them, refit with scikit-learn’s CalibratedClassifierCV."
+    expected, observed = calibration.expected, calibration.observed
+    outcome = quoted(roles["positive"]) if roles else "right"
+    if is_turned := expected + observed > 1:  # a ratio means most for the rarer outcome
+        expected, observed = 1 - expected, 1 - observed
+    factor = max(expected, observed) / max(min(expected, observed), 1e-300)
+    if factor >= NOTABLE_RATIO and abs(expected - observed) >= calibration.gap / 2:
+        if is_turned:
+            outcome = quoted(roles["negative"]) if roles else "wrong"
+        times = f"about {decimal(factor, int(factor < 3))} times" if factor < 1000 else "far"
+        side = "small" if expected < observed else "large"
+        headline = f"The probabilities of {outcome} are {times} too {side}."
+        if not roles:
+            is_bold = calibration.expected > calibration.observed
+            headline = f"The probabilities are too {'confident' if is_bold else 'modest'}."
+        places = places_apart(expected, observed, 1 + int(min(expected, observed) < 0.005))
+        detail = (
+            f"They expect {percent(expected, places)} of the rows to be {outcome}, and "
+            f"{percent(observed, places)} are."
+        )
+    else:
+        bins, worst = calibration.bins, calibration.worst
+        score, share = bins.mean_score[worst], float(bins.observed.value[worst])
+        places = places_apart(score, share, int(not 0.1 < score < 0.9))
+        headline = f"The probabilities are off by {in_points(calibration.gap)} on average."
+        detail = (
+            f"Rows whose scores average {percent(score, places)} are {outcome} "
+            f"{percent(share, places)} of the time."
+        )
+    return Remark("note", headline, f"{detail} {first or 'Do not read them as chances.'}", how=how)
+
+
+def weak_segment(sweep: ThresholdSweep) -> Remark | None:
+    """Errors gather in one segment at the current threshold: with scores, more than they expect."""
+    if not sweep.segments or not (sweep.segments[0].blind_to or sweep.dataset.scores is None):
+        return None
+    segment, how = sweep.segments[0], "Read its rows with report.rows(segment=0)."
+    if segment.blind_to:
+        detail = "That is a blind spot: the scores miss something about these rows."
+        return Remark(
+            "note", f"Where {segment.text}, {blind_spot(sweep, segment)}.", detail, how=how
+        )
+    own = sweep.judge(segment)
+    accuracy, overall = float(own.metrics.value("accuracy")[0]), sweep.value("accuracy", 0)
+    if not accuracy < overall:  # by weight, which the search does not go by
+        return None
+    places = places_apart(accuracy, overall)
     return Remark(
         "note",
-        f"The probabilities are off by {decimal(100 * calibration.gap, 0)} points on average.",
-        f"Rows scored about {decimal(calibration.mean_score[worst])} are {outcome} "
-        f"{percent(calibration.observed.value[worst])} of the time. {mend_first(study) or cure}",
+        f"Where {segment.text}, accuracy is {percent(accuracy, places)}, against "
+        f"{percent(overall, places)} overall.",
+        f"That segment holds {portion(own.error_share[0])} of the errors, and its own baseline is "
+        f"{percent(own.metrics.value('baseline_accuracy')[0])}.",
+        how=how,
     )
 
 
-def weak_segment(sweep: ThresholdSweep) -> list[Remark | None]:
-    """Errors gather in one segment, wherever its accuracy is still below the overall one."""
-    stops = range(len(sweep))
-    if not sweep.segments:
-        return [None for _ in stops]
-    segment = sweep.segments[0]
-    own = sweep.judge(segment)
-    accuracy, overall = own.metrics["accuracy"].value, sweep.metrics["accuracy"].value
-    baseline = own.metrics.value("baseline_accuracy")
-
-    def remark(stop: int) -> Remark:
-        is_elsewhere = sweep.study.has_slider and sweep.thresholds[stop] != sweep.current
-        found = f"It was found at {exact(sweep.current)}. " if is_elsewhere else ""
-        return Remark(
-            "note",
-            f"Where {segment.text}, accuracy is {percent(accuracy[stop])}, against "
-            f"{percent(overall[stop])} overall.",
-            f"That segment holds {percent(own.error_share[stop])} of the errors, and its own "
-            f"baseline is {percent(baseline[stop])}. {found}"
-            "Read its rows with report.rows(segment=0).",
-        )
-
-    return [remark(stop) if accuracy[stop] < overall[stop] else None for stop in stops]
+def blind_spot(sweep: ThresholdSweep, segment: Segment) -> str:
+    """Set a blind spot's errors against those of rows with the same scores."""
+    evidence = sweep.study.evidence(sweep.current)
+    _, errors, expected, _ = evidence.weighed(segment.rows, segment.blind_to)
+    if not sweep.dataset.weighted:
+        errors, expected = round(errors), round(expected)
+    kind = segment.blind_to + " by weight" * sweep.dataset.weighted
+    at = ""
+    if sweep.study.has_slider:
+        at = f" ({sweep.task.slider_title.lower()} {exact(sweep.current)})"
+    return (
+        f"there are {amount(errors)} {kind}{at}, and rows with the same scores would have "
+        f"{amount(expected)}"
+    )
 
 
 def rows_dropped(study: Study) -> Remark | None:
@@ -138,7 +245,7 @@ def rows_dropped(study: Study) -> Remark | None:
     dropped = study.dataset.origin.dropped
     if not dropped:
         return None
-    given = dropped + float(study.dataset.total.rows)
+    given = study.dataset.origin.given or dropped + float(study.dataset.total.rows)
     return Remark(
         "note",
         f"{dropped:,} of {amount(given)} rows had a missing value, and "

@@ -1,247 +1,226 @@
 """Findings on whether the accuracy is worth anything. They follow the threshold."""
 
 import math
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from accviz._analyses.findings.inputs import mend_first
+from accviz._analyses.findings.advice import Adviser
 from accviz._analyses.findings.method import more_rows
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._arrays import Floats
-from accviz._metrics.paired import SIGNIFICANCE
-from accviz._tally import TOLERANCE, ratio
-from accviz._wording import Remark, exact, in_words, p_value, percent, percent_places
+from accviz._tally import TOLERANCE
+from accviz._wording import (
+    Remark,
+    in_words,
+    p_value,
+    percent,
+    percent_places,
+    places_apart,
+    points_between,
+    portion,
+    sentences,
+)
 
 # docs/findings.md gives the meaning of each of these limits.
 DOMINANT_SHARE = 0.6
 WORTHWHILE_TRADE = 0.3
 HIDDEN_GAP = 0.1
-PASSABLE_RECALL = 0.5
+PASSABLE_RECALL, GOOD_RECALL = 0.5, 0.8
 MISSED_RECALL = 0.1
 NEGLIGIBLE_SHARE_OF_CLASSES = 0.01
-THIN_MARGIN = 0.2
-SUSPICIOUS_ACCURACY = 0.99
+THIN_MARGIN, WIDE_MARGIN = 0.2, 0.5
+SUSPICIOUS_ACCURACY, SUSPICIOUS_ROWS = 0.99, 30
 
-# Where misses and false alarms are this close, the threshold is not what holds the model back.
-EVEN_ERRORS = 0.1
-
-
-def no_better_than_baseline(sweep: ThresholdSweep, stop: int) -> Remark | None:
-    """Accuracy is not clearly above always answering the largest class."""
-    if _beats_baseline(sweep, stop) or _is_trade(sweep, stop):
-        return None
-    if sweep.value("baseline_accuracy", stop) > 1 - TOLERANCE:
-        cure = "Lower the floor." if sweep.defers_any(stop) else "Judge rows of every class."
-        detail = [f"Every row that counts here has the same {sweep.task.truth_noun}.", cure]
-    elif _errors_removed(sweep, stop) >= THIN_MARGIN - TOLERANCE:  # a wide gap, on too few rows
-        detail = [_could_be_chance(sweep, stop), more_rows(sweep, stop)]
-    else:
-        detail = [step(sweep, stop) for step in (_could_be_chance, _what_it_finds, _next_step)]
-    return Remark("warning", _against_baseline(sweep, stop), " ".join(filter(None, detail)))
+WEAKEST_CLASS = "the weakest class"  # a fact that several findings tell
+_DOUBTED = ("accuracy", "balanced_accuracy", "n")
 
 
-def traded_for_recall(sweep: ThresholdSweep, stop: int) -> Remark | None:
-    """Accuracy is no better than the baseline because the model looks for the rare classes."""
-    if _beats_baseline(sweep, stop) or not _is_trade(sweep, stop):
-        return None
-    study = sweep.study
-    found = "The model also finds the smaller classes, which that answer misses."
-    if sweep.dataset.task == "binary":
-        rare = 1 - int(sweep.metrics.confusion.commonest[stop])
-        found = (
-            f"The model finds {percent(_recalls(sweep, stop)[rare])} of {sweep.class_name(rare)}"
+class Assessor:
+    """Words each of these findings, and the verdict where there is none, at any stop of a sweep."""
+
+    def __init__(self, sweep: ThresholdSweep) -> None:
+        self.sweep, self.standing, self.adviser = sweep, sweep.standing, Adviser(sweep)
+        self._beats_baseline: list[bool] = self.standing.is_above.tolist()
+        self._removed: list[float] = self.standing.errors_removed.tolist()
+        self._baseline: list[float] = self.standing.baseline.tolist()
+        self._has_balanced = sweep.has("balanced_accuracy")
+        self._under_goal: Literal["", "yields"] = "yields" if sweep.study.scores_rank else ""
+
+    def no_better_than_baseline(self, stop: int) -> Remark | None:
+        """The model is not clearly above the best constant answer."""
+        if self._beats_baseline[stop] or self._is_trade(stop) or not self._baseline[stop]:
+            return None
+        sweep, adviser = self.sweep, self.adviser
+        remark = Remark("warning", self._not_above(stop), under_goal=self._under_goal)
+        if self._baseline[stop] > 1 - TOLERANCE:
+            detail = "Every row that counts here has the same answer."
+            if sweep.defers_any(stop):
+                return remark._replace(detail=detail, advice="Defer fewer rows.")
+            return remark._replace(detail=f"{detail} Judge rows of every class.")
+        if self._removed[stop] >= THIN_MARGIN - TOLERANCE:  # a wide gap, on too few rows
+            cure, how = more_rows(sweep)
+            return remark._replace(detail=sentences(self._could_be_chance(stop), cure), how=how)
+        detail = sentences(self._could_be_chance(stop), self._what_it_finds(stop), adviser.obstacle)
+        advice = adviser.for_accuracy(stop)
+        return remark._replace(detail=detail, advice=advice, how=adviser.how, fact=WEAKEST_CLASS)
+
+    def traded_for_recall(self, stop: int) -> Remark | None:
+        """Accuracy is no better than the baseline because the model looks for the rare classes."""
+        if self._beats_baseline[stop] or not self._is_trade(stop):
+            return None
+        sweep, found = self.sweep, "In return, the model finds some of the smaller classes"
+        if sweep.task.error_kinds:
+            rare = 1 - int(sweep.metrics.confusion.commonest[stop])
+            recall = sweep.metrics.per_class["recall"][rare, stop]
+            found = f"But the model finds {portion(recall)} of {sweep.class_name(rare)}"
+        found += f", and balanced accuracy is {sweep.percent('balanced_accuracy', stop)}."
+        detail = sentences(self._could_be_chance(stop), found)
+        advice, fact = (
+            self.adviser.on_the_scores(stop, faults_accuracy=True),
+            WEAKEST_CLASS * bool(sweep.task.error_kinds),
         )
-        if study.has_slider and sweep.thresholds[stop] != study.start:
-            at_start = percent(study.undeferred.per_class["recall"][rare, 0])
-            found += f" at this threshold, and {at_start} at {exact(study.start)}"
-        found += "."
-    balanced = sweep.percent("balanced_accuracy", stop)
-    detail = f"{_could_be_chance(sweep, stop)} {found} Judge it by balanced accuracy: {balanced}."
-    return Remark("note", _against_baseline(sweep, stop), detail.lstrip())
+        return Remark("note", self._not_above(stop), detail, advice, fact=fact)
 
+    def imbalance_hides_errors(self, stop: int) -> Remark | None:
+        """The large classes carry the accuracy."""
+        sweep, adviser = self.sweep, self.adviser
+        if not self._has_balanced:
+            return None
+        gap = sweep.value("accuracy", stop) - sweep.value("balanced_accuracy", stop)
+        if gap <= HIDDEN_GAP + TOLERANCE:
+            return None
+        is_passable = sweep.weakest_classes[stop][1] >= PASSABLE_RECALL - TOLERANCE
+        return Remark(
+            "note" if is_passable else "warning",
+            f"{self._it_is(stop)}, but balanced accuracy is only "
+            f"{sweep.percent('balanced_accuracy', stop)}.",
+            sentences(self._what_it_finds(stop), adviser.obstacle),
+            *(adviser.for_balance(stop), adviser.how, self._under_goal, WEAKEST_CLASS),
+        )
 
-def imbalance_hides_errors(sweep: ThresholdSweep, stop: int) -> Remark | None:
-    """The large classes carry the accuracy."""
-    if not sweep.has("balanced_accuracy"):
-        return None
-    if (
-        sweep.value("accuracy", stop) - sweep.value("balanced_accuracy", stop)
-        <= HIDDEN_GAP + TOLERANCE
-    ):
-        return None
-    _, least_recall = sweep.weakest_classes[stop]
-    is_passable = least_recall >= PASSABLE_RECALL - TOLERANCE
-    return Remark(
-        "note" if is_passable else "warning",
-        f"{_accuracy_is(sweep, stop)}, but balanced accuracy is only "
-        f"{sweep.percent('balanced_accuracy', stop)}.",
-        f"{_what_it_finds(sweep, stop)} {_next_step(sweep, stop)}",
-    )
+    def class_missed(self, stop: int) -> Remark | None:
+        """The model almost never finds some class."""
+        sweep, adviser = self.sweep, self.adviser
+        if sweep.weakest_classes[stop][1] >= MISSED_RECALL - TOLERANCE:
+            return None
+        recalls = sweep.metrics.per_class["recall"][:, stop]
+        missed = np.flatnonzero(recalls < MISSED_RECALL - TOLERANCE)
+        headline, fact = self._what_it_finds(stop), WEAKEST_CLASS
+        if len(missed) > 1:
+            worst = missed[np.argsort(recalls[missed], kind="stable")[:3]]
+            names = in_words([sweep.class_name(each) for each in worst], total=len(missed))
+            headline = f"{self._finds(stop)} under {percent(MISSED_RECALL)} of each of {names}."
+            fact = ""
+        is_negligible = len(missed) < NEGLIGIBLE_SHARE_OF_CLASSES * len(recalls)
+        remark = Remark("note" if is_negligible else "warning", headline, fact=fact)
+        if sweep.task.has_label_sets and sweep.study.has_slider:
+            return remark._replace(how="To study one label alone, use one_vs_rest(label).")
+        advice = adviser.for_balance(stop)
+        return remark._replace(
+            detail="" if is_negligible else adviser.obstacle, advice=advice, how=adviser.how
+        )
 
+    def thin_margin(self, stop: int) -> Remark | None:
+        """The model beats the baseline, but by little."""
+        if not self._beats_baseline[stop] or self._removed[stop] >= THIN_MARGIN - TOLERANCE:
+            return None
+        return self.what_was_shown(stop)._replace(severity="note")
 
-def class_missed(sweep: ThresholdSweep, stop: int) -> Remark | None:
-    """The model almost never finds some class."""
-    _, least_recall = sweep.weakest_classes[stop]
-    if least_recall >= MISSED_RECALL - TOLERANCE:
-        return None
-    recalls = _recalls(sweep, stop)
-    missed = np.flatnonzero(recalls < MISSED_RECALL - TOLERANCE)
-    if len(missed) == 1:
-        found = recalls[missed[0]]
-        how_much = f"only {percent(found)}" if found else "none"
-        headline = f"{_finds(sweep, stop)} {how_much} of {sweep.class_name(missed[0])}."
-    else:
-        worst = missed[np.argsort(recalls[missed], kind="stable")[:3]]
-        names = in_words([sweep.class_name(each) for each in worst], total=len(missed))
-        headline = f"{_finds(sweep, stop)} under {percent(MISSED_RECALL)} of each of {names}."
-    is_negligible = len(missed) < NEGLIGIBLE_SHARE_OF_CLASSES * len(recalls)
-    cure = _next_step(sweep, stop)
-    if sweep.task.has_label_sets and sweep.study.has_slider:
-        cure = "A label may need its own threshold: see one_vs_rest(label)."
-    detail = f"{_accuracy_is(sweep, stop)}{'' if sweep.defers_any(stop) else ' overall'}. {cure}"
-    return Remark("note" if is_negligible else "warning", headline, detail)
+    def too_good(self, stop: int) -> Remark | None:
+        """The model is so good that a leak is the likelier story."""
+        sweep = self.sweep
+        if not self._has_balanced:
+            return None
+        if sweep.task.defers:  # deferring the hard rows flatters any model
+            accuracy, balanced, n = self._undeferred
+        else:
+            accuracy, balanced, n = (sweep.value(name, stop) for name in _DOUBTED)
+        if min(accuracy, balanced) < SUSPICIOUS_ACCURACY - TOLERANCE or n < SUSPICIOUS_ROWS:
+            return None
+        subject = "With nothing deferred, accuracy" if sweep.defers_any(stop) else "Accuracy"
+        return Remark(
+            "note",
+            f"{subject} is {percent(accuracy, percent_places(n))}, and balanced accuracy "
+            f"{percent(balanced, percent_places(n))}: good enough to doubt.",
+            "Rule out leakage: test rows that the model trained on, duplicates, or a feature that "
+            "gives the answer away.",
+        )
 
+    def what_was_shown(self, stop: int) -> Remark:
+        """Say how the model stands against the baseline, and where it is weakest."""
+        sweep, removed = self.sweep, self._removed[stop]
+        if not sweep.accepts_any(stop):
+            return Remark("note", "Every row is deferred.", advice="Lower the floor to judge some.")
+        if not self._baseline[stop]:
+            return Remark("note", "No label applies to any row.")
+        if not self._beats_baseline[stop]:
+            return Remark("note", self._not_above(stop))
+        it_is, baseline = self._beside_baseline(stop)
+        is_thin = removed < THIN_MARGIN - TOLERANCE
+        by = "only a little " if is_thin else "well " if removed >= WIDE_MARGIN else ""
+        gain = ""
+        if not self.standing.interval_is_above[stop]:
+            ends = float(self.standing.gain.low[stop]), float(self.standing.gain.high[stop])
+            gain = f"On the same rows, the gain is {points_between(*ends, sweep.places(stop))}."
+        weakest, recall = sweep.weakest_classes[stop]
+        weakness = (
+            f"The weakest {sweep.task.class_nouns[0]} is {sweep.class_name(weakest)}: the model "
+            f"finds {portion(recall)} of it."
+        )
+        return Remark(
+            "good" if recall >= GOOD_RECALL - TOLERANCE and removed >= WIDE_MARGIN else "note",
+            f"{it_is}, {by}above the {baseline} of always answering {sweep.baseline_answer(stop)}.",
+            sentences(gain, weakness if recall < 1 else ""),
+            self.adviser.on_the_scores(stop, faults_accuracy=is_thin),
+            fact=WEAKEST_CLASS,
+        )
 
-def thin_margin(sweep: ThresholdSweep, stop: int) -> Remark | None:
-    """The model beats the baseline, but by little."""
-    if not _beats_baseline(sweep, stop) or _errors_removed(sweep, stop) >= THIN_MARGIN - TOLERANCE:
-        return None
-    return Remark(
-        "note",
-        f"{_accuracy_is(sweep, stop)}, only a little above the "
-        f"{sweep.percent('baseline_accuracy', stop)} that always answering "
-        f"{sweep.baseline_answer(stop)} scores.",
-        f"The model removes {percent(_errors_removed(sweep, stop))} of that baseline’s errors. "
-        "Decide whether that is worth a model.",
-    )
+    @cached_property
+    def _undeferred(self) -> list[float]:
+        return [float(self.sweep.study.undeferred.value(name)[0]) for name in _DOUBTED]
 
+    def _is_trade(self, stop: int) -> bool:
+        if not (self._has_balanced and self._baseline[stop] >= DOMINANT_SHARE - TOLERANCE):
+            return False
+        adjusted = self.sweep.metrics["adjusted_balanced_accuracy"]
+        return bool(adjusted.value[stop] >= WORTHWHILE_TRADE - TOLERANCE and adjusted.low[stop] > 0)
 
-def too_good(sweep: ThresholdSweep, stop: int) -> Remark | None:
-    """The model is so good that a leak is the likelier story."""
-    if not sweep.has("balanced_accuracy"):
-        return None
-    metrics, at = sweep.metrics, stop
-    if metrics.confusion.deferred is not None:  # deferring the hard rows flatters any model
-        metrics, at = sweep.study.undeferred, 0
-    accuracy, balanced = (metrics[name].value[at] for name in ("accuracy", "balanced_accuracy"))
-    if min(accuracy, balanced) < SUSPICIOUS_ACCURACY - TOLERANCE:
-        return None
-    places = percent_places(metrics["n"].value[at])
-    subject = "With nothing deferred, accuracy" if sweep.defers_any(stop) else "Accuracy"
-    return Remark(
-        "note",
-        f"{subject} is {percent(accuracy, places)}, and balanced accuracy "
-        f"{percent(balanced, places)}: good enough to doubt.",
-        "Rule out leakage: test rows that the model trained on, duplicates, or a feature that "
-        "gives the answer away.",
-    )
+    def _it_is(self, stop: int, places: int | None = None) -> str:
+        sweep, name = self.sweep, self.standing.name
+        subject = sweep.task.title(name)
+        if sweep.defers_any(stop):
+            subject += f" on the accepted {percent(sweep.value('coverage', stop))} of rows"
+        places = sweep.places(stop) if places is None else places
+        return f"{subject} is {percent(sweep.value(name, stop), places)}"
 
+    def _beside_baseline(self, stop: int) -> tuple[str, str]:
+        """Write the figure and the baseline finely enough to tell them apart."""
+        value, baseline = self.sweep.value(self.standing.name, stop), self._baseline[stop]
+        places = places_apart(value, baseline, self.sweep.places(stop))
+        return self._it_is(stop, places), percent(baseline, places)
 
-def sound(sweep: ThresholdSweep, stop: int) -> Remark:
-    """Give the verdict where no finding does."""
-    if not sweep.accepts_any(stop):
-        return Remark("note", "Every row is deferred.", "Lower the floor to judge some.")
-    detail = f"It removes {percent(_errors_removed(sweep, stop))} of that baseline’s errors"
-    if sweep.has("balanced_accuracy"):
-        detail += f", and balanced accuracy is {sweep.percent('balanced_accuracy', stop)}"
-    return Remark(
-        "sound",
-        f"The model is sound. {_accuracy_is(sweep, stop)}, clearly above the "
-        f"{sweep.percent('baseline_accuracy', stop)} that always answering "
-        f"{sweep.baseline_answer(stop)} scores.",
-        f"{detail}.",
-    )
+    def _not_above(self, stop: int) -> str:
+        answering = f"always answering {self.sweep.baseline_answer(stop)}"
+        if self.standing.is_below[stop]:
+            it_is, baseline = self._beside_baseline(stop)
+            return f"{it_is}, below the {baseline} of {answering}."
+        baseline = percent(self._baseline[stop], self.sweep.places(stop))
+        how = "not clearly above" if self._removed[stop] > TOLERANCE else "no better than"
+        return f"{self._it_is(stop)}, {how} the {baseline} of {answering}."
 
+    def _could_be_chance(self, stop: int) -> str:
+        chance = float(self.standing.p_value[stop])
+        if math.isnan(chance) or not self._removed[stop] > TOLERANCE:
+            return ""
+        return f"On these rows, that gap can be chance ({p_value(chance)})."
 
-def _recalls(sweep: ThresholdSweep, stop: int) -> Floats:
-    return np.asarray(sweep.metrics.per_class["recall"][:, stop])
+    def _finds(self, stop: int) -> str:
+        among = "Among the accepted rows, the" if self.sweep.defers_any(stop) else "The"
+        return f"{among} model finds"
 
-
-def _beats_baseline(sweep: ThresholdSweep, stop: int) -> bool:
-    is_above = sweep.value("accuracy", stop) > sweep.value("baseline_accuracy", stop)
-    return is_above and bool(sweep.p_against_baseline[stop] < SIGNIFICANCE)
-
-
-def _is_trade(sweep: ThresholdSweep, stop: int) -> bool:
-    is_dominated = sweep.value("baseline_accuracy", stop) >= DOMINANT_SHARE - TOLERANCE
-    if not (is_dominated and sweep.has("balanced_accuracy")):
-        return False
-    adjusted = sweep.metrics["adjusted_balanced_accuracy"]
-    return bool(adjusted.value[stop] >= WORTHWHILE_TRADE - TOLERANCE and adjusted.low[stop] > 0)
-
-
-def _errors_removed(sweep: ThresholdSweep, stop: int) -> float:
-    baseline = sweep.value("baseline_accuracy", stop)
-    return (sweep.value("accuracy", stop) - baseline) / (1 - baseline)
-
-
-def _accuracy_is(sweep: ThresholdSweep, stop: int) -> str:
-    subject = sweep.task.accuracy_subject
-    if sweep.defers_any(stop):
-        subject += f" on the accepted {percent(sweep.value('coverage', stop))} of rows"
-    return f"{subject} is {sweep.percent('accuracy', stop)}"
-
-
-def _against_baseline(sweep: ThresholdSweep, stop: int) -> str:
-    accuracy, baseline = _accuracy_is(sweep, stop), sweep.percent("baseline_accuracy", stop)
-    answering = f"always answering {sweep.baseline_answer(stop)}"
-    gap = sweep.value("accuracy", stop) - sweep.value("baseline_accuracy", stop)
-    if abs(gap) <= TOLERANCE:
-        return f"{accuracy}, no better than {answering}."
-    if gap < 0 and sweep.percent("accuracy", stop) != baseline:
-        return f"{accuracy}, below the {baseline} that {answering} scores."
-    return f"{accuracy}, but {answering} scores {baseline}."
-
-
-def _could_be_chance(sweep: ThresholdSweep, stop: int) -> str:
-    if sweep.value("accuracy", stop) <= sweep.value("baseline_accuracy", stop) + TOLERANCE:
-        return ""
-    return f"On these rows, that gap can be chance ({p_value(sweep.p_against_baseline[stop])})."
-
-
-def _finds(sweep: ThresholdSweep, stop: int) -> str:
-    return (
-        "Among the accepted rows, the model finds" if sweep.defers_any(stop) else "The model finds"
-    )
-
-
-def _what_it_finds(sweep: ThresholdSweep, stop: int) -> str:
-    weakest, found = sweep.weakest_classes[stop]
-    if found == 1:
-        return ""
-    how_much = percent(found) if found else "none"
-    return f"{_finds(sweep, stop)} {how_much} of {sweep.class_name(weakest)}."
-
-
-def _next_step(sweep: ThresholdSweep, stop: int) -> str:
-    study = sweep.study
-    if first := mend_first(study):
-        return first
-    area = study.score_metrics.get("roc_auc")
-    if study.task.defers:
-        return "See in the confusion matrix which classes it mixes up, and train on more of them."
-    if study.has_only_votes:
-        return "The scores are all 0 or 1, so no threshold helps. Pass probabilities as y_score=."
-    if area is not None and not study.has_slider:
-        return "Pass threshold= to try other thresholds on the scores."
-    if area is not None and area.low <= 0.5:
-        return "The scores do not clearly tell the classes apart, so no threshold is sure to help."
-    lean = _lean(sweep, stop)
-    if not lean:
-        return "Its errors are about even, so look for better features or a better model."
-    if area is None:
-        return "Try other thresholds with y_score=, or train with other class weights."
-    return f"Try a {'lower' if lean > 0 else 'higher'} threshold."
-
-
-def _lean(sweep: ThresholdSweep, stop: int) -> int:
-    """Give 1 where the model flags too little, -1 where it flags too much, and else 0."""
-    if sweep.task.has_label_sets:
-        errors = sweep.metrics.confusion.misses, sweep.metrics.confusion.false_alarms
-        missed, false = (each.weight[:, stop].sum() for each in errors)
-        excess = float(ratio(missed - false, missed + false))
-    else:
-        # A class with no rows has no errors.
-        first, second = (1 if math.isnan(x) else x for x in _recalls(sweep, stop).tolist())
-        excess = first - second if sweep.dataset.classes.positive else second - first
-    return int(math.copysign(1, excess)) if abs(excess) >= EVEN_ERRORS - TOLERANCE else 0
+    def _what_it_finds(self, stop: int) -> str:
+        weakest, found = self.sweep.weakest_classes[stop]
+        return f"{self._finds(stop)} {portion(found)} of {self.sweep.class_name(weakest)}." * (
+            found < 1
+        )

@@ -2,10 +2,11 @@
 
 `binning` (with `cuts` and `identifiers`) turns each feature into a column of `conditions`, and
 `binned_features` holds those columns. `search` tests every *candidate*, which is one condition or
-two, on the sums that `counting` gives.
+two, on the sums that `counting` makes of the `evidence`. `grouped` allows for `groups=`.
 """
 
 from accviz._analyses.segments.binned_features import BinnedFeatures, Segment
-from accviz._analyses.segments.search import group_p_values, weak_segments
+from accviz._analyses.segments.evidence import Evidence
+from accviz._analyses.segments.search import tested, weak_segments
 
-__all__ = ["BinnedFeatures", "Segment", "group_p_values", "weak_segments"]
+__all__ = ["BinnedFeatures", "Evidence", "Segment", "tested", "weak_segments"]

@@ -22,6 +22,7 @@ class Segment:
     features: tuple[Hashable, ...]
     rows: Integers
     p_adjusted: float = math.nan
+    blind_to: str = ""  # for a blind spot, the kind of error that it has too many of
 
 
 def segment_of(
@@ -48,7 +49,7 @@ class BinnedFeatures:
         self.searched = len(binned) - len(self.passed_over)
         self.columns = tuple(c for c, usable in binned.values() if usable and c and c.conditions)
 
-    def groups(self, column: Hashable) -> list[Segment]:
+    def split_by(self, column: Hashable) -> list[Segment]:
         """Split all the rows by one column, even one that the search passes over."""
         binned = self._column(column)
         in_order = np.argsort(binned.bins, kind="stable")
@@ -60,7 +61,7 @@ class BinnedFeatures:
         ]
 
     def find(self, text: str) -> Segment:
-        """Give the segment that a search or `groups` worded as `text`."""
+        """Give the segment that a search or `split_by` worded as `text`."""
         if isinstance(text, str):
             # A name or a value may itself hold " and ", so try each as the joint.
             joints = [match.start() for match in re.finditer("(?= and )", text)]

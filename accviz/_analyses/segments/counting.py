@@ -3,39 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
-from accviz._analyses.segments.binned_features import BinnedFeatures, Segment
+from accviz._analyses.segments.binned_features import Segment
 from accviz._analyses.segments.conditions import PAIRED_BINS, BinnedColumn
-from accviz._arrays import Array, Floats, Integers, Mask
+from accviz._analyses.segments.evidence import Evidence
+from accviz._arrays import Array, Floats, Integers
 
 # The one or two columns whose conditions make up a set of candidates.
 Family: TypeAlias = tuple[BinnedColumn, ...]
 
 
 class SearchRows:
-    """Some rows of the table. Every count is a stack of two: all the rows, and the errors."""
+    """Some rows of the table, set against their overall error rate or else `by_score`.
 
-    def __init__(self, positions: Integers, wrong: Mask, counts: Floats | None) -> None:
-        self.positions, self._wrong, self._counts = positions, wrong, counts
-        self._errors = wrong[positions].astype(np.uint16)
-        self._weights = None if counts is None else counts[positions]
+    Every count is a stack: rows and errors, and by score, the sums of each row's expected chance
+    of error and of its square.
+    """
+
+    def __init__(self, evidence: Evidence, positions: Integers, by_score: bool = False) -> None:
+        self.evidence, self.positions, self.by_score = evidence, positions, by_score
+        self.errors = evidence.wrong[positions].astype(np.uint16)
+        self._counts = None if evidence.counts is None else evidence.counts[positions]
         self._keys: dict[BinnedColumn, tuple[Array, Array]] = {}
+        self._bins: dict[BinnedColumn, Array] = {}
 
-    @classmethod
-    def judged(cls, features: BinnedFeatures, wrong: Mask, judged: Mask | None) -> SearchRows:
-        positions = np.arange(len(wrong)) if judged is None else np.flatnonzero(judged)
-        return cls(positions, wrong, features.counts)
-
-    @property
+    @cached_property
     def error_rate(self) -> float:
-        return float(np.average(self._errors, weights=self._weights)) if len(self._errors) else 0.0
+        return float(np.average(self.errors, weights=self._counts)) if len(self.errors) else 0.0
 
     def without(self, segment: Segment) -> SearchRows:
-        others = self.positions[~np.isin(self.positions, segment.rows)]
-        return SearchRows(others, self._wrong, self._counts)
+        others = np.delete(self.positions, self.places(segment))
+        return SearchRows(self.evidence, others, self.by_score)
 
     def sample(self, most: int) -> SearchRows:
         """Draw at most so many rows, the same ones each time."""
@@ -43,37 +45,72 @@ class SearchRows:
         if len(self.positions) <= most or self._counts is not None:
             return self
         drawn = np.random.default_rng(0).choice(self.positions, most, replace=False)
-        return SearchRows(np.sort(drawn), self._wrong, None)
+        return SearchRows(self.evidence, np.sort(drawn), self.by_score)
 
     def totals(self, segments: Sequence[Segment]) -> Floats:
-        """Count the rows and the errors of each segment."""
-        weights = np.zeros(len(self._wrong))
-        weights[self.positions] = 1 if self._weights is None else self._weights
-        sums = [[w[s.rows].sum() for s in segments] for w in (weights, weights * self._wrong)]
-        return np.array(sums, dtype=float)
+        """Count each segment."""
+        terms = [self.weights, self.weights * self.errors, *self._moments]
+        sums = [[term[places].sum() for term in terms] for places in map(self.places, segments)]
+        return np.reshape(sums, (len(segments), len(terms))).T
+
+    @cached_property
+    def weights(self) -> Floats:
+        """How many rows each position stands for."""
+        return np.ones(len(self.positions)) if self._counts is None else self._counts
+
+    @cached_property
+    def expected(self) -> Floats:
+        """Each one's chance of error."""
+        if self.by_score:
+            return self.evidence.expected[self.positions]
+        return np.full(len(self.positions), self.error_rate)
+
+    @cached_property
+    def _moments(self) -> list[Floats]:
+        return [self.weights * self.expected**power for power in (1, 2) if self.by_score]
+
+    @cached_property
+    def _place_of_row(self) -> Integers:
+        places = np.full(len(self.evidence.wrong), -1)
+        places[self.positions] = np.arange(len(self.positions))
+        return places
+
+    def places(self, segment: Segment) -> Integers:
+        """Find a segment's rows among the positions."""
+        places = self._place_of_row[segment.rows]
+        return np.asarray(places[places >= 0])
 
     def count(self, family: Family) -> Floats:
-        """Count (2, candidates) rows and errors of a whole family, in one pass over the rows."""
+        """Count every candidate of a family, in one pass over the rows."""
         if len(family) == 1:
             (column,) = family
             size = len(column.values) + 1
-            keys = self._errors * np.intp(size) + column.bins[self.positions].astype(np.intp)
+            keys = self.errors.astype(np.intp) * size + self._bins_of(column)
             return column.totals(self._tabulate(keys, size))
         first, second = family
         table = self._tabulate(
             self._pair_keys(first)[0] + self._pair_keys(second)[1], PAIRED_BINS**2
         )
-        square = table.reshape(2, PAIRED_BINS, PAIRED_BINS)
-        return (first.membership @ square @ second.membership.T).reshape(2, -1)
+        square = table.reshape(-1, PAIRED_BINS, PAIRED_BINS)
+        return (first.membership @ square @ second.membership.T).reshape(len(table), -1)
 
     def _tabulate(self, keys: Array, size: int) -> Floats:
-        table = np.bincount(keys, self._weights, minlength=2 * size).reshape(2, size).astype(float)
-        table[0] += table[1]  # from right and wrong to all and wrong
-        return table
+        keys = keys.astype(np.intp, copy=False)
+        (right, wrong), *moments = (
+            np.bincount(keys, each, 2 * size).reshape(2, size)
+            for each in (self._counts, *self._moments)
+        )
+        return np.array([right + wrong, wrong, *(each.sum(axis=0) for each in moments)], float)
+
+    def _bins_of(self, column: BinnedColumn) -> Array:
+        if column not in self._bins:
+            is_whole = len(self.positions) == len(column.bins)
+            self._bins[column] = column.bins if is_whole else column.bins.take(self.positions)
+        return self._bins[column]
 
     def _pair_keys(self, column: BinnedColumn) -> tuple[Array, Array]:
         """Give a column's part in a row's cell number, as first of a pair and as second."""
         if column not in self._keys:
-            bins = np.minimum(column.bins[self.positions], PAIRED_BINS - 1).astype(np.uint16)
-            self._keys[column] = (self._errors * PAIRED_BINS + bins) * PAIRED_BINS, bins
+            bins = np.minimum(self._bins_of(column), PAIRED_BINS - 1).astype(np.uint16)
+            self._keys[column] = (self.errors * PAIRED_BINS + bins) * PAIRED_BINS, bins
         return self._keys[column]

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from accviz._analyses.segments.conditions import MIN_ROWS
-from accviz._arrays import Array
+from accviz._arrays import Array, Floats
 
 # A column with no more values than this is a set of categories, whatever it is called.
 FEW_VALUES = 20
@@ -64,6 +66,21 @@ def is_text_or_identifier(name: Hashable, examples: Sequence[object], sizes: Arr
         or np.mean([len(text.split()) for text in texts]) > MAX_WORDS
         or np.mean([bool(ADDRESS_OR_HASH.search(text)) for text in texts]) >= 0.5
     )
+
+
+def repeated_identifier(
+    name: Hashable, column: "pd.Series[Any]", counts: Floats | None
+) -> tuple[float, int] | None:
+    """Give the rows and the values of a column that names something which has several rows."""
+    if not (ID_NAME.search(str(name)) or PERSONAL_NAME.search(str(name))):
+        return None
+    try:
+        values = column.nunique()
+    except TypeError:  # lists or dicts
+        return None
+    is_there = column.notna().to_numpy()
+    rows = float(is_there.sum() if counts is None else np.round(counts @ is_there))
+    return (rows, values) if values > FEW_VALUES and rows >= 2 * values else None
 
 
 def is_private(level: object) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -14,7 +15,10 @@ from scipy.special import betainc, ndtri, rel_entr
 from accviz._analyses.segments.binned_features import BinnedFeatures, Segment, segment_of
 from accviz._analyses.segments.conditions import MIN_ROWS, BinnedColumn
 from accviz._analyses.segments.counting import Family, SearchRows
+from accviz._analyses.segments.evidence import Evidence
+from accviz._analyses.segments.grouped import GroupedRows
 from accviz._arrays import Floats, Integers, Mask
+from accviz._tally import ratio
 
 # At most this share of reports on errors that fall at random may show any segment.
 FALSE_ALARM_RATE = 0.05
@@ -23,81 +27,134 @@ MAX_SEGMENTS = 5
 # These keep a search within a second. More rows are sampled, only the most promising columns are
 # paired, and where very many pairs of columns show something, only the best are followed up.
 MAX_SEARCH_ROWS, MAX_PAIRED_COLUMNS, MAX_FOLLOWED_PAIRS = 100_000, 50, 200
+# Blind spots cost more to count, so they get this many rows times paired columns squared: every
+# column of a few thousand rows, and ten of the most rows, where single columns show more.
+BLIND_SPOT_BUDGET = 10_000_000
 # What a second condition must add to the log likelihood ratio. Luck alone often adds less.
 PAIR_MARGIN = 4.0
 # A candidate is a near-duplicate unless this share of its excess errors is in rows not yet listed.
 NEW_SHARE = 1 / 3
 
 
-def weak_segments(
-    features: BinnedFeatures, wrong: Mask, judged: Mask | None = None
-) -> list[Segment]:
-    """List the segments with more errors than chance explains, worst first.
+def weak_segments(features: BinnedFeatures, evidence: Evidence) -> list[Segment]:
+    """List the segments with more errors than chance explains: blind spots first, worst first.
 
-    `wrong` and `judged` are masks of shape (rows,). Only the judged rows are evidence, but a
-    segment lists all the rows that meet its conditions.
+    A *blind spot* has more errors of one kind than rows with the same scores have. Any other
+    segment is *hard*: it has more errors than the whole, as even a perfect model does somewhere.
+    Only judged rows are evidence, but a segment lists all the rows that meet its conditions.
 
     1. Count the rows and errors of every candidate, a *family* of one or two columns at a time.
-    2. Keep those whose error rate passes an exact binomial test against the overall rate,
-       Bonferroni-adjusted for all candidates. A pair must also beat both of its halves.
+    2. Keep those whose errors pass an exact binomial test, Bonferroni-adjusted for all candidates.
+       A pair must also beat both of its halves.
     3. List the best, set its rows aside, and repeat, so that near-duplicates drop out.
 
     >>> import pandas as pd
     >>> table = pd.DataFrame({"plan": ["basic"] * 40 + ["pro"] * 160, "side": [0, 1] * 100})
-    >>> (found,) = weak_segments(BinnedFeatures(table), wrong=np.arange(200) < 30)
+    >>> evidence = Evidence(wrong=np.arange(200) < 30, judged=np.ones(200, bool))
+    >>> (found,) = weak_segments(BinnedFeatures(table), evidence)
     >>> found.text, len(found.rows)
     ('plan = "basic"', 40)
     """
-    evidence = SearchRows.judged(features, wrong, judged)
-    searched = evidence.sample(MAX_SEARCH_ROWS)
-    if not features.columns or not 0 < searched.error_rate < 1:
-        return []
     n_tests = _count_candidates(features.columns)
-    test = _Test(searched.error_rate, n_tests)
-    found = _best_distinct(_candidates(features.columns, searched, test), searched, test)
+    n_paired = int(np.sqrt(BLIND_SPOT_BUDGET / min(len(evidence.wrong), MAX_SEARCH_ROWS)))
+    found: list[Segment] = []
+    for kind, rows in _by_kind(evidence).items():
+        spots = _search(features.columns, rows, n_tests * len(evidence.kinds), n_paired, found)
+        spots = [each for each in spots if evidence.holds_by_weight(each.rows, kind)]
+        found += [replace(each, blind_to=kind) for each in spots]
+    found.sort(key=lambda segment: segment.p_adjusted)
+    if len(found) < MAX_SEGMENTS:
+        rows = SearchRows(evidence, np.flatnonzero(evidence.judged))
+        found += _search(features.columns, rows, n_tests, MAX_PAIRED_COLUMNS, found)
+    return found[:MAX_SEGMENTS]
 
-    test = _Test(evidence.error_rate, n_tests)
-    totals = evidence.totals(found)
-    p_values = test.p_adjusted(totals)
+
+def tested(segments: Sequence[Segment], evidence: Evidence) -> list[Segment]:
+    """Test whether each of these is worse than overall, and whether it is a blind spot."""
+    rows = SearchRows(evidence, np.flatnonzero(evidence.judged))
+    p_values = _Test.of(rows, len(segments)).judge(segments)
+    found = [replace(each, p_adjusted=float(p)) for each, p in zip(segments, p_values, strict=True)]
+    for kind, rows in _by_kind(evidence).items():
+        p_values = _Test.of(rows, len(segments) * len(evidence.kinds)).judge(segments)
+        for i in np.flatnonzero(p_values <= FALSE_ALARM_RATE):
+            if evidence.holds_by_weight(found[i].rows, kind):
+                found[i] = replace(found[i], blind_to=kind)
+    return found
+
+
+def _by_kind(evidence: Evidence) -> dict[str, SearchRows]:
+    return {
+        kind: SearchRows(evidence, np.flatnonzero(could_make & evidence.judged), by_score=True)
+        for kind, could_make in evidence.kinds.items()
+    }
+
+
+def _search(
+    columns: Sequence[BinnedColumn],
+    rows: SearchRows,
+    n_tests: int,
+    n_paired: int,
+    listed: Sequence[Segment],
+) -> list[Segment]:
+    """Search a sample of the rows for more than is `listed`, and test what it finds on them all."""
+    searched = rows.sample(MAX_SEARCH_ROWS)
+    if not columns or not 0 < searched.error_rate < 1:
+        return []
+    on_all = _Test.of(rows, n_tests)
+    test = replace(on_all, rate=None if rows.by_score else searched.error_rate)
+    candidates = _candidates(columns, searched, test, min(n_paired, MAX_PAIRED_COLUMNS))
+    found = _best_distinct(candidates, reduce(SearchRows.without, listed, searched), test)
+    p_values = on_all.judge(found)
     return [
         replace(found[i], p_adjusted=float(p_values[i]))
-        for i in np.argsort(-test.log_ratio(totals), kind="stable")
+        for i in np.argsort(-on_all.log_ratio(rows.totals(found)), kind="stable")
         if p_values[i] <= FALSE_ALARM_RATE
     ]
 
 
-def group_p_values(
-    features: BinnedFeatures,
-    groups: Sequence[Segment],
-    wrong: Mask,
-    judged: Mask | None = None,
-) -> Floats:
-    """Test whether each group is worse than overall: exact, one-sided, and Bonferroni-adjusted."""
-    evidence = SearchRows.judged(features, wrong, judged)
-    return _Test(evidence.error_rate, len(groups)).p_adjusted(evidence.totals(groups))
-
-
 @dataclass(frozen=True)
 class _Test:
-    """Judge candidates against the overall error rate. `totals` is (2, n): rows, then errors."""
+    """Judge candidates by their `totals`, which are stacked as `SearchRows` counts them."""
 
-    rate: float
+    rate: float | None  # the overall error rate, unless each row has its own
     n_tests: int
+    rows: SearchRows
+    grouped: GroupedRows | None
+
+    @classmethod
+    def of(cls, rows: SearchRows, n_tests: int) -> _Test:
+        groups = rows.evidence.groups
+        grouped = None if groups is None else GroupedRows(rows, groups)
+        return cls(None if rows.by_score else rows.error_rate, n_tests, rows, grouped)
+
+    def count(self, rows: SearchRows, family: Family) -> Floats:
+        totals = rows.count(family)
+        return self.grouped.roughly(totals) if self.grouped else totals
+
+    def judge(self, segments: Sequence[Segment]) -> Floats:
+        """Give segments' adjusted p-values on all the rows."""
+        return self.p_adjusted((self.grouped or self.rows).totals(segments))
+
+    def binomial(self, totals: Floats) -> tuple[Floats, Floats | float]:
+        """Give the trials and the rate of a binomial with the errors' mean and variance."""
+        if self.rate is not None:
+            return totals[0], self.rate
+        rate = np.fmin(np.fmax(ratio(totals[3], totals[2]), 1e-12), 1 - 1e-12)
+        return np.maximum(totals[2] / rate, totals[1]), rate
 
     def excess(self, totals: Floats) -> Floats:
-        return np.asarray(totals[1] - totals[0] * self.rate)
+        return np.asarray(totals[1] - (totals[2] if self.rate is None else totals[0] * self.rate))
 
     def log_ratio(self, totals: Floats) -> Floats:
         """The log likelihood ratio of a candidate's own error rate, or 0 if that is no higher."""
-        n, errors = totals
-        right = np.maximum(n - errors, 0)
-        ratio = rel_entr(errors, n * self.rate) + rel_entr(right, n * (1 - self.rate))
-        return np.where(self.excess(totals) > 0, ratio, 0)
+        (n, rate), errors = self.binomial(totals), totals[1]
+        both = rel_entr(errors, n * rate) + rel_entr(np.maximum(n - errors, 0), n * (1 - rate))
+        return np.where(self.excess(totals) > 0, both, 0)
 
     def p_adjusted(self, totals: Floats) -> Floats:
         """The binomial chance of so many errors or more, times the number of candidates tried."""
-        n, errors = totals
-        tail = np.where(errors > 0, betainc(errors, np.maximum(n - errors, 0) + 1, self.rate), 1)
+        (n, rate), errors = self.binomial(totals), totals[1]
+        tail = np.where(errors > 0, betainc(errors, np.maximum(n - errors, 0) + 1, rate), 1)
         return np.asarray(np.minimum(tail * self.n_tests, 1))
 
     def may_pass(self, totals: Floats) -> Mask:
@@ -106,8 +163,11 @@ class _Test:
         The tail is at least the normal tail at the root of twice the log ratio (Zubkov and
         Serov, 2013), and the log ratio is at most chi-square, so no passing candidate is lost.
         """
-        z = ndtri(FALSE_ALARM_RATE / self.n_tests)
-        needed = np.sqrt(totals[0] * (self.rate * (1 - self.rate) * z * z / 2))
+        if self.rate is None:
+            variance = np.maximum(totals[2] - totals[3], 1e-9)
+        else:
+            variance = totals[0] * (self.rate * (1 - self.rate))
+        needed = np.sqrt(variance * (ndtri(FALSE_ALARM_RATE / self.n_tests) ** 2 / 2))
         return np.asarray((totals[0] >= MIN_ROWS) & (self.excess(totals) >= needed))
 
     def passes(self, totals: Floats) -> Mask:
@@ -129,7 +189,7 @@ class _Shortlist(NamedTuple):
     family: Family
     members: Integers  # positions in what `SearchRows.count` gives for the family
     merit: Floats  # the log likelihood ratio, less the margin for a pair
-    excess: Floats  # errors beyond those that the overall rate would give
+    excess: Floats  # errors beyond those expected
 
     def weak_in(self, totals: Floats, test: _Test) -> _Shortlist:
         """Keep the candidates that pass on these totals, with enough of their excess in them."""
@@ -145,15 +205,16 @@ class _Shortlist(NamedTuple):
 
 
 def _candidates(
-    columns: Sequence[BinnedColumn], rows: SearchRows, test: _Test
+    columns: Sequence[BinnedColumn], rows: SearchRows, test: _Test, n_paired: int
 ) -> Iterator[_Shortlist]:
     """Find those that may pass, leaving out pairs that say no more than one of their halves."""
-    alone = {column: test.log_ratio(rows.count((column,))) for column in columns}
-    promising = set(sorted(columns, key=lambda c: -alone[c].max())[:MAX_PAIRED_COLUMNS])
+    counted = {column: test.count(rows, (column,)) for column in columns}
+    alone = {column: test.log_ratio(totals) for column, totals in counted.items()}
+    promising = set(sorted(columns, key=lambda c: -alone[c].max())[:n_paired])
     pairs = combinations_with_replacement([c for c in columns if c in promising], 2)
     families: list[Family] = [*((column,) for column in columns), *pairs]
     for family in families:
-        totals = rows.count(family)
+        totals = counted[family[0]] if len(family) == 1 else test.count(rows, family)
         members = np.flatnonzero(test.may_pass(totals))
         if not len(members):
             continue
@@ -171,9 +232,11 @@ def _candidates(
 
 
 def _best_distinct(
-    candidates: Iterable[_Shortlist], rows: SearchRows, test: _Test
+    candidates: Iterable[_Shortlist],
+    rows: SearchRows,
+    test: _Test,
 ) -> list[Segment]:
-    """List the best candidate that is weak on the rows not yet listed, again and again."""
+    """List the best candidate that is weak on the `rows` not yet listed, again and again."""
     found: list[Segment] = []
     # A family's merit can only fall as rows get listed, so only the head needs counting afresh.
     ranked = sorted((-c.merit.max(), order, c) for order, c in enumerate(candidates))
@@ -182,11 +245,17 @@ def _best_distinct(
     heapq.heapify(queue)
     while queue and len(found) < MAX_SEGMENTS:
         _, order, head = heapq.heappop(queue)
-        head = head.weak_in(rows.count(head.family), test)
+        head = head.weak_in(test.count(rows, head.family), test)
         if not len(head.members):
             continue
         heapq.heappush(queue, (-head.merit.max(), order, head))
-        if queue[0][-1] is head:
-            found.append(head.best())
-            rows = rows.without(found[-1])
+        if queue[0][-1] is not head:
+            continue
+        best = head.best()
+        # Until now groups were only roughly allowed for, so a few bad ones could pass.
+        if test.grouped is None or test.judge([best])[0] <= FALSE_ALARM_RATE:
+            found.append(best)
+            rows = rows.without(best)
+        else:
+            heapq.heappop(queue)
     return found

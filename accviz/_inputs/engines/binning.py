@@ -29,12 +29,13 @@ from accviz._inputs.engines.survey import Survey
 from accviz._inputs.engines.table import SCORE_PREFIX
 from accviz._inputs.labels import code_type
 from accviz._inputs.one_vs_rest import one_vs_rest
-from accviz._tally import ratio, tally_by
+from accviz._tally import mean_and_variance, ratio, tally_by
 
 # In the engine, `y_true` and `y_pred` become the numbers of their classes' columns of scores.
 TRUE, PREDICTED, SCORE = nw.col("y_true"), nw.col("y_pred"), nw.col("score")
 
 Errors: TypeAlias = tuple[nw.Expr, nw.Expr]  # each row's log loss and squared error
+LOSSES = ("log_loss", "brier")
 
 
 def bin_scores(survey: Survey, grid: Grid) -> Dataset:
@@ -175,8 +176,15 @@ def _count_bins(frame: Lazy, keys: Sequence[str], grid: Grid, errors: Errors) ->
     """Group by some keys and the bin of `score`. Probabilities and their errors are summed."""
     terms = {}
     if grid.kind == "probability":
-        terms = {"probability": SCORE.clip(0, 1), "log_loss": errors[0], "brier": errors[1]}
-        frame = frame.with_columns(**{name: by_weight(frame, term) for name, term in terms.items()})
+        frame = frame.with_columns(**dict(zip(LOSSES, errors, strict=True)))
+        terms = {"probability": by_weight(frame, SCORE.clip(0, 1))}
+        for name in LOSSES:
+            loss = nw.col(name)
+            terms[name] = by_weight(frame, loss)
+            if "square" in sums_in(frame):  # or else it is the same sum
+                terms[f"{name}_by_square"] = by_weight(frame, loss, squared=True)
+            terms[f"{name}_squared"] = by_weight(frame, _square(loss), squared=True)
+        frame = frame.with_columns(**terms)
     sums = {name: nw.col(name).sum() for name in terms}
     binned = grid.with_bins(frame)
     return collect(grouped(binned, [*keys, "bin"], lowest=SCORE.min(), highest=SCORE.max(), **sums))
@@ -191,7 +199,10 @@ def _as_rows(
     means, digest = None, ScoreDigest(np.nan, np.nan)
     if grid.kind == "probability":
         means = np.nan_to_num(ratio(bins["probability"].to_numpy(), weights.weight))
-        digest = ScoreDigest(*(bins[["log_loss", "brier"]].sum() / weights.weight.sum()))
+        by_square = "_by_square" if weights.weighted else ""
+        sums = (bins[[name, name + by_square, f"{name}_squared"]].sum() for name in LOSSES)
+        log_loss, brier = (mean_and_variance(weights.sum(), *each) for each in sums)
+        digest = ScoreDigest(log_loss[0], brier[0], variances=(log_loss[1], brier[1]))
 
     labels, declared = dataset.classes.labels, dataset.require_scores("Binning").declared
     position = np.array([labels.index(label) for label in order], code_type(len(labels)))

@@ -56,9 +56,10 @@ def sums_in(frame: Lazy) -> list[str]:
     return [name for name in frame.collect_schema().names() if name in SUMS]
 
 
-def by_weight(frame: Lazy, value: nw.Expr) -> nw.Expr:
-    """Multiply a value by the weight of its row."""
-    weights = [name for name in ("weight", "rows") if name in sums_in(frame)]
+def by_weight(frame: Lazy, value: nw.Expr, squared: bool = False) -> nw.Expr:
+    """Multiply a value by the weight of its row, or by the squared weight."""
+    wanted = "square" if squared else "weight", "rows"
+    weights = [name for name in wanted if name in sums_in(frame)]
     return value * nw.col(weights[0]) if weights else value
 
 

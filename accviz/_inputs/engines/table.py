@@ -86,6 +86,11 @@ def _check_arguments(names: Mapping[str, list[str]]) -> None:
             "features needs the rows themselves, and a lazy frame gives only counts. "
             "Leave it out, or collect a sample of the frame and pass that."
         )
+    if "groups" in names:
+        raise InputError(
+            "groups needs the rows themselves, and a lazy frame gives only counts. "
+            "Collect the frame, or a sample of whole groups, and pass that."
+        )
     for argument in (*LABELS, *WEIGHTS):
         if (width := len(names.get(argument, ()))) > 1:
             cure = (

@@ -20,11 +20,11 @@ def curves(block: Curves) -> Drawing:
     least = zoomed_start([y for line in block.lines for y in line.ys.values]) * block.is_zoomed
 
     def paint(pen: Pen) -> None:
-        pen.chart(
-            0, 1, ticks or {0: "0%", 0.5: "50%", 1: "100%"}, (block.across, block.up), key, least
-        )
+        shares = {each: f"{100 * each:g}%" for each in (0, block.most / 2, block.most)}
+        names = block.across, block.up
+        pen.chart(0, block.most, ticks or shares, names, key, (least, block.most))
         if block.reference:
-            pen.line([0, 1], block.reference, pen.muted, linestyle=DASHED, gid="chance")
+            pen.line([0, block.most], block.reference, pen.muted, linestyle=DASHED, gid="chance")
         for line in block.lines:
             _line(pen, line, width=0.9 if named else 1.3)
         for i, line in enumerate(named):

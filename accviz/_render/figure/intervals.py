@@ -17,7 +17,7 @@ from accviz._render.figure.pen import (
     Style,
     zoomed_start,
 )
-from accviz._wording import percent
+from accviz._wording import decimal, percent
 
 TILE_HEIGHT, TILE_GAP, FIGURE_SIZE = 58.0, 14.0, 14.0
 WIDEST_TITLE = 90.0
@@ -37,7 +37,8 @@ def tiles(block: Intervals) -> Drawing:
             x, y = i % per_row * (width + TILE_GAP), i // per_row * (TILE_HEIGHT + TILE_GAP)
             _tile(pen, tile, x, y, width)
 
-    folded = (WHOLE - TILE_GAP) / 2, 2 * TILE_HEIGHT + TILE_GAP
+    n_lines = max(-(-len(block.rows) // 2), 2)
+    folded = (WHOLE - TILE_GAP) / 2, n_lines * (TILE_HEIGHT + TILE_GAP) - TILE_GAP
     return Drawing(paint, WHOLE, TILE_HEIGHT, folded=folded)
 
 
@@ -48,6 +49,8 @@ def _tile(pen: Pen, tile: Interval, x: float, y: float, width: float) -> None:
     if not np.isnan(low):
         beside, finer = x + width_of(figure, FIGURE_SIZE, bold=True) + 3, int(high - low < NARROW)
         interval = f"{percent(low, finer).rstrip('%')}–{percent(high, finer)}"
+        if tile.style == "decimal":
+            interval = f"{decimal(low, 2 + finer)}–{decimal(high, 2 + finer)}"
         pen.write(beside, y + 24, interval, SMALL, color=pen.muted, va="baseline")
     pen.line([x, x + width], [y + 33] * 2, pen.faint, 3)
     pen.line([x, x + width * tile.value.now], [y + 33] * 2, TONES[tile.tone], 3, gid=tile.key)

@@ -11,7 +11,7 @@ from matplotlib.transforms import offset_copy
 
 from accviz._render.figure.lettering import LEADING, SMALL, literal, shortened, wrapped
 from accviz._render.figure.pen import BLUE, ORANGE, WHOLE, Drawing, Pen
-from accviz._wording import Remark
+from accviz._wording import Remark, sentences
 
 # Lengths are in points, of which an inch has 72.
 MARGIN = 12.0
@@ -67,7 +67,8 @@ def page(title: str, subtitle: str, verdict: Remark, drawings: Mapping[str, Draw
     titles = wrapped(title, WHOLE, TITLE, bold=True, most=2)
     subtitles = wrapped(subtitle, WHOLE, SMALL)
     said = [(line, True) for line in wrapped(verdict.headline, WHOLE - 20, VERDICT, bold=True)]
-    said += [(line, False) for line in wrapped(verdict.detail, WHOLE - 20, VERDICT)]
+    rest = sentences(verdict.detail, verdict.advice)
+    said += [(line, False) for line in wrapped(rest, WHOLE - 20, VERDICT)]
     above = LEADING * (TITLE * len(titles) + SMALL * len(subtitles)) + 7
     banner = LEADING * VERDICT * len(said) + 12
 

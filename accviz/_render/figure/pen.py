@@ -116,17 +116,17 @@ class Pen:
         ticks: dict[float, str],
         labels: tuple[str, str],
         key: float,
-        least: float = 0,
+        heights: tuple[float, float] = (0, 1),
     ) -> None:
-        """Frame a chart of shares from `least` up, and leave `key` points free at its right."""
-        ax, right = self.ax, self.width - key
+        """Frame a chart of shares between two `heights`, with `key` points free at its right."""
+        ax, right, (least, most) = self.ax, self.width - key, heights
         self.span(low, high, 0, right)
         ax.set_facecolor("none")
         ax.grid(False)
         ax.minorticks_off()
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0, pad=4 * self.scale, labelcolor=self.muted)
-        shares = np.linspace(least, 1, 5)
+        shares = np.linspace(least, most, 5)
         for share in shares:
             self.line([low, high], [share, share], self.faint, zorder=0.4)
 
@@ -137,7 +137,7 @@ class Pen:
         small = literal("", SMALL * self.scale)
         ax.set_xticks(at[first::step], texts[first::step], **small)
         ax.set_yticks(shares, [f"{100 * share:g}%" for share in shares], **small)
-        ax.set_ylim(least - 0.02 * (1 - least), 1 + 0.03 * (1 - least))
+        ax.set_ylim(least - 0.02 * (most - least), most + 0.03 * (most - least))
         across, up = (
             shortened(labels[0], self.width, SMALL),
             shortened(labels[1], self.height, SMALL),

@@ -2,18 +2,20 @@
 
 import { h } from "./dom.js";
 import template from "./file.html";
+import { sentences } from "./format.js";
+import { remarksNow } from "./goal.js";
 
 /** @param {import("./store.js").Store} store */
 export function download(store) {
   const { source, version } = store.host;
   const { title } = store.content.heading;
-  const verdict = store.now(store.content.verdict);
+  const [{ headline, detail, advice }] = remarksNow(store);
   const json = JSON.stringify(store.asData()).replaceAll("<", "\\u003c");
   const page = h(
     "div",
     { class: "accviz", "data-accviz": version },
     h("h3", {}, title),
-    h("p", {}, `${verdict?.headline} ${verdict?.detail}`),
+    h("p", {}, sentences(headline, detail, advice)),
     h("script", { type: "application/json" }, json),
   );
   /** @type {Record<string, string>} */

@@ -23,6 +23,21 @@ export function percent(share, places = 0) {
   return `${text}%`;
 }
 
+/** A share to go before "of". @param {number} share */
+export function portion(share) {
+  const text = percent(share);
+  return { "0%": "none", "<1%": "under 1%", ">99%": "over 99%", "100%": "all" }[text] ?? text;
+}
+
+/** The decimals at which two shares read differently. @param {number} first @param {number} second */
+export function placesApart(first, second, places = 0) {
+  const finer = [0, 1, 2, 3].map((more) => places + more);
+  return finer.find((n) => percent(first, n) !== percent(second, n)) ?? places;
+}
+
+/** Join those that are not empty. @param {(string | false | undefined)[]} parts */
+export const sentences = (...parts) => parts.filter(Boolean).join(" ");
+
 /** A count in full; a small sum of weights to three significant digits. @param {number} value */
 export function amount(value) {
   const isFraction = Math.abs(value) < 100 && !Number.isInteger(value);
@@ -44,12 +59,14 @@ export function counted(value, noun, plural = `${noun}s`) {
   return `${amount(value)} ${value === 1 ? noun : plural}`;
 }
 
-/** An interval as "83–87%", with a decimal where it is narrow. @param {number} low @param {number} high */
-export function percentRange(low, high) {
+/** An interval as "83–87%", or "0.83–0.87", finer where it is narrow. @param {number} low @param {number} high */
+export function writtenRange(low, high, asPercent = true) {
   if (Number.isNaN(low)) return "";
   const places = high - low < 0.02 || (high > 0.995 && high < 1) ? 1 : 0;
-  const [from, to] = [low, high].map((end) => decimal(100 * end, places));
-  return from === to ? "" : `${from}–${to}%`;
+  const [from, to] = [low, high].map((end) =>
+    asPercent ? decimal(100 * end, places) : decimal(end, places + 2),
+  );
+  return from === to ? "" : `${from}–${to}${asPercent ? "%" : ""}`;
 }
 
 /** @param {number} value @param {Data.Interval["style"]} style */

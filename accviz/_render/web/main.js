@@ -9,14 +9,19 @@ export function start(source) {
     /** @param {string} version */
     mountAll(version) {
       for (const element of document.querySelectorAll(`[data-accviz="${version}"]`)) {
-        if (element instanceof HTMLElement) mountFragment(element, { source, version });
+        if (element instanceof HTMLElement)
+          mountFragment(element, {
+            source,
+            version,
+            hasPython: Boolean(element.dataset.accvizTwin),
+          });
       }
     },
     /** @param {string} version */
     widget: (version) => ({
       render(/** @type {any} */ { model, el }) {
         keepEnterKey(el);
-        return renderWidget(model, el, { source, version });
+        return renderWidget(model, el, { source, version, hasPython: true });
       },
     }),
   };

@@ -3,7 +3,7 @@
 const DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
 const [MISSING, LONG_RUN] = [0, 9];
 
-/** @typedef {{severity: string, headline: string, detail: string}} Remark */
+/** @typedef {{severity: string, headline: string, detail: string, advice?: string, how?: string, underGoal?: string}} Remark */
 /** @typedef {{at: (stop: number, row: number) => unknown, all?: ArrayLike<unknown>}} Series */
 
 /**
@@ -78,8 +78,8 @@ function texts({ kind, wordings, changes }) {
       text = wordings[Number(number)].map((words, i) => words + (own[i] ?? "")).join("");
     }
     if (kind === "texts") return text;
-    const [severity, headline, detail] = text.split("\n");
-    return text ? { severity, headline, detail } : null;
+    const [severity, headline, detail, advice, how, underGoal] = text.split("\n");
+    return text ? { severity, headline, detail, advice, how, underGoal } : null;
   });
   return { all, at: (stop) => all[Math.min(stop, all.length - 1)] };
 }

@@ -1,16 +1,18 @@
-// The page's one state: its data, the threshold on display, and what is selected.
+// The page's one state: its data, the threshold on display, the goal, and what is selected.
 
 import { unpack } from "./series.js";
 
 /**
  * @typedef {object} Kernel What a notebook adds. No answer comes if the kernel has gone.
  * @property {(threshold: number) => void} commit
- * @property {(threshold: number, goal?: Data.MoveRequest["goal"]) => void} request Moves to an exact threshold.
+ * @property {(threshold: number) => void} request Moves to an exact threshold.
+ * @property {(goal: Data.GoalArguments | null, threshold: number) => void} pursue Sets or clears the goal.
  * @property {(where: Data.RowFilter, page: number) => Promise<Data.RowsPage | null>} rows
  */
-/** @typedef {{source: string, version: string, kernel?: Kernel}} Host */
+/** @typedef {{source: string, version: string, hasPython: boolean, kernel?: Kernel}} Host */
 /** @typedef {ReturnType<typeof createStore>} Store */
-/** @typedef {"frame" | "chosen" | "rest" | "steer" | "select"} Happening */
+/** @typedef {"frame" | "chosen" | "rest" | "goal" | "select"} Happening */
+/** @typedef {<T>(series: Data.Ref<T>) => T} Reader Gives any series at one threshold. */
 
 /** @param {Data.PageData} data @param {Host} host */
 export function createStore(data, host) {
@@ -18,7 +20,7 @@ export function createStore(data, host) {
   const precomputed = unpack(data.precomputed.per_stop, []);
   const events = new EventTarget();
   let onRelease = data.on_release;
-  let [atStops, atSpare] = unpackOnRelease();
+  let [atStops, atSpares] = unpackOnRelease();
   // The series on display, and the stop at which they are read.
   let [shown, stop] = [atStops, 0];
   /** @type {symbol | null} The pointer or key that has hold of a slider. */
@@ -27,9 +29,21 @@ export function createStore(data, host) {
   /** @param {Happening} happening */
   const announce = (happening) => events.dispatchEvent(new Event(happening));
 
+  /** @typedef {import("./series.js").Series[]} AllSeries */
+  /** @returns {[AllSeries, Map<number, AllSeries>]} */
   function unpackOnRelease() {
     const series = unpack(onRelease.per_stop, precomputed);
-    return [series, unpack(onRelease.spare?.per_stop ?? [], [], series)];
+    const spares = new Map();
+    for (const { threshold, per_stop } of onRelease.spares)
+      spares.set(threshold, unpack(per_stop, [], series));
+    return [series, spares];
+  }
+
+  /** The series that hold a threshold, and its stop in them. @param {number} threshold @returns {[AllSeries, number] | undefined} */
+  function locate(threshold) {
+    const found = thresholds.length ? thresholds.indexOf(threshold) : 0;
+    const spare = atSpares.get(threshold);
+    return found >= 0 ? [atStops, found] : spare && [spare, 0];
   }
 
   const store = {
@@ -39,6 +53,7 @@ export function createStore(data, host) {
     threshold: data.threshold ?? Number.NaN,
     /** @type {number[]} The rows that the paged table shows. */ rowsInView: [],
     /** @type {Data.Selection | null} */ selection: null,
+    /** @type {Data.SetGoal | undefined} */ goal: onRelease.static.goal,
 
     /** What Python chose where the slider was last let go. */
     get chosen() {
@@ -47,6 +62,12 @@ export function createStore(data, host) {
 
     /** A series at the threshold on display. @template T @param {Data.Ref<T>} series */
     now: (series, row = 0) => /** @type {T} */ (shown[series - 1].at(stop, row)),
+
+    /** Read the series at another threshold, if there are numbers for it. @param {number} threshold @returns {Reader | undefined} */
+    at(threshold) {
+      const found = locate(threshold);
+      return found && ((series) => /** @type {any} */ (found[0][series - 1].at(found[1], 0)));
+    },
 
     /** A series at all the stops, or a line's points. @template T @param {Data.Ref<T>} series */
     all: (series) => /** @type {T[]} */ (atStops[series - 1].all),
@@ -78,19 +99,21 @@ export function createStore(data, host) {
 
     /** Show a threshold, if there are numbers for it. @param {number} threshold */
     show(threshold) {
-      const found = thresholds.length ? thresholds.indexOf(threshold) : 0;
-      if (found >= 0) [shown, stop] = [atStops, found];
-      else if (onRelease.spare?.threshold === threshold) [shown, stop] = [atSpare, 0];
-      else return false;
+      const found = locate(threshold);
+      if (!found) return false;
+      [shown, stop] = found;
       store.threshold = threshold;
       store.redraw();
       return true;
     },
 
-    /** Move to a stop at the reader's own bidding, which ends any goal. @param {number} threshold */
-    steer(threshold) {
-      announce("steer");
-      store.show(threshold);
+    /** Set a goal and go to the best stop for it, or clear it. A kernel then finds the exact threshold. @param {Data.SetGoal | undefined} goal */
+    pursue(goal) {
+      store.goal = goal;
+      announce("goal");
+      store.show(goal?.threshold ?? store.threshold);
+      host.kernel?.pursue(goal?.arguments ?? null, store.threshold);
+      announce("rest");
     },
 
     /** @param {symbol} hand */
@@ -118,7 +141,7 @@ export function createStore(data, host) {
     type(typed) {
       const distances = thresholds.map((threshold) => Math.abs(threshold - typed));
       const nearest = thresholds[distances.indexOf(Math.min(...distances))];
-      store.steer(typed === onRelease.spare?.threshold ? typed : nearest);
+      store.show(atSpares.has(typed) ? typed : nearest);
       host.kernel?.request(typed);
       announce("rest");
     },
@@ -128,8 +151,12 @@ export function createStore(data, host) {
       const before = store.threshold;
       if (next !== onRelease) {
         onRelease = next;
-        [atStops, atSpare] = unpackOnRelease();
+        [atStops, atSpares] = unpackOnRelease();
         announce("chosen");
+      }
+      if (threshold !== null && store.goal !== next.static.goal) {
+        store.goal = next.static.goal;
+        announce("goal");
       }
       if (threshold === null || store.isHeld || !store.show(threshold)) store.show(before);
       if (store.threshold !== before && threshold !== null) announce("rest");
@@ -144,7 +171,8 @@ export function createStore(data, host) {
     /** The data of a file that opens as the page now stands. @returns {Data.PageData} */
     asData() {
       const threshold = thresholds.length ? store.threshold : null;
-      return { precomputed: data.precomputed, on_release: onRelease, threshold };
+      const on_release = { ...onRelease, static: { ...onRelease.static, goal: store.goal } };
+      return { precomputed: data.precomputed, on_release, threshold };
     },
   };
   return store;

@@ -27,6 +27,7 @@ export function renderWidget(model, container, host) {
   /** @type {Map<string, (rows: Data.RowsPage | null) => void>} */
   const awaited = new Map();
   let requests = 0;
+  let hasCommitted = false;
   let commitTimer = 0;
   let snapshotTimer = 0;
   /** @type {number | null} The reader's last move, until the kernel has moved on from it. */
@@ -36,7 +37,7 @@ export function renderWidget(model, container, host) {
 
   const newId = () => Math.random().toString(36).slice(2);
 
-  /** @param {Data.MoveRequest | Data.RowsRequest} request @returns {Promise<Data.RowsPage | null>} */
+  /** @param {Data.MoveRequest | Data.GoalRequest | Data.RowsRequest} request @returns {Promise<Data.RowsPage | null>} */
   function ask(request) {
     model.send(request);
     return new Promise((resolve) => awaited.set(request.id, resolve));
@@ -49,8 +50,23 @@ export function renderWidget(model, container, host) {
 
   function commitNow() {
     cancelCommit();
+    hasCommitted = true;
     model.set("threshold", moved);
     model.save_changes();
+  }
+
+  /** @param {Data.MoveRequest | Data.GoalRequest} request */
+  async function change(request) {
+    cancelCommit();
+    moved = null;
+    requests++;
+    const mayOvertake = hasCommitted;
+    hasCommitted = false;
+    await ask(request);
+    // Jupyter holds a trait back while the kernel is busy, and it then lands after the request.
+    if (mayOvertake && moved === null && requests === 1) await ask(request);
+    requests--;
+    follow();
   }
 
   /** @type {Kernel} */
@@ -60,15 +76,8 @@ export function renderWidget(model, container, host) {
       moved = threshold;
       commitTimer = setTimeout(commitNow, COMMIT_DELAY_MS);
     },
-    request(threshold, goal = null) {
-      cancelCommit();
-      moved = null;
-      requests++;
-      ask({ kind: "move", id: newId(), threshold, goal }).then(() => {
-        requests--;
-        follow();
-      });
-    },
+    request: (threshold) => change({ kind: "move", id: newId(), threshold }),
+    pursue: (goal, threshold) => change({ kind: "goal", id: newId(), threshold, goal }),
     // Only the reader's own move goes along. To send back a threshold that came from Python
     // would undo any that Python has set since.
     rows(where, page) {

@@ -1,7 +1,7 @@
 // Lines on two axes of shares, each with a marker that follows the slider if it has one.
 
 import { h, titled } from "../dom.js";
-import { mark, PERCENT_TICKS, percentScale, plot, tone } from "../parts/plot.js";
+import { mark, percentScale, plot, scaleUpTo, tone } from "../parts/plot.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
@@ -10,16 +10,27 @@ import { mark, PERCENT_TICKS, percentScale, plot, tone } from "../parts/plot.js"
 const MARKER_TONE = 2;
 
 /** @param {Data.Curves} block @param {Data.Section} section @param {Store} store @returns {View} */
-export function curves({ across, up, lines, reference, x_labels, is_zoomed }, section, store) {
-  const { ticks, share } = percentScale(is_zoomed ? lines.flatMap(({ ys }) => store.all(ys)) : [0]);
+export function curves(
+  { across, up, lines, reference, x_labels, is_zoomed, most },
+  section,
+  store,
+) {
+  const whole = scaleUpTo(most);
+  const { ticks, share } = is_zoomed
+    ? percentScale(lines.flatMap(({ ys }) => store.all(ys)))
+    : whole;
   /** @type {typeof ticks | undefined} */
   const labels = x_labels?.map((label, i) => [store.all(lines[0].xs)[i], label]);
-  const chart = plot(across, up, labels ?? PERCENT_TICKS, ticks);
+  const chart = plot(across, up, labels ?? whole.ticks, ticks);
   chart.figure.classList.toggle("low", Boolean(labels));
   if (reference) chart.line("reference", [0, 1], reference.map(share));
 
   for (const line of lines) {
-    const [kind, xs, ys] = [tone(line.tone), store.all(line.xs), store.all(line.ys).map(share)];
+    const [kind, xs, ys] = [
+      tone(line.tone),
+      store.all(line.xs).map(whole.share),
+      store.all(line.ys).map(share),
+    ];
     if (!line.is_scattered)
       chart.line(`${kind} main ${(line.tone ?? 0) % 2 ? "dashed" : ""}`, xs, ys);
     for (const [i, x] of xs.entries()) {

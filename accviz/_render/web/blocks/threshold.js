@@ -9,6 +9,16 @@ import { numberBox, slider } from "../parts/slider.js";
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
 
+/** The Python that gives the page as it stands. @param {Store} store */
+function lineToKeep({ goal, threshold }) {
+  const written = JSON.stringify(goal?.arguments ?? null).replace(/[:,]/g, "$& ");
+  const lines = [
+    goal?.threshold !== undefined && `report.goal = ${written}`,
+    goal?.threshold !== threshold && `report.threshold = ${threshold}`,
+  ];
+  return lines.filter(Boolean).join("; ");
+}
+
 /** @param {Data.ThresholdChart} block @param {Data.Section} section @param {Store} store @returns {View} */
 export function threshold(block, section, store) {
   let [axis] = block.axes;
@@ -16,7 +26,8 @@ export function threshold(block, section, store) {
   const [main, slim] = [0, 1].map(() => slider(store, section.title, () => axis));
   main.element.dataset.test = "slider";
   const box = numberBox(store, section.title);
-  const places = block.goals && goals(block.goals, store);
+  const choices = store.content.goals;
+  const places = choices && goals(choices, store);
 
   const axisSwitch = button(
     "chip small",
@@ -48,7 +59,7 @@ export function threshold(block, section, store) {
     h("div", { class: "keys" }, ...curve.keys, axisSwitch),
     h("div", { class: "chart" }, ...curve.elements, main.element, box.element),
     ...(places?.elements ?? []),
-    keep,
+    store.host.hasPython && keep,
   );
 
   // The main slider serves the keyboard and screen readers; the slim one is for the pointer.
@@ -72,8 +83,8 @@ export function threshold(block, section, store) {
       places?.update();
       curve.update(axis, places?.plateau());
       for (const control of [main, slim, box]) control.update();
-      setText(code, `report.threshold = ${store.threshold}`);
-      keep.style.visibility = store.threshold === block.goals?.start ? "hidden" : "";
+      setText(code, lineToKeep(store));
+      keep.style.visibility = store.threshold === choices?.start && !store.goal ? "hidden" : "";
       setText(slimValue, String(store.threshold));
       const decimals = store.now(block.decimals);
       const figures = block.lines

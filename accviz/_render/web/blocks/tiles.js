@@ -1,7 +1,7 @@
 // Headline figures, each with its interval and a tick to set it against.
 
 import { h, holdHeight, place, setText } from "../dom.js";
-import { percentRange } from "../format.js";
+import { writtenRange } from "../format.js";
 import { mark, tone } from "../parts/plot.js";
 import { showFigure } from "./intervals.js";
 
@@ -28,7 +28,7 @@ function tileView(tile, store) {
     update() {
       const [low, high] = [store.number(tile.low), store.number(tile.high)];
       showFigure(value, tile, store);
-      setText(range, percentRange(low, high));
+      setText(range, writtenRange(low, high, tile.style === "percent"));
       place(filled, 0, store.now(tile.value) || 0);
       place(interval, low, high);
       place(tick, store.number(tile.tick));

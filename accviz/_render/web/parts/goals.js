@@ -1,119 +1,110 @@
-// "Go to": the start, the optima, and the goals that take a typed value.
+// "Go to": the start, the optima, the goals that take a typed value, and the way back to one.
 
 import { button, h, setText } from "../dom.js";
-import { amount, percent } from "../format.js";
+import { percent } from "../format.js";
+import { asTyped, costOf, meets, minimumOf } from "../goal.js";
 
-/** @import {Store} from "../store.js" */
+/** @import {Reader, Store} from "../store.js" */
 /** @typedef {{stops: [number, number], caption: string}} Plateau The stops that are about as good as the best. */
-
-/**
- * @typedef {object} Aim
- * @property {number} [threshold] The best stop, if any meets the goal.
- * @property {Data.MoveRequest["goal"]} [goal] The arguments of best_threshold, for a kernel to be exact.
- * @property {Plateau} [plateau]
- * @property {() => string} status
- */
+/** @typedef {{plateau?: Plateau, status?: string}} Aim What the row says of a goal, wherever the slider is. */
 
 const OFFERED_COST = 10;
-// A cost within this much of the least is about as good.
-const COST_SLACK = 0.05;
 
-/** @param {Data.Optimum} optimum @param {Store} store @returns {Aim} */
-function aimAtOptimum({ title, threshold, plateau }, store) {
+/** @param {Data.Optimum} optimum @param {Data.GoalChoices} choices @param {Store} store @returns {Aim} */
+function aimAtOptimum({ metric, threshold, plateau }, choices, store) {
+  const { title } = choices.metrics[metric];
   const [low, high] = plateau.map((stop) => store.thresholds[stop]);
   // The ends are rough, so they get only the digits that tell them apart.
   const places = Math.min(Math.max(Math.ceil(0.5 - Math.log10(high - low)), 0), 20);
   const [from, to] = [low, high].map((end) => Number(end.toFixed(places)));
   const range = from < to ? ` Anything from ${from} to ${to} is about as good.` : "";
   return {
-    threshold,
     plateau: { stops: plateau, caption: `about as good as the best ${title}` },
-    status: () => `The best ${title} on these rows is at ${threshold}.${range}`,
+    status: `The best ${title} on these rows is at ${threshold}.${range}`,
   };
 }
 
-/** @param {Data.Minimum} minimum @param {number} typed A percentage. @param {number} confidence @param {Store} store @returns {Aim} */
-function aimAtMinimum(minimum, typed, confidence, store) {
-  const { metric, gains, safe } = minimum;
-  if (!(typed >= 1 && typed <= 100))
-    return { status: () => "Type a percentage from 1 to 100: 80 for 80%." };
-  const [held, gained] = [store.all(minimum.held), store.all(minimum.gained)];
-  const meets = (/** @type {number} */ value) => value >= typed / 100 - 1e-12;
-  const [best] = [...held.keys()]
-    .filter((stop) => meets(held[stop]))
-    .sort((a, b) => gained[b] - gained[a] || held[b] - held[a]);
-
-  const [level, holding] = safe.find(([each]) => each >= typed) ?? [typed, null];
-  const surely = `${percent(confidence)} confidence`;
-  const promise =
-    holding === null
-      ? `These rows cannot promise ${level}% on new data with ${surely}.`
-      : `To hold ${level}% on new data, with ${surely}, use ${holding}.`;
-  const most = percent(Math.max(0, ...held.filter(Number.isFinite)), 1);
+/** @param {Data.Minimum & {level: number}} minimum @param {Data.SetGoal} goal @param {Data.GoalChoices} choices @param {Store} store @returns {Aim} */
+function aimAtMinimum({ metric, safe, level }, goal, choices, store) {
+  const typed = Number((100 * level).toFixed(9));
+  const asked = goal.arguments.confidence_level;
+  if (asked)
+    return { status: `The goal is to hold it on new data, with ${asTyped(asked)} confidence.` };
+  if (goal.threshold === undefined) {
+    const held = store.all(choices.metrics[metric].value).filter(Number.isFinite);
+    const most = percent(Math.max(0, ...held), 1);
+    return { status: `No stop reaches ${typed}% ${metric}. The best is ${most}.` };
+  }
+  const [held, holding] = safe.find(([each]) => each >= typed) ?? [typed, null];
+  const surely = `${percent(choices.confidence)} confidence`;
   return {
-    threshold: store.thresholds[best],
-    goal: { [`min_${metric}`]: typed / 100 },
-    status() {
-      const [now, other] = [minimum.held, minimum.gained].map((each) =>
-        percent(store.now(each), 1),
-      );
-      if (meets(store.now(minimum.held)))
-        return `Met on these rows: ${metric} is ${now}, and ${gains} ${other}. ${promise}`;
-      return best === undefined ? `No stop reaches ${typed}% ${metric}. The best is ${most}.` : "";
-    },
+    status:
+      holding === null
+        ? `These rows cannot promise ${held}% on new data with ${surely}.`
+        : `To hold ${held}% on new data, with ${surely}, use ${holding}.`,
   };
 }
 
-/** @param {Data.Costs} totals @param {number} price Of a miss, in false alarms. @param {Store} store @returns {Aim} */
-function aimAtCost({ misses, false_alarms: alarms, positives, negatives }, price, store) {
-  if (!(price > 0)) return { status: () => "Type a cost above 0." };
-  const costs = store.all(misses).map((missed, stop) => price * missed + store.all(alarms)[stop]);
-  const best = costs.indexOf(Math.min(...costs));
-  const limit = (1 + COST_SLACK) * costs[best];
+/** @param {Data.Costs} costs @param {Data.Prices} prices @param {Store} store */
+function costsByStop(costs, prices, store) {
+  const readers = store.thresholds.map((each) => /** @type {Reader} */ (store.at(each)));
+  const totals = readers.map((read) => costOf(costs, prices, read));
+  return { totals, best: totals.indexOf(Math.min(...totals)) };
+}
+
+/** @param {Data.Costs} costs @param {Data.Prices} prices @param {Store} store @returns {Aim} */
+function aimAtCost(costs, prices, store) {
+  const { totals, best } = costsByStop(costs, prices, store);
+  const limit = (1 + costs.slack) * totals[best];
   let [first, last] = [best, best];
-  while (costs[first - 1] <= limit) first--;
-  while (costs[last + 1] <= limit) last++;
-  const others = `${amount(negatives)} for flagging everything and ${amount(price * positives)} for flagging nothing`;
-  return {
-    threshold: store.thresholds[best],
-    goal: { cost: { fn: price, fp: 1 } },
-    plateau: { stops: [first, last], caption: `within ${percent(COST_SLACK)} of the least cost` },
-    status: () =>
-      `The cost here is ${amount(price * store.now(misses) + store.now(alarms))}, against ${others}.`,
-  };
+  while (totals[first - 1] <= limit) first--;
+  while (totals[last + 1] <= limit) last++;
+  const caption = `within ${percent(costs.slack)} of the least cost`;
+  return { plateau: { stops: [first, last], caption } };
+}
+
+/** The stop that gains most, of those that meet a minimum. @param {Data.Minimum} minimum @param {number} level @param {Data.GoalChoices} choices @param {Store} store */
+function bestWithMinimum({ metric, gains }, level, choices, store) {
+  const [held, gained] = [metric, gains].map((name) => store.all(choices.metrics[name].value));
+  const [best] = [...held.keys()]
+    .filter((stop) => meets(held[stop], level))
+    .sort((a, b) => gained[b] - gained[a] || held[b] - held[a]);
+  return store.thresholds[best];
 }
 
 /** @param {Data.GoalChoices} choices @param {Store} store */
-export function goals({ start, optima, minimums, confidence, costs }, store) {
-  const status = h("p", { class: "status", role: "status", "data-test": "goal-status" });
-  /** @type {{chip: HTMLElement, aim: Aim} | null} */
-  let active = null;
+export function goals(choices, store) {
+  const { start, optima, minimums, costs } = choices;
+  const status = h("span", { role: "status", "data-test": "goal-status" });
+  /** @type {Aim} */
+  let aim = {};
 
-  /** @param {typeof active} next */
-  function activate(next) {
-    active?.chip.classList.remove("active");
-    next?.chip.classList.add("active");
-    active = next;
+  /** @param {number | undefined} threshold */
+  function goTo(threshold) {
+    if (threshold !== undefined && store.show(threshold)) store.rest();
   }
 
-  /** @param {HTMLElement} chip @param {Aim} aim */
-  function pursue(chip, aim) {
-    activate({ chip, aim });
-    store.show(aim.threshold ?? store.threshold);
-    store.rest();
-    if (aim.goal) store.host.kernel?.request(store.threshold, aim.goal);
+  /** @param {Data.Optimum} optimum */
+  function optimumChip(optimum) {
+    const { metric, threshold } = optimum;
+    const go = () => store.pursue({ arguments: { maximize: metric }, threshold });
+    return {
+      element: button("chip", go, `Best ${choices.metrics[metric].title}`),
+      /** @param {Data.SetGoal} goal */
+      aimAt: (goal) => goal.arguments.maximize === metric && aimAtOptimum(optimum, choices, store),
+    };
   }
 
-  /** @param {string} text @param {Aim} aim */
-  function plainChip(text, aim) {
-    const chip = button("chip", () => pursue(chip, aim), text);
-    return chip;
-  }
-
-  /** @param {string} name @param {[string, number, string]} words @param {(typed: number) => Aim} aimAt */
-  function typedChip(name, [before, value, after], aimAt) {
-    /** @returns {void} */
-    const go = () => pursue(chip, aimAt(input.valueAsNumber));
+  /** @param {string} name @param {[string, number, string]} words @param {(typed: number) => Data.SetGoal | string} goalFor Or what to type instead. */
+  function typedChip(name, [before, value, after], goalFor) {
+    let shown = Number.NaN;
+    function go() {
+      // The goal that is set may say more than the chip does, and have an exact threshold.
+      const isSet = element.matches(".active") && input.valueAsNumber === shown;
+      const goal = isSet ? store.goal : goalFor(input.valueAsNumber);
+      if (typeof goal === "string") setText(status, goal);
+      else store.pursue(goal);
+    }
     /** @type {HTMLInputElement} */
     const input = h("input", {
       type: "number",
@@ -124,35 +115,98 @@ export function goals({ start, optima, minimums, confidence, costs }, store) {
       onchange: go,
       onkeydown: (event) => event.key === "Enter" && go(),
     });
-    const chip = h("span", { class: "chip typed" }, button("", go, before), input, after);
-    return chip;
+    /** @type {HTMLElement} */
+    const element = h("span", { class: "chip typed" }, button("", go, before), input, after);
+    return {
+      element,
+      /** @param {number} typed */
+      show(typed) {
+        shown = Number(typed.toPrecision(12));
+        if (!input.matches(":focus")) input.value = String(shown);
+      },
+    };
+  }
+
+  /** @param {Data.Minimum} minimum */
+  function minimumChip(minimum) {
+    const { metric, offered } = minimum;
+    const title = `${metric[0].toUpperCase()}${metric.slice(1)} at least`;
+    const { element, show } = typedChip(metric, [title, offered, "%"], (typed) => {
+      if (!(typed >= 1 && typed <= 100)) return "Type a percentage from 1 to 100: 80 for 80%.";
+      const level = Number((typed / 100).toPrecision(12));
+      const threshold = bestWithMinimum(minimum, level, choices, store);
+      return { arguments: { [`min_${metric}`]: level }, threshold };
+    });
+    /** @param {Data.SetGoal} goal */
+    function aimAt(goal) {
+      const set = minimumOf(goal.arguments, choices);
+      if (set?.metric !== metric) return false;
+      show(100 * set.level);
+      return aimAtMinimum(set, goal, choices, store);
+    }
+    return { element, aimAt };
+  }
+
+  /** @param {Data.Costs} costs */
+  function costChip(costs) {
+    const { element, show } = typedChip(
+      "cost",
+      ["A miss costs", OFFERED_COST, "false alarms"],
+      (fn) => {
+        if (!(fn > 0)) return "Type a cost above 0.";
+        const cost = { fn, fp: 1 };
+        return {
+          arguments: { cost },
+          threshold: store.thresholds[costsByStop(costs, cost, store).best],
+        };
+      },
+    );
+    /** @param {Data.SetGoal} goal */
+    function aimAt({ arguments: { cost } }) {
+      if (cost?.fp) show(Number((cost.fn / cost.fp).toPrecision(6)));
+      return Boolean(cost) && aimAtCost(costs, /** @type {Data.Prices} */ (cost), store);
+    }
+    return { element, aimAt };
   }
 
   const chips = [
-    plainChip(`Start, ${start}`, { threshold: start, status: () => "" }),
-    ...optima.map((optimum) => plainChip(`Best ${optimum.title}`, aimAtOptimum(optimum, store))),
-    ...minimums.map((minimum) => {
-      const title = `${minimum.metric[0].toUpperCase()}${minimum.metric.slice(1)} at least`;
-      return typedChip(minimum.metric, [title, minimum.offered, "%"], (typed) =>
-        aimAtMinimum(minimum, typed, confidence, store),
-      );
-    }),
-    costs &&
-      typedChip("cost", ["A miss costs", OFFERED_COST, "false alarms"], (typed) =>
-        aimAtCost(costs, typed, store),
-      ),
+    ...optima.map(optimumChip),
+    ...minimums.map(minimumChip),
+    ...(costs ? [costChip(costs)] : []),
   ];
-  const usual = optima.length ? aimAtOptimum(optima[0], store).plateau : undefined;
-  store.on("steer", () => activate(null));
+  const back = button("link", () => goTo(store.goal?.threshold), "");
+  const clear = button("link", () => store.pursue(undefined), "Clear the goal");
+  const usual = optima.length ? aimAtOptimum(optima[0], choices, store).plateau : undefined;
 
+  function followGoal() {
+    aim = {};
+    for (const { element, aimAt } of chips) {
+      const own = store.goal && aimAt(store.goal);
+      element.classList.toggle("active", Boolean(own));
+      aim = own || aim;
+    }
+    setText(status, aim.status ?? "");
+    setText(back, `Back to the goal’s threshold, ${store.goal?.threshold}`);
+    clear.hidden = !store.goal;
+  }
+  store.on("goal", followGoal);
+  followGoal();
+
+  const first = button("chip", () => goTo(start), `Start, ${start}`);
   return {
-    elements: [h("div", { class: "goals" }, h("span", {}, "Go to"), ...chips), status],
-    plateau: () => active?.aim.plateau ?? usual,
+    elements: [
+      h(
+        "div",
+        { class: "goals" },
+        h("span", {}, "Go to"),
+        first,
+        ...chips.map((chip) => chip.element),
+      ),
+      h("p", { class: "status" }, status, clear, back),
+    ],
+    plateau: () => aim.plateau ?? usual,
     update() {
-      const hasLeft =
-        active && !active.aim.goal && (active.aim.threshold ?? store.threshold) !== store.threshold;
-      if (hasLeft) activate(null);
-      setText(status, active?.aim.status() ?? "");
+      back.hidden = (store.goal?.threshold ?? store.threshold) === store.threshold;
     },
   };
 }

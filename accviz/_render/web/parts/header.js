@@ -6,12 +6,12 @@ import { amount } from "../format.js";
 
 /** @param {import("../store.js").Store} store @returns {import("../dom.js").View} */
 export function header(store) {
-  const { title, subtitle, notes = [], hint, line_noun } = store.content.heading;
+  const { title, subtitle, notes = [], hints = [], line_noun } = store.content.heading;
   const examples = store.chosen.examples?.table;
   const holds =
     examples &&
     `This file holds ${amount(examples.rows.length)} of the ${amount(examples.total)} ${line_noun}s as examples.`;
-  const lines = [subtitle, ...notes, hint, holds].map(
+  const lines = [subtitle, ...notes, ...(store.host.hasPython ? hints : []), holds].map(
     (line) => line && h("p", { class: "question" }, line),
   );
   const save = button("save", () => download(store), "Download HTML");

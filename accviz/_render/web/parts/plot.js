@@ -29,6 +29,16 @@ export function percentScale(shares) {
   };
 }
 
+/** Ticks from 0 up to a share, and their scale. @param {number} most */
+export function scaleUpTo(most) {
+  return {
+    /** @type {Ticks} */
+    ticks: PERCENT_TICKS.map(([at]) => [at, `${Number((100 * at * most).toPrecision(3))}%`]),
+    /** @param {number} value */
+    share: (value) => value / most,
+  };
+}
+
 /** Labels along the foot of a plot. @param {Ticks} ticks */
 export function tickLabels(ticks) {
   return ticks.map(([at, text]) => h("span", { style: `left:${along(at)}` }, text));

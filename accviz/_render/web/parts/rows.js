@@ -7,7 +7,7 @@ import { htmlTable, pager, row, scroller } from "./tables.js";
 
 /** @param {number} total */
 function matching(total) {
-  if (!total) return "none matches. In Python, report.rows() searches every row.";
+  if (!total) return "none matches. This file holds only some of the rows.";
   return total > 1 ? `${amount(total)} match. The most telling come first.` : "one matches.";
 }
 

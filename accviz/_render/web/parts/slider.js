@@ -41,7 +41,7 @@ function keySteps(store, keys) {
       const ahead = thresholds.filter((each) => (steps > 0 ? each > threshold : each < threshold));
       if (steps < 0) ahead.reverse();
       if (event.repeat) store.hold(hand);
-      store.steer(ahead[Math.min(Math.abs(steps), ahead.length) - 1] ?? threshold);
+      store.show(ahead[Math.min(Math.abs(steps), ahead.length) - 1] ?? threshold);
       if (!event.repeat) store.rest();
     },
     // Any key, since macOS keeps back an arrow's own while Command is down.
@@ -61,7 +61,7 @@ export function slider(store, name, currentAxis) {
     // Several stops can lie beyond an end of the axis, and that end means the farthest.
     const isAtTop = range.valueAsNumber >= axis.high - 1e-9;
     const stop = isAtTop ? distances.lastIndexOf(least) : distances.indexOf(least);
-    store.steer(store.thresholds[stop]);
+    store.show(store.thresholds[stop]);
   }
   const pointer = Symbol("pointer");
   const release = () => store.release(pointer);

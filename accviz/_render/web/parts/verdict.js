@@ -1,55 +1,67 @@
 // The verdict in words, and the other findings folded under it.
 
 import { h, holdHeight, setText } from "../dom.js";
-import { counted } from "../format.js";
+import { counted, sentences } from "../format.js";
+import { judgeGoal, remarksNow } from "../goal.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
 /** @import {Remark} from "../series.js" */
 
 /** @type {Record<string, string>} A sign as well as a colour. */
-const SIGNS = { warning: "!", note: "i", sound: "✓" };
+const SIGNS = { warning: "!", note: "i", good: "✓" };
 
-function remarkView() {
+/** All but the headline. @param {Remark} remark @param {Store} store */
+const restOf = ({ detail, advice, how }, store) =>
+  sentences(detail, advice, store.host.hasPython && how);
+
+/** @param {Store} store */
+function remarkView(store) {
   const [badge, bold, rest] = [h("span", { class: "badge", role: "img" }), h("strong"), h("span")];
   return {
     badge,
     paragraph: h("p", {}, bold, " ", rest),
     /** Gives the severity. @param {Remark} remark */
-    set({ severity, headline, detail }) {
+    set(remark) {
+      const { severity, headline } = remark;
       setText(badge, SIGNS[severity]);
       badge.ariaLabel = severity;
       setText(bold, headline);
-      setText(rest, detail);
+      setText(rest, restOf(remark, store));
       return severity;
     },
   };
 }
 
-/** @param {Remark | null} remark */
-const lengthOf = (remark) => (remark ? remark.headline.length + remark.detail.length : 0);
+/** Room for the longest verdict keeps the slider from moving under the pointer. @param {Store} store */
+function roomForVerdicts(store) {
+  const [bold, rest] = [h("strong"), h("span")];
+  /** @param {Remark} remark */
+  const lengthOf = (remark) => remark.headline.length + restOf(remark, store).length;
+  function fit() {
+    const ofGoal = store.goal ? store.thresholds.map((each) => judgeGoal(store, each)) : [];
+    const longest = [...store.all(store.content.verdict), ...ofGoal]
+      .flatMap((remark) => remark ?? [])
+      .reduce((a, b) => (lengthOf(b) > lengthOf(a) ? b : a));
+    bold.dataset.text = `${longest.headline} `;
+    rest.dataset.text = restOf(longest, store);
+  }
+  store.on("goal", fit);
+  fit();
+  return h("p", { class: "room", "aria-hidden": "true" }, bold, rest);
+}
 
 /** @param {Store} store @returns {View} */
 export function verdict(store) {
-  const main = remarkView();
+  const main = remarkView(store);
   main.paragraph.dataset.test = "verdict";
-  // Room for the longest verdict keeps the slider from moving under the pointer.
-  const longest = store
-    .all(store.content.verdict)
-    .reduce((a, b) => (lengthOf(b) > lengthOf(a) ? b : a));
-  const room = h(
-    "p",
-    { class: "room", "aria-hidden": "true" },
-    h("strong", { "data-text": `${longest?.headline} ` }),
-    h("span", { "data-text": longest?.detail }),
-  );
   const [count, list] = [h("summary"), h("ul")];
   const details = h("details", {}, count, list);
   const words = h(
     "div",
     { class: "words" },
     h("div", {}, main.paragraph, details),
-    store.thresholds.length > 0 && room,
+    store.thresholds.length > 0 && roomForVerdicts(store),
   );
   const box = h("div", {}, main.badge, words);
   /** @type {{item: HTMLElement, view: ReturnType<typeof remarkView>}[]} */
@@ -58,7 +70,7 @@ export function verdict(store) {
   /** @param {Remark[]} remarks */
   function listFindings(remarks) {
     while (items.length < remarks.length) {
-      const view = remarkView();
+      const view = remarkView(store);
       items.push({ item: list.appendChild(h("li", {}, view.badge, view.paragraph)), view });
     }
     for (const [i, { item, view }] of items.entries()) {
@@ -71,10 +83,8 @@ export function verdict(store) {
     elements: [box],
     update() {
       holdHeight(box, store.isHeld);
-      const said = store.now(store.content.verdict);
-      if (said) box.className = `verdict ${main.set(said)}`;
-      const findings = Object.values({ ...store.content.findings, ...store.chosen.findings });
-      const remarks = findings.flatMap((finding) => store.now(finding) ?? []);
+      const [said, ...remarks] = remarksNow(store);
+      box.className = `verdict ${main.set(said)}`;
       const warnings = remarks.filter((remark) => remark.severity === "warning");
       const notes = remarks.filter((remark) => !warnings.includes(remark));
 

@@ -1,0 +1,80 @@
+"""Whether a model beats the best answer that ignores the rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from accviz._arrays import Floats, Mask
+from accviz._metrics.intervals import Estimate
+from accviz._metrics.paired import SIGNIFICANCE, paired_difference, paired_p_value
+from accviz._metrics.table import Metrics
+from accviz._tally import Tally, ratio
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A model against its baseline, at each threshold.
+
+    It is judged on accuracy. Where rows have sets of labels it is judged on micro F1, since with
+    many labels even a good model seldom gets a whole row right.
+    """
+
+    metrics: Metrics
+
+    @cached_property
+    def name(self) -> str:
+        """The metric."""
+        return "accuracy" if self.metrics.has_one_label else "f1_micro"
+
+    @cached_property
+    def baseline(self) -> Floats:
+        """What the best constant answer scores: the largest class, or the commonest labels."""
+        if self.metrics.has_one_label:
+            return self.metrics.value("baseline_accuracy")
+        confusion = self.metrics.confusion
+        found = np.cumsum(-np.sort(-confusion.support.weight, axis=0), axis=0)
+        flagged = np.arange(1, len(found) + 1)[:, None] * confusion.total.weight
+        return np.asarray(ratio(2 * found, found[-1] + flagged).max(axis=0))
+
+    @cached_property
+    def errors_removed(self) -> Floats:
+        """The share of the way from the baseline to perfect that the model goes."""
+        return ratio(self.metrics.value(self.name) - self.baseline, 1 - self.baseline)
+
+    @cached_property
+    def p_value(self) -> Floats:
+        """Of McNemar's test, where there is one."""
+        if not self.metrics.has_one_label:
+            return np.full(len(self.baseline), np.nan)
+        return paired_p_value(*self._changes)
+
+    @cached_property
+    def gain(self) -> Estimate:
+        """The difference in accuracy, row by row."""
+        return paired_difference(*self._changes, self.metrics.confusion.total)
+
+    @cached_property
+    def interval_is_above(self) -> Mask:
+        """Whether the metric's whole interval lies above the baseline."""
+        return np.asarray(self.metrics[self.name].low > self.baseline)
+
+    @cached_property
+    def is_above(self) -> Mask:
+        """Whether that or the test says that the model is better."""
+        return self.interval_is_above | (self.errors_removed > 0) & (self.p_value < SIGNIFICANCE)
+
+    @cached_property
+    def is_below(self) -> Mask:
+        """Whether either says that it is worse."""
+        estimate = self.metrics[self.name]
+        by_test = (estimate.value < self.baseline) & (self.p_value < SIGNIFICANCE)
+        return np.asarray((estimate.high < self.baseline) | by_test)
+
+    @cached_property
+    def _changes(self) -> tuple[Tally, Tally]:
+        """The rows that only the model gets right, and those that only the baseline does."""
+        confusion = self.metrics.confusion
+        assert confusion.of_baseline is not None
+        both, baseline_only = confusion.of_baseline
+        return confusion.right - both, baseline_only

@@ -1,0 +1,148 @@
+"""What to do about a weak result. A threshold is named only once it has been seen to help."""
+
+import math
+from functools import cached_property
+
+from accviz._analyses.findings.inputs import mend_first
+from accviz._analyses.study import Study
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._metrics.sample_size import Z_95
+from accviz._wording import decimal, exact, percent, places_apart, portion
+
+# From this ROC AUC up, scores rank well. It is the usual limit of "acceptable" discrimination.
+GOOD_RANKING = 0.7
+
+# A threshold is worth moving for the first of these gains, if that is a standard error too. It
+# wastes the scores by the second, if that is two.
+WORTHWHILE_GAIN, WASTE = 0.02, 0.05
+
+
+def ranking(study: Study) -> str:
+    """Say whether binary scores rank usefully, as the opening of a sentence."""
+    area = study.score_metrics.get("roc_auc")
+    if area is None or not study.dataset.classes.roles or math.isnan(area.value):
+        return ""
+    is_good = round(float(area.value), 2) >= GOOD_RANKING
+    figure = f"(ROC AUC {decimal(float(area.value))})"
+    if study.scores_rank:
+        return f"The scores rank {'well' if is_good else 'weakly'} {figure}"
+    if is_good:
+        return f"The rows are too few to show that the scores rank {figure}"
+    return f"The scores do not clearly tell the classes apart {figure}"
+
+
+class Adviser:
+    """Words the advice at each stop of a sweep. Most of it is the same at every stop.
+
+    The *fairest* threshold has the best balanced accuracy, or for sets of labels, micro F1.
+    """
+
+    def __init__(self, sweep: ThresholdSweep) -> None:
+        self._sweep, self._metric = sweep, sweep.task.default_goal
+        self.ranking = ranking(sweep.study)
+        self._but = "and" if "weakly" in self.ranking else "but"
+        self.obstacle, self.how = self._obstacle()
+        can_advise = not self.obstacle and self._metric in sweep.task.advised
+        self._fairest = sweep.stops.best(self._metric) if can_advise else None
+        self._brings: dict[int, tuple[float, str]] = {}
+
+    def on_the_scores(self, stop: int, faults_accuracy: bool) -> str:
+        """Tell how the scores rank from how this threshold uses them.
+
+        After a remark that `faults_accuracy`, no threshold is named that would not raise it.
+        """
+        if self._fairest is None:
+            return ""
+        if self._gains[stop] >= WORTHWHILE_GAIN:
+            advice = self.for_balance(stop, must_find_more=bool(self.ranking))
+            if faults_accuracy and self.ranking and not self._gains_accuracy[stop]:
+                advice = ""
+            return advice or (self.ranking and f"{self.ranking}.")
+        return self.ranking and f"{self.ranking}, and this threshold makes good use of them."
+
+    def for_balance(self, stop: int, must_find_more: bool = True) -> str:
+        """Name the fairest threshold, if it is worth the move and helps the weakest class."""
+        if self._fairest is None or not self._gains[stop] >= self._limits[0]:
+            return ""
+        weakest, recall = self._sweep.weakest_classes[stop]
+        if weakest not in self._brings:
+            self._brings[weakest] = self._what_it_brings(weakest)
+        found, brings = self._brings[weakest]
+        if must_find_more and not found > recall:
+            return ""
+        if not self.ranking:
+            return f"Another threshold does better: {brings}."
+        if self._gains[stop] >= self._limits[1]:
+            return f"{self.ranking}, {self._but} this threshold wastes them: {brings}."
+        return f"{self.ranking}, and could be used more evenly: {brings}."
+
+    def for_accuracy(self, stop: int) -> str:
+        """Name the threshold that beats the baseline, or say how near the best one comes."""
+        if self._fairest is None or not self.ranking:
+            return self.for_balance(stop, must_find_more=False)
+        sweep, (threshold, most, beats_baseline) = self._sweep, self._most_accurate
+        if beats_baseline and most > (now := sweep.value("accuracy", stop)):
+            written = percent(most, places_apart(most, now, sweep.places(stop)))
+            better = f"at {threshold}, accuracy is {written}"
+            return f"{self.ranking}, and another threshold does better: {better}."
+        written = percent(most, sweep.places(stop))
+        return (
+            f"{self.ranking}, {self._but} the best accuracy that any threshold gives is {written}."
+        )
+
+    def _what_it_brings(self, weakest: int) -> tuple[float, str]:
+        best, sweep = self._fairest, self._sweep
+        assert best is not None
+        found = float(best.standing.metrics.per_class["recall"][weakest, 0])
+        figure, accuracy = (
+            percent(best.value(name), sweep.places(0)) for name in (self._metric, "accuracy")
+        )
+        if not self.ranking:
+            return found, f"at {exact(best.threshold)}, micro F1 is {figure}"
+        return found, (
+            f"at {exact(best.threshold)} the model finds {portion(found)} of "
+            f"{sweep.class_name(weakest)}, and balanced accuracy is {figure}, with accuracy "
+            f"{accuracy}"
+        )
+
+    @cached_property
+    def _gains(self) -> list[float]:
+        assert self._fairest is not None
+        return list(self._fairest.value(self._metric) - self._sweep.metrics.value(self._metric))
+
+    @cached_property
+    def _gains_accuracy(self) -> list[bool]:
+        assert self._fairest is not None
+        return list(self._fairest.value("accuracy") > self._sweep.metrics.value("accuracy"))
+
+    @cached_property
+    def _limits(self) -> tuple[float, float]:
+        assert self._fairest is not None
+        estimate = self._fairest.standing.metrics[self._metric][0]
+        standard_error = float(estimate.high - estimate.low) / (2 * Z_95)
+        return max(WORTHWHILE_GAIN, standard_error), max(WASTE, 2 * standard_error)
+
+    @cached_property
+    def _most_accurate(self) -> tuple[str, float, bool]:
+        best = self._sweep.stops.best("accuracy")
+        assert best is not None
+        return exact(best.threshold), best.value("accuracy"), bool(best.standing.is_above[0])
+
+    def _obstacle(self) -> tuple[str, str]:
+        """Say why no threshold can be advised, and what to do about that in Python."""
+        study = self._sweep.study
+        if first := mend_first(study):
+            return first, ""
+        if study.task.defers:
+            return "See in the confusion matrix which classes it mixes up.", ""
+        if study.dataset.scores is None:
+            return "", "Scores, passed as y_score=, would let you try other thresholds."
+        if study.has_only_votes:
+            cure = "Pass probabilities as y_score=."
+            return "The scores are all 0 or 1, so no threshold helps.", cure
+        if not study.has_slider:
+            return "", "Pass threshold= to try other thresholds on the scores."
+        if not study.scores_rank:
+            opening = self.ranking or "The scores do not clearly tell where a label applies"
+            return f"{opening}, so no threshold is sure to help.", ""
+        return "", ""

@@ -1,0 +1,94 @@
+"""The goals that the page offers, and all that its script needs to judge one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+from accviz._blocks.series import NumberSeries
+from accviz._goal_phrases import Phrases
+
+
+class Prices(TypedDict):
+    """What a miss and a false alarm cost."""
+
+    fn: float
+    fp: float
+
+
+class GoalArguments(TypedDict, total=False):
+    """The arguments of `best_threshold`."""
+
+    maximize: str
+    min_recall: float
+    min_precision: float
+    min_accuracy: float
+    cost: Prices
+    confidence_level: float
+
+
+@dataclass(frozen=True)
+class GoalMetric:
+    """A metric that a goal can be about. Its title goes inside a sentence."""
+
+    title: str
+    value: NumberSeries
+    low: NumberSeries
+    high: NumberSeries
+    is_correlation: bool = False
+
+
+@dataclass(frozen=True)
+class SetGoal:
+    """The goal that a report has."""
+
+    arguments: GoalArguments
+    threshold: float | None  # None where it is out of reach
+    maximized: GoalMetric | None = None
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """A metric's best threshold, and the first and last stop that are about as good."""
+
+    metric: str
+    threshold: float
+    plateau: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """A goal that holds one metric to a typed percentage, and makes the most of another."""
+
+    metric: str
+    gains: str
+    offered: int
+    safe: Sequence[tuple[float, float | None]]  # a percentage, and what holds it on new data
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The weights that a typed price multiplies."""
+
+    misses: NumberSeries
+    false_alarms: NumberSeries
+    positives: float
+    negatives: float
+    most_missed: NumberSeries  # the top of the interval of the positives' share of unflagged rows
+    slack: float  # a cost within this share of the least is about as good
+
+
+@dataclass(frozen=True)
+class GoalChoices:
+    """The places that one click takes the slider to, and the words for what it finds there."""
+
+    start: float
+    optima: Sequence[Optimum]
+    minimums: Sequence[Minimum]
+    confidence: float
+    costs: Costs | None
+    metrics: Mapping[str, GoalMetric]
+    decimals: NumberSeries
+    phrases: Phrases
+    positive: str  # the class's name, where there is one
+    ranking: str  # a sentence on how the scores rank
+    scores_rank: bool

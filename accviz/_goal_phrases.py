@@ -1,0 +1,43 @@
+"""The words for a goal, which Python and the page's script both fill in."""
+
+from dataclasses import dataclass
+
+_PRICES = "Where a missed {positive} costs {miss} and a false alarm {alarm}, the errors cost {cost}"
+_SAVING = "Flagging {what} costs {other}. The model saves {saving} of that"
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """The sentences of a verdict on a goal."""
+
+    met: str = (
+        "The goal is met on these rows: {metric} is {value}, and at least {minimum} is wanted."
+    )
+    missed: str = "The goal is missed: {metric} is {value}, and at least {minimum} is wanted."
+    no_value: str = "The goal is missed: no row here counts towards {metric}."
+    surely_met: str = "All of its 95% interval, {low} to {high}, meets the goal."
+    barely_met: str = "Its 95% interval is {low} to {high}, so on new rows it could fall short."
+    promised: str = "It holds on new data from the same source, with {confidence} confidence."
+    surely_missed: str = "All of its 95% interval, {low} to {high}, falls short."
+    barely_missed: str = "Its 95% interval is {low} to {high}, so the shortfall could be chance."
+    beside: str = "With that, {metric} is {value}."
+
+    best: str = "The goal is the best {metric}: it is {value} here, the most on these rows."
+    short_of_best: str = (
+        "The goal is the best {metric}: it is {value} here, and {best} at its best."
+    )
+    interval: str = "Its 95% interval is {low} to {high}."
+
+    cheapest: str = _PRICES + "."
+    costlier: str = _PRICES + " here, and {least} at the goal’s threshold."
+    saves: str = _SAVING + ", which is too much to be luck."
+    may_save: str = _SAVING + ", which could be luck."
+    saves_nothing: str = "The model saves nothing: flagging {what} costs {other}."
+
+    finds: str = (
+        "The model finds {recall} of {positive}, and {precision} of the rows it flags are right."
+    )
+    flags_nothing: str = "The model flags nothing."
+
+
+PHRASES = Phrases()

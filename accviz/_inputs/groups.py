@@ -1,0 +1,53 @@
+"""Read which rows belong together: to one patient, one user, one day."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from accviz._arrays import Integers, Mask
+from accviz._errors import InputError
+from accviz._inputs.containers import unwrap
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Each row's group, as its place among the sorted names, or -1 for a gap."""
+
+    codes: Integers
+    argument: str = "groups"
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def missing(self) -> Mask:
+        """Mark the rows with no group."""
+        return self.codes < 0
+
+    def take(self, rows: Integers) -> Groups:
+        """Keep some rows."""
+        return Groups(self.codes[rows])
+
+
+def read_groups(container: object) -> Groups:
+    """Number the groups in a way that the order of the rows cannot change."""
+    column = unwrap(container, "groups")
+    if column.is_matrix:
+        raise InputError(
+            "groups has several values a row. Pass one. For rows that share all of several "
+            "columns, use frame.groupby(columns).ngroup()."
+        )
+    # A categorical would be sorted by its categories, which may come in the order of the rows.
+    names = (
+        np.asarray(column.values) if isinstance(column.values, pd.Categorical) else column.values
+    )
+    try:
+        codes, _ = pd.factorize(names, sort=True)  # type: ignore[arg-type]
+    except TypeError as error:
+        raise InputError(
+            f"groups holds values that cannot be told apart and sorted ({error}). "
+            "Pass numbers, text or dates, all of one kind."
+        ) from error
+    return Groups(codes)

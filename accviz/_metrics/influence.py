@@ -1,0 +1,88 @@
+"""How uncertain ROC AUC and average precision are.
+
+That follows from each row's *influence*: how far a unit of weight at its score moves the area.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from accviz._arrays import Floats
+from accviz._counts.ranking import Ranking
+from accviz._metrics.sample_size import (
+    NO_VARIANCE,
+    design_effect,
+    kish_size,
+    least_size,
+    without_each_batch,
+)
+from accviz._tally import Tally, batch_weights, ratio
+
+# Influence changes slowly with the score, so rows share it in this many bands of the positives.
+MAX_BANDS = 200
+
+# With few positives the influences understate the variance, as if this many more had been seen.
+UNSEEN_POSITIVES = 8
+
+Influences = tuple[Floats, Floats]  # of a positive and of a negative, in each band
+
+
+@dataclass(frozen=True)
+class ScoreBands:
+    """One ranking's positives and negatives in rising bands of score."""
+
+    positives: Tally
+    negatives: Tally
+
+    @classmethod
+    def of(cls, ranking: Ranking) -> "ScoreBands":
+        """Cut at even steps through the positives' weight."""
+        good = ranking.good
+        steps = np.arange(MAX_BANDS) / MAX_BANDS * good.total.weight * (1 + 1e-9)
+        ranks = steps if good.running is None else good.running.weight.searchsorted(steps) - 1
+        cuts = np.unique(good.scores[ranks.astype(int).clip(0)]) if len(good) else good.scores
+        edges = np.concatenate([[-np.inf], cuts, [np.inf]])
+        below = (part.below(part.rank(edges)) for part in ranking.parts)
+        return cls(*(each[1:] - each[:-1] for each in below))
+
+    def roc_auc_sizes(self) -> tuple[float, ...]:
+        """Give the independent positives and negatives that grouped rows are worth."""
+        totals = self.positives.sum(), self.negatives.sum()
+        gained, lost = self.positives.weight, self.negatives.weight
+        beaten = (np.cumsum(lost) - lost) / lost.sum()
+        beating = 1 - np.cumsum(gained) / gained.sum()
+        area = gained @ beaten / gained.sum()
+        influences = (beaten - area) / gained.sum(), (beating - area) / lost.sum()
+        shifts, variance = self._shifts(influences), self._spread(influences)
+        sizes = (kish_size(each) / design_effect(shifts, variance, each) for each in totals)
+        return tuple(max(float(size), 1) for size in sizes)
+
+    def average_precision_size(self) -> float:
+        """Give the size of a proportion that is as uncertain as average precision."""
+        gained, lost = self.positives.weight, self.negatives.weight
+        found, flagged = (np.cumsum(each[::-1])[::-1] for each in (gained, gained + lost))
+        per_flagged, recall_gained = np.nan_to_num(ratio(1, flagged)), gained / found[0]
+        precision, dilution = found * per_flagged, recall_gained * per_flagged
+        area = float(recall_gained @ precision)
+        influences = (
+            (precision - area) / found[0] + np.cumsum(dilution * (1 - precision)),
+            -np.cumsum(dilution * precision),
+        )
+        variance, positives, effect = self._spread(influences), self.positives.sum(), 1.0
+        if variance <= NO_VARIANCE:
+            return float(least_size(positives))
+        if positives.by_batch is not None:
+            effect = design_effect(self._shifts(influences), variance, positives)
+        seen = float(kish_size(positives))
+        return area * (1 - area) / (variance * effect) * seen / (seen + UNSEEN_POSITIVES)
+
+    def _spread(self, influences: Influences) -> float:
+        pairs = zip((self.positives, self.negatives), influences, strict=True)
+        return sum(float(rows.square @ each**2) for rows, each in pairs)
+
+    def _shifts(self, influences: Influences) -> Floats:
+        def of(rows: Tally, influence: Floats) -> Floats:
+            leverage = ratio(rows.sum().weight, without_each_batch(rows.sum()).weight)
+            return np.asarray(influence @ batch_weights(rows) * np.nan_to_num(leverage))
+
+        return of(self.positives, influences[0]) + of(self.negatives, influences[1])

@@ -1,0 +1,93 @@
+"""The log loss and the Brier score, with their intervals."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from accviz._arrays import Floats
+from accviz._inputs.dataset import Dataset, ScoreDigest, ScoreMatrix, Scores
+from accviz._metrics.intervals import Estimate
+from accviz._metrics.sample_size import Z_95, design_effect, kish_size, without_each_batch
+from accviz._tally import batch_weights, mean_and_variance, ratio
+
+# Numbers handled at a time: few enough that temporary arrays stay in the processor's cache.
+CHUNK = 1 << 16
+
+# A small sample often lacks the rare, confident errors that make up much of a good model's loss. So
+# the upper end adds half a row with this log loss and squared error, those of a truth given 10%.
+UNSEEN_LOSSES = (2.3, 0.81)
+
+
+def chunks(n_rows: int, width: int) -> Iterator[slice]:
+    """Cut rows of so many numbers each into runs that fit in the cache."""
+    step = max(CHUNK // width, 1)
+    return (slice(start, start + step) for start in range(0, n_rows, step))
+
+
+def losses(dataset: Dataset, scores: Scores) -> tuple[Estimate, ...]:
+    """Estimate both, in that order."""
+    detail, weights, batches = scores.detail, dataset.weights, dataset.batches
+    n_rows = float(kish_size(dataset.total))
+    if isinstance(detail, ScoreDigest):
+        known = zip((detail.log_loss, detail.brier), detail.variances, UNSEEN_LOSSES, strict=True)
+        return tuple(_on_log_scale(*each, n_rows) for each in known)
+    sums, by_batch = np.zeros((2, 3)), np.zeros((2, batches.n if batches else 0))
+    for rows in chunks(len(dataset.true), 1 if detail is None else detail.values.shape[1]):
+        for i, loss in enumerate(_of_rows(dataset, scores, detail, rows)):
+            weighted = loss if weights is None else loss * weights.weight[rows]
+            by_square = loss * weights.square[rows] if weights and weights.weighted else weighted
+            total = weighted.sum()
+            second = total if by_square is weighted else by_square.sum()
+            sums[i] += total, second, np.einsum("i,i", by_square, loss)
+            if batches is not None:
+                by_batch[i] += np.bincount(batches.of_row[rows], weighted, batches.n)
+
+    found, total = [], dataset.total
+    for own, own_by_batch, unseen in zip(sums, by_batch, UNSEEN_LOSSES, strict=True):
+        mean, variance = mean_and_variance(total, *own)
+        effect = 1.0
+        if batches is not None:
+            excess = mean * batch_weights(total) - own_by_batch
+            shifts = ratio(excess, without_each_batch(total).weight)
+            effect = design_effect(shifts, variance, total)
+        found.append(_on_log_scale(mean, variance * effect, unseen, n_rows / effect))
+    return tuple(found)
+
+
+def _on_log_scale(mean: float, variance: float, unseen: float, n_rows: float) -> Estimate:
+    """Give the interval of a mean that a few large losses skew."""
+    step = max(unseen - mean, 0) / (2 * n_rows + 1)
+    low = mean * np.exp(-Z_95 * np.sqrt(variance) / mean) if mean > 0 else 0.0
+    high = (mean + step) * np.exp(Z_95 * np.sqrt(variance + step**2) / (mean + step))
+    return Estimate(*(np.asarray(each) for each in (mean, low, high)))
+
+
+def _of_rows(
+    dataset: Dataset, scores: Scores, matrix: ScoreMatrix | None, rows: slice
+) -> tuple[Floats, Floats]:
+    """Give each row's log loss and squared error."""
+    if matrix is None:
+        of_truth, squared_error = _binary_errors(dataset, scores, rows)
+    else:
+        values = _probabilities(matrix.values[rows])
+        of_truth = values[np.arange(len(values)), matrix.column_of[dataset.true[rows]]]
+        squared_error = np.einsum("ij,ij->i", values, values) - 2 * of_truth + 1
+    tiny = float(np.finfo(scores.values.dtype).eps)  # scikit-learn's floor under the logarithm
+    np.log(of_truth.clip(tiny, 1 - tiny, out=of_truth), out=of_truth)
+    return np.negative(of_truth, out=of_truth), squared_error
+
+
+def _binary_errors(dataset: Dataset, scores: Scores, rows: slice) -> tuple[Floats, Floats]:
+    """Give each row's probability of the truth, and its squared error."""
+    is_positive = dataset.true[rows] == dataset.classes.positive
+    positive = _probabilities(scores.values[rows])
+    squared_error = (positive - is_positive) ** 2
+    if scores.negative is None:
+        return np.abs(positive - ~is_positive), squared_error
+    negative = _probabilities(scores.negative[rows])
+    squared_error = (squared_error + (negative - ~is_positive) ** 2) / 2
+    return np.where(is_positive, positive, negative), squared_error
+
+
+def _probabilities(values: Floats) -> Floats:
+    return np.asarray(values.astype(np.float64, copy=False).clip(0, 1))

@@ -1,0 +1,221 @@
+"""Each sentence is true, its advice works, and neither depends on what the classes are called."""
+
+import ast
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special
+from sklearn.dummy import DummyClassifier
+from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score, recall_score
+from sklearn.model_selection import LeaveOneOut, ShuffleSplit
+
+from accviz import Report, compare
+from accviz._analyses.findings import verdict
+from tests import kinds
+from tests.populations import Population
+
+NAMED_THRESHOLD = re.compile(r"\bat (-?\d+(?:\.\d+)?(?:e-?\d+)?)(?:,| the model)")
+Y, SCORES = kinds.binary_rows()
+LOGITS = np.column_stack([-special.logit(SCORES), special.logit(SCORES)])
+
+
+def found(report):
+    return {finding.code: finding.message for finding in report.findings()}
+
+
+def verdict_of(report):
+    return verdict(report._view.sweep())
+
+
+def random_rows(seed, shares=None):
+    rng = np.random.default_rng(seed)
+    positives = rng.choice([0.03, 0.1, 0.3, 0.5, 0.9])
+    population = Population(
+        shares or (1 - positives, positives),
+        separation=rng.choice([0.2, 0.7, 1.5, 3]),
+        is_multilabel=bool(shares) and sum(shares) != 1,
+        n_groups=rng.choice([40, 300, 2000]),
+        size=rng.choice([1, 1, 3]),
+        alike=0.5,
+        is_weighted=rng.random() < 0.3,
+    )
+    rows = population.draw(rng)
+    return rows | {"threshold": round(np.quantile(rows["y_score"], rng.random()), 4)}
+
+
+def complained_of(code, rows, threshold, weakest):
+    """Give the figure that a finding is about, by scikit-learn."""
+    answers = rows["y_true"], (rows["y_score"] >= threshold).astype(int)
+    weight = {"sample_weight": rows["sample_weight"]}
+    if rows["y_true"].ndim == 2:
+        return f1_score(*answers, average="micro", zero_division=0, **weight)
+    if code == "class-missed":
+        return recall_score(*answers, pos_label=weakest, **weight)
+    score = balanced_accuracy_score if code == "imbalance-hides-errors" else accuracy_score
+    return score(*answers, **weight)
+
+
+def test_the_threshold_that_a_finding_names_improves_what_it_complains_of():
+    followed = []
+    for seed in range(200):
+        rows = random_rows(seed, (0.3, 0.1, 0.05) if seed % 8 == 0 else None)
+        report = Report(**rows)
+        weakest = report.classification_report()["recall"].idxmin()
+        for code, message in found(report).items():
+            assert not re.search("(lower|higher) threshold", message)
+            for named in map(float, NAMED_THRESHOLD.findall(message)):
+                before, after = (
+                    complained_of(code, rows, each, weakest) for each in (rows["threshold"], named)
+                )
+                assert after > before, (seed, message)
+                assert named in report.threshold_curve()["threshold"].tolist()  # a slider's stop
+                followed.append(code)
+    for code in ("no-better-than-baseline", "imbalance-hides-errors", "class-missed"):
+        assert followed.count(code) >= 5, code
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_renaming_and_reordering_the_classes_changes_no_finding(seed):
+    rng, k = np.random.default_rng(seed), 2 + seed % 3
+    size = rng.choice([8, 20, 200])  # the classes tie, so that any of them is the baseline
+    cells = np.array([rng.multinomial(size, rng.dirichlet(1 + 2 * row)) for row in np.eye(k)])
+    order = rng.permutation(k) if k > 2 else [1, 0]
+    first = Report.from_confusion_matrix(cells)
+    second = Report.from_confusion_matrix(cells[order][:, order], classes=list("zyxw")[:k])
+    assert list(found(first)) == list(found(second))
+    assert verdict_of(first).severity == verdict_of(second).severity
+
+    rows = random_rows(seed, (0.5, 0.3, 0.2) if k > 2 else None)
+    names = np.array(list("cab")[: max(rows["y_score"].ndim + 1, 2)])
+    renamed = {"y_true": names[rows["y_true"]], "classes": list(names)}
+    if k == 2:
+        renamed |= {"classes": list(names[::-1]), "pos_label": names[1]}
+    rows["classes"] = list(range(len(names)))
+    assert list(found(Report(**rows))) == list(found(Report(**rows | renamed)))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"y_score": 1 - SCORES},
+        {"y_score": LOGITS[:, ::-1]},
+        {"y_score": np.column_stack([SCORES, 1 - SCORES])},
+        {"y_score": LOGITS, "classes": [1, 0]},
+        {"y_true": np.array(["ham", "spam"])[Y], "y_score": LOGITS[:, ::-1]},
+        {"y_score": pd.DataFrame(LOGITS[:, ::-1], columns=["first", "second"])},
+    ],
+)
+def test_the_argument_that_inverted_scores_call_for_cures_them(arguments):
+    arguments = {"y_true": Y} | arguments
+    ((name, value),) = re.findall(r"(\w+)=(.+)\.$", found(Report(**arguments))["scores-inverted"])
+    cured = Report(**arguments | {name: ast.literal_eval(value)})
+    assert cured.metrics().loc["roc_auc", "value"] > 0.8
+
+
+def test_no_argument_is_advised_that_could_not_cure_inverted_scores():
+    y, scores = kinds.multiclass_rows(3, 600)
+    for report in (
+        Report(y, y_score=scores[:, [1, 2, 0]]).one_vs_rest(0),
+        Report(Y, y_score=pd.DataFrame(LOGITS[:, ::-1], columns=["0", "1"])),
+        Report(np.eye(2)[Y], y_score=special.softmax(LOGITS[:, ::-1], axis=1)),
+    ):
+        assert "=" not in found(report)["scores-inverted"]
+
+
+def test_pooling_the_folds_of_a_model_that_knows_nothing_is_not_called_inversion():
+    report = Report.from_cv(
+        DummyClassifier(), np.zeros((40, 1)), [0, 0, 0, 1] * 10, cv=LeaveOneOut()
+    )
+    assert report.metrics().loc["roc_auc", "value"] == 0
+    assert "scores-inverted" not in [*found(report), *found(report.one_vs_rest(1))]
+
+
+def test_two_rows_are_not_called_below_the_baseline_and_a_real_gap_shows_its_digits():
+    assert "94.7%, no better than the 94.8%" in repr(
+        Report.from_confusion_matrix([[9334, 6], [513, 4]])
+    )
+    assert "94.75%, below the 94.76%" in repr(
+        Report.from_confusion_matrix([[94_751, 9], [5240, 0]])
+    )
+
+
+def test_an_interval_that_includes_zero_keeps_its_minus_sign():
+    y = np.arange(20_000) % 2
+    first, second = (y ^ (np.arange(20_000) // 11 == start) for start in (0, 1))
+    second[11:14] = y[11:14]
+    text = str(compare({"first": Report(y, first), "second": Report(y, second)}))
+    assert re.search(r"between -0\.0\d and 0\.\d\d points", text)
+
+
+def test_a_share_under_one_percent_is_put_in_words():
+    assert (
+        "finds under 1% of"
+        in found(Report.from_confusion_matrix([[9000, 0], [999, 1]]))["class-missed"]
+    )
+
+
+def test_a_table_with_nothing_to_search_says_so():
+    html = Report(Y, y_score=SCORES, features=pd.DataFrame({"id": range(len(Y))})).to_html()
+    assert "No column could be searched." in html
+    assert "in 0 columns" not in html
+
+
+def test_a_weak_segment_never_reads_the_same_as_the_whole():
+    cells = pd.DataFrame({"y": [1, 1, 1, 1, 0], "guess": [1, 0, 1, 0, 0], "plan": list("aabbb")})
+    counts = [936_000, 64_000, 44_000, 56_000, 900_000]
+    report = Report(cells["y"], cells["guess"], counts=counts, features=cells[["plan"]])
+    assert "93.6%, against 94.0% overall" in found(report)["weak-segment"]
+
+
+def test_dropped_rows_are_counted_among_all_the_rows_given():
+    y = np.where(np.arange(300) < 20, np.nan, Y[:300])
+    splitter = ShuffleSplit(1, test_size=0.1, random_state=0)
+    report = Report.from_cv(DummyClassifier(), np.zeros((300, 1)), y, cv=splitter, missing="drop")
+    assert found(report)["rows-dropped"].startswith("20 of 300 rows")
+
+
+def test_a_modest_model_is_not_praised():
+    rng = np.random.default_rng(0)
+    y = rng.integers(10, size=2000)
+    poor = Report(y, np.where(rng.random(2000) < 0.22, y, rng.integers(10, size=2000)))
+    deaths = Report.from_confusion_matrix([[570, 30], [172, 228]], classes=["lived", "died"])
+    assert verdict_of(poor).severity == verdict_of(deaths).severity == "note"
+    assert "The weakest class is “died”: the model finds 57% of it." in str(deaths)
+
+
+def test_with_many_classes_the_verdict_leads_with_the_whole():
+    cells = 20 * np.eye(200, dtype=int)
+    cells[7, 7:9] = 0, 20
+    report = Report.from_confusion_matrix(cells)
+    assert verdict_of(report).headline.startswith("Accuracy is 99.5%, well above the 0.5%")
+    assert str(report).count("none of “7”") == 1
+
+
+def test_hundreds_of_labels_are_judged_by_their_own_figures():
+    rng = np.random.default_rng(0)
+    scores = special.expit(rng.normal(-4, 2, (1000, 300)))
+    report = Report(rng.random(scores.shape) < scores, y_score=scores, threshold=0.2)
+    assert report.metrics().loc["accuracy", "value"] == 0
+    assert "no-better-than-baseline" not in found(report)
+    assert verdict_of(report).headline.startswith("Micro F1 is 4")
+
+
+def test_the_text_tells_a_fact_once_and_findings_keep_every_code():
+    report = Report.from_confusion_matrix([[900, 0], [99, 1]])
+    assert len(found(report)) == 3
+    assert str(report).count("finds 1% of") == 1
+
+
+def test_a_file_gives_no_python_to_a_reader_without_scripts():
+    report = Report(Y, y_score=1 - SCORES)
+    assert "pos_label=" in str(report)
+    assert "pos_label=" not in report.to_html().partition("<script")[0]
+
+
+def test_a_verdict_that_advises_on_balance_says_what_is_wrong_with_it():
+    report = next(Population((0.95, 0.05), 1, n_groups=8000).reports(1))
+    assert re.search(r"Balanced accuracy is only 50\.\d%.*wastes them", verdict_of(report).message)
+    report.threshold = 0.1  # where traded-for-recall tells the same fact, and names no threshold
+    assert NAMED_THRESHOLD.search(verdict_of(report).message)
