@@ -151,10 +151,10 @@ class Comparison:
 
     def __getstate__(self) -> dict[str, Any]:
         """Copy and pickle the models as reports do, and leave what was worked out behind."""
+        sweeps = {model.name: model.sweep for model in self._paired.models}
         return {
-            model.name: report_state(sweep.dataset, sweep.study.given_threshold, sweep.current)
-            for model in self._paired.models
-            for sweep in [model.sweep]
+            name: report_state(sweep.dataset, sweep.study.given_threshold, sweep.current)
+            for name, sweep in sweeps.items()
         }
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:

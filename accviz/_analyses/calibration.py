@@ -1,6 +1,7 @@
 """Check whether probabilities come true as often as they say."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -33,7 +34,7 @@ class Bins:
     good: Tally
     bad: Tally
 
-    @property
+    @cached_property
     def total(self) -> Tally:
         """Each bin's rows."""
         return self.good + self.bad
@@ -121,8 +122,7 @@ def _bins(ranking: Ranking, inner_edges: Floats) -> Bins:
     tallies, score_sums = [], np.zeros(len(edges) - 1)
     for part in ranking.parts:
         ranks = part.rank(edges, "right")
-        below = part.below(ranks)
-        tallies.append(below[1:] - below[:-1])
+        tallies.append(part.between(ranks[:-1], ranks[1:]))
         score_sums += part.probability_between(ranks[:-1], ranks[1:])
     good, bad = tallies
     weight = (good + bad).weight

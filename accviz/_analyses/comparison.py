@@ -94,15 +94,17 @@ def _with_shared_groups(models: Sequence[ComparedModel]) -> Sequence[ComparedMod
     """Give the groups to the models that lack them, since the rows are the same."""
     given = (each.sweep.dataset.groups for each in models)
     groups = next((each for each in given if each is not None), None)
+    if groups is None:
+        return models
 
     def grouped(model: ComparedModel) -> ComparedModel:
-        study = Study(
-            replace(model.sweep.dataset, groups=groups), model.sweep.study.given_threshold
-        )
+        study = model.sweep.study
+        if study.dataset.groups is not None:
+            return model
+        study = Study(replace(study.dataset, groups=groups), study.given_threshold)
         return ComparedModel.of(model.name, study, model.sweep.current)
 
-    lack = [groups is not None and each.sweep.dataset.groups is None for each in models]
-    return [grouped(each) if lacks else each for each, lacks in zip(models, lack, strict=True)]
+    return list(map(grouped, models))
 
 
 def _how_rows_differ(first: Dataset, other: Dataset) -> str | None:

@@ -14,7 +14,7 @@ from accviz._counts.multilabel import MultilabelCounter
 from accviz._counts.ranking import Ranking
 from accviz._errors import InputError, check_choice, suggestion
 from accviz._inputs.options import finite_number, share_argument
-from accviz._metrics.sample_size import Z_95, share
+from accviz._metrics.sample_size import share
 from accviz._metrics.table import METRICS, Metrics
 from accviz._tally import TOLERANCE
 from accviz._wording import exact, percent
@@ -123,8 +123,7 @@ def plateau(metrics: Metrics, thresholds: Floats, name: str, best: float) -> tup
     """Give the first and last stop of the run around `best` that is within one standard error."""
     estimate = metrics[name]
     at = min(int(thresholds.searchsorted(best)), len(thresholds) - 1)
-    standard_error = (estimate.high[at] - estimate.low[at]) / (2 * Z_95)
-    worse = np.flatnonzero(~(estimate.value >= estimate.value[at] - standard_error))
+    worse = np.flatnonzero(~(estimate.value >= estimate.value[at] - estimate.standard_error[at]))
     first = worse[worse < at].max(initial=-1) + 1
     last = worse[worse > at].min(initial=len(thresholds)) - 1
     return int(first), int(last)

@@ -5,8 +5,8 @@ from scipy import special
 
 from accviz._arrays import Array, Floats
 from accviz._counts.ranking import Ranking
-from accviz._metrics.sample_size import effective_size, kish_size, least_size, share
-from accviz._tally import Tally, ratio
+from accviz._metrics.sample_size import effective_counts, kish_size, least_size
+from accviz._tally import Tally
 
 # Each threshold in the sequence of tests keeps up to 2% more rows than the one before, and no
 # more than a 200th of all the rows, so that little is lost between two of them.
@@ -48,13 +48,7 @@ def safe_cuts(ranking: Ranking, goal: str, minimums: Floats, confidence_level: f
 
 
 def _evidence(good: Tally, bad: Tally) -> tuple[Floats, Floats]:
-    """Give the successes and failures of a binomial sample that is worth as much."""
-    size = np.nan_to_num(effective_size(good, bad))
-    rate = np.nan_to_num(share(good, bad))
-    if good.by_batch is not None:
-        least = np.nan_to_num(least_size(good + bad))
-        size = np.fmax(least, ratio(size * least**2, least**2 + UNSEEN_GROUPS * size))
-    return size * rate, size * (1 - rate)
+    return effective_counts(good, bad, UNSEEN_GROUPS)
 
 
 def _p_value(successes: Array, failures: Array, minimum: Floats) -> Floats:

@@ -40,10 +40,10 @@ class ScoreBands:
         good = ranking.good
         steps = np.arange(MAX_BANDS) / MAX_BANDS * good.total.weight * (1 + 1e-9)
         ranks = steps if good.running is None else good.running.weight.searchsorted(steps) - 1
-        cuts = np.unique(good.scores[ranks.astype(int).clip(0)]) if len(good) else good.scores
+        cuts = np.unique(good.scores[ranks.astype(int).clip(0)])
         edges = np.concatenate([[-np.inf], cuts, [np.inf]])
-        below = (part.below(part.rank(edges)) for part in ranking.parts)
-        return cls(*(each[1:] - each[:-1] for each in below))
+        lower, upper = edges[:-1], edges[1:]
+        return cls(*(part.between(part.rank(lower), part.rank(upper)) for part in ranking.parts))
 
     def roc_auc_sizes(self) -> tuple[float, ...]:
         """Give the independent positives and negatives that grouped rows are worth."""

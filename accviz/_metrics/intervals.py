@@ -26,6 +26,11 @@ class Estimate:
         value = np.asarray(value, np.float64)
         return cls(value, np.full_like(value, np.nan), np.full_like(value, np.nan))
 
+    @property
+    def standard_error(self) -> Floats:
+        """That which the interval's width implies."""
+        return (self.high - self.low) / (2 * Z_95)
+
     def map(self, rising: Any) -> Estimate:
         """Carry the value and its interval through a rising function."""
         return Estimate(rising(self.value), rising(self.low), rising(self.high))

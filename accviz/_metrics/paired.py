@@ -9,7 +9,7 @@ from scipy import special
 
 from accviz._arrays import Floats
 from accviz._metrics.intervals import Estimate, proportion
-from accviz._metrics.sample_size import effective_size, share
+from accviz._metrics.sample_size import effective_counts
 from accviz._tally import Tally, ratio
 
 SIGNIFICANCE = 0.05
@@ -17,7 +17,7 @@ SIGNIFICANCE = 0.05
 
 def paired_p_value(fixed: Tally, broken: Tally) -> Floats:
     """Test whether as many rows were fixed as broken: the exact McNemar test, two-sided."""
-    sizes = _effective_counts(fixed, broken)
+    sizes = effective_counts(fixed, broken)
     fewer, more = np.minimum(*sizes), np.maximum(*sizes)
     tail = special.betainc(np.where(more > 0, more, 1.0), fewer + 1.0, 0.5)
     return np.asarray(np.minimum(2 * tail, 1))
@@ -39,7 +39,7 @@ def paired_difference(fixed: Tally, broken: Tally, total: Tally) -> Estimate:
         shift = np.where(lean > 0, changed.low, changed.high) - changed.value
         return np.asarray(value - np.hypot(value - changed.value * lean, lean * shift)).clip(-1)
 
-    won, lost = _effective_counts(fixed, broken)
+    won, lost = effective_counts(fixed, broken)
     return Estimate(difference, low_end(won, lost, difference), -low_end(lost, won, -difference))
 
 
@@ -49,8 +49,3 @@ def holm_adjusted(p_values: Floats) -> Floats:
     adjusted = np.empty_like(p_values)
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1)
-
-
-def _effective_counts(fixed: Tally, broken: Tally) -> tuple[Floats, Floats]:
-    size, rate = np.nan_to_num(effective_size(fixed, broken)), np.nan_to_num(share(fixed, broken))
-    return size * rate, size * (1 - rate)

@@ -56,6 +56,18 @@ def effective_size(good: Tally, bad: Tally) -> Floats:
     return np.asarray(np.fmin(size, np.fmax(implied, least_size(total))))
 
 
+def effective_counts(good: Tally, bad: Tally, unseen_groups: float = 0) -> tuple[Floats, Floats]:
+    """Give the successes and failures of a binomial sample that is worth as much.
+
+    With groups, it can allow for so many more whose rows are all alike.
+    """
+    size, rate = np.nan_to_num(effective_size(good, bad)), np.nan_to_num(share(good, bad))
+    if unseen_groups and good.by_batch is not None:
+        least = np.nan_to_num(least_size(good + bad))
+        size = np.fmax(least, ratio(size * least**2, least**2 + unseen_groups * size))
+    return size * rate, size * (1 - rate)
+
+
 def sizes_for_a_mean(good: Tally, bad: Tally) -> Floats:
     """Give sizes at which proportions along the first axis can be averaged as if independent.
 

@@ -13,10 +13,9 @@ from accviz._blocks.series import Names, RemarkSeries
 from accviz._blocks.tables import Table, TextColumn
 from accviz._metrics.table import METRICS
 from accviz._panels.curves import CURVES, points
-from accviz._panels.values import decimals_series, estimate_series
+from accviz._panels.values import counted_rows, decimals_series, estimate_series
 from accviz._wording import (
     amount,
-    counted,
     decimal,
     exact,
     interval,
@@ -51,9 +50,7 @@ def page_content(comparison: PairedComparison) -> Content:
 
 def _content(comparison: PairedComparison, sections: Sequence[Section]) -> Content:
     models, dataset = comparison.models, comparison.models[0].sweep.dataset
-    subtitle = f"{len(models):,} models · the same {counted(float(dataset.total.rows), 'row')}"
-    if dataset.n_groups is not None:
-        subtitle += f" from {counted(dataset.n_groups, 'group')}"
+    subtitle = f"{len(models):,} models · the same {counted_rows(dataset)}"
     faults = [
         fault._replace(headline=f"{quoted(model.name)}: {fault.headline}")
         for model in models

@@ -4,6 +4,7 @@ from accviz._analyses.opening import has_natural_cut
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Heading
+from accviz._panels.values import counted_rows
 from accviz._wording import counted, exact, percent, percent_places, quoted
 
 # A positive class this common is seldom the one that the user is looking for.
@@ -32,9 +33,7 @@ def _subtitle(study: Study) -> list[str]:
     dataset = study.dataset
     origin, classes = dataset.origin, dataset.classes
     rows = float(dataset.total.rows)
-    parts = [origin.model or "", counted(rows, "row")]
-    if dataset.n_groups is not None:
-        parts[-1] += f" from {counted(dataset.n_groups, 'group')}"
+    parts = [origin.model or "", counted_rows(dataset)]
     if origin.folds is not None:
         parts.append(f"out of fold, {counted(len(origin.folds), 'fold')}")
     if origin.most_tests > 1:

@@ -12,7 +12,7 @@ from accviz._arrays import Array
 from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._inputs.dataset import Dataset, label_array
 from accviz._metrics.table import METRICS
-from accviz._wording import percent_places
+from accviz._wording import counted, percent_places
 
 # The page compares typed goals with these, so they keep more places.
 PRECISE = ("accuracy", "balanced_accuracy", "precision", "recall", "coverage")
@@ -55,6 +55,12 @@ def weight_places(dataset: Dataset) -> int:
 def text_series(sweep: ThresholdSweep, text_at: Callable[[int], str]) -> TextSeries:
     """Write a text for each stop."""
     return TextSeries([text_at(stop) for stop in range(len(sweep))])
+
+
+def counted_rows(dataset: Dataset) -> str:
+    """Write how many rows were judged, and from how many groups."""
+    rows = counted(float(dataset.total.rows), "row")
+    return rows if dataset.n_groups is None else f"{rows} from {counted(dataset.n_groups, 'group')}"
 
 
 def unit(dataset: Dataset) -> str:

@@ -28,6 +28,16 @@ def widths(report):
     return table["high"] - table["low"]
 
 
+def promises(population, n_samples, metric, minimum):
+    """Give the thresholds that were promised, and the share of samples whose promise broke."""
+    promised, goal = [], {f"min_{metric}": minimum, "confidence_level": 0.95}
+    for report in population.reports(n_samples):
+        with contextlib.suppress(InputError):
+            promised.append(report.best_threshold(**goal))
+    true = population.census.threshold_curve(promised)[metric]
+    return promised, (true < minimum).sum() / n_samples
+
+
 def test_groups_change_no_value_and_widen_every_interval():
     grouped, plain = Report(**ROWS), Report(**UNGROUPED)
     pd.testing.assert_series_equal(grouped.metrics()["value"], plain.metrics()["value"])
@@ -82,11 +92,8 @@ def test_groups_of_independent_rows_widen_the_intervals_by_under_a_fifth(shape):
 @pytest.mark.parametrize("alike", [0.3, 1])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_promised_recall_holds_and_is_still_promised(shape, alike):
-    population, promised = Population(**PATIENTS, alike=alike, **SHAPES[shape]), []
-    for report in population.reports(500):
-        with contextlib.suppress(InputError):
-            promised.append(report.best_threshold(min_recall=0.8, confidence_level=0.95))
-    broken = (population.census.threshold_curve(promised)["recall"] < 0.8).sum() / 500
+    population = Population(**PATIENTS, alike=alike, **SHAPES[shape])
+    promised, broken = promises(population, 500, "recall", 0.8)
     print(f"\n{shape}, alike {alike}: promised {len(promised) / 500:.1%}, broken {broken:.1%}")
     assert len(promised) >= 400
     assert broken <= 0.06
@@ -95,11 +102,8 @@ def test_a_promised_recall_holds_and_is_still_promised(shape, alike):
 @pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_promised_precision_holds(shape):
-    population, promised = Population(separation=2.5, **PATIENTS, alike=0.6, **SHAPES[shape]), []
-    for report in population.reports(150):
-        with contextlib.suppress(InputError):
-            promised.append(report.best_threshold(min_precision=0.6, confidence_level=0.95))
-    broken = (population.census.threshold_curve(promised)["precision"] < 0.6).sum() / 150
+    population = Population(separation=2.5, **PATIENTS, alike=0.6, **SHAPES[shape])
+    promised, broken = promises(population, 150, "precision", 0.6)
     print(f"\n{shape}: precision promised {len(promised) / 150:.1%}, broken {broken:.1%}")
     assert len(promised) >= 50
     assert broken <= 0.06

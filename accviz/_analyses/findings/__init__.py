@@ -1,6 +1,6 @@
 """Say in words what is wrong with a model or with how it was measured, worst first."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from accviz._analyses.findings import goal, inputs, method, tuned
@@ -69,7 +69,7 @@ CHECKS: dict[str, Check] = VERDICT_CHECKS | {
 
 def findings(sweep: ThresholdSweep) -> list[Finding]:
     """List the findings at the first stop, warnings first."""
-    remarks = {code: remark for code, (remark,) in _at_one_stop(sweep, CHECKS).items() if remark}
+    remarks = _at_one_stop(Assessor(sweep), CHECKS)
     if sweep.goal is not None:
         remarks = {code: remark.given_a_goal() for code, remark in remarks.items()}
     found = [Finding(code, remark.severity, remark.message) for code, remark in remarks.items()]
@@ -78,9 +78,9 @@ def findings(sweep: ThresholdSweep) -> list[Finding]:
 
 def verdict(sweep: ThresholdSweep) -> Remark:
     """Give the verdict at the first stop."""
-    found = {code: each for code, (each,) in _at_one_stop(sweep, VERDICT_CHECKS).items() if each}
-    found.pop("goal-missed", None)
-    usual, _ = tell_once(found, Assessor(sweep), 0)
+    assessor = Assessor(sweep)
+    codes = (code for code in VERDICT_CHECKS if code != "goal-missed")  # `under_goal` says that
+    usual, _ = tell_once(_at_one_stop(assessor, codes), assessor, 0)
     return usual if sweep.goal is None else under_goal(sweep, usual)
 
 
@@ -117,8 +117,5 @@ def tell_once(
     return first, others
 
 
-def _at_one_stop(
-    sweep: ThresholdSweep, checks: Mapping[str, Check]
-) -> dict[str, Sequence[Remark | None]]:
-    assessor = Assessor(sweep)
-    return {code: check(assessor) for code, check in checks.items()}
+def _at_one_stop(assessor: Assessor, codes: Iterable[str]) -> dict[str, Remark]:
+    return {code: remark for code in codes if (remark := CHECKS[code](assessor)[0])}

@@ -6,7 +6,6 @@ from functools import cached_property
 from accviz._analyses.findings.inputs import mend_first
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._metrics.sample_size import Z_95
 from accviz._wording import decimal, exact, percent, places_apart, portion
 
 # From this ROC AUC up, scores rank well. It is the usual limit of "acceptable" discrimination.
@@ -22,13 +21,18 @@ def ranking(study: Study) -> str:
     area = study.score_metrics.get("roc_auc")
     if area is None or not study.dataset.classes.roles or math.isnan(area.value):
         return ""
-    is_good = round(float(area.value), 2) >= GOOD_RANKING
+    is_good = _is_good_area(study)
     figure = f"(ROC AUC {decimal(float(area.value))})"
     if study.scores_rank:
         return f"The scores rank {'well' if is_good else 'weakly'} {figure}"
     if is_good:
         return f"The rows are too few to show that the scores rank {figure}"
     return f"The scores do not clearly tell the classes apart {figure}"
+
+
+def _is_good_area(study: Study) -> bool:
+    area = study.score_metrics.get("roc_auc")
+    return area is not None and round(float(area.value), 2) >= GOOD_RANKING
 
 
 class Adviser:
@@ -40,7 +44,7 @@ class Adviser:
     def __init__(self, sweep: ThresholdSweep) -> None:
         self._sweep, self._metric = sweep, sweep.task.default_goal
         self.ranking = ranking(sweep.study)
-        self._but = "and" if "weakly" in self.ranking else "but"
+        self._but = "but" if _is_good_area(sweep.study) else "and"
         self.obstacle, self.how = self._obstacle()
         can_advise = not self.obstacle and self._metric in sweep.task.advised
         self._fairest = sweep.stops.best(self._metric) if can_advise else None
@@ -118,8 +122,7 @@ class Adviser:
     @cached_property
     def _limits(self) -> tuple[float, float]:
         assert self._fairest is not None
-        estimate = self._fairest.standing.metrics[self._metric][0]
-        standard_error = float(estimate.high - estimate.low) / (2 * Z_95)
+        standard_error = float(self._fairest.standing.metrics[self._metric].standard_error[0])
         return max(WORTHWHILE_GAIN, standard_error), max(WASTE, 2 * standard_error)
 
     @cached_property

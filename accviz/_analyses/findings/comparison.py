@@ -10,7 +10,6 @@ from accviz._wording import (
     in_words,
     p_value,
     percent,
-    percent_places,
     places_apart,
     points_between,
     quoted,
@@ -65,7 +64,7 @@ def _balance_caveat(comparison: PairedComparison, best: ComparedModel) -> str:
 
 
 def _what_changes(pair: Pair, best: ComparedModel, rival: ComparedModel) -> str:
-    won, lost, places = pair.fixed, pair.broken, percent_places(best.value("n"))
+    won, lost, places = pair.fixed, pair.broken, best.sweep.places(0)
     ends = [float(pair.difference.low), float(pair.difference.high)]
     if pair.a is best:
         won, lost, ends = lost, won, [-ends[1], -ends[0]]

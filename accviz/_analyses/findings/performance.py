@@ -40,12 +40,8 @@ class Assessor:
     """Words each of these findings, and the verdict where there is none, at any stop of a sweep."""
 
     def __init__(self, sweep: ThresholdSweep) -> None:
-        self.sweep, self.standing, self.adviser = sweep, sweep.standing, Adviser(sweep)
-        self._beats_baseline: list[bool] = self.standing.is_above.tolist()
-        self._removed: list[float] = self.standing.errors_removed.tolist()
-        self._baseline: list[float] = self.standing.baseline.tolist()
+        self.sweep, self.standing = sweep, sweep.standing
         self._has_balanced = sweep.has("balanced_accuracy")
-        self._under_goal: Literal["", "yields"] = "yields" if sweep.study.scores_rank else ""
 
     def no_better_than_baseline(self, stop: int) -> Remark | None:
         """The model is not clearly above the best constant answer."""
@@ -125,7 +121,7 @@ class Assessor:
         """The model beats the baseline, but by little."""
         if not self._beats_baseline[stop] or self._removed[stop] >= THIN_MARGIN - TOLERANCE:
             return None
-        return self.what_was_shown(stop)._replace(severity="note")
+        return self.what_was_shown(stop)
 
     def too_good(self, stop: int) -> Remark | None:
         """The model is so good that a leak is the likelier story."""
@@ -175,6 +171,28 @@ class Assessor:
             self.adviser.on_the_scores(stop, faults_accuracy=is_thin),
             fact=WEAKEST_CLASS,
         )
+
+    # These wait to be asked for: the findings that follow a release of the slider need none.
+    @cached_property
+    def adviser(self) -> Adviser:
+        """What words the advice."""
+        return Adviser(self.sweep)
+
+    @cached_property
+    def _beats_baseline(self) -> list[bool]:
+        return list(map(bool, self.standing.is_above))
+
+    @cached_property
+    def _removed(self) -> list[float]:
+        return list(map(float, self.standing.errors_removed))
+
+    @cached_property
+    def _baseline(self) -> list[float]:
+        return list(map(float, self.standing.baseline))
+
+    @property
+    def _under_goal(self) -> Literal["", "yields"]:
+        return "yields" if self.sweep.study.scores_rank else ""
 
     @cached_property
     def _undeferred(self) -> list[float]:
