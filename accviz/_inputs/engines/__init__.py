@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-import narwhals as nw
+import narwhals.stable.v2 as nw
 
 from accviz._inputs.assemble import Arguments, check_options
 from accviz._inputs.dataset import Dataset

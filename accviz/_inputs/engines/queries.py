@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-import narwhals as nw
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
@@ -24,7 +24,7 @@ def collect(frame: Lazy) -> pd.DataFrame:
     result = frame.collect(engine="streaming") if is_polars else frame.collect()
     if isinstance(native := result.to_native(), pd.DataFrame):
         return native.reset_index(drop=True)
-    return pd.DataFrame({column.name: _to_numpy(column) for column in result.iter_columns()})
+    return pd.DataFrame({name: _to_numpy(result[name]) for name in result.columns})
 
 
 def first_rows(frame: Lazy, n_rows: int) -> pd.DataFrame:
