@@ -9,11 +9,13 @@ ARGS ?=
 BIN := .venv/bin
 PYTEST := -m pytest --numprocesses 2 --maxschedchunk 8
 QUICK_TESTS := $(PYTEST) -m "not browser and not slow" $(ARGS)
+# code-server needs the Node that comes with it.
+WITH_HOSTS := PATH="$(CURDIR)/.venv-hosts/bin:$$PATH"
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # Like pip behind a company's proxy, uv has to trust the machine's certificates.
 export UV_SYSTEM_CERTS ?= true
 
-.PHONY: help lab demo test check bench test-spark test-versions test-oldest test-newest
+.PHONY: help lab demo test check bench test-hosts test-spark test-versions test-oldest test-newest test-colab
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -39,16 +41,20 @@ check: .venv/.has-check node_modules/.installed ## Run the linters and type chec
 bench: .venv/.has-test ## Run the benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)
 
+test-hosts: .venv/.has-test .venv-colab/.ready .venv-hosts/.ready ## Test in VS Code, Firefox and WebKit, and on Colab's packages
+	$(WITH_HOSTS) $(BIN)/python $(PYTEST) -m hosts $(ARGS)
+
 test-spark: .venv/.has-test .venv/.has-spark ## Run the tests on PySpark (needs Java 17 or newer)
 	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -version || { echo "Install Java 17 or newer."; exit 1; }
 	$(BIN)/python -m pytest -m spark $(ARGS)
 
-test-versions: test-oldest test-newest ## Run the quick tests on the oldest and newest versions
+test-versions: test-oldest test-newest test-colab ## Run the quick tests on the oldest and newest versions
 
+# Dask's plug-in needs a newer narwhals than the lowest, which is left to test-colab.
 test-oldest: .venv/.has-test
 	$(BIN)/uv venv --clear --python "$$(.ci/find-python $(OLDEST_PYTHON))" .venv-oldest
 	$(BIN)/uv pip compile --quiet --python .venv-oldest --resolution lowest-direct --no-deps \
-		pyproject.toml > .venv-oldest/lowest.txt
+		pyproject.toml | grep -v narwhals > .venv-oldest/lowest.txt
 	$(BIN)/uv pip install --python .venv-oldest --constraints .venv-oldest/lowest.txt -e ".[test]"
 	.venv-oldest/bin/python $(QUICK_TESTS)
 
@@ -56,6 +62,21 @@ test-newest: .venv/.has-test
 	$(BIN)/uv venv --clear --python "$$(.ci/find-python $(NEWEST_PYTHON))" .venv-newest
 	$(BIN)/uv pip install --python .venv-newest -e ".[test]"
 	.venv-newest/bin/python $(QUICK_TESTS)
+
+test-colab: .venv-colab/.ready
+	.venv-colab/bin/python -m pytest tests/inputs tests/jupyter -k "not dask" $(ARGS)
+
+.venv-colab/.ready: tests/colab-requirements.txt pyproject.toml | .venv/.has-test
+	$(BIN)/uv venv --clear --python $(BIN)/python .venv-colab
+	$(BIN)/uv pip install --quiet --python .venv-colab --requirements $< --editable .
+	@touch $@
+
+.venv-hosts/.ready:
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.venv-hosts" --channel conda-forge \
+		code-server geckodriver
+	$(WITH_HOSTS) npm install --prefix .venv-hosts --no-save --no-audit \
+		--no-fund --no-update-notifier --ignore-scripts @jupyter-widgets/html-manager@1 requirejs@2
+	@touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -29,7 +29,7 @@ class Cells:
     def worst_confusions(self) -> tuple[Integers, Integers, Array]:
         """Give the true class, predicted class and value of the errors, largest first."""
         true, predicted = np.divmod(self.cell, self.shape[1])
-        is_error = (true != predicted) & (predicted < self.shape[0]) & (self.value > 0)
+        is_error = (true != predicted) & (predicted < self.shape[0]) & (self.value != 0)
         errors = np.flatnonzero(is_error & (self.stop == 0))
         errors = errors[np.argsort(-self.value[errors], kind="stable")]
         return true[errors], predicted[errors], self.value[errors]

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from accviz import _panels as panels
-from accviz._analyses.drill_down import Query, find_rows
+from accviz._analyses.drill_down import Query
 from accviz._analyses.findings import findings, verdict
 from accviz._analyses.findings.remarks import Finding
 from accviz._analyses.goals import Goal, best_threshold, choose_goal
@@ -425,8 +425,7 @@ class Report:
             share=share,
             segment=segment,
         )
-        study, threshold = self._view.study, self._view.threshold
-        return rows_panel.dataframe(study, threshold, find_rows(study, threshold, query))
+        return rows_panel.dataframe(self._view.study, self._view.threshold, query)
 
     @property
     def selection(self) -> pd.DataFrame:
@@ -437,9 +436,9 @@ class Report:
         >>> len(Report([0, 0, 1], y_score=[0.1, 0.6, 0.7]).selection)
         0
         """
-        return rows_panel.dataframe(
-            self._view.study, self._view.threshold, self._view.selected_rows()
-        )
+        view = self._view
+        view.study.dataset.require_rows("selection")
+        return rows_panel.dataframe(view.study, view.threshold, view.selected)
 
     def best_threshold(
         self,
@@ -515,7 +514,7 @@ class Report:
         >>> report.threshold
         0.65
         """
-        return self._in_notebook().lend_widget(self)
+        return self._in_notebook().lend_widget()
 
     def snapshot(self) -> Snapshot:
         """Give the page as a notebook output with no widget, for notebooks that get published.
@@ -552,8 +551,8 @@ class Report:
         """Draw the whole report, or one `panel` on `ax`, with matplotlib.
 
         The panels are "accuracy", "threshold_curve", "confusion_matrix",
-        "classification_report", "low_confidence", "segments", "roc", "precision_recall",
-        "calibration" and "folds".
+        "classification_report", "swaps", "low_confidence", "segments", "roc",
+        "precision_recall", "calibration" and "folds".
 
         Examples
         --------
@@ -585,11 +584,17 @@ class Report:
         if self._notebook is None:
             from accviz._jupyter.notebook import Notebook
 
-            self._notebook = Notebook(self._view)
+            self._notebook = Notebook(self, self._view)
         return self._notebook
 
     def _ipython_display_(self) -> None:
         self._in_notebook().show()
+
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
+        return self._in_notebook().as_one_output()
+
+    def _repr_html_(self) -> str:
+        return self.snapshot()._repr_html_()
 
     def _display_(self) -> object:
         return self.widget  # marimo's hook

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from accviz import _panels as panels
-from accviz._analyses.drill_down import Query, find_rows
+from accviz._analyses.drill_down import Query
 from accviz._analyses.goals import ChosenGoal
 from accviz._analyses.stops import Stops
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._arrays import Floats, Integers
+from accviz._arrays import Floats
 from accviz._render import page_data
 from accviz._render.html import Document
 from accviz._render.page_data import OnRelease, PageData, Precomputed
@@ -25,9 +23,7 @@ class View:
         self.stops = Stops(study)
         self.goal: ChosenGoal | None = None
         self.selected: Query | None = None
-        self.observers: list[
-            Callable[[], None]
-        ] = []  # each is called after every change of `state`
+        self.observers: list[Callable[[], None]] = []  # called after every change of `state`
         self._moved_to: float | None = None
         self._precomputed: Precomputed | None = None
 
@@ -54,13 +50,6 @@ class View:
     def sweep(self, thresholds: Sequence[float] | Floats | None = None) -> ThresholdSweep:
         """Give the study at some thresholds, by default the current one."""
         return ThresholdSweep(self.study, self.threshold, thresholds, self.stops, self.goal)
-
-    def selected_rows(self) -> Integers:
-        """Give the positions of the rows that were last clicked."""
-        self.study.dataset.require_rows("selection")
-        if self.selected is None:
-            return np.empty(0, np.intp)
-        return find_rows(self.study, self.threshold, self.selected)
 
     def summary(self, has_python: bool = True) -> Summary:
         """Give the report as text."""

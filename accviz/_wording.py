@@ -13,9 +13,12 @@ ROWS_FOR_A_DECIMAL = 1000
 # The most decimals that are added to tell one figure from another.
 MOST_EXTRA_PLACES = 4
 
+# Of a sum of weights.
+SIGNIFICANT_DIGITS = 3
+
 NOT_AVAILABLE = "n/a"
 
-NumberStyle = Literal["amount", "decimal", "percent"]
+NumberStyle = Literal["amount", "weight", "decimal", "percent"]
 Severity = Literal["warning", "note", "good"]
 
 
@@ -117,8 +120,21 @@ def amount(value: float) -> str:
     return exact(float(f"{value:.3g}"))
 
 
+def significant(value: float) -> float:
+    """Round to three significant digits, half up, as the page's script does."""
+    power = math.floor(math.log10(value)) + 1 - SIGNIFICANT_DIGITS if value else 0
+    return float(f"{math.floor(value / 10**power + 0.5 + 1e-9)}e{power}")
+
+
+def weight_sum(value: float) -> str:
+    """Write a count or a rounded sum of weights. Minus x stands for some weight under x."""
+    return f"<{amount(-value)}" if value < 0 else amount(value)
+
+
 def written(value: float, style: NumberStyle, places: int = 0) -> str:
-    """Write a number in one of the three styles."""
+    """Write a number in one of the styles."""
+    if style == "weight":
+        return weight_sum(value)
     if style == "amount":
         return NOT_AVAILABLE if math.isnan(value) else amount(value)
     return percent(value, places) if style == "percent" else decimal(value, places)
@@ -132,7 +148,7 @@ def interval(low: float, high: float, style: NumberStyle = "decimal", places: in
 
 def counted(number: float, noun: str, plural: str | None = None) -> str:
     """Write a count with its noun: "1 row", "1,200 rows"."""
-    text = amount(number)
+    text = weight_sum(number)
     return f"{text} {noun if text == '1' else plural or noun + 's'}"
 
 

@@ -6,6 +6,7 @@ import pytest
 mpl.use("Agg")
 
 HOST_FIXTURES = {"lab_server", "notebook_server"}
+ON_REQUEST = ("hosts", "spark")
 
 
 class DoctestFolder:
@@ -31,9 +32,10 @@ def pytest_collection_modifyitems(config, items):
     # Once started, Playwright holds the thread's event loop, and `asyncio.run` no longer works.
     items.sort(key=lambda item: "browser" in item.fixturenames)
     # A default `-m "not spark"` would be lost to any other -m on the command line.
-    if "spark" not in config.getoption("markexpr"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("spark")])
-        items[:] = [item for item in items if not item.get_closest_marker("spark")]
+    for mark in ON_REQUEST:
+        if mark not in config.getoption("markexpr"):
+            config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker(mark)])
+            items[:] = [item for item in items if not item.get_closest_marker(mark)]
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -12,6 +12,7 @@ LONG_NAMES = [
     "a customer who stays with us for at least another year",
     "在十二个月内取消订阅服务的客户",
 ]
+ANIMALS = ["wolf", "husky", "fox", "hare", "elk"]
 HOSTILE = ["</SCRIPT><!--", "<img src=x onerror=alert(1)>", "{{x}} @@body@@ $& $a_b$"]
 
 
@@ -33,6 +34,21 @@ def multilabel_rows(n=600, k=4):
     rng = np.random.default_rng(0)
     scores = rng.beta(0.3, 0.8, (n, k))
     return (rng.random((n, k)) < scores).astype(int), scores
+
+
+def wolf_rows(n):
+    """Most wolves are taken for huskies."""
+    rng = np.random.default_rng(0)
+    y = rng.random((n, len(ANIMALS))) < 0.2
+    scores = expit(4 * y - 2.5 + rng.normal(size=y.shape))
+    swapped = y[:, 0] & ~y[:, 1] & (rng.random(n) < 0.6)
+    scores[swapped, :2] = scores[swapped, 1::-1]
+    return y, scores
+
+
+def wolves(n, **options):
+    y, scores = wolf_rows(n)
+    return Report(y.astype(int), y_score=scores, classes=ANIMALS, **options)
 
 
 def rows_with_features(n=3000, weak_plan="basic"):

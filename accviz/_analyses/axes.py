@@ -14,6 +14,8 @@ ROUND_STOPS = 200
 
 # The axis opens as log-odds where over half of the scores lie this near to 0 or 1.
 CROWDED = 0.01
+# So it does where this share of the rows, and half of the rarer kind, lie in one outer fifth.
+MOST_ROWS, OUTER = 0.8, 0.2
 MAX_DECADES = 9
 
 
@@ -58,14 +60,28 @@ def choose_axes(study: Study) -> tuple[Axis, ...]:
     good, bad = ranking.above(np.array([1, 1 - CROWDED, CROWDED, np.nextafter(0, 1)]))
     ones, near_1, past_near_0, past_0 = (good + bad).rows
     top, bottom = _bulk(ranking, ones, past_0) if past_0 > ones else (0.5, 0.5)
-    if past_near_0 - near_1 >= (past_0 - ones) / 2:
-        return _linear(0, 1), _log_odds(bottom, top, steps=(1,))
-    return _log_odds(bottom, top), _linear(0, 1, ROUND_STOPS // 2)
+    if past_near_0 - near_1 < (past_0 - ones) / 2:
+        return _log_odds(bottom, top), _linear(0, 1, ROUND_STOPS // 2)
+    if _is_lopsided(ranking):  # a thin tail of very low or high scores is then of no interest
+        top, bottom = _bulk(ranking, ones, past_0, tail=0.05)
+        return _log_odds(bottom, top), _linear(0, 1)
+    return _linear(0, 1), _log_odds(bottom, top, steps=(1,))
 
 
-def _bulk(ranking: Ranking, first: float, last: float) -> Floats:
-    """Give the top and the bottom of the middle 99% of a run of rows, counted from the top."""
-    return ranking.score_from_top(np.ceil(first + np.array([0.005, 0.995]) * (last - first)))
+def _is_lopsided(ranking: Ranking) -> bool:
+    """Tell whether all that matters happens near one end, as it does with rare positives."""
+    # Rows by kind, in the top and in the bottom fifth. Scores of exactly 0 or 1 are in neither.
+    edges = np.array([1, 1 - OUTER, OUTER, np.nextafter(0, 1)])
+    above = np.array([kind.rows for kind in ranking.above(edges)])
+    ends, between = np.diff(above)[:, [0, 2]], above[:, 3] - above[:, 0]
+    rare = np.argmin([part.total.rows for part in ranking.parts])
+    holds_most = ends.sum(axis=0) > MOST_ROWS * between.sum()
+    return bool((holds_most & (ends[rare] >= between[rare] / 2)).any())
+
+
+def _bulk(ranking: Ranking, first: float, last: float, tail: float = 0.005) -> Floats:
+    """Give the top and the bottom of a run of rows, counted from the top, less a tail at each."""
+    return ranking.score_from_top(np.ceil(first + np.array([tail, 1 - tail]) * (last - first)))
 
 
 def _linear(low: float, high: float, n_stops: int = ROUND_STOPS) -> Axis:

@@ -8,7 +8,7 @@ import numpy as np
 from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._analyses.segments import BinnedFeatures, Segment
 from accviz._analyses.study import Study
-from accviz._arrays import Array, Integers, Mask
+from accviz._arrays import Array, Floats, Integers, Mask
 from accviz._counts.interface import Decisions, SliderCounter
 from accviz._errors import InputError, check_choice
 from accviz._inputs.options import share_argument
@@ -28,6 +28,12 @@ class Query:
     slice: str | None = None
     share: float = DEFAULT_SHARE
     segment: object = None
+    label: int | None = None  # multilabel: the one whose score is shown, and orders the rows
+
+
+def swap_query(missed: int, given: int) -> Query:
+    """Ask for the rows that were given one label in place of another."""
+    return Query(true=missed, not_predicted=missed, predicted=given, not_true=given, label=missed)
 
 
 def cell_query(study: Study, row: int, column: int) -> Query:
@@ -39,6 +45,7 @@ def cell_query(study: Study, row: int, column: int) -> Query:
             not_true=None if is_true else row,
             predicted=row if is_predicted else None,
             not_predicted=None if is_predicted else row,
+            label=row,
         )
     if column == len(study.dataset.classes):
         return Query(true=row, slice="deferred")
@@ -93,10 +100,38 @@ def find_rows(study: Study, threshold: float, query: Query) -> Integers:
     if query.slice == "low_confidence":
         order = np.argsort(distance, kind="stable")
         return np.asarray(rows[order[doubt.unsure[0][order]]])
+    if (label := query.label) is not None:
+        right = decisions.predicted[rows, label] == dataset.true[rows, label]
+        distance = _distances(study, threshold, counter.scores.values[rows, label])
     order = np.lexsort((np.where(right, distance, -distance), right))
     if query.slice == "confidently_wrong":
         order = order[doubt.confidently_wrong[0][order]]
     return rows[order]
+
+
+def telling_labels(
+    study: Study, threshold: float, rows: Integers, label: int | None, shows_errors: bool
+) -> Integers:
+    """Give, for each multilabel row, the label whose score stands for it.
+
+    That is `label`, or else its surest error if those are shown, or the nearest to the threshold.
+    """
+    if label is not None:
+        return np.full(len(rows), label)
+    distances = _distances(study, threshold, study.dataset.require_scores("rows").values[rows])
+    is_wrong = study.counter.decisions(threshold, rows).predicted != study.dataset.true[rows]
+    surest_wrong = np.where(is_wrong, distances, -1).argmax(axis=1)
+    has_error = shows_errors & is_wrong.any(axis=1)
+    return np.asarray(np.where(has_error, surest_wrong, distances.argmin(axis=1)))
+
+
+@np.errstate(over="ignore")
+def _distances(study: Study, threshold: float, values: Array) -> Floats:
+    scores = study.dataset.require_scores("rows")
+    cut = scores.natural_cut if np.isnan(threshold) else threshold
+    # Beyond the scores, a threshold only blurs their distances by rounding.
+    centre = np.clip(cut, float(scores.values.min()), float(scores.values.max()))
+    return np.asarray(np.abs(values.astype(np.float64) - centre))
 
 
 def require_features(study: Study, purpose: str) -> BinnedFeatures:

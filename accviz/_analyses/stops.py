@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -29,8 +29,10 @@ BATCH_BUDGET = 2_000_000
 MULTILABEL_BUDGET = 400_000_000
 CHANGE_BUDGET = 300_000
 
-# The page knows a safe threshold for each of these percentages, and rounds a typed goal up to one.
+# The page has a stop that is safe for each of these percentages, and rounds a typed goal up to one.
 SAFE_PERCENTS = (*range(1, 100), 99.5, 99.8, 99.9)
+# Few want a recall under a half, and each stop adds to a file's size.
+SAFE_RECALLS = tuple(each for each in SAFE_PERCENTS if each >= 50 or each % 10 == 0)
 SAFE_CONFIDENCE = 0.95
 
 
@@ -83,26 +85,40 @@ class Stops:
 
     @cached_property
     def safe(self) -> dict[str, list[tuple[float, float | None]]]:
-        """For each metric, (percentage, the threshold that holds it on new data, if any does)."""
-        study, minimums, found = self.study, np.array(SAFE_PERCENTS) / 100, {}
+        """For each metric, (percentage, the stop that holds it on new data, if any does).
+
+        A page that can afford few stops leaves some of the percentages out.
+        """
+        study, found = self.study, {}
         for metric, *_ in study.task.minimums:
-            cuts = safe_cuts(study.ranking, f"min_{metric}", minimums, SAFE_CONFIDENCE).tolist()
-            shown = {cut: threshold_at(study, cut) for cut in set(cuts) if not np.isnan(cut)}
-            found[metric] = list(zip(SAFE_PERCENTS, map(shown.get, cuts), strict=True))
+            percents = SAFE_RECALLS if metric == "recall" else SAFE_PERCENTS
+            minimums = np.array(percents) / 100
+            cuts = safe_cuts(study.ranking, f"min_{metric}", minimums, SAFE_CONFIDENCE)
+            # From the most demanding, which is then never left out.
+            distinct = np.array(list(dict.fromkeys(cuts[~np.isnan(cuts)][::-1])))
+            kept = _evenly(distinct, _most_stops(study) // 2).tolist()
+            shown = {cut: threshold_at(study, cut) for cut in kept}
+            found[metric] = [
+                (percent, shown.get(cut))
+                for percent, cut in zip(percents, cuts.tolist(), strict=True)
+                if cut in shown or np.isnan(cut)
+            ]
         return found
 
     @cached_property
     def thresholds(self) -> Floats:
-        """Round values, quantiles of the scores, the optima, the start and both extremes."""
+        """Round values, quantiles of the scores, all that is recommended, and both extremes."""
         study = self.study
         if not study.has_slider:
             return np.array([NO_THRESHOLD])
         ranking, needed = study.ranking, [study.start, study.default, *self.optima.values()]
         needed += [best.threshold for name in study.task.advised if (best := self.best(name))]
+        needed += [each for pairs in self.safe.values() for _, each in pairs if each is not None]
         round_values = np.concatenate([axis.round_values for axis in self.axes])
         if ranking.grid is not None:
             round_values = np.array([ranking.snap(value) for value in round_values])
-        others = np.union1d(round_values, _quantiles(ranking, study.default))
+        quantiles = _quantiles(ranking, study.default, np.union1d(needed, round_values))
+        others = np.union1d(round_values, quantiles)
         if study.task.defers:  # floors under every score are all the same floor
             others = others[(others > ranking.lowest) | np.isin(others, self.axes[0].ticks)]
         else:
@@ -123,17 +139,24 @@ def _extremes(ranking: Ranking, axes: tuple[Axis, ...]) -> list[float]:
     ]
 
 
-def _affordable(study: Study, needed: Floats, others: Floats) -> Floats:
+def _most_stops(study: Study) -> int:
     dataset = study.dataset
     most = CLASS_BUDGET // len(dataset.classes)
     if dataset.batches is not None:
         most = min(most, BATCH_BUDGET // (len(dataset.classes) * dataset.batches.n))
     if study.task.has_label_sets:
         most = min(most, MULTILABEL_BUDGET // (dataset.true.size + 20 * len(dataset.true)))
-    most = min(max(most, MIN_STOPS), len(others))
+    return max(most, MIN_STOPS)
+
+
+def _evenly(values: Floats, most: int) -> Floats:
+    return values.take(np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int))
+
+
+def _affordable(study: Study, needed: Floats, others: Floats) -> Floats:
+    most = min(max(_most_stops(study) - len(np.unique(needed)), MIN_STOPS), len(others))
     while True:
-        chosen = np.linspace(0, len(others) - 1, most).round().astype(int)
-        thresholds = np.union1d(needed, others[chosen])
+        thresholds = np.union1d(needed, _evenly(others, most))
         if not study.task.defers or most <= MIN_STOPS:
             return thresholds
         if np.count_nonzero(study.counter.cells(thresholds).stop) <= CHANGE_BUDGET:
@@ -141,8 +164,8 @@ def _affordable(study: Study, needed: Floats, others: Floats) -> Floats:
         most = max(most // 2, MIN_STOPS)
 
 
-def _quantiles(ranking: Ranking, near: float) -> list[float]:
-    """Give a short decimal between each two neighbouring quantiles."""
+def _quantiles(ranking: Ranking, near: float, taken: Floats) -> list[float]:
+    """Give a short decimal between each two neighbouring quantiles, unless one is `taken` there."""
     amounts = np.linspace(0, 1, QUANTILE_STOPS + 1) * ranking.total.rows
     scores = ranking.score_from_top(np.maximum(amounts.round(), 1))
     rare = min(ranking.parts, key=lambda part: float(part.total.rows))
@@ -150,7 +173,9 @@ def _quantiles(ranking: Ranking, near: float) -> list[float]:
         rows = np.linspace(0, float(rare.total.rows) - 1, RARE_QUANTILE_STOPS).round().clip(0)
         ranks = rows if rare.running is None else rare.running.rows.searchsorted(rows, "right") - 1
         scores = np.append(scores, rare.scores[ranks.astype(int)])
+    scores = np.unique(scores)
+    n_taken = np.diff(ranking.cuts(taken).searchsorted(scores, "right"))
     return [
         ranking.threshold_within(above, at_most, near)
-        for above, at_most in pairwise(np.unique(scores).tolist())
+        for above, at_most in compress(pairwise(scores.tolist()), n_taken == 0)
     ]

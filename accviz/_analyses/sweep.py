@@ -12,6 +12,7 @@ from accviz._analyses.low_confidence import PANEL_SHARES, UnsureRows, unsure_row
 from accviz._analyses.segments import Segment
 from accviz._analyses.stops import Stops
 from accviz._analyses.study import Study
+from accviz._analyses.swaps import Swap, commonest_swaps
 from accviz._arrays import Floats
 from accviz._cells import Cells
 from accviz._metrics.intervals import Estimate
@@ -73,6 +74,11 @@ class ThresholdSweep:
     def segments(self) -> list[Segment]:
         """The weak segments at the current threshold."""
         return self.study.weak_segments(self.current)
+
+    @cached_property
+    def swaps(self) -> list[Swap]:
+        """The labels that are most swapped at the current threshold."""
+        return commonest_swaps(self.study, self.current) if self.task.has_label_sets else []
 
     @cached_property
     def standing(self) -> Standing:

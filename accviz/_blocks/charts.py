@@ -89,6 +89,16 @@ class Curves:
 
 
 @dataclass(frozen=True)
+class Scale:
+    """Shares from `least` up to 100%, on a strip of a chart. A lower share is not drawn."""
+
+    least: float
+    bottom: float  # as shares of the chart's height
+    top: float
+    ticks: Sequence[float]
+
+
+@dataclass(frozen=True)
 class MetricLine:
     """One metric along the threshold."""
 
@@ -97,6 +107,7 @@ class MetricLine:
     tone: int
     curve: NumberSeries  # over the chart's thresholds
     value: NumberSeries
+    scale: int  # which of the chart's
     stroke: Literal["thin", "main", "broad"]
     is_optional: bool  # off until the reader asks for it
 
@@ -127,9 +138,11 @@ class ThresholdChart:
     """Metrics along the threshold, over histograms of the scores. The page adds the slider."""
 
     lines: Sequence[MetricLine]
+    scales: Sequence[Scale]
     decimals: NumberSeries
     baseline: tuple[str, float] | None  # its name and height
     band_name: str
+    is_of_probabilities: bool
     histograms: tuple[Histogram, Histogram]  # the lower first
     axes: Sequence[SliderAxis]  # it opens on the first
     thresholds: Sequence[float] = field(default=(), metadata=STILL)

@@ -73,6 +73,7 @@ class Costs:
     false_alarms: NumberSeries
     positives: float
     negatives: float
+    unit: float | None  # of those four, where they are not rows
     most_missed: NumberSeries  # the top of the interval of the positives' share of unflagged rows
     slack: float  # a cost within this share of the least is about as good
 

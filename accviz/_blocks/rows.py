@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
-from accviz._blocks.series import MatrixSeries, NumberSeries
+from accviz._blocks.series import MatrixSeries, Names, NumberSeries
 
 
 class RowFilter(TypedDict, total=False):
-    """One cell of the matrix, one slice, or one segment."""
+    """One cell of the matrix, one swap of labels, one slice, or one segment."""
 
     cell: tuple[int, int]
+    swap: tuple[int, int]  # the label that was missed, and the one that was given
     slice: Literal["low_confidence", "confidently_wrong"]
     share: float
     segment: str
@@ -49,3 +50,4 @@ class Examples:
     is_accepted: NumberSeries
     slices: Mapping[str, NumberSeries]
     segments: Mapping[str, Sequence[int]]
+    label_scores: tuple[Names, NumberSeries] | None  # (examples, labels), read whole

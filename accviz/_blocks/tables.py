@@ -85,7 +85,7 @@ class StillHeatmap:
 
     down: Sequence[str]
     across: Sequence[str]
-    counts: Array
+    counts: Array  # as `weight_sum` writes them
     shares: Floats  # of the true class
     kinds: Array  # of `CellKind`
 
@@ -110,7 +110,7 @@ class Heatmap:
         names, counts = self.names.names, self.cells.cells.first()
         if self.outcomes:
             rows = _rows_that_fit(len(names), self.worst_by, most)
-            pairs = counts[rows].reshape(len(rows), -1, 2)
+            pairs = counts[rows].clip(0).reshape(len(rows), -1, 2)
             shares = ratio(pairs, pairs.sum(axis=2, keepdims=True)).reshape(len(rows), -1)
             across, kind = zip(*self.outcomes, strict=True)
             kinds = np.tile(kind, (len(rows), 1))
@@ -119,7 +119,7 @@ class Heatmap:
         counts = counts if counts[:, k:].any() else counts[:, :k]
         kinds = np.where(np.eye(k, counts.shape[1]) > 0, "right", "error")
         kinds[:, k:] = "aside"
-        shares = ratio(counts, counts.sum(axis=1, keepdims=True))
+        shares = ratio(counts.clip(0), counts.clip(0).sum(axis=1, keepdims=True))
         return StillHeatmap(names, [*names, self.aside][: counts.shape[1]], counts, shares, kinds)
 
 
@@ -137,10 +137,12 @@ class Confusions:
         names, cells = self.names.names, self.cells.cells
         errors = cells.worst_confusions()
         true, predicted, counts = (each[:most] for each in errors)
-        shares = counts / np.bincount(cells.cell // cells.shape[1], cells.value)[true]
+        shares = ratio(
+            counts.clip(0), np.bincount(cells.cell // cells.shape[1], cells.value.clip(0))[true]
+        )
         columns: list[Column | TextColumn] = [
             TextColumn(self.headings[1], [names[i] for i in predicted], is_names=True),
-            Column(self.headings[2], NumberSeries(counts[:, None])),
+            Column(self.headings[2], NumberSeries(counts[:, None]), "weight"),
             Column("Of class", NumberSeries(shares[:, None]), "percent", has_bars=True, tone=2),
         ]
         return Table(self.headings[0], Names([names[i] for i in true]), columns), len(errors[0])

@@ -13,7 +13,10 @@ class Traits(TypedDict):
     threshold: float | None
     _precomputed: Precomputed
     _on_release: OnRelease
-    _twin: str  # names the snapshot that the widget hides
+    _twin: str  # names the saved page that the widget hides
+    _stamp: str  # names the threshold and the goal, as it does on a saved page
+    _variable: str  # what the user calls the report, if anything
+    _click: str  # the id of the request that made the selection
 
 
 class MoveRequest(TypedDict):
@@ -44,17 +47,20 @@ class RowsRequest(TypedDict):
     is_click: bool  # and not a turn of the page
 
 
-class RestNotice(TypedDict):
-    """The slider has been still for long enough to save the snapshot."""
+class SaveRequest(TypedDict):
+    """Update the saved page, as the slider is at "rest"; or hand that "snapshot" over."""
 
-    kind: Literal["rest"]
+    kind: Literal["rest", "snapshot"]
+    id: str
 
 
-Request: TypeAlias = MoveRequest | GoalRequest | RowsRequest | RestNotice
+Request: TypeAlias = MoveRequest | GoalRequest | RowsRequest | SaveRequest
 
 
 class Reply(TypedDict):
     """The answer to the request of this `id`."""
 
     id: str
+    stamp: str
     rows: RowsPage | None
+    saved: dict[str, str] | None  # the saved page, by its MIME types

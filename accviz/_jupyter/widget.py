@@ -1,16 +1,16 @@
 """The ipywidgets widget that hosts the page, and answers what the page asks of the kernel."""
 
-from collections.abc import Callable
 from typing import Any
 
 import anywidget
 import traitlets
 
-from accviz._analyses.drill_down import Query, cell_query, find_rows
+from accviz._analyses.drill_down import Query, cell_query, find_rows, swap_query
 from accviz._analyses.goals import choose_goal
 from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._blocks.rows import RowsPage
 from accviz._jupyter.messages import GoalRequest, Reply, Request, RowsRequest, Traits
+from accviz._jupyter.saved_page import SavedPage
 from accviz._panels import rows
 from accviz._render import bundle
 from accviz._view import View
@@ -28,21 +28,26 @@ class ReportWidget(anywidget.AnyWidget):
     _precomputed: Any = traitlets.Dict().tag(sync=True)
     _on_release: Any = traitlets.Dict().tag(sync=True)
     _twin = traitlets.Unicode().tag(sync=True)
+    _stamp = traitlets.Unicode().tag(sync=True)
+    _variable = traitlets.Unicode().tag(sync=True)
+    _click = traitlets.Unicode().tag(sync=True)
 
     # Both are None once it is closed.
     _view: View | None = None
-    _on_rest: Callable[[], None] | None = None
+    _saved: SavedPage | None = None
 
-    def __init__(self, view: View, twin: str, on_rest: Callable[[], None]) -> None:
+    def __init__(self, view: View, saved: SavedPage) -> None:
         state = Traits(
             threshold=view.state[0],
             _precomputed=view.precomputed(),
             _on_release=view.on_release(),
-            _twin=twin,
+            _twin=saved.twin,
+            _stamp=saved.stamp,
+            _variable=saved.variable(),
+            _click="",
         )
         super().__init__(**state, _view_count=0)  # which asks the browser to keep count
-        self._view, self._on_rest = view, on_rest
-        self._shown, self._own_layout = view.state, self.layout
+        self._view, self._saved, self._own_layout = view, saved, self.layout
         self.on_msg(ReportWidget._answer)
 
     @property
@@ -51,9 +56,9 @@ class ReportWidget(anywidget.AnyWidget):
         return self.comm is not None and not getattr(self.comm, "_closed", False)
 
     @property
-    def is_on_show(self) -> bool:
-        """Whether a browser shows it anywhere."""
-        return bool(self._view_count)
+    def may_be_on_show(self) -> bool:
+        """Whether a browser has shown it, and not said that it stopped. Some hosts never say."""
+        return self.is_open and bool(self._view_count)
 
     @property
     def model_id(self) -> str:
@@ -65,14 +70,17 @@ class ReportWidget(anywidget.AnyWidget):
         super().close()
         if self._view is not None:
             self._own_layout.close()
-            self._view = self._on_rest = None
+            self._view = self._saved = None
             self._precomputed, self._on_release = {}, {}
 
     def follow(self) -> None:
-        """Move the page to the view's threshold and goal, with the data that it needs there."""
-        if self._view is not None and self.is_open and self._shown != self._view.state:
-            self._shown = self._view.state
-            with self.hold_sync():
+        """Bring the page to the view's threshold and goal, with the data that it needs there."""
+        if self._view is None or self._saved is None or not self.is_open:
+            return
+        with self.hold_sync():
+            self._variable = self._saved.variable()
+            if self._stamp != self._saved.stamp:
+                self._stamp = self._saved.stamp
                 self._on_release = self._view.on_release()
                 self.threshold = self._view.threshold
 
@@ -90,18 +98,23 @@ class ReportWidget(anywidget.AnyWidget):
             self._view.move_to(change.new)
 
     def _answer(self, request: Request, _buffers: object) -> None:
-        if self._view is None or self._on_rest is None:
+        view, saved = self._view, self._saved
+        if view is None or saved is None:
             return
-        if request["kind"] == "rest":
-            self._on_rest()
-            return
-        view, threshold = self._view, request["threshold"]
         if request["kind"] == "goal":
             _pursue(view, request)
-        elif threshold is not None:
+        elif (threshold := request.get("threshold")) is not None:
             view.move_to(threshold)
-        found = _page_of_rows(self._view, request) if request["kind"] == "rows" else None
-        self.send(Reply(id=request["id"], rows=found))
+        self.follow()  # the report may have got another name
+        reply = Reply(id=request["id"], stamp=saved.stamp, rows=None, saved=None)
+        if request["kind"] == "rest":
+            saved.update()
+        elif request["kind"] == "snapshot":
+            reply["saved"] = saved.by_mime_type()
+        elif request["kind"] == "rows":
+            reply["rows"] = _page_of_rows(view, request)
+            self._click = request["id"] if request["is_click"] else self._click
+        self.send(reply)
 
     def __repr__(self) -> str:
         return "<The live report, which needs a running kernel>"
@@ -118,6 +131,8 @@ def _page_of_rows(view: View, request: RowsRequest) -> RowsPage:
     where, study = request["where"], view.study
     if "cell" in where:
         query = cell_query(study, *where["cell"])
+    elif "swap" in where:
+        query = swap_query(*where["swap"])
     else:
         share = where.get("share", DEFAULT_SHARE)
         query = Query(slice=where.get("slice"), share=share, segment=where.get("segment"))
@@ -125,5 +140,5 @@ def _page_of_rows(view: View, request: RowsRequest) -> RowsPage:
         view.selected = query
     found = find_rows(study, view.threshold, query)
     start = ROWS_A_PAGE * max(min(request["page"], (len(found) - 1) // ROWS_A_PAGE), 0)
-    table = rows.dataframe(study, view.threshold, found[start : start + ROWS_A_PAGE])
-    return rows.as_text(study, table, start, len(found))
+    shown = found[start : start + ROWS_A_PAGE]
+    return rows.page(study, view.threshold, shown, query, start, len(found))

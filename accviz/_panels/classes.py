@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from accviz._analyses.rounding import class_totals
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Section
 from accviz._blocks.series import Names, NumberSeries
@@ -45,11 +46,13 @@ def section(sweep: ThresholdSweep) -> Section:
         for name, values in per_class.items()
     ]
     support = sweep.metrics.confusion.support.weight
-    totals = [weight_series(dataset, support.sum(axis=0))] * len(AVERAGES)
+    whole = class_totals(sweep.study)
+    sizes = weight_series(sweep.study, support, whole[:, None])
+    totals = [weight_series(sweep.study, support.sum(axis=0), whole.sum())] * len(AVERAGES)
     table = Table(
         noun.title(),
         Names(dataset.classes.names),
-        [*columns, Column(unit(dataset), weight_series(dataset, support), footers=totals)],
+        [*columns, Column(unit(dataset), sizes, "weight", footers=totals)],
         footers=[f"{average.title()} average" for average in AVERAGES],
         worst_by=list(per_class).index("f1"),
         paging=paging(sweep),

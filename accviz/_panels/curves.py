@@ -12,6 +12,7 @@ from accviz._blocks.series import NumberSeries
 from accviz._counts.ranking import Ranking
 from accviz._errors import InputError
 from accviz._metrics.scores import Areas, Rate, operating_points
+from accviz._panels.values import fine_places
 from accviz._wording import decimal, exact
 
 CurveName = Literal["roc", "precision_recall"]
@@ -46,7 +47,7 @@ def through_stops(name: CurveName, sweep: ThresholdSweep) -> Section | None:
     if name not in sweep.task.curves or not study.has_slider:
         return None
     (areas,) = _areas(name, sweep).values()
-    xs, ys = points(name, study.ranking, study.ranking.cuts(sweep.stops.thresholds))
+    xs, ys = _at_thresholds(name, sweep, sweep.stops.thresholds)
     return _of_positive_class(name, sweep, areas, xs, ys)
 
 
@@ -94,7 +95,14 @@ def _area(name: CurveName, areas: Areas) -> str:
 
 
 def _marker(name: CurveName, sweep: ThresholdSweep) -> tuple[NumberSeries, NumberSeries]:
-    return points(name, sweep.study.ranking, sweep.study.ranking.cuts(sweep.thresholds))
+    return _at_thresholds(name, sweep, sweep.thresholds)
+
+
+def _at_thresholds(
+    name: CurveName, sweep: ThresholdSweep, thresholds: Floats
+) -> tuple[NumberSeries, NumberSeries]:
+    ranking = sweep.study.ranking
+    return points(name, ranking, ranking.cuts(thresholds), fine_places(sweep.dataset))
 
 
 def _of_positive_class(

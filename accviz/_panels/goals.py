@@ -4,6 +4,7 @@ from typing import cast
 
 from accviz._analyses.findings.goal import COST_SLACK, miss_rates, on_ranking
 from accviz._analyses.goals import plateau
+from accviz._analyses.rounding import SHARE_PLACES, PricedErrors
 from accviz._analyses.stops import SAFE_CONFIDENCE
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks.goals import (
@@ -18,7 +19,7 @@ from accviz._blocks.goals import (
 from accviz._blocks.series import NumberSeries
 from accviz._goal_phrases import PHRASES
 from accviz._metrics.table import METRICS
-from accviz._panels.values import decimals_series, estimate_series, weight_series
+from accviz._panels.values import decimals_series, estimate_series, weight_places
 from accviz._wording import in_sentence, quoted
 
 
@@ -61,8 +62,14 @@ def _metric(sweep: ThresholdSweep, name: str) -> GoalMetric:
 
 
 def _costs(sweep: ThresholdSweep) -> Costs:
-    cells = sweep.metrics.binary
-    misses, alarms = (weight_series(sweep.dataset, cells[cell].weight) for cell in ("fn", "fp"))
-    positives, negatives = (float(part.total.weight) for part in sweep.study.ranking.parts)
-    most_missed = NumberSeries(miss_rates(sweep.metrics).high)
-    return Costs(misses, alarms, positives, negatives, most_missed, COST_SLACK)
+    errors = PricedErrors.of(sweep.study, sweep.metrics)
+    places = weight_places(sweep.dataset) if errors.unit is None else SHARE_PLACES
+    return Costs(
+        NumberSeries(errors.misses, places),
+        NumberSeries(errors.false_alarms, places),
+        errors.positives,
+        errors.negatives,
+        errors.unit,
+        most_missed=NumberSeries(miss_rates(sweep.metrics).high),
+        slack=COST_SLACK,
+    )

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Message, Section
 from accviz._blocks.charts import Interval, Intervals
@@ -10,7 +12,7 @@ from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._metrics.table import METRICS
 from accviz._panels.values import decimals_series, estimate_series, text_series
 from accviz._tally import Tally, ratio
-from accviz._wording import amount, percent, quoted
+from accviz._wording import amount, counted, percent, quoted
 
 
 def section(sweep: ThresholdSweep) -> Section:
@@ -78,20 +80,28 @@ def _of_positive_class(sweep: ThresholdSweep, tile: Interval) -> Interval:
     cells, total = sweep.metrics.binary, sweep.metrics.confusion.total
     true, flagged = cells["tp"] + cells["fn"], cells["tp"] + cells["fp"]
     # Flagging at random finds as large a share as it flags, as precisely as the class is common.
-    whole, other, words = {
-        "recall": (true, flagged, "found"),
-        "precision": (flagged, true, "flagged are right"),
+    whole, other, words, by_weight = {
+        "recall": (true, flagged, "found", "of its weight is found"),
+        "precision": (flagged, true, "flagged are right", "of the flagged weight is right"),
     }[tile.key]
     return replace(
-        _as_part(tile, cells["tp"], whole, words),
+        tile,
         title=f"{tile.title} of {quoted(sweep.dataset.classes.roles['positive'])}",
+        caption=by_weight if whole.weighted else TextSeries(_so_many_of(cells["tp"], whole, words)),
+        decimals=decimals_series(whole.rows),
         tick=NumberSeries(ratio(other.weight, total.weight), 3),
     )
 
 
 def _of_all_rows(sweep: ThresholdSweep, tile: Interval) -> Interval:
     accepted, deferred = sweep.metrics.coverage()
-    return _as_part(tile, accepted, accepted + deferred, "accepted")
+    whole = accepted + deferred
+    captions = ["of the weight is accepted"] * len(sweep)
+    if not whole.weighted:
+        captions = _so_many_of(accepted, whole, "accepted")
+    for stop in np.flatnonzero(deferred.rows):
+        captions[stop] += f"; {counted(deferred.rows[stop], 'row')} deferred"
+    return replace(tile, caption=TextSeries(captions), decimals=decimals_series(whole.rows))
 
 
 def _of_accepted(sweep: ThresholdSweep, caption: Callable[[int], str]) -> TextSeries:
@@ -99,11 +109,9 @@ def _of_accepted(sweep: ThresholdSweep, caption: Callable[[int], str]) -> TextSe
     return text_series(sweep, lambda stop: caption(stop) if sweep.accepts_any(stop) else none)
 
 
-def _as_part(tile: Interval, part: Tally, whole: Tally, words: str) -> Interval:
-    words += ", by weight" if whole.weighted else ""
+def _so_many_of(part: Tally, whole: Tally, words: str) -> list[str]:
     pairs = zip(part.weight.tolist(), whole.weight.tolist(), strict=True)
-    captions = TextSeries([f"{amount(some)} of {amount(every)} {words}" for some, every in pairs])
-    return replace(tile, caption=captions, decimals=decimals_series(whole.rows))
+    return [f"{amount(some)} of {amount(every)} {words}" for some, every in pairs]
 
 
 # Metrics that mean little without something to set them against.

@@ -12,7 +12,7 @@ from accviz._blocks.rows import Selection
 from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._counts.interface import CONFIDENT
 from accviz._metrics.intervals import Estimate
-from accviz._panels.values import text_series
+from accviz._panels.values import fine_places, text_series
 from accviz._wording import amount, counted, percent, portion
 
 TITLE = "Low-confidence rows"
@@ -21,7 +21,7 @@ TITLE = "Low-confidence rows"
 def section(sweep: ThresholdSweep) -> Section:
     """Show the accuracy of ever larger slices of the least sure rows, and of the rest."""
     main = sweep.unsure[DEFAULT_SHARE]
-    rows = [_slice_row(each, each is main) for each in sweep.unsure.values()]
+    rows = [_slice_row(sweep, each, each is main) for each in sweep.unsure.values()]
     rows.append(_row(f"The other {percent(1 - DEFAULT_SHARE)}", main.rest))
     question = f"How right is it {sweep.task.where_unsure}? Dot: measured."
     how_sure = "in the surer half of the rows"
@@ -51,10 +51,10 @@ def _row(title: str, accuracy: Estimate, places: int = 3) -> Interval:
     return Interval(title, value, *ends, why_undefined="There are no such rows.")
 
 
-def _slice_row(unsure: UnsureRows, is_main: bool) -> Interval:
+def _slice_row(sweep: ThresholdSweep, unsure: UnsureRows, is_main: bool) -> Interval:
     title = f"Least sure {percent(unsure.share)}"
     return replace(
-        _row(title, unsure.accuracy, 6 if is_main else 3),
+        _row(title, unsure.accuracy, fine_places(sweep.dataset) if is_main else 3),
         tick=NumberSeries(unsure.expected, 3),
         is_lit=is_main,
         selection=Selection(title, {"slice": "low_confidence", "share": unsure.share}, not is_main),

@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from accviz._analyses.rounding import class_totals, rounded
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array
-from accviz._blocks import Section
+from accviz._blocks import Message, Section
 from accviz._blocks.series import MatrixSeries, Names, NumberSeries
 from accviz._blocks.tables import CellKind, Confusions, Heatmap
+from accviz._cells import Cells
 from accviz._counts.multilabel import CELL_NAMES
 from accviz._errors import check_choice
 from accviz._panels.classes import needs_whole_width, paging
@@ -44,7 +47,9 @@ def section(sweep: ThresholdSweep) -> Section:
     heatmap, headings = _heatmap(sweep), ("True", "Predicted", unit(sweep.dataset))
     worst = Confusions(heatmap.names, heatmap.cells, headings, "There are no errors here.")
     question = "Which mistakes are commonest?"
-    return Section("Worst confusions", question, worst, is_wide=needs_whole_width(sweep))
+    return Section(
+        "Worst confusions", question, worst, _on_rounding(sweep), is_wide=needs_whole_width(sweep)
+    )
 
 
 def before_class_table(sweep: ThresholdSweep) -> Section | None:
@@ -69,9 +74,12 @@ def _heatmap_section(sweep: ThresholdSweep, which_rows: str = "") -> Section:
     elif not heatmap.captions:
         question += " True down, predicted across."
     question += which_rows
-    if sweep.dataset.weighted:
-        question += " Cells sum weights."
-    return Section("Confusion matrix", question, heatmap)
+    return Section("Confusion matrix", question, heatmap, _on_rounding(sweep))
+
+
+def _on_rounding(sweep: ThresholdSweep) -> list[Message]:
+    text = "Sums of weights are rounded to three digits of their true class’s total."
+    return [Message(text, is_footnote=True)] * sweep.dataset.weighted
 
 
 def _heatmap(sweep: ThresholdSweep) -> Heatmap:
@@ -79,7 +87,7 @@ def _heatmap(sweep: ThresholdSweep) -> Heatmap:
     largest_class = metrics.confusion.support.weight[:, 0].max()
     heatmap = Heatmap(
         Names(dataset.classes.names),
-        MatrixSeries(sweep.cells, len(sweep), weight_places(dataset)),
+        MatrixSeries(_rounded_cells(sweep), len(sweep), weight_places(dataset)),
         aside="deferred" if sweep.has("coverage") else "",
         paging=paging(sweep),
         has_short_counts=not dataset.weighted and bool(largest_class <= SHORT_COUNT),
@@ -91,6 +99,17 @@ def _heatmap(sweep: ThresholdSweep) -> Heatmap:
         return heatmap
     words = [word for word, _ in (OUTCOMES if positive else reversed(OUTCOMES))]
     return replace(heatmap, captions=[words[:2], words[2:]])
+
+
+def _rounded_cells(sweep: ThresholdSweep) -> Cells:
+    cells = sweep.cells
+    if not sweep.dataset.weighted:
+        return cells
+    row, column = np.divmod(cells.cell, cells.shape[1])
+    totals = class_totals(sweep.study)[row]
+    if sweep.task.has_label_sets:  # the first two cells share out the rows that lack the label
+        totals = np.where(column < 2, np.maximum(sweep.dataset.total.weight - totals, 0), totals)
+    return replace(cells, value=rounded(sweep.study, cells.value, totals))
 
 
 def _normalized(cells: Array, normalize: str | None) -> Array:

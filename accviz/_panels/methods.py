@@ -40,12 +40,13 @@ def section(sweep: ThresholdSweep) -> Section:
         ),
         "Weights": (
             dataset.weighted,
-            "Cells add up weights. Intervals use the effective number of rows, so the scale of "
-            "the weights means nothing.",
+            "Cells add up weights, rounded to three digits of their class’s total so as to hide "
+            "any one row’s. Metrics come from the exact sums. Intervals use the effective number "
+            "of rows, so the scale of the weights means nothing.",
         ),
         "The slider": (
             study.has_slider,
-            "Every figure is exact at the threshold on display, and the slider snaps to the "
+            "Every metric is exact at the threshold on display, and the slider snaps to the "
             "nearest stop. Each histogram is scaled to its own tallest bar, by square root. "
             "“About as good” means within one standard error of the best.",
         ),

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._blocks import Section
+from accviz._blocks import Message, Section
 from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries
 from accviz._metrics.table import METRICS
 from accviz._panels.values import estimate_series
+from accviz._wording import counted
 
 DECIMALS = 3
 
@@ -29,7 +30,11 @@ def summary(sweep: ThresholdSweep) -> Section:
     """List the task's main metrics."""
     names = [name for name in sweep.task.summary if METRICS[name].applies_to(sweep.dataset)]
     rows = [replace(_row(sweep, name), title=sweep.task.title(name)) for name in names]
-    return Section("Metrics", "What does it score?", Intervals(rows, "table"))
+    notes = []
+    if sweep.defers_any(0):
+        deferred = counted(float(sweep.metrics.coverage()[1].rows[0]), "row")
+        notes.append(Message(f"The floor defers {deferred}."))
+    return Section("Metrics", "What does it score?", Intervals(rows, "table"), notes)
 
 
 def of_predictions(sweep: ThresholdSweep) -> Section:

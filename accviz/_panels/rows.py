@@ -6,18 +6,54 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from accviz._analyses.drill_down import Query, find_rows, telling_labels
 from accviz._analyses.study import Study
 from accviz._arrays import Array, Floats, Integers
 from accviz._blocks.rows import RowsPage
 from accviz._inputs.dataset import Dataset
 from accviz._panels.values import rows_column
+from accviz._wording import quoted
 
 # The page is for a look; report.selection has every column in full.
 MAX_COLUMNS = 33
 MAX_CHARACTERS = 200
 
 
-def dataframe(study: Study, threshold: float, positions: Integers) -> pd.DataFrame:
+def dataframe(study: Study, threshold: float, query: Query | None) -> pd.DataFrame:
+    """Give the rows that a query finds, or none where there is no query."""
+    positions = np.empty(0, np.intp) if query is None else find_rows(study, threshold, query)
+    return _table(study, threshold, positions, query or Query())
+
+
+def page(
+    study: Study, threshold: float, positions: Integers, query: Query, start: int, total: int
+) -> RowsPage:
+    """Write some rows as text, with the index first. They begin at `start` of `total`."""
+    table = _table(study, threshold, positions, query)
+    classes, shown = study.dataset.classes, table.iloc[:, :MAX_COLUMNS]
+    names = dict(zip(classes.labels, classes.names, strict=True))
+    columns = [[_cell(key) for key in shown.index]]
+    for position in (0, 1):
+        labels = shown.iloc[:, position]
+        sets = labels if study.task.has_label_sets else ([label] for label in labels)
+        columns.append([", ".join(names[label] for label in each) for each in sets])
+    headings = ["Index", "True", "Predicted", "Score", *map(str, shown.columns[3:])]
+    columns += [list(map(_cell, shown.iloc[:, i].array)) for i in range(2, shown.shape[1])]
+    if study.dataset.scores is None:
+        del headings[3], columns[3]
+    elif query.label is not None:
+        headings[3] = f"Score of {quoted(classes.names[query.label])}"
+    elif study.task.has_label_sets:
+        told = telling_labels(study, threshold, positions, None, query.slice != "low_confidence")
+        pairs = zip(study.dataset.scores.values[positions, told], told, strict=True)
+        columns[3] = [f"{_cell(score)} ({classes.names[label]})" for score, label in pairs]
+    rows, left_out = list(map(list, zip(*columns, strict=True))), table.shape[1] - shown.shape[1]
+    return RowsPage(
+        columns=headings, rows=rows, start=start, total=total, columns_left_out=left_out
+    )
+
+
+def _table(study: Study, threshold: float, positions: Integers, query: Query) -> pd.DataFrame:
     """Give these rows under the user's index: truth, prediction, score, and then the features."""
     dataset = study.dataset
     rows = dataset.require_rows("rows")
@@ -25,7 +61,7 @@ def dataframe(study: Study, threshold: float, positions: Integers) -> pd.DataFra
     own: dict[Hashable, Any] = {
         "y_true": _decode(dataset.true[positions], dataset),
         "y_pred": _decode(predicted, dataset),
-        "y_score": _deciding_scores(dataset, threshold, positions),
+        "y_score": _scores(study, threshold, positions, query),
     }
     weights: dict[Hashable, Any] = {}
     if (tally := dataset.weights_of(positions)) is not None and dataset.weights is not None:
@@ -42,25 +78,6 @@ def dataframe(study: Study, threshold: float, positions: Integers) -> pd.DataFra
         parts.insert(1, features.set_axis(pd.Index(names, tupleize_cols=False), axis=1))
     table = pd.concat([part for part in parts if part.shape[1]], axis=1)
     return table.set_axis(rows.index[positions])
-
-
-def as_text(study: Study, table: pd.DataFrame, start: int, total: int) -> RowsPage:
-    """Write such a table, which begins at `start` of `total` rows, with its index first."""
-    classes, shown = study.dataset.classes, table.iloc[:, :MAX_COLUMNS]
-    names = dict(zip(classes.labels, classes.names, strict=True))
-    columns = [[_cell(key) for key in shown.index]]
-    for position in (0, 1):
-        labels = shown.iloc[:, position]
-        sets = labels if study.task.has_label_sets else ([label] for label in labels)
-        columns.append([", ".join(names[label] for label in each) for each in sets])
-    headings = ["Index", "True", "Predicted", "Score", *map(str, shown.columns[3:])]
-    columns += [list(map(_cell, shown.iloc[:, i].array)) for i in range(2, shown.shape[1])]
-    if study.dataset.scores is None:
-        del headings[3], columns[3]
-    rows, left_out = list(map(list, zip(*columns, strict=True))), table.shape[1] - shown.shape[1]
-    return RowsPage(
-        columns=headings, rows=rows, start=start, total=total, columns_left_out=left_out
-    )
 
 
 def _cell(value: object) -> str:
@@ -81,19 +98,13 @@ def _decode(values: Array, dataset: Dataset) -> Any:
     return pd.Series(sets, dtype=object)
 
 
-def _deciding_scores(dataset: Dataset, threshold: float, positions: Integers) -> Floats:
-    """Give each row's score; for multilabel, that of the label nearest to the threshold."""
-    if dataset.scores is None:
+def _scores(study: Study, threshold: float, positions: Integers, query: Query) -> Floats:
+    if (scores := study.dataset.scores) is None:
         return np.full(len(positions), np.nan)
-    values = dataset.scores.values[positions]
-    if values.ndim == 1:
-        return values
-    cut = dataset.scores.natural_cut if np.isnan(threshold) else threshold
-    # Beyond the scores, a threshold only blurs their distances by rounding.
-    centre = np.clip(cut, float(dataset.scores.values.min()), float(dataset.scores.values.max()))
-    with np.errstate(over="ignore"):
-        nearest = np.abs(values.astype(np.float64) - centre).argmin(axis=1)
-    return np.asarray(values[np.arange(len(values)), nearest])
+    if not study.task.has_label_sets:
+        return scores.values[positions]
+    labels = telling_labels(study, threshold, positions, query.label, shows_errors=False)
+    return scores.values[positions, labels]
 
 
 def _free_name(name: Hashable, reserved: set[Hashable], others: set[Hashable]) -> Hashable:

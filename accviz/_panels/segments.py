@@ -8,6 +8,7 @@ import pandas as pd
 
 from accviz._analyses.drill_down import require_features
 from accviz._analyses.findings.method import blind_spot
+from accviz._analyses.rounding import rounded_errors
 from accviz._analyses.segments import Segment, tested
 from accviz._analyses.sweep import SegmentMetrics, ThresholdSweep
 from accviz._blocks import Message, Section
@@ -16,7 +17,7 @@ from accviz._blocks.series import Names, NumberSeries, TextSeries
 from accviz._blocks.tables import Column, Table
 from accviz._panels.values import rows_column, weight_column
 from accviz._tally import ratio
-from accviz._wording import amount, counted, exact, in_words, percent
+from accviz._wording import counted, exact, in_words, percent, weight_sum
 
 COLUMNS = (
     "segment", "features", "n", "share", "accuracy", "low", "high", "error_share", "p_adjusted",
@@ -108,7 +109,9 @@ def _details(sweep: ThresholdSweep, segment: Segment, judged: SegmentMetrics) ->
     baselines = judged.metrics.value("baseline_accuracy")
     texts = [f"{kind}baseline {percent(each)}" for each in baselines]
     if sweep.task.error_kinds:
-        misses, alarms = (judged.metrics.binary[cell].weight.tolist() for cell in ("fn", "fp"))
-        for stop, (missed, alarmed) in enumerate(zip(misses, alarms, strict=True)):
-            texts[stop] += f" · {amount(missed)} missed · {counted(alarmed, 'false alarm')}"
+        misses, alarms = rounded_errors(sweep.study, judged.metrics)
+        for stop, (missed, alarmed) in enumerate(
+            zip(misses.tolist(), alarms.tolist(), strict=True)
+        ):
+            texts[stop] += f" · {weight_sum(missed)} missed · {counted(alarmed, 'false alarm')}"
     return TextSeries(texts)

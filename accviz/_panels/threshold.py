@@ -12,6 +12,7 @@ from accviz._blocks import Section
 from accviz._blocks.charts import (
     Histogram,
     MetricLine,
+    Scale,
     SliderAxis,
     ThresholdChart,
 )
@@ -26,9 +27,15 @@ from accviz._panels.values import (
 from accviz._wording import exact, percent
 
 HISTOGRAM_BINS = 60
+# A bar may be a single row, whose weight its height should not give away.
+WEIGHTED_BAR_PLACES = 3
 
 # With a baseline this near to a half, accuracy and balanced accuracy draw nearly the same line.
 NEARLY_EVEN = 0.05
+
+# Where a zoomed scale of accuracy may start. Floors that accept a mere handful do not decide it.
+ZOOMED_STARTS = (0.99, 0.98, 0.96, 0.9, 0.8, 0.7, 0.6, 0.5)
+LEAST_COVERAGE = 0.05
 
 
 def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
@@ -67,7 +74,7 @@ def still_section(sweep: ThresholdSweep) -> Section:
 
 def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
     """Draw the curves through the stops of `along`, and mark those of `sweep` on them."""
-    sweep.study.slider("threshold_curve")
+    scores = sweep.study.slider("threshold_curve").scores
     task = sweep.task
     above, below = (name.format(**sweep.dataset.classes.roles) for name in task.histogram_names)
     if task.defers:  # the baseline then changes with the floor, and no row belongs under it
@@ -76,6 +83,7 @@ def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
         baseline = f"always {sweep.baseline_answer(0)}", sweep.value("baseline_accuracy", 0)
         histograms = Histogram(above, 2, True), Histogram(below, None, False)
     is_even = baseline is None or abs(baseline[1] - 0.5) < NEARLY_EVEN
+    scales = _scales(sweep.study, sweep.stops.thresholds)
     lines = [
         MetricLine(
             name,
@@ -83,6 +91,7 @@ def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
             METRICS[name].tone,
             curve=metric_series(along, name),
             value=metric_series(sweep, name),
+            scale=len(scales) - 1 if name == "coverage" else 0,
             stroke="thin" if rank > 1 else "broad" if rank == 0 and is_even else "main",
             is_optional=name == task.lines[-1],
         )
@@ -90,14 +99,30 @@ def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
     ]
     return ThresholdChart(
         lines=lines,
+        scales=scales,
         decimals=decimals_series(sweep.metrics.value("n")),
         baseline=baseline,
         band_name=f"least sure {percent(DEFAULT_SHARE)}",
+        is_of_probabilities=scores.kind == "probability",
         histograms=histograms,
         axes=[_axis(sweep, axis) for axis in sweep.stops.axes],
         thresholds=along.thresholds.tolist(),
         current=sweep.current,
     )
+
+
+def _scales(study: Study, stops: Floats) -> list[Scale]:
+    """Zoom in on an accuracy that a floor keeps high, and put coverage on a strip under it."""
+    if study.task.defers:
+        metrics = study.metrics(stops)
+        is_telling = metrics.value("coverage") >= LEAST_COVERAGE
+        names = [name for name in study.task.lines[:-1] if name != "coverage"]
+        least = min(np.nanmin(metrics.value(name)[is_telling], initial=1) for name in names)
+        for start in ZOOMED_STARTS:
+            if start <= least:
+                ticks = [start, (start + 1) / 2, 1]
+                return [Scale(start, 0.42, 1, ticks), Scale(0, 0, 0.28, [0, 1])]
+    return [Scale(0, 0, 1, [0, 0.25, 0.5, 0.75, 1])]
 
 
 def _axis(sweep: ThresholdSweep, axis: Axis) -> SliderAxis:
@@ -107,5 +132,6 @@ def _axis(sweep: ThresholdSweep, axis: Axis) -> SliderAxis:
         for end in (unsure.tallies.low, unsure.tallies.high)
     )
     histograms = axis.histograms(sweep.study.ranking, HISTOGRAM_BINS)
-    bars = [NumberSeries(weights / (weights.max() or 1)) for weights in histograms]
+    places = WEIGHTED_BAR_PLACES if sweep.dataset.weighted else 4
+    bars = [NumberSeries(weights / (weights.max() or 1), places) for weights in histograms]
     return SliderAxis(axis.is_log_odds, axis.low, axis.high, axis.ticks.tolist(), bars, (low, high))

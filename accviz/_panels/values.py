@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from accviz._analyses.rounding import SHARE_PLACES, rounded
+from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array
 from accviz._blocks.series import NumberSeries, TextSeries
@@ -17,14 +19,21 @@ from accviz._wording import counted, percent_places
 # The page compares typed goals with these, so they keep more places.
 PRECISE = ("accuracy", "balanced_accuracy", "precision", "recall", "coverage")
 
-# A sum of weights keeps this many digits of the total, well inside a JavaScript integer.
+# Sums are packed to this many digits of all the weight, which leaves room for the lightest class
+# and stays well inside a JavaScript integer.
 WEIGHT_DIGITS = 12
 
 
 def metric_series(sweep: ThresholdSweep, name: str) -> NumberSeries:
     """Give a metric of the predictions at each stop."""
     is_whole = METRICS[name].is_count and sweep.dataset.origin.most_tests == 1
-    return NumberSeries(sweep.metrics.value(name), 0 if is_whole else 6 if name in PRECISE else 4)
+    places = fine_places(sweep.dataset) if name in PRECISE else SHARE_PLACES
+    return NumberSeries(sweep.metrics.value(name), 0 if is_whole else places)
+
+
+def fine_places(dataset: Dataset) -> int:
+    """Give the most decimal places to which a share may be sent."""
+    return SHARE_PLACES if dataset.weighted else 6
 
 
 def estimate_series(
@@ -40,13 +49,13 @@ def decimals_series(rows: Array) -> NumberSeries:
     return NumberSeries([percent_places(each) for each in rows], 0)
 
 
-def weight_series(dataset: Dataset, weights: ArrayLike) -> NumberSeries:
-    """Give counts, or sums of weights."""
-    return NumberSeries(weights, weight_places(dataset))
+def weight_series(study: Study, sums: ArrayLike, totals: ArrayLike) -> NumberSeries:
+    """Give counts, or sums of weights that are rounded by their totals."""
+    return NumberSeries(rounded(study, sums, totals), weight_places(study.dataset))
 
 
 def weight_places(dataset: Dataset) -> int:
-    """Give the decimal places that this dataset's cells need."""
+    """Give the decimal places that counts, or rounded sums of weights, need."""
     if dataset.whole_counts:
         return 0
     return WEIGHT_DIGITS - math.ceil(math.log10(float(dataset.total.weight)))

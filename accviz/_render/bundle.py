@@ -2,7 +2,8 @@
 
 The modules keep to a small dialect, and anything outside it is refused:
 named imports of relative files, `export function` and `export const`, and no text that spans
-lines. `import name from "./file.css"` gives that file's text.
+lines. `import name from "./file.css"` gives that file's text. They are formatted by biome, so a
+slash that divides has a space after it, and one that opens a regular expression has none.
 """
 
 import hashlib
@@ -11,8 +12,10 @@ import posixpath
 import re
 from functools import cache
 from importlib.resources import files
+from pathlib import PurePosixPath
 
-ENTRY = "main.js"
+# Each exports a function of its own name. A file leaves out all that only a widget needs.
+FILE_ENTRY, WIDGET_ENTRY = "main.js", "notebook/widget.js"
 
 _IMPORT = re.compile(r'^import (\{[\w\s,]+\}|\w+) from "(\.[\w./-]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:function|const) (\w+))", re.MULTILINE)
@@ -20,24 +23,29 @@ _COMMENT_LINES = re.compile(
     r"^[ \t]*(?:/\*(?:(?!\*/).)*\*/|//[^\n]*)[ \t]*\n", re.MULTILINE | re.DOTALL
 )
 _INLINE_TYPE = re.compile(r"/\*\* @type .*? \*/ ?")
+# Text that must stay as it is, or else white space that no token needs.
+_JS_PADDING = re.compile(
+    r"""("(?:\\.|[^"\\\n])*"|'[^'\n]*'|`.*`|//.*\n|/(?![ =])(?:\\.|\[.*?\]|[^/\\\n])+/)"""
+    r"|(?<=[-+]) (?![-+])|(?<![-+]) (?=[-+])|(?<=[,:;=(\[{?&|<>*])\s|\s(?=[=)\]}{(?:&|<>*.])"
+)
 _CSS_PADDING = re.compile(r"(?<=[{};:]) |;? (?=[{}])")
 _OUTSIDE_DIALECT = re.compile(r"^(?:import|export)\b|</script|<!--", re.MULTILINE | re.IGNORECASE)
 
 
 def script() -> str:
     """Give the script that brings to life every page of this version in a document."""
-    return f'({_program()})().mountAll("{version()}");'
+    return f'({_program(FILE_ENTRY)})().mountAll("{version()}");'
 
 
 def widget_module() -> str:
     """Give the ES module that anywidget loads."""
-    return f'export default ({_program()})().widget("{version()}");'
+    return f'export default ({_program(WIDGET_ENTRY)})().widget("{version()}");'
 
 
 @cache
 def version() -> str:
     """Name this script, so that outputs saved by other versions keep their own."""
-    return hashlib.sha256(_program().encode()).hexdigest()[:8]
+    return hashlib.sha256(_program(WIDGET_ENTRY).encode()).hexdigest()[:8]
 
 
 def fill_file(title: str, body: str) -> str:
@@ -52,13 +60,13 @@ def read(name: str) -> str:
 
 
 @cache
-def _program() -> str:
+def _program(entry: str) -> str:
     modules: dict[str, str] = {}
-    _add_module(ENTRY, modules, ())
+    _add_module(entry, modules, ())
     # The program hands its own text to the page, for the download button.
     return (
         f"function accviz(){{\n{''.join(modules.values())}"
-        f"return {_variable(ENTRY)}.start(String(accviz));}}"
+        f"return {_variable(entry)}.{PurePosixPath(entry).stem}(String(accviz));}}"
     )
 
 
@@ -84,6 +92,7 @@ def _add_module(name: str, modules: dict[str, str], importers: tuple[str, ...]) 
     body = _compact(_EXPORT.sub("", source))
     if _OUTSIDE_DIALECT.search(body) or any(line.count("`") % 2 for line in body.splitlines()):
         raise ValueError(f"{name} is outside the dialect that {__name__} can join.")
+    body = _JS_PADDING.sub(r"\1", body)
     modules[name] = f"const {_variable(name)}=(()=>{{\n{body}\nreturn{{{exported}}};}})();\n"
 
 

@@ -21,16 +21,18 @@ class Document:
 
     def file(self) -> str:
         """Give a whole HTML file."""
-        return bundle.fill_file(_text(self.summary.title), self.fragment())
+        return bundle.fill_file(_text(self.summary.title), self._element({}))
 
-    def fragment(self, twin: str = "") -> str:
-        """Give the page as one element. A live widget hides the fragment that is its `twin`.
+    def fragment(self, twin: str = "", stamp: str = "", variable: str = "") -> str:
+        """Give the page as a notebook output. A live widget hides the one that is its `twin`."""
+        return self._element({"twin": twin, "stamp": stamp, "variable": variable})
 
-        The tables show until the script runs, and stay where it is not allowed to.
-        """
+    def _element(self, marks: dict[str, str]) -> str:
+        """The tables show until the script runs, and stay where it is not allowed to."""
+        data = "".join(f' data-accviz-{name}="{_text(mark)}"' for name, mark in marks.items())
         return (
-            f'<div class="accviz {NO_MATH}" data-accviz="{bundle.version()}" '
-            f'data-accviz-twin="{twin}">{_plain_html(self.summary)}'
+            f'<div class="accviz {NO_MATH}" data-accviz="{bundle.version()}"{data}>'
+            f"{_plain_html(self.summary)}"
             f'<script type="application/json">{script_safe_json(self.data)}</script></div>'
             f"<script>{bundle.script()}</script>"
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from accviz._blocks import Content, Section
 from accviz._blocks.charts import Curves, Intervals
 from accviz._blocks.tables import Confusions, Heatmap, Table, TextColumn
-from accviz._wording import Remark, amount, percent
+from accviz._wording import Remark, percent, weight_sum
 
 # Past these, a table of text shows only the worst, or every so many points.
 MAX_TABLE_ROWS = 20
@@ -99,7 +99,9 @@ def _heatmap(title: str, heatmap: Heatmap) -> TextTable:
         across = [*numbers, *across[len(down) :]]
         down = [f"{name} {number}" for name, number in zip(down, numbers, strict=True)]
     title += "" if heatmap.outcomes else " (true down, predicted across)"
-    rows = [[name, *map(amount, counts)] for name, counts in zip(down, grid.counts, strict=True)]
+    rows = [
+        [name, *map(weight_sum, counts)] for name, counts in zip(down, grid.counts, strict=True)
+    ]
     return TextTable(title + _worst(len(rows), len(heatmap.names.names)), ["", *across], rows)
 
 

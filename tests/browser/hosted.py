@@ -1,35 +1,22 @@
-"""What the tests of notebook hosts share: a report's data, and how to read its page."""
+"""What the tests of notebook hosts share: how to make a report, and to read its page."""
 
-import numpy as np
-import pandas as pd
+import re
+
+import pytest
 from playwright.sync_api import expect
 from sklearn import metrics
 
 from tests.browser.actions import drag
-
-ROWS = 2000
-_random = np.random.default_rng(0)
-y = (_random.random(ROWS) < 0.3).astype(int)
-features = pd.DataFrame(
-    {
-        "plan": _random.choice(["basic", "plus", "pro", "team"], ROWS),
-        "note": [f"private-note-{row}" for row in range(ROWS)],
-    },
-    index=[f"private-key-{row}" for row in range(ROWS)],
-)
-# The model knows nothing about the basic plan, which makes that a weak segment.
-_signal = np.where(features["plan"] == "basic", 0, 4 * y - 2)
-p = 1 / (1 + np.exp(-_signal - _random.normal(0, 1.5, ROWS)))
-y3 = _random.integers(3, size=ROWS)
-p3 = np.exp(1.5 * np.eye(3)[y3] + _random.normal(size=(ROWS, 3)))
-p3 /= p3.sum(axis=1, keepdims=True)
+from tests.browser.hosted_data import p, y
+from tests.browser.jupyter import LOAD_SECONDS
 
 SETUP = f"""\
 import sys
 sys.path.insert(0, {__file__.rpartition("tests")[0]!r})
 from accviz import Report, compare
-from tests.browser.hosted import features, p, p3, y, y3
+from tests.browser.hosted_data import features, p, p3, y, y3
 """
+LIVE = ".accviz:not([data-accviz])"
 PAPER = {"light": "rgb(255, 255, 255)", "dark": "rgb(17, 17, 17)"}
 
 
@@ -79,3 +66,47 @@ def expect_slim_slider(within):
 
 def expect_theme(within, name):
     expect(within.locator(".frame:visible")).to_have_css("background-color", PAPER[name])
+
+
+def live(lab, index):
+    """Wait for a cell's widget to take over from its snapshot, and return the cell."""
+    cell = lab.cell(index)
+    expect(cell.locator(f"{LIVE} .frame")).to_be_visible()
+    expect(cell.locator(".accviz:visible")).to_have_count(1)
+    return cell
+
+
+def enter(box, text):
+    box.click()
+    box.press("ControlOrMeta+a")
+    box.press_sequentially(text)
+    box.press("Enter")
+
+
+def expect_threshold(cell, threshold):
+    expect(hook(cell, "threshold")).to_have_value(str(threshold))
+
+
+def wait_for_snapshot(lab, index, threshold):
+    for _ in range(100):
+        if f'"threshold":{threshold}}}</script>' in lab.outputs(index)[0]["data"]["text/html"]:
+            return
+        lab.page.wait_for_timeout(200)
+    pytest.fail(f"The snapshot never moved to {threshold}.")
+
+
+def saved_threshold(notebook, index=1):
+    html = notebook.cells[index].outputs[0]["data"]["text/html"]
+    return float(re.search(r'"threshold":([^,"}]+)}</script>', html)[1])
+
+
+def wait_for_widgets(page, count):
+    expect(page.locator(f"{LIVE} .frame")).to_have_count(count, timeout=LOAD_SECONDS * 1000)
+    expect(page.locator(".accviz:visible")).to_have_count(count)
+    return page.locator(LIVE).all()
+
+
+def expect_kernel_at(report, threshold):
+    """Rows come from the kernel, so their number shows where its threshold is."""
+    hook(report, "cell-0-1").click()
+    expect(hook(report, "rows")).to_contain_text(f"of {((y == 0) & (p >= threshold)).sum()}")

@@ -78,10 +78,7 @@ class NotebookDriver:
         """Run these cells, or all, and wait for them. An error in one fails the test."""
         count = self.page.evaluate(f"{PANEL}.content.widgets.length")
         for index in indices or range(count):
-            self.page.evaluate(
-                f"i => {{ {PANEL}.content.deselectAll(); {PANEL}.content.activeCellIndex = i }}",
-                index,
-            )
+            self.select(index)
             self.command("notebook:run-cell")
             errors = ["\n".join(o["traceback"]) for o in self.outputs(index) if "traceback" in o]
             assert not errors, f"Cell {index} raised:\n{errors[0]}"
@@ -142,6 +139,19 @@ class NotebookDriver:
         """Save, and load the file in a fresh page, with the kernel still running."""
         self.save()
         self._load(self.path, kernel=True)
+
+    def close_and_reopen(self):
+        """Save, close the notebook's tab with its kernel running, and open it again."""
+        self.save()
+        self.page.evaluate(f"{PANEL}.close()")
+        self.page.wait_for_selector(".jp-NotebookPanel", state="detached")
+        self.command("docmanager:open", path=self.path.name)
+        self._wait(f"{PANEL}?.sessionContext?.session?.kernel?.status === 'idle'")
+
+    def select(self, index):
+        """Make a cell the active one."""
+        script = f"i => {{ {PANEL}.content.deselectAll(); {PANEL}.content.activeCellIndex = i }}"
+        self.page.evaluate(script, index)
 
     def use_theme(self, name):
         """Switch to the theme "Light" or "Dark"."""

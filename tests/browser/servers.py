@@ -72,6 +72,7 @@ def environment(folder):
     settings = {name: str(path) for name, path in folders.items()}
     # marimo is renaming this setting.
     offline = {"MARIMO_SKIP_UPDATE_CHECK": "1", "MARIMO_SERVER_SKIP_UPDATE_CHECK": "1"}
+    offline["EXTENSIONS_GALLERY"] = "{}"  # code-server's marketplace
     return {**os.environ, **settings, **offline}
 
 

@@ -1,5 +1,7 @@
 """The exported file: offline, its slider works, and its numbers are scikit-learn's."""
 
+from html import escape
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -26,11 +28,19 @@ def assert_agrees_with_scikit_learn(page, y, scores, weights=None):
     predicted = scores >= shown_threshold(page)
     options = {"sample_weight": weights}
     matrix = metrics.confusion_matrix(y, predicted, **options)
+    if weights is not None:  # three significant digits of each class's total
+        step = 10 ** (np.floor(np.log10(matrix.sum(axis=1, keepdims=True))) - 2)
+        matrix = step * np.round(matrix / step)
     np.testing.assert_allclose(shown_matrix(page), matrix, rtol=0, atol=1e-10 * matrix.sum())
     accuracy = metrics.accuracy_score(y, predicted, **options)
-    assert value(page, "accuracy") == pytest.approx(accuracy, abs=2e-6)
+    assert value(page, "accuracy") == pytest.approx(accuracy, abs=last_place(weights))
     balanced = metrics.balanced_accuracy_score(y, predicted, **options)
-    assert value(page, "balanced-accuracy") == pytest.approx(balanced, abs=2e-6)
+    assert value(page, "balanced-accuracy") == pytest.approx(balanced, abs=last_place(weights))
+
+
+def last_place(weights):
+    """Finer shares of weights would give single rows' weights away."""
+    return 2e-6 if weights is None else 1e-4
 
 
 @pytest.mark.parametrize("scale", [None, 1e-9, 1e9])
@@ -45,7 +55,9 @@ def test_every_panel_follows_during_a_drag_with_no_request(open_html, scale):
         assert report.threshold == pytest.approx(fraction, abs=0.01)
         assert_agrees_with_scikit_learn(page, y, scores, weights)
         unsure = report.low_confidence().accuracy
-        assert value(page, "low-confidence-accuracy") == pytest.approx(unsure, abs=2e-6)
+        assert value(page, "low-confidence-accuracy") == pytest.approx(
+            unsure, abs=last_place(weights)
+        )
         assert hook(page, "verdict").text_content() == report.to_dict()["verdict"]
         page.mouse.up()
     assert page.attempted_requests == []
@@ -94,12 +106,13 @@ def test_a_file_opens_at_a_threshold_between_stops_and_keys_move_one_stop(open_h
 
 def test_a_typed_value_snaps_to_the_nearest_stop_and_shows_that_stop(open_html):
     y, scores = kinds.binary_rows()
-    report = Report(y, y_score=scores)
+    report = Report(y, y_score=scores, score_kind="margin", threshold=0.5)
     stops = report.threshold_curve()["threshold"].to_numpy()
     page = open_html(report.to_html())
     for typed in (0.3141592, 0.31415, 7, -1):
         type_into(page, "threshold", typed)
         assert shown_threshold(page) == stops[np.abs(stops - typed).argmin()]
+        expect(hook(page, "typed")).to_contain_text(f"no figures at {typed}.")
         assert_agrees_with_scikit_learn(page, y, scores)
     type_into(page, "threshold", "")
     assert shown_threshold(page) == stops[0]
@@ -287,49 +300,91 @@ def test_a_ratio_of_nothing_shows_n_a_with_its_reason(open_html):
     expect(hook(page, "precision")).to_have_attribute("title", "No row is predicted as this class.")
 
 
-def listed_rows(page):
-    """Page through the table of rows, and return each line's cells."""
-    rows = hook(page, "rows")
-    following = rows.get_by_role("button", name="Next rows")
-    lines = table_text(rows.locator("tbody tr"))
-    while following.get_attribute("aria-disabled") == "false":
-        following.click()
-        lines += table_text(rows.locator("tbody tr"))
-    return lines
-
-
-def test_example_rows_are_filtered_and_ordered_as_python_does_wherever_the_slider_is(open_html):
-    y, scores, features = kinds.rows_with_features(500)
-    report = Report(y, y_score=scores, features=features)
-    page = open_html(report.to_html(rows=True))
-    expect(page.get_by_text("holds 500 of the 500 rows")).to_be_visible()
-    segment = report.segments()["segment"][0]
-    picks = [
-        (hook(page, "cell-1-0"), {"true": 1, "predicted": 0}),
-        (page.get_by_role("button", name="Least sure 5%"), {"slice": "low_confidence"}),
-        (hook(page, "confidently-wrong"), {"slice": "confidently_wrong"}),
-        (hook(page, "segment").first.get_by_role("button"), {"segment": segment}),
-    ]
-    for (control, query), threshold in zip(picks, (0.2, 0.35, 0.15, 0.3), strict=True):
-        control.click()
-        type_into(page, "threshold", threshold)
-        report.threshold = threshold
-        expected = report.rows(**query)[["y_true", "y_pred"]].reset_index().astype(str)
-        assert len(expected)
-        assert [line[:3] for line in listed_rows(page)] == expected.to_numpy().tolist()
-
-
 @pytest.mark.parametrize(
-    ("rows", "cell", "query"),
+    ("typed", "threshold", "hint"),
     [
-        (kinds.multiclass_rows(4, 200), "cell-2-4", {"true": 2, "slice": "deferred"}),
-        (kinds.multilabel_rows(200), "cell-1-3", {"true": 1, "predicted": 1}),
+        ("0,25", 0.25, ""),
+        (" ,25 ", 0.25, ""),
+        ("15 %", 0.15, ""),
+        ("2e-1", 0.2, ""),
+        ("15", 0.5, "15 is above every probability. For 15%, type 0.15."),
+        ("-1", 0.5, "from 0 to 1"),
+        ("150%", 0.5, "from 0 to 1"),
+        ("0.2.5", 0.5, "Type a number"),
+        ("1,250", 0.5, "Type 1250 or 1.25"),
     ],
 )
-def test_example_rows_serve_the_other_tasks_too(open_html, rows, cell, query):
-    report = Report(rows[0], y_score=rows[1])
-    page = open_html(report.to_html(rows=True))
-    hook(page, cell).click()
-    type_into(page, "threshold", 0.8)
-    report.threshold = shown_threshold(page)
-    assert {int(line[0]) for line in listed_rows(page)} == set(report.rows(**query).index) != set()
+def test_a_typed_number_is_read_as_meant_or_gets_a_hint(open_html, typed, threshold, hint):
+    page = open_html(kinds.binary(n=300).to_html())
+    type_into(page, "threshold", typed)
+    assert shown_threshold(page) == threshold
+    expect(hook(page, "typed")).to_contain_text(hint)
+    assert hook(page, "typed").is_visible() == bool(hint)
+
+
+def test_an_empty_cell_of_a_binary_matrix_has_its_zero_and_its_caption(open_html):
+    page = open_html(Report([0, 0, 1], y_score=[0.1, 0.2, 0.3]).to_html())
+    expect(hook(page, "cell-1-1")).to_have_text("00% · found")
+    expect(hook(page, "cell-0-1")).to_have_text("00% · false alarms")
+
+
+def test_a_weight_too_small_to_show_does_not_read_as_none(open_html):
+    report = Report([0, 0, 1, 1], [0, 1, 0, 1], sample_weight=[51_234.56, 12.34, 78.9, 300])
+    page = open_html(report.to_html())
+    expect(hook(page, "cell-0-1")).to_have_text("<100<1% · false alarms")
+    assert shown_matrix(page).tolist() == [[51_200, 0], [79, 300]]
+
+
+def test_the_deferred_rows_are_counted(open_html):
+    y, scores = kinds.multiclass_rows(5, 3000)
+    report = Report(y, y_score=scores, threshold=0.9, sample_weight=1 + y)
+    deferred = f"{np.sum(scores.max(axis=1) < 0.9):,} rows"
+    expect(open_html(report.to_html()).locator(".tiles")).to_contain_text(f"{deferred} deferred")
+    assert f"The floor defers {deferred}." in str(report)
+
+
+def test_rare_positives_fill_the_chart_and_so_does_an_accuracy_near_the_top(open_html):
+    rng = np.random.default_rng(0)
+    scores = rng.beta(1.5, 25, 10_000)
+    page = open_html(Report(rng.random(len(scores)) < scores, y_score=scores).to_html())
+    area, places = page.locator(".chart .area").bounding_box(), []
+    for threshold in np.quantile(scores, [0.05, 0.99]).round(2):
+        type_into(page, "threshold", threshold)
+        places.append(page.locator(".cursor").bounding_box()["x"])
+    assert places[1] - places[0] > 0.3 * area["width"]
+
+    confidence = 1 - rng.beta(0.3, 4, 10_000).clip(0, 0.6)
+    scores = np.column_stack([confidence, (1 - confidence) / 2, (1 - confidence) / 2])
+    turn = np.arange(len(scores)) % 3
+    scores = np.take_along_axis(scores, (np.arange(3) - turn[:, None]) % 3, axis=1)
+    y = np.where(rng.random(len(turn)) < confidence, turn, (turn + 1) % 3)
+    page = open_html(Report(y, y_score=scores).to_html())
+    expect(page.locator(".chart .gridline")).to_have_text(["90%", "95%", "100%", "0%", "100%"])
+    top, middle = (page.locator(".chart .gridline").nth(i).bounding_box()["y"] for i in (2, 1))
+    dot = page.locator(".chart .point").first.bounding_box()
+    drawn = 1 - 0.05 * (dot["y"] + dot["height"] / 2 - top) / (middle - top)
+    assert drawn == pytest.approx(value(page, "accuracy"), abs=0.002)
+
+
+def test_a_sandbox_that_drops_downloads_gets_another_way_to_the_file(open_html):
+    html = escape(kinds.binary().to_html())
+    frame = f'<iframe sandbox="allow-scripts" width=1000 height=900 srcdoc="{html}"></iframe>'
+    page = open_html(f"<meta charset=utf-8><textarea></textarea>{frame}")
+    inner = page.frame_locator("iframe")
+    type_into(inner, "threshold", 0.3)
+    inner.get_by_role("button", name="Download HTML").click()
+    inner.get_by_role("button", name="Copy the file’s text").click()
+    expect(inner.get_by_role("button", name="Copied")).to_be_focused()
+    page.locator("textarea").press("ControlOrMeta+v")
+    file = open_html(page.locator("textarea").input_value())
+    assert shown_threshold(file) == 0.3
+    file.get_by_role("button", name="Download HTML").click()
+    expect(file.locator(".other-way")).to_be_hidden()
+
+
+def test_a_tool_that_asks_only_for_html_gets_the_page_which_says_that_it_is_a_snapshot(open_html):
+    page = open_html("<meta charset=utf-8>" + kinds.binary()._repr_html_())
+    expect(hook(page, "notice")).to_be_hidden()
+    drag(hook(page, "slider"), 0.2)
+    assert_agrees_with_scikit_learn(page, *kinds.binary_rows())
+    expect(hook(page, "notice")).to_contain_text("changes nothing in Python")

@@ -174,3 +174,61 @@ def test_a_click_on_the_goal_that_is_set_keeps_its_promise(open_html):
     page.get_by_role("button", name="Recall at least").click()
     assert shown_threshold(page) == report.threshold
     expect(hook(page, "verdict")).to_contain_text("with 95% confidence")
+
+
+@pytest.mark.parametrize(
+    ("build", "metric", "typed"),
+    [
+        (lambda: kinds.binary(lambda scores: scores / 50), "recall", "83"),
+        (kinds.binary, "precision", "60,0"),
+        (kinds.KINDS["3 classes"], "accuracy", "90%"),
+        (lambda: kinds.multiclass(3000, 3000), "accuracy", "10"),  # which affords few stops
+    ],
+)
+def test_one_click_reaches_the_threshold_that_is_advised_for_new_data(
+    open_html, build, metric, typed
+):
+    report = build()
+    page = open_html(report.to_html())
+    type_into(page, f"goal-{metric}", typed)
+    held = float(re.search(r"To hold ([\d.]+)%", hook(page, "goal-status").text_content())[1])
+    assert held >= int(typed[:2])
+    hook(page, "goal-status").get_by_role("button").click()
+    report.goal = {f"min_{metric}": held / 100, "confidence_level": 0.95}
+    assert shown_threshold(page) == report.threshold
+    assert shown_remarks(page) == remarks_of(report)
+    expect(page.locator(".verdict")).to_contain_text("holds on new data")
+
+
+def test_one_click_reaches_the_threshold_that_the_verdict_advises(open_html):
+    report = kinds.binary(threshold=0.9)
+    page = open_html(report.to_html())
+    link = hook(page, "verdict").get_by_role("button")
+    advised = float(link.text_content())
+    assert advised in (report.best_threshold(), report.best_threshold("accuracy"))
+    link.click()
+    assert shown_threshold(page) == advised
+    expect(hook(page, "slider")).to_be_focused()
+
+
+def test_one_click_goes_back_to_the_senders_threshold_and_goal(open_html):
+    report = kinds.binary(goal={"min_recall": 0.8})
+    report.threshold = 0.123456
+    page = open_html(report.to_html())
+    as_sent = shown_remarks(page)
+    page.get_by_role("button", name="Best F1").click()
+    page.get_by_role("button", name="As sent, 0.123456").click()
+    assert (shown_threshold(page), shown_remarks(page)) == (0.123456, as_sent)
+
+
+def test_a_goal_is_lit_only_while_it_is_met(open_html, report):
+    page = open_html(report.to_html())
+    for name, still_met in (("Recall at least", 0.1), ("Best F1", None), ("A miss costs", None)):
+        page.get_by_role("button", name=name).click()
+        expect(page.locator(".chip.active")).to_contain_text(name)
+        if still_met:
+            type_into(page, "threshold", still_met)
+            expect(page.locator(".chip.active")).to_contain_text(name)
+        type_into(page, "threshold", 0.8)
+        expect(page.locator(".chip.active")).to_have_count(0)
+        expect(page.locator(".chip.unmet")).to_contain_text(name)

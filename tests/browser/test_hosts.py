@@ -1,8 +1,11 @@
 """The slider in hosts other than JupyterLab: Notebook 7, Voilà, marimo and nbconvert's HTML."""
 
+import re
 import subprocess
 import sys
 import textwrap
+from functools import partial
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -12,18 +15,18 @@ from tests.browser.hosted import (
     SETUP,
     assert_agrees_with_scikit_learn,
     drag_and_check,
+    expect_kernel_at,
     expect_slim_slider,
     expect_theme,
     hook,
-    p,
-    y,
+    wait_for_widgets,
 )
 from tests.browser.jupyter import LOAD_SECONDS, write_notebook
 
 pytestmark = pytest.mark.slow
 
+NODE_MODULES = Path(__file__).parents[2] / ".venv-hosts" / "node_modules"
 REPORT = "report = Report(y, y_score=p)\nreport"
-LIVE = ".accviz:not([data-accviz])"
 
 
 @pytest.fixture
@@ -32,18 +35,6 @@ def page(new_page):
     page = new_page()
     page.set_viewport_size({"width": 1200, "height": 500})
     return page
-
-
-def wait_for_widgets(page, count):
-    expect(page.locator(f"{LIVE} .frame")).to_have_count(count, timeout=LOAD_SECONDS * 1000)
-    expect(page.locator(".accviz:visible")).to_have_count(count)
-    return page.locator(LIVE).all()
-
-
-def expect_kernel_at(report, threshold):
-    """Rows come from the kernel, so their number shows where its threshold is."""
-    hook(report, "cell-0-1").click()
-    expect(hook(report, "rows")).to_contain_text(f"of {((y == 0) & (p >= threshold)).sum()}")
 
 
 def test_the_slider_works_in_notebook_7(notebook7):
@@ -113,3 +104,31 @@ def test_the_slider_works_offline_in_nbconvert_html(open_html, tmp_path):
     drag_and_check(saved, 0.7)
     assert assert_agrees_with_scikit_learn(snapshot) == 0.5
     drag_and_check(snapshot, 0.2)
+
+
+@pytest.mark.hosts
+def test_an_embedded_widget_waits_for_no_kernel_and_markdown_does_not_mention_one(page, tmp_path):
+    notebook = write_notebook(tmp_path / "report.ipynb", [SETUP, REPORT])
+    for options in (["--execute", "--inplace"], ["--to", "html"], ["--to", "markdown"]):
+        command = [sys.executable, "-m", "nbconvert", *options, notebook]
+        subprocess.run(command, env=servers.environment(tmp_path), check=True)
+    assert "running kernel" not in notebook.with_suffix(".md").read_text(encoding="utf-8")
+
+    # Online, the page fetches these scripts. Here it gets them from the packages on this machine.
+    anywidget = Path(sys.prefix, "share", "jupyter", "nbextensions", "anywidget", "index.js")
+    for address, script in {
+        "require": NODE_MODULES / "requirejs" / "require.js",
+        "html-manager": NODE_MODULES / "@jupyter-widgets/html-manager/dist/embed-amd.js",
+        "anywidget": anywidget,
+    }.items():
+        page.route(re.compile(f"^https:.*{address}"), partial(_answer_with, script))
+    page.goto(notebook.with_suffix(".html").as_uri())
+    (report,) = wait_for_widgets(page, 1)
+    expect(hook(report, "notice")).to_contain_text("not connected")
+    drag_and_check(report, 0.3)
+    hook(report, "cell-0-1").click()
+    expect(hook(report, "rows")).to_have_count(0)
+
+
+def _answer_with(script, route, _request):
+    route.fulfill(path=script, headers={"Access-Control-Allow-Origin": "*"})

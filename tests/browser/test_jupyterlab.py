@@ -12,16 +12,17 @@ from tests.browser.hosted import (
     SETUP,
     assert_agrees_with_scikit_learn,
     drag_and_check,
+    enter,
     expect_slim_slider,
     expect_theme,
+    expect_threshold,
     hook,
-    p,
-    p3,
+    live,
     shown_number,
     shown_threshold,
-    y,
-    y3,
+    wait_for_snapshot,
 )
+from tests.browser.hosted_data import p, p3, y, y3
 
 REPORT = "report = Report(y, y_score=p, features=features)\nreport"
 AWKWARD = ["$a_b$", "</SCRIPT>", "<img src=x onerror=alert(1)>", "{{x}}"]
@@ -44,37 +45,10 @@ def record_frames(page):
     return sent, received
 
 
-def live(lab, index):
-    """Wait for a cell's widget to take over from its snapshot, and return the cell."""
-    cell = lab.cell(index)
-    expect(cell.locator(".accviz:not([data-accviz]) .frame")).to_be_visible()
-    expect(cell.locator(".accviz:visible")).to_have_count(1)
-    return cell
-
-
-def enter(box, text):
-    box.click()
-    box.press("ControlOrMeta+a")
-    box.press_sequentially(text)
-    box.press("Enter")
-
-
-def expect_threshold(cell, threshold):
-    expect(hook(cell, "threshold")).to_have_value(str(threshold))
-
-
 def expect_rows(cell, table, start=0):
     keys = hook(cell, "rows").locator("tbody th")
     expect(keys).to_have_text(list(table.index[start : start + 10]))
     expect(hook(cell, "rows")).to_contain_text(f"of {len(table):,}")
-
-
-def wait_for_snapshot(lab, index, threshold):
-    for _ in range(100):
-        if f'"threshold":{threshold}}}</script>' in lab.outputs(index)[0]["data"]["text/html"]:
-            return
-        lab.page.wait_for_timeout(200)
-    pytest.fail(f"The snapshot never moved to {threshold}.")
 
 
 def test_the_slider_and_the_kernel_share_one_threshold(lab, open_html, tmp_path):
@@ -128,26 +102,25 @@ def test_the_slider_and_the_kernel_share_one_threshold(lab, open_html, tmp_path)
     lab.wait_until(f"report.threshold == {after[4]}")
 
     # To the notebook, these keys mean a new cell, Markdown, a heading and "cut".
-    for key in "abm1x":
-        hook(cell, "slider").press(key)
+    enter(hook(cell, "threshold"), "abm1x")
     enter(hook(cell, "threshold"), "0.123456")
     lab.wait_until("report.threshold == 0.123456")
     expect_threshold(cell, 0.123456)
     assert_agrees_with_scikit_learn(cell)
     assert [each.cell_type for each in lab.save().cells] == ["code", "code"]
 
-    enter(hook(cell, "goal-recall"), "83.7")
-    exact = lab.evaluate("report.best_threshold(min_recall=0.837)")
+    enter(hook(cell, "goal-recall"), "83.6")
+    exact = lab.evaluate("report.best_threshold(min_recall=0.836)")
     assert exact not in stops
     expect_threshold(cell, exact)
     assert lab.evaluate("report.threshold") == exact
 
     # A goal is one state too, and stays when the slider moves.
-    assert lab.evaluate("report.goal") == {"min_recall": 0.837}
-    expect(cell.get_by_text('report.goal = {"min_recall": 0.837}')).to_be_visible()
+    assert lab.evaluate("report.goal") == {"min_recall": 0.836}
+    expect(cell.get_by_text('report.goal = {"min_recall": 0.836}')).to_be_visible()
     cell.get_by_role("button", name="Clear the goal").click()
     lab.wait_until("report.goal is None")
-    lab.execute("report.goal = {'min_recall': 0.837}; report.threshold = 0.654321")
+    lab.execute("report.goal = {'min_recall': 0.836}; report.threshold = 0.654321")
     expect(hook(cell, "verdict")).to_contain_text("The goal is missed")
     expect(cell.get_by_text("; report.threshold = 0.654321")).to_be_visible()
     cell.get_by_role("button", name="Back to the goal").click()

@@ -1,10 +1,13 @@
 """Every kind of report can be read: nothing overlaps or is cut off, in any theme or by keyboard."""
 
 import base64
+from io import BytesIO
 from pathlib import Path
 
 import matplotlib as mpl
+import numpy as np
 import pytest
+from matplotlib.image import imread
 from playwright.sync_api import expect
 
 from accviz import Report
@@ -152,7 +155,7 @@ def test_reports_in_one_document_keep_out_of_each_others_way_and_the_hosts(open_
         f"<button class=chip>host</button>{outputs}"
     )
     hook(page, "slider").first.press("End")
-    boxes = hook(page, "threshold").evaluate_all("boxes => boxes.map(box => box.valueAsNumber)")
+    boxes = hook(page, "threshold").evaluate_all("boxes => boxes.map(box => Number(box.value))")
     assert boxes[0] > 0.9
     assert boxes[1:] == [0.5, 0.5]
     expect(page.locator(".tile").first).to_have_css("font-size", "14px")
@@ -170,3 +173,29 @@ def test_paper_gets_every_column_and_every_finding(open_html, kind, width, font)
     assert page.locator(".scroller").evaluate_all(overflows) == 0
     findings = page.locator(".verdict li")
     assert findings.evaluate_all("items => items.every(item => item.checkVisibility())")
+
+
+def test_the_names_of_a_wide_matrix_stay_in_view_on_a_phone(open_html):
+    page = open_html(kinds.KINDS["20 classes"]().to_html(), width=360)
+    name = page.locator(".heatmap tbody th").first
+    name.scroll_into_view_if_needed()
+    page.locator(".scroller:has(.heatmap)").evaluate("box => { box.scrollLeft = box.scrollWidth }")
+    expect(hook(page, "cell-0-1")).not_to_be_in_viewport()
+    expect(name).to_be_in_viewport(ratio=0.8)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_forced_colours_keep_the_graphics(open_html, scheme):
+    page = open_html(kinds.binary().to_html(), color_scheme=scheme, forced_colors="active")
+
+    def picture():
+        return imread(BytesIO(page.screenshot(full_page=True)))[..., :3]
+
+    whole = picture()
+    for part in (".cursor", ".rail .interval", ".meter .interval", ".tick", ".mark", ".band"):
+        each = page.locator(part)
+        each.evaluate_all("all => all.forEach(each => { each.style.visibility = 'hidden' })")
+        assert np.abs(picture() - whole).max() > 0.1, part
+        each.evaluate_all("all => all.forEach(each => { each.style.visibility = '' })")
+    track = imread(BytesIO(hook(page, "slider").screenshot()))[:, 100, :3]
+    assert np.ptp(track) > 0.9

@@ -10,7 +10,6 @@ import ipywidgets
 import pytest
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
-from ipywidgets.widgets.widget import _instances as open_widgets
 from traitlets.config import Config
 
 from accviz import InputError
@@ -18,6 +17,11 @@ from accviz._inputs.dataset import Dataset
 from accviz._jupyter import notebook
 from accviz._jupyter.widget import ReportWidget
 from accviz._view import View
+from tests import kinds
+
+# ipywidgets 8 moved its list of open widgets.
+open_widgets = getattr(ipywidgets.widgets.widget, "_instances", None)
+open_widgets = ipywidgets.Widget.widgets if open_widgets is None else open_widgets
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 NEW = "Report([0, 0, 1, 1], y_score=[0.1, 0.6, 0.4, 0.9])"
@@ -38,12 +42,13 @@ class Recorder(DisplayPublisher):
 def shell(tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it
-    monkeypatch.setattr(notebook, "_OPEN", set())
+    monkeypatch.setattr(notebook, "_OPEN", [])
     config = Config({"HistoryManager": {"enabled": False}})
     shell = InteractiveShell.instance(config=config, display_pub_class=Recorder)
     run(shell, "from accviz import Report\nfrom ipywidgets import VBox")
     yield shell
-    ipywidgets.Widget.close_all()
+    for widget in list(open_widgets.values()):
+        widget.close()
     shell.reset()
     InteractiveShell.clear_instance()
 
@@ -70,6 +75,7 @@ def test_a_report_displays_a_snapshot_and_then_a_widget(shell):
     snapshot, widget = run(shell, NEW)
     assert set(snapshot["data"]) == {"text/html", "text/plain"}
     assert set(widget["data"]) == {WIDGET, "text/plain"}
+    assert widget["data"]["text/plain"] == ""  # or it would stand under every saved report
 
 
 def test_the_snapshot_is_sent_once_when_a_cell_has_moved_the_threshold(shell):
@@ -160,3 +166,50 @@ def test_a_terminal_gets_the_text_alone(tmp_path, monkeypatch):
     text = subprocess.run(command, capture_output=True, check=True).stdout
     assert b"75%" in text
     assert b"kernel" not in text
+
+
+@pytest.mark.parametrize(
+    ("code", "cell", "most"),
+    [
+        (f"report = {QUICK}\nreport", "a", 1),
+        (f"report = {QUICK}\nVBox([report.widget])", "a", 1 + notebook.MAX_LEFT_ON_SHOW),
+        (QUICK, None, 1 + notebook.MAX_LEFT_ON_SHOW),
+    ],
+)
+def test_old_widgets_close_in_a_host_that_never_lowers_its_count_of_views(shell, code, cell, most):
+    for _ in range(12):
+        run(shell, code, cell)
+        ours = [each for each in open_widgets.values() if isinstance(each, ReportWidget)]
+        ours[-1]._view_count = 1
+    assert len(ours) == most
+
+
+def test_an_output_widget_gets_the_report_and_the_cell_nothing(shell):
+    code = f"from ipywidgets import Output\nbox = Output()\nbox.append_display_data({NEW})"
+    assert run(shell, code) == []
+    (output,) = shell.user_ns["box"].outputs
+    assert set(output["data"]) == {WIDGET, "text/html", "text/plain"}
+    assert len(run(shell, f"'{{}}'.format(display({NEW}));")) == 2
+
+
+def test_the_page_knows_the_report_by_a_name_that_lasts(shell):
+    assert widget_of(run(shell, NEW))._variable == ""
+    assert widget_of(run(shell, "_"))._variable == ""
+    saved, _ = outputs = run(shell, "churn = _\nchurn")
+    assert widget_of(outputs)._variable == "churn"
+    assert 'data-accviz-variable="churn"' in saved["data"]["text/html"]
+
+
+def test_a_click_on_a_label_lists_and_selects_rows_by_its_own_score(shell, monkeypatch):
+    y, scores = kinds.wolf_rows(300)
+    report, replies = kinds.wolves(300), []
+    monkeypatch.setattr(report.widget, "send", replies.append)
+    for where in ({"cell": [0, 2]}, {"swap": [0, 1]}):
+        request = {"kind": "rows", "id": "", "threshold": None, "page": 0, "is_click": True}
+        report.widget._answer(request | {"where": where}, [])
+        is_meant = y[:, 0] & (scores[:, 0] < 0.5)
+        if "swap" in where:
+            is_meant &= ~y[:, 1] & (scores[:, 1] >= 0.5)
+        assert list(report.selection["y_score"]) == sorted(scores[is_meant, 0])
+        assert replies[-1]["rows"]["columns"][3] == "Score of “wolf”"
+        assert replies[-1]["rows"]["rows"][0][3] == f"{scores[is_meant, 0].min():.6g}"

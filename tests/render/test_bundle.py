@@ -7,7 +7,7 @@ from accviz._render import bundle
 
 def join(monkeypatch, **sources):
     monkeypatch.setattr(bundle, "read", lambda name: sources[name.removesuffix(".js")])
-    return bundle._program.__wrapped__()
+    return bundle._program.__wrapped__("main.js")
 
 
 def test_a_module_comes_once_and_before_those_that_import_it(monkeypatch):
@@ -20,6 +20,20 @@ def test_a_module_comes_once_and_before_those_that_import_it(monkeypatch):
     assert program.count('"second"') == 1
     assert program.index('"second"') < program.index('"first"')
     assert "Why" not in program
+
+
+@pytest.mark.parametrize(
+    ("source", "joined"),
+    [
+        ('const a = { b: [1, 2], c: "x : y, z" };', 'const a={b:[1,2],c:"x : y, z"};'),
+        ("const a = b - -c + +d - e++ + f;", "const a=b- -c+ +d-e++ +f;"),
+        ("const a = `${b ? `x , y` : c} : z`;", "const a=`${b ? `x , y` : c} : z`;"),
+        ("const a = b / c, d = /: [/ ,]\\/ ,/.test(e);", "const a=b / c,d=/: [/ ,]\\/ ,/.test(e);"),
+        ("f(a, // why,\n  b);", "f(a,// why,\nb);"),
+    ],
+)
+def test_white_space_goes_only_where_it_means_nothing(monkeypatch, source, joined):
+    assert joined in join(monkeypatch, main=source + "\n")
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ from tests import kinds
 
 PANELS = (
     "accuracy", "threshold_curve", "confusion_matrix", "classification_report", "low_confidence",
-    "segments", "folds", "roc", "precision_recall", "calibration",
+    "segments", "folds", "roc", "precision_recall", "calibration", "swaps",
 )  # fmt: skip
 RANDOM = np.random.default_rng(0)
 Y = (RANDOM.random(1500) < 0.25).astype(int)
@@ -122,7 +122,7 @@ def test_no_label_of_the_whole_report_overlaps_or_is_cut_off(kind):
 
 @pytest.mark.parametrize("panel", PANELS)
 def test_a_panel_fits_a_figure_of_its_own_and_axes_large_or_small(panel):
-    report = report_of("folds" if panel == "folds" else "binary")
+    report = report_of({"folds": "folds", "swaps": "multilabel"}.get(panel, "binary"))
     assert faults(report.plot(panel)) == []
     for inches in [(6.4, 4.8), (3.2, 2.6)]:
         figure = FigureCanvasAgg(Figure(inches, dpi=150)).figure
@@ -174,7 +174,7 @@ def test_axes_in_a_subfigure_give_the_figure_that_can_be_saved():
     ],
 )
 def test_the_whole_report_has_the_panels_that_apply_and_the_others_are_refused(kind, lacking):
-    report = report_of(kind)
+    report, lacking = report_of(kind), lacking + " swaps" * (kind != "multilabel")
     heading, *panels = report.plot().axes
     assert {ax.get_label() for ax in panels} == set(PANELS) - set(lacking.split())
     said = " ".join(text.get_text() for text in heading.texts)

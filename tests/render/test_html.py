@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import is_dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,9 @@ import pytest
 from scipy.special import expit, logit
 
 import accviz
-from accviz import InputError, Report
+from accviz import InputError, Report, _panels
 from accviz._analyses import stops
+from accviz._blocks.series import MatrixSeries, NumberSeries
 from tests import kinds
 
 
@@ -168,3 +170,69 @@ def test_a_person_with_many_rows_is_not_named_as_a_segment(column, spelling):
     report = Report(y, np.where(person == 7, 1 - y, y), features=features)
     assert f"Passed over as identifiers or free text: {column}." in report.to_html()
     assert str(spelling(7)) not in report.to_html()
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "is_private"),
+    [
+        ("ssn", [f"078-05-{1120 + i}" for i in range(8)], True),
+        ("SSN", [78_051_120 + i for i in range(8)], True),
+        ("phone", [f"555-01{i:02}" for i in range(8)], True),
+        ("homePhone", [5_550_100.0 + i for i in range(8)], True),
+        ("patient_name", list("ABCDEFGH"), True),
+        ("Last Name", list("ABCDEFGH"), True),
+        ("customer id", list(range(8)), True),
+        ("contact", [f"+44 7700 900{i:03}" for i in range(8)], True),
+        ("plan_name", list("ABCDEFGH"), False),
+        ("store_id", list(range(8)), False),
+        ("has_phone", [True, *[False] * 7], False),
+        ("phone", ["yes", *["no"] * 7], False),
+        ("day", [f"2020-01-0{1 + i} 10" for i in range(8)], False),
+    ],
+)
+def test_a_column_of_few_people_is_passed_over_and_one_of_categories_is_not(
+    column, values, is_private
+):
+    which, y = np.arange(4000) % 8, np.arange(4000) // 8 % 2
+    report = Report(y, np.where(which == 0, 1 - y, y), features={column: np.take(values, which)})
+    assert report.segments().empty == is_private
+    assert (f"identifiers or free text: {column}." in report.to_html()) == is_private
+
+
+def series_in(block):
+    if isinstance(block, NumberSeries | MatrixSeries):
+        yield block
+    elif is_dataclass(block):
+        yield from series_in(list(vars(block).values()))
+    elif isinstance(block, list | tuple | dict):
+        for each in block.values() if isinstance(block, dict) else block:
+            yield from series_in(each)
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "multilabel"])
+def test_a_file_holds_no_sum_of_weights_to_more_than_three_digits(task):
+    y, scores, features = kinds.rows_with_features(400)
+    if task != "binary":
+        y, scores = kinds.multiclass_rows(4, 400) if task == "multiclass" else kinds.wolf_rows(400)
+    amounts = np.random.default_rng(2).uniform(1e7, 9e7, 400).round(2)
+    goal = {"cost": {"fn": 7, "fp": 1}} if task == "binary" else None
+    report = Report(y, y_score=scores, sample_weight=amounts, features=features, goal=goal)
+    view = report._view
+    content = _panels.precomputed(view._at_all_stops()), _panels.on_release(view.sweep(), False)
+    sums = []
+    for series in series_in(content):
+        values = series.cells.value if isinstance(series, MatrixSeries) else series.values
+        if np.nanmax(values, initial=0) > 1e6:
+            sums += values.ravel().tolist()
+        elif values.size > 100:  # a share at each stop
+            assert series.places <= 4
+    html = report.to_html()
+    body = html[: html.rindex("<script>")]
+    sums += [
+        float(text.replace(",", ""))
+        for text in re.findall(r"(?<=[ >|])\d{1,3}(?:,\d{3}){2,}\b", body)
+    ]
+    sums += [float(text) for text in re.findall(r"(?<=:)\d{7,}\.\d+", body)]
+    assert len(sums) > 100
+    assert [float(f"{each:.3g}") for each in sums] == pytest.approx(sums, rel=1e-12)
+    assert report.classification_report()["support"].iloc[1] % 1  # which stays exact

@@ -8,6 +8,7 @@ import math
 
 from accviz._analyses.findings.advice import ranking
 from accviz._analyses.goals import ChosenGoal
+from accviz._analyses.rounding import PricedErrors
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._goal_phrases import PHRASES
 from accviz._metrics.intervals import Estimate, proportion
@@ -128,21 +129,23 @@ def _of_maximum(sweep: ThresholdSweep, goal: ChosenGoal) -> tuple[Severity, str,
 def _of_cost(sweep: ThresholdSweep, goal: ChosenGoal) -> tuple[Severity, str, str]:
     miss, alarm = goal.arguments["cost"]["fn"], goal.arguments["cost"]["fp"]
     assert goal.threshold is not None
-    cost, least = (
-        cost_of(goal, each) for each in (sweep.metrics, sweep.study.metrics(goal.threshold))
+    errors, at_best = (
+        PricedErrors.of(sweep.study, each)
+        for each in (sweep.metrics, sweep.study.metrics(goal.threshold))
     )
-    positives, negatives = (float(part.total.weight) for part in sweep.study.ranking.parts)
-    other = min(miss * positives, alarm * negatives)
+    cost, least = errors.cost(miss, alarm), at_best.cost(miss, alarm)
+    other = min(miss * errors.positives, alarm * errors.negatives)
     # Flagging a row pays where its chance of being positive is above this.
     break_even = alarm / (miss + alarm)
-    if other == miss * positives:
+    if other == miss * errors.positives:
         what, is_sure = "nothing", sweep.metrics["precision"].low[0] > break_even
     else:
         what, is_sure = "everything", miss_rates(sweep.metrics).high[0] < break_even
     saves = cost < other * (1 - 1e-9)
     words = {"miss": exact(miss), "alarm": exact(alarm), "what": what}
     words["positive"] = quoted(sweep.dataset.classes.roles["positive"])
-    words |= {"cost": amount(cost), "least": amount(least), "other": amount(other)}
+    costs = {"cost": cost, "least": least, "other": other}
+    words |= {name: amount(errors.shown(each)) for name, each in costs.items()}
     words["saving"] = portion(1 - cost / other) if saves else ""
     is_sure = saves and bool(is_sure) and sweep.study.scores_rank
     saving = PHRASES.saves if is_sure else PHRASES.may_save if saves else PHRASES.saves_nothing
@@ -152,12 +155,6 @@ def _of_cost(sweep: ThresholdSweep, goal: ChosenGoal) -> tuple[Severity, str, st
         (PHRASES.cheapest if is_cheapest else PHRASES.costlier).format(**words),
         saving.format(**words),
     )
-
-
-def cost_of(goal: ChosenGoal, metrics: Metrics) -> float:
-    """Price the errors at the first threshold."""
-    prices = goal.arguments["cost"]
-    return float(sum(prices[cell] * metrics.binary[cell].weight[0] for cell in ("fn", "fp")))
 
 
 def _outcome(sweep: ThresholdSweep) -> str:

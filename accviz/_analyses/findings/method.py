@@ -4,6 +4,7 @@ import numpy as np
 from scipy import special
 
 from accviz._analyses.findings.inputs import mend_first
+from accviz._analyses.rounding import binary_totals, rounded
 from accviz._analyses.segments import Segment
 from accviz._analyses.segments.identifiers import repeated_identifier
 from accviz._analyses.study import Study
@@ -23,6 +24,7 @@ from accviz._wording import (
     places_apart,
     portion,
     quoted,
+    weight_sum,
 )
 
 # docs/findings.md gives the meaning of each of these limits.
@@ -228,16 +230,26 @@ def blind_spot(sweep: ThresholdSweep, segment: Segment) -> str:
     """Set a blind spot's errors against those of rows with the same scores."""
     evidence = sweep.study.evidence(sweep.current)
     _, errors, expected, _ = evidence.weighed(segment.rows, segment.blind_to)
-    if not sweep.dataset.weighted:
+    if sweep.dataset.weighted:
+        errors, expected = rounded(sweep.study, [errors, expected], _weight_at_risk(sweep, segment))
+    else:
         errors, expected = round(errors), round(expected)
     kind = segment.blind_to + " by weight" * sweep.dataset.weighted
     at = ""
     if sweep.study.has_slider:
         at = f" ({sweep.task.slider_title.lower()} {exact(sweep.current)})"
     return (
-        f"there are {amount(errors)} {kind}{at}, and rows with the same scores would have "
-        f"{amount(expected)}"
+        f"there are {weight_sum(errors)} {kind}{at}, and rows with the same scores would have "
+        f"{weight_sum(expected)}"
     )
+
+
+def _weight_at_risk(sweep: ThresholdSweep, segment: Segment) -> float:
+    """Weigh all the rows of the classes that can make a blind spot's kind of error."""
+    if not sweep.task.error_kinds:
+        return float(sweep.dataset.total.weight)
+    positives, negatives = binary_totals(sweep.study)
+    return positives if segment.blind_to == "misses" else negatives
 
 
 def rows_dropped(study: Study) -> Remark | None:

@@ -1,7 +1,8 @@
 """The note that a threshold flatters the model on the rows that it was chosen on."""
 
-from accviz._analyses.findings.goal import cost_of, figure
+from accviz._analyses.findings.goal import figure
 from accviz._analyses.goals import ChosenGoal
+from accviz._analyses.rounding import PricedErrors
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._metrics.sample_size import kish_size
 from accviz._metrics.table import Metrics
@@ -45,10 +46,12 @@ def _optimism(sweep: ThresholdSweep, goal: ChosenGoal, unseen: Metrics) -> Remar
     assert goal.threshold is not None
     seen = sweep.study.metrics(goal.threshold)
     if "cost" in goal.arguments:
-        here, there = cost_of(goal, seen), cost_of(goal, unseen)
+        prices = goal.arguments["cost"]
+        errors = [PricedErrors.of(sweep.study, each) for each in (seen, unseen)]
+        here, there = (each.cost(prices["fn"], prices["fp"]) for each in errors)
         if not there >= here * (1 + OPTIMISM) or there == here:
             return None
-        title, figures = "the cost", tuple(map(amount, (here, there)))
+        title, figures = "the cost", tuple(amount(errors[0].shown(each)) for each in (here, there))
     else:
         held = goal.minimum and goal.minimum[0]
         pairs = (pair[:2] for pair in sweep.task.minimums if pair[0] == held)

@@ -10,7 +10,7 @@ import pandas as pd
 from accviz._analyses.segments.conditions import MIN_ROWS
 from accviz._arrays import Array, Floats
 
-# A column with no more values than this is a set of categories, whatever it is called.
+# A column with no more values than this is a set of categories, unless it is plainly of people.
 FEW_VALUES = 20
 # Categories have short names. Values that average more than either of these are prose.
 MAX_CHARACTERS, MAX_WORDS = 40, 4.5
@@ -24,6 +24,19 @@ PERSONAL_NAME = re.compile(
     r"(?i)(name|phone|ssn|email|address|account|customer|client|user|patient|person|employee)"
     r"([\W_]?(no|nr|num|number|code|key))?$"
 )
+# Names that leave no doubt, in snake_case. Those above also fit "plan_name" and "is_customer".
+_PERSON = "patient|customer|client|user|person|employee"
+PLAINLY_PERSONAL = re.compile(
+    rf"^(name|{_PERSON})$"
+    rf"|(^|_)({_PERSON}|member|student|applicant|account|card|national|tax)"
+    r"_?(name|id|no|nr|num|number|key)$"
+    r"|(^|_)(first|last|full|given|family|middle|sur|fore|nick)_?name$"
+    r"|(^|_)(ssn|social_security|passport|iban|mrn|(tele|cell_?)?phone|mobile|e_?mail|address"
+    r"|dob|date_of_birth|birth_?date)(_?(no|nr|num|number))?$"
+)
+FLAG_VALUES = {"0", "1", "true", "false", "yes", "no", "y", "n", "t", "f", "none", "unknown"}
+# Nine digits or more, and nothing but their punctuation: a phone, card or social security number.
+LONG_NUMBER = re.compile(r"(?!\d{4}-\d\d-\d\d)([+() -]*\d){9,}")
 SERIAL = re.compile(r"(\D*\d){5}")  # five digits: a phone, account or customer number
 ADDRESS_OR_HASH = re.compile(r"\S@\S+\.\w|[0-9a-fA-F-]{24}")
 
@@ -31,7 +44,9 @@ ADDRESS_OR_HASH = re.compile(r"\S@\S+\.\w|[0-9a-fA-F-]{24}")
 def is_numeric_identifier(name: Hashable, values: Array, sizes: Array) -> bool:
     """Judge sorted distinct numbers, given how many rows hold each."""
     kind = values.dtype.kind
-    if len(values) <= FEW_VALUES or kind in "mM":
+    if len(values) <= FEW_VALUES:
+        return _names_people(name, values.tolist())
+    if kind in "mM":
         return False
     if kind == "f" and not all(value.is_integer() for value in map(float, values)):
         return False
@@ -54,6 +69,8 @@ def is_text_or_identifier(name: Hashable, examples: Sequence[object], sizes: Arr
     """Judge a column of levels by some of them, and by how many rows hold each of them all."""
     mostly_rare = sizes[sizes < MIN_ROWS].sum() > sizes.sum() / 2
     texts = [str(example) for example in examples]
+    if _names_people(name, examples):
+        return True
     if len(sizes) > FEW_VALUES and (
         mostly_rare
         or ID_NAME.search(str(name))
@@ -64,8 +81,20 @@ def is_text_or_identifier(name: Hashable, examples: Sequence[object], sizes: Arr
     return bool(texts) and bool(
         np.mean([len(text) for text in texts]) > MAX_CHARACTERS
         or np.mean([len(text.split()) for text in texts]) > MAX_WORDS
-        or np.mean([bool(ADDRESS_OR_HASH.search(text)) for text in texts]) >= 0.5
+        or np.mean([_is_contact(text) for text in texts]) >= 0.5
     )
+
+
+def _names_people(name: Hashable, values: Sequence[object]) -> bool:
+    """Tell by its name that a column picks out people, however few. "has_phone" does not."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", str(name)).strip("_").lower()
+    if not PLAINLY_PERSONAL.search(words):
+        return False
+    return not {str(value).lower().removesuffix(".0") for value in values} <= FLAG_VALUES
+
+
+def _is_contact(text: str) -> bool:
+    return bool(ADDRESS_OR_HASH.search(text) or LONG_NUMBER.fullmatch(text))
 
 
 def repeated_identifier(
@@ -87,4 +116,4 @@ def is_private(level: object) -> bool:
     """Spot a remark or an address that has strayed into a column of categories."""
     text = str(level)
     is_long = len(text) > 1.5 * MAX_CHARACTERS or len(text.split()) > 1.5 * MAX_WORDS
-    return is_long or bool(ADDRESS_OR_HASH.search(text))
+    return is_long or _is_contact(text)

@@ -69,11 +69,11 @@ def _with_words(drawing: Drawing, words: str, stretches: bool) -> Drawing:
         return BODY * LEADING * len(wrapped(words, width)) + 4
 
     def paint(pen: Pen) -> None:
-        pen.keep_foot_free(room(pen.width) if drawing.height else pen.height)
+        foot = room(pen.width) if drawing.height else pen.height
+        pen.keep_foot_free(foot if stretches else max(foot, pen.height - drawing.height))
         drawing.paint(pen)
-        foot = pen.height if stretches else min(pen.height, drawing.height)
         for i, line in enumerate(wrapped(words, pen.width)):
-            pen.write(0, foot + BODY * LEADING * (i + 0.7), line)
+            pen.write(0, pen.height + BODY * LEADING * (i + 0.7), line)
 
     folded = drawing.folded and (drawing.folded[0], drawing.folded[1] + room(drawing.folded[0]))
     return replace(drawing, paint=paint, height=drawing.height + room(drawing.width), folded=folded)

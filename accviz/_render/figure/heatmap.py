@@ -11,7 +11,7 @@ from accviz._blocks.tables import Heatmap, StillHeatmap
 from accviz._render.figure.lettering import BODY, SMALL, shortened, width_of, wrapped
 from accviz._render.figure.pen import BLUE, HALF, MUTED, ORANGE, WHOLE, Drawing, Pen, Style
 from accviz._render.figure.tables import MAX_ROWS
-from accviz._wording import amount, percent
+from accviz._wording import percent, weight_sum
 
 COLOURS = {"right": BLUE, "error": ORANGE, "aside": MUTED}
 
@@ -29,7 +29,9 @@ def heatmap(block: Heatmap) -> Drawing:
     if block.outcomes:
         worst = f"The worst {len(grid.down)} of {n_rows:,}, by F1." * (len(grid.down) < n_rows)
         return replace(_Layout(grid, ("Label", ""), []).drawing(), question=worst)
-    notes = [list(map(percent, row)) for row in grid.shares] if n_rows < FEW_COLUMNS else []
+    # A sum that is too small to show is still more than 0%.
+    shares = np.where(grid.counts < 0, 1e-9, grid.shares)
+    notes = [list(map(percent, row)) for row in shares] if n_rows < FEW_COLUMNS else []
     for i, j in product(range(len(block.captions)), repeat=2):
         notes[i][j] += f" · {block.captions[i][j]}"
     drawing = _Layout(grid, ("True", "Predicted"), notes).drawing()
@@ -51,7 +53,7 @@ class _Layout:
         return Drawing(self._paint, width, height)
 
     def _widest_count(self, size: float, bold: bool = False) -> float:
-        return width_of(max(map(amount, self.grid.counts.ravel()), key=len), size, bold)
+        return width_of(max(map(weight_sum, self.grid.counts.ravel()), key=len), size, bold)
 
     def _left(self) -> float:
         return AXIS_NAME + min(max(map(width_of, self.grid.down)), WIDEST_NAME) + 5
@@ -95,8 +97,8 @@ class _Layout:
             strength = 0.1 + 0.9 * self.grid.shares[i, j] if count else 0.04
             fill = to_rgba(COLOURS[self.grid.kinds[i, j]] if count else pen.muted, strength)
             pen.box(xs[j] - width / 2 + 0.6, ys[i], width - 1.2, height - 1.2, fill)
-            if count:
+            if count or len(xs) == 2:
                 style: Style = {"color": "white" if strength > 0.82 else pen.ink, "ha": "center"}
-                pen.write(xs[j], ys[i] - 5 * is_bold, amount(count), size, is_bold, **style)
+                pen.write(xs[j], ys[i] - 5 * is_bold, weight_sum(count), size, is_bold, **style)
                 if self.notes:
                     pen.write(xs[j], ys[i] + 7, self.notes[i][j], SMALL, **style)

@@ -117,8 +117,12 @@ class Pen:
         labels: tuple[str, str],
         key: float,
         heights: tuple[float, float] = (0, 1),
+        gridlines: dict[float, float] | None = None,
     ) -> None:
-        """Frame a chart of shares between two `heights`, with `key` points free at its right."""
+        """Frame a chart of shares between two `heights`, with `key` points free at its right.
+
+        `gridlines` gives the share that each height stands for, where that is not itself.
+        """
         ax, right, (least, most) = self.ax, self.width - key, heights
         self.span(low, high, 0, right)
         ax.set_facecolor("none")
@@ -126,9 +130,9 @@ class Pen:
         ax.minorticks_off()
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0, pad=4 * self.scale, labelcolor=self.muted)
-        shares = np.linspace(least, most, 5)
-        for share in shares:
-            self.line([low, high], [share, share], self.faint, zorder=0.4)
+        gridlines = gridlines or {share: share for share in np.linspace(least, most, 5).tolist()}
+        for height in gridlines:
+            self.line([low, high], [height, height], self.faint, zorder=0.4)
 
         at, texts = list(ticks), list(ticks.values())
         needed = max(width_of(text, SMALL) for text in texts) + 5
@@ -136,7 +140,9 @@ class Pen:
         first = len(at) // 2 % step if step > 1 and at[0] > low else 0  # keep the middle one
         small = literal("", SMALL * self.scale)
         ax.set_xticks(at[first::step], texts[first::step], **small)
-        ax.set_yticks(shares, [f"{100 * share:g}%" for share in shares], **small)
+        ax.set_yticks(
+            list(gridlines), [f"{100 * share:g}%" for share in gridlines.values()], **small
+        )
         ax.set_ylim(least - 0.02 * (most - least), most + 0.03 * (most - least))
         across, up = (
             shortened(labels[0], self.width, SMALL),

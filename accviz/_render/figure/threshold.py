@@ -7,7 +7,7 @@ from matplotlib.colors import to_rgba
 from scipy import special
 
 from accviz._arrays import Floats
-from accviz._blocks.charts import SliderAxis, ThresholdChart
+from accviz._blocks.charts import Scale, SliderAxis, ThresholdChart
 from accviz._render.figure.lettering import BODY, LEADING, SMALL, shortened
 from accviz._render.figure.pen import DASHED, TONES, WHOLE, YELLOW, Drawing, Pen
 from accviz._wording import exact
@@ -26,11 +26,14 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
     # Of the stops that lie beyond an end of the axis, only the nearest is drawn.
     drawn = slice(max(xs.searchsorted(axis.low, "right") - 1, 0), xs.searchsorted(axis.high) + 1)
     band = [axis.low + end.now * (axis.high - axis.low) for end in axis.band]
+    gridlines = {
+        float(_height(scale, tick)): tick for scale in block.scales for tick in scale.ticks
+    }
 
     def paint(pen: Pen) -> None:
         ticks = {float(_place(axis, tick)): exact(tick) for tick in axis.ticks}
         scale = ", on a log-odds scale" * axis.is_log_odds
-        pen.chart(axis.low, axis.high, ticks, (axis_name + scale, ""), KEY)
+        pen.chart(axis.low, axis.high, ticks, (axis_name + scale, ""), KEY, gridlines=gridlines)
         pen.ax.set_ylim(FLOORS[-1], 1.05)
         if not np.isnan(band).any():
             pen.ax.axvspan(band[0], band[1], color=YELLOW, alpha=0.2, linewidth=0, zorder=0.3)
@@ -38,9 +41,10 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
 
         ends = []
         for line in (each for each in reversed(block.lines) if not each.is_optional):
-            ys, colour = line.curve.values[drawn], TONES[line.tone]
+            strip, colour = block.scales[line.scale], TONES[line.tone]
+            ys, y_now = _height(strip, line.curve.values[drawn]), _height(strip, line.value.now)
             pen.line(xs[drawn], ys, colour, 0.9 if line.stroke == "thin" else 1.5, gid=line.key)
-            pen.dots([x_now], [line.value.now], colour, gid=f"{line.key}_now")
+            pen.dots([x_now], [float(y_now)], colour, gid=f"{line.key}_now")
             if len(known := ys[~np.isnan(ys)]):
                 ends.append((known[-1], line.title, colour))
         if block.baseline:
@@ -56,6 +60,11 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
 def _place(axis: SliderAxis, thresholds: Any) -> Floats:
     positions = special.logit(np.clip(thresholds, 0, 1)) if axis.is_log_odds else thresholds
     return np.asarray(np.clip(positions, axis.low, axis.high))
+
+
+def _height(scale: Scale, shares: Any) -> Floats:
+    along = (np.asarray(shares) - scale.least) / (1 - scale.least)
+    return np.where(along >= 0, scale.bottom + along * (scale.top - scale.bottom), np.nan)
 
 
 def _from_top(pen: Pen, share: float) -> float:

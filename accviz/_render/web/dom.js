@@ -65,11 +65,11 @@ export function place(element, from, to) {
 
 /**
  * During a drag, text that grows or shrinks must not push the slider from under the pointer.
- * @param {HTMLElement} element @param {boolean} isHeld
+ * @param {HTMLElement} element @param {boolean} isHeld @param {"height" | "minHeight"} property
  */
-export function holdHeight(element, isHeld) {
-  if (isHeld) element.style.height ||= `${element.getBoundingClientRect().height}px`;
-  else element.style.height = "";
+export function holdHeight(element, isHeld, property = "height") {
+  if (isHeld) element.style[property] ||= `${element.getBoundingClientRect().height}px`;
+  else element.style[property] = "";
 }
 
 /** @param {{title: string, question: string}} section @param {Child[]} children */
@@ -80,6 +80,23 @@ export function titled({ title, question }, ...children) {
 /** @param {string} kind @param {() => void} onclick @param {Child[]} children */
 export function button(kind, onclick, ...children) {
   return h("button", { type: "button", class: kind, onclick }, ...children);
+}
+
+/** A link that copies some text, and says whether it could. @param {string} words @param {() => string} text */
+export function copyButton(words, text) {
+  function copy() {
+    // The newer clipboard API is closed to frames, and to pages that come by plain HTTP.
+    const field = h("textarea", { style: "position:fixed;opacity:0" }, text());
+    link.after(field);
+    field.select();
+    const isCopied = document.execCommand("copy");
+    field.remove();
+    link.focus();
+    setText(link, isCopied ? "Copied" : "Could not copy");
+    setTimeout(() => setText(link, words), 1500);
+  }
+  const link = button("link", copy, words);
+  return link;
 }
 
 /** Words that open some rows, where the page can show them. @param {import("./store.js").Store} store @param {Data.Selection | undefined} selection @param {Child[]} children */

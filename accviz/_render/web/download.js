@@ -1,35 +1,51 @@
-// Save the page as it stands, as the same kind of file that to_html writes.
+// Write the page as it stands, as the same kind of file or notebook output that Python writes.
 
 import { h } from "./dom.js";
 import template from "./file.html";
 import { sentences } from "./format.js";
 import { remarksNow } from "./goal.js";
 
-/** @param {import("./store.js").Store} store */
-export function download(store) {
-  const { source, version } = store.host;
-  const { title } = store.content.heading;
+/** @import {Store} from "./store.js" */
+
+/** @param {Store} store */
+export function verdictText(store) {
   const [{ headline, detail, advice }] = remarksNow(store);
+  return sentences(headline, detail, advice);
+}
+
+/** Where no script may run, it shows the verdict but no tables. @param {Store} store @param {import("./dom.js").Attributes} attributes */
+export function fragmentText(store, attributes = {}) {
+  const { source, version } = store.host;
   const json = JSON.stringify(store.asData()).replaceAll("<", "\\u003c");
   const page = h(
     "div",
-    { class: "accviz", "data-accviz": version },
-    h("h3", {}, title),
-    h("p", {}, sentences(headline, detail, advice)),
+    { class: "accviz tex2jax_ignore mathjax_ignore", "data-accviz": version, ...attributes },
+    h("h3", {}, store.content.heading.title),
+    h("p", {}, verdictText(store)),
     h("script", { type: "application/json" }, json),
   );
+  return page.outerHTML + h("script", {}, `(${source})().mountAll("${version}");`).outerHTML;
+}
+
+/** @param {Store} store */
+export function fileText(store) {
   /** @type {Record<string, string>} */
   const parts = {
-    title: h("span", {}, title).innerHTML,
-    body: page.outerHTML + h("script", {}, `(${source})().mountAll("${version}");`).outerHTML,
+    title: h("span", {}, store.content.heading.title).innerHTML,
+    body: fragmentText(store),
   };
-  const text = template.replace(/@@(\w+)@@/g, (_, name) => parts[name]);
-  const href = URL.createObjectURL(new Blob([text], { type: "text/html;charset=utf-8" }));
-  const stem = title
-    .toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu)
-    ?.join("-")
-    .slice(0, 60);
-  h("a", { href, download: `${stem || "report"}.html` }).click();
+  return template.replace(/@@(\w+)@@/g, (_, name) => parts[name]);
+}
+
+/** @param {Store} store */
+export function download(store) {
+  const blob = new Blob([fileText(store)], { type: "text/html;charset=utf-8" });
+  const href = URL.createObjectURL(blob);
+  const words = store.content.heading.title.toLowerCase().match(/[\p{L}\p{N}]+/gu);
+  h("a", { href, download: `${words?.join("-").slice(0, 60) ?? "report"}.html` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/** A sandbox drops a download with no sign that a script can see, so go by where one can be. */
+export const mayRefuseDownloads = () =>
+  window.top !== window || (window.origin === "null" && location.protocol !== "file:");

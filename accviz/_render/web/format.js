@@ -44,6 +44,16 @@ export function amount(value) {
   return isFraction ? String(Number(value.toPrecision(3))) : decimal(value, 0);
 }
 
+/** A count or a rounded sum of weights. Minus x stands for some weight under x. @param {number} value */
+export const weightSum = (value, write = amount) =>
+  value < 0 ? `<${write(-value)}` : write(value);
+
+/** Round to three significant digits, half up. @param {number} value */
+export function significant(value) {
+  const power = value ? Math.floor(Math.log10(value)) - 2 : 0;
+  return Number(`${Math.floor(value / 10 ** power + 0.5 + 1e-9)}e${power}`);
+}
+
 /** An amount in about four characters, for a small cell. @param {number} value */
 export function shortAmount(value) {
   if (value >= 1e15 || (value > 0 && value < 0.01)) return value.toExponential(0);
@@ -71,6 +81,7 @@ export function writtenRange(low, high, asPercent = true) {
 
 /** @param {number} value @param {Data.Interval["style"]} style */
 export function written(value, style, places = 0) {
+  if (style === "weight") return weightSum(value);
   return style === "amount"
     ? amount(value)
     : (style === "percent" ? percent : decimal)(value, places);

@@ -1,6 +1,14 @@
 // The verdict on a goal. findings/goal.py takes the same steps, and supplies the words.
 
-import { amount, decimal, percent, placesApart, portion, sentences } from "./format.js";
+import {
+  amount,
+  decimal,
+  percent,
+  placesApart,
+  portion,
+  sentences,
+  significant,
+} from "./format.js";
 
 /** @import {Reader, Store} from "./store.js" */
 /** @import {Remark} from "./series.js" */
@@ -95,14 +103,16 @@ function ofCost({ choices, here, best }, costs, prices) {
     ? here(choices.metrics.precision.low) > breakEven
     : here(costs.most_missed) < breakEven;
   const isSure = saves && pays && choices.scores_rank;
+  /** @param {number} total */
+  const shown = (total) => amount(costs.unit ? significant(total * costs.unit) : total);
   const words = {
     positive: choices.positive,
     miss: String(prices.fn),
     alarm: String(prices.fp),
     what: ofNothing ? "nothing" : "everything",
-    cost: amount(cost),
-    least: amount(least),
-    other: amount(other),
+    cost: shown(cost),
+    least: shown(least),
+    other: shown(other),
     saving: portion(1 - cost / other),
   };
   const isCheapest = cost <= least || words.cost === words.least;
@@ -135,6 +145,13 @@ export function judgeGoal(store, threshold) {
     headline: remark.headline,
     detail: sentences(remark.detail, !minimum && outcome(given), choices.ranking),
   };
+}
+
+/** Whether the threshold on display meets the goal's minimum, or else is the goal's own. @param {Data.SetGoal} goal @param {Data.GoalChoices} choices @param {Store} store */
+export function isMetNow(goal, choices, store) {
+  const minimum = minimumOf(goal.arguments, choices);
+  if (!minimum) return store.threshold === goal.threshold;
+  return meets(store.now(choices.metrics[minimum.metric].value), minimum.level);
 }
 
 /** The verdict and the other findings, as the page now stands. @param {Store} store */

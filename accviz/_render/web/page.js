@@ -1,6 +1,7 @@
 // Lay the sections out in a shadow root, and keep them in step with the store.
 
-import { button, h } from "./dom.js";
+import { button, h, holdHeight } from "./dom.js";
+import { keepOwnKeys } from "./keys.js";
 import { header } from "./parts/header.js";
 import { rows } from "./parts/rows.js";
 import { verdict } from "./parts/verdict.js";
@@ -42,6 +43,8 @@ export function mount(element, data, host) {
   const root = h("div", { class: "report" }, ...views.flatMap((view) => view.elements));
   fillRows(root);
   store.on("frame", () => {
+    // A page that got shorter in mid-drag would scroll the slim slider from under the pointer.
+    holdHeight(root, store.isHeld, "minHeight");
     for (const view of views) view.update?.();
   });
   store.show(store.threshold);
@@ -57,8 +60,7 @@ export function mount(element, data, host) {
   const frame = h("div", { class: "frame", lang: "en" }, root);
   element.attachShadow({ mode: "open" }).append(h("style", {}, styles), frame);
   followTheme(frame, element);
-  // A notebook would take the reader's key presses for its own shortcuts.
-  element.dataset.lmSuppressShortcuts = "true";
+  keepOwnKeys(frame, element);
   return store;
 }
 

@@ -8,8 +8,16 @@ import { unpack } from "./series.js";
  * @property {(threshold: number) => void} request Moves to an exact threshold.
  * @property {(goal: Data.GoalArguments | null, threshold: number) => void} pursue Sets or clears the goal.
  * @property {(where: Data.RowFilter, page: number) => Promise<Data.RowsPage | null>} rows
+ * @property {() => boolean} hasSelection Whether the report's selection is this page's last click.
  */
-/** @typedef {{source: string, version: string, hasPython: boolean, kernel?: Kernel}} Host */
+/**
+ * @typedef {object} Host
+ * @property {string} source
+ * @property {string} version
+ * @property {"file" | "snapshot" | "notebook"} place Only the last has a reader with Python.
+ * @property {string} [variable] What the report is called there, if it has a name.
+ * @property {Kernel} [kernel]
+ */
 /** @typedef {ReturnType<typeof createStore>} Store */
 /** @typedef {"frame" | "chosen" | "rest" | "goal" | "select"} Happening */
 /** @typedef {<T>(series: Data.Ref<T>) => T} Reader Gives any series at one threshold. */
@@ -50,7 +58,12 @@ export function createStore(data, host) {
     host,
     thresholds,
     content,
+    hasPython: host.place === "notebook",
+    variable: host.variable ?? "",
+    /** How the page opened, which in a file is as it was sent. */
+    opened: { threshold: data.threshold ?? Number.NaN, goal: onRelease.static.goal },
     threshold: data.threshold ?? Number.NaN,
+    /** @type {"unanswered" | "unsaved" | undefined} With a kernel. */ trouble: undefined,
     /** @type {number[]} The rows that the paged table shows. */ rowsInView: [],
     /** @type {Data.Selection | null} */ selection: null,
     /** @type {Data.SetGoal | undefined} */ goal: onRelease.static.goal,
@@ -105,6 +118,11 @@ export function createStore(data, host) {
       store.threshold = threshold;
       store.redraw();
       return true;
+    },
+
+    /** Show a threshold, and rest there. @param {number | undefined} threshold */
+    goTo(threshold) {
+      if (threshold !== undefined && store.show(threshold)) store.rest();
     },
 
     /** Set a goal and go to the best stop for it, or clear it. A kernel then finds the exact threshold. @param {Data.SetGoal | undefined} goal */

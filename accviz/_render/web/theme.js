@@ -5,11 +5,14 @@ import hostStyles from "./styles/host.css";
 
 /** @typedef {Set<WeakRef<HTMLElement>>} Frames */
 
+const [DARK, FORCED] = ["(prefers-color-scheme: dark)", "(forced-colors: active)"];
+
 // Each output runs its own copy of this program, so they share one watcher through the window.
 const WATCHED = Symbol.for("accviz.frames");
 
-// marimo shows a snapshot in an iframe. There is no frameElement where the origins differ.
-const hostDocument = () => window.frameElement?.ownerDocument ?? document;
+// VS Code declares its theme in the page's own document, and marimo around a snapshot's frame.
+// There is no frameElement where the origins differ.
+const hostDocuments = () => [document, window.frameElement?.ownerDocument ?? document];
 
 /** @param {HTMLElement} frame Inside the shadow root. @param {HTMLElement} element Its host. */
 export function followTheme(frame, element) {
@@ -31,23 +34,22 @@ function watch() {
     }
   };
   const observer = new MutationObserver(repaint);
-  const { body, documentElement } = hostDocument();
-  for (const node of [documentElement, body]) observer.observe(node, { attributes: true });
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);
+  for (const { body, documentElement } of hostDocuments())
+    for (const node of [documentElement, body]) observer.observe(node, { attributes: true });
+  for (const query of [DARK, FORCED]) matchMedia(query).addEventListener("change", repaint);
   document.head.append(h("style", {}, hostStyles));
   return frames;
 }
 
 /** @param {HTMLElement} frame */
 function paint(frame) {
-  const isDark =
-    declaredDark() ?? darkBehind(frame) ?? matchMedia("(prefers-color-scheme: dark)").matches;
-  frame.classList.toggle("dark", isDark);
+  const [own, outer] = hostDocuments().map(declaredDark);
+  const ofHost = matchMedia(FORCED).matches ? undefined : (own ?? outer ?? darkBehind(frame));
+  frame.classList.toggle("dark", ofHost ?? matchMedia(DARK).matches);
 }
 
-/** What JupyterLab and its kin, VS Code, Colab or marimo say of themselves. */
-function declaredDark() {
-  const { body, documentElement } = hostDocument();
+/** What JupyterLab and its kin, VS Code, Colab or marimo say of themselves. @param {Document} _ */
+function declaredDark({ body, documentElement }) {
   const { jpThemeLight, vscodeThemeKind, theme } = body.dataset;
   if (vscodeThemeKind) return !vscodeThemeKind.includes("light");
   if (jpThemeLight) return jpThemeLight === "false";

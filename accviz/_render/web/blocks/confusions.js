@@ -1,7 +1,7 @@
 // With many classes: the commonest mistakes, ranked.
 
 import { button, h, setText, titled } from "../dom.js";
-import { amount } from "../format.js";
+import { weightSum } from "../format.js";
 import { barCell, htmlTable, row, scroller } from "../parts/tables.js";
 
 /** @import {View} from "../dom.js" */
@@ -16,7 +16,7 @@ function worst(cells, nClasses) {
   const found = [];
   cells.cells.forEach((cell, slot) => {
     const value = cells.value(slot);
-    if (value <= (found[LISTED - 1]?.[0] ?? 0)) return;
+    if (!value || value <= (found[LISTED - 1]?.[0] ?? -Infinity)) return;
     const [truth, predicted] = [Math.floor(cell / cells.width), cell % cells.width];
     if (truth === predicted || predicted === nClasses) return;
     found.push([value, truth, predicted]);
@@ -58,7 +58,7 @@ export function confusions(block, section, store) {
         const [value, truth, predicted] = listed[rank];
         setText(line.truth, names[truth]);
         setText(line.predicted, names[predicted]);
-        line.count.set(value, amount(value), value / listed[0][0]);
+        line.count.set(value, weightSum(value), Math.max(value, 0) / listed[0][0]);
       }
     },
   };

@@ -31,8 +31,8 @@ function shortened(name) {
   return [...letters.slice(0, 2 * third), "…", ...letters.slice(-third)].join("");
 }
 
-/** @param {number[]} values */
-const sum = (values) => values.reduce((a, b) => a + b, 0);
+/** Leaves out a sum of weights that is too small to show, which is negative. @param {number[]} values */
+const sum = (values) => values.reduce((a, b) => a + Math.max(b, 0), 0);
 
 /** @param {string[]} names @param {number[]} rows @param {NonNullable<Data.Heatmap["outcomes"]>} outcomes @returns {Layout} */
 function outcomeLayout(names, rows, outcomes) {
@@ -97,8 +97,10 @@ function classLayout({ aside = "", captions }, names, rows, columns, isNumbered)
 function countsOf(cells, row, placeOf) {
   /** @type {number[]} */
   const counts = Array(placeOf.size).fill(0);
-  for (const [column, value] of cells.row(row))
-    counts[Number(placeOf.get(column) ?? placeOf.get(OTHERS))] += value;
+  for (const [column, value] of cells.row(row)) {
+    const x = Number(placeOf.get(column) ?? placeOf.get(OTHERS));
+    counts[x] = Math.max(counts[x], 0) + Math.max(value, 0) || Math.min(counts[x], value);
+  }
   return counts;
 }
 
@@ -156,7 +158,7 @@ export function heatmap(block, section, store) {
         const counts = countsOf(now, row, placeOf);
         const total = sum(counts);
         // Each pair of outcomes shares out one true class.
-        grid.showRow(y, counts, (x) => (outcomes ? counts[x] + counts[x ^ 1] : total));
+        grid.showRow(y, counts, (x) => (outcomes ? sum([counts[x], counts[x ^ 1]]) : total));
       });
     },
   };

@@ -41,6 +41,10 @@ function cellView(column, store) {
   };
 }
 
+/** @param {Data.Column | Data.TextColumn} column */
+const columnHeading = (column) =>
+  "texts" in column && column.is_names ? h("span", { class: "text" }, column.title) : column.title;
+
 /** With details, a line's name stands over them, across the table. @param {Data.Table} block @param {number} rank @param {Store} store */
 function lineView({ names, columns, details, selections, key }, rank, store) {
   const [name, detail] = [h(details ? "code" : "span"), h("small")];
@@ -171,7 +175,7 @@ export function table(block, section, store) {
   const length = block.paging?.n_rows ?? store.now(block.names).length;
   const lines = Array.from({ length }, (_, rank) => lineView(block, rank, store));
   const footers = block.footers?.map((title, rank) => footerView(block, title, rank, store)) ?? [];
-  const headings = order?.headings ?? [block.heading, ...block.columns.map(({ title }) => title)];
+  const headings = order?.headings ?? [block.heading, ...block.columns.map(columnHeading)];
   const list = htmlTable(
     headings,
     [...lines, ...footers].map((line) => line.element),

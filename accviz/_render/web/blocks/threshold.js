@@ -1,22 +1,25 @@
 // The curve, the slider under it, the goals, and a slim slider that stays in view.
 
-import { button, h, setText, titled } from "../dom.js";
+import { button, copyButton, h, setText, titled } from "../dom.js";
 import { percent } from "../format.js";
 import { chart } from "../parts/chart.js";
 import { goals } from "../parts/goals.js";
+import { notice } from "../parts/notice.js";
 import { numberBox, slider } from "../parts/slider.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
 
-/** The Python that gives the page as it stands. @param {Store} store */
-function lineToKeep({ goal, threshold }) {
+/** The Python that gives the page as it stands: statements, or with no name to go by, arguments. @param {Store} store */
+function lineToKeep({ goal, threshold, variable }) {
   const written = JSON.stringify(goal?.arguments ?? null).replace(/[:,]/g, "$& ");
+  /** @param {string} name @param {string | number} value */
+  const set = (name, value) => (variable ? `${variable}.${name} = ${value}` : `${name}=${value}`);
   const lines = [
-    goal?.threshold !== undefined && `report.goal = ${written}`,
-    goal?.threshold !== threshold && `report.threshold = ${threshold}`,
+    goal?.threshold !== undefined && set("goal", written),
+    goal?.threshold !== threshold && set("threshold", threshold),
   ];
-  return lines.filter(Boolean).join("; ");
+  return lines.filter(Boolean).join(variable ? "; " : ", ");
 }
 
 /** @param {Data.ThresholdChart} block @param {Data.Section} section @param {Store} store @returns {View} */
@@ -25,7 +28,8 @@ export function threshold(block, section, store) {
   const curve = chart(block, section.title, store);
   const [main, slim] = [0, 1].map(() => slider(store, section.title, () => axis));
   main.element.dataset.test = "slider";
-  const box = numberBox(store, section.title);
+  const box = numberBox(store, section.title, block.is_of_probabilities);
+  const [sentence, label] = [notice(store, "sentence"), notice(store, "label")];
   const choices = store.content.goals;
   const places = choices && goals(choices, store);
 
@@ -44,22 +48,17 @@ export function threshold(block, section, store) {
   }
   useAxis(axis);
 
-  const code = h("code");
-  const copy = button("link", () => navigator.clipboard?.writeText(code.textContent ?? ""), "Copy");
-  const keep = h(
-    "p",
-    { class: "keep" },
-    "To keep it in your notebook: ",
-    code,
-    " ",
-    navigator.clipboard && copy,
-  );
+  const [lead, code] = [h("span"), h("code")];
+  const copy = copyButton("Copy", () => lineToKeep(store));
+  const keep = h("p", { class: "keep" }, lead, code, " ", copy);
   const element = titled(
     section,
     h("div", { class: "keys" }, ...curve.keys, axisSwitch),
     h("div", { class: "chart" }, ...curve.elements, main.element, box.element),
     ...(places?.elements ?? []),
-    store.host.hasPython && keep,
+    box.hint,
+    sentence.element,
+    store.hasPython && keep,
   );
 
   // The main slider serves the keyboard and screen readers; the slim one is for the pointer.
@@ -71,10 +70,16 @@ export function threshold(block, section, store) {
     h("span", {}, section.title),
     slim.element,
     slimValue,
+    label.element,
     slimFigures,
   );
+  let isInView = true;
+  function showBar() {
+    if (!store.isHeld) bar.hidden = isInView;
+  }
   new IntersectionObserver((entries) => {
-    bar.hidden = Boolean(entries.at(-1)?.isIntersecting);
+    isInView = Boolean(entries.at(-1)?.isIntersecting);
+    showBar();
   }).observe(element);
 
   return {
@@ -82,7 +87,9 @@ export function threshold(block, section, store) {
     update() {
       places?.update();
       curve.update(axis, places?.plateau());
-      for (const control of [main, slim, box]) control.update();
+      for (const control of [main, slim, box, sentence, label]) control.update();
+      showBar();
+      setText(lead, store.variable ? "To keep it in your notebook: " : "To keep it, give Report ");
       setText(code, lineToKeep(store));
       keep.style.visibility = store.threshold === choices?.start && !store.goal ? "hidden" : "";
       setText(slimValue, String(store.threshold));

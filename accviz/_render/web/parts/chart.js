@@ -1,7 +1,7 @@
 // The metrics over thresholds, and under them the histograms of scores, on the slider's axis.
 
 import { along, button, h, place, setText, svg } from "../dom.js";
-import { canvas, mark, PERCENT_TICKS, pathThrough, plotArea, tickLabels, tone } from "./plot.js";
+import { canvas, mark, pathThrough, plotArea, tickLabels, tone } from "./plot.js";
 import { shareAlong } from "./slider.js";
 
 /** @import {Store} from "../store.js" */
@@ -62,9 +62,20 @@ function tickText(axis, tick) {
   return `${tick > 0.5 ? "1−" : ""}1e${Math.round(Math.log10(gap))}`;
 }
 
+/** How far up the chart a share lies, or NaN if it is off its scale. @param {Data.Scale} scale @param {number} share */
+const heightOf = ({ least, bottom, top }, share) =>
+  share >= least ? bottom + ((top - bottom) * (share - least)) / (1 - least) : Number.NaN;
+
+/** @param {Data.Scale} scale @returns {import("./plot.js").Ticks} */
+const gridlines = (scale) =>
+  scale.ticks.map((tick) => [heightOf(scale, tick), `${Number((100 * tick).toFixed(1))}%`]);
+
 /** @param {Data.ThresholdChart} block @param {string} name Of what the slider sets. @param {Store} store */
 export function chart(block, name, store) {
-  const area = plotArea(PERCENT_TICKS, `Metrics against the ${name.toLowerCase()}`);
+  const area = plotArea(
+    block.scales.flatMap(gridlines),
+    `Metrics against the ${name.toLowerCase()}`,
+  );
   const [baselineName, baseline] = block.baseline ?? ["", Number.NaN];
   area.line("reference", [0, 1], [baseline, baseline]);
 
@@ -78,7 +89,10 @@ export function chart(block, name, store) {
       for (const drawn of [path, point.element]) drawn.classList.toggle("off", !isOn);
     }
     turn(!line.is_optional);
-    return { path, point, label, value: line.value, values: store.all(line.curve) };
+    /** @param {number} share */
+    const height = (share) => heightOf(block.scales[line.scale], share);
+    const now = () => height(store.now(line.value));
+    return { path, point, label, now, values: store.all(line.curve).map(height) };
   });
   const ends = lines.map(({ values }) => values.findLast((value) => !Number.isNaN(value)) ?? 0);
   for (const [i, height] of spreadOut(ends).entries()) lines[i].label.style.bottom = along(height);
@@ -135,7 +149,7 @@ export function chart(block, name, store) {
       plateauKey.hidden = !best;
       setText(plateauCaption, best?.caption ?? "");
       for (const each of histograms) each.cutAt(at);
-      for (const { value, point } of lines) point.moveTo(at, store.now(value));
+      for (const { now, point } of lines) point.moveTo(at, now());
     },
   };
 }

@@ -1,15 +1,36 @@
 // Filter a file's example rows as the kernel filters all of them.
 
+/** @import {Store} from "../store.js" */
+/** @typedef {{score: number, isRight: boolean, text?: string}} Judged What puts a row in order. */
+
 const ROWS_A_PAGE = 10;
-const PREDICTED_COLUMN = 2;
+const [PREDICTED_COLUMN, SCORE_COLUMN] = [2, 3];
+// A label's cells are: passed, false alarm, missed, found.
+const [FALSE_ALARM, MISSED] = [1, 2];
+
+/** The position of the least. @param {number[]} values */
+const least = (values) => values.indexOf(Math.min(...values));
 
 /**
- * @param {Data.Examples} examples @param {Data.RowFilter} where @param {number} page
- * @param {import("../store.js").Store} store @returns {Data.RowsPage}
+ * Choose the label that tells why a multilabel row was found, as `telling_labels` does.
+ * @param {number[]} scores @param {number[]} cells @param {Data.RowFilter} where @param {number} threshold
  */
-export function pageOfExamples(examples, { cell, slice, segment }, page, store) {
-  const { table, scores, width, predicted_by_cell: predictedByCell } = examples;
+function tellingLabel(scores, cells, { cell, swap, slice }, threshold) {
+  const named = (cell ?? swap)?.[0];
+  const distances = scores.map((score) => Math.abs(score - threshold));
+  const isWrong = cells.map((own) => [FALSE_ALARM, MISSED].includes(own % 4));
+  const showsError = slice !== "low_confidence" && isWrong.includes(true);
+  const surestWrong = () => least(distances.map((distance, i) => (isWrong[i] ? -distance : 1)));
+  const label = named ?? (showsError ? surestWrong() : least(distances));
+  return { label, isRight: !isWrong[label], nearest: scores[least(distances)] };
+}
+
+/** @param {Data.Examples} examples @param {Data.RowFilter} where @param {number} page @param {Store} store @returns {Data.RowsPage} */
+export function pageOfExamples(examples, where, page, store) {
+  const { cell, swap, slice, segment } = where;
+  const { table, width, predicted_by_cell: predictedByCell, label_scores: ofLabels } = examples;
   const cells = store.now(examples.cells);
+  const [names, named] = [ofLabels ? store.now(ofLabels[0]) : [], (cell ?? swap)?.[0]];
   /** @param {number} i */
   const cellsOf = (i) => cells.row(i).map(([, value]) => value - 1);
 
@@ -17,27 +38,42 @@ export function pageOfExamples(examples, { cell, slice, segment }, page, store) 
   function matches(i) {
     if (slice) return store.now(examples.slices[slice], i);
     if (cell) return cellsOf(i).includes(cell[0] * width + cell[1]);
+    if (swap) return swap.every((label, j) => cellsOf(i)[label] % 4 === [MISSED, FALSE_ALARM][j]);
     return store.now(examples.is_accepted, i) && examples.segments[String(segment)].includes(i);
   }
 
-  /** @param {number} i */
-  function asShown(i) {
-    if (!predictedByCell.length) return table.rows[i];
-    const names = cellsOf(i).map((own) => predictedByCell[own]);
-    return table.rows[i].with(PREDICTED_COLUMN, names.filter(Boolean).join(", "));
+  /** @param {number} i @returns {Judged} */
+  function judge(i) {
+    const isRight = slice === "low_confidence" || Boolean(store.now(examples.is_right, i));
+    if (!ofLabels) return { score: examples.scores[i], isRight };
+    const scores = store.all(ofLabels[1]).slice(i * names.length, (i + 1) * names.length);
+    const told = tellingLabel(scores, cellsOf(i), where, store.threshold);
+    const score = scores[told.label];
+    if (named !== undefined) return { score, isRight: told.isRight, text: String(score) };
+    // With no slider, the table has the right label already.
+    const text = store.thresholds.length ? `${score} (${names[told.label]})` : undefined;
+    return { score: told.nearest, isRight, text };
   }
 
-  /** @param {number} i */
-  const distance = (i) =>
-    examples.is_two_sided ? Math.abs(scores[i] - store.threshold) || 0 : scores[i];
-  /** @param {number} i */
-  const isRight = (i) => (slice === "low_confidence" ? 1 : store.now(examples.is_right, i));
+  /** Errors come first, from the surest, and then right answers from the least sure. @param {Judged} judged */
+  function rank({ score, isRight }) {
+    const sureness = examples.is_two_sided ? Math.abs(score - store.threshold) || 0 : score;
+    return isRight ? sureness : -sureness;
+  }
   const found = [...table.rows.keys()]
     .filter(matches)
-    .sort((a, b) => isRight(a) - isRight(b) || (isRight(a) ? 1 : -1) * (distance(a) - distance(b)));
+    .map((i) => ({ i, ...judge(i) }))
+    .sort((a, b) => Number(a.isRight) - Number(b.isRight) || rank(a) - rank(b));
 
   const start =
     ROWS_A_PAGE * Math.max(Math.min(page, Math.ceil(found.length / ROWS_A_PAGE) - 1), 0);
-  const rows = found.slice(start, start + ROWS_A_PAGE).map(asShown);
-  return { ...table, rows, start, total: found.length };
+  const rows = found.slice(start, start + ROWS_A_PAGE).map(({ i, text }) => {
+    const [row, predicted] = [[...table.rows[i]], cellsOf(i).map((own) => predictedByCell[own])];
+    if (predictedByCell.length) row[PREDICTED_COLUMN] = predicted.filter(Boolean).join(", ");
+    if (text) row[SCORE_COLUMN] = text;
+    return row;
+  });
+  const columns = [...table.columns];
+  if (ofLabels && named !== undefined) columns[SCORE_COLUMN] = `Score of “${names[named]}”`;
+  return { ...table, columns, rows, start, total: found.length };
 }

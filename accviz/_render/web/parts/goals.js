@@ -2,11 +2,12 @@
 
 import { button, h, setText } from "../dom.js";
 import { percent } from "../format.js";
-import { asTyped, costOf, meets, minimumOf } from "../goal.js";
+import { asTyped, costOf, isMetNow, meets, minimumOf } from "../goal.js";
+import { numberField, readNumber } from "./number.js";
 
 /** @import {Reader, Store} from "../store.js" */
 /** @typedef {{stops: [number, number], caption: string}} Plateau The stops that are about as good as the best. */
-/** @typedef {{plateau?: Plateau, status?: string}} Aim What the row says of a goal, wherever the slider is. */
+/** @typedef {{plateau?: Plateau, status?: string | (string | Node)[]}} Aim What the row says of a goal, wherever the slider is. */
 
 const OFFERED_COST = 10;
 
@@ -37,12 +38,15 @@ function aimAtMinimum({ metric, safe, level }, goal, choices, store) {
   }
   const [held, holding] = safe.find(([each]) => each >= typed) ?? [typed, null];
   const surely = `${percent(choices.confidence)} confidence`;
-  return {
-    status:
-      holding === null
-        ? `These rows cannot promise ${held}% on new data with ${surely}.`
-        : `To hold ${held}% on new data, with ${surely}, use ${holding}.`,
+  if (holding === null)
+    return { status: `These rows cannot promise ${held}% on new data with ${surely}.` };
+  const promise = {
+    [`min_${metric}`]: Number((held / 100).toPrecision(12)),
+    confidence_level: choices.confidence,
   };
+  const use = button("link", () => store.pursue({ arguments: promise, threshold: holding }));
+  use.append(`use ${holding}`);
+  return { status: [`To hold ${held}% on new data, with ${surely}, `, use, "."] };
 }
 
 /** @param {Data.Costs} costs @param {Data.Prices} prices @param {Store} store */
@@ -79,9 +83,14 @@ export function goals(choices, store) {
   /** @type {Aim} */
   let aim = {};
 
-  /** @param {number | undefined} threshold */
-  function goTo(threshold) {
-    if (threshold !== undefined && store.show(threshold)) store.rest();
+  /** @type {HTMLElement | undefined} The chip of the goal that is set. */
+  let chosen;
+
+  /** @param {Aim["status"]} words */
+  function say(words = "") {
+    const hadFocus = status.matches(":focus-within");
+    status.replaceChildren(...[words].flat().filter(Boolean));
+    if (hadFocus) clear.focus();
   }
 
   /** @param {Data.Optimum} optimum */
@@ -99,22 +108,23 @@ export function goals(choices, store) {
   function typedChip(name, [before, value, after], goalFor) {
     let shown = Number.NaN;
     function go() {
+      const typed = readNumber(input.value.replace(after, ""));
+      if (typeof typed === "string") return say(typed);
       // The goal that is set may say more than the chip does, and have an exact threshold.
-      const isSet = element.matches(".active") && input.valueAsNumber === shown;
-      const goal = isSet ? store.goal : goalFor(input.valueAsNumber);
-      if (typeof goal === "string") setText(status, goal);
+      const goal = element === chosen && typed === shown ? store.goal : goalFor(typed);
+      if (typeof goal === "string") say(goal);
       else store.pursue(goal);
     }
     /** @type {HTMLInputElement} */
-    const input = h("input", {
-      type: "number",
-      step: "any",
-      value,
-      "aria-label": `${before} this many ${after === "%" ? "percent" : after}`,
-      "data-test": `goal-${name}`,
-      onchange: go,
-      onkeydown: (event) => event.key === "Enter" && go(),
-    });
+    const input = numberField(
+      {
+        value,
+        inputmode: "decimal",
+        "aria-label": `${before} this many ${after === "%" ? "percent" : after}`,
+        "data-test": `goal-${name}`,
+      },
+      go,
+    );
     /** @type {HTMLElement} */
     const element = h("span", { class: "chip typed" }, button("", go, before), input, after);
     return {
@@ -174,31 +184,40 @@ export function goals(choices, store) {
     ...minimums.map(minimumChip),
     ...(costs ? [costChip(costs)] : []),
   ];
-  const back = button("link", () => goTo(store.goal?.threshold), "");
+  const back = button("link", () => store.goTo(store.goal?.threshold), "");
   const clear = button("link", () => store.pursue(undefined), "Clear the goal");
   const usual = optima.length ? aimAtOptimum(optima[0], choices, store).plateau : undefined;
 
   function followGoal() {
-    aim = {};
+    [aim, chosen] = [{}, undefined];
     for (const { element, aimAt } of chips) {
       const own = store.goal && aimAt(store.goal);
-      element.classList.toggle("active", Boolean(own));
-      aim = own || aim;
+      if (own) [aim, chosen] = [own, element];
     }
-    setText(status, aim.status ?? "");
+    say(aim.status);
     setText(back, `Back to the goal’s threshold, ${store.goal?.threshold}`);
     clear.hidden = !store.goal;
   }
   store.on("goal", followGoal);
   followGoal();
 
-  const first = button("chip", () => goTo(start), `Start, ${start}`);
+  const first = button("chip", () => store.goTo(start), `Start, ${start}`);
+  const { opened, host } = store;
+  function reopen() {
+    store.pursue(opened.goal);
+    store.goTo(opened.threshold);
+  }
+  const asOpened =
+    !host.kernel &&
+    (opened.threshold !== start || opened.goal) &&
+    button("chip", reopen, `As ${store.hasPython ? "saved" : "sent"}, ${opened.threshold}`);
   return {
     elements: [
       h(
         "div",
         { class: "goals" },
         h("span", {}, "Go to"),
+        asOpened,
         first,
         ...chips.map((chip) => chip.element),
       ),
@@ -206,6 +225,11 @@ export function goals(choices, store) {
     ],
     plateau: () => aim.plateau ?? usual,
     update() {
+      const isMet = Boolean(store.goal && isMetNow(store.goal, choices, store));
+      for (const { element } of chips) {
+        element.classList.toggle("active", element === chosen && isMet);
+        element.classList.toggle("unmet", element === chosen && !isMet);
+      }
       back.hidden = (store.goal?.threshold ?? store.threshold) === store.threshold;
     },
   };

@@ -4,7 +4,8 @@
 // the rows are flex boxes. That lays out much faster than a table of buttons.
 
 import { h, setAttribute, setText } from "../dom.js";
-import { amount, percent, shortAmount } from "../format.js";
+import { amount, percent, shortAmount, weightSum } from "../format.js";
+import { isUnmodified } from "../keys.js";
 
 /**
  * @typedef {object} Cell What a place in the grid stands for, whatever the threshold.
@@ -49,7 +50,7 @@ function cellView(write, hasNote) {
   let cell;
   let [value, share, mix] = [Number.NaN, Number.NaN, Number.NaN];
   element.onpointerenter = () => {
-    element.title = `${cell.name}: ${amount(value)} (${percent(share)})`;
+    element.title = `${cell.name}: ${weightSum(value)} (${percent(share)})`;
   };
   return {
     element,
@@ -64,20 +65,21 @@ function cellView(write, hasNote) {
     },
     /** @param {number} count @param {number} total Of the true class. */
     show(count, total) {
-      const nextShare = count && count / total;
-      if (count === value && nextShare === share) return;
+      // A sum that is too small to show is still more than nothing.
+      const nextShare = count < 0 ? Number.EPSILON : count / total;
+      if (count === value && Object.is(nextShare, share)) return;
       value = count;
       share = nextShare;
-      element.setAttribute("data-value", String(value));
-      setText(element, value ? write(value) : "");
-      if (note) setText(note, value ? `${percent(share)} · ${cell.caption}` : "");
+      element.setAttribute("data-value", String(Math.max(value, 0)));
+      setText(element, write(value));
+      if (note) setText(note, `${percent(share)} · ${cell.caption}`);
 
-      const nextMix = shade(cell.kind, share);
+      const nextMix = shade(cell.kind, share || 0);
       if (nextMix === mix) return;
       mix = nextMix;
       element.className = `cell ${cell.kind} ${mix >= 80 ? "strong" : value ? "" : "zero"}`;
       element.style.setProperty("--mix", `${mix}%`);
-      element.ariaLabel = value ? null : "0";
+      element.ariaLabel = element.textContent ? null : "0";
     },
   };
 }
@@ -98,12 +100,12 @@ function makePickable(grid, onPick) {
       view.element.onclick = () => onPick(view.cell);
       view.element.onfocus = () => enterAt(view.element);
       view.element.onkeydown = (event) => {
+        if (!isUnmodified(event)) return;
         const move = ARROWS[event.key];
         if (move) grid[y + move[0]]?.[x + move[1]]?.element.focus();
         else if (event.key === "Enter" || event.key === " ") onPick(view.cell);
         else return;
         event.preventDefault();
-        event.stopPropagation();
       };
     });
   });
@@ -117,7 +119,11 @@ function makePickable(grid, onPick) {
 export function cellGrid(height, width, isCaptioned, onPick) {
   const isRoomy = width <= 5;
   /** @param {number} value */
-  const write = (value) => (isCaptioned || (isRoomy && value < 1e5) ? amount : shortAmount)(value);
+  function write(value) {
+    const isInFull = isCaptioned || (isRoomy && Math.abs(value) < 1e5);
+    // Among many cells, blanks let the eye find the others.
+    return value || isRoomy ? weightSum(value, isInFull ? amount : shortAmount) : "";
+  }
   const across = Array.from({ length: width }, () => h("span"));
   const down = Array.from({ length: height }, () => h("th", { role: "rowheader" }));
   const grid = down.map(() => across.map(() => cellView(write, isCaptioned)));

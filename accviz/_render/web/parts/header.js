@@ -1,8 +1,9 @@
 // The title, what was judged, and the download button.
 
-import { button, h } from "../dom.js";
-import { download } from "../download.js";
+import { button, copyButton, h } from "../dom.js";
+import { download, fileText, mayRefuseDownloads } from "../download.js";
 import { amount } from "../format.js";
+import { notice } from "./notice.js";
 
 /** @param {import("../store.js").Store} store @returns {import("../dom.js").View} */
 export function header(store) {
@@ -11,9 +12,26 @@ export function header(store) {
   const holds =
     examples &&
     `This file holds ${amount(examples.rows.length)} of the ${amount(examples.total)} ${line_noun}s as examples.`;
-  const lines = [subtitle, ...notes, ...(store.host.hasPython ? hints : []), holds].map(
+  const lines = [subtitle, ...notes, ...(store.hasPython ? hints : []), holds].map(
     (line) => line && h("p", { class: "question" }, line),
   );
-  const save = button("save", () => download(store), "Download HTML");
-  return { elements: [h("header", {}, h("div", {}, h("h2", {}, title), ...lines), save)] };
+  const otherWay = h(
+    "p",
+    { class: "other-way", role: "status", hidden: true },
+    "No file? This viewer may forbid downloads. ",
+    copyButton("Copy the file’s text", () => fileText(store)),
+    " and save it under a name that ends in “.html”.",
+  );
+  function save() {
+    download(store);
+    otherWay.hidden = !mayRefuseDownloads();
+  }
+  const label = notice(store, "label");
+  const heading = h("div", {}, h("h2", {}, title), ...lines);
+  return {
+    elements: [
+      h("header", {}, heading, label.element, button("save", save, "Download HTML"), otherWay),
+    ],
+    update: label.update,
+  };
 }

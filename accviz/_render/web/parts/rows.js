@@ -1,9 +1,12 @@
 // The rows behind whatever was clicked, a page at a time.
 
 import { button, h, setText } from "../dom.js";
-import { amount, counted } from "../format.js";
+import { amount, counted, sentences } from "../format.js";
 import { pageOfExamples } from "./examples.js";
 import { htmlTable, pager, row, scroller } from "./tables.js";
+
+// On paper, a row with more columns than this wraps, and each of its cells is named.
+const COLUMNS_ON_PAPER = 8;
 
 /** @param {number} total */
 function matching(total) {
@@ -11,45 +14,61 @@ function matching(total) {
   return total > 1 ? `${amount(total)} match. The most telling come first.` : "one matches.";
 }
 
+/** @param {Data.RowsPage} found */
+function rowsTable({ columns, rows: cells }) {
+  /** @param {string} text @param {number} i */
+  const cell = (text, i) => h("td", { "data-column": columns[i + 1] }, text);
+  const lines = cells.map(([index, ...rest]) => row(index, ...rest.map(cell)));
+  return htmlTable(columns, lines, columns.length > COLUMNS_ON_PAPER ? "many-columns" : "");
+}
+
 /** @param {import("../store.js").Store} store @returns {import("../dom.js").View} */
 export function rows(store) {
   const { kernel } = store.host;
   const { examples } = store.chosen;
-  const [title, question, body] = [
+  const [title, question, inPython, body] = [
     h("h3", { tabindex: -1 }),
-    h("p", { class: "question" }),
+    h("span"),
+    h("span"),
     scroller("Selected rows"),
   ];
   let [page, latest] = [0, 0];
+  /** @type {Element | null} What had the focus when the list opened. */
+  let source = null;
   const pages = pager("rows", (step) => load(page + step));
   pages.element.append(button("chip", close, "Close"));
   const element = h(
     "section",
     { class: "wide rows", hidden: true, "data-test": "rows" },
     title,
-    question,
+    h("p", { class: "question" }, question, inPython),
     body,
     pages.element,
   );
 
   function close() {
+    const canGoBack = source?.isConnected && source.getClientRects().length;
+    const next = canGoBack ? source : element.nextElementSibling?.querySelector("button");
     element.hidden = true;
+    if (next instanceof HTMLElement) next.focus();
   }
 
   /** @param {Data.RowsPage} found */
-  function show({ columns, rows: cells, start, total, columns_left_out: leftOut }) {
-    body.replaceChildren(
-      htmlTable(
-        columns,
-        cells.map(([index, ...rest]) => row(index, ...rest)),
-      ),
-    );
-    pages.set(start, cells.length, total);
+  function show(found) {
+    const { start, total, columns_left_out: leftOut } = found;
+    body.replaceChildren(rowsTable(found));
+    pages.set(start, found.rows.length, total);
     if (!start) page = 0;
-    const source = examples
+    const which = examples
       ? `Of the ${counted(examples.table.rows.length, "example")} in this file, ${matching(total)}`
-      : `${counted(total, store.content.heading.line_noun)}, most telling first. In Python they are report.selection.`;
-    setText(question, `${source}${leftOut ? ` Not shown: ${counted(leftOut, "column")}.` : ""}`);
+      : `${counted(total, store.content.heading.line_noun)}, most telling first.`;
+    setText(question, sentences(which, leftOut > 0 && `Not shown: ${counted(leftOut, "column")}.`));
+  }
+
+  /** A click on another page of the same report takes the selection over. */
+  function nameSelection() {
+    const isNamed = store.variable && kernel?.hasSelection();
+    setText(inPython, isNamed ? ` In Python they are ${store.variable}.selection.` : "");
   }
 
   /** @param {number} wanted */
@@ -64,12 +83,16 @@ export function rows(store) {
   }
 
   store.on("select", async () => {
+    const focused = /** @type {ShadowRoot} */ (element.getRootNode()).activeElement;
+    source = element.contains(focused) ? null : focused;
     element.hidden = false;
     setText(title, store.selection?.title ?? "");
     setText(question, "Waiting for the kernel… If it has stopped, run the cell again.");
+    setText(inPython, "");
     body.replaceChildren();
     title.focus({ preventScroll: true });
     await load(0);
+    nameSelection();
     element.scrollIntoView({ block: "nearest" });
   });
   if (kernel) store.on("rest", () => load(0));
@@ -78,6 +101,7 @@ export function rows(store) {
     elements: [element],
     update() {
       if (!kernel) load(page);
+      nameSelection();
       // Rows from the kernel are those of the last threshold until the slider is let go.
       body.classList.toggle("stale", Boolean(kernel) && store.isHeld);
     },

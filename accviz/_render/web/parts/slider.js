@@ -1,6 +1,8 @@
 // The slider and its number box. Its value is a position on the axis, snapped to a stop.
 
-import { h, setAttribute } from "../dom.js";
+import { h, setAttribute, setText } from "../dom.js";
+import { isUnmodified } from "../keys.js";
+import { numberField, readNumber } from "./number.js";
 
 /** @import {Store} from "../store.js" */
 /** @typedef {Data.SliderAxis} Axis */
@@ -33,9 +35,8 @@ function keySteps(store, keys) {
   return {
     /** @param {KeyboardEvent} event */
     onkeydown(event) {
-      if (!keys.includes(event.key)) return;
+      if (!keys.includes(event.key) || !isUnmodified(event)) return;
       event.preventDefault();
-      event.stopPropagation();
       const steps = KEY_STEPS[event.key];
       const { thresholds, threshold } = store;
       const ahead = thresholds.filter((each) => (steps > 0 ? each > threshold : each < threshold));
@@ -89,29 +90,61 @@ export function slider(store, name, currentAxis) {
   };
 }
 
-/** @param {Store} store @param {string} name */
-export function numberBox(store, name) {
+/** The threshold that was typed, or what to type instead. @param {string} text @param {boolean} isProbability @param {number[]} stops */
+function readThreshold(text, isProbability, stops) {
+  const isPercent = isProbability && text.trim().endsWith("%");
+  const typed = readNumber(isPercent ? text.replace("%", "") : text);
+  if (typeof typed === "string" || !isProbability) return typed;
+  const share = Number((typed / 100).toPrecision(12));
+  const threshold = isPercent ? share : typed;
+  if (threshold >= Math.min(0, stops[0]) && threshold <= Math.max(1, ...stops)) return threshold;
+  return threshold > 0 && threshold <= 100 && !isPercent
+    ? `${typed} is above every probability. For ${typed}%, type ${share}.`
+    : "The scores are probabilities, so type a number from 0 to 1.";
+}
+
+/** The box, and a line that says where a typed value was not taken as it stood. @param {Store} store @param {string} name @param {boolean} isProbability */
+export function numberBox(store, name, isProbability) {
+  const hint = h("p", { class: "notice", role: "status", "data-test": "typed", hidden: true });
   let shown = Number.NaN;
-  function onchange() {
-    const typed = box.valueAsNumber;
-    shown = Number.NaN;
-    if (Number.isFinite(typed)) store.type(typed);
-    else store.redraw();
+  /** @param {string} words */
+  function say(words) {
+    setText(hint, words);
+    hint.hidden = !words;
   }
-  const box = h("input", {
-    type: "number",
-    step: "any",
-    "aria-label": `${name}, as a number`,
-    "data-test": "threshold",
-    onchange,
-    ...keySteps(store, ["ArrowUp", "ArrowDown"]),
-  });
+  /** @param {string} text */
+  function take(text) {
+    const typed = readThreshold(text, isProbability, store.thresholds);
+    shown = Number.NaN;
+    if (typeof typed === "number") store.type(typed);
+    else store.redraw();
+    if (typeof typed === "string") return say(text.trim() && typed);
+    const { threshold, host } = store;
+    if (threshold === typed || host.kernel) return;
+    const side = threshold > typed ? "higher" : "lower";
+    say(
+      `This page has no figures at ${typed}. It shows the nearest, at ${threshold}, which is ${side}.`,
+    );
+  }
+  const box = numberField(
+    {
+      // A phone's decimal keypad has no minus.
+      inputmode: isProbability && "decimal",
+      "aria-label": `${name}, as a number`,
+      "data-test": "threshold",
+      ...keySteps(store, ["ArrowUp", "ArrowDown"]),
+    },
+    take,
+  );
   return {
     element: box,
+    hint,
     update() {
       // Only a move may overwrite what the reader is typing.
-      if (shown !== store.threshold) box.value = String(store.threshold);
+      if (shown === store.threshold) return;
       shown = store.threshold;
+      box.value = String(shown);
+      say("");
     },
   };
 }

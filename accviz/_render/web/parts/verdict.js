@@ -1,6 +1,6 @@
 // The verdict in words, and the other findings folded under it.
 
-import { h, holdHeight, setText } from "../dom.js";
+import { button, h, holdHeight, setText } from "../dom.js";
 import { counted, sentences } from "../format.js";
 import { judgeGoal, remarksNow } from "../goal.js";
 
@@ -11,23 +11,39 @@ import { judgeGoal, remarksNow } from "../goal.js";
 /** @type {Record<string, string>} A sign as well as a colour. */
 const SIGNS = { warning: "!", note: "i", good: "✓" };
 
-/** All but the headline. @param {Remark} remark @param {Store} store */
-const restOf = ({ detail, advice, how }, store) =>
-  sentences(detail, advice, store.host.hasPython && how);
+// Advice names the threshold that it is for in these words.
+const ADVISED = /^(.*?: at )(-?\d[\d.e+-]*)(.*)$/;
+
+/** All but the headline, in three parts: the middle one is any threshold that it advises. @param {Remark} remark @param {Store} store */
+function restOf({ detail, advice = "", how = "" }, store) {
+  const inPython = how.replace(/\breport\.(?=\w)/g, () => `${store.variable || "report"}.`);
+  const [, before = advice, threshold = "", after = ""] = ADVISED.exec(advice) ?? [];
+  const ending = store.hasPython && how ? ` ${inPython}` : "";
+  return [sentences(detail, before), threshold, after + ending];
+}
 
 /** @param {Store} store */
 function remarkView(store) {
-  const [badge, bold, rest] = [h("span", { class: "badge", role: "img" }), h("strong"), h("span")];
+  const [badge, bold] = [h("span", { class: "badge", role: "img" }), h("strong")];
+  function follow() {
+    // That ends the advice and hides its link, so the focus goes on to the slider.
+    advised.closest(".report")?.querySelector("input")?.focus({ preventScroll: true });
+    store.goTo(Number(advised.textContent));
+  }
+  const advised = button("link", follow);
+  advised.title = "Go to this threshold";
+  const rest = [h("span"), advised, h("span")];
   return {
     badge,
-    paragraph: h("p", {}, bold, " ", rest),
+    paragraph: h("p", {}, bold, " ", ...rest),
     /** Gives the severity. @param {Remark} remark */
     set(remark) {
       const { severity, headline } = remark;
       setText(badge, SIGNS[severity]);
       badge.ariaLabel = severity;
       setText(bold, headline);
-      setText(rest, restOf(remark, store));
+      for (const [i, text] of restOf(remark, store).entries()) setText(rest[i], text);
+      advised.hidden = !advised.textContent;
       return severity;
     },
   };
@@ -37,14 +53,14 @@ function remarkView(store) {
 function roomForVerdicts(store) {
   const [bold, rest] = [h("strong"), h("span")];
   /** @param {Remark} remark */
-  const lengthOf = (remark) => remark.headline.length + restOf(remark, store).length;
+  const lengthOf = (remark) => remark.headline.length + restOf(remark, store).join("").length;
   function fit() {
     const ofGoal = store.goal ? store.thresholds.map((each) => judgeGoal(store, each)) : [];
     const longest = [...store.all(store.content.verdict), ...ofGoal]
       .flatMap((remark) => remark ?? [])
       .reduce((a, b) => (lengthOf(b) > lengthOf(a) ? b : a));
     bold.dataset.text = `${longest.headline} `;
-    rest.dataset.text = restOf(longest, store);
+    rest.dataset.text = restOf(longest, store).join("");
   }
   store.on("goal", fit);
   fit();

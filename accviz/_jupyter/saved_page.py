@@ -1,0 +1,60 @@
+"""The output that a notebook saves of a report, and that stands in when there is no kernel."""
+
+import hashlib
+import re
+import sys
+import uuid
+import weakref
+
+from accviz._jupyter.ipython import display, update_display
+from accviz._view import View
+
+# IPython's names for the results of cells, which move on as more cells run.
+_RESULT_NAME = re.compile(r"_+\d*")
+
+
+class SavedPage:
+    """A report's page as plain HTML, kept at the report's threshold and goal."""
+
+    def __init__(self, report: object, view: View) -> None:
+        self.twin = uuid.uuid4().hex
+        self.report = weakref.ref(report)
+        self._view = view
+        self._displayed_at: str | None = None  # a stamp
+
+    @property
+    def is_displayed(self) -> bool:
+        """Whether some cell has it as an output."""
+        return self._displayed_at is not None
+
+    @property
+    def stamp(self) -> str:
+        """A short name for the view's state, by which the page tells that a copy is stale."""
+        return hashlib.sha256(repr(self._view.state).encode()).hexdigest()[:16]
+
+    def variable(self) -> str:
+        """Give the name that the report has in the notebook, if it has one."""
+        report, scope = self.report(), list(vars(sys.modules["__main__"]).items())
+        names = (name for name, value in scope if value is report and report is not None)
+        return next((name for name in names if not _RESULT_NAME.fullmatch(name)), "")
+
+    def by_mime_type(self) -> dict[str, str]:
+        """Give the output as it now stands."""
+        document = self._view.document(has_python=True)
+        html = document.fragment(self.twin, self.stamp, self.variable())
+        return {"text/html": html, "text/plain": str(document.summary)}
+
+    def display(self) -> None:
+        """Add it to the running cell. Its other copies follow, as they share its id."""
+        self._displayed_at = self.stamp
+        display(self.by_mime_type(), raw=True, display_id=self.twin)
+
+    def update(self) -> None:
+        """Send it again, if it is behind."""
+        if self._displayed_at not in (None, self.stamp):
+            self._displayed_at = self.stamp
+            update_display(self.by_mime_type(), raw=True, display_id=self.twin)
+
+    def abandon(self) -> None:
+        """Stop updating it."""
+        self._displayed_at = None

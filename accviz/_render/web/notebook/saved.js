@@ -1,0 +1,112 @@
+// Keep the page that the notebook saves at the widget's threshold, or say that it is not.
+//
+// Python updates that output by its display id, which a host forgets when the notebook is opened
+// again or the cell is pasted. JupyterLab lets a widget write to the notebook itself.
+
+import { fragmentText, verdictText } from "../download.js";
+
+/** @import {Store} from "../store.js" */
+/** @import {Model} from "./kernel.js" */
+
+/**
+ * @template T
+ * @typedef {Record<"connect" | "disconnect", (slot: (sender: unknown, value: T) => void) => void>} Signal
+ */
+/** @typedef {{length: number, get: (i: number) => {data: Record<string, unknown>}, set: (i: number, output: object) => void}} LabOutputs */
+/**
+ * @typedef {object} LabContext The part of JupyterLab's document context that we use.
+ * @property {{cells?: Iterable<{outputs?: LabOutputs}>}} model
+ * @property {Signal<string>} saveState
+ * @property {{statusChanged?: Signal<string>, kernelChanged?: Signal<unknown>}} sessionContext
+ */
+
+// Saving resends the whole page, so it waits for the slider to rest.
+const REST_MS = 400;
+// How long the kernel may take to answer, and a host to draw an update, before the page says so.
+const PATIENCE_MS = 2000;
+
+/** @param {Model} model @param {Store} store @param {(kind: Data.SaveRequest["kind"]) => Promise<Data.Reply>} save */
+export function keepSaved(model, store, save) {
+  const twin = model.get("_twin");
+  const context = model.widget_manager?.context;
+  const cells = context?.model?.cells;
+  /** Whether the saved page may be behind this one, and whether Python may be. */
+  let [isBehind, isUnanswered] = [false, false];
+  let [round, restTimer, patienceTimer] = [0, 0, 0];
+
+  /** The notebook's outputs that hold the saved page. */
+  function outputs() {
+    return [...(cells ?? [])].flatMap(({ outputs: list }) =>
+      Array.from({ length: list?.length ?? 0 }, (_, i) => ({
+        html: String(list?.get(i).data["text/html"] ?? ""),
+        /** @param {Record<string, string>} data */
+        write: (data) => list?.set(i, { output_type: "display_data", data, metadata: {} }),
+      })).filter(({ html }) => html.includes(`data-accviz-twin="${twin}"`)),
+    );
+  }
+
+  /** @param {Store["trouble"]} trouble */
+  function report(trouble) {
+    store.trouble = trouble;
+    store.redraw();
+  }
+
+  /** Elsewhere, all that we can see is what the host draws. @param {string} stamp */
+  function checkDrawn(stamp) {
+    const stale = `[data-accviz-twin="${twin}"]:not([data-accviz-stamp="${stamp}"], .widget-output *)`;
+    report(document.querySelector(stale) ? "unsaved" : undefined);
+  }
+
+  /** @param {number} own The round, which any later move ends. */
+  async function rest(own) {
+    if (isUnanswered) patienceTimer = setTimeout(() => report("unanswered"), PATIENCE_MS);
+    const { stamp } = await save("rest");
+    if (own !== round) return;
+    clearTimeout(patienceTimer);
+    isUnanswered = false;
+    if (store.trouble === "unanswered") report(undefined);
+    if (!cells) patienceTimer = setTimeout(() => checkDrawn(stamp), PATIENCE_MS);
+    const stale = () => outputs().filter(({ html }) => !html.includes(`-stamp="${stamp}"`));
+    const { saved } = stale().length ? await save("snapshot") : { saved: null };
+    if (own !== round) return;
+    if (saved) for (const output of stale()) output.write(saved);
+    isBehind = false;
+  }
+
+  /** A save cannot wait for Python, so it gets the page as it stands, with no tables for now. */
+  function writeOwn() {
+    if (!isBehind) return;
+    const marks = { "data-accviz-twin": twin, "data-accviz-variable": store.variable };
+    const data = { "text/html": fragmentText(store, marks), "text/plain": verdictText(store) };
+    for (const output of outputs()) output.write(data);
+  }
+  /** @param {unknown} _context @param {string} state */
+  const beforeSave = (_context, state) => state === "started" && writeOwn();
+  if (cells) context?.saveState?.connect(beforeSave);
+
+  function cancel() {
+    round++;
+    clearTimeout(restTimer);
+    clearTimeout(patienceTimer);
+  }
+
+  function check() {
+    cancel();
+    restTimer = setTimeout(() => rest(round), REST_MS);
+  }
+  check();
+
+  return {
+    /** @param {boolean} isByReader And not by Python. */
+    changed(isByReader) {
+      isBehind = true;
+      isUnanswered ||= isByReader;
+      check();
+    },
+    writeOwn,
+    close() {
+      cancel();
+      if (cells) context?.saveState?.disconnect(beforeSave);
+    },
+  };
+}
