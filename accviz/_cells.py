@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,11 +27,18 @@ class Cells:
         stop, cell = np.nonzero(np.diff(by_stop, axis=0, prepend=0))
         return cls((height, width), stop, cell, by_stop[stop, cell])
 
-    def worst_confusions(self) -> tuple[Integers, Integers, Array]:
-        """Give the true class, predicted class and value of the errors, largest first."""
+    def worst_confusions(self, heaviest: Sequence[int] = ()) -> tuple[Integers, Integers, Array]:
+        """Give the true class, predicted class and value of the errors, largest first.
+
+        Of equal values, the cells that are listed as the `heaviest` come first, in that order.
+        """
         true, predicted = np.divmod(self.cell, self.shape[1])
         is_error = (true != predicted) & (predicted < self.shape[0]) & (self.value != 0)
         errors = np.flatnonzero(is_error & (self.stop == 0))
+        places = {cell: place for place, cell in enumerate(heaviest)}
+        if places:
+            place = [places.get(cell, len(places)) for cell in self.cell[errors].tolist()]
+            errors = errors[np.argsort(place, kind="stable")]
         errors = errors[np.argsort(-self.value[errors], kind="stable")]
         return true[errors], predicted[errors], self.value[errors]
 

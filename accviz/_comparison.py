@@ -4,30 +4,45 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import pandas as pd
 
-from accviz._analyses.comparison import ComparedModel, PairedComparison
+from accviz._analyses.comparison import PairedComparison
 from accviz._analyses.findings.comparison import comparison_verdict
 from accviz._analyses.study import Study
 from accviz._errors import InputError
 from accviz._files import PathLike, write_atomically
 from accviz._formats.pickles import read_report_state, report_state
-from accviz._panels.comparison import page_content, text_content
+from accviz._formats.record import comparison_record, pair_records
+from accviz._panels.comparison import figure_content, page_content, text_content, workload
 from accviz._render.html import Document, Snapshot
-from accviz._render.page_data import without_slider
+from accviz._render.page_data import whole_page
 from accviz._render.text import summarize
 from accviz._report import Report
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-def compare(reports: Mapping[str, Report]) -> Comparison:
-    """Compare two or more reports on the same rows, each at its threshold as it now stands.
+
+def compare(
+    reports: Mapping[str, Report],
+    *,
+    metric: str | None = None,
+    goal: Mapping[str, Any] | None = None,
+) -> Comparison:
+    """Compare two or more reports on the same rows, and say whether one is clearly the best.
 
     Parameters
     ----------
     reports : mapping of str to Report
-        Each model's name and report. Multiclass reports are compared with nothing deferred.
+        Each model's name and report. Without `goal`, each is taken at its threshold as it now
+        stands, and a multiclass one with nothing deferred.
+    metric : str, optional
+        What to judge them on. By default, what `goal` makes the most of; or else accuracy, unless
+        one class holds 60% of the rows, and then ROC AUC or balanced accuracy.
+    goal : mapping, optional
+        The arguments of `Report.best_threshold`. Each model goes to its own threshold for it.
 
     Examples
     --------
@@ -38,13 +53,19 @@ def compare(reports: Mapping[str, Report]) -> Comparison:
          a    b  fixed  broken  difference
     0  old  new     20       0         0.5
     """
-    return Comparison(reports)
+    return Comparison(reports, metric=metric, goal=goal)
 
 
 class Comparison:
     """What `compare` gives. It displays and exports as a `Report` does."""
 
-    def __init__(self, reports: Mapping[str, Report]) -> None:
+    def __init__(
+        self,
+        reports: Mapping[str, Report],
+        *,
+        metric: str | None = None,
+        goal: Mapping[str, Any] | None = None,
+    ) -> None:
         if not isinstance(reports, Mapping) or len(set(map(str, reports))) < max(len(reports), 2):
             raise InputError(
                 "reports must name two or more reports, each differently, "
@@ -56,9 +77,32 @@ class Comparison:
                     f"reports[{name!r}] is a {type(report).__name__}. Make a Report of it first."
                 )
         views = {str(name): report._view for name, report in reports.items()}
-        self._paired = PairedComparison.of(
-            [ComparedModel.of(name, view.study, view.threshold) for name, view in views.items()]
-        )
+        placed = {name: (view.study, view.threshold) for name, view in views.items()}
+        self._paired = PairedComparison(placed, metric, goal)
+
+    @property
+    def metric(self) -> str:
+        """The name of the metric that the verdict and `winner` go by.
+
+        Examples
+        --------
+        >>> y = [0] * 9 + [1]
+        >>> compare({"never": Report(y, [0] * 10), "new": Report(y, y)}).metric
+        'balanced_accuracy'
+        """
+        return self._paired.metric
+
+    @property
+    def winner(self) -> str | None:
+        """The name of the model that is better than all others by more than noise, or None.
+
+        Examples
+        --------
+        >>> y = [0, 1] * 20
+        >>> compare({"old": Report(y, [0] * 40), "new": Report(y, y)}).winner
+        'new'
+        """
+        return None if (model := self._paired.winner) is None else model.name
 
     def metrics(self) -> pd.DataFrame:
         """Give a row a metric and a column a model, with NaN where a model lacks the metric.
@@ -77,15 +121,15 @@ class Comparison:
         }
         return pd.concat(columns, axis=1, sort=False).rename_axis("metric")
 
-    def pairs(self) -> pd.DataFrame:
-        """Give a row for each pair of models.
+    def pairs(self, metric: str | None = None) -> pd.DataFrame:
+        """Test each pair on a metric: by default that of `metric=` or `goal=`, or else accuracy.
 
         Returns
         -------
         pandas.DataFrame
             ``fixed`` counts the rows that ``a`` gets wrong and ``b`` gets right, and ``broken``
-            the reverse. ``difference`` is ``b``'s accuracy less ``a``'s, within ``low`` and
-            ``high``. ``p_value`` is exact McNemar, and ``p_adjusted`` is Holm's adjustment.
+            the reverse. ``difference`` is ``b``'s metric less ``a``'s, within ``low`` and
+            ``high``. ``p_adjusted`` is Holm's adjustment of ``p_value``.
 
         Examples
         --------
@@ -93,20 +137,32 @@ class Comparison:
         >>> both.pairs()["fixed"].tolist()
         [1]
         """
-        return pd.DataFrame(
-            {
-                "a": pair.a.name,
-                "b": pair.b.name,
-                "fixed": round(float(pair.fixed.rows)),
-                "broken": round(float(pair.broken.rows)),
-                "difference": float(pair.difference.value),
-                "low": float(pair.difference.low),
-                "high": float(pair.difference.high),
-                "p_value": pair.p_value,
-                "p_adjusted": pair.p_adjusted,
-            }
-            for pair in self._paired.pairs
-        )
+        paired = self._paired
+        name = paired.asked_metric or "accuracy" if metric is None else paired.check_metric(metric)
+        return pd.DataFrame(pair_records(paired, name))
+
+    def plot(self) -> Figure:
+        """Draw the comparison with matplotlib.
+
+        Examples
+        --------
+        >>> compare({"old": Report([0, 1], [0, 0]), "new": Report([0, 1], [0, 1])}).plot()
+        <...Figure size ...>
+        """
+        from accviz._render import figure
+
+        return figure.whole(figure_content(self._paired))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the verdict and its numbers as plain data that is strict JSON, with a ``format``.
+
+        Examples
+        --------
+        >>> both = compare({"old": Report([0, 1], [0, 0]), "new": Report([0, 1], [0, 1])})
+        >>> both.to_dict()["models"]["new"]["metrics"]["accuracy"]["value"]
+        1.0
+        """
+        return comparison_record(self._paired)
 
     @overload
     def to_html(self, path: None = None) -> str: ...
@@ -138,7 +194,9 @@ class Comparison:
 
     def _document(self) -> Document:
         summary = summarize(text_content(self._paired), has_python=False)
-        return Document(without_slider(page_content(self._paired)), summary)
+        return Document(
+            whole_page(page_content(self._paired), *workload.stops(self._paired)), summary
+        )
 
     def _repr_html_(self) -> str:
         return self._document().fragment()
@@ -151,19 +209,21 @@ class Comparison:
 
     def __getstate__(self) -> dict[str, Any]:
         """Copy and pickle the models as reports do, and leave what was worked out behind."""
-        sweeps = {model.name: model.sweep for model in self._paired.models}
-        return {
+        paired, sweeps = self._paired, {model.name: model.sweep for model in self._paired.models}
+        reports = {
             name: report_state(sweep.dataset, sweep.study.given_threshold, sweep.current)
             for name, sweep in sweeps.items()
         }
+        goal = paired.goal and paired.goal.arguments
+        return {"reports": reports, "metric": paired.asked_metric, "goal": goal}
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
-        models = []
-        for name, own in state.items():
+        placed = {}
+        for name, own in state["reports"].items():
             dataset, given, threshold, _ = read_report_state(own)
             assert threshold is not None
-            models.append(ComparedModel.of(name, Study(dataset, given), threshold))
-        self._paired = PairedComparison.of(models)
+            placed[name] = Study(dataset, given), threshold
+        self._paired = PairedComparison(placed, state["metric"], state["goal"])
 
     def __str__(self) -> str:
         return str(summarize(text_content(self._paired)))

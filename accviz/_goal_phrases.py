@@ -22,6 +22,13 @@ class Phrases:
     barely_missed: str = "Its 95% interval is {low} to {high}, so the shortfall could be chance."
     beside: str = "With that, {metric} is {value}."
 
+    within_limit: str = (
+        "The goal is met on these rows: {value} are flagged, and the limit is {limit}."
+    )
+    over_limit: str = (
+        "The goal is missed: {value} of the rows are flagged, and the limit is {limit}."
+    )
+
     best: str = "The goal is the best {metric}: it is {value} here, the most on these rows."
     short_of_best: str = (
         "The goal is the best {metric}: it is {value} here, and {best} at its best."

@@ -31,6 +31,7 @@ from accviz._inputs.frames import read_frame
 from accviz._inputs.matrices import read_matrix
 from accviz._inputs.options import read_thresholds, share_argument
 from accviz._metrics.folds import score_fold
+from accviz._panels import breakdown as breakdown_panel
 from accviz._panels import calibration as calibration_panel
 from accviz._panels import classes as classes_panel
 from accviz._panels import folds as folds_panel
@@ -92,6 +93,8 @@ class Report:
     goal : mapping, optional
         The arguments of `best_threshold`. The verdict is then about that goal, and the slider
         opens at its threshold unless `threshold` is given.
+    by : column, table, or names of `features`, optional
+        What to break the results down by. Dates show how they change over time.
 
     Examples
     --------
@@ -122,10 +125,11 @@ class Report:
         title: str | None = None,
         groups: Any = None,
         goal: Mapping[str, Any] | None = None,
+        by: Any = None,
     ) -> None:
         arguments = Arguments(
             y_true, y_pred, y_score, sample_weight, counts, features,
-            classes, pos_label, class_names, score_kind, missing, title, groups,
+            classes, pos_label, class_names, score_kind, missing, title, groups, by,
         )  # fmt: skip
         self._open(_view_of(assemble(arguments), threshold, goal))
 
@@ -193,6 +197,7 @@ class Report:
         counts: Any = None,
         features: Any = None,
         groups: Any = None,
+        by: Any = None,
         **options: Any,
     ) -> Report:
         """Judge columns of a frame, each given by its name or a list of names.
@@ -208,7 +213,7 @@ class Report:
         """
         arguments, opening = _split_options(
             options, y_true=y_true, y_pred=y_pred, y_score=y_score,
-            sample_weight=sample_weight, counts=counts, features=features, groups=groups,
+            sample_weight=sample_weight, counts=counts, features=features, groups=groups, by=by,
         )  # fmt: skip
         return cls._of(_view_of(read_frame(frame, arguments), *opening))
 
@@ -222,12 +227,22 @@ class Report:
         >>> float(report.metrics().loc["accuracy", "value"])
         0.85
         """
-        if options.pop("groups", None) is not None:
-            raise InputError(
-                "groups needs the rows themselves, and from_confusion_matrix has only counts. "
-                "Pass the rows to Report."
-            )
-        of_rows = ("y_true", "y_pred", "y_score", "sample_weight", "counts", "features", "groups")
+        for name in ("groups", "by"):
+            if options.pop(name, None) is not None:
+                raise InputError(
+                    f"{name} needs the rows themselves, and from_confusion_matrix has only counts. "
+                    "Pass the rows to Report."
+                )
+        of_rows = (
+            "y_true",
+            "y_pred",
+            "y_score",
+            "sample_weight",
+            "counts",
+            "features",
+            "groups",
+            "by",
+        )
         arguments, opening = _split_options(options, **dict.fromkeys(of_rows))
         return cls._of(_view_of(read_matrix(matrix, arguments), *opening))
 
@@ -390,6 +405,21 @@ class Report:
         """
         return segments_panel.dataframe(self._view.sweep(), by)
 
+    def breakdown(self, by: Any = None) -> pd.DataFrame:
+        """Give a row for each subgroup and metric, by the report's `by` or by another.
+
+        ``difference`` is against the other rows, or for a period against all earlier ones.
+
+        Examples
+        --------
+        >>> report = Report([1, 1, 1, 1], [1, 1, 1, 0], by={"site": ["a", "a", "b", "b"]})
+        >>> report.breakdown().query("metric == 'recall'")[["subgroup", "value", "difference"]]
+           subgroup  value  difference
+        4         a    1.0         0.5
+        11        b    0.5        -0.5
+        """
+        return breakdown_panel.dataframe(self._view.sweep(), by)
+
     def rows(
         self,
         *,
@@ -449,6 +479,7 @@ class Report:
         min_accuracy: float | None = None,
         cost: Mapping[str, float] | None = None,
         confidence_level: float | None = None,
+        max_flagged: float | None = None,
     ) -> float:
         """Find the threshold that best meets one goal, among all scores. Nothing changes.
 
@@ -464,13 +495,17 @@ class Report:
             The price of a miss and of a false alarm: ``{"fn": 10, "fp": 1}``.
         confidence_level : float, optional
             How surely a minimum must hold on new data, such as 0.95.
+        max_flagged : int or float, optional
+            The best recall with no more rows flagged than this many, or than this share.
 
         Examples
         --------
         >>> Report([0, 0, 1, 1], y_score=[0.1, 0.22, 0.27, 0.8]).best_threshold(min_recall=1)
         0.27
         """
-        goal = Goal(maximize, min_recall, min_precision, min_accuracy, cost, confidence_level)
+        goal = Goal(
+            maximize, min_recall, min_precision, min_accuracy, cost, confidence_level, max_flagged
+        )
         return best_threshold(self._view.study, goal)
 
     def rule(self, threshold: float | None = None) -> DecisionRule:
@@ -552,7 +587,7 @@ class Report:
 
         The panels are "accuracy", "threshold_curve", "confusion_matrix",
         "classification_report", "swaps", "low_confidence", "segments", "roc",
-        "precision_recall", "calibration" and "folds".
+        "precision_recall", "calibration", "folds", "breakdown" and "over_time".
 
         Examples
         --------

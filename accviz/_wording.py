@@ -71,9 +71,9 @@ def percent(share: float, places: int = 0) -> str:
     text = decimal(100 * share, places)
     if not 0.01 <= share <= 0.99:
         least = 10.0**-places
-        if share > 0 and float(text) == 0:
+        if 0 < share < 0.01 and float(text) == 0:
             return f"<{least:.{places}f}%"
-        if share < 1 - 1e-12 and float(text) == 100:
+        if 0.99 < share < 1 - 1e-12 and float(text) == 100:
             return f">{100 - least:.{places}f}%"
     return f"{text}%"
 

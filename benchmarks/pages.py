@@ -16,6 +16,7 @@ def measure(scale: Scale) -> Iterator[Result]:
         yield _size(f"Binary, {rows:,} rows", binary_page(rows), 250)
     rows = scale.rows(100_000)
     yield _size(f"Binary, {rows:,} rows × 50 features", samples.with_features(rows, 50).page(), 400)
+    yield _size(f"Binary, {rows:,} rows in 20 subgroups", samples.in_subgroups(rows).page(), 450)
     rows = scale.rows(50_000)
     labels_only = replace(samples.multiclass(rows, 1000, np.float32), y_score=None)
     yield _size(f"1,000 classes, {rows:,} labels", labels_only.page(), 600)

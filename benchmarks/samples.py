@@ -33,6 +33,7 @@ class Sample:
     sample_weight: Any = None
     features: pd.DataFrame | None = None
     groups: Any = None
+    by: Any = None
 
     def report(self) -> Report:
         """Build a new report, from the scores where there are any."""
@@ -43,6 +44,7 @@ class Sample:
             sample_weight=self.sample_weight,
             features=self.features,
             groups=self.groups,
+            by=self.by,
         )
 
     def page(self) -> str:
@@ -82,3 +84,11 @@ def with_features(rows: int, columns: int) -> Sample:
     is_weak = (features["x0"] > 0.5) & (features["x1"] == "a")
     flipped = is_weak.to_numpy() & (rng.random(rows) < 0.5)
     return replace(sample, y_true=sample.y_true ^ flipped, features=features)
+
+
+def in_subgroups(rows: int, n_subgroups: int = 20) -> Sample:
+    """Give binary scores, with a column of text to break them down by."""
+    names = pd.Series([f"site {number}" for number in range(n_subgroups)])
+    return replace(
+        binary(rows), by=names.sample(rows, replace=True, random_state=0, ignore_index=True)
+    )

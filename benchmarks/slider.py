@@ -12,7 +12,7 @@ from playwright.sync_api import Browser
 from benchmarks.browser import launch
 from benchmarks.exports import binary_page, multiclass_page
 from benchmarks.results import Result, at_most
-from benchmarks.samples import Scale
+from benchmarks.samples import Scale, in_subgroups
 
 STEPS = 200
 FRAME_MILLISECONDS = 16
@@ -43,6 +43,7 @@ def measure(scale: Scale) -> Iterator[Result]:
     pages = {
         f"Binary, {few:,} rows": binary_page(few),
         f"Binary, {many:,} rows": binary_page(many),
+        f"Binary, {few:,} rows in 20 subgroups": in_subgroups(few).page(),
         f"10 classes, {few:,} rows": multiclass_page(few, 10),
         f"24 classes, {few:,} rows": multiclass_page(few, 24),
         f"{wide:,} × 1,000 scores": multiclass_page(wide, 1000),

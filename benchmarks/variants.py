@@ -1,7 +1,7 @@
 """Weights, text labels, ten classes and groups, timed as a binary report is.
 
 For ten classes the baseline is the four calls on labels, with `log_loss`, `brier_score_loss`,
-`top_k_accuracy_score` and `roc_auc_score`. For groups it is accviz without them.
+`top_k_accuracy_score` and `roc_auc_score`. For groups and subgroups it is accviz without them.
 """
 
 from collections.abc import Callable, Iterator
@@ -48,6 +48,9 @@ def measure(scale: Scale) -> Iterator[Result]:
     yield at_most(
         f"Time, with {n_groups:,} groups of {rows:,} rows", ours / without, 5, "×", detail
     )
+    ours = best_seconds(samples.in_subgroups(rows).page)
+    detail = f"{duration(without)} to {duration(ours)}"
+    yield at_most(f"Time, with 20 subgroups of {rows:,} rows", ours / without, 3, "×", detail)
 
 
 def _baseline_seconds(sample: Sample, score_calls: Callable[[Sample], None]) -> float:

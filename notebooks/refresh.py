@@ -16,7 +16,7 @@ from nbformat import NotebookNode
 WIDGET = "application/vnd.jupyter.widget-view+json"
 SCRIPT = re.compile(r"<script\b.*?</script>", re.DOTALL)
 # They tie a page to its script and its widget, and one of them is new in every run.
-HOOKS = re.compile(r' data-accviz(-twin)?="[^"]*"')
+HOOKS = re.compile(r' data-accviz(-\w+)?="[^"]*"')
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
     "language_info": {"name": "python"},

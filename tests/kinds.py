@@ -60,6 +60,24 @@ def rows_with_features(n=3000, weak_plan="basic"):
     return np.where((plan == weak_plan) & (rng.random(n) < 0.6), 1 - y, y), scores, features
 
 
+def rows_with_subgroups():
+    y, scores, features = rows_with_features()
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(len(y)) % 360, "D")
+    return y, scores, features[["plan"]].assign(day=days)
+
+
+def broken_down():
+    y, scores, by = rows_with_subgroups()
+    return Report(y, y_score=scores, by=by.assign(name=np.take(LONG_NAMES, np.arange(len(y)) % 2)))
+
+
+def at_equal_workload():
+    y, scores = binary_rows()
+    given = {"logistic": scores, LONG_NAMES[0]: scores.round(1), "random": scores[::-1]}
+    reports = {name: Report(y, y_score=each) for name, each in given.items()}
+    return compare(reports, goal={"max_flagged": 100})
+
+
 def binary(transform=lambda scores: scores, n=3000, **options):
     y, scores = binary_rows(n)
     return Report(y, y_score=transform(scores), **options)
@@ -116,4 +134,6 @@ KINDS = {
     "multilabel": multilabel,
     "folds": lambda: Report.from_cv(GaussianNB(), *load_breast_cancer(return_X_y=True)),
     "comparison": comparison,
+    "workload": at_equal_workload,
+    "breakdown": broken_down,
 }

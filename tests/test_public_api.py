@@ -17,7 +17,7 @@ PROPERTY = "a property"
 CONSTRUCTOR = (
     "(y_true, y_pred=None, *, y_score=None, classes=None, pos_label=None, threshold=None, "
     'sample_weight=None, counts=None, features=None, score_kind="auto", class_names=None, '
-    'missing="raise", title=None, groups=None, goal=None)'
+    'missing="raise", title=None, groups=None, goal=None, by=None)'
 )
 MEMBERS = {
     Report: {
@@ -27,7 +27,7 @@ MEMBERS = {
         ),
         "from_frame": (
             "(frame, *, y_true, y_pred=None, y_score=None, sample_weight=None, counts=None, "
-            "features=None, groups=None, **options)"
+            "features=None, groups=None, by=None, **options)"
         ),
         "from_confusion_matrix": "(matrix, **options)",
         "threshold": PROPERTY,
@@ -44,11 +44,12 @@ MEMBERS = {
         "folds": "()",
         "calibration": '(strategy="uniform")',
         "segments": "(by=None)",
+        "breakdown": "(by=None)",
         "rows": "(*, true=None, predicted=None, slice=None, share=0.05, segment=None)",
         "one_vs_rest": "(label)",
         "best_threshold": (
             "(maximize=None, *, min_recall=None, min_precision=None, min_accuracy=None, "
-            "cost=None, confidence_level=None)"
+            "cost=None, confidence_level=None, max_flagged=None)"
         ),
         "rule": "(threshold=None)",
         "snapshot": "()",
@@ -62,7 +63,16 @@ MEMBERS = {
         "save": "(path)",
         "load": "(path)",
     },
-    Comparison: {"metrics": "()", "pairs": "()", "snapshot": "()", "to_html": "(path=None)"},
+    Comparison: {
+        "metric": PROPERTY,
+        "winner": PROPERTY,
+        "metrics": "()",
+        "pairs": "(metric=None)",
+        "plot": "()",
+        "to_dict": "()",
+        "snapshot": "()",
+        "to_html": "(path=None)",
+    },
 }
 FIELDS = {
     "rule": (
@@ -77,11 +87,12 @@ FIELDS = {
         "segment features n share accuracy low high error_share p_adjusted baseline_accuracy "
         "misses false_alarms expected_accuracy blind_spot"
     ),
+    "breakdown": "column subgroup metric n value low high difference p_adjusted",
     "pairs": "a b fixed broken difference low high p_value p_adjusted",
     "to_dict": (
         "format title model task classes class_names pos_label score_kind weighted threshold "
         "verdict findings metrics roc_auc_error confusion_matrix classification_report "
-        "low_confidence folds goal n_groups"
+        "low_confidence folds goal n_groups breakdown"
     ),
 }
 EVERY_REPORT = (
@@ -89,7 +100,7 @@ EVERY_REPORT = (
     "precision_weighted recall_weighted f1_weighted"
 )
 ONE_LABEL = "balanced_accuracy adjusted_balanced_accuracy mcc kappa"
-BINARY = f"{ONE_LABEL} precision recall specificity f1"
+BINARY = f"{ONE_LABEL} precision recall specificity f1 flag_rate false_positive_rate"
 MULTILABEL = "hamming_loss jaccard_samples f1_micro"
 MARKS = np.array([[1, 1, 0], [0, 0, 1], [1, 0, 0]])
 METRICS = {
@@ -180,6 +191,7 @@ def test_tables_and_records_keep_their_fields(reference):
         "classification_report": report.classification_report(),
         "calibration": report.calibration(),
         "segments": report.segments(),
+        "breakdown": report.breakdown(report.rows()["y_true"].to_numpy()),
         "pairs": accviz.compare({"one": report, "other": report}).pairs(),
         "to_dict": report.to_dict(),
     }

@@ -68,6 +68,12 @@ def choose_axes(study: Study) -> tuple[Axis, ...]:
     return _linear(0, 1), _log_odds(bottom, top, steps=(1,))
 
 
+def share_axes(start: float) -> tuple[Axis, ...]:
+    """Give the axes of a slider for a share of the rows, first the one that suits its start."""
+    axes = _linear(0, 1), _log_odds(min(max(start, 1e-6) / 10, 0.001), 0.9)
+    return axes if start >= OUTER / 2 else axes[::-1]
+
+
 def _is_lopsided(ranking: Ranking) -> bool:
     """Tell whether all that matters happens near one end, as it does with rare positives."""
     # Rows by kind, in the top and in the bottom fifth. Scores of exactly 0 or 1 are in neither.

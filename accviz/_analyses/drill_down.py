@@ -28,6 +28,7 @@ class Query:
     slice: str | None = None
     share: float = DEFAULT_SHARE
     segment: object = None
+    subgroup: tuple[int, int] | None = None  # a column of `by` as the page shows it, and a code
     label: int | None = None  # multilabel: the one whose score is shown, and orders the rows
 
 
@@ -87,6 +88,9 @@ def find_rows(study: Study, threshold: float, query: Query) -> Integers:
     keep &= ~decisions.accepted if query.slice == "deferred" else decisions.accepted
     if query.slice == "errors":
         keep &= ~decisions.right
+    if query.subgroup is not None:
+        column, code = query.subgroup
+        keep &= study.splits[column].column.codes == code
     rows: Integers = np.flatnonzero(keep)
     if query.segment is not None:
         members = find_segment(study, threshold, query.segment).rows

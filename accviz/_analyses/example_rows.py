@@ -13,6 +13,7 @@ MAX_EXAMPLES = 500
 A_PAGE, MOST_OF_A_SLICE = 10, 110
 # The most rows that go to the cells after each has its first.
 MOST_FURTHER_OF_CELLS = 150
+ROWS_A_SUBGROUP = 3
 
 # With many classes, a few more than the page lists, since a drag changes which are the worst.
 WORST_CONFUSIONS, MISTAKES_A_CLASS = 20, 3
@@ -33,13 +34,26 @@ def choose_examples(sweep: ThresholdSweep, classes_in_view: Integers) -> Integer
     further = [rows[turn] for turn in range(1, A_PAGE) for rows in ends if turn < len(rows)]
     by_priority: list[Integers | list[int]] = [
         *(rows[:A_PAGE] for rows in lists),
+        # Mostly each class's right answers, which hundreds of small cells must not crowd out.
+        [rows[0] for rows in ends[-len(classes_in_view) :]],
         [rows[0] for rows in ends],
+        *_of_subgroups(sweep),
         further[:MOST_FURTHER_OF_CELLS],
         *(rows[:MOST_OF_A_SLICE] for rows in slices[:2]),
         np.random.default_rng(0).choice(n_rows, min(MAX_EXAMPLES, n_rows), replace=False),
     ]
     distinct = dict.fromkeys(int(row) for rows in by_priority for row in rows)
     return np.sort(list(distinct)[:MAX_EXAMPLES])
+
+
+def _of_subgroups(sweep: ThresholdSweep) -> Iterator[Integers]:
+    """Give a few rows of each subgroup, its errors first."""
+    if sweep.study.splits:
+        decisions = sweep.study.counter.decisions(sweep.current)
+        rank = decisions.right + 2 * ~decisions.accepted
+        for split in sweep.study.splits:
+            for rows in (each.rows for each in split.subgroups):
+                yield rows[np.argsort(rank[rows], kind="stable")[:ROWS_A_SUBGROUP]]
 
 
 def _from_both_ends(rows: Integers) -> list[int]:

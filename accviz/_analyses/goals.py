@@ -1,5 +1,7 @@
 """Find the threshold that best meets a goal, among all distinct scores."""
 
+import numbers
+from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -36,6 +38,7 @@ class Goal:
     min_accuracy: object = None
     cost: object = None
     confidence_level: object = None
+    max_flagged: object = None
 
 
 class OutOfReachError(InputError):
@@ -48,6 +51,11 @@ class ChosenGoal:
 
     arguments: dict[str, Any]
     threshold: float | None
+
+    @property
+    def kind(self) -> str:
+        """The argument that says what is wanted."""
+        return next(iter(self.arguments))
 
     @property
     def minimum(self) -> tuple[str, float] | None:
@@ -77,10 +85,14 @@ def choose_goal(study: Study, given: object, must_be_met: bool = True) -> Chosen
         if must_be_met:
             raise
     pairs = _single_goal(study, goal), ("confidence_level", goal.confidence_level)
-    return ChosenGoal({name: _plain(each) for name, each in pairs if each is not None}, threshold)
+    return ChosenGoal(
+        {name: _plain(name, each) for name, each in pairs if each is not None}, threshold
+    )
 
 
-def _plain(value: Any) -> Any:
+def _plain(name: str, value: Any) -> Any:
+    if name == "max_flagged" and _is_count(value):
+        return int(value)
     if isinstance(value, Mapping):
         return {str(key): float(each) for key, each in value.items()}
     return str(value) if isinstance(value, str) else float(value)
@@ -101,7 +113,9 @@ def best_threshold(study: Study, goal: Goal) -> float:
         metric = _metric(study, value)
         cut = _maximise(counter, lambda metrics: metrics.value(metric), study.default)
     elif name == "cost":
-        cut = _maximise(counter, _saving(value), study.default)
+        cut = _maximise(counter, saving(value), study.default)
+    elif name == "max_flagged":
+        cut = _most_recall(counter.ranking, flagged_share(study, value))
     else:
         cut = _best_with_minimum(counter, name, share_argument(value, name))
     if cut is None:
@@ -146,7 +160,8 @@ def _metric(study: Study, name: object) -> str:
     return str(name)
 
 
-def _saving(cost: object) -> Objective:
+def saving(cost: object) -> Objective:
+    """Give minus the price of the errors, on a scale from -1 to 0."""
     if not isinstance(cost, Mapping) or set(cost) != {"fn", "fp"}:
         raise InputError(
             f"cost is {cost!r}. Give the price of a miss and of a false alarm, "
@@ -159,6 +174,35 @@ def _saving(cost: object) -> Objective:
         -(miss * metrics.binary["fn"].weight + alarm * metrics.binary["fp"].weight)
         / ((miss + alarm) * metrics.confusion.total.weight)
     )
+
+
+def flagged_share(study: Study, limit: object) -> float:
+    """Give the share of the weight that `max_flagged` allows."""
+    value = -1 if isinstance(limit, bool) else finite_number(limit, "max_flagged")
+    if value < 0 or (value > 1 and value % 1):
+        raise InputError(
+            f"max_flagged is {limit!r}. Pass a whole number of rows, such as 200, "
+            "or a share of them, such as 0.05."
+        )
+    return min(value / float(study.dataset.total.rows), 1) if _is_count(limit) else value
+
+
+def _is_count(limit: Any) -> bool:
+    return isinstance(limit, numbers.Integral) or bool(limit > 1)
+
+
+def _most_recall(ranking: Ranking, most_flagged: float) -> float | None:
+    """Find the lowest score of a positive at which no more than this share is flagged."""
+    if not ranking.good.total.weight:
+        return None
+    room, scores = (most_flagged + TOLERANCE) * ranking.total.weight, ranking.good.scores
+
+    def fits(rank: int) -> bool:
+        good, bad = ranking.above(scores[rank])
+        return bool(good.weight + bad.weight <= room)
+
+    rank = bisect_left(range(len(scores)), True, key=fits)
+    return float(scores[rank]) if rank < len(scores) else np.inf
 
 
 def _best_with_minimum(counter: BinaryCounter, name: str, minimum: float) -> float | None:

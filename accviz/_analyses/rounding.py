@@ -56,7 +56,7 @@ def binary_totals(study: Study) -> tuple[float, float]:
 class PricedErrors:
     """What prices multiply, in multiples of `unit`, which is None for counts of rows.
 
-    A price magnifies rounding. So weights go as shares of the smaller class, which is rounded.
+    A price magnifies rounding. So weights go as shares of the smaller class, to three digits.
     """
 
     misses: Floats
@@ -72,9 +72,11 @@ class PricedErrors:
         positives, negatives = binary_totals(study)
         if not study.dataset.weighted:
             return cls(misses, alarms, positives, negatives, None)
-        unit = min(positives, negatives) or max(positives, negatives)
+        unit = max(
+            min(positives, negatives), 1e-9 * (positives + negatives)
+        )  # shares stay packable
         misses, alarms, totals = (
-            np.round(np.divide(each, unit), SHARE_PLACES)
+            np.round([significant(share) for share in np.divide(each, unit).tolist()], SHARE_PLACES)
             for each in (misses, alarms, [positives, negatives])
         )
         return cls(misses, alarms, float(totals[0]), float(totals[1]), significant(unit))

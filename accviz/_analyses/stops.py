@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -30,9 +30,10 @@ MULTILABEL_BUDGET = 400_000_000
 CHANGE_BUDGET = 300_000
 
 # The page has a stop that is safe for each of these percentages, and rounds a typed goal up to one.
-SAFE_PERCENTS = (*range(1, 100), 99.5, 99.8, 99.9)
-# Few want a recall under a half, and each stop adds to a file's size.
-SAFE_RECALLS = tuple(each for each in SAFE_PERCENTS if each >= 50 or each % 10 == 0)
+# Each adds to a file's size, so those that few would ask for are left out.
+_HIGH = (*range(50, 100), 99.5, 99.8, 99.9)
+SAFE_RECALLS = (*range(10, 50, 10), *_HIGH)
+SAFE_PERCENTS = (*range(1, 20), *range(20, 50, 5), *_HIGH)
 SAFE_CONFIDENCE = 0.95
 
 
@@ -117,8 +118,7 @@ class Stops:
         round_values = np.concatenate([axis.round_values for axis in self.axes])
         if ranking.grid is not None:
             round_values = np.array([ranking.snap(value) for value in round_values])
-        quantiles = _quantiles(ranking, study.default, np.union1d(needed, round_values))
-        others = np.union1d(round_values, quantiles)
+        others = np.union1d(round_values, _quantiles(ranking, study.default))
         if study.task.defers:  # floors under every score are all the same floor
             others = others[(others > ranking.lowest) | np.isin(others, self.axes[0].ticks)]
         else:
@@ -164,8 +164,8 @@ def _affordable(study: Study, needed: Floats, others: Floats) -> Floats:
         most = max(most // 2, MIN_STOPS)
 
 
-def _quantiles(ranking: Ranking, near: float, taken: Floats) -> list[float]:
-    """Give a short decimal between each two neighbouring quantiles, unless one is `taken` there."""
+def _quantiles(ranking: Ranking, near: float) -> list[float]:
+    """Give a short decimal between each two neighbouring quantiles."""
     amounts = np.linspace(0, 1, QUANTILE_STOPS + 1) * ranking.total.rows
     scores = ranking.score_from_top(np.maximum(amounts.round(), 1))
     rare = min(ranking.parts, key=lambda part: float(part.total.rows))
@@ -173,9 +173,7 @@ def _quantiles(ranking: Ranking, near: float, taken: Floats) -> list[float]:
         rows = np.linspace(0, float(rare.total.rows) - 1, RARE_QUANTILE_STOPS).round().clip(0)
         ranks = rows if rare.running is None else rare.running.rows.searchsorted(rows, "right") - 1
         scores = np.append(scores, rare.scores[ranks.astype(int)])
-    scores = np.unique(scores)
-    n_taken = np.diff(ranking.cuts(taken).searchsorted(scores, "right"))
     return [
         ranking.threshold_within(above, at_most, near)
-        for above, at_most in compress(pairwise(scores.tolist()), n_taken == 0)
+        for above, at_most in pairwise(np.unique(scores).tolist())
     ]

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from accviz._analyses.breakdown import Split, shown_splits
 from accviz._analyses.calibration import Calibration, calibrate
 from accviz._analyses.coding import miscoded_labels
 from accviz._analyses.opening import default_threshold, lowest_floor
@@ -157,6 +158,11 @@ class Study:
         if detail is None or (isinstance(detail, ScoreDigest) and detail.rank_weights is None):
             return None
         return top_k_accuracies(self.dataset, detail)
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        """The rows split by each column of `by`, as a page shows them."""
+        return shown_splits(self.counter)
 
     @cached_property
     def binned_features(self) -> BinnedFeatures | None:

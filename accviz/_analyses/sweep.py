@@ -16,7 +16,7 @@ from accviz._analyses.swaps import Swap, commonest_swaps
 from accviz._arrays import Floats
 from accviz._cells import Cells
 from accviz._metrics.intervals import Estimate
-from accviz._metrics.table import Metrics
+from accviz._metrics.table import METRICS, Metrics
 from accviz._tally import ratio
 from accviz._wording import percent, percent_places, quoted
 
@@ -99,7 +99,8 @@ class ThresholdSweep:
     def estimates(self) -> dict[str, Estimate]:
         """Give every metric at the first stop, those of the scores too."""
         of_predictions = {name: self.metrics[name][0] for name in self.metrics.names}
-        return of_predictions | self.study.score_metrics
+        found = of_predictions | self.study.score_metrics
+        return {name: found[name] for name in METRICS if name in found}
 
     def judge(self, segment: Segment) -> SegmentMetrics:
         """Count a segment's rows in the way that the whole is counted."""

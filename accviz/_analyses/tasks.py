@@ -32,6 +32,8 @@ class Task:
     summary: tuple[str, ...]  # the metrics that the text lists
     lines: tuple[str, ...]  # along the threshold; the last is shown only on request
     curves: tuple[str, ...]  # those on which a comparison overlays its models
+    by_subgroup: tuple[str, ...]  # the metrics of a breakdown
+    gaps: tuple[str, ...]  # those of them in which a gap between subgroups is a finding
 
     goals: tuple[str, ...]  # the arguments of `best_threshold` that it takes
     wrong_goal: str  # why another, {goal}, is refused
@@ -43,7 +45,7 @@ class Task:
 
     def title(self, metric: str) -> str:
         """Name a metric."""
-        return self.titles.get(metric, METRICS[metric].title)
+        return self.titles.get(metric) or METRICS[metric].title
 
 
 _FIRST = ("accuracy", "baseline_accuracy")
@@ -51,6 +53,7 @@ _LAST = ("f1_macro", "roc_auc")
 
 TASKS: dict[TaskName, Task] = {
     "binary": Task(
+        titles={"prevalence": "Prevalence"},  # which only a breakdown has
         slider_effect="A row is flagged “{positive}” when its score is at least the threshold.",
         histogram_names=("true {positive}", "true {negative}"),
         error_kinds={"misses": "fn", "false_alarms": "fp"},
@@ -58,7 +61,12 @@ TASKS: dict[TaskName, Task] = {
         summary=(*_FIRST, "balanced_accuracy", "precision", "recall", "f1", *_LAST),
         lines=("accuracy", "balanced_accuracy", "recall", "precision", "f1"),
         curves=("roc", "precision_recall"),
-        goals=("maximize", "min_recall", "min_precision", "cost"),
+        by_subgroup=(
+            *("prevalence", "flag_rate", "accuracy", "balanced_accuracy"),
+            *("recall", "false_positive_rate", "precision", "roc_auc"),
+        ),
+        gaps=("recall", "false_positive_rate"),
+        goals=("maximize", "min_recall", "min_precision", "cost", "max_flagged"),
         wrong_goal="{goal} is for a multiclass report, which defers rows. For a binary one, pass "
         '"accuracy", min_recall= or min_precision=.',
         optima=("balanced_accuracy", "f1"),
@@ -75,6 +83,8 @@ TASKS: dict[TaskName, Task] = {
         summary=(*_FIRST, "balanced_accuracy", "coverage", *_LAST),
         lines=("accuracy", "balanced_accuracy", "coverage", "f1_macro"),
         curves=("accuracy_coverage",),
+        by_subgroup=("accuracy", "balanced_accuracy", "f1_macro", "coverage"),
+        gaps=("accuracy",),
         goals=("min_accuracy",),
         wrong_goal="A multiclass report takes only min_accuracy=, since deferring every row would "
         "win any other goal. For one class, use one_vs_rest(label).best_threshold(...).",
@@ -95,6 +105,8 @@ TASKS: dict[TaskName, Task] = {
         summary=(*_FIRST, "jaccard_samples", "f1_micro", "hamming_loss", *_LAST),
         lines=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
         curves=("pooled_precision_recall",),
+        by_subgroup=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
+        gaps=("f1_micro",),
         goals=("maximize",),
         wrong_goal="{goal} is for one label at a time. Use one_vs_rest(label).best_threshold(...), "
         'or name a metric, such as "f1_micro".',

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeAlias
 
+from accviz._blocks.breakdown import Breakdown
 from accviz._blocks.charts import Curves, Intervals, ThresholdChart
 from accviz._blocks.goals import GoalChoices, SetGoal
 from accviz._blocks.rows import Examples, Selection
@@ -15,7 +16,7 @@ from accviz._blocks.series import STILL, RemarkSeries, Words, words_now
 from accviz._blocks.tables import Confusions, Heatmap, Table
 from accviz._wording import Remark
 
-Block: TypeAlias = Intervals | Table | Curves | Heatmap | Confusions | ThresholdChart
+Block: TypeAlias = Intervals | Table | Curves | Heatmap | Confusions | ThresholdChart | Breakdown
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,9 @@ class Scale:
     ticks: Sequence[float]
 
 
+WHOLE_SCALE = Scale(0, 0, 1, (0, 0.25, 0.5, 0.75, 1))
+
+
 @dataclass(frozen=True)
 class MetricLine:
     """One metric along the threshold."""
@@ -129,8 +132,8 @@ class SliderAxis:
     low: float
     high: float
     ticks: Sequence[float]
-    bars: Sequence[NumberSeries]  # of each histogram, as shares of its tallest
-    band: tuple[NumberSeries, NumberSeries]  # the least sure rows, as shares of the way along
+    bars: Sequence[NumberSeries] = ()  # of each histogram, as shares of its tallest
+    band: Sequence[NumberSeries] = ()  # the least sure rows' ends, as shares of the way along
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,9 +144,9 @@ class ThresholdChart:
     scales: Sequence[Scale]
     decimals: NumberSeries
     baseline: tuple[str, float] | None  # its name and height
-    band_name: str
-    is_of_probabilities: bool
-    histograms: tuple[Histogram, Histogram]  # the lower first
+    unit: Literal["probability", "margin", "share"]  # of what the slider sets
+    band_name: str = ""
+    histograms: Sequence[Histogram] = ()  # two, the lower first, or none
     axes: Sequence[SliderAxis]  # it opens on the first
     thresholds: Sequence[float] = field(default=(), metadata=STILL)
     current: float = field(default=0, metadata=STILL)

@@ -24,6 +24,7 @@ class GoalArguments(TypedDict, total=False):
     min_accuracy: float
     cost: Prices
     confidence_level: float
+    max_flagged: float
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,22 @@ class GoalMetric:
 
 
 @dataclass(frozen=True)
+class Workload:
+    """A limit on the share of the rows that are flagged."""
+
+    most: float
+    limit: str  # in words
+    flagged: NumberSeries
+
+
+@dataclass(frozen=True)
 class SetGoal:
     """The goal that a report has."""
 
     arguments: GoalArguments
     threshold: float | None  # None where it is out of reach
     maximized: GoalMetric | None = None
+    workload: Workload | None = None
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ from accviz._blocks.series import MatrixSeries, Names, NumberSeries
 
 
 class RowFilter(TypedDict, total=False):
-    """One cell of the matrix, one swap of labels, one slice, or one segment."""
+    """One cell of the matrix, one swap of labels, one slice, segment or subgroup."""
 
     cell: tuple[int, int]
     swap: tuple[int, int]  # the label that was missed, and the one that was given
     slice: Literal["low_confidence", "confidently_wrong"]
     share: float
     segment: str
+    subgroup: tuple[int, int]  # which column of `by`, and the code in it
 
 
 @dataclass(frozen=True)
@@ -50,4 +51,5 @@ class Examples:
     is_accepted: NumberSeries
     slices: Mapping[str, NumberSeries]
     segments: Mapping[str, Sequence[int]]
+    subgroups: Sequence[Sequence[int]]  # for each column of `by`, each example's code
     label_scores: tuple[Names, NumberSeries] | None  # (examples, labels), read whole

@@ -103,6 +103,7 @@ class Heatmap:
     captions: Sequence[Sequence[str]] = ()  # a word in each cell
     paging: Paging | None = None  # it shows the rows that the page's paged table does
     has_short_counts: bool = False
+    totals: NumberSeries | None = None  # of each row, where its cells are too rounded to add up
     worst_by: NumberSeries | None = field(default=None, metadata=STILL)
 
     def still(self, most: int) -> StillHeatmap:
@@ -119,7 +120,8 @@ class Heatmap:
         counts = counts if counts[:, k:].any() else counts[:, :k]
         kinds = np.where(np.eye(k, counts.shape[1]) > 0, "right", "error")
         kinds[:, k:] = "aside"
-        shares = ratio(counts.clip(0), counts.clip(0).sum(axis=1, keepdims=True))
+        totals = counts.sum(axis=1, keepdims=True) if self.totals is None else self.totals.values
+        shares = ratio(counts.clip(0), totals)
         return StillHeatmap(names, [*names, self.aside][: counts.shape[1]], counts, shares, kinds)
 
 
@@ -131,15 +133,16 @@ class Confusions:
     cells: MatrixSeries
     headings: tuple[str, str, str]  # over the true class, the predicted one and the count
     none: str  # said where there is no error
+    totals: NumberSeries | None = field(default=None, metadata=STILL)  # as a heatmap's
+    heaviest: Sequence[int] = ()  # cells, in the order that settles ties of rounded sums
 
     def table(self, most: int) -> tuple[Table, int]:
         """List the worst at the first stop, and say how many there are."""
         names, cells = self.names.names, self.cells.cells
-        errors = cells.worst_confusions()
+        errors = cells.worst_confusions(self.heaviest)
         true, predicted, counts = (each[:most] for each in errors)
-        shares = ratio(
-            counts.clip(0), np.bincount(cells.cell // cells.shape[1], cells.value.clip(0))[true]
-        )
+        sums = np.bincount(cells.cell // cells.shape[1], cells.value)
+        shares = counts.clip(0) / (sums if self.totals is None else self.totals.values[:, 0])[true]
         columns: list[Column | TextColumn] = [
             TextColumn(self.headings[1], [names[i] for i in predicted], is_names=True),
             Column(self.headings[2], NumberSeries(counts[:, None]), "weight"),

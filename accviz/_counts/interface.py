@@ -68,6 +68,20 @@ class Confusion:
         changed = {name: function(own) for name in names if (own := getattr(self, name))}
         return replace(self, **changed)  # type: ignore[arg-type]
 
+    def without(self, part: "Confusion") -> "Confusion":
+        """Give the counts of the other rows. The baseline stays that of the whole."""
+        names = ("hits", "misses", "false_alarms", "right", "wrong", "overlap", "deferred")
+        left = {name: own - getattr(part, name) for name in names if (own := getattr(self, name))}
+        all_squared, part_squared = self.overlap_squared, part.overlap_squared
+        return replace(
+            self,
+            **left,
+            spread=lambda slopes: (self.spread(slopes) - part.spread(slopes)).clip(0),
+            overlap_squared=all_squared
+            and part_squared
+            and (lambda: all_squared() - part_squared()),
+        )
+
     @cached_property
     def support(self) -> Tally:
         """The true rows of each class."""

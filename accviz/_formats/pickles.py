@@ -10,7 +10,16 @@ from dataclasses import fields, replace
 from typing import Any
 
 from accviz._errors import InputError
-from accviz._inputs.dataset import Classes, Dataset, Origin, Rows, ScoreDigest, ScoreMatrix, Scores
+from accviz._inputs.dataset import (
+    Classes,
+    Dataset,
+    Origin,
+    Rows,
+    ScoreDigest,
+    ScoreMatrix,
+    Scores,
+    Subgroups,
+)
 from accviz._tally import Tally
 
 FORMAT = 2
@@ -23,6 +32,7 @@ _PARTS: dict[str, Any] = {
     "score matrix": ScoreMatrix,
     "score digest": ScoreDigest,
     "rows": Rows,
+    "subgroups": Subgroups,
     "origin": Origin,
     "tally": Tally,
     "unweighted tally": Tally.of_rows,

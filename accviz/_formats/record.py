@@ -1,4 +1,7 @@
-"""A report as plain data, for experiment trackers. Later releases add keys and change none."""
+"""A report or a comparison as plain data, for experiment trackers.
+
+Later releases add keys and change none.
+"""
 
 import math
 from dataclasses import asdict
@@ -6,13 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from accviz._analyses.comparison import PairedComparison
 from accviz._analyses.findings import findings, verdict
+from accviz._analyses.findings.comparison import comparison_verdict
 from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._panels import breakdown, matrix, metrics
 from accviz._panels import classes as class_table
-from accviz._panels import matrix, metrics
 
 FORMAT = 1
+COMPARISON_FORMAT = 1
 
 # A matrix of more classes is millions of zeros, which no tracker wants.
 MAX_MATRIX_CLASSES = 1000
@@ -45,8 +51,45 @@ def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
         "folds": None if origin.folds is None else origin.folds.to_dict("records"),
         "goal": sweep.goal and sweep.goal.arguments,
         "n_groups": dataset.n_groups,
+        "breakdown": breakdown.records(sweep),
     }
     return {key: strict_json(value) for key, value in record.items()}
+
+
+def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
+    """Give a comparison's verdict, each model's metrics, and the pairs on its leading metric."""
+    winner, goal = comparison.winner, comparison.goal
+    models = {
+        model.name: {
+            "threshold": model.sweep.current,
+            "metrics": metrics.dataframe(model.sweep).to_dict("index"),
+        }
+        for model in comparison.models
+    }
+    record = {
+        "format": COMPARISON_FORMAT,
+        "metric": comparison.metric,
+        "goal": goal and goal.arguments,
+        "winner": winner and winner.name,
+        "verdict": comparison_verdict(comparison).message,
+        "models": models,
+        "pairs": pair_records(comparison, comparison.metric),
+    }
+    return {key: strict_json(value) for key, value in record.items()}
+
+
+def pair_records(comparison: PairedComparison, metric: str) -> list[dict[str, Any]]:
+    """Give a record for each pair of models."""
+    records = []
+    for pair in comparison.pairs(metric):
+        fixed, broken = (round(float(rows.rows)) for rows in pair.changes())
+        difference, low, high = map(float, vars(pair.difference).values())
+        records.append(
+            {"a": pair.a.name, "b": pair.b.name, "fixed": fixed, "broken": broken}
+            | {"difference": difference, "low": low, "high": high}
+            | {"p_value": pair.p_value, "p_adjusted": pair.p_adjusted}
+        )
+    return records
 
 
 def strict_json(value: Any) -> Any:

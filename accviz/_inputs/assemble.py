@@ -31,6 +31,7 @@ from accviz._inputs.numeric import (
     read_numbers,
 )
 from accviz._inputs.scores import SCORE_KINDS, class_scores, independent_scores
+from accviz._inputs.subgroups import read_by
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Arguments:
     missing: str = "raise"
     title: Any = None
     groups: Any = None
+    by: Any = None
 
 
 @dataclass(frozen=True)
@@ -112,12 +114,14 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         misaligned=alignment.misaligned_pair(indexes),
         score_columns=_score_columns(columns, outcomes.classes),
     )
+    weights = combine_weights(sample_weight, counts)
     return Dataset(
         **vars(outcomes),
-        weights=combine_weights(sample_weight, counts),
+        weights=weights,
         rows=rows if source.has_rows else None,
         origin=origin,
         groups=groups.codes if isinstance(groups, Groups) else None,
+        subgroups=() if arguments.by is None else read_by(arguments.by, rows, weights),
     )
 
 
@@ -203,7 +207,8 @@ def _rows_to_keep(columns: _Columns, missing: str) -> tuple[Integers | None, int
 def _take(columns: _Columns, rows: Rows, kept: Integers) -> tuple[_Columns, Rows]:
     features = None if rows.features is None else rows.features.iloc[kept]
     taken = {name: column.take(kept) for name, column in columns.items()}
-    return taken, Rows(rows.index[kept], features)
+    places = kept if rows.places is None else rows.places[kept]
+    return taken, Rows(rows.index[kept], features, places, rows.n_given or len(rows.index))
 
 
 def _score_columns(columns: _Columns, classes: Classes) -> Literal["by classes", "fixed"] | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -19,6 +20,11 @@ ScoreKind: TypeAlias = Literal["probability", "margin"]
 # Groups are dealt into at most so many batches, which give an interval's width to about 3%.
 # Each class is counted by batch, so many classes get fewer batches, down to the least.
 MOST_BATCHES, LEAST_BATCHES, CLASS_BATCHES = 512, 40, 2048
+
+
+def most_batches(n_classes: int) -> int:
+    """Give how many batches a task of so many classes can afford."""
+    return min(max(CLASS_BATCHES // n_classes, LEAST_BATCHES), MOST_BATCHES)
 
 
 @dataclass(frozen=True)
@@ -109,6 +115,19 @@ class Rows:
 
     index: pd.Index
     features: pd.DataFrame | None
+    # Where rows were dropped or a splitter chose them: each one's place among so many given.
+    places: Integers | None = None
+    n_given: int | None = None
+
+
+@dataclass(frozen=True)
+class Subgroups:
+    """One column of `by`: each row's subgroup, as its place among the `values`."""
+
+    name: Hashable
+    codes: Integers
+    values: tuple[object, ...]  # the user's own, bands or periods; then OTHER, and None for a gap
+    is_over_time: bool = False
 
 
 @dataclass(frozen=True)
@@ -146,6 +165,8 @@ class Dataset:
     rows: Rows | None  # None where only counts came: a matrix, or an engine
     origin: Origin = field(default_factory=Origin)
     groups: Integers | None = None  # each row's group, as a number; their names are not kept
+    subgroups: tuple[Subgroups, ...] = ()  # the columns of `by`
+    dealt: Batches | None = None  # the batches, where some whole that these rows are of set them
 
     @property
     def weighted(self) -> bool:
@@ -156,6 +177,11 @@ class Dataset:
     def whole_counts(self) -> bool:
         """Whether every cell of a confusion matrix is a whole number of rows."""
         return not self.weighted and self.origin.most_tests == 1
+
+    @property
+    def row_weights(self) -> Array:
+        """Each row's weight, with its count."""
+        return np.ones(len(self.true)) if self.weights is None else self.weights.weight
 
     @cached_property
     def total(self) -> Tally:
@@ -175,11 +201,10 @@ class Dataset:
     def batches(self) -> Batches | None:
         """The independent units, where they are not the rows."""
         if self.groups is None or self.n_groups is None:
-            return None
+            return self.dealt
         if self.n_groups == len(self.true) and (not self.weights or self.weights.rows.max() <= 1):
             return None
-        most = min(max(CLASS_BATCHES // len(self.classes), LEAST_BATCHES), MOST_BATCHES)
-        n, sizes = min(self.n_groups, most), np.bincount(self.groups)
+        n, sizes = min(self.n_groups, most_batches(len(self.classes))), np.bincount(self.groups)
         of_group = np.zeros(len(sizes), np.int16)
         of_group[sizes > 0] = np.random.default_rng(0).permutation(self.n_groups) % n
         return Batches(of_group[self.groups], n)
@@ -205,7 +230,13 @@ class Dataset:
             weights=self.weights_of(rows),
             rows=None,
             groups=None if self.groups is None else self.groups[rows],
+            subgroups=(),
+            dealt=self.dealt and self.dealt[rows],
         )
+
+    def part(self, rows: Integers) -> Dataset:
+        """Keep some rows in the same batches, so that their tallies add up to the whole's."""
+        return replace(self.take(rows), groups=None, dealt=self.batches and self.batches[rows])
 
     def require_rows(self, purpose: str) -> Rows:
         """Give the rows, or explain why `purpose` cannot be served."""

@@ -15,13 +15,13 @@ from accviz._errors import InputError
 MAX_UNNAMED_COLUMNS = 200
 
 
-def read_features(features: object) -> pd.DataFrame:
+def read_features(features: object, argument: str = "features") -> pd.DataFrame:
     """Copy any kind of table into pandas, with distinct column names and a pandas input's index."""
     try:
         table = _as_frame(features)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(
-            f"features cannot be read as a table: {str(error).rstrip('.')}. Pass a DataFrame, "
+            f"{argument} cannot be read as a table: {str(error).rstrip('.')}. Pass a DataFrame, "
             "a dict of columns or a 2-D array, with one row for each label."
         ) from error
     table = table.copy(deep=True)

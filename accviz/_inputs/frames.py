@@ -14,7 +14,16 @@ from accviz._errors import InputError, suggestion
 from accviz._inputs.assemble import Arguments, assemble
 from accviz._inputs.dataset import Dataset
 
-COLUMN_ARGUMENTS = ("y_true", "y_pred", "y_score", "sample_weight", "counts", "features", "groups")
+COLUMN_ARGUMENTS = (
+    "y_true",
+    "y_pred",
+    "y_score",
+    "sample_weight",
+    "counts",
+    "features",
+    "groups",
+    "by",
+)
 
 
 def read_frame(frame: Any, arguments: Arguments) -> Dataset:

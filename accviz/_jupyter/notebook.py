@@ -101,17 +101,19 @@ class Notebook:
         """Whether a cell's latest run or the user's code may still need the widget."""
         if self._widget is None or not self._widget.is_open:
             return False
-        if self._runs:
-            return True
-        report = self._saved.report() if self._is_lent else None
-        # IPython keeps every cell's result in Out, which is no sign that the user wants it.
+        return bool(self._runs) or (self._is_lent and self._is_kept())
+
+    def _is_kept(self) -> bool:
+        """IPython keeps every cell's result in Out, which is no sign that the user wants it."""
+        report = self._saved.report()
         results = getattr(get_ipython(), "user_ns", {}).get("_oh", {})
         return report is not None and all(result is not report for result in list(results.values()))
 
     def _may_be_on_show(self) -> bool:
         """Ask the browser only where the cells cannot tell, since some never take back a yes."""
-        widget = self._widget
-        return self._may_be_elsewhere and widget is not None and widget.may_be_on_show
+        if self._widget is None or not self._widget.may_be_on_show:
+            return False
+        return self._may_be_elsewhere or self._is_kept()  # as in another cell's Output
 
     def _release(self) -> None:
         """Close the widget, and drop the page's data, which the report can make again."""

@@ -131,6 +131,8 @@ def _page_of_rows(view: View, request: RowsRequest) -> RowsPage:
     where, study = request["where"], view.study
     if "cell" in where:
         query = cell_query(study, *where["cell"])
+    elif "subgroup" in where:
+        query = Query(subgroup=where["subgroup"])
     elif "swap" in where:
         query = swap_query(*where["swap"])
     else:

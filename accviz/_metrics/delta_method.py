@@ -104,6 +104,23 @@ def _of_agreement(
     return Tangent(value, hit * each, as_true * each, as_predicted * each, least=-1)
 
 
+def balanced(_: Stats, near: Stats, is_adjusted: bool = False) -> Tangent:
+    """Linearise balanced accuracy, or its form in which chance scores 0."""
+    value, recall = near.balanced_accuracy(), np.nan_to_num(near.per_class["recall"])
+    each = np.nan_to_num(ratio(1, near.confusion.support.weight * (near.n_present - is_adjusted)))
+    centre = near.above_chance(value) if is_adjusted else value
+    return Tangent(centre, (1 - recall) * each, -recall * each, 0 * each)
+
+
+def of_positive_class(_: Stats, near: Stats, name: str) -> Tangent:
+    """Linearise the positive class's precision, recall or F1."""
+    (a, b, c), counts, positive = RATIOS[name], near.confusion, near.dataset.classes.positive
+    under = a * counts.hits.weight + b * counts.misses.weight + c * counts.false_alarms.weight
+    each, value = np.zeros(under.shape), near.per_class[name][positive]
+    each[positive] = ratio(1, under[positive])
+    return Tangent(value, a * (1 - value) * each, -b * value * each, -c * value * each)
+
+
 def f1_micro(_: Stats, near: Stats) -> Tangent:
     """Linearise F1 over all labels."""
     value, hits = near.f1_micro(), near.confusion.hits.weight

@@ -27,6 +27,18 @@ UNSEEN_POSITIVES = 8
 Influences = tuple[Floats, Floats]  # of a positive and of a negative, in each band
 
 
+def on_average_precision(gained: Floats, lost: Floats) -> tuple[float, Influences]:
+    """Give the area and its influences, from the positives and negatives in rising bands."""
+    found, flagged = (np.cumsum(each[::-1])[::-1] for each in (gained, gained + lost))
+    per_flagged, recall_gained = np.nan_to_num(ratio(1, flagged)), gained / found[0]
+    precision, dilution = found * per_flagged, recall_gained * per_flagged
+    area = float(recall_gained @ precision)
+    return area, (
+        (precision - area) / found[0] + np.cumsum(dilution * (1 - precision)),
+        -np.cumsum(dilution * precision),
+    )
+
+
 @dataclass(frozen=True)
 class ScoreBands:
     """One ranking's positives and negatives in rising bands of score."""
@@ -59,15 +71,7 @@ class ScoreBands:
 
     def average_precision_size(self) -> float:
         """Give the size of a proportion that is as uncertain as average precision."""
-        gained, lost = self.positives.weight, self.negatives.weight
-        found, flagged = (np.cumsum(each[::-1])[::-1] for each in (gained, gained + lost))
-        per_flagged, recall_gained = np.nan_to_num(ratio(1, flagged)), gained / found[0]
-        precision, dilution = found * per_flagged, recall_gained * per_flagged
-        area = float(recall_gained @ precision)
-        influences = (
-            (precision - area) / found[0] + np.cumsum(dilution * (1 - precision)),
-            -np.cumsum(dilution * precision),
-        )
+        area, influences = on_average_precision(self.positives.weight, self.negatives.weight)
         variance, positives, effect = self._spread(influences), self.positives.sum(), 1.0
         if variance <= NO_VARIANCE:
             return float(least_size(positives))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,11 @@ class Estimate:
         """Wrap a value that has no interval."""
         value = np.asarray(value, np.float64)
         return cls(value, np.full_like(value, np.nan), np.full_like(value, np.nan))
+
+    @classmethod
+    def stack(cls, parts: Sequence[Estimate]) -> Estimate:
+        """Join estimates along a new first axis."""
+        return cls(*map(np.array, zip(*(vars(each).values() for each in parts), strict=True)))
 
     @property
     def standard_error(self) -> Floats:
@@ -83,6 +89,19 @@ def mean_proportion(good: Tally, bad: Tally) -> Estimate:
     low = np.minimum(mean(p) - spread((p - each.low) ** 2), mean(padded_p) - half)
     high = np.maximum(mean(p) + spread((each.high - p) ** 2), mean(padded_p) + half)
     return Estimate(mean(p), np.maximum(low, 0), np.minimum(high, 1))
+
+
+def unpaired_z_score(own: Estimate, other: Estimate) -> Floats:
+    """Give two independent estimates' gap in standard errors, by the ends that face each other.
+
+    For proportions that is the test which goes with Newcombe's (1998) hybrid score interval.
+    """
+    gap = own.value - other.value
+    sides = [
+        np.where(sign * gap > 0, each.value - each.low, each.high - each.value)
+        for sign, each in ((1, own), (-1, other))
+    ]
+    return np.where(gap == 0, 0.0, Z_95 * ratio(np.abs(gap), np.hypot(*sides)))
 
 
 def bounded_mean(mean: Floats, variance: Floats, rows: Floats) -> Estimate:

@@ -54,6 +54,15 @@ def losses(dataset: Dataset, scores: Scores) -> tuple[Estimate, ...]:
     return tuple(found)
 
 
+def losses_by_row(dataset: Dataset) -> Floats:
+    """Give each row's log loss, and under that its squared error."""
+    scores = dataset.require_scores("A loss")
+    assert not isinstance(scores.detail, ScoreDigest)
+    width = 1 if scores.detail is None else scores.detail.values.shape[1]
+    runs = chunks(len(dataset.true), width)
+    return np.hstack([_of_rows(dataset, scores, scores.detail, rows) for rows in runs])
+
+
 def _on_log_scale(mean: float, variance: float, unseen: float, n_rows: float) -> Estimate:
     """Give the interval of a mean that a few large losses skew."""
     step = max(unseen - mean, 0) / (2 * n_rows + 1)

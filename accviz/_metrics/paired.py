@@ -1,15 +1,18 @@
 """Compare two sets of predictions on the same rows.
 
-The test and the interval rest on one proportion, the share of the changed rows that were fixed. So
-the interval excludes 0 exactly where the test rejects.
+Each test and its interval rest on one statistic, so the interval excludes 0 exactly where the test
+rejects. For a share of the rows, that is the share of the changed rows that were fixed.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from accviz._arrays import Floats
+from accviz._inputs.dataset import Dataset
 from accviz._metrics.intervals import Estimate, proportion
-from accviz._metrics.sample_size import effective_counts
+from accviz._metrics.sample_size import effective_counts, variance_and_freedom
 from accviz._tally import Tally, ratio
 
 SIGNIFICANCE = 0.05
@@ -43,9 +46,65 @@ def paired_difference(fixed: Tally, broken: Tally, total: Tally) -> Estimate:
     return Estimate(difference, low_end(won, lost, difference), -low_end(lost, won, -difference))
 
 
+class Spread(NamedTuple):
+    """How much a difference varies from sample to sample."""
+
+    variance: float
+    freedom: float = np.inf  # Student's degrees of freedom
+
+    @property
+    def reach(self) -> float:
+        """Half the width of the 95% interval."""
+        return float(np.sqrt(self.variance) * special.stdtrit(self.freedom, 1 - SIGNIFICANCE / 2))
+
+
+def spread_of(dataset: Dataset, influence: Floats, is_delong: bool) -> Spread:
+    """Add up the rows' influences on a difference. Groups never narrow it.
+
+    Leaving a row or a group out moves a metric by more than its influence, the more so the larger
+    its share of its class. And a variance that rests on few of them has few degrees of freedom, by
+    Satterthwaite's formula. DeLong's test allows for neither.
+    """
+    lines = dataset.weights or Tally.of_rows(np.ones(len(influence)))
+    classes = dataset.true if dataset.true.ndim == 1 else np.zeros(len(influence), np.int8)
+    totals = np.bincount(classes, lines.weight)[classes]
+
+    def left_out(weight: Floats) -> Floats:
+        return np.asarray(influence / np.fmax(1 - ratio(weight, totals), 0.5))
+
+    is_delong &= not dataset.weighted
+    squares = lines.square * (influence if is_delong else left_out(lines.weight / lines.rows)) ** 2
+    variance = float(squares.sum())
+    if not variance > 0:
+        return Spread(0)
+    freedom = 2 / float(((squares / variance) ** 2 / lines.rows).sum())
+    of_rows = Spread(variance, np.inf if is_delong else freedom)
+    if (batches := dataset.batches) is None:
+        return of_rows
+    cells = classes.astype(np.intp) * batches.n + batches.of_row
+    moves = lines.weight * left_out(np.bincount(cells, lines.weight)[cells])
+    shifts = np.bincount(batches.of_row, moves, batches.n).astype(np.float64)
+    return max(of_rows, Spread(*map(float, variance_and_freedom(shifts))), key=lambda s: s.reach)
+
+
+def student_test(difference: float, spread: Spread, n_changed: float) -> tuple[Estimate, float]:
+    """Give the interval and the p-value of a difference that `n_changed` units could have made.
+
+    Were the models alike, all of those would favour one of them with a chance of 2^(1 - n). No
+    p-value is smaller, though a variance that is estimated from them can be 0.
+    """
+    least_p = 2.0 ** min(1 - n_changed, -1e-3)
+    most_t = -special.stdtrit(spread.freedom, max(least_p / 2, 1e-30))
+    error = max(float(np.sqrt(spread.variance)), abs(difference) / most_t * (least_p > 2e-30))
+    t = abs(difference) / error if error else np.inf if difference else 0.0
+    reach = spread._replace(variance=error**2).reach
+    ends = (np.asarray(difference + side * reach) for side in (0, -1, 1))
+    return Estimate(*ends), float(2 * special.stdtr(spread.freedom, -t))
+
+
 def holm_adjusted(p_values: Floats) -> Floats:
-    """Allow for making several tests, by Holm's (1979) step-down method."""
-    order = np.argsort(p_values)
-    adjusted = np.empty_like(p_values)
+    """Allow for making several tests, by Holm's (1979) step-down method. NaN is no test."""
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    adjusted = np.full_like(p_values, np.nan)
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1)

@@ -96,10 +96,24 @@ def jackknife_variance(shifts: Floats) -> Floats:
     It is widened so that the normal quantile does the work of Student's. The degrees of freedom
     are Satterthwaite's, and so are few where a few batches make most of the shifts.
     """
+    variance, freedom = variance_and_freedom(shifts)
+    return np.asarray(variance * (special.stdtrit(freedom, 0.975) / Z_95) ** 2)
+
+
+def variance_and_freedom(shifts: Floats) -> tuple[Floats, Floats]:
+    """Give the jackknife's variance as it stands, and its degrees of freedom."""
     squares = np.nan_to_num(shifts) ** 2
     total, n = squares.sum(axis=-1), np.maximum(np.count_nonzero(squares, axis=-1), 2)
-    freedom = np.fmin(ratio(3 * total**2, _sum_of_squares(squares)), n - 1)
-    return np.asarray(total * (n - 1) / n * (special.stdtrit(freedom, 0.975) / Z_95) ** 2)
+    return total * (n - 1) / n, np.fmin(ratio(3 * total**2, _sum_of_squares(squares)), n - 1)
+
+
+def two_sided_p(z_scores: Floats, freedom: Floats) -> Floats:
+    """Give p-values from intervals that `jackknife_variance` has widened.
+
+    That matches Student's distribution at 5% only, and beyond there its tails are still heavier.
+    """
+    t = z_scores * special.stdtrit(freedom, 0.975) / Z_95
+    return np.asarray(2 * np.maximum(special.stdtr(freedom, -t), special.ndtr(-z_scores)))
 
 
 def without_each_batch(rows: Tally) -> Tally:

@@ -1,7 +1,7 @@
 """Every metric, declared once: its name, title, formula, interval, direction and tasks."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Literal
 
@@ -21,7 +21,8 @@ class Formula:
 
     value: Callable[[Stats], Floats]
     estimate: Callable[[Stats], Estimate | None] | None = None
-    linearise: delta_method.Linearise | None = None  # where `estimate` gives none
+    # For the interval where `estimate` gives none, and for comparing models.
+    linearise: delta_method.Linearise | None = None
 
 
 def share_of(parts: Callable[[Stats], tuple[Tally, Tally]]) -> Formula:
@@ -82,19 +83,24 @@ METRICS = {metric.name: metric for metric in (
            share_of(lambda s: (s.confusion.baseline_right, s.confusion.baseline_wrong)),
            is_of_truth=True),
     Metric("balanced_accuracy", "Balanced accuracy", "higher",
-           Formula(Stats.balanced_accuracy, lambda s: s.balanced_interval), ONE_LABEL, tone=1),
+           Formula(Stats.balanced_accuracy, lambda s: s.balanced_interval, delta_method.balanced),
+           ONE_LABEL, tone=1),
     Metric("adjusted_balanced_accuracy", "Adjusted balanced accuracy", "higher",
            Formula(lambda s: s.above_chance(s.balanced_accuracy()),
-                   lambda s: s.balanced_interval.map(s.above_chance)),
+                   lambda s: s.balanced_interval.map(s.above_chance),
+                   partial(delta_method.balanced, is_adjusted=True)),
            ONE_LABEL, why_undefined=TWO_CLASSES, is_correlation=True),
-    Metric("precision", "Precision", "higher", share_of(lambda s: (s.binary["tp"], s.binary["fp"])),
+    Metric("precision", "Precision", "higher",
+           replace(share_of(lambda s: (s.binary["tp"], s.binary["fp"])),
+                   linearise=partial(delta_method.of_positive_class, name="precision")),
            BINARY, why_undefined="No row is predicted as this class.", tone=3),
     Metric("recall", "Recall", "higher", share_of(lambda s: (s.binary["tp"], s.binary["fn"])),
            BINARY, why_undefined="This class has no true rows here.", tone=2),
     Metric("specificity", "Specificity", "higher",
            share_of(lambda s: (s.binary["tn"], s.binary["fp"])),
            BINARY, why_undefined="The negative class has no true rows."),
-    Metric("f1", "F1", "higher", Formula(Stats.f1, Stats.f1_interval),
+    Metric("f1", "F1", "higher",
+           Formula(Stats.f1, Stats.f1_interval, partial(delta_method.of_positive_class, name="f1")),
            BINARY, why_undefined="This class is neither true nor predicted in any row here."),
     Metric("mcc", "Matthews correlation", "higher",
            Formula(Stats.mcc, linearise=delta_method.mcc), ONE_LABEL, is_correlation=True),
@@ -125,6 +131,12 @@ METRICS = {metric.name: metric for metric in (
            ONE_LABEL, needs="probabilities"),
     Metric("brier", "Brier score", "lower", lambda s: s.losses[1],
            ONE_LABEL, needs="probabilities"),
+    Metric("flag_rate", "Flag rate", "neither",
+           share_of(lambda s: (s.binary["tp"] + s.binary["fp"], s.binary["tn"] + s.binary["fn"])),
+           BINARY),
+    Metric("false_positive_rate", "False positive rate", "lower",
+           share_of(lambda s: (s.binary["fp"], s.binary["tn"])),
+           BINARY, why_undefined="The negative class has no true rows."),
 )}
 # fmt: on
 

@@ -13,6 +13,7 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Chosen, Content, Section
 from accviz._errors import InputError, check_choice
 from accviz._panels import (
+    breakdown,
     calibration,
     classes,
     curves,
@@ -66,6 +67,11 @@ PANELS = (
     Panel("metrics", metrics.summary, TEXT),
     Panel("threshold_curve", threshold.section, PAGE),
     Panel("threshold_curve", threshold.still_section, FIGURE),
+    Panel("breakdown", breakdown.section, PAGE),
+    Panel("breakdown", breakdown.conclusions, PAGE, on_release=True),
+    Panel("breakdown", breakdown.still_section, FIGURE),
+    Panel("over_time", breakdown.beside_subgroups, FIGURE),
+    *(Panel("breakdown", partial(breakdown.table, half), TEXT) for half in (0, 1)),
     Panel("confusion_matrix", matrix.before_class_table, PAGE),
     Panel("confusion_matrix", matrix.section, FIGURE | TEXT),
     Panel("classification_report", classes.section),

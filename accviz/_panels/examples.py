@@ -47,6 +47,7 @@ def examples(sweep: ThresholdSweep) -> Examples:
             segment.text: np.flatnonzero(np.isin(rows, segment.rows)).tolist()
             for segment in sweep.segments
         },
+        subgroups=[split.column.codes[rows].tolist() for split in study.splits],
         label_scores=(Names(dataset.classes.names), _in_short(scores)) if scores.ndim > 1 else None,
     )
 
@@ -69,5 +70,5 @@ def _classes_in_view(sweep: ThresholdSweep) -> Integers:
 
 
 def _in_short(scores: Array) -> NumberSeries:
-    places = SCORE_DIGITS - math.ceil(math.log10(float(np.abs(scores).max()) or 1))
+    places = SCORE_DIGITS - math.ceil(math.log10(max(float(np.abs(scores).max()), 1e-200)))
     return NumberSeries(np.round(scores.astype(np.float64), places), places)

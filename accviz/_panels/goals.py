@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from accviz._analyses.findings.goal import COST_SLACK, miss_rates, on_ranking
+from accviz._analyses.findings.goal import COST_SLACK, miss_rates, on_ranking, workload_limit
 from accviz._analyses.goals import plateau
 from accviz._analyses.rounding import SHARE_PLACES, PricedErrors
 from accviz._analyses.stops import SAFE_CONFIDENCE
@@ -15,11 +15,12 @@ from accviz._blocks.goals import (
     Minimum,
     Optimum,
     SetGoal,
+    Workload,
 )
 from accviz._blocks.series import NumberSeries
 from accviz._goal_phrases import PHRASES
 from accviz._metrics.table import METRICS
-from accviz._panels.values import decimals_series, estimate_series, weight_places
+from accviz._panels.values import decimals_series, estimate_series, metric_series, weight_places
 from accviz._wording import in_sentence, quoted
 
 
@@ -53,7 +54,10 @@ def chosen(sweep: ThresholdSweep) -> SetGoal | None:
         return None
     name = goal.arguments.get("maximize")
     metric = None if name is None or name in sweep.stops.optima else _metric(sweep, name)
-    return SetGoal(cast(GoalArguments, goal.arguments), goal.threshold, metric)
+    workload = None
+    if goal.kind == "max_flagged":
+        workload = Workload(*workload_limit(sweep.study, goal), metric_series(sweep, "flag_rate"))
+    return SetGoal(cast(GoalArguments, goal.arguments), goal.threshold, metric, workload)
 
 
 def _metric(sweep: ThresholdSweep, name: str) -> GoalMetric:

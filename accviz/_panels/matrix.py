@@ -15,7 +15,7 @@ from accviz._cells import Cells
 from accviz._counts.multilabel import CELL_NAMES
 from accviz._errors import check_choice
 from accviz._panels.classes import needs_whole_width, paging
-from accviz._panels.values import class_index, unit, weight_column, weight_places
+from accviz._panels.values import class_index, unit, weight_column, weight_places, weight_series
 from accviz._tally import ratio
 
 # The four cells of a yes-or-no decision, in the order of `CELL_NAMES`.
@@ -25,6 +25,9 @@ OUTCOMES: tuple[tuple[str, CellKind], ...] = (
 
 # Up to this, no count in a cell needs more than four digits.
 SHORT_COUNT = 1000
+
+# Rounded sums of weights often tie, so the page is told the order of so many.
+RANKED_ERRORS = 200
 
 
 def dataframe(sweep: ThresholdSweep, normalize: str | None = None) -> pd.DataFrame:
@@ -45,7 +48,14 @@ def section(sweep: ThresholdSweep) -> Section:
     if not _is_too_wide(sweep):
         return _heatmap_section(sweep)
     heatmap, headings = _heatmap(sweep), ("True", "Predicted", unit(sweep.dataset))
-    worst = Confusions(heatmap.names, heatmap.cells, headings, "There are no errors here.")
+    worst = Confusions(
+        heatmap.names,
+        heatmap.cells,
+        headings,
+        "There are no errors here.",
+        heatmap.totals,
+        _heaviest_errors(sweep),
+    )
     question = "Which mistakes are commonest?"
     return Section(
         "Worst confusions", question, worst, _on_rounding(sweep), is_wide=needs_whole_width(sweep)
@@ -95,10 +105,21 @@ def _heatmap(sweep: ThresholdSweep) -> Heatmap:
     )
     if sweep.task.has_label_sets:
         return replace(heatmap, outcomes=OUTCOMES)
+    if dataset.weighted and len(dataset.classes) > 2:
+        totals = class_totals(sweep.study)[:, None]
+        heatmap = replace(heatmap, totals=weight_series(sweep.study, totals, totals))
     if (positive := dataset.classes.positive) is None:
         return heatmap
     words = [word for word, _ in (OUTCOMES if positive else reversed(OUTCOMES))]
     return replace(heatmap, captions=[words[:2], words[2:]])
+
+
+def _heaviest_errors(sweep: ThresholdSweep) -> list[int]:
+    if not sweep.dataset.weighted:
+        return []
+    cells = sweep.study.counter.cells(np.array([sweep.study.default]))
+    true, predicted, _ = cells.worst_confusions()
+    return list(map(int, (true * cells.shape[1] + predicted)[:RANKED_ERRORS]))
 
 
 def _rounded_cells(sweep: ThresholdSweep) -> Cells:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._arrays import Floats
 from accviz._blocks import Message, Section
 from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries
@@ -53,8 +54,10 @@ def of_scores(sweep: ThresholdSweep) -> Section | None:
 
 def _row(sweep: ThresholdSweep, name: str) -> Interval:
     metric = METRICS[name]
-    if sweep.has(name):
-        value, low, high = estimate_series(sweep, name)
+    if sweep.has(name) and (metric.is_count or name in sweep.task.lines):
+        value, low, high = estimate_series(sweep, name)  # which the page has anyway
+    elif sweep.has(name):
+        value, low, high = map(_as_shown, vars(sweep.metrics[name]).values())
     else:
         found = sweep.study.score_metrics[name]
         value, low, high = (NumberSeries(each, 9) for each in (found.value, found.low, found.high))
@@ -66,3 +69,10 @@ def _row(sweep: ThresholdSweep, name: str) -> Interval:
         why_undefined=metric.why_undefined,
         key=f"metric-{name}",
     )
+
+
+def _as_shown(values: Floats) -> NumberSeries:
+    """Round as `decimal` does. A further place would double what these add to a file."""
+    scale = 10**DECIMALS
+    rounded = np.sign(values) * np.floor(np.abs(values) * scale + 0.5 + 1e-9) / scale
+    return NumberSeries(rounded, DECIMALS)

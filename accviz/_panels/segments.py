@@ -114,4 +114,5 @@ def _details(sweep: ThresholdSweep, segment: Segment, judged: SegmentMetrics) ->
             zip(misses.tolist(), alarms.tolist(), strict=True)
         ):
             texts[stop] += f" · {weight_sum(missed)} missed · {counted(alarmed, 'false alarm')}"
+            texts[stop] += ", by weight" * sweep.dataset.weighted
     return TextSeries(texts)

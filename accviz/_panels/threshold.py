@@ -10,6 +10,7 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array, Floats
 from accviz._blocks import Section
 from accviz._blocks.charts import (
+    WHOLE_SCALE,
     Histogram,
     MetricLine,
     Scale,
@@ -25,6 +26,9 @@ from accviz._panels.values import (
     weight_column,
 )
 from accviz._wording import exact, percent
+
+# Programs may pick the DataFrame's columns by position, so metrics that are added go last.
+AFTER_THE_CELLS = list(METRICS)[list(METRICS).index("flag_rate") :]
 
 HISTOGRAM_BINS = 60
 # A bar may be a single row, whose weight its height should not give away.
@@ -51,7 +55,8 @@ def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
             columns[name] = rows_column(dataset, values) if METRICS[name].is_count else values
     if study.task.error_kinds:
         columns |= {cell: weight_column(dataset, n.weight) for cell, n in metrics.binary.items()}
-    return pd.DataFrame({name: values[order] for name, values in columns.items()})
+    names = sorted(columns, key=AFTER_THE_CELLS.__contains__)
+    return pd.DataFrame({name: columns[name][order] for name in names})
 
 
 def section(sweep: ThresholdSweep) -> Section:
@@ -103,7 +108,7 @@ def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
         decimals=decimals_series(sweep.metrics.value("n")),
         baseline=baseline,
         band_name=f"least sure {percent(DEFAULT_SHARE)}",
-        is_of_probabilities=scores.kind == "probability",
+        unit=scores.kind,
         histograms=histograms,
         axes=[_axis(sweep, axis) for axis in sweep.stops.axes],
         thresholds=along.thresholds.tolist(),
@@ -122,7 +127,7 @@ def _scales(study: Study, stops: Floats) -> list[Scale]:
             if start <= least:
                 ticks = [start, (start + 1) / 2, 1]
                 return [Scale(start, 0.42, 1, ticks), Scale(0, 0, 0.28, [0, 1])]
-    return [Scale(0, 0, 1, [0, 0.25, 0.5, 0.75, 1])]
+    return [WHOLE_SCALE]
 
 
 def _axis(sweep: ThresholdSweep, axis: Axis) -> SliderAxis:

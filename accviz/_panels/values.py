@@ -17,7 +17,7 @@ from accviz._metrics.table import METRICS
 from accviz._wording import counted, percent_places
 
 # The page compares typed goals with these, so they keep more places.
-PRECISE = ("accuracy", "balanced_accuracy", "precision", "recall", "coverage")
+PRECISE = ("accuracy", "balanced_accuracy", "precision", "recall", "coverage", "flag_rate")
 
 # Sums are packed to this many digits of all the weight, which leaves room for the lightest class
 # and stays well inside a JavaScript integer.

@@ -7,7 +7,7 @@ from accviz._blocks.series import RemarkSeries
 from accviz._wording import Remark
 
 # These speak of what was searched for at the current threshold, or of the goal.
-ON_RELEASE = ("weak-segment", "tuned-on-these-rows")
+ON_RELEASE = ("weak-segment", "tuned-on-these-rows", "subgroups-differ")
 
 
 def precomputed(sweep: ThresholdSweep) -> tuple[RemarkSeries, dict[str, RemarkSeries]]:

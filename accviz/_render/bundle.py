@@ -25,7 +25,8 @@ _COMMENT_LINES = re.compile(
 _INLINE_TYPE = re.compile(r"/\*\* @type .*? \*/ ?")
 # Text that must stay as it is, or else white space that no token needs.
 _JS_PADDING = re.compile(
-    r"""("(?:\\.|[^"\\\n])*"|'[^'\n]*'|`.*`|//.*\n|/(?![ =])(?:\\.|\[.*?\]|[^/\\\n])+/)"""
+    r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`.*`|//.*\n"""
+    r"|/(?!=? )(?:\\.|\[(?:\\.|[^]\\])*\]|[^/\\\n])+/)"
     r"|(?<=[-+]) (?![-+])|(?<![-+]) (?=[-+])|(?<=[,:;=(\[{?&|<>*])\s|\s(?=[=)\]}{(?:&|<>*.])"
 )
 _CSS_PADDING = re.compile(r"(?<=[{};:]) |;? (?=[{}])")
@@ -90,10 +91,11 @@ def _add_module(name: str, modules: dict[str, str], importers: tuple[str, ...]) 
     source = _IMPORT.sub(link, read(name))
     exported = ",".join(_EXPORT.findall(source))
     body = _compact(_EXPORT.sub("", source))
-    if _OUTSIDE_DIALECT.search(body) or any(line.count("`") % 2 for line in body.splitlines()):
+    spans_lines = any(line.count("`") % 2 for line in body.splitlines())
+    dense = _JS_PADDING.sub(r"\1", body)
+    if spans_lines or _OUTSIDE_DIALECT.search(f"{body}\n{dense}"):
         raise ValueError(f"{name} is outside the dialect that {__name__} can join.")
-    body = _JS_PADDING.sub(r"\1", body)
-    modules[name] = f"const {_variable(name)}=(()=>{{\n{body}\nreturn{{{exported}}};}})();\n"
+    modules[name] = f"const {_variable(name)}=(()=>{{\n{dense}\nreturn{{{exported}}};}})();\n"
 
 
 def _compact(source: str) -> str:

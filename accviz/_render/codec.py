@@ -15,19 +15,16 @@ from accviz._wording import Remark
 
 _DIGITS = np.frombuffer(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_", "S1")
 _FIGURE = re.compile(r"(\d+(?:[.,]\d+)*)")
+_LONG_COUNT = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}")  # and exact in JavaScript
 
 # The codes of a series of numbers. Those between 0 and `LONG_RUN` say the last number so many
 # times more, `LONG_RUN` is followed by such a count, and any higher one is a step from that number.
 MISSING, LONG_RUN = 0, 9
 
 
-class PackedNumbers(TypedDict):
-    """Rows of `stops` numbers, end to end."""
-
-    kind: Literal["numbers"]
-    places: int
-    stops: int
-    codes: str
+# Decimal places, stops, and the codes of rows of so many numbers, end to end. A page has hundreds,
+# so they go without keys.
+PackedNumbers: TypeAlias = tuple[int, int, str]
 
 
 class PackedTexts(TypedDict):
@@ -88,9 +85,7 @@ def _numbers(series: NumberSeries) -> PackedNumbers:
     n_repeats = np.diff(firsts, append=len(codes)) - 1
     triples = np.column_stack([codes[firsts], np.minimum(n_repeats, LONG_RUN), n_repeats])
     packed = _base_32(triples[n_repeats[:, None] >= [0, 1, LONG_RUN]])
-    return PackedNumbers(
-        kind="numbers", places=series.places, stops=series.values.shape[-1], codes=packed
-    )
+    return series.places, series.values.shape[-1], packed
 
 
 def _as_lines(remark: Remark | None) -> str:
@@ -108,11 +103,20 @@ def _texts(kind: Literal["texts", "remarks"], texts: Iterable[str]) -> PackedTex
         parts = _FIGURE.split(text)
         wording, figures = tuple(parts[::2]), parts[1::2]
         number, last = wordings.get(wording, (len(wordings), [""] * len(figures)))
-        changed = ["" if new == old else new for new, old in zip(figures, last, strict=True)]
+        changed = list(map(_change, figures, last))
         changes.append("|".join([str(number), *changed]).rstrip("|"))
         wordings[wording], previous = (number, figures), text
     joined = ";".join(changes).rstrip(";")  # the last text holds from there on
     return PackedTexts(kind=kind, wordings=list(map(list, wordings)), changes=joined)
+
+
+def _change(new: str, old: str) -> str:
+    """Write a figure, or nothing if it is the same, or for a long count a signed step in hex."""
+    if new == old:
+        return ""
+    if "," in new and _LONG_COUNT.fullmatch(new) and _LONG_COUNT.fullmatch(old):
+        return f"{int(new.replace(',', '')) - int(old.replace(',', '')):+x}"
+    return new
 
 
 def _matrix(series: MatrixSeries) -> PackedMatrix:

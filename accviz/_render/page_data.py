@@ -66,15 +66,17 @@ def on_release(
         again = _Packer()
         again.plain(parts)
         pairs = zip(again.series, first["per_stop"] + second["per_stop"], strict=True)
-        per_stop = [None if own == usual and isinstance(own, dict) else own for own, usual in pairs]
+        per_stop = [
+            None if own == usual and not isinstance(own, int) else own for own, usual in pairs
+        ]
         second["spares"].append(SpareStop(threshold=threshold, per_stop=per_stop))
     return second
 
 
-def without_slider(content: Content) -> PageData:
-    """Pack a whole page of one stop."""
-    first = precomputed(content, [])
-    return PageData(precomputed=first, on_release=on_release(first, Chosen()), threshold=None)
+def whole_page(content: Content, stops: list[float], start: float | None) -> PageData:
+    """Pack a page on which nothing is chosen anew when a slider is let go."""
+    first = precomputed(content, stops)
+    return PageData(precomputed=first, on_release=on_release(first, Chosen()), threshold=start)
 
 
 def sent_fields(kind: Any) -> list[Field[Any]]:

@@ -226,7 +226,10 @@ def test_a_weighted_verdict_gives_the_weight_behind_its_rows():
     assert "fixes 100 rows (70% of the weight) that “a” gets wrong, and breaks 200 (20%)" in text
 
 
-def test_a_winner_that_loses_on_balanced_accuracy_is_said_to_in_the_headline():
+def test_the_most_accurate_is_said_to_lose_on_balance_only_where_that_was_shown():
     y = np.arange(1000) < 100
-    comparison = compare({"idle": Report(y, y & False), "keen": Report(y, np.arange(1000) < 300)})
-    assert "But balanced accuracy favours “keen”: 89% against 50%" in repr(comparison)
+    reports = {"idle": Report(y, np.arange(1000) < 20), "keen": Report(y, np.arange(1000) < 300)}
+    caveat = "But “keen” has higher balanced accuracy than “idle”, by more than noise: 89% against"
+    assert caveat in str(compare(reports, metric="accuracy"))
+    reports["keen"] = Report(y, np.abs(np.arange(1000) - 90) < 20)
+    assert "But" not in str(compare(reports, metric="accuracy"))

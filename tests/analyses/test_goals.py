@@ -1,5 +1,6 @@
 """Each goal's threshold is as good as the best of all distinct scores."""
 
+import pickle
 import re
 
 import numpy as np
@@ -8,7 +9,18 @@ import pytest
 from accviz import InputError, Report
 from tests.counts.samples import draw
 
-NOT_GOALS = {"threshold", "n_correct", "error_rate", "hamming_loss", "tn", "fp", "fn", "tp"}
+NOT_GOALS = {
+    "flag_rate",
+    "false_positive_rate",
+    "threshold",
+    "n_correct",
+    "error_rate",
+    "hamming_loss",
+    "tn",
+    "fp",
+    "fn",
+    "tp",
+}
 # The larger size has several blocks of positives, most of which the search rules out unseen.
 SIZES = [None, 5000]
 
@@ -109,3 +121,35 @@ def test_an_unreachable_goal_names_one_that_can_be_reached(report, name):
 def test_a_goal_that_cannot_be_served_says_why(goal, words):
     with pytest.raises(InputError, match=words):
         Report([0, 0, 1, 1], y_score=[0.1, 0.2, 0.8, 0.9]).best_threshold(**goal)
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("option", [None, "sample_weight", "counts"])
+def test_max_flagged_gives_the_most_recall_that_brute_force_finds(seed, option):
+    rng = np.random.default_rng(seed)
+    scores = rng.random(3000).round(1 + seed % 4)
+    y, weights = rng.random(3000) < scores, rng.integers(1, 1 + (5 if option else 1), 3000)
+    report = Report(y, y_score=scores, **({option: weights} if option else {}))
+    if option == "sample_weight":
+        weights = weights / weights.mean()
+    flagged = scores >= np.append(np.unique(scores), 2)[:, None]
+    for limit in (0, 1, int(rng.integers(3000)), float(rng.random()), 1.0, 10**6):
+        most = limit * weights.sum() if isinstance(limit, float) else limit
+        chosen = scores >= report.best_threshold(max_flagged=limit)
+        assert weights @ chosen <= most + 1e-6
+        found = (flagged & y) @ weights
+        assert weights @ (chosen & y) == pytest.approx(
+            found[flagged @ weights <= most + 1e-6].max()
+        )
+
+
+def test_a_workload_goal_is_judged_and_keeps_rows_apart_from_a_share():
+    y, scores = np.arange(100) % 2, np.arange(100) / 100
+    report = Report(y, y_score=scores, goal={"max_flagged": 1})
+    assert "1.0% are flagged, and the limit is 1 row, or 1.0%" in repr(report)
+    assert pickle.loads(pickle.dumps(report)).to_dict() == report.to_dict()
+    report.threshold = 0.5
+    assert report.findings()[0].code == "goal-missed"
+    for limit in (-1, 2.5, True, "many", float("nan")):
+        with pytest.raises(InputError, match="max_flagged"):
+            report.best_threshold(max_flagged=limit)

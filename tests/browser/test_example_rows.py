@@ -90,6 +90,15 @@ def test_every_cell_that_has_rows_has_an_example(open_html, build, keys):
         assert cells_without_examples(page) == []
 
 
+def test_with_more_cells_than_examples_each_class_has_a_right_answer(open_html):
+    rng = np.random.default_rng(0)
+    y = rng.integers(24, size=50_000)
+    guess = np.where(rng.random(len(y)) < 0.7, y, rng.integers(24, size=len(y)))
+    lacking = cells_without_examples(open_html(Report(y, guess).to_html(rows=True)))
+    assert 0 < len(lacking) <= 24 * 24 - 490
+    assert not {f"cell-{i}-{i}" for i in range(24)} & set(lacking)
+
+
 def test_a_small_cell_is_there_whole(open_html):
     report = rare_positives()
     found = report.rows(true=True, predicted=True).index

@@ -388,3 +388,24 @@ def test_a_tool_that_asks_only_for_html_gets_the_page_which_says_that_it_is_a_sn
     drag(hook(page, "slider"), 0.2)
     assert_agrees_with_scikit_learn(page, *kinds.binary_rows())
     expect(hook(page, "notice")).to_contain_text("changes nothing in Python")
+
+
+def test_rounding_many_small_weights_changes_no_share_and_no_order(open_html):
+    rng = np.random.default_rng(0)
+    y, weights = rng.integers(200, size=240_000), rng.uniform(0.5, 1.5, 240_000)
+    guess = np.where(rng.random(len(y)) < 0.6, y, rng.integers(200, size=len(y)))
+    report = Report(y, guess, sample_weight=weights)
+    page, matrix = open_html(report.to_html()), report.confusion_matrix().to_numpy()
+    row = next(iter(shown_cells(page)))[0]
+    hook(page, f"cell-{row}-{row}").hover()
+    share = int(hook(page, f"cell-{row}-{row}").get_attribute("title")[-4:-2])
+    assert share == pytest.approx(100 * matrix[row, row] / matrix[row].sum(), abs=1.5)
+    script = "row => [...row.cells].reduce((sum, cell) => sum + +(cell.dataset.value ?? 0), 0)"
+    total = page.locator(".heatmap tbody tr").first.evaluate(script)
+    assert total == pytest.approx(matrix[row].sum(), abs=5)
+
+    order = np.argsort(-(matrix * (1 - np.eye(200))).ravel())[:5]
+    worst = [[str(each) for each in divmod(cell, 200)] for cell in order]
+    assert [line[:2] for line in table_text(page.locator(".confusions tbody tr"))[:5]] == worst
+    lines = str(report).partition("Worst confusions")[2].splitlines()[2:7]
+    assert [line.split()[:2] for line in lines] == worst

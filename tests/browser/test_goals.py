@@ -87,6 +87,8 @@ def grouped_and_weighted():
         (kinds.binary, {"cost": {"fn": 1.5, "fp": 2}}),
         (kinds.binary, {"min_recall": 0.8}),
         (kinds.binary, {"min_precision": 0.655, "confidence_level": 0.9}),
+        (kinds.binary, {"max_flagged": 200}),
+        (grouped_and_weighted, {"max_flagged": 0.125}),
         (kinds.binary, {"maximize": "f1"}),
         (kinds.binary, {"maximize": "mcc"}),
         (lambda: kinds.binary(lambda scores: scores[::-1]), {"min_recall": 0.5}),
@@ -232,3 +234,12 @@ def test_a_goal_is_lit_only_while_it_is_met(open_html, report):
         type_into(page, "threshold", 0.8)
         expect(page.locator(".chip.active")).to_have_count(0)
         expect(page.locator(".chip.unmet")).to_contain_text(name)
+
+
+def test_the_senders_own_goal_keeps_its_exact_threshold(open_html):
+    report = kinds.binary(goal={"cost": {"fn": 10, "fp": 1}})
+    page = open_html(report.to_html())
+    page.get_by_role("button", name="Clear the goal").press("Enter")
+    expect(page.get_by_role("button", name="Start")).to_be_focused()
+    page.get_by_role("button", name="A miss costs").click()
+    assert shown_threshold(page) == report.threshold

@@ -170,3 +170,48 @@ def test_the_page_speaks_of_the_report_by_its_name_and_only_of_its_own_selection
     lab.execute("older, churn = churn, None")
     dragged = drag_and_check(first, 0.4)
     expect(first.locator(".keep code:visible")).to_have_text(f"older.threshold = {dragged}")
+
+
+def test_typing_is_saved_exactly_and_no_answer_from_python_overwrites_it(lab):
+    lab.open([SETUP, REPORT])
+    lab.run()
+    box = hook(live(lab, 1), "threshold")
+    box.click()
+    box.press("ControlOrMeta+a")
+    box.press_sequentially("0.123456")
+    press_save(lab)
+    lab.page.wait_for_timeout(2500)
+    saved = nbformat.read(lab.path, as_version=4)
+    assert saved_threshold(saved) == 0.123456
+    assert "<table>" in saved.cells[1].outputs[0]["data"]["text/html"]
+
+    box.press("ControlOrMeta+a")
+    box.press_sequentially("0.4")
+    lab.execute("report.threshold = 0.654321")
+    lab.page.wait_for_timeout(500)
+    box.press_sequentially("56")
+    box.press("Enter")
+    lab.wait_until("report.threshold == 0.456")
+
+
+def test_the_segments_follow_a_list_that_grows_and_shrinks(lab):
+    lab.open([SETUP, "report = Report(y, y_score=p, features=features)\nreport"])
+    lab.run()
+    cell, lengths = live(lab, 1), []
+    for threshold in (0.5, 0.99999, 0.4, 0.0, 0.5):
+        lab.execute(f"report.threshold = {threshold}")
+        segments = lab.evaluate("report.segments()['segment'].tolist()")
+        expect_threshold(cell, f"{threshold:g}")
+        expect(hook(cell, "segment").locator("code")).to_have_text(segments)
+        lengths.append(len(segments))
+    assert len(set(lengths)) > 1
+
+
+def test_a_click_on_a_subgroup_selects_its_rows_in_python(lab):
+    lab.open([SETUP, "report = Report(y, y_score=p, features=features, by='plan')\nreport"])
+    lab.run()
+    cell = live(lab, 1)
+    cell.locator(".breakdown:visible").get_by_role("button", name="plus").click()
+    lab.wait_until("set(report.selection.index) == set(features.query('plan == \"plus\"').index)")
+    dragged = drag_and_check(cell, 0.3)
+    expect(cell.locator("section:visible", has_text="What differs")).to_contain_text(f"{dragged})")

@@ -493,3 +493,46 @@ def test_every_method_works_from_counts_or_says_that_it_needs_rows(both, rows, s
     ):
         with pytest.raises(InputError, match="needs the rows"):
             needs_rows()
+
+
+@every_engine
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        (binary_rows, {"y_score": "p", "sample_weight": "w", "counts": "c"}),
+        (pet_rows, {"y_score": PETS, "threshold": 0.5}),
+        (pet_rows, {"y_pred": "y"}),
+    ],
+)
+def test_subgroups_bands_and_periods_are_counted_by_the_engine(both, rows, options):
+    rng, columns = np.random.default_rng(2), rows()
+    columns["site"] = pa.array(rng.choice(np.array(["a", "b", None]), N).tolist())
+    columns["age"] = np.where(rng.random(N) < 0.05, np.nan, rng.uniform(18, 80, N))
+    columns["day"] = np.datetime64("2024-01-01", "us") + rng.integers(8000, size=N).astype("m8[h]")
+    columns["day"][:30] = np.datetime64("NaT")
+    if "y_score" in options:  # so that there is a fall to find
+        for name in np.atleast_1d(options["y_score"]):
+            is_late = columns["day"] >= np.datetime64("2024-08-01")
+            columns[name] = np.where(is_late, columns[name][::-1], columns[name])
+    lazily, eagerly = both(columns, y_true="y", by=["site", "age", "day"], **options)
+    found, expected = lazily.breakdown(), eagerly.breakdown()
+    is_binned = expected["metric"] == "roc_auc"
+    pd.testing.assert_frame_equal(found[~is_binned], expected[~is_binned])
+    np.testing.assert_allclose(found["value"][is_binned], expected["value"][is_binned], atol=0.015)
+    for report in (lazily, eagerly):
+        assert ("does worse from 2024-08 on" in str(report)) == ("y_score" in options)
+    assert lazily.to_html()
+
+
+@quick_engines
+def test_a_lazy_column_of_very_many_values_gets_bands_or_a_refusal(lazy, monkeypatch):
+    monkeypatch.setattr("accviz._inputs.engines.subgroups.MAX_FETCHED", 100)
+    columns = binary_rows() | {"key": np.arange(N).astype(str)}
+    table = Report.from_frame(lazy(columns), y_true="y", y_score="p", by="logit").breakdown()
+    bands = table.drop_duplicates("subgroup")
+    assert len(bands) == 5
+    assert list(bands["n"]) == [
+        sum(x in band for x in columns["logit"]) for band in bands["subgroup"]
+    ]
+    with pytest.raises(InputError, match="by is the column 'key', which has over 100"):
+        Report.from_frame(lazy(columns), y_true="y", y_score="p", by="key")

@@ -213,3 +213,12 @@ def test_a_click_on_a_label_lists_and_selects_rows_by_its_own_score(shell, monke
         assert list(report.selection["y_score"]) == sorted(scores[is_meant, 0])
         assert replies[-1]["rows"]["columns"][3] == "Score of “wolf”"
         assert replies[-1]["rows"]["rows"][0][3] == f"{scores[is_meant, 0].min():.6g}"
+
+
+def test_a_kept_report_stays_open_while_the_browser_shows_it_in_another_cells_box(shell):
+    run(shell, "kept = []")
+    code = f"kept.append({QUICK}); display(kept[-1])"
+    first = widget_of(run(shell, code, cell="a"))
+    first._view_count = 1
+    run(shell, code, cell="a")
+    assert first.comm is not None

@@ -29,6 +29,7 @@ def test_a_module_comes_once_and_before_those_that_import_it(monkeypatch):
         ("const a = b - -c + +d - e++ + f;", "const a=b- -c+ +d-e++ +f;"),
         ("const a = `${b ? `x , y` : c} : z`;", "const a=`${b ? `x , y` : c} : z`;"),
         ("const a = b / c, d = /: [/ ,]\\/ ,/.test(e);", "const a=b / c,d=/: [/ ,]\\/ ,/.test(e);"),
+        ("f('it\\'s, a = b', /=, a/, /[\\]/], a/);", "f('it\\'s, a = b',/=, a/,/[\\]/], a/);"),
         ("f(a, // why,\n  b);", "f(a,// why,\nb);"),
     ],
 )
@@ -42,6 +43,7 @@ def test_white_space_goes_only_where_it_means_nothing(monkeypatch, source, joine
         'import * as all from "./a.js";',
         'import { x } from "left-pad";',
         "export default 1;",
+        "const less = a < !--b;",
         "export class Page {}",
         "const text = `two\nlines`;",
         'const tag = "</SCRIPT>";',

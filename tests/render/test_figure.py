@@ -63,6 +63,9 @@ KINDS = {
     "folds": lambda: Report.from_cv(
         DecisionTreeClassifier(random_state=0), *load_wine(return_X_y=True), cv=3
     ),
+    "breakdown": kinds.broken_down,
+    "comparison": kinds.comparison,
+    "workload": kinds.at_equal_workload,
     "12 rows": lambda: Report(Y[:12], y_score=expit(MARGIN[:12])),
     "one class": lambda: Report([1] * 20, y_score=expit(MARGIN[:20])),
     "one name": lambda: Report(["a"] * 5, ["a"] * 5),

@@ -183,6 +183,16 @@ def test_a_person_with_many_rows_is_not_named_as_a_segment(column, spelling):
         ("Last Name", list("ABCDEFGH"), True),
         ("customer id", list(range(8)), True),
         ("contact", [f"+44 7700 900{i:03}" for i in range(8)], True),
+        ("phone1", [5_550_100 + i for i in range(8)], True),
+        ("phone_home", [f"555-01{i:02}" for i in range(8)], True),
+        ("ssn_last4", [1120 + i for i in range(8)], True),
+        ("name_first", list("ABCDEFGH"), True),
+        ("doctor_name", list("ABCDEFGH"), True),
+        ("home_address", [f"{i} High Street" for i in range(8)], True),
+        ("income_band", [f"{i}0000-{i}9999" for i in range(1, 9)], False),
+        ("years_at_address", list(range(8)), False),
+        ("phone_type", list("ABCDEFGH"), False),
+        ("client", ["web", *["ios"] * 7], False),
         ("plan_name", list("ABCDEFGH"), False),
         ("store_id", list(range(8)), False),
         ("has_phone", [True, *[False] * 7], False),
@@ -236,3 +246,8 @@ def test_a_file_holds_no_sum_of_weights_to_more_than_three_digits(task):
     assert len(sums) > 100
     assert [float(f"{each:.3g}") for each in sums] == pytest.approx(sums, rel=1e-12)
     assert report.classification_report()["support"].iloc[1] % 1  # which stays exact
+
+
+def test_a_binary_file_with_twenty_subgroups_stays_under_450_kb():
+    by = np.char.add("a subgroup called ", (np.arange(200_000) % 20).astype(str))
+    assert size(kinds.binary(n=200_000, by=by, threshold=0.123456)) <= 450_000

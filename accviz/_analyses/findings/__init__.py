@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from accviz._analyses.findings import goal, inputs, method, tuned
+from accviz._analyses.findings import goal, inputs, method, subgroups, tuned
 from accviz._analyses.findings.performance import Assessor
 from accviz._analyses.findings.remarks import Finding
 from accviz._analyses.study import Study
@@ -64,6 +64,9 @@ CHECKS: dict[str, Check] = VERDICT_CHECKS | {
     "few-groups": _static(method.few_groups),
     "repeated-ids": _static(method.repeated_ids),
     "tuned-on-these-rows": lambda assessor: tuned.tuned_on_these_rows(assessor.sweep),
+    "subgroups-differ": _at_current(subgroups.subgroups_differ),
+    "skill-changed": _static(subgroups.skill_changed),
+    "class-mix-changed": _static(subgroups.class_mix_changed),
 }
 
 

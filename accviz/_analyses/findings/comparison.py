@@ -1,19 +1,64 @@
 """Say whether models that were compared differ by more than noise."""
 
-from accviz._analyses.comparison import ComparedModel, Pair, PairedComparison
+import math
+
+from accviz._analyses.comparison import Pair, PairedComparison
+from accviz._analyses.comparison.models import COST, ComparedModel
 from accviz._analyses.findings import inputs
+from accviz._analyses.findings.goal import as_typed
+from accviz._metrics.table import METRICS
 from accviz._wording import (
     Remark,
     Severity,
     amount,
     counted,
+    decimal,
+    exact,
+    in_sentence,
     in_words,
     p_value,
     percent,
     places_apart,
-    points_between,
+    places_for_signs,
     quoted,
+    sentences,
+    significant,
 )
+
+# These are read as decimals, and the other metrics as percentages.
+DECIMAL_METRICS = ("roc_auc", "average_precision", "log_loss", "brier")
+
+
+def title_of(model: ComparedModel, metric: str) -> str:
+    """Name a metric inside a sentence."""
+    return metric if metric == COST else in_sentence(model.sweep.task.title(metric))
+
+
+def _is_percentage(metric: str) -> bool:
+    return not (metric == COST or metric in DECIMAL_METRICS or METRICS[metric].is_correlation)
+
+
+def _written(metric: str, value: float, places: int) -> str:
+    if metric == COST:
+        if not math.isfinite(value):
+            return "any amount"
+        return amount(math.copysign(significant(abs(value)), value))
+    return percent(value, places) if _is_percentage(metric) else decimal(value, places + 2)
+
+
+def gain_of(pair: Pair, metric: str) -> tuple[str, str, str, str]:
+    """Write by how much `b` is better than `a`, both ends of that interval, and their unit."""
+    sign, places = PairedComparison.direction(metric), pair.a.sweep.places(0)
+    gain, *ends = (sign * float(each) for each in vars(pair.difference).values())
+    if metric != COST:  # no metric can differ by more, though a wide interval may say so
+        widest = math.inf if metric == "log_loss" else 1 + (not _is_percentage(metric))
+        ends = [min(max(end, -widest), widest) for end in ends]
+    places = places_for_signs(min(ends), max(ends), places)
+    if _is_percentage(metric):
+        gain_, low, high = (decimal(100 * each, places) for each in (gain, *sorted(ends)))
+        return gain_, low, high, " points"
+    gain_, low, high = (_written(metric, each, places) for each in (gain, *sorted(ends)))
+    return gain_, low, high, ""
 
 
 def input_faults(model: ComparedModel) -> list[Remark]:
@@ -23,60 +68,152 @@ def input_faults(model: ComparedModel) -> list[Remark]:
 
 
 def comparison_verdict(comparison: PairedComparison) -> Remark:
-    """Say whether the most accurate model is clearly so, against its nearest rival."""
-    models = comparison.models
-    best = max(models, key=lambda model: model.value("accuracy"))
-    own = [pair for pair in comparison.pairs if pair.a is best or pair.b is best]
-    unclear = [pair for pair in own if not pair.is_clear]
-    nearest = min(unclear or own, key=lambda pair: abs(float(pair.difference.value)))
-    rival = nearest.a if nearest.b is best else nearest.b
-    first, second = best.value("accuracy"), rival.value("accuracy")
-    places = best.sweep.places(0) if unclear else places_apart(first, second, best.sweep.places(0))
-    figures = f"{percent(first, places)} against {percent(second, places)}"
-    if unclear:
+    """Say whether one model is clearly the best, where each of the others stands, and any doubt."""
+    ranked, metric = comparison.ranked(), comparison.metric
+    best, *others = [each for each in ranked if not math.isnan(each.value(metric))] or ranked[:1]
+    if others:
+        headline, detail = _on_the_best(comparison, best, others)
+    else:
+        headline, detail = f"The models cannot be compared on {title_of(best, metric)}.", ""
+    doubts = sentences(_on_the_unjudged(comparison), _on_balance(comparison, best))
+    severity: Severity = "good" if comparison.winner and not doubts else "note"
+    detail = sentences(detail, doubts)
+    if faulty := [quoted(each.name) for each in ranked if input_faults(each)]:
+        return Remark("warning", f"First mend the input of {in_words(faulty)}.", headline)
+    if all(each.misses_goal for each in ranked):
+        return Remark("warning", f"No model has a threshold {on_the_goal(comparison)}.")
+    warning, note = _on_the_baseline(comparison)
+    if warning:
+        return Remark("warning", warning, sentences(headline, detail))
+    return Remark(severity, headline, sentences(detail, note))
+
+
+def on_the_goal(comparison: PairedComparison) -> str:
+    """Word the limit or the prices under which the models are compared."""
+    goal, first = comparison.goal, comparison.models[0]
+    if goal is None:
+        return ""
+    if goal.minimum is not None:
+        held, least = goal.minimum
+        promised = " promised for new data" * ("confidence_level" in goal.arguments)
+        return f"with {held} of at least {as_typed(least)}{promised}"
+    if goal.kind == COST:
+        miss, alarm = (exact(goal.arguments[COST][cell]) for cell in ("fn", "fp"))
+        return f"where a miss costs {miss} and a false alarm {alarm}"
+    if goal.kind == "max_flagged":
+        most = goal.arguments["max_flagged"]
+        limit = f"{as_typed(most)} of the rows" if isinstance(most, float) else counted(most, "row")
+        return f"flagging at most {limit}"
+    return f"each at its best {title_of(first, goal.arguments['maximize'])}"
+
+
+def _on_the_best(
+    comparison: PairedComparison, best: ComparedModel, others: list[ComparedModel]
+) -> tuple[str, str]:
+    metric = comparison.metric
+    level = [each for each in others if not comparison.pair(each, best).is_clear]
+    behind = [each for each in others if comparison.pair(each, best).is_clear]
+    rival, title, places = (level or behind)[0], title_of(best, metric), best.sweep.places(0)
+    if not level and metric != COST:
+        places = places_apart(best.value(metric), rival.value(metric), places)
+
+    def figure(model: ComparedModel) -> str:
+        return _written(metric, model.value(metric), places)
+
+    def about(models: list[ComparedModel], sentence: str) -> str:
+        named = [f"{quoted(each.name)} ({figure(each)})" for each in models]
+        return sentence.format(quoted(best.name), in_words(named, len(named))) if named else ""
+
+    figures = f"{figure(best)} against {figure(rival)}"
+    if level:
         headline = (
-            f"The difference in accuracy between {quoted(best.name)} and {quoted(rival.name)} "
+            f"the difference in {title} between {quoted(best.name)} and {quoted(rival.name)} "
             f"could be noise: {figures}."
         )
+        rest = [
+            about(level[1:], "The lead of {} over {} could be noise too."),
+            about(behind, "{} is clearly better than {}."),
+        ]
     else:
-        others = in_words([quoted(each.name) for each in models if each is not best])
-        against = "" if len(own) == 1 else f" for {quoted(rival.name)}"
+        is_better = f"has {'higher' if comparison.direction(metric) > 0 else 'lower'} {title}"
+        is_better = "is more accurate" if title == "accuracy" else is_better
         headline = (
-            f"{quoted(best.name)} is more accurate than {others}, by more than noise: "
-            f"{figures}{against}."
+            f"{quoted(best.name)} {is_better} than {quoted(rival.name)}, by more than noise: "
+            f"{figures}."
         )
-    if faulty := [quoted(each.name) for each in models if input_faults(each)]:
-        return Remark("warning", f"First mend the input of {in_words(faulty)}.", headline)
-    caveat = _balance_caveat(comparison, best)
-    severity: Severity = "note" if unclear or caveat else "good"
-    return Remark(severity, headline + caveat, _what_changes(nearest, best, rival))
+        rest = [about(behind[1:], "{} is also clearly better than {}.")]
+    headline = ", ".join(filter(None, [on_the_goal(comparison), headline]))
+    detail = _what_changes(comparison.pair(rival, best), metric)
+    return headline[0].upper() + headline[1:], sentences(detail, *rest)
 
 
-def _balance_caveat(comparison: PairedComparison, best: ComparedModel) -> str:
-    """Say so where accuracy and balanced accuracy favour different models."""
-    if not best.sweep.has("balanced_accuracy"):
-        return ""
-    fairest = max(comparison.models, key=lambda model: model.value("balanced_accuracy"))
-    ahead, behind = (percent(model.value("balanced_accuracy")) for model in (fairest, best))
-    if ahead == behind:
-        return ""
-    return f" But balanced accuracy favours {quoted(fairest.name)}: {ahead} against {behind}."
-
-
-def _what_changes(pair: Pair, best: ComparedModel, rival: ComparedModel) -> str:
-    won, lost, places = pair.fixed, pair.broken, best.sweep.places(0)
-    ends = [float(pair.difference.low), float(pair.difference.high)]
-    if pair.a is best:
-        won, lost, ends = lost, won, [-ends[1], -ends[0]]
-    fixes, breaks = counted(float(won.rows), "row"), amount(float(lost.rows))
-    if won.weighted:
-        total = best.sweep.dataset.total.weight
-        fixes += f" ({percent(float(won.weight / total), places)} of the weight)"
-        breaks += f" ({percent(float(lost.weight / total), places)})"
+def _what_changes(pair: Pair, metric: str) -> str:
     chance = p_value(pair.p_value)
     if p_value(pair.p_adjusted) != chance:  # the interval goes with the first of these
         chance += f"; after allowing for all the pairs, {p_value(pair.p_adjusted)}"
+    _, low, high, unit = gain_of(pair, metric)
+    lead = f"is between {low} and {high}{unit} ({chance})."
+    if metric != "accuracy":
+        return f"The lead of {quoted(pair.b.name)} {lead}"
+    (won, lost), places = pair.changes(), pair.b.sweep.places(0)
+    fixes, breaks = counted(float(won.rows), "row"), amount(float(lost.rows))
+    if won.weighted:
+        total = pair.b.sweep.dataset.total.weight
+        fixes += f" ({percent(float(won.weight / total), places)} of the weight)"
+        breaks += f" ({percent(float(lost.weight / total), places)})"
     return (
-        f"{quoted(best.name)} fixes {fixes} that {quoted(rival.name)} gets wrong, and breaks "
-        f"{breaks}. The gain is {points_between(ends[0], ends[1], places)} ({chance})."
+        f"{quoted(pair.b.name)} fixes {fixes} that {quoted(pair.a.name)} gets wrong, and breaks "
+        f"{breaks}. Its lead {lead}"
     )
+
+
+def _on_the_unjudged(comparison: PairedComparison) -> str:
+    """Name the models that cannot meet the goal, or have no value."""
+    models, title = comparison.models, title_of(comparison.models[0], comparison.metric)
+    unmet = [quoted(each.name) for each in models if each.misses_goal]
+    unknown = [quoted(each.name) for each in models if math.isnan(each.value(comparison.metric))]
+    return sentences(
+        f"No threshold meets the goal for {in_words(unmet, len(unmet))}." if unmet else "",
+        f"There is no {title} for {in_words(unknown, len(unknown))}." if unknown else "",
+    )
+
+
+def _on_balance(comparison: PairedComparison, best: ComparedModel) -> str:
+    """Say so where the most accurate model is clearly not the one with the best balance."""
+    metric = "balanced_accuracy"
+    if comparison.metric != "accuracy" or not best.sweep.has(metric):
+        return ""
+    fairest = comparison.ranked(metric)[0]
+    if fairest is best or not comparison.pair(best, fairest, metric).is_clear:
+        return ""
+    ahead, behind = fairest.value(metric), best.value(metric)
+    places = places_apart(ahead, behind)
+    return (
+        f"But {quoted(fairest.name)} has higher balanced accuracy than {quoted(best.name)}, by "
+        f"more than noise: {percent(ahead, places)} against {percent(behind, places)}."
+    )
+
+
+def _on_the_baseline(comparison: PairedComparison) -> tuple[str, str]:
+    """Give a warning where no model shows any skill, or a note where none beats the baseline."""
+    sweeps = [model.sweep for model in comparison.models]
+    first, standing = sweeps[0], sweeps[0].standing
+    is_alone = first.has("balanced_accuracy") and first.metrics.n_present[0] < 2
+    if is_alone or any(sweep.standing.is_above[0] for sweep in sweeps):
+        return "", ""
+    baseline = (
+        f"the {percent(float(standing.baseline[0]), first.places(0))} "
+        f"{in_sentence(first.task.title(standing.name))} of always answering "
+        f"{first.baseline_answer(0)}"
+    )
+    if comparison.metric == standing.name or not any(map(_shows_skill, comparison.models)):
+        return f"No model clearly beats {baseline}.", ""
+    note = f"At these thresholds no model clearly beats {baseline}."
+    return "", "" if comparison.goal else note
+
+
+def _shows_skill(model: ComparedModel) -> bool:
+    sweep = model.sweep
+    if sweep.study.scores_rank or not sweep.has("balanced_accuracy"):
+        return sweep.study.scores_rank
+    return bool(sweep.metrics["adjusted_balanced_accuracy"].low[0] > 0)

@@ -7,8 +7,9 @@ in the same `PHRASES` by the same steps, and a browser test holds the two togeth
 import math
 
 from accviz._analyses.findings.advice import ranking
-from accviz._analyses.goals import ChosenGoal
+from accviz._analyses.goals import ChosenGoal, flagged_share
 from accviz._analyses.rounding import PricedErrors
+from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._goal_phrases import PHRASES
 from accviz._metrics.intervals import Estimate, proportion
@@ -18,6 +19,7 @@ from accviz._wording import (
     Remark,
     Severity,
     amount,
+    counted,
     decimal,
     exact,
     in_sentence,
@@ -37,7 +39,7 @@ def goal_verdict(sweep: ThresholdSweep, goal: ChosenGoal) -> Remark:
     if goal.minimum is not None:
         severity, headline, detail = _of_minimum(sweep, goal, *goal.minimum)
     else:
-        judge = _of_cost if "cost" in goal.arguments else _of_maximum
+        judge = {"cost": _of_cost, "max_flagged": _of_workload}.get(goal.kind, _of_maximum)
         severity, headline, detail = judge(sweep, goal)
         detail = sentences(detail, _outcome(sweep))
     severity = severity if sweep.study.scores_rank else "warning"
@@ -55,7 +57,7 @@ def on_ranking(sweep: ThresholdSweep) -> str:
 def goal_missed(sweep: ThresholdSweep) -> Remark | None:
     """The first stop does not meet the goal's limit on these rows."""
     goal = sweep.goal
-    if goal is None or goal.minimum is None or _meets(sweep, *goal.minimum):
+    if goal is None or _keeps_its_limit(sweep, goal):
         return None
     how = "Set report.goal again to go back to its threshold." * (goal.threshold is not None)
     return goal_verdict(sweep, goal)._replace(how=how)
@@ -69,6 +71,30 @@ def miss_rates(metrics: Metrics) -> Estimate:
 def figure(metric: str, value: float, places: int) -> str:
     """Write a metric as a percentage with so many decimals, or a correlation as finely."""
     return decimal(value, places + 2) if METRICS[metric].is_correlation else percent(value, places)
+
+
+def workload_limit(study: Study, goal: ChosenGoal) -> tuple[float, str]:
+    """Give the share that may be flagged, and the limit in words."""
+    given = goal.arguments["max_flagged"]
+    share = flagged_share(study, given)
+    if isinstance(given, float):
+        return share, as_typed(share)
+    return share, f"{counted(given, 'row')}, or {percent(share, 1)}"
+
+
+def _keeps_its_limit(sweep: ThresholdSweep, goal: ChosenGoal) -> bool:
+    if goal.kind == "max_flagged":
+        return sweep.value("flag_rate", 0) <= workload_limit(sweep.study, goal)[0] + TOLERANCE
+    return goal.minimum is None or _meets(sweep, *goal.minimum)
+
+
+def _of_workload(sweep: ThresholdSweep, goal: ChosenGoal) -> tuple[Severity, str, str]:
+    share, limit = workload_limit(sweep.study, goal)
+    flagged = sweep.value("flag_rate", 0)
+    if _keeps_its_limit(sweep, goal):
+        return "note", PHRASES.within_limit.format(value=percent(flagged, 1), limit=limit), ""
+    value = percent(flagged, places_apart(flagged, share, 1))
+    return "warning", PHRASES.over_limit.format(value=value, limit=limit), ""
 
 
 def _meets(sweep: ThresholdSweep, metric: str, minimum: float) -> bool:
@@ -92,13 +118,13 @@ def _of_minimum(
     places = sweep.places(0)
     if not is_met:
         places = places_apart(float(estimate.value), minimum, places)
-    words = _written(sweep, metric, places) | {"minimum": _as_typed(minimum)}
+    words = _written(sweep, metric, places) | {"minimum": as_typed(minimum)}
     if is_met:
         sureness = PHRASES.surely_met if is_sure else PHRASES.barely_met
     else:
         sureness = PHRASES.surely_missed if is_sure else PHRASES.barely_missed
     if "confidence_level" in goal.arguments and _inherits(goal, metric, sweep.thresholds[0]):
-        words["confidence"] = _as_typed(goal.arguments["confidence_level"])
+        words["confidence"] = as_typed(goal.arguments["confidence_level"])
         sureness, is_sure = PHRASES.promised, True
     gains = next(gains for held, gains, _ in sweep.task.minimums if held == metric)
     other = PHRASES.beside.format(**_written(sweep, gains))
@@ -169,5 +195,6 @@ def _outcome(sweep: ThresholdSweep) -> str:
     )
 
 
-def _as_typed(share: float) -> str:
+def as_typed(share: float) -> str:
+    """Write a share as the percentage that the user would type."""
     return f"{exact(round(100 * share, 9))}%"

@@ -39,7 +39,9 @@ def _tuned_goals(sweep: ThresholdSweep) -> list[ChosenGoal]:
     if goal is None:
         return goals
     others = [each for each in goals if each.threshold != goal.threshold]
-    return others if "confidence_level" in goal.arguments else [*others, goal]
+    # A promise allows for its own search, and a workload is set by the scores alone.
+    is_tuned = "confidence_level" not in goal.arguments and goal.kind != "max_flagged"
+    return [*others, goal] if is_tuned else others
 
 
 def _optimism(sweep: ThresholdSweep, goal: ChosenGoal, unseen: Metrics) -> Remark | None:

@@ -25,18 +25,22 @@ PERSONAL_NAME = re.compile(
     r"([\W_]?(no|nr|num|number|code|key))?$"
 )
 # Names that leave no doubt, in snake_case. Those above also fit "plan_name" and "is_customer".
-_PERSON = "patient|customer|client|user|person|employee"
-PLAINLY_PERSONAL = re.compile(
-    rf"^(name|{_PERSON})$"
-    rf"|(^|_)({_PERSON}|member|student|applicant|account|card|national|tax)"
-    r"_?(name|id|no|nr|num|number|key)$"
-    r"|(^|_)(first|last|full|given|family|middle|sur|fore|nick)_?name$"
-    r"|(^|_)(ssn|social_security|passport|iban|mrn|(tele|cell_?)?phone|mobile|e_?mail|address"
-    r"|dob|date_of_birth|birth_?date)(_?(no|nr|num|number))?$"
+_PERSON = "patient|customer|client|user|person|employee|member|student|applicant|doctor|nurse"
+_PART = "first|last|full|given|family|middle|sur|fore|nick"
+PERSONAL_KEY = re.compile(
+    rf"^(name|patient|person|employee)$|(^|_)(({_PART})_?name|name_({_PART}))(_|$)"
+    rf"|(^|_)({_PERSON}|account|card|national|tax)_?(name|id|no|nr|num|number|key)$"
 )
+# These also stand in names such as "phone_type" and "years_at_address", so the values must agree.
+PERSONAL_DETAIL = re.compile(
+    r"(^|_)(ssn|social_security|passport|iban|mrn|(tele|cell_?)?phone|tel|mobile|e_?mail|address"
+    r"|dob|date_of_birth|birth_?date)\d*(_|$)"
+)
+# Four digits, an @, or a house number and its street.
+DETAIL = re.compile(r"(\D*\d){4}|.*@|\d+\w?,? \w+ \w")
 FLAG_VALUES = {"0", "1", "true", "false", "yes", "no", "y", "n", "t", "f", "none", "unknown"}
-# Nine digits or more, and nothing but their punctuation: a phone, card or social security number.
-LONG_NUMBER = re.compile(r"(?!\d{4}-\d\d-\d\d)([+() -]*\d){9,}")
+# Nine digits or more that are no date or range: a phone, card or social security number.
+LONG_NUMBER = re.compile(r"(?!\d{4}-\d\d-\d\d|\d+ ?- ?\d+$)([+() -]*\d){9,}")
 SERIAL = re.compile(r"(\D*\d){5}")  # five digits: a phone, account or customer number
 ADDRESS_OR_HASH = re.compile(r"\S@\S+\.\w|[0-9a-fA-F-]{24}")
 
@@ -88,9 +92,11 @@ def is_text_or_identifier(name: Hashable, examples: Sequence[object], sizes: Arr
 def _names_people(name: Hashable, values: Sequence[object]) -> bool:
     """Tell by its name that a column picks out people, however few. "has_phone" does not."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", str(name)).strip("_").lower()
-    if not PLAINLY_PERSONAL.search(words):
-        return False
-    return not {str(value).lower().removesuffix(".0") for value in values} <= FLAG_VALUES
+    texts = [str(value).lower().removesuffix(".0") for value in values]
+    if PERSONAL_KEY.search(words) or words in ("ssn", "phone", "email", "address"):
+        return not set(texts) <= FLAG_VALUES
+    n_details = sum(bool(DETAIL.match(text)) for text in texts)
+    return bool(PERSONAL_DETAIL.search(words)) and n_details > len(texts) / 2
 
 
 def _is_contact(text: str) -> bool:

@@ -25,6 +25,7 @@ from accviz._inputs.engines.queries import (
     tally_of,
     total,
 )
+from accviz._inputs.engines.subgroups import with_codes
 from accviz._inputs.engines.survey import Survey
 from accviz._inputs.engines.table import SCORE_PREFIX
 from accviz._inputs.labels import code_type
@@ -57,7 +58,7 @@ def _binary(survey: Survey, grid: Grid) -> Dataset:
             score = (score - negative).cast(table.score_type).cast(nw.Float64)
 
     frame = _numbered(survey, order).with_columns(score=score)
-    bins = _count_bins(frame, table.labels, grid, errors)
+    bins = _count_bins(frame, [*table.labels, *table.keys], grid, errors)
     thresholds = grid.thresholds()
     if "y_pred" in bins:
         thresholds = np.union1d(thresholds, _reproducing_threshold(bins, grid))
@@ -89,7 +90,7 @@ def _multiclass(survey: Survey, grid: Grid) -> Dataset:
 
     squares = total(_square(score.clip(0, 1)) for score in scores)
     errors = _log_loss(nw.col("own"), grid), squares - 2 * nw.col("own").clip(0, 1) + 1
-    bins = _count_bins(guessed, ["y_true", "y_pred"], grid, errors)
+    bins = _count_bins(guessed, ["y_true", "y_pred", *survey.table.keys], grid, errors)
     thresholds = grid.thresholds()
     dataset = _as_rows(survey.dataset, bins, order, thresholds, grid)
     assert dataset.scores is not None
@@ -124,11 +125,12 @@ def _each_one_vs_rest(
 ) -> tuple[Dataset, ...]:
     """Bin every column in one pass, as a binary problem for its class."""
     classes, columns = survey.dataset.classes, survey.table.numbers["y_score"]
+    keys = survey.table.keys
     marked = frame.with_columns(own=nw.concat_str(nw.lit(SCORE_PREFIX), TRUE))
-    stacked = stack_scores(marked, columns, ["own", *sums_in(frame)]).with_columns(
+    stacked = stack_scores(marked, columns, ["own", *keys, *sums_in(frame)]).with_columns(
         y_true=one_if(nw.col("of") == nw.col("own"))
     )
-    bins = _count_bins(stacked, ["of", "y_true"], grid, _binary_errors(SCORE, None, grid))
+    bins = _count_bins(stacked, ["of", "y_true", *keys], grid, _binary_errors(SCORE, None, grid))
     by_label = {
         classes.columns[columns.index(str(name))]: group for name, group in bins.groupby("of")
     }
@@ -212,4 +214,5 @@ def _as_rows(
         predicted=position[bins["y_pred"].to_numpy(int)] if "y_pred" in bins else None,
         scores=Scores(values, grid.kind, declared, digest, grid=thresholds, means=means),
         weights=weights,
+        subgroups=with_codes(dataset.subgroups, bins),
     )

@@ -17,6 +17,7 @@ from accviz._inputs.containers import unwrap
 from accviz._inputs.dataset import Dataset, Origin
 from accviz._inputs.engines.grid import Grid
 from accviz._inputs.engines.queries import Lazy, collect, grouped, is_nan, one_if, tally_of, total
+from accviz._inputs.engines.subgroups import with_codes
 from accviz._inputs.engines.table import WEIGHTS, LazyTable
 from accviz._inputs.labels import MAX_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import Numbers, check_weights, infinite_values
@@ -47,7 +48,14 @@ def take_survey(table: LazyTable, arguments: Arguments) -> Survey:
         blank = np.zeros((len(groups), len(table.scores)), np.float32)
         columns["y_score"] = pd.DataFrame(blank, columns=table.score_names)
     dataset = assemble(
-        replace(arguments, **columns, sample_weight=None, counts=weights.rows, score_kind="margin"),
+        replace(
+            arguments,
+            **columns,
+            by=None,
+            sample_weight=None,
+            counts=weights.rows,
+            score_kind="margin",
+        ),
         Source(Origin(dropped=dropped), has_rows=False),
     )
     spellings = {
@@ -62,7 +70,13 @@ def take_survey(table: LazyTable, arguments: Arguments) -> Survey:
         dataset = replace(
             dataset, scores=replace(dataset.scores, kind=grid.kind, declared=declared)
         )
-    return Survey(table, replace(dataset, weights=weights), spellings, grid, complete)
+    return Survey(
+        table,
+        replace(dataset, weights=weights, subgroups=with_codes(table.subgroups, groups)),
+        spellings,
+        grid,
+        complete,
+    )
 
 
 def _flags(table: LazyTable) -> dict[str, nw.Expr]:
@@ -100,7 +114,7 @@ def _fetch_groups(table: LazyTable) -> pd.DataFrame:
     flags = _flags(table)
     query = grouped(
         table.frame.with_columns(**flags, **lows, **highs, **others) if flags else table.frame,
-        [*table.labels, *flags],
+        [*table.labels, *table.keys, *flags],
         **{name: nw.col(name).min() for name in lows},
         **{name: nw.col(name).max() for name in highs},
         **{name: nw.col(name).mean() for name in others},

@@ -12,9 +12,12 @@ import pandas as pd
 
 from accviz._errors import InputError
 from accviz._inputs.containers import unwrap
+from accviz._inputs.dataset import Subgroups
 from accviz._inputs.engines.queries import Lazy, first_rows
+from accviz._inputs.engines.subgroups import KEY_PREFIX, number_subgroups
 from accviz._inputs.labels import MAX_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import read_numbers
+from accviz._inputs.subgroups import check_width
 
 LABELS = ("y_true", "y_pred")
 WEIGHTS = ("sample_weight", "counts")
@@ -33,6 +36,12 @@ class LazyTable:
     numbers: dict[str, list[str]]  # the columns of each numeric argument
     score_names: list[str]  # as the user has them
     score_type: nw.dtypes.DType  # a narrow float decides how a threshold compares
+    subgroups: tuple[Subgroups, ...]
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns of the subgroups' codes, by which every count is split."""
+        return [f"{KEY_PREFIX}{i}" for i in range(len(self.subgroups))]
 
     @property
     def scores(self) -> list[nw.Expr]:
@@ -65,9 +74,12 @@ def open_table(frame: Lazy, names: Mapping[str, list[str]]) -> LazyTable:
     types = {schema[name] for name in score_names}
     is_one_float = len(types) == 1 and all(each.is_float() for each in types)
     score_type = types.pop() if is_one_float else nw.Float64()
-    return LazyTable(
-        _with_sums(frame.select(**columns), names), labels, numbers, score_names, score_type
-    )
+    subgroups = []
+    for i, name in enumerate(names.get("by", ())):
+        found, columns[f"{KEY_PREFIX}{i}"] = number_subgroups(frame, name, names.get("counts", []))
+        subgroups.append(found)
+    selected = _with_sums(frame.select(**columns), names)
+    return LazyTable(selected, labels, numbers, score_names, score_type, tuple(subgroups))
 
 
 def _with_sums(frame: Lazy, names: Mapping[str, list[str]]) -> Lazy:
@@ -81,6 +93,7 @@ def _with_sums(frame: Lazy, names: Mapping[str, list[str]]) -> Lazy:
 
 
 def _check_arguments(names: Mapping[str, list[str]]) -> None:
+    check_width(len(names.get("by", ())))
     if "features" in names:
         raise InputError(
             "features needs the rows themselves, and a lazy frame gives only counts. "

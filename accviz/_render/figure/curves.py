@@ -9,6 +9,8 @@ from accviz._render.figure.pen import DASHED, TONES, Drawing, Pen, zoomed_start
 
 # In points: a chart's side, the room for its last tick's label, and the most for a line's name.
 SIDE, OVERHANG, WIDEST_NAME = 112.0, 10.0, 58.0
+# With more points than this to name, as a year has months, a chart is twice as wide.
+MOST_LABELS = 10
 
 
 def curves(block: Curves) -> Drawing:
@@ -33,7 +35,8 @@ def curves(block: Curves) -> Drawing:
             pen.write(x + 10, y, shortened(line.name, widest, SMALL), SMALL)
             pen.write(pen.width, y, line.aside, SMALL, color=pen.muted, ha="right")
 
-    return Drawing(paint, SIDE + key, SIDE, has_ticks=True)
+    width = SIDE * (2 if len(ticks) > MOST_LABELS else 1)
+    return Drawing(paint, width + key, SIDE, has_ticks=True)
 
 
 def _line(pen: Pen, line: Line, width: float) -> None:

@@ -1,5 +1,7 @@
 """Figures with their intervals: as tiles, or as dots along tracks."""
 
+from itertools import accumulate
+
 import numpy as np
 from matplotlib.colors import to_rgba
 
@@ -66,14 +68,19 @@ def dots(block: Intervals) -> Drawing:
     start = zoomed_start([*shares, *(x for row in rows for x in row.samples)]) * block.is_zoomed
     titles = [shortened(row.title, WIDEST_TITLE) for row in rows]
     left = max(map(width_of, titles), default=0) + 12
+    # A heading takes a line of its own.
+    lines = list(accumulate(1 + bool(row.group) for row in rows))
+    n_lines = max(lines, default=0)
     right = max([22, *(width_of(row.written()) for row in rows)]) + 12
 
     def paint(pen: Pen) -> None:
         pen.sheet()
         pen.span(start, 1, left, pen.width - right)
-        pitch = min((pen.height - PITCH) / max(len(rows), 1), 2 * PITCH)
-        for i, (row, title) in enumerate(zip(rows, titles, strict=True)):
-            y = pitch * (i + 0.5)
+        pitch = min((pen.height - PITCH) / max(n_lines, 1), 2 * PITCH)
+        for line, row, title in zip(lines, rows, titles, strict=True):
+            y = pitch * (line - 0.5)
+            if row.group:
+                pen.write(2, y - pitch, shortened(row.group, pen.width - 20), bold=True)
             if row.is_lit:
                 pen.box(0, y, pen.width, pitch, to_rgba(YELLOW, 0.18))
             pen.write(2, y, title)
@@ -82,9 +89,9 @@ def dots(block: Intervals) -> Drawing:
             _marks(pen, row, y)
         on_track: Style = {"transform": pen.ax.transData, "color": pen.muted, "ha": "center"}
         for share in (start, (start + 1) / 2, 1):
-            pen.write(share, pitch * len(rows) + PITCH / 2, percent(share), SMALL, **on_track)
+            pen.write(share, pitch * n_lines + PITCH / 2, percent(share), SMALL, **on_track)
 
-    return Drawing(paint, max(HALF, left + right + 80), PITCH * (len(rows) + 1))
+    return Drawing(paint, max(HALF, left + right + 80), PITCH * (n_lines + 1))
 
 
 def _marks(pen: Pen, row: Interval, y: float) -> None:

@@ -55,7 +55,8 @@ def table(block: Table) -> Drawing:
             shares = np.nan_to_num(column.values.values[shown, 0]).tolist()
             numbers.append(_WrittenColumn(column.title, column.written(shown), shares, column.tone))
         else:
-            numbers.append(_WrittenColumn(column.title, column.written(shown)))
+            texts = [" ".join(text.splitlines()) for text in column.written(shown)]
+            numbers.append(_WrittenColumn(column.title, texts))
     drawing = _listing(names, numbers, len(block.footers))
     if block.worst_by is None or len(shown) == n_rows:
         return drawing

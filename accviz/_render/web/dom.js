@@ -8,7 +8,7 @@
  * @template {Element} E
  * @param {E} element @param {Attributes} attributes @param {Child[]} children
  */
-function fill(element, attributes, children) {
+export function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
     else if (value || value === 0) element.setAttribute(name, value === true ? "" : String(value));

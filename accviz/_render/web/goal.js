@@ -88,6 +88,15 @@ function ofMaximum({ goal, choices, here, best }) {
   };
 }
 
+/** @param {Case} _ @param {Data.Workload} workload @returns {Remark} */
+function ofWorkload({ goal, choices: { phrases }, here, threshold }, { most, limit, flagged }) {
+  // The shares are rounded, and no higher threshold flags more than the goal's own.
+  const isMet = threshold >= Number(goal.threshold) || meets(most, here(flagged));
+  const value = percent(here(flagged), isMet ? 1 : placesApart(here(flagged), most, 1));
+  const headline = fill(isMet ? phrases.within_limit : phrases.over_limit, { value, limit });
+  return { severity: isMet ? "note" : "warning", headline, detail: "" };
+}
+
 /** @param {Data.Costs} costs @param {Data.Prices} prices @param {Reader} read */
 export const costOf = (costs, { fn, fp }, read) =>
   fn * read(costs.misses) + fp * read(costs.false_alarms);
@@ -139,6 +148,7 @@ export function judgeGoal(store, threshold) {
   const given = { goal, choices, here, best, threshold };
   const [minimum, prices] = [minimumOf(goal.arguments, choices), goal.arguments.cost];
   let remark = minimum && ofMinimum(given, minimum);
+  remark ??= goal.workload && ofWorkload(given, goal.workload);
   remark ??= prices && choices.costs ? ofCost(given, choices.costs, prices) : ofMaximum(given);
   return {
     severity: choices.scores_rank ? remark.severity : "warning",

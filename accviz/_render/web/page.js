@@ -8,6 +8,7 @@ import { verdict } from "./parts/verdict.js";
 import { chosenSectionView, sectionView } from "./section.js";
 import { createStore } from "./store.js";
 import baseStyles from "./styles/base.css";
+import breakdownStyles from "./styles/breakdown.css";
 import chartStyles from "./styles/charts.css";
 import heatmapStyles from "./styles/heatmap.css";
 import panelStyles from "./styles/panels.css";
@@ -56,6 +57,7 @@ export function mount(element, data, host) {
     thresholdStyles,
     tableStyles,
     heatmapStyles,
+    breakdownStyles,
   ].join("");
   const frame = h("div", { class: "frame", lang: "en" }, root);
   element.attachShadow({ mode: "open" }).append(h("style", {}, styles), frame);

@@ -1,5 +1,6 @@
 // A section: its title and question, its block, and the messages under it.
 
+import { breakdown } from "./blocks/breakdown.js";
 import { confusions } from "./blocks/confusions.js";
 import { curves } from "./blocks/curves.js";
 import { heatmap } from "./blocks/heatmap.js";
@@ -26,6 +27,8 @@ function blockView(section, store) {
       return heatmap(block, section, store);
     case "Confusions":
       return confusions(block, section, store);
+    case "Breakdown":
+      return breakdown(block, section, store);
     case "ThresholdChart":
       return threshold(block, section, store);
     case undefined: {

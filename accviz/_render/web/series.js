@@ -1,5 +1,7 @@
 // Unpack the series that codec.py packs.
 
+import { amount } from "./format.js";
+
 const DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
 const [MISSING, LONG_RUN] = [0, 9];
 
@@ -49,8 +51,8 @@ function scaler(places) {
   return places < 0 ? (whole) => whole * scale : (whole) => whole / scale;
 }
 
-/** @param {Data.PackedNumbers} packed @returns {Series} */
-function numbers({ places, stops, codes }) {
+/** @param {[number, number, string]} packed @returns {Series} */
+function numbers([places, stops, codes]) {
   const [scaled, read] = [scaler(places), naturals(codes)];
   /** @type {number[]} */
   const all = [];
@@ -66,6 +68,12 @@ function numbers({ places, stops, codes }) {
   return { all, at: (stop, row) => all[row * stops + Math.min(stop, stops - 1)] };
 }
 
+/** @param {string} old @param {string} change Nothing, a signed step in hex, or the new figure. */
+function changedFigure(old, change) {
+  if (!/^[-+]/.test(change)) return change || old;
+  return amount(Number(old.replaceAll(",", "")) + Number.parseInt(change, 16));
+}
+
 /** @param {Data.PackedTexts} packed @returns {Series} */
 function texts({ kind, wordings, changes }) {
   const figures = wordings.map(() => /** @type {string[]} */ ([]));
@@ -74,7 +82,7 @@ function texts({ kind, wordings, changes }) {
     if (change) {
       const [number, ...changed] = change.split("|");
       const own = figures[Number(number)];
-      for (const [i, figure] of changed.entries()) own[i] = figure || own[i];
+      for (const [i, figure] of changed.entries()) own[i] = changedFigure(own[i], figure);
       text = wordings[Number(number)].map((words, i) => words + (own[i] ?? "")).join("");
     }
     if (kind === "texts") return text;
@@ -133,7 +141,7 @@ export function unpack(list, before, usual = []) {
   for (const packed of list) {
     if (packed === null) found.push(usual[found.length]);
     else if (typeof packed === "number") found.push(found[packed - 1]);
-    else if (packed.kind === "numbers") found.push(numbers(packed));
+    else if (Array.isArray(packed)) found.push(numbers(packed));
     else if (packed.kind === "matrix") found.push(matrices(packed));
     else if (packed.kind === "names") found.push({ at: () => packed.names });
     else found.push(texts(packed));

@@ -54,6 +54,12 @@ export function createStore(data, host) {
     return found >= 0 ? [atStops, found] : spare && [spare, 0];
   }
 
+  /** @param {number} wanted */
+  function nearestStop(wanted) {
+    const distances = thresholds.map((threshold) => Math.abs(threshold - wanted));
+    return thresholds[distances.indexOf(Math.min(...distances))];
+  }
+
   const store = {
     host,
     thresholds,
@@ -157,9 +163,7 @@ export function createStore(data, host) {
 
     /** Go to the nearest stop now, and to the exact value if a kernel answers. @param {number} typed */
     type(typed) {
-      const distances = thresholds.map((threshold) => Math.abs(threshold - typed));
-      const nearest = thresholds[distances.indexOf(Math.min(...distances))];
-      store.show(atSpares.has(typed) ? typed : nearest);
+      store.show(atSpares.has(typed) ? typed : nearestStop(typed));
       host.kernel?.request(typed);
       announce("rest");
     },
@@ -170,13 +174,16 @@ export function createStore(data, host) {
       if (next !== onRelease) {
         onRelease = next;
         [atStops, atSpares] = unpackOnRelease();
+        // What is built anew must read the new series, which may lack the last spare stop.
+        if (!locate(before)) store.threshold = nearestStop(before);
+        [shown, stop] = locate(store.threshold) ?? [atStops, 0];
         announce("chosen");
       }
       if (threshold !== null && store.goal !== next.static.goal) {
         store.goal = next.static.goal;
         announce("goal");
       }
-      if (threshold === null || store.isHeld || !store.show(threshold)) store.show(before);
+      if (threshold === null || store.isHeld || !store.show(threshold)) store.redraw();
       if (store.threshold !== before && threshold !== null) announce("rest");
     },
 

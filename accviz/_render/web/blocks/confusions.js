@@ -10,17 +10,22 @@ import { barCell, htmlTable, row, scroller } from "../parts/tables.js";
 
 const LISTED = 13;
 
-/** The largest errors as [value, true, predicted], in one pass. @param {Sparse} cells @param {number} nClasses */
-function worst(cells, nClasses) {
+/**
+ * The largest errors as [value, true, predicted, place], in one pass.
+ * @param {Sparse} cells @param {number} nClasses @param {Map<number, number>} places Settles ties.
+ */
+function worst(cells, nClasses, places) {
   /** @type {number[][]} */
   const found = [];
   cells.cells.forEach((cell, slot) => {
-    const value = cells.value(slot);
-    if (!value || value <= (found[LISTED - 1]?.[0] ?? -Infinity)) return;
+    const [value, last] = [cells.value(slot), found[LISTED - 1]];
+    if (!value || value < last?.[0]) return;
+    const place = places.get(cell) ?? places.size;
+    if (value === last?.[0] && place >= last[3]) return;
     const [truth, predicted] = [Math.floor(cell / cells.width), cell % cells.width];
     if (truth === predicted || predicted === nClasses) return;
-    found.push([value, truth, predicted]);
-    found.sort((a, b) => b[0] - a[0]).splice(LISTED);
+    found.push([value, truth, predicted, place]);
+    found.sort((a, b) => b[0] - a[0] || a[3] - b[3]).splice(LISTED);
   });
   return found;
 }
@@ -28,6 +33,7 @@ function worst(cells, nClasses) {
 /** @param {Data.Confusions} block @param {Data.Section} section @param {Store} store @returns {View} */
 export function confusions(block, section, store) {
   const [names, [first, second, unit]] = [store.now(block.names), block.headings];
+  const places = new Map(block.heaviest?.map((cell, place) => [cell, place]));
   /** @type {number[][]} */
   let listed = [];
   const lines = Array.from({ length: LISTED }, (_, rank) => {
@@ -50,7 +56,7 @@ export function confusions(block, section, store) {
   return {
     elements: [titled(section, scroller(section.title, list), none)],
     update() {
-      listed = worst(store.now(block.cells), names.length);
+      listed = worst(store.now(block.cells), names.length, places);
       none.hidden = listed.length > 0;
       for (const [rank, line] of lines.entries()) {
         line.element.hidden = rank >= listed.length;

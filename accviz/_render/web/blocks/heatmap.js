@@ -156,7 +156,13 @@ export function heatmap(block, section, store) {
       if (paging ? rows !== store.rowsInView : !rows.length) arrange(now);
       rows.forEach((row, y) => {
         const counts = countsOf(now, row, placeOf);
-        const total = sum(counts);
+        const total = block.totals ? store.now(block.totals, row) : sum(counts);
+        // Cells that are too small to show would be lost from their sum.
+        const others = block.totals && placeOf.get(OTHERS);
+        if (others && counts[others]) {
+          const left = Number((total - sum(counts.with(others, 0))).toPrecision(12));
+          if (left > 1e-6 * total) counts[others] = left;
+        }
         // Each pair of outcomes shares out one true class.
         grid.showRow(y, counts, (x) => (outcomes ? sum([counts[x], counts[x ^ 1]]) : total));
       });

@@ -28,7 +28,7 @@ export function threshold(block, section, store) {
   const curve = chart(block, section.title, store);
   const [main, slim] = [0, 1].map(() => slider(store, section.title, () => axis));
   main.element.dataset.test = "slider";
-  const box = numberBox(store, section.title, block.is_of_probabilities);
+  const box = numberBox(store, section.title, block.unit);
   const [sentence, label] = [notice(store, "sentence"), notice(store, "label")];
   const choices = store.content.goals;
   const places = choices && goals(choices, store);
@@ -54,7 +54,13 @@ export function threshold(block, section, store) {
   const element = titled(
     section,
     h("div", { class: "keys" }, ...curve.keys, axisSwitch),
-    h("div", { class: "chart" }, ...curve.elements, main.element, box.element),
+    h(
+      "div",
+      { class: block.histograms ? "chart" : "chart bare" },
+      ...curve.elements,
+      main.element,
+      box.element,
+    ),
     ...(places?.elements ?? []),
     box.hint,
     sentence.element,

@@ -17,6 +17,7 @@ import { fragmentText, verdictText } from "../download.js";
  * @typedef {object} LabContext The part of JupyterLab's document context that we use.
  * @property {{cells?: Iterable<{outputs?: LabOutputs}>}} model
  * @property {Signal<string>} saveState
+ * @property {() => Promise<void>} save
  * @property {{statusChanged?: Signal<string>, kernelChanged?: Signal<unknown>}} sessionContext
  */
 
@@ -32,6 +33,8 @@ export function keepSaved(model, store, save) {
   const cells = context?.model?.cells;
   /** Whether the saved page may be behind this one, and whether Python may be. */
   let [isBehind, isUnanswered] = [false, false];
+  // A save that came before the exact threshold and the tables is finished, if they come soon.
+  let savedEarlyAt = 0;
   let [round, restTimer, patienceTimer] = [0, 0, 0];
 
   /** The notebook's outputs that hold the saved page. */
@@ -71,6 +74,8 @@ export function keepSaved(model, store, save) {
     if (own !== round) return;
     if (saved) for (const output of stale()) output.write(saved);
     isBehind = false;
+    if (Date.now() - savedEarlyAt < PATIENCE_MS) context?.save?.();
+    savedEarlyAt = 0;
   }
 
   /** A save cannot wait for Python, so it gets the page as it stands, with no tables for now. */
@@ -81,7 +86,11 @@ export function keepSaved(model, store, save) {
     for (const output of outputs()) output.write(data);
   }
   /** @param {unknown} _context @param {string} state */
-  const beforeSave = (_context, state) => state === "started" && writeOwn();
+  function beforeSave(_context, state) {
+    if (state !== "started") return;
+    savedEarlyAt = isBehind ? Date.now() : 0;
+    writeOwn();
+  }
   if (cells) context?.saveState?.connect(beforeSave);
 
   function cancel() {
@@ -101,6 +110,7 @@ export function keepSaved(model, store, save) {
     changed(isByReader) {
       isBehind = true;
       isUnanswered ||= isByReader;
+      if (isByReader) savedEarlyAt = 0;
       check();
     },
     writeOwn,

@@ -97,7 +97,7 @@ export function chart(block, name, store) {
   const ends = lines.map(({ values }) => values.findLast((value) => !Number.isNaN(value)) ?? 0);
   for (const [i, height] of spreadOut(ends).entries()) lines[i].label.style.bottom = along(height);
 
-  const histograms = block.histograms.map(histogram);
+  const histograms = block.histograms?.map(histogram) ?? [];
   const band = h("div", { class: "band" });
   const plateau = h("div", { class: "plateau" });
   const cursor = h("div", { class: "cursor" });
@@ -110,7 +110,7 @@ export function chart(block, name, store) {
   return {
     keys: [
       baselineName && key("reference", baselineName),
-      key("band", block.band_name),
+      block.band_name && key("band", block.band_name),
       plateauKey,
     ],
     elements: [
@@ -126,7 +126,7 @@ export function chart(block, name, store) {
     draw(axis) {
       const xs = store.thresholds.map((threshold) => shareAlong(axis, threshold));
       for (const { path, values } of lines) path.setAttribute("d", pathThrough(xs, values));
-      for (const [i, each] of histograms.entries()) each.draw(store.all(axis.bars[i]));
+      for (const [i, bars] of (axis.bars ?? []).entries()) histograms[i].draw(store.all(bars));
       const isCrowded = axis.ticks.length > 13;
       const kept = axis.ticks.filter((_, i) => !isCrowded || i % 2 === 0);
       ticks.replaceChildren(
@@ -142,7 +142,7 @@ export function chart(block, name, store) {
     update(axis, best) {
       const at = shareAlong(axis, store.threshold);
       place(cursor, at);
-      place(band, store.now(axis.band[0]), store.now(axis.band[1]));
+      place(band, store.number(axis.band?.[0]), store.number(axis.band?.[1]));
       const [first, last] =
         best?.stops.map((stop) => shareAlong(axis, store.thresholds[stop])) ?? [];
       place(plateau, first, last);

@@ -11,45 +11,56 @@ const [FALSE_ALARM, MISSED] = [1, 2];
 /** The position of the least. @param {number[]} values */
 const least = (values) => values.indexOf(Math.min(...values));
 
+/** @param {number} cell */
+const isError = (cell) => cell % 4 === FALSE_ALARM || cell % 4 === MISSED;
+
 /**
- * Choose the label that tells why a multilabel row was found, as `telling_labels` does.
- * @param {number[]} scores @param {number[]} cells @param {Data.RowFilter} where @param {number} threshold
+ * Choose the label whose score stands for a multilabel row, as `telling_labels` does.
+ * @param {number[]} scores @param {number[]} cells @param {boolean} showsErrors @param {number} threshold
  */
-function tellingLabel(scores, cells, { cell, swap, slice }, threshold) {
-  const named = (cell ?? swap)?.[0];
+function tellingLabel(scores, cells, showsErrors, threshold) {
   const distances = scores.map((score) => Math.abs(score - threshold));
-  const isWrong = cells.map((own) => [FALSE_ALARM, MISSED].includes(own % 4));
-  const showsError = slice !== "low_confidence" && isWrong.includes(true);
-  const surestWrong = () => least(distances.map((distance, i) => (isWrong[i] ? -distance : 1)));
-  const label = named ?? (showsError ? surestWrong() : least(distances));
-  return { label, isRight: !isWrong[label], nearest: scores[least(distances)] };
+  const nearest = least(distances);
+  const label =
+    showsErrors && cells.some(isError)
+      ? least(distances.map((distance, i) => (isError(cells[i]) ? -distance : 1)))
+      : nearest;
+  return { label, nearest: scores[nearest] };
 }
 
 /** @param {Data.Examples} examples @param {Data.RowFilter} where @param {number} page @param {Store} store @returns {Data.RowsPage} */
 export function pageOfExamples(examples, where, page, store) {
-  const { cell, swap, slice, segment } = where;
+  const { cell, swap, slice, segment, subgroup } = where;
   const { table, width, predicted_by_cell: predictedByCell, label_scores: ofLabels } = examples;
   const cells = store.now(examples.cells);
   const [names, named] = [ofLabels ? store.now(ofLabels[0]) : [], (cell ?? swap)?.[0]];
   /** @param {number} i */
   const cellsOf = (i) => cells.row(i).map(([, value]) => value - 1);
+  /** @param {number} i @param {number} label */
+  const outcome = (i, label) => (cells.get(i, label) - 1) % 4;
 
   /** @param {number} i */
   function matches(i) {
     if (slice) return store.now(examples.slices[slice], i);
-    if (cell) return cellsOf(i).includes(cell[0] * width + cell[1]);
-    if (swap) return swap.every((label, j) => cellsOf(i)[label] % 4 === [MISSED, FALSE_ALARM][j]);
-    return store.now(examples.is_accepted, i) && examples.segments[String(segment)].includes(i);
+    if (cell) return cells.get(i, cells.width > 1 ? cell[0] : 0) - 1 === cell[0] * width + cell[1];
+    if (swap) return outcome(i, swap[0]) === MISSED && outcome(i, swap[1]) === FALSE_ALARM;
+    if (!store.now(examples.is_accepted, i)) return false;
+    if (subgroup) return examples.subgroups[subgroup[0]][i] === subgroup[1];
+    return examples.segments[String(segment)].includes(i);
   }
 
   /** @param {number} i @returns {Judged} */
   function judge(i) {
     const isRight = slice === "low_confidence" || Boolean(store.now(examples.is_right, i));
     if (!ofLabels) return { score: examples.scores[i], isRight };
-    const scores = store.all(ofLabels[1]).slice(i * names.length, (i + 1) * names.length);
-    const told = tellingLabel(scores, cellsOf(i), where, store.threshold);
+    const [all, first] = [store.all(ofLabels[1]), i * names.length];
+    if (named !== undefined) {
+      const score = all[first + named];
+      return { score, isRight: !isError(outcome(i, named)), text: String(score) };
+    }
+    const scores = all.slice(first, first + names.length);
+    const told = tellingLabel(scores, cellsOf(i), slice !== "low_confidence", store.threshold);
     const score = scores[told.label];
-    if (named !== undefined) return { score, isRight: told.isRight, text: String(score) };
     // With no slider, the table has the right label already.
     const text = store.thresholds.length ? `${score} (${names[told.label]})` : undefined;
     return { score: told.nearest, isRight, text };

@@ -112,8 +112,10 @@ export function goals(choices, store) {
       if (typeof typed === "string") return say(typed);
       // The goal that is set may say more than the chip does, and have an exact threshold.
       const goal = element === chosen && typed === shown ? store.goal : goalFor(typed);
-      if (typeof goal === "string") say(goal);
-      else store.pursue(goal);
+      if (typeof goal === "string") return say(goal);
+      // So has the one that the page opened with.
+      const [wanted, opened] = [goal, store.opened.goal].map((g) => JSON.stringify(g?.arguments));
+      store.pursue(wanted === opened ? store.opened.goal : goal);
     }
     /** @type {HTMLInputElement} */
     const input = numberField(
@@ -185,7 +187,11 @@ export function goals(choices, store) {
     ...(costs ? [costChip(costs)] : []),
   ];
   const back = button("link", () => store.goTo(store.goal?.threshold), "");
-  const clear = button("link", () => store.pursue(undefined), "Clear the goal");
+  function clearGoal() {
+    first.focus(); // since the link now hides
+    store.pursue(undefined);
+  }
+  const clear = button("link", clearGoal, "Clear the goal");
   const usual = optima.length ? aimAtOptimum(optima[0], choices, store).plateau : undefined;
 
   function followGoal() {

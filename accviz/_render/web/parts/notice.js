@@ -9,7 +9,7 @@ const DISCONNECTED = "Not connected";
 const NOTICES = {
   disconnected: [
     DISCONNECTED,
-    "This page is not connected to Python, so moving the slider changes neither the report nor the saved notebook. Run the cell again to connect it.",
+    "This page is not connected to Python, so moving the slider changes neither the report nor the saved notebook. Unless the kernel is only busy, run the cell again.",
   ],
   snapshot: [DISCONNECTED, "This page is a snapshot. Moving its slider changes nothing in Python."],
   unanswered: [
@@ -23,11 +23,11 @@ const NOTICES = {
 };
 
 /** @param {Store} store @returns {string[]} */
-function noticeNow({ host, trouble, threshold, opened, thresholds }) {
+function noticeNow({ host, trouble, threshold, opened, thresholds, content }) {
   if (host.kernel) return trouble ? NOTICES[trouble] : [];
   if (host.place === "notebook") return NOTICES.disconnected;
   const hasMoved = thresholds.length > 0 && threshold !== opened.threshold;
-  return host.place === "snapshot" && hasMoved ? NOTICES.snapshot : [];
+  return host.place === "snapshot" && hasMoved && content.goals ? NOTICES.snapshot : [];
 }
 
 /** @param {Store} store @param {"label" | "sentence"} part */

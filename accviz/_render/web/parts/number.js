@@ -1,6 +1,6 @@
 // A box for a typed number. The browser's own would drop the comma of "0,25" in silence.
 
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { isUnmodified } from "../keys.js";
 
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
@@ -18,22 +18,26 @@ export function readNumber(typed) {
   return isNumber ? Number(withPoint) : "Type a number, in digits.";
 }
 
-/** It reports its text on Enter, and on leaving if that was edited. @param {import("../dom.js").Attributes} attributes @param {(text: string) => void} onEntered */
+/** Whether it holds typing that has not been entered. @param {HTMLInputElement} field */
+export const isEdited = (field) => field.hasAttribute("data-edited");
+
+/** It reports its text on Enter, and if that was edited, on leaving or saving. @param {import("../dom.js").Attributes} attributes @param {(text: string) => void} onEntered */
 export function numberField(attributes, onEntered) {
-  let isEdited = false;
+  const field = h("input", { class: "number", autocomplete: "off" });
   function enter() {
-    isEdited = false;
+    field.removeAttribute("data-edited");
     onEntered(field.value);
   }
-  const field = h("input", { class: "number", autocomplete: "off", ...attributes });
-  field.addEventListener("input", () => {
-    isEdited = true;
-  });
-  field.addEventListener("blur", () => isEdited && enter());
+  field.addEventListener("input", () => field.setAttribute("data-edited", ""));
+  field.addEventListener("blur", () => isEdited(field) && enter());
   field.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !isUnmodified(event)) return;
-    event.preventDefault();
-    enter();
+    const { key, ctrlKey, metaKey } = event;
+    const isEnter = key === "Enter" && isUnmodified(event);
+    const actsOnIt =
+      /^(Enter|ArrowUp|ArrowDown)$/.test(key) || ((ctrlKey || metaKey) && key === "s");
+    if (isEnter) event.preventDefault();
+    if (isEnter || (actsOnIt && isEdited(field))) enter();
   });
-  return field;
+  // Its own listeners come first, so that an arrow key steps from what was typed.
+  return fill(field, attributes, []);
 }

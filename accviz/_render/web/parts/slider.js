@@ -2,10 +2,11 @@
 
 import { h, setAttribute, setText } from "../dom.js";
 import { isUnmodified } from "../keys.js";
-import { numberField, readNumber } from "./number.js";
+import { isEdited, numberField, readNumber } from "./number.js";
 
 /** @import {Store} from "../store.js" */
 /** @typedef {Data.SliderAxis} Axis */
+/** @typedef {Data.ThresholdChart["unit"]} Unit */
 
 /** How many stops each key moves. @type {Record<string, number>} */
 const KEY_STEPS = {
@@ -90,8 +91,9 @@ export function slider(store, name, currentAxis) {
   };
 }
 
-/** The threshold that was typed, or what to type instead. @param {string} text @param {boolean} isProbability @param {number[]} stops */
-function readThreshold(text, isProbability, stops) {
+/** The threshold that was typed, or what to type instead. @param {string} text @param {Unit} unit @param {number[]} stops */
+function readThreshold(text, unit, stops) {
+  const isProbability = unit !== "margin";
   const isPercent = isProbability && text.trim().endsWith("%");
   const typed = readNumber(isPercent ? text.replace("%", "") : text);
   if (typeof typed === "string" || !isProbability) return typed;
@@ -99,12 +101,12 @@ function readThreshold(text, isProbability, stops) {
   const threshold = isPercent ? share : typed;
   if (threshold >= Math.min(0, stops[0]) && threshold <= Math.max(1, ...stops)) return threshold;
   return threshold > 0 && threshold <= 100 && !isPercent
-    ? `${typed} is above every probability. For ${typed}%, type ${share}.`
-    : "The scores are probabilities, so type a number from 0 to 1.";
+    ? `${typed} is above every ${unit}. For ${typed}%, type ${share}.`
+    : `This is a ${unit}, so type a number from 0 to 1.`;
 }
 
-/** The box, and a line that says where a typed value was not taken as it stood. @param {Store} store @param {string} name @param {boolean} isProbability */
-export function numberBox(store, name, isProbability) {
+/** The box, and a line that says where a typed value was not taken as it stood. @param {Store} store @param {string} name @param {Unit} unit */
+export function numberBox(store, name, unit) {
   const hint = h("p", { class: "notice", role: "status", "data-test": "typed", hidden: true });
   let shown = Number.NaN;
   /** @param {string} words */
@@ -114,7 +116,7 @@ export function numberBox(store, name, isProbability) {
   }
   /** @param {string} text */
   function take(text) {
-    const typed = readThreshold(text, isProbability, store.thresholds);
+    const typed = readThreshold(text, unit, store.thresholds);
     shown = Number.NaN;
     if (typeof typed === "number") store.type(typed);
     else store.redraw();
@@ -129,7 +131,7 @@ export function numberBox(store, name, isProbability) {
   const box = numberField(
     {
       // A phone's decimal keypad has no minus.
-      inputmode: isProbability && "decimal",
+      inputmode: unit !== "margin" && "decimal",
       "aria-label": `${name}, as a number`,
       "data-test": "threshold",
       ...keySteps(store, ["ArrowUp", "ArrowDown"]),
@@ -140,8 +142,7 @@ export function numberBox(store, name, isProbability) {
     element: box,
     hint,
     update() {
-      // Only a move may overwrite what the reader is typing.
-      if (shown === store.threshold) return;
+      if (shown === store.threshold || isEdited(box)) return;
       shown = store.threshold;
       box.value = String(shown);
       say("");

@@ -1,32 +1,35 @@
 """A comparison of models, in the same blocks as a report, with a series a model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
-from accviz._analyses.comparison import ComparedModel, PairedComparison
-from accviz._analyses.findings.comparison import comparison_verdict, input_faults
+from accviz._analyses.comparison import PairedComparison
+from accviz._analyses.comparison.models import ComparedModel
+from accviz._analyses.findings.comparison import (
+    DECIMAL_METRICS,
+    comparison_verdict,
+    gain_of,
+    input_faults,
+    title_of,
+)
 from accviz._arrays import Floats
-from accviz._blocks import Content, Heading, Section
+from accviz._blocks import Content, Heading, Message, Section
 from accviz._blocks.charts import Curves, Interval, Intervals, Line
-from accviz._blocks.series import Names, RemarkSeries
+from accviz._blocks.series import Names, NumberSeries, RemarkSeries
 from accviz._blocks.tables import Table, TextColumn
 from accviz._metrics.table import METRICS
+from accviz._panels.comparison import workload
 from accviz._panels.curves import CURVES, points
-from accviz._panels.values import counted_rows, decimals_series, estimate_series
-from accviz._wording import (
-    amount,
-    decimal,
-    exact,
-    interval,
-    p_value,
-    places_for_signs,
-    quoted,
-)
+from accviz._panels.values import counted_rows
+from accviz._wording import NOT_AVAILABLE, decimal, exact, p_value, quoted
 
 CURVE_POINTS = 200
 LISTED_CLASSES = 15
 SIDE_BY_SIDE = ("accuracy", "balanced_accuracy", "recall", "precision")
+OFF_THE_SCALE = ("log_loss", "brier", *(name for name in METRICS if METRICS[name].is_correlation))
 
 CURVE_QUESTIONS = {
     "roc": "Which ranks the rows better? Dot: its threshold.",
@@ -41,26 +44,37 @@ def text_content(comparison: PairedComparison) -> Content:
     return _content(comparison, [_metrics(comparison.models), _pairs(comparison)])
 
 
+def figure_content(comparison: PairedComparison) -> Content:
+    """Give the figures with their intervals, the pairs and the curves."""
+    curves = [*workload.still_sections(comparison), *_curves(comparison.models)]
+    return _content(comparison, [_pairs(comparison), _side_by_side(comparison), *curves])
+
+
 def page_content(comparison: PairedComparison) -> Content:
-    """Give the whole page. It has no slider, and so one stop."""
+    """Give the whole page. Only the sections on workload follow its slider."""
     models = comparison.models
-    tables = [_side_by_side(models), _metrics(models), _pairs(comparison)]
-    return _content(comparison, [*tables, *_curves(models), _classes(models)])
+    first = [_side_by_side(comparison), _pairs(comparison), *workload.sections(comparison)]
+    return _content(comparison, [*first, *_curves(models), _metrics(models), _classes(models)])
 
 
 def _content(comparison: PairedComparison, sections: Sequence[Section]) -> Content:
     models, dataset = comparison.models, comparison.models[0].sweep.dataset
-    subtitle = f"{len(models):,} models · the same {counted_rows(dataset)}"
+    positive = dataset.classes.roles.get("positive")
+    parts = [f"{len(models):,} models", f"the same {counted_rows(dataset)}"]
+    parts += [
+        "weighted" * dataset.weighted,
+        f"positive class {quoted(positive)}" if positive else "",
+    ]
     faults = [
         fault._replace(headline=f"{quoted(model.name)}: {fault.headline}")
         for model in models
         for fault in input_faults(model)
     ]
     return Content(
-        Heading("Model comparison", subtitle + " · weighted" * dataset.weighted),
+        Heading("Model comparison", " · ".join(filter(None, parts))),
         RemarkSeries([comparison_verdict(comparison)]),
         {str(i): RemarkSeries([fault]) for i, fault in enumerate(faults)},
-        sections,
+        [replace(section, name=section.name or section.title) for section in sections],
     )
 
 
@@ -70,63 +84,77 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
     return Table("", Names(names), list(map(TextColumn, headings, columns)))
 
 
-def _side_by_side(models: Sequence[ComparedModel]) -> Section:
-    first = models[0].sweep
-    rows = [
-        Interval(
-            model.name,
-            *estimate_series(model.sweep, name),
-            decimals=decimals_series(first.metrics.value("n")),
-            tone=position,
-            group="" if position else first.task.title(name),
-        )
-        for name in SIDE_BY_SIDE
-        if all(model.sweep.has(name) for model in models)
-        for position, model in enumerate(models)
-    ]
-    question = "How sure is each figure? Bar: 95% interval."
+def _side_by_side(comparison: PairedComparison) -> Section:
+    """Show the leading metric, if it is a share, and then the usual ones."""
+    models, first, rows = comparison.models, comparison.models[0].sweep, []
+    found = [model.sweep.estimates() for model in models]
+    for name in dict.fromkeys([comparison.metric, *SIDE_BY_SIDE]):
+        if all(name in own for own in found) and name not in OFF_THE_SCALE:
+            is_decimal = name in DECIMAL_METRICS
+            rows += [
+                Interval(
+                    model.name,
+                    *(NumberSeries(each, 6) for each in vars(own[name]).values()),
+                    style="decimal" if is_decimal else "percent",
+                    decimals=NumberSeries(first.places(0) + 2 * is_decimal, 0),
+                    tone=position,
+                    group="" if position else first.task.title(name),
+                )
+                for position, (model, own) in enumerate(zip(models, found, strict=True))
+            ]
+    question = "How sure is each figure alone? Bar: 95% interval."
     return Section("Side by side", question, Intervals(rows, is_zoomed=True))
 
 
 def _metrics(models: Sequence[ComparedModel]) -> Section:
     sweeps, task = [model.sweep for model in models], models[0].sweep.task
     found = [sweep.estimates() for sweep in sweeps]
+    has_goal = models[0].goal is not None  # without one, nothing is deferred
     rows = [
         [
             task.title(name),
             *(decimal(float(own[name].value), 3) if name in own else "" for own in found),
         ]
         for name in task.summary
-        if name != "coverage" and any(name in own for own in found)  # nothing is deferred here
+        if (name != "coverage" or has_goal) and any(name in own for own in found)
     ]
     thresholds = [
-        exact(s.current) if s.study.has_slider and not s.task.defers else "" for s in sweeps
+        exact(s.current) if s.study.has_slider and (has_goal or not s.task.defers) else ""
+        for s in sweeps
     ]
     if any(thresholds):
-        rows.insert(0, ["Threshold", *thresholds])
+        rows.insert(0, [task.slider_title, *thresholds])
     return Section("Metrics", "What does each score?", _table([m.name for m in models], rows))
 
 
 def _pairs(comparison: PairedComparison) -> Section:
-    rows = [
-        [
-            f"{pair.a.name} to {pair.b.name}",
-            amount(float(pair.fixed.rows)),
-            amount(float(pair.broken.rows)),
-            decimal(float(pair.difference.value), 3),
-            _signed_interval(float(pair.difference.low), float(pair.difference.high)),
-            p_value(pair.p_value),
-            p_value(pair.p_adjusted),
-        ]
-        for pair in comparison.pairs
-    ]
-    headings = ["Fixed", "Broken", "Gain in accuracy", "95% interval", "Alone", "Holm-adjusted"]
-    question = "Is the difference more than noise? Fixed: rows that only the second gets right."
-    return Section("Pairs", question, _table(headings, rows), is_wide=True)
-
-
-def _signed_interval(low: float, high: float) -> str:
-    return interval(low, high, places=2 + places_for_signs(low, high, 1))
+    """List each pair with the better model first, as the verdict has it."""
+    metric, rows, unit = comparison.metric, [], ""
+    for better, worse in combinations(comparison.ranked(), 2):
+        pair = comparison.pair(worse, better)
+        cells = [NOT_AVAILABLE, "not tested"]
+        if not np.isnan(pair.p_value):
+            gain, low, high, unit = gain_of(pair, metric)
+            judged = "real" if pair.is_clear else "noise"
+            cells = [f"{gain}\n({low} to {high})", f"{judged},\n{p_value(pair.p_adjusted)}"]
+        rows.append([f"{better.name} over {worse.name}", *cells])
+    names, *columns = zip(*rows, strict=True)
+    headings = [f"Lead{unit and ', points'} (95% interval)", "Verdict"]
+    table = Table(
+        "Pair",
+        Names(names),
+        list(map(TextColumn, headings, columns)),
+        key="pairs",
+    )
+    notes = ["“Noise” means that these rows cannot tell the two apart, not that they are equal."]
+    notes += ["The p-values allow for all the pairs; each interval is its pair’s alone."] * (
+        len(rows) > 1
+    )
+    if comparison.goal is not None:
+        notes.append("The tests allow for the thresholds having been chosen on these rows.")
+    title = f"Pairs, by {title_of(comparison.models[0], metric)}"
+    note = Message(" ".join(notes), is_footnote=True)
+    return Section(title, "Is the difference more than noise?", table, [note], name="pairs")
 
 
 def _curves(models: Sequence[ComparedModel]) -> list[Section]:

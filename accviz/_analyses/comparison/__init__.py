@@ -1,0 +1,162 @@
+"""Compare models on the same rows, and test whether they differ by more than noise.
+
+`same_rows` checks the reports, and `models` puts each at its threshold. `differences` tests a pair
+at fixed thresholds, and `resampling` at those of a goal.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from accviz._analyses.comparison.differences import at_fixed_thresholds, n_changed
+from accviz._analyses.comparison.models import COST, ComparedModel, optimised_by
+from accviz._analyses.comparison.resampling import Resamples
+from accviz._analyses.comparison.same_rows import on_the_same_rows
+from accviz._analyses.study import Study
+from accviz._errors import InputError, check_choice
+from accviz._metrics.intervals import Estimate
+from accviz._metrics.paired import SIGNIFICANCE, holm_adjusted, student_test
+from accviz._metrics.table import METRICS
+from accviz._tally import Tally
+
+# Where one class holds this share of the rows, accuracy says more of it than of the model.
+DOMINANT_CLASS = 0.6
+
+
+@dataclass(frozen=True)
+class Pair:
+    """What changes from model `a` to model `b`. All is NaN where one has no value."""
+
+    a: ComparedModel
+    b: ComparedModel
+    difference: Estimate
+    p_value: float
+    p_adjusted: float
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the difference is more than noise."""
+        return self.p_adjusted < SIGNIFICANCE
+
+    def changes(self) -> tuple[Tally, Tally]:
+        """Tally the rows that only `b` gets right, and those that only `a` does."""
+        cells = self.a.sweep.dataset.tally_by(
+            2 * self.a.decisions.right + self.b.decisions.right, 4
+        )
+        return cells[1], cells[2]
+
+    def reversed(self) -> Pair:
+        """Give the change from `b` to `a`."""
+        value, low, high = vars(self.difference).values()
+        difference = Estimate(0 - value, 0 - high, 0 - low)
+        return Pair(self.b, self.a, difference, self.p_value, self.p_adjusted)
+
+
+class PairedComparison:
+    """Two or more models on the same rows, and the `metric` that they are judged on."""
+
+    def __init__(
+        self, reports: Mapping[str, tuple[Study, float]], metric: object, goal: object
+    ) -> None:
+        studies = on_the_same_rows({name: study for name, (study, _) in reports.items()})
+        self.models = [ComparedModel.of(n, studies[n], reports[n][1], goal) for n in reports]
+        self.goal = self.models[0].goal
+        self._pairs: dict[str, list[Pair]] = {}
+        self.asked_metric = None if self.goal is None else optimised_by(self.goal)
+        if metric is not None:
+            self.asked_metric = self.check_metric(metric)
+            if self.direction(self.asked_metric) == 0:
+                raise InputError(
+                    f"metric is {metric!r}, of which neither more nor less is better. Pass "
+                    f"another, and test this one with pairs({metric!r})."
+                )
+        self.metric = self.asked_metric or self._fitting_metric()
+
+    def check_metric(self, metric: object) -> str:
+        """Refuse what is no metric of every model, or cannot differ between them."""
+        known = dict.fromkeys(name for model in self.models for name in model.metric_names)
+        fixed = ["n", "n_correct", "baseline_accuracy", *["coverage"] * (self.goal is None)]
+        check_choice("metric", metric, [name for name in known if name not in fixed])
+        for model in self.models:
+            if metric not in model.metric_names:
+                needs = METRICS[str(metric)].needs
+                cure = "the same classes" if needs == "labels" else f"{needs} as y_score="
+                raise InputError(
+                    f"metric is {metric!r}, which {model.name!r} lacks. Give its report {cure}, "
+                    "or pass another metric."
+                )
+        return str(metric)
+
+    @staticmethod
+    def direction(metric: str) -> int:
+        """Give 1 where more of a metric is better, -1 where less is, and else 0."""
+        return {"higher": 1, "lower": -1}.get(
+            "lower" if metric == COST else METRICS[metric].better, 0
+        )
+
+    def pairs(self, metric: str) -> list[Pair]:
+        """Test every pair, in the order given."""
+        if metric not in self._pairs:
+            tested = self._tests(metric)
+            adjusted = holm_adjusted(np.array([p_value for _, p_value in tested]))
+            self._pairs[metric] = [
+                Pair(a, b, *test, float(p))
+                for (a, b), test, p in zip(
+                    combinations(self.models, 2), tested, adjusted, strict=True
+                )
+            ]
+        return self._pairs[metric]
+
+    def pair(self, a: ComparedModel, b: ComparedModel, metric: str | None = None) -> Pair:
+        """Give the change from `a` to `b`, by default in the leading metric."""
+        pairs = self.pairs(metric or self.metric)
+        found = next(each for each in pairs if {id(each.a), id(each.b)} == {id(a), id(b)})
+        return found if found.a is a else found.reversed()
+
+    def ranked(self, metric: str | None = None) -> list[ComparedModel]:
+        """List the models from the best, with last any that has no value."""
+        name = metric or self.metric
+        merits = [self.direction(name) * model.value(name) for model in self.models]
+        return [self.models[i] for i in np.argsort(np.negative(merits), kind="stable")]
+
+    @property
+    def winner(self) -> ComparedModel | None:
+        """The model that is better than all others by more than noise."""
+        best, *others = self.ranked()
+        is_clear = all(self.pair(other, best).is_clear for other in others)
+        return best if is_clear and not best.misses_goal else None
+
+    def _fitting_metric(self) -> str:
+        first = self.models[0].sweep
+        if first.task.has_label_sets:
+            return "f1_micro"
+        # With one true class, balanced accuracy is accuracy, which has an exact test.
+        if first.value("baseline_accuracy", 0) < DOMINANT_CLASS or first.metrics.n_present[0] == 1:
+            return "accuracy"
+        has_scores = all("roc_auc" in model.metric_names for model in self.models)
+        return "roc_auc" if has_scores else "balanced_accuracy"
+
+    def _tests(self, metric: str) -> list[tuple[Estimate, float]]:
+        first, drawn = self.models[0].sweep, {}
+        if self.goal is not None and metric not in first.study.score_metrics:
+            drawn = {model.name: self._resamples.values(model, metric) for model in self.models}
+
+        def test(a: ComparedModel, b: ComparedModel) -> tuple[Estimate, float]:
+            if math.isnan(difference := b.value(metric) - a.value(metric)):
+                return Estimate.bare(np.nan), math.nan
+            if not drawn:
+                return at_fixed_thresholds(a, b, metric)
+            spread = self._resamples.spread(drawn[b.name] - drawn[a.name])
+            return student_test(difference, spread, n_changed(a, b, metric))
+
+        return [test(a, b) for a, b in combinations(self.models, 2)]
+
+    @cached_property
+    def _resamples(self) -> Resamples:
+        return Resamples(self.models)

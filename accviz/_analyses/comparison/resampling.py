@@ -1,0 +1,145 @@
+"""A bootstrap in which each model chooses its threshold for the goal anew.
+
+Thresholds that were chosen on these rows are as much luck as the counts at them. The rows are dealt
+into batches and counted once; a resample then only weighs the batches.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from accviz._analyses.comparison.models import COST, ComparedModel, optimised_by
+from accviz._analyses.goals import flagged_share
+from accviz._arrays import Floats, Integers
+from accviz._counts import counter_for
+from accviz._counts.interface import Confusion
+from accviz._inputs.dataset import LEAST_BATCHES, most_batches
+from accviz._metrics.paired import Spread
+from accviz._metrics.sample_size import least_size
+from accviz._metrics.table import Metrics
+from accviz._tally import TOLERANCE, Batches, Tally, batch_weights
+
+# Enough to give a standard error to about 3%.
+N_RESAMPLES = 500
+
+# A resample chooses among so many thresholds near the chosen one, and as many over all the scores.
+# Near means within so many square roots of the positives' number: 8 standard errors or more.
+N_THRESHOLDS, NEAR = 200, 4
+# The most counts that are held at once, by class, threshold and resample or batch.
+MOST_COUNTS = 2_000_000
+
+
+class Resamples:
+    """The same resamples of the rows, or of whole groups, for every model."""
+
+    def __init__(self, models: Sequence[ComparedModel]) -> None:
+        rng = np.random.default_rng(0)
+        self._lines, self._weights, self._batch = _deal(models, rng)
+        n = int(self._batch.max()) + 1
+        # The scarcer kind of row limits what the resamples can show.
+        rarer = min(float(least_size(part.total)) for part in models[0].sweep.study.ranking.parts)
+        self._n_units = min(max(rarer, 2), n)
+        self._times_drawn = rng.multinomial(n, np.full(n, 1 / n), N_RESAMPLES).T.astype(np.float64)
+
+    def spread(self, differences: Floats) -> Spread:
+        """Give how much a difference varies over the resamples in which it has a value."""
+        known, n = differences[~np.isnan(differences)], self._n_units
+        if len(known) < 2 or n < 2:
+            return Spread(np.inf)
+        return Spread(float(known.var(ddof=1)) * n / (n - 1), n - 1)
+
+    def values(self, model: ComparedModel, metric: str) -> Floats:
+        """Give a metric in each resample, at the threshold that the goal gets there."""
+        taken = model.sweep.dataset.take(self._lines)
+        batches = Batches(self._batch, len(self._times_drawn))
+        dataset = replace(taken, weights=self._weights, groups=None, dealt=batches)
+        thresholds = _candidates(model)
+        counts = counter_for(dataset).confusion(thresholds)
+        step, found = max(MOST_COUNTS // (len(dataset.classes) * len(thresholds)), 2), []
+        for start in range(0, N_RESAMPLES, step):
+            drawn = _weighed(counts, self._times_drawn[:, start : start + step])
+            metrics = Metrics(dataset, drawn)
+            merit = np.nan_to_num(_merit(model, metrics), nan=-np.inf, neginf=-np.inf)
+            best = len(thresholds) - 1 - merit[::-1].argmax(axis=0)  # of equals, the highest
+            if _fits_luck(model):
+                best[::2] = np.roll(best, 1)[::2]
+            found.append(model.value_in(metrics, metric)[best, np.arange(len(best))])
+        return np.concatenate(found)
+
+
+def _fits_luck(model: ComparedModel) -> bool:
+    """Tell whether every second resample is to be judged at the threshold of another.
+
+    A best value varies less over resamples than over new samples, since each fits the same luck
+    again, and so does a promise. Judged wholly at other thresholds, they vary too much.
+    """
+    return model.goal is not None and bool(
+        {"maximize", COST, "confidence_level"} & set(model.goal.arguments)
+    )
+
+
+def _weighed(counts: Confusion, times_drawn: Floats) -> Confusion:
+    """Give the counts of some resamples, along a further last axis."""
+
+    def weigh(tally: Tally) -> Tally:
+        return Tally.of_rows(batch_weights(tally) @ times_drawn)
+
+    return replace(counts.map(weigh), deferred=counts.deferred and weigh(counts.deferred))
+
+
+def _merit(model: ComparedModel, metrics: Metrics) -> Floats:
+    """Rank the thresholds by the goal. One that breaks its limit gets NaN."""
+    goal = model.goal
+    assert goal is not None
+    gained = model.value_in(metrics, optimised_by(goal))
+    if goal.kind == "max_flagged":
+        most = flagged_share(model.sweep.study, goal.arguments["max_flagged"])
+        return np.where(metrics.value("flag_rate") <= most + TOLERANCE, gained, np.nan)
+    if goal.minimum is None:
+        return -gained if goal.kind == COST else gained
+    held, least = goal.minimum
+    if "confidence_level" in goal.arguments and not model.misses_goal:
+        least = model.value(held)  # a promise asks these rows for as much as they gave
+    return np.where(metrics.value(held) >= least - TOLERANCE, gained, np.nan)
+
+
+def _candidates(model: ComparedModel) -> Floats:
+    """Give rising thresholds at the good rows' scores, and last one that no score reaches."""
+    ranking, n_classes = model.sweep.study.ranking, len(model.sweep.dataset.classes)
+    scores, n = ranking.good.scores, min(N_THRESHOLDS, max(N_THRESHOLDS * 100 // n_classes, 25))
+    chosen = ranking.good.rank(ranking.cuts(model.sweep.current))
+    near = chosen + NEAR * np.sqrt(len(scores)) * np.linspace(-1, 1, n)
+    ranks = np.concatenate([near, [chosen], np.linspace(0, len(scores), n)]).round().astype(int)
+    return np.union1d(scores[ranks.clip(0, len(scores) - 1)], [ranking.lowest, np.inf])
+
+
+def _deal(
+    models: Sequence[ComparedModel], rng: np.random.Generator
+) -> tuple[Integers, Tally | None, Integers]:
+    """Give lines of the data, their weights and their batches, whatever the order of the rows."""
+    dataset = models[0].sweep.dataset
+    if dataset.batches is not None:
+        return np.arange(len(dataset.true)), dataset.weights, dataset.batches.of_row
+    keys = [dataset.row_weights]
+    for model in sorted(models, key=lambda each: each.name):
+        scores = model.sweep.dataset.require_scores("goal").values
+        keys += [model.decisions.right, scores if scores.ndim == 1 else scores.sum(axis=1)]
+    lines, n = np.lexsort(keys), most_batches(len(dataset.classes))
+    weights = dataset.weights_of(lines)
+    if dataset.origin.most_tests > 1:  # the tests of one row stay together
+        row = pd.factorize(dataset.require_rows("goal").index[lines])[0]
+        return lines, weights, rng.permutation(row.max() + 1)[row] % n
+    if weights is None or weights.rows.max() <= 1:
+        return lines, weights, rng.permutation(len(lines)) % n
+    # A line that counts several rows shares them out.
+    counts = weights.rows.round().astype(np.int64)
+    if counts.sum() <= MOST_COUNTS:
+        line, rows = np.repeat(np.arange(len(lines)), counts), np.ones(1, np.int64)
+        batch = rng.permutation(len(line)) % n
+    else:
+        n = min(n, max(5 * MOST_COUNTS // len(lines), LEAST_BATCHES))
+        shared = rng.multinomial(counts, np.full(n, 1 / n))
+        (line, batch), rows = np.nonzero(shared), shared[shared > 0]
+    return lines[line], weights[line].map(lambda sums: sums * rows / counts[line]), batch

@@ -1,0 +1,75 @@
+"""Check that reports judge the same rows, in the same way."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from accviz._analyses.study import Study
+from accviz._arrays import Floats
+from accviz._errors import InputError
+from accviz._inputs.alignment import indexes_disagree
+from accviz._inputs.dataset import Dataset
+from accviz._tally import Tally
+
+
+def on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
+    """Refuse different rows, and give any groups to the studies that lack them."""
+    for name, study in studies.items():
+        study.dataset.require_rows(f"compare, for {name!r},")
+    for first, other in combinations(studies, 2):
+        if fault := _how_rows_differ(studies[first].dataset, studies[other].dataset):
+            raise InputError(
+                f"{first!r} and {other!r} cannot be compared: {fault}. Build each "
+                "report from the same rows, in the same order and with the same options. To "
+                "set different rows side by side, such as two months, put them all in one report "
+                "and pass by=."
+            )
+    given = (study.dataset.groups for study in studies.values())
+    groups = next((each for each in given if each is not None), None)
+
+    def grouped(study: Study) -> Study:
+        if groups is None or study.dataset.groups is not None:
+            return study
+        return Study(replace(study.dataset, groups=groups), study.given_threshold)
+
+    return {name: grouped(study) for name, study in studies.items()}
+
+
+def _how_rows_differ(first: Dataset, other: Dataset) -> str | None:
+    if len(first.true) != len(other.true):
+        return f"one has {len(first.true):,} rows and the other {len(other.true):,}"
+    if first.true.shape != other.true.shape:
+        return "they have different labels"
+    position = {label: i for i, label in enumerate(other.classes.labels)}
+    in_other = np.array([position.get(label, -1) for label in first.classes.labels])
+    if first.true.ndim == 2:
+        is_same = (in_other >= 0).all() and np.array_equal(first.true, other.true[:, in_other])
+    else:
+        is_same = np.array_equal(in_other[first.true], other.true)
+    if not is_same:
+        return "their y_true differ"
+    mine, theirs = first.require_rows("compare"), other.require_rows("compare")
+    if indexes_disagree(mine.index, theirs.index):
+        return "their rows have different indexes"
+    if (first.origin.dropped or other.origin.dropped) and not mine.index.equals(theirs.index):
+        return 'missing="drop" took different rows from each'
+    if first.weighted != other.weighted:
+        return "only one has sample_weight, so their rows have different weights"
+    if not np.allclose(_relative_weights(first), _relative_weights(other), rtol=1e-6, atol=0):
+        return "their rows have different weights"
+    if first.groups is not None and other.groups is not None:
+        my_numbers, their_numbers = (pd.factorize(each)[0] for each in (first.groups, other.groups))
+        if (my_numbers != their_numbers).any():
+            return "their rows are in different groups"
+    positive, other_positive = first.classes.positive, other.classes.positive
+    if positive is not None and other_positive is not None and in_other[positive] != other_positive:
+        return "they have different positive classes"
+    return None
+
+
+def _relative_weights(dataset: Dataset) -> Floats:
+    weights = dataset.weights or Tally.of_rows(np.ones(1))
+    return np.stack([weights.rows, weights.weight / weights.weight.max()])

@@ -1,0 +1,87 @@
+"""Turn each column of `by` into a small number, which is one more key of every group-by."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import pandas as pd
+
+from accviz._errors import InputError
+from accviz._inputs.dataset import Subgroups
+from accviz._inputs.engines.queries import Lazy, collect, grouped, is_nan, one_if, tally_of, total
+from accviz._inputs.subgroups import MAX_SUBGROUPS, subgroups_of
+
+KEY_PREFIX = "by_"
+
+# A column with more values is not fetched whole. If it is of numbers, so many bins stand for it.
+MAX_FETCHED = 100_000
+
+_VALUE = nw.col("value")
+
+
+def number_subgroups(frame: Lazy, name: str, counts: list[str]) -> tuple[Subgroups, nw.Expr]:
+    """Find a column's subgroups in a pass of its own, and give the expression for their codes."""
+    dtype, value = frame.collect_schema()[name], nw.col(name)
+    if dtype.is_nested():
+        raise InputError(
+            f"by is the column {name!r}, of type {dtype}. Pass numbers, text or dates."
+        )
+    is_time = dtype in (nw.Datetime, nw.Date)
+    is_gap = value.is_null() | is_nan(value.abs()) if dtype.is_float() else value.is_null()
+    if is_time:  # as 2024013123, since every engine can take a date apart
+        parts = [value.dt.year(), value.dt.month(), value.dt.day()]
+        parts += [value.dt.hour()] if dtype == nw.Datetime else []
+        value = total(p.fill_null(0).cast(nw.Int64) * 100 ** (3 - i) for i, p in enumerate(parts))
+    sums = {"rows": nw.col(counts[0]).cast(nw.Float64)} if counts else {}
+    present = frame.filter(~is_gap).select(value=value, **sums)
+    levels = collect(grouped(present, ["value"]).head(MAX_FETCHED + 1))
+    if len(levels) > MAX_FETCHED:
+        levels = collect(grouped(present, ["value"])) if is_time else _coarser(present, name)
+    column = levels["value"]
+    shown = (
+        pd.to_datetime(column.astype("int64").astype(str), format="%Y%m%d%H") if is_time else column
+    )
+    found = subgroups_of(name, shown, tally_of(levels).rows)
+    code = nw.when(is_gap).then(len(found.values) - 1).otherwise(_code(found, column, value))
+    return found, code.cast(nw.Int32)
+
+
+def with_codes(subgroups: tuple[Subgroups, ...], groups: pd.DataFrame) -> tuple[Subgroups, ...]:
+    """Give the subgroups of the groups that a query has fetched."""
+    keys = (groups[f"{KEY_PREFIX}{i}"].to_numpy(np.int16) for i in range(len(subgroups)))
+    return tuple(replace(each, codes=codes) for each, codes in zip(subgroups, keys, strict=True))
+
+
+def _coarser(present: Lazy, name: str) -> pd.DataFrame:
+    """Stand in for very many numbers by the least of each narrow bin."""
+    if not present.collect_schema()["value"].is_numeric():
+        raise InputError(
+            f"by is the column {name!r}, which has over {MAX_FETCHED:,} different values. Pass a "
+            f"column of categories: no more than {MAX_SUBGROUPS} are told apart."
+        )
+    number = _VALUE.cast(nw.Float64)
+    finite = present.with_columns(value=number).filter(_VALUE.abs() < np.inf)
+    low, high = collect(finite.select(low=_VALUE.min(), high=_VALUE.max())).iloc[0]
+    binned = finite.with_columns(bin=((_VALUE - low) * (MAX_FETCHED / (high - low))).round(0))
+    return collect(grouped(binned, ["bin"], value=_VALUE.min()))
+
+
+def _code(found: Subgroups, levels: pd.Series[Any], value: nw.Expr) -> nw.Expr:
+    other = len(found.values) - 2
+    if not other:
+        return nw.lit(other)
+    if isinstance(found.values[0], pd.Interval) or found.is_over_time:  # in rising order
+        starts = levels.groupby(found.codes).min().reindex(range(other)).bfill().tolist()
+        if not found.is_over_time:
+            starts = [band.left for band in found.values[:other] if isinstance(band, pd.Interval)]
+        return total(_one_if(value >= start) for start in starts[1:]) if other > 1 else nw.lit(0)
+    pairs = zip(levels.tolist(), found.codes.tolist(), strict=True)
+    kept = (_one_if(value == level) * (code - other) for level, code in pairs if code < other)
+    return total(kept) + other
+
+
+def _one_if(condition: nw.Expr) -> nw.Expr:
+    return one_if(condition.fill_null(False))  # Dask cannot cast a gap, even one that is not used

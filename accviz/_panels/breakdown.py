@@ -1,0 +1,282 @@
+"""How the model does in each subgroup, and in each period."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from accviz._analyses.breakdown import (
+    MAX_SHOWN,
+    MIN_ROWS,
+    Gap,
+    Split,
+    estimate_of,
+    gaps,
+    metric_names,
+)
+from accviz._analyses.findings import subgroups as findings
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._arrays import Floats
+from accviz._blocks import Message, Section
+from accviz._blocks.breakdown import Breakdown, BreakdownColumn, BreakdownMetric
+from accviz._blocks.charts import Curves, Interval, Intervals, Line
+from accviz._blocks.rows import Selection
+from accviz._blocks.series import Names, NumberSeries
+from accviz._blocks.tables import Table, TextColumn
+from accviz._errors import InputError
+from accviz._inputs.alignment import indexes_disagree
+from accviz._inputs.subgroups import OTHER, read_by
+from accviz._metrics.intervals import Estimate
+from accviz._metrics.table import METRICS
+from accviz._panels.values import rows_column
+from accviz._wording import (
+    NOT_AVAILABLE,
+    NumberStyle,
+    Remark,
+    amount,
+    counted,
+    decimal,
+    exact,
+    in_points,
+    in_sentence,
+    in_words,
+    written,
+)
+
+TITLE = "Breakdown"
+COLUMNS = ("column", "subgroup", "metric", "n", "value", "low", "high", "difference", "p_adjusted")
+
+# A share under this gets a decimal, and so does one as near to 100%.
+SMALL_SHARE = 0.1
+METRICS_A_TABLE = 4
+
+
+def dataframe(sweep: ThresholdSweep, by: Any = None) -> pd.DataFrame:
+    """Give a row for each subgroup and metric, however small the subgroup."""
+    study, columns = sweep.study, sweep.dataset.subgroups
+    if by is not None:
+        rows = sweep.dataset.require_rows("breakdown(by)")
+        origin = sweep.dataset.origin
+        if rows.places is None and (origin.dropped or origin.given) and not isinstance(by, str):
+            raise InputError(
+                "by cannot be paired with the rows of this report, which an earlier release saved "
+                "after choosing among them. Name a feature, or build the report again with by=."
+            )
+        is_indexed = isinstance(by, pd.Series | pd.DataFrame) and rows.places is None
+        if is_indexed and len(by) == len(rows.index) and indexes_disagree(rows.index, by.index):
+            raise InputError(
+                "by has another index than the report's rows, and rows pair by position. Put it in "
+                "their order, or pass by.to_numpy() if it is."
+            )
+        columns = read_by(by, rows, sweep.dataset.weights)
+    _require(columns)
+    return _table(sweep, [Split(study.counter, column) for column in columns])
+
+
+def records(sweep: ThresholdSweep) -> list[dict[str, object]] | None:
+    """Give the same for the subgroups that a page shows, each by its name."""
+    if not sweep.study.splits:
+        return None
+    table = _table(sweep, sweep.study.splits, by_name=True)
+    return [dict(zip(COLUMNS, row, strict=True)) for row in table.itertuples(index=False)]
+
+
+def section(sweep: ThresholdSweep) -> Section:
+    """Show one metric at a time, at the reader's choice."""
+    splits, names = sweep.study.splits, metric_names(sweep.dataset)
+    _require(splits)
+    metrics = [
+        BreakdownMetric(
+            name,
+            sweep.task.title(name),
+            _style(name),
+            METRICS[name].tone if name in METRICS else 3,
+            NumberSeries(_of_the_whole(sweep, name)),
+            METRICS[name].why_undefined if name in METRICS else "There are no rows to judge.",
+        )
+        for name in names
+    ]
+    is_over_time = all(split.is_over_time for split in splits)
+    first = findings.skill_metric(sweep.study) if is_over_time else sweep.task.gaps[0]
+    columns = [_column(sweep, i, split, names) for i, split in enumerate(splits)]
+    block = Breakdown(metrics, names.index(first) if first in names else 0, columns)
+    question = (
+        f"{'Has it changed over time' if is_over_time else 'Whom does it fail'}? "
+        "Pale: 95% interval. Dark mark: all rows."
+    )
+    return Section(TITLE, question, block, _on_pooling(splits), is_wide=True)
+
+
+def conclusions(sweep: ThresholdSweep) -> Section:
+    """Say what was tested and found, for the subgroups at the current threshold."""
+    study, said = sweep.study, []
+    _require(study.splits)
+    if not all(split.is_over_time for split in study.splits):
+        tested = in_words([in_sentence(sweep.task.title(name)) for name in sweep.task.gaps])
+        at = f" at {sweep.task.slider_title.lower()} {exact(sweep.current)}" * study.has_slider
+        none = (
+            f"In {tested}{at}, no subgroup is {in_points(findings.WIDE_GAP)} from the "
+            "other rows beyond chance. That does not show that they are equal: see the intervals."
+        )
+        said.append(_told(findings.subgroups_differ(sweep)) or none)
+    if any(split.is_over_time for split in study.splits):
+        skill = in_sentence(sweep.task.title(findings.skill_metric(study)))
+        said.append(_told(findings.skill_changed(study)) or f"There is no clear fall in {skill}.")
+        said.append(_told(findings.class_mix_changed(study)))
+    return Section(
+        "What differs",
+        "Is any of that more than chance?",
+        messages=list(map(Message, said)),
+        is_wide=True,
+    )
+
+
+def table(half: int, sweep: ThresholdSweep) -> Section | None:
+    """List some of the metrics with their intervals. All would be too wide for a terminal."""
+    splits = sweep.study.splits
+    names = metric_names(sweep.dataset)[half * METRICS_A_TABLE :][:METRICS_A_TABLE]
+    if not splits or not names:
+        return None
+    counts = [split.metrics(sweep.thresholds) for split in splits]
+    columns = [TextColumn("Rows", [amount(g.n) for split in splits for g in split.subgroups])]
+    for name in names:
+        found = (split.estimates(name, own) for split, own in zip(splits, counts, strict=True))
+        texts = [_with_interval(each[i, 0], name) for each in found for i in range(len(each.value))]
+        columns.append(TextColumn(sweep.task.title(name), texts))
+    rows = Names([f"{split.name}: {each.name}" for split in splits for each in split.subgroups])
+    title = f"{TITLE}, {'continued' if half else 'with 95% intervals'}"
+    return Section(title, "", Table("", rows, columns), [] if half else _on_pooling(splits))
+
+
+def still_section(sweep: ThresholdSweep) -> Section | None:
+    """Show the subgroups in the metrics that findings go by, or else the periods."""
+    _require(sweep.study.splits)
+    rows = []
+    for split in (each for each in sweep.study.splits if not each.subgroups[0].is_period):
+        counts = split.metrics(sweep.thresholds)
+        for name in sweep.task.gaps:
+            found = split.estimates(name, counts)
+            rows += [
+                Interval(
+                    subgroup.name,
+                    *map(NumberSeries, vars(found[i]).values()),
+                    tick=NumberSeries(_of_the_whole(sweep, name)),
+                    tone=METRICS[name].tone,
+                    group="" if i else f"{sweep.task.title(name)}, by {split.name}",
+                )
+                for i, subgroup in enumerate(split.subgroups)
+            ]
+    question = "Whom does it fail? Bar: 95% interval. Tick: all rows."
+    return Section(TITLE, question, Intervals(rows)) if rows else over_time(sweep)
+
+
+def over_time(sweep: ThresholdSweep) -> Section | None:
+    """Show the model's skill, and what it finds, along the first column of dates."""
+    split = next((each for each in sweep.study.splits if each.subgroups[0].is_period), None)
+    if split is None:
+        return None
+    periods, counts = (
+        [each for each in split.subgroups if each.is_period],
+        split.metrics(sweep.thresholds),
+    )
+    xs = NumberSeries((np.arange(len(periods)) + 0.5) / len(periods))
+    lines, wanted = [], (findings.skill_metric(sweep.study), sweep.task.gaps[0], "prevalence")
+    for tone, name in enumerate(dict.fromkeys(wanted if sweep.task.error_kinds else wanted[:2])):
+        value, low, high = map(
+            NumberSeries, vars(split.estimates(name, counts)[: len(periods), 0]).values()
+        )
+        lines.append(Line(xs, value, name=sweep.task.title(name), tone=tone, whiskers=(low, high)))
+    curves = Curves(split.name, "", lines, x_labels=[each.name for each in periods])
+    return Section("Over time", "Has it changed? Bar: 95% interval.", curves)
+
+
+def beside_subgroups(sweep: ThresholdSweep) -> Section | None:
+    """Show the periods, unless `still_section` does."""
+    _require(sweep.study.splits)
+    return (
+        None
+        if all(each.subgroups[0].is_period for each in sweep.study.splits)
+        else over_time(sweep)
+    )
+
+
+def _require(columns: Sequence[object]) -> None:
+    if not columns:
+        raise InputError(
+            "breakdown needs a column to split the rows by, and this report has none. Pass by=."
+        )
+
+
+def _table(sweep: ThresholdSweep, splits: Sequence[Split], by_name: bool = False) -> pd.DataFrame:
+    """Test the metrics that a finding goes by as one family, and each of the others as its own."""
+    names, found = metric_names(sweep.dataset), list[Gap]()
+    families = [sweep.task.gaps, *([name] for name in names if name not in sweep.task.gaps)]
+    for is_over_time in (False, True):
+        alike = [split for split in splits if split.is_over_time == is_over_time]
+        found += [gap for family in families for gap in gaps(alike, family, sweep.current)]
+    found.sort(key=lambda g: (splits.index(g.split), g.subgroup.code, names.index(g.metric)))
+    own = np.array([list(vars(gap.own).values()) for gap in found], np.float64)
+    columns = (
+        [gap.split.name if by_name else gap.split.column.name for gap in found],
+        pd.Series([g.subgroup.name if by_name else g.subgroup.value for g in found], dtype=object),
+        [gap.metric for gap in found],
+        [gap.subgroup.n for gap in found],
+        *own.T,
+        [gap.difference for gap in found],
+        [gap.p_adjusted for gap in found],
+    )
+    table = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
+    table["n"] = rows_column(sweep.dataset, table["n"].to_numpy(float))
+    return table
+
+
+def _column(
+    sweep: ThresholdSweep, position: int, split: Split, names: list[str]
+) -> BreakdownColumn:
+    counts, subgroups = split.metrics(sweep.thresholds), split.subgroups
+    found = (split.estimates(name, counts) for name in names)
+    return BreakdownColumn(
+        split.name,
+        [each.name for each in subgroups],
+        [counted(each.n, "row") for each in subgroups],
+        [Selection(f"{split.name}: {g.name}", {"subgroup": (position, g.code)}) for g in subgroups],
+        sum(each.is_period for each in subgroups),
+        [(NumberSeries(e.value), _end(e.low), _end(e.high)) for e in found],
+    )
+
+
+def _end(shares: Floats) -> NumberSeries:
+    """Round the end of an interval to the one decimal of a percent that is shown, to save room."""
+    return NumberSeries(np.floor(shares * 1000 + 0.5) / 1000, 3)
+
+
+def _of_the_whole(sweep: ThresholdSweep, name: str) -> Floats:
+    if name == "roc_auc":
+        return sweep.study.score_metrics[name].value
+    return estimate_of(name, sweep.metrics).value
+
+
+def _style(name: str) -> NumberStyle:
+    return "decimal" if name == "roc_auc" else "percent"
+
+
+def _with_interval(estimate: Estimate, name: str) -> str:
+    if np.isnan(estimate.value):
+        return NOT_AVAILABLE
+    is_small = not SMALL_SHARE <= estimate.value <= 1 - SMALL_SHARE
+    scale, places = (1, 2) if _style(name) == "decimal" else (100, int(is_small))
+    low, high = (decimal(scale * float(end), places) for end in (estimate.low, estimate.high))
+    return f"{written(float(estimate.value), _style(name), places)} ({low}–{high})"
+
+
+def _on_pooling(splits: Sequence[Split]) -> list[Message]:
+    is_pooled = any(each.value is OTHER for split in splits for each in split.subgroups)
+    text = (
+        f"{OTHER} pools subgroups of under {MIN_ROWS} rows, and any beyond the {MAX_SHOWN} largest."
+    )
+    return [Message(text, is_footnote=True)] * is_pooled
+
+
+def _told(remark: Remark | None) -> str:
+    return "" if remark is None else remark._replace(how="").message

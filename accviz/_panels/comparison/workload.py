@@ -1,0 +1,161 @@
+"""Binary models at equal workload: one slider, for the share of the rows that each may flag."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from accviz._analyses.axes import share_axes
+from accviz._analyses.comparison import PairedComparison
+from accviz._analyses.comparison.models import ComparedModel
+from accviz._analyses.goals import flagged_share
+from accviz._arrays import Floats
+from accviz._blocks import Message, Section
+from accviz._blocks.charts import (
+    WHOLE_SCALE,
+    Curves,
+    Interval,
+    Intervals,
+    Line,
+    MetricLine,
+    SliderAxis,
+    ThresholdChart,
+)
+from accviz._blocks.series import NumberSeries, TextSeries
+from accviz._metrics.intervals import Estimate
+from accviz._metrics.table import METRICS
+from accviz._panels.values import fine_places
+from accviz._tally import TOLERANCE
+from accviz._wording import exact, percent, quoted
+
+TITLE = "Share of rows flagged"
+
+
+@dataclass(frozen=True)
+class _AtShares:
+    """One model at each of the slider's stops."""
+
+    name: str
+    thresholds: list[float]
+    estimates: dict[str, Estimate]
+    places: int
+
+    @classmethod
+    def of(cls, model: ComparedModel, shares: Floats) -> "_AtShares":
+        """Flag the highest scores up to each share. Ties that would pass it stay out."""
+        study = model.sweep.study
+        ranking, room = study.ranking, (shares + TOLERANCE) * study.ranking.total.weight
+        too_low = np.nextafter(ranking.score_from_top(room, by_weight=True), np.inf)
+        cuts = np.where(shares < 1, too_low, ranking.lowest)
+        thresholds = [ranking.threshold_for(cut, study.default) for cut in cuts.tolist()]
+        rising, order = np.unique(thresholds, return_inverse=True)
+        metrics = study.metrics(rising)
+        found = {name: metrics[name][order] for name in ("recall", "precision", "flag_rate")}
+        return cls(model.name, thresholds, found, fine_places(study.dataset))
+
+    def series(self, metric: str) -> NumberSeries:
+        return NumberSeries(self.estimates[metric].value, self.places)
+
+
+def stops(comparison: PairedComparison) -> tuple[list[float], float | None]:
+    """Give the slider's shares and the one that it opens on; none unless all have binary scores."""
+    sweeps, goal = [model.sweep for model in comparison.models], comparison.goal
+    if not all(each.study.has_slider and each.task.error_kinds for each in sweeps):
+        return [], None
+    start = float(f"{_prevalence(comparison):.2g}")
+    if goal is not None and goal.kind == "max_flagged":
+        start = flagged_share(sweeps[0].study, goal.arguments["max_flagged"])
+    shares = np.concatenate([axis.round_values for axis in share_axes(start)])
+    return np.union1d(shares, start).tolist(), start
+
+
+def sections(comparison: PairedComparison) -> list[Section]:
+    """Show each model's recall along the share flagged, and its figures at the slider."""
+    shares, start = stops(comparison)
+    if start is None:
+        return []
+    models = [_AtShares.of(model, np.array(shares)) for model in comparison.models]
+    first = comparison.models[0].sweep
+    positive = quoted(first.dataset.classes.roles["positive"])
+    decimals = NumberSeries(first.places(0), 0)
+    chart = ThresholdChart(
+        lines=[_line(model, i) for i, model in enumerate(models)],
+        scales=[WHOLE_SCALE],
+        decimals=decimals,
+        baseline=None,
+        unit="share",
+        axes=[
+            SliderAxis(axis.is_log_odds, axis.low, axis.high, axis.ticks.tolist())
+            for axis in share_axes(start)
+        ],
+    )
+    question = f"If each may flag the same share of the rows, how much of {positive} does it find?"
+    figures = [
+        Section(
+            f"{METRICS[metric].title} at that workload",
+            asks,
+            Intervals([_row(model, i, metric, decimals) for i, model in enumerate(models)]),
+            notes,
+        )
+        for metric, asks, notes in (
+            ("recall", f"How much of {positive} is found?", [_where_they_stand(models)]),
+            ("precision", "How many of the flagged rows are right?", [_UNTESTED]),
+        )
+    ]
+    return [Section(TITLE, question, chart, is_wide=True), *figures]
+
+
+def still_sections(comparison: PairedComparison) -> list[Section]:
+    """Show the same curves, with no slider."""
+    shares, start = stops(comparison)
+    if start is None:
+        return []
+    models = [_AtShares.of(model, np.array(shares)) for model in comparison.models]
+    lines = [
+        Line(model.series("flag_rate"), model.series("recall"), name=model.name, tone=i)
+        for i, model in enumerate(models)
+    ]
+    question = "Which finds more at equal workload? Dotted: guessing."
+    return [Section("Workload", question, Curves(TITLE, "Recall", lines, (0, 1)))]
+
+
+_UNTESTED = Message(
+    "Each bar is one model’s own 95% interval. The verdict and the pairs do not follow the slider.",
+    is_footnote=True,
+)
+
+
+def _prevalence(comparison: PairedComparison) -> float:
+    ranking = comparison.models[0].sweep.study.ranking
+    return float(ranking.good.total.weight / ranking.total.weight)
+
+
+def _line(model: _AtShares, position: int) -> MetricLine:
+    recall = model.series("recall")
+    return MetricLine(f"model-{position}", model.name, position, recall, recall, 0, "main", False)
+
+
+def _row(model: _AtShares, position: int, metric: str, decimals: NumberSeries) -> Interval:
+    estimate = model.estimates[metric]
+    return Interval(
+        model.name,
+        *(model.series(metric), NumberSeries(estimate.low, 3), NumberSeries(estimate.high, 3)),
+        decimals=decimals,
+        why_undefined=METRICS[metric].why_undefined,
+        tone=position,
+        key=f"{metric}-{position}",
+    )
+
+
+def _where_they_stand(models: list[_AtShares]) -> Message:
+    """Give each model's threshold, and what it flags, which ties can keep under the share."""
+    texts = [
+        [
+            f"{quoted(model.name)} flags {percent(flagged, 1)} at {exact(threshold)}."
+            for threshold, flagged in zip(
+                model.thresholds, model.estimates["flag_rate"].value.tolist(), strict=True
+            )
+        ]
+        for model in models
+    ]
+    series = TextSeries(list(map(" ".join, zip(*texts, strict=True))))
+    return Message(series, is_footnote=True, key="workloads")

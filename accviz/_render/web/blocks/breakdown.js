@@ -1,0 +1,184 @@
+// One metric for every subgroup: as dots with intervals, or for periods as a line with a band.
+
+import { button, h, opener, place, setFigure, setText, titled } from "../dom.js";
+import { decimal, NOT_AVAILABLE, percent } from "../format.js";
+import { mark, PERCENT_TICKS, pathThrough, plot, tickLabels, tone } from "../parts/plot.js";
+
+/** @import {View} from "../dom.js" */
+/** @import {Store} from "../store.js" */
+/** @typedef {(subgroup: number) => number[]} Figures Gives its value, and both ends of its interval. */
+/** @typedef {{element: HTMLElement, show: (metric: Data.BreakdownMetric, figuresOf: Figures) => void}} Part */
+
+const MOST_TICKS = 6;
+const STEPS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2];
+
+/** A figure and its interval. @param {Data.BreakdownMetric} metric @param {number[]} figures */
+function inWords({ style }, [value, ...ends]) {
+  if (Number.isNaN(value)) return [NOT_AVAILABLE, ""];
+  if (style !== "percent") return [decimal(value), ends.map((end) => decimal(end, 3)).join("–")];
+  return [percent(value, 1), `${ends.map((end) => decimal(100 * end, 1)).join("–")}%`];
+}
+
+/** A round scale of four steps that holds some shares. @param {number[]} shares @param {Data.BreakdownMetric} metric */
+function scaleAround(shares, { style }) {
+  const known = shares.filter(Number.isFinite);
+  const [least, most] = [Math.min(1, ...known), Math.max(0, ...known)];
+  /** @param {number} step */
+  const lowAt = (step) => Math.max(Math.min(Math.floor(least / step) * step, 1 - 4 * step), 0);
+  const step = STEPS.find((each) => lowAt(each) + 4 * each >= most) ?? 0.25;
+  const [times, unit] = style === "percent" ? [100, "%"] : [1, ""];
+  return {
+    /** @param {number} share */
+    along: (share) => (share - lowAt(step)) / (4 * step),
+    /** @param {number} steps */
+    label: (steps) => `${Number((times * (lowAt(step) + steps * step)).toFixed(3))}${unit}`,
+  };
+}
+
+/** @param {Data.BreakdownColumn} column @param {string} key @param {Store} store @returns {Part} */
+function dots({ names, sizes, selections, n_periods: first }, key, store) {
+  const rows = names.slice(first).map((name, rank) => {
+    const i = first + rank;
+    const [interval, tick] = ["interval", "tick"].map((kind) => h("i", { class: kind }));
+    const [dot, figure, range] = [mark("point"), h("b", { "data-test": `${key}-${i}` }), h("span")];
+    const element = h(
+      "div",
+      { class: "dot-row" },
+      h(
+        "span",
+        {},
+        opener(store, selections[i], name),
+        " ",
+        h("span", { class: "quiet" }, sizes[i]),
+      ),
+      h("span", { class: "rail" }, interval, tick, dot),
+      h("span", { class: "figure" }, figure, " ", range),
+    );
+    return { i, element, interval, tick, dot, figure, range };
+  });
+  const labels = tickLabels(PERCENT_TICKS.filter((_, i) => i % 2 === 0));
+  const scale = h(
+    "div",
+    { class: "dot-row", "aria-hidden": "true" },
+    h("span"),
+    h("span", { class: "ticks" }, ...labels),
+  );
+  return {
+    element: h("div", { class: "dots" }, ...rows.map((row) => row.element), scale),
+    show(metric, figuresOf) {
+      const whole = store.now(metric.whole);
+      const { along, label } = scaleAround(
+        [...rows.flatMap(({ i }) => figuresOf(i)), whole],
+        metric,
+      );
+      for (const [i, each] of labels.entries()) setText(each, label(2 * i));
+      for (const { i, interval, tick, dot, figure, range } of rows) {
+        const figures = figuresOf(i);
+        const [text, ends] = inWords(metric, figures);
+        place(dot, along(figures[0]));
+        place(interval, along(figures[1]), along(figures[2]));
+        place(tick, along(whole));
+        setFigure(figure, figures[0], text, metric.why_undefined);
+        setText(range, ends);
+      }
+    },
+  };
+}
+
+/** @param {Data.BreakdownColumn} column @param {string} key @param {Store} store @returns {Part} */
+function line({ title, names, sizes, selections, n_periods: n }, key, store) {
+  const xs = names.slice(0, n).map((_, i) => (i + 0.5) / n);
+  const every = Math.ceil(n / MOST_TICKS);
+  /** @type {import("../parts/plot.js").Ticks} */
+  const ticks = xs.flatMap((x, i) => (i % every ? [] : [[x, names[i].replace("week of ", "")]]));
+  const chart = plot("", "", ticks);
+  chart.figure.classList.add("periods");
+  // The points can be clicked and focused, which the parts of an image cannot.
+  chart.element.role = "group";
+  chart.element.ariaLabel = title;
+  const [band, whole, path] = ["spread", "reference", "main"].map((kind) => chart.line(kind));
+  const gridLabels = [...chart.element.querySelectorAll(".gridline span")];
+  const points = xs.map((x, i) => {
+    const point = chart.point("", x);
+    const target = opener(store, selections[i]);
+    target.className = "period";
+    target.dataset.test = `${key}-${i}`;
+    if (!target.matches("button")) target.role = "img";
+    place(chart.element.appendChild(target), i / n, (i + 1) / n);
+    return { point, target };
+  });
+  return {
+    element: chart.figure,
+    show(metric, figuresOf) {
+      const figures = xs.map((_, i) => figuresOf(i));
+      const { along: up, label } = scaleAround(
+        [...figures.flat(), store.now(metric.whole)],
+        metric,
+      );
+      const [values, lows, highs] = [0, 1, 2].map((j) => figures.map((each) => up(each[j])));
+      for (const [i, each] of gridLabels.entries()) setText(each, label(i));
+      const known = [...xs.keys()].filter((i) => !Number.isNaN(lows[i]));
+      const around = [...known, ...known.toReversed()];
+      const edge = around.map((i, j) => (j < known.length ? lows : highs)[i]);
+      band.setAttribute(
+        "d",
+        pathThrough(
+          around.map((i) => xs[i]),
+          edge,
+        ),
+      );
+      path.setAttribute("d", pathThrough(xs, values));
+      whole.setAttribute("d", pathThrough([0, 1], Array(2).fill(up(store.now(metric.whole)))));
+      for (const [i, { point, target }] of points.entries()) {
+        const [text, ends] = inWords(metric, figures[i]);
+        point.moveTo(xs[i], values[i]);
+        target.dataset.value = String(figures[i][0]);
+        target.title = `${names[i]}, ${sizes[i]}: ${text}${ends && ` (${ends})`}`;
+        target.ariaLabel = target.title;
+      }
+    },
+  };
+}
+
+/** @param {Data.Breakdown} block @param {Data.Section} section @param {Store} store @returns {View} */
+export function breakdown({ metrics, opens_on: opensOn, columns }, section, store) {
+  let chosen = opensOn;
+  const chips = metrics.map((metric, i) =>
+    button(
+      "chip",
+      () => {
+        chosen = i;
+        store.redraw();
+      },
+      metric.title,
+    ),
+  );
+  const views = columns.map((column, position) => {
+    const kinds = [column.n_periods > 0 && line, column.n_periods < column.names.length && dots];
+    const parts = kinds.flatMap((kind) =>
+      kind ? kind(column, `subgroup-${position}`, store) : [],
+    );
+    const heading = h("h4");
+    return {
+      column,
+      parts,
+      heading,
+      element: h("div", {}, heading, ...parts.map((p) => p.element)),
+    };
+  });
+  const body = h("div", {}, ...views.map((view) => view.element));
+  return {
+    elements: [titled(section, h("div", { class: "choices" }, ...chips), body)],
+    update() {
+      const metric = metrics[chosen];
+      for (const [i, chip] of chips.entries()) chip.ariaPressed = String(i === chosen);
+      body.className = `breakdown ${tone(metric.tone)}`;
+      for (const { column, parts, heading } of views) {
+        setText(heading, `${metric.title}, by ${column.title}`);
+        /** @type {Figures} */
+        const figuresOf = (i) => column.figures[chosen].map((series) => store.now(series, i));
+        for (const part of parts) part.show(metric, figuresOf);
+      }
+    },
+  };
+}
