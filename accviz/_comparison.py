@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any, overload
 import pandas as pd
 
 from accviz._analyses.comparison import PairedComparison
+from accviz._analyses.comparison.models import COST
 from accviz._analyses.findings.comparison import comparison_verdict
 from accviz._analyses.study import Study
 from accviz._errors import InputError
 from accviz._files import PathLike, write_atomically
 from accviz._formats.pickles import read_report_state, report_state
 from accviz._formats.record import comparison_record, pair_records
+from accviz._metrics.table import ADDED_LATER
 from accviz._panels.comparison import figure_content, page_content, text_content, workload
 from accviz._render.html import Document, Snapshot
 from accviz._render.page_data import whole_page
@@ -114,12 +116,11 @@ class Comparison:
         {'old': 0.5, 'new': 1.0}
         """
         columns = {
-            model.name: pd.Series(
-                {name: float(e.value) for name, e in model.sweep.estimates().items()}
-            )
+            model.name: pd.Series({name: model.value(name) for name in model.metric_names})
             for model in self._paired.models
         }
-        return pd.concat(columns, axis=1, sort=False).rename_axis("metric")
+        table = pd.concat(columns, axis=1, sort=False).rename_axis("metric")
+        return table.loc[sorted(table.index, key=[*ADDED_LATER, COST].__contains__)]
 
     def pairs(self, metric: str | None = None) -> pd.DataFrame:
         """Test each pair on a metric: by default that of `metric=` or `goal=`, or else accuracy.

@@ -169,13 +169,20 @@ def p_value(value: float) -> str:
 
 def in_sentence(title: str) -> str:
     """Drop a title's capital, unless it is a symbol's or a name's, as in F1."""
-    is_common = title[1].islower() and not title.startswith(("Matthews", "Cohen", "Jaccard"))
+    is_common = title[1].islower() and not title.startswith(
+        ("Matthews", "Cohen", "Jaccard", "Hamming", "Brier")
+    )
     return title[0].lower() + title[1:] if is_common else title
 
 
 def quoted(name: str) -> str:
     """Mark off the user's words from ours."""
     return f"“{name}”"
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut a text to so many characters, the last of which then says so."""
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def in_words(items: Sequence[str], most: int = 3, total: int | None = None) -> str:

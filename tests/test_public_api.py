@@ -165,7 +165,9 @@ def test_an_input_error_is_a_value_error():
 
 def test_the_ways_in_keep_their_signatures(reference):
     assert signature(Report) == CONSTRUCTOR
-    assert signature(accviz.compare) == signature(Comparison) == "(reports)"
+    assert (
+        signature(accviz.compare) == signature(Comparison) == "(reports, *, metric=None, goal=None)"
+    )
     for name, option in list(inspect.signature(Report).parameters.items())[3:]:
         assert f"| `{name}` | `{option.default!r}` |".replace("'", '"') in reference
 

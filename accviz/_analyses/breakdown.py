@@ -14,8 +14,7 @@ from accviz._arrays import Floats, Integers
 from accviz._counts.binary import BinaryCounter
 from accviz._counts.interface import Counter
 from accviz._inputs.dataset import Dataset, Subgroups
-from accviz._inputs.one_vs_rest import one_vs_rest
-from accviz._inputs.subgroups import OTHER, calendar_periods
+from accviz._inputs.subgroups import MOST_PERIODS, OTHER, calendar_periods
 from accviz._metrics.intervals import Estimate, proportion, unpaired_z_score
 from accviz._metrics.paired import holm_adjusted
 from accviz._metrics.sample_size import n_batches, two_sided_p
@@ -50,8 +49,12 @@ class Subgroup:
     def name(self) -> str:
         """Its value in words."""
         value = self.value
-        if isinstance(value, pd.Interval) and value.closed == "left" and np.isreal(value.left):
-            low, high = exact(value.left), exact(value.right)
+        if (
+            isinstance(value, pd.Interval)
+            and value.closed == "left"
+            and isinstance(value.left, int | float | np.number)
+        ):
+            low, high = exact(float(value.left)), exact(float(value.right))
             if np.isinf(value.left) or np.isinf(value.right):
                 return f"under {high}" if np.isinf(value.left) else f"{low} or more"
             return f"{low} to under {high}"
@@ -69,9 +72,8 @@ class Subgroup:
 class Split:
     """The rows of a dataset, split by one column."""
 
-    def __init__(self, counter: Counter, column: Subgroups, position: int | None = None) -> None:
-        """`position` is the column's among the dataset's own, and `column` may pool that one."""
-        self.counter, self.column, self._position = counter, column, position
+    def __init__(self, counter: Counter, column: Subgroups) -> None:
+        self.counter, self.column = counter, column
         self.name, self.is_over_time = str(column.name), column.is_over_time
         self._last: tuple[float, list[Metrics], list[Metrics]] | None = None
 
@@ -106,27 +108,25 @@ class Split:
 
     @cached_property
     def roc_auc(self) -> Estimate:
-        """Each subgroup's ROC AUC."""
-        dataset = self.counter.dataset
-        if isinstance(self.counter, BinaryCounter):  # whose scores are sorted already
-            rankings = [
-                [g.counter.ranking] for g in self.subgroups if isinstance(g.counter, BinaryCounter)
-            ]
-            found = [[areas(ranking) for ranking in own] for own in rankings]
-        else:
-            found = [[] for _ in self.subgroups]
-            positive = dataset.classes.positive
-            for position in range(len(dataset.classes)) if positive is None else [positive]:
-                binary = one_vs_rest(dataset, position)
-                rows = _rows_by_code(self._codes_in(binary))
-                for own, group in zip(found, self.subgroups, strict=True):
-                    own.append(areas(BinaryCounter(binary.part(rows[group.code])).ranking))
-        return Estimate.stack([ScoreStatistics(dataset, own, None).roc_auc for own in found])
+        """Each subgroup's ROC AUC, where the task is binary."""
+        dataset, found = self.counter.dataset, []
+        for counter in (each.counter for each in self.subgroups):
+            # That of a slider has sorted its scores already.
+            ranked = (
+                counter if isinstance(counter, BinaryCounter) else BinaryCounter(counter.dataset)
+            )
+            found.append(ScoreStatistics(dataset, [areas(ranked.ranking)], None).roc_auc)
+        return Estimate.stack(found)
+
+    @cached_property
+    def periods(self) -> list[Subgroup]:
+        """The subgroups that have a place in time, which come before all others."""
+        return [each for each in self.subgroups if each.is_period]
 
     def against_others(self, metric: str, threshold: float) -> tuple[Estimate, Estimate]:
         """Give a metric of each subgroup, and of its other rows: for a period, the earlier ones."""
         if metric == "roc_auc":
-            return self.roc_auc, Estimate.stack(list(map(self._roc_auc_of_others, self.subgroups)))
+            return self.roc_auc, self._roc_auc_of_others
         own, others = self._own_and_others(threshold)
         return self.estimates(metric, own)[:, 0], self.estimates(metric, others)[:, 0]
 
@@ -142,27 +142,21 @@ class Split:
             self._last = threshold, own, others[::-1]
         return self._last[1:]
 
-    def _roc_auc_of_others(self, group: Subgroup) -> Estimate:
-        dataset, codes = self.counter.dataset, self.column.codes
-        rows = np.flatnonzero(codes < group.code if group.is_period else codes != group.code)
-        found = [areas(BinaryCounter(dataset.part(rows)).ranking)] if len(rows) else []
-        return ScoreStatistics(dataset, found, None).roc_auc
-
-    def _codes_in(self, binary: Dataset) -> Integers:
-        """Give the codes of one class's rows, which an engine has binned apart from the whole."""
-        if binary.rows is not None or self._position is None:
-            return self.column.codes
-        given = self.counter.dataset.subgroups[self._position].codes
-        pooled = np.zeros(given.max() + 1, np.int16)
-        pooled[given] = self.column.codes
-        return np.asarray(pooled[binary.subgroups[self._position].codes])
+    @cached_property
+    def _roc_auc_of_others(self) -> Estimate:
+        dataset, codes, found = self.counter.dataset, self.column.codes, []
+        for group in self.subgroups:
+            rows = np.flatnonzero(codes < group.code if group.is_period else codes != group.code)
+            own = [areas(BinaryCounter(dataset.part(rows)).ranking)] if len(rows) else []
+            found.append(ScoreStatistics(dataset, own, None).roc_auc)
+        return Estimate.stack(found)
 
 
 def shown_splits(counter: Counter) -> list[Split]:
     """Split by each of the dataset's columns, with no more subgroups than a page shows."""
     dataset = counter.dataset
     repeats = None if dataset.weights is None else dataset.weights.rows
-    return [Split(counter, _pooled(own, repeats), i) for i, own in enumerate(dataset.subgroups)]
+    return [Split(counter, _pooled(own, repeats)) for own in dataset.subgroups]
 
 
 def metric_names(dataset: Dataset) -> list[str]:
@@ -213,11 +207,15 @@ def gaps(splits: Sequence[Split], metrics: Sequence[str], threshold: float) -> l
 
 def _pooled(column: Subgroups, repeats: Floats | None) -> Subgroups:
     values, codes = column.values[:-2], column.codes
-    if column.is_over_time and len(values) > MAX_SHOWN:  # longer periods keep the line whole
-        starts = pd.PeriodIndex(list(values)).start_time
-        merged, longer = calendar_periods(starts).factorize(sort=True)
-        values, codes = tuple(longer), np.append(merged, len(longer) + np.arange(2))[codes]
     sizes = np.bincount(codes, repeats, len(values) + 2)[:-2].round(6)
+    is_too_fine = len(values) > MAX_SHOWN or sizes[sizes < MIN_ROWS].sum() > sizes.sum() / 4
+    if column.is_over_time and is_too_fine:  # longer periods keep the line whole
+        most = int(np.clip(sizes.sum() // (2 * MIN_ROWS), 1, min(MOST_PERIODS, len(values))))
+        starts = pd.PeriodIndex(list(values)).start_time
+        merged, longer = calendar_periods(starts, sizes, most).factorize(sort=True)
+        if len(longer) < len(values):
+            values, codes = tuple(longer), np.append(merged, len(longer) + np.arange(2))[codes]
+            sizes = np.bincount(merged, sizes)
     place = np.arange(len(values) + 2, dtype=np.int16)
     is_pooled = (sizes < MIN_ROWS) | (np.argsort(-sizes, kind="stable").argsort() >= MAX_SHOWN)
     place[:-2][is_pooled] = len(values)

@@ -113,7 +113,7 @@ def best_threshold(study: Study, goal: Goal) -> float:
         metric = _metric(study, value)
         cut = _maximise(counter, lambda metrics: metrics.value(metric), study.default)
     elif name == "cost":
-        cut = _maximise(counter, saving(value), study.default)
+        cut = _maximise(counter, _saving(value), study.default)
     elif name == "max_flagged":
         cut = _most_recall(counter.ranking, flagged_share(study, value))
     else:
@@ -160,7 +160,7 @@ def _metric(study: Study, name: object) -> str:
     return str(name)
 
 
-def saving(cost: object) -> Objective:
+def _saving(cost: object) -> Objective:
     """Give minus the price of the errors, on a scale from -1 to 0."""
     if not isinstance(cost, Mapping) or set(cost) != {"fn", "fp"}:
         raise InputError(

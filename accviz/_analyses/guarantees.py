@@ -17,7 +17,15 @@ EVEN_STEPS = 200
 # share of the risk that each beginning gets. Few rows prove little, but are the only hope of a
 # model that meets the goal only at its very top; many rows prove a goal that is met narrowly.
 # By simulation, 6 is near the best single beginning for most models. The rest is insurance.
-BEGINNINGS = ((2, 0.05), (6, 0.85), (25, 0.04), (100, 0.02), (1000, 0.02), (np.inf, 0.02))
+MAIN_BEGINNING = 6
+BEGINNINGS = (
+    (2, 0.05),
+    (MAIN_BEGINNING, 0.85),
+    (25, 0.04),
+    (100, 0.02),
+    (1000, 0.02),
+    (np.inf, 0.02),
+)
 
 # A sample that looks good by luck also shows too little of how whole groups go wrong together. So a
 # promise allows for so many more groups whose rows are all alike.

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from accviz._analyses.comparison import PairedComparison
+from accviz._analyses.comparison.models import COST
 from accviz._analyses.findings import findings, verdict
 from accviz._analyses.findings.comparison import comparison_verdict
 from accviz._analyses.low_confidence import DEFAULT_SHARE
@@ -63,6 +64,7 @@ def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
         model.name: {
             "threshold": model.sweep.current,
             "metrics": metrics.dataframe(model.sweep).to_dict("index"),
+            "cost": model.value(COST) if COST in model.metric_names else None,
         }
         for model in comparison.models
     }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+import numbers
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -26,7 +26,18 @@ MAX_SUBGROUPS = 200
 FEW_VALUES, BAND_EDGES, BAND_SLACK = 20, (0.2, 0.4, 0.6, 0.8), 0.06
 
 CALENDAR, FEWEST_PERIODS, MOST_PERIODS = ("h", "D", "W", "M", "Q", "Y"), 6, 24
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
+# A stray date, such as a 1970 that stands for a gap, must not decide the unit.
+STRAY_SHARE = 0.01
+# Past a year of days, even the user's own periods are merged.
+MAX_PERIODS = 400
+
+# A month, a day or a time. Any offset is left out, so that it is read on its own clock.
+_ISO_DATE = (
+    r"^\s*(\d{4}-[01]\d(?:-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?)?)"
+    r"(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)?\s*$"
+)
+# Text is of dates where this share of its rows is. The rest, such as "N/A", are gaps.
+MOSTLY = 0.9
 
 
 def read_by(by: object, rows: Rows, weights: Tally | None) -> tuple[Subgroups, ...]:
@@ -67,27 +78,44 @@ def subgroups_of(name: Hashable, column: pd.Series[Any], counts: Floats | None) 
     if isinstance(levels, pd.CategoricalIndex) and not levels.ordered:
         levels = pd.Index(levels.to_numpy(), tupleize_cols=False)
     sizes = np.bincount(codes + 1, counts, len(levels) + 1)[1:]
-    periods = _periods(levels)
+    periods = _periods(levels, sizes)
     if periods is not None:
-        of_level, values = _by_value(periods, sizes)
+        of_level, values = _by_value(periods, sizes, len(periods))
     elif len(levels) > FEW_VALUES and levels.inferred_type in _NUMBERS:
         of_level, values = _bands(levels.to_numpy(float), sizes)
+    elif len(levels) > FEW_VALUES and levels.dtype.kind == "m":
+        raise durations(name)
     else:
-        of_level, values = _by_value(levels, sizes)
+        is_blank = [isinstance(level, str) and not level.strip() for level in levels]
+        levels = levels.where(~np.array(is_blank)) if any(is_blank) else levels
+        of_level, values = _by_value(levels, sizes, MAX_SUBGROUPS)
     # Code -1, for a gap, finds the last entry.
     of_level = np.append(of_level, len(values) + 1).astype(np.int16)
     return Subgroups(name, of_level[codes], (*values, OTHER, None), periods is not None)
 
 
-def calendar_periods(dates: pd.DatetimeIndex) -> pd.PeriodIndex:
-    """Choose the finest calendar unit that gives 6 to 24 periods, or else comes nearest."""
+def durations(name: Hashable) -> InputError:
+    """Refuse a column whose bands have no round edges until it has a unit."""
+    return InputError(f"by holds durations, in {name!r}. Pass them as a number, such as of hours.")
+
+
+def calendar_periods(
+    dates: pd.DatetimeIndex, sizes: Array, most: int = MOST_PERIODS
+) -> pd.PeriodIndex:
+    """Choose the finest calendar unit that gives from 6 to `most` periods, or comes nearest."""
+    known = pd.Series(sizes, dates)[dates.notna()].sort_index()
+    held = (known.cumsum() / known.sum()).to_numpy()
+    first, last = known.index[held.searchsorted([STRAY_SHARE, 1 - STRAY_SHARE])]
 
     def misfit(unit: str) -> float:
-        n = dates.max().to_period(unit).ordinal - dates.min().to_period(unit).ordinal + 1
-        return max(FEWEST_PERIODS / n, n / MOST_PERIODS, 1)
+        n = last.to_period(unit).ordinal - first.to_period(unit).ordinal + 1
+        return float(max(min(FEWEST_PERIODS, most) / n, n / most, 1))
 
-    has_times = (dates != dates.normalize()).any()
-    return dates.to_period(min(CALENDAR[not has_times :], key=misfit))
+    # No unit is finer than the dates themselves.
+    days = pd.DatetimeIndex(known.index)
+    finest = "h" if (days != days.normalize()).any() else "M" if (days.day == 1).all() else "D"
+    periods = dates.to_period(min(CALENDAR[CALENDAR.index(finest) :], key=misfit))
+    return periods if periods.nunique() <= MAX_PERIODS else dates.to_period(CALENDAR[-1])
 
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
@@ -118,34 +146,40 @@ def _named_features(by: object, rows: Rows) -> pd.DataFrame | None:
     return rows.features.iloc[:, [available.index(name) for name in dict.fromkeys(names)]]
 
 
-def _periods(levels: pd.Index) -> pd.PeriodIndex | None:
+def _periods(levels: pd.Index, sizes: Array) -> pd.PeriodIndex | None:
     """Give the period of each level, if they are dates. Those of a file are often still text."""
-    if levels.empty or isinstance(levels, pd.PeriodIndex):
-        return None if levels.empty else pd.PeriodIndex(levels)
-    is_text = levels.inferred_type == "string" and all(map(_ISO_DATE.fullmatch, levels))
-    if not (is_text or levels.dtype.kind == "M" or levels.inferred_type in ("date", "datetime")):
+    if not sizes.sum():
         return None
-    try:
-        dates = pd.DatetimeIndex(pd.to_datetime(levels, format="ISO8601" if is_text else None))
-    except ValueError as error:
-        raise InputError(
-            f"by holds dates that pandas cannot read as one column ({error}). "
-            "Convert them with pd.to_datetime(..., utc=True)."
-        ) from error
-    return calendar_periods(dates.tz_localize(None))  # on the clock of their own time zone
+    if isinstance(levels, pd.PeriodIndex):
+        return levels if len(levels) <= MAX_PERIODS else calendar_periods(levels.start_time, sizes)
+    if levels.inferred_type == "string":
+        texts = levels.str.extract(_ISO_DATE, expand=False)
+        dates = pd.DatetimeIndex(pd.to_datetime(texts, format="ISO8601", errors="coerce"))
+        is_of_dates = sizes[dates.notna()].sum() >= MOSTLY * sizes.sum()
+        return calendar_periods(dates, sizes) if is_of_dates else None
+    if levels.dtype.kind != "M" and levels.inferred_type not in ("date", "datetime"):
+        return None
+    if levels.dtype.kind != "M":  # objects, each of which may have a time zone of its own
+        return _periods(pd.Index([each.isoformat() for each in levels]), sizes)
+    return calendar_periods(pd.DatetimeIndex(levels).tz_localize(None), sizes)
 
 
-def _by_value(levels: pd.Index, sizes: Array) -> tuple[Integers, list[object]]:
-    """Give each level's place among the sorted values that are kept, or else that of OTHER."""
-    try:
-        codes, values = levels.factorize(sort=True)
-    except TypeError:  # values of several kinds
-        order = np.argsort(levels.map(str).to_numpy(), kind="stable")
-        codes, values = order.argsort(), levels[order]
-    kept = np.sort(np.argsort(-np.bincount(codes, sizes), kind="stable")[:MAX_SUBGROUPS])
-    place = np.full(len(values), len(kept))
+def _by_value(levels: pd.Index, sizes: Array, most: int) -> tuple[Integers, list[object]]:
+    """Give each level's place among the sorted values that are kept, or that of OTHER or a gap."""
+    codes, values = levels.factorize(sort=levels.dtype != object)
+    if levels.dtype == object:  # whose values may be of several kinds
+        order = sorted(range(len(values)), key=lambda i: _sort_key(values[i]))
+        codes, values = np.append(np.argsort(order), -1)[codes], values[order]
+    totals = np.bincount(codes + 1, sizes, len(values) + 1)[1:]
+    kept = np.sort(np.argsort(-totals, kind="stable")[:most])
+    place = np.append(np.full(len(values), len(kept)), len(kept) + 1)
     place[kept] = np.arange(len(kept))
     return place[codes], values[kept].tolist()
+
+
+def _sort_key(value: object) -> tuple[bool, float, str]:
+    """Put numbers first, by size, and all else by its text."""
+    return (False, float(value), "") if isinstance(value, numbers.Real) else (True, 0, str(value))
 
 
 def _bands(levels: Floats, sizes: Array) -> tuple[Integers, list[object]]:

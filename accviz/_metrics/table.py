@@ -140,6 +140,9 @@ METRICS = {metric.name: metric for metric in (
 )}
 # fmt: on
 
+# Programs may pick rows and columns by position, so these go last in every table.
+ADDED_LATER = list(METRICS)[list(METRICS).index("flag_rate") :]
+
 
 @dataclass(frozen=True)
 class Metrics(Stats):

@@ -16,6 +16,7 @@ from accviz._analyses.breakdown import (
     metric_names,
 )
 from accviz._analyses.findings import subgroups as findings
+from accviz._analyses.skill import skill_by_period, skill_metric
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
 from accviz._blocks import Message, Section
@@ -37,7 +38,6 @@ from accviz._wording import (
     amount,
     counted,
     decimal,
-    exact,
     in_points,
     in_sentence,
     in_words,
@@ -98,7 +98,7 @@ def section(sweep: ThresholdSweep) -> Section:
         for name in names
     ]
     is_over_time = all(split.is_over_time for split in splits)
-    first = findings.skill_metric(sweep.study) if is_over_time else sweep.task.gaps[0]
+    first = skill_metric(sweep.study) if is_over_time else sweep.task.gaps[0]
     columns = [_column(sweep, i, split, names) for i, split in enumerate(splits)]
     block = Breakdown(metrics, names.index(first) if first in names else 0, columns)
     question = (
@@ -112,18 +112,19 @@ def conclusions(sweep: ThresholdSweep) -> Section:
     """Say what was tested and found, for the subgroups at the current threshold."""
     study, said = sweep.study, []
     _require(study.splits)
-    if not all(split.is_over_time for split in study.splits):
+    if any(len(split.subgroups) > 1 and not split.is_over_time for split in study.splits):
         tested = in_words([in_sentence(sweep.task.title(name)) for name in sweep.task.gaps])
-        at = f" at {sweep.task.slider_title.lower()} {exact(sweep.current)}" * study.has_slider
         none = (
-            f"In {tested}{at}, no subgroup is {in_points(findings.WIDE_GAP)} from the "
-            "other rows beyond chance. That does not show that they are equal: see the intervals."
+            f"In {tested}{findings.at_threshold(sweep)}, no subgroup is "
+            f"{in_points(findings.WIDE_GAP)} from the other rows beyond chance. That does not show "
+            "that they are equal: see the intervals."
         )
         said.append(_told(findings.subgroups_differ(sweep)) or none)
-    if any(split.is_over_time for split in study.splits):
-        skill = in_sentence(sweep.task.title(findings.skill_metric(study)))
+    if findings.timelines(study):
+        skill = in_sentence(sweep.task.title(skill_metric(study)))
         said.append(_told(findings.skill_changed(study)) or f"There is no clear fall in {skill}.")
-        said.append(_told(findings.class_mix_changed(study)))
+        said += [findings.moved_at_threshold(sweep), _told(findings.class_mix_changed(study))]
+    said = said or ["There are no two subgroups or periods with enough rows to compare."]
     return Section(
         "What differs",
         "Is any of that more than chance?",
@@ -146,14 +147,19 @@ def table(half: int, sweep: ThresholdSweep) -> Section | None:
         columns.append(TextColumn(sweep.task.title(name), texts))
     rows = Names([f"{split.name}: {each.name}" for split in splits for each in split.subgroups])
     title = f"{TITLE}, {'continued' if half else 'with 95% intervals'}"
-    return Section(title, "", Table("", rows, columns), [] if half else _on_pooling(splits))
+    return Section(
+        title,
+        "",
+        Table("", rows, columns),
+        [] if half else [*_on_pooling(splits), Message(findings.moved_at_threshold(sweep))],
+    )
 
 
 def still_section(sweep: ThresholdSweep) -> Section | None:
     """Show the subgroups in the metrics that findings go by, or else the periods."""
     _require(sweep.study.splits)
     rows = []
-    for split in (each for each in sweep.study.splits if not each.subgroups[0].is_period):
+    for split in (each for each in sweep.study.splits if not each.periods):
         counts = split.metrics(sweep.thresholds)
         for name in sweep.task.gaps:
             found = split.estimates(name, counts)
@@ -173,19 +179,16 @@ def still_section(sweep: ThresholdSweep) -> Section | None:
 
 def over_time(sweep: ThresholdSweep) -> Section | None:
     """Show the model's skill, and what it finds, along the first column of dates."""
-    split = next((each for each in sweep.study.splits if each.subgroups[0].is_period), None)
+    split = next((each for each in sweep.study.splits if each.periods), None)
     if split is None:
         return None
-    periods, counts = (
-        [each for each in split.subgroups if each.is_period],
-        split.metrics(sweep.thresholds),
-    )
-    xs = NumberSeries((np.arange(len(periods)) + 0.5) / len(periods))
-    lines, wanted = [], (findings.skill_metric(sweep.study), sweep.task.gaps[0], "prevalence")
-    for tone, name in enumerate(dict.fromkeys(wanted if sweep.task.error_kinds else wanted[:2])):
-        value, low, high = map(
-            NumberSeries, vars(split.estimates(name, counts)[: len(periods), 0]).values()
-        )
+    periods, counts = split.periods, split.metrics(sweep.thresholds)
+    figures = {skill_metric(sweep.study): skill_by_period(sweep.study, split)}
+    for name in [sweep.task.gaps[0], *["prevalence"] * bool(sweep.task.error_kinds)]:
+        figures[name] = split.estimates(name, counts)[: len(periods), 0]
+    xs, lines = NumberSeries((np.arange(len(periods)) + 0.5) / len(periods)), []
+    for tone, (name, figure) in enumerate(figures.items()):
+        value, low, high = map(NumberSeries, vars(figure).values())
         lines.append(Line(xs, value, name=sweep.task.title(name), tone=tone, whiskers=(low, high)))
     curves = Curves(split.name, "", lines, x_labels=[each.name for each in periods])
     return Section("Over time", "Has it changed? Bar: 95% interval.", curves)
@@ -194,11 +197,7 @@ def over_time(sweep: ThresholdSweep) -> Section | None:
 def beside_subgroups(sweep: ThresholdSweep) -> Section | None:
     """Show the periods, unless `still_section` does."""
     _require(sweep.study.splits)
-    return (
-        None
-        if all(each.subgroups[0].is_period for each in sweep.study.splits)
-        else over_time(sweep)
-    )
+    return None if all(each.periods for each in sweep.study.splits) else over_time(sweep)
 
 
 def _require(columns: Sequence[object]) -> None:
@@ -241,7 +240,7 @@ def _column(
         [each.name for each in subgroups],
         [counted(each.n, "row") for each in subgroups],
         [Selection(f"{split.name}: {g.name}", {"subgroup": (position, g.code)}) for g in subgroups],
-        sum(each.is_period for each in subgroups),
+        len(split.periods),
         [(NumberSeries(e.value), _end(e.low), _end(e.high)) for e in found],
     )
 

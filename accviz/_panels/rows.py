@@ -12,7 +12,7 @@ from accviz._arrays import Array, Floats, Integers
 from accviz._blocks.rows import RowsPage
 from accviz._inputs.dataset import Dataset
 from accviz._panels.values import rows_column
-from accviz._wording import quoted
+from accviz._wording import quoted, shortened
 
 # The page is for a look; report.selection has every column in full.
 MAX_COLUMNS = 33
@@ -87,7 +87,7 @@ def _cell(value: object) -> str:
         digits = 6 if abs(float(value)) < 1e5 else 15  # a large float is often an identifier
         return "" if np.isnan(value) else f"{value:.{digits}g}"
     text = str(value)
-    return text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…"
+    return shortened(text, MAX_CHARACTERS)
 
 
 def _decode(values: Array, dataset: Dataset) -> Any:

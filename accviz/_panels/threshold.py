@@ -18,7 +18,7 @@ from accviz._blocks.charts import (
     ThresholdChart,
 )
 from accviz._blocks.series import NumberSeries
-from accviz._metrics.table import METRICS
+from accviz._metrics.table import ADDED_LATER, METRICS
 from accviz._panels.values import (
     decimals_series,
     metric_series,
@@ -26,9 +26,6 @@ from accviz._panels.values import (
     weight_column,
 )
 from accviz._wording import exact, percent
-
-# Programs may pick the DataFrame's columns by position, so metrics that are added go last.
-AFTER_THE_CELLS = list(METRICS)[list(METRICS).index("flag_rate") :]
 
 HISTOGRAM_BINS = 60
 # A bar may be a single row, whose weight its height should not give away.
@@ -55,7 +52,7 @@ def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
             columns[name] = rows_column(dataset, values) if METRICS[name].is_count else values
     if study.task.error_kinds:
         columns |= {cell: weight_column(dataset, n.weight) for cell, n in metrics.binary.items()}
-    names = sorted(columns, key=AFTER_THE_CELLS.__contains__)
+    names = sorted(columns, key=ADDED_LATER.__contains__)
     return pd.DataFrame({name: columns[name][order] for name in names})
 
 

@@ -2,12 +2,14 @@
 
 import json
 import pickle
+import re
 from datetime import date
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.special import expit
 from sklearn import metrics
 from sklearn.model_selection import RepeatedKFold
 from sklearn.naive_bayes import GaussianNB
@@ -154,15 +156,18 @@ def test_many_numbers_become_round_bands_and_few_stay_as_they_are():
         (pd.date_range("2024-01-01", periods=366, tz="Asia/Tokyo"), "M", 12),
         (pd.date_range("2024-01-01", periods=366).strftime("%Y-%m-%d"), "M", 12),
         (pd.date_range("2024-01-01", periods=366).date, "M", 12),
+        (pd.date_range("2024-01-01", periods=366).strftime("%Y-%m-%dT23:30:00.5-08:00"), "M", 12),
+        (pd.date_range("2024-01-01", periods=366).strftime("%Y-%m"), "M", 12),
+        (pd.period_range("2024-01-01", periods=366, freq="D"), "D", 366),
         (pd.date_range("2024-01-01", periods=70), "W", 10),
         (pd.date_range("2024-01-01", periods=20), "D", 20),
         (pd.date_range("2024-01-01", periods=700, freq="min"), "h", 12),
         (pd.date_range("2020-01-01", "2023-12-31"), "Q", 16),
         (pd.date_range("2001-01-01", "2020-12-31", freq="W"), "Y", 20),
         (pd.period_range("2024-01-01", periods=100, freq="D"), "D", 100),
-        ([date(2024, 5, 1)] * 4, "D", 1),
+        ([date(2024, 5, 2)] * 4, "D", 1),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_dates_become_calendar_periods(dates, unit, n):
     periods = subgroups_of(pd.Series(dates))
@@ -312,7 +317,7 @@ def test_days_that_are_each_good_or_bad_as_a_whole_raise_nothing():
 )
 def test_a_change_says_when(when, words):
     year = a_year(np.random.default_rng(0), (0.2, 0.4), (0.85, 0.65), when)
-    assert f"does worse {words}: ROC AUC fell from 0.8" in findings.skill_changed(year).message
+    assert f"does worse {words}: ROC AUC is 0.6" in findings.skill_changed(year).message
     assert f"{words}, up from 2" in findings.class_mix_changed(year).message
 
 
@@ -322,3 +327,61 @@ def test_periods_raise_no_finding_on_subgroups_and_other_tasks_follow_their_skil
         found = {each.code: each.message for each in Report(y, y_score=scores, by=MONTH).findings()}
         assert "from 2024-09 on: ROC AUC" in found["skill-changed"]
         assert not {"subgroups-differ", "class-mix-changed"} & set(found)
+
+
+@pytest.mark.parametrize("mess", ["1970-01-01", "9999-12-31", "", "N/A", "days"])
+def test_a_few_stray_dates_do_not_hide_a_fall(mess):
+    rng = np.random.default_rng(0)
+    days = pd.Series(pd.date_range("2023-01-01", "2023-12-31").repeat(20))
+    y = rng.random(len(days)) < 0.3
+    scores = rng.normal(np.where(days.dt.month < 9, 1.5, 0.4) * y)
+    by = days.dt.to_period("D") if mess == "days" else days.astype(str).mask(days.index < 5, mess)
+    assert "does worse from 2023-09 on" in str(Report(y, y_score=scores, by=by))
+
+
+@pytest.mark.parametrize("has_scores", [True, False])
+@pytest.mark.parametrize("task", ["multiclass", "multilabel", "late labels"])
+def test_no_change_of_mix_is_taken_for_a_fall_in_skill(task, has_scores):
+    rng, is_late, fired = np.random.default_rng(0), np.arange(3600) >= 1800, []
+    for _ in range(40):
+        if task == "multiclass":  # the first two classes are alike, and become the common ones
+            y = np.where(
+                is_late,
+                rng.choice(3, 3600, p=[0.4, 0.4, 0.2]),
+                rng.choice(3, 3600, p=[0.1, 0.1, 0.8]),
+            )
+            scores = np.array([[1, 0.5, -2], [0.5, 1, -2], [-2, -2, 2]])[y] + rng.normal(
+                size=(3600, 3)
+            )
+            guess = scores.argmax(axis=1)
+        else:
+            shares = np.where(is_late, 0.1, 0.4)[:, None] * np.ones(4)
+            y = (
+                rng.random(shares.shape) < shares
+                if task == "multilabel"
+                else rng.random(3600) < 0.3 * is_late
+            )
+            scores = rng.normal(1.5 * y - 1.2)
+            guess = scores >= 0
+        given = {"y_score": scores} if has_scores else {"y_pred": guess}
+        study = Report(y, **given, by=MONTH[::10].repeat(3))._view.study
+        assert findings.class_mix_changed(study)
+        fired.append(bool(findings.skill_changed(study)))
+    assert np.mean(fired) <= 0.05
+
+
+def test_scores_that_drift_past_the_threshold_are_told_though_they_rank_as_well():
+    rng = np.random.default_rng(0)
+    y = rng.random(len(MONTH)) < 0.2
+    report = Report(y, y_score=expit(rng.normal(2 * y - 1 - 2.5 * (MONTH.month >= 9))), by=MONTH)
+    assert "skill-changed" not in {each.code for each in report.findings()}
+    assert re.search(r"Recall at threshold 0.5 is \d% from 2024-09 on, down from 8", str(report))
+
+
+def test_a_column_with_nothing_to_compare_claims_no_test():
+    html = Report(Y, y_score=SCORES, by={"one": ["a"] * N, "day": ["2024-05-05"] * N}).to_html()
+    assert "no two subgroups or periods" in html
+    assert "no clear fall" not in html
+    assert "2024-0" in str(Report(Y, Y, by=pd.cut(DAY, 3, right=False)))
+    with pytest.raises(InputError, match="durations"):
+        Report(Y, Y, by=DAY - DAY[0])

@@ -81,13 +81,17 @@ def test_equal_models_seldom_differ_on_any_metric(name):
     ("name", "goal"),
     [
         *((name, goal) for name in ("plain", "groups") for goal in GOALS),
+        ("larger", {"min_precision": 0.7, "confidence_level": 0.95}),
+        ("larger", {"min_precision": 1}),
+        ("larger", {"min_recall": 1}),
         ("multiclass", {"min_accuracy": 0.85}),
         ("multilabel", {"maximize": "f1_micro"}),
     ],
     ids=str,
 )
 def test_equal_models_seldom_differ_under_a_goal(name, goal):
-    rng, population = np.random.default_rng(2), (POPULATIONS | OTHER_TASKS)[name]
+    larger = {"larger": Population((0.8, 0.2), n_groups=1000)}
+    rng, population = np.random.default_rng(2), (POPULATIONS | OTHER_TASKS | larger)[name]
     winners = [compare(equal_models(population, rng), goal=goal).winner for _ in range(200)]
     assert np.mean([each is not None for each in winners]) <= 0.07
 
@@ -187,7 +191,7 @@ def test_each_model_goes_to_its_own_threshold_whatever_the_order_of_the_rows(goa
         assert report.threshold == 0.5
 
 
-@pytest.mark.parametrize("goal", [None, {"min_recall": 0.8}], ids=str)
+@pytest.mark.parametrize("goal", [None, {"cost": {"fn": 1, "fp": 1}}], ids=str)
 @pytest.mark.parametrize("most", [4, 100_000])
 def test_counts_are_worth_as_much_as_repeated_rows(goal, most):
     y, scores = kinds.binary_rows(300)
@@ -196,9 +200,9 @@ def test_counts_are_worth_as_much_as_repeated_rows(goal, most):
     few = counts if most == 4 else counts // 100 + 1
     rows = np.repeat(np.arange(300), few)
     repeated = compare({n: Report(y[rows], y_score=s[rows]) for n, s in both.items()}, goal=goal)
-    widths = [np.ptp(c.pairs(c.metric).loc[0, ["low", "high"]]) for c in (counted, repeated)]
-    if goal is None or most == 4:  # or else one score's rows are so many that its cut is certain
-        assert widths[0] * np.sqrt(counts.sum() / few.sum()) == pytest.approx(widths[1], rel=0.15)
+    metric = "roc_auc" if goal is None else "error_rate"
+    widths = [np.ptp(c.pairs(metric).loc[0, ["low", "high"]]) for c in (counted, repeated)]
+    assert widths[0] * np.sqrt(counts.sum() / few.sum()) == pytest.approx(widths[1], rel=0.15)
     assert counted.winner == "a"
 
 
@@ -230,7 +234,9 @@ def test_a_model_that_cannot_meet_the_goal_is_named_and_never_wins():
     y, scores, noise = rare_positives()
     reports = {"random": Report(y, y_score=noise.round(1)), "useful": Report(y, y_score=scores)}
     both = compare(reports, goal={"min_precision": 0.12})
+    assert "Only “useful” has a threshold with precision of at least 12%" in repr(both)
     assert "No threshold meets the goal for “random”." in str(both)
+    assert compare(reports, goal={"min_precision": 0.12}, metric="specificity").winner is None
     assert both.metrics().loc["recall", "random"] == 0
     never = compare(reports, goal={"min_precision": 0.9, "confidence_level": 0.95})
     assert never.winner is None
@@ -282,3 +288,17 @@ def test_the_record_keeps_every_key_of_its_first_format_and_a_pickle_its_goal():
     assert {path: now[path] for path in then} == pytest.approx(then)
     both = compare(equal_models(Population(), np.random.default_rng(0)), goal={"max_flagged": 20})
     assert pickle.loads(pickle.dumps(both)).to_dict() == both.to_dict()
+
+
+def test_new_metrics_come_last_and_a_cost_is_listed():
+    y, scores, _ = rare_positives()
+    names = compare({"labels": Report(y, y), "scored": Report(y, y_score=scores)}).metrics().index
+    assert list(names[-3:]) == ["brier", "flag_rate", "false_positive_rate"]
+    twins = dict.fromkeys("ab", Report(y, y_score=scores))
+    both = compare(twins, goal={"cost": {"fn": 10, "fp": 1}})
+    flagged = scores >= both.to_dict()["models"]["a"]["threshold"]
+    cost = 10 * np.sum(y & ~flagged) + np.sum(~y & flagged)
+    assert both.metrics().iloc[-1].tolist() == [cost, cost]
+    assert f"{cost:,} against {cost:,}. They score the same in every row." in str(both)
+    with pytest.raises(InputError, match="goal cannot be pursued"):
+        compare(dict.fromkeys("ab", Report(y & False, y_score=scores)), goal={"maximize": "f1"})

@@ -28,6 +28,7 @@ THREE_Y = (THREE_P.cumsum(axis=1) < RNG.random((2000, 1))).sum(axis=1)
 LABEL_P = special.expit(RNG.normal(-1, 5, (2000, 3)))
 LABEL_Y = (RNG.random((2000, 3)) < LABEL_P).astype(int)
 ROW = np.arange(2000)
+DAYS = pd.date_range("2024-01-01", periods=2000, freq="4h")
 PLAN = pd.DataFrame({"plan": np.where(ROW < 300, "basic", "pro")})
 
 
@@ -142,6 +143,21 @@ CASES = {
         "note",
         lambda: Report(RARE_Y[:400], y_score=RARE_P[:400], goal={"maximize": "f1"}),
         lambda: Report(RARE_Y[:400], y_score=RARE_P[:400], threshold=0.2),
+    ),
+    "subgroups-differ": (
+        "warning",
+        lambda: scored(y_score=np.where(ROW < 300, P / 4, P), by=PLAN),
+        lambda: scored(by=PLAN),
+    ),
+    "skill-changed": (
+        "warning",
+        lambda: scored(y_score=np.where(ROW < 1500, P, P[::-1]), by=DAYS),
+        lambda: scored(by=DAYS),
+    ),
+    "class-mix-changed": (
+        "note",
+        lambda: scored(by=DAYS[np.argsort(np.argsort(Y + ROW % 7, kind="stable"))]),
+        lambda: scored(by=DAYS),
     ),
 }
 

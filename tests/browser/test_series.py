@@ -11,9 +11,9 @@ from accviz._render import bundle
 from accviz._render.codec import pack
 from accviz._wording import Remark, decimal
 
-READ = """async ([source, packed, stops, nRows]) => {
-  const script = new Blob([source], { type: "text/javascript" });
-  const { unpack } = await import(URL.createObjectURL(script));
+READ = """async ([source, format, packed, stops, nRows]) => {
+  const link = (text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" }));
+  const { unpack } = await import(link(source.replace("./format.js", link(format))));
   const [series] = unpack(JSON.parse(packed), []);
   const plain = (value, row) =>
     value?.get ? Array.from({ length: value.width }, (_, column) => value.get(row, column)) : value;
@@ -25,7 +25,8 @@ READ = """async ([source, packed, stops, nRows]) => {
 def round_trip(page, series, stops, n_rows=1):
     """Give what the script reads at each of these stops, in this order, for each row."""
     packed = json.dumps([pack(series)], allow_nan=False)
-    return page.evaluate(READ, [bundle.read("series.js"), packed, list(stops), n_rows])
+    sources = map(bundle.read, ("series.js", "format.js"))
+    return page.evaluate(READ, [*sources, packed, list(stops), n_rows])
 
 
 def runs(rng, shape, choices):

@@ -506,13 +506,14 @@ def test_every_method_works_from_counts_or_says_that_it_needs_rows(both, rows, s
 )
 def test_subgroups_bands_and_periods_are_counted_by_the_engine(both, rows, options):
     rng, columns = np.random.default_rng(2), rows()
-    columns["site"] = pa.array(rng.choice(np.array(["a", "b", None]), N).tolist())
+    columns["site"] = pa.array(rng.choice(np.array(["a", "b", " ", None]), N).tolist())
     columns["age"] = np.where(rng.random(N) < 0.05, np.nan, rng.uniform(18, 80, N))
     columns["day"] = np.datetime64("2024-01-01", "us") + rng.integers(8000, size=N).astype("m8[h]")
     columns["day"][:30] = np.datetime64("NaT")
     if "y_score" in options:  # so that there is a fall to find
-        for name in np.atleast_1d(options["y_score"]):
-            is_late = columns["day"] >= np.datetime64("2024-08-01")
+        is_late = columns["day"] >= np.datetime64("2024-08-01")
+        columns["p"] = np.where(is_late, columns["q"], columns["p"])
+        for name in set(PETS) & set(columns):
             columns[name] = np.where(is_late, columns[name][::-1], columns[name])
     lazily, eagerly = both(columns, y_true="y", by=["site", "age", "day"], **options)
     found, expected = lazily.breakdown(), eagerly.breakdown()

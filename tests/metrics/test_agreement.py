@@ -50,7 +50,8 @@ def expected_metrics(sample, true, predicted, weight):
             *pair, labels=labels, **options
         )
         found |= {"precision": precision[0], "recall": recall[0], "f1": f1[0]}
-        found["specificity"] = recall[1]
+        found |= {"specificity": recall[1], "false_positive_rate": 1 - recall[1]}
+        found["flag_rate"] = np.average(predicted == sample.positive, weights=weight)
     return found
 
 

@@ -68,7 +68,7 @@ class PairedComparison:
         self.models = [ComparedModel.of(n, studies[n], reports[n][1], goal) for n in reports]
         self.goal = self.models[0].goal
         self._pairs: dict[str, list[Pair]] = {}
-        self.asked_metric = None if self.goal is None else optimised_by(self.goal)
+        self.asked_metric = self._gained = None if self.goal is None else optimised_by(self.goal)
         if metric is not None:
             self.asked_metric = self.check_metric(metric)
             if self.direction(self.asked_metric) == 0:
@@ -120,17 +120,26 @@ class PairedComparison:
         return found if found.a is a else found.reversed()
 
     def ranked(self, metric: str | None = None) -> list[ComparedModel]:
-        """List the models from the best, with last any that has no value."""
+        """List the models from the best, with last any that misses the goal or has no value."""
         name = metric or self.metric
         merits = [self.direction(name) * model.value(name) for model in self.models]
-        return [self.models[i] for i in np.argsort(np.negative(merits), kind="stable")]
+        misses = [model.misses_goal and self.follows_goal(name) for model in self.models]
+        return [self.models[i] for i in np.lexsort((np.negative(merits), np.array(misses)))]
+
+    def follows_goal(self, metric: str) -> bool:
+        """Tell whether a metric depends on the thresholds that a goal has set."""
+        return self.goal is not None and metric not in self.models[0].sweep.study.score_metrics
 
     @property
     def winner(self) -> ComparedModel | None:
         """The model that is better than all others by more than noise."""
         best, *others = self.ranked()
-        is_clear = all(self.pair(other, best).is_clear for other in others)
-        return best if is_clear and not best.misses_goal else None
+        return best if all(self.is_ahead(best, other) for other in others) else None
+
+    def is_ahead(self, model: ComparedModel, other: ComparedModel) -> bool:
+        """Tell whether one model is better than another by more than noise."""
+        pair = self.pair(other, model)
+        return pair.is_clear and self.direction(self.metric) * float(pair.difference.value) > 0
 
     def _fitting_metric(self) -> str:
         first = self.models[0].sweep
@@ -143,12 +152,15 @@ class PairedComparison:
         return "roc_auc" if has_scores else "balanced_accuracy"
 
     def _tests(self, metric: str) -> list[tuple[Estimate, float]]:
-        first, drawn = self.models[0].sweep, {}
-        if self.goal is not None and metric not in first.study.score_metrics:
+        drawn = {}
+        if self.follows_goal(metric):
             drawn = {model.name: self._resamples.values(model, metric) for model in self.models}
 
         def test(a: ComparedModel, b: ComparedModel) -> tuple[Estimate, float]:
-            if math.isnan(difference := b.value(metric) - a.value(metric)):
+            difference, missing = b.value(metric) - a.value(metric), a.misses_goal + b.misses_goal
+            # One that misses the goal flags nothing, which is a fair score only in what it gains.
+            is_fair = not (drawn and missing) or (missing == 1 and metric == self._gained)
+            if math.isnan(difference) or not is_fair:
                 return Estimate.bare(np.nan), math.nan
             if not drawn:
                 return at_fixed_thresholds(a, b, metric)

@@ -13,7 +13,7 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
 from accviz._counts.interface import Decisions
 from accviz._errors import InputError
-from accviz._metrics.table import Metrics
+from accviz._metrics.table import METRICS, Metrics
 
 # What a cost goal is judged on. It is no metric of a report, since it needs the goal's prices.
 COST = "cost"
@@ -43,11 +43,14 @@ class ComparedModel:
             return cls(name, ThresholdSweep(study, study.without_floor(threshold)))
         study.slider(f"goal, for {name!r},")
         chosen, ranking = choose_goal(study, goal, must_be_met=False), study.ranking
+        if not ranking.good.total.weight:
+            raise InputError(
+                f"goal cannot be pursued for {name!r}: no row belongs above a threshold. "
+                "Judge a sample that has positives, or right answers."
+            )
         if chosen.threshold is not None:
             return cls(name, ThresholdSweep(study, chosen.threshold), chosen)
-        if not ranking.good.total.weight or chosen.minimum is None:
-            raise InputError("goal needs true rows of two classes. Judge a sample that has both.")
-        # It keeps the limit only by flagging nothing, or for recall, everything.
+        # It comes nearest by flagging nothing, or for recall, everything.
         cut = ranking.lowest if chosen.kind == "min_recall" else np.inf
         return cls(name, ThresholdSweep(study, ranking.threshold_for(cut, ranking.highest)), chosen)
 
@@ -63,9 +66,10 @@ class ComparedModel:
 
     @cached_property
     def metric_names(self) -> list[str]:
-        """The metrics that it has."""
+        """The metrics that it has, in the order of their table."""
+        own = {*self.sweep.metrics.names, *self.sweep.study.score_metrics}
         priced = [COST] * (self.goal is not None and self.goal.kind == COST)
-        return [*self.sweep.metrics.names, *self.sweep.study.score_metrics, *priced]
+        return [*(name for name in METRICS if name in own), *priced]
 
     def value(self, metric: str) -> float:
         """Give one of them."""

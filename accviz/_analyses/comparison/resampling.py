@@ -9,17 +9,19 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from accviz._analyses.comparison.models import COST, ComparedModel, optimised_by
 from accviz._analyses.goals import flagged_share
-from accviz._arrays import Floats, Integers
+from accviz._analyses.guarantees import MAIN_BEGINNING
+from accviz._arrays import Floats, Integers, Mask
 from accviz._counts import counter_for
 from accviz._counts.interface import Confusion
 from accviz._inputs.dataset import LEAST_BATCHES, most_batches
 from accviz._metrics.paired import Spread
-from accviz._metrics.sample_size import least_size
+from accviz._metrics.sample_size import kish_size, least_size
 from accviz._metrics.table import Metrics
-from accviz._tally import TOLERANCE, Batches, Tally, batch_weights
+from accviz._tally import TOLERANCE, Batches, Tally, batch_weights, ratio
 
 # Enough to give a standard error to about 3%.
 N_RESAMPLES = 500
@@ -41,6 +43,7 @@ class Resamples:
         # The scarcer kind of row limits what the resamples can show.
         rarer = min(float(least_size(part.total)) for part in models[0].sweep.study.ranking.parts)
         self._n_units = min(max(rarer, 2), n)
+        self._freedom = min(self._n_units - 1, *map(_freedom_of_limit, models))
         self._times_drawn = rng.multinomial(n, np.full(n, 1 / n), N_RESAMPLES).T.astype(np.float64)
 
     def spread(self, differences: Floats) -> Spread:
@@ -48,7 +51,7 @@ class Resamples:
         known, n = differences[~np.isnan(differences)], self._n_units
         if len(known) < 2 or n < 2:
             return Spread(np.inf)
-        return Spread(float(known.var(ddof=1)) * n / (n - 1), n - 1)
+        return Spread(float(known.var(ddof=1)) * n / (n - 1), self._freedom)
 
     def values(self, model: ComparedModel, metric: str) -> Floats:
         """Give a metric in each resample, at the threshold that the goal gets there."""
@@ -67,6 +70,20 @@ class Resamples:
                 best[::2] = np.roll(best, 1)[::2]
             found.append(model.value_in(metrics, metric)[best, np.arange(len(best))])
         return np.concatenate(found)
+
+
+def _freedom_of_limit(model: ComparedModel) -> float:
+    """Give few degrees of freedom to a minimum that allows few errors, as one of 100% does.
+
+    Its threshold rests on the most extreme scores, and no resample can go beyond those.
+    """
+    if model.goal is None or model.goal.minimum is None or model.misses_goal:
+        return np.inf
+    held, least = model.goal.minimum
+    ranking = model.sweep.study.ranking
+    good, bad = ranking.above(ranking.cuts(model.sweep.current))
+    among = ranking.good.total if held == "recall" else good + bad
+    return 3 + 2 * (1 - least) * float(among.rows)
 
 
 def _fits_luck(model: ComparedModel) -> bool:
@@ -100,9 +117,28 @@ def _merit(model: ComparedModel, metrics: Metrics) -> Floats:
     if goal.minimum is None:
         return -gained if goal.kind == COST else gained
     held, least = goal.minimum
-    if "confidence_level" in goal.arguments and not model.misses_goal:
-        least = model.value(held)  # a promise asks these rows for as much as they gave
-    return np.where(metrics.value(held) >= least - TOLERANCE, gained, np.nan)
+    values = metrics.value(held)
+    if "confidence_level" not in goal.arguments:
+        return np.where(values >= least - TOLERANCE, gained, np.nan)
+    if held == "recall":  # a promise asks these rows for as much as they gave
+        return np.where(values >= model.value(held) - TOLERANCE, gained, np.nan)
+    return np.where(_is_promised(model, metrics, held, least), gained, np.nan)
+
+
+def _is_promised(model: ComparedModel, metrics: Metrics, held: str, least: float) -> Mask:
+    """Mimic `guarantees.py`, whose tests run down from the top and end at the first that fails.
+
+    Where that is, and whether there is a promise at all, is largely luck.
+    """
+    assert model.goal is not None
+    total, risk = model.sweep.study.ranking.total, 1 - model.goal.arguments["confidence_level"]
+    size = float(np.sqrt(kish_size(total) * least_size(total)))
+    sizes = size * metrics.value("flag_rate" if held == "precision" else "coverage")
+    margin = -special.ndtri(risk) * np.sqrt(ratio(least * (1 - least), sizes))
+    fewest = np.log(risk) / np.log(min(least, 1 - 1e-15))
+    is_tested = sizes >= min(MAIN_BEGINNING * fewest, size / 2)
+    fails = is_tested & ~(metrics.value(held) >= least + margin)
+    return np.asarray(is_tested & ~np.logical_or.accumulate(fails[::-1])[::-1])
 
 
 def _candidates(model: ComparedModel) -> Floats:

@@ -38,11 +38,17 @@ def _is_percentage(metric: str) -> bool:
     return not (metric == COST or metric in DECIMAL_METRICS or METRICS[metric].is_correlation)
 
 
-def _written(metric: str, value: float, places: int) -> str:
+def written_metric(model: ComparedModel, metric: str, value: float, places: int) -> str:
+    """Write a value of a metric, or of the cost."""
     if metric == COST:
         if not math.isfinite(value):
             return "any amount"
-        return amount(math.copysign(significant(abs(value)), value))
+        # Sums of weights are rounded, as on a report's page.
+        return amount(
+            math.copysign(significant(abs(value)), value)
+            if model.sweep.dataset.weighted
+            else round(value, 2)
+        )
     return percent(value, places) if _is_percentage(metric) else decimal(value, places + 2)
 
 
@@ -54,10 +60,14 @@ def gain_of(pair: Pair, metric: str) -> tuple[str, str, str, str]:
         widest = math.inf if metric == "log_loss" else 1 + (not _is_percentage(metric))
         ends = [min(max(end, -widest), widest) for end in ends]
     places = places_for_signs(min(ends), max(ends), places)
+    if metric != COST and math.isfinite(sum(ends)):
+        places = places_apart(ends[0], ends[1], places)
     if _is_percentage(metric):
         gain_, low, high = (decimal(100 * each, places) for each in (gain, *sorted(ends)))
         return gain_, low, high, " points"
-    gain_, low, high = (_written(metric, each, places) for each in (gain, *sorted(ends)))
+    gain_, low, high = (
+        written_metric(pair.a, metric, each, places) for each in (gain, *sorted(ends))
+    )
     return gain_, low, high, ""
 
 
@@ -70,17 +80,22 @@ def input_faults(model: ComparedModel) -> list[Remark]:
 def comparison_verdict(comparison: PairedComparison) -> Remark:
     """Say whether one model is clearly the best, where each of the others stands, and any doubt."""
     ranked, metric = comparison.ranked(), comparison.metric
-    best, *others = [each for each in ranked if not math.isnan(each.value(metric))] or ranked[:1]
+    best, *others = ranked
+    others = [each for each in others if not math.isnan(comparison.pair(each, best).p_value)]
     if others:
         headline, detail = _on_the_best(comparison, best, others)
     else:
         headline, detail = f"The models cannot be compared on {title_of(best, metric)}.", ""
+    if sum(not each.misses_goal for each in ranked) == 1 and comparison.follows_goal(metric):
+        only = f"Only {quoted(best.name)} has a threshold {on_the_goal(comparison)} on these rows."
+        headline, detail = only, sentences(headline.removeprefix(_opening(comparison)), detail)
+        detail = detail[0].upper() + detail[1:]
     doubts = sentences(_on_the_unjudged(comparison), _on_balance(comparison, best))
     severity: Severity = "good" if comparison.winner and not doubts else "note"
     detail = sentences(detail, doubts)
     if faulty := [quoted(each.name) for each in ranked if input_faults(each)]:
         return Remark("warning", f"First mend the input of {in_words(faulty)}.", headline)
-    if all(each.misses_goal for each in ranked):
+    if all(each.misses_goal for each in ranked) and comparison.follows_goal(metric):
         return Remark("warning", f"No model has a threshold {on_the_goal(comparison)}.")
     warning, note = _on_the_baseline(comparison)
     if warning:
@@ -103,8 +118,13 @@ def on_the_goal(comparison: PairedComparison) -> str:
     if goal.kind == "max_flagged":
         most = goal.arguments["max_flagged"]
         limit = f"{as_typed(most)} of the rows" if isinstance(most, float) else counted(most, "row")
-        return f"flagging at most {limit}"
+        return f"flagging at most {limit}{' by weight' * first.sweep.dataset.weighted}"
     return f"each at its best {title_of(first, goal.arguments['maximize'])}"
+
+
+def _opening(comparison: PairedComparison) -> str:
+    words = on_the_goal(comparison) * comparison.follows_goal(comparison.metric)
+    return words and f"{words[0].upper()}{words[1:]}, "
 
 
 def _on_the_best(
@@ -118,7 +138,7 @@ def _on_the_best(
         places = places_apart(best.value(metric), rival.value(metric), places)
 
     def figure(model: ComparedModel) -> str:
-        return _written(metric, model.value(metric), places)
+        return written_metric(model, metric, model.value(metric), places)
 
     def about(models: list[ComparedModel], sentence: str) -> str:
         named = [f"{quoted(each.name)} ({figure(each)})" for each in models]
@@ -142,7 +162,7 @@ def _on_the_best(
             f"{figures}."
         )
         rest = [about(behind[1:], "{} is also clearly better than {}.")]
-    headline = ", ".join(filter(None, [on_the_goal(comparison), headline]))
+    headline = _opening(comparison) + headline
     detail = _what_changes(comparison.pair(rival, best), metric)
     return headline[0].upper() + headline[1:], sentences(detail, *rest)
 
@@ -152,8 +172,10 @@ def _what_changes(pair: Pair, metric: str) -> str:
     if p_value(pair.p_adjusted) != chance:  # the interval goes with the first of these
         chance += f"; after allowing for all the pairs, {p_value(pair.p_adjusted)}"
     _, low, high, unit = gain_of(pair, metric)
+    if pair.difference.low == pair.difference.high == 0:
+        return "They score the same in every row."
     lead = f"is between {low} and {high}{unit} ({chance})."
-    if metric != "accuracy":
+    if metric != "accuracy" or pair.b.sweep.defers_any(0) or pair.a.sweep.defers_any(0):
         return f"The lead of {quoted(pair.b.name)} {lead}"
     (won, lost), places = pair.changes(), pair.b.sweep.places(0)
     fixes, breaks = counted(float(won.rows), "row"), amount(float(lost.rows))

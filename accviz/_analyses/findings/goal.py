@@ -79,7 +79,10 @@ def workload_limit(study: Study, goal: ChosenGoal) -> tuple[float, str]:
     share = flagged_share(study, given)
     if isinstance(given, float):
         return share, as_typed(share)
-    return share, f"{counted(given, 'row')}, or {percent(share, 1)}"
+    return (
+        share,
+        f"{counted(given, 'row')}{' by weight' * study.dataset.weighted}, or {percent(share, 1)}",
+    )
 
 
 def _keeps_its_limit(sweep: ThresholdSweep, goal: ChosenGoal) -> bool:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from accviz._analyses.breakdown import Gap, Split, Subgroup, gaps
+from accviz._analyses.breakdown import Gap, Split, gaps
 from accviz._analyses.drift import Changes
+from accviz._analyses.skill import skill_by_period, skill_metric
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
@@ -26,9 +27,6 @@ from accviz._wording import (
 # The least that is worth a finding: a gap between subgroups, a fall in skill, and the factor by
 # which a class's odds move.
 WIDE_GAP, REAL_FALL, NEW_MIX = 0.05, 0.02, 1.25
-
-# ROC AUC is worked out for each class in each period, which past so many classes takes too long.
-MAX_RANKED_CLASSES = 100
 
 
 def subgroups_differ(sweep: ThresholdSweep) -> Remark | None:
@@ -73,72 +71,88 @@ def _in_words(sweep: ThresholdSweep, gap: Gap) -> str:
 
 def skill_changed(study: Study) -> Remark | None:
     """Over time, a figure that the mix of classes does not move has fallen."""
-    for split in _over_time(study):
-        periods, counts, sizes = _periods(study, split)
-        metric = skill_metric(study)
-        changes = Changes.of(split.estimates(metric, counts)[: len(periods)], sizes)
+    metric = skill_metric(study)
+    for split in timelines(study):
+        changes = Changes.of(skill_by_period(study, split)[:, None], _sizes(split))
         fell = changes.before - changes.during >= REAL_FALL - TOLERANCE
         # Only a fall counts, so the two-sided test may spend twice the risk.
-        if found := changes.clearest(
-            fell, 2 * SIGNIFICANCE / len(_over_time(study)), split.freedom
-        ):
+        if found := changes.clearest(fell, 2 * _risk(study), split.freedom):
             before, during = (
                 decimal(each[found]) if metric == "roc_auc" else percent(each[found])
                 for each in (changes.before, changes.during)
             )
-            title = in_sentence(study.task.title(metric))
-            cause = "The mix of classes does not move this figure. " * (metric != "f1_micro")
             return Remark(
                 "warning",
-                f"The model does worse {_when(periods, changes, found[0])}: {title} fell from "
-                f"{before} to {during}.",
-                f"{cause}The fall, by {split.name}, is more than chance explains.",
+                f"The model does worse {_when(split, changes, found[0])}: "
+                f"{in_sentence(study.task.title(metric))} is {during}, down from an average of "
+                f"{before} before.",
+                f"That is the clearest fall along {quoted(split.name)}. Neither chance nor the mix "
+                "of classes explains it.",
             )
     return None
 
 
 def class_mix_changed(study: Study) -> Remark | None:
     """Over time, the classes' shares have moved."""
-    positive = study.dataset.classes.positive
-    for split in _over_time(study):
-        periods, counts, sizes = _periods(study, split)
-        classes = study.ranked_classes
-        shares = [_class_shares(each)[classes, 0] for each in counts[: len(periods)]]
-        changes = Changes.of(Estimate.stack(shares), sizes)
+    classes, positive = study.ranked_classes, study.dataset.classes.positive
+    for split in timelines(study):
+        counts = split.metrics(np.array([study.without_floor(study.start)]))[: len(split.periods)]
+        shares = Estimate.stack([_class_shares(each)[classes, 0] for each in counts])
+        changes = Changes.of(shares, _sizes(split))
         odds = changes.during * (1 - changes.before), changes.before * (1 - changes.during)
         moved = np.maximum(*odds) >= NEW_MIX * np.minimum(*odds)
-        if found := changes.clearest(moved, SIGNIFICANCE / len(_over_time(study)), split.freedom):
-            before, during = float(changes.before[found]), float(changes.during[found])
-            places = places_apart(before, during, int(min(before, during) < 0.05))
+        if found := changes.clearest(moved, _risk(study), split.freedom):
             name = quoted(study.dataset.classes.names[classes[found[1]]])
             moves = "accuracy" if positive is None else "accuracy and precision"
             return Remark(
                 "note",
-                f"The share of {name} is {percent(during, places)} "
-                f"{_when(periods, changes, found[0])}, {'up' if during > before else 'down'} from "
-                f"{percent(before, places)} before.",
+                f"The share of {name} is {_moved(split, changes, found)}.",
                 f"That moves {moves} even where the model is as good as it was.",
             )
     return None
 
 
-def skill_metric(study: Study) -> str:
-    """Name the figure by which the model's skill is followed over time."""
-    if study.dataset.scores is not None and len(study.ranked_classes) <= MAX_RANKED_CLASSES:
-        return "roc_auc"
-    return "f1_micro" if study.task.has_label_sets else "balanced_accuracy"
+def moved_at_threshold(sweep: ThresholdSweep) -> str:
+    """Say where recall or its like has moved over time, as when scores drift past a threshold."""
+    names = sweep.task.gaps
+    for split in timelines(sweep.study):
+        counts = split.metrics(np.array([sweep.current]))[: len(split.periods)]
+        figures = Estimate.stack([Estimate.stack([own[n][0] for n in names]) for own in counts])
+        changes = Changes.of(figures, _sizes(split))
+        moved = np.abs(changes.during - changes.before) >= WIDE_GAP - TOLERANCE
+        if found := changes.clearest(moved, _risk(sweep.study), split.freedom):
+            title = sweep.task.title(names[found[1]])
+            return f"{title}{at_threshold(sweep)} is {_moved(split, changes, found)}."
+    return ""
 
 
-def _over_time(study: Study) -> list[Split]:
-    return [s for s in study.splits if sum(each.is_period for each in s.subgroups) > 1]
+def at_threshold(sweep: ThresholdSweep) -> str:
+    """Name the current threshold, if there is one."""
+    words = f" at {sweep.task.slider_title.lower()} {exact(sweep.current)}"
+    return words * sweep.study.has_slider
 
 
-def _periods(study: Study, split: Split) -> tuple[list[Subgroup], list[Metrics], Floats]:
-    """Give the periods, every subgroup's counts with nothing deferred, and the periods' weights."""
-    periods = [each for each in split.subgroups if each.is_period]
-    weights = np.array([each.counter.dataset.total.weight for each in periods], np.float64)
-    counts = split.metrics(np.array([study.without_floor(study.start)]))
-    return periods, counts, ratio(weights, weights.sum())
+def timelines(study: Study) -> list[Split]:
+    """List the columns that have periods to compare."""
+    return [split for split in study.splits if len(split.periods) > 1]
+
+
+def _risk(study: Study) -> float:
+    return SIGNIFICANCE / len(timelines(study))
+
+
+def _sizes(split: Split) -> Floats:
+    weights = np.array([each.counter.dataset.total.weight for each in split.periods], np.float64)
+    return ratio(weights, weights.sum())
+
+
+def _moved(split: Split, changes: Changes, found: tuple[int, int]) -> str:
+    before, during = float(changes.before[found]), float(changes.during[found])
+    places = places_apart(before, during, int(min(before, during) < 0.05))
+    return (
+        f"{percent(during, places)} {_when(split, changes, found[0])}, "
+        f"{'up' if during > before else 'down'} from {percent(before, places)} before"
+    )
 
 
 def _class_shares(metrics: Metrics) -> Estimate:
@@ -146,7 +160,8 @@ def _class_shares(metrics: Metrics) -> Estimate:
     return proportion(support, metrics.confusion.total - support)
 
 
-def _when(periods: list[Subgroup], changes: Changes, run: int) -> str:
+def _when(split: Split, changes: Changes, run: int) -> str:
+    periods = split.periods
     first, last = (periods[each[run]] for each in (changes.first, changes.last))
     if last is periods[-1]:
         return f"from {first.name} on" if first is not last else f"in the last period, {first.name}"

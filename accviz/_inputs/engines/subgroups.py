@@ -12,7 +12,7 @@ import pandas as pd
 from accviz._errors import InputError
 from accviz._inputs.dataset import Subgroups
 from accviz._inputs.engines.queries import Lazy, collect, grouped, is_nan, one_if, tally_of, total
-from accviz._inputs.subgroups import MAX_SUBGROUPS, subgroups_of
+from accviz._inputs.subgroups import MAX_SUBGROUPS, durations, subgroups_of
 
 KEY_PREFIX = "by_"
 
@@ -29,6 +29,8 @@ def number_subgroups(frame: Lazy, name: str, counts: list[str]) -> tuple[Subgrou
         raise InputError(
             f"by is the column {name!r}, of type {dtype}. Pass numbers, text or dates."
         )
+    if dtype == nw.Duration:
+        raise durations(name)
     is_time = dtype in (nw.Datetime, nw.Date)
     is_gap = value.is_null() | is_nan(value.abs()) if dtype.is_float() else value.is_null()
     if is_time:  # as 2024013123, since every engine can take a date apart
@@ -42,10 +44,15 @@ def number_subgroups(frame: Lazy, name: str, counts: list[str]) -> tuple[Subgrou
         levels = collect(grouped(present, ["value"])) if is_time else _coarser(present, name)
     column = levels["value"]
     shown = (
-        pd.to_datetime(column.astype("int64").astype(str), format="%Y%m%d%H") if is_time else column
+        pd.to_datetime(column.astype("int64").astype(str), format="%Y%m%d%H", errors="coerce")
+        if is_time
+        else column
     )
     found = subgroups_of(name, shown, tally_of(levels).rows)
-    code = nw.when(is_gap).then(len(found.values) - 1).otherwise(_code(found, column, value))
+    gap = len(found.values) - 1
+    if blanks := column[found.codes == gap].tolist():  # such as empty text, or an infinite date
+        is_gap |= value.is_in(blanks).fill_null(False)
+    code = nw.when(is_gap).then(gap).otherwise(_code(found, column, value))
     return found, code.cast(nw.Int32)
 
 

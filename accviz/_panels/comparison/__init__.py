@@ -7,13 +7,14 @@ from itertools import combinations
 import numpy as np
 
 from accviz._analyses.comparison import PairedComparison
-from accviz._analyses.comparison.models import ComparedModel
+from accviz._analyses.comparison.models import COST, ComparedModel
 from accviz._analyses.findings.comparison import (
     DECIMAL_METRICS,
     comparison_verdict,
     gain_of,
     input_faults,
     title_of,
+    written_metric,
 )
 from accviz._arrays import Floats
 from accviz._blocks import Content, Heading, Message, Section
@@ -41,7 +42,7 @@ CURVE_QUESTIONS = {
 
 def text_content(comparison: PairedComparison) -> Content:
     """Give the verdict and the two main tables."""
-    return _content(comparison, [_metrics(comparison.models), _pairs(comparison)])
+    return _content(comparison, [_metrics(comparison), _pairs(comparison)])
 
 
 def figure_content(comparison: PairedComparison) -> Content:
@@ -54,7 +55,7 @@ def page_content(comparison: PairedComparison) -> Content:
     """Give the whole page. Only the sections on workload follow its slider."""
     models = comparison.models
     first = [_side_by_side(comparison), _pairs(comparison), *workload.sections(comparison)]
-    return _content(comparison, [*first, *_curves(models), _metrics(models), _classes(models)])
+    return _content(comparison, [*first, *_curves(models), _metrics(comparison), _classes(models)])
 
 
 def _content(comparison: PairedComparison, sections: Sequence[Section]) -> Content:
@@ -106,17 +107,21 @@ def _side_by_side(comparison: PairedComparison) -> Section:
     return Section("Side by side", question, Intervals(rows, is_zoomed=True))
 
 
-def _metrics(models: Sequence[ComparedModel]) -> Section:
+def _metrics(comparison: PairedComparison) -> Section:
+    models, has_goal = comparison.models, comparison.goal is not None
     sweeps, task = [model.sweep for model in models], models[0].sweep.task
-    found = [sweep.estimates() for sweep in sweeps]
-    has_goal = models[0].goal is not None  # without one, nothing is deferred
+
+    def cell(model: ComparedModel, name: str) -> str:
+        if name not in model.metric_names:
+            return ""
+        value = model.value(name)
+        return written_metric(model, name, value, 0) if name == COST else decimal(value, 3)
+
     rows = [
-        [
-            task.title(name),
-            *(decimal(float(own[name].value), 3) if name in own else "" for own in found),
-        ]
-        for name in task.summary
-        if (name != "coverage" or has_goal) and any(name in own for own in found)
+        ["Cost" if name == COST else task.title(name), *(cell(model, name) for model in models)]
+        for name in dict.fromkeys([*task.summary, comparison.metric])
+        # Without a goal, nothing is deferred.
+        if (name != "coverage" or has_goal) and any(name in m.metric_names for m in models)
     ]
     thresholds = [
         exact(s.current) if s.study.has_slider and (has_goal or not s.task.defers) else ""
@@ -138,14 +143,8 @@ def _pairs(comparison: PairedComparison) -> Section:
             judged = "real" if pair.is_clear else "noise"
             cells = [f"{gain}\n({low} to {high})", f"{judged},\n{p_value(pair.p_adjusted)}"]
         rows.append([f"{better.name} over {worse.name}", *cells])
-    names, *columns = zip(*rows, strict=True)
     headings = [f"Lead{unit and ', points'} (95% interval)", "Verdict"]
-    table = Table(
-        "Pair",
-        Names(names),
-        list(map(TextColumn, headings, columns)),
-        key="pairs",
-    )
+    table = replace(_table(headings, rows), heading="Pair", key="pairs")
     notes = ["“Noise” means that these rows cannot tell the two apart, not that they are equal."]
     notes += ["The p-values allow for all the pairs; each interval is its pair’s alone."] * (
         len(rows) > 1
@@ -209,4 +208,4 @@ def _classes(models: Sequence[ComparedModel]) -> Section:
 def _with_change(value: float, change: float) -> str:
     if np.isnan(change):
         return decimal(value)
-    return f"{decimal(value)} ({'−' if change < 0 else '+'}{decimal(abs(change))})"
+    return f"{decimal(value)} ({'−' if change <= -0.005 else '+'}{decimal(abs(change))})"

@@ -25,9 +25,10 @@ from accviz._metrics.intervals import Estimate
 from accviz._metrics.table import METRICS
 from accviz._panels.values import fine_places
 from accviz._tally import TOLERANCE
-from accviz._wording import exact, percent, quoted
+from accviz._wording import exact, percent, quoted, shortened
 
 TITLE = "Share of rows flagged"
+LEGEND_CHARACTERS = 26
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ def stops(comparison: PairedComparison) -> tuple[list[float], float | None]:
     start = float(f"{_prevalence(comparison):.2g}")
     if goal is not None and goal.kind == "max_flagged":
         start = flagged_share(sweeps[0].study, goal.arguments["max_flagged"])
+        start = float(f"{start:.4g}")
     shares = np.concatenate([axis.round_values for axis in share_axes(start)])
     return np.union1d(shares, start).tolist(), start
 
@@ -130,8 +132,8 @@ def _prevalence(comparison: PairedComparison) -> float:
 
 
 def _line(model: _AtShares, position: int) -> MetricLine:
-    recall = model.series("recall")
-    return MetricLine(f"model-{position}", model.name, position, recall, recall, 0, "main", False)
+    recall, name = model.series("recall"), shortened(model.name, LEGEND_CHARACTERS)
+    return MetricLine(f"model-{position}", name, position, recall, recall, 0, "main", False)
 
 
 def _row(model: _AtShares, position: int, metric: str, decimals: NumberSeries) -> Interval:

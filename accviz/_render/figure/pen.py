@@ -136,7 +136,7 @@ class Pen:
 
         at, texts = list(ticks), list(ticks.values())
         needed = max(width_of(text, SMALL) for text in texts) + 5
-        step = int(np.ceil(needed / (np.diff(at).min() * right / (high - low))))
+        step = int(np.ceil(needed / (np.diff(at).min(initial=high - low) * right / (high - low))))
         first = len(at) // 2 % step if step > 1 and at[0] > low else 0  # keep the middle one
         small = literal("", SMALL * self.scale)
         ax.set_xticks(at[first::step], texts[first::step], **small)

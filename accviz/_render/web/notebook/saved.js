@@ -35,6 +35,7 @@ export function keepSaved(model, store, save) {
   let [isBehind, isUnanswered] = [false, false];
   // A save that came before the exact threshold and the tables is finished, if they come soon.
   let savedEarlyAt = 0;
+  let isSaving = false;
   let [round, restTimer, patienceTimer] = [0, 0, 0];
 
   /** The notebook's outputs that hold the saved page. */
@@ -74,8 +75,15 @@ export function keepSaved(model, store, save) {
     if (own !== round) return;
     if (saved) for (const output of stale()) output.write(saved);
     isBehind = false;
-    if (Date.now() - savedEarlyAt < PATIENCE_MS) context?.save?.();
+    finishSave();
+  }
+
+  /** One save must wait for another, or the host takes the file to have changed on disk. */
+  function finishSave() {
+    if (isSaving || isBehind) return;
+    const isDue = Date.now() - savedEarlyAt < PATIENCE_MS;
     savedEarlyAt = 0;
+    if (isDue) context?.save?.();
   }
 
   /** A save cannot wait for Python, so it gets the page as it stands, with no tables for now. */
@@ -86,12 +94,14 @@ export function keepSaved(model, store, save) {
     for (const output of outputs()) output.write(data);
   }
   /** @param {unknown} _context @param {string} state */
-  function beforeSave(_context, state) {
-    if (state !== "started") return;
+  function onSave(_context, state) {
+    isSaving = state === "started";
+    if (state === "completed") setTimeout(finishSave);
+    if (!isSaving) return;
     savedEarlyAt = isBehind ? Date.now() : 0;
     writeOwn();
   }
-  if (cells) context?.saveState?.connect(beforeSave);
+  if (cells) context?.saveState?.connect(onSave);
 
   function cancel() {
     round++;
@@ -116,7 +126,7 @@ export function keepSaved(model, store, save) {
     writeOwn,
     close() {
       cancel();
-      if (cells) context?.saveState?.disconnect(beforeSave);
+      if (cells) context?.saveState?.disconnect(onSave);
     },
   };
 }
