@@ -82,6 +82,7 @@ def test_equal_models_seldom_differ_on_any_metric(name):
     [
         *((name, goal) for name in ("plain", "groups") for goal in GOALS),
         ("larger", {"min_precision": 0.7, "confidence_level": 0.95}),
+        ("weighted", {"min_recall": 0.6, "confidence_level": 0.9}),
         ("larger", {"min_precision": 1}),
         ("larger", {"min_recall": 1}),
         ("multiclass", {"min_accuracy": 0.85}),

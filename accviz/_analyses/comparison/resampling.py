@@ -32,6 +32,10 @@ N_THRESHOLDS, NEAR = 200, 4
 # The most counts that are held at once, by class, threshold and resample or batch.
 MOST_COUNTS = 2_000_000
 
+# A few unlucky rows can move a promise far, so what it gains has heavy tails. By simulation, they
+# are about those of Student's distribution with so many degrees of freedom.
+PROMISE_FREEDOM = 6
+
 
 class Resamples:
     """The same resamples of the rows, or of whole groups, for every model."""
@@ -80,10 +84,11 @@ def _freedom_of_limit(model: ComparedModel) -> float:
     if model.goal is None or model.goal.minimum is None or model.misses_goal:
         return np.inf
     held, least = model.goal.minimum
+    most = PROMISE_FREEDOM if "confidence_level" in model.goal.arguments else np.inf
     ranking = model.sweep.study.ranking
     good, bad = ranking.above(ranking.cuts(model.sweep.current))
     among = ranking.good.total if held == "recall" else good + bad
-    return 3 + 2 * (1 - least) * float(among.rows)
+    return min(3 + 2 * (1 - least) * float(among.rows), most)
 
 
 def _fits_luck(model: ComparedModel) -> bool:
