@@ -76,3 +76,23 @@ def test_a_pipe_is_not_replaced(tmp_path):
     with pytest.raises(InputError, match="not an ordinary file"):
         write_atomically(pipe, "text")
     assert pipe.is_fifo()
+
+
+@posix_only
+def test_a_read_only_file_a_loop_and_a_folders_name_are_refused(earlier, monkeypatch):
+    monkeypatch.chdir(earlier.parent)
+    earlier.chmod(0o444)
+    Path("loop").symlink_to("loop")
+    causes = {"rule.json": "read-only", "loop": "loops", "loop/a": "loops", "out/": "is a folder"}
+    for name, cause in causes.items():
+        with pytest.raises(InputError, match=cause):
+            write_atomically(name, "later")
+    assert earlier.read_text() == "earlier"
+    assert {path.name for path in Path().iterdir()} == {"rule.json", "loop"}
+
+
+def test_a_tilde_is_a_home_only_where_a_shell_would_say_so(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert write_atomically("~/a", "text") == tmp_path / "a"
+    assert write_atomically("~report.html", "text").resolve() == tmp_path / "~report.html"
