@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import pandas as pd
 
 from accviz._analyses.comparison import PairedComparison
-from accviz._analyses.comparison.models import COST
 from accviz._analyses.findings.comparison import comparison_verdict
+from accviz._analyses.requirements import judge_comparison, read_requirements
 from accviz._analyses.study import Study
+from accviz._check import CheckResult
 from accviz._errors import InputError
 from accviz._files import PathLike, write_atomically
 from accviz._formats.pickles import read_report_state, report_state
@@ -19,9 +20,11 @@ from accviz._formats.record import comparison_record, pair_records
 from accviz._metrics.table import ADDED_LATER
 from accviz._panels.comparison import figure_content, page_content, text_content, workload
 from accviz._render.html import Document, Snapshot
+from accviz._render.markdown import as_markdown
 from accviz._render.page_data import whole_page
-from accviz._render.text import summarize
+from accviz._render.text import Summary, summarize
 from accviz._report import Report
+from accviz._terminal import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -120,7 +123,7 @@ class Comparison:
             for model in self._paired.models
         }
         table = pd.concat(columns, axis=1, sort=False).rename_axis("metric")
-        return table.loc[sorted(table.index, key=[*ADDED_LATER, COST].__contains__)]
+        return table.loc[sorted(table.index, key=ADDED_LATER.__contains__)]
 
     def pairs(self, metric: str | None = None) -> pd.DataFrame:
         """Test each pair on a metric: by default that of `metric=` or `goal=`, or else accuracy.
@@ -141,6 +144,32 @@ class Comparison:
         paired = self._paired
         name = paired.asked_metric or "accuracy" if metric is None else paired.check_metric(metric)
         return pd.DataFrame(pair_records(paired, name))
+
+    def check(
+        self, *requirements: str, on: Literal["interval", "value"] = "interval"
+    ) -> CheckResult:
+        """Hold each later model's difference from the first to requirements, as a report does.
+
+        Examples
+        --------
+        >>> y = [0, 1] * 50
+        >>> both = compare({"old": Report(y, y), "new": Report(y, [0] * 100)})
+        >>> both.check("recall >= -0.01", "precision >= -0.01").table["outcome"].tolist()
+        ['fail', 'fail']
+        """
+        judged = judge_comparison(self._paired, read_requirements(requirements, on), on)
+        return CheckResult(judged, self._paired.models[0].name)
+
+    def to_markdown(self) -> str:
+        """Give the verdict and the main tables as Markdown, for a pull request.
+
+        Examples
+        --------
+        >>> both = compare({"old": Report([0, 1], [0, 0]), "new": Report([0, 1], [0, 1])})
+        >>> both.to_markdown().splitlines()[0]
+        '### Model comparison'
+        """
+        return as_markdown(self._summary(has_python=False))
 
     def plot(self) -> Figure:
         """Draw the comparison with matplotlib.
@@ -193,8 +222,11 @@ class Comparison:
         """
         return Snapshot(self._document())
 
+    def _summary(self, has_python: bool) -> Summary:
+        return summarize(text_content(self._paired), has_python)
+
     def _document(self) -> Document:
-        summary = summarize(text_content(self._paired), has_python=False)
+        summary = self._summary(has_python=False)
         return Document(
             whole_page(page_content(self._paired), *workload.stops(self._paired)), summary
         )
@@ -215,7 +247,7 @@ class Comparison:
             name: report_state(sweep.dataset, sweep.study.given_threshold, sweep.current)
             for name, sweep in sweeps.items()
         }
-        goal = paired.goal and paired.goal.arguments
+        goal = paired.goal and paired.goal.as_given
         return {"reports": reports, "metric": paired.asked_metric, "goal": goal}
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
@@ -227,7 +259,7 @@ class Comparison:
         self._paired = PairedComparison(placed, state["metric"], state["goal"])
 
     def __str__(self) -> str:
-        return str(summarize(text_content(self._paired)))
+        return str(self._summary(has_python=True))
 
     def __repr__(self) -> str:
-        return f"<Comparison: {comparison_verdict(self._paired).headline}>"
+        return printable(f"<Comparison: {comparison_verdict(self._paired).headline}>")

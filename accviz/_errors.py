@@ -27,13 +27,13 @@ def listing(values: Iterable[object], most: int = 8) -> str:
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
-def suggestion(wrong: object, choices: Iterable[object]) -> str:
+def suggestion(wrong: object, choices: Iterable[object], most: int = 20) -> str:
     """Name the choice nearest to a wrong one, if any is near, and then list the choices."""
     options = list(choices)
     by_spelling = {str(option).strip().casefold(): option for option in options}
     near = difflib.get_close_matches(str(wrong).strip().casefold(), by_spelling, n=1)
     guess = f"Did you mean {by_spelling[near[0]]!r}? " if near else ""
-    return f"{guess}Choose from {listing(options, most=20)}."
+    return f"{guess}Choose from {listing(options, most)}."
 
 
 def check_choice(name: str, value: object, choices: Iterable[object]) -> None:

@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 
-_PRICES = "Where a missed {positive} costs {miss} and a false alarm {alarm}, the errors cost {cost}"
-_SAVING = "Flagging {what} costs {other}. The model saves {saving} of that"
-
 
 @dataclass(frozen=True)
 class Phrases:
@@ -35,11 +32,13 @@ class Phrases:
     )
     interval: str = "Its 95% interval is {low} to {high}."
 
-    cheapest: str = _PRICES + "."
-    costlier: str = _PRICES + " here, and {least} at the goal’s threshold."
-    saves: str = _SAVING + ", which is too much to be luck."
-    may_save: str = _SAVING + ", which could be luck."
-    saves_nothing: str = "The model saves nothing: flagging {what} costs {other}."
+    saves: str = "This saves about {saving} ({low} to {high}) against flagging {what}."
+    saves_nothing: str = "This shows no saving against flagging {what}."
+    could_be_luck: str = "That could be luck."
+    totals: str = "Where {prices}, these {rows} cost {cost}, against {other}."
+    gains: str = "Where {prices}, these {rows} gain {cost}, against {other}."
+    prices: str = "a missed {positive} costs {miss} and a false alarm {alarm}"
+    saves_more: str = "The best threshold for these rows saves {best}."
 
     finds: str = (
         "The model finds {recall} of {positive}, and {precision} of the rows it flags are right."

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Hashable, Mapping
-from copy import deepcopy
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
@@ -16,9 +15,13 @@ from accviz import _panels as panels
 from accviz._analyses.drill_down import Query
 from accviz._analyses.findings import findings, verdict
 from accviz._analyses.findings.remarks import Finding
-from accviz._analyses.goals import Goal, best_threshold, choose_goal
+from accviz._analyses.goals import ChosenGoal, Goal, best_threshold, choose_goal
+from accviz._analyses.label_goals import choose_for_each_label
 from accviz._analyses.low_confidence import LowConfidence, unsure_rows
-from accviz._analyses.study import Study
+from accviz._analyses.requirements import judge_report, read_requirements
+from accviz._analyses.stops import Stops
+from accviz._analyses.study import NO_THRESHOLD, Study
+from accviz._check import CheckResult
 from accviz._errors import InputError, suggestion
 from accviz._files import PathLike, write_atomically
 from accviz._formats.pickles import read_report_state, report_state
@@ -27,7 +30,8 @@ from accviz._inputs.assemble import Arguments, assemble
 from accviz._inputs.dataset import Dataset
 from accviz._inputs.estimators import read_estimator
 from accviz._inputs.folds import Plan, cross_validate
-from accviz._inputs.frames import read_frame
+from accviz._inputs.frames import read_frame, with_price_columns
+from accviz._inputs.label_thresholds import is_by_label
 from accviz._inputs.matrices import read_matrix
 from accviz._inputs.options import read_thresholds, share_argument
 from accviz._metrics.folds import score_fold
@@ -41,8 +45,12 @@ from accviz._panels import rows as rows_panel
 from accviz._panels import segments as segments_panel
 from accviz._panels import threshold as threshold_panel
 from accviz._panels import top_k as top_k_panel
+from accviz._panels.values import class_index
 from accviz._render.html import Snapshot
+from accviz._render.markdown import as_markdown
+from accviz._render.text import Summary
 from accviz._rule import DecisionRule, rule_of
+from accviz._terminal import printable
 from accviz._view import View
 
 if TYPE_CHECKING:
@@ -71,8 +79,8 @@ class Report:
         The labels in display order, which is also the order of unnamed score columns.
     pos_label : label, optional
         The positive one of two classes.
-    threshold : float, optional
-        Where the slider opens.
+    threshold : float or Series, optional
+        Where the slider opens; or for multilabel, a threshold for each label, and no slider.
     sample_weight : array-like of shape (n,), optional
         Each row's importance. The scale means nothing.
     counts : array-like of shape (n,), optional
@@ -95,6 +103,8 @@ class Report:
         opens at its threshold unless `threshold` is given.
     by : column, table, or names of `features`, optional
         What to break the results down by. Dates show how they change over time.
+    prevalence : float, optional
+        The positives' share of the rows where the model will be used, if the sample's is another.
 
     Examples
     --------
@@ -115,7 +125,7 @@ class Report:
         y_score: Any = None,
         classes: Any = None,
         pos_label: Any = None,
-        threshold: float | None = None,
+        threshold: Any = None,
         sample_weight: Any = None,
         counts: Any = None,
         features: Any = None,
@@ -126,10 +136,11 @@ class Report:
         groups: Any = None,
         goal: Mapping[str, Any] | None = None,
         by: Any = None,
+        prevalence: float | None = None,
     ) -> None:
         arguments = Arguments(
             y_true, y_pred, y_score, sample_weight, counts, features,
-            classes, pos_label, class_names, score_kind, missing, title, groups, by,
+            classes, pos_label, class_names, score_kind, missing, title, groups, by, prevalence,
         )  # fmt: skip
         self._open(_view_of(assemble(arguments), threshold, goal))
 
@@ -215,7 +226,9 @@ class Report:
             options, y_true=y_true, y_pred=y_pred, y_score=y_score,
             sample_weight=sample_weight, counts=counts, features=features, groups=groups, by=by,
         )  # fmt: skip
-        return cls._of(_view_of(read_frame(frame, arguments), *opening))
+        threshold, goal = opening
+        dataset = read_frame(frame, arguments)
+        return cls._of(_view_of(dataset, threshold, with_price_columns(goal, frame, dataset)))
 
     @classmethod
     def from_confusion_matrix(cls, matrix: Any, **options: Any) -> Report:
@@ -256,15 +269,32 @@ class Report:
         self._view = view
         self._notebook: Notebook | None = None
 
+    def _reopen(self, view: View) -> None:
+        """Become a report of another kind. Any page on show then says that it is not connected."""
+        if self._notebook is not None:
+            self._notebook.release()
+        self._open(view)
+
     @property
-    def threshold(self) -> float | None:
-        """The slider's value, to read and to set; None where there is no slider."""
-        return self._view.threshold if self._view.study.has_slider else None
+    def threshold(self) -> Any:
+        """The slider's value, or a Series of each label's, to read and to set; or else None."""
+        if (by_label := self._view.study.dataset.label_thresholds) is not None:
+            return self._by_label(by_label)
+        return self._view.state[0]
 
     @threshold.setter
-    def threshold(self, value: float) -> None:
-        self._view.move_to(value)
-        _warn_if_odd(self._view.study, value, stacklevel=3)
+    def threshold(self, value: Any) -> None:
+        dataset = self._view.study.dataset
+        if is_by_label(dataset, value) or (dataset.label_thresholds and value is not None):
+            self._reopen(_view_of(dataset, value, None))
+        else:
+            self._view.move_to(value)
+            _warn_if_odd(self._view.study, value, stacklevel=3)
+
+    def _by_label(self, thresholds: tuple[float, ...]) -> pd.Series[float]:
+        return pd.Series(
+            thresholds, class_index(self._view.study.dataset, "class"), name="threshold"
+        )
 
     @property
     def goal(self) -> dict[str, Any] | None:
@@ -279,12 +309,17 @@ class Report:
         >>> report.threshold, report.goal
         (0.27, {'min_recall': 1.0})
         """
-        return deepcopy(self._view.goal.arguments) if self._view.goal else None
+        return self._view.goal.as_given if self._view.goal else None
 
     @goal.setter
     def goal(self, value: Mapping[str, Any] | None) -> None:
-        goal = None if value is None else choose_goal(self._view.study, value)
-        self._view.pursue(goal, goal.threshold if goal else None)
+        study = self._view.study
+        if study.dataset.label_thresholds or (value is not None and Goal.of(value).is_per_label):
+            dataset = study.dataset if value is None else study.of_scores.dataset
+            self._reopen(_view_of(dataset, None, value))
+        else:
+            goal = None if value is None else choose_goal(study, value)
+            self._view.pursue(goal, goal.threshold if goal else None)
 
     def metrics(self) -> pd.DataFrame:
         """Give a row a metric: its ``value``, and ``low`` and ``high`` of its 95% interval.
@@ -330,10 +365,11 @@ class Report:
         >>> report.threshold_curve([0.3, 0.5])["recall"].tolist()
         [1.0, 0.5]
         """
-        study = self._view.study
+        study = self._view.study.of_scores
         study.slider("threshold_curve")
         if thresholds is None:
-            return threshold_panel.dataframe(study, self._view.stops.thresholds)
+            stops = self._view.stops if study is self._view.study else Stops(study)
+            return threshold_panel.dataframe(study, stops.thresholds)
         return threshold_panel.dataframe(study, read_thresholds(thresholds))
 
     def low_confidence(self, share: float = 0.05) -> LowConfidence:
@@ -477,10 +513,12 @@ class Report:
         min_recall: float | None = None,
         min_precision: float | None = None,
         min_accuracy: float | None = None,
-        cost: Mapping[str, float] | None = None,
+        cost: Mapping[str, Any] | None = None,
         confidence_level: float | None = None,
         max_flagged: float | None = None,
-    ) -> float:
+        min_specificity: float | None = None,
+        per_label: bool = False,
+    ) -> Any:
         """Find the threshold that best meets one goal, among all scores. Nothing changes.
 
         Parameters
@@ -492,11 +530,21 @@ class Report:
         min_accuracy : float, optional
             For multiclass, the most coverage with this accuracy.
         cost : mapping, optional
-            The price of a miss and of a false alarm: ``{"fn": 10, "fp": 1}``.
+            The price of a miss and of a false alarm: ``{"fn": 10, "fp": 1}``. Each is a number,
+            one number a row, or a feature's name. "tp" and "tn" may be priced too, and a negative
+            price is a gain.
         confidence_level : float, optional
             How surely a minimum must hold on new data, such as 0.95.
         max_flagged : int or float, optional
             The best recall with no more rows flagged than this many, or than this share.
+        min_specificity : float, optional
+            The best recall with this specificity.
+        per_label : bool
+            For multilabel, pursue the goal for each label, by default the best F1.
+
+        Returns
+        -------
+        float, or with `per_label` a Series
 
         Examples
         --------
@@ -504,11 +552,32 @@ class Report:
         0.27
         """
         goal = Goal(
-            maximize, min_recall, min_precision, min_accuracy, cost, confidence_level, max_flagged
-        )
-        return best_threshold(self._view.study, goal)
+            maximize, min_recall, min_precision, min_accuracy, cost, confidence_level,
+            max_flagged, min_specificity, per_label,
+        )  # fmt: skip
+        if goal.is_per_label:
+            return self._by_label(choose_for_each_label(self._view.study, goal)[1])
+        return best_threshold(self._view.study.of_scores, goal)
 
-    def rule(self, threshold: float | None = None) -> DecisionRule:
+    def check(
+        self, *requirements: str, on: Literal["interval", "value"] = "interval"
+    ) -> CheckResult:
+        """Hold the report to requirements such as "recall >= 0.8" and "no warnings".
+
+        One passes where its whole 95% interval meets it, fails where none of that does, and is
+        otherwise "unsure". With ``on="value"``, the value alone decides.
+
+        Examples
+        --------
+        >>> report = Report([0, 1] * 200, [0, 1] * 190 + [0, 0] * 10)
+        >>> assert report.check("recall >= 0.9", "no warnings")
+        >>> report.check("recall >= 0.94")
+        <CheckResult unsure: recall >= 0.94 is 0.950 (0.910 to 0.973)>
+        """
+        wanted = read_requirements(requirements, on)
+        return CheckResult(judge_report(self._view.sweep(), wanted, on))
+
+    def rule(self, threshold: Any = None) -> DecisionRule:
         """Give the `DecisionRule` at `threshold`, by default the current one.
 
         Examples
@@ -516,11 +585,14 @@ class Report:
         >>> Report([0, 0, 1], y_score=[0.1, 0.6, 0.7]).rule(0.65).predict([0.6, 0.7]).tolist()
         [0, 1]
         """
-        study = self._view.study
+        study, goal = self._view.study, self._view.goal
         if threshold is None:
-            return rule_of(study, self._view.threshold, self.goal)
+            return rule_of(study, self._view.threshold, goal)
+        if is_by_label(study.dataset, threshold):
+            return rule_of(Study(study.dataset, threshold), NO_THRESHOLD, None)
+        study, goal = study.of_scores, goal if study.has_slider else None
         _warn_if_odd(study, threshold, stacklevel=3)
-        return rule_of(study, study.check_threshold(threshold), self.goal)
+        return rule_of(study, study.check_threshold(threshold), goal)
 
     def one_vs_rest(self, label: Any) -> Report:
         """Give a binary report in which True is this class or label, and False is the rest.
@@ -582,12 +654,23 @@ class Report:
         text = self._view.document(with_examples=bool(rows)).file()
         return text if path is None else write_atomically(path, text)
 
+    def to_markdown(self) -> str:
+        """Give the verdict and the main tables as Markdown, for a pull request.
+
+        Examples
+        --------
+        >>> Report([0, 0, 1], y_score=[0.1, 0.6, 0.7]).to_markdown().splitlines()[0]
+        '### Classifier report'
+        """
+        return as_markdown(self._view.summary(has_python=False))
+
     def plot(self, panel: str | None = None, *, ax: Axes | None = None) -> Figure:
         """Draw the whole report, or one `panel` on `ax`, with matplotlib.
 
         The panels are "accuracy", "threshold_curve", "confusion_matrix",
         "classification_report", "swaps", "low_confidence", "segments", "roc",
-        "precision_recall", "calibration", "folds", "breakdown" and "over_time".
+        "precision_recall", "calibration", "folds", "breakdown" and "over_time"; and, only by name,
+        "gains" and "net_benefit".
 
         Examples
         --------
@@ -615,6 +698,9 @@ class Report:
         """
         return as_record(self._view.sweep())
 
+    def _summary(self, has_python: bool) -> Summary:
+        return self._view.summary(has_python)
+
     def _in_notebook(self) -> Notebook:
         if self._notebook is None:
             from accviz._jupyter.notebook import Notebook
@@ -638,23 +724,41 @@ class Report:
         return str(self._view.summary())
 
     def __repr__(self) -> str:
-        return f"<Report: {verdict(self._view.sweep()).headline}>"
+        return printable(f"<Report: {verdict(self._view.sweep()).headline}>")
 
     def __getstate__(self) -> dict[str, Any]:
         """Copy and pickle the data, the thresholds and the goal, and leave the widget behind."""
         study = self._view.study
-        return report_state(study.dataset, study.given_threshold, self.threshold, self.goal)
+        return report_state(study.dataset, study.given_threshold, self._view.state[0], self.goal)
 
     def __setstate__(self, state: object) -> None:
         dataset, given, threshold, goal = read_report_state(state)
         study = Study(dataset, given)
         self._open(View(study))
-        self._view.pursue(None if goal is None else choose_goal(study, goal, False), threshold)
+        if goal is not None and dataset.label_thresholds is not None:
+            self._view.pursue(ChosenGoal(goal, None), None)
+        else:
+            self._view.pursue(None if goal is None else choose_goal(study, goal, False), threshold)
 
 
-def _view_of(dataset: Dataset, threshold: float | None, goal: object) -> View:
+def _view_of(dataset: Dataset, threshold: Any, goal: object) -> View:
+    is_per_label = goal is not None and Goal.of(goal).is_per_label
+    if (
+        goal is not None
+        and threshold is not None
+        and (is_per_label or is_by_label(dataset, threshold))
+    ):
+        raise InputError(
+            "threshold and goal cannot be combined where each label has its own threshold, since "
+            "there is no slider to judge the goal on. Pass one of them."
+        )
+    if is_per_label:
+        of_labels, thresholds = choose_for_each_label(Study(dataset), Goal.of(goal))
+        view = View(Study(dataset, thresholds))
+        view.pursue(of_labels, None)
+        return view
     study = Study(dataset, threshold)
-    if threshold is not None:
+    if study.given_threshold is not None:
         _warn_if_odd(study, threshold, stacklevel=4)
     if goal is None:
         return View(study)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from accviz._analyses.goals import ChosenGoal
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array, Label
@@ -42,8 +44,9 @@ class DecisionRule:
     ----------
     task : str
         ``"binary"``, ``"multiclass"`` or ``"multilabel"``.
-    threshold : float
-        A score of at least this is positive; for multiclass, it is the confidence floor.
+    threshold : float or tuple
+        A score of at least this is positive; for multiclass, it is the confidence floor. A
+        multilabel rule may have one for each of `classes`.
     classes : tuple
         The labels, in the report's order.
     pos_label : label or None
@@ -58,6 +61,9 @@ class DecisionRule:
         The figures that the rule was chosen on, by name, with None for NaN.
     goal : dict or None
         The report's goal when the rule was made. It decides nothing.
+    score_type : str or None
+        ``"float16"`` or ``"float32"``, if the rule was chosen on such scores. New ones are rounded
+        to that type, so that their container makes no difference.
 
     Examples
     --------
@@ -69,7 +75,7 @@ class DecisionRule:
     """
 
     task: str
-    threshold: float
+    threshold: float | tuple[float, ...]
     classes: tuple[Label, ...]
     pos_label: Label | None
     score_kind: str
@@ -77,6 +83,7 @@ class DecisionRule:
     score_columns: tuple[Label, ...]
     metrics: Mapping[str, float | None] = field(repr=False, hash=False)
     goal: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
+    score_type: str | None = field(default=None, repr=False)
 
     def predict(self, scores: Any, *, deferred: object = None) -> Array:
         """Decide new rows.
@@ -86,7 +93,7 @@ class DecisionRule:
         scores : array-like of shape (n,) or (n, k)
             What ``y_score`` takes. Where `response_method` is set, pass that method's output
             as it is: one column of ``decision_function`` is then the score of ``classes_[1]``,
-            whichever class is positive.
+            whichever class is positive. A Series or a dict whose keys name the classes is one row.
         deferred : object, default None
             What a multiclass rule answers for a row under its floor. It cannot be a class.
 
@@ -104,7 +111,7 @@ class DecisionRule:
         positive = None if self.pos_label is None else self.classes.index(self.pos_label)
         classes = Classes(self.classes, (), positive, columns=self.score_columns)
         values, top = read_new_scores(
-            scores, self.task, classes, self.score_kind, self.response_method
+            scores, self.task, classes, self.score_kind, self.response_method, self.score_type
         )
         reaches = values >= as_compared(self.threshold, values.dtype).astype(values.dtype)
         if positive is not None:
@@ -223,9 +230,9 @@ class DecisionRule:
         vars(self).update(read_rule_state(state))
 
 
-def rule_of(study: Study, threshold: float, goal: Mapping[str, Any] | None) -> DecisionRule:
+def rule_of(study: Study, threshold: float, goal: ChosenGoal | None) -> DecisionRule:
     """Make the rule that gives a study's counts at a threshold."""
-    dataset, scores = study.dataset, study.slider("rule").scores
+    dataset, scores = study.dataset, study.of_scores.slider("rule").scores
     classes = dataset.classes
     if dataset.origin.singled_out == "negative class":
         raise InputError(
@@ -237,15 +244,16 @@ def rule_of(study: Study, threshold: float, goal: Mapping[str, Any] | None) -> D
             "rule needs predictions that follow from the scores, but y_pred is not the top score "
             "in every row. Build the report from y_score alone."
         )
-    estimates = ThresholdSweep(study, threshold).estimates()
+    estimates = ThresholdSweep(study, threshold, goal=goal).estimates()
     return DecisionRule(
         task=dataset.task,
-        threshold=float(threshold),
+        threshold=dataset.label_thresholds or float(threshold),
         classes=classes.labels,
         pos_label=None if classes.positive is None else classes.labels[classes.positive],
         score_kind=scores.kind,
         response_method=dataset.origin.method,
         score_columns=classes.columns,
         metrics=strict_json({name: float(each.value) for name, each in estimates.items()}),
-        goal=goal,
+        goal=None if goal is None else deepcopy(goal.arguments),
+        score_type=scores.values.dtype.name if scores.values.dtype.itemsize < 8 else None,
     )

@@ -75,6 +75,10 @@ class Tally:
             return Tally(rows, weight, square)
         return Tally(rows, weight, square).split(lambda: function(*map(batch_weights, tallies)))
 
+    def times(self, factors: Floats) -> Tally:
+        """Multiply each row's weight."""
+        return Tally(self.rows, self.weight * factors, self.square * factors**2)
+
     def sum(self) -> Tally:
         """Add up along the first axis."""
         return self.map(lambda array: array.sum(axis=0))
@@ -127,13 +131,15 @@ def tally_by(
     return tally.split(by_batch)
 
 
-def mean_and_variance(
-    rows: Tally, by_weight: float, by_square: float, squared_by_square: float
-) -> tuple[float, float]:
-    """Give the weighted mean of x and the variance of that mean, from Σwx, Σw²x and Σw²x²."""
-    mean = by_weight / float(rows.weight)
-    spread = squared_by_square - 2 * mean * by_square + mean**2 * float(rows.square)
-    return float(mean), max(float(spread), 0) / float(rows.weight) ** 2
+def mean_and_variance(strata: Tally, sums: Floats, shares: Floats) -> tuple[float, float]:
+    """Give the weighted mean of x over strata of known `shares`, and the variance of that mean.
+
+    `sums` holds each stratum's Σwx, Σw²x and Σw²x².
+    """
+    by_weight, by_square, squared_by_square = sums.T
+    means = by_weight / strata.weight
+    spreads = np.maximum(squared_by_square - 2 * means * by_square + means**2 * strata.square, 0)
+    return float(shares @ means), float((shares / strata.weight) ** 2 @ spreads)
 
 
 def is_heaviest(weights: Array) -> Mask:

@@ -17,6 +17,7 @@ MOST_EXTRA_PLACES = 4
 SIGNIFICANT_DIGITS = 3
 
 NOT_AVAILABLE = "n/a"
+UNITS = ("", "k", "M", "B", "T")
 
 NumberStyle = Literal["amount", "weight", "decimal", "percent"]
 Severity = Literal["warning", "note", "good"]
@@ -121,9 +122,29 @@ def amount(value: float) -> str:
 
 
 def significant(value: float) -> float:
-    """Round to three significant digits, half up, as the page's script does."""
+    """Round to three significant digits, half up."""
     power = math.floor(math.log10(value)) + 1 - SIGNIFICANT_DIGITS if value else 0
     return float(f"{math.floor(value / 10**power + 0.5 + 1e-9)}e{power}")
+
+
+def roughly(totals: Sequence[float], digits: int) -> list[str]:
+    """Write sums of money in one unit, to so many digits of the largest, as the page's script does.
+
+    They get more digits where two would read alike, or the first would read as 0.
+
+    >>> roughly([1_234_567, 912_000, 1_480_000], 2)
+    ['1.2M', '0.9M', '1.5M']
+    """
+    power = math.floor(math.log10(max(map(abs, totals)) or 1) + 1e-9)
+    unit = 0 if power < 4 else min(power // 3, len(UNITS) - 1)
+    for last in range(power + 1 - digits, power - MOST_EXTRA_PLACES - 1, -1):
+        steps = [math.floor(each / 10.0**last + 0.5 + 1e-9) for each in totals]
+        if len(set(steps)) == len(set(totals)) and (steps[0] or not totals[0]):
+            break
+    values = [each * 10.0 ** (last - 3 * unit) for each in steps]
+    is_whole = last < 0 and not unit and all(each % 10**-last == 0 for each in steps)
+    places = 0 if is_whole else max(3 * unit - last, 0)
+    return [decimal(each, places) + UNITS[unit] if each else "0" for each in values]
 
 
 def weight_sum(value: float) -> str:
@@ -157,6 +178,11 @@ def exact(value: float) -> str:
     if value == 0 or 1e-6 <= abs(value) < 1e16:
         return np.format_float_positional(value + 0.0, trim="-")
     return repr(float(value))
+
+
+def as_typed(share: float) -> str:
+    """Write a share as the percentage that the user would type."""
+    return f"{exact(round(100 * share, 9))}%"
 
 
 def p_value(value: float) -> str:

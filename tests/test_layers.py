@@ -15,7 +15,8 @@ MODULES = sorted(path.relative_to(ROOT) for path in (ROOT / "accviz").rglob("*.p
 SOURCES = {module: (ROOT / module).read_text(encoding="utf-8") for module in MODULES}
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    {"_errors", "_arrays", "_tally", "_cells", "_wording", "_goal_phrases", "_files", "_decimals"},
+    {"_errors", "_arrays", "_tally", "_cells", "_wording", "_goal_phrases", "_files", "_decimals"}
+    | {"_terminal"},
     {"_inputs"},
     {"_counts"},
     {"_metrics"},
@@ -25,7 +26,8 @@ LAYERS = [
     {"_render", "_formats"},
     {"_view"},
     {"_jupyter"},
-    {"_report", "_comparison", "_rule", "__init__"},
+    {"_report", "_comparison", "_rule", "_check", "__init__"},
+    {"_cli", "__main__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 

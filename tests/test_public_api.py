@@ -17,7 +17,7 @@ PROPERTY = "a property"
 CONSTRUCTOR = (
     "(y_true, y_pred=None, *, y_score=None, classes=None, pos_label=None, threshold=None, "
     'sample_weight=None, counts=None, features=None, score_kind="auto", class_names=None, '
-    'missing="raise", title=None, groups=None, goal=None, by=None)'
+    'missing="raise", title=None, groups=None, goal=None, by=None, prevalence=None)'
 )
 MEMBERS = {
     Report: {
@@ -49,13 +49,16 @@ MEMBERS = {
         "one_vs_rest": "(label)",
         "best_threshold": (
             "(maximize=None, *, min_recall=None, min_precision=None, min_accuracy=None, "
-            "cost=None, confidence_level=None, max_flagged=None)"
+            "cost=None, confidence_level=None, max_flagged=None, min_specificity=None, "
+            "per_label=False)"
         ),
         "rule": "(threshold=None)",
         "snapshot": "()",
         "to_html": "(path=None, *, rows=False)",
         "plot": "(panel=None, *, ax=None)",
         "to_dict": "()",
+        "check": '(*requirements, on="interval")',
+        "to_markdown": "()",
     },
     DecisionRule: {
         "predict": "(scores, *, deferred=None)",
@@ -70,13 +73,16 @@ MEMBERS = {
         "pairs": "(metric=None)",
         "plot": "()",
         "to_dict": "()",
+        "check": '(*requirements, on="interval")',
+        "to_markdown": "()",
         "snapshot": "()",
         "to_html": "(path=None)",
     },
 }
 FIELDS = {
     "rule": (
-        "task threshold classes pos_label score_kind response_method score_columns metrics goal"
+        "task threshold classes pos_label score_kind response_method score_columns metrics goal "
+        "score_type"
     ),
     "finding": "code severity message",
     "low_confidence": "n accuracy low high expected_accuracy rest_accuracy error_share",
@@ -92,7 +98,7 @@ FIELDS = {
     "to_dict": (
         "format title model task classes class_names pos_label score_kind weighted threshold "
         "verdict findings metrics roc_auc_error confusion_matrix classification_report "
-        "low_confidence folds goal n_groups breakdown"
+        "low_confidence folds goal n_groups breakdown prevalence"
     ),
 }
 EVERY_REPORT = (
@@ -100,7 +106,7 @@ EVERY_REPORT = (
     "precision_weighted recall_weighted f1_weighted"
 )
 ONE_LABEL = "balanced_accuracy adjusted_balanced_accuracy mcc kappa"
-BINARY = f"{ONE_LABEL} precision recall specificity f1 flag_rate false_positive_rate"
+BINARY = f"{ONE_LABEL} precision recall specificity f1 flag_rate false_positive_rate npv lift"
 MULTILABEL = "hamming_loss jaccard_samples f1_micro"
 MARKS = np.array([[1, 1, 0], [0, 0, 1], [1, 0, 0]])
 METRICS = {
@@ -111,7 +117,7 @@ METRICS = {
     ),
     "binary probabilities": (
         {"y_true": [0, 1], "y_score": [0.2, 0.7]},
-        f"{BINARY} roc_auc average_precision log_loss brier",
+        f"{BINARY} roc_auc average_precision log_loss brier net_benefit",
     ),
     "multiclass labels": ({"y_true": [0, 1, 2], "y_pred": [0, 1, 1]}, ONE_LABEL),
     "multiclass probabilities": (

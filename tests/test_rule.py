@@ -347,8 +347,8 @@ def test_a_file_that_is_cut_short_or_is_no_rule_is_refused(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade_and_a_new_key_does_not(tmp_path):
-    with pytest.raises(InputError, match=r"version 2.*Upgrade accviz"):
-        DecisionRule.load(edited(tmp_path, format=2, threshold=...))
+    with pytest.raises(InputError, match=r"version 3.*Upgrade accviz"):
+        DecisionRule.load(edited(tmp_path, format=3, threshold=...))
     rule = DecisionRule.load(SAMPLES / "rule_1_binary.json")
     assert DecisionRule.load(edited(tmp_path, owner="x", threshold=1)) == replace(rule, threshold=1)
 
@@ -358,3 +358,44 @@ def test_a_file_that_a_windows_editor_saved_again_is_read(tmp_path, encoding):
     sample, path = SAMPLES / "rule_1_binary.json", tmp_path / "rule.json"
     path.write_text(sample.read_text(), encoding, newline="\r\n")
     assert DecisionRule.load(path) == DecisionRule.load(sample)
+
+
+@pytest.mark.parametrize(
+    ("classes", "columns"),
+    [(["ham", "spam"], ["spam", "ham"]), ([0, 1], ["p_1", "p_0"]), ([False, True], [True, False])],
+)
+def test_one_row_of_named_scores_is_one_row(classes, columns):
+    rule = Report(classes, y_score=[0.1, 0.8]).rule()
+    row = pd.DataFrame([[0.1, 0.9]], columns=columns).iloc[0]
+    assert rule.predict(row).tolist() == rule.predict(row.to_dict()).tolist() == classes[:1]
+
+
+def test_one_row_of_three_classes_is_one_row_and_a_doubtful_pair_is_two_with_a_warning():
+    scores = pd.DataFrame(np.eye(3), columns=list("abc"))
+    assert Report(list("abc"), y_score=scores).rule().predict(scores.iloc[1]).tolist() == ["b"]
+    rule = Report([0, 1], y_score=[0.1, 0.8]).rule()
+    for pair in ([0.9, 0.1], pd.Series([0.9, 0.1]), pd.Series([0.9, 0.2], ["ann", "bob"])):
+        assert rule.predict(pair).tolist() == [1, 0]
+    with pytest.warns(UserWarning, match="read as two rows"):
+        assert rule.predict(pd.Series([0.9, 0.1], ["no", "yes"])).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_the_container_of_narrow_scores_makes_no_difference(dtype, tmp_path):
+    y, scores = [0, 0, 0, 1, 1, 1], np.array([0.6, 0.65, 0.69, 0.7, 0.7, 0.9], dtype)
+    report = Report(y, y_score=scores, goal={"min_recall": 1})
+    rule = DecisionRule.load(path := report.rule().save(tmp_path / "rule.json"))
+    for given in (scores, scores.tolist(), scores.astype(float), [0.6, 0.65, 0.69, 0.7, 0.7, 0.9]):
+        assert rule.predict(given).tolist() == y
+    record = json.loads(path.read_text())
+    assert (record["format"], record["threshold"], record.pop("score_type")) == (1, 0.7, dtype)
+    path.write_text(json.dumps(record))  # as an older release saved it
+    old = DecisionRule.load(path).predict(np.float32([0.7]).tolist())
+    assert old.tolist() == [0]
+
+
+def test_the_sample_of_format_2_decides_as_it_did_and_is_what_is_saved(tmp_path):
+    sample = SAMPLES / "rule_2_multilabel.json"
+    rule = DecisionRule.load(sample)
+    assert rule.predict([[0.3, 0.3], [0.6, 0.1]]).tolist() == [[0, 1], [1, 0]]
+    assert rule.save(tmp_path / "again.json").read_text() == sample.read_text()

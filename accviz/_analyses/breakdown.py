@@ -138,7 +138,7 @@ class Split:
             for group, metrics in zip(self.subgroups[::-1], own[::-1], strict=True):
                 earlier = earlier.without(metrics.confusion)  # periods come before all else
                 rest = earlier if group.is_period else whole.without(metrics.confusion)
-                others.append(Metrics(self.counter.dataset, rest))
+                others.append(Metrics(metrics.dataset, rest))
             self._last = threshold, own, others[::-1]
         return self._last[1:]
 

@@ -132,7 +132,9 @@ def telling_labels(
 @np.errstate(over="ignore")
 def _distances(study: Study, threshold: float, values: Array) -> Floats:
     scores = study.dataset.require_scores("rows")
-    cut = scores.natural_cut if np.isnan(threshold) else threshold
+    cut = study.dataset.label_thresholds or (
+        scores.natural_cut if np.isnan(threshold) else threshold
+    )
     # Beyond the scores, a threshold only blurs their distances by rounding.
     centre = np.clip(cut, float(scores.values.min()), float(scores.values.max()))
     return np.asarray(np.abs(values.astype(np.float64) - centre))

@@ -3,12 +3,14 @@
 import numbers
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from copy import deepcopy
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 
 from accviz._analyses import guarantees
+from accviz._analyses.money import gains_of_flagging
 from accviz._analyses.study import Study
 from accviz._arrays import Floats, Integers
 from accviz._counts.binary import BinaryCounter
@@ -16,6 +18,7 @@ from accviz._counts.multilabel import MultilabelCounter
 from accviz._counts.ranking import Ranking
 from accviz._errors import InputError, check_choice, suggestion
 from accviz._inputs.options import finite_number, share_argument
+from accviz._inputs.prices import Prices, read_prices
 from accviz._metrics.sample_size import share
 from accviz._metrics.table import METRICS, Metrics
 from accviz._tally import TOLERANCE
@@ -26,6 +29,16 @@ Objective = Callable[[Metrics], Floats]
 # Positives' scores are ruled out a block at a time, and the rest are tried a batch at a time.
 BLOCK = 256
 BATCH = 1 << 16
+
+# The metric that is made the best of under each limit.
+GAINED_UNDER = {
+    "min_recall": "precision",
+    "min_precision": "recall",
+    "min_specificity": "recall",
+    "max_flagged": "recall",
+    "min_accuracy": "coverage",
+    "cost": "cost",
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +52,30 @@ class Goal:
     cost: object = None
     confidence_level: object = None
     max_flagged: object = None
+    min_specificity: object = None
+    per_label: object = None
+
+    @classmethod
+    def of(cls, given: object) -> "Goal":
+        """Take them from a mapping."""
+        names = [each.name for each in fields(cls)]
+        if not isinstance(given, Mapping):
+            example = {"maximize": given} if isinstance(given, str) else {"min_recall": 0.8}
+            raise InputError(
+                f"goal is {given!r}. Pass a mapping of best_threshold's arguments, "
+                f"such as {example}."
+            )
+        for name in given:
+            if name not in names:
+                raise InputError(f"goal cannot hold {name!r}. {suggestion(name, names)}")
+        return cls(**given)
+
+    @property
+    def is_per_label(self) -> bool:
+        """Whether each label is to get a threshold of its own."""
+        if not isinstance(self.per_label, bool | np.bool_ | None):
+            raise InputError(f"per_label is {self.per_label!r}. Pass True or False.")
+        return bool(self.per_label)
 
 
 class OutOfReachError(InputError):
@@ -51,11 +88,23 @@ class ChosenGoal:
 
     arguments: dict[str, Any]
     threshold: float | None
+    prices: Prices | None = None  # of which `arguments` holds no column
+
+    @property
+    def as_given(self) -> dict[str, Any]:
+        """A copy of the arguments that sets this goal again."""
+        prices = {} if self.prices is None else {"cost": self.prices.given}
+        return deepcopy(self.arguments | prices)
 
     @property
     def kind(self) -> str:
         """The argument that says what is wanted."""
         return next(iter(self.arguments))
+
+    @property
+    def optimised(self) -> str:
+        """The metric that it makes the best of."""
+        return str(self.arguments.get("maximize") or GAINED_UNDER[self.kind])
 
     @property
     def minimum(self) -> tuple[str, float] | None:
@@ -69,32 +118,25 @@ class ChosenGoal:
 def choose_goal(study: Study, given: object, must_be_met: bool = True) -> ChosenGoal:
     """Check a mapping of `best_threshold`'s arguments, and find its threshold."""
     study.slider("goal")
-    names = [each.name for each in fields(Goal)]
-    if not isinstance(given, Mapping):
-        example = {"maximize": given} if isinstance(given, str) else {"min_recall": 0.8}
-        raise InputError(
-            f"goal is {given!r}. Pass a mapping of best_threshold's arguments, such as {example}."
-        )
-    for name in given:
-        if name not in names:
-            raise InputError(f"goal cannot hold {name!r}. {suggestion(name, names)}")
-    goal, threshold = Goal(**given), None
+    goal, threshold, prices = Goal.of(given), None, None
+    if _single_goal(study, goal)[0] == "cost":
+        prices = read_prices(goal.cost, study.dataset)
+        goal = replace(goal, cost=prices)
     try:
         threshold = best_threshold(study, goal)
     except OutOfReachError:
         if must_be_met:
             raise
     pairs = _single_goal(study, goal), ("confidence_level", goal.confidence_level)
-    return ChosenGoal(
-        {name: _plain(name, each) for name, each in pairs if each is not None}, threshold
-    )
+    arguments = {name: _plain(name, each) for name, each in pairs if each is not None}
+    return ChosenGoal(arguments, threshold, prices)
 
 
 def _plain(name: str, value: Any) -> Any:
     if name == "max_flagged" and _is_count(value):
         return int(value)
-    if isinstance(value, Mapping):
-        return {str(key): float(each) for key, each in value.items()}
+    if isinstance(value, Prices):
+        return value.described
     return str(value) if isinstance(value, str) else float(value)
 
 
@@ -113,7 +155,7 @@ def best_threshold(study: Study, goal: Goal) -> float:
         metric = _metric(study, value)
         cut = _maximise(counter, lambda metrics: metrics.value(metric), study.default)
     elif name == "cost":
-        cut = _maximise(counter, _saving(value), study.default)
+        cut = _least_cost(counter, read_prices(value, study.dataset), study.default)
     elif name == "max_flagged":
         cut = _most_recall(counter.ranking, flagged_share(study, value))
     else:
@@ -145,7 +187,12 @@ def plateau(metrics: Metrics, thresholds: Floats, name: str, best: float) -> tup
 
 def _single_goal(study: Study, goal: Goal) -> tuple[str, object]:
     given = {name: value for name, value in vars(goal).items() if value is not None}
-    given.pop("confidence_level", None)
+    given = {name: given[name] for name in given if name not in ("confidence_level", "per_label")}
+    if goal.is_per_label:
+        raise InputError(
+            "per_label cannot be part of this goal, which sets one threshold for each model. "
+            'Give each report its own, with goal={"maximize": "f1", "per_label": True}.'
+        )
     if len(given) > 1:
         raise InputError(f"best_threshold takes one goal, and got {' and '.join(given)}. Keep one.")
     name, value = next(iter(given.items()), ("maximize", study.task.default_goal))
@@ -160,20 +207,21 @@ def _metric(study: Study, name: object) -> str:
     return str(name)
 
 
-def _saving(cost: object) -> Objective:
-    """Give minus the price of the errors, on a scale from -1 to 0."""
-    if not isinstance(cost, Mapping) or set(cost) != {"fn", "fp"}:
-        raise InputError(
-            f"cost is {cost!r}. Give the price of a miss and of a false alarm, "
-            'such as {"fn": 10, "fp": 1}.'
-        )
-    miss, alarm = (finite_number(cost[key], f"cost[{key!r}]") for key in ("fn", "fp"))
-    if min(miss, alarm) < 0 or miss + alarm == 0:
-        raise InputError(f"cost is {cost!r}. Neither may be negative, and one must be above 0.")
-    return lambda metrics: (
-        -(miss * metrics.binary["fn"].weight + alarm * metrics.binary["fp"].weight)
-        / ((miss + alarm) * metrics.confusion.total.weight)
-    )
+def _least_cost(counter: BinaryCounter, prices: Prices, near: float) -> float | None:
+    """Find the cheapest cut. Only a few scores need trying, if every error has the same price."""
+    of, dataset = prices.of_cell, counter.dataset
+    miss, alarm = of["fn"] - of["tp"], of["fp"] - of["tn"]
+    if not prices.columns and miss >= 0 and alarm >= 0:
+
+        def objective(metrics: Metrics) -> Floats:  # from -1 to 0
+            errors = miss * metrics.binary["fn"].weight + alarm * metrics.binary["fp"].weight
+            return np.asarray(-errors / ((miss + alarm) * metrics.confusion.total.weight))
+
+        return _maximise(counter, objective, near)
+    cuts, level = np.unique(counter.scores.values, return_inverse=True)
+    gains = np.bincount(level, gains_of_flagging(prices, dataset))
+    savings = np.append(np.cumsum(gains[::-1])[::-1], 0) / (np.abs(gains).sum() or 1)
+    return _nearest_best(np.append(cuts.astype(np.float64), np.inf), savings, near)
 
 
 def flagged_share(study: Study, limit: object) -> float:
@@ -206,15 +254,14 @@ def _most_recall(ranking: Ranking, most_flagged: float) -> float | None:
 
 
 def _best_with_minimum(counter: BinaryCounter, name: str, minimum: float) -> float | None:
-    held, gained = ("recall", "precision") if name == "min_recall" else ("precision", "recall")
-    ranking = counter.ranking
+    held, gained, ranking = name.removeprefix("min_"), GAINED_UNDER[name], counter.ranking
 
     def objective(metrics: Metrics) -> Floats:
         return np.where(metrics.value(held) >= minimum - TOLERANCE, metrics.value(gained), np.nan)
 
     # Of thresholds that gain alike, take the one that does best on the minimum.
     cut = _maximise(counter, objective, ranking.lowest if held == "recall" else ranking.highest)
-    if cut is not None or not ranking.good.total.weight:
+    if cut is not None or not ranking.good.total.weight or held == "specificity":
         return cut
     best = _maximise(counter, lambda metrics: metrics.value(held), ranking.lowest)
     assert best is not None
@@ -294,7 +341,7 @@ def _guaranteed(study: Study, name: str, value: object, confidence_level: object
     if not name.startswith("min_"):
         raise InputError(
             "confidence_level says how surely a minimum must hold. "
-            "Pass it with min_recall=, min_precision= or min_accuracy=."
+            "Pass it with min_recall=, min_precision=, min_specificity= or min_accuracy=."
         )
     minimum = share_argument(value, name)
     level = share_argument(confidence_level, "confidence_level")

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import special
 
-from accviz._arrays import Array, Floats
+from accviz._arrays import Array, Floats, Integers
 from accviz._counts.ranking import Ranking
+from accviz._counts.sorted_scores import SortedScores
 from accviz._metrics.sample_size import effective_counts, kish_size, least_size
 from accviz._tally import Tally
 
@@ -31,7 +32,7 @@ BEGINNINGS = (
 # promise allows for so many more groups whose rows are all alike.
 UNSEEN_GROUPS = 1.5
 
-# With groups, recall is tried at so many of the positives' scores.
+# With groups, a limit is tried at so many of the class's scores.
 GROUPED_STEPS = 400
 
 
@@ -39,7 +40,7 @@ def safe_cuts(ranking: Ranking, goal: str, minimums: Floats, confidence_level: f
     """Give a cut for each minimum that holds with this confidence, or NaN where none does.
 
     `minimums` and the result are (goals,). On a share `confidence_level` of samples, the true
-    recall (or precision, or accuracy) at each cut is at least its minimum. So 100 positives promise
+    value of the goal's metric at each cut is at least its minimum. So 100 positives promise
     80% recall only at a cut that finds 87 of them, and cannot promise 99%:
 
     >>> from accviz._inputs.dataset import Scores
@@ -49,10 +50,14 @@ def safe_cuts(ranking: Ranking, goal: str, minimums: Floats, confidence_level: f
     [0.13, nan]
     """
     risk = 1 - confidence_level
-    if not ranking.good.total.weight:
+    if not (ranking.bad if goal == "min_specificity" else ranking.good).total.weight:
         return np.full(len(minimums), np.nan)
-    search = _recall_cuts if goal == "min_recall" else _precision_cuts
-    return search(ranking, minimums, risk)
+    if goal == "min_recall":
+        return _tolerance_limits(ranking.good, minimums, risk, from_top=False)
+    if goal == "min_specificity":
+        limits = _tolerance_limits(ranking.bad, minimums, risk, from_top=True)
+        return np.nextafter(limits, np.inf)  # a score on the threshold is flagged
+    return _precision_cuts(ranking, minimums, risk)
 
 
 def _evidence(good: Tally, bad: Tally) -> tuple[Floats, Floats]:
@@ -65,22 +70,30 @@ def _p_value(successes: Array, failures: Array, minimum: Floats) -> Floats:
     return np.where(successes > 0, tail, 1.0)
 
 
-def _recall_cuts(ranking: Ranking, minimums: Floats, risk: float) -> Floats:
-    """Take the highest order statistic of the positives' scores that is a tolerance limit."""
-    positives = ranking.good
-    if positives.batches is not None:  # each count is then a pass over the rows, so make one
-        ranks = np.unique(np.linspace(0, len(positives) - 1, GROUPED_STEPS).astype(int))
-        evidence = _evidence(positives.above(ranks), positives.below(ranks))
-        holds = _p_value_table(*evidence, minimums, risk) <= risk
-        highest = np.where(holds, ranks[:, None], -1).max(axis=0)
-        return np.where(highest >= 0, positives.scores[highest], np.nan)
-    safe, unsafe = np.full(len(minimums), -1), np.full(len(minimums), len(positives))
-    for _ in range(len(positives).bit_length()):
-        rank = np.maximum((safe + unsafe) // 2, 0)
-        evidence = _evidence(positives.above(rank), positives.below(rank))
-        holds = _p_value(*evidence, minimums) <= risk
-        safe, unsafe = np.where(holds, rank, safe), np.where(holds, unsafe, rank)
-    return np.where(safe >= 0, positives.scores[safe], np.nan)
+def _tolerance_limits(rows: SortedScores, minimums: Floats, risk: float, from_top: bool) -> Floats:
+    """Give the order statistic of a class's scores up to which its rows may go wrong.
+
+    The errors are the lowest scores, or else the highest, and the limit itself is not one.
+    """
+
+    def evidence(n_errors: Integers) -> tuple[Floats, Floats]:
+        rank = len(rows) - n_errors if from_top else n_errors
+        sides = rows.above(rank), rows.below(rank)
+        return _evidence(*sides[:: -1 if from_top else 1])
+
+    if rows.batches is not None:  # each count is then a pass over the rows, so make one
+        tried = np.unique(np.linspace(0, len(rows) - 1, GROUPED_STEPS).astype(int))
+        if from_top:  # a high specificity turns on the first few
+            tried = np.union1d(tried, np.geomspace(1, len(rows), GROUPED_STEPS).astype(int) - 1)
+        holds = _p_value_table(*evidence(tried), minimums, risk) <= risk
+        safe = np.where(holds, tried[:, None], -1).max(axis=0)
+    else:
+        safe, unsafe = np.full(len(minimums), -1), np.full(len(minimums), len(rows))
+        for _ in range(len(rows).bit_length()):
+            middle = np.maximum((safe + unsafe) // 2, 0)
+            holds = _p_value(*evidence(middle), minimums) <= risk
+            safe, unsafe = np.where(holds, middle, safe), np.where(holds, unsafe, middle)
+    return np.where(safe >= 0, rows.scores[-1 - safe if from_top else safe], np.nan)
 
 
 def _precision_cuts(ranking: Ranking, minimums: Floats, risk: float) -> Floats:

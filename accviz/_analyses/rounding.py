@@ -1,12 +1,15 @@
-"""Round sums of weights for showing. Exact sums at two stops would give away one row's weight."""
+"""Round sums of weights and prices for showing. Exact sums at two stops would give a row away."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from accviz._analyses.money import Ledger
 from accviz._analyses.study import Study
 from accviz._arrays import Floats
+from accviz._inputs.prices import OF_NEGATIVES, OF_POSITIVES
 from accviz._metrics.table import Metrics
 from accviz._wording import SIGNIFICANT_DIGITS, significant
 
@@ -79,12 +82,42 @@ class PricedErrors:
             np.round([significant(share) for share in np.divide(each, unit).tolist()], SHARE_PLACES)
             for each in (misses, alarms, [positives, negatives])
         )
-        return cls(misses, alarms, float(totals[0]), float(totals[1]), significant(unit))
+        in_rows = unit * float(study.dataset.total.rows) / (positives + negatives)
+        return cls(misses, alarms, float(totals[0]), float(totals[1]), significant(in_rows))
 
-    def cost(self, miss: float, alarm: float) -> float:
-        """Price the errors at the first threshold."""
-        return float(miss * self.misses[0] + alarm * self.false_alarms[0])
 
-    def shown(self, cost: float) -> float:
-        """Turn a cost into the user's units."""
-        return cost if self.unit is None else significant(cost * self.unit)
+def money_places(ledger: Ledger) -> int:
+    """Give the decimal places, often negative, to which totals of money may be shown.
+
+    They keep five digits of the smaller class's stake, which is the most that a model can save, but
+    only four of any total that could give a row away.
+    """
+    stakes = _stakes(ledger)
+    # Nor are they so fine that the largest total would not fit in a JavaScript integer.
+    scale = max(min(stakes) / 10, *_private_totals(ledger), 1e-8 * max(stakes)) or 1
+    return SHARE_PLACES - math.ceil(math.log10(scale) - 1e-9)
+
+
+def shown_money(ledger: Ledger, totals: ArrayLike) -> Floats:
+    """Round totals to those places, and private ones to three significant digits too."""
+    totals = np.asarray(totals, np.float64)
+    if _private_totals(ledger):
+        totals = np.sign(totals) * np.vectorize(significant)(np.abs(totals))
+    return np.asarray(np.round(totals, money_places(ledger)) + 0.0)
+
+
+def _stakes(ledger: Ledger) -> list[float]:
+    """Give, for each class, how much its decisions can change the cost."""
+    of = ledger.prices.of_cell
+    return [ledger.if_all_were(a, np.abs(of[a] - of[b])) for a, b in (OF_POSITIVES, OF_NEGATIVES)]
+
+
+def _private_totals(ledger: Ledger) -> list[float]:
+    """Total each column of prices; and with weights, the smaller class at each class's price."""
+    of, weights = ledger.prices.of_cell, ledger.metrics.dataset.given_weights
+    totals = [ledger.if_all_were(cell, np.abs(of[cell])) for cell in of if np.ndim(of[cell])]
+    if weights is not None and weights.weighted:
+        sizes = [ledger.if_all_were(cell, 1.0) for cell in ("tp", "fp")]
+        pairs = zip(_stakes(ledger), sizes, strict=True)
+        totals += [stake / size * min(sizes) for stake, size in pairs if size]
+    return totals

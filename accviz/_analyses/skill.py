@@ -73,7 +73,7 @@ def _mean_area(study: Study, period: Subgroup, classes: Integers, factors: Float
         own = replace(
             own,
             scores=replace(own.require_scores("ROC AUC"), detail=detail),
-            weights=Tally(weights.rows, weights.weight * by, weights.square * by**2),
+            weights=weights.times(by),
         )
     found = [areas(BinaryCounter(one_vs_rest(own, int(each))).ranking) for each in classes]
     return ScoreStatistics(whole, found, None).roc_auc

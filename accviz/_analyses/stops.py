@@ -11,11 +11,11 @@ from accviz._analyses.axes import Axis, choose_axes
 from accviz._analyses.baseline import Standing
 from accviz._analyses.goals import ChosenGoal, Goal, best_threshold, threshold_at
 from accviz._analyses.guarantees import safe_cuts
+from accviz._analyses.label_goals import out_of_fold_by_label
 from accviz._analyses.study import NO_THRESHOLD, Study
-from accviz._analyses.tuning import out_of_fold
+from accviz._analyses.tuning import Figures, out_of_fold
 from accviz._arrays import Floats
 from accviz._counts.ranking import Ranking
-from accviz._metrics.table import Metrics
 
 # With an axis's round values and the optima, these make about 500 stops.
 QUANTILE_STOPS = 170
@@ -32,8 +32,11 @@ CHANGE_BUDGET = 300_000
 # The page has a stop that is safe for each of these percentages, and rounds a typed goal up to one.
 # Each adds to a file's size, so those that few would ask for are left out.
 _HIGH = (*range(50, 100), 99.5, 99.8, 99.9)
-SAFE_RECALLS = (*range(10, 50, 10), *_HIGH)
 SAFE_PERCENTS = (*range(1, 20), *range(20, 50, 5), *_HIGH)
+FEWER_SAFE_PERCENTS = {
+    "recall": (*range(10, 50, 10), *_HIGH),
+    "specificity": (50, 70, 80, 90, 95, 98, 99, 99.5, 99.9),
+}
 SAFE_CONFIDENCE = 0.95
 
 
@@ -55,7 +58,8 @@ class Stops:
 
     study: Study
     _best: dict[str, Best | None] = field(default_factory=dict, repr=False)
-    _out_of_fold: dict[str, Metrics] = field(default_factory=dict, repr=False)
+    _out_of_fold: dict[str, Figures] = field(default_factory=dict, repr=False)
+    _by_label: dict[str, list[tuple[Figures, Figures]]] = field(default_factory=dict, repr=False)
 
     @cached_property
     def axes(self) -> tuple[Axis, ...]:
@@ -78,11 +82,17 @@ class Stops:
                 self._best[metric] = Best(threshold, Standing(study.metrics(threshold)))
         return self._best[metric]
 
-    def out_of_fold(self, goals: Sequence[ChosenGoal]) -> list[Metrics]:
+    def out_of_fold(self, goals: Sequence[ChosenGoal]) -> list[Figures]:
         """Cross-validate the choice of each goal's threshold, once."""
         if new := [goal for goal in goals if repr(goal) not in self._out_of_fold]:
             self._out_of_fold.update(zip(map(repr, new), out_of_fold(self.study, new), strict=True))
         return [self._out_of_fold[repr(goal)] for goal in goals]
+
+    def out_of_fold_by_label(self, goal: ChosenGoal) -> list[tuple[Figures, Figures]]:
+        """Do likewise where each label has a threshold of its own."""
+        if repr(goal) not in self._by_label:
+            self._by_label[repr(goal)] = out_of_fold_by_label(self.study, goal)
+        return self._by_label[repr(goal)]
 
     @cached_property
     def safe(self) -> dict[str, list[tuple[float, float | None]]]:
@@ -92,7 +102,7 @@ class Stops:
         """
         study, found = self.study, {}
         for metric, *_ in study.task.minimums:
-            percents = SAFE_RECALLS if metric == "recall" else SAFE_PERCENTS
+            percents = FEWER_SAFE_PERCENTS.get(metric, SAFE_PERCENTS)
             minimums = np.array(percents) / 100
             cuts = safe_cuts(study.ranking, f"min_{metric}", minimums, SAFE_CONFIDENCE)
             # From the most demanding, which is then never left out.

@@ -22,6 +22,11 @@ from accviz._counts.ranking import Ranking
 from accviz._errors import InputError
 from accviz._inputs.classes import spelt_alike
 from accviz._inputs.dataset import Dataset, ScoreDigest
+from accviz._inputs.label_thresholds import (
+    at_label_thresholds,
+    is_by_label,
+    without_label_thresholds,
+)
 from accviz._inputs.one_vs_rest import one_vs_rest
 from accviz._inputs.options import finite_number
 from accviz._metrics.intervals import Estimate
@@ -36,8 +41,11 @@ class Study:
 
     def __init__(self, dataset: Dataset, threshold: object = None) -> None:
         self.dataset, self.task = dataset, TASKS[dataset.task]
-        if threshold is not None and dataset.scores is not None and not self.task.defers:
-            self.dataset = replace(dataset, predicted=None)  # the threshold decides, not y_pred
+        if is_by_label(dataset, threshold):
+            self.dataset, threshold = at_label_thresholds(dataset, threshold), None
+        elif threshold is not None and dataset.scores is not None and not self.task.defers:
+            # The threshold decides, and not y_pred.
+            self.dataset = without_label_thresholds(dataset)
         self.counter = counter_for(self.dataset)
         self.given_threshold = None if threshold is None else self.check_threshold(threshold)
         self._last_search: tuple[Evidence, list[Segment]] | None = None
@@ -51,12 +59,26 @@ class Study:
     def slider(self, purpose: str) -> SliderCounter:
         """Give the counter that follows a threshold, or explain why `purpose` cannot be served."""
         self.dataset.require_scores(purpose)
+        if self.dataset.label_thresholds is not None:
+            raise InputError(
+                f"{purpose} needs a slider, and this report has none, because each label has a "
+                "threshold of its own. Build it with one number as threshold=."
+            )
         if not isinstance(self.counter, SliderCounter):
             raise InputError(
                 f"{purpose} needs a slider, and this report has none, because no threshold on "
                 "y_score gives y_pred. Build it with threshold= to judge the scores instead."
             )
         return self.counter
+
+    @property
+    def of_scores(self) -> Study:
+        """The study with a slider, where this has a threshold for each label; or else itself."""
+        return self if self.dataset.label_thresholds is None else self._with_slider
+
+    @cached_property
+    def _with_slider(self) -> Study:
+        return Study(without_label_thresholds(self.dataset))
 
     def check_threshold(self, threshold: object) -> float:
         """Check a threshold that the user gave, and move it onto the grid if there is one."""
@@ -213,6 +235,8 @@ class Study:
         dataset = one_vs_rest(self.dataset, position)
         if self.task.defers:
             return Study(dataset)
+        if self.dataset.label_thresholds is not None:
+            return Study(dataset, self.dataset.label_thresholds[position])
         if self.has_slider and position in self.ranked_classes:
             return Study(dataset, threshold)
         predicted = self.counter.decisions(threshold).predicted

@@ -9,6 +9,7 @@ import numpy as np
 from accviz._analyses.baseline import Standing
 from accviz._analyses.goals import ChosenGoal
 from accviz._analyses.low_confidence import PANEL_SHARES, UnsureRows, unsure_rows
+from accviz._analyses.money import Ledger
 from accviz._analyses.segments import Segment
 from accviz._analyses.stops import Stops
 from accviz._analyses.study import Study
@@ -61,6 +62,12 @@ class ThresholdSweep:
         return self.study.metrics(self.thresholds)
 
     @cached_property
+    def ledger(self) -> Ledger | None:
+        """The cost and the saving, where the goal has prices."""
+        prices = None if self.goal is None else self.goal.prices
+        return None if prices is None else Ledger(self.metrics, prices)
+
+    @cached_property
     def cells(self) -> Cells:
         """The confusion matrix."""
         return self.study.counter.cells(self.thresholds)
@@ -100,6 +107,8 @@ class ThresholdSweep:
         """Give every metric at the first stop, those of the scores too."""
         of_predictions = {name: self.metrics[name][0] for name in self.metrics.names}
         found = of_predictions | self.study.score_metrics
+        if self.ledger is not None:
+            found |= {"cost": self.ledger.cost[0], "saving": self.ledger.saving[0]}
         return {name: found[name] for name in METRICS if name in found}
 
     def judge(self, segment: Segment) -> SegmentMetrics:

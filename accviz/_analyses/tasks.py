@@ -66,12 +66,16 @@ TASKS: dict[TaskName, Task] = {
             *("recall", "false_positive_rate", "precision", "roc_auc"),
         ),
         gaps=("recall", "false_positive_rate"),
-        goals=("maximize", "min_recall", "min_precision", "cost", "max_flagged"),
+        goals=("maximize", "min_recall", "min_precision", "cost", "max_flagged", "min_specificity"),
         wrong_goal="{goal} is for a multiclass report, which defers rows. For a binary one, pass "
         '"accuracy", min_recall= or min_precision=.',
         optima=("balanced_accuracy", "f1"),
         advised=("balanced_accuracy", "accuracy"),
-        minimums=(("recall", "precision", 80), ("precision", "recall", 70)),
+        minimums=(
+            ("recall", "precision", 80),
+            ("precision", "recall", 70),
+            ("specificity", "recall", 95),
+        ),
     ),
     "multiclass": Task(
         defers=True,
@@ -108,8 +112,8 @@ TASKS: dict[TaskName, Task] = {
         by_subgroup=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
         gaps=("f1_micro",),
         goals=("maximize",),
-        wrong_goal="{goal} is for one label at a time. Use one_vs_rest(label).best_threshold(...), "
-        'or name a metric, such as "f1_micro".',
+        wrong_goal="{goal} is for one label at a time. Add per_label=True, use "
+        'one_vs_rest(label).best_threshold(...), or name a metric, such as "f1_micro".',
         default_goal="f1_micro",
         optima=("f1_micro", "accuracy"),
         advised=("f1_micro",),

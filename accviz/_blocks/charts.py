@@ -86,6 +86,7 @@ class Curves:
     x_labels: Sequence[str] = ()  # one for each point, in place of percentages
     is_zoomed: bool = False
     most: float = 1  # the share at which both axes end
+    most_across: float | None = None  # unless that across ends here
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,6 @@ from accviz._blocks.series import NumberSeries
 from accviz._goal_phrases import Phrases
 
 
-class Prices(TypedDict):
-    """What a miss and a false alarm cost."""
-
-    fn: float
-    fp: float
-
-
 class GoalArguments(TypedDict, total=False):
     """The arguments of `best_threshold`."""
 
@@ -22,9 +15,10 @@ class GoalArguments(TypedDict, total=False):
     min_recall: float
     min_precision: float
     min_accuracy: float
-    cost: Prices
+    cost: Mapping[str, float | str]
     confidence_level: float
     max_flagged: float
+    min_specificity: float
 
 
 @dataclass(frozen=True)
@@ -35,7 +29,7 @@ class GoalMetric:
     value: NumberSeries
     low: NumberSeries
     high: NumberSeries
-    is_correlation: bool = False
+    is_decimal: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,21 @@ class Workload:
 
     most: float
     limit: str  # in words
-    flagged: NumberSeries
+    flagged: NumberSeries | None = None  # finer than the script can work it out from the errors
+
+
+@dataclass(frozen=True)
+class Money:
+    """What a goal's prices come to. The script estimates this itself for prices that are typed."""
+
+    prices: str  # in words
+    flagging: str  # what the cheaper constant answer flags
+    baseline: float  # and costs
+    saving: NumberSeries
+    low: NumberSeries
+    high: NumberSeries
+    outlook: NumberSeries  # 0 where it saves nothing, 1 where that could be luck, and else 2
+    can_be_written: bool  # as Python, which a column of prices cannot
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,7 @@ class SetGoal:
     threshold: float | None  # None where it is out of reach
     maximized: GoalMetric | None = None
     workload: Workload | None = None
+    money: Money | None = None
 
 
 @dataclass(frozen=True)
@@ -78,14 +87,15 @@ class Minimum:
 
 @dataclass(frozen=True)
 class Costs:
-    """The weights that a typed price multiplies."""
+    """The weights that a typed price multiplies, and that a typed workload limits."""
 
     misses: NumberSeries
     false_alarms: NumberSeries
     positives: float
     negatives: float
     unit: float | None  # of those four, where they are not rows
-    most_missed: NumberSeries  # the top of the interval of the positives' share of unflagged rows
+    rows: float
+    prevalence_reach: float  # half the width of the interval of the positives' share
     slack: float  # a cost within this share of the least is about as good
 
 

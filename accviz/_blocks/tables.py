@@ -42,10 +42,11 @@ class TextColumn:
     title: str
     texts: Sequence[str]
     is_names: bool = False  # set to the left, and free to wrap
+    n_footers: int = field(default=0, metadata=STILL)  # which it leaves blank
 
     def written(self, rows: Integers) -> list[str]:
-        """Give these rows."""
-        return [self.texts[row] for row in rows]
+        """Give these rows, and then the footers."""
+        return [self.texts[row] for row in rows] + [""] * self.n_footers
 
 
 @dataclass(frozen=True)

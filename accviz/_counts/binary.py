@@ -1,5 +1,6 @@
 """Count a binary task, where a row is flagged when its score is at least the threshold."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -41,7 +42,8 @@ class BinaryCounter(SliderCounter):
 
     def confusion(self, thresholds: Floats) -> Confusion:
         cuts = self.cuts(thresholds)
-        return self.confusion_at_ranks(self.ranking.good.rank(cuts), self.ranking.bad.rank(cuts))
+        counts = self.confusion_at_ranks(self.ranking.good.rank(cuts), self.ranking.bad.rank(cuts))
+        return replace(counts, thresholds=np.asarray(thresholds, np.float64))
 
     def confusion_at_ranks(self, missed: Integers, passed: Integers) -> Confusion:
         """Count where so many positives and so many negatives lie under the threshold."""

@@ -61,6 +61,7 @@ class Confusion:
     deferred: Tally | None = None  # (classes, thresholds); multiclass with scores
     overlap: Tally | None = None  # multilabel: the rows, each times its Jaccard index
     overlap_squared: Callable[[], Floats] | None = None  # and their squares, times its square
+    thresholds: Floats | None = None  # binary: those that were counted at, where there are any
 
     def map(self, function: Callable[[Tally], Tally]) -> "Confusion":
         """Change each of the tallies that a metric can depend on."""

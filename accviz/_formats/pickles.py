@@ -10,10 +10,12 @@ from dataclasses import fields, replace
 from typing import Any
 
 from accviz._errors import InputError
+from accviz._formats.rule_file import OPTIONAL
 from accviz._inputs.dataset import (
     Classes,
     Dataset,
     Origin,
+    Reweighting,
     Rows,
     ScoreDigest,
     ScoreMatrix,
@@ -34,6 +36,7 @@ _PARTS: dict[str, Any] = {
     "rows": Rows,
     "subgroups": Subgroups,
     "origin": Origin,
+    "reweighting": Reweighting,
     "tally": Tally,
     "unweighted tally": Tally.of_rows,
 }
@@ -66,9 +69,11 @@ def rule_state(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def read_rule_state(state: Mapping[str, Any]) -> dict[str, Any]:
-    """Give them back. Format 1 had no goal, and no version."""
+    """Give them back. Format 1 had no optional fields, and no version."""
     _check_format(state, "DecisionRule")
-    return {"goal": None} | {name: value for name, value in state.items() if name != "format"}
+    return dict.fromkeys(OPTIONAL) | {
+        name: value for name, value in state.items() if name != "format"
+    }
 
 
 def _check_format(state: Mapping[str, Any], noun: str) -> None:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from accviz._analyses.comparison import PairedComparison
-from accviz._analyses.comparison.models import COST
 from accviz._analyses.findings import findings, verdict
 from accviz._analyses.findings.comparison import comparison_verdict
 from accviz._analyses.low_confidence import DEFAULT_SHARE
@@ -41,7 +40,7 @@ def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
         "pos_label": None if classes.positive is None else classes.labels[classes.positive],
         "score_kind": dataset.scores and dataset.scores.kind,
         "weighted": dataset.weighted,
-        "threshold": sweep.current,
+        "threshold": dataset.label_thresholds or sweep.current,
         "verdict": verdict(sweep).message,
         "findings": [asdict(finding) for finding in findings(sweep)],
         "metrics": metrics.dataframe(sweep).to_dict("index"),
@@ -53,6 +52,7 @@ def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
         "goal": sweep.goal and sweep.goal.arguments,
         "n_groups": dataset.n_groups,
         "breakdown": breakdown.records(sweep),
+        "prevalence": dataset.reweighting and dataset.reweighting.prevalence,
     }
     return {key: strict_json(value) for key, value in record.items()}
 
@@ -62,9 +62,8 @@ def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
     winner, goal = comparison.winner, comparison.goal
     models = {
         model.name: {
-            "threshold": model.sweep.current,
+            "threshold": model.sweep.dataset.label_thresholds or model.sweep.current,
             "metrics": metrics.dataframe(model.sweep).to_dict("index"),
-            "cost": model.value(COST) if COST in model.metric_names else None,
         }
         for model in comparison.models
     }

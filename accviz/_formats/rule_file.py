@@ -10,15 +10,18 @@ from accviz._errors import InputError
 from accviz._files import PathLike, as_path, write_atomically
 from accviz._inputs.estimators import KIND_OF_METHOD
 
-FORMAT = 1
+# Format 2 adds a list of thresholds. A rule that does not need it is saved as format 1, so that
+# older releases can still read it.
+FORMAT = 2
 KIND = "accviz.DecisionRule"
+OPTIONAL = ("goal", "score_type")
 
 
 def write_rule(path: PathLike, fields: Mapping[str, Any]) -> Path:
     """Write a rule's fields under the name and the version of the format."""
-    record = {"kind": KIND, "format": FORMAT, **fields}
-    if record["goal"] is None:  # an optional key, which only says why the threshold was chosen
-        del record["goal"]
+    version = FORMAT if isinstance(fields["threshold"], tuple) else 1
+    kept = {key: value for key, value in fields.items() if value is not None or key not in OPTIONAL}
+    record = {"kind": KIND, "format": version, **kept}
     return write_atomically(path, json.dumps(record, indent=2, allow_nan=False) + "\n")
 
 
@@ -44,13 +47,14 @@ def read_rule(path: PathLike) -> dict[str, Any]:
             f"than this accviz reads ({FORMAT}). Upgrade accviz."
         )
     fields = {}
+    for key in OPTIONAL:
+        record.setdefault(key, None)
     for key, is_valid in _checks(record).items():
         if key not in record or not is_valid(record[key]):
             raise _damaged(file, f'its "{key}" is missing or not valid')
         fields[key] = tuple(record[key]) if isinstance(record[key], list) else record[key]
-    if not isinstance(goal := record.get("goal"), dict | None):
-        raise _damaged(file, 'its "goal" is not valid')
-    return fields | {"threshold": float(record["threshold"]), "goal": goal}
+    given = record["threshold"]
+    return fields | {"threshold": tuple(map(float, given)) if type(given) is list else float(given)}
 
 
 def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
@@ -67,10 +71,15 @@ def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
         # Only a multiclass model can lack a column, for a class that it never saw.
         return columns == classes or (task == "multiclass" and columns < classes)
 
+    def is_threshold(value: Any) -> bool:
+        if not (isinstance(value, list) and task == "multilabel" and record["format"] > 1):
+            return _is_number(value)
+        return len(value) == len(record["classes"]) and all(map(_is_number, value))
+
     return {
         "task": lambda value: value in ("binary", "multiclass", "multilabel"),
-        "threshold": _is_number,
         "classes": lambda value: _are_labels(value) and (len(value) == 2 or task != "binary"),
+        "threshold": is_threshold,
         "pos_label": lambda value: is_class(value) if task == "binary" else value is None,
         "score_kind": lambda value: value in ("probability", "margin"),
         "response_method": lambda value: value in (None, *KIND_OF_METHOD),
@@ -78,6 +87,8 @@ def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
         "metrics": lambda value: (
             isinstance(value, dict) and all(x is None or _is_number(x) for x in value.values())
         ),
+        "goal": lambda value: isinstance(value, dict | None),
+        "score_type": lambda value: value in (None, "float16", "float32"),
     }
 
 

@@ -30,6 +30,7 @@ from accviz._inputs.numeric import (
     combine_weights,
     read_numbers,
 )
+from accviz._inputs.prevalence import at_prevalence, check_prevalence
 from accviz._inputs.scores import SCORE_KINDS, class_scores, independent_scores
 from accviz._inputs.subgroups import read_by
 
@@ -52,6 +53,7 @@ class Arguments:
     title: Any = None
     groups: Any = None
     by: Any = None
+    prevalence: Any = None
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         score_columns=_score_columns(columns, outcomes.classes),
     )
     weights = combine_weights(sample_weight, counts)
-    return Dataset(
+    dataset = Dataset(
         **vars(outcomes),
         weights=weights,
         rows=rows if source.has_rows else None,
@@ -123,6 +125,7 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         groups=groups.codes if isinstance(groups, Groups) else None,
         subgroups=() if arguments.by is None else read_by(arguments.by, rows, weights),
     )
+    return at_prevalence(dataset, arguments.prevalence)
 
 
 def check_options(arguments: Arguments) -> None:
@@ -137,7 +140,9 @@ def check_options(arguments: Arguments) -> None:
 
 
 def check_choices(arguments: Arguments) -> None:
-    """Check the options that take one of a few words."""
+    """Check the options that take one of a few words, or one number."""
+    if arguments.prevalence is not None:
+        check_prevalence(arguments.prevalence)
     check_choice("score_kind", arguments.score_kind, SCORE_KINDS)
     check_choice("missing", arguments.missing, alignment.MISSING_CHOICES)
 

@@ -26,7 +26,7 @@ def match_names(
                     return tuple(by_text[text] for text in found)
     # "p_cat" is for "has_cat", but "column_2" need not be for "class_2".
     by_stem, found = dict(zip(stems(labels), labels, strict=True)), stems(names)
-    if len(by_stem) == len(labels) and set(found) == set(by_stem) and not _is_numbering(names):
+    if len(by_stem) == len(labels) and set(found) == set(by_stem) and not is_numbering(names):
         return tuple(by_stem[stem] for stem in found)
     return None
 
@@ -34,8 +34,8 @@ def match_names(
 def names_contradict(names: Sequence[Hashable], by_position: tuple[Label, ...]) -> bool:
     """Tell whether some column is named after another class than its position gives it."""
     labels = set(by_position)
-    is_numbering = _is_numbering(names)
-    if is_numbering and not isinstance(by_position[0], str):
+    only_count = is_numbering(names)
+    if only_count and not isinstance(by_position[0], str):
         return False
     pairs = list(zip(names, by_position, strict=True))
     if any(name != label and name in labels for name, label in pairs):
@@ -44,7 +44,7 @@ def names_contradict(names: Sequence[Hashable], by_position: tuple[Label, ...]) 
     # A word that several columns share, such as "p", does not point to one of them.
     uses = Counter(word for each in words for word in each)
     telling = {text for text in map(_plain, labels) if uses[text] == 1}
-    return not is_numbering and any(
+    return not only_count and any(
         each & telling and not set(_words(label)) <= each
         for each, label in zip(words, by_position, strict=True)
     )
@@ -79,7 +79,7 @@ def _shared_start(items: Sequence[Sequence[str]]) -> int:
     return next((i for i, column in enumerate(columns) if len(set(column)) > 1), len(columns))
 
 
-def _is_numbering(names: Sequence[Hashable]) -> bool:
+def is_numbering(names: Sequence[Hashable]) -> bool:
     """Tell whether names merely count the columns, from 0 or from 1."""
     digits = [re.sub(r"\D", "", stem) for stem in stems(names)]
     return any(digits == [str(i + first) for i in range(len(names))] for first in (0, 1))

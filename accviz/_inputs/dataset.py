@@ -131,6 +131,19 @@ class Subgroups:
 
 
 @dataclass(frozen=True)
+class Reweighting:
+    """How `prevalence=` weighed a binary task's classes, whose shares are then no longer luck."""
+
+    prevalence: float
+    factors: tuple[float, ...]  # by which the negatives' and the positives' weights were multiplied
+    had_weights: bool  # from `sample_weight`
+
+    def turned_round(self) -> Reweighting:
+        """Give the same, where the other class is the positive one."""
+        return Reweighting(1 - self.prevalence, self.factors[::-1], self.had_weights)
+
+
+@dataclass(frozen=True)
 class Origin:
     """Where the input came from, and what was noticed while reading it."""
 
@@ -167,10 +180,12 @@ class Dataset:
     groups: Integers | None = None  # each row's group, as a number; their names are not kept
     subgroups: tuple[Subgroups, ...] = ()  # the columns of `by`
     dealt: Batches | None = None  # the batches, where some whole that these rows are of set them
+    reweighting: Reweighting | None = None
+    label_thresholds: tuple[float, ...] | None = None  # multilabel: those that gave `predicted`
 
     @property
     def weighted(self) -> bool:
-        """Whether `sample_weight` was given."""
+        """Whether `sample_weight` or `prevalence` was given."""
         return self.weights is not None and self.weights.weighted
 
     @property
@@ -182,6 +197,16 @@ class Dataset:
     def row_weights(self) -> Array:
         """Each row's weight, with its count."""
         return np.ones(len(self.true)) if self.weights is None else self.weights.weight
+
+    @property
+    def given_weights(self) -> Tally | None:
+        """Each row's weight as the user gave it, whatever the `prevalence`."""
+        if self.reweighting is None or self.weights is None:
+            return self.weights
+        if not self.reweighting.had_weights:
+            return Tally.of_rows(self.weights.rows)
+        is_positive = (self.true == self.classes.positive).astype(np.intp)
+        return self.weights.times(1 / np.array(self.reweighting.factors)[is_positive])
 
     @cached_property
     def total(self) -> Tally:
@@ -231,6 +256,7 @@ class Dataset:
             rows=None,
             groups=None if self.groups is None else self.groups[rows],
             subgroups=(),
+            reweighting=None,  # the classes' shares of only some rows are luck again
             dealt=self.dealt and self.dealt[rows],
         )
 

@@ -55,6 +55,19 @@ def read_frame(frame: Any, arguments: Arguments) -> Dataset:
     return dataset
 
 
+def with_price_columns(goal: Any, frame: Any, dataset: Dataset) -> Any:
+    """Put the frame's columns in place of any prices that name them and are not features."""
+    if not (isinstance(goal, Mapping) and isinstance(goal.get("cost"), Mapping) and dataset.rows):
+        return goal
+    table = frame if isinstance(frame, pd.DataFrame) else nw.from_native(frame)
+    features, cost = dataset.rows.features, dict(goal["cost"])
+    for cell, price in cost.items():
+        if isinstance(price, str) and (features is None or price not in features):
+            names = _column_names(price, f"cost[{cell!r}]", list(table.columns))
+            cost[cell] = _select(table, names)
+    return {**goal, "cost": cost}
+
+
 def _select(table: pd.DataFrame | nw.DataFrame[Any], names: list[Any]) -> Any:
     if not isinstance(table, pd.DataFrame):
         return table[names].to_native()

@@ -27,6 +27,9 @@ def one_vs_rest(dataset: Dataset, position: int) -> Dataset:
         origin = replace(origin, singled_out="one of many")
     elif dataset.classes.positive not in (None, position):
         origin = replace(origin, singled_out="negative class")
+        dataset = replace(
+            dataset, reweighting=dataset.reweighting and dataset.reweighting.turned_round()
+        )
     detail = dataset.scores and dataset.scores.detail
     if isinstance(detail, ScoreDigest) and detail.one_vs_rest:
         return replace(detail.one_vs_rest[position], classes=classes, origin=origin)
@@ -45,6 +48,7 @@ def one_vs_rest(dataset: Dataset, position: int) -> Dataset:
         predicted=predicted,
         scores=scores,
         origin=origin,
+        label_thresholds=None,
     )
 
 

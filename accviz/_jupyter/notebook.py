@@ -94,7 +94,7 @@ class Notebook:
         left = [other for other in unused if other._may_be_on_show()][-MAX_LEFT_ON_SHOW:]
         for other in unused:
             if other not in left:
-                other._release()
+                other.release()
         return self._widget
 
     def _is_in_use(self) -> bool:
@@ -115,9 +115,9 @@ class Notebook:
             return False
         return self._may_be_elsewhere or self._is_kept()  # as in another cell's Output
 
-    def _release(self) -> None:
+    def release(self) -> None:
         """Close the widget, and drop the page's data, which the report can make again."""
-        _OPEN.remove(self)
+        _OPEN[:] = [other for other in _OPEN if other is not self]
         if self._widget is not None:
             self._widget.close()
         self._widget = None

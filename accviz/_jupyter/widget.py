@@ -122,7 +122,9 @@ class ReportWidget(anywidget.AnyWidget):
 
 def _pursue(view: View, request: GoalRequest) -> None:
     goal, threshold = None, view.study.check_threshold(request["threshold"])
-    if request["goal"] is not None:  # the page says by itself what is out of reach
+    if view.goal is not None and request["goal"] == view.goal.arguments:
+        goal = view.goal  # with any column of prices, which the page does not have
+    elif request["goal"] is not None:  # the page says by itself what is out of reach
         goal = choose_goal(view.study, request["goal"], must_be_met=False)
     view.pursue(goal, threshold if goal is None or goal.threshold is None else goal.threshold)
 

@@ -11,7 +11,7 @@ import numpy as np
 from accviz._arrays import Array, Floats, Mask
 from accviz._counts.interface import Confusion, Slopes
 from accviz._inputs.dataset import Dataset
-from accviz._metrics.intervals import Estimate, bounded_mean, mean_proportion, proportion
+from accviz._metrics.intervals import Estimate, bounded_mean, mean_proportion, proportion, ratio_of
 from accviz._metrics.sample_size import (
     jackknife_variance,
     least_size,
@@ -132,6 +132,47 @@ class ConfusionStatistics:
         """F1 rises with the proportion tp / (tp + fp + fn), so it inherits that interval."""
         jaccard = proportion(self.binary["tp"], self.binary["fp"] + self.binary["fn"])
         return jaccard.map(lambda index: 2 * index / (1 + index)).around(self.f1())
+
+    def lift(self) -> Floats:
+        """Give how many times commoner the positives are among the flagged rows than among all."""
+        cells = self.binary
+        prevalence = ratio((cells["tp"] + cells["fn"]).weight, self.confusion.total.weight)
+        return ratio(share(cells["tp"], cells["fp"]), prevalence)
+
+    def lift_interval(self) -> Estimate:
+        """Estimate lift as 1 / (p + (1 - p) r), of the prevalence p and the ratio r of two rates.
+
+        Those are the false positive rate and recall. Their ratio has Donner and Zou's (2012)
+        interval, and its reach and that of the prevalence add in squares.
+        """
+        tn, fp, fn, tp = self.binary.values()
+        value, prevalence = self.lift(), proportion(tp + fn, fp + tn)
+        rates = ratio_of(proportion(fp, tn), proportion(tp, fn))
+
+        def reach(rate: Floats, shares: tuple[Floats, Floats], side: int) -> Floats:
+            def move(p: Floats, r: Floats) -> Floats:
+                return np.asarray(np.fmax(side * (ratio(1, p + (1 - p) * r) - value), 0))
+
+            by_share = np.maximum(*(move(each, rates.value) for each in shares))
+            return np.asarray(np.hypot(move(prevalence.value, rate), by_share))
+
+        shares = prevalence.low, prevalence.high
+        low, high = value - reach(rates.high, shares, -1), value + reach(rates.low, shares, 1)
+        return Estimate(value, np.maximum(low, 0), high)
+
+    def net_benefit(self) -> Floats:
+        """Give Vickers and Elkin's (2006) true positives a row, less the false ones' worth."""
+        tp, fp = self.binary["tp"].weight, self.binary["fp"].weight
+        return ratio(tp - fp * self.threshold_odds, self.confusion.total.weight)
+
+    @property
+    def threshold_odds(self) -> Floats:
+        """How many true positives a false one is worth, to someone who chose each threshold."""
+        thresholds, total = self.confusion.thresholds, self.confusion.total.weight
+        if thresholds is None:
+            return np.full(total.shape, np.nan)
+        odds = np.where(thresholds >= 0, ratio(thresholds, 1 - thresholds), np.nan)
+        return odds.reshape(-1, *[1] * (total.ndim - 1))
 
     def f1_micro(self) -> Floats:
         """Give F1 over all labels of all rows."""

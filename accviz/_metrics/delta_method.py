@@ -31,7 +31,7 @@ class Tangent(NamedTuple):
     hits: Floats
     misses: Floats
     false_alarms: Floats
-    least: float = 0  # that the metric can be
+    least: Floats | float = 0  # that the metric can be
     unknown: Floats | float = 0  # how much higher it could be, for classes that have no value
 
 
@@ -70,7 +70,8 @@ def estimates(stats: Stats, metrics: Sequence[tuple[Value, Linearise]]) -> list[
     half[is_unknown] = np.inf
 
     values = np.array([value(stats) for value, _ in metrics])
-    centres, least = np.array([each.centre for each in tangents]), [[t.least] for t in tangents]
+    centres = np.array([each.centre for each in tangents])
+    least = [np.broadcast_to(each.least, each.centre.shape) for each in tangents]
     lows = np.minimum(np.fmax(centres - half, least), values)
     tops = np.array([each.centre + each.unknown for each in tangents])
     highs = np.maximum(np.fmin(tops + half, 1), values)
@@ -112,13 +113,39 @@ def balanced(_: Stats, near: Stats, is_adjusted: bool = False) -> Tangent:
     return Tangent(centre, (1 - recall) * each, -recall * each, 0 * each)
 
 
-def of_positive_class(_: Stats, near: Stats, name: str) -> Tangent:
-    """Linearise the positive class's precision, recall or F1."""
-    (a, b, c), counts, positive = RATIOS[name], near.confusion, near.dataset.classes.positive
+def of_one_class(_: Stats, near: Stats, name: str, is_other: bool = False) -> Tangent:
+    """Linearise the precision, recall or F1 of the positive class, or of the other."""
+    (a, b, c), counts = RATIOS[name], near.confusion
+    own = int(near.dataset.classes.positive != is_other)
     under = a * counts.hits.weight + b * counts.misses.weight + c * counts.false_alarms.weight
-    each, value = np.zeros(under.shape), near.per_class[name][positive]
-    each[positive] = ratio(1, under[positive])
+    each, value = np.zeros(under.shape), near.per_class[name][own]
+    each[own] = ratio(1, under[own])
     return Tangent(value, a * (1 - value) * each, -b * value * each, -c * value * each)
+
+
+def lift(_: Stats, near: Stats) -> Tangent:
+    """Linearise lift, which is tp · n / ((tp + fp) (tp + fn))."""
+    tn, fp, fn, tp = (cell.weight for cell in near.binary.values())
+    value, of_any = near.lift(), ratio(1, tn + fp + fn + tp)
+    of_flagged, of_true = ratio(value, tp + fp), ratio(value, tp + fn)
+    of_hit = ratio(tn + fp + fn + tp, (tp + fp) * (tp + fn)) - of_flagged - of_true
+    return _of_cells(near, value, value * of_any, -of_flagged, -of_true, of_hit)
+
+
+def net_benefit(stats: Stats, near: Stats) -> Tangent:
+    """Linearise net benefit. The added rows widen its interval, and do not move it."""
+    value, each = stats.net_benefit(), ratio(1, near.confusion.total.weight)
+    tangent = _of_cells(near, value, -value * each, -near.threshold_odds * each, 0 * each, each)
+    return tangent._replace(least=-near.threshold_odds)
+
+
+def _of_cells(
+    near: Stats, value: Floats, of_any: Floats, fp: Floats, fn: Floats, tp: Floats
+) -> Tangent:
+    """Arrange the slope that every row of a binary task has, and what three cells add to it."""
+    order = 1 if near.dataset.classes.positive else -1
+    hits, misses = (np.array(pair[::order]) + of_any for pair in ([0 * tp, tp], [fp, fn]))
+    return Tangent(value, hits, misses, np.zeros(hits.shape))
 
 
 def f1_micro(_: Stats, near: Stats) -> Tangent:

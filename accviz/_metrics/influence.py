@@ -24,6 +24,9 @@ MAX_BANDS = 200
 # With few positives the influences understate the variance, as if this many more had been seen.
 UNSEEN_POSITIVES = 8
 
+# Where each negative stands for many, the sample may have none among its highest scores by luck.
+UNSEEN_NEGATIVES = 1
+
 Influences = tuple[Floats, Floats]  # of a positive and of a negative, in each band
 
 
@@ -69,9 +72,15 @@ class ScoreBands:
         sizes = (kish_size(each) / design_effect(shifts, variance, each) for each in totals)
         return tuple(max(float(size), 1) for size in sizes)
 
-    def average_precision_size(self) -> float:
+    def average_precision_size(self, has_fixed_prevalence: bool) -> float:
         """Give the size of a proportion that is as uncertain as average precision."""
         area, influences = on_average_precision(self.positives.weight, self.negatives.weight)
+        if has_fixed_prevalence:
+            of_positive, of_negative = influences
+            influences = (
+                of_positive - np.average(of_positive, weights=self.positives.weight),
+                of_negative - np.average(of_negative, weights=self.negatives.weight),
+            )
         variance, positives, effect = self._spread(influences), self.positives.sum(), 1.0
         if variance <= NO_VARIANCE:
             return float(least_size(positives))
@@ -79,6 +88,13 @@ class ScoreBands:
             effect = design_effect(self._shifts(influences), variance, positives)
         seen = float(kish_size(positives))
         return area * (1 - area) / (variance * effect) * seen / (seen + UNSEEN_POSITIVES)
+
+    def loss_to_unseen_negatives(self) -> float:
+        """Give how far average precision would fall, were one more negative to score highest."""
+        gained, lost, negatives = self.positives.weight, self.negatives.weight, self.negatives.sum()
+        more = np.zeros(len(lost))
+        more[-1] = UNSEEN_NEGATIVES * negatives.weight / least_size(negatives)
+        return on_average_precision(gained, lost)[0] - on_average_precision(gained, lost + more)[0]
 
     def _spread(self, influences: Influences) -> float:
         pairs = zip((self.positives, self.negatives), influences, strict=True)

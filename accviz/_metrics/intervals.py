@@ -91,6 +91,22 @@ def mean_proportion(good: Tally, bad: Tally) -> Estimate:
     return Estimate(mean(p), np.maximum(low, 0), np.minimum(high, 1))
 
 
+def ratio_of(top: Estimate, bottom: Estimate) -> Estimate:
+    """Estimate the ratio of two independent shares, by Donner and Zou's (2012) MOVER-R.
+
+    Where the bottom can be 0, the largest float stands for infinity.
+    """
+
+    def low_end(a: Estimate, b: Estimate) -> Floats:
+        product, under = a.value * b.value, a.low * (2 * a.value - a.low)
+        root = np.sqrt(np.maximum(product**2 - under * b.high * (2 * b.value - b.high), 0))
+        return np.asarray(np.nan_to_num(ratio(under, product + root)))
+
+    value, high = ratio(top.value, bottom.value), ratio(1, low_end(bottom, top))
+    most = float(np.finfo(float).max)
+    return Estimate(np.fmin(value, most), low_end(top, bottom), np.fmin(high, most))
+
+
 def unpaired_z_score(own: Estimate, other: Estimate) -> Floats:
     """Give two independent estimates' gap in standard errors, by the ends that face each other.
 

@@ -8,7 +8,7 @@ from accviz._arrays import Floats
 from accviz._inputs.dataset import Dataset, ScoreDigest, ScoreMatrix, Scores
 from accviz._metrics.intervals import Estimate
 from accviz._metrics.sample_size import Z_95, design_effect, kish_size, without_each_batch
-from accviz._tally import batch_weights, mean_and_variance, ratio
+from accviz._tally import Tally, batch_weights, mean_and_variance, ratio
 
 # Numbers handled at a time: few enough that temporary arrays stay in the processor's cache.
 CHUNK = 1 << 16
@@ -31,27 +31,38 @@ def losses(dataset: Dataset, scores: Scores) -> tuple[Estimate, ...]:
     if isinstance(detail, ScoreDigest):
         known = zip((detail.log_loss, detail.brier), detail.variances, UNSEEN_LOSSES, strict=True)
         return tuple(_on_log_scale(*each, n_rows) for each in known)
-    sums, by_batch = np.zeros((2, 3)), np.zeros((2, batches.n if batches else 0))
+    # With a prevalence, each class is a stratum, and only what varies within it is luck.
+    n_strata = 1 if dataset.reweighting is None else 2
+    strata = dataset.total[None] if n_strata == 1 else dataset.tally_by(dataset.true, 2)
+    sums, by_batch = np.zeros((2, n_strata, 3)), np.zeros((2, batches.n if batches else 0))
     for rows in chunks(len(dataset.true), 1 if detail is None else detail.values.shape[1]):
         for i, loss in enumerate(_of_rows(dataset, scores, detail, rows)):
-            weighted = loss if weights is None else loss * weights.weight[rows]
-            by_square = loss * weights.square[rows] if weights and weights.weighted else weighted
-            total = weighted.sum()
-            second = total if by_square is weighted else by_square.sum()
-            sums[i] += total, second, np.einsum("i,i", by_square, loss)
+            for stratum in range(n_strata):
+                own = loss if n_strata == 1 else loss * (dataset.true[rows] == stratum)
+                sums[i, stratum] += _sums(own, weights and weights[rows])
             if batches is not None:
+                weighted = loss if weights is None else loss * weights.weight[rows]
                 by_batch[i] += np.bincount(batches.of_row[rows], weighted, batches.n)
 
     found, total = [], dataset.total
     for own, own_by_batch, unseen in zip(sums, by_batch, UNSEEN_LOSSES, strict=True):
-        mean, variance = mean_and_variance(total, *own)
+        mean, variance = mean_and_variance(strata, own, strata.weight / total.weight)
         effect = 1.0
         if batches is not None:
-            excess = mean * batch_weights(total) - own_by_batch
+            excess = own[:, 0] / strata.weight @ batch_weights(strata) - own_by_batch
             shifts = ratio(excess, without_each_batch(total).weight)
             effect = design_effect(shifts, variance, total)
         found.append(_on_log_scale(mean, variance * effect, unseen, n_rows / effect))
     return tuple(found)
+
+
+def _sums(loss: Floats, weights: Tally | None) -> tuple[float, float, float]:
+    """Give Σwx, Σw²x and Σw²x²."""
+    weighted = loss if weights is None else loss * weights.weight
+    by_square = loss * weights.square if weights and weights.weighted else weighted
+    total = weighted.sum()
+    second = total if by_square is weighted else by_square.sum()
+    return total, second, np.einsum("i,i", by_square, loss)
 
 
 def losses_by_row(dataset: Dataset) -> Floats:

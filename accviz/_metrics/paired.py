@@ -68,6 +68,8 @@ def spread_of(dataset: Dataset, influence: Floats, is_delong: bool) -> Spread:
     lines = dataset.weights or Tally.of_rows(np.ones(len(influence)))
     classes = dataset.true if dataset.true.ndim == 1 else np.zeros(len(influence), np.int8)
     totals = np.bincount(classes, lines.weight)[classes]
+    if dataset.reweighting is not None:  # the classes' shares are then no luck
+        influence = influence - np.bincount(classes, lines.weight * influence)[classes] / totals
 
     def left_out(weight: Floats) -> Floats:
         return np.asarray(influence / np.fmax(1 - ratio(weight, totals), 0.5))

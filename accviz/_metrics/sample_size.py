@@ -50,7 +50,9 @@ def effective_size(good: Tally, bad: Tally) -> Floats:
     if good.by_batch is None:
         return size
     p, total = share(good, bad), good + bad
-    variance = np.fmax(jackknife_variance(_shifts(good, total)), _pooled_variance(good, total))
+    variance = np.fmax(
+        jackknife_variance(proportion_shifts(good, total)), _pooled_variance(good, total)
+    )
     # One batch, or rows that are all right or all wrong, cannot show that rows are independent.
     implied = np.where(n_batches(total) > 1, ratio(p * (1 - p), variance), 0)
     return np.asarray(np.fmin(size, np.fmax(implied, least_size(total))))
@@ -78,7 +80,9 @@ def sizes_for_a_mean(good: Tally, bad: Tally) -> Floats:
         return sizes
     p, total = share(good, bad), good + bad
     independent = np.nansum(ratio(p * (1 - p), sizes), axis=0)
-    effect = np.fmax(ratio(jackknife_variance(_shifts(good, total).sum(axis=0)), independent), 1)
+    effect = np.fmax(
+        ratio(jackknife_variance(proportion_shifts(good, total).sum(axis=0)), independent), 1
+    )
     shows_nothing = (p == 0) | (p == 1) | (n_batches(total) == 1)
     return np.fmin(sizes / effect, np.where(shows_nothing, least_size(total), np.inf))
 
@@ -126,7 +130,7 @@ def n_batches(rows: Tally) -> Floats:
     return np.asarray(np.count_nonzero(batch_weights(rows), axis=-1))
 
 
-def _shifts(good: Tally, total: Tally) -> Floats:
+def proportion_shifts(good: Tally, total: Tally) -> Floats:
     """Give how a proportion shifts without each batch."""
     p = ratio(good.weight, total.weight)[..., None]
     excess = p * batch_weights(total) - batch_weights(good)

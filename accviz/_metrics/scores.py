@@ -111,11 +111,14 @@ class ScoreStatistics:
         (own,) = self.areas
         if self.ranking is None or np.isnan(own.average_precision):
             return Estimate.bare(np.nan)
-        value, size = (
-            np.asarray(own.average_precision),
-            ScoreBands.of(self.ranking).average_precision_size(),
-        )
-        return wilson_interval(value.clip(0, 1), np.asarray(size)).around(value)
+        value, bands = np.asarray(own.average_precision), ScoreBands.of(self.ranking)
+        is_reweighted = self.dataset.reweighting is not None
+        size = np.asarray(bands.average_precision_size(is_reweighted))
+        found = wilson_interval(value.clip(0, 1), size).around(value)
+        if not is_reweighted:
+            return found
+        reach = np.hypot(value - found.low, bands.loss_to_unseen_negatives())
+        return Estimate(value, np.maximum(value - reach, 0), found.high)
 
     @cached_property
     def losses(self) -> tuple[Estimate, ...]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from accviz._arrays import Floats
 from accviz._inputs.dataset import Dataset, TaskName
-from accviz._metrics import delta_method
+from accviz._metrics import delta_method, fixed_prevalence
 from accviz._metrics.confusion import ConfusionStatistics as Stats
 from accviz._metrics.intervals import Estimate, proportion
 from accviz._metrics.sample_size import share
@@ -38,28 +38,42 @@ def average_of(name: str, weighted: bool) -> Formula:
 
 @dataclass(frozen=True)
 class Metric:
-    """One metric. A plain function as its `formula` judges the scores, whatever the threshold."""
+    """One metric. A plain function as its `formula` judges the scores, whatever the threshold.
+
+    One that needs prices has no formula here: `_analyses/money.py` adds those up.
+    """
 
     name: str
     title: str
     better: Literal["higher", "lower", "neither"]  # only "higher" can be maximised
-    formula: Formula | Callable[[ScoreStatistics], Estimate]
+    formula: Formula | Callable[[ScoreStatistics], Estimate] | None
     tasks: tuple[TaskName, ...] = ("binary", "multiclass", "multilabel")
     _: KW_ONLY
-    needs: Literal["labels", "scores", "probabilities"] = "labels"
+    needs: Literal["labels", "scores", "probabilities", "prices"] = "labels"
     why_undefined: str = "There are no rows to judge."
     caption: str = ""  # under a headline figure
     tone: int = 4  # its colour and mark, wherever it is drawn
     is_count: bool = False  # of rows, and so written as a whole number
-    is_correlation: bool = False  # and so never written as a percentage
+    is_decimal: bool = False  # never written as a percentage, as a correlation is not
+    can_pass_one: bool = False
     is_of_truth: bool = False  # the predictions cannot change it, though deferring rows can
     pools_labels: bool = False  # it needs only sums over all labels, which are quicker to count
 
+    @property
+    def is_money(self) -> bool:
+        """Whether it is in the units of a goal's prices."""
+        return self.needs == "prices"
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether it is at most 1."""
+        return not (self.can_pass_one or self.is_count or self.is_money)
+
     def applies_to(self, dataset: Dataset) -> bool:
-        """Tell whether a report on this dataset has the metric."""
+        """Tell whether a report on this dataset has the metric, with no goal."""
         kind = dataset.scores and dataset.scores.kind
         has = {"labels": True, "scores": kind is not None, "probabilities": kind == "probability"}
-        return dataset.task in self.tasks and has[self.needs]
+        return dataset.task in self.tasks and has.get(self.needs, False)
 
 
 BINARY: tuple[TaskName, ...] = ("binary",)
@@ -89,10 +103,10 @@ METRICS = {metric.name: metric for metric in (
            Formula(lambda s: s.above_chance(s.balanced_accuracy()),
                    lambda s: s.balanced_interval.map(s.above_chance),
                    partial(delta_method.balanced, is_adjusted=True)),
-           ONE_LABEL, why_undefined=TWO_CLASSES, is_correlation=True),
+           ONE_LABEL, why_undefined=TWO_CLASSES, is_decimal=True),
     Metric("precision", "Precision", "higher",
            replace(share_of(lambda s: (s.binary["tp"], s.binary["fp"])),
-                   linearise=partial(delta_method.of_positive_class, name="precision")),
+                   linearise=partial(delta_method.of_one_class, name="precision")),
            BINARY, why_undefined="No row is predicted as this class.", tone=3),
     Metric("recall", "Recall", "higher", share_of(lambda s: (s.binary["tp"], s.binary["fn"])),
            BINARY, why_undefined="This class has no true rows here.", tone=2),
@@ -100,13 +114,13 @@ METRICS = {metric.name: metric for metric in (
            share_of(lambda s: (s.binary["tn"], s.binary["fp"])),
            BINARY, why_undefined="The negative class has no true rows."),
     Metric("f1", "F1", "higher",
-           Formula(Stats.f1, Stats.f1_interval, partial(delta_method.of_positive_class, name="f1")),
+           Formula(Stats.f1, Stats.f1_interval, partial(delta_method.of_one_class, name="f1")),
            BINARY, why_undefined="This class is neither true nor predicted in any row here."),
     Metric("mcc", "Matthews correlation", "higher",
-           Formula(Stats.mcc, linearise=delta_method.mcc), ONE_LABEL, is_correlation=True),
+           Formula(Stats.mcc, linearise=delta_method.mcc), ONE_LABEL, is_decimal=True),
     Metric("kappa", "Cohen’s kappa", "higher", Formula(Stats.kappa, linearise=delta_method.kappa),
            ONE_LABEL, why_undefined="It needs two classes among truth and predictions.",
-           is_correlation=True),
+           is_decimal=True),
     Metric("hamming_loss", "Hamming loss", "lower",
            Formula(Stats.hamming_loss, Stats.hamming_interval),
            MULTILABEL, caption="of single answers are wrong", tone=2, pools_labels=True),
@@ -128,20 +142,40 @@ METRICS = {metric.name: metric for metric in (
     Metric("average_precision", "Average precision", "higher", lambda s: s.average_precision,
            BINARY, needs="scores", why_undefined="The positive class has no true rows."),
     Metric("log_loss", "Log loss", "lower", lambda s: s.losses[0],
-           ONE_LABEL, needs="probabilities"),
+           ONE_LABEL, needs="probabilities", can_pass_one=True),
     Metric("brier", "Brier score", "lower", lambda s: s.losses[1],
-           ONE_LABEL, needs="probabilities"),
+           ONE_LABEL, needs="probabilities", can_pass_one=True),
     Metric("flag_rate", "Flag rate", "neither",
            share_of(lambda s: (s.binary["tp"] + s.binary["fp"], s.binary["tn"] + s.binary["fn"])),
            BINARY),
     Metric("false_positive_rate", "False positive rate", "lower",
            share_of(lambda s: (s.binary["fp"], s.binary["tn"])),
            BINARY, why_undefined="The negative class has no true rows."),
+    Metric("npv", "Negative predictive value", "higher",
+           replace(share_of(lambda s: (s.binary["tn"], s.binary["fn"])),
+                   linearise=partial(delta_method.of_one_class, name="precision", is_other=True)),
+           BINARY, why_undefined="Every row is flagged."),
+    Metric("lift", "Lift", "higher", Formula(Stats.lift, Stats.lift_interval, delta_method.lift),
+           BINARY, why_undefined="It needs flagged rows, and positives.",
+           is_decimal=True, can_pass_one=True),
+    # Its threshold says what a false alarm is worth, so two thresholds cannot be ranked by it.
+    Metric("net_benefit", "Net benefit", "neither",
+           Formula(Stats.net_benefit, linearise=delta_method.net_benefit), BINARY,
+           needs="probabilities", why_undefined="It needs a threshold from 0 to under 1.",
+           is_decimal=True),
+    Metric("cost", "Cost", "lower", None, BINARY, needs="prices"),
+    Metric("saving", "Saving", "higher", None, BINARY, needs="prices"),
 )}
 # fmt: on
 
 # Programs may pick rows and columns by position, so these go last in every table.
 ADDED_LATER = list(METRICS)[list(METRICS).index("flag_rate") :]
+
+# The classes' shares change neither these nor their intervals.
+_OF_EACH_CLASS = (
+    *("n", "n_correct", "recall", "specificity", "false_positive_rate"),
+    *("balanced_accuracy", "adjusted_balanced_accuracy", "recall_macro"),
+)
 
 
 @dataclass(frozen=True)
@@ -162,10 +196,23 @@ class Metrics(Stats):
     def _direct(self, name: str) -> Estimate | None:
         if name not in self._estimates:
             formula = _formula(name)
-            found = formula.estimate(self) if formula.estimate else None
+            if self.dataset.reweighting is not None and name not in _OF_EACH_CLASS:
+                found: Estimate | None = self._at_fixed_prevalence(name)
+            else:
+                found = formula.estimate(self) if formula.estimate else None
             has_none = found is None and formula.linearise is None
             self._estimates[name] = Estimate.bare(self.value(name)) if has_none else found
         return self._estimates[name]
+
+    def _at_fixed_prevalence(self, name: str) -> Estimate:
+        value = self.value(name)
+        if name == "baseline_accuracy":  # which the user has set
+            return Estimate(value, value, value)
+        return fixed_prevalence.estimate(value, _formula(name).value(self._plausible))
+
+    @cached_property
+    def _plausible(self) -> Stats:
+        return fixed_prevalence.plausible_counts(self)
 
     @cached_property
     def _linearised(self) -> dict[str, Estimate]:
@@ -186,7 +233,7 @@ def score_metrics(statistics: ScoreStatistics) -> dict[str, Estimate]:
     return {
         name: metric.formula(statistics)
         for name, metric in METRICS.items()
-        if not isinstance(metric.formula, Formula) and metric.applies_to(statistics.dataset)
+        if callable(metric.formula) and metric.applies_to(statistics.dataset)
     }
 
 

@@ -17,6 +17,7 @@ from accviz._panels import (
     calibration,
     classes,
     curves,
+    decision_curves,
     examples,
     folds,
     goals,
@@ -40,9 +41,10 @@ class Output(Flag):
     PAGE = auto()
     FIGURE = auto()
     TEXT = auto()
+    ALONE = auto()  # as a figure, but only where it is asked for by name
 
 
-PAGE, FIGURE, TEXT = Output.PAGE, Output.FIGURE, Output.TEXT
+PAGE, FIGURE, TEXT, ALONE = Output
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Panel:
 
 
 RANKING, CALIBRATION, ALL_METRICS = "ROC and precision–recall", "Calibration", "All metrics"
+DECIDING = "Gains and net benefit"
 
 PANELS = (
     Panel("accuracy", headline.section, PAGE | FIGURE),
@@ -87,6 +90,8 @@ PANELS = (
     Panel("precision_recall", partial(curves.through_stops, "precision_recall"), PAGE, RANKING),
     Panel("roc", partial(curves.through_scores, "roc"), FIGURE),
     Panel("precision_recall", partial(curves.through_scores, "precision_recall"), FIGURE),
+    Panel("gains", decision_curves.gains, PAGE | ALONE, DECIDING),
+    Panel("net_benefit", decision_curves.net_benefit, PAGE | ALONE, DECIDING),
     Panel("calibration", calibration.section, PAGE | FIGURE, CALIBRATION),
     Panel("calibration", calibration.explanation, PAGE, CALIBRATION),
     Panel("metrics", metrics.of_predictions, PAGE, ALL_METRICS),
@@ -104,7 +109,7 @@ def still_content(sweep: ThresholdSweep, output: Output) -> Content:
 def precomputed(sweep: ThresholdSweep) -> Content:
     """Give the part of the page that does not depend on where the slider was let go."""
     sections = _sections(sweep, lambda panel: PAGE in panel.outputs and not panel.on_release)
-    return Content(heading(sweep), *verdict.precomputed(sweep), sections, goals.choices(sweep))
+    return Content(heading(sweep), *verdict.for_the_page(sweep), sections, goals.choices(sweep))
 
 
 def on_release(sweep: ThresholdSweep, with_examples: bool) -> Chosen:
@@ -116,7 +121,7 @@ def on_release(sweep: ThresholdSweep, with_examples: bool) -> Chosen:
 
 def figure_section(sweep: ThresholdSweep, name: object) -> Section:
     """Give the one panel that the user asked to plot, or explain why this report has none."""
-    panels = {panel.name: panel for panel in PANELS if FIGURE in panel.outputs}
+    panels = {panel.name: panel for panel in PANELS if (FIGURE | ALONE) & panel.outputs}
     check_choice("panel", name, panels)
     if (section := panels[str(name)].section(sweep)) is None:
         raise InputError(f"panel {name!r} does not apply to this report. plot() draws all that do.")

@@ -1,14 +1,16 @@
 """The classification report."""
 
+import numpy as np
 import pandas as pd
 
 from accviz._analyses.rounding import class_totals
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Section
 from accviz._blocks.series import Names, NumberSeries
-from accviz._blocks.tables import Column, Paging, Table
+from accviz._blocks.tables import Column, Paging, Table, TextColumn
 from accviz._metrics.table import METRICS
 from accviz._panels.values import class_index, metric_series, unit, weight_column, weight_series
+from accviz._wording import exact
 
 # Past this, the cells of a matrix are too small to read, and the page shows a few classes at once.
 MAX_CLASSES_IN_FULL = 24
@@ -27,6 +29,8 @@ def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
     for name, tally in {"support": confusion.support, "deferred": confusion.deferred}.items():
         if tally is not None:
             columns[name] = weight_column(sweep.dataset, tally.weight[:, 0])
+    if sweep.dataset.label_thresholds is not None:
+        columns["threshold"] = np.array(sweep.dataset.label_thresholds)
     return pd.DataFrame(columns, class_index(sweep.dataset, "class"))
 
 
@@ -49,10 +53,15 @@ def section(sweep: ThresholdSweep) -> Section:
     whole = class_totals(sweep.study)
     sizes = weight_series(sweep.study, support, whole[:, None])
     totals = [weight_series(sweep.study, support.sum(axis=0), whole.sum())] * len(AVERAGES)
+    thresholds = list(map(exact, dataset.label_thresholds or ()))
     table = Table(
         noun.title(),
         Names(dataset.classes.names),
-        [*columns, Column(unit(dataset), sizes, "weight", footers=totals)],
+        [
+            *columns,
+            Column(unit(dataset), sizes, "weight", footers=totals),
+            *[TextColumn("Threshold", thresholds, n_footers=len(AVERAGES))] * bool(thresholds),
+        ],
         footers=[f"{average.title()} average" for average in AVERAGES],
         worst_by=list(per_class).index("f1"),
         paging=paging(sweep),

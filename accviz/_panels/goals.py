@@ -2,9 +2,16 @@
 
 from typing import cast
 
-from accviz._analyses.findings.goal import COST_SLACK, miss_rates, on_ranking, workload_limit
+from accviz._analyses.findings.goal import (
+    COST_SLACK,
+    on_ranking,
+    outlooks,
+    prices_in_words,
+    workload_limit,
+)
 from accviz._analyses.goals import plateau
-from accviz._analyses.rounding import SHARE_PLACES, PricedErrors
+from accviz._analyses.money import Ledger
+from accviz._analyses.rounding import SHARE_PLACES, PricedErrors, shown_money
 from accviz._analyses.stops import SAFE_CONFIDENCE
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks.goals import (
@@ -13,15 +20,23 @@ from accviz._blocks.goals import (
     GoalChoices,
     GoalMetric,
     Minimum,
+    Money,
     Optimum,
     SetGoal,
     Workload,
 )
 from accviz._blocks.series import NumberSeries
 from accviz._goal_phrases import PHRASES
+from accviz._inputs.prices import PER_ROW
 from accviz._metrics.table import METRICS
-from accviz._panels.values import decimals_series, estimate_series, metric_series, weight_places
-from accviz._wording import in_sentence, quoted
+from accviz._panels.values import (
+    decimals_series,
+    estimate_series,
+    metric_series,
+    money_series,
+    weight_places,
+)
+from accviz._wording import in_sentence, quoted, significant
 
 
 def choices(sweep: ThresholdSweep) -> GoalChoices | None:
@@ -50,23 +65,37 @@ def choices(sweep: ThresholdSweep) -> GoalChoices | None:
 
 def chosen(sweep: ThresholdSweep) -> SetGoal | None:
     """Give the report's goal, with its metric if that is none of those on offer."""
-    if (goal := sweep.goal) is None:
+    if (goal := sweep.goal) is None or not sweep.study.has_slider:
         return None
     name = goal.arguments.get("maximize")
     metric = None if name is None or name in sweep.stops.optima else _metric(sweep, name)
     workload = None
     if goal.kind == "max_flagged":
         workload = Workload(*workload_limit(sweep.study, goal), metric_series(sweep, "flag_rate"))
-    return SetGoal(cast(GoalArguments, goal.arguments), goal.threshold, metric, workload)
+    money = None if sweep.ledger is None else _money(sweep.ledger, prices_in_words(sweep, goal))
+    return SetGoal(cast(GoalArguments, goal.arguments), goal.threshold, metric, workload, money)
+
+
+def _money(ledger: Ledger, prices: str) -> Money:
+    what, baseline = ledger.baseline
+    return Money(
+        prices,
+        what,
+        float(shown_money(ledger, baseline)),
+        *money_series(ledger, ledger.saving),
+        outlook=NumberSeries(outlooks(ledger), 0),
+        can_be_written=PER_ROW not in ledger.prices.described.values(),
+    )
 
 
 def _metric(sweep: ThresholdSweep, name: str) -> GoalMetric:
     title = in_sentence(sweep.task.title(name))
-    return GoalMetric(title, *estimate_series(sweep, name), METRICS[name].is_correlation)
+    return GoalMetric(title, *estimate_series(sweep, name), METRICS[name].is_decimal)
 
 
 def _costs(sweep: ThresholdSweep) -> Costs:
     errors = PricedErrors.of(sweep.study, sweep.metrics)
+    baseline = sweep.study.undeferred["baseline_accuracy"]
     places = weight_places(sweep.dataset) if errors.unit is None else SHARE_PLACES
     return Costs(
         NumberSeries(errors.misses, places),
@@ -74,6 +103,7 @@ def _costs(sweep: ThresholdSweep) -> Costs:
         errors.positives,
         errors.negatives,
         errors.unit,
-        most_missed=NumberSeries(miss_rates(sweep.metrics).high),
+        rows=sweep.value("n", 0),
+        prevalence_reach=significant(float(baseline.high[0] - baseline.low[0]) / 2),
         slack=COST_SLACK,
     )

@@ -5,7 +5,7 @@ from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Heading
 from accviz._panels.values import counted_rows
-from accviz._wording import counted, exact, percent, percent_places, quoted
+from accviz._wording import as_typed, counted, exact, percent, percent_places, quoted
 
 # A positive class this common is seldom the one that the user is looking for.
 LARGE_MAJORITY = 0.8
@@ -38,16 +38,22 @@ def _subtitle(study: Study) -> list[str]:
         parts.append(f"out of fold, {counted(len(origin.folds), 'fold')}")
     if origin.most_tests > 1:
         parts.append(f"a row is tested up to {origin.most_tests} times, and counts once")
-    if dataset.weighted:
+    reweighting = dataset.reweighting
+    if reweighting.had_weights if reweighting else dataset.weighted:
         parts.append("weighted")
     if classes.positive is not None:
         share = percent(_positive_share(study, classes.positive), percent_places(rows))
-        whole = "the weight" if dataset.weighted else "rows"
-        parts.append(
-            f"positive class {quoted(classes.names[classes.positive])}, {share} of {whole}"
-        )
+        share += " of the weight" if dataset.weighted else " of rows"
+        if reweighting:
+            positives = study.undeferred.confusion.support.rows[classes.positive, 0]
+            share = (
+                f"{percent(positives / rows, percent_places(rows))} of rows, weighted to a "
+                f"prevalence of {as_typed(reweighting.prevalence)}"
+            )
+        parts.append(f"positive class {quoted(classes.names[classes.positive])}, {share}")
     elif study.task.has_label_sets:
         parts.append(f"multilabel, {counted(len(classes), 'label')}")
+        parts.append("a threshold for each" if dataset.label_thresholds else "")
     else:
         parts.append(counted(len(classes), "class", "classes"))
     if (scores := dataset.scores) is not None:

@@ -12,7 +12,10 @@ from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._metrics.table import METRICS
 from accviz._panels.values import decimals_series, estimate_series, text_series
 from accviz._tally import Tally, ratio
-from accviz._wording import amount, counted, percent, quoted
+from accviz._wording import amount, counted, percent, quoted, roughly
+
+# From here, a count in full is too long for a caption.
+LONG_COUNT = 1e9
 
 
 def section(sweep: ThresholdSweep) -> Section:
@@ -111,7 +114,8 @@ def _of_accepted(sweep: ThresholdSweep, caption: Callable[[int], str]) -> TextSe
 
 def _so_many_of(part: Tally, whole: Tally, words: str) -> list[str]:
     pairs = zip(part.weight.tolist(), whole.weight.tolist(), strict=True)
-    return [f"{amount(some)} of {amount(every)} {words}" for some, every in pairs]
+    texts = (roughly(pair, 3) if pair[1] >= LONG_COUNT else map(amount, pair) for pair in pairs)
+    return [f"{some} of {every} {words}" for some, every in texts]
 
 
 # Metrics that mean little without something to set them against.

@@ -44,6 +44,14 @@ def section(sweep: ThresholdSweep) -> Section:
             "any one row’s. Metrics come from the exact sums. Intervals use the effective number "
             "of rows, so the scale of the weights means nothing.",
         ),
+        "Prevalence": (
+            dataset.reweighting is not None,
+            "The two classes are weighed to the shares that they have where the model is used, "
+            "which are taken as known. Recall and specificity are as in the sample, and the other "
+            "figures follow from those two."
+            + " The folds’ scores are those of the sample."
+            * (dataset.origin.folds is not None),
+        ),
         "The slider": (
             study.has_slider,
             "Every metric is exact at the threshold on display, and the slider snaps to the "

@@ -11,7 +11,7 @@ from accviz._blocks import Message, Section
 from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries
 from accviz._metrics.table import METRICS
-from accviz._panels.values import estimate_series
+from accviz._panels.values import estimate_series, money_series
 from accviz._wording import counted
 
 DECIMALS = 3
@@ -31,6 +31,12 @@ def summary(sweep: ThresholdSweep) -> Section:
     """List the task's main metrics."""
     names = [name for name in sweep.task.summary if METRICS[name].applies_to(sweep.dataset)]
     rows = [replace(_row(sweep, name), title=sweep.task.title(name)) for name in names]
+    if (ledger := sweep.ledger) is not None:
+        totals = {"cost": ledger.cost, "saving": ledger.saving}
+        rows += [
+            Interval(METRICS[name].title, *money_series(ledger, total), style="amount")
+            for name, total in totals.items()
+        ]
     notes = []
     if sweep.defers_any(0):
         deferred = counted(float(sweep.metrics.coverage()[1].rows[0]), "row")
@@ -54,10 +60,11 @@ def of_scores(sweep: ThresholdSweep) -> Section | None:
 
 def _row(sweep: ThresholdSweep, name: str) -> Interval:
     metric = METRICS[name]
-    if sweep.has(name) and (metric.is_count or name in sweep.task.lines):
+    is_in_goals = sweep.study.has_slider and any(name == each[0] for each in sweep.task.minimums)
+    if sweep.has(name) and (metric.is_count or name in sweep.task.lines or is_in_goals):
         value, low, high = estimate_series(sweep, name)  # which the page has anyway
     elif sweep.has(name):
-        value, low, high = map(_as_shown, vars(sweep.metrics[name]).values())
+        value, low, high = map(as_shown, vars(sweep.metrics[name]).values())
     else:
         found = sweep.study.score_metrics[name]
         value, low, high = (NumberSeries(each, 9) for each in (found.value, found.low, found.high))
@@ -71,7 +78,7 @@ def _row(sweep: ThresholdSweep, name: str) -> Interval:
     )
 
 
-def _as_shown(values: Floats) -> NumberSeries:
+def as_shown(values: Floats) -> NumberSeries:
     """Round as `decimal` does. A further place would double what these add to a file."""
     scale = 10**DECIMALS
     rounded = np.sign(values) * np.floor(np.abs(values) * scale + 0.5 + 1e-9) / scale

@@ -64,10 +64,11 @@ def _table(study: Study, threshold: float, positions: Integers, query: Query) ->
         "y_score": _scores(study, threshold, positions, query),
     }
     weights: dict[Hashable, Any] = {}
-    if (tally := dataset.weights_of(positions)) is not None and dataset.weights is not None:
-        if dataset.weighted:
+    if (given := dataset.given_weights) is not None:
+        tally = given[positions]
+        if given.weighted:
             weights["sample_weight"] = tally.weight / tally.rows
-        if (dataset.weights.rows > 1).any():
+        if (given.rows > 1).any():
             weights["counts"] = rows_column(dataset, tally.rows)
 
     parts = [pd.DataFrame(own), pd.DataFrame(weights)]

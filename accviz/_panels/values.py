@@ -7,17 +7,27 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from accviz._analyses.rounding import SHARE_PLACES, rounded
+from accviz._analyses.money import Ledger
+from accviz._analyses.rounding import SHARE_PLACES, money_places, rounded, shown_money
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array
 from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._inputs.dataset import Dataset, label_array
+from accviz._metrics.intervals import Estimate
 from accviz._metrics.table import METRICS
 from accviz._wording import counted, percent_places
 
 # The page compares typed goals with these, so they keep more places.
-PRECISE = ("accuracy", "balanced_accuracy", "precision", "recall", "coverage", "flag_rate")
+PRECISE = (
+    "accuracy",
+    "balanced_accuracy",
+    "precision",
+    "recall",
+    "coverage",
+    "flag_rate",
+    "specificity",
+)
 
 # Sums are packed to this many digits of all the weight, which leaves room for the lightest class
 # and stays well inside a JavaScript integer.
@@ -42,6 +52,15 @@ def estimate_series(
     """Give a metric of the predictions, and the ends of its interval."""
     estimate = sweep.metrics[name]
     return metric_series(sweep, name), NumberSeries(estimate.low), NumberSeries(estimate.high)
+
+
+def money_series(
+    ledger: Ledger, total: Estimate
+) -> tuple[NumberSeries, NumberSeries, NumberSeries]:
+    """Give a cost or a saving and the ends of its interval, rounded so as to hide any one price."""
+    places = money_places(ledger)
+    value, low, high = (NumberSeries(shown_money(ledger, x), places) for x in vars(total).values())
+    return value, low, high
 
 
 def decimals_series(rows: Array) -> NumberSeries:

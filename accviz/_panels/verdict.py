@@ -40,7 +40,18 @@ def on_release(sweep: ThresholdSweep) -> dict[str, RemarkSeries]:
 def still(sweep: ThresholdSweep) -> tuple[RemarkSeries, dict[str, RemarkSeries]]:
     """Give both parts at one threshold, with the goal put first as the page's script puts it."""
     verdicts, findings = precomputed(sweep)
-    findings |= on_release(sweep)
+    return _with_goal_first(sweep, verdicts, findings | on_release(sweep))
+
+
+def for_the_page(sweep: ThresholdSweep) -> tuple[RemarkSeries, dict[str, RemarkSeries]]:
+    """Give the first part. With no slider the script judges no goal, so it is judged here."""
+    found = precomputed(sweep)
+    return found if sweep.study.has_slider else _with_goal_first(sweep, *found)
+
+
+def _with_goal_first(
+    sweep: ThresholdSweep, verdicts: RemarkSeries, findings: dict[str, RemarkSeries]
+) -> tuple[RemarkSeries, dict[str, RemarkSeries]]:
     (usual,) = verdicts.remarks
     if sweep.goal is None or usual is None:
         return verdicts, findings

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from accviz._blocks import Content, Section
 from accviz._blocks.charts import Curves, Intervals
 from accviz._blocks.tables import Confusions, Heatmap, Table, TextColumn
+from accviz._terminal import printable
 from accviz._wording import Remark, percent, weight_sum
 
 # Past these, a table of text shows only the worst, or every so many points.
@@ -26,6 +27,18 @@ class TextTable:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
+    def __str__(self) -> str:
+        rows = [list(map(printable, row)) for row in (self.header, *self.rows)]
+        widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+        lines = [printable(self.title)]
+        for first, *rest in rows:
+            cells = [
+                " " * (width - _width(cell)) + cell
+                for cell, width in zip(rest, widths[1:], strict=True)
+            ]
+            lines.append("  ".join(["", first + " " * (widths[0] - _width(first)), *cells]))
+        return "\n".join(map(str.rstrip, lines))
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -38,8 +51,13 @@ class Summary:
     notes: Sequence[str]
 
     def __str__(self) -> str:
-        blocks = [f"{self.title}\n{self.subtitle}", self.verdict, *map(_aligned, self.tables)]
-        return "\n\n".join([*blocks, *filter(None, ["\n".join(f"- {n}" for n in self.notes)])])
+        blocks = [
+            [printable(self.title), printable(self.subtitle)],
+            [printable(self.verdict)],
+            *(str(table).splitlines() for table in self.tables),
+            [f"- {printable(note)}" for note in self.notes],
+        ]
+        return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 
 
 def summarize(content: Content, has_python: bool = True) -> Summary:
@@ -116,19 +134,6 @@ def _curves(title: str, curves: Curves) -> TextTable:
 
 def _worst(shown: int, total: int) -> str:
     return "" if shown == total else f" (the worst {shown} of {total:,})"
-
-
-def _aligned(table: TextTable) -> str:
-    rows = [[" ".join(cell.splitlines()) for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    lines = [table.title]
-    for first, *rest in rows:
-        cells = [
-            " " * (width - _width(cell)) + cell
-            for cell, width in zip(rest, widths[1:], strict=True)
-        ]
-        lines.append("  ".join(["", first + " " * (widths[0] - _width(first)), *cells]).rstrip())
-    return "\n".join(lines)
 
 
 def _width(text: str) -> int:

@@ -294,12 +294,12 @@ def test_the_record_keeps_every_key_of_its_first_format_and_a_pickle_its_goal():
 def test_new_metrics_come_last_and_a_cost_is_listed():
     y, scores, _ = rare_positives()
     names = compare({"labels": Report(y, y), "scored": Report(y, y_score=scores)}).metrics().index
-    assert list(names[-3:]) == ["brier", "flag_rate", "false_positive_rate"]
+    assert list(names[-6:-3]) == ["brier", "flag_rate", "false_positive_rate"]
     twins = dict.fromkeys("ab", Report(y, y_score=scores))
     both = compare(twins, goal={"cost": {"fn": 10, "fp": 1}})
     flagged = scores >= both.to_dict()["models"]["a"]["threshold"]
     cost = 10 * np.sum(y & ~flagged) + np.sum(~y & flagged)
-    assert both.metrics().iloc[-1].tolist() == [cost, cost]
+    assert both.metrics().iloc[-2].tolist() == [cost, cost]
     assert f"{cost:,} against {cost:,}. They score the same in every row." in str(both)
     with pytest.raises(InputError, match="goal cannot be pursued"):
         compare(dict.fromkeys("ab", Report(y & False, y_score=scores)), goal={"maximize": "f1"})

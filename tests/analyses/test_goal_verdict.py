@@ -48,8 +48,8 @@ def test_a_cost_gets_a_verdict_on_the_cost_and_no_finding_argues_with_it():
         ROWS["y_true"], ROWS["y_score"] >= report.threshold
     )
     said = report.to_dict()["verdict"]
-    assert f"the errors cost {10 * misses + alarms:,}." in said
-    assert f"Flagging nothing costs {10 * (misses + hits):,}." in said
+    assert f"rows cost {10 * misses + alarms:,}, against {10 * (misses + hits):,}." in said
+    assert "against flagging nothing." in said
     assert "The scores rank well" in said
     assert "warning" not in severities(report).values()
     report.threshold = 0.5
@@ -136,7 +136,8 @@ def test_the_note_on_tuning_ignores_the_names_of_classes_and_groups():
 def test_the_tests_of_one_row_stay_in_one_fold():
     rows = Population(n_groups=100).draw(np.random.default_rng(0))
     given = LogisticRegression(), rows["y_score"][:, None], rows["y_true"]
-    dataset, fold = _deal(Report.from_cv(*given, cv=RepeatedKFold(n_repeats=3))._view.study.dataset)
+    report = Report.from_cv(*given, cv=RepeatedKFold(n_repeats=3))
+    dataset, _, fold = _deal(report._view.study.dataset, [])
     assert (
         pd.Series(fold).groupby(dataset.groups).agg(["nunique", "size"]).eq([1, 3]).all(axis=None)
     )
@@ -158,7 +159,7 @@ def test_cross_validation_takes_back_most_of_what_tuning_on_400_rows_adds():
         study = report._view.study
         (unseen,) = out_of_fold(study, [choose_goal(study, F1)])
         true = population.census.threshold_curve(report.threshold)["f1"][0]
-        figures.append([report.metrics().loc["f1", "value"], unseen.value("f1")[0], true])
+        figures.append([report.metrics().loc["f1", "value"], unseen["f1"], true])
         noted.append("tuned-on-these-rows" in severities(report))
         assert noted[-1] == (figures[-1][0] - figures[-1][1] >= 0.01 - 1e-12)
     seen, cross_validated, true = np.mean(figures, axis=0)
@@ -182,7 +183,7 @@ def test_folds_ignore_the_order_of_rows_and_keep_groups_whole():
     def unseen_f1(order, **options):
         report = Report(y[order], y_score=scores[order], **options)
         study = report._view.study
-        return out_of_fold(study, [choose_goal(study, F1)])[0].value("f1")[0]
+        return out_of_fold(study, [choose_goal(study, F1)])[0]["f1"]
 
     forwards, backwards = np.arange(300), np.arange(300)[::-1]
     assert unseen_f1(forwards) == unseen_f1(backwards)

@@ -11,6 +11,7 @@ from tests.counts.samples import draw
 
 NOT_GOALS = {
     "flag_rate",
+    "net_benefit",
     "false_positive_rate",
     "threshold",
     "n_correct",
@@ -112,7 +113,7 @@ def test_an_unreachable_goal_names_one_that_can_be_reached(report, name):
         ({"min_recall": 80}, r"pass 0\.8"),
         ({"min_accuracy": 0.9}, "multiclass"),
         ({"cost": {"fn": 1}}, "price"),
-        ({"cost": {"fn": -1, "fp": 1}}, "negative"),
+        ({"cost": {"fn": 0, "fp": 0}}, "no threshold is best"),
         ({"confidence_level": 0.95}, "min_recall="),
         ({"min_recall": 0.5, "confidence_level": 0.05}, r"0\.5 or more"),
         ({"min_recall": 0.9, "confidence_level": 0.95}, r"can promise is 0\.223"),

@@ -70,9 +70,45 @@ def test_a_typed_cost_gets_a_verdict_on_that_cost(open_html, report):
     (_, fp), (fn, _) = confusion_matrix(Y, shown_threshold(page) <= SCORES)
     curve = report.threshold_curve()
     assert 3 * fn + fp == (3 * curve["fn"] + curve["fp"]).min()
-    expect(hook(page, "verdict")).to_contain_text(
-        f"the errors cost {3 * fn + fp:,}. Flagging nothing costs {3 * Y.sum():,}."
+    expect(hook(page, "verdict")).to_contain_text(f"cost {3 * fn + fp:,}, against {3 * Y.sum():,}.")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"prevalence": 0.05}, {"groups": np.arange(len(Y)) // 5, "sample_weight": 1 + SCORES}],
+    ids=["plain", "prevalence", "groups and weights"],
+)
+@pytest.mark.parametrize(("miss", "alarm"), [(2400, 800), (90_000, 5000)])
+def test_typed_prices_get_about_the_saving_and_interval_of_python(open_html, options, miss, alarm):
+    page = open_html(Report(Y, y_score=SCORES, **options).to_html())
+    type_into(page, "goal-cost", miss)
+    type_into(page, "goal-alarm", alarm)
+    said = re.match(
+        r"This saves about (\S+) \((\S+) to (\S+)\)", hook(page, "verdict").inner_text()
     )
+    figures = [
+        float(x.replace(",", "").replace("k", "e3").replace("M", "e6")) for x in said.groups()
+    ]
+    opening = {"threshold": shown_threshold(page), "goal": {"cost": {"fn": miss, "fp": alarm}}}
+    saving = Report(Y, y_score=SCORES, **options, **opening).metrics().loc["saving"]
+    assert figures == pytest.approx(saving.tolist(), abs=0.2 * (saving["high"] - saving["low"]))
+
+
+def test_workload_and_specificity_wait_behind_a_link_and_go_to_the_best_stop(open_html, report):
+    page, curve = open_html(report.to_html()), report.threshold_curve().set_index("threshold")
+    expect(hook(page, "goal-workload")).to_be_hidden()
+    page.get_by_role("button", name="More goals").click()
+    for name, typed, meets, words in (
+        ("workload", "200", curve["tp"] + curve["fp"] <= 200, "the limit is 200 rows, or 6.7%"),
+        ("workload", "12.5%", curve["flag_rate"] <= 0.125, "the limit is 12.5%"),
+        ("specificity", "99", curve["specificity"] >= 0.99, "at least 99% is wanted"),
+    ):
+        type_into(page, f"goal-{name}", typed)
+        assert meets[shown_threshold(page)]
+        assert curve["recall"][shown_threshold(page)] == curve["recall"][meets].max()
+        expect(hook(page, "verdict")).to_contain_text(words)
+    page = open_html(Report(Y, y_score=SCORES, goal={"max_flagged": 50}).to_html())
+    expect(page.locator(".chip.active input")).to_have_value("50 rows")
 
 
 def grouped_and_weighted():
@@ -85,6 +121,9 @@ def grouped_and_weighted():
     [
         (kinds.binary, {"cost": {"fn": 10, "fp": 1}}),
         (kinds.binary, {"cost": {"fn": 1.5, "fp": 2}}),
+        (kinds.binary, {"cost": {"fn": 5e4 * SCORES[::-1], "tn": -3000, "tp": 40}}),
+        (lambda: Report(Y, y_score=SCORES, prevalence=0.02), {"cost": {"fn": 0.5, "fp": 0.01}}),
+        (kinds.binary, {"min_specificity": 0.9, "confidence_level": 0.95}),
         (kinds.binary, {"min_recall": 0.8}),
         (kinds.binary, {"min_precision": 0.655, "confidence_level": 0.9}),
         (kinds.binary, {"max_flagged": 200}),

@@ -12,7 +12,16 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 SEEDS = range(12)
 # Ratios that can have nothing under them: NaN here, and 0 or NaN in scikit-learn.
-MAY_BE_UNDEFINED = {"precision", "f1", "f1_micro", "kappa", "adjusted_balanced_accuracy"}
+MAY_BE_UNDEFINED = {
+    "net_benefit",
+    "npv",
+    "lift",
+    "precision",
+    "f1",
+    "f1_micro",
+    "kappa",
+    "adjusted_balanced_accuracy",
+}
 
 
 def expected_metrics(sample, true, predicted, weight):
@@ -52,6 +61,10 @@ def expected_metrics(sample, true, predicted, weight):
         found |= {"precision": precision[0], "recall": recall[0], "f1": f1[0]}
         found |= {"specificity": recall[1], "false_positive_rate": 1 - recall[1]}
         found["flag_rate"] = np.average(predicted == sample.positive, weights=weight)
+        found |= {
+            "npv": precision[1],
+            "lift": precision[0] / (np.average(true == sample.positive, weights=weight) or np.nan),
+        }
     return found
 
 
@@ -61,6 +74,10 @@ def assert_agrees(report, sample, predicted, accepted):
         ["roc_auc", "average_precision", "log_loss", "brier", "coverage"], errors="ignore"
     )
     expected = expected_metrics(sample, true, predicted, weight)
+    if "net_benefit" in found and (t := report.threshold) is not None:
+        flagged, is_positive = predicted == sample.positive, true == sample.positive
+        worth = np.where(is_positive, 1, -t / (1 - t)) if 0 <= t < 1 else np.nan
+        expected["net_benefit"] = np.average(flagged * worth, weights=weight)
     assert set(found.index) == set(expected)
     for name, value in found.items():
         if np.isnan(value) and name in MAY_BE_UNDEFINED:

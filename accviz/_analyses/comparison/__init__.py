@@ -15,7 +15,7 @@ from itertools import combinations
 import numpy as np
 
 from accviz._analyses.comparison.differences import at_fixed_thresholds, n_changed
-from accviz._analyses.comparison.models import COST, ComparedModel, optimised_by
+from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.comparison.resampling import Resamples
 from accviz._analyses.comparison.same_rows import on_the_same_rows
 from accviz._analyses.study import Study
@@ -68,7 +68,7 @@ class PairedComparison:
         self.models = [ComparedModel.of(n, studies[n], reports[n][1], goal) for n in reports]
         self.goal = self.models[0].goal
         self._pairs: dict[str, list[Pair]] = {}
-        self.asked_metric = self._gained = None if self.goal is None else optimised_by(self.goal)
+        self.asked_metric = self._gained = None if self.goal is None else self.goal.optimised
         if metric is not None:
             self.asked_metric = self.check_metric(metric)
             if self.direction(self.asked_metric) == 0:
@@ -96,9 +96,7 @@ class PairedComparison:
     @staticmethod
     def direction(metric: str) -> int:
         """Give 1 where more of a metric is better, -1 where less is, and else 0."""
-        return {"higher": 1, "lower": -1}.get(
-            "lower" if metric == COST else METRICS[metric].better, 0
-        )
+        return {"higher": 1, "lower": -1}.get(METRICS[metric].better, 0)
 
     def pairs(self, metric: str) -> list[Pair]:
         """Test every pair, in the order given."""

@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from accviz._analyses.comparison.models import COST, ComparedModel, optimised_by
+from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.goals import flagged_share
 from accviz._analyses.guarantees import MAIN_BEGINNING
+from accviz._analyses.money import Ledger
 from accviz._arrays import Floats, Integers, Mask
 from accviz._counts import counter_for
 from accviz._counts.interface import Confusion
@@ -63,16 +64,27 @@ class Resamples:
         batches = Batches(self._batch, len(self._times_drawn))
         dataset = replace(taken, weights=self._weights, groups=None, dealt=batches)
         thresholds = _candidates(model)
-        counts = counter_for(dataset).confusion(thresholds)
+        counts, goal = counter_for(dataset).confusion(thresholds), model.goal
+        assert goal is not None
+        costs = None
+        if goal.prices is not None:
+            prices = goal.prices.take(self._lines)
+            costs = Ledger(Metrics(dataset, counts), prices).by_batch(prices.of_cell)
         step, found = max(MOST_COUNTS // (len(dataset.classes) * len(thresholds)), 2), []
         for start in range(0, N_RESAMPLES, step):
-            drawn = _weighed(counts, self._times_drawn[:, start : start + step])
-            metrics = Metrics(dataset, drawn)
-            merit = np.nan_to_num(_merit(model, metrics), nan=-np.inf, neginf=-np.inf)
+            times_drawn = self._times_drawn[:, start : start + step]
+            metrics = Metrics(dataset, _weighed(counts, times_drawn))
+            if costs is None:
+                merit, values = _merit(model, metrics), metrics.value(metric)
+            else:  # in a difference, the saving is minus the cost
+                merit = -costs @ times_drawn * dataset.total.rows / metrics.confusion.total.weight
+                money = {"cost": -merit, "saving": merit}
+                values = money[metric] if metric in money else metrics.value(metric)
+            merit = np.nan_to_num(merit, nan=-np.inf, neginf=-np.inf)
             best = len(thresholds) - 1 - merit[::-1].argmax(axis=0)  # of equals, the highest
             if _fits_luck(model):
                 best[::2] = np.roll(best, 1)[::2]
-            found.append(model.value_in(metrics, metric)[best, np.arange(len(best))])
+            found.append(values[best, np.arange(len(best))])
         return np.concatenate(found)
 
 
@@ -87,7 +99,7 @@ def _freedom_of_limit(model: ComparedModel) -> float:
     most = PROMISE_FREEDOM if "confidence_level" in model.goal.arguments else np.inf
     ranking = model.sweep.study.ranking
     good, bad = ranking.above(ranking.cuts(model.sweep.current))
-    among = ranking.good.total if held == "recall" else good + bad
+    among = {"recall": ranking.good.total, "specificity": ranking.bad.total}.get(held, good + bad)
     return min(3 + 2 * (1 - least) * float(among.rows), most)
 
 
@@ -98,7 +110,7 @@ def _fits_luck(model: ComparedModel) -> bool:
     again, and so does a promise. Judged wholly at other thresholds, they vary too much.
     """
     return model.goal is not None and bool(
-        {"maximize", COST, "confidence_level"} & set(model.goal.arguments)
+        {"maximize", "cost", "confidence_level"} & set(model.goal.arguments)
     )
 
 
@@ -115,17 +127,17 @@ def _merit(model: ComparedModel, metrics: Metrics) -> Floats:
     """Rank the thresholds by the goal. One that breaks its limit gets NaN."""
     goal = model.goal
     assert goal is not None
-    gained = model.value_in(metrics, optimised_by(goal))
+    gained = metrics.value(goal.optimised)
     if goal.kind == "max_flagged":
         most = flagged_share(model.sweep.study, goal.arguments["max_flagged"])
         return np.where(metrics.value("flag_rate") <= most + TOLERANCE, gained, np.nan)
     if goal.minimum is None:
-        return -gained if goal.kind == COST else gained
+        return gained
     held, least = goal.minimum
     values = metrics.value(held)
     if "confidence_level" not in goal.arguments:
         return np.where(values >= least - TOLERANCE, gained, np.nan)
-    if held == "recall":  # a promise asks these rows for as much as they gave
+    if held in ("recall", "specificity"):  # a promise asks these rows for as much as they gave
         return np.where(values >= model.value(held) - TOLERANCE, gained, np.nan)
     return np.where(_is_promised(model, metrics, held, least), gained, np.nan)
 
@@ -163,7 +175,8 @@ def _deal(
     dataset = models[0].sweep.dataset
     if dataset.batches is not None:
         return np.arange(len(dataset.true)), dataset.weights, dataset.batches.of_row
-    keys = [dataset.row_weights]
+    ledger = models[0].sweep.ledger
+    keys = [*(ledger.prices.columns if ledger else ()), dataset.row_weights]
     for model in sorted(models, key=lambda each: each.name):
         scores = model.sweep.dataset.require_scores("goal").values
         keys += [model.decisions.right, scores if scores.ndim == 1 else scores.sum(axis=1)]

@@ -56,6 +56,9 @@ def _how_rows_differ(first: Dataset, other: Dataset) -> str | None:
         return "their rows have different indexes"
     if (first.origin.dropped or other.origin.dropped) and not mine.index.equals(theirs.index):
         return 'missing="drop" took different rows from each'
+    shares = {each.reweighting and each.reweighting.prevalence for each in (first, other)}
+    if len(shares) > 1:
+        return "they differ in prevalence"
     if first.weighted != other.weighted:
         return "only one has sample_weight, so their rows have different weights"
     if not np.allclose(_relative_weights(first), _relative_weights(other), rtol=1e-6, atol=0):

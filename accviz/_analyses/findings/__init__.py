@@ -8,6 +8,7 @@ from accviz._analyses.findings.performance import Assessor
 from accviz._analyses.findings.remarks import Finding
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._terminal import one_line
 from accviz._wording import Remark, sentences
 
 # Gives a finding's words at each stop, or None where it does not apply.
@@ -75,7 +76,7 @@ def findings(sweep: ThresholdSweep) -> list[Finding]:
     remarks = _at_one_stop(Assessor(sweep), CHECKS)
     if sweep.goal is not None:
         remarks = {code: remark.given_a_goal() for code, remark in remarks.items()}
-    found = [Finding(code, remark.severity, remark.message) for code, remark in remarks.items()]
+    found = [Finding(code, each.severity, one_line(each.message)) for code, each in remarks.items()]
     return sorted(found, key=lambda finding: finding.severity != "warning")
 
 

@@ -143,6 +143,8 @@ class Adviser:
         if study.has_only_votes:
             cure = "Pass probabilities as y_score=."
             return "The scores are all 0 or 1, so no threshold helps.", cure
+        if study.dataset.label_thresholds is not None:
+            return "", ""
         if not study.has_slider:
             return "", "Pass threshold= to try other thresholds on the scores."
         if not study.scores_rank:

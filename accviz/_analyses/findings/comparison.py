@@ -3,9 +3,10 @@
 import math
 
 from accviz._analyses.comparison import Pair, PairedComparison
-from accviz._analyses.comparison.models import COST, ComparedModel
+from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.findings import inputs
-from accviz._analyses.findings.goal import as_typed
+from accviz._analyses.findings.goal import goal_in_words
+from accviz._analyses.rounding import shown_money
 from accviz._metrics.table import METRICS
 from accviz._wording import (
     Remark,
@@ -13,7 +14,6 @@ from accviz._wording import (
     amount,
     counted,
     decimal,
-    exact,
     in_sentence,
     in_words,
     p_value,
@@ -22,7 +22,6 @@ from accviz._wording import (
     places_for_signs,
     quoted,
     sentences,
-    significant,
 )
 
 # These are read as decimals, and the other metrics as percentages.
@@ -31,24 +30,17 @@ DECIMAL_METRICS = ("roc_auc", "average_precision", "log_loss", "brier")
 
 def title_of(model: ComparedModel, metric: str) -> str:
     """Name a metric inside a sentence."""
-    return metric if metric == COST else in_sentence(model.sweep.task.title(metric))
+    return in_sentence(model.sweep.task.title(metric))
 
 
 def _is_percentage(metric: str) -> bool:
-    return not (metric == COST or metric in DECIMAL_METRICS or METRICS[metric].is_correlation)
+    return not (METRICS[metric].is_money or metric in DECIMAL_METRICS or METRICS[metric].is_decimal)
 
 
 def written_metric(model: ComparedModel, metric: str, value: float, places: int) -> str:
     """Write a value of a metric, or of the cost."""
-    if metric == COST:
-        if not math.isfinite(value):
-            return "any amount"
-        # Sums of weights are rounded, as on a report's page.
-        return amount(
-            math.copysign(significant(abs(value)), value)
-            if model.sweep.dataset.weighted
-            else round(value, 2)
-        )
+    if (ledger := model.sweep.ledger) and METRICS[metric].is_money:
+        return amount(float(shown_money(ledger, value))) if math.isfinite(value) else "any amount"
     return percent(value, places) if _is_percentage(metric) else decimal(value, places + 2)
 
 
@@ -56,11 +48,11 @@ def gain_of(pair: Pair, metric: str) -> tuple[str, str, str, str]:
     """Write by how much `b` is better than `a`, both ends of that interval, and their unit."""
     sign, places = PairedComparison.direction(metric), pair.a.sweep.places(0)
     gain, *ends = (sign * float(each) for each in vars(pair.difference).values())
-    if metric != COST:  # no metric can differ by more, though a wide interval may say so
-        widest = math.inf if metric == "log_loss" else 1 + (not _is_percentage(metric))
+    if METRICS[metric].is_bounded:  # it cannot differ by more, though a wide interval may say so
+        widest = 1 + (not _is_percentage(metric))
         ends = [min(max(end, -widest), widest) for end in ends]
     places = places_for_signs(min(ends), max(ends), places)
-    if metric != COST and math.isfinite(sum(ends)):
+    if not METRICS[metric].is_money and math.isfinite(sum(ends)):
         places = places_apart(ends[0], ends[1], places)
     if _is_percentage(metric):
         gain_, low, high = (decimal(100 * each, places) for each in (gain, *sorted(ends)))
@@ -105,21 +97,8 @@ def comparison_verdict(comparison: PairedComparison) -> Remark:
 
 def on_the_goal(comparison: PairedComparison) -> str:
     """Word the limit or the prices under which the models are compared."""
-    goal, first = comparison.goal, comparison.models[0]
-    if goal is None:
-        return ""
-    if goal.minimum is not None:
-        held, least = goal.minimum
-        promised = " promised for new data" * ("confidence_level" in goal.arguments)
-        return f"with {held} of at least {as_typed(least)}{promised}"
-    if goal.kind == COST:
-        miss, alarm = (exact(goal.arguments[COST][cell]) for cell in ("fn", "fp"))
-        return f"where a miss costs {miss} and a false alarm {alarm}"
-    if goal.kind == "max_flagged":
-        most = goal.arguments["max_flagged"]
-        limit = f"{as_typed(most)} of the rows" if isinstance(most, float) else counted(most, "row")
-        return f"flagging at most {limit}{' by weight' * first.sweep.dataset.weighted}"
-    return f"each at its best {title_of(first, goal.arguments['maximize'])}"
+    goal = comparison.goal
+    return "" if goal is None else goal_in_words(comparison.models[0].sweep, goal)
 
 
 def _opening(comparison: PairedComparison) -> str:
@@ -134,7 +113,7 @@ def _on_the_best(
     level = [each for each in others if not comparison.pair(each, best).is_clear]
     behind = [each for each in others if comparison.pair(each, best).is_clear]
     rival, title, places = (level or behind)[0], title_of(best, metric), best.sweep.places(0)
-    if not level and metric != COST:
+    if not level and not METRICS[metric].is_money:
         places = places_apart(best.value(metric), rival.value(metric), places)
 
     def figure(model: ComparedModel) -> str:

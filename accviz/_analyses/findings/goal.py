@@ -6,37 +6,53 @@ in the same `PHRASES` by the same steps, and a browser test holds the two togeth
 
 import math
 
+import numpy as np
+
 from accviz._analyses.findings.advice import ranking
 from accviz._analyses.goals import ChosenGoal, flagged_share
-from accviz._analyses.rounding import PricedErrors
+from accviz._analyses.money import Ledger
+from accviz._analyses.rounding import shown_money
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._arrays import Integers
 from accviz._goal_phrases import PHRASES
-from accviz._metrics.intervals import Estimate, proportion
-from accviz._metrics.table import METRICS, Metrics
+from accviz._inputs.prices import CELLS
+from accviz._metrics.table import METRICS
 from accviz._tally import TOLERANCE
 from accviz._wording import (
     Remark,
     Severity,
-    amount,
+    as_typed,
     counted,
     decimal,
     exact,
     in_sentence,
+    in_words,
     percent,
     places_apart,
     portion,
     quoted,
+    roughly,
     sentences,
 )
 
 # A cost within this share of the least is about as good.
 COST_SLACK = 0.05
 
+MAY_SAVE, SURELY_SAVES = 1, 2
+OUTCOMES = {
+    "fn": "a missed {}",
+    "fp": "a false alarm",
+    "tp": "a found {}",
+    "tn": "a rightly passed row",
+}
+
 
 def goal_verdict(sweep: ThresholdSweep, goal: ChosenGoal) -> Remark:
     """Judge the goal at the first stop."""
-    if goal.minimum is not None:
+    if "per_label" in goal.arguments:
+        severity, headline, detail = _of_each_label(sweep, goal)
+    elif goal.minimum is not None:
         severity, headline, detail = _of_minimum(sweep, goal, *goal.minimum)
     else:
         judge = {"cost": _of_cost, "max_flagged": _of_workload}.get(goal.kind, _of_maximum)
@@ -57,20 +73,15 @@ def on_ranking(sweep: ThresholdSweep) -> str:
 def goal_missed(sweep: ThresholdSweep) -> Remark | None:
     """The first stop does not meet the goal's limit on these rows."""
     goal = sweep.goal
-    if goal is None or _keeps_its_limit(sweep, goal):
+    if goal is None or "per_label" in goal.arguments or _keeps_its_limit(sweep, goal):
         return None
     how = "Set report.goal again to go back to its threshold." * (goal.threshold is not None)
     return goal_verdict(sweep, goal)._replace(how=how)
 
 
-def miss_rates(metrics: Metrics) -> Estimate:
-    """Estimate the positives' share of the rows that are not flagged."""
-    return proportion(metrics.binary["fn"], metrics.binary["tn"])
-
-
 def figure(metric: str, value: float, places: int) -> str:
     """Write a metric as a percentage with so many decimals, or a correlation as finely."""
-    return decimal(value, places + 2) if METRICS[metric].is_correlation else percent(value, places)
+    return decimal(value, places + 2) if METRICS[metric].is_decimal else percent(value, places)
 
 
 def workload_limit(study: Study, goal: ChosenGoal) -> tuple[float, str]:
@@ -129,7 +140,7 @@ def _of_minimum(
     if "confidence_level" in goal.arguments and _inherits(goal, metric, sweep.thresholds[0]):
         words["confidence"] = as_typed(goal.arguments["confidence_level"])
         sureness, is_sure = PHRASES.promised, True
-    gains = next(gains for held, gains, _ in sweep.task.minimums if held == metric)
+    gains = goal.optimised
     other = PHRASES.beside.format(**_written(sweep, gains))
     return (
         ("good" if is_sure else "note") if is_met else "warning",
@@ -139,9 +150,10 @@ def _of_minimum(
 
 
 def _inherits(goal: ChosenGoal, metric: str, threshold: float) -> bool:
-    """Tell whether a goal's promise holds here too. Recall can only rise under its threshold."""
+    """Tell whether a goal's promise holds here too. Recall and specificity each rise one way."""
     best = math.nan if goal.threshold is None else goal.threshold
-    return bool(threshold <= best if metric == "recall" else threshold == best)
+    is_safer = {"recall": threshold < best, "specificity": threshold > best}.get(metric)
+    return bool(is_safer or threshold == best)
 
 
 def _of_maximum(sweep: ThresholdSweep, goal: ChosenGoal) -> tuple[Severity, str, str]:
@@ -156,33 +168,89 @@ def _of_maximum(sweep: ThresholdSweep, goal: ChosenGoal) -> tuple[Severity, str,
 
 
 def _of_cost(sweep: ThresholdSweep, goal: ChosenGoal) -> tuple[Severity, str, str]:
-    miss, alarm = goal.arguments["cost"]["fn"], goal.arguments["cost"]["fp"]
+    ledger = sweep.ledger
+    assert ledger is not None
     assert goal.threshold is not None
-    errors, at_best = (
-        PricedErrors.of(sweep.study, each)
-        for each in (sweep.metrics, sweep.study.metrics(goal.threshold))
-    )
-    cost, least = errors.cost(miss, alarm), at_best.cost(miss, alarm)
-    other = min(miss * errors.positives, alarm * errors.negatives)
-    # Flagging a row pays where its chance of being positive is above this.
-    break_even = alarm / (miss + alarm)
-    if other == miss * errors.positives:
-        what, is_sure = "nothing", sweep.metrics["precision"].low[0] > break_even
-    else:
-        what, is_sure = "everything", miss_rates(sweep.metrics).high[0] < break_even
-    saves = cost < other * (1 - 1e-9)
-    words = {"miss": exact(miss), "alarm": exact(alarm), "what": what}
-    words["positive"] = quoted(sweep.dataset.classes.roles["positive"])
-    costs = {"cost": cost, "least": least, "other": other}
-    words |= {name: amount(errors.shown(each)) for name, each in costs.items()}
-    words["saving"] = portion(1 - cost / other) if saves else ""
-    is_sure = saves and bool(is_sure) and sweep.study.scores_rank
-    saving = PHRASES.saves if is_sure else PHRASES.may_save if saves else PHRASES.saves_nothing
-    is_cheapest = cost <= least or words["cost"] == words["least"]
+    at_best = Ledger(sweep.study.metrics(goal.threshold), ledger.prices).saving.value[0]
+    what, baseline = ledger.baseline
+    totals = [*(each[0] for each in vars(ledger.saving).values()), at_best, baseline]
+    saving, low, high, most, other = shown_money(ledger, totals).tolist()
+    words = dict(zip(("saving", "low", "high"), roughly([saving, low, high], 2), strict=True))
+    sign = -1 if other - saving < 0 >= other else 1
+    costs = roughly([sign * (other - saving), sign * other], 4 if abs(other) < 10_000 else 3)
+    words |= zip(("cost", "other"), costs, strict=True)
+    words |= {"what": what, "prices": prices_in_words(sweep, goal)}
+    words |= {"rows": counted(sweep.value("n", 0), "row"), "best": roughly([most, saving], 2)[0]}
+    saves, is_sure = (bool(outlooks(ledger)[0] >= level) for level in (MAY_SAVE, SURELY_SAVES))
+    is_sure &= sweep.study.scores_rank
+    is_near_best = most - saving <= COST_SLACK * abs(other - most)
     return (
-        "good" if is_sure and cost <= (1 + COST_SLACK) * least else "note" if saves else "warning",
-        (PHRASES.cheapest if is_cheapest else PHRASES.costlier).format(**words),
-        saving.format(**words),
+        "good" if is_sure and is_near_best else "note" if saves else "warning",
+        (PHRASES.saves if saves else PHRASES.saves_nothing).format(**words),
+        sentences(
+            PHRASES.could_be_luck * (saves and not is_sure),
+            (PHRASES.totals if sign > 0 else PHRASES.gains).format(**words),
+            PHRASES.saves_more.format(**words) * (most > max(saving, 0)),
+        ),
+    )
+
+
+def outlooks(ledger: Ledger) -> Integers:
+    """Say at each threshold how surely the model saves enough to be shown."""
+    saves = shown_money(ledger, ledger.saving.value) > 0
+    return np.add(saves, saves & (ledger.saving.low > 0), dtype=np.intp)
+
+
+def prices_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:
+    """Say what each outcome costs or gains, as in "a missed “bad” costs 10 and a false alarm 1"."""
+    assert goal.prices is not None
+    positive, given, clauses = (
+        quoted(sweep.dataset.classes.roles["positive"]),
+        goal.prices.given,
+        [],
+    )
+    last_verb = ""
+    for cell in filter(given.__contains__, CELLS):
+        price, by_row = given[cell], goal.prices.of_cell[cell]
+        verb = "gains" if np.min(by_row) < 0 >= np.max(by_row) else "costs"
+        if isinstance(price, float):
+            how_much = exact(abs(price))
+        else:
+            name = getattr(price, "name", price)
+            how_much = f"its {quoted(name)}" if isinstance(name, str) else "its own amount"
+        clauses.append(
+            sentences(OUTCOMES[cell].format(positive), verb * (verb != last_verb), how_much)
+        )
+        last_verb = verb
+    return in_words(clauses, len(CELLS))
+
+
+def goal_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:
+    """Word a goal's limit or prices, as in "with recall of at least 80%"."""
+    if goal.minimum is not None:
+        held, least = goal.minimum
+        promised = " promised for new data" * ("confidence_level" in goal.arguments)
+        return f"with {held} of at least {as_typed(least)}{promised}"
+    if goal.prices is not None:
+        return f"where {prices_in_words(sweep, goal)}"
+    if goal.kind == "max_flagged":
+        most = goal.arguments["max_flagged"]
+        limit = f"{as_typed(most)} of the rows" if isinstance(most, float) else counted(most, "row")
+        return f"flagging at most {limit}{' by weight' * sweep.dataset.weighted}"
+    return f"each at its best {in_sentence(sweep.task.title(goal.optimised))}"
+
+
+def _of_each_label(sweep: ThresholdSweep, goal: ChosenGoal) -> tuple[Severity, str, str]:
+    usual = sweep.study.of_scores
+    before, places = usual.undeferred, sweep.places(0)
+    macro, micro = (
+        f"{sweep.percent(name, 0)}, against {percent(before.value(name)[0], places)}"
+        for name in ("f1_macro", "f1_micro")
+    )
+    return (
+        "note",
+        f"The labels have thresholds of their own, {goal_in_words(sweep, goal)}.",
+        f"Macro F1 is {macro} at {exact(usual.start)} for all. Micro F1 is {micro}.",
     )
 
 
@@ -196,8 +264,3 @@ def _outcome(sweep: ThresholdSweep) -> str:
     return PHRASES.finds.format(
         recall=portion(recall), precision=portion(precision), positive=positive
     )
-
-
-def as_typed(share: float) -> str:
-    """Write a share as the percentage that the user would type."""
-    return f"{exact(round(100 * share, 9))}%"

@@ -84,7 +84,7 @@ def index_mismatch(study: Study) -> Remark | None:
 
 def scores_disagree(study: Study) -> Remark | None:
     """No threshold gives the user's own predictions."""
-    if study.dataset.scores is None or study.has_slider:
+    if study.dataset.scores is None or study.has_slider or study.dataset.label_thresholds:
         return None
     return _slip(
         "No threshold on the scores gives these predictions, so there is no slider.",

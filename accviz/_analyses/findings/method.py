@@ -268,7 +268,9 @@ def rows_dropped(study: Study) -> Remark | None:
 
 def few_heavy_weights(study: Study) -> Remark | None:
     """A few rows carry most of the weight."""
-    total = study.dataset.total
+    if (weights := study.dataset.given_weights) is None:
+        return None
+    total = weights.sum()
     effective = float(kish_size(total))
     if effective >= (EFFECTIVE_SHARE - TOLERANCE) * total.rows:
         return None

@@ -111,7 +111,8 @@ class Assessor:
         is_negligible = len(missed) < NEGLIGIBLE_SHARE_OF_CLASSES * len(recalls)
         remark = Remark("note" if is_negligible else "warning", headline, fact=fact)
         if sweep.task.has_label_sets and sweep.study.has_slider:
-            return remark._replace(how="To study one label alone, use one_vs_rest(label).")
+            how = 'To give each label its own threshold, use best_threshold("f1", per_label=True).'
+            return remark._replace(how=f"{how} To study one alone, use one_vs_rest(label).")
         advice = adviser.for_balance(stop)
         return remark._replace(
             detail="" if is_negligible else adviser.obstacle, advice=advice, how=adviser.how

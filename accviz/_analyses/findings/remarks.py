@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from accviz._terminal import printable
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -20,3 +22,7 @@ class Finding:
     code: str
     severity: str
     message: str
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        return printable(f"Finding({fields})")

@@ -1,13 +1,20 @@
 """The note that a threshold flatters the model on the rows that it was chosen on."""
 
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
 from accviz._analyses.findings.goal import figure
 from accviz._analyses.goals import ChosenGoal
-from accviz._analyses.rounding import PricedErrors
+from accviz._analyses.money import Ledger
+from accviz._analyses.rounding import shown_money
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.tuning import Figures, figures_at
 from accviz._metrics.sample_size import kish_size
-from accviz._metrics.table import Metrics
+from accviz._metrics.table import METRICS
 from accviz._tally import TOLERANCE
-from accviz._wording import Remark, amount, in_sentence
+from accviz._wording import Remark, counted, in_sentence, roughly
 
 # Cross-validation must be worse by so much to be worth a note: points, or a share of a cost.
 OPTIMISM = 0.01
@@ -20,6 +27,8 @@ PLENTY_OF_ROWS, FEW_SCORES = 50_000, 20_000
 def tuned_on_these_rows(sweep: ThresholdSweep) -> list[Remark | None]:
     """At a threshold that was the best on these rows, new rows can be expected to do worse."""
     study, remarks = sweep.study, {}
+    if sweep.dataset.label_thresholds is not None:
+        return [_of_each_label(sweep)]
     if study.has_slider and min(kish_size(p.total) for p in study.ranking.parts) < PLENTY_OF_ROWS:
         goals = [each for each in _tuned_goals(sweep) if each.threshold in sweep.thresholds]
         for goal, unseen in zip(goals, sweep.stops.out_of_fold(goals), strict=True):
@@ -39,34 +48,55 @@ def _tuned_goals(sweep: ThresholdSweep) -> list[ChosenGoal]:
     if goal is None:
         return goals
     others = [each for each in goals if each.threshold != goal.threshold]
-    # A promise allows for its own search, and a workload is set by the scores alone.
-    is_tuned = "confidence_level" not in goal.arguments and goal.kind != "max_flagged"
-    return [*others, goal] if is_tuned else others
+    return [*others, goal] if _is_tuned(goal) else others
 
 
-def _optimism(sweep: ThresholdSweep, goal: ChosenGoal, unseen: Metrics) -> Remark | None:
+def _optimism(sweep: ThresholdSweep, goal: ChosenGoal, unseen: Figures) -> Remark | None:
     assert goal.threshold is not None
-    seen = sweep.study.metrics(goal.threshold)
-    if "cost" in goal.arguments:
-        prices = goal.arguments["cost"]
-        errors = [PricedErrors.of(sweep.study, each) for each in (seen, unseen)]
-        here, there = (each.cost(prices["fn"], prices["fp"]) for each in errors)
-        if not there >= here * (1 + OPTIMISM) or there == here:
+    seen = figures_at(sweep.study, goal.threshold, goal.prices)
+    if goal.prices is not None:
+        if not unseen["cost"] - seen["cost"] > (OPTIMISM - TOLERANCE) * abs(seen["cost"]):
             return None
-        title, figures = "the cost", tuple(amount(errors[0].shown(each)) for each in (here, there))
-    else:
-        held = goal.minimum and goal.minimum[0]
-        pairs = (pair[:2] for pair in sweep.task.minimums if pair[0] == held)
-        names = next(pairs, (goal.arguments.get("maximize", ""),))
-        drops = {name: float(seen.value(name)[0] - unseen.value(name)[0]) for name in names}
-        name = max(drops, key=drops.__getitem__)
-        if not drops[name] >= OPTIMISM - TOLERANCE:
-            return None
-        title = in_sentence(sweep.task.title(name))
-        figures = tuple(figure(name, each.value(name)[0], 1) for each in (seen, unseen))
+        ledger = Ledger(sweep.metrics, goal.prices)
+        savings = shown_money(ledger, [seen["saving"], unseen["saving"]]).tolist()
+        return _note("This threshold is", "the saving", *roughly(savings, 2))
+    if (name := _most_flattered(goal, seen, unseen)) is None:
+        return None
+    figures = (figure(name, each[name], 1) for each in (seen, unseen))
+    return _note("This threshold is", in_sentence(sweep.task.title(name)), *figures)
+
+
+def _of_each_label(sweep: ThresholdSweep) -> Remark | None:
+    """Judge thresholds by label, if they are the goal's or else those of the best F1."""
+    goal = sweep.goal or ChosenGoal({"maximize": "f1"}, None)
+    if not _is_tuned(goal) or not (found := sweep.stops.out_of_fold_by_label(goal)):
+        return None
+    seen, unseen = (
+        pd.DataFrame(each).fillna(0).mean().to_dict() for each in zip(*found, strict=True)
+    )
+    if (name := _most_flattered(goal, seen, unseen)) is None:
+        return None
+    title = f"the mean {in_sentence(METRICS[name].title)} of {counted(len(found), 'label')}"
+    return _note("These thresholds are", title, *(figure(name, x[name], 1) for x in (seen, unseen)))
+
+
+def _is_tuned(goal: ChosenGoal) -> bool:
+    """A promise allows for its own search, and a workload is set by the scores alone."""
+    return "confidence_level" not in goal.arguments and goal.kind != "max_flagged"
+
+
+def _most_flattered(
+    goal: ChosenGoal, seen: Mapping[Any, float], unseen: Mapping[Any, float]
+) -> str | None:
+    names = [goal.minimum[0], goal.optimised] if goal.minimum else [goal.optimised]
+    name = max(names, key=lambda each: seen[each] - unseen[each])
+    return name if seen[name] - unseen[name] >= OPTIMISM - TOLERANCE else None
+
+
+def _note(subject: str, title: str, seen: str, unseen: str) -> Remark:
     return Remark(
         "note",
-        f"This threshold is tuned to these rows, where {title} is {figures[0]}.",
-        f"Chosen on nine tenths of the rows and judged on the rest in turn, it gives {figures[1]}, "
+        f"{subject} tuned to these rows, where {title} is {seen}.",
+        f"Chosen on nine tenths of the rows and judged on the rest in turn, that is {unseen}, "
         "a rough but fairer guide to new rows.",
     )

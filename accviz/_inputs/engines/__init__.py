@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -12,6 +13,7 @@ from accviz._inputs.dataset import Dataset
 from accviz._inputs.engines.binning import bin_scores
 from accviz._inputs.engines.survey import take_survey
 from accviz._inputs.engines.table import open_table
+from accviz._inputs.prevalence import at_prevalence
 
 
 def count_on_engine(
@@ -19,5 +21,9 @@ def count_on_engine(
 ) -> Dataset:
     """Survey the rows, which settles the classes and the grid, and then bin any scores."""
     check_options(arguments)
-    survey = take_survey(open_table(table, names), arguments)
-    return survey.dataset if survey.grid is None else bin_scores(survey, survey.grid)
+    survey = take_survey(open_table(table, names), replace(arguments, prevalence=None))
+    dataset = at_prevalence(survey.dataset, arguments.prevalence)
+    if survey.grid is None:
+        return dataset
+    prevalence = None if dataset.reweighting is None else dataset.reweighting.prevalence
+    return at_prevalence(bin_scores(survey, survey.grid, prevalence), prevalence)

@@ -39,12 +39,14 @@ Errors: TypeAlias = tuple[nw.Expr, nw.Expr]  # each row's log loss and squared e
 LOSSES = ("log_loss", "brier")
 
 
-def bin_scores(survey: Survey, grid: Grid) -> Dataset:
+def bin_scores(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
     """Give the surveyed dataset with a row for each bin of each pair of labels."""
-    return (_binary if survey.dataset.task == "binary" else _multiclass)(survey, grid)
+    if survey.dataset.task == "binary":
+        return _binary(survey, grid, prevalence)
+    return _multiclass(survey, grid)
 
 
-def _binary(survey: Survey, grid: Grid) -> Dataset:
+def _binary(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
     table, classes = survey.table, survey.dataset.classes
     assert classes.positive is not None
     order = classes.labels[1 - classes.positive], classes.labels[classes.positive]
@@ -62,7 +64,7 @@ def _binary(survey: Survey, grid: Grid) -> Dataset:
     thresholds = grid.thresholds()
     if "y_pred" in bins:
         thresholds = np.union1d(thresholds, _reproducing_threshold(bins, grid))
-    return _as_rows(survey.dataset, bins, order, thresholds, grid)
+    return _as_rows(survey.dataset, bins, order, thresholds, grid, prevalence)
 
 
 def _reproducing_threshold(bins: pd.DataFrame, grid: Grid) -> list[float]:
@@ -193,7 +195,12 @@ def _count_bins(frame: Lazy, keys: Sequence[str], grid: Grid, errors: Errors) ->
 
 
 def _as_rows(
-    dataset: Dataset, bins: pd.DataFrame, order: Sequence[Label], thresholds: Floats, grid: Grid
+    dataset: Dataset,
+    bins: pd.DataFrame,
+    order: Sequence[Label],
+    thresholds: Floats,
+    grid: Grid,
+    prevalence: float | None = None,
 ) -> Dataset:
     """Make a row of each bin, with the highest threshold that its scores reach as its score."""
     cuts, weights = as_compared(thresholds, grid.dtype), tally_of(bins)
@@ -202,8 +209,11 @@ def _as_rows(
     if grid.kind == "probability":
         means = np.nan_to_num(ratio(bins["probability"].to_numpy(), weights.weight))
         by_square = "_by_square" if weights.weighted else ""
-        sums = (bins[[name, name + by_square, f"{name}_squared"]].sum() for name in LOSSES)
-        log_loss, brier = (mean_and_variance(weights.sum(), *each) for each in sums)
+        shares = np.ones(1) if prevalence is None else np.array([1 - prevalence, prevalence])
+        stratum = bins["y_true"].to_numpy(int) * (len(shares) > 1)
+        by_stratum, strata = bins.groupby(stratum), tally_by(stratum, len(shares), weights)
+        sums = (by_stratum[[name, name + by_square, f"{name}_squared"]].sum() for name in LOSSES)
+        log_loss, brier = (mean_and_variance(strata, each.to_numpy(), shares) for each in sums)
         digest = ScoreDigest(log_loss[0], brier[0], variances=(log_loss[1], brier[1]))
 
     labels, declared = dataset.classes.labels, dataset.require_scores("Binning").declared

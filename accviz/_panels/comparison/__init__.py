@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from accviz._analyses.comparison import PairedComparison
-from accviz._analyses.comparison.models import COST, ComparedModel
+from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.findings.comparison import (
     DECIMAL_METRICS,
     comparison_verdict,
@@ -25,12 +25,12 @@ from accviz._metrics.table import METRICS
 from accviz._panels.comparison import workload
 from accviz._panels.curves import CURVES, points
 from accviz._panels.values import counted_rows
-from accviz._wording import NOT_AVAILABLE, decimal, exact, p_value, quoted
+from accviz._wording import NOT_AVAILABLE, as_typed, decimal, exact, p_value, quoted
 
 CURVE_POINTS = 200
 LISTED_CLASSES = 15
 SIDE_BY_SIDE = ("accuracy", "balanced_accuracy", "recall", "precision")
-OFF_THE_SCALE = ("log_loss", "brier", *(name for name in METRICS if METRICS[name].is_correlation))
+OFF_THE_SCALE = [name for name, each in METRICS.items() if each.is_decimal or not each.is_bounded]
 
 CURVE_QUESTIONS = {
     "roc": "Which ranks the rows better? Dot: its threshold.",
@@ -61,9 +61,10 @@ def page_content(comparison: PairedComparison) -> Content:
 def _content(comparison: PairedComparison, sections: Sequence[Section]) -> Content:
     models, dataset = comparison.models, comparison.models[0].sweep.dataset
     positive = dataset.classes.roles.get("positive")
+    prevalence = dataset.reweighting and f" to {as_typed(dataset.reweighting.prevalence)} positives"
     parts = [f"{len(models):,} models", f"the same {counted_rows(dataset)}"]
     parts += [
-        "weighted" * dataset.weighted,
+        "weighted" * dataset.weighted + (prevalence or ""),
         f"positive class {quoted(positive)}" if positive else "",
     ]
     faults = [
@@ -115,11 +116,13 @@ def _metrics(comparison: PairedComparison) -> Section:
         if name not in model.metric_names:
             return ""
         value = model.value(name)
-        return written_metric(model, name, value, 0) if name == COST else decimal(value, 3)
+        return (
+            written_metric(model, name, value, 0) if METRICS[name].is_money else decimal(value, 3)
+        )
 
     rows = [
-        ["Cost" if name == COST else task.title(name), *(cell(model, name) for model in models)]
-        for name in dict.fromkeys([*task.summary, comparison.metric])
+        [task.title(name), *(cell(model, name) for model in models)]
+        for name in dict.fromkeys([*task.summary, comparison.metric, "cost", "saving"])
         # Without a goal, nothing is deferred.
         if (name != "coverage" or has_goal) and any(name in m.metric_names for m in models)
     ]

@@ -22,9 +22,10 @@ def curves(block: Curves) -> Drawing:
     least = zoomed_start([y for line in block.lines for y in line.ys.values]) * block.is_zoomed
 
     def paint(pen: Pen) -> None:
-        shares = {each: f"{100 * each:g}%" for each in (0, block.most / 2, block.most)}
+        end = block.most_across or block.most
+        shares = {each: f"{100 * each:g}%" for each in (0, end / 2, end)}
         names = block.across, block.up
-        pen.chart(0, block.most, ticks or shares, names, key, (least, block.most))
+        pen.chart(0, end, ticks or shares, names, key, (least, block.most))
         if block.reference:
             pen.line([0, block.most], block.reference, pen.muted, linestyle=DASHED, gid="chance")
         for line in block.lines:

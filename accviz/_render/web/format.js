@@ -23,6 +23,9 @@ export function percent(share, places = 0) {
   return `${text}%`;
 }
 
+/** @param {number} share */
+export const asTyped = (share) => `${Number((100 * share).toFixed(9))}%`;
+
 /** A share to go before "of". @param {number} share */
 export function portion(share) {
   const text = percent(share);
@@ -48,10 +51,19 @@ export function amount(value) {
 export const weightSum = (value, write = amount) =>
   value < 0 ? `<${write(-value)}` : write(value);
 
-/** Round to three significant digits, half up. @param {number} value */
-export function significant(value) {
-  const power = value ? Math.floor(Math.log10(value)) - 2 : 0;
-  return Number(`${Math.floor(value / 10 ** power + 0.5 + 1e-9)}e${power}`);
+/** Sums of money in one unit, with more digits where two would read alike. @param {number[]} totals @param {number} digits */
+export function roughly(totals, digits) {
+  const power = Math.floor(Math.log10(Math.max(...totals.map(Math.abs)) || 1) + 1e-9);
+  const unit = power < 4 ? 0 : Math.min(Math.floor(power / 3), 4);
+  let last = power + 1 - digits;
+  const steps = () => totals.map((each) => Math.floor(each / 10 ** last + 0.5 + 1e-9));
+  const areApart = () => new Set(steps()).size === new Set(totals).size;
+  while (last > power - 4 && !(areApart() && (steps()[0] || !totals[0]))) last--;
+  const isWhole = last < 0 && !unit && steps().every((each) => each % 10 ** -last === 0);
+  const places = isWhole ? 0 : Math.max(3 * unit - last, 0);
+  return steps().map((each) =>
+    each ? decimal(each * 10 ** (last - 3 * unit), places) + " kMBT"[unit].trim() : "0",
+  );
 }
 
 /** An amount in about four characters, for a small cell. @param {number} value */

@@ -1,29 +1,23 @@
 // The verdict on a goal. findings/goal.py takes the same steps, and supplies the words.
 
 import {
-  amount,
+  asTyped,
+  counted,
   decimal,
   percent,
   placesApart,
   portion,
+  roughly,
   sentences,
-  significant,
 } from "./format.js";
+import { flaggedShare, meets, plainPrices, totalsOf } from "./typed.js";
 
 /** @import {Reader, Store} from "./store.js" */
 /** @import {Remark} from "./series.js" */
 /** @typedef {{goal: Data.SetGoal, choices: Data.GoalChoices, here: Reader, best: Reader, threshold: number}} Case */
 
-const TOLERANCE = 1e-12;
-
 /** @param {string} phrase @param {Record<string, string>} words */
 const fill = (phrase, words) => phrase.replace(/\{(\w+)\}/g, (_, name) => words[name]);
-
-/** @param {number} share */
-export const asTyped = (share) => `${Number((100 * share).toFixed(9))}%`;
-
-/** @param {number} value @param {number} minimum */
-export const meets = (value, minimum) => value >= minimum - TOLERANCE;
 
 /** The offered minimum that a goal sets, and its level. @param {Data.GoalArguments} given @param {Data.GoalChoices} choices */
 export function minimumOf(given, choices) {
@@ -38,7 +32,7 @@ export function minimumOf(given, choices) {
 /** @param {Data.GoalMetric} metric @param {Reader} read @param {number} places */
 function wordsOf(metric, read, places) {
   const [value, low, high] = [metric.value, metric.low, metric.high].map((series) =>
-    metric.is_correlation ? decimal(read(series), places + 2) : percent(read(series), places),
+    metric.is_decimal ? decimal(read(series), places + 2) : percent(read(series), places),
   );
   return { metric: metric.title, value, low, high };
 }
@@ -59,7 +53,8 @@ function ofMinimum({ goal, choices, here, threshold }, { metric, gains, level })
   let sureness = isSure ? phrases.surely_missed : phrases.barely_missed;
   if (isMet) sureness = isSure ? phrases.surely_met : phrases.barely_met;
   const best = goal.threshold ?? Number.NaN;
-  const inherits = metric === "recall" ? threshold <= best : threshold === best;
+  const isSafer = { recall: threshold < best, specificity: threshold > best }[metric];
+  const inherits = isSafer || threshold === best;
   if (confidence && inherits) [sureness, isSure] = [phrases.promised, true];
   const words = {
     ...wordsOf(held, here, isMet ? places : placesApart(value, level, places)),
@@ -88,47 +83,58 @@ function ofMaximum({ goal, choices, here, best }) {
   };
 }
 
-/** @param {Case} _ @param {Data.Workload} workload @returns {Remark} */
-function ofWorkload({ goal, choices: { phrases }, here, threshold }, { most, limit, flagged }) {
+/** The share that is flagged, and whether that keeps the limit. @param {Omit<Case, "best">} _ @param {Data.Workload} workload @returns {[number, boolean]} */
+function underLimit({ goal, choices, here, threshold }, { most, flagged }) {
+  const share = flagged
+    ? here(flagged)
+    : flaggedShare(/** @type {Data.Costs} */ (choices.costs), here);
   // The shares are rounded, and no higher threshold flags more than the goal's own.
-  const isMet = threshold >= Number(goal.threshold) || meets(most, here(flagged));
-  const value = percent(here(flagged), isMet ? 1 : placesApart(here(flagged), most, 1));
-  const headline = fill(isMet ? phrases.within_limit : phrases.over_limit, { value, limit });
+  return [share, threshold >= Number(goal.threshold) || meets(most, share)];
+}
+
+/** @param {Case} given @param {Data.Workload} workload @returns {Remark} */
+function ofWorkload(given, workload) {
+  const [[share, isMet], { phrases }] = [underLimit(given, workload), given.choices];
+  const value = percent(share, isMet ? 1 : placesApart(share, workload.most, 1));
+  const words = { value, limit: workload.limit };
+  const headline = fill(isMet ? phrases.within_limit : phrases.over_limit, words);
   return { severity: isMet ? "note" : "warning", headline, detail: "" };
 }
 
-/** @param {Data.Costs} costs @param {Data.Prices} prices @param {Reader} read */
-export const costOf = (costs, { fn, fp }, read) =>
-  fn * read(costs.misses) + fp * read(costs.false_alarms);
+/** @param {Data.SetGoal} goal @param {Data.GoalChoices} choices @param {Reader} read */
+function totalsAt({ money, arguments: given }, choices, read) {
+  if (!money) return totalsOf(choices, plainPrices(given) ?? { fn: 0, fp: 0 }, read);
+  const [saving, low, high] = [money.saving, money.low, money.high].map((series) => read(series));
+  return { ...money, saving, low, high, outlook: read(money.outlook) };
+}
 
-/** @param {Case} _ @param {Data.Costs} costs @param {Data.Prices} prices @returns {Remark} */
-function ofCost({ choices, here, best }, costs, prices) {
-  const { phrases } = choices;
-  const [cost, least] = [here, best].map((read) => costOf(costs, prices, read));
-  const other = Math.min(prices.fn * costs.positives, prices.fp * costs.negatives);
-  const [ofNothing, saves] = [other === prices.fn * costs.positives, cost < other * (1 - 1e-9)];
-  const breakEven = prices.fp / (prices.fn + prices.fp);
-  const pays = ofNothing
-    ? here(choices.metrics.precision.low) > breakEven
-    : here(costs.most_missed) < breakEven;
-  const isSure = saves && pays && choices.scores_rank;
-  /** @param {number} total */
-  const shown = (total) => amount(costs.unit ? significant(total * costs.unit) : total);
+/** @param {Case} _ @param {Data.Costs} costs @returns {Remark} */
+function ofCost({ goal, choices, here, best }, costs) {
+  const { phrases, positive } = choices;
+  const totals = totalsAt(goal, choices, here);
+  const [{ baseline, outlook }, most] = [totals, totalsAt(goal, choices, best).saving];
+  const [saving, low, high] = roughly([totals.saving, totals.low, totals.high], 2);
+  const sign = baseline < totals.saving && baseline <= 0 ? -1 : 1;
+  const digits = Math.abs(baseline) < 10_000 ? 4 : 3;
+  const [cost, other] = roughly([sign * (baseline - totals.saving), sign * baseline], digits);
+  const [miss, alarm] = ["fn", "fp"].map((cell) => String(goal.arguments.cost?.[cell]));
   const words = {
-    positive: choices.positive,
-    miss: String(prices.fn),
-    alarm: String(prices.fp),
-    what: ofNothing ? "nothing" : "everything",
-    cost: shown(cost),
-    least: shown(least),
-    other: shown(other),
-    saving: portion(1 - cost / other),
+    ...{ saving, low, high, cost, other },
+    what: totals.flagging,
+    prices: goal.money?.prices ?? fill(phrases.prices, { positive, miss, alarm }),
+    rows: counted(costs.rows, "row"),
+    best: roughly([most, totals.saving], 2)[0],
   };
-  const isCheapest = cost <= least || words.cost === words.least;
+  const [saves, isSure] = [outlook > 0, outlook > 1 && choices.scores_rank];
+  const isNearBest = most - totals.saving <= costs.slack * Math.abs(baseline - most);
   return {
-    severity: isSure && cost <= (1 + costs.slack) * least ? "good" : saves ? "note" : "warning",
-    headline: fill(isCheapest ? phrases.cheapest : phrases.costlier, words),
-    detail: fill(isSure ? phrases.saves : saves ? phrases.may_save : phrases.saves_nothing, words),
+    severity: isSure && isNearBest ? "good" : saves ? "note" : "warning",
+    headline: fill(saves ? phrases.saves : phrases.saves_nothing, words),
+    detail: sentences(
+      saves && !isSure && phrases.could_be_luck,
+      fill(sign > 0 ? phrases.totals : phrases.gains, words),
+      most > Math.max(totals.saving, 0) && fill(phrases.saves_more, words),
+    ),
   };
 }
 
@@ -149,7 +155,7 @@ export function judgeGoal(store, threshold) {
   const [minimum, prices] = [minimumOf(goal.arguments, choices), goal.arguments.cost];
   let remark = minimum && ofMinimum(given, minimum);
   remark ??= goal.workload && ofWorkload(given, goal.workload);
-  remark ??= prices && choices.costs ? ofCost(given, choices.costs, prices) : ofMaximum(given);
+  remark ??= prices && choices.costs ? ofCost(given, choices.costs) : ofMaximum(given);
   return {
     severity: choices.scores_rank ? remark.severity : "warning",
     headline: remark.headline,
@@ -157,10 +163,12 @@ export function judgeGoal(store, threshold) {
   };
 }
 
-/** Whether the threshold on display meets the goal's minimum, or else is the goal's own. @param {Data.SetGoal} goal @param {Data.GoalChoices} choices @param {Store} store */
+/** Whether the threshold on display keeps the goal's limit, or else is the goal's own. @param {Data.SetGoal} goal @param {Data.GoalChoices} choices @param {Store} store */
 export function isMetNow(goal, choices, store) {
   const minimum = minimumOf(goal.arguments, choices);
-  if (!minimum) return store.threshold === goal.threshold;
+  const { threshold, now: here } = store;
+  if (goal.workload) return underLimit({ goal, choices, here, threshold }, goal.workload)[1];
+  if (!minimum) return threshold === goal.threshold;
   return meets(store.now(choices.metrics[minimum.metric].value), minimum.level);
 }
 

@@ -171,6 +171,8 @@ export function createStore(data, host) {
     /** Take what Python has chosen for a threshold, and go there unless told not to. @param {Data.OnRelease} next @param {number | null} threshold */
     receive(next, threshold) {
       const before = store.threshold;
+      // A goal that came from Python points into the series that came with it.
+      const mustFollow = threshold !== null || store.goal === onRelease.static.goal;
       if (next !== onRelease) {
         onRelease = next;
         [atStops, atSpares] = unpackOnRelease();
@@ -179,7 +181,7 @@ export function createStore(data, host) {
         [shown, stop] = locate(store.threshold) ?? [atStops, 0];
         announce("chosen");
       }
-      if (threshold !== null && store.goal !== next.static.goal) {
+      if (mustFollow && store.goal !== next.static.goal) {
         store.goal = next.static.goal;
         announce("goal");
       }

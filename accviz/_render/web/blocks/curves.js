@@ -11,14 +11,14 @@ const MARKER_TONE = 2;
 
 /** @param {Data.Curves} block @param {Data.Section} section @param {Store} store @returns {View} */
 export function curves(
-  { across, up, lines, reference, x_labels, is_zoomed, most },
+  { across, up, lines, reference, x_labels, is_zoomed, most, most_across = most },
   section,
   store,
 ) {
-  const whole = scaleUpTo(most);
+  const whole = scaleUpTo(most_across);
   const { ticks, share } = is_zoomed
     ? percentScale(lines.flatMap(({ ys }) => store.all(ys)))
-    : whole;
+    : scaleUpTo(most);
   /** @type {typeof ticks | undefined} */
   const labels = x_labels?.map((label, i) => [store.all(lines[0].xs)[i], label]);
   const chart = plot(across, up, labels ?? whole.ticks, ticks);

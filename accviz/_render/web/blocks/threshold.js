@@ -15,9 +15,10 @@ function lineToKeep({ goal, threshold, variable }) {
   const written = JSON.stringify(goal?.arguments ?? null).replace(/[:,]/g, "$& ");
   /** @param {string} name @param {string | number} value */
   const set = (name, value) => (variable ? `${variable}.${name} = ${value}` : `${name}=${value}`);
+  const goalSets = goal?.money?.can_be_written === false ? undefined : goal?.threshold;
   const lines = [
-    goal?.threshold !== undefined && set("goal", written),
-    goal?.threshold !== threshold && set("threshold", threshold),
+    goalSets !== undefined && set("goal", written),
+    goalSets !== threshold && set("threshold", threshold),
   ];
   return lines.filter(Boolean).join(variable ? "; " : ", ");
 }

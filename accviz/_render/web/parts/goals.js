@@ -1,13 +1,15 @@
 // "Go to": the start, the optima, the goals that take a typed value, and the way back to one.
 
 import { button, h, setText } from "../dom.js";
-import { percent } from "../format.js";
-import { asTyped, costOf, isMetNow, meets, minimumOf } from "../goal.js";
+import { asTyped, percent } from "../format.js";
+import { isMetNow, minimumOf } from "../goal.js";
+import { costsByStop, forMinimum, forPrices, forWorkload, plainPrices } from "../typed.js";
 import { numberField, readNumber } from "./number.js";
 
-/** @import {Reader, Store} from "../store.js" */
+/** @import {Store} from "../store.js" */
 /** @typedef {{stops: [number, number], caption: string}} Plateau The stops that are about as good as the best. */
 /** @typedef {{plateau?: Plateau, status?: string | (string | Node)[]}} Aim What the row says of a goal, wherever the slider is. */
+/** @typedef {[string, string, number | string, string?]} Field Its key, the words before it, its first value, and its label. */
 
 const OFFERED_COST = 10;
 
@@ -49,31 +51,15 @@ function aimAtMinimum({ metric, safe, level }, goal, choices, store) {
   return { status: [`To hold ${held}% on new data, with ${surely}, `, use, "."] };
 }
 
-/** @param {Data.Costs} costs @param {Data.Prices} prices @param {Store} store */
-function costsByStop(costs, prices, store) {
-  const readers = store.thresholds.map((each) => /** @type {Reader} */ (store.at(each)));
-  const totals = readers.map((read) => costOf(costs, prices, read));
-  return { totals, best: totals.indexOf(Math.min(...totals)) };
-}
-
-/** @param {Data.Costs} costs @param {Data.Prices} prices @param {Store} store @returns {Aim} */
-function aimAtCost(costs, prices, store) {
-  const { totals, best } = costsByStop(costs, prices, store);
-  const limit = (1 + costs.slack) * totals[best];
+/** @param {number[]} totals The cost at each stop. @param {Data.Costs} costs @returns {Aim} */
+function aimAtCost(totals, costs) {
+  const best = totals.indexOf(Math.min(...totals));
+  const limit = totals[best] + costs.slack * Math.abs(totals[best]);
   let [first, last] = [best, best];
   while (totals[first - 1] <= limit) first--;
   while (totals[last + 1] <= limit) last++;
   const caption = `within ${percent(costs.slack)} of the least cost`;
   return { plateau: { stops: [first, last], caption } };
-}
-
-/** The stop that gains most, of those that meet a minimum. @param {Data.Minimum} minimum @param {number} level @param {Data.GoalChoices} choices @param {Store} store */
-function bestWithMinimum({ metric, gains }, level, choices, store) {
-  const [held, gained] = [metric, gains].map((name) => store.all(choices.metrics[name].value));
-  const [best] = [...held.keys()]
-    .filter((stop) => meets(held[stop], level))
-    .sort((a, b) => gained[b] - gained[a] || held[b] - held[a]);
-  return store.thresholds[best];
 }
 
 /** @param {Data.GoalChoices} choices @param {Store} store */
@@ -104,37 +90,39 @@ export function goals(choices, store) {
     };
   }
 
-  /** @param {string} name @param {[string, number, string]} words @param {(typed: number) => Data.SetGoal | string} goalFor Or what to type instead. */
-  function typedChip(name, [before, value, after], goalFor) {
-    let shown = Number.NaN;
+  /** @param {Field[]} fields @param {string} after @param {(typed: number[], isPercent: boolean) => Data.SetGoal | string} goalFor Or what to type instead. */
+  function typedChip(fields, after, goalFor) {
+    let shown = "";
     function go() {
-      const typed = readNumber(input.value.replace(after, ""));
-      if (typeof typed === "string") return say(typed);
+      const texts = inputs.map(({ value }) => value);
+      const typed = texts.map((text) => readNumber(text.replace(/%|rows?/, "")));
+      const fault = typed.find((each) => typeof each === "string");
+      if (fault) return say(fault);
       // The goal that is set may say more than the chip does, and have an exact threshold.
-      const goal = element === chosen && typed === shown ? store.goal : goalFor(typed);
+      const isSet = element === chosen && String(texts) === shown;
+      const goal = isSet ? store.goal : goalFor(typed.map(Number), texts[0].includes("%"));
       if (typeof goal === "string") return say(goal);
-      // So has the one that the page opened with.
+      // So has the one that a file opened with.
       const [wanted, opened] = [goal, store.opened.goal].map((g) => JSON.stringify(g?.arguments));
-      store.pursue(wanted === opened ? store.opened.goal : goal);
+      store.pursue(wanted === opened && !store.host.kernel ? store.opened.goal : goal);
     }
-    /** @type {HTMLInputElement} */
-    const input = numberField(
-      {
-        value,
-        inputmode: "decimal",
-        "aria-label": `${before} this many ${after === "%" ? "percent" : after}`,
-        "data-test": `goal-${name}`,
-      },
-      go,
+    /** @type {HTMLInputElement[]} */
+    const inputs = fields.map(([key, words, value, label = `${words} this many percent`]) =>
+      numberField(
+        { value, inputmode: "decimal", "aria-label": label, "data-test": `goal-${key}` },
+        go,
+      ),
     );
+    const parts = fields.flatMap(([, words], i) => [i ? words : button("", go, words), inputs[i]]);
     /** @type {HTMLElement} */
-    const element = h("span", { class: "chip typed" }, button("", go, before), input, after);
+    const element = h("span", { class: "chip typed" }, ...parts, after);
     return {
       element,
-      /** @param {number} typed */
-      show(typed) {
-        shown = Number(typed.toPrecision(12));
-        if (!input.matches(":focus")) input.value = String(shown);
+      /** @param {(number | string)[]} values */
+      show(...values) {
+        shown = String(values);
+        for (const [i, input] of inputs.entries())
+          if (!input.matches(":focus")) input.value = String(values[i]);
       },
     };
   }
@@ -143,17 +131,14 @@ export function goals(choices, store) {
   function minimumChip(minimum) {
     const { metric, offered } = minimum;
     const title = `${metric[0].toUpperCase()}${metric.slice(1)} at least`;
-    const { element, show } = typedChip(metric, [title, offered, "%"], (typed) => {
-      if (!(typed >= 1 && typed <= 100)) return "Type a percentage from 1 to 100: 80 for 80%.";
-      const level = Number((typed / 100).toPrecision(12));
-      const threshold = bestWithMinimum(minimum, level, choices, store);
-      return { arguments: { [`min_${metric}`]: level }, threshold };
-    });
+    const { element, show } = typedChip([[metric, title, offered]], "%", ([typed]) =>
+      forMinimum(minimum, typed, choices, store),
+    );
     /** @param {Data.SetGoal} goal */
     function aimAt(goal) {
       const set = minimumOf(goal.arguments, choices);
       if (set?.metric !== metric) return false;
-      show(100 * set.level);
+      show(Number((100 * set.level).toPrecision(12)));
       return aimAtMinimum(set, goal, choices, store);
     }
     return { element, aimAt };
@@ -161,31 +146,63 @@ export function goals(choices, store) {
 
   /** @param {Data.Costs} costs */
   function costChip(costs) {
-    const { element, show } = typedChip(
-      "cost",
-      ["A miss costs", OFFERED_COST, "false alarms"],
-      (fn) => {
-        if (!(fn > 0)) return "Type a cost above 0.";
-        const cost = { fn, fp: 1 };
-        return {
-          arguments: { cost },
-          threshold: store.thresholds[costsByStop(costs, cost, store).best],
-        };
-      },
+    /** @type {Field[]} */
+    const fields = [
+      ["cost", "A miss costs", OFFERED_COST, "The cost of a miss"],
+      ["alarm", "and a false alarm", 1, "The cost of a false alarm"],
+    ];
+    const { element, show } = typedChip(fields, "", ([fn, fp]) =>
+      forPrices({ fn, fp }, costs, store),
     );
     /** @param {Data.SetGoal} goal */
-    function aimAt({ arguments: { cost } }) {
-      if (cost?.fp) show(Number((cost.fn / cost.fp).toPrecision(6)));
-      return Boolean(cost) && aimAtCost(costs, /** @type {Data.Prices} */ (cost), store);
+    function aimAt(goal) {
+      const prices = plainPrices(goal.arguments);
+      if (prices) show(prices.fn, prices.fp);
+      return prices && aimAtCost(costsByStop(costs, prices, store), costs);
     }
     return { element, aimAt };
   }
 
-  const chips = [
+  /** @param {Data.Costs} costs */
+  function workloadChip(costs) {
+    /** @type {Field} */
+    const field = [
+      "workload",
+      "Flag at most",
+      "5%",
+      "Flag at most this many rows, or this percentage",
+    ];
+    const { element, show } = typedChip([field], "", ([typed], isPercent) =>
+      forWorkload(typed, isPercent, costs, store),
+    );
+    /** @param {Data.SetGoal} goal */
+    function aimAt({ arguments: { max_flagged: most = 0 }, workload }) {
+      if (workload) show(most === workload.most ? asTyped(most) : `${most} rows`);
+      return workload && {};
+    }
+    return { element, aimAt };
+  }
+
+  // The rarer goals wait behind a link, unless one of them is set.
+  const [common, rarer] = [minimums.slice(0, 2), minimums.slice(2)];
+  const usualChips = [
     ...optima.map(optimumChip),
-    ...minimums.map(minimumChip),
+    ...common.map(minimumChip),
     ...(costs ? [costChip(costs)] : []),
   ];
+  const rareChips = [...rarer.map(minimumChip), ...(costs ? [workloadChip(costs)] : [])];
+  const chips = [...usualChips, ...rareChips];
+  /** @param {boolean} isOpen */
+  function showRare(isOpen) {
+    for (const { element } of rareChips) element.hidden = !isOpen;
+    more.hidden = isOpen || !rareChips.length;
+  }
+  function openRare() {
+    showRare(true);
+    rareChips[0].element.querySelector("button")?.focus();
+  }
+  const more = button("link", openRare, "More goals");
+  showRare(false);
   const back = button("link", () => store.goTo(store.goal?.threshold), "");
   function clearGoal() {
     first.focus(); // since the link now hides
@@ -200,6 +217,13 @@ export function goals(choices, store) {
       const own = store.goal && aimAt(store.goal);
       if (own) [aim, chosen] = [own, element];
     }
+    if (chosen?.hidden) showRare(true);
+    const { money } = store.goal ?? {};
+    if (money && !chosen)
+      aim = aimAtCost(
+        store.all(money.saving).map((each) => money.baseline - each),
+        /** @type {Data.Costs} */ (costs),
+      );
     say(aim.status);
     setText(back, `Back to the goal’s threshold, ${store.goal?.threshold}`);
     clear.hidden = !store.goal;
@@ -226,6 +250,7 @@ export function goals(choices, store) {
         asOpened,
         first,
         ...chips.map((chip) => chip.element),
+        more,
       ),
       h("p", { class: "status" }, status, clear, back),
     ],

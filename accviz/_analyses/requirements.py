@@ -1,0 +1,145 @@
+"""Read requirements such as "recall >= 0.8", and hold estimates to them. Nothing is evaluated."""
+
+import math
+import operator
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from accviz._analyses.comparison import PairedComparison
+from accviz._analyses.findings import findings
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._errors import InputError, check_choice, suggestion
+from accviz._metrics.intervals import Estimate
+from accviz._metrics.table import METRICS
+from accviz._tally import TOLERANCE
+
+Outcome = Literal["pass", "fail", "unsure"]
+
+NO_WARNINGS = "no warnings"
+_SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_FORM = re.compile(
+    r"(\w+) ?([<>]=?) ?([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?) ?(%?)", re.IGNORECASE
+)
+_EXAMPLES = f'"recall >= 0.8", "error_rate < 5%" or "{NO_WARNINGS}"'
+
+# What a report must have been given, to have a metric.
+_CURES = {
+    "scores": "It needs scores: pass y_score=.",
+    "probabilities": "It needs probabilities: pass them as y_score=.",
+    "prices": "It needs prices: set a goal of cost=.",
+}
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """A limit on a metric; or, with no metric, that there be no warnings."""
+
+    text: str
+    metric: str = ""
+    sign: str = "<="
+    limit: float = 0
+
+    def is_met_by(self, value: float) -> bool:
+        """Tell whether a number meets it. One that is off the limit only by rounding is on it."""
+        is_on_limit = math.isclose(value, self.limit, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+        return bool(_SIGNS[self.sign](self.limit if is_on_limit else value, self.limit))
+
+
+@dataclass(frozen=True)
+class Judged:
+    """What became of one requirement."""
+
+    requirement: Requirement
+    value: float
+    low: float
+    high: float
+    outcome: Outcome
+    model: str | None = None  # in a comparison
+    warnings: Sequence[str] = ()  # their codes
+
+
+def read_requirements(texts: Sequence[object], on: object) -> list[Requirement]:
+    """Check the arguments of `check`."""
+    check_choice("on", on, ("interval", "value"))
+    if not texts:
+        raise InputError(f"check has no requirements. Pass at least one, such as {_EXAMPLES}.")
+    return list(map(_read, texts))
+
+
+def judge_report(sweep: ThresholdSweep, wanted: Iterable[Requirement], on: str) -> list[Judged]:
+    """Hold a report to each requirement."""
+    estimates = sweep.estimates()
+
+    def judge(each: Requirement) -> Judged:
+        if not each.metric:
+            return _of_warnings(each, sweep)
+        if each.metric not in estimates:
+            metric, task = METRICS[each.metric], sweep.dataset.task
+            cure = _CURES.get(metric.needs, "")
+            if task not in metric.tasks:
+                cure = f"A {task} report has others. {suggestion(each.metric, estimates)}"
+            raise InputError(f"requirement {each.text!r} is on a metric that is lacking. {cure}")
+        return _of_estimate(each, estimates[each.metric], on)
+
+    return list(map(judge, wanted))
+
+
+def judge_comparison(
+    comparison: PairedComparison, wanted: Iterable[Requirement], on: str
+) -> list[Judged]:
+    """Hold each later model's difference from the first to each requirement."""
+    (first, *later), judged = comparison.models, []
+    for each in wanted:
+        for model in later:
+            if each.metric:
+                pair = comparison.pair(first, model, comparison.check_metric(each.metric))
+                judged.append(_of_estimate(each, pair.difference, on, model.name))
+            else:
+                judged.append(_of_warnings(each, model.sweep, model.name))
+    return judged
+
+
+def _read(given: object) -> Requirement:
+    if not isinstance(given, str):
+        raise InputError(
+            f"requirement is {given!r}. Pass each as text of its own, such as {_EXAMPLES}."
+        )
+    text = " ".join(given.split())
+    if text.lower() == NO_WARNINGS:
+        return Requirement(given)
+    if not (form := _FORM.fullmatch(text)):
+        raise InputError(
+            f"requirement {given!r} cannot be read. Write one metric, one of >=, >, <= and <, "
+            f"and a number, such as {_EXAMPLES}."
+        )
+    name, sign, number, percent = form.groups()
+    if name not in METRICS:
+        raise InputError(f"requirement {given!r} names no metric. {suggestion(name, METRICS)}")
+    limit = float(Decimal(number) / (100 if percent else 1))
+    if abs(limit) > 1 and METRICS[name].is_bounded:  # so it could never pass, or never fail
+        raise InputError(
+            f"requirement {given!r} is out of range, since {name} is at most 1. "
+            f"Write a share such as 0.8, or a percentage such as 80%."
+        )
+    return Requirement(given, name, sign, limit)
+
+
+def _of_estimate(each: Requirement, found: Estimate, on: str, model: str | None = None) -> Judged:
+    value, low, high = map(float, vars(found).values())
+    ends = (value,) if on == "value" or METRICS[each.metric].is_count else (low, high)
+    outcome: Outcome = "unsure"
+    if math.isnan(value):
+        outcome = "fail"
+    elif all(map(each.is_met_by, ends)):
+        outcome = "pass"
+    elif not any(each.is_met_by(end) or math.isnan(end) for end in ends):
+        outcome = "fail"
+    return Judged(each, value, low, high, outcome, model)
+
+
+def _of_warnings(each: Requirement, sweep: ThresholdSweep, model: str | None = None) -> Judged:
+    codes = [finding.code for finding in findings(sweep) if finding.severity == "warning"]
+    return Judged(each, len(codes), math.nan, math.nan, "fail" if codes else "pass", model, codes)

@@ -1,0 +1,97 @@
+"""`CheckResult`: what `check` gives, for an `assert` or a pull request."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from accviz._analyses.requirements import Judged
+from accviz._metrics.table import METRICS
+from accviz._render.markdown import as_table
+from accviz._render.text import TextTable
+from accviz._terminal import printable
+from accviz._wording import NOT_AVAILABLE, counted, decimal
+
+DECIMALS, MOST_DECIMALS = 3, 8
+
+
+class CheckResult:
+    """True only if every requirement passes.
+
+    Examples
+    --------
+    >>> from accviz import Report
+    >>> result = Report([0, 1] * 20, [0, 1] * 17 + [0, 0] * 3).check("recall >= 0.8")
+    >>> bool(result), result.table["outcome"].tolist()
+    (False, ['unsure'])
+    """
+
+    def __init__(self, judged: Sequence[Judged], first_model: str | None = None) -> None:
+        self._judged, self._first_model = judged, first_model
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row a requirement: its ``value``, ``low``, ``high``, ``outcome`` and any ``model``."""
+        rows = [
+            (each.requirement.text, float(each.value), each.low, each.high, each.outcome)
+            for each in self._judged
+        ]
+        table = pd.DataFrame(rows, columns=["requirement", "value", "low", "high", "outcome"])
+        if self._first_model is not None:
+            table["model"] = [each.model for each in self._judged]
+        return table
+
+    def to_markdown(self) -> str:
+        """Give the outcomes as a table in Markdown."""
+        return as_table(self._as_text()) + "\n"
+
+    def __bool__(self) -> bool:
+        return all(each.outcome == "pass" for each in self._judged)
+
+    def __str__(self) -> str:
+        return str(self._as_text())
+
+    def __repr__(self) -> str:
+        """Say what went wrong in one line, which is all that a failed `assert` shows."""
+        faults = [
+            f"{each.outcome}: {_subject(each)} is {value}{ends and f' ({ends})'}"
+            for each in self._judged
+            if each.outcome != "pass"
+            for value, ends in [_figures(each)]
+        ]
+        return printable(f"<CheckResult {'; '.join(faults) or 'pass'}>")
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _as_text(self) -> TextTable:
+        outcomes = [each.outcome for each in self._judged]
+        title = f"Check {'passed' if self else 'not passed'}: {outcomes.count('pass')} of "
+        title += f"{counted(len(outcomes), 'requirement')} met"
+        if "unsure" in outcomes:
+            title += f", and the rows are too few to be sure of {outcomes.count('unsure')}"
+        value = "Value" if self._first_model is None else f"Less “{self._first_model}”"
+        rows = [[_subject(each), *_figures(each), each.outcome] for each in self._judged]
+        return TextTable(title, ["", value, "95% interval", "Outcome"], rows)
+
+
+def _subject(judged: Judged) -> str:
+    return judged.requirement.text + ("" if judged.model is None else f" for “{judged.model}”")
+
+
+def _figures(judged: Judged) -> tuple[str, str]:
+    """Write a value and its interval, finely enough to show on which side of the limit each is."""
+    requirement, numbers = judged.requirement, (judged.value, judged.low, judged.high)
+    if not requirement.metric:
+        return ", ".join(judged.warnings) or "none", ""
+    if math.isnan(judged.value):
+        return NOT_AVAILABLE, ""
+    places = 0 if METRICS[requirement.metric].is_count or abs(judged.value) >= 1000 else DECIMALS
+    while places < MOST_DECIMALS and any(
+        requirement.is_met_by(each) != requirement.is_met_by(round(each, places))
+        for each in numbers
+    ):
+        places += 1
+    value, low, high = (decimal(x, places) if math.isfinite(x) else str(x) for x in numbers)
+    return value, "" if math.isnan(judged.low) else f"{low} to {high}"

@@ -1,0 +1,50 @@
+"""Weigh a binary task's classes to the shares that they have where the model will be used."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from accviz._errors import InputError
+from accviz._inputs.dataset import Dataset, Reweighting
+from accviz._inputs.options import share_argument
+from accviz._tally import Tally, tally_by
+
+# A rarer class is lost in the rounding of sums over both.
+LEAST_SHARE = 1e-9
+
+
+def check_prevalence(prevalence: object) -> float:
+    """Check the positives' share."""
+    share = share_argument(prevalence, "prevalence")
+    if not LEAST_SHARE <= share <= 1 - LEAST_SHARE:
+        raise InputError(
+            f"prevalence is {prevalence!r}, which leaves one class next to nothing. "
+            "Pass the positives' share of all rows, such as 0.02."
+        )
+    return share
+
+
+def at_prevalence(dataset: Dataset, prevalence: object) -> Dataset:
+    """Weigh the rows so that positives make up this share, and the weights add up to the rows."""
+    if prevalence is None:
+        return dataset
+    share = check_prevalence(prevalence)
+    if dataset.task != "binary":
+        raise InputError(
+            f"prevalence is the positives' share of two classes, and this task is {dataset.task}. "
+            "Leave it out, or weigh the classes with sample_weight=."
+        )
+    is_positive = (dataset.true == dataset.classes.positive).astype(np.intp)
+    by_class = tally_by(is_positive, 2, dataset.weights)
+    if not by_class.weight.all():
+        raise InputError(
+            "prevalence needs true rows of both classes, and one has none that count. "
+            "Judge a sample that has both."
+        )
+    factors = np.array([1 - share, share]) * by_class.rows.sum() / by_class.weight
+    weights = dataset.weights or Tally.of_rows(np.broadcast_to(1.0, len(is_positive)))
+    return replace(
+        dataset,
+        weights=weights.times(factors[is_positive]),
+        reweighting=Reweighting(share, tuple(factors.tolist()), dataset.weighted),
+    )
