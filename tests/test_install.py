@@ -1,6 +1,7 @@
 """The package installs and works away from the checkout: as a wheel, from git, and on Binder."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -24,13 +25,13 @@ accviz.Report([0, 1, 1, 0], y_score=[0.1, 0.9, 0.4, 0.6], **{options!a}).to_html
 """
 
 
-def run(*command, folder, **variables):
+def run(*command, folder, status=0, **variables):
     inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(
         command, cwd=folder, env=inherited | variables, capture_output=True, check=False
     )
-    assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
-    return done.stdout.decode()
+    assert done.returncode == status, (done.stdout + done.stderr).decode(errors="replace")
+    return (done.stderr if status else done.stdout).decode()
 
 
 def new_environment(*requirements, folder):
@@ -91,6 +92,51 @@ def test_the_wheel_writes_chinese_names_in_an_ascii_locale(wheel_python, tmp_pat
     names = {0: "正常邮件", 1: "垃圾邮件"}
     html = write_report(wheel_python, tmp_path, ASCII_LOCALE, class_names=names)
     assert names[1] in html
+
+
+def test_the_wheel_alone_runs_its_command_and_names_the_extras_that_it_lacks(
+    wheel_python, tmp_path
+):
+    (tmp_path / "a.csv").write_text("y,p\n猫,0.9\ndog,0.2\n", encoding="utf-8")
+    flags = ("--true", "y", "--score", "p")
+    for command in ([wheel_python.with_name("accviz")], [wheel_python, "-m", "accviz"]):
+        out = run(*command, "report", "a.csv", *flags, folder=tmp_path, **ASCII_LOCALE)
+        assert 'positive class "\\u732b"' in out
+    for name, extra in {"a.xlsx": "excel", "a.parquet": "parquet"}.items():
+        (tmp_path / name).touch()
+        assert f"accviz[{extra}]" in run(
+            *command, "report", name, *flags, folder=tmp_path, status=2
+        )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a terminal")
+def test_the_command_shows_its_progress_on_a_terminal(wheel_python, tmp_path):
+    (tmp_path / "a.csv").write_text("y,p\n1,0.9\n0,0.2\n")
+    screen, terminal = os.openpty()
+    command = [wheel_python.with_name("accviz"), "report", "a.csv", "--true", "y", "--score", "p"]
+    subprocess.run(command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+    shown = os.read(screen, 10_000).decode()
+    os.close(screen)
+    os.close(terminal)
+    assert re.search("Reading a.csv.*Judging", shown, re.DOTALL)
+
+
+def test_the_tests_of_deciding_and_shipping_pass_on_the_wheel(distributions, tmp_path):
+    others = ("pytest", "duckdb", "pyarrow", "statsmodels", "markdown-it-py")
+    python = new_environment(f"{distributions[1]}[excel,parquet]", *others, folder=tmp_path)
+    shutil.copytree(ROOT / "tests", tmp_path / "tests")
+    names = ("command_line", "check", "rule", "files", "money", "label_thresholds", "prevalence")
+    tests = [next(tmp_path.glob(f"tests/**/test_{name}.py")) for name in names]
+    run(python, "-m", "pytest", "-q", "-m", "not slow", *tests, folder=tmp_path)
+
+
+def test_the_first_release_refuses_a_rule_of_format_2_clearly(wheel_python, tmp_path):
+    run("git", "archive", "-o", tmp_path / "old.zip", "93b75fd", "accviz", folder=ROOT)
+    shutil.unpack_archive(tmp_path / "old.zip", tmp_path)
+    load = "import accviz, sys; accviz.DecisionRule.load(sys.argv[1])"
+    sample = ROOT / "tests" / "samples" / "rule_2_multilabel.json"
+    error = run(wheel_python, "-c", load, sample, folder=tmp_path, status=1)
+    assert "format version 2, which is newer than this accviz reads (1). Upgrade" in error
 
 
 def test_an_install_from_a_git_url_writes_a_report(tmp_path):

@@ -1,0 +1,93 @@
+"""The command line: a thin layer over `Report` and `compare`.
+
+`flags` reads the command, `files` the file, `columns` turns its columns into arguments, and
+`messages` rewords the library's errors for someone who typed flags.
+"""
+
+import io
+import json
+import sys
+import warnings
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from tqdm import tqdm
+
+from accviz._check import CheckResult
+from accviz._cli import columns, files
+from accviz._cli.flags import read_flags
+from accviz._cli.messages import UsageError, in_flags
+from accviz._comparison import Comparison
+from accviz._errors import InputError
+from accviz._files import write_atomically
+from accviz._report import Report
+from accviz._terminal import printable
+
+PASSED, NOT_PASSED, BAD_INPUT = 0, 1, 2
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and give its exit status."""
+    try:
+        with warnings.catch_warnings(record=True) as doubts:
+            text, result = _run(read_flags(arguments))
+    except UsageError as error:
+        return _refuse(str(error))
+    except InputError as error:
+        return _refuse(in_flags(str(error)))
+    except OSError as error:
+        return _refuse(f"{error.filename or 'A file'}: {error.strerror or error}.")
+    for doubt in doubts:
+        if doubt.category is UserWarning:
+            _say(f"warning: {in_flags(str(doubt.message))}")
+    try:
+        print(text if result is None else f"{text}\n\n{result}", flush=True)  # noqa: T201
+    except BrokenPipeError:  # as when piped to head. Python would flush again on leaving.
+        sys.stdout = io.StringIO()
+    return PASSED if result is None or result else NOT_PASSED
+
+
+def _run(flags: Namespace) -> tuple[str, CheckResult | None]:
+    """Do the work, and name each step on a terminal."""
+    shape = "{desc} {bar} step {n} of {total}, {elapsed}"
+    with tqdm(total=2 + len(flags.output), bar_format=shape, leave=False, disable=None) as steps:
+
+        def begin(step: str) -> None:
+            steps.n += 1
+            steps.set_description_str(printable(step))
+
+        begin(f"Reading {flags.file.name}")
+        table = files.read_columns(flags)
+        begin("Judging")
+        judged = (columns.comparison if flags.command == "compare" else columns.report)(
+            table, flags
+        )
+        result = judged.check(*flags.require, on=flags.on) if flags.require else None
+        text = str(judged._summary(has_python=False))
+        for path in flags.output:
+            begin(f"Writing {path.name}")
+            write_atomically(path, _content(judged, result, path))
+    return text, result
+
+
+def _content(judged: Report | Comparison, result: CheckResult | None, path: Path) -> str | bytes:
+    match kind := path.suffix.lower().removeprefix("."):
+        case "html":
+            return judged.to_html()
+        case "md":
+            return judged.to_markdown() + ("" if result is None else f"\n{result.to_markdown()}")
+        case "json":
+            return json.dumps(judged.to_dict(), indent=2, allow_nan=False) + "\n"
+    picture = io.BytesIO()
+    judged.plot().savefig(picture, format=kind)
+    return picture.getvalue()
+
+
+def _refuse(message: str) -> int:
+    _say(f"error: {message}")
+    return BAD_INPUT
+
+
+def _say(message: str) -> None:
+    sys.stderr.write(f"accviz: {printable(message)}\n")

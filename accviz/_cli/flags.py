@@ -1,0 +1,189 @@
+"""Read the command, and refuse what can be refused before the file is opened."""
+
+import codecs
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NoReturn
+
+from accviz import __version__
+from accviz._analyses.goals import GAINED_UNDER
+from accviz._analyses.requirements import read_requirements
+from accviz._cli.messages import UsageError
+from accviz._errors import suggestion
+from accviz._files import writable_target
+from accviz._inputs.alignment import MISSING_CHOICES
+from accviz._inputs.prices import CELLS
+from accviz._inputs.scores import SCORE_KINDS
+
+OUTPUTS = (".html", ".md", ".json", ".png", ".pdf")
+GOAL_KEYS = (
+    *("maximize", "confidence_level"),
+    *(name for name in GAINED_UNDER if name != "cost"),
+    *(f"cost.{cell}" for cell in CELLS),
+)
+EXIT_STATUS = (
+    "It exits with 0, with 1 where a requirement fails or is unsure, and with 2 for bad input."
+)
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message.rstrip('.')}. See {self.prog} --help.")
+
+    def column(self, flag: str, about: str, **more: Any) -> None:
+        self.add_argument(flag, metavar="COL", help=about, **more)
+
+    def several(self, *flags: str, **more: Any) -> None:
+        """Add a flag that takes several values, and may be given again."""
+        more.setdefault("metavar", "COL")
+        self.add_argument(*flags, nargs="+", action="extend", default=[], **more)
+
+
+def read_flags(arguments: Sequence[str] | None) -> Namespace:
+    """Give the checked flags, with `goal` as the library takes it."""
+    flags = _parser().parse_args(arguments)
+    if flags.command == "compare" and len(set(flags.model)) < max(len(flags.model), 2):
+        raise UsageError("compare takes two or more different columns as --model.")
+    if flags.command == "report" and not (flags.pred or flags.score):
+        raise UsageError("There is nothing to judge. Name a column with --pred or --score.")
+    if flags.require:
+        read_requirements(flags.require, flags.on)
+    for name in flags.output:
+        target = writable_target(name)
+        if Path(name).suffix.lower() not in OUTPUTS:
+            raise UsageError(f"--output {name!r} must end in one of {', '.join(OUTPUTS)}.")
+        if target.exists() and flags.file.exists() and target.samefile(flags.file):
+            raise UsageError(f"--output {name!r} is the file to read. Choose another name.")
+    flags.output, flags.goal = list(map(Path, flags.output)), _goal(flags.goal)
+    return flags
+
+
+def _parser() -> _Parser:
+    top = _Parser("accviz", description="Judge a classifier from a file of its predictions.")
+    top.add_argument("--version", action="version", version=f"accviz {__version__}")
+    commands = top.add_subparsers(dest="command", required=True)
+    about = {"report": "judge one model", "compare": "compare models on the same rows"}
+    report, compare = (
+        commands.add_parser(
+            name,
+            help=words,
+            description=f"{words.capitalize()}.",
+            epilog=EXIT_STATUS,
+            allow_abbrev=False,
+        )
+        for name, words in about.items()
+    )
+    for command in (report, compare):
+        command.add_argument(
+            "file", type=Path, metavar="FILE", help="CSV, TSV, Parquet, JSON Lines or Excel"
+        )
+        command.column("--true", "the true labels", required=True)
+    report.column("--pred", "the predicted labels")
+    report.several("--score", help="the positive class's scores, or a column for each class")
+    report.set_defaults(model=[])
+    compare.several(
+        "--model", required=True, help="a model's scores or labels; the first is the one to beat"
+    )
+    compare.add_argument("--metric", metavar="NAME", help="what to judge them on")
+    compare.set_defaults(pred=None, score=[])
+    for command in (report, compare):
+        _add_options(command)
+    return top
+
+
+def _add_options(command: _Parser) -> None:
+    add = command.add_argument
+    add("--pos-label", metavar="LABEL", help="the positive one of two classes")
+    command.several(
+        "--classes", metavar="LABEL", help="all the labels, in the order of unnamed scores"
+    )
+    add("--score-kind", choices=SCORE_KINDS, default="auto", help="how to read the scores")
+    command.column("--weight", "each row's importance")
+    command.column("--groups", "rows that belong together, such as a patient's")
+    command.several("--by", help="break the results down by these")
+    command.several("--features", help="search these for weak segments")
+    add("--prevalence", type=_number, metavar="SHARE", help="the positives' share in real use")
+    add(
+        "--missing",
+        choices=MISSING_CHOICES,
+        default="raise",
+        help="what to do with rows that have gaps",
+    )
+    add("--threshold", type=_number, metavar="T", help="flag scores of at least this")
+    command.several(
+        "--goal",
+        metavar="KEY=VALUE",
+        help="choose the threshold, as by min_recall=0.8, or cost.fn=COL cost.fp=5",
+    )
+    command.several(
+        "--require", metavar="EXPRESSION", help='such as "recall >= 0.8" or "no warnings"'
+    )
+    add(
+        "--on",
+        choices=("interval", "value"),
+        default="interval",
+        help="what must meet a requirement",
+    )
+    command.several("-o", "--output", metavar="OUT", help=f"write {', '.join(OUTPUTS)}")
+    add("--sep", type=_separator, metavar="CHAR", help="between columns, such as ';' or tab")
+    add("--decimal", choices=(".", ","), default=".", metavar="CHAR", help="the decimal mark")
+    add(
+        "--encoding",
+        type=_encoding,
+        default="utf-8-sig",
+        metavar="NAME",
+        help="such as cp1252; by default UTF-8",
+    )
+    add("--skip-rows", type=_count, default=0, metavar="N", help="lines above the header")
+    add("--sheet", metavar="NAME", help="of a workbook; by default the first")
+
+
+def _goal(pairs: Sequence[str]) -> dict[str, Any] | None:
+    goal: dict[str, Any] = {}
+    for pair in pairs:
+        key, _, text = (part.strip() for part in pair.partition("="))
+        if key not in GOAL_KEYS or not text:
+            cure = f"Write {key}=VALUE." if key in GOAL_KEYS else suggestion(key, GOAL_KEYS)
+            raise UsageError(f"--goal {pair!r} is not a KEY=VALUE such as min_recall=0.8. {cure}")
+        name, _, cell = key.partition(".")
+        within, entry = (goal.setdefault(name, {}), cell) if cell else (goal, name)
+        if entry in within:
+            raise UsageError(f"--goal gives {key} twice. Keep one.")
+        within[entry] = text  # a metric's name, or a column's
+        with suppress(ArgumentTypeError):
+            within[entry] = _number(text)
+    return goal or None
+
+
+def _number(text: str) -> float:
+    """Read a number or a percentage. A whole one stays whole, as a count of rows is."""
+    try:
+        if text.endswith("%"):
+            return float(Decimal(text[:-1]) / 100)
+        return int(text) if text.isdecimal() else float(text)
+    except (ValueError, ArithmeticError):
+        raise ArgumentTypeError(f"{text!r} is not a number such as 0.25 or 25%") from None
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 7):
+        raise ArgumentTypeError(f"{text!r} is not a number of lines under a million")
+    return int(text)
+
+
+def _separator(text: str) -> str:
+    mark = {"tab": "\t", "\\t": "\t"}.get(text.lower(), text)
+    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
+        raise ArgumentTypeError(f"{text!r} is not one character such as ';', or the word tab")
+    return mark
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ArgumentTypeError(f"{name!r} is not an encoding such as cp1252 or utf-16") from None
+    return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
