@@ -55,7 +55,7 @@ class CheckResult:
     def __repr__(self) -> str:
         """Say what went wrong in one line, which is all that a failed `assert` shows."""
         faults = [
-            f"{each.outcome}: {_subject(each)} is {value}{ends and f' ({ends})'}"
+            f"{each.outcome}: {self._subject(each)} is {value}{ends and f' ({ends})'}"
             for each in self._judged
             if each.outcome != "pass"
             for value, ends in [_figures(each)]
@@ -71,13 +71,14 @@ class CheckResult:
         title += f"{counted(len(outcomes), 'requirement')} met"
         if "unsure" in outcomes:
             title += f", and the rows are too few to be sure of {outcomes.count('unsure')}"
-        value = "Value" if self._first_model is None else f"Less “{self._first_model}”"
-        rows = [[_subject(each), *_figures(each), each.outcome] for each in self._judged]
-        return TextTable(title, ["", value, "95% interval", "Outcome"], rows)
+        rows = [[self._subject(each), *_figures(each), each.outcome] for each in self._judged]
+        return TextTable(title, ["", "Value", "95% interval", "Outcome"], rows)
 
-
-def _subject(judged: Judged) -> str:
-    return judged.requirement.text + ("" if judged.model is None else f" for “{judged.model}”")
+    def _subject(self, judged: Judged) -> str:
+        text = judged.requirement.text
+        if judged.model is None or not judged.requirement.metric:
+            return text if judged.model is None else f"{text} for “{judged.model}”"
+        return f"from “{self._first_model}” to “{judged.model}”, change in {text}"
 
 
 def _figures(judged: Judged) -> tuple[str, str]:

@@ -35,9 +35,9 @@ class Phrases:
     saves: str = "This saves about {saving} ({low} to {high}) against flagging {what}."
     saves_nothing: str = "This shows no saving against flagging {what}."
     could_be_luck: str = "That could be luck."
-    totals: str = "Where {prices}, these {rows} cost {cost}, against {other}."
-    gains: str = "Where {prices}, these {rows} gain {cost}, against {other}."
-    prices: str = "a missed {positive} costs {miss} and a false alarm {alarm}"
+    totals: str = "These {rows} cost {cost}, against {other}, where {prices}."
+    gains: str = "These {rows} gain {cost}, against {other}, where {prices}."
+    prices: str = "a missed {positive} costs {miss} and a false alarm costs {alarm}"
     saves_more: str = "The best threshold for these rows saves {best}."
 
     finds: str = (

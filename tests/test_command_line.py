@@ -237,6 +237,8 @@ def test_scores_may_be_named_after_their_classes(prefix, record, refusal):
         ("--score risk", "required: --true"),
         ("--true truth --pred risk", "Pass that column as --score"),
         ("--true truth --score guess", "Predicted labels go in --pred"),
+        ("--true truth --score risk old", "use accviz compare"),
+        (f"{COLUMNS} --require 'saving > 0'", "--goal cost.fn=10 --goal cost.fp=1"),
         ("--true risk --score old", "--true"),
         (f"{COLUMNS} --pos-label bad", "--pos-label is 'bad'"),
         (f"{COLUMNS} --goal recall=0.8", "Did you mean 'min_recall'"),
@@ -276,6 +278,19 @@ def test_bad_flags_get_one_plain_message(flags, message, refusal):
 def test_bad_files_get_one_plain_message(name, content, message, refusal, tmp_path):
     (tmp_path / name).write_text(content)
     assert message in refusal(f"report {name} --true y --score p")
+
+
+def test_gaps_as_r_writes_them_are_named_and_then_dropped_from_every_model(refusal, record):
+    gaps = FRAME.assign(truth=FRAME["truth"].mask(FRAME.index < 2), old=FRAME["old"][:-3])
+    gaps.to_csv("r.csv", na_rep="NA")
+    command = "compare r.csv --true truth --model risk old --missing drop"
+    assert "list the real ones with --classes" in refusal(command)
+    found = record(f"{command} --classes payé défaut --pos-label défaut")["models"]
+    assert [each["metrics"]["n"]["value"] for each in found.values()] == [395, 395]
+
+
+def test_scores_of_the_other_class_get_the_flag_that_turns_them_round(run):
+    assert "--pos-label 'défaut'" in run("report clean.csv --true truth --score risk")[1]
 
 
 def test_the_file_to_read_is_never_written_and_its_text_stays_text(run, refusal, tmp_path):

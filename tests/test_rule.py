@@ -380,6 +380,14 @@ def test_one_row_of_three_classes_is_one_row_and_a_doubtful_pair_is_two_with_a_w
         assert rule.predict(pd.Series([0.9, 0.1], ["no", "yes"])).tolist() == [1, 0]
 
 
+def test_a_lone_column_that_is_named_after_the_other_class_is_refused():
+    rule = Report(["ham", "spam"], y_score=[0.1, 0.8]).rule()
+    assert rule.predict(pd.Series([0.9], name="p_spam")).tolist() == ["spam"]
+    for scores in ({"ham": 0.9}, pd.DataFrame({"p_ham": [0.9]}), pl.Series("ham", [0.9])):
+        with pytest.raises(InputError, match="one column is the score of 'spam'"):
+            rule.predict(scores)
+
+
 @pytest.mark.parametrize("dtype", ["float16", "float32"])
 def test_the_container_of_narrow_scores_makes_no_difference(dtype, tmp_path):
     y, scores = [0, 0, 0, 1, 1, 1], np.array([0.6, 0.65, 0.69, 0.7, 0.7, 0.9], dtype)

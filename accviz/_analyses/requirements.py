@@ -29,7 +29,7 @@ _EXAMPLES = f'"recall >= 0.8", "error_rate < 5%" or "{NO_WARNINGS}"'
 _CURES = {
     "scores": "It needs scores: pass y_score=.",
     "probabilities": "It needs probabilities: pass them as y_score=.",
-    "prices": "It needs prices: set a goal of cost=.",
+    "prices": 'It needs prices, such as {"fn": 10, "fp": 1}, in a cost goal.',
 }
 
 

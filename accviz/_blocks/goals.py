@@ -48,6 +48,7 @@ class Money:
     prices: str  # in words
     flagging: str  # what the cheaper constant answer flags
     baseline: float  # and costs
+    cost: NumberSeries
     saving: NumberSeries
     low: NumberSeries
     high: NumberSeries

@@ -17,7 +17,7 @@ from tqdm import tqdm
 from accviz._check import CheckResult
 from accviz._cli import columns, files
 from accviz._cli.flags import read_flags
-from accviz._cli.messages import UsageError, in_flags
+from accviz._cli.messages import UsageError, explained, in_flags, with_flags
 from accviz._comparison import Comparison
 from accviz._errors import InputError
 from accviz._files import write_atomically
@@ -29,18 +29,15 @@ PASSED, NOT_PASSED, BAD_INPUT = 0, 1, 2
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status."""
-    try:
-        with warnings.catch_warnings(record=True) as doubts:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        try:
             text, result = _run(read_flags(arguments))
-    except UsageError as error:
-        return _refuse(str(error))
-    except InputError as error:
-        return _refuse(in_flags(str(error)))
-    except OSError as error:
-        return _refuse(f"{error.filename or 'A file'}: {error.strerror or error}.")
-    for doubt in doubts:
-        if doubt.category is UserWarning:
-            _say(f"warning: {in_flags(str(doubt.message))}")
+        except (UsageError, InputError, OSError) as error:
+            _say("error", explained(error), *_doubts(caught))
+            return BAD_INPUT
+    for doubt in _doubts(caught):
+        _say("warning", doubt)
     try:
         print(text if result is None else f"{text}\n\n{result}", flush=True)  # noqa: T201
     except BrokenPipeError:  # as when piped to head. Python would flush again on leaving.
@@ -64,7 +61,7 @@ def _run(flags: Namespace) -> tuple[str, CheckResult | None]:
             table, flags
         )
         result = judged.check(*flags.require, on=flags.on) if flags.require else None
-        text = str(judged._summary(has_python=False))
+        text = str(with_flags(judged._summary(has_python=False), judged._summary(has_python=True)))
         for path in flags.output:
             begin(f"Writing {path.name}")
             write_atomically(path, _content(judged, result, path))
@@ -84,10 +81,10 @@ def _content(judged: Report | Comparison, result: CheckResult | None, path: Path
     return picture.getvalue()
 
 
-def _refuse(message: str) -> int:
-    _say(f"error: {message}")
-    return BAD_INPUT
+def _doubts(caught: Sequence[warnings.WarningMessage]) -> list[str]:
+    texts = (in_flags(str(each.message)) for each in caught if each.category is UserWarning)
+    return list(dict.fromkeys(texts))
 
 
-def _say(message: str) -> None:
-    sys.stderr.write(f"accviz: {printable(message)}\n")
+def _say(kind: str, *sentences: str) -> None:
+    sys.stderr.write(f"accviz: {kind}: {printable(' '.join(sentences))}\n")

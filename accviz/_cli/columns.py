@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
@@ -15,13 +16,12 @@ from accviz._cli.files import Table, wanted_columns
 from accviz._cli.messages import UsageError
 from accviz._comparison import Comparison
 from accviz._errors import InputError
-from accviz._inputs.column_names import WORD
+from accviz._inputs.column_names import label_in_name
 from accviz._report import Report
 
 # How programs write a gap among numbers. Among labels, these are labels.
 GAPS = ("", "na", "n/a", "nan", "null", "none", "#n/a", "<na>")
 _TEXT = (nw.String, nw.Categorical, nw.Enum, nw.Object)
-_OF_PROBABILITY = ("p", "prob", "proba", "probability")
 _TRUTHS = {"true": True, "false": False}
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(?:[.,]0+)?")  # so not 01, which is a code
 _CODE = re.compile(r"0\d+|\d{16,}")
@@ -32,18 +32,30 @@ _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
 def report(table: Table, flags: Namespace) -> Report:
     """Judge one model."""
     frame = _typed(table, flags, [flags.pred] if flags.pred else [])
-    return _report(
-        frame, flags, flags.pred, flags.score, threshold=flags.threshold, goal=flags.goal
-    )
+    opening = {"threshold": flags.threshold, "goal": flags.goal}
+    judged = _report(frame, flags, flags.pred, flags.score, **opening)
+    dataset = judged._view.study.dataset
+    is_guessed = dataset.scores and dataset.scores.kind == "margin" and not dataset.scores.declared
+    if is_guessed and dataset.origin.score_columns == "by classes" and not flags.classes:
+        raise UsageError(
+            "The columns of --score are not named after the classes, and do not add up to 1. "
+            "If they are different models, use accviz compare. If they are one for each class, "
+            "give their order with --classes."
+        )
+    return judged
 
 
 def comparison(table: Table, flags: Namespace) -> Comparison:
     """Compare models. A column holds scores, unless all its values are true labels."""
     if flags.goal and flags.threshold is not None:
         raise UsageError("--goal gives each model its own threshold. Leave out --threshold.")
-    truth = _spellings(table.frame[flags.true])
-    of_labels = [name for name in flags.model if _spellings(table.frame[name]) <= truth]
+    truth, *models = (
+        _spellings(_without_gaps(table.frame[name], flags)) for name in (flags.true, *flags.model)
+    )
+    of_labels = [name for name, own in zip(flags.model, models, strict=True) if own <= truth]
     frame, goal = _typed(table, flags, of_labels), flags.goal
+    if flags.missing == "drop":  # a gap in one model takes the row from all
+        frame[flags.true] = frame[flags.true].mask(frame[flags.model].isna().any(axis=1))
     if goal and of_labels:
         raise UsageError(
             f"--goal needs scores, and --model {of_labels[0]!r} holds labels. Leave one out."
@@ -81,28 +93,33 @@ def _report(
         "pos_label": None if flags.pos_label is None else label(flags.pos_label),
         **{name: getattr(flags, name) for name in ("score_kind", "missing", "prevalence")},
     }
-    if len(scores) == 1 and (named := _class_in_name(scores[0], frame, flags.true)) is not None:
-        if options["pos_label"] not in (None, named):
-            raise UsageError(
-                f"{scores[0]!r} is named as the score of {named!r}, but --pos-label is "
-                f"{flags.pos_label!r}. Pass the column of that class's scores, or rename this one."
-            )
-        options["pos_label"] = named
+    labels = _first_labels(frame, flags.true)
+    options["pos_label"] = _positive_class(labels, flags, options["pos_label"])
+    if "NA" in labels and not flags.classes and (scores or flags.missing == "drop"):
+        warnings.warn(
+            "'NA' is read as a class. If it stands for a gap, as R writes one, list the real ones "
+            "with --classes, and pass --missing drop.",
+            stacklevel=1,
+        )
     return Report.from_frame(frame, **options, **opening)
 
 
-def _class_in_name(column: str, frame: Any, true: str) -> object:
-    """Give the one of two classes that a column such as `cat`, `p_cat` or `score_cat` is for."""
-    distinct = nw.from_native(frame).lazy().select(true).drop_nulls().unique().head(3)
-    labels, words = distinct.collect()[true].to_list(), WORD.findall(column.casefold())
-    prefix, *rest = words or [""]
-    for label in labels if len(labels) == 2 else ():
-        own = WORD.findall(str(label).casefold())
-        # In score_0, the number may as well be that of a model.
-        is_prefix = prefix in _OF_PROBABILITY or (prefix == "score" and isinstance(label, str))
-        if own and (own == words or (is_prefix and own == rest)):
-            return label
-    return None
+def _first_labels(frame: Any, true: str) -> list[Any]:
+    distinct = nw.from_native(frame).lazy().select(true).drop_nulls().unique().head(100)
+    return list(distinct.collect()[true].to_list())
+
+
+def _positive_class(labels: Sequence[Any], flags: Namespace, given: object) -> object:
+    """Give `--pos-label`, or the one of two classes that a model's scores are named after."""
+    for column in flags.model or flags.score * (len(flags.score) == 1):
+        if len(labels) == 2 and (named := label_in_name(column, labels)) is not None:
+            if given not in (None, named):
+                raise UsageError(
+                    f"{column!r} is named as the score of {named!r}, but the positive class is "
+                    f"{given!r}. Pass the column of that class's scores, or rename this one."
+                )
+            given = named
+    return given
 
 
 def _typed(table: Table, flags: Namespace, predicted: Sequence[str]) -> Any:
@@ -110,6 +127,7 @@ def _typed(table: Table, flags: Namespace, predicted: Sequence[str]) -> Any:
     if table.is_typed:
         return table.frame
     frame, of_labels = table.frame, list(dict.fromkeys([flags.true, *predicted]))
+    frame = frame.assign(**{name: _without_gaps(frame[name], flags) for name in of_labels})
     if flags.pred:
         _refuse_scores_as_labels(frame[flags.pred], frame[flags.true])
     typed = dict(zip(of_labels, _labels([frame[name] for name in of_labels]), strict=True))
@@ -119,6 +137,14 @@ def _typed(table: Table, flags: Namespace, predicted: Sequence[str]) -> Any:
         elif name not in typed:
             typed[name] = _numbers(frame[name], flag, flags.decimal)
     return pd.DataFrame(typed, frame.index)
+
+
+def _without_gaps(labels: pd.Series[Any], flags: Namespace) -> pd.Series[Any]:
+    """Take a word such as NA for a gap, where `--classes` shows that it is no label."""
+    if not flags.classes:
+        return labels
+    text = labels.astype(str)
+    return labels.mask(text.str.lower().isin(GAPS) & ~text.isin(flags.classes))
 
 
 def _as_label(text: str) -> object:

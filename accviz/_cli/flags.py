@@ -17,6 +17,7 @@ from accviz._files import writable_target
 from accviz._inputs.alignment import MISSING_CHOICES
 from accviz._inputs.prices import CELLS
 from accviz._inputs.scores import SCORE_KINDS
+from accviz._metrics.table import METRICS
 
 OUTPUTS = (".html", ".md", ".json", ".png", ".pdf")
 GOAL_KEYS = (
@@ -31,7 +32,8 @@ EXIT_STATUS = (
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message.rstrip('.')}. See {self.prog} --help.")
+        order = " Give the file first." * message.endswith("required: FILE")
+        raise UsageError(f"{message.rstrip('.')}.{order} See {self.prog} --help.")
 
     def column(self, flag: str, about: str, **more: Any) -> None:
         self.add_argument(flag, metavar="COL", help=about, **more)
@@ -147,6 +149,7 @@ def _goal(pairs: Sequence[str]) -> dict[str, Any] | None:
         key, _, text = (part.strip() for part in pair.partition("="))
         if key not in GOAL_KEYS or not text:
             cure = f"Write {key}=VALUE." if key in GOAL_KEYS else suggestion(key, GOAL_KEYS)
+            cure = f"Write maximize={key}." if key in METRICS and not text else cure
             raise UsageError(f"--goal {pair!r} is not a KEY=VALUE such as min_recall=0.8. {cure}")
         name, _, cell = key.partition(".")
         within, entry = (goal.setdefault(name, {}), cell) if cell else (goal, name)

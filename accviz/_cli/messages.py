@@ -1,7 +1,12 @@
 """Reword the library's messages for someone who typed flags, and has no Python."""
 
 import re
+import shlex
 from collections.abc import Callable
+from dataclasses import replace
+
+from accviz._render.text import Summary
+from accviz._wording import sentences
 
 
 class UsageError(Exception):
@@ -30,7 +35,7 @@ def _flag(argument: str) -> str:
 
 
 def _flag_and_value(match: re.Match[str]) -> str:
-    return f"{_flag(match[1])} {match[2] or match[3] or ''}".strip()
+    return f"{_flag(match[1])} {shlex.quote(match[2]) if match[2] else match[3] or ''}".strip()
 
 
 _REWORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
@@ -47,6 +52,22 @@ _REWORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
 )  # fmt: skip
 # A sentence with any of these is of no use without Python.
 _PYTHON = re.compile(r"\w\(|\b(?:Report|pandas|numpy|DataFrame|Series|counts=|[A-Z][a-z]+[A-Z]\w+)")
+
+
+def explained(error: Exception) -> str:
+    """Give an error as one plain message."""
+    if isinstance(error, OSError):
+        return f"{error.filename or 'A file'}: {error.strerror or error}."
+    return str(error) if isinstance(error, UsageError) else in_flags(str(error))
+
+
+def with_flags(plain: Summary, for_python: Summary) -> Summary:
+    """Add to a text report what Python would say of choosing the positive class."""
+    extras = [for_python.verdict.removeprefix(plain.verdict)]
+    extras += [note for note in for_python.notes if not note.startswith(tuple(plain.notes))]
+    cure, *hints = (in_flags(each.strip()) * ("pos_label=" in each) for each in extras)
+    notes = [*plain.notes, *filter(None, hints)]
+    return replace(plain, verdict=sentences(plain.verdict, cure), notes=notes)
 
 
 def in_flags(message: str) -> str:

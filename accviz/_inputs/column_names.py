@@ -8,6 +8,7 @@ from accviz._arrays import Label
 
 # A minus sign belongs to a number, unless it joins two words.
 WORD = re.compile(r"(?<![^\W_])-\d+|[^\W_]+")
+_OF_PROBABILITY = ("p", "prob", "proba", "probability")
 
 
 def match_names(
@@ -28,6 +29,21 @@ def match_names(
     by_stem, found = dict(zip(stems(labels), labels, strict=True)), stems(names)
     if len(by_stem) == len(labels) and set(found) == set(by_stem) and not is_numbering(names):
         return tuple(by_stem[stem] for stem in found)
+    return None
+
+
+def label_in_name(name: Hashable, labels: Sequence[Label]) -> Label | None:
+    """Give the label that a lone column such as "cat", "p_cat" or "score_cat" is named after."""
+    words = _words(name) if isinstance(name, str) else []
+    for label in labels:
+        # In "score_0", the number may as well be that of a model.
+        prefixes = [*_OF_PROBABILITY, *["score"] * isinstance(label, str)]
+        if (
+            words
+            and (own := _words(label))
+            and words in [own, *([each, *own] for each in prefixes)]
+        ):
+            return label
     return None
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from accviz._arrays import Floats, Integers
+from accviz._arrays import Floats, Integers, Label
 from accviz._errors import InputError, listing
 from accviz._inputs.classes import ClassOptions, ColumnLayout, labels_of_scores
-from accviz._inputs.column_names import is_numbering, match_names
+from accviz._inputs.column_names import is_numbering, label_in_name, match_names
 from accviz._inputs.containers import unwrap
 from accviz._inputs.dataset import Classes
 from accviz._inputs.numeric import read_numbers
@@ -26,7 +26,8 @@ def read_new_scores(
     score_type: str | None,
 ) -> tuple[Floats, Integers | None]:
     """Give the numbers to compare with the threshold, and for multiclass each row's top class."""
-    given = read_numbers(unwrap(_as_rows(container, task, classes, kind), "scores"))
+    container = _as_rows(container, task, classes, kind)
+    given = read_numbers(unwrap(container, "scores"))
     values, columns = given.values, classes.columns
     if score_type is not None:
         largest = float(np.finfo(np.dtype(score_type)).max)
@@ -41,6 +42,8 @@ def read_new_scores(
         )
     if values.ndim == 1 and classes.positive is not None:
         _check_kind(values, kind, must_sum_to_one=False)
+        if kind == "probability":
+            _refuse_the_other_class(container, classes.labels, classes.positive)
         # A lone decision_function is for the estimator's second class, positive or not.
         is_mirrored = kind == "margin" and method == "decision_function"
         is_mirrored &= classes.labels[classes.positive] == columns[0]
@@ -48,7 +51,7 @@ def read_new_scores(
     if values.shape[1:] != (len(columns),):
         raise InputError(
             f"scores has shape {values.shape}, but the rule needs a column for each of "
-            f"{listing(columns)}. Pass a row of scores for each row to decide."
+            f"{listing(columns)}. Pass just those, as a table: one row is [[a, b, ...]]."
         )
     _check_kind(values, kind, must_sum_to_one=task != "multilabel")
 
@@ -87,6 +90,15 @@ def _as_rows(container: Any, task: str, classes: Classes, kind: str) -> Any:
             stacklevel=4,
         )
     return container
+
+
+def _refuse_the_other_class(container: Any, labels: tuple[Label, ...], positive: int) -> None:
+    name = next(iter(getattr(container, "columns", ())), getattr(container, "name", None))
+    if label_in_name(name, labels) == labels[1 - positive]:
+        raise InputError(
+            f"scores is named {name!r}, but one column is the score of {labels[positive]!r}. "
+            "Pass that class's column, or both; or if the name misleads, a plain array."
+        )
 
 
 def _check_kind(values: Floats, kind: str, must_sum_to_one: bool) -> None:

@@ -62,8 +62,8 @@ def net_benefit(sweep: ThresholdSweep) -> Section:
             [("the model", standardised(study.metrics(thresholds))), ("flag all", of_all)]
         )
     ]
-    question = "At which thresholds does the model beat flagging all, and flagging none (0%)?"
-    curves = Curves("Threshold", "Net benefit, of the most", lines, most_across=end)
+    question = "Where does it beat flagging all? At 0%, flagging none is as good or better."
+    curves = Curves("Threshold", "Share of a perfect model’s", lines, most_across=end)
     return Section("Net benefit", question, curves)
 
 

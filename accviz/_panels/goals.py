@@ -82,6 +82,7 @@ def _money(ledger: Ledger, prices: str) -> Money:
         prices,
         what,
         float(shown_money(ledger, baseline)),
+        money_series(ledger, ledger.cost)[0],
         *money_series(ledger, ledger.saving),
         outlook=NumberSeries(outlooks(ledger), 0),
         can_be_written=PER_ROW not in ledger.prices.described.values(),

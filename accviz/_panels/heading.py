@@ -46,9 +46,10 @@ def _subtitle(study: Study) -> list[str]:
         share += " of the weight" if dataset.weighted else " of rows"
         if reweighting:
             positives = study.undeferred.confusion.support.rows[classes.positive, 0]
+            given = float(f"{reweighting.prevalence:.4g}")
             share = (
                 f"{percent(positives / rows, percent_places(rows))} of rows, weighted to a "
-                f"prevalence of {as_typed(reweighting.prevalence)}"
+                f"prevalence of {as_typed(given)}"
             )
         parts.append(f"positive class {quoted(classes.names[classes.positive])}, {share}")
     elif study.task.has_label_sets:

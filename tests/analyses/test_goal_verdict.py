@@ -48,7 +48,7 @@ def test_a_cost_gets_a_verdict_on_the_cost_and_no_finding_argues_with_it():
         ROWS["y_true"], ROWS["y_score"] >= report.threshold
     )
     said = report.to_dict()["verdict"]
-    assert f"rows cost {10 * misses + alarms:,}, against {10 * (misses + hits):,}." in said
+    assert f"rows cost {10 * misses + alarms:,}, against {10 * (misses + hits):,}," in said
     assert "against flagging nothing." in said
     assert "The scores rank well" in said
     assert "warning" not in severities(report).values()

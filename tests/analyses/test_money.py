@@ -125,7 +125,7 @@ def test_the_first_sentence_gives_the_saving_and_prices_weigh_no_other_metric():
     form = r"This saves about (...)M \((...)M to (...)M\) against flagging everything\."
     sentence, *saving = re.match(form, said := report.to_dict()["verdict"]).group(0, 1, 2, 3)
     assert list(map(float, saving)) == pytest.approx(report.metrics().loc["saving"] / 1e6, abs=0.06)
-    assert "Where a missed “1” costs its “amount” and a false alarm 2000, these 3,000 rows" in said
+    assert "where a missed “1” costs its “amount” and a false alarm costs 2,000." in said
     assert f"<strong>{sentence}" in report.to_html()
     plain = Report(Y, y_score=P, threshold=report.threshold).metrics()
     pd.testing.assert_frame_equal(report.metrics().iloc[:-2], plain)

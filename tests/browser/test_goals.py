@@ -70,7 +70,7 @@ def test_a_typed_cost_gets_a_verdict_on_that_cost(open_html, report):
     (_, fp), (fn, _) = confusion_matrix(Y, shown_threshold(page) <= SCORES)
     curve = report.threshold_curve()
     assert 3 * fn + fp == (3 * curve["fn"] + curve["fp"]).min()
-    expect(hook(page, "verdict")).to_contain_text(f"cost {3 * fn + fp:,}, against {3 * Y.sum():,}.")
+    expect(hook(page, "verdict")).to_contain_text(f"cost {3 * fn + fp:,}, against {3 * Y.sum():,},")
 
 
 @pytest.mark.parametrize(

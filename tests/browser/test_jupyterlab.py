@@ -127,6 +127,20 @@ def test_the_slider_and_the_kernel_share_one_threshold(lab, open_html, tmp_path)
     lab.wait_until(f"report.threshold == {exact}")
     expect_threshold(cell, exact)
 
+    # Prices, typed or by row, get Python's own verdict.
+    enter(hook(cell, "goal-cost"), "7")
+    lab.wait_until("report.goal == {'cost': {'fn': 7, 'fp': 1}}")
+    for code in ("pass", "report.goal = {'cost': {'fn': 9e4 * p[::-1], 'fp': 5e3}}"):
+        lab.execute(code)
+        drag(hook(cell, "slider"), 0.4)
+        lab.wait_until(f"report.threshold == {assert_agrees_with_scikit_learn(cell)}")
+        expect(hook(cell, "verdict")).to_have_text(lab.evaluate("report.to_dict()['verdict']"))
+    cell.get_by_role("button", name="A miss costs").click()
+    lab.wait_until("report.threshold == report.best_threshold(**report.goal)")
+    expect(hook(cell, "goal-cost")).to_have_value("per row")
+    lab.execute("report.goal = {'min_recall': 0.836}")
+    expect_threshold(cell, exact)
+
     with lab.page.expect_download() as download:
         cell.get_by_role("button", name="Download HTML").click()
     download.value.save_as(tmp_path / "report.html")

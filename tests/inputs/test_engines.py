@@ -358,7 +358,7 @@ def test_labels_of_any_type_survive_a_gap(lazy, labels):
 
 
 @pytest.mark.usefixtures("dask_reader")
-def test_the_types_and_the_repeated_index_of_a_pandas_frame_carry_over():
+def test_on_dask_the_types_and_the_repeated_index_of_a_pandas_frame_carry_over():
     import dask.dataframe as dd
 
     rows = pd.DataFrame(

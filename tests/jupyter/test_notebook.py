@@ -5,6 +5,7 @@ import gc
 import pickle
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import ipywidgets
 import pytest
@@ -36,6 +37,16 @@ class Recorder(DisplayPublisher):
         self.outputs.append(
             {"data": data, "id": (transient or {}).get("display_id"), "is_update": update}
         )
+
+
+@pytest.fixture(autouse=True)
+def _open_comms(monkeypatch):
+    """With no kernel, the comms of ipywidgets 7 never open, and those of 8 pretend to."""
+    if ipywidgets.__version__.startswith("7."):
+        comm = ipywidgets.widgets.widget.Comm
+        manager = SimpleNamespace(register_comm=id, unregister_comm=id)
+        monkeypatch.setattr(comm, "kernel", SimpleNamespace(comm_manager=manager))
+        monkeypatch.setattr(comm, "_publish_msg", lambda *_, **__: None)
 
 
 @pytest.fixture

@@ -173,11 +173,16 @@ def _of_cost(sweep: ThresholdSweep, goal: ChosenGoal) -> tuple[Severity, str, st
     assert goal.threshold is not None
     at_best = Ledger(sweep.study.metrics(goal.threshold), ledger.prices).saving.value[0]
     what, baseline = ledger.baseline
-    totals = [*(each[0] for each in vars(ledger.saving).values()), at_best, baseline]
-    saving, low, high, most, other = shown_money(ledger, totals).tolist()
+    totals = [
+        *(each[0] for each in vars(ledger.saving).values()),
+        at_best,
+        baseline,
+        ledger.cost.value[0],
+    ]
+    saving, low, high, most, other, cost = shown_money(ledger, totals).tolist()
     words = dict(zip(("saving", "low", "high"), roughly([saving, low, high], 2), strict=True))
-    sign = -1 if other - saving < 0 >= other else 1
-    costs = roughly([sign * (other - saving), sign * other], 4 if abs(other) < 10_000 else 3)
+    sign = -1 if cost < 0 >= other else 1
+    costs = roughly([sign * cost, sign * other], 4 if abs(other) < 10_000 else 3)
     words |= zip(("cost", "other"), costs, strict=True)
     words |= {"what": what, "prices": prices_in_words(sweep, goal)}
     words |= {"rows": counted(sweep.value("n", 0), "row"), "best": roughly([most, saving], 2)[0]}
@@ -202,26 +207,22 @@ def outlooks(ledger: Ledger) -> Integers:
 
 
 def prices_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:
-    """Say what each outcome costs or gains, as in "a missed “bad” costs 10 and a false alarm 1"."""
+    """Say what each outcome costs or gains, as in "a missed “bad” costs its “amount”"."""
     assert goal.prices is not None
     positive, given, clauses = (
         quoted(sweep.dataset.classes.roles["positive"]),
         goal.prices.given,
         [],
     )
-    last_verb = ""
     for cell in filter(given.__contains__, CELLS):
         price, by_row = given[cell], goal.prices.of_cell[cell]
         verb = "gains" if np.min(by_row) < 0 >= np.max(by_row) else "costs"
         if isinstance(price, float):
-            how_much = exact(abs(price))
+            how_much = f"{abs(price):,.15g}"
         else:
             name = getattr(price, "name", price)
             how_much = f"its {quoted(name)}" if isinstance(name, str) else "its own amount"
-        clauses.append(
-            sentences(OUTCOMES[cell].format(positive), verb * (verb != last_verb), how_much)
-        )
-        last_verb = verb
+        clauses.append(sentences(OUTCOMES[cell].format(positive), verb, how_much))
     return in_words(clauses, len(CELLS))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
+import narwhals
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
@@ -36,7 +37,7 @@ def first_rows(frame: Lazy, n_rows: int) -> pd.DataFrame:
 
 def stack_scores(frame: Lazy, columns: Sequence[str], kept: Sequence[str]) -> Lazy:
     """Put columns one under another, as `score`, with each one's name as `of`."""
-    version = tuple(map(int, nw.__version__.split(".")[:2]))
+    version = tuple(map(int, narwhals.__version__.split(".")[:2]))
     if version >= (2, 31) or not frame.implementation.is_duckdb():
         return frame.unpivot(
             list(columns), index=list(kept), variable_name="of", value_name="score"

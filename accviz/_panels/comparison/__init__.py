@@ -25,7 +25,7 @@ from accviz._metrics.table import METRICS
 from accviz._panels.comparison import workload
 from accviz._panels.curves import CURVES, points
 from accviz._panels.values import counted_rows
-from accviz._wording import NOT_AVAILABLE, as_typed, decimal, exact, p_value, quoted
+from accviz._wording import NOT_AVAILABLE, decimal, exact, p_value, quoted
 
 CURVE_POINTS = 200
 LISTED_CLASSES = 15
@@ -61,7 +61,9 @@ def page_content(comparison: PairedComparison) -> Content:
 def _content(comparison: PairedComparison, sections: Sequence[Section]) -> Content:
     models, dataset = comparison.models, comparison.models[0].sweep.dataset
     positive = dataset.classes.roles.get("positive")
-    prevalence = dataset.reweighting and f" to {as_typed(dataset.reweighting.prevalence)} positives"
+    prevalence = (
+        dataset.reweighting and f" to {100 * dataset.reweighting.prevalence:.4g}% positives"
+    )
     parts = [f"{len(models):,} models", f"the same {counted_rows(dataset)}"]
     parts += [
         "weighted" * dataset.weighted + (prevalence or ""),

@@ -10,9 +10,10 @@ import {
   roughly,
   sentences,
 } from "./format.js";
-import { flaggedShare, meets, plainPrices, totalsOf } from "./typed.js";
+import { flaggedShare, meets, totalsOf } from "./typed.js";
 
 /** @import {Reader, Store} from "./store.js" */
+/** @import {Prices} from "./typed.js" */
 /** @import {Remark} from "./series.js" */
 /** @typedef {{goal: Data.SetGoal, choices: Data.GoalChoices, here: Reader, best: Reader, threshold: number}} Case */
 
@@ -103,9 +104,9 @@ function ofWorkload(given, workload) {
 
 /** @param {Data.SetGoal} goal @param {Data.GoalChoices} choices @param {Reader} read */
 function totalsAt({ money, arguments: given }, choices, read) {
-  if (!money) return totalsOf(choices, plainPrices(given) ?? { fn: 0, fp: 0 }, read);
+  if (!money) return totalsOf(choices, /** @type {Prices} */ (given.cost), read);
   const [saving, low, high] = [money.saving, money.low, money.high].map((series) => read(series));
-  return { ...money, saving, low, high, outlook: read(money.outlook) };
+  return { ...money, cost: read(money.cost), saving, low, high, outlook: read(money.outlook) };
 }
 
 /** @param {Case} _ @param {Data.Costs} costs @returns {Remark} */
@@ -114,10 +115,12 @@ function ofCost({ goal, choices, here, best }, costs) {
   const totals = totalsAt(goal, choices, here);
   const [{ baseline, outlook }, most] = [totals, totalsAt(goal, choices, best).saving];
   const [saving, low, high] = roughly([totals.saving, totals.low, totals.high], 2);
-  const sign = baseline < totals.saving && baseline <= 0 ? -1 : 1;
+  const sign = totals.cost < 0 && baseline <= 0 ? -1 : 1;
   const digits = Math.abs(baseline) < 10_000 ? 4 : 3;
-  const [cost, other] = roughly([sign * (baseline - totals.saving), sign * baseline], digits);
-  const [miss, alarm] = ["fn", "fp"].map((cell) => String(goal.arguments.cost?.[cell]));
+  const [cost, other] = roughly([sign * totals.cost, sign * baseline], digits);
+  const [miss, alarm] = ["fn", "fp"].map((cell) =>
+    Number(goal.arguments.cost?.[cell]).toLocaleString("en-US", { maximumSignificantDigits: 15 }),
+  );
   const words = {
     ...{ saving, low, high, cost, other },
     what: totals.flagging,

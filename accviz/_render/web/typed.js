@@ -4,7 +4,7 @@ import { asTyped, counted, percent } from "./format.js";
 
 /** @import {Reader, Store} from "./store.js" */
 /** @typedef {{fn: number, fp: number}} Prices */
-/** @typedef {Record<"baseline" | "saving" | "low" | "high" | "outlook", number> & {flagging: string}} Totals */
+/** @typedef {Record<"baseline" | "cost" | "saving" | "low" | "high" | "outlook", number> & {flagging: string}} Totals */
 
 const TOLERANCE = 1e-12;
 
@@ -55,13 +55,6 @@ export function forPrices(cost, costs, store) {
 export const costsByStop = (costs, prices, store) =>
   readers(store).map((read) => costOf(costs, prices, read));
 
-/** A goal's prices, if they are just one number for each kind of error. @param {Data.GoalArguments} given */
-export function plainPrices({ cost = {} }) {
-  const { fn, fp, ...others } = cost;
-  const isPlain = typeof fn === "number" && typeof fp === "number" && fn >= 0 && fp >= 0;
-  return isPlain && !Object.keys(others).length ? { fn, fp } : undefined;
-}
-
 /** @param {Data.Costs} costs @param {Prices} prices @param {Reader} read */
 const costOf = (costs, { fn, fp }, read) => fn * read(costs.misses) + fp * read(costs.false_alarms);
 
@@ -93,6 +86,7 @@ export function totalsOf(choices, prices, read) {
   return {
     baseline,
     flagging: baseline === stakes[0] ? "nothing" : "everything",
+    cost,
     saving: baseline - cost,
     low,
     high: end("high", 1),

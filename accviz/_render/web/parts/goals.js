@@ -3,7 +3,7 @@
 import { button, h, setText } from "../dom.js";
 import { asTyped, percent } from "../format.js";
 import { isMetNow, minimumOf } from "../goal.js";
-import { costsByStop, forMinimum, forPrices, forWorkload, plainPrices } from "../typed.js";
+import { costsByStop, forMinimum, forPrices, forWorkload } from "../typed.js";
 import { numberField, readNumber } from "./number.js";
 
 /** @import {Store} from "../store.js" */
@@ -96,11 +96,12 @@ export function goals(choices, store) {
     function go() {
       const texts = inputs.map(({ value }) => value);
       const typed = texts.map((text) => readNumber(text.replace(/%|rows?/, "")));
-      const fault = typed.find((each) => typeof each === "string");
-      if (fault) return say(fault);
       // The goal that is set may say more than the chip does, and have an exact threshold.
       const isSet = element === chosen && String(texts) === shown;
-      const goal = isSet ? store.goal : goalFor(typed.map(Number), texts[0].includes("%"));
+      const fault = typed.find((each) => typeof each === "string");
+      const goal = isSet
+        ? store.goal
+        : (fault ?? goalFor(typed.map(Number), texts[0].includes("%")));
       if (typeof goal === "string") return say(goal);
       // So has the one that a file opened with.
       const [wanted, opened] = [goal, store.opened.goal].map((g) => JSON.stringify(g?.arguments));
@@ -155,10 +156,12 @@ export function goals(choices, store) {
       forPrices({ fn, fp }, costs, store),
     );
     /** @param {Data.SetGoal} goal */
-    function aimAt(goal) {
-      const prices = plainPrices(goal.arguments);
-      if (prices) show(prices.fn, prices.fp);
-      return prices && aimAtCost(costsByStop(costs, prices, store), costs);
+    function aimAt({ arguments: given, money }) {
+      if (!given.cost) return false;
+      const { fn = 0, fp = 0 } = given.cost;
+      show(...[fn, fp].map((price) => (typeof price === "string" ? "per row" : price)));
+      const typed = { fn: Number(fn), fp: Number(fp) };
+      return aimAtCost(money ? store.all(money.cost) : costsByStop(costs, typed, store), costs);
     }
     return { element, aimAt };
   }
@@ -218,12 +221,6 @@ export function goals(choices, store) {
       if (own) [aim, chosen] = [own, element];
     }
     if (chosen?.hidden) showRare(true);
-    const { money } = store.goal ?? {};
-    if (money && !chosen)
-      aim = aimAtCost(
-        store.all(money.saving).map((each) => money.baseline - each),
-        /** @type {Data.Costs} */ (costs),
-      );
     say(aim.status);
     setText(back, `Back to the goal’s threshold, ${store.goal?.threshold}`);
     clear.hidden = !store.goal;

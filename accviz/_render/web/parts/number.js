@@ -5,12 +5,17 @@ import { isUnmodified } from "../keys.js";
 
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 const THOUSANDS = /^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/;
+// As 16.500 is, since a decimal would have no need of its last zero.
+const THOUSANDS_BY_POINT = /^[1-9]\d{0,2}\.\d\d0$/;
 
 /** Read a number with a decimal point or comma, or say what to type instead. @param {string} typed @returns {number | string} */
 export function readNumber(typed) {
   const text = typed.normalize("NFKC").replace(/\s/g, "").replace("−", "-");
-  const [plain, withPoint] = [text.replaceAll(",", ""), text.replace(",", ".")];
-  if (THOUSANDS.test(text))
+  const [plain, withPoint] = [
+    text.replaceAll(THOUSANDS.test(text) ? "," : ".", ""),
+    text.replace(",", "."),
+  ];
+  if (THOUSANDS.test(text) || THOUSANDS_BY_POINT.test(text))
     return NUMBER.test(withPoint)
       ? `Type ${plain} or ${Number(withPoint)}, since ${text} could be either.`
       : Number(plain);
