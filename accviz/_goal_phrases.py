@@ -47,3 +47,7 @@ class Phrases:
 
 
 PHRASES = Phrases()
+WEIGHTED_PHRASES = Phrases(
+    totals="As they are weighted, {rows} would cost {cost}, against {other}, where {prices}.",
+    gains="As they are weighted, {rows} would gain {cost}, against {other}, where {prices}.",
+)

@@ -589,7 +589,7 @@ class Report:
         if threshold is None:
             return rule_of(study, self._view.threshold, goal)
         if is_by_label(study.dataset, threshold):
-            return rule_of(Study(study.dataset, threshold), NO_THRESHOLD, None)
+            return rule_of(_view_of(study.dataset, threshold, None).study, NO_THRESHOLD, None)
         study, goal = study.of_scores, goal if study.has_slider else None
         _warn_if_odd(study, threshold, stacklevel=3)
         return rule_of(study, study.check_threshold(threshold), goal)
@@ -758,6 +758,8 @@ def _view_of(dataset: Dataset, threshold: Any, goal: object) -> View:
         view.pursue(of_labels, None)
         return view
     study = Study(dataset, threshold)
+    if highest := max(study.dataset.label_thresholds or [0]):
+        _warn_if_odd(study.of_scores, highest, stacklevel=4)
     if study.given_threshold is not None:
         _warn_if_odd(study, threshold, stacklevel=4)
     if goal is None:

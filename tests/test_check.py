@@ -128,3 +128,32 @@ def test_anything_prints_in_any_locale_with_no_control_code(encoding):
     assert all(map(str.isprintable, text.split("\n")))
     assert "\\x1b[2J" in text
     assert ("猫" if encoding == "utf-8" else "\\u732b") in text
+
+
+@pytest.mark.parametrize("metric", ["f1", "balanced_accuracy", "mcc", "npv", "f1_macro"])
+def test_models_that_happen_to_agree_are_not_shown_to_be_as_good(metric):
+    y, rng, passes = np.arange(500) < 20, np.random.default_rng(0), 0
+    limit = 0.002 if metric == "npv" else 0.01  # each well under the true loss
+    for _ in range(60):
+        old = rng.random(500) < np.where(y, 0.9, 0.02)
+        new = old & ~(y & (rng.random(500) < 0.08))
+        both = compare({"old": Report(y, old), "new": Report(y, new)})
+        passes += bool(both.check(f"{metric} >= -{limit}"))
+    assert passes <= 1
+    many = Report(np.tile(y, 100), np.tile(old, 100))
+    assert compare({"old": many, "new": many}).check(f"{metric} >= -{limit}")
+
+
+def test_nor_are_they_under_a_goal():
+    few = kinds.binary(n=60)
+    both = compare({"old": few, "new": few}, goal={"cost": {"fn": 10, "fp": 1}})
+    assert set(both.check("cost <= 5", "recall >= -0.05").table["outcome"]) == {"unsure"}
+
+
+def test_models_whose_scores_both_point_the_wrong_way_are_not_gated():
+    y, scores = kinds.binary_rows()
+    both = compare({"old": Report(y, y_score=1 - scores), "new": Report(y, y_score=-scores)})
+    with pytest.raises(InputError, match=r"point the wrong way.*pos_label=0"):
+        both.check("roc_auc >= 0")
+    with pytest.raises(InputError, match=r"'cost < 0'.*lacking from 'old'.*goal="):
+        both.check("cost < 0")

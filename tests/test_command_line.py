@@ -218,7 +218,7 @@ def test_labels_stay_labels(written, classes, ending, record):
 
 
 @pytest.mark.parametrize("prefix", ["", "p_", "score_"])
-def test_scores_may_be_named_after_their_classes(prefix, record, refusal):
+def test_scores_may_be_named_after_their_classes(prefix, record, run):
     y = np.array(["dog", "cat", "eel"] * 9)
     scores = {f"{prefix}{name}": 0.1 + 0.7 * (y == name) for name in ("eel", "cat", "dog")}
     pd.DataFrame({"y": y, **scores}).to_csv("three.csv")
@@ -226,7 +226,7 @@ def test_scores_may_be_named_after_their_classes(prefix, record, refusal):
     one = f"report two.csv --true y --score {prefix}cat"
     for command in (f"report three.csv --true y --score {' '.join(scores)}", one):
         assert record(command)["metrics"]["accuracy"]["value"] == 1
-    assert "named as the score of 'cat'" in refusal(f"{one} --pos-label dog")
+    assert "named as the score of 'cat'" in run(f"{one} --pos-label dog")[2]
 
 
 @pytest.mark.parametrize(
@@ -287,6 +287,12 @@ def test_gaps_as_r_writes_them_are_named_and_then_dropped_from_every_model(refus
     assert "list the real ones with --classes" in refusal(command)
     found = record(f"{command} --classes payé défaut --pos-label défaut")["models"]
     assert [each["metrics"]["n"]["value"] for each in found.values()] == [395, 395]
+
+
+def test_a_gap_among_numbered_groups_is_no_group(record):
+    FRAME.assign(g=pd.Series(FRAME.index % 40).mask(FRAME.index < 9)).to_csv("r.csv", na_rep="NA")
+    found = record("report r.csv --true truth --score risk --groups g --missing drop")
+    assert (found["n_groups"], found["metrics"]["n"]["value"]) == (40, 391)
 
 
 def test_scores_of_the_other_class_get_the_flag_that_turns_them_round(run):

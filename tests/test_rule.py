@@ -380,12 +380,15 @@ def test_one_row_of_three_classes_is_one_row_and_a_doubtful_pair_is_two_with_a_w
         assert rule.predict(pd.Series([0.9, 0.1], ["no", "yes"])).tolist() == [1, 0]
 
 
-def test_a_lone_column_that_is_named_after_the_other_class_is_refused():
+@pytest.mark.filterwarnings("error")
+def test_a_lone_column_that_is_named_after_the_other_class_gets_a_warning():
     rule = Report(["ham", "spam"], y_score=[0.1, 0.8]).rule()
     assert rule.predict(pd.Series([0.9], name="p_spam")).tolist() == ["spam"]
     for scores in ({"ham": 0.9}, pd.DataFrame({"p_ham": [0.9]}), pl.Series("ham", [0.9])):
-        with pytest.raises(InputError, match="one column is the score of 'spam'"):
-            rule.predict(scores)
+        with pytest.warns(UserWarning, match="read as the score of 'spam'"):
+            assert rule.predict(scores).tolist() == ["spam"]
+    unnamed = pd.Series([0.1, 0.8], name="0")
+    assert Report([0, 1], y_score=unnamed).rule().predict(unnamed).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32"])

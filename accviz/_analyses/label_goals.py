@@ -54,8 +54,8 @@ def _for_one_label(goal: Goal) -> dict[str, object]:
             "Use one_vs_rest(label).best_threshold(cost=...) for each."
         )
     given = {k: v for k, v in vars(replace(goal, per_label=None)).items() if v is not None}
-    if isinstance(goal.maximize, str) and goal.maximize == "f1_macro":  # the mean of the labels' F1
-        given["maximize"] = "f1"
+    if isinstance(goal.maximize, str):  # an average over labels is best where each label's own is
+        given["maximize"] = goal.maximize.removesuffix("_macro").removesuffix("_weighted")
     return given or {"maximize": "f1"}
 
 

@@ -3,13 +3,19 @@
 import math
 import operator
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+import numpy as np
+
 from accviz._analyses.comparison import PairedComparison
+from accviz._analyses.comparison.differences import has_exact_test
+from accviz._analyses.comparison.models import ComparedModel
+from accviz._analyses.comparison.unseen import unseen_change
 from accviz._analyses.findings import findings
+from accviz._analyses.findings.inputs import scores_inverted
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._errors import InputError, check_choice, suggestion
 from accviz._metrics.intervals import Estimate
@@ -28,8 +34,13 @@ _EXAMPLES = f'"recall >= 0.8", "error_rate < 5%" or "{NO_WARNINGS}"'
 # What a report must have been given, to have a metric.
 _CURES = {
     "scores": "It needs scores: pass y_score=.",
-    "probabilities": "It needs probabilities: pass them as y_score=.",
+    "probabilities": 'It needs probabilities: pass them as y_score=, without score_kind="margin".',
     "prices": 'It needs prices, such as {"fn": 10, "fp": 1}, in a cost goal.',
+}
+_CURES_IN_A_COMPARISON = {
+    "scores": "It needs scores from every model.",
+    "probabilities": "It needs probabilities from every model.",
+    "prices": "It needs prices: give the comparison itself a cost goal, with goal=.",
 }
 
 
@@ -77,11 +88,7 @@ def judge_report(sweep: ThresholdSweep, wanted: Iterable[Requirement], on: str) 
         if not each.metric:
             return _of_warnings(each, sweep)
         if each.metric not in estimates:
-            metric, task = METRICS[each.metric], sweep.dataset.task
-            cure = _CURES.get(metric.needs, "")
-            if task not in metric.tasks:
-                cure = f"A {task} report has others. {suggestion(each.metric, estimates)}"
-            raise InputError(f"requirement {each.text!r} is on a metric that is lacking. {cure}")
+            raise _lacking(each, sweep, _CURES)
         return _of_estimate(each, estimates[each.metric], on)
 
     return list(map(judge, wanted))
@@ -95,11 +102,41 @@ def judge_comparison(
     for each in wanted:
         for model in later:
             if each.metric:
-                pair = comparison.pair(first, model, comparison.check_metric(each.metric))
-                judged.append(_of_estimate(each, pair.difference, on, model.name))
+                difference = _difference(comparison, first, model, each)
+                judged.append(_of_estimate(each, difference, on, model.name))
             else:
                 judged.append(_of_warnings(each, model.sweep, model.name))
     return judged
+
+
+def _difference(
+    comparison: PairedComparison, first: ComparedModel, later: ComparedModel, each: Requirement
+) -> Estimate:
+    for model in (first, later):
+        if each.metric not in model.metric_names:
+            raise _lacking(each, model.sweep, _CURES_IN_A_COMPARISON, f" from {model.name!r}")
+    if scores_inverted(first.sweep.study) and (slip := scores_inverted(later.sweep.study)):
+        raise InputError(
+            f"requirement {each.text!r} cannot be judged, since the scores of both {first.name!r} "
+            f"and {later.name!r} point the wrong way, and the worse would seem the better. "
+            f"{slip.how}"
+        )
+    found = comparison.pair(first, later, comparison.check_metric(each.metric)).difference
+    if has_exact_test(each.metric) and not comparison.follows_goal(each.metric):
+        return found
+    reach = unseen_change(first.sweep, each.metric)
+    value, low, high = vars(found).values()
+    return Estimate(value, np.minimum(low, value - reach), np.maximum(high, value + reach))
+
+
+def _lacking(
+    each: Requirement, sweep: ThresholdSweep, cures: Mapping[str, str], where: str = ""
+) -> InputError:
+    metric, task = METRICS[each.metric], sweep.dataset.task
+    cure = cures.get(metric.needs, "")
+    if task not in metric.tasks:
+        cure = f"A {task} report has others. {suggestion(each.metric, sweep.estimates())}"
+    return InputError(f"requirement {each.text!r} is on a metric that is lacking{where}. {cure}")
 
 
 def _read(given: object) -> Requirement:

@@ -68,7 +68,7 @@ TASKS: dict[TaskName, Task] = {
         gaps=("recall", "false_positive_rate"),
         goals=("maximize", "min_recall", "min_precision", "cost", "max_flagged", "min_specificity"),
         wrong_goal="{goal} is for a multiclass report, which defers rows. For a binary one, pass "
-        '"accuracy", min_recall= or min_precision=.',
+        'maximize="accuracy", min_recall= or min_precision=.',
         optima=("balanced_accuracy", "f1"),
         advised=("balanced_accuracy", "accuracy"),
         minimums=(

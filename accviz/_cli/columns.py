@@ -113,12 +113,13 @@ def _positive_class(labels: Sequence[Any], flags: Namespace, given: object) -> o
     """Give `--pos-label`, or the one of two classes that a model's scores are named after."""
     for column in flags.model or flags.score * (len(flags.score) == 1):
         if len(labels) == 2 and (named := label_in_name(column, labels)) is not None:
-            if given not in (None, named):
-                raise UsageError(
-                    f"{column!r} is named as the score of {named!r}, but the positive class is "
-                    f"{given!r}. Pass the column of that class's scores, or rename this one."
+            given = named if given is None else given
+            if given != named:
+                warnings.warn(
+                    f"{column!r} is named as the score of {named!r}, but is read as that of the "
+                    f"positive class, {given!r}.",
+                    stacklevel=1,
                 )
-            given = named
     return given
 
 
@@ -133,7 +134,7 @@ def _typed(table: Table, flags: Namespace, predicted: Sequence[str]) -> Any:
     typed = dict(zip(of_labels, _labels([frame[name] for name in of_labels]), strict=True))
     for name, flag in wanted_columns(flags).items():
         if flag == "--groups":
-            (typed[name],) = _labels([frame[name]])
+            (typed[name],) = _labels([_without_gaps_among_numbers(frame[name])])
         elif name not in typed:
             typed[name] = _numbers(frame[name], flag, flags.decimal)
     return pd.DataFrame(typed, frame.index)
@@ -145,6 +146,11 @@ def _without_gaps(labels: pd.Series[Any], flags: Namespace) -> pd.Series[Any]:
         return labels
     text = labels.astype(str)
     return labels.mask(text.str.lower().isin(GAPS) & ~text.isin(flags.classes))
+
+
+def _without_gaps_among_numbers(column: pd.Series[Any]) -> pd.Series[Any]:
+    known = column.mask(column.astype(str).str.lower().isin(GAPS))
+    return column if any(isinstance(each, str) for each in _spellings(known)) else known
 
 
 def _as_label(text: str) -> object:

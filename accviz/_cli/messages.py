@@ -42,6 +42,7 @@ _REWORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r'\{"fn": 10, "fp": 1\}', "--goal cost.fn=10 --goal cost.fp=1"),
     (r"cost\['(\w+)'\]", r"--goal cost.\1"),
     (r"\bclasses=\[[^]]*\]", "--classes"),
+    (r'\bmaximize="(\w+)"', r"maximize=\1"),
     (r"(?<!goal )\b(" + _GOALS + r")=", r"--goal \1="),
     (r"^(" + _GOALS + r")(?= )", r"--goal \1"),
     (rf"\b({_WORDS}|{'|'.join(FLAGS)})={_VALUE}", _flag_and_value),

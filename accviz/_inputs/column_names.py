@@ -34,7 +34,7 @@ def match_names(
 
 def label_in_name(name: Hashable, labels: Sequence[Label]) -> Label | None:
     """Give the label that a lone column such as "cat", "p_cat" or "score_cat" is named after."""
-    words = _words(name) if isinstance(name, str) else []
+    words = _words(name) if isinstance(name, str) and name != "0" else []  # pandas' default
     for label in labels:
         # In "score_0", the number may as well be that of a model.
         prefixes = [*_OF_PROBABILITY, *["score"] * isinstance(label, str)]

@@ -43,7 +43,7 @@ def read_new_scores(
     if values.ndim == 1 and classes.positive is not None:
         _check_kind(values, kind, must_sum_to_one=False)
         if kind == "probability":
-            _refuse_the_other_class(container, classes.labels, classes.positive)
+            _warn_of_the_other_class(container, classes.labels, classes.positive)
         # A lone decision_function is for the estimator's second class, positive or not.
         is_mirrored = kind == "margin" and method == "decision_function"
         is_mirrored &= classes.labels[classes.positive] == columns[0]
@@ -92,12 +92,14 @@ def _as_rows(container: Any, task: str, classes: Classes, kind: str) -> Any:
     return container
 
 
-def _refuse_the_other_class(container: Any, labels: tuple[Label, ...], positive: int) -> None:
+def _warn_of_the_other_class(container: Any, labels: tuple[Label, ...], positive: int) -> None:
     name = next(iter(getattr(container, "columns", ())), getattr(container, "name", None))
     if label_in_name(name, labels) == labels[1 - positive]:
-        raise InputError(
-            f"scores is named {name!r}, but one column is the score of {labels[positive]!r}. "
-            "Pass that class's column, or both; or if the name misleads, a plain array."
+        warnings.warn(
+            f"scores is named {name!r}, but one column is read as the score of "
+            f"{labels[positive]!r}. Pass that class's column, or both; or if the name misleads, "
+            "a plain array.",
+            stacklevel=4,
         )
 
 

@@ -26,7 +26,7 @@ from accviz._blocks.goals import (
     Workload,
 )
 from accviz._blocks.series import NumberSeries
-from accviz._goal_phrases import PHRASES
+from accviz._goal_phrases import PHRASES, WEIGHTED_PHRASES
 from accviz._inputs.prices import PER_ROW
 from accviz._metrics.table import METRICS
 from accviz._panels.values import (
@@ -56,7 +56,7 @@ def choices(sweep: ThresholdSweep) -> GoalChoices | None:
         costs=_costs(sweep) if "cost" in task.goals else None,
         metrics={name: _metric(sweep, name) for name in names},
         decimals=decimals_series(sweep.metrics.value("n")),
-        phrases=PHRASES,
+        phrases=WEIGHTED_PHRASES if sweep.dataset.weighted else PHRASES,
         positive=quoted(roles["positive"]) if roles else "",
         ranking=on_ranking(sweep),
         scores_rank=sweep.study.scores_rank,

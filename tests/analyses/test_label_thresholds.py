@@ -9,6 +9,7 @@ from scipy.special import expit
 from sklearn import metrics as sk
 
 from accviz import DecisionRule, InputError, Report, compare
+from tests import kinds
 
 LABELS = ["sky", "dog", "boat"]
 RNG = np.random.default_rng(0)
@@ -102,3 +103,18 @@ def test_other_goals_hold_for_each_label_and_one_with_no_true_rows_is_left_alone
 def test_what_cannot_work_is_refused(build, message):
     with pytest.raises(InputError, match=message):
         build()
+
+
+@pytest.mark.parametrize("metric", ["recall", "f1"])
+def test_an_average_over_labels_is_pursued_as_each_labels_own_metric(metric):
+    report = kinds.multilabel()
+    own = report.best_threshold(metric, per_label=True)
+    for average in ("macro", "weighted"):
+        assert report.best_threshold(f"{metric}_{average}", per_label=True).equals(own)
+    report.goal = {"maximize": "accuracy", "per_label": True}
+    assert "each at its best accuracy" in repr(report)
+
+
+def test_percentages_as_the_thresholds_of_labels_get_a_warning():
+    with pytest.warns(UserWarning, match="For 50%, pass 0.5"):
+        kinds.multilabel().rule([50, 30, 20, 10])

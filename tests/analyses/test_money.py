@@ -14,6 +14,7 @@ from sklearn import metrics as sk
 from accviz import InputError, Report, compare
 from accviz._panels import goals as goals_panel
 from accviz._wording import roughly
+from tests import kinds
 from tests.populations import CENSUS, Population
 
 N = 3000
@@ -226,3 +227,8 @@ def test_gains_and_net_benefit_are_drawn_by_name_and_explain_where_they_cannot_b
         Report(Y, y_score=P + 5).plot("net_benefit")
     with pytest.raises(InputError, match="gains is for two classes"):
         Report([0, 1, 2], [0, 1, 2]).plot("gains")
+
+
+def test_weighted_totals_are_not_called_what_these_rows_cost():
+    report = kinds.binary(prevalence=0.05, goal={"cost": {"fn": 10, "fp": 1}})
+    assert "As they are weighted, 3,000 rows would cost" in report.to_dict()["verdict"]

@@ -24,6 +24,11 @@ _SHARES: dict[str, Callable[[Mask, Mask], tuple[Mask, Mask | bool]]] = {
 }
 
 
+def has_exact_test(metric: str) -> bool:
+    """Tell whether a metric is such a share."""
+    return metric in _SHARES
+
+
 def at_fixed_thresholds(a: ComparedModel, b: ComparedModel, metric: str) -> tuple[Estimate, float]:
     """Give `b`'s metric less `a`'s, with its interval, and its p-value."""
     dataset = a.sweep.dataset

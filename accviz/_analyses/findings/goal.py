@@ -15,7 +15,7 @@ from accviz._analyses.rounding import shown_money
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Integers
-from accviz._goal_phrases import PHRASES
+from accviz._goal_phrases import PHRASES, WEIGHTED_PHRASES
 from accviz._inputs.prices import CELLS
 from accviz._metrics.table import METRICS
 from accviz._tally import TOLERANCE
@@ -188,13 +188,14 @@ def _of_cost(sweep: ThresholdSweep, goal: ChosenGoal) -> tuple[Severity, str, st
     words |= {"rows": counted(sweep.value("n", 0), "row"), "best": roughly([most, saving], 2)[0]}
     saves, is_sure = (bool(outlooks(ledger)[0] >= level) for level in (MAY_SAVE, SURELY_SAVES))
     is_sure &= sweep.study.scores_rank
+    phrases = WEIGHTED_PHRASES if sweep.dataset.weighted else PHRASES
     is_near_best = most - saving <= COST_SLACK * abs(other - most)
     return (
         "good" if is_sure and is_near_best else "note" if saves else "warning",
         (PHRASES.saves if saves else PHRASES.saves_nothing).format(**words),
         sentences(
             PHRASES.could_be_luck * (saves and not is_sure),
-            (PHRASES.totals if sign > 0 else PHRASES.gains).format(**words),
+            (phrases.totals if sign > 0 else phrases.gains).format(**words),
             PHRASES.saves_more.format(**words) * (most > max(saving, 0)),
         ),
     )
@@ -238,7 +239,8 @@ def goal_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:
         most = goal.arguments["max_flagged"]
         limit = f"{as_typed(most)} of the rows" if isinstance(most, float) else counted(most, "row")
         return f"flagging at most {limit}{' by weight' * sweep.dataset.weighted}"
-    return f"each at its best {in_sentence(sweep.task.title(goal.optimised))}"
+    title = METRICS[goal.optimised].title if sweep.dataset.label_thresholds else None
+    return f"each at its best {in_sentence(title or sweep.task.title(goal.optimised))}"
 
 
 def _of_each_label(sweep: ThresholdSweep, goal: ChosenGoal) -> tuple[Severity, str, str]:

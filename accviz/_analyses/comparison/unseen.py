@@ -1,0 +1,55 @@
+"""How far two models could differ on kinds of rows that this sample happens not to have.
+
+Where they agree on nearly every row, a variance that is estimated from the rest is near 0. That
+does for a test of no difference, but it cannot show that a model is at most a little worse.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._arrays import Floats
+from accviz._metrics.sample_size import Z_95, least_size
+from accviz._metrics.table import METRICS, Metrics
+from accviz._tally import Tally
+
+
+def unseen_change(sweep: ThresholdSweep, metric: str) -> float:
+    """Give how far a metric moves where the costliest class loses the hits that could hide.
+
+    Those are the share that Wilson's interval allows when it has seen none.
+    """
+    counts = sweep.metrics.confusion
+    support = counts.support[:, 0]
+    hidden = np.nan_to_num(support.weight * Z_95**2 / (least_size(support) + Z_95**2))
+    if sweep.ledger is not None and METRICS[metric].is_money:
+        prices, order = sweep.ledger.prices.of_cell, 1 if sweep.dataset.classes.positive else -1
+        pairs = (("fp", "tn"), ("fn", "tp"))[::order]
+        of_error = [np.mean(np.abs(prices[wrong] - prices[right])) for wrong, right in pairs]
+        return float(np.max(hidden * of_error) * counts.total.rows[0] / counts.total.weight[0])
+    if not sweep.has(metric):
+        return 0.0
+
+    # One column for the smallest class and one for the largest, each lost to the other.
+    ends = np.where(hidden > 0, support.weight, np.inf).argmin(), support.weight.argmax()
+    lost, gained = np.zeros((2, len(hidden), 2))
+    for column, (own, other) in enumerate((ends, ends[::-1])):
+        lost[own, column] = min(hidden[own], counts.hits.weight[own, 0])
+        gained[other if other != own else own - 1, column] = lost[own, column]
+
+    def moved(tally: Tally, by: Floats) -> Tally:
+        return Tally.of_rows(np.maximum(tally.weight + by, 0))
+
+    rows = np.minimum(lost.sum(axis=0), counts.right.weight)
+    changed = replace(
+        counts,
+        hits=moved(counts.hits, -lost),
+        misses=moved(counts.misses, lost),
+        false_alarms=moved(counts.false_alarms, gained),
+        right=moved(counts.right, -rows),
+        wrong=moved(counts.wrong, rows),
+        overlap=counts.overlap and moved(counts.overlap, -rows),
+    )
+    shifts = Metrics(sweep.dataset, changed).value(metric) - sweep.value(metric, 0)
+    return float(np.nan_to_num(np.abs(shifts)).max())
