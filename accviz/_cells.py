@@ -18,6 +18,7 @@ class Cells:
     stop: Integers  # ascending; every cell is 0 until it is listed
     cell: Integers  # row * width + column
     value: Array
+    n_aside: int = 0  # last columns, of rows that are neither right nor wrong
 
     @classmethod
     def from_dense(cls, matrices: Array) -> Cells:
@@ -33,7 +34,9 @@ class Cells:
         Of equal values, the cells that are listed as the `heaviest` come first, in that order.
         """
         true, predicted = np.divmod(self.cell, self.shape[1])
-        is_error = (true != predicted) & (predicted < self.shape[0]) & (self.value != 0)
+        is_error = (
+            (true != predicted) & (predicted < self.shape[1] - self.n_aside) & (self.value != 0)
+        )
         errors = np.flatnonzero(is_error & (self.stop == 0))
         places = {cell: place for place, cell in enumerate(heaviest)}
         if places:

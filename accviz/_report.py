@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Hashable, Mapping
-from dataclasses import fields
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -26,7 +26,8 @@ from accviz._errors import InputError, suggestion
 from accviz._files import PathLike, write_atomically
 from accviz._formats.pickles import read_report_state, report_state
 from accviz._formats.record import as_record
-from accviz._inputs.assemble import Arguments, assemble
+from accviz._inputs.arguments import ANSWERS, OF_ROWS, Arguments
+from accviz._inputs.assemble import assemble
 from accviz._inputs.dataset import Dataset
 from accviz._inputs.estimators import read_estimator
 from accviz._inputs.folds import Plan, cross_validate
@@ -70,13 +71,16 @@ class Report:
     Parameters
     ----------
     y_true : array-like of shape (n,) or (n, k)
-        The true labels; or a 0/1 matrix, one-hot or multilabel. Rows pair by position.
+        The true labels; a 0/1 matrix, one-hot or multilabel; a set of labels a row; or batches,
+        sequences or masks. Rows pair by position.
     y_pred : array-like, optional
-        The predicted labels. With scores too, the report opens on these predictions.
+        The predicted labels, or records with a "label" and a "score". With scores too, the report
+        opens on these predictions.
     y_score : array-like of shape (n,) or (n, k), optional
         The positive class's score, or one column a class. It brings the slider.
     classes : sequence, optional
-        The labels in display order, which is also the order of unnamed score columns.
+        The labels in display order, which is also the order of unnamed score columns. Any other
+        prediction is an error.
     pos_label : label, optional
         The positive one of two classes.
     threshold : float or Series, optional
@@ -87,10 +91,10 @@ class Report:
         How many identical rows each row stands for.
     features : table, optional
         Columns beside the rows, for `segments` and `rows`.
-    score_kind : {"auto", "probability", "margin"}
-        "auto" takes scores from 0 to 1 as probabilities.
-    class_names : mapping, optional
-        The text to show for each label.
+    score_kind : {"auto", "probability", "margin", "logit"}
+        "auto" takes scores from 0 to 1 as probabilities. Logits are turned into probabilities.
+    class_names : mapping or list, optional
+        The text to show for each label. A list names the labels from 0 up.
     missing : {"raise", "drop"}
         What to do with a row that lacks a label, a score or a weight.
     title : str, optional
@@ -105,6 +109,14 @@ class Report:
         What to break the results down by. Dates show how they change over time.
     prevalence : float, optional
         The positives' share of the rows where the model will be used, if the sample's is another.
+    confidence : array-like of shape (n,), optional
+        How sure the model is of `y_pred`, in place of `y_score`.
+    ignore : label or list, optional
+        True labels, such as -100, that mark rows to leave out.
+    task : {"binary", "multiclass", "multilabel"}, optional
+        What the rows are, where their shape could mean two things.
+    images : array or sequence, optional
+        A picture a row: an array, a Pillow image or a file's path. They are not copied.
 
     Examples
     --------
@@ -129,18 +141,23 @@ class Report:
         sample_weight: Any = None,
         counts: Any = None,
         features: Any = None,
-        score_kind: Literal["auto", "probability", "margin"] = "auto",
-        class_names: Mapping[Any, str] | None = None,
+        score_kind: Literal["auto", "probability", "margin", "logit"] = "auto",
+        class_names: Mapping[Any, str] | Sequence[str] | None = None,
         missing: Literal["raise", "drop"] = "raise",
         title: str | None = None,
         groups: Any = None,
         goal: Mapping[str, Any] | None = None,
         by: Any = None,
         prevalence: float | None = None,
+        confidence: Any = None,
+        ignore: Any = None,
+        task: Literal["binary", "multiclass", "multilabel"] | None = None,
+        images: Any = None,
     ) -> None:
         arguments = Arguments(
             y_true, y_pred, y_score, sample_weight, counts, features,
             classes, pos_label, class_names, score_kind, missing, title, groups, by, prevalence,
+            confidence, ignore, task, images,
         )  # fmt: skip
         self._open(_view_of(assemble(arguments), threshold, goal))
 
@@ -161,7 +178,7 @@ class Report:
         >>> Report.from_estimator(LogisticRegression().fit(X, y), X, y).threshold
         0.5
         """
-        arguments, opening = _split_options(options, y_true=y, y_pred=None, y_score=None)
+        arguments, opening = _split_options(options, y_true=y, **dict.fromkeys(ANSWERS))
         return cls._of(_view_of(read_estimator(estimator, X, response_method, arguments), *opening))
 
     @classmethod
@@ -192,7 +209,7 @@ class Report:
         """
         method = options.pop("response_method", "auto")
         plan = Plan(cv, random_state, n_jobs, method, score_fold)
-        given = {"y_true": y, "y_pred": None, "y_score": None, "groups": groups}
+        given = {"y_true": y, "groups": groups, **dict.fromkeys(ANSWERS)}
         arguments, opening = _split_options(options, **given)
         return cls._of(_view_of(cross_validate(estimator, X, plan, arguments), *opening))
 
@@ -246,17 +263,7 @@ class Report:
                     f"{name} needs the rows themselves, and from_confusion_matrix has only counts. "
                     "Pass the rows to Report."
                 )
-        of_rows = (
-            "y_true",
-            "y_pred",
-            "y_score",
-            "sample_weight",
-            "counts",
-            "features",
-            "groups",
-            "by",
-        )
-        arguments, opening = _split_options(options, **dict.fromkeys(of_rows))
+        arguments, opening = _split_options(options, **dict.fromkeys(OF_ROWS))
         return cls._of(_view_of(read_matrix(matrix, arguments), *opening))
 
     @classmethod
@@ -484,6 +491,8 @@ class Report:
         1       0       1     0.95
         """
         classes = self._view.study.dataset.classes
+        if classes.off_list:
+            classes = replace(classes, labels=(*classes.labels, classes.other))
         query = Query(
             true=None if true is None else classes.position(true, "true"),
             predicted=None if predicted is None else classes.position(predicted, "predicted"),

@@ -28,7 +28,7 @@ from accviz._inputs.estimators import (
     fitted_classes,
     model_name,
 )
-from accviz._inputs.new_scores import read_new_scores
+from accviz._inputs.new_scores import NewScores
 
 # What `FrozenEstimator` asks of the model that it holds.
 _ESTIMATOR_NEEDS = ("fit", "__sklearn_tags__")
@@ -52,7 +52,7 @@ class DecisionRule:
     pos_label : label or None
         The positive class of a binary rule.
     score_kind : str
-        ``"probability"`` or ``"margin"``.
+        ``"probability"``, ``"margin"`` or ``"logit"``. With logits, the threshold is a probability.
     response_method : str or None
         The estimator's method that gave the scores, where the report knew it.
     score_columns : tuple
@@ -64,6 +64,8 @@ class DecisionRule:
     score_type : str or None
         ``"float16"`` or ``"float32"``, if the rule was chosen on such scores. New ones are rounded
         to that type, so that their container makes no difference.
+    class_names : tuple or None
+        The report's name for each class, by which new records and columns may call it.
 
     Examples
     --------
@@ -84,8 +86,9 @@ class DecisionRule:
     metrics: Mapping[str, float | None] = field(repr=False, hash=False)
     goal: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
     score_type: str | None = field(default=None, repr=False)
+    class_names: tuple[str, ...] | None = field(default=None, repr=False, compare=False)
 
-    def predict(self, scores: Any, *, deferred: object = None) -> Array:
+    def predict(self, scores: Any, *, deferred: object = None, confidence: Any = None) -> Array:
         """Decide new rows.
 
         Parameters
@@ -96,6 +99,8 @@ class DecisionRule:
             whichever class is positive. A Series or a dict whose keys name the classes is one row.
         deferred : object, default None
             What a multiclass rule answers for a row under its floor. It cannot be a class.
+        confidence : array-like of shape (n,), optional
+            How sure the model is of each row. `scores` then holds its predicted labels.
 
         Returns
         -------
@@ -109,10 +114,13 @@ class DecisionRule:
         ['ham', 'spam']
         """
         positive = None if self.pos_label is None else self.classes.index(self.pos_label)
-        classes = Classes(self.classes, (), positive, columns=self.score_columns)
-        values, top = read_new_scores(
-            scores, self.task, classes, self.score_kind, self.response_method, self.score_type
+        classes = Classes(
+            self.classes, self.class_names or (), positive, columns=self.score_columns
         )
+        reader = NewScores(
+            self.task, classes, self.score_kind, self.response_method, self.score_type
+        )
+        values, top = reader.read(scores, confidence)
         reaches = values >= as_compared(self.threshold, values.dtype).astype(values.dtype)
         if positive is not None:
             return classes.decode(np.where(reaches, positive, 1 - positive))
@@ -120,14 +128,13 @@ class DecisionRule:
             return reaches.astype(int)
         if np.isscalar(deferred) and deferred in self.classes:
             raise InputError(f"deferred is {deferred!r}, which is a class. Choose another marker.")
-        labels = classes.decode(top)
         if reaches.all():
-            return labels
+            return top
         marker = np.empty(1, object)
         marker[0] = deferred  # held whole, even if it is a tuple
         if isinstance(deferred, int | np.integer) and np.asarray(deferred).dtype.kind == "i":
-            marker = np.array([deferred]) if labels.dtype.kind == "i" else marker
-        return np.where(reaches, labels, marker)
+            marker = np.array([deferred]) if top.dtype.kind == "i" else marker
+        return np.where(reaches, top, marker)
 
     def wrap(self, estimator: Any) -> Any:
         """Give a fitted scikit-learn classifier that decides by this binary rule.
@@ -185,11 +192,12 @@ class DecisionRule:
                 f"{listing(self.classes)}. Pass the model that gave the scores, or call "
                 "rule.predict on them."
             )
-        method = next(name for name, kind in KIND_OF_METHOD.items() if kind == self.score_kind)
-        if self.response_method not in (None, method):
+        methods = (name for name, kind in KIND_OF_METHOD.items() if kind == self.score_kind)
+        method = next(methods, "")
+        if not method or self.response_method not in (None, method):
             raise InputError(
-                f"wrap cannot read {self.response_method} with score_kind={self.score_kind!r}, as "
-                "this rule does. Build the report without score_kind=, or call rule.predict."
+                f"wrap cannot read {self.response_method or 'scores'} as {self.score_kind}s, as "
+                "this rule does. Call rule.predict, or if you passed score_kind=, leave it out."
             )
         if not hasattr(estimator, method):
             raise InputError(
@@ -244,16 +252,18 @@ def rule_of(study: Study, threshold: float, goal: ChosenGoal | None) -> Decision
             "rule needs predictions that follow from the scores, but y_pred is not the top score "
             "in every row. Build the report from y_score alone."
         )
+    is_unnamed = dataset.origin.is_one_vs_rest or classes.names == tuple(map(str, classes.labels))
     estimates = ThresholdSweep(study, threshold, goal=goal).estimates()
     return DecisionRule(
         task=dataset.task,
         threshold=dataset.label_thresholds or float(threshold),
         classes=classes.labels,
         pos_label=None if classes.positive is None else classes.labels[classes.positive],
-        score_kind=scores.kind,
+        score_kind="logit" if dataset.origin.given_as == "logits" else scores.kind,
         response_method=dataset.origin.method,
         score_columns=classes.columns,
         metrics=strict_json({name: float(each.value) for name, each in estimates.items()}),
         goal=None if goal is None else deepcopy(goal.arguments),
         score_type=scores.values.dtype.name if scores.values.dtype.itemsize < 8 else None,
+        class_names=None if is_unnamed else classes.names,
     )

@@ -1,18 +1,94 @@
 """Notice truth and predictions that name the same classes by different labels."""
 
-import numpy as np
+from collections.abc import Callable
+from typing import NamedTuple
 
-from accviz._arrays import Label
+import numpy as np
+from scipy import special
+
+from accviz._arrays import Floats, Integers, Label
+from accviz._cells import Cells
 from accviz._counts.interface import Confusion
 from accviz._inputs.dataset import Dataset
+from accviz._metrics.sample_size import least_size
+from accviz._metrics.table import Metrics
+
+# A renaming must gain this much balanced accuracy, and half as much accuracy. A model that it does
+# not help has at most this chance of seeming helped, over all the renamings that there are.
+RENAMING_GAIN, RENAMING_RISK = 0.2, 1e-3
+
+# Stray answers are so many labels, of which each has at most this share of the rows, or two rows.
+STRAY_LABELS, STRAY_SHARE = 3, 0.05
+
+
+class Renaming(NamedTuple):
+    """What the model would score if predicted classes were renamed, and the largest such change."""
+
+    accuracy: float
+    true: int
+    predicted: int
+
+
+def better_renaming(metrics: Metrics, cells: Callable[[], Cells]) -> Renaming | None:
+    """Give each true class the column that holds most of it, and see if that is far better."""
+    support, now = metrics.confusion.support[:, 0], float(metrics.value("balanced_accuracy")[0])
+    is_present = support.weight > 0
+    k = int(is_present.sum())
+    if k < 2 or not now <= 1 - RENAMING_GAIN:
+        return None
+    true, predicted, weights = _one_to_one(cells(), support.weight)
+    balanced = float((weights / support.weight[true]).sum() / k)
+    accuracy = float(weights.sum() / support.weight.sum())
+    without = max(now, 1 / k)
+    gains = balanced - without, 2 * (accuracy - float(metrics.value("accuracy")[0]))
+    if min(gains) < RENAMING_GAIN:
+        return None
+    # Chernoff's bound for one renaming, times the number of renamings.
+    size = min(k**2 / (1 / least_size(support)[is_present]).sum(), least_size(support.sum()))
+    surprise = special.rel_entr([balanced, max(1 - balanced, 0)], [without, 1 - without]).sum()
+    n_classes = len(is_present)
+    renamings = special.gammaln(n_classes + 1) - special.gammaln(n_classes - k + 1)
+    if size * surprise < renamings - np.log(RENAMING_RISK):
+        return None
+    largest = np.where(true != predicted, weights, -1).argmax()
+    return Renaming(accuracy, int(true[largest]), int(predicted[largest]))
+
+
+def _one_to_one(cells: Cells, support: Floats) -> tuple[Integers, Integers, Floats]:
+    """Take each row's largest cell, and keep the largest of those in each column."""
+    true, predicted = np.divmod(cells.cell, cells.shape[1])
+    chosen = np.flatnonzero((predicted < len(support)) & (cells.value > 0))
+    chosen = chosen[np.argsort(-cells.value[chosen] / support[true[chosen]], kind="stable")]
+    for keys in (true, predicted):
+        chosen = chosen[np.sort(np.unique(keys[chosen], return_index=True)[1])]
+    return true[chosen], predicted[chosen], cells.value[chosen]
+
+
+def stray_answers(dataset: Dataset, confusion: Confusion) -> Integers:
+    """Give the labels that are only ever predicted, if several are rare and none can be a class.
+
+    Where the truth has as many rare classes, others like them are likely to be missing from it.
+    """
+    support, flagged = confusion.support.rows[:, 0], confusion.flagged.rows[:, 0]
+    strays = np.flatnonzero((support == 0) & (flagged > 0))
+    are_known = dataset.classes.declared or dataset.origin.model or dataset.has_class_scores
+    n_rare = np.count_nonzero(flagged[strays] <= max(STRAY_SHARE * support.sum(), 2))
+    typical = np.median(flagged[strays]) if len(strays) else 0
+    n_rare_classes = np.count_nonzero((support > 0) & (support <= 3 * typical + 1))
+    is_stray = (
+        n_rare >= STRAY_LABELS * (1 + n_rare_classes) and flagged[strays].sum() < support.sum() / 2
+    )
+    return strays if is_stray and not (are_known or dataset.task == "multilabel") else strays[:0]
 
 
 def miscoded_labels(dataset: Dataset, confusion: Confusion) -> tuple[set[Label], set[Label]] | None:
     """Give the true and the predicted labels, if they look like two codes for the same classes."""
     classes = dataset.classes
+    if classes.off_list and not confusion.flagged.rows.any():
+        return set(classes.labels), set(classes.off_list)
     if dataset.task == "multilabel" or dataset.predicted is None or classes.declared:
         return None
-    if dataset.scores is not None and set(classes.columns) >= set(classes.labels):
+    if dataset.has_class_scores and set(classes.columns) >= set(classes.labels):
         return None  # the model scores every class, so it knows them all
     true, predicted = (
         {classes.labels[position] for position in np.flatnonzero(tally.rows[:, 0])}

@@ -48,7 +48,7 @@ def cell_query(study: Study, row: int, column: int) -> Query:
             not_predicted=None if is_predicted else row,
             label=row,
         )
-    if column == len(study.dataset.classes):
+    if column == study.dataset.classes.n_columns:
         return Query(true=row, slice="deferred")
     return Query(true=row, predicted=column)
 
@@ -57,7 +57,7 @@ def matrix_width(study: Study) -> int:
     """Count the columns of the page's matrix: a label's four cells, or classes and deferred."""
     if study.task.has_label_sets:
         return 4
-    return len(study.dataset.classes) + (study.task.defers and study.has_slider)
+    return study.dataset.classes.n_columns + (study.task.defers and study.has_slider)
 
 
 def cells_of_rows(study: Study, rows: Integers, decisions: Decisions) -> Integers:
@@ -65,7 +65,8 @@ def cells_of_rows(study: Study, rows: Integers, decisions: Decisions) -> Integer
     true, k = study.dataset.true[rows].astype(np.int64), len(study.dataset.classes)
     if study.task.has_label_sets:
         return np.asarray(4 * np.arange(k) + 2 * true + decisions.predicted)
-    column = np.where(decisions.accepted, decisions.predicted, k)
+    classes = study.dataset.classes
+    column = np.where(decisions.accepted, classes.column_of(decisions.predicted), classes.n_columns)
     return np.asarray(true * matrix_width(study) + column)[:, None]
 
 
@@ -84,7 +85,7 @@ def find_rows(study: Study, threshold: float, query: Query) -> Integers:
         study.slider(f"slice={query.slice!r}")
 
     decisions = counter.decisions(threshold)
-    keep = _matches_classes(dataset.true, decisions, query)
+    keep = _matches_classes(dataset.true, dataset.classes.column_of(decisions.predicted), query)
     keep &= ~decisions.accepted if query.slice == "deferred" else decisions.accepted
     if query.slice == "errors":
         keep &= ~decisions.right
@@ -164,13 +165,13 @@ def find_segment(study: Study, threshold: float, segment: object) -> Segment:
     return weak[int(segment)]
 
 
-def _matches_classes(true: Array, decisions: Decisions, query: Query) -> Mask:
+def _matches_classes(true: Array, predicted: Array, query: Query) -> Mask:
     keep = np.ones(len(true), bool)
     for values, position, wanted in (
         (true, query.true, True),
         (true, query.not_true, False),
-        (decisions.predicted, query.predicted, True),
-        (decisions.predicted, query.not_predicted, False),
+        (predicted, query.predicted, True),
+        (predicted, query.not_predicted, False),
     ):
         if position is not None:
             keep &= (values[:, position] if values.ndim == 2 else values == position) == wanted

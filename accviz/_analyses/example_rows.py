@@ -77,10 +77,14 @@ def _label_cells(sweep: ThresholdSweep, labels: Integers) -> Iterator[Integers]:
 
 
 def _class_cells(sweep: ThresholdSweep, classes: Integers) -> Iterator[Integers]:
-    study, dataset, k = sweep.study, sweep.dataset, len(sweep.dataset.classes)
-    cell = dataset.true.astype(np.int64) * k + study.counter.decisions(sweep.current).predicted
+    study, dataset, k = sweep.study, sweep.dataset, sweep.dataset.classes.n_columns
+    column = dataset.classes.column_of(study.counter.decisions(sweep.current).predicted)
+    cell = dataset.true.astype(np.int64) * k + column
     true, predicted, _ = study.counter.cells(np.array([sweep.current])).worst_confusions()
-    columns = np.concatenate([classes, *(predicted[true == i][:MISTAKES_A_CLASS] for i in classes)])
+    other = np.arange(len(dataset.classes), k)
+    columns = np.concatenate(
+        [classes, other, *(predicted[true == i][:MISTAKES_A_CLASS] for i in classes)]
+    )
     wanted = np.append(classes[:, None] * k + columns, (true * k + predicted)[:WORST_CONFUSIONS])
     scores = None if dataset.scores is None else dataset.scores.values
     yield from _grouped(cell, np.flatnonzero(np.isin(cell, wanted)), scores)

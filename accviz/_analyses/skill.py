@@ -25,7 +25,7 @@ def skill_metric(study: Study) -> str:
     can_rank = dataset.task == "binary" or (
         dataset.rows is not None and len(dataset.classes) <= MAX_RANKED_CLASSES
     )
-    return "roc_auc" if dataset.scores is not None and can_rank else "balanced_accuracy"
+    return "roc_auc" if dataset.has_class_scores and can_rank else "balanced_accuracy"
 
 
 def skill_by_period(study: Study, split: Split) -> Estimate:

@@ -10,17 +10,17 @@ import numpy as np
 
 from accviz._analyses.breakdown import Split, shown_splits
 from accviz._analyses.calibration import Calibration, calibrate
-from accviz._analyses.coding import miscoded_labels
+from accviz._analyses.coding import Renaming, better_renaming, miscoded_labels, stray_answers
 from accviz._analyses.opening import default_threshold, lowest_floor
 from accviz._analyses.segments import BinnedFeatures, Evidence, Segment, weak_segments
 from accviz._analyses.tasks import TASKS
-from accviz._arrays import Floats, Label
+from accviz._arrays import Floats, Integers, Label
 from accviz._counts import counter_for, error_risks
 from accviz._counts.binary import BinaryCounter
 from accviz._counts.interface import SliderCounter
 from accviz._counts.ranking import Ranking
 from accviz._errors import InputError
-from accviz._inputs.classes import spelt_alike
+from accviz._inputs.classes import respelt
 from accviz._inputs.dataset import Dataset, ScoreDigest
 from accviz._inputs.label_thresholds import (
     at_label_thresholds,
@@ -31,7 +31,7 @@ from accviz._inputs.one_vs_rest import one_vs_rest
 from accviz._inputs.options import finite_number
 from accviz._metrics.intervals import Estimate
 from accviz._metrics.scores import ScoreStatistics, areas, top_k_accuracies
-from accviz._metrics.table import METRICS, Metrics, score_metrics
+from accviz._metrics.table import Metrics, score_metrics
 
 NO_THRESHOLD = math.nan
 
@@ -117,9 +117,22 @@ class Study:
         return miscoded_labels(self.dataset, self.undeferred.confusion)
 
     @cached_property
+    def renaming(self) -> Renaming | None:
+        """Other names for the predicted classes, under which the model would be far better."""
+        if self.task.has_label_sets or (self.has_slider and not self.task.defers):
+            return None  # with one score, that is for `scores-inverted` to say
+        at = np.array([self.without_floor(self.start)])
+        return better_renaming(self.undeferred, lambda: self.counter.cells(at))
+
+    @cached_property
+    def stray_answers(self) -> Integers:
+        """The classes that seem to be only a language model's answers outside the real ones."""
+        return stray_answers(self.dataset, self.undeferred.confusion)
+
+    @cached_property
     def respelt_labels(self) -> tuple[Label, Label] | None:
         """Two labels that differ only by case, spaces or stray marks."""
-        return spelt_alike(self.dataset.classes.labels)
+        return respelt(self.dataset.classes)
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -143,7 +156,7 @@ class Study:
     @cached_property
     def score_statistics(self) -> ScoreStatistics:
         """What the metrics of the scores are worked out from."""
-        classes = [] if self.dataset.scores is None else self.ranked_classes
+        classes = self.ranked_classes if self.dataset.has_class_scores else []
         found = [areas(self.ranking_of(each)) for each in classes]
         return ScoreStatistics(
             self.dataset, found, self.ranking if found and self.dataset.classes.roles else None
@@ -171,7 +184,9 @@ class Study:
     @cached_property
     def calibration(self) -> Calibration | None:
         """How well the probabilities match what happened, where a row has one to check."""
-        return calibrate(self.ranking) if METRICS["brier"].applies_to(self.dataset) else None
+        scores = self.dataset.scores
+        has_one = scores is not None and scores.kind == "probability"
+        return calibrate(self.ranking) if has_one and not self.task.has_label_sets else None
 
     @cached_property
     def top_k(self) -> Floats | None:

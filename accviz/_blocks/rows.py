@@ -6,6 +6,8 @@ from typing import Literal, TypedDict
 
 from accviz._blocks.series import MatrixSeries, Names, NumberSeries
 
+ROWS_A_PAGE, PICTURES_A_PAGE = 10, 24  # `examples.js` has the same
+
 
 class RowFilter(TypedDict, total=False):
     """One cell of the matrix, one swap of labels, one slice, segment or subgroup."""
@@ -32,6 +34,7 @@ class RowsPage(TypedDict):
 
     columns: list[str]
     rows: list[list[str]]
+    pictures: list[str]  # none, or a data URL a row, which is empty where there is no picture
     start: int
     total: int
     columns_left_out: int

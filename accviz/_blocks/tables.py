@@ -100,6 +100,7 @@ class Heatmap:
     _: KW_ONLY
     # Columns that come in pairs, each pair sharing out one true class.
     outcomes: Sequence[tuple[str, CellKind]] = ()
+    other: str = ""  # a column after the classes, of answers that are none of them
     aside: str = ""  # a last column, of rows that are neither right nor wrong
     captions: Sequence[Sequence[str]] = ()  # a word in each cell
     paging: Paging | None = None  # it shows the rows that the page's paged table does
@@ -114,16 +115,17 @@ class Heatmap:
             rows = _rows_that_fit(len(names), self.worst_by, most)
             pairs = counts[rows].clip(0).reshape(len(rows), -1, 2)
             shares = ratio(pairs, pairs.sum(axis=2, keepdims=True)).reshape(len(rows), -1)
-            across, kind = zip(*self.outcomes, strict=True)
+            titles, kind = zip(*self.outcomes, strict=True)
             kinds = np.tile(kind, (len(rows), 1))
-            return StillHeatmap([names[row] for row in rows], across, counts[rows], shares, kinds)
-        k = len(names)
+            return StillHeatmap([names[row] for row in rows], titles, counts[rows], shares, kinds)
+        across = [*names, *filter(None, [self.other])]
+        k = len(across)
         counts = counts if counts[:, k:].any() else counts[:, :k]
-        kinds = np.where(np.eye(k, counts.shape[1]) > 0, "right", "error")
+        kinds = np.where(np.eye(len(names), counts.shape[1]) > 0, "right", "error")
         kinds[:, k:] = "aside"
         totals = counts.sum(axis=1, keepdims=True) if self.totals is None else self.totals.values
         shares = ratio(counts.clip(0), totals)
-        return StillHeatmap(names, [*names, self.aside][: counts.shape[1]], counts, shares, kinds)
+        return StillHeatmap(names, [*across, self.aside][: counts.shape[1]], counts, shares, kinds)
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,7 @@ class Confusions:
     none: str  # said where there is no error
     totals: NumberSeries | None = field(default=None, metadata=STILL)  # as a heatmap's
     heaviest: Sequence[int] = ()  # cells, in the order that settles ties of rounded sums
+    other: str = ""  # as a heatmap's
 
     def table(self, most: int) -> tuple[Table, int]:
         """List the worst at the first stop, and say how many there are."""
@@ -145,7 +148,9 @@ class Confusions:
         sums = np.bincount(cells.cell // cells.shape[1], cells.value)
         shares = counts.clip(0) / (sums if self.totals is None else self.totals.values[:, 0])[true]
         columns: list[Column | TextColumn] = [
-            TextColumn(self.headings[1], [names[i] for i in predicted], is_names=True),
+            TextColumn(
+                self.headings[1], [(*names, self.other)[i] for i in predicted], is_names=True
+            ),
             Column(self.headings[2], NumberSeries(counts[:, None]), "weight"),
             Column("Of class", NumberSeries(shares[:, None]), "percent", has_bars=True, tone=2),
         ]

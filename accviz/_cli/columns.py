@@ -40,7 +40,7 @@ def report(table: Table, flags: Namespace) -> Report:
         raise UsageError(
             "The columns of --score are not named after the classes, and do not add up to 1. "
             "If they are different models, use accviz compare. If they are one for each class, "
-            "give their order with --classes."
+            "give their order with --classes, or for logits pass --score-kind logit."
         )
     return judged
 
@@ -85,6 +85,8 @@ def _report(
         "y_true": flags.true,
         "y_pred": predicted,
         "y_score": list(scores) or None,
+        "confidence": flags.confidence,
+        "ignore": list(map(label, flags.ignore)) or None,
         "sample_weight": flags.weight,
         "groups": flags.groups,
         "by": flags.by or None,
@@ -93,7 +95,7 @@ def _report(
         "pos_label": None if flags.pos_label is None else label(flags.pos_label),
         **{name: getattr(flags, name) for name in ("score_kind", "missing", "prevalence")},
     }
-    labels = _first_labels(frame, flags.true)
+    labels = [each for each in _first_labels(frame, flags.true) if str(each) not in flags.ignore]
     options["pos_label"] = _positive_class(labels, flags, options["pos_label"])
     if "NA" in labels and not flags.classes and (scores or flags.missing == "drop"):
         warnings.warn(

@@ -38,7 +38,8 @@ def wanted_columns(flags: Namespace) -> dict[str, str]:
     wanted: dict[str, str] = {}
     prices = (flags.goal or {}).get("cost", {})
     by_flag = {  # a column is read in the way that the first of its flags needs
-        **{name: getattr(flags, name) for name in ("true", "pred", "score", "model", "weight")},
+        **{name: getattr(flags, name) for name in ("true", "pred", "score", "confidence")},
+        **{name: getattr(flags, name) for name in ("model", "weight")},
         **{f"goal cost.{cell}": price for cell, price in prices.items()},
         **{name: getattr(flags, name) for name in ("by", "features", "groups")},
     }

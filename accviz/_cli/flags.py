@@ -85,12 +85,13 @@ def _parser() -> _Parser:
         command.column("--true", "the true labels", required=True)
     report.column("--pred", "the predicted labels")
     report.several("--score", help="the positive class's scores, or a column for each class")
+    report.column("--confidence", "how sure the model is of --pred")
     report.set_defaults(model=[])
     compare.several(
         "--model", required=True, help="a model's scores or labels; the first is the one to beat"
     )
     compare.add_argument("--metric", metavar="NAME", help="what to judge them on")
-    compare.set_defaults(pred=None, score=[])
+    compare.set_defaults(pred=None, score=[], confidence=None)
     for command in (report, compare):
         _add_options(command)
     return top
@@ -102,6 +103,7 @@ def _add_options(command: _Parser) -> None:
     command.several(
         "--classes", metavar="LABEL", help="all the labels, in the order of unnamed scores"
     )
+    command.several("--ignore", metavar="LABEL", help="true labels, such as -100, to leave out")
     add("--score-kind", choices=SCORE_KINDS, default="auto", help="how to read the scores")
     command.column("--weight", "each row's importance")
     command.column("--groups", "rows that belong together, such as a patient's")

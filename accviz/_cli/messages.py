@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from accviz._render.text import Summary
@@ -22,7 +22,7 @@ FLAGS = {
     "score_kind": "--score-kind",
 }
 # These are ordinary words too, and so are flags only before "=" or as the subject of a message.
-_WORDS = "groups|by|features|threshold|goal|classes|missing|prevalence|metric"
+_WORDS = "groups|by|features|threshold|goal|classes|missing|prevalence|metric|confidence|ignore"
 _GOALS = r"maximize|min_[a-z]+|max_flagged|confidence_level|cost"
 
 # What the user wrote is quoted, and stays as it is.
@@ -51,8 +51,11 @@ _REWORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"^path\b", "--output"),
     (r"^best_threshold\b", "--goal"),
 )  # fmt: skip
+_HAS_A_FLAG = re.compile(r"\b(?:pos_label|classes|confidence|ignore|score_kind)=")
 # A sentence with any of these is of no use without Python.
-_PYTHON = re.compile(r"\w\(|\b(?:Report|pandas|numpy|DataFrame|Series|counts=|[A-Z][a-z]+[A-Z]\w+)")
+_PYTHON = re.compile(
+    r"\w\(|\b(?:Report|pandas|numpy|DataFrame|Series|counts=|class_names=|keep_default_na|[A-Z][a-z]+[A-Z]\w+)"
+)
 
 
 def explained(error: Exception) -> str:
@@ -63,12 +66,16 @@ def explained(error: Exception) -> str:
 
 
 def with_flags(plain: Summary, for_python: Summary) -> Summary:
-    """Add to a text report what Python would say of choosing the positive class."""
-    extras = [for_python.verdict.removeprefix(plain.verdict)]
-    extras += [note for note in for_python.notes if not note.startswith(tuple(plain.notes))]
-    cure, *hints = (in_flags(each.strip()) * ("pos_label=" in each) for each in extras)
-    notes = [*plain.notes, *filter(None, hints)]
-    return replace(plain, verdict=sentences(plain.verdict, cure), notes=notes)
+    """Add to a text report those of Python's cures that a flag can follow."""
+
+    def with_cure(text: str, plain_texts: Sequence[str]) -> str:
+        start = next(filter(text.startswith, plain_texts), "")
+        cure = text.removeprefix(start).strip()
+        return sentences(start, in_flags(cure) if _HAS_A_FLAG.search(cure) else "")
+
+    notes = [with_cure(note, plain.notes) for note in for_python.notes]
+    verdict = with_cure(for_python.verdict, [plain.verdict]) or plain.verdict
+    return replace(plain, verdict=verdict, notes=list(filter(None, notes)))
 
 
 def in_flags(message: str) -> str:

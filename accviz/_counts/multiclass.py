@@ -39,7 +39,7 @@ class LabelCounter(Counter):
         super().__init__(dataset)
         assert dataset.predicted is not None
         self.predicted = dataset.predicted
-        self.n_classes = len(dataset.classes)
+        self.n_classes, self.n_columns = len(dataset.classes), dataset.classes.n_columns
 
     def confusion(self, thresholds: Floats) -> Confusion:
         cell, tally = self._matrix
@@ -48,7 +48,7 @@ class LabelCounter(Counter):
 
     def cells(self, thresholds: Floats) -> Cells:
         cell, tally = self._matrix
-        return Cells((self.n_classes, self.n_classes), np.zeros_like(cell), cell, tally.weight)
+        return Cells((self.n_classes, self.n_columns), np.zeros_like(cell), cell, tally.weight)
 
     def decisions(self, threshold: float, rows: RowChoice = ALL_ROWS) -> Decisions:
         right = self.predicted[rows] == self.dataset.true[rows]
@@ -56,11 +56,12 @@ class LabelCounter(Counter):
 
     @property
     def _cell_of_row(self) -> Integers:
-        return np.asarray(self.dataset.true.astype(np.int64) * self.n_classes + self.predicted)
+        column = self.dataset.classes.column_of(self.predicted)
+        return np.asarray(self.dataset.true.astype(np.int64) * self.n_columns + column)
 
     @cached_property
     def _matrix(self) -> tuple[Integers, Tally]:
-        return _group(self._cell_of_row, self.n_classes**2, self.dataset.weights)
+        return _group(self._cell_of_row, self.n_classes * self.n_columns, self.dataset.weights)
 
     def _bands(self, thresholds: Floats) -> Integers:
         return np.full(len(self.predicted), len(thresholds))
@@ -72,18 +73,19 @@ class LabelCounter(Counter):
         cell, band, weights = banded
         if batches is not None:  # a cell's rows are of many groups, so count the rows themselves
             cell, band, weights = self._cell_of_row, self._bands(thresholds), self.dataset.weights
-        true, predicted = np.divmod(cell, self.n_classes)
+        true, predicted = np.divmod(cell, self.n_columns)
         right = true == predicted
 
         def by(classes: Integers, rows: Mask) -> Tally:
             own = weights and weights[rows], batches and batches[rows]
             return tally_by_band(classes[rows], band[rows], shape, *own)
 
-        hits, misses, false_alarms = by(true, right), by(true, ~right), by(predicted, ~right)
+        hits, misses = by(true, right), by(true, ~right)
+        false_alarms = by(predicted, ~right & (predicted < self.n_classes))
         return one_label_confusion(
             *(sum_of_later_bands(hits), sum_of_later_bands(misses)),
             sum_of_later_bands(false_alarms),
-            crossed=partial(_crossed, banded),
+            crossed=partial(_crossed, banded, self.n_columns),
             deferred=sum_of_earlier_bands(hits + misses) if has_floor else None,
         )
 
@@ -106,7 +108,7 @@ class FloorCounter(LabelCounter, SliderCounter):
         return self._confusion(thresholds, self._banded(thresholds), has_floor=True)
 
     def cells(self, thresholds: Floats) -> Cells:
-        k, n_stops = self.n_classes, len(thresholds)
+        k, n_stops = self.n_columns, len(thresholds)
         cell, band, tally = self._banded(thresholds)
         # Groups come by cell and then by band. Once a band is deferred, its cell holds the later
         # bands; before its first band is, the cell holds them all.
@@ -124,7 +126,7 @@ class FloorCounter(LabelCounter, SliderCounter):
         cell = np.concatenate([widened[opens], widened[changes], deferred.cell * (k + 1) + k])
         value = np.concatenate([(later + tally.weight)[opens], later[changes], deferred.value])
         order = np.lexsort((cell, stop))
-        return Cells((k, k + 1), stop[order], cell[order], value[order])
+        return Cells((self.n_classes, k + 1), stop[order], cell[order], value[order], n_aside=1)
 
     def decisions(self, threshold: float, rows: RowChoice = ALL_ROWS) -> Decisions:
         return replace(super().decisions(threshold, rows), accepted=self.reaches(threshold, rows))
@@ -151,7 +153,9 @@ class FloorCounter(LabelCounter, SliderCounter):
         if last is None or not np.array_equal(last[0], thresholds):
             n_bands = len(thresholds) + 1
             keys = self._cell_of_row * n_bands + self._bands(thresholds)
-            groups, tally = _group(keys, self.n_classes**2 * n_bands, self.dataset.weights)
+            groups, tally = _group(
+                keys, self.n_classes * self.n_columns * n_bands, self.dataset.weights
+            )
             self._last_bands = last = (
                 thresholds.copy(),
                 (groups // n_bands, groups % n_bands, tally),
@@ -186,13 +190,14 @@ class FloorCounter(LabelCounter, SliderCounter):
         )
 
 
-def _crossed(banded: Banded, slopes: Slopes) -> Floats:
+def _crossed(banded: Banded, n_columns: int, slopes: Slopes) -> Floats:
     """Sum, over the accepted errors, the squared weight times the slopes of its two classes."""
     (cell, band, tally), (n_metrics, n_classes, n_stops) = banded, slopes.misses.shape
-    errors = np.flatnonzero(cell // n_classes != cell % n_classes)
+    row, column = np.divmod(cell, n_columns)
+    errors = np.flatnonzero((row != column) & (column < n_classes))
     errors = errors[band[errors].argsort()]
     cells, slot = np.unique(cell[errors], return_inverse=True)
-    true, predicted = np.divmod(cells, n_classes)
+    true, predicted = np.divmod(cells, n_columns)
     starts, squares = band[errors].searchsorted(np.arange(1, n_stops + 2)), tally.square[errors]
     of_miss, of_alarm = (np.ascontiguousarray(each.T) for each in slopes[1:])
     accepted, found = np.zeros(len(cells)), np.zeros((n_metrics, n_stops))

@@ -52,6 +52,8 @@ def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
         "goal": sweep.goal and sweep.goal.arguments,
         "n_groups": dataset.n_groups,
         "breakdown": breakdown.records(sweep),
+        "n_ignored": origin.ignored,
+        "other_column": classes.other or None,
         "prevalence": dataset.reweighting and dataset.reweighting.prevalence,
     }
     return {key: strict_json(value) for key, value in record.items()}

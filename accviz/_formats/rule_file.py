@@ -10,16 +10,17 @@ from accviz._errors import InputError
 from accviz._files import PathLike, as_path, write_atomically
 from accviz._inputs.estimators import KIND_OF_METHOD
 
-# Format 2 adds a list of thresholds. A rule that does not need it is saved as format 1, so that
-# older releases can still read it.
+# Format 2 adds a list of thresholds, and logits. A rule that needs neither is saved as format 1, so
+# that older releases can still read it.
 FORMAT = 2
 KIND = "accviz.DecisionRule"
-OPTIONAL = ("goal", "score_type")
+OPTIONAL = ("goal", "score_type", "class_names")
 
 
 def write_rule(path: PathLike, fields: Mapping[str, Any]) -> Path:
     """Write a rule's fields under the name and the version of the format."""
-    version = FORMAT if isinstance(fields["threshold"], tuple) else 1
+    is_new = isinstance(fields["threshold"], tuple) or fields["score_kind"] == "logit"
+    version = FORMAT if is_new else 1
     kept = {key: value for key, value in fields.items() if value is not None or key not in OPTIONAL}
     record = {"kind": KIND, "format": version, **kept}
     return write_atomically(path, json.dumps(record, indent=2, allow_nan=False) + "\n")
@@ -81,7 +82,9 @@ def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
         "classes": lambda value: _are_labels(value) and (len(value) == 2 or task != "binary"),
         "threshold": is_threshold,
         "pos_label": lambda value: is_class(value) if task == "binary" else value is None,
-        "score_kind": lambda value: value in ("probability", "margin"),
+        "score_kind": lambda value: (
+            value in ("probability", "margin") or (value == "logit" and record["format"] > 1)
+        ),
         "response_method": lambda value: value in (None, *KIND_OF_METHOD),
         "score_columns": are_columns,
         "metrics": lambda value: (
@@ -89,6 +92,12 @@ def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
         ),
         "goal": lambda value: isinstance(value, dict | None),
         "score_type": lambda value: value in (None, "float16", "float32"),
+        "class_names": lambda value: (
+            value is None
+            or (
+                isinstance(value, list) and list(map(type, value)) == [str] * len(record["classes"])
+            )
+        ),
     }
 
 

@@ -37,7 +37,8 @@ def incomplete_rows(columns: Iterable[Labels | Numbers | Groups], missing: str) 
         if not gaps.any():
             continue
         if missing == "raise":
-            raise missing_values(column.argument, int(gaps.sum()), int(gaps.argmax()))
+            is_text = isinstance(column, Labels) and any(isinstance(v, str) for v in column.values)
+            raise missing_values(column.argument, int(gaps.sum()), int(gaps.argmax()), is_text)
         incomplete = gaps if incomplete is None else incomplete | gaps
     if incomplete is not None and incomplete.all():
         raise nothing_left()
@@ -51,11 +52,17 @@ def rows_in(marked: Mask, counts: Array | None) -> int:
     return int(np.where(counts[marked] >= 0, counts[marked], 1).sum(dtype=np.float64))
 
 
-def missing_values(argument: str, n_rows: int, first: int | None = None) -> InputError:
+def missing_values(
+    argument: str, n_rows: int, first: int | None = None, is_text: bool = False
+) -> InputError:
     """Explain that an argument has gaps."""
     where = "" if first is None else f", first at position {first:,}"
+    misread = (
+        'If a class is called "None" or "NA", pandas.read_csv took it for a gap: read the file '
+        "with keep_default_na=False. "
+    )
     return InputError(
-        f"{argument} is missing or blank in {counted(n_rows, 'row')}{where}. "
+        f"{argument} is missing or blank in {counted(n_rows, 'row')}{where}. {misread * is_text}"
         'Fill the gaps, or pass missing="drop" to leave those rows out.'
     )
 

@@ -2,58 +2,29 @@
 
 from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from accviz._arrays import Array, Integers
-from accviz._errors import InputError, check_choice
-from accviz._inputs import alignment, indicators
-from accviz._inputs.classes import (
-    ClassOptions,
-    ColumnLayout,
-    LabelList,
-    read_declared,
-    settle_classes,
-)
+from accviz._arrays import Array, Integers, Mask
+from accviz._errors import InputError, listing
+from accviz._inputs import alignment
+from accviz._inputs.arguments import ANSWERS, Arguments, check_options, class_options
+from accviz._inputs.classes import ClassOptions, LabelList
 from accviz._inputs.column_names import match_names
 from accviz._inputs.containers import unwrap
-from accviz._inputs.dataset import Classes, Dataset, Origin, Rows, Scores, TaskName
+from accviz._inputs.dataset import Classes, Dataset, Origin, Resemblance, Rows
 from accviz._inputs.features import read_features
 from accviz._inputs.groups import Groups, read_groups
-from accviz._inputs.labels import Labels, check_not_identifiers, read_labels
-from accviz._inputs.numeric import (
-    Numbers,
-    as_indicators,
-    check_weights,
-    combine_weights,
-    read_numbers,
-)
-from accviz._inputs.prevalence import at_prevalence, check_prevalence
-from accviz._inputs.scores import SCORE_KINDS, class_scores, independent_scores
-from accviz._inputs.subgroups import read_by
-
-
-@dataclass(frozen=True)
-class Arguments:
-    """The arguments of `Report` that describe the data, not yet checked."""
-
-    y_true: Any
-    y_pred: Any = None
-    y_score: Any = None
-    sample_weight: Any = None
-    counts: Any = None
-    features: Any = None
-    classes: Any = None
-    pos_label: Any = None
-    class_names: Any = None
-    score_kind: str = "auto"
-    missing: str = "raise"
-    title: Any = None
-    groups: Any = None
-    by: Any = None
-    prevalence: Any = None
+from accviz._inputs.labels import Labels, read_labels
+from accviz._inputs.numeric import Numbers, check_weights, combine_weights, read_numbers
+from accviz._inputs.outcomes import Outcomes, read_outcomes
+from accviz._inputs.pictures import read_pictures
+from accviz._inputs.prevalence import at_prevalence
+from accviz._inputs.scores import resemblance, worst_row_sum
+from accviz._inputs.shapes import Shaped, as_they_are, into_rows
+from accviz._inputs.subgroups import names_features, read_by
 
 
 @dataclass(frozen=True)
@@ -69,88 +40,63 @@ class Source:
     has_rows: bool = True
 
 
-@dataclass(frozen=True)
-class _Outcomes:
-    task: TaskName
-    classes: Classes
-    true: Array
-    predicted: Array | None
-    scores: Scores | None
+_Columns = dict[str, Labels | Numbers | Groups]
 
 
 def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
     """Check, copy and encode everything, once."""
     source = source or Source()
     check_options(arguments)
-    options = replace(class_options(arguments), implied=source.implied, fitted=source.fitted)
-    columns = _read_columns(arguments, options)
-    table = source.table if arguments.features is None else read_features(arguments.features)
-    _check_lengths(columns, table, source)
+    options = replace(class_options(arguments), fitted=source.fitted)
+    implied = tuple(label for label in source.implied or () if label not in options.ignored)
+    options = replace(options, implied=implied or None)
+    shaped = into_rows(arguments, options) if source.tested is None else as_they_are(arguments)
     indexes = {**alignment.pandas_indexes(vars(arguments)), **source.indexes}
-    rows = Rows(alignment.user_index(indexes, len(columns["y_true"])), table)
+    columns = _read_columns(arguments, shaped, options)
+    rows = _read_rows(arguments, shaped, columns, source, indexes)
 
     if source.tested is not None:
-        of_rows = {name: column for name, column in columns.items() if name not in _PREDICTIONS}
+        of_rows = {name: column for name, column in columns.items() if name not in ANSWERS}
         of_rows, rows = _take(of_rows, rows, source.tested)
         columns |= of_rows
+    columns, rows, n_ignored = _without_ignored(columns, rows, options.ignored)
     kept, dropped = _rows_to_keep(columns, arguments.missing)
     if kept is not None:
         columns, rows = _take(columns, rows, kept)
 
     sample_weight, counts = _weights(columns, "sample_weight"), _weights(columns, "counts")
     most_tests = 1
-    if source.tested is not None:
-        tests = np.bincount(source.tested)[source.tested if kept is None else source.tested[kept]]
+    if source.tested is not None and rows.places is not None:
+        tests = np.bincount(rows.places)[rows.places]
         most_tests = int(tests.max())
         if most_tests > 1:  # a row is one piece of evidence, however often it is tested
             counts = (1.0 if counts is None else counts.astype(np.float64)) / tests
 
     n_rows = len(rows.index) if counts is None else float(counts.sum(dtype=np.float64))
-    outcomes = _read_outcomes(columns, options, arguments.score_kind, n_rows)
-    groups = columns.get("groups")
+    task = "multilabel" if shaped.reading == "sets" else arguments.task
+    outcomes = read_outcomes(columns, options, arguments.score_kind, task, n_rows)
     origin = replace(
-        source.origin,
+        _how_it_was_read(arguments, shaped, columns, outcomes, source.origin),
         title=None if arguments.title is None else str(arguments.title),
         most_tests=most_tests,
         dropped=source.origin.dropped + dropped,
+        ignored=source.origin.ignored + n_ignored,
+        ignored_labels=options.ignored,
         misaligned=alignment.misaligned_pair(indexes),
-        score_columns=_score_columns(columns, outcomes.classes),
     )
     weights = combine_weights(sample_weight, counts)
+    groups, by = columns.get("groups"), arguments.by
+    if by is not None and shaped.sequences is not None and not names_features(by, rows):
+        by = shaped.sequences.spread_table(by, "by")
     dataset = Dataset(
         **vars(outcomes),
         weights=weights,
         rows=rows if source.has_rows else None,
         origin=origin,
         groups=groups.codes if isinstance(groups, Groups) else None,
-        subgroups=() if arguments.by is None else read_by(arguments.by, rows, weights),
+        subgroups=() if by is None else read_by(by, rows, weights),
     )
     return at_prevalence(dataset, arguments.prevalence)
-
-
-def check_options(arguments: Arguments) -> None:
-    """Check what can be checked without reading any data."""
-    check_choices(arguments)
-    if hasattr(type(arguments.y_true), "predict") or hasattr(type(arguments.y_true), "fit"):
-        raise InputError("y_true is a model. Use Report.from_estimator(model, X, y).")
-    if arguments.y_pred is None and arguments.y_score is None:
-        raise InputError(
-            "There is nothing to judge. Pass predicted labels as y_pred, or scores as y_score=."
-        )
-
-
-def check_choices(arguments: Arguments) -> None:
-    """Check the options that take one of a few words, or one number."""
-    if arguments.prevalence is not None:
-        check_prevalence(arguments.prevalence)
-    check_choice("score_kind", arguments.score_kind, SCORE_KINDS)
-    check_choice("missing", arguments.missing, alignment.MISSING_CHOICES)
-
-
-def class_options(arguments: Arguments) -> ClassOptions:
-    """Gather what the user has said about the classes."""
-    declared = read_declared(arguments.classes)
-    return ClassOptions(declared, arguments.pos_label, arguments.class_names)
 
 
 def read_targets(container: object, argument: str, declared: LabelList | None) -> Labels | Numbers:
@@ -158,37 +104,87 @@ def read_targets(container: object, argument: str, declared: LabelList | None) -
     column = unwrap(container, argument)
     if not column.is_matrix:
         return read_labels(column, declared or ())
-    if len(column.values) and isinstance(column.values[0][0], str):
+    if isinstance(column.first, str):
         raise InputError(
             f"{argument} has several columns of text. Pass one label a row, or for a multilabel "
-            "task a matrix of 0 and 1, such as MultiLabelBinarizer gives."
+            "task a list of labels a row, in both the truth and the predictions."
         )
     return read_numbers(column)
 
 
-_PREDICTIONS = ("y_pred", "y_score")
-_Columns = dict[str, Labels | Numbers | Groups]
+def ignored_rows(true: Labels | Numbers | Groups, ignored: LabelList) -> Mask:
+    """Mark the rows whose true label is among those of `ignore`."""
+    if not ignored:
+        return np.zeros(len(true), bool)
+    if not isinstance(true, Labels):
+        raise InputError(
+            "ignore leaves out rows by their one true label, and y_true is read as a matrix of "
+            'labels. Leave it out, or if the rows are sequences of 0 and 1, pass task="binary".'
+        )
+    as_text = {str(label): label for label in true.values}
+    for label in ignored:
+        if (own := as_text.get(str(label), label)) not in ignored:
+            raise InputError(f"ignore is {label!r}, but y_true holds {own!r}. Pass ignore={own!r}.")
+    marked = true.among(ignored)
+    if marked.all():
+        raise InputError(f"ignore is {listing(ignored)}, which leaves no row. Pass only padding.")
+    return marked
 
 
-def _read_columns(arguments: Arguments, options: ClassOptions) -> _Columns:
-    columns: _Columns = {"y_true": read_targets(arguments.y_true, "y_true", options.declared)}
-    if arguments.y_pred is not None:
-        columns["y_pred"] = read_targets(arguments.y_pred, "y_pred", options.declared)
-    for name in ("y_score", "sample_weight", "counts"):
+def _read_columns(arguments: Arguments, shaped: Shaped, options: ClassOptions) -> _Columns:
+    given, columns = dict(shaped.given), _Columns()
+    for name in ("sample_weight", "counts", "groups"):
         if (container := getattr(arguments, name)) is not None:
-            columns[name] = read_numbers(unwrap(container, name))
-    if arguments.groups is not None:
-        columns["groups"] = read_groups(arguments.groups)
+            given[name] = (shaped.sequences.spread if shaped.sequences else unwrap)(container, name)
+    for name in sorted(given, key=lambda each: each != "y_true"):
+        if name in ("y_true", "y_pred"):
+            columns[name] = read_targets(given[name], name, options.declared)
+        elif name == "groups":
+            columns[name] = read_groups(given[name])
+        else:
+            are_logits = name == "y_score" and arguments.score_kind == "logit"
+            columns[name] = read_numbers(unwrap(given[name], name), are_logits)
     return columns
+
+
+def _read_rows(
+    arguments: Arguments,
+    shaped: Shaped,
+    columns: _Columns,
+    source: Source,
+    indexes: Mapping[str, pd.Index],
+) -> Rows:
+    sequences, n_rows = shaped.sequences, len(columns["y_true"])
+    table = source.table if sequences is None else None
+    if arguments.features is not None:
+        read = read_features if sequences is None else sequences.spread_table
+        table = read(arguments.features, "features")
+    _check_lengths(columns, table, source)
+    index = alignment.user_index(indexes, n_rows)
+    if sequences is not None and len(index) == len(sequences):
+        index = index[sequences.of_row]
+    if arguments.images is None:
+        return Rows(index, table)
+    return Rows(index, table, pictures=read_pictures(arguments.images, n_rows, sequences))
 
 
 def _check_lengths(columns: _Columns, table: pd.DataFrame | None, source: Source) -> None:
     sized: dict[str, Sized] = {
         name: column
         for name, column in columns.items()
-        if source.tested is None or name not in _PREDICTIONS
+        if source.tested is None or name not in ANSWERS
     }
     alignment.check_lengths(sized if table is None else {**sized, "features": table})
+
+
+def _without_ignored(
+    columns: _Columns, rows: Rows, ignored: LabelList
+) -> tuple[_Columns, Rows, int]:
+    if not ignored or not (marked := ignored_rows(columns["y_true"], ignored)).any():
+        return columns, rows, 0
+    counts = columns.get("counts")
+    repeats = counts.values if isinstance(counts, Numbers) and counts.values.ndim == 1 else None
+    return *_take(columns, rows, np.flatnonzero(~marked)), alignment.rows_in(marked, repeats)
 
 
 def _rows_to_keep(columns: _Columns, missing: str) -> tuple[Integers | None, int]:
@@ -213,7 +209,50 @@ def _take(columns: _Columns, rows: Rows, kept: Integers) -> tuple[_Columns, Rows
     features = None if rows.features is None else rows.features.iloc[kept]
     taken = {name: column.take(kept) for name, column in columns.items()}
     places = kept if rows.places is None else rows.places[kept]
-    return taken, Rows(rows.index[kept], features, places, rows.n_given or len(rows.index))
+    n_given = rows.n_given or len(rows.index)
+    return taken, Rows(rows.index[kept], features, places, n_given, rows.pictures)
+
+
+def _how_it_was_read(
+    arguments: Arguments, shaped: Shaped, columns: _Columns, outcomes: Outcomes, origin: Origin
+) -> Origin:
+    """Note what the findings need, to doubt a guess about the shape or the kind of scores."""
+    origin = replace(origin, score_columns=_score_columns(columns, outcomes.classes))
+    if shaped.scores_are_records and not _are_named(columns["y_score"], outcomes.classes):
+        raise InputError(
+            f"The records score {listing(shaped.given['y_score'].columns or ())}, but the classes "
+            f"are {listing(outcomes.classes.labels)}. Say which label each name stands for, as in "
+            "class_names={0: 'its name', ...}."
+        )
+    if "confidence" in columns:
+        origin = replace(origin, given_as="confidence")
+    elif "y_score" in columns and arguments.score_kind == "logit":
+        origin = replace(origin, given_as="logits")
+    if shaped.reading == "sequences" and shaped.sequences is not None:
+        origin = replace(origin, n_sequences=len(shaped.sequences))
+    true, scores = columns["y_true"], outcomes.scores
+    is_said = arguments.task or origin.model or shaped.reading == "sets"
+    if outcomes.task == "multilabel" and isinstance(true, Numbers) and not is_said:
+        truth = arguments.y_true
+        is_list = isinstance(truth, list | tuple) and hasattr(truth[0], "shape")
+        origin = replace(origin, guessed_from="a list of arrays" if is_list else "a matrix")
+    if scores is not None and scores.kind == "margin" and not (scores.declared or origin.model):
+        given = columns.get("y_score", columns.get("confidence"))
+        origin = replace(origin, scores_resemble=_resemblance(given, outcomes))
+    return origin
+
+
+def _resemblance(scores: object, outcomes: Outcomes) -> Resemblance | None:
+    assert isinstance(scores, Numbers)
+    values = scores.values
+    has_sums = values.ndim > 1 and outcomes.task != "multilabel"
+    worst_sum = worst_row_sum(values) if has_sums else None
+    return resemblance(float(values.min()), float(values.max()), worst_sum)
+
+
+def _are_named(scores: object, classes: Classes) -> bool:
+    names = scores.columns if isinstance(scores, Numbers) else None
+    return bool(names and match_names(names, classes.labels, classes.names))
 
 
 def _score_columns(columns: _Columns, classes: Classes) -> Literal["by classes", "fixed"] | None:
@@ -221,8 +260,7 @@ def _score_columns(columns: _Columns, classes: Classes) -> Literal["by classes",
     if not isinstance(scores, Numbers) or scores.values.ndim == 1:
         return None
     is_one_hot = any(isinstance(columns.get(name), Numbers) for name in ("y_true", "y_pred"))
-    is_named = scores.columns and match_names(scores.columns, classes.labels, classes.names)
-    return "fixed" if is_one_hot or is_named else "by classes"
+    return "fixed" if is_one_hot or _are_named(scores, classes) else "by classes"
 
 
 def _weights(columns: _Columns, name: str) -> Array | None:
@@ -231,79 +269,3 @@ def _weights(columns: _Columns, name: str) -> Array | None:
         return None
     check_weights(column)
     return column.values
-
-
-def _read_outcomes(
-    columns: _Columns, options: ClassOptions, score_kind: str, n_rows: float
-) -> _Outcomes:
-    true, predicted, scores = columns["y_true"], columns.get("y_pred"), columns.get("y_score")
-    assert not isinstance(true, Groups)
-    assert not isinstance(predicted, Groups)
-    assert scores is None or isinstance(scores, Numbers)
-    if isinstance(true, Numbers):
-        of_columns = indicators.labels_of_columns(true, options.declared)
-        if indicators.is_multilabel(true, predicted, scores):
-            return _multilabel(true, predicted, scores, of_columns, options, score_kind)
-        true = indicators.one_hot_labels(true, of_columns)
-        options = replace(options, implied=of_columns)
-    return _single_label(true, predicted, scores, options, score_kind, n_rows)
-
-
-def _multilabel(
-    true: Numbers,
-    predicted: Labels | Numbers | None,
-    scores: Numbers | None,
-    of_columns: LabelList,
-    options: ClassOptions,
-    score_kind: str,
-) -> _Outcomes:
-    classes = indicators.multilabel_classes(of_columns, options)
-
-    def arranged(matrix: Labels | Numbers) -> Array:
-        return indicators.in_label_order(matrix, of_columns, classes.labels)
-
-    def marks(matrix: Labels | Numbers) -> Array:
-        return as_indicators(Numbers(matrix.argument, arranged(matrix)))
-
-    return _Outcomes(
-        "multilabel",
-        classes,
-        marks(replace(true, columns=None)),
-        None if predicted is None else marks(predicted),
-        None if scores is None else independent_scores(arranged(scores), score_kind),
-    )
-
-
-def _single_label(
-    true: Labels,
-    predicted: Labels | Numbers | None,
-    given: Numbers | None,
-    options: ClassOptions,
-    score_kind: str,
-    n_rows: float,
-) -> _Outcomes:
-    if isinstance(predicted, Numbers):
-        as_indicators(predicted)
-        marked = settle_classes([true], _shape(predicted), options)
-        predicted = indicators.one_hot_labels(predicted, marked.columns)
-        options = replace(options, implied=options.implied or marked.columns)
-
-    seen = [true] if predicted is None else [true, predicted]
-    has_class_columns = given is not None and given.values.ndim == 2
-    if not (options.declared or options.implied or has_class_columns):
-        for labels_seen in seen:
-            check_not_identifiers(labels_seen, n_rows)
-    classes = settle_classes(seen, None if given is None else _shape(given), options)
-    codes = None if predicted is None else predicted.recode(classes.labels)
-
-    scores = None
-    if given is not None and has_class_columns:
-        scores, codes = class_scores(given.values, classes, codes, score_kind)
-    elif given is not None:
-        scores = independent_scores(given.values, score_kind)
-    task: TaskName = "multiclass" if classes.positive is None else "binary"
-    return _Outcomes(task, classes, true.recode(classes.labels), codes, scores)
-
-
-def _shape(numbers: Numbers) -> ColumnLayout:
-    return ColumnLayout(numbers.argument, numbers.values[0].size, numbers.columns)

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ import pandas as pd
 from accviz._arrays import Label
 from accviz._errors import InputError, listing, suggestion
 from accviz._inputs.column_names import match_names, names_contradict
-from accviz._inputs.containers import unwrap
+from accviz._inputs.containers import as_array, is_gap, unwrap
 from accviz._inputs.dataset import Classes
 from accviz._inputs.labels import MAX_CLASSES, Labels, as_label, check_one_type, too_many_classes
 
@@ -20,6 +21,9 @@ LabelList = tuple[Label, ...]
 
 # What copying and exporting leave in text: terminal colours, HTML and invisible characters.
 STRAY_MARKS = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|[\x00\xad\u200b-\u200f\u2060\ufeff]")
+
+# Masks mark void pixels with 255. Beside labels as high as this, it is more likely a class.
+FAR_FROM_255 = 200
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class ClassOptions:
     class_names: object = None
     implied: LabelList | None = None  # the names of one-hot columns, or of a matrix's rows
     fitted: LabelList | None = None  # an estimator's classes_
+    ignored: LabelList = ()  # ignore=
 
 
 @dataclass(frozen=True)
@@ -66,12 +71,23 @@ def read_declared(classes: object) -> LabelList | None:
     return labels
 
 
+def read_ignored(ignore: object) -> LabelList:
+    """Check `ignore=`."""
+    if ignore is None:
+        return ()
+    listed = list(ignore) if isinstance(ignore, Iterable) and np.ndim(ignore) else [ignore]  # type: ignore[arg-type]
+    listed = list(ignore) if isinstance(ignore, Set) else listed
+    if any(map(is_gap, listed)):
+        raise InputError('ignore holds a missing value. To leave out gaps, pass missing="drop".')
+    return tuple(dict.fromkeys(as_label(as_array(each).item(), "ignore") for each in listed))
+
+
 def settle_classes(
     seen: Sequence[Labels], columns: ColumnLayout | None, options: ClassOptions
 ) -> Classes:
     """Work out the classes from the labels seen and the columns of scores."""
     _check_same_type(seen, options)
-    labels = _known_labels(seen, columns, options)
+    labels = known_labels(seen, columns, options)
     if len(labels) > MAX_CLASSES:
         arguments = " with ".join(each.argument for each in (*seen, columns) if each is not None)
         raise too_many_classes(arguments, len(labels))
@@ -82,7 +98,7 @@ def settle_classes(
 
     is_single_score = columns is not None and columns.width == 1
     if is_single_score and len(labels) != 2:
-        raise _one_score_error(labels)
+        raise _one_score_error(labels, has_predictions=len(seen) > 1)
     if columns is None or is_single_score:
         columns = ColumnLayout("y_score", len(labels))
     return Classes(
@@ -102,8 +118,8 @@ def labels_of_scores(columns: ColumnLayout, labels: LabelList, options: ClassOpt
     if columns.width != len(labels):
         raise InputError(
             f"{columns.argument} has {columns.width:,} columns, but there are {len(labels):,} "
-            f"classes: {listing(labels)}. Pass one column a class, and list each column's label "
-            f"in classes=.{_spelling_hint(labels)}"
+            f"classes: {listing(labels)}. {hint_on_labels(labels)}Pass one column a class, and "
+            "list each column's label in classes=."
         )
     by_position = options.declared or options.implied or tuple(sorted(labels))
     if columns.names is None:
@@ -120,15 +136,15 @@ def labels_of_scores(columns: ColumnLayout, labels: LabelList, options: ClassOpt
 
 def names_of(labels: LabelList, options: ClassOptions) -> tuple[str, ...]:
     """Give the text to show for each label."""
-    given = options.class_names
-    if given is None:
+    if options.class_names is None:
         return tuple(map(str, labels))
-    if isinstance(given, pd.Series):
-        given = given.to_dict()
-    if not isinstance(given, Mapping):
+    given = names_by_label(options.class_names)
+    is_listed = not isinstance(options.class_names, Mapping | pd.Series)
+    if is_listed and (unnamed := [label for label in labels if label not in given]):
         raise InputError(
-            f"class_names is a {type(given).__name__}, and names are tied to labels, never to "
-            f"positions. Pass a mapping such as {{{labels[0]!r}: 'its name'}}."
+            f"class_names is a list, whose {len(given):,} items name the labels from 0 up, but "
+            f"{unnamed[0]!r} is a label too. {hint_on_labels(labels)}Pass a mapping such as "
+            f"{{{unnamed[0]!r}: 'its name'}}."
         )
     # Names for classes that this sample lacks are fine; a key that matches nothing is a slip.
     strays = set(given) - set(labels)
@@ -139,6 +155,43 @@ def names_of(labels: LabelList, options: ClassOptions) -> tuple[str, ...]:
             f"class_names names {stray!r}, which is not a class. {suggestion(stray, labels)}"
         )
     return tuple(str(given.get(label, label)) for label in labels)
+
+
+def names_by_label(class_names: object) -> Mapping[Any, Any]:
+    """Read `class_names=`, in which a list names the labels 0, 1, 2 and so on."""
+    if isinstance(class_names, Mapping | pd.Series):
+        return dict(class_names.items())
+    if isinstance(class_names, str | Set) or not isinstance(class_names, Iterable):
+        raise InputError(
+            f"class_names is a {type(class_names).__name__}. Pass a mapping from labels to names, "
+            "or a list whose first item names the label 0."
+        )
+    return dict(enumerate(class_names))
+
+
+def by_their_names(predicted: Labels, class_names: object) -> Labels:
+    """Read predictions that are the names of numbered classes as those classes."""
+    if class_names is None:
+        return predicted
+    names = {label: str(name) for label, name in names_by_label(class_names).items()}
+    times = Counter(names.values())
+    of_name = {
+        name: as_label(key, "class_names") for key, name in names.items() if times[name] == 1
+    }
+    return replace(predicted, values=tuple(of_name.get(each, each) for each in predicted.values))  # type: ignore[arg-type]
+
+
+def respelt(classes: Classes) -> tuple[Label, Label] | None:
+    """Find two classes that are spelt alike, or a class and an answer outside the list."""
+    spellings = {
+        _plain_spelling(str(text)): label
+        for texts in (classes.names, classes.labels)
+        for text, label in zip(texts, classes.labels, strict=True)
+        if classes.off_list
+    }
+    near = ((spellings.get(_plain_spelling(str(each))), each) for each in classes.off_list)
+    pairs = ((label, each) for label, each in near if label is not None)
+    return spelt_alike(classes.labels) or next(pairs, None)
 
 
 def spelt_alike(labels: Iterable[Label]) -> tuple[str, str] | None:
@@ -161,6 +214,8 @@ def _plain_spelling(label: str) -> str:
 
 
 def _check_same_type(seen: Sequence[Labels], options: ClassOptions) -> None:
+    for labels in seen:
+        check_one_type(labels.values, labels.argument)
     examples = [(labels.argument, labels.values[0]) for labels in seen]
     examples += [("classes", label) for label in (options.declared or ())[:1]]
     examples += [("the estimator", label) for label in (options.fitted or ())[:1]]
@@ -168,7 +223,9 @@ def _check_same_type(seen: Sequence[Labels], options: ClassOptions) -> None:
     if len(by_type) > 1:
         (text_name, text), (number_name, number) = by_type[True], by_type[False]
         cure = "Convert one to the other's labels."
-        if text_name == "classes":
+        if (text_name, number_name) == ("y_pred", "y_true"):
+            cure = "Say which number each name stands for, as in class_names={0: 'its name', ...}."
+        elif text_name == "classes":
             cure = f"To show names for numbers, pass class_names={{{number!r}: 'its name', ...}}."
         raise InputError(
             f"{text_name} holds text such as {text!r}, but {number_name} holds numbers such as "
@@ -176,7 +233,7 @@ def _check_same_type(seen: Sequence[Labels], options: ClassOptions) -> None:
         )
 
 
-def _known_labels(
+def known_labels(
     seen: Sequence[Labels], columns: ColumnLayout | None, options: ClassOptions
 ) -> LabelList:
     """List every class in display order."""
@@ -193,11 +250,18 @@ def _known_labels(
 
     categories = next((labels.categories for labels in seen if labels.categories), ())
     wanted = max(columns.width if columns else 0, 2)
+    if len(present) < wanted:  # a model may score the label whose rows are left out
+        present |= {each for each in options.ignored if _could_have_a_column(each, present, wanted)}
     # One-hot columns are all the classes that there are.
     if len(present) < wanted and (options.implied is None or wanted == 2):
         present = _fill_in(present, wanted, categories, options.pos_label)
     ordered = [label for label in options.implied or categories if label in present]
     return (*ordered, *sorted(present.difference(ordered)))
+
+
+def _could_have_a_column(label: Label, present: set[Label], width: int) -> bool:
+    is_text = isinstance(next(iter(present)), str)
+    return is_text if isinstance(label, str) else not is_text and 0 <= label < width
 
 
 def _check_declared(sources: Iterable[tuple[str, LabelList]], declared: LabelList) -> None:
@@ -206,7 +270,8 @@ def _check_declared(sources: Iterable[tuple[str, LabelList]], declared: LabelLis
         if strays := [value for value in values if value not in allowed]:
             raise InputError(
                 f"{argument} holds {listing(strays)}, which classes= does not list "
-                f"({listing(declared)}). Add to classes=, or mend the labels."
+                f"({listing(declared)}). {hint_on_labels((*declared, *strays))}Add to classes=, or "
+                "mend the labels."
             )
 
 
@@ -250,8 +315,9 @@ def _positive(classes: Classes, options: ClassOptions, is_single_score: bool) ->
         if len(labels) > 2:
             raise InputError(
                 f"pos_label is for two classes, and there are {len(labels):,}: {listing(labels)}. "
-                f"Leave it out, and call one_vs_rest({options.pos_label!r}) on the report."
-                f"{_spelling_hint(labels)}"
+                f"{hint_on_labels(labels)}List the two in classes=, if the others are stray "
+                f"predictions. Or leave it out, and call the report's "
+                f"one_vs_rest({options.pos_label!r})."
             )
         return position if len(labels) == 2 else None
     if len(labels) != 2:
@@ -270,20 +336,33 @@ def _positive(classes: Classes, options: ClassOptions, is_single_score: bool) ->
     return 1
 
 
-def _one_score_error(labels: LabelList) -> InputError:
+def _one_score_error(labels: LabelList, has_predictions: bool) -> InputError:
     if len(labels) == 1:
         return InputError(
             f"y_true holds only {labels[0]!r}, so the other class is unknown. "
             "List both in classes=, and name the one that y_score is for in pos_label=."
         )
+    or_else = " If it is how sure the model is of y_pred, pass it as confidence=." * has_predictions
     return InputError(
         f"y_score has one number a row, but there are {len(labels):,} classes: {listing(labels)}. "
-        f"Pass one column a class, such as all of predict_proba(X).{_spelling_hint(labels)}"
+        f"{hint_on_labels(labels)}Pass one column a class, such as all of "
+        f"predict_proba(X).{or_else}"
     )
 
 
-def _spelling_hint(labels: LabelList) -> str:
-    pair = spelt_alike(labels)
-    if pair is None:
-        return ""
-    return f" {pair[0]!r} and {pair[1]!r} are spelt almost alike: are they one class?"
+def hint_on_labels(labels: LabelList) -> str:
+    """Point out a label that may be why there are too many, as the start of a cure."""
+    if (padding := padding_among(labels)) is not None:
+        return f"If {padding!r} is padding, pass ignore={padding!r}. "
+    if pair := spelt_alike(labels):
+        return f"{pair[0]!r} and {pair[1]!r} are spelt almost alike: are they one class? "
+    return ""
+
+
+def padding_among(labels: Iterable[Label]) -> Label | None:
+    """Find -100, or a 255 that is far from the other labels."""
+    by_text = {str(label): label for label in labels}
+    if "-100" in by_text:
+        return by_text["-100"]
+    others = [int(text) for text in by_text if text.isdecimal() and text != "255"]
+    return by_text.get("255") if others and max(others) < FAR_FROM_255 else None

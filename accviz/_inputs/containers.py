@@ -1,9 +1,9 @@
-"""Unwrap lists, arrays, series, frames and tensors into one shape."""
+"""The one reader that turns lists, arrays, series, frames and tensors into NumPy arrays."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -21,31 +21,48 @@ LARGEST_EXACT_INTEGER = 2**53
 
 @dataclass(frozen=True)
 class Unwrapped:
-    """An argument's values, (n,) or (n, k) with k above 1. They may still be the user's own."""
+    """An argument's values, which may still be the user's own. Ragged rows stay objects."""
 
     argument: str
     values: Array | ExtensionArray
     columns: tuple[Hashable, ...] | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
 
     @property
     def is_matrix(self) -> bool:
         """Whether there are several values a row."""
         return self.values.ndim == 2
 
+    @property
+    def first(self) -> Any:
+        """The first value that is no gap, or None."""
+        return _first(self.values.flat if isinstance(self.values, np.ndarray) else self.values)
 
-def unwrap(container: Any, argument: str) -> Unwrapped:
-    """Take the values out of any container. One column is the same as a flat list."""
+    @property
+    def is_ragged(self) -> bool:
+        """Whether the rows are sequences of several shapes."""
+        return self.values.dtype == object and self.values.ndim == 1 and _is_sequence(self.first)
+
+
+def read_array(container: Any, argument: str) -> Unwrapped:
+    """Take the values out of any container, in whatever shape they have."""
+    if isinstance(container, Unwrapped):
+        return container
     if isinstance(container, pd.DataFrame) and container.shape[1] == 1:
         container = container.iloc[:, 0]
     if isinstance(container, pd.Series | pd.Index):
         is_numpy = isinstance(container.dtype, np.dtype)
         container = container.to_numpy() if is_numpy else container.array
-    if isinstance(container, ExtensionArray) and not _is_arrow_lists(container):
+    if isinstance(container, ExtensionArray) and not _is_arrow_nested(container):
         return Unwrapped(argument, container)
+    if isinstance(container, Mapping):
+        raise InputError(
+            f"{argument} is a mapping, not one value a row. {_pick(container, argument)}"
+        )
 
     values, columns = _to_numpy(container, argument)
-    if values.ndim == 2 and values.shape[1] == 1:
-        values, columns = values[:, 0], None
     if values.ndim == 0:
         raise InputError(
             f"{argument} is a single {type(container).__name__}, not one value a row. "
@@ -55,11 +72,51 @@ def unwrap(container: Any, argument: str) -> Unwrapped:
                 else "Pass a list, an array or a column, even for one row."
             )
         )
+    return Unwrapped(argument, values, columns)
+
+
+def unwrap(container: Any, argument: str) -> Unwrapped:
+    """Read values of shape (n,), or (n, k) with k above 1. One column counts as a flat list."""
+    given = read_array(container, argument)
+    values = given.values
+    if values.ndim == 2 and values.shape[1] == 1:
+        return replace(given, values=np.asarray(values)[:, 0], columns=None)
+    if given.is_ragged:
+        raise InputError(f"{argument} has rows of different lengths. Give each row as many values.")
     if values.ndim > 2 or 0 in values.shape[1:]:
         raise InputError(
-            f"{argument} has shape {values.shape}. Reshape it to (rows,) or (rows, classes)."
+            f"{argument} has shape {values.shape}. Pass one value a row, or one for each class."
         )
-    return Unwrapped(argument, values, columns)
+    return given
+
+
+def as_array(container: Any) -> Array:
+    """Convert one list, array, tensor or vector."""
+    if isinstance(container, list | tuple):
+        return _from_list(container)
+    if isinstance(container, np.ma.MaskedArray) and np.ma.is_masked(container):
+        is_float = container.dtype.kind == "f"
+        values = np.array(container.data, dtype=None if is_float else object)
+        values[container.mask] = np.nan
+        return values
+    if sparse.issparse(container):
+        return np.asarray(container.todense())  # type: ignore[attr-defined]
+    if hasattr(container, "toArray"):  # Spark's vectors
+        container = container.toArray()
+    if hasattr(container, "detach"):  # NumPy takes no gradients, no GPU and no bfloat16
+        container = container.detach()
+        container = container.cpu() if hasattr(container, "cpu") else container
+        container = container.float() if _is_brain_float(container) else container
+    if _has_arrow_gaps(container):  # a bare Arrow array, which narwhals does not take
+        return np.fromiter(container.to_pylist(), object, len(container))
+    values = np.asarray(container)
+    return values.astype(np.float32) if _is_brain_float(values) else values
+
+
+def is_gap(value: object) -> bool:
+    """Tell whether one value, of any type, is missing."""
+    is_float = isinstance(value, float | np.floating)
+    return value is None or value is pd.NA or (is_float and bool(np.isnan(value)))  # type: ignore[call-overload]
 
 
 def is_unnamed(axis: pd.Index) -> bool:
@@ -91,12 +148,12 @@ def _to_numpy(container: Any, argument: str) -> tuple[Array, tuple[Hashable, ...
     if isinstance(foreign, nw.Series):
         container = _from_series(foreign)
     try:
-        values = _as_array(container)
+        values = as_array(container)
     except (ValueError, TypeError, RuntimeError) as error:
         raise InputError(
             f"{argument} cannot be read as an array ({error}). Pass a NumPy array of it."
         ) from error
-    return _stack_rows(values, argument), None
+    return _stack_rows(values), None
 
 
 def _from_pandas(frame: pd.DataFrame) -> Array:
@@ -109,27 +166,23 @@ def _from_pandas(frame: pd.DataFrame) -> Array:
 
 
 def _from_series(series: nw.Series[Any]) -> Array:
-    if series.null_count() and not series.dtype.is_float():
+    if series.dtype == nw.Struct or (series.null_count() and not series.dtype.is_float()):
         # On the way to NumPy, integers become floats, and Arrow's dictionaries lose their gaps.
         return np.fromiter(series.to_list(), object, len(series))
-    return series.to_numpy()
+    inner = getattr(series.dtype, "inner", None)
+    return _from_list(series.to_list()) if inner == nw.Struct else series.to_numpy()
 
 
-def _as_array(container: Any) -> Array:
-    if isinstance(container, list | tuple):
-        return _from_list(container)
-    if isinstance(container, np.ma.MaskedArray) and np.ma.is_masked(container):
-        is_float = container.dtype.kind == "f"
-        values = np.array(container.data, dtype=None if is_float else object)
-        values[container.mask] = np.nan
-        return values
-    if sparse.issparse(container):
-        return np.asarray(container.todense())  # type: ignore[attr-defined]
-    if hasattr(container, "detach"):  # a tensor that tracks gradients refuses NumPy
-        container = container.detach()
-    if _has_arrow_gaps(container):  # a bare Arrow array, which narwhals does not take
-        return np.fromiter(container.to_pylist(), object, len(container))
-    return np.asarray(container)
+def _pick(mapping: Mapping[Any, Any], argument: str) -> str:
+    if "logits" in mapping:
+        return f'Pass {argument}["logits"] as y_score=, with score_kind="logit".'
+    return "Pass the entry that holds them, or for one entry a class, pandas.DataFrame of it."
+
+
+def _is_brain_float(array: Any) -> bool:
+    dtype = getattr(array, "dtype", None)
+    is_numpys = isinstance(dtype, np.dtype) and dtype.kind != "V"  # whose names are slow to write
+    return not is_numpys and str(dtype).endswith("bfloat16")
 
 
 def _has_arrow_gaps(array: Any) -> bool:
@@ -141,6 +194,8 @@ def _from_list(items: list[Any] | tuple[Any, ...]) -> Array:
     """Convert a list, without letting NumPy turn numbers into text or round large integers."""
     if items and isinstance(items[0], str):
         return np.fromiter(items, object, len(items))
+    if _is_foreign(_first(items)):
+        items = [as_array(item) if _is_foreign(item) else item for item in items]
     try:
         values = np.asarray(items)
     except ValueError:  # rows of several lengths, or missing ones
@@ -149,34 +204,33 @@ def _from_list(items: list[Any] | tuple[Any, ...]) -> Array:
     return np.array(items, dtype=object) if is_rounded or values.dtype.kind in "US" else values
 
 
-def _is_arrow_lists(values: ExtensionArray) -> bool:
-    return isinstance(values.dtype, pd.ArrowDtype) and values.dtype.type is list
+def _is_arrow_nested(values: ExtensionArray) -> bool:
+    return isinstance(values.dtype, pd.ArrowDtype) and values.dtype.type in (list, dict)
 
 
-def _first_sequence(values: Array) -> Any:
-    """Give the first value that is not a gap, if it is a row of values in itself."""
-    for value in values:
-        if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
-            return value
-        if not _is_gap(value):
-            break
-    return None
+def _first(values: Any) -> Any:
+    return next((value for value in values if not is_gap(value)), None)
 
 
-def _is_gap(value: object) -> bool:
-    return value is None or value is pd.NA or (isinstance(value, float) and np.isnan(value))
+def _is_foreign(value: object) -> bool:
+    """Tell whether a value is, or begins with, a tensor or a vector that NumPy cannot take."""
+    if isinstance(value, list | tuple):
+        return _is_foreign(_first(value))
+    return hasattr(value, "detach") or hasattr(value, "toArray") or _is_brain_float(value)
 
 
-def _stack_rows(values: Array, argument: str) -> Array:
-    """Turn a column of lists into a matrix, in which a missing list is a row of gaps."""
-    if values.ndim != 1 or values.dtype != object or (first := _first_sequence(values)) is None:
+def _is_sequence(value: object) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def _stack_rows(values: Array) -> Array:
+    """Turn a column of equal lists into a matrix, in which a missing list is a row of gaps."""
+    if values.ndim != 1 or values.dtype != object:
+        return values
+    if _is_foreign(_first(values)):
+        values = _from_list(values.tolist())
+    if values.ndim != 1 or not _is_sequence(first := _first(values)):
         return values
     gap = np.full(len(first), np.nan, np.float16)  # the narrowest type widens no other row
-    rows = [gap if _is_gap(row) else row for row in values]
-    stacked = _from_list(rows)
-    if stacked.ndim == 1:
-        raise InputError(
-            f"{argument} has rows of different lengths. Give each row one value a class; "
-            "MultiLabelBinarizer does that for lists of labels."
-        )
-    return stacked
+    stacked = _from_list([gap if is_gap(row) else row for row in values])
+    return values if stacked.ndim == 1 else stacked

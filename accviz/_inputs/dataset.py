@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from accviz._tally import Batches, Tally, tally_by
 
 TaskName: TypeAlias = Literal["binary", "multiclass", "multilabel"]
 ScoreKind: TypeAlias = Literal["probability", "margin"]
+Resemblance: TypeAlias = Literal["logits", "log-probabilities", "percentages"]
 
 # Groups are dealt into at most so many batches, which give an interval's width to about 3%.
 # Each class is counted by batch, so many classes get fewer batches, down to the least.
@@ -37,9 +38,24 @@ class Classes:
     declared: bool = False  # whether the user listed them
     columns: tuple[Label, ...] = ()  # the label of each column of scores, as the user had them
     positive_is_named: bool = False  # by pos_label, and not by default
+    # Predictions that are no class. They are numbered on from the classes, and share one column.
+    off_list: tuple[Label, ...] = ()
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    @property
+    def other(self) -> str:
+        """The name of that column, where there is one."""
+        name = "other" if self.off_list else ""
+        while name and (name in self.labels or name in self.names):
+            name = f"({name})"
+        return name
+
+    @property
+    def n_columns(self) -> int:
+        """How many columns the predictions fall into."""
+        return len(self) + bool(self.off_list)
 
     @property
     def roles(self) -> dict[str, str]:
@@ -56,9 +72,13 @@ class Classes:
             f"{argument} is {label!r}, which is not a class. {suggestion(label, self.labels)}"
         )
 
+    def column_of(self, predicted: Integers) -> Integers:
+        """Give the column of the confusion matrix that each prediction falls into."""
+        return np.minimum(predicted, len(self)) if self.off_list else predicted
+
     def decode(self, positions: Integers) -> Array:
         """Turn positions back into the user's labels."""
-        return label_array(self.labels)[positions]
+        return label_array(self.labels + self.off_list)[positions]
 
 
 def label_array(labels: tuple[Label, ...]) -> Array:
@@ -100,6 +120,7 @@ class Scores:
     detail: ScoreMatrix | ScoreDigest | None = None
     negative: Floats | None = None  # binary: the other class's probability, where it was given
     overruled: bool = False  # multiclass: whether some prediction is not the top score
+    share_overruled: float = 0  # of the rows, where another class scores higher
     grid: Floats | None = None  # binned scores: `values` are the bins' lower edges, from here
     means: Floats | None = None  # binned scores: the weighted mean score in each row's bin
 
@@ -107,6 +128,15 @@ class Scores:
     def natural_cut(self) -> float:
         """Where a score of this kind changes its mind."""
         return 0.5 if self.kind == "probability" else 0.0
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """The user's own `images`: arrays, Pillow images or paths."""
+
+    sources: Any
+    of_row: Integers | None  # where a sequence's rows share a picture
+    folder: str  # where relative paths begin
 
 
 @dataclass(frozen=True)
@@ -118,6 +148,7 @@ class Rows:
     # Where rows were dropped or a splitter chose them: each one's place among so many given.
     places: Integers | None = None
     n_given: int | None = None
+    pictures: Pictures | None = None  # for the rows as they were given
 
 
 @dataclass(frozen=True)
@@ -163,6 +194,15 @@ class Origin:
     # something that this argument cannot change, such as their names.
     score_columns: Literal["by classes", "fixed"] | None = None
     misaligned: tuple[str, str] | None = None  # two arguments whose pandas indexes disagree
+    ignored: int = 0  # rows whose true label is among those of `ignore`
+    ignored_labels: tuple[Label, ...] = ()
+    given_as: Literal["logits", "confidence"] | None = None  # what the scores were made from
+    scores_resemble: Resemblance | None = None  # where nobody said what kind they are
+    n_sequences: int = 0  # that were flattened into rows
+    # What a matrix came as, where only its shape says that the task is multilabel.
+    guessed_from: Literal["a matrix", "a list of arrays"] | None = None
+    is_frozen: bool = False  # cross-validation could not fit the model anew
+    outliers: Label | None = None  # the class that an outlier detector's -1 stands for
 
 
 @dataclass(frozen=True)
@@ -187,6 +227,12 @@ class Dataset:
     def weighted(self) -> bool:
         """Whether `sample_weight` or `prevalence` was given."""
         return self.weights is not None and self.weights.weighted
+
+    @property
+    def has_class_scores(self) -> bool:
+        """Whether every class has a score, and not only the predicted one a confidence."""
+        is_floor_only = self.task == "multiclass" and self.origin.given_as == "confidence"
+        return self.scores is not None and not is_floor_only
 
     @property
     def whole_counts(self) -> bool:

@@ -8,16 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from accviz._arrays import Array
-from accviz._errors import InputError, check_choice
+from accviz._arrays import Array, Label
+from accviz._errors import InputError, check_choice, listing
 from accviz._inputs.alignment import check_lengths, pandas_indexes
-from accviz._inputs.assemble import Arguments, Source, assemble
-from accviz._inputs.classes import LabelList
+from accviz._inputs.arguments import Arguments
+from accviz._inputs.assemble import Source, assemble
+from accviz._inputs.classes import LabelList, read_declared, read_ignored
 from accviz._inputs.column_names import match_names
-from accviz._inputs.containers import unwrap
-from accviz._inputs.dataset import Dataset, Origin, ScoreKind
+from accviz._inputs.containers import read_array, unwrap
+from accviz._inputs.dataset import Dataset, Origin, ScoreKind, label_array
 from accviz._inputs.features import features_of
-from accviz._inputs.labels import as_label
+from accviz._inputs.labels import as_label, read_labels
+from accviz._inputs.scores import DECLARED_SUM_SLACK, settle_kind, sums_to_one, worst_row_sum
 
 KIND_OF_METHOD: dict[str, ScoreKind] = {
     "predict_proba": "probability",
@@ -37,6 +39,7 @@ class Response:
     scores: Array | None = None
     method: str | None = None
     fitted: LabelList | None = None  # the label of each column of scores
+    outliers: Label | None = None  # the class that a detector's -1 was read as
 
 
 def read_estimator(estimator: Any, X: Any, response_method: str, arguments: Arguments) -> Dataset:
@@ -44,19 +47,22 @@ def read_estimator(estimator: Any, X: Any, response_method: str, arguments: Argu
     check_classifier(estimator)
     check_same_rows(X, arguments.y_true)
     try:
-        response = respond(estimator, X, response_method)
+        response = respond(estimator, X, method_for(estimator, response_method, arguments))
     except InputError as error:
         # Only now: to scikit-learn, a working model of the user's own can look unfitted.
         if error.__cause__ is not None:
             check_fitted(estimator)
         raise
+    response = in_true_labels(response, arguments)
     return assemble_response(response, X, arguments, Source(Origin(model=model_name(estimator))))
 
 
 def assemble_response(response: Response, X: Any, arguments: Arguments, source: Source) -> Dataset:
     """Encode a classifier's answers, with `X` as the features unless others were given."""
-    score_kind = arguments.score_kind
-    if score_kind == "auto" and response.method is not None:
+    score_kind, scores = arguments.score_kind, response.scores
+    if scores is not None and response.method == "predict_proba":
+        score_kind = _kind_of_probabilities(scores, score_kind, response.fitted is not None)
+    elif score_kind == "auto" and response.method is not None:
         score_kind = KIND_OF_METHOD[response.method]
     return assemble(
         replace(
@@ -64,12 +70,60 @@ def assemble_response(response: Response, X: Any, arguments: Arguments, source: 
         ),
         replace(
             source,
-            origin=replace(source.origin, method=response.method),
+            origin=replace(source.origin, method=response.method, outliers=response.outliers),
             fitted=response.fitted,
             table=features_of(X) if arguments.features is None else None,
             indexes={**pandas_indexes({"X": X}), **source.indexes},
         ),
     )
+
+
+def _kind_of_probabilities(scores: Array, score_kind: str, are_exclusive: bool) -> str:
+    """Believe `predict_proba`, unless it gives raw scores or ones that do not add up."""
+    if scores.dtype.kind != "f" or not np.isfinite(scores).all():
+        return "probability" if score_kind == "auto" else score_kind
+    total = worst_row_sum(scores) if are_exclusive else 1.0
+    is_in_range = settle_kind("auto", float(scores.min()), float(scores.max())) == "probability"
+    if score_kind == "logit" and (sums_to_one(total) if are_exclusive else is_in_range):
+        cure = (
+            "Leave score_kind out."
+            if is_in_range
+            else "Pass its second column to Report as y_score=, with that score_kind."
+        )
+        raise InputError(
+            f'score_kind is "logit", but predict_proba does not give a logit a class. {cure}'
+        )
+    are_probabilities = is_in_range and abs(total - 1) <= DECLARED_SUM_SLACK
+    return "probability" if score_kind == "auto" and are_probabilities else score_kind
+
+
+def method_for(estimator: Any, response_method: str, arguments: Arguments) -> str:
+    """Take logits from `decision_function`, unless the user has named a method."""
+    wants_logits = arguments.score_kind == "logit" and hasattr(estimator, "decision_function")
+    return "decision_function" if wants_logits and response_method == "auto" else response_method
+
+
+def in_true_labels(response: Response, arguments: Arguments) -> Response:
+    """Name an outlier detector's two answers as the truth does."""
+    if response.outliers is None:
+        return response
+    true = read_labels(unwrap(arguments.y_true, "y"))
+    labels = set(read_declared(arguments.classes) or true.values) - set(
+        read_ignored(arguments.ignore)
+    )
+    if labels <= {-1, 1} and arguments.pos_label != 0:
+        return response
+    is_zero_or_one = labels <= {0, 1}
+    outliers = 1 if arguments.pos_label is None and is_zero_or_one else arguments.pos_label
+    others = [label for label in ({0, 1} if is_zero_or_one else labels) if label != outliers]
+    if len(others) != 1 or outliers is None:
+        raise InputError(
+            f"estimator is an outlier detector, which tells two classes apart, and y holds "
+            f"{listing(sorted(labels, key=str))}. Pass two, with the outliers' as pos_label=."
+        )
+    fitted = as_label(outliers, "pos_label"), others[0]
+    predicted = label_array(fitted)[(response.predicted == 1).astype(int)]
+    return replace(response, predicted=predicted, fitted=fitted, outliers=fitted[0])
 
 
 def check_classifier(estimator: Any) -> None:
@@ -137,7 +191,7 @@ def check_same_rows(X: Any, y: Any) -> None:
     """Require a label for each row of `X`, before the model spends any time on it."""
     shape = (len(X),) if isinstance(X, list | tuple) else getattr(X, "shape", None)
     if isinstance(shape, tuple) and shape and isinstance(shape[0], int):
-        check_lengths({"y": unwrap(y, "y").values, "X": range(shape[0])})
+        check_lengths({"y": read_array(y, "y"), "X": range(shape[0])})
 
 
 def model_name(estimator: Any) -> str:
@@ -169,6 +223,9 @@ def respond(
         )
     is_multilabel = predicted.ndim == 2
     fitted = None if is_multilabel else fitted_classes(estimator) or trained_on
+    if _detects_outliers(estimator) and np.isin(predicted, (-1, 1)).all():
+        scores = None if method is None else _by_class(_call(estimator, method, X), method, (-1, 1))
+        return Response(predicted, scores, method, (-1, 1), outliers=-1)
     if method is None or (fitted is not None and len(fitted) == 1):
         return Response(predicted, fitted=fitted)
 
@@ -179,6 +236,12 @@ def respond(
     if fitted is None:
         return Response(predicted, np.asarray(unwrap(answer, "y_score").values), method)
     return Response(predicted, _by_class(answer, method, fitted), method, fitted)
+
+
+def _detects_outliers(estimator: Any) -> bool:
+    """Tell a model that calls outliers -1, and scores the inliers higher."""
+    tags = sklearn_tags(estimator)
+    return tags is not None and bool(tags.estimator_type == "outlier_detector")
 
 
 def _call(estimator: Any, method: str, X: Any) -> Any:

@@ -2,7 +2,8 @@
 
 import numbers
 from collections.abc import Callable
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from accviz._arrays import Array, Integers, Mask
 from accviz._errors import InputError, check_choice
 from accviz._inputs import estimators
 from accviz._inputs.alignment import check_lengths, incomplete_rows, rows_in
-from accviz._inputs.assemble import Arguments, Source, check_choices, class_options, read_targets
+from accviz._inputs.arguments import Arguments, check_choices, class_options
+from accviz._inputs.assemble import Source, ignored_rows, read_targets
 from accviz._inputs.classes import settle_classes
 from accviz._inputs.containers import unwrap
 from accviz._inputs.dataset import Dataset, Origin, label_array
@@ -48,6 +50,7 @@ class _Known:
     weights: Tally
     complete: Mask  # the rows with a label and a weight; `y` means nothing in the others
     dropped: int
+    ignored: int
 
 
 @dataclass(frozen=True)
@@ -71,10 +74,17 @@ def cross_validate(estimator: Any, X: Any, plan: Plan, arguments: Arguments) -> 
         (rows,) = indexable(X)
     splits = split_rows(rows, y, known.complete, plan.cv, arguments.groups, plan.random_state)
 
+    plan = replace(
+        plan,
+        response_method=estimators.method_for(estimator, plan.response_method, arguments),
+        cv=None,
+    )
+    groups = None if arguments.groups is None else read_groups(arguments.groups).codes
+    of_labels = Arguments(
+        y[known.complete], classes=arguments.classes, pos_label=arguments.pos_label
+    )
     fits = Parallel(n_jobs=plan.n_jobs, return_as="generator")(
-        delayed(_fit_fold)(
-            estimator, rows, y, weights.weight, split, plan.response_method, plan.score
-        )
+        delayed(_fit_fold)(estimator, rows, known, groups, split, plan, of_labels)
         for split in splits
     )
     folds = list(tqdm(fits, "Fitting folds", len(splits), leave=False, delay=PROGRESS_DELAY))
@@ -88,15 +98,26 @@ def cross_validate(estimator: Any, X: Any, plan: Plan, arguments: Arguments) -> 
         dropped=known.dropped,
         given=known.dropped + round(float(weights.rows[known.complete].sum())),
         is_pooled=True,
-        splits_groups=arguments.groups is not None and _splits_groups(arguments.groups, splits),
+        splits_groups=groups is not None and _splits_groups(groups, splits),
+        ignored=known.ignored,
+        is_frozen=_is_frozen(estimator),
     )
     pooled = _pool([fold.response for fold in folds], order)
     source = Source(origin, tested=tested[order])
     return estimators.assemble_response(pooled, X, arguments, source)
 
 
-def _splits_groups(groups: Any, splits: list[Split]) -> bool:
-    codes = read_groups(groups).codes
+def _is_frozen(estimator: Any) -> bool:
+    """Tell whether the model, or any that predicts inside it, keeps its training when fitted."""
+    from sklearn.frozen import FrozenEstimator
+
+    inner = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
+    return any(
+        isinstance(m, FrozenEstimator) and hasattr(m, "predict") for m in (estimator, *inner)
+    )
+
+
+def _splits_groups(codes: Integers, splits: list[Split]) -> bool:
     return any(np.isin(codes[test], codes[train]).any() for train, test in splits)
 
 
@@ -122,8 +143,13 @@ def _read_known(arguments: Arguments) -> _Known:
         if (container := getattr(arguments, name)) is not None
     }
     check_lengths({"y": target, **given})
-    incomplete = incomplete_rows([target, *given.values()], arguments.missing)
-    complete = np.ones(len(target), bool) if incomplete is None else ~incomplete
+    ignored = ignored_rows(target, options.ignored)
+    others = np.flatnonzero(~ignored)
+    incomplete = incomplete_rows(
+        [each.take(others) for each in (target, *given.values())], arguments.missing
+    )
+    complete = ~ignored
+    complete[others] = True if incomplete is None else ~incomplete
     for column in given.values():
         check_weights(column.take(np.flatnonzero(complete)))
 
@@ -137,17 +163,24 @@ def _read_known(arguments: Arguments) -> _Known:
         y = (target.values == 1).astype(int)
     values = {name: column.values for name, column in given.items()}
     weights = combine_weights(values.get("sample_weight"), values.get("counts"))
-    dropped = rows_in(~complete, values.get("counts"))
-    return _Known(y, weights or Tally.of_rows(np.ones(len(y))), complete, dropped)
+    dropped, n_ignored = (
+        rows_in(rows, values.get("counts")) for rows in (~complete & ~ignored, ignored)
+    )
+    return _Known(y, weights or Tally.of_rows(np.ones(len(y))), complete, dropped, n_ignored)
 
 
 def _fit_fold(
-    estimator: Any, X: Any, y: Array, weight: Array, split: Split, method: str, score: FoldScorer
+    estimator: Any,
+    X: Any,
+    known: _Known,
+    groups: Integers | None,
+    split: Split,
+    plan: Plan,
+    of_labels: Arguments,
 ) -> _Fold:
-    from sklearn.base import clone
     from sklearn.utils import _safe_indexing
 
-    train, test = split
+    (train, test), y, method = split, known.y, plan.response_method
     tags = estimators.sklearn_tags(estimator)
     is_kernel = tags is not None and tags.input_tags.pairwise
 
@@ -156,28 +189,55 @@ def _fit_fold(
         return _safe_indexing(taken, train, axis=1) if is_kernel else taken
 
     with estimators.explaining_failure(estimator, "be fitted on a fold", "Check X, y and cv."):
-        model = clone(estimator, safe=False)
-        model.fit(part(train), y[train])
+        model = _fresh_copy(estimator)
+        extra = {"groups": groups[train]} if groups is not None and _takes_groups(model) else {}
+        model.fit(part(train), y[train], **extra)
     trained_on = tuple(sorted(pd.unique(y[train]).tolist())) if y.ndim == 1 else None
     scores: dict[str, float] = {}
     responses = {}
     for side, rows in (("test", test), ("train", train)):
         response = estimators.respond(model, part(rows), method, trained_on)
+        response = estimators.in_true_labels(response, of_labels)
         responses[side] = ranking = response
         # As scikit-learn's own scorer does: probabilities can tie where margins do not.
         has_both = response.method == "predict_proba" and hasattr(model, "decision_function")
         if has_both and method == "auto" and len(response.fitted or ()) == 2:
             ranking = estimators.respond(model, part(rows), "decision_function", trained_on)
-        for name, value in score(y[rows], response.predicted, ranking, weight[rows]).items():
+        for name, value in plan.score(
+            y[rows], response.predicted, ranking, known.weights.weight[rows]
+        ).items():
             scores[f"{side}_{name}"] = value
     return _Fold(responses["test"], scores)
+
+
+def _fresh_copy(estimator: Any) -> Any:
+    from sklearn.base import clone
+
+    try:
+        return clone(estimator, safe=False)
+    except RuntimeError:  # it changes a setting that it is given, as CatBoost does cat_features
+        return deepcopy(estimator)
+
+
+def _takes_groups(model: Any) -> bool:
+    """Tell whether the model splits its rows again by their groups, as a nested search does."""
+    from sklearn import get_config
+    from sklearn.utils.metadata_routing import get_routing_for_object
+
+    if get_config()["enable_metadata_routing"]:
+        return bool(get_routing_for_object(model).consumes("fit", ["groups"]))
+    splitter = getattr(model, "cv", None)
+    return bool(get_routing_for_object(splitter).consumes("split", ["groups"]))
 
 
 def _pool(responses: list[Response], order: Integers) -> Response:
     """Join the folds' answers. A fold that never saw a class gives it the lowest score."""
     predicted = np.concatenate([each.predicted for each in responses])[order]
     fitted = tuple(sorted({label for each in responses for label in each.fitted or ()})) or None
-    method = responses[0].method
+    method, outliers = responses[0].method, responses[0].outliers
+    if outliers is not None and method is not None:  # the outliers' column has to stay the first
+        scores = np.concatenate([np.asarray(each.scores) for each in responses])[order]
+        return replace(responses[0], predicted=predicted, scores=scores)
     blocks = []
     for each in responses:
         if each.scores is None or method is None or each.method != method:

@@ -11,23 +11,13 @@ import numpy as np
 import pandas as pd
 
 from accviz._errors import InputError, suggestion
-from accviz._inputs.assemble import Arguments, assemble
+from accviz._inputs.arguments import OF_ROWS, Arguments
+from accviz._inputs.assemble import assemble
 from accviz._inputs.dataset import Dataset
-
-COLUMN_ARGUMENTS = (
-    "y_true",
-    "y_pred",
-    "y_score",
-    "sample_weight",
-    "counts",
-    "features",
-    "groups",
-    "by",
-)
 
 
 def read_frame(frame: Any, arguments: Arguments) -> Dataset:
-    """Read a frame, where each of `COLUMN_ARGUMENTS` is a column name or a list of them."""
+    """Read a frame, where each of `OF_ROWS` is a column name or a list of them."""
     # pandas is read directly, since it allows column names that are not text or not unique.
     table = frame if isinstance(frame, pd.DataFrame) else nw.from_native(frame, pass_through=True)
     if isinstance(table, pd.DataFrame):
@@ -41,7 +31,7 @@ def read_frame(frame: Any, arguments: Arguments) -> Dataset:
         )
     names = {
         argument: _column_names(wanted, argument, available)
-        for argument in COLUMN_ARGUMENTS
+        for argument in OF_ROWS
         if (wanted := getattr(arguments, argument)) is not None or argument == "y_true"
     }
     if isinstance(table, nw.LazyFrame):

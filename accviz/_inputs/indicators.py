@@ -15,11 +15,19 @@ from accviz._inputs.scores import sums_to_one, worst_row_sum
 
 
 def is_multilabel(
-    true: Labels | Numbers, predicted: Labels | Numbers | None, scores: Numbers | None
+    true: Labels | Numbers,
+    predicted: Labels | Numbers | None,
+    scores: Numbers | None,
+    task: str | None,
 ) -> bool:
     """Tell a multilabel task from one-hot rows, where truth and model each pick one class."""
-    if isinstance(true, Labels):
-        return False
+    if isinstance(true, Labels) and task == "multilabel":
+        raise InputError(
+            "task is 'multilabel', but y_true has one label a row. Give each row a set of labels, "
+            "or a 0 or 1 for each label."
+        )
+    if isinstance(true, Labels) or task is not None:
+        return task == "multilabel"
     if not is_one_hot(as_indicators(true)):
         return True
     if isinstance(predicted, Numbers) and not is_one_hot(as_indicators(predicted)):
@@ -71,8 +79,9 @@ def multilabel_classes(column_labels: LabelList, options: ClassOptions) -> Class
     return Classes(labels, names_of(labels, options), None, declared, column_labels)
 
 
-def in_label_order(matrix: Labels | Numbers, by_position: LabelList, labels: LabelList) -> Array:
-    """Arrange a multilabel argument's columns as `labels`: by name, or else by position."""
+def in_label_order(matrix: Labels | Numbers, by_position: LabelList, classes: Classes) -> Array:
+    """Arrange a multilabel argument's columns as the labels: by name, or else by position."""
+    labels = classes.labels
     if isinstance(matrix, Labels) or matrix.values.shape[1:] != (len(labels),):
         width = 1 if isinstance(matrix, Labels) else matrix.values[0].size
         raise InputError(
@@ -80,7 +89,7 @@ def in_label_order(matrix: Labels | Numbers, by_position: LabelList, labels: Lab
             f"{width:,}. Pass one column a label in each."
         )
     names = matrix.columns or ()
-    by_name = match_names(names, labels)
+    by_name = match_names(names, labels, classes.names)
     if names and by_name is None and names_contradict(names, by_position):
         raise InputError(
             f"{matrix.argument} has the columns {listing(names)}, but the labels are "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -53,6 +53,11 @@ class Labels:
         gaps: Mask = self.codes == MISSING
         return gaps
 
+    def among(self, labels: Iterable[Label]) -> Mask:
+        """Mark the rows that have one of these labels."""
+        wanted = set(labels)
+        return np.array([*(value in wanted for value in self.values), False])[self.codes]
+
     def take(self, rows: Integers) -> Labels:
         """Keep some rows, and forget the labels that only the others had."""
         codes = self.codes[rows]
@@ -89,8 +94,6 @@ def read_labels(column: Unwrapped, declared: Iterable[Label] = ()) -> Labels:
         position = {label: i for i, label in enumerate(kept)}
         lookup = [position.get(value, MISSING) for value in values]
         codes = np.array([*lookup, MISSING], codes.dtype)[codes]
-    check_one_type(kept, argument)
-
     return Labels(argument, codes, kept, _categories(column, kept))
 
 
@@ -110,9 +113,12 @@ def as_label(value: object, argument: str) -> Label:
         if not float(value).is_integer():
             raise _fraction_error(float(value), argument)
         return int(value)
+    cure = "convert each, for example with str()"
+    if isinstance(value, Collection):
+        cure = "pass one a row, or for a multilabel task a set of them in every row"
     raise InputError(
         f"{argument} holds {value!r}, of type {type(value).__name__}. Labels are text, integers "
-        "or booleans: convert it, for example with .astype(str)."
+        f"or booleans: {cure}."
     )
 
 

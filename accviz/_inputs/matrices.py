@@ -9,7 +9,8 @@ import pandas as pd
 
 from accviz._arrays import Array
 from accviz._errors import InputError, listing
-from accviz._inputs.assemble import Arguments, Source, assemble
+from accviz._inputs.arguments import Arguments
+from accviz._inputs.assemble import Source, assemble
 from accviz._inputs.classes import LabelList, read_declared
 from accviz._inputs.column_names import match_names, stems
 from accviz._inputs.containers import LARGEST_EXACT_INTEGER, Unwrapped, is_unnamed, unwrap

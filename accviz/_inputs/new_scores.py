@@ -2,68 +2,164 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from accviz._arrays import Floats, Integers, Label
+from accviz._arrays import Array, Floats, Label, Mask
 from accviz._errors import InputError, listing
-from accviz._inputs.classes import ClassOptions, ColumnLayout, labels_of_scores
+from accviz._inputs.classes import (
+    ClassOptions,
+    ColumnLayout,
+    by_their_names,
+    labels_of_scores,
+    names_of,
+)
 from accviz._inputs.column_names import is_numbering, label_in_name, match_names
-from accviz._inputs.containers import unwrap
-from accviz._inputs.dataset import Classes
+from accviz._inputs.containers import Unwrapped, read_array, unwrap
+from accviz._inputs.dataset import Classes, label_array
+from accviz._inputs.labels import read_labels
 from accviz._inputs.numeric import read_numbers
-from accviz._inputs.scores import class_scores, settle_kind, sums_to_one, worst_row_sum
+from accviz._inputs.records import holds_records, read_records
+from accviz._inputs.scores import (
+    class_scores,
+    from_logits,
+    is_of_the_likelier,
+    positive_probability,
+    settle_kind,
+    sums_to_one,
+    worst_row_sum,
+)
 
 
-def read_new_scores(
-    container: Any,
-    task: str,
-    classes: Classes,
-    kind: str,
-    method: str | None,
-    score_type: str | None,
-) -> tuple[Floats, Integers | None]:
-    """Give the numbers to compare with the threshold, and for multiclass each row's top class."""
-    container = _as_rows(container, task, classes, kind)
-    given = read_numbers(unwrap(container, "scores"))
-    values, columns = given.values, classes.columns
-    if score_type is not None:
-        largest = float(np.finfo(np.dtype(score_type)).max)
-        values = values.astype(np.float64).clip(-largest, largest).astype(score_type)
-    if not len(values):
-        shape = (0, len(classes)) if task == "multilabel" else (0,)
-        return np.empty(shape), np.empty(0, int) if task == "multiclass" else None
-    if (gaps := given.missing()).any():
-        raise InputError(
-            f"scores is missing at position {gaps.argmax():,}. "
-            "Fill the gaps, or leave those rows out."
+@dataclass(frozen=True)
+class NewScores:
+    """What a rule knows of the scores that it was chosen on."""
+
+    task: str
+    classes: Classes
+    kind: str
+    method: str | None
+    score_type: str | None
+
+    def read(self, container: Any, confidence: Any) -> tuple[Floats, Array | None]:
+        """Give the numbers to compare with the threshold, and for multiclass each row's label."""
+        is_one_record = isinstance(container, Mapping) and (
+            "label" in container or "labels" in container
         )
-    if values.ndim == 1 and classes.positive is not None:
-        _check_kind(values, kind, must_sum_to_one=False)
-        if kind == "probability":
-            _warn_of_the_other_class(container, classes.labels, classes.positive)
-        # A lone decision_function is for the estimator's second class, positive or not.
-        is_mirrored = kind == "margin" and method == "decision_function"
-        is_mirrored &= classes.labels[classes.positive] == columns[0]
-        return -values if is_mirrored else values, None
-    if values.shape[1:] != (len(columns),):
-        raise InputError(
-            f"scores has shape {values.shape}, but the rule needs a column for each of "
-            f"{listing(columns)}. Pass just those, as a table: one row is [[a, b, ...]]."
-        )
-    _check_kind(values, kind, must_sum_to_one=task != "multilabel")
+        if is_one_record and "label" not in self.classes.labels:
+            container = [container]
+        container = _as_rows(container, self.task, self.classes, self.kind)
+        given = read_array(container, "scores")
+        if holds_records(given):
+            found = read_records(given, None)
+            if "y_score" in found:
+                return self._of_scores(
+                    replace(found["y_score"], argument="scores"), must_be_named=True
+                )
+            given, confidence = found["y_pred"], found.get("confidence", confidence)
+        if confidence is not None:
+            return self._of_labels(replace(given, argument="scores"), confidence)
+        if self.classes.positive is not None and self.kind == "probability":
+            _warn_of_the_other_class(container, self.classes.labels, self.classes.positive)
+        return self._of_scores(given, must_be_named=False)
 
-    named = ColumnLayout("scores", len(columns), given.columns)
-    found = labels_of_scores(named, columns, ClassOptions(declared=columns))
-    place = {label: i for i, label in enumerate(found)}
-    if task == "multilabel":
-        return values[:, [place[label] for label in classes.labels]], None
-    if found != columns:  # a tie goes to the report's first column, whatever the order here
-        values = values[:, [place[label] for label in columns]]
-    scores, top = class_scores(values, classes, None, kind)
-    return scores.values, top
+    def _numbers(self, given: Unwrapped) -> Floats:
+        numbers = read_numbers(unwrap(given, given.argument), are_logits=self.kind == "logit")
+        if (gaps := numbers.missing()).any():
+            raise _missing(given.argument, gaps)
+        if self.score_type is None:
+            return numbers.values
+        largest = float(np.finfo(np.dtype(self.score_type)).max)
+        return numbers.values.astype(np.float64).clip(-largest, largest).astype(self.score_type)
+
+    def _of_labels(self, given: Unwrapped, confidence: Any) -> tuple[Floats, Array | None]:
+        if self.task == "multilabel" or self.kind == "logit":
+            raise InputError(
+                "confidence is one number a row, and this rule needs all of a row's "
+                f"{'logits' if self.kind == 'logit' else 'scores'}. Pass those as scores."
+            )
+        classes, values = self.classes, self._numbers(read_array(confidence, "confidence"))
+        names = dict(zip(classes.labels, classes.names, strict=False))
+        labels = read_labels(unwrap(given, "scores"))
+        labels = labels if isinstance(classes.labels[0], str) else by_their_names(labels, names)
+        if values.shape != (len(labels),):
+            raise InputError(
+                "confidence must have one number for each label in scores. Pass as many."
+            )
+        if (gaps := labels.missing()).any():
+            raise _missing("scores", gaps)
+        if len(values):
+            _check_kind(values, self.kind, must_sum_to_one=False, argument="confidence")
+        if classes.positive is None:
+            return values, label_array(labels.values)[labels.codes]
+        strays = [label for label in labels.values if label not in classes.labels]
+        if strays or self.kind == "margin" or (len(values) and not is_of_the_likelier(values)):
+            fault = (
+                f"scores holds {listing(strays)}" if strays else "that is not what confidence holds"
+            )
+            raise InputError(
+                f"This rule needs one of {listing(classes.labels)} with its probability, from 0.5 "
+                f"to 1, but {fault}. Pass those, or the positive class's score alone."
+            )
+        return positive_probability(values, labels.among([classes.labels[classes.positive]])), None
+
+    def _of_scores(self, given: Unwrapped, must_be_named: bool) -> tuple[Floats, Array | None]:
+        classes, columns, kind = self.classes, self.classes.columns, self.kind
+        if self.task == "multiclass" and isinstance(given.first, str):
+            raise InputError(
+                "scores holds labels. Pass how sure the model is of each as confidence=."
+            )
+        values, is_multilabel = self._numbers(given), self.task == "multilabel"
+        if not len(values):
+            top = classes.decode(np.empty(0, int)) if self.task == "multiclass" else None
+            return np.empty((0, len(classes)) if is_multilabel else 0), top
+        if values.ndim == 1 and classes.positive is not None:
+            # A lone decision_function is for the estimator's second class, positive or not.
+            is_mirrored = kind != "probability" and self.method == "decision_function"
+            if is_mirrored and classes.labels[classes.positive] == columns[0]:
+                values = -values
+        elif values.shape[1:] != (len(columns),):
+            or_else = " Or pass the predicted labels, with confidence=." * (not is_multilabel)
+            raise InputError(
+                f"scores has shape {values.shape}, but the rule needs a column for each of "
+                f"{listing(columns)}. Pass just those, as a table: one row is "
+                f"[[a, b, ...]].{or_else}"
+            )
+        if kind == "logit":
+            values, kind = from_logits(values, not is_multilabel, "scores"), "probability"
+        _check_kind(values, kind, must_sum_to_one=values.ndim > 1 and not is_multilabel)
+        if values.ndim == 1:
+            return values, None
+
+        names = dict(zip(classes.labels, classes.names, strict=False))
+        options = ClassOptions(declared=columns, class_names=names)
+        if must_be_named and not match_names(
+            given.columns or (), columns, names_of(columns, options)
+        ):
+            raise InputError(
+                f"The records score {listing(given.columns or ())}, but the rule's classes are "
+                f"{listing(columns)}. Name them alike, or build the report with class_names=."
+            )
+        found = labels_of_scores(
+            ColumnLayout("scores", len(columns), given.columns), columns, options
+        )
+        place = {label: i for i, label in enumerate(found)}
+        if is_multilabel:
+            return values[:, [place[label] for label in classes.labels]], None
+        if found != columns:  # a tie goes to the report's first column, whatever the order here
+            values = values[:, [place[label] for label in columns]]
+        scores, first = class_scores(values, classes, None, kind)
+        return scores.values, None if first is None else classes.decode(first)
+
+
+def _missing(argument: str, gaps: Mask) -> InputError:
+    return InputError(
+        f"{argument} is missing at position {gaps.argmax():,}. "
+        "Fill the gaps, or leave those rows out."
+    )
 
 
 def _as_rows(container: Any, task: str, classes: Classes, kind: str) -> Any:
@@ -93,8 +189,8 @@ def _as_rows(container: Any, task: str, classes: Classes, kind: str) -> Any:
 
 
 def _warn_of_the_other_class(container: Any, labels: tuple[Label, ...], positive: int) -> None:
-    name = next(iter(getattr(container, "columns", ())), getattr(container, "name", None))
-    if label_in_name(name, labels) == labels[1 - positive]:
+    name, *others = list(getattr(container, "columns", ())) or [getattr(container, "name", None)]
+    if not others and label_in_name(name, labels) == labels[1 - positive]:
         warnings.warn(
             f"scores is named {name!r}, but one column is read as the score of "
             f"{labels[positive]!r}. Pass that class's column, or both; or if the name misleads, "
@@ -103,7 +199,7 @@ def _warn_of_the_other_class(container: Any, labels: tuple[Label, ...], positive
         )
 
 
-def _check_kind(values: Floats, kind: str, must_sum_to_one: bool) -> None:
+def _check_kind(values: Floats, kind: str, must_sum_to_one: bool, argument: str = "scores") -> None:
     if kind == "margin":
         return
     low, high = float(values.min()), float(values.max())
@@ -114,5 +210,6 @@ def _check_kind(values: Floats, kind: str, must_sum_to_one: bool) -> None:
     else:
         return
     raise InputError(
-        f"scores {fault}, but the rule was chosen on probabilities. Pass the same kind of score."
+        f"{argument} {fault}, but the rule was chosen on probabilities. "
+        "Pass the same kind of score."
     )

@@ -38,7 +38,7 @@ class Numbers:
         return replace(self, values=self.values[rows])
 
 
-def read_numbers(column: Unwrapped) -> Numbers:
+def read_numbers(column: Unwrapped, are_logits: bool = False) -> Numbers:
     """Copy numbers, keeping a narrow float type: it decides how a threshold compares."""
     values = column.values
     source = numpy_type(values.dtype)
@@ -52,8 +52,12 @@ def read_numbers(column: Unwrapped) -> Numbers:
         copy = values.astype(dtype, order="C")
     else:
         copy = np.array(values.to_numpy(dtype=dtype, na_value=np.nan))
+    if are_logits:  # the logarithm of 0 is a fair one
+        copy = copy.clip(np.finfo(copy.dtype).min, np.finfo(copy.dtype).max)
     if np.isinf(copy).any():
         raise infinite_values(column.argument)
+    if source.kind != "f" and column.argument == "y_score":
+        _refuse_merged_integers(np.asarray(values), copy)
     return Numbers(column.argument, copy, column.columns)
 
 
@@ -73,7 +77,8 @@ def as_indicators(matrix: Numbers) -> Mask:
         cure = (
             "If these are scores, pass them as y_score=."
             if matrix.argument == "y_pred"
-            else "Pass one label a row, or a column of 0 and 1 for each label."
+            else "Pass one label a row, or a column of 0 and 1 for each label. If each row is a "
+            'sequence of labels, pass task="multiclass".'
         )
         raise InputError(
             f"{matrix.argument} has {matrix.values.shape[1]} columns and holds "
@@ -116,6 +121,15 @@ def combine_weights(sample_weight: Array | None, counts: Array | None) -> Tally 
     if repeats is None:
         return Tally(np.broadcast_to(1.0, len(weight)), weight, weight**2)
     return Tally(repeats, repeats * weight, repeats * weight**2)
+
+
+def _refuse_merged_integers(given: Array, copy: Array) -> None:
+    is_large = np.abs(copy) >= LARGEST_EXACT_INTEGER
+    if is_large.any() and len(pd.unique(given[is_large])) > len(pd.unique(copy[is_large])):
+        raise InputError(
+            "y_score holds integers past 2**53, of which a float cannot tell some apart. Subtract "
+            "the least from them all, or pass their ranks, from scipy.stats.rankdata."
+        )
 
 
 def _from_objects(objects: Array, argument: str) -> Array:

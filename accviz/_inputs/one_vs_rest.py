@@ -23,7 +23,10 @@ def one_vs_rest(dataset: Dataset, position: int) -> Dataset:
     origin = replace(
         dataset.origin, title=title, method=None, folds=None, fold_sizes=None, is_one_vs_rest=True
     )
-    if dataset.task == "multiclass":
+    origin = replace(origin, scores_resemble=None, guessed_from=None)
+    if origin.given_as == "logits" and dataset.task == "multiclass":
+        origin = replace(origin, given_as=None)  # one logit does not give this class's probability
+    if dataset.task == "multiclass" and dataset.has_class_scores:
         origin = replace(origin, singled_out="one of many")
     elif dataset.classes.positive not in (None, position):
         origin = replace(origin, singled_out="negative class")
@@ -36,7 +39,7 @@ def one_vs_rest(dataset: Dataset, position: int) -> Dataset:
 
     is_multilabel = dataset.task == "multilabel"
     true = dataset.true[:, position] if is_multilabel else dataset.true == position
-    scores = _scores_of(dataset, position)
+    scores = _scores_of(dataset, position) if dataset.has_class_scores else None
     predicted = None
     if scores is None and (given := dataset.predicted) is not None:
         predicted = (given[:, position] if is_multilabel else given == position).astype(np.int8)

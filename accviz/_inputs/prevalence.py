@@ -34,6 +34,11 @@ def at_prevalence(dataset: Dataset, prevalence: object) -> Dataset:
             f"prevalence is the positives' share of two classes, and this task is {dataset.task}. "
             "Leave it out, or weigh the classes with sample_weight=."
         )
+    if dataset.classes.off_list:
+        raise InputError(
+            "prevalence cannot be combined with predictions outside classes=. Count them as the "
+            "negative class, by putting its label in their place."
+        )
     is_positive = (dataset.true == dataset.classes.positive).astype(np.intp)
     by_class = tally_by(is_positive, 2, dataset.weights)
     if not by_class.weight.all():

@@ -1,14 +1,17 @@
 """Decide what kind of scores these are, and reduce them to the number that the slider cuts."""
 
-import numpy as np
+import warnings
 
-from accviz._arrays import Floats, Integers
+import numpy as np
+from scipy import special
+
+from accviz._arrays import Floats, Integers, Mask
 from accviz._errors import InputError
 from accviz._inputs.classes import LabelList
-from accviz._inputs.dataset import Classes, ScoreKind, ScoreMatrix, Scores
+from accviz._inputs.dataset import Classes, Resemblance, ScoreKind, ScoreMatrix, Scores
 from accviz._inputs.labels import code_type
 
-SCORE_KINDS = ("auto", "probability", "margin")
+SCORE_KINDS = ("auto", "probability", "margin", "logit")
 
 # Saved probabilities are often rounded, or summed in float32.
 RANGE_SLACK = 1e-3
@@ -16,8 +19,13 @@ SUM_SLACK = 0.01
 # Where the user vouches for them, a row may be as far off as many columns of two decimals leave it.
 DECLARED_SUM_SLACK = 0.05
 
+# A network's logits stay within this of 0. Larger scores are on some scale of their own.
+LARGEST_LOGIT = 100
 
-def settle_kind(score_kind: str, low: float, high: float, worst_sum: float = 1.0) -> ScoreKind:
+
+def settle_kind(
+    score_kind: str, low: float, high: float, worst_sum: float = 1.0, argument: str = "y_score"
+) -> ScoreKind:
     """Tell probabilities from margins, by their range and the row sum that is farthest from 1."""
     if score_kind == "margin":
         return "margin"
@@ -30,10 +38,60 @@ def settle_kind(score_kind: str, low: float, high: float, worst_sum: float = 1.0
     fault = (
         f"a row of y_score sums to {worst_sum:.4g}, not 1"
         if in_range
-        else f"y_score runs from {low:.4g} to {high:.4g}, outside 0 to 1"
+        else f"{argument} runs from {low:.4g} to {high:.4g}, outside 0 to 1"
     )
     raise InputError(
         f'score_kind is "probability", but {fault}. Rescale it, or pass score_kind="margin".'
+    )
+
+
+def resemblance(low: float, high: float, worst_sum: float | None) -> Resemblance | None:
+    """Guess what scores that are no probabilities might be. One column has no row sums."""
+    if low >= 0 and high <= 1 + RANGE_SLACK:
+        return None
+    adds_up = high > 50 if worst_sum is None else sums_to_one(worst_sum / 100)
+    if low >= 0 and high <= 100 * (1 + RANGE_SLACK) and adds_up:
+        return "percentages"
+    if np.log(0.5) < high <= 0:
+        return "log-probabilities"
+    is_modest = max(-low, high) <= LARGEST_LOGIT
+    return "logits" if is_modest and (worst_sum is not None or low < 0 < high) else None
+
+
+def from_logits(logits: Floats, are_exclusive: bool, argument: str = "y_score") -> Floats:
+    """Take the softmax of each row, or else the sigmoid of each score."""
+    wide = logits.astype(np.float64)  # in which sure answers still differ
+    if wide.ndim == 1 or not are_exclusive:
+        return np.asarray(special.expit(wide))
+    with np.errstate(over="ignore"):
+        if len(wide) > 1 and wide.min() >= 0 and sums_to_one(worst_row_sum(wide)):
+            warnings.warn(
+                f"{argument} is read as logits, but its rows are probabilities that add up to 1.",
+                stacklevel=2,
+            )
+        return np.asarray(special.softmax(wide, axis=1))
+
+
+def no_logit_is_a_confidence() -> InputError:
+    """Refuse the top logit alone."""
+    return InputError(
+        'confidence cannot be combined with score_kind="logit", since one logit of several gives '
+        "no probability. Pass them all as y_score=, or leave score_kind out."
+    )
+
+
+def is_of_the_likelier(confidence: Floats) -> bool:
+    """Tell whether each number could be the larger of two probabilities."""
+    return bool(confidence.min() >= 0.5 - RANGE_SLACK and confidence.max() <= 1 + RANGE_SLACK)
+
+
+def positive_probability(confidence: Floats, is_flagged: Mask) -> Floats:
+    """Recover it, on the side of 0.5 that the prediction is on."""
+    half = confidence.dtype.type(0.5)
+    # Rounded, so that 1 - 0.9 reaches a threshold of 0.1.
+    other = (1 - confidence.astype(np.float64)).round(15).astype(confidence.dtype)
+    return np.where(
+        is_flagged, confidence.clip(half), other.clip(0, np.nextafter(half, half - half))
     )
 
 
@@ -48,9 +106,9 @@ def worst_row_sum(matrix: Floats) -> float:
     return float(sums[np.abs(sums - 1).argmax()])
 
 
-def independent_scores(values: Floats, score_kind: str) -> Scores:
+def independent_scores(values: Floats, score_kind: str, argument: str = "y_score") -> Scores:
     """Read scores that each stand alone: one positive class's, or each label's."""
-    kind = settle_kind(score_kind, float(values.min()), float(values.max()))
+    kind = settle_kind(score_kind, float(values.min()), float(values.max()), 1.0, argument)
     return Scores(values, kind, score_kind != "auto")
 
 
@@ -78,8 +136,9 @@ def class_scores(
     predicted = top if predicted is None else predicted
     confidence = values[np.arange(len(values)), column_of[predicted]]
     overruled = not np.array_equal(predicted, top)
+    share = float((confidence < values.max(axis=1)).mean()) if overruled else 0.0
     matrix = ScoreMatrix(values, column_of)
-    return Scores(confidence, kind, declared, matrix, overruled=overruled), predicted
+    return Scores(confidence, kind, declared, matrix, None, overruled, share), predicted
 
 
 def _difference(positive: Floats, negative: Floats) -> Floats:

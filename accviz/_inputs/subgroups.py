@@ -57,6 +57,11 @@ def read_by(by: object, rows: Rows, weights: Tally | None) -> tuple[Subgroups, .
     return tuple(subgroups_of(name, column, counts) for name, column in table.items())
 
 
+def names_features(by: object, rows: Rows) -> bool:
+    """Tell names of features from values."""
+    return _named_features(by, rows) is not None
+
+
 def check_width(n_columns: int) -> None:
     """Refuse more columns than a page can show."""
     if n_columns > MAX_COLUMNS:

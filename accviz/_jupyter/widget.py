@@ -8,7 +8,7 @@ import traitlets
 from accviz._analyses.drill_down import Query, cell_query, find_rows, swap_query
 from accviz._analyses.goals import choose_goal
 from accviz._analyses.low_confidence import DEFAULT_SHARE
-from accviz._blocks.rows import RowsPage
+from accviz._blocks.rows import PICTURES_A_PAGE, ROWS_A_PAGE, RowsPage
 from accviz._jupyter.messages import GoalRequest, Reply, Request, RowsRequest, Traits
 from accviz._jupyter.saved_page import SavedPage
 from accviz._panels import rows
@@ -16,7 +16,6 @@ from accviz._render import bundle
 from accviz._view import View
 
 # Few enough to be seen whole under the panel that was clicked.
-ROWS_A_PAGE = 10
 
 
 class ReportWidget(anywidget.AnyWidget):
@@ -143,6 +142,7 @@ def _page_of_rows(view: View, request: RowsRequest) -> RowsPage:
     if request["is_click"]:
         view.selected = query
     found = find_rows(study, view.threshold, query)
-    start = ROWS_A_PAGE * max(min(request["page"], (len(found) - 1) // ROWS_A_PAGE), 0)
-    shown = found[start : start + ROWS_A_PAGE]
+    size = PICTURES_A_PAGE if study.dataset.require_rows("rows").pictures else ROWS_A_PAGE
+    start = size * max(min(request["page"], (len(found) - 1) // size), 0)
+    shown = found[start : start + size]
     return rows.page(study, view.threshold, shown, query, start, len(found))

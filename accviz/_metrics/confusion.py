@@ -52,12 +52,20 @@ class ConfusionStatistics:
 
     @cached_property
     def binary(self) -> dict[str, Tally]:
-        """The four cells of a binary matrix."""
+        """The four cells of a binary matrix. An answer outside the classes is not flagged."""
         positive = self.dataset.classes.positive
         assert positive is not None
         hits, misses = self.confusion.hits, self.confusion.misses
         tn, fp = hits[1 - positive], misses[1 - positive]
+        if self.dataset.classes.off_list:
+            fp = self.confusion.false_alarms[positive]
+            tn = self.confusion.support[1 - positive] - fp
         return {"tn": tn, "fp": fp, "fn": misses[positive], "tp": hits[positive]}
+
+    def of_negatives(self, errors: Tally) -> tuple[Tally, Tally]:
+        """Give the negative class's hits, and its own among the misses or the false alarms."""
+        negative = int(not self.dataset.classes.positive)
+        return self.confusion.hits[negative], errors[negative]
 
     @cached_property
     def n_present(self) -> Array:
@@ -76,9 +84,10 @@ class ConfusionStatistics:
 
     @cached_property
     def is_averaged(self) -> Mask:
-        """The classes in a macro average: as in scikit-learn, those that occur, or all labels."""
+        """The classes in a macro average: as in scikit-learn, those that occur, or all listed."""
         rows = self.confusion.support.rows + self.confusion.false_alarms.rows
-        return rows > 0 if self.has_one_label else np.ones(rows.shape, bool)
+        are_listed = not self.has_one_label or self.dataset.classes.off_list
+        return np.ones(rows.shape, bool) if are_listed else rows > 0
 
     def average(self, name: str, weighted: bool) -> Floats:
         """Average as scikit-learn does, with 0 for no value."""
@@ -113,7 +122,10 @@ class ConfusionStatistics:
     def mcc(self) -> Floats:
         """Give the Matthews correlation."""
         accuracy, true, predicted = self.shares
-        spread = (true * (1 - true)).sum(axis=0) * (predicted * (1 - predicted)).sum(axis=0)
+        of_predicted = (predicted * (1 - predicted)).sum(axis=0) + self.off_list * (
+            1 - self.off_list
+        )
+        spread = (true * (1 - true)).sum(axis=0) * of_predicted
         excess = accuracy - (true * predicted).sum(axis=0)
         # With one class on either side the correlation's limit is 0, which scikit-learn gives too.
         return np.where(spread == 0, 0.0, ratio(excess, np.sqrt(spread)))
@@ -220,4 +232,12 @@ class ConfusionStatistics:
         """The accuracy, and each class's share of the truth and of the predictions."""
         support, flagged = self.confusion.support.weight, self.confusion.flagged.weight
         accuracy = share(self.confusion.right, self.confusion.wrong)
-        return accuracy, ratio(support, support.sum(axis=0)), ratio(flagged, flagged.sum(axis=0))
+        predicted = ratio(
+            flagged, (support if self.dataset.classes.off_list else flagged).sum(axis=0)
+        )
+        return accuracy, ratio(support, support.sum(axis=0)), predicted
+
+    @property
+    def off_list(self) -> Floats | float:
+        """The share of the predictions that are no class."""
+        return (1 - self.shares[2].sum(axis=0)).clip(0) if self.dataset.classes.off_list else 0.0

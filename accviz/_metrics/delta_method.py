@@ -81,10 +81,14 @@ def estimates(stats: Stats, metrics: Sequence[tuple[Value, Linearise]]) -> list[
 def mcc(_: Stats, near: Stats) -> Tangent:
     """Linearise the Matthews correlation."""
     value, (accuracy, true, predicted) = near.mcc(), near.shares
-    of_true, of_predicted = (ratio(1, 1 - (each**2).sum(axis=0)) for each in (true, predicted))
+    of_true = ratio(1, 1 - (true**2).sum(axis=0))
+    of_predicted = ratio(1, 1 - (predicted**2).sum(axis=0) - near.off_list**2)
     scale = np.sqrt(of_true * of_predicted)
     as_true = (accuracy - predicted) * scale - value * (1 - true) * of_true
     as_predicted = -true * scale - value * (1 - predicted) * of_predicted
+    if near.dataset.classes.off_list:  # such a row is only a miss, which must carry all its slope
+        as_other = -value * (1 - near.off_list) * of_predicted
+        as_true, as_predicted = as_true + as_other, as_predicted - as_other
     return _of_agreement(near, value, as_true, as_predicted, scale)
 
 
@@ -144,8 +148,8 @@ def _of_cells(
 ) -> Tangent:
     """Arrange the slope that every row of a binary task has, and what three cells add to it."""
     order = 1 if near.dataset.classes.positive else -1
-    hits, misses = (np.array(pair[::order]) + of_any for pair in ([0 * tp, tp], [fp, fn]))
-    return Tangent(value, hits, misses, np.zeros(hits.shape))
+    hits, misses, false_alarms = (np.array([0 * each, each][::order]) for each in (tp, fn, fp))
+    return Tangent(value, hits + of_any, misses + of_any, false_alarms)
 
 
 def f1_micro(_: Stats, near: Stats) -> Tangent:

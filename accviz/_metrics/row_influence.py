@@ -27,7 +27,8 @@ def of_predictions(name: str, metrics: Metrics, predicted: Array) -> Floats:
     assert formula.linearise is not None
     hit, miss, alarm = (each[:, 0] for each in formula.linearise(metrics, metrics)[1:4])
     if true.ndim == 1:
-        moves = np.where(true == predicted, hit[true], miss[true] + alarm[predicted])
+        of_answer = np.append(alarm, 0)[dataset.classes.column_of(predicted)]
+        moves = np.where(true == predicted, hit[true], miss[true] + of_answer)
     else:
         moves = (true & predicted) @ hit + (true & ~predicted) @ miss + (~true & predicted) @ alarm
     return np.asarray(moves - np.average(moves, weights=dataset.row_weights))

@@ -73,6 +73,8 @@ class Metric:
         """Tell whether a report on this dataset has the metric, with no goal."""
         kind = dataset.scores and dataset.scores.kind
         has = {"labels": True, "scores": kind is not None, "probabilities": kind == "probability"}
+        if callable(self.formula) and not dataset.has_class_scores:
+            return False
         return dataset.task in self.tasks and has.get(self.needs, False)
 
 
@@ -111,7 +113,7 @@ METRICS = {metric.name: metric for metric in (
     Metric("recall", "Recall", "higher", share_of(lambda s: (s.binary["tp"], s.binary["fn"])),
            BINARY, why_undefined="This class has no true rows here.", tone=2),
     Metric("specificity", "Specificity", "higher",
-           share_of(lambda s: (s.binary["tn"], s.binary["fp"])),
+           share_of(lambda s: s.of_negatives(s.confusion.misses)),
            BINARY, why_undefined="The negative class has no true rows."),
     Metric("f1", "F1", "higher",
            Formula(Stats.f1, Stats.f1_interval, partial(delta_method.of_one_class, name="f1")),
@@ -152,7 +154,7 @@ METRICS = {metric.name: metric for metric in (
            share_of(lambda s: (s.binary["fp"], s.binary["tn"])),
            BINARY, why_undefined="The negative class has no true rows."),
     Metric("npv", "Negative predictive value", "higher",
-           replace(share_of(lambda s: (s.binary["tn"], s.binary["fn"])),
+           replace(share_of(lambda s: s.of_negatives(s.confusion.false_alarms)),
                    linearise=partial(delta_method.of_one_class, name="precision", is_other=True)),
            BINARY, why_undefined="Every row is flagged."),
     Metric("lift", "Lift", "higher", Formula(Stats.lift, Stats.lift_interval, delta_method.lift),

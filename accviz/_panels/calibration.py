@@ -54,7 +54,12 @@ def section(sweep: ThresholdSweep) -> Section:
 def explanation(sweep: ThresholdSweep) -> Section:
     """Say how far off the scores are."""
     found, metrics = _calibration(sweep), sweep.study.score_metrics
-    brier, log_loss = (decimal(float(metrics[name].value), 3) for name in ("brier", "log_loss"))
+    losses = ""
+    if "brier" in metrics:
+        brier, log_loss = (decimal(float(metrics[name].value), 3) for name in ("brier", "log_loss"))
+        losses = (
+            f"The Brier score is {brier} and the log loss {log_loss}; for both, lower is better. "
+        )
     if found.is_beyond_chance:
         matters = "enough to matter" if found.matters else "small"
         judgement = f"That is more than chance, {'and' if found.matters else 'but'} {matters}."
@@ -62,8 +67,7 @@ def explanation(sweep: ThresholdSweep) -> Section:
         judgement = f"That is within chance{', on so few rows' * found.matters}."
     sentences = [
         f"Scores and outcomes differ by {in_points(found.gap)} on average. {judgement}",
-        f"The Brier score is {brier} and the log loss {log_loss}; for both, lower is better. "
-        "None of this depends on the threshold.",
+        f"{losses}None of this depends on the threshold.",
     ]
     question = "Each dot is a bin of scores, with its 95% interval."
     return Section("What it shows", question, messages=list(map(Message, sentences)))
@@ -74,8 +78,8 @@ def _calibration(sweep: ThresholdSweep) -> Calibration:
     if (found := sweep.study.calibration) is None:
         raise InputError(
             "calibration needs probabilities, and these scores were read as margins. If they are "
-            'rounded probabilities, pass score_kind="probability"; if not, get probabilities from '
-            "CalibratedClassifierCV."
+            'logits or rounded probabilities, pass score_kind="logit" or "probability"; if not, '
+            "get probabilities from CalibratedClassifierCV."
             if scores.kind == "margin"
             else "calibration is for one label at a time. Use one_vs_rest(label).calibration()."
         )

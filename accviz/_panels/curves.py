@@ -54,6 +54,8 @@ def through_stops(name: CurveName, sweep: ThresholdSweep) -> Section | None:
 def through_scores(name: CurveName, sweep: ThresholdSweep) -> Section:
     """Show the positive class's curve, or that of each class against the rest."""
     sweep.dataset.require_scores(name)
+    if not sweep.dataset.has_class_scores:
+        raise InputError(f"{name} needs a score for every class. Pass y_score=, not confidence=.")
     study, names = sweep.study, sweep.dataset.classes.names
     if len(names) > MAX_CURVES:
         raise InputError(

@@ -1,11 +1,12 @@
 """The lines that say what a report is of, and what was assumed about it."""
 
+from accviz._analyses.findings.inputs import MOSTLY
 from accviz._analyses.opening import has_natural_cut
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Heading
 from accviz._panels.values import counted_rows
-from accviz._wording import as_typed, counted, exact, percent, percent_places, quoted
+from accviz._wording import as_typed, counted, exact, in_words, percent, percent_places, quoted
 
 # A positive class this common is seldom the one that the user is looking for.
 LARGE_MAJORITY = 0.8
@@ -38,6 +39,9 @@ def _subtitle(study: Study) -> list[str]:
         parts.append(f"out of fold, {counted(len(origin.folds), 'fold')}")
     if origin.most_tests > 1:
         parts.append(f"a row is tested up to {origin.most_tests} times, and counts once")
+    if origin.ignored:
+        labels = in_words([quoted(str(label)) for label in origin.ignored_labels])
+        parts.append(f"{counted(origin.ignored, 'row')} of {labels} left out")
     reweighting = dataset.reweighting
     if reweighting.had_weights if reweighting else dataset.weighted:
         parts.append("weighted")
@@ -59,7 +63,11 @@ def _subtitle(study: Study) -> list[str]:
         parts.append(counted(len(classes), "class", "classes"))
     if (scores := dataset.scores) is not None:
         kind = "probabilities" if scores.kind == "probability" else "margins"
-        parts.append(kind if scores.declared else f"scores read as {kind}")
+        if origin.given_as is None:
+            parts.append(kind if scores.declared else f"scores read as {kind}")
+        else:
+            is_own = not dataset.has_class_scores
+            parts.append("a confidence a row" if is_own else f"{kind} from {origin.given_as}")
     return [part for part in parts if part]
 
 
@@ -88,12 +96,22 @@ def _score_notes(study: Study) -> list[str]:
     notes = []
     if study.has_only_votes:
         notes.append("The scores are all 0 or 1. Probabilities would give the slider more to do.")
-    if scores.overruled:
+    if scores.overruled and scores.share_overruled <= MOSTLY:
         notes.append(
             "In some rows the predicted class does not have the top score. If that is a surprise, "
             "check the order of the rows and columns of the scores."
         )
-    if study.dataset.origin.singled_out == "one of many":
+    origin, classes = study.dataset.origin, study.dataset.classes
+    if not study.dataset.has_class_scores and len(classes) == 2 and not classes.off_list:
+        notes.append(
+            "Not every confidence is from 0.5 to 1, so they give no probability for either class, "
+            "and the slider is a confidence floor."
+        )
+    if origin.method == "predict_proba" and scores.kind == "margin" and not scores.declared:
+        notes.append("The model’s predict_proba does not give probabilities, so they only rank.")
+    if origin.outliers not in (None, -1):
+        notes.append(f"The detector’s outliers are read as {quoted(str(origin.outliers))}.")
+    if origin.singled_out == "one of many":
         notes.append("This class is judged by its own score, not by which class scores highest.")
     if study.given_threshold is None and not has_natural_cut(study.dataset):
         notes.append(

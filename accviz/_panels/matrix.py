@@ -40,7 +40,9 @@ def dataframe(sweep: ThresholdSweep, normalize: str | None = None) -> pd.DataFra
         cells = _normalized(cells.reshape(k, 2, 2), normalize).reshape(k, 4)
         return pd.DataFrame(cells, class_index(dataset, "label"), list(CELL_NAMES))
     down, across = class_index(dataset, "true"), class_index(dataset, "predicted")
-    return pd.DataFrame(_normalized(cells[:, :k], normalize), down, across, copy=False)
+    if other := dataset.classes.other:
+        across = across.append(pd.Index([other], name=across.name))
+    return pd.DataFrame(_normalized(cells[:, : len(across)], normalize), down, across, copy=False)
 
 
 def section(sweep: ThresholdSweep) -> Section:
@@ -55,6 +57,7 @@ def section(sweep: ThresholdSweep) -> Section:
         "There are no errors here.",
         heatmap.totals,
         _heaviest_errors(sweep),
+        heatmap.other,
     )
     question = "Which mistakes are commonest?"
     return Section(
@@ -98,6 +101,7 @@ def _heatmap(sweep: ThresholdSweep) -> Heatmap:
     heatmap = Heatmap(
         Names(dataset.classes.names),
         MatrixSeries(_rounded_cells(sweep), len(sweep), weight_places(dataset)),
+        other=dataset.classes.other,
         aside="deferred" if sweep.has("coverage") else "",
         paging=paging(sweep),
         has_short_counts=not dataset.weighted and bool(largest_class <= SHORT_COUNT),
@@ -111,7 +115,8 @@ def _heatmap(sweep: ThresholdSweep) -> Heatmap:
     if (positive := dataset.classes.positive) is None:
         return heatmap
     words = [word for word, _ in (OUTCOMES if positive else reversed(OUTCOMES))]
-    return replace(heatmap, captions=[words[:2], words[2:]])
+    off_list = ["no class"] * bool(heatmap.other)
+    return replace(heatmap, captions=[words[:2] + off_list, words[2:] + off_list])
 
 
 def _heaviest_errors(sweep: ThresholdSweep) -> list[int]:

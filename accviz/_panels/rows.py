@@ -11,12 +11,15 @@ from accviz._analyses.study import Study
 from accviz._arrays import Array, Floats, Integers
 from accviz._blocks.rows import RowsPage
 from accviz._inputs.dataset import Dataset
+from accviz._panels.thumbnails import thumbnails
 from accviz._panels.values import rows_column
 from accviz._wording import quoted, shortened
 
 # The page is for a look; report.selection has every column in full.
 MAX_COLUMNS = 33
 MAX_CHARACTERS = 200
+# A text can be opened on the page, so it is sent whole, up to the length of a short book's chapter.
+MAX_TEXT = 50_000
 
 
 def dataframe(study: Study, threshold: float, query: Query | None) -> pd.DataFrame:
@@ -36,11 +39,15 @@ def page(
     for position in (0, 1):
         labels = shown.iloc[:, position]
         sets = labels if study.task.has_label_sets else ([label] for label in labels)
-        columns.append([", ".join(names[label] for label in each) for each in sets])
+        columns.append(
+            [", ".join(names.get(label) or _cell(label) for label in each) for each in sets]
+        )
     headings = ["Index", "True", "Predicted", "Score", *map(str, shown.columns[3:])]
     columns += [list(map(_cell, shown.iloc[:, i].array)) for i in range(2, shown.shape[1])]
     if study.dataset.scores is None:
         del headings[3], columns[3]
+    elif study.task.defers and study.dataset.scores.kind == "probability":
+        headings[3] = "Confidence"
     elif query.label is not None:
         headings[3] = f"Score of {quoted(classes.names[query.label])}"
     elif study.task.has_label_sets:
@@ -48,8 +55,14 @@ def page(
         pairs = zip(study.dataset.scores.values[positions, told], told, strict=True)
         columns[3] = [f"{_cell(score)} ({classes.names[label]})" for score, label in pairs]
     rows, left_out = list(map(list, zip(*columns, strict=True))), table.shape[1] - shown.shape[1]
+    pictures = thumbnails(study.dataset.require_rows("rows"), positions)
     return RowsPage(
-        columns=headings, rows=rows, start=start, total=total, columns_left_out=left_out
+        columns=headings,
+        rows=rows,
+        pictures=pictures,
+        start=start,
+        total=total,
+        columns_left_out=left_out,
     )
 
 
@@ -88,7 +101,7 @@ def _cell(value: object) -> str:
         digits = 6 if abs(float(value)) < 1e5 else 15  # a large float is often an identifier
         return "" if np.isnan(value) else f"{value:.{digits}g}"
     text = str(value)
-    return shortened(text, MAX_CHARACTERS)
+    return shortened(text, MAX_TEXT if isinstance(value, str) else MAX_CHARACTERS)
 
 
 def _decode(values: Array, dataset: Dataset) -> Any:

@@ -13,14 +13,14 @@ from accviz._metrics.paired import paired_difference, paired_p_value, spread_of,
 from accviz._metrics.sample_size import least_size
 
 # The shares whose rows are the same for every model, and so have McNemar's exact test. Each gives
-# the rows that count for it, and those that it is a share of, from those right and those positive.
-_SHARES: dict[str, Callable[[Mask, Mask], tuple[Mask, Mask | bool]]] = {
-    "accuracy": lambda right, _: (right, True),
-    "error_rate": lambda right, _: (~right, True),
-    "recall": lambda right, positive: (right, positive),
-    "specificity": lambda right, positive: (right, ~positive),
-    "false_positive_rate": lambda right, positive: (~right, ~positive),
-    "flag_rate": lambda right, positive: (right == positive, True),
+# the rows that count for it, and those that it is a share of, from the right, flagged and positive.
+_SHARES: dict[str, Callable[[Mask, Mask, Mask], tuple[Mask, Mask | bool]]] = {
+    "accuracy": lambda right, *_: (right, True),
+    "error_rate": lambda right, *_: (~right, True),
+    "recall": lambda right, _, positive: (right, positive),
+    "specificity": lambda right, _, positive: (right, ~positive),
+    "false_positive_rate": lambda _, flagged, positive: (flagged, ~positive),
+    "flag_rate": lambda _, flagged, __: (flagged, True),
 }
 
 
@@ -34,7 +34,9 @@ def at_fixed_thresholds(a: ComparedModel, b: ComparedModel, metric: str) -> tupl
     dataset = a.sweep.dataset
     if metric in _SHARES:
         positive = dataset.true == dataset.classes.positive
-        (in_a, among), (in_b, _) = (_SHARES[metric](m.decisions.right, positive) for m in (a, b))
+        (in_a, among), (in_b, _) = (
+            _SHARES[metric](m.decisions.right, _flagged(m), positive) for m in (a, b)
+        )
         cells = dataset.tally_by(np.where(among, 2 * in_a + in_b, 4), 5)[:4]
         return paired_difference(cells[1], cells[2], cells.sum()), float(
             paired_p_value(cells[1], cells[2])
@@ -49,8 +51,14 @@ def n_changed(a: ComparedModel, b: ComparedModel, metric: str) -> float:
     dataset = a.sweep.dataset
     if metric in a.sweep.study.score_metrics or dataset.task != "binary":
         return float(least_size(dataset.total))
-    changed = dataset.tally_by(a.decisions.right != b.decisions.right, 2)[1]
+    changed = dataset.tally_by(
+        (a.decisions.right != b.decisions.right) | (_flagged(a) != _flagged(b)), 2
+    )[1]
     return float(np.nan_to_num(least_size(changed)))
+
+
+def _flagged(model: ComparedModel) -> Mask:
+    return np.asarray(model.decisions.predicted == model.sweep.dataset.classes.positive)
 
 
 def _influence(model: ComparedModel, metric: str) -> Floats:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from accviz._analyses.findings import goal, inputs, method, subgroups, tuned
+from accviz._analyses.findings import goal, inputs, method, reading, subgroups, tuned
 from accviz._analyses.findings.performance import Assessor
+from accviz._analyses.findings.reading import BESIDE_THE_VERDICT
 from accviz._analyses.findings.remarks import Finding
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
@@ -40,10 +41,14 @@ def _per_stop(check: Callable[[Assessor, int], Remark | None]) -> Check:
 
 # Within a severity, findings come in this order. Only the first group can be the verdict.
 VERDICT_CHECKS: dict[str, Check] = {
+    "shape-guessed": _static(reading.shape_guessed),
+    "padding-label": _static(reading.padding_label),
     "scores-inverted": _static(inputs.scores_inverted),
     "labels-differ": _static(inputs.labels_differ),
     "index-mismatch": _static(inputs.index_mismatch),
     "scores-disagree": _static(inputs.scores_disagree),
+    "off-list-answers": _static(reading.off_list_answers),
+    "frozen-model": _static(inputs.frozen_model),
     "groups-split": _static(inputs.groups_split),
     "goal-missed": _at_current(goal.goal_missed),
     "no-better-than-baseline": _per_stop(Assessor.no_better_than_baseline),
@@ -61,6 +66,8 @@ CHECKS: dict[str, Check] = VERDICT_CHECKS | {
     "miscalibrated": _static(method.miscalibrated),
     "weak-segment": _at_current(method.weak_segment),
     "rows-dropped": _static(method.rows_dropped),
+    "flattened": _static(reading.flattened),
+    "score-kind-guessed": _static(reading.score_kind_guessed),
     "few-heavy-weights": _static(method.few_heavy_weights),
     "few-groups": _static(method.few_groups),
     "repeated-ids": _static(method.repeated_ids),
@@ -99,9 +106,9 @@ def tell_once(
 ) -> tuple[Remark, dict[str, Remark]]:
     """Make a verdict of what the `VERDICT_CHECKS` found, and give those that have more to say."""
     others = dict(sorted(found.items(), key=lambda pair: pair[1].severity != "warning"))
-    if not others:
-        return assessor.what_was_shown(stop), {}
-    code = next(iter(others))
+    code = next((code for code, each in others.items() if each.fact != BESIDE_THE_VERDICT), None)
+    if code is None:
+        return assessor.what_was_shown(stop), others
     first = others.pop(code)
     if code in ABOUT_A_FEW_CLASSES and len(assessor.sweep.dataset.classes) > MANY_CLASSES:
         whole = assessor.what_was_shown(stop)

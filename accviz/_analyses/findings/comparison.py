@@ -4,7 +4,7 @@ import math
 
 from accviz._analyses.comparison import Pair, PairedComparison
 from accviz._analyses.comparison.models import ComparedModel
-from accviz._analyses.findings import inputs
+from accviz._analyses.findings import inputs, reading
 from accviz._analyses.findings.goal import goal_in_words
 from accviz._analyses.rounding import shown_money
 from accviz._metrics.table import METRICS
@@ -65,7 +65,13 @@ def gain_of(pair: Pair, metric: str) -> tuple[str, str, str, str]:
 
 def input_faults(model: ComparedModel) -> list[Remark]:
     """List the warnings that say a model's input is at fault, and its figures with it."""
-    checks = inputs.scores_inverted, inputs.labels_differ, inputs.index_mismatch
+    checks = (
+        inputs.scores_inverted,
+        inputs.labels_differ,
+        inputs.index_mismatch,
+        reading.shape_guessed,
+        reading.padding_label,
+    )
     return [remark for check in checks if (remark := check(model.sweep.study)) is not None]
 
 

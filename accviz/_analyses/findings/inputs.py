@@ -5,13 +5,17 @@ import numpy as np
 from accviz._analyses.study import Study
 from accviz._errors import listing
 from accviz._inputs.dataset import Dataset
-from accviz._wording import Remark, decimal, in_words, quoted
+from accviz._inputs.scores import is_of_the_likelier
+from accviz._wording import Remark, decimal, in_words, percent, portion, quoted
+
+# Class weights or a prior can overrule the top score in many rows, but hardly in more than this.
+MOSTLY = 0.5
 
 
 def scores_inverted(study: Study) -> Remark | None:
     """The scores rank the classes backwards."""
     area = study.score_metrics.get("roc_auc")
-    if area is None or not area.high < 0.5:
+    if area is None or not area.high < 0.5 or _looks_like_a_confidence(study):
         return None
     origin = study.dataset.origin
     if origin.is_pooled:
@@ -27,6 +31,11 @@ def scores_inverted(study: Study) -> Remark | None:
 def _turning_round(dataset: Dataset) -> tuple[str, str]:
     """Give the likely cause of inverted scores, and the cure for the call that the user made."""
     origin, classes, scores = dataset.origin, dataset.classes, dataset.require_scores("ROC AUC")
+    if origin.given_as == "confidence":
+        return "They are the confidences of y_pred.", "Check that y_pred is coded as y_true is."
+    if origin.outliers is not None:
+        cause = f"The detector’s outliers are read as {origin.outliers!r}."
+        return cause, "Name the outliers’ label with pos_label=."
     if origin.model is not None:
         return (
             "The truth may be coded otherwise than in training.",
@@ -60,14 +69,46 @@ def labels_differ(study: Study) -> Remark | None:
             "For example, use .str.strip().str.lower().",
         )
     if study.miscoded_labels is None:
-        return None
-    true, predicted = study.miscoded_labels
+        return _renamed(study)
+    true, found = study.miscoded_labels
+    predicted = sorted(found, key=lambda label: (isinstance(label, str), label))
     return _slip(
         f"Truth and predictions seem to be coded differently: the truth has "
-        f"{listing(sorted(true), 5)}, and the predictions have {listing(sorted(predicted), 5)}.",
+        f"{listing(sorted(true), 5)}, and the predictions have {listing(predicted, 5)}.",
         "Map one onto the other.",
-        "If these really are all the classes, list them in classes=.",
+        "If these really are all the classes, list them in classes=."
+        * (not study.dataset.classes.declared),
     )
+
+
+def _renamed(study: Study) -> Remark | None:
+    if (found := study.renaming) is None:
+        return None
+    dataset = study.dataset
+    true, predicted = (quoted(dataset.classes.names[each]) for each in found[1:])
+    is_of_scores = dataset.has_class_scores and not dataset.require_scores("Renaming").overruled
+    return _slip(
+        f"Accuracy is {percent(study.undeferred.value('accuracy')[0])}, but would be "
+        f"{percent(found.accuracy)} if the predicted classes had other names.",
+        f"For example, {true} is mostly predicted as {predicted}. The model may number its classes "
+        "in another order.",
+        _on_the_order_of_columns(dataset)
+        if is_of_scores
+        else "Map the predictions onto the truth’s labels.",
+    )
+
+
+def _on_the_order_of_columns(dataset: Dataset) -> str:
+    labels = dataset.classes.columns
+    if dataset.origin.model is not None:
+        return "Check that y is coded as it was in training."
+    if dataset.origin.score_columns != "by classes":
+        return "Check that each column of y_score is the right class’s."
+    cure = "List the label of each column of y_score, in order, in classes=."
+    are_digits = all(isinstance(label, str) and label.isdecimal() for label in labels)
+    if are_digits and list(labels) != sorted(labels, key=int):
+        cure += " As text, '10' sorts before '2'."
+    return cure
 
 
 def index_mismatch(study: Study) -> Remark | None:
@@ -83,14 +124,51 @@ def index_mismatch(study: Study) -> Remark | None:
 
 
 def scores_disagree(study: Study) -> Remark | None:
-    """No threshold gives the user's own predictions."""
-    if study.dataset.scores is None or study.has_slider or study.dataset.label_thresholds:
+    """The scores do not give the user's own predictions."""
+    scores = study.dataset.scores
+    if scores is not None and scores.share_overruled > MOSTLY:
+        share = portion(scores.share_overruled)
+        return _slip(
+            f"The predicted class lacks the top score in {share} of rows.",
+            "The scores’ columns, or their rows, may be in another order. Then ROC AUC, the "
+            "confidence floor and all else that comes from the scores is wrong.",
+            _on_the_order_of_columns(study.dataset),
+        )
+    if scores is None or study.has_slider or study.dataset.label_thresholds:
         return None
+    if _looks_like_a_confidence(study):
+        rescaled = ", divided by 100" if scores.kind == "margin" else ""
+        return _slip(
+            "The scores look like how sure the model is of its prediction, whichever that is.",
+            f"They are read as the scores of {quoted(study.dataset.classes.roles['positive'])}, "
+            "so ROC AUC and all else that comes from them is wrong, and there is no slider.",
+            f"Pass them as confidence={rescaled}, not as y_score.",
+        )
     return _slip(
         "No threshold on the scores gives these predictions, so there is no slider.",
         "This report judges the predictions. Check that both come from one model and the same "
         "rows.",
-        f"To judge the scores, with a slider, pass threshold={study.dataset.scores.natural_cut:g}.",
+        f"To judge the scores, with a slider, pass threshold={scores.natural_cut:g}.",
+    )
+
+
+def _looks_like_a_confidence(study: Study) -> bool:
+    dataset, scores = study.dataset, study.dataset.scores
+    if scores is None or study.has_slider or dataset.task != "binary" or dataset.origin.model:
+        return False
+    scale = 100 if dataset.origin.scores_resemble == "percentages" else 1
+    is_lone = dataset.origin.score_columns is None and dataset.origin.given_as is None
+    return is_lone and is_of_the_likelier(scores.values / scale)
+
+
+def frozen_model(study: Study) -> Remark | None:
+    """Cross-validation could not fit the model anew."""
+    if not study.dataset.origin.is_frozen:
+        return None
+    return _slip(
+        "The model is frozen, so no fold fitted it anew.",
+        "If it was trained on any of these rows, these figures flatter it.",
+        "Cross-validate it without FrozenEstimator, or judge it on new rows with from_estimator.",
     )
 
 
@@ -115,7 +193,11 @@ def class_absent(study: Study) -> Remark | None:
             "Any model that always answers it is perfect here. Judge rows of every class.",
         )
     support = study.undeferred.confusion.support[:, 0]
-    absent = np.flatnonzero(support.weight == 0)
+    is_absent, labels = support.weight == 0, study.dataset.classes.labels
+    is_absent[study.stray_answers] = False
+    ignored = set(study.dataset.origin.ignored_labels)
+    is_absent &= [label not in ignored for label in labels]
+    absent = np.flatnonzero(is_absent)
     if not len(absent):
         return None
     listed = in_words([quoted(names[position]) for position in absent[:3]], total=len(absent))
@@ -127,6 +209,13 @@ def class_absent(study: Study) -> Remark | None:
         lack, cure = "no true rows with any weight", "Check the weights."
     elif not (study.task.has_label_sets or study.dataset.origin.is_pooled):
         how = "If the split lost them, split with stratify=."
+        is_known = study.dataset.classes.declared or study.dataset.has_class_scores
+        if (
+            not (is_known or study.dataset.origin.model)
+            and study.undeferred.confusion.flagged.rows[absent].all()
+        ):
+            cure = "The averages over classes count a 0 for each."
+            how = "If these are stray answers, list the real classes in classes=."
     return Remark(
         "warning",
         f"{listed} {has} {lack}.",
@@ -139,6 +228,6 @@ def mend_first(study: Study) -> str:
     """Name a slip in the input that would make any other advice premature."""
     if scores_inverted(study):
         return "First put the scores the right way round."
-    if study.miscoded_labels or study.respelt_labels:
+    if labels_differ(study):
         return "First make the labels agree."
     return "First check that the rows line up." if study.dataset.origin.misaligned else ""

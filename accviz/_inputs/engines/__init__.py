@@ -8,7 +8,7 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 
-from accviz._inputs.assemble import Arguments, check_options
+from accviz._inputs.arguments import Arguments, check_options
 from accviz._inputs.dataset import Dataset
 from accviz._inputs.engines.binning import bin_scores
 from accviz._inputs.engines.survey import take_survey
@@ -21,7 +21,8 @@ def count_on_engine(
 ) -> Dataset:
     """Survey the rows, which settles the classes and the grid, and then bin any scores."""
     check_options(arguments)
-    survey = take_survey(open_table(table, names), replace(arguments, prevalence=None))
+    opened = open_table(table, names, are_logits=arguments.score_kind == "logit")
+    survey = take_survey(opened, replace(arguments, prevalence=None))
     dataset = at_prevalence(survey.dataset, arguments.prevalence)
     if survey.grid is None:
         return dataset

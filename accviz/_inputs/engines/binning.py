@@ -43,7 +43,7 @@ def bin_scores(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
     """Give the surveyed dataset with a row for each bin of each pair of labels."""
     if survey.dataset.task == "binary":
         return _binary(survey, grid, prevalence)
-    return _multiclass(survey, grid)
+    return (_multiclass if survey.dataset.has_class_scores else _with_confidence)(survey, grid)
 
 
 def _binary(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
@@ -52,6 +52,12 @@ def _binary(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
     order = classes.labels[1 - classes.positive], classes.labels[classes.positive]
     if len(table.scores) == 1:
         (score,) = table.scores
+        if table.score_argument == "confidence":
+            under_half = float(np.nextafter(*np.array([0.5, 0], grid.dtype)))
+            other = (
+                (1 - score).round(15).cast(table.score_type).cast(nw.Float64).clip(0, under_half)
+            )
+            score = nw.when(PREDICTED == 1).then(score.clip(0.5)).otherwise(other)
         errors = _binary_errors(score, None, grid)
     else:
         negative, score = (table.scores[classes.columns.index(label)] for label in order)
@@ -74,6 +80,15 @@ def _reproducing_threshold(bins: pd.DataFrame, grid: Grid) -> list[float]:
     at_most = float(np.where(flagged, bins["lowest"], np.inf).min())
     near = 0.5 if grid.kind == "probability" else 0.0
     return [shortest_decimal(above, at_most, near, grid.dtype)] if above < at_most else []
+
+
+def _with_confidence(survey: Survey, grid: Grid) -> Dataset:
+    classes, (confidence,) = survey.dataset.classes, survey.table.scores
+    order = classes.labels + classes.off_list
+    frame = _numbered(survey, order).with_columns(score=confidence)
+    keys = ["y_true", "y_pred", *survey.table.keys]
+    bins = _count_bins(frame, keys, grid, (0 * SCORE, 0 * SCORE))  # no loss is ever shown
+    return _as_rows(survey.dataset, bins, order, grid.thresholds(), grid)
 
 
 def _multiclass(survey: Survey, grid: Grid) -> Dataset:
@@ -106,7 +121,9 @@ def _multiclass(survey: Survey, grid: Grid) -> Dataset:
         one_vs_rest=_each_one_vs_rest(frame, thresholds, survey, grid),
     )
     overruled = bool(ranks["overruled"].any())
-    return replace(dataset, scores=replace(dataset.scores, detail=digest, overruled=overruled))
+    share = float(np.average(ranks["beaten"], weights=ranks["lines"]))
+    found = replace(dataset.scores, detail=digest, overruled=overruled, share_overruled=share)
+    return replace(dataset, scores=found)
 
 
 def _count_ranks(frame: Lazy, scores: Sequence[nw.Expr]) -> pd.DataFrame:
@@ -117,9 +134,11 @@ def _count_ranks(frame: Lazy, scores: Sequence[nw.Expr]) -> pd.DataFrame:
         for i, score in enumerate(scores)
     )
     ranked = frame.with_columns(
-        place=ahead * one_if(TRUE != PREDICTED), overruled=nw.col("top") != PREDICTED
+        place=ahead * one_if(TRUE != PREDICTED),
+        overruled=nw.col("top") != PREDICTED,
+        beaten=nw.col("best") > SCORE,
     )
-    return collect(grouped(ranked, ["place", "overruled"]))
+    return collect(grouped(ranked, ["place", "overruled", "beaten"]))
 
 
 def _each_one_vs_rest(
@@ -216,7 +235,8 @@ def _as_rows(
         log_loss, brier = (mean_and_variance(strata, each.to_numpy(), shares) for each in sums)
         digest = ScoreDigest(log_loss[0], brier[0], variances=(log_loss[1], brier[1]))
 
-    labels, declared = dataset.classes.labels, dataset.require_scores("Binning").declared
+    labels = dataset.classes.labels + dataset.classes.off_list
+    declared = dataset.require_scores("Binning").declared
     position = np.array([labels.index(label) for label in order], code_type(len(labels)))
     return replace(
         dataset,

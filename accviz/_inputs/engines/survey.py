@@ -11,8 +11,9 @@ import pandas as pd
 
 from accviz._arrays import Floats, Label, Mask
 from accviz._inputs import alignment
-from accviz._inputs.assemble import Arguments, Source, assemble
-from accviz._inputs.classes import read_declared
+from accviz._inputs.arguments import Arguments
+from accviz._inputs.assemble import Source, assemble, ignored_rows
+from accviz._inputs.classes import read_declared, read_ignored
 from accviz._inputs.containers import unwrap
 from accviz._inputs.dataset import Dataset, Origin
 from accviz._inputs.engines.grid import Grid
@@ -21,7 +22,7 @@ from accviz._inputs.engines.subgroups import with_codes
 from accviz._inputs.engines.table import WEIGHTS, LazyTable
 from accviz._inputs.labels import MAX_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import Numbers, check_weights, infinite_values
-from accviz._inputs.scores import settle_kind
+from accviz._inputs.scores import resemblance, settle_kind
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,17 @@ def take_survey(table: LazyTable, arguments: Arguments) -> Survey:
     """Group the rows by their labels, and read the groups as rows with `counts`."""
     fetched = _fetch_groups(table)
     alignment.check_lengths({"y_true": fetched})
-    groups, dropped = _usable_groups(fetched, table, arguments)
+    wanted, ignored = _without_ignored(fetched, arguments)
+    groups, dropped = _usable_groups(wanted, table, arguments)
     complete = table.frame if len(groups) == len(fetched) else _complete_rows(table)
     weights = tally_of(groups)
 
     columns: dict[str, Any] = {argument: groups[argument] for argument in table.labels}
-    if table.scores:  # their names and their number help to settle the classes
+    kind = "margin"
+    if table.score_argument == "confidence":  # whose least decides what the slider is
+        columns["confidence"] = groups["confidence_low"]
+        kind = _choose_grid(groups, table, arguments.score_kind).kind
+    elif table.scores:  # their names and their number help to settle the classes
         blank = np.zeros((len(groups), len(table.scores)), np.float32)
         columns["y_score"] = pd.DataFrame(blank, columns=table.score_names)
     dataset = assemble(
@@ -54,9 +60,9 @@ def take_survey(table: LazyTable, arguments: Arguments) -> Survey:
             by=None,
             sample_weight=None,
             counts=weights.rows,
-            score_kind="margin",
+            score_kind=kind,
         ),
-        Source(Origin(dropped=dropped), has_rows=False),
+        Source(Origin(dropped=dropped, ignored=ignored), has_rows=False),
     )
     spellings = {
         argument: dict(zip(groups[argument], dataset.classes.decode(codes).tolist(), strict=True))
@@ -70,6 +76,11 @@ def take_survey(table: LazyTable, arguments: Arguments) -> Survey:
         dataset = replace(
             dataset, scores=replace(dataset.scores, kind=grid.kind, declared=declared)
         )
+        if arguments.score_kind == "logit":
+            dataset = replace(dataset, origin=replace(dataset.origin, given_as="logits"))
+        elif grid.kind == "margin" and not declared:
+            resembles = resemblance(*_range_of_scores(groups, table))
+            dataset = replace(dataset, origin=replace(dataset.origin, scores_resemble=resembles))
     return Survey(
         table,
         replace(dataset, weights=weights, subgroups=with_codes(table.subgroups, groups)),
@@ -108,7 +119,9 @@ def _fetch_groups(table: LazyTable) -> pd.DataFrame:
     if len(scores := table.scores) > 1:
         lows["sum_low"] = highs["sum_high"] = total(scores)
     if scores:
-        size = (scores[1] - scores[0] if len(scores) == 2 else highs["y_score_high"]).abs()
+        size = (
+            scores[1] - scores[0] if len(scores) == 2 else highs[f"{table.score_argument}_high"]
+        ).abs()
         others["decade"] = nw.when(size > 0).then(size).log(10)
 
     flags = _flags(table)
@@ -133,6 +146,12 @@ def _check_class_count(frame: Lazy, argument: str) -> None:
     if n_values > MAX_CLASSES:
         read_labels(unwrap(collect(values.head(MAX_CLASSES))[argument], argument))  # fractions?
         raise too_many_classes(argument, n_values)
+
+
+def _without_ignored(groups: pd.DataFrame, arguments: Arguments) -> tuple[pd.DataFrame, int]:
+    true = read_labels(unwrap(groups["y_true"], "y_true"))
+    marked = ignored_rows(true, read_ignored(arguments.ignore))
+    return groups[~marked], int(np.nansum(tally_of(groups).rows[marked]))
 
 
 def _usable_groups(
@@ -168,16 +187,26 @@ def _usable_groups(
 
 
 def _choose_grid(groups: pd.DataFrame, table: LazyTable, score_kind: str) -> Grid:
-    extremes, width = _extremes(groups, "y_score"), len(table.scores)
-    low, high = float(extremes.min()), float(extremes.max())
-    sums = _extremes(groups, "sum") if width > 1 else np.ones(1)
-    if settle_kind(score_kind, low, high, sums[np.abs(sums - 1).argmax()]) == "probability":
+    (low, high, worst_sum), width = _range_of_scores(groups, table), len(table.scores)
+    score_kind = "probability" if score_kind == "logit" else score_kind
+    total = 1.0 if worst_sum is None else worst_sum
+    if settle_kind(score_kind, low, high, total, table.score_argument) == "probability":
+        if table.score_argument == "confidence":  # either class's probability may come of it
+            low = min(low, 1 - high)
         return Grid.of_probabilities(table.score_dtype, low, high)
     if width == 2:  # the slider cuts their difference
         low, high = low - high, high - low
     known = groups.dropna(subset="decade")
     decade = np.average(known["decade"], weights=known["lines"]) if len(known) else 0
     return Grid.of_margins(table.score_dtype, low, high, float(decade))
+
+
+def _range_of_scores(groups: pd.DataFrame, table: LazyTable) -> tuple[float, float, float | None]:
+    """Give the least score, the greatest, and of several columns the row sum farthest from 1."""
+    extremes = _extremes(groups, table.score_argument)
+    sums = _extremes(groups, "sum") if len(table.scores) > 1 else None
+    worst_sum = None if sums is None else float(sums[np.abs(sums - 1).argmax()])
+    return float(extremes.min()), float(extremes.max()), worst_sum
 
 
 def _extremes(groups: pd.DataFrame, name: str) -> Floats:

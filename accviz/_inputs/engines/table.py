@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from accviz._errors import InputError
-from accviz._inputs.containers import unwrap
+from accviz._inputs.containers import read_array, unwrap
 from accviz._inputs.dataset import Subgroups
-from accviz._inputs.engines.queries import Lazy, first_rows
+from accviz._inputs.engines.queries import Lazy, first_rows, total
 from accviz._inputs.engines.subgroups import KEY_PREFIX, number_subgroups
 from accviz._inputs.labels import MAX_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import read_numbers
@@ -37,6 +37,7 @@ class LazyTable:
     score_names: list[str]  # as the user has them
     score_type: nw.dtypes.DType  # a narrow float decides how a threshold compares
     subgroups: tuple[Subgroups, ...]
+    score_argument: str  # "y_score" or "confidence"
 
     @property
     def keys(self) -> list[str]:
@@ -46,7 +47,7 @@ class LazyTable:
     @property
     def scores(self) -> list[nw.Expr]:
         """The columns of scores, in the user's order."""
-        return [nw.col(name) for name in self.numbers.get("y_score", ())]
+        return [nw.col(name) for name in self.numbers.get(self.score_argument, ())]
 
     @property
     def score_dtype(self) -> np.dtype[Any]:
@@ -54,7 +55,7 @@ class LazyTable:
         return np.dtype(str(self.score_type).lower())
 
 
-def open_table(frame: Lazy, names: Mapping[str, list[str]]) -> LazyTable:
+def open_table(frame: Lazy, names: Mapping[str, list[str]], are_logits: bool) -> LazyTable:
     """Check the columns' types and their first labels, and rename them."""
     _check_arguments(names)
     schema = frame.collect_schema()
@@ -63,23 +64,44 @@ def open_table(frame: Lazy, names: Mapping[str, list[str]]) -> LazyTable:
     _check_first_labels(first_rows(frame.select(**columns), GLANCE))
 
     numbers: dict[str, list[str]] = {}
-    for argument in ("y_score", *WEIGHTS):
+    score_argument = "confidence" if "confidence" in names else "y_score"
+    for argument in (score_argument, *WEIGHTS):
         for i, name in enumerate(names.get(argument, ())):
             _check_numeric(frame, name, schema[name], argument)
-            alias = f"{SCORE_PREFIX}{i}" if argument == "y_score" else argument
+            alias = f"{SCORE_PREFIX}{i}" if argument == score_argument else argument
             columns[alias] = nw.col(name).cast(nw.Float64)
             numbers.setdefault(argument, []).append(alias)
 
-    score_names = names.get("y_score", [])
+    score_names = names.get(score_argument, [])
     types = {schema[name] for name in score_names}
-    is_one_float = len(types) == 1 and all(each.is_float() for each in types)
+    is_one_float = not are_logits and len(types) == 1 and all(each.is_float() for each in types)
     score_type = types.pop() if is_one_float else nw.Float64()
     subgroups = []
     for i, name in enumerate(names.get("by", ())):
         found, columns[f"{KEY_PREFIX}{i}"] = number_subgroups(frame, name, names.get("counts", []))
         subgroups.append(found)
     selected = _with_sums(frame.select(**columns), names)
-    return LazyTable(selected, labels, numbers, score_names, score_type, tuple(subgroups))
+    if are_logits and "y_score" in numbers:
+        selected = _from_logits(selected, numbers["y_score"])
+    return LazyTable(
+        selected, labels, numbers, score_names, score_type, tuple(subgroups), score_argument
+    )
+
+
+def _from_logits(frame: Lazy, columns: list[str]) -> Lazy:
+    """Take the softmax of several columns, or the sigmoid of one."""
+    if len(columns) == 1:
+        logit = nw.col(columns)  # no exponent is positive, since some engines refuse to overflow
+        size = logit.abs()
+        return frame.with_columns(
+            **{columns[0]: ((logit - size) / 2).exp() / (1 + (0 - size).exp())}
+        )
+    frame = frame.with_columns(top=nw.max_horizontal(columns))
+    frame = frame.with_columns(**{name: (nw.col(name) - nw.col("top")).exp() for name in columns})
+    frame = frame.with_columns(top=total(map(nw.col, columns)))
+    return frame.with_columns(**{name: nw.col(name) / nw.col("top") for name in columns}).drop(
+        "top"
+    )
 
 
 def _with_sums(frame: Lazy, names: Mapping[str, list[str]]) -> Lazy:
@@ -94,9 +116,9 @@ def _with_sums(frame: Lazy, names: Mapping[str, list[str]]) -> Lazy:
 
 def _check_arguments(names: Mapping[str, list[str]]) -> None:
     check_width(len(names.get("by", ())))
-    if "features" in names:
+    for argument in names.keys() & {"features", "images"}:
         raise InputError(
-            "features needs the rows themselves, and a lazy frame gives only counts. "
+            f"{argument} needs the rows themselves, and a lazy frame gives only counts. "
             "Leave it out, or collect a sample of the frame and pass that."
         )
     if "groups" in names:
@@ -104,7 +126,7 @@ def _check_arguments(names: Mapping[str, list[str]]) -> None:
             "groups needs the rows themselves, and a lazy frame gives only counts. "
             "Collect the frame, or a sample of whole groups, and pass that."
         )
-    for argument in (*LABELS, *WEIGHTS):
+    for argument in (*LABELS, *WEIGHTS, "confidence"):
         if (width := len(names.get(argument, ()))) > 1:
             cure = (
                 "A lazy frame takes one label a row: collect a multilabel or one-hot frame first."
@@ -116,11 +138,11 @@ def _check_arguments(names: Mapping[str, list[str]]) -> None:
 
 def _check_first_labels(first: pd.DataFrame) -> None:
     for argument in first.columns:
-        column = unwrap(first[argument], argument)
-        if column.is_matrix:
+        column = read_array(first[argument], argument)
+        if column.is_matrix or column.is_ragged:
             raise InputError(
                 f"{argument} holds lists. A lazy frame takes one label a row: collect a "
-                "multilabel or one-hot frame first."
+                "frame of sets, sequences or one-hot rows first."
             )
         is_plain = first[argument].dtype.kind != "f"  # fractions have an error of their own
         if is_plain and (n_values := first[argument].astype(str).nunique()) > MAX_CLASSES + 1:
@@ -131,9 +153,12 @@ def _check_first_labels(first: pd.DataFrame) -> None:
 def _check_numeric(frame: Lazy, name: str, dtype: nw.dtypes.DType, argument: str) -> None:
     if dtype.is_numeric() or dtype.is_boolean():
         return
-    if not dtype.is_nested():  # text gets the advice that it gets in memory
+    cure = "Pass plain columns of numbers, and for scores one column a class."
+    if "vector" in str(dtype).lower() or dtype == nw.Unknown:
+        cure = (
+            "If it holds Spark ML's vectors, add a column for each class, such as "
+            f"pyspark.ml.functions.vector_to_array({name!r})[1], and name those."
+        )
+    elif not dtype.is_nested():  # text gets the advice that it gets in memory
         read_numbers(unwrap(first_rows(frame.select(name), GLANCE)[name], argument))
-    raise InputError(
-        f"{argument} is the column {name!r}, of type {dtype}. Pass plain columns of numbers, "
-        "and for scores one column a class."
-    )
+    raise InputError(f"{argument} is the column {name!r}, of type {dtype}. {cure}")

@@ -32,7 +32,7 @@ def heatmap(block: Heatmap) -> Drawing:
     # A sum that is too small to show is still more than 0%.
     shares = np.where(grid.counts < 0, 1e-9, grid.shares)
     notes = [list(map(percent, row)) for row in shares] if n_rows < FEW_COLUMNS else []
-    for i, j in product(range(len(block.captions)), repeat=2):
+    for i, j in product(range(len(block.captions)), range(len(grid.across))):
         notes[i][j] += f" · {block.captions[i][j]}"
     drawing = _Layout(grid, ("True", "Predicted"), notes).drawing()
     return replace(drawing, question="Shaded by share of the true class.")

@@ -12,9 +12,9 @@ const LISTED = 13;
 
 /**
  * The largest errors as [value, true, predicted, place], in one pass.
- * @param {Sparse} cells @param {number} nClasses @param {Map<number, number>} places Settles ties.
+ * @param {Sparse} cells @param {number} nAnswers @param {Map<number, number>} places Settles ties.
  */
-function worst(cells, nClasses, places) {
+function worst(cells, nAnswers, places) {
   /** @type {number[][]} */
   const found = [];
   cells.cells.forEach((cell, slot) => {
@@ -23,7 +23,7 @@ function worst(cells, nClasses, places) {
     const place = places.get(cell) ?? places.size;
     if (value === last?.[0] && place >= last[3]) return;
     const [truth, predicted] = [Math.floor(cell / cells.width), cell % cells.width];
-    if (truth === predicted || predicted === nClasses) return;
+    if (truth === predicted || predicted === nAnswers) return;
     found.push([value, truth, predicted, place]);
     found.sort((a, b) => b[0] - a[0] || a[3] - b[3]).splice(LISTED);
   });
@@ -33,13 +33,14 @@ function worst(cells, nClasses, places) {
 /** @param {Data.Confusions} block @param {Data.Section} section @param {Store} store @returns {View} */
 export function confusions(block, section, store) {
   const [names, [first, second, unit]] = [store.now(block.names), block.headings];
+  const answers = block.other ? [...names, block.other] : names;
   const places = new Map(block.heaviest?.map((cell, place) => [cell, place]));
   /** @type {number[][]} */
   let listed = [];
   const lines = Array.from({ length: LISTED }, (_, rank) => {
     const pick = () => {
       const [, truth, predicted] = listed[rank];
-      const title = `True ${names[truth]}, predicted ${names[predicted]}`;
+      const title = `True ${names[truth]}, predicted ${answers[predicted]}`;
       store.select({ title, where: { cell: [truth, predicted] } });
     };
     const truth = store.hasRows ? button("link", pick) : h("span");
@@ -56,14 +57,14 @@ export function confusions(block, section, store) {
   return {
     elements: [titled(section, scroller(section.title, list), none)],
     update() {
-      listed = worst(store.now(block.cells), names.length, places);
+      listed = worst(store.now(block.cells), answers.length, places);
       none.hidden = listed.length > 0;
       for (const [rank, line] of lines.entries()) {
         line.element.hidden = rank >= listed.length;
         if (line.element.hidden) continue;
         const [value, truth, predicted] = listed[rank];
         setText(line.truth, names[truth]);
-        setText(line.predicted, names[predicted]);
+        setText(line.predicted, answers[predicted]);
         line.count.set(value, weightSum(value), Math.max(value, 0) / listed[0][0]);
       }
     },

@@ -47,9 +47,9 @@ function outcomeLayout(names, rows, outcomes) {
 }
 
 /** The columns to show for these rows. @param {Data.Heatmap} block @param {number} nClasses @param {Sparse} cells @param {number[]} rows */
-function chooseColumns({ outcomes, aside, paging }, nClasses, cells, rows) {
+function chooseColumns({ outcomes, other, aside, paging }, nClasses, cells, rows) {
   if (outcomes) return [...outcomes.keys()];
-  const last = aside ? [nClasses] : [];
+  const last = [other, aside].filter(Boolean).map((_, i) => nClasses + i);
   if (!paging) return [...rows, ...last];
   // Each row's commonest mistake comes before any row's second.
   const partners = rows
@@ -68,20 +68,22 @@ function chooseColumns({ outcomes, aside, paging }, nClasses, cells, rows) {
 }
 
 /** @param {Data.Heatmap} block @param {string[]} names @param {number[]} rows @param {number[]} columns @param {boolean} isNumbered @returns {Layout} */
-function classLayout({ aside = "", captions }, names, rows, columns, isNumbered) {
+function classLayout({ other, aside = "", captions }, names, rows, columns, isNumbered) {
+  const answers = other ? [...names, other] : names;
+  const rest = other ? "rest" : "others";
   /** @param {number} column */
-  const nameOf = (column) => (column === OTHERS ? "others" : (names[column] ?? aside));
+  const nameOf = (column) => (column === OTHERS ? rest : (answers[column] ?? aside));
   return {
     rowNames: rows.map((row) =>
       captions ? `true ${names[row]}` : isNumbered ? `${names[row]} [${row + 1}]` : names[row],
     ),
     columnNames: columns.map((column) => {
-      if (captions) return `predicted ${names[column]}`;
+      if (captions) return `predicted ${nameOf(column)}`;
       return isNumbered && column in names ? `[${column + 1}]` : shortened(nameOf(column));
     }),
     cellAt(y, x) {
       const [row, column] = [rows[y], columns[x]];
-      const isAside = column === names.length;
+      const isAside = column === answers.length;
       return {
         row,
         column,

@@ -3,7 +3,7 @@
 /** @import {Store} from "../store.js" */
 /** @typedef {{score: number, isRight: boolean, text?: string}} Judged What puts a row in order. */
 
-const ROWS_A_PAGE = 10;
+const [ROWS_A_PAGE, PICTURES_A_PAGE] = [10, 24];
 const [PREDICTED_COLUMN, SCORE_COLUMN] = [2, 3];
 // A label's cells are: passed, false alarm, missed, found.
 const [FALSE_ALARM, MISSED] = [1, 2];
@@ -76,9 +76,10 @@ export function pageOfExamples(examples, where, page, store) {
     .map((i) => ({ i, ...judge(i) }))
     .sort((a, b) => Number(a.isRight) - Number(b.isRight) || rank(a) - rank(b));
 
-  const start =
-    ROWS_A_PAGE * Math.max(Math.min(page, Math.ceil(found.length / ROWS_A_PAGE) - 1), 0);
-  const rows = found.slice(start, start + ROWS_A_PAGE).map(({ i, text }) => {
+  const size = table.pictures.length ? PICTURES_A_PAGE : ROWS_A_PAGE;
+  const start = size * Math.max(Math.min(page, Math.ceil(found.length / size) - 1), 0);
+  const shown = found.slice(start, start + size);
+  const rows = shown.map(({ i, text }) => {
     const [row, predicted] = [[...table.rows[i]], cellsOf(i).map((own) => predictedByCell[own])];
     if (predictedByCell.length) row[PREDICTED_COLUMN] = predicted.filter(Boolean).join(", ");
     if (text) row[SCORE_COLUMN] = text;
@@ -86,5 +87,6 @@ export function pageOfExamples(examples, where, page, store) {
   });
   const columns = [...table.columns];
   if (ofLabels && named !== undefined) columns[SCORE_COLUMN] = `Score of “${names[named]}”`;
-  return { ...table, columns, rows, start, total: found.length };
+  const pictures = table.pictures.length ? shown.map(({ i }) => table.pictures[i]) : [];
+  return { ...table, columns, rows, pictures, start, total: found.length };
 }

@@ -7,6 +7,10 @@ import { htmlTable, pager, row, scroller } from "./tables.js";
 
 // On paper, a row with more columns than this wraps, and each of its cells is named.
 const COLUMNS_ON_PAPER = 8;
+// A longer text shows only its start, until it is opened.
+const SHORT_TEXT = 200;
+// The columns that stand under a picture.
+const CAPTIONED = /^(True|Predicted|Confidence|Score.*)$/;
 
 /** @param {number} total */
 function matching(total) {
@@ -14,10 +18,43 @@ function matching(total) {
   return total > 1 ? `${amount(total)} match. The most telling come first.` : "one matches.";
 }
 
+/** @param {string} text */
+function openable(text) {
+  if (text.length <= SHORT_TEXT) return [text];
+  const start = `${[...text.slice(0, SHORT_TEXT)].slice(0, -1).join("")}…`;
+  const shown = h("span", {}, start);
+  const toggle = button("link", () => open(toggle.ariaExpanded !== "true"));
+  /** @param {boolean} isOpen */
+  function open(isOpen) {
+    setText(shown, isOpen ? text : start);
+    setText(toggle, isOpen ? "Show less" : "Show all");
+    shown.className = isOpen ? "whole-text" : "";
+    toggle.ariaExpanded = String(isOpen);
+  }
+  open(false);
+  return [shown, " ", toggle];
+}
+
+/** @param {Data.RowsPage} found */
+function pictureGrid({ columns, rows: cells, pictures }) {
+  const cards = cells.map((cell, i) => {
+    const picture = pictures[i]
+      ? h("img", { src: pictures[i], alt: `Row ${cell[0]}` })
+      : h("div", { class: "no-picture" }, "No picture");
+    const lines = columns
+      .slice(0, 4)
+      .flatMap((name, x) =>
+        CAPTIONED.test(name) ? [h("div", {}, h("span", {}, name), ` ${cell[x] || "none"}`)] : [],
+      );
+    return h("figure", { title: `Row ${cell[0]}` }, picture, h("figcaption", {}, ...lines));
+  });
+  return h("div", { class: "pictures", "data-test": "pictures" }, ...cards);
+}
+
 /** @param {Data.RowsPage} found */
 function rowsTable({ columns, rows: cells }) {
   /** @param {string} text @param {number} i */
-  const cell = (text, i) => h("td", { "data-column": columns[i + 1] }, text);
+  const cell = (text, i) => h("td", { "data-column": columns[i + 1] }, ...openable(text));
   const lines = cells.map(([index, ...rest]) => row(index, ...rest.map(cell)));
   return htmlTable(columns, lines, columns.length > COLUMNS_ON_PAPER ? "many-columns" : "");
 }
@@ -32,6 +69,8 @@ export function rows(store) {
     h("span"),
     scroller("Selected rows"),
   ];
+  const gallery = h("div");
+  const asTable = h("details", { hidden: true }, h("summary", {}, "As a table"));
   let [page, latest] = [0, 0];
   /** @type {Element | null} What had the focus when the list opened. */
   let source = null;
@@ -42,7 +81,9 @@ export function rows(store) {
     { class: "wide rows", hidden: true, "data-test": "rows" },
     title,
     h("p", { class: "question" }, question, inPython),
+    gallery,
     body,
+    asTable,
     pages.element,
   );
 
@@ -57,6 +98,10 @@ export function rows(store) {
   function show(found) {
     const { start, total, columns_left_out: leftOut } = found;
     body.replaceChildren(rowsTable(found));
+    const hasPictures = found.pictures.length > 0;
+    gallery.replaceChildren(...(hasPictures ? [pictureGrid(found)] : []));
+    asTable.hidden = !hasPictures;
+    if (hasPictures && body.parentElement !== asTable) asTable.append(body);
     pages.set(start, found.rows.length, total);
     if (!start) page = 0;
     const which = examples
@@ -90,6 +135,7 @@ export function rows(store) {
     setText(question, "Waiting for the kernel… If it has stopped, run the cell again.");
     setText(inPython, "");
     body.replaceChildren();
+    gallery.replaceChildren();
     title.focus({ preventScroll: true });
     await load(0);
     nameSelection();
@@ -103,7 +149,8 @@ export function rows(store) {
       if (!kernel) load(page);
       nameSelection();
       // Rows from the kernel are those of the last threshold until the slider is let go.
-      body.classList.toggle("stale", Boolean(kernel) && store.isHeld);
+      for (const each of [body, gallery])
+        each.classList.toggle("stale", Boolean(kernel) && store.isHeld);
     },
   };
 }

@@ -1,0 +1,151 @@
+"""Findings on how a network's or a language model's output was read, where it could mean more."""
+
+import numpy as np
+from scipy import special
+
+from accviz._analyses.study import Study
+from accviz._arrays import Mask
+from accviz._errors import listing
+from accviz._inputs.classes import padding_among
+from accviz._inputs.indicators import is_one_hot
+from accviz._wording import Remark, counted, portion, shortened
+
+# So many rows with exactly one label each are no accident.
+ONE_HOT_ROWS = 10
+# Batches are at least this long. In a plain matrix, only twice as many columns raise the doubt.
+SHORT_BATCH = 8
+# Columns that differ this surely in their share of 1s are labels, and not places in a batch.
+COLUMNS_DIFFER = 1e-3
+
+BESIDE_THE_VERDICT = "answers outside the classes"  # a fact that must not push the verdict aside
+
+
+def padding_label(study: Study) -> Remark | None:
+    """A label that usually marks padding is counted as a class."""
+    dataset, support = study.dataset, study.undeferred.confusion.support.rows[:, 0]
+    label = padding_among(dataset.classes.labels)
+    if label is None or dataset.classes.declared or study.task.has_label_sets:
+        return None
+    if not (rows := support[dataset.classes.labels.index(label)]):
+        return None
+    return Remark(
+        "warning",
+        f"The true label {label!r} looks like padding, and is counted as a class.",
+        f"It has {portion(rows / support.sum())} of the rows, and every figure here includes them.",
+        how=f"Pass ignore={label!r} to leave them out.",
+        under_goal="leads",
+    )
+
+
+def off_list_answers(study: Study) -> Remark | None:
+    """Some answers are outside the real classes. Without `classes=`, each is counted as one."""
+    if not len(strays := study.stray_answers):
+        return _outside_the_classes(study)
+    flagged = study.undeferred.confusion.flagged.rows[strays, 0]
+    commonest = strays[np.argsort(-flagged, kind="stable")]
+    answers = [study.dataset.classes.labels[position] for position in commonest]
+    return Remark(
+        "warning",
+        f"{len(strays):,} labels are only ever predicted, in {counted(flagged.sum(), 'row')}: "
+        f"{_some_of(answers)}.",
+        "Each is counted as a class that scores 0, which drags down the averages over classes.",
+        how="List the real classes in classes=, and these count as plain errors.",
+        under_goal="leads",
+    )
+
+
+def _outside_the_classes(study: Study) -> Remark | None:
+    classes, counts = study.dataset.classes, study.undeferred.confusion
+    if not classes.off_list:
+        return None
+    rows = float(counts.total.rows[0] - counts.flagged.rows.sum())
+    return Remark(
+        "note",
+        f"In {counted(rows, 'row')} ({portion(rows / counts.total.rows[0])}), the prediction is "
+        "none of the classes.",
+        f"These are errors, in the column “{classes.other}”.",
+        how=f"To read them, call rows(predicted={classes.other!r})." * bool(study.dataset.rows),
+        fact=BESIDE_THE_VERDICT,
+    )
+
+
+def _some_of(answers: list[object]) -> str:
+    return listing([shortened(each, 30) if isinstance(each, str) else each for each in answers], 3)
+
+
+def shape_guessed(study: Study) -> Remark | None:
+    """A matrix was read as multilabel, and looks like something else."""
+    dataset, origin = study.dataset, study.dataset.origin
+    if origin.guessed_from is None:
+        return None
+    n_rows, width = dataset.true.shape
+    read_as = f"y_true is read as {counted(n_rows, 'row')} of {width:,} labels each"
+    has_logits = dataset.scores and (dataset.scores.kind == "margin" or origin.given_as == "logits")
+    if has_logits and n_rows >= ONE_HOT_ROWS and is_one_hot(dataset.true):
+        headline, task = f"{read_as}, but every row has exactly one.", "multiclass"
+        cure = "If the rows are one-hot and the scores are logits"
+    elif dataset.classes.labels == tuple(range(width)) and _looks_like_batches(
+        dataset.true, origin.guessed_from
+    ):
+        headline, task = f"{read_as}, but it looks like batches or sequences.", "binary"
+        cure = "If each 0 or 1 is a case of its own"
+    else:
+        return None
+    return Remark(
+        "warning",
+        headline,
+        "If the task is not multilabel, the figures here mean little.",
+        how=f'{cure}, pass task="{task}". If it is multilabel, task="multilabel" says so.',
+        under_goal="leads",
+    )
+
+
+def _looks_like_batches(true: Mask, container: str) -> bool:
+    """Places in a batch all have the same share of 1s, and labels seldom do."""
+    (n_rows, width), share = true.shape, true.mean()
+    is_batch_size = width >= 2 * SHORT_BATCH and (width.bit_count() == 1 or width >= n_rows)
+    if width < SHORT_BATCH or not (is_batch_size or container == "a list of arrays"):
+        return False
+    spread = n_rows * ((true.mean(axis=0) - share) ** 2).sum()
+    return bool(
+        0 < share < 1 and special.chdtrc(width - 1, spread / (share * (1 - share))) > COLUMNS_DIFFER
+    )
+
+
+def flattened(study: Study) -> Remark | None:
+    """Sequences were flattened, and nothing says that their elements belong together."""
+    dataset = study.dataset
+    if not (n := dataset.origin.n_sequences) or dataset.groups is not None:
+        return None
+    how = f"For those, pass groups=range({n})."
+    if dataset.task == "binary" and dataset.classes.labels in ((0, 1), (False, True)):
+        how += ' If the last axis holds labels, pass task="multilabel".'
+    return Remark(
+        "note",
+        f"The rows are the elements of {counted(n, 'batch or sequence', 'batches or sequences')}, "
+        "and the intervals take them as independent.",
+        "That is right for batches, but makes them too narrow for sentences or masks.",
+        how=how,
+    )
+
+
+def score_kind_guessed(study: Study) -> Remark | None:
+    """The scores are read as margins, and look like something that gives probabilities."""
+    origin = study.dataset.origin
+    if (kind := origin.scores_resemble) is None:
+        return None
+    is_whole_row = origin.score_columns is not None
+    if kind == "percentages":
+        cure = "divide them by 100"
+    elif kind == "log-probabilities" and not is_whole_row:
+        cure = "pass numpy.exp of them"
+    elif origin.given_as == "confidence":
+        return None
+    else:
+        cure = 'pass score_kind="logit"'
+    return Remark(
+        "note",
+        f"The scores look like {kind}, and are only read as a ranking.",
+        how=f"If they are, {cure} to get probabilities and calibration. If not, "
+        'score_kind="margin" says so.',
+    )

@@ -1,0 +1,171 @@
+"""Settle the task, and encode the truth, the predictions and the scores."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from accviz._arrays import Array
+from accviz._errors import InputError, listing
+from accviz._inputs import indicators
+from accviz._inputs.classes import (
+    ClassOptions,
+    ColumnLayout,
+    LabelList,
+    by_their_names,
+    hint_on_labels,
+    settle_classes,
+)
+from accviz._inputs.dataset import Classes, Scores, TaskName
+from accviz._inputs.labels import Labels, check_not_identifiers
+from accviz._inputs.numeric import Numbers, as_indicators
+from accviz._inputs.scores import (
+    class_scores,
+    from_logits,
+    independent_scores,
+    is_of_the_likelier,
+    no_logit_is_a_confidence,
+    positive_probability,
+)
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """The fields of a `Dataset` that say what is true and what the model answered."""
+
+    task: TaskName
+    classes: Classes
+    true: Array
+    predicted: Array | None
+    scores: Scores | None
+
+
+def read_outcomes(
+    columns: Mapping[str, object],
+    options: ClassOptions,
+    score_kind: str,
+    task: str | None,
+    n_rows: float,
+) -> Outcomes:
+    """Encode columns that have no gaps. `task` is the user's word, if any."""
+    true, predicted = columns["y_true"], columns.get("y_pred")
+    scores, confidence = columns.get("y_score"), columns.get("confidence")
+    assert isinstance(true, Labels | Numbers)
+    assert isinstance(predicted, Labels | Numbers | None)
+    assert isinstance(scores, Numbers | None)
+    assert isinstance(confidence, Numbers | None)
+    is_multilabel = indicators.is_multilabel(true, predicted, scores, task)
+    if score_kind == "logit" and scores is not None:
+        scores = replace(scores, values=from_logits(scores.values, not is_multilabel))
+        score_kind = "probability"
+
+    if isinstance(true, Numbers):
+        of_columns = indicators.labels_of_columns(true, options.declared)
+        if is_multilabel and confidence is not None:
+            raise InputError(
+                "confidence is one number a row, and a multilabel task needs a score for every "
+                "label. Pass those as y_score=, as a pipeline gives them with top_k=None."
+            )
+        if is_multilabel:
+            return _multilabel(true, predicted, scores, of_columns, options, score_kind)
+        true = indicators.one_hot_labels(true, of_columns)
+        options = replace(options, implied=of_columns)
+    found = _single_label(true, predicted, scores, options, score_kind, n_rows)
+    if task == "binary" and len(labels := found.classes.labels) > 2:
+        raise InputError(
+            f"task is 'binary', but there are {len(labels):,} classes: {listing(labels)}. "
+            f'{hint_on_labels(labels)}Pass task="multiclass", or list the two in classes=.'
+        )
+    return found if confidence is None else _with_confidence(found, confidence, score_kind)
+
+
+def _multilabel(
+    true: Numbers,
+    predicted: Labels | Numbers | None,
+    scores: Numbers | None,
+    of_columns: LabelList,
+    options: ClassOptions,
+    score_kind: str,
+) -> Outcomes:
+    classes = indicators.multilabel_classes(of_columns, options)
+
+    def arranged(matrix: Labels | Numbers) -> Array:
+        return indicators.in_label_order(matrix, of_columns, classes)
+
+    def marks(matrix: Labels | Numbers) -> Array:
+        return as_indicators(Numbers(matrix.argument, arranged(matrix)))
+
+    return Outcomes(
+        "multilabel",
+        classes,
+        marks(replace(true, columns=None)),
+        None if predicted is None else marks(predicted),
+        None if scores is None else independent_scores(arranged(scores), score_kind),
+    )
+
+
+def _single_label(
+    true: Labels,
+    predicted: Labels | Numbers | None,
+    given: Numbers | None,
+    options: ClassOptions,
+    score_kind: str,
+    n_rows: float,
+) -> Outcomes:
+    if isinstance(predicted, Numbers):
+        as_indicators(predicted)
+        marked = settle_classes([true], _shape(predicted), options)
+        predicted = indicators.one_hot_labels(predicted, marked.columns)
+        options = replace(options, implied=options.implied or marked.columns)
+    if predicted is not None and not isinstance(true.values[0], str):
+        predicted = by_their_names(predicted, options.class_names)
+
+    # A score is of a class, so beside scores every prediction has to be one.
+    off_list = () if predicted is None or given is not None else _off_list(predicted, options)
+    seen = [true] if predicted is None or off_list else [true, predicted]
+    has_class_columns = given is not None and given.values.ndim == 2
+    if not (options.declared or options.implied or has_class_columns):
+        for labels_seen in seen:
+            check_not_identifiers(labels_seen, n_rows)
+    classes = settle_classes(seen, None if given is None else _shape(given), options)
+    classes = replace(classes, off_list=off_list)
+    codes = None if predicted is None else predicted.recode(classes.labels + off_list)
+
+    scores = None
+    if given is not None and has_class_columns:
+        scores, codes = class_scores(given.values, classes, codes, score_kind)
+    elif given is not None:
+        scores = independent_scores(given.values, score_kind)
+    task: TaskName = "multiclass" if classes.positive is None else "binary"
+    return Outcomes(task, classes, true.recode(classes.labels), codes, scores)
+
+
+def _off_list(predicted: Labels, options: ClassOptions) -> LabelList:
+    """List the predictions outside `classes=`, unless none is even of the classes' type."""
+    declared = set(options.declared or ())
+    types = {isinstance(label, str) for label in predicted.values}
+    if not any(isinstance(label, str) in types for label in declared):
+        return ()
+    return tuple(sorted(set(predicted.values) - declared, key=str))
+
+
+def _with_confidence(found: Outcomes, confidence: Numbers, score_kind: str) -> Outcomes:
+    """Recover a binary task's probabilities, or else let the slider be a confidence floor."""
+    values, classes = confidence.values, found.classes
+    if values.ndim > 1:
+        raise InputError(
+            f"confidence has {values.shape[1]} columns. Pass one number a row, or pass a score "
+            "for each class as y_score=."
+        )
+    if score_kind == "logit":  # here, from records
+        raise no_logit_is_a_confidence()
+    scores = independent_scores(values, score_kind, "confidence")
+    is_pair = classes.positive is not None and not classes.off_list
+    if is_pair and scores.kind == "probability" and is_of_the_likelier(values):
+        recovered = positive_probability(values, np.asarray(found.predicted == classes.positive))
+        return replace(found, scores=replace(scores, values=recovered))
+    return replace(found, task="multiclass", classes=replace(classes, positive=None), scores=scores)
+
+
+def _shape(numbers: Numbers) -> ColumnLayout:
+    return ColumnLayout(numbers.argument, numbers.values[0].size, numbers.columns)

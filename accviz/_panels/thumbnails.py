@@ -1,0 +1,97 @@
+"""Make the small pictures that stand beside the rows."""
+
+import base64
+import io
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from accviz._arrays import Integers
+from accviz._inputs.containers import as_array
+from accviz._inputs.dataset import Pictures, Rows
+
+SIDE = 112  # in pixels
+# A file's 500 examples then take 1.4 MB at most. A busy picture gets coarser until it fits.
+MAX_BYTES = 2100
+ATTEMPTS = ((SIDE, 75), (SIDE, 45), (84, 40), (56, 35), (36, 30), (20, 20))  # side and quality
+# One this small is shown enlarged, where every pixel matters.
+TINY = 32
+
+# How a picture fails that is missing, is cut short, or is not one. Pillow uses SyntaxError too.
+_UNREADABLE = (
+    OSError,
+    ValueError,
+    TypeError,
+    LookupError,
+    SyntaxError,
+    Image.DecompressionBombError,
+)
+
+
+def thumbnails(rows: Rows, positions: Integers) -> list[str]:
+    """Give each row's picture as a data URL, or "" where it cannot be read."""
+    pictures = rows.pictures
+    if pictures is None:
+        return []
+    places = positions if rows.places is None else rows.places[positions]
+    places = places if pictures.of_row is None else pictures.of_row[places]
+    made = {place: _thumbnail(pictures, place) for place in set(places.tolist())}
+    return [made[place] for place in places.tolist()]
+
+
+def _thumbnail(pictures: Pictures, place: int) -> str:
+    try:
+        image = _small(pictures.sources[place], Path(pictures.folder))
+    except _UNREADABLE:
+        return ""
+    data = _encoded(image, lossless=True) if max(image.size) <= TINY else b""
+    for side, quality in ATTEMPTS:
+        if 0 < len(data) <= MAX_BYTES:
+            break
+        image.thumbnail((side, side))
+        data = _encoded(image, quality=quality)
+    return f"data:image/webp;base64,{base64.b64encode(data).decode()}"
+
+
+def _small(source: Any, folder: Path) -> Image.Image:
+    if isinstance(source, Mapping):  # as a data set stores a picture that it has not decoded
+        source = source["bytes"] or source["path"]
+    if isinstance(source, str | Path | bytes):
+        file = (
+            io.BytesIO(source) if isinstance(source, bytes) else folder / Path(source).expanduser()
+        )
+        with Image.open(file) as opened:
+            opened.draft(None, (SIDE, SIDE))
+            return _small(opened, folder)
+    image = ImageOps.exif_transpose(source) if isinstance(source, Image.Image) else None
+    if image is None or image.mode.startswith(("I", "F")):  # more than eight bits
+        image = _from_array(source if image is None else image)
+    image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    image.thumbnail((SIDE, SIDE))
+    image.info.clear()  # nothing but the pixels may travel
+    return image
+
+
+def _from_array(source: Any) -> Image.Image:
+    """Take bytes and shares of 1 as they are, and stretch any other numbers from black to white."""
+    values = as_array(source)
+    if values.ndim == 3 and values.shape[-1] not in (1, 3, 4):
+        values = np.moveaxis(values, 0, -1)
+    if values.ndim not in (2, 3) or not values.size:
+        raise ValueError("it is no picture")
+    if values.dtype != np.uint8 or values.max() <= 1:
+        values = np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0)
+        low, high = (
+            (0, 1) if values.min() >= 0 and values.max() <= 1 else (values.min(), values.max())
+        )
+        values = ((values - low) / (high - low or 1) * 255).round().astype(np.uint8)
+    return Image.fromarray(values[..., 0] if values.shape[2:] == (1,) else values)
+
+
+def _encoded(image: Image.Image, **settings: Any) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "WEBP", **settings)
+    return file.getvalue()
