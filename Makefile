@@ -83,7 +83,7 @@ $(BIN)/pip:
 
 # One stamp for each extra in pyproject.toml, so `make lab` does not wait for the test tools.
 .venv/.has-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
 	@touch $@
 
 node_modules/.installed: package.json | $(BIN)/pip
