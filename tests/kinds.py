@@ -13,6 +13,7 @@ LONG_NAMES = [
     "在十二个月内取消订阅服务的客户",
 ]
 ANIMALS = ["wolf", "husky", "fox", "hare", "elk"]
+MOODS = ["angry", "calm", "happy"]
 HOSTILE = ["</SCRIPT><!--", "<img src=x onerror=alert(1)>", "{{x}} @@body@@ $& $a_b$"]
 
 
@@ -34,6 +35,14 @@ def multilabel_rows(n=600, k=4):
     rng = np.random.default_rng(0)
     scores = rng.beta(0.3, 0.8, (n, k))
     return (rng.random((n, k)) < scores).astype(int), scores
+
+
+def language_model_rows(n=600):
+    """One answer in fifty is none of the moods."""
+    y, scores = multiclass_rows(3, n)
+    answers = np.take(MOODS, scores.argmax(axis=1)).astype(object)
+    answers[::50] = [f"I would rather not say ({i})" for i in range(len(answers[::50]))]
+    return np.take(MOODS, y), answers
 
 
 def wolf_rows(n):
@@ -131,6 +140,10 @@ KINDS = {
     "20 classes": lambda: multiclass(20, 2000),
     "100 classes": lambda: multiclass(100, 3000, [f"第{i}类 {LONG_NAMES[0]}" for i in range(100)]),
     "1,000 classes": lambda: labels_only(1000, 5000),
+    "stray answers": lambda: Report(*language_model_rows(), classes=MOODS),
+    "confidence": lambda: Report(
+        *language_model_rows(), classes=MOODS, confidence=np.linspace(0.3, 1, 600), threshold=0.5
+    ),
     "multilabel": multilabel,
     "folds": lambda: Report.from_cv(GaussianNB(), *load_breast_cancer(return_X_y=True)),
     "comparison": comparison,

@@ -307,3 +307,27 @@ def test_the_file_to_read_is_never_written_and_its_text_stays_text(run, refusal,
     assert "\\x1b[2Ja" in out
     assert "\x1b" not in out + refusal("report a.json --true y --score y")
     assert (tmp_path / "a.json").read_text() == lines
+
+
+def test_a_network_s_file_takes_logits_padding_and_a_confidence(record, tmp_path):
+    padded = np.where(np.arange(400) % 9, Y, -100)
+    frame = pd.DataFrame({"y": padded, "z": np.log(P / (1 - P)), "label": (P >= 0.5).astype(int)})
+    frame.assign(sure=np.maximum(P, 1 - P)).to_csv(tmp_path / "net.csv", index=False)
+    right = Report(padded, y_score=P, ignore=-100).to_dict()
+    for flags in ("--score z --score-kind logit", "--pred label --confidence sure"):
+        found = record(f"report net.csv --true y {flags} --ignore -100")
+        assert found["n_ignored"] == right["n_ignored"] == 45
+        assert found["confusion_matrix"] == right["confusion_matrix"]
+        assert found["metrics"]["log_loss"] == pytest.approx(right["metrics"]["log_loss"])
+
+
+def test_findings_on_a_network_s_file_name_flags(run, record, tmp_path):
+    truth, answer = kinds.language_model_rows()
+    frame = pd.DataFrame({"y": truth, "said": answer, "padded": [-100, 0, 1] * 200})
+    frame.to_csv(tmp_path / "llm.csv", index=False)
+    assert "--classes" in run("report llm.csv --true y --pred said")[1]
+    assert "--ignore -100" in run("report llm.csv --true padded --pred padded")[1]
+    found = record("report llm.csv --true y --pred said --classes angry calm happy")
+    assert found == Report(truth, answer, classes=kinds.MOODS).to_dict() | {
+        "findings": found["findings"]
+    }

@@ -17,7 +17,8 @@ PROPERTY = "a property"
 CONSTRUCTOR = (
     "(y_true, y_pred=None, *, y_score=None, classes=None, pos_label=None, threshold=None, "
     'sample_weight=None, counts=None, features=None, score_kind="auto", class_names=None, '
-    'missing="raise", title=None, groups=None, goal=None, by=None, prevalence=None)'
+    'missing="raise", title=None, groups=None, goal=None, by=None, prevalence=None, '
+    "confidence=None, ignore=None, task=None, images=None)"
 )
 MEMBERS = {
     Report: {
@@ -61,7 +62,7 @@ MEMBERS = {
         "to_markdown": "()",
     },
     DecisionRule: {
-        "predict": "(scores, *, deferred=None)",
+        "predict": "(scores, *, deferred=None, confidence=None)",
         "wrap": "(estimator)",
         "save": "(path)",
         "load": "(path)",
@@ -82,7 +83,7 @@ MEMBERS = {
 FIELDS = {
     "rule": (
         "task threshold classes pos_label score_kind response_method score_columns metrics goal "
-        "score_type"
+        "score_type class_names"
     ),
     "finding": "code severity message",
     "low_confidence": "n accuracy low high expected_accuracy rest_accuracy error_share",
@@ -98,7 +99,7 @@ FIELDS = {
     "to_dict": (
         "format title model task classes class_names pos_label score_kind weighted threshold "
         "verdict findings metrics roc_auc_error confusion_matrix classification_report "
-        "low_confidence folds goal n_groups breakdown prevalence"
+        "low_confidence folds goal n_groups breakdown n_ignored other_column prevalence"
     ),
 }
 EVERY_REPORT = (

@@ -95,7 +95,7 @@ def test_a_percentage_given_as_a_threshold_on_probabilities_warns():
 
 def test_rounded_probabilities_can_be_declared():
     scores = [[0.34, 0.34, 0.34], [0.1, 0.8, 0.1], [0.2, 0.2, 0.6]]
-    with pytest.raises(InputError, match='score_kind="probability"'):
+    with pytest.raises(InputError, match='pass score_kind="logit" or "probability"'):
         Report([0, 1, 2], y_score=scores).calibration()
     assert Report([0, 1, 2], y_score=scores, score_kind="probability").calibration()["n"].sum() == 3
 

@@ -410,3 +410,10 @@ def test_the_sample_of_format_2_decides_as_it_did_and_is_what_is_saved(tmp_path)
     rule = DecisionRule.load(sample)
     assert rule.predict([[0.3, 0.3], [0.6, 0.1]]).tolist() == [[0, 1], [1, 0]]
     assert rule.save(tmp_path / "again.json").read_text() == sample.read_text()
+
+
+def test_the_sample_of_a_rule_on_logits_decides_as_it_did_and_is_what_is_saved(tmp_path):
+    sample = SAMPLES / "rule_2_logits.json"
+    rule = DecisionRule.load(sample)
+    assert rule.predict([-1.0, -0.8]).tolist() == [0, 1]  # 0.27 and 0.31, against 0.3
+    assert rule.save(tmp_path / "again.json").read_text() == sample.read_text()

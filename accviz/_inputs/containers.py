@@ -231,6 +231,8 @@ def _stack_rows(values: Array) -> Array:
         values = _from_list(values.tolist())
     if values.ndim != 1 or not _is_sequence(first := _first(values)):
         return values
+    if isinstance(first, np.ndarray) and _is_sequence(_first(first.flat)):  # as Arrow nests lists
+        return _from_list([row if is_gap(row) else _stack_rows(row) for row in values])
     gap = np.full(len(first), np.nan, np.float16)  # the narrowest type widens no other row
     stacked = _from_list([gap if is_gap(row) else row for row in values])
     return values if stacked.ndim == 1 else stacked

@@ -203,9 +203,8 @@ def _fit_fold(
         has_both = response.method == "predict_proba" and hasattr(model, "decision_function")
         if has_both and method == "auto" and len(response.fitted or ()) == 2:
             ranking = estimators.respond(model, part(rows), "decision_function", trained_on)
-        for name, value in plan.score(
-            y[rows], response.predicted, ranking, known.weights.weight[rows]
-        ).items():
+        values = plan.score(y[rows], response.predicted, ranking, known.weights.weight[rows])
+        for name, value in values.items():
             scores[f"{side}_{name}"] = value
     return _Fold(responses["test"], scores)
 

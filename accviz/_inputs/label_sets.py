@@ -60,8 +60,8 @@ def _labels_of(row: Any, argument: str) -> list[Label] | None:
         return None
     if np.isscalar(row):
         raise InputError(
-            f"{argument} holds the single label {row!r}, among sets of labels. Give every row a "
-            "set, as with {label} for each label."
+            f"{argument} holds the single label {as_label(row, argument)!r}, among sets of labels. "
+            "Give every row a set, as with {label} for each label."
         )
     items = list(row if isinstance(row, Set | list | tuple) else as_array(row))
     if items and all(map(is_gap, items)):

@@ -231,6 +231,12 @@ def _misfit(answer: Unwrapped, true: Unwrapped) -> InputError:
             f"y_true has {len(true):,} sequences but {name} has {len(answer):,}. They pair by "
             "position, so pass the same ones in each."
         )
+    if answer.values.ndim == 1 and not answer.is_ragged:
+        or_else = ", or for sets of labels, [{label} for label in y_pred]" * (name == "y_pred")
+        return InputError(
+            f"y_true has several labels a row, but {name} has one value a row. Pass one for each "
+            f"true label{or_else}."
+        )
     pairs = enumerate(zip(parts_of(true), parts_of(answer), strict=True))
     differing = ((i, a.shape, b.shape) for i, (a, b) in pairs if a.shape != b.shape[: a.ndim])
     i, wanted, found = next(differing, (0, parts_of(true)[0].shape, parts_of(answer)[0].shape))

@@ -9,6 +9,7 @@ import pytest
 from scipy import special
 from sklearn.calibration import calibration_curve
 from sklearn.datasets import make_classification
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeClassifier
@@ -61,6 +62,16 @@ def verdict(report):
 
 # For each code: its severity, a report where it fires, and a near one where it must not.
 CASES = {
+    "shape-guessed": (
+        "warning",
+        lambda: Report(Y.reshape(-1, 16), GUESS.reshape(-1, 16)),
+        lambda: Report(Y.reshape(-1, 16), GUESS.reshape(-1, 16), task="multilabel"),
+    ),
+    "padding-label": (
+        "warning",
+        lambda: Report(np.where(ROW < 50, 255, THREE_Y), THREE_Y),
+        lambda: Report(ROW % 256, ROW % 256),
+    ),
     "scores-inverted": (
         "warning",
         lambda: scored(y_score=1 - P),
@@ -73,6 +84,16 @@ CASES = {
         lambda: Report(pd.Series(Y, ROW + 5000), pd.Series(GUESS)),
     ),
     "scores-disagree": ("warning", lambda: scored(y_pred=Y), lambda: scored(y_pred=1 * (P > 0.8))),
+    "off-list-answers": (
+        "warning",
+        lambda: Report(Y, np.where(ROW < 3, ROW + 7, GUESS)),
+        lambda: Report(Y, np.where(ROW < 2, ROW + 7, GUESS)),
+    ),
+    "frozen-model": (
+        "warning",
+        lambda: folds(FrozenEstimator(LogisticRegression().fit(X, Y))),
+        lambda: folds(LogisticRegression().fit(X, Y)),
+    ),
     "groups-split": (
         "warning",
         lambda: folds(groups=ROW % 50, cv=[(ROW[:1000], ROW[1000:])]),
@@ -127,6 +148,16 @@ CASES = {
         "note",
         lambda: scored(y_score=np.where(ROW < 3, np.nan, P), missing="drop"),
         lambda: scored(missing="drop"),
+    ),
+    "flattened": (
+        "note",
+        lambda: Report(THREE_Y.reshape(-1, 20), THREE_Y.reshape(-1, 20)),
+        lambda: Report(THREE_Y.reshape(-1, 20), THREE_Y.reshape(-1, 20), groups=range(100)),
+    ),
+    "score-kind-guessed": (
+        "note",
+        lambda: scored(y_score=X[:, 0]),
+        lambda: scored(y_score=X[:, 0], score_kind="margin"),
     ),
     "few-heavy-weights": (
         "note",

@@ -8,6 +8,15 @@ from accviz import Report
 from tests import kinds
 from tests.browser.reading import hook, shown_cells, shown_threshold, table_text, type_into
 
+FIRST_PIXELS = """(cards) => Promise.all(cards.map(async (card) => {
+    const picture = card.querySelector("img");
+    if (!picture) return null;
+    await picture.decode();
+    const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+    canvas.drawImage(picture, 0, 0);
+    return canvas.getImageData(0, 0, 1, 1).data[0];
+}))"""
+
 
 def listed_rows(page):
     """Page through the table of rows, and return each line's cells."""
@@ -167,3 +176,56 @@ def test_paper_gets_every_column_of_the_rows_and_no_button(open_html, n_columns)
     assert rows.locator(".scroller").evaluate("box => box.scrollWidth <= box.clientWidth + 1")
     expect(rows.locator("tbody tr").first.locator("td:visible")).to_have_count(3 + n_columns)
     expect(rows.locator("button:visible")).to_have_count(0)
+
+
+def test_a_click_shows_the_pictures_of_those_rows(open_html):
+    y, scores = kinds.multiclass_rows(3, 200)
+    pictures = [np.full((4, 4), row + 2, np.uint8) for row in range(200)]
+    report = Report(y, y_score=scores, images=pictures)
+    missing = report.rows(slice="confidently_wrong").index[0]
+    pictures[missing] = "not there.png"
+    page = open_html(Report(y, y_score=scores, images=pictures).to_html(rows=True))
+    picks = [
+        (hook(page, "cell-1-1"), {"true": 1, "predicted": 1}),
+        (page.get_by_role("button", name="Least sure 5%"), {"slice": "low_confidence"}),
+        (hook(page, "confidently-wrong"), {"slice": "confidently_wrong"}),
+    ]
+    for control, query in picks:
+        control.click()
+        expected = report.rows(**query)[:24]
+        cards = hook(page, "pictures").locator("figure")
+        expect(cards).to_have_count(len(expected))
+        assert cards.evaluate_all(FIRST_PIXELS) == [
+            None if row == missing else row + 2 for row in expected.index
+        ]
+        true, predicted, confidence = expected.iloc[0]
+        caption = f"True {true:.0f}Predicted {predicted:.0f}Confidence {confidence:.1f}"
+        expect(cards.first).to_contain_text(caption[:-3])
+    expect(cards.first).to_contain_text("No picture")
+    assert not page.attempted_requests
+
+
+def test_a_long_text_opens_in_full(open_html):
+    text = "A dull film. " * 200 + "<b>The end.</b>"
+    page = open_html(
+        Report([0, 1], [1, 1], features={"review": [text, "Fine."]}).to_html(rows=True)
+    )
+    hook(page, "cell-0-1").click()
+    expect(hook(page, "rows")).not_to_contain_text("The end.")
+    page.get_by_role("button", name="Show all").click()
+    expect(hook(page, "rows")).to_contain_text(text)
+
+
+@pytest.mark.parametrize("floor", [None, 0.7])
+def test_the_column_of_other_answers_lists_them(open_html, floor):
+    truth, answer = kinds.language_model_rows(400)
+    sure = {"confidence": np.linspace(0.3, 1, 400), "threshold": 0} if floor else {}
+    report = Report(truth, answer, classes=kinds.MOODS, **sure)
+    page = open_html(report.to_html(rows=True))
+    if floor:
+        type_into(page, "threshold", floor)
+        report.threshold = shown_threshold(page)
+    true = report.rows(predicted="other")["y_true"].iloc[0]
+    hook(page, f"cell-{kinds.MOODS.index(true)}-3").click()
+    expected = report.rows(true=true, predicted="other")
+    assert [line[2] for line in listed_rows(page)] == list(expected["y_pred"])

@@ -153,7 +153,7 @@ def test_class_names_go_by_label():
         ({"classes": {"no", "yes"}}, "classes is of type set"),
         ({"classes": [0, 1]}, "classes holds numbers"),
         ({"classes": ["maybe", "no", "yes"]}, "y_score has one number a row"),
-        ({"class_names": ["No", "Yes"]}, "tied to labels, never to positions"),
+        ({"class_names": ["No", "Yes"]}, "from 0 up, but 'no' is a label too"),
         ({"class_names": {"noo": "No"}}, "Did you mean 'no'"),
     ],
 )

@@ -428,7 +428,7 @@ def test_bad_sums_get_the_error_that_they_get_in_memory(lazy, fault):
     [
         ({"y_true": "y", "y_pred": "guess", "features": "w"}, "features needs the rows"),
         ({"y_true": ["y", "guess"], "y_score": ["p", "w"]}, "collect a multilabel"),
-        ({"y_true": "pair", "y_score": "p"}, "collect a multilabel"),
+        ({"y_true": "pair", "y_score": "p"}, "collect a frame of sets"),
         ({"y_true": "y", "y_score": "pair"}, "one column a class"),
         ({"y_true": "y", "y_score": "huge"}, "Clip the scores"),
     ],
@@ -537,3 +537,59 @@ def test_a_lazy_column_of_very_many_values_gets_bands_or_a_refusal(lazy, monkeyp
     ]
     with pytest.raises(InputError, match="by is the column 'key', which has over 100"):
         Report.from_frame(lazy(columns), y_true="y", y_score="p", by="key")
+
+
+def network_rows():
+    rows = pet_rows()
+    scores = np.column_stack([rows[name] for name in PETS])
+    bit = binary_rows()
+    return rows | {
+        **{f"z{name[1:]}": np.log(rows[name]) + 3 for name in PETS},
+        "sure": scores.max(axis=1),
+        "answer": np.where(np.arange(N) % 40, rows["guess"], "no idea"),
+        "bit": bit["y"],
+        "padded": np.where(np.arange(N) % 7, bit["y"], -100),
+        "flag": (bit["p"] >= 0.5).astype(int),
+        "bit_sure": np.maximum(bit["p"], 1 - bit["p"]),
+    }
+
+
+NETWORK_OPTIONS = {
+    "softmax": {"y_true": "y", "y_score": ["z_dog", "z_cat", "z_eel"], "score_kind": "logit"},
+    "sigmoid": {"y_true": "padded", "y_score": "logit", "score_kind": "logit", "ignore": -100},
+    "floor": {
+        "y_true": "y",
+        "y_pred": "answer",
+        "confidence": "sure",
+        "classes": ["cat", "dog", "eel"],
+    },
+    "recovered": {"y_true": "bit", "y_pred": "flag", "confidence": "bit_sure"},
+}
+
+
+@every_engine
+@pytest.mark.parametrize("options", NETWORK_OPTIONS.values(), ids=NETWORK_OPTIONS)
+def test_logits_confidences_padding_and_stray_answers_match(both, options):
+    binned, exact = both(network_rows(), **options)
+    ours, theirs = (each.metrics().drop(BINNED, errors="ignore") for each in (binned, exact))
+    pd.testing.assert_frame_equal(ours, theirs, rtol=1e-6)
+    pd.testing.assert_frame_equal(binned.confusion_matrix(), exact.confusion_matrix())
+    assert binned.to_dict()["n_ignored"] == exact.to_dict()["n_ignored"]
+    assert binned.rule().score_kind == exact.rule().score_kind
+
+
+@pytest.mark.spark
+def test_the_cure_for_a_column_of_spark_vectors_works(spark_reader):
+    from pyspark.ml.functions import vector_to_array
+    from pyspark.ml.linalg import Vectors
+    from pyspark.sql import SparkSession
+
+    rows = [(y, Vectors.dense(1 - p, p)) for y, p in [(0, 0.2), (1, 0.7), (1, 0.4)]]
+    frame = SparkSession.active().createDataFrame(rows, ["label", "probability"])
+    options = {"y_true": "label", "y_score": "probability"}
+    cells = [[1, 0], [1, 1]]
+    assert Report.from_frame(frame.toPandas(), **options).to_dict()["confusion_matrix"] == cells
+    with pytest.raises(InputError, match=r"vector_to_array\('probability'\)\[1\]"):
+        Report.from_frame(frame, **options)
+    cured = frame.withColumn("probability", vector_to_array("probability")[1])
+    assert Report.from_frame(cured, **options).to_dict()["confusion_matrix"] == cells

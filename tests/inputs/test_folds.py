@@ -194,7 +194,7 @@ class NeverFitted(GaussianNB):
         ({"groups": [None, *GROUPS[1:]]}, "groups is missing in 1 row"),
         ({"n_jobs": 0}, "n_jobs is 0"),
         ({"pos_label": 2}, "pos_label is 2"),
-        ({"score_kind": "logit"}, "score_kind"),
+        ({"score_kind": "odds"}, "score_kind"),
         ({"sample_weight": -Y}, "negative"),
         ({"estimator": Ridge()}, "regressor"),
     ],

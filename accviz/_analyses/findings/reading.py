@@ -15,7 +15,8 @@ ONE_HOT_ROWS = 10
 # Batches are at least this long. In a plain matrix, only twice as many columns raise the doubt.
 SHORT_BATCH = 8
 # Columns that differ this surely in their share of 1s are labels, and not places in a batch.
-COLUMNS_DIFFER = 1e-3
+# Less is asked of a plain matrix with more rows than columns, which is how labels usually come.
+COLUMNS_DIFFER, USUAL_COLUMNS_DIFFER = 1e-3, 0.1
 
 BESIDE_THE_VERDICT = "answers outside the classes"  # a fact that must not push the verdict aside
 
@@ -103,13 +104,15 @@ def shape_guessed(study: Study) -> Remark | None:
 def _looks_like_batches(true: Mask, container: str) -> bool:
     """Places in a batch all have the same share of 1s, and labels seldom do."""
     (n_rows, width), share = true.shape, true.mean()
-    is_batch_size = width >= 2 * SHORT_BATCH and (width.bit_count() == 1 or width >= n_rows)
-    if width < SHORT_BATCH or not (is_batch_size or container == "a list of arrays"):
+    is_long = width >= 2 * SHORT_BATCH
+    if (container == "a list of arrays" and width >= SHORT_BATCH) or (is_long and width >= n_rows):
+        level = COLUMNS_DIFFER
+    elif is_long and width.bit_count() == 1:
+        level = USUAL_COLUMNS_DIFFER
+    else:
         return False
     spread = n_rows * ((true.mean(axis=0) - share) ** 2).sum()
-    return bool(
-        0 < share < 1 and special.chdtrc(width - 1, spread / (share * (1 - share))) > COLUMNS_DIFFER
-    )
+    return bool(0 < share < 1 and special.chdtrc(width - 1, spread / (share * (1 - share))) > level)
 
 
 def flattened(study: Study) -> Remark | None:

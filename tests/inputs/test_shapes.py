@@ -1,0 +1,289 @@
+"""Batches, sequences, masks, sets and records give the report of the plain rows in them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from sklearn import metrics
+from sklearn.preprocessing import MultiLabelBinarizer
+
+from accviz import InputError, Report
+from tests import kinds
+from tests.inputs.reading import assert_same_numbers, cells, codes, labels, refusal, value
+from tests.inputs.stand_ins import DenseVector, Tensor
+
+Y, P = kinds.multiclass_rows(3, 240)
+GUESS, LOGITS = P.argmax(axis=1), np.log(P) + 2
+BIT, CHANCE = kinds.binary_rows(240)
+NAMES = np.array(["cat", "dog", "owl"])
+CUTS = [7, 30, 31, 100, 170]
+
+
+def assert_same_figures(report, plain):
+    pd.testing.assert_frame_equal(report.metrics(), plain.metrics(), atol=1e-6)
+    assert cells(report) == cells(plain)
+
+
+SHAPES = {
+    "equal batches": lambda rows: np.split(rows, 10),
+    "a short last batch": lambda rows: np.split(rows, range(32, 240, 32)),
+    "batches of one row": lambda rows: np.split(rows, 240),
+    "tensors": lambda rows: [Tensor(each, rows.dtype.kind == "f") for each in np.split(rows, CUTS)],
+    "nested lists": lambda rows: [each.tolist() for each in np.split(rows, CUTS)],
+    "an empty sequence": lambda rows: [each.tolist() for each in np.split(rows, [50, 50])],
+    "padded sequences": lambda rows: rows.reshape(12, 20, *rows.shape[1:]),
+    "masks": lambda rows: rows.reshape(4, 6, 10, *rows.shape[1:]),
+    "masks of two sizes": lambda rows: [
+        rows[:40].reshape(5, 8, *rows.shape[1:]),
+        rows[40:].reshape(10, 20, *rows.shape[1:]),
+    ],
+    "a Series of arrays": lambda rows: pd.Series(np.split(rows, CUTS)),
+    "Polars lists": lambda rows: pl.Series([each.tolist() for each in np.split(rows, CUTS)]),
+    "equal Polars lists": lambda rows: pl.Series([each.tolist() for each in np.split(rows, 10)]),
+    "Arrow lists": lambda rows: pa.array([each.tolist() for each in np.split(rows, CUTS)]),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+@pytest.mark.parametrize("answers", [{"y_pred": GUESS}, {"y_score": P}], ids=lambda each: min(each))
+def test_each_element_is_a_row(shape, answers):
+    shaped = Report(shape(Y), **{name: shape(each) for name, each in answers.items()})
+    assert_same_figures(shaped, Report(Y, **answers))
+    assert value(shaped, "accuracy") == pytest.approx(metrics.accuracy_score(Y, GUESS))
+
+
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_task_says_that_zeros_and_ones_are_cases(shape):
+    report = Report(shape(BIT), y_score=shape(CHANCE), task="binary")
+    assert_same_figures(report, Report(BIT, y_score=CHANCE))
+
+
+def test_batches_of_answers_join_beside_a_flat_truth():
+    assert_same_numbers(Report(Y, y_score=np.split(P, CUTS)), Report(Y, y_score=P))
+
+
+def test_tags_are_sequences_once_one_repeats():
+    report = Report([["O", "O", "PER"], ["LOC", "O"]], [["O", "PER", "PER"], ["LOC", "O"]])
+    assert (value(report, "n"), value(report, "accuracy")) == (5, 0.8)
+
+
+def test_what_goes_with_the_rows_may_come_once_a_sequence():
+    of_row = np.repeat(np.arange(12), 20)
+    given = {
+        "groups": np.arange(12),
+        "sample_weight": 1 + np.arange(12) % 3,
+        "by": np.array(["news", "chat"] * 6),
+    }
+    report = Report(Y.reshape(12, 20), GUESS.reshape(12, 20), **given)
+    plain = Report(Y, GUESS, **{name: each[of_row] for name, each in given.items()})
+    assert_same_numbers(report, plain)
+    pd.testing.assert_frame_equal(report.breakdown(), plain.breakdown())
+    with refusal("groups has 5 entries, and y_true has 12 sequences with 240 elements"):
+        Report(Y.reshape(12, 20), GUESS.reshape(12, 20), groups=range(5))
+
+
+@pytest.mark.parametrize("padding", [-100, 255])
+def test_padding_is_left_out_whatever_is_beside_it(padding):
+    true = np.r_[Y, [padding] * 60].reshape(15, 20)
+    scores = np.r_[P, np.full((60, 3), np.nan)].reshape(15, 20, 3)
+    report = Report(true, y_score=scores, ignore=padding)
+    assert_same_figures(report, Report(Y, y_score=P))
+    assert report.to_dict()["n_ignored"] == 60
+    assert f"60 rows of “{padding}” left out" in str(report)
+    both = Report(true, np.r_[GUESS, [padding] * 60].reshape(15, 20), ignore=[padding])
+    assert_same_figures(both, Report(Y, GUESS))
+
+
+def test_a_model_may_score_the_class_that_is_ignored():
+    report = Report(Y, y_score=P, ignore=0)
+    assert value(report, "accuracy") == pytest.approx((Y == GUESS)[Y != 0].mean())
+    assert "class-absent" not in codes(report)
+
+
+TOPICS = [set(NAMES[row > 0.3]) - {"owl"} for row in P[::-1]]
+ANSWERED = [set(NAMES[row > 0.4]) for row in (P + P[::-1]) / 2]
+
+
+@pytest.mark.parametrize("row", [set, frozenset, list, tuple, lambda s: np.array(list(s), object)])
+@pytest.mark.parametrize("column", [list, pd.Series])
+def test_sets_of_labels_are_multilabel(row, column):
+    report = Report(column([*map(row, TOPICS)]), column([*map(row, ANSWERED)]))
+    true, predicted = map(MultiLabelBinarizer(classes=NAMES).fit_transform, (TOPICS, ANSWERED))
+    assert labels(report) == list(NAMES)
+    assert value(report, "accuracy") == pytest.approx(metrics.accuracy_score(true, predicted))
+    expected = metrics.f1_score(true, predicted, average="micro")
+    assert value(report, "f1_micro") == pytest.approx(expected)
+
+
+def test_sets_pair_with_named_scores():
+    scores = pd.DataFrame(P, columns=NAMES)[["owl", "cat", "dog"]]
+    true = MultiLabelBinarizer(classes=list(scores)).fit_transform(TOPICS)
+    assert cells(Report(TOPICS, y_score=scores)) == cells(Report(true, y_score=scores.to_numpy()))
+
+
+def test_lists_of_one_name_each_stay_one_column():
+    report = Report([[name] for name in NAMES[Y]], [[name] for name in NAMES[GUESS]])
+    assert_same_numbers(report, Report(Y, GUESS))
+
+
+def test_a_pair_of_scores_for_each_label_is_multilabel():
+    true, scores = kinds.multilabel_rows()
+    pairs = [np.column_stack([1 - each, each]) for each in scores.T]
+    assert_same_numbers(Report(true, y_score=pairs), Report(true, y_score=scores))
+
+
+def test_batches_of_multilabel_rows_stay_multilabel():
+    true, scores = kinds.multilabel_rows()
+    report = Report(np.split(true, [256, 512]), y_score=np.split(scores, [256, 512]))
+    assert_same_numbers(report, Report(true, y_score=scores))
+
+
+def best_first(row):
+    return [{"label": str(NAMES[i]), "score": float(row[i])} for i in np.argsort(-row)]
+
+
+RECORDS = {
+    "every class": best_first,
+    "a mapping": lambda row: {each["label"]: each["score"] for each in best_first(row)},
+    "zero-shot": lambda row: {
+        "sequence": "some text",
+        "labels": [each["label"] for each in best_first(row)],
+        "scores": [each["score"] for each in best_first(row)],
+    },
+}
+
+
+@pytest.mark.parametrize("record", RECORDS.values(), ids=RECORDS)
+@pytest.mark.parametrize("argument", ["y_pred", "y_score"])
+def test_records_that_score_every_class_are_scores(record, argument):
+    records = [record(row) for row in P]
+    assert_same_numbers(Report(NAMES[Y], **{argument: records}), Report(Y, y_score=P))
+    numbered = Report(Y, **{argument: records}, class_names=list(NAMES))
+    assert_same_numbers(numbered, Report(Y, y_score=P))
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [best_first(row)[0] for row in P],
+        [best_first(row)[:1] for row in P],
+        [best_first(row)[:2] for row in P],
+        [[best_first(row)[0] for row in batch] for batch in np.split(P, 10)],
+        pd.Series([best_first(row)[0] for row in P]),
+        pl.Series([best_first(row)[0] for row in P]),
+    ],
+    ids=["top", "top 1", "top 2", "batches", "pandas", "Polars"],
+)
+def test_records_of_the_best_classes_are_a_prediction_and_its_confidence(records):
+    plain = Report(NAMES[Y], NAMES[GUESS], confidence=P.max(axis=1))
+    assert_same_numbers(Report(NAMES[Y], records), plain)
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda scores: Tensor(scores, requires_grad=True, dtype="torch.bfloat16"),
+        lambda scores: [Tensor(row, requires_grad=True) for row in scores],
+        lambda scores: [[Tensor(each, requires_grad=True) for each in row] for row in scores],
+        lambda scores: pd.Series([DenseVector(row) for row in scores]),
+    ],
+    ids=["bfloat16", "rows with gradients", "numbers with gradients", "Spark vectors"],
+)
+def test_what_numpy_cannot_take_is_converted(wrap):
+    scores = P.astype(np.float32)
+    assert_same_numbers(Report(Y, y_score=wrap(scores)), Report(Y, y_score=scores))
+
+
+@pytest.mark.parametrize("container", [list, np.array, pd.Series])
+def test_integer_scores_that_floats_would_tie_are_refused(container):
+    scores = container([2**60 + 1, 2**60 + 2, 2**60 + 3])
+    with refusal("y_score holds integers.*Subtract"):
+        Report([0, 1, 1], y_score=scores)
+
+
+@pytest.mark.parametrize(
+    ("true", "name", "given", "right"),
+    [
+        (Y, "y_score", P.T, P),
+        (Y, "y_score", P.T.tolist(), P),
+        (Y, "y_score", (LOGITS, np.zeros((240, 7, 16))), LOGITS),
+        (Y, "y_score", (Tensor(LOGITS, True), Tensor(np.zeros((240, 16)), True)), LOGITS),
+        (Y.reshape(4, 6, 10), "y_score", np.moveaxis(P.reshape(4, 6, 10, 3), 3, 1), P),
+        (Y.reshape(12, 20), "y_score", Tensor(np.moveaxis(P.reshape(12, 20, 3), 2, 1)), P),
+        (Y, "y_pred", [{"answer": ["cat", "dog", "owl"][each]} for each in GUESS], None),
+    ],
+)
+def test_the_code_in_a_refusal_gives_the_right_report(true, name, given, right):
+    true = true if right is not None else NAMES[true]
+    with pytest.raises(InputError) as refused:
+        Report(true, **{name: given})
+    cure = re.search(
+        r"(?:[Pp]ass|such as|as in) ([\w.(\[]*(?:y_score|\[row).*?)(?:, and .*)?\.$",
+        str(refused.value),
+    )
+    cured = eval(cure[1].rpartition("such as ")[2], {"numpy": np, name: given})
+    plain = Report(Y, GUESS) if right is None else Report(Y, y_score=right)
+    assert_same_figures(Report(true, **{name: cured}), plain)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words", "cure"),
+    [
+        ({"y_true": np.r_[Y[:-1], -100], "y_score": P}, "ignore=-100", {"ignore": -100}),
+        ({"y_true": np.r_[BIT[:-1], -100], "y_score": CHANCE}, "ignore=-100", {"ignore": -100}),
+        (
+            {"y_true": np.r_[Y[:-1], -100], "y_pred": GUESS, "ignore": "-100"},
+            "ignore=-100",
+            {"ignore": -100},
+        ),
+        ({"y_pred": NAMES[GUESS]}, "class_names=", {"class_names": dict(enumerate(NAMES))}),
+        ({"y_pred": [best_first(row) for row in P]}, "class_names=", {"class_names": NAMES}),
+        (
+            {"y_pred": GUESS, "y_score": P.max(axis=1)},
+            "confidence=",
+            {"y_score": None, "confidence": P.max(axis=1)},
+        ),
+        ({"y_pred": GUESS, "task": "binary"}, 'task="multiclass"', {"task": "multiclass"}),
+        (
+            {"y_true": [[0, 0, 1], [2]], "y_pred": [[0], [1, 2]]},
+            'task="multilabel"',
+            {"task": "multilabel"},
+        ),
+        (
+            {"y_true": [["a"], ["a", "b"]], "y_pred": ["a", "b"]},
+            "{label} for label in y_pred",
+            {"y_pred": [{"a"}, {"b"}]},
+        ),
+        (
+            {"y_true": ["a", "b"], "y_pred": [["a"], ["a", "b"]]},
+            "{label} for label in y_true",
+            {"y_true": [{"a"}, {"b"}]},
+        ),
+        (
+            {"y_true": BIT.reshape(12, 20), "y_pred": BIT.reshape(12, 20), "ignore": 0},
+            'task="binary"',
+            {"task": "binary"},
+        ),
+    ],
+)
+def test_the_option_in_a_refusal_cures_it(arguments, words, cure):
+    arguments = {"y_true": Y} | arguments
+    with refusal(re.escape(words)):
+        Report(**arguments)
+    assert value(Report(**arguments | cure), "accuracy") >= 0
+
+
+def test_a_class_that_was_read_as_a_gap_is_cured_by_reading_again(tmp_path):
+    file = tmp_path / "pain.csv"
+    file.write_text("true,guess\nNone,None\nMild,None\nSevere,Severe\n")
+    with refusal("keep_default_na=False"):
+        Report.from_frame(pd.read_csv(file), y_true="true", y_pred="guess")
+    frame = pd.read_csv(file, keep_default_na=False)
+    assert labels(Report.from_frame(frame, y_true="true", y_pred="guess")) == [
+        "Mild",
+        "None",
+        "Severe",
+    ]
