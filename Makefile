@@ -8,7 +8,7 @@ ARGS ?=
 
 BIN := .venv/bin
 PYTEST := -m pytest --numprocesses 2 --maxschedchunk 8
-QUICK_TESTS := $(PYTEST) -m "not browser and not slow" $(ARGS)
+QUICK_TESTS := $(PYTEST) -m "not browser and not slow and not simulation" $(ARGS)
 # code-server needs the Node that comes with it.
 WITH_HOSTS := PATH="$(CURDIR)/.venv-hosts/bin:$$PATH"
 export PATH := $(CURDIR)/$(BIN):$(PATH)

@@ -1,4 +1,4 @@
-"""The findings on misread input fire on a slip, name a cure that works, and are otherwise silent."""
+"""Findings on misread input fire on a slip, name a cure that works, and are otherwise silent."""
 
 from collections import Counter
 

@@ -48,7 +48,7 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
-@pytest.mark.parametrize("answers", [{"y_pred": GUESS}, {"y_score": P}], ids=lambda each: min(each))
+@pytest.mark.parametrize("answers", [{"y_pred": GUESS}, {"y_score": P}], ids=min)
 def test_each_element_is_a_row(shape, answers):
     shaped = Report(shape(Y), **{name: shape(each) for name, each in answers.items()})
     assert_same_figures(shaped, Report(Y, **answers))
