@@ -69,6 +69,7 @@ def test_a_requirement_that_cannot_be_judged_is_refused(requirements, message):
         REPORT.check(*requirements)
 
 
+@pytest.mark.simulation
 def test_a_model_just_short_of_a_requirement_seldom_passes_and_a_good_one_mostly_does():
     population = Population(n_groups=600)
     true = population.census.metrics().loc["recall", "value"]
@@ -131,6 +132,7 @@ def test_anything_prints_in_any_locale_with_no_control_code(encoding):
 
 
 @pytest.mark.parametrize("metric", ["f1", "balanced_accuracy", "mcc", "npv", "f1_macro"])
+@pytest.mark.simulation
 def test_models_that_happen_to_agree_are_not_shown_to_be_as_good(metric):
     y, rng, passes = np.arange(500) < 20, np.random.default_rng(0), 0
     limit = 0.002 if metric == "npv" else 0.01  # each well under the true loss

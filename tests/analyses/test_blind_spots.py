@@ -26,6 +26,7 @@ def is_raised(report):
 
 
 @pytest.mark.slow
+@pytest.mark.simulation
 def test_a_planted_blind_spot_comes_first():
     rng = np.random.default_rng(0)
     firsts = [planted(rng, 1.5).segments().iloc[0] for _ in range(200)]
@@ -47,6 +48,7 @@ def true_probabilities(task, rng):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("task", ["binary", "multiclass", "multilabel"])
+@pytest.mark.simulation
 def test_true_probabilities_have_hard_segments_but_seldom_a_blind_spot(task):
     rng, raised = np.random.default_rng(1), []
     for _ in range(150):
@@ -61,6 +63,7 @@ def test_true_probabilities_have_hard_segments_but_seldom_a_blind_spot(task):
 @pytest.mark.slow
 @pytest.mark.parametrize("alike", [0.1, 0.3, 0.9])
 @pytest.mark.parametrize("is_skewed", [False, True])
+@pytest.mark.simulation
 def test_noise_that_describes_groups_seldom_gives_a_segment(alike, is_skewed):
     population = Population(n_groups=100, size=20, alike=alike, is_skewed=is_skewed)
     rng, shown = np.random.default_rng(2), []

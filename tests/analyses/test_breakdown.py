@@ -265,6 +265,7 @@ def test_a_gap_under_five_points_is_no_finding_however_sure():
         (Population((0.4, 0.2, 0.1), is_multilabel=True, n_groups=600), 5),
     ],
 )
+@pytest.mark.simulation
 def test_equal_subgroups_seldom_differ(population, n_subgroups):
     by = np.arange(population.n_groups).repeat(population.size) % n_subgroups
     reports = population.reports(400, by=by)
@@ -294,6 +295,7 @@ def a_year(rng, shares=(0.2, 0.2), areas=(0.85, 0.85), when=range(6, 12), has_sc
     ],
     ids=str,
 )
+@pytest.mark.simulation
 def test_a_fall_in_skill_is_told_from_a_new_mix_of_classes(change, worse, mixed, has_scores):
     rng = np.random.default_rng(0)
     years = [a_year(rng, **change, has_scores=has_scores) for _ in range(100)]
@@ -304,6 +306,7 @@ def test_a_fall_in_skill_is_told_from_a_new_mix_of_classes(change, worse, mixed,
         assert least <= np.mean([bool(check(year)) for year in years]) <= most
 
 
+@pytest.mark.simulation
 def test_days_that_are_each_good_or_bad_as_a_whole_raise_nothing():
     population = Population(n_groups=120, size=20, alike=0.5)
     years = [r._view.study for r in population.reports(200, by=MONTH[::5])]
@@ -341,6 +344,7 @@ def test_a_few_stray_dates_do_not_hide_a_fall(mess):
 
 @pytest.mark.parametrize("has_scores", [True, False])
 @pytest.mark.parametrize("task", ["multiclass", "multilabel", "late labels"])
+@pytest.mark.simulation
 def test_no_change_of_mix_is_taken_for_a_fall_in_skill(task, has_scores):
     rng, is_late, fired = np.random.default_rng(0), np.arange(3600) >= 1800, []
     for _ in range(40):

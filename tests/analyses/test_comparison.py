@@ -71,6 +71,7 @@ def simulate(n, chances, spread):
 @pytest.mark.parametrize("spread", [0, 1])
 @pytest.mark.parametrize("n", [30, 100, 500])
 @pytest.mark.parametrize("chances", [(0.02, 0.01), (0.1, 0.1), (0.15, 0.02), (0.4, 0.2)], ids=str)
+@pytest.mark.simulation
 def test_the_interval_covers_the_true_difference(n, chances, spread):
     found, truth = paired_difference(*simulate(n, chances, spread)), chances[0] - chances[1]
     covered = np.mean((found.low <= truth) & (truth <= found.high))
@@ -82,6 +83,7 @@ def test_the_interval_covers_the_true_difference(n, chances, spread):
 
 
 @pytest.mark.parametrize("n", [30, 100, 500])
+@pytest.mark.simulation
 def test_equal_models_seldom_differ_under_weights(n):
     assert np.mean(paired_p_value(*simulate(n, (0.1, 0.1), spread=1)[:2]) < 0.05) <= 0.05
 

@@ -60,6 +60,7 @@ def rare_positives(n=4000):
 
 
 @pytest.mark.parametrize("name", [*POPULATIONS, *OTHER_TASKS])
+@pytest.mark.simulation
 def test_equal_models_seldom_differ_on_any_metric(name):
     rng, differs = np.random.default_rng(1), []
     for _ in range(500):
@@ -90,6 +91,7 @@ def test_equal_models_seldom_differ_on_any_metric(name):
     ],
     ids=str,
 )
+@pytest.mark.simulation
 def test_equal_models_seldom_differ_under_a_goal(name, goal):
     larger = {"larger": Population((0.8, 0.2), n_groups=1000)}
     rng, population = np.random.default_rng(2), (POPULATIONS | OTHER_TASKS | larger)[name]

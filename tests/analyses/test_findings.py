@@ -330,6 +330,7 @@ def test_balanced_class_weights_are_called_miscalibrated_and_plain_ones_are_not(
 
 
 @pytest.mark.parametrize("n", [50, 300, 2000])
+@pytest.mark.simulation
 def test_calibrated_scores_are_seldom_called_miscalibrated_and_rebalanced_ones_are(n):
     rng, fired = np.random.default_rng(n), []
     for _ in range(200):

@@ -96,6 +96,7 @@ def precision_outcome(name):
 
 
 @pytest.mark.parametrize("name", ["beta 0.90", "logit-normal 0.81", "binormal 0.95"])
+@pytest.mark.simulation
 def test_recall_holds_and_averages_at_most_84_percent(name):
     outcome = simulate(name, POPULATIONS[name](), "min_recall", 0.8)
     assert outcome.broken <= 0.05
@@ -104,6 +105,7 @@ def test_recall_holds_and_averages_at_most_84_percent(name):
 
 
 @pytest.mark.parametrize("name", POPULATIONS)
+@pytest.mark.simulation
 def test_precision_holds(name):
     outcome = precision_outcome(name)
     assert outcome.answered >= 0.5  # or a search that never answered would never be wrong
@@ -116,12 +118,14 @@ MISS = pytest.mark.xfail(reason="a known miss on weak models, listed in docs/met
 @pytest.mark.parametrize(
     "name", [pytest.param(n, marks=MISS) if n in WEAK else n for n in POPULATIONS]
 )
+@pytest.mark.simulation
 def test_precision_gets_an_answer_that_averages_at_most_77_percent(name):
     outcome = precision_outcome(name)
     assert outcome.answered >= 0.95
     assert outcome.mean <= 0.77
 
 
+@pytest.mark.simulation
 def test_scores_without_information_seldom_get_a_promise():
     chance = np.full(len(QUANTILES), POSITIVES)
     assert simulate("noise", chance, "min_precision", 0.225, scores=QUANTILES).answered <= 0.05
@@ -129,6 +133,7 @@ def test_scores_without_information_seldom_get_a_promise():
 
 @pytest.mark.parametrize(("goal", "minimum"), [("min_recall", 0.8), ("min_precision", 0.7)])
 @pytest.mark.parametrize("twist", ["ties", "skewed", "by class"])
+@pytest.mark.simulation
 def test_a_promise_holds_with_ties_and_weights(twist, goal, minimum):
     chance = binormal(1.8)
     options = {"scores": chance.round(1)} if twist == "ties" else {"weigh": twist}

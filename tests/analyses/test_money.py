@@ -69,6 +69,7 @@ def test_the_most_recall_at_a_specificity_is_that_of_brute_force(seed):
 
 
 @pytest.mark.parametrize("groups", [{}, {"size": 10, "alike": 0.5}], ids=["rows", "groups"])
+@pytest.mark.simulation
 def test_a_promised_specificity_is_seldom_broken_and_not_far_too_safe(groups):
     population, goal = Population(n_groups=400, **groups), {"min_specificity": 0.9}
     found = [r.best_threshold(**goal, confidence_level=0.95) for r in population.reports(300)]
@@ -97,6 +98,7 @@ def test_the_promise_of_specificity_is_the_binomial_tolerance_limit():
     ],
     ids=["300 rows", "rare", "weighted", "groups"],
 )
+@pytest.mark.simulation
 def test_the_intervals_of_cost_and_saving_cover_92_to_98_percent(population, prices):
     def cost_for(amounts):
         plain, gains = {"fn": 4, "fp": 1}, {"fn": amounts, "tn": -0.2 * amounts, "tp": 0.1}

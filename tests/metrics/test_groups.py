@@ -80,6 +80,7 @@ def test_copies_of_a_row_in_its_group_add_nothing():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.simulation
 def test_groups_of_independent_rows_widen_the_intervals_by_under_a_fifth(shape):
     population, rng = Population(n_groups=30, size=20, **SHAPES[shape]), np.random.default_rng(2)
     samples = (population.draw(rng) for _ in range(150))
@@ -111,6 +112,7 @@ def test_a_promised_precision_holds(shape):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.simulation
 def test_equal_models_seldom_differ_and_true_chances_are_seldom_miscalibrated(shape):
     population, rng = Population(**PATIENTS, alike=0.8, **SHAPES[shape]), np.random.default_rng(3)
     fired = []

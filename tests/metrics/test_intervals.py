@@ -67,16 +67,19 @@ def coverages(name, sizes, recalls, weigh):
 
 
 @pytest.mark.parametrize("name", ORDINARY)
+@pytest.mark.simulation
 def test_ordinary_cases_are_covered_93_to_98_percent_of_the_time(name):
     assert all(0.93 <= each <= 0.98 for each in coverages(name, *ORDINARY[name]))
 
 
 @pytest.mark.parametrize("name", HARD)
+@pytest.mark.simulation
 def test_hard_cases_are_covered_at_least_92_percent_of_the_time(name):
     assert min(coverages(name, *HARD[name])) >= 0.92
 
 
 @pytest.mark.parametrize(("positives", "negatives", "area"), [(50, 50, 0.5), (20, 200, 0.85)])
+@pytest.mark.simulation
 def test_the_interval_of_roc_auc_covers_the_truth(positives, negatives, area):
     scores = np.random.default_rng(0).normal(size=(SAMPLES, positives + negatives))
     scores[:, :positives] += np.sqrt(2) * special.ndtri(area)
@@ -111,6 +114,7 @@ def test_the_paired_test_is_exact_mcnemar(fixed, broken):
     assert paired_p_value(*tallies(fixed, broken)) == pytest.approx(expected)
 
 
+@pytest.mark.simulation
 def test_the_interval_of_a_paired_difference_covers_the_truth():
     fixed, broken, _ = np.random.default_rng(0).multinomial(200, [0.08, 0.03, 0.89], SAMPLES).T
     assert 0.93 <= covered(paired_difference(*tallies(fixed, broken, 200)), 0.05) <= 0.98
