@@ -15,7 +15,10 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # Like pip behind a company's proxy, uv has to trust the machine's certificates.
 export UV_SYSTEM_CERTS ?= true
 
-.PHONY: help lab demo test check bench test-hosts test-spark test-versions test-oldest test-newest test-colab
+# The tests run in two processes, whose threads would only wait for each other.
+test simulate test-hosts test-oldest test-newest: export OMP_NUM_THREADS ?= 1
+
+.PHONY: help lab demo test check bench simulate test-hosts test-spark test-versions test-oldest test-newest test-colab
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -40,6 +43,9 @@ check: .venv/.has-check node_modules/.installed ## Run the linters and type chec
 
 bench: .venv/.has-test ## Run the benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)
+
+simulate: .venv/.has-test ## Run every simulation, the longest too, and print what each finds
+	$(BIN)/python $(PYTEST) -rP -m "lengthy or not browser" tests/metrics tests/analyses $(ARGS)
 
 test-hosts: .venv/.has-test .venv-colab/.ready .venv-hosts/.ready ## Test in VS Code, Firefox and WebKit, and on Colab's packages
 	$(WITH_HOSTS) $(BIN)/python $(PYTEST) -m hosts $(ARGS)

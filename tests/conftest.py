@@ -6,7 +6,7 @@ import pytest
 mpl.use("Agg")
 
 HOST_FIXTURES = {"lab_server", "notebook_server"}
-ON_REQUEST = ("hosts", "spark")
+ON_REQUEST = ("hosts", "lengthy", "spark")
 
 
 class DoctestFolder:

@@ -127,7 +127,7 @@ def test_the_tests_of_deciding_and_shipping_pass_on_the_wheel(distributions, tmp
     shutil.copytree(ROOT / "tests", tmp_path / "tests")
     names = ("command_line", "check", "rule", "files", "money", "label_thresholds", "prevalence")
     tests = [next(tmp_path.glob(f"tests/**/test_{name}.py")) for name in names]
-    run(python, "-m", "pytest", "-q", "-m", "not slow", *tests, folder=tmp_path)
+    run(python, "-m", "pytest", "-q", "-m", "not slow and not simulation", *tests, folder=tmp_path)
 
 
 def test_the_first_release_refuses_a_rule_of_format_2_clearly(wheel_python, tmp_path):

@@ -25,8 +25,7 @@ def is_raised(report):
     return "weak-segment" in [finding.code for finding in report.findings()]
 
 
-@pytest.mark.slow
-@pytest.mark.simulation
+@pytest.mark.lengthy
 def test_a_planted_blind_spot_comes_first():
     rng = np.random.default_rng(0)
     firsts = [planted(rng, 1.5).segments().iloc[0] for _ in range(200)]
@@ -46,9 +45,8 @@ def true_probabilities(task, rng):
     return Report(true, y_score=scores, features=table)
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 @pytest.mark.parametrize("task", ["binary", "multiclass", "multilabel"])
-@pytest.mark.simulation
 def test_true_probabilities_have_hard_segments_but_seldom_a_blind_spot(task):
     rng, raised = np.random.default_rng(1), []
     for _ in range(150):
@@ -60,10 +58,9 @@ def test_true_probabilities_have_hard_segments_but_seldom_a_blind_spot(task):
     assert any_segment > 0.2  # so the errors do gather
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 @pytest.mark.parametrize("alike", [0.1, 0.3, 0.9])
 @pytest.mark.parametrize("is_skewed", [False, True])
-@pytest.mark.simulation
 def test_noise_that_describes_groups_seldom_gives_a_segment(alike, is_skewed):
     population = Population(n_groups=100, size=20, alike=alike, is_skewed=is_skewed)
     rng, shown = np.random.default_rng(2), []

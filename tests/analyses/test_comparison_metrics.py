@@ -77,7 +77,7 @@ def test_equal_models_seldom_differ_on_any_metric(name):
     assert rates.median() >= 0.02
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 @pytest.mark.parametrize(
     ("name", "goal"),
     [
@@ -91,7 +91,6 @@ def test_equal_models_seldom_differ_on_any_metric(name):
     ],
     ids=str,
 )
-@pytest.mark.simulation
 def test_equal_models_seldom_differ_under_a_goal(name, goal):
     larger = {"larger": Population((0.8, 0.2), n_groups=1000)}
     rng, population = np.random.default_rng(2), (POPULATIONS | OTHER_TASKS | larger)[name]

@@ -152,7 +152,7 @@ def test_every_task_and_constructor_takes_a_goal():
     assert Report.from_frame(frame, y_true="y", y_score="p", goal=F1).goal == F1
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 def test_cross_validation_takes_back_most_of_what_tuning_on_400_rows_adds():
     population, figures, noted = Population((0.9, 0.1), 1.2, n_groups=400), [], []
     for report in population.reports(150, goal=F1):

@@ -86,7 +86,7 @@ def test_the_promise_of_specificity_is_the_binomial_tolerance_limit():
         report.best_threshold(min_specificity=0.99, confidence_level=0.95)
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 @pytest.mark.parametrize("prices", ["plain", "amounts", "gains"])
 @pytest.mark.parametrize(
     "population",
@@ -98,7 +98,6 @@ def test_the_promise_of_specificity_is_the_binomial_tolerance_limit():
     ],
     ids=["300 rows", "rare", "weighted", "groups"],
 )
-@pytest.mark.simulation
 def test_the_intervals_of_cost_and_saving_cover_92_to_98_percent(population, prices):
     def cost_for(amounts):
         plain, gains = {"fn": 4, "fp": 1}, {"fn": amounts, "tn": -0.2 * amounts, "tp": 0.1}

@@ -28,9 +28,8 @@ POPULATIONS = {
 SAMPLES = 800
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 @pytest.mark.parametrize("name", POPULATIONS)
-@pytest.mark.simulation
 def test_intervals_cover_92_to_98_percent_of_the_time(name):
     population = POPULATIONS[name]
     # The first is 1 in every sample, and the second is the share of a class that the sample picks.

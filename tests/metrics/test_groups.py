@@ -78,9 +78,8 @@ def test_copies_of_a_row_in_its_group_add_nothing():
     assert (widths(repeated) / widths(once)).between(0.9, 1.2).all()
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.simulation
 def test_groups_of_independent_rows_widen_the_intervals_by_under_a_fifth(shape):
     population, rng = Population(n_groups=30, size=20, **SHAPES[shape]), np.random.default_rng(2)
     samples = (population.draw(rng) for _ in range(150))
@@ -89,7 +88,7 @@ def test_groups_of_independent_rows_widen_the_intervals_by_under_a_fifth(shape):
     assert np.mean(wider) < 1.2
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 @pytest.mark.parametrize("alike", [0.3, 1])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_promised_recall_holds_and_is_still_promised(shape, alike):
@@ -100,7 +99,7 @@ def test_a_promised_recall_holds_and_is_still_promised(shape, alike):
     assert broken <= 0.06
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_promised_precision_holds(shape):
     population = Population(separation=2.5, **PATIENTS, alike=0.6, **SHAPES[shape])
@@ -110,9 +109,8 @@ def test_a_promised_precision_holds(shape):
     assert broken <= 0.06
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.simulation
 def test_equal_models_seldom_differ_and_true_chances_are_seldom_miscalibrated(shape):
     population, rng = Population(**PATIENTS, alike=0.8, **SHAPES[shape]), np.random.default_rng(3)
     fired = []

@@ -66,12 +66,11 @@ def case_control(rng, sizes, group_size):
     return rows | {"groups": groups if group_size > 1 else None}
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 @pytest.mark.parametrize(
     ("sizes", "prevalence", "group_size"),
     [((86, 258), 0.5, 1), ((200, 200), 0.05, 1), ((1000, 100), 0.01, 1), ((600, 600), 0.2, 12)],
 )
-@pytest.mark.simulation
 def test_intervals_cover_and_are_not_wide(sizes, prevalence, group_size):
     def table(sizes, group_size):
         rows = case_control(rng, sizes, group_size)

@@ -35,17 +35,21 @@ function openable(text) {
   return [shown, " ", toggle];
 }
 
+/** Cut a score to three digits, so that it fits under a picture. @param {string} text */
+function brief(text) {
+  return text.replace(/(\.0*\d{3})\d+/, "$1");
+}
+
 /** @param {Data.RowsPage} found */
 function pictureGrid({ columns, rows: cells, pictures }) {
   const cards = cells.map((cell, i) => {
     const picture = pictures[i]
       ? h("img", { src: pictures[i], alt: `Row ${cell[0]}` })
       : h("div", { class: "no-picture" }, "No picture");
-    const lines = columns
-      .slice(0, 4)
-      .flatMap((name, x) =>
-        CAPTIONED.test(name) ? [h("div", {}, h("span", {}, name), ` ${cell[x] || "none"}`)] : [],
-      );
+    const lines = columns.slice(0, 4).flatMap((name, x) => {
+      const value = x === 3 ? brief(cell[x]) : cell[x] || "none";
+      return CAPTIONED.test(name) ? [h("div", {}, h("span", {}, name), ` ${value}`)] : [];
+    });
     return h("figure", { title: `Row ${cell[0]}` }, picture, h("figcaption", {}, ...lines));
   });
   return h("div", { class: "pictures", "data-test": "pictures" }, ...cards);
