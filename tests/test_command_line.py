@@ -323,10 +323,12 @@ def test_a_network_s_file_takes_logits_padding_and_a_confidence(record, tmp_path
 
 def test_findings_on_a_network_s_file_name_flags(run, record, tmp_path):
     truth, answer = kinds.language_model_rows()
-    frame = pd.DataFrame({"y": truth, "said": answer, "padded": [-100, 0, 1] * 200})
+    frame = pd.DataFrame({"y": truth, "said": answer, "right": truth, "padded": [-100, 0, 1] * 200})
     frame.to_csv(tmp_path / "llm.csv", index=False)
     assert "--classes" in run("report llm.csv --true y --pred said")[1]
     assert "--ignore -100" in run("report llm.csv --true padded --pred padded")[1]
+    both = record("compare llm.csv --true y --model said --model right --classes angry calm happy")
+    assert both["winner"] == "right"
     found = record("report llm.csv --true y --pred said --classes angry calm happy")
     assert found == Report(truth, answer, classes=kinds.MOODS).to_dict() | {
         "findings": found["findings"]

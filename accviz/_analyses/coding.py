@@ -84,17 +84,20 @@ def stray_answers(dataset: Dataset, confusion: Confusion) -> Integers:
 def miscoded_labels(dataset: Dataset, confusion: Confusion) -> tuple[set[Label], set[Label]] | None:
     """Give the true and the predicted labels, if they look like two codes for the same classes."""
     classes = dataset.classes
-    if classes.off_list and not confusion.flagged.rows.any():
-        return set(classes.labels), set(classes.off_list)
-    if dataset.task == "multilabel" or dataset.predicted is None or classes.declared:
+    is_said = classes.declared and not classes.off_list
+    if dataset.task == "multilabel" or dataset.predicted is None or is_said:
         return None
     if dataset.has_class_scores and set(classes.columns) >= set(classes.labels):
         return None  # the model scores every class, so it knows them all
-    true, predicted = (
+    true, listed = (
         {classes.labels[position] for position in np.flatnonzero(tally.rows[:, 0])}
         for tally in (confusion.support, confusion.flagged)
     )
-    return (true, predicted) if _coded_differently(true, predicted, len(classes)) else None
+    if listed and any(isinstance(answer, str) for answer in classes.off_list):
+        return None  # a model that knows some classes, and has words of its own
+    predicted = listed | set(classes.off_list)
+    n_labels = len(classes) + len(classes.off_list)
+    return (true, predicted) if _coded_differently(true, predicted, n_labels) else None
 
 
 def _coded_differently(true: set[Label], predicted: set[Label], n_classes: int) -> bool:

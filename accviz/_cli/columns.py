@@ -46,13 +46,18 @@ def report(table: Table, flags: Namespace) -> Report:
 
 
 def comparison(table: Table, flags: Namespace) -> Comparison:
-    """Compare models. A column holds scores, unless all its values are true labels."""
+    """Compare models. A column holds scores, unless all are true labels, or some with --classes."""
     if flags.goal and flags.threshold is not None:
         raise UsageError("--goal gives each model its own threshold. Leave out --threshold.")
     truth, *models = (
         _spellings(_without_gaps(table.frame[name], flags)) for name in (flags.true, *flags.model)
     )
-    of_labels = [name for name, own in zip(flags.model, models, strict=True) if own <= truth]
+    are_listed = flags.classes and all(isinstance(label, str) for label in truth)
+    of_labels = [
+        name
+        for name, own in zip(flags.model, models, strict=True)
+        if own <= truth or (are_listed and own & truth)
+    ]
     frame, goal = _typed(table, flags, of_labels), flags.goal
     if flags.missing == "drop":  # a gap in one model takes the row from all
         frame[flags.true] = frame[flags.true].mask(frame[flags.model].isna().any(axis=1))

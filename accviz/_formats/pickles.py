@@ -23,6 +23,7 @@ from accviz._inputs.dataset import (
     Scores,
     Subgroups,
 )
+from accviz._inputs.pictures import without_damaged
 from accviz._tally import Tally
 
 FORMAT = 2
@@ -89,6 +90,7 @@ def _check_format(state: Mapping[str, Any], noun: str) -> None:
 def _plain(value: Any) -> Any:
     if isinstance(value, Tally) and not value.weighted:  # joblib would make three arrays of one
         return {"part": "unweighted tally", "rows": value.rows}
+    value = without_damaged(value) if isinstance(value, Pictures) else value
     if type(value) in _NAMES:
         own = {_RENAMED_SINCE_FORMAT_1.get(name, name): each for name, each in vars(value).items()}
         kept = [field.name for field in fields(value) if field.name in own]

@@ -229,7 +229,7 @@ def _how_it_was_read(
     elif "y_score" in columns and arguments.score_kind == "logit":
         origin = replace(origin, given_as="logits")
     if shaped.reading == "sequences" and shaped.sequences is not None:
-        origin = replace(origin, n_sequences=len(shaped.sequences))
+        origin = replace(origin, n_sequences=len(shaped.sequences), guessed_from=shaped.doubt)
     true, scores = columns["y_true"], outcomes.scores
     is_said = arguments.task or origin.model or shaped.reading == "sets"
     if outcomes.task == "multilabel" and isinstance(true, Numbers) and not is_said:

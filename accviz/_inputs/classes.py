@@ -169,12 +169,12 @@ def names_by_label(class_names: object) -> Mapping[Any, Any]:
     return dict(enumerate(class_names))
 
 
-def by_their_names(predicted: Labels, class_names: object) -> Labels:
-    """Read predictions that are the names of numbered classes as those classes."""
+def by_their_names(predicted: Labels, class_names: object, known: LabelList = ()) -> Labels:
+    """Read predictions that are the names of classes as those classes, unless they are labels."""
     if class_names is None:
         return predicted
     names = {label: str(name) for label, name in names_by_label(class_names).items()}
-    times = Counter(names.values())
+    times = Counter([*names.values(), *{*names, *known}])
     of_name = {
         name: as_label(key, "class_names") for key, name in names.items() if times[name] == 1
     }
@@ -365,4 +365,5 @@ def padding_among(labels: Iterable[Label]) -> Label | None:
     if "-100" in by_text:
         return by_text["-100"]
     others = [int(text) for text in by_text if text.isdecimal() and text != "255"]
-    return by_text.get("255") if others and max(others) < FAR_FROM_255 else None
+    # Beside only one other label, as in a black and white mask, it is a class.
+    return by_text.get("255") if len(others) > 1 and max(others) < FAR_FROM_255 else None

@@ -16,6 +16,9 @@ from accviz._tally import Batches, Tally, tally_by
 
 TaskName: TypeAlias = Literal["binary", "multiclass", "multilabel"]
 ScoreKind: TypeAlias = Literal["probability", "margin"]
+GuessedFrom: TypeAlias = Literal[
+    "a matrix", "a list of arrays", "lists with no repeats", "narrow masks"
+]
 Resemblance: TypeAlias = Literal["logits", "log-probabilities", "percentages"]
 
 # Groups are dealt into at most so many batches, which give an interval's width to about 3%.
@@ -199,8 +202,8 @@ class Origin:
     given_as: Literal["logits", "confidence"] | None = None  # what the scores were made from
     scores_resemble: Resemblance | None = None  # where nobody said what kind they are
     n_sequences: int = 0  # that were flattened into rows
-    # What a matrix came as, where only its shape says that the task is multilabel.
-    guessed_from: Literal["a matrix", "a list of arrays"] | None = None
+    # What the truth came as, where only its shape says whether the task is multilabel.
+    guessed_from: GuessedFrom | None = None
     is_frozen: bool = False  # cross-validation could not fit the model anew
     outliers: Label | None = None  # the class that an outlier detector's -1 stands for
 
@@ -227,6 +230,14 @@ class Dataset:
     def weighted(self) -> bool:
         """Whether `sample_weight` or `prevalence` was given."""
         return self.weights is not None and self.weights.weighted
+
+    @property
+    def is_ignored(self) -> Mask:
+        """For each class, whether `ignore=` left out its rows. The model may still predict it."""
+        ignored = set(self.origin.ignored_labels)
+        if not ignored or self.origin.is_one_vs_rest:  # whose False is not the label 0
+            return np.zeros(len(self.classes), bool)
+        return np.array([label in ignored for label in self.classes.labels])
 
     @property
     def has_class_scores(self) -> bool:

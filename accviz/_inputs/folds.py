@@ -1,7 +1,7 @@
 """Cross-validate a classifier, and pool what it says about the rows that it did not train on."""
 
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,10 +16,11 @@ from accviz._inputs.alignment import check_lengths, incomplete_rows, rows_in
 from accviz._inputs.arguments import Arguments, check_choices, class_options
 from accviz._inputs.assemble import Source, ignored_rows, read_targets
 from accviz._inputs.classes import settle_classes
-from accviz._inputs.containers import unwrap
+from accviz._inputs.containers import read_array, unwrap
 from accviz._inputs.dataset import Dataset, Origin, label_array
 from accviz._inputs.estimators import Response
 from accviz._inputs.groups import read_groups
+from accviz._inputs.label_sets import as_matrices
 from accviz._inputs.labels import Labels, check_not_identifiers
 from accviz._inputs.numeric import as_indicators, check_weights, combine_weights, read_numbers
 from accviz._inputs.scores import with_every_class
@@ -68,6 +69,7 @@ def cross_validate(estimator: Any, X: Any, plan: Plan, arguments: Arguments) -> 
     estimators.check_classifier(estimator)
     estimators.check_same_rows(X, arguments.y_true)
     _check_plan(estimator, plan)
+    arguments = _without_sets(arguments)
     known = _read_known(arguments)
     y, weights = known.y, known.weights
     with estimators.explaining_failure(estimator, "be given folds of X", "Pass a table or a list."):
@@ -130,6 +132,17 @@ def _check_plan(estimator: Any, plan: Plan) -> None:
         )
     if plan.n_jobs is not None and not (isinstance(plan.n_jobs, numbers.Integral) and plan.n_jobs):
         raise InputError(f"n_jobs is {plan.n_jobs!r}. Pass a number of processes, or -1 for all.")
+
+
+def _without_sets(arguments: Arguments) -> Arguments:
+    """Give sets of labels a column each, which is what a model is fitted on."""
+    y = read_array(arguments.y_true, "y")
+    if not isinstance(y.first, Set):
+        return arguments
+    matrix = as_matrices({"y_true": y}, class_options(arguments))["y_true"]
+    index = arguments.y_true.index if isinstance(arguments.y_true, pd.Series) else None
+    table = pd.DataFrame(np.asarray(matrix.values, np.float32), index, list(matrix.columns or ()))
+    return replace(arguments, y_true=table, task="multilabel")
 
 
 def _read_known(arguments: Arguments) -> _Known:

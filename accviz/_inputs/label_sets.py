@@ -1,6 +1,7 @@
 """Turn sets or lists of labels into the 0/1 matrices of a multilabel task."""
 
 from collections.abc import Mapping, Set
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,18 +19,20 @@ LabelSets = list[list[Label] | None]
 
 
 def as_matrices(given: Mapping[str, Unwrapped], options: ClassOptions) -> dict[str, Unwrapped]:
-    """Give `y_true` a column for each label, and `y_pred` unless it is a matrix already."""
+    """Give `y_true` and `y_pred` a column for each label, unless one is a matrix already."""
     sets = {
         name: _read(given[name])
         for name in ("y_true", "y_pred")
-        if name in given and (name == "y_true" or not _is_indicators(given[name]))
+        if name in given and not _is_indicators(given[name])
     }
     seen = []
     for name, rows in sets.items():
         distinct = tuple(dict.fromkeys(label for row in rows for label in row or ()))
         seen += [Labels(name, np.empty(0, int), distinct)] * bool(distinct)
     check_one_type([each for labels in seen for each in labels.values], " with ".join(sets))
-    matrix = next((given[n] for n in ("y_score", "y_pred") if n in given and n not in sets), None)
+    matrix = next(
+        (given[n] for n in ("y_true", "y_score", "y_pred") if n in given and n not in sets), None
+    )
     layout = None
     if matrix is not None and matrix.is_matrix:
         layout = ColumnLayout(matrix.argument, matrix.values.shape[1], matrix.columns)
@@ -43,12 +46,15 @@ def as_matrices(given: Mapping[str, Unwrapped], options: ClassOptions) -> dict[s
             f"{layout.argument} has {layout.width:,} columns, but the sets hold {len(labels):,} "
             f"labels: {listing(labels)}. List each column's label in classes=."
         )
+    if "y_true" not in sets and given["y_true"].columns is None:
+        given = {**given, "y_true": replace(given["y_true"], columns=labels)}
     return {**given, **{name: _matrix(name, rows, labels) for name, rows in sets.items()}}
 
 
 def _is_indicators(given: Unwrapped) -> bool:
     values = np.asarray(given.values)
-    return given.is_matrix and values.dtype.kind in "biuf" and bool(np.isin(values, (0, 1)).all())
+    is_wide = given.is_matrix and values.shape[1] > 1
+    return is_wide and values.dtype.kind in "biuf" and bool(np.isin(values, (0, 1)).all())
 
 
 def _read(given: Unwrapped) -> LabelSets:

@@ -22,7 +22,7 @@ from accviz._inputs.containers import Unwrapped, read_array, unwrap
 from accviz._inputs.dataset import Classes, label_array
 from accviz._inputs.labels import read_labels
 from accviz._inputs.numeric import read_numbers
-from accviz._inputs.records import holds_records, read_records
+from accviz._inputs.records import holds_records, is_one_answer, read_records
 from accviz._inputs.scores import (
     class_scores,
     from_logits,
@@ -46,10 +46,7 @@ class NewScores:
 
     def read(self, container: Any, confidence: Any) -> tuple[Floats, Array | None]:
         """Give the numbers to compare with the threshold, and for multiclass each row's label."""
-        is_one_record = isinstance(container, Mapping) and (
-            "label" in container or "labels" in container
-        )
-        if is_one_record and "label" not in self.classes.labels:
+        if is_one_answer(container) and "label" not in self.classes.labels:
             container = [container]
         container = _as_rows(container, self.task, self.classes, self.kind)
         given = read_array(container, "scores")
@@ -84,7 +81,7 @@ class NewScores:
         classes, values = self.classes, self._numbers(read_array(confidence, "confidence"))
         names = dict(zip(classes.labels, classes.names, strict=False))
         labels = read_labels(unwrap(given, "scores"))
-        labels = labels if isinstance(classes.labels[0], str) else by_their_names(labels, names)
+        labels = by_their_names(labels, names)
         if values.shape != (len(labels),):
             raise InputError(
                 "confidence must have one number for each label in scores. Pass as many."

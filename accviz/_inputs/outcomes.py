@@ -117,8 +117,8 @@ def _single_label(
         marked = settle_classes([true], _shape(predicted), options)
         predicted = indicators.one_hot_labels(predicted, marked.columns)
         options = replace(options, implied=options.implied or marked.columns)
-    if predicted is not None and not isinstance(true.values[0], str):
-        predicted = by_their_names(predicted, options.class_names)
+    if predicted is not None:
+        predicted = by_their_names(predicted, options.class_names, options.declared or true.values)
 
     # A score is of a class, so beside scores every prediction has to be one.
     off_list = () if predicted is None or given is not None else _off_list(predicted, options)

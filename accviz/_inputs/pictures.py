@@ -1,6 +1,7 @@
 """Tie a picture to each row. None is opened or copied until it is shown."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,16 @@ _KINDS = "an array of pictures, or a list of Pillow images or of file paths"
 def read_pictures(images: Any, n_rows: int, sequences: Sequences | None) -> Pictures:
     """Check that there is a picture for each row, or for each sequence."""
     sources = _as_sequence(images)
-    if len(sources) != n_rows and (in_batches := _joined(sources, n_rows)) is not None:
-        sources = in_batches
-    if len(sources) != n_rows and (sequences is None or len(sources) != len(sequences)):
+
+    def fits(n_pictures: int) -> bool:
+        return n_pictures == n_rows or (
+            sequences is not None and sequences.entry_of_row(n_pictures) is not None
+        )
+
+    are_batches = isinstance(sources, list) and sources and _is_batch(sources[0])
+    if are_batches and all(map(np.iterable, sources)) and fits(sum(map(len, sources))):
+        sources = [each for batch in sources for each in batch]
+    if not fits(len(sources)):
         raise InputError(
             f"images has {len(sources):,} pictures and y_true has {n_rows:,} rows. "
             "Pass one picture a row."
@@ -28,8 +36,26 @@ def read_pictures(images: Any, n_rows: int, sequences: Sequences | None) -> Pict
     first = next((each for each in sources if not is_gap(each)), "")
     if not (isinstance(first, str | bytes | Path | Mapping) or hasattr(first, "thumbnail")):
         _check_shape(as_array(first).shape)
-    of_row = None if len(sources) == n_rows or sequences is None else sequences.of_row
+    of_row = (
+        None if len(sources) == n_rows or not sequences else sequences.entry_of_row(len(sources))
+    )
     return Pictures(sources, of_row, str(Path.cwd()))
+
+
+def without_damaged(pictures: Pictures) -> Pictures:
+    """Leave out Pillow images that cannot be decoded, which would stop a pickle."""
+    if not isinstance(pictures.sources, list):
+        return pictures
+    return replace(pictures, sources=list(map(_if_whole, pictures.sources)))
+
+
+def _if_whole(source: Any) -> Any:
+    try:
+        if hasattr(source, "thumbnail"):
+            source.tobytes()
+    except (OSError, ValueError, SyntaxError):
+        return None
+    return source
 
 
 def _as_sequence(images: Any) -> Any:
@@ -45,16 +71,20 @@ def _as_sequence(images: Any) -> Any:
     return values if values.ndim > 1 else list(values)
 
 
-def _joined(batches: Any, n_rows: int) -> list[Any] | None:
-    if not all(isinstance(batch, list | tuple) or np.ndim(batch) > 2 for batch in batches):
-        return None
-    return (
-        [each for batch in batches for each in batch] if sum(map(len, batches)) == n_rows else None
-    )
+def _is_batch(item: Any) -> bool:
+    """Tell several pictures from one. Three axes are one picture if they can be."""
+    if isinstance(item, list | tuple):
+        return bool(item) and not isinstance(item[0], list | tuple)
+    shape = tuple(getattr(item, "shape", ()))
+    return len(shape) > 3 or (len(shape) == 3 and not _is_picture(shape))
+
+
+def _is_picture(shape: tuple[int, ...]) -> bool:
+    return len(shape) == 2 or (len(shape) == 3 and bool({shape[0], shape[-1]} & {1, 3, 4}))
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:
-    if len(shape) == 2 or (len(shape) == 3 and {shape[0], shape[-1]} & {1, 3, 4}):
+    if _is_picture(shape):
         return
     cure = f"Pass {_KINDS}, each of (height, width) with 1, 3 or 4 channels first or last."
     if len(shape) == 1:

@@ -11,6 +11,8 @@ from accviz._errors import InputError, listing
 from accviz._inputs.containers import Unwrapped, as_array, is_gap
 
 SCORE_KEYS = ("score", "confidence")
+# A softmax adds up to 1 this closely, even in half precision.
+SUM_SLACK = 0.005
 
 # What a row says: a score for each of some labels. A label that came alone has None.
 Scored = dict[Hashable, Any]
@@ -24,10 +26,28 @@ def holds_records(given: Unwrapped) -> bool:
     return isinstance(first, Mapping)
 
 
-def read_records(given: Unwrapped, n_rows: int | None) -> dict[str, Unwrapped]:
+def is_one_answer(container: Any) -> bool:
+    """Tell what a pipeline says of one text: a record, or one a class whose scores add up to 1."""
+    if isinstance(container, Mapping):
+        return "label" in container or "labels" in container
+    if not isinstance(container, list) or len(container) < 2:
+        return False
+    if not all(
+        isinstance(each, Mapping) and each.keys() == {"label", "score"} for each in container
+    ):
+        return False
+    scored = [_scored(each, "scores") for each in container]
+    scores = {label: score or 0 for each in scored for label, score in each.items()}
+    return len(scores) == len(container) and abs(sum(scores.values()) - 1) <= SUM_SLACK
+
+
+def read_records(
+    given: Unwrapped, n_rows: int | None, are_sets: bool = False
+) -> dict[str, Unwrapped]:
     """Give `y_score`, where each row scores the same classes; or `y_pred` and its `confidence`.
 
     Where there are more than `n_rows` records only once their lists are joined, those are batches.
+    With `are_sets`, a row predicts all the labels that it names.
     """
     rows = list(given.values)
     if n_rows not in (None, len(rows)) and not any(isinstance(row, Mapping) for row in rows):
@@ -39,6 +59,15 @@ def read_records(given: Unwrapped, n_rows: int | None) -> dict[str, Unwrapped]:
         columns = tuple(sorted(names, key=str))
         values = as_array([[row.get(name, np.nan) for name in columns] for row in scored])
         return {"y_score": Unwrapped("y_score", values, columns)}
+    if are_sets:
+        sets = (None if is_gap(row) else set(each) for row, each in zip(rows, scored, strict=True))
+        return {"y_pred": Unwrapped("y_pred", _objects(tuple(sets)))}
+    if len(rows) > 1 and len(names) == 1 and all(_is_keyed_by(row, names) for row in rows):
+        (name,) = names
+        raise InputError(
+            f"{given.argument} scores only {name!r} in every row. If that is the positive class, "
+            f"pass [row[{name!r}] for row in {given.argument}] as its scores."
+        )
 
     tops = [max(row.items(), key=lambda pair: pair[1] or 0, default=(None, None)) for row in scored]
     labels, scores = (_objects(each) for each in zip(*tops, strict=True))
@@ -55,10 +84,19 @@ def refuse_as_truth(given: Unwrapped) -> InputError:
     return InputError(f"{given.argument} holds lists of records. Pass their labels.")
 
 
+def _is_keyed_by(row: Any, names: Scored) -> bool:
+    return is_gap(row) or (isinstance(row, Mapping) and row.keys() == names.keys())
+
+
 def _scored(row: Any, argument: str) -> Scored:
     if is_gap(row):
         return {}
     if isinstance(row, list | tuple | np.ndarray):
+        if any(isinstance(each, Mapping) and {"start", "end"} <= each.keys() for each in row):
+            raise InputError(
+                f"{argument} holds spans of text, and accviz judges a label for each token. Pass "
+                "the model's logits as y_score=, or a list of tags as long as each true one."
+            )
         parts = [_scored(each, argument) for each in row]
         merged = {label: score for part in parts for label, score in part.items()}
         if len(merged) < sum(map(len, parts)):
@@ -69,8 +107,12 @@ def _scored(row: Any, argument: str) -> Scored:
         return merged
     if not isinstance(row, Mapping):
         raise InputError(f"{argument} holds {row!r} among its records. Pass a record, or None.")
-    if "labels" in row and "scores" in row and len(row["labels"]) == len(row["scores"]):
-        return dict(zip(row["labels"], row["scores"], strict=True))  # a zero-shot pipeline's
+    if "labels" in row and "scores" in row:  # a zero-shot pipeline's
+        labels, scores = (np.atleast_1d(as_array(row[key])) for key in ("labels", "scores"))
+        if labels.shape != scores.shape or labels.ndim > 1:
+            raise _unreadable(row, argument)
+        pairs = zip(labels.tolist(), scores.tolist(), strict=True)
+        return {name: _number(score, row, argument) for name, score in pairs if not is_gap(name)}
     if isinstance(row.get("label", []), Hashable):
         score = next((row[key] for key in SCORE_KEYS if key in row), None)
         return {} if is_gap(row["label"]) else {row["label"]: _number(score, row, argument)}
@@ -80,7 +122,7 @@ def _scored(row: Any, argument: str) -> Scored:
 def _number(score: Any, row: Mapping[Any, Any], argument: str) -> float | None:
     if is_gap(score):
         return None
-    if not hasattr(score, "__float__") or np.ndim(score):
+    if isinstance(score, str) or not hasattr(score, "__float__") or np.ndim(score):
         raise _unreadable(row, argument)
     return float(as_array(score)) if hasattr(score, "detach") else float(score)
 

@@ -21,6 +21,8 @@ DECLARED_SUM_SLACK = 0.05
 
 # A network's logits stay within this of 0. Larger scores are on some scale of their own.
 LARGEST_LOGIT = 100
+# A few logits may all lie from 0 to 1 by chance.
+ENOUGH_TO_TELL = 10
 
 
 def settle_kind(
@@ -62,6 +64,11 @@ def from_logits(logits: Floats, are_exclusive: bool, argument: str = "y_score") 
     """Take the softmax of each row, or else the sigmoid of each score."""
     wide = logits.astype(np.float64)  # in which sure answers still differ
     if wide.ndim == 1 or not are_exclusive:
+        if wide.size >= ENOUGH_TO_TELL and wide.min() >= 0 and wide.max() <= 1:
+            warnings.warn(
+                f"{argument} is read as logits, but lies from 0 to 1, as probabilities do.",
+                stacklevel=2,
+            )
         return np.asarray(special.expit(wide))
     with np.errstate(over="ignore"):
         if len(wide) > 1 and wide.min() >= 0 and sums_to_one(worst_row_sum(wide)):

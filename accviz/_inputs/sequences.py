@@ -24,6 +24,13 @@ class Sequences:
 
     shapes: list[Shape]
 
+    @classmethod
+    def of(cls, true: Unwrapped, kept_axis: int | None = None) -> Sequences:
+        """Take the shapes from the truth, up to any axis that stays within a row."""
+        if true.is_ragged:
+            return cls([part.shape[:kept_axis] for part in parts_of(true)])
+        return cls([true.values.shape[1:][:kept_axis]] * len(true))
+
     def __len__(self) -> int:
         return len(self.shapes)
 
@@ -32,10 +39,21 @@ class Sequences:
         """The sequence that each row is from."""
         return np.repeat(np.arange(len(self)), list(map(math.prod, self.shapes)))
 
+    def entry_of_row(self, n_entries: int) -> Integers | None:
+        """Give each row's entry, if there is one a sequence, or one for each in a batch of them."""
+        if n_entries == len(self):
+            return self.of_row
+        if min(map(len, self.shapes)) < 2 or n_entries != sum(shape[0] for shape in self.shapes):
+            return None
+        return Sequences([shape[1:] for shape in self.shapes for _ in range(shape[0])]).of_row
+
     def flatten(self, given: Unwrapped) -> Unwrapped | None:
         """Give a row for each element, keeping any further last axis. None for another shape."""
         is_flat = given.values.ndim <= 2 and not given.is_ragged
-        if len(given) == len(self) and (given.values.ndim > 1 or given.is_ragged):
+        if len(given) == len(self) and given.values.ndim > 1 and len(set(self.shapes)) == 1:
+            if (last := _further_axes(given.values.shape[1:], self.shapes[0])) is not None:
+                return Unwrapped(given.argument, np.asarray(given.values).reshape(-1, *last))
+        elif len(given) == len(self) and (given.values.ndim > 1 or given.is_ragged):
             parts = parts_of(given)
             last_axes = {
                 _further_axes(part.shape, shape)
@@ -52,9 +70,7 @@ class Sequences:
         given = read_array(container, argument)
         if (flat := self.flatten(given)) is not None:
             return flat
-        if len(given) != len(self):
-            raise self._misfit(argument, len(given))
-        return replace(given, values=given.values[self.of_row])
+        return replace(given, values=given.values[self._entries(argument, len(given))])
 
     def spread_table(self, container: Any, argument: str) -> pd.DataFrame:
         """Do the same for a table, whose columns may each hold sequences too."""
@@ -67,9 +83,7 @@ class Sequences:
         table = read_features(container, argument)
         if len(table) == len(self.of_row):
             return table
-        if len(table) != len(self):
-            raise self._misfit(argument, len(table))
-        rows = table.iloc[self.of_row]
+        rows = table.iloc[self._entries(argument, len(table))]
         for i in np.flatnonzero(table.dtypes == np.dtype(object)).tolist():
             flat = self.flatten(read_array(table.iloc[:, i], argument))
             if flat is not None and not flat.is_matrix:
@@ -77,8 +91,10 @@ class Sequences:
                 rows.isetitem(i, flat.values)
         return rows
 
-    def _misfit(self, argument: str, length: int) -> InputError:
-        return InputError(
+    def _entries(self, argument: str, length: int) -> Integers:
+        if (entries := self.entry_of_row(length)) is not None:
+            return entries
+        raise InputError(
             f"{argument} has {length:,} entries, and y_true has {len(self):,} sequences with "
             f"{len(self.of_row):,} elements. Pass one entry a sequence, or one an element."
         )
@@ -89,12 +105,15 @@ def parts_of(given: Unwrapped) -> list[Array]:
     return [row if type(row) is np.ndarray else as_array(row) for row in given.values]
 
 
-def joined(given: Unwrapped, n_rows: int) -> Unwrapped:
+def joined(given: Unwrapped, n_rows: int, is_list: bool) -> Unwrapped:
     """Join an answer's batches, where only that gives as many rows as the flat truth has."""
     values = given.values
     if len(given) == n_rows and values.ndim > 2 and sum(n > 1 for n in values.shape[1:]) <= 1:
         return replace(given, values=np.asarray(values).reshape(n_rows, -1))  # batches of one row
     if len(given) == n_rows or not (values.ndim > 1 or given.is_ragged) or given.columns:
+        return given
+    # A matrix, or pairs of scores, with too few rows can come to as many numbers by chance.
+    if given.is_matrix and (not is_list or values.shape[1] == 2):
         return given
     parts = [np.atleast_1d(part) for part in parts_of(given) if part.size]
     if sum(map(len, parts)) != n_rows or len({part.shape[1:] for part in parts}) != 1:

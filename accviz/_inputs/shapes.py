@@ -11,10 +11,15 @@ from accviz._arrays import Array
 from accviz._errors import InputError
 from accviz._inputs.arguments import ANSWERS, Arguments
 from accviz._inputs.classes import ClassOptions
-from accviz._inputs.containers import Unwrapped, read_array
+from accviz._inputs.containers import Unwrapped, as_array, read_array
+from accviz._inputs.dataset import GuessedFrom
 from accviz._inputs.label_sets import as_matrices
+from accviz._inputs.misfits import misfit, refuse_a_known_misfit, refuse_one_hot_channels
 from accviz._inputs.records import holds_records, read_records, refuse_as_truth
 from accviz._inputs.sequences import Sequences, joined, parts_of
+
+# A mask is seldom so many times as high as it is wide, and a batch of multilabel rows often is.
+NARROW = 2.5
 
 Given = dict[str, Unwrapped]
 # A label or a 0/1 row each; a set of labels each; sequences of labels; or batches of 0/1 rows.
@@ -29,6 +34,7 @@ class Shaped:
     reading: Reading
     sequences: Sequences | None = None
     scores_are_records: bool = False  # and so only their names can tell their classes
+    doubt: GuessedFrom | None = None
 
 
 def as_they_are(arguments: Arguments) -> Shaped:
@@ -42,39 +48,65 @@ def into_rows(arguments: Arguments, options: ClassOptions) -> Shaped:
     given, containers = as_they_are(arguments).given, vars(arguments)
     if not len(given["y_true"]):
         return Shaped(given, "rows")
-    given, scores_are_records = _without_records(given)
+    given, scores_are_records = _without_records(given, arguments.task)
     given = _without_pairs(given, arguments.task)
     true, reading = given["y_true"], _reading(given, arguments.task)
     if reading == "sets":
         return Shaped(as_matrices(given, options), reading, None, scores_are_records)
     if reading == "rows":
-        given = {name: joined(each, len(true)) for name, each in given.items()}
         for name, each in given.items():
-            _refuse_a_known_misfit(each, true, containers[name])
+            given[name] = joined(each, len(true), isinstance(containers[name], list | tuple))
+            refuse_a_known_misfit(given[name], true, containers[name])
         return Shaped(given, reading, None, scores_are_records)
 
-    kept_axis = -1 if reading == "matrices" else None
-    sequences = Sequences([part.shape[:kept_axis] for part in parts_of(true)])
+    sequences = Sequences.of(true, -1 if reading == "matrices" else None)
     if not len(sequences.of_row):
         raise InputError("y_true holds only empty sequences. Pass at least one label.")
+    if arguments.task in (None, "multiclass") and reading == "sequences":
+        refuse_one_hot_channels(true, arguments.y_true)
     flat = {}
     for name, each in given.items():
         if (rows := sequences.flatten(each)) is None:
-            _refuse_a_known_misfit(each, true, containers[name])
-            raise _misfit(each, true)
+            refuse_a_known_misfit(each, true, containers[name])
+            raise misfit(each, true)
         flat[name] = rows
-    return Shaped(flat, reading, sequences, scores_are_records)
+    is_guess = arguments.task is None and reading == "sequences"
+    doubt = (
+        _doubt_on_sequences(true, flat["y_true"], sequences, arguments.y_true) if is_guess else None
+    )
+    return Shaped(flat, reading, sequences, scores_are_records, doubt)
 
 
-def _without_records(given: Given) -> tuple[Given, bool]:
+def _doubt_on_sequences(
+    true: Unwrapped, flat: Unwrapped, sequences: Sequences, container: Any
+) -> GuessedFrom | None:
+    """Notice sequences that could as well be multilabel."""
+    if _are_lists(container) and not _has_repeats(true):
+        return "lists with no repeats"
+    shape = sequences.shapes[0]
+    is_narrow = len(shape) == 2 and 1 < shape[1] <= shape[0] / NARROW
+    return "narrow masks" if is_narrow and _is_zero_or_one(flat.values) else None
+
+
+def _are_lists(container: Any) -> bool:
+    """Tell rows that are plain lists from arrays and tensors, as batches are."""
+    rows = container if isinstance(container, list | tuple | pd.Series) else [None]
+    return isinstance(next(iter(rows)), list | tuple)
+
+
+def _without_records(given: Given, task: str | None) -> tuple[Given, bool]:
     true = given["y_true"]
     if holds_records(true):
         raise refuse_as_truth(true)
     for name in ("y_pred", "y_score"):
         if name in given and holds_records(given[name]):
             others = {key: each for key, each in given.items() if key != name}
-            n_rows = sum(part.size for part in parts_of(true)) if true.is_ragged else len(true)
-            found = read_records(given[name], n_rows)
+            are_sets = isinstance(true.first, Set) or _are_sets_of_names(true)
+            if task == "multilabel" or (are_sets and task is None):
+                found = read_records(given[name], len(true), are_sets=True)
+            else:
+                n_rows = sum(part.size for part in parts_of(true)) if true.is_ragged else len(true)
+                found = read_records(given[name], n_rows)
             sureness = {"y_score", "confidence"}
             said = found.keys() | (sureness if sureness & found.keys() else set())
             if clash := said & others.keys():
@@ -100,13 +132,21 @@ def _without_pairs(given: Given, task: str | None) -> Given:
 
 
 def _reading(given: Given, task: str | None) -> Reading:
+    """Take the first of these that fits the truth.
+
+    1. Python sets, in it or in the predictions, are sets.
+    2. One label a row is rows, unless it is a list of one, beside longer lists.
+    3. A matrix of numbers may be settled by `_reading_of_numbers`.
+    4. Batches of 0/1 rows are matrices.
+    5. Other lists are what `task` says, or else `_sets_or_sequences`.
+    """
     true, predicted = given["y_true"], given.get("y_pred")
     labels = [true] if predicted is None else [true, predicted]
     if any(isinstance(each.first, Set) for each in labels):
         if task in ("binary", "multiclass"):
             raise InputError(f"task is {task!r}, but the rows hold sets of labels. Leave task out.")
         return "sets"
-    if not true.is_ragged and true.values.shape[1:] in ((), (1,)):  # one label a row
+    if not true.is_ragged and true.values.shape[1:] in ((), (1,)):
         has_lists = any(each.values.ndim == 2 and isinstance(each.first, str) for each in labels)
         are_longer = len(labels[-1]) == len(true) and _has_several_names(labels[-1])
         are_sets = true.is_matrix and (are_longer or (has_lists and task == "multilabel"))
@@ -114,20 +154,32 @@ def _reading(given: Given, task: str | None) -> Reading:
     has_numbers = true.is_matrix and not isinstance(true.first, str | None)
     if has_numbers and (reading := _reading_of_numbers(given, task)) is not None:
         return reading
-
-    parts = parts_of(true)
-    if all(part.ndim > 1 for part in parts) and _are_matrices(parts, task):
+    if not true.is_matrix and _are_matrices(parts_of(true), task):
         return "matrices"
     if task is not None:
         return "sets" if task == "multilabel" else "sequences"
+    return _sets_or_sequences(given, labels)
+
+
+def _sets_or_sequences(given: Given, labels: list[Unwrapped]) -> Reading:
+    """A repeat makes lists sequences, and names make them sets. Else the answers' shape decides."""
+    true = given["y_true"]
     if any(len(each) != len(true) or _has_repeats(each) for each in labels):
         return "sequences"
-    has_names = any(part.size and isinstance(part.flat[0], str) for part in parts)
-    if has_names and len(labels) == len(given):
+    has_plain_scores = any(
+        given[name].columns is None for name in given.keys() - {"y_true", "y_pred"}
+    )
+    if _are_sets_of_names(true) and not has_plain_scores:
         return "sets"
-    sequences = Sequences([part.shape for part in parts])
+    sequences = Sequences.of(true)
     is_flat = all(sequences.flatten(each) is not None for each in given.values())
     return "sequences" if is_flat and len(sequences.of_row) else "sets"
+
+
+def _are_sets_of_names(true: Unwrapped) -> bool:
+    if not _has_several_names(true) or _has_repeats(true):
+        return False
+    return any(part.size and isinstance(part.flat[0], str) for part in parts_of(true))
 
 
 def _reading_of_numbers(given: Given, task: str | None) -> Reading | None:
@@ -148,6 +200,8 @@ def _reading_of_numbers(given: Given, task: str | None) -> Reading | None:
 
 def _are_matrices(parts: list[Array], task: str | None) -> bool:
     """Tell batches of 0/1 rows from masks. Only a batch's length differs from the others'."""
+    if any(part.ndim < 2 for part in parts):
+        return False
     if len({part.shape[-1] for part in parts}) > 1 or parts[0].shape[-1] == 1:
         return False
     if task == "multilabel":
@@ -179,69 +233,6 @@ def _has_repeats(given: Unwrapped) -> bool:
     """Tell whether some row could not be a set of labels."""
     if not (given.is_ragged or given.is_matrix):
         return True
-    parts = (part for part in parts_of(given) if part.ndim)
+    parts = (part for part in map(as_array, given.values) if part.ndim)
     known = ((part.ndim, part[~pd.isna(part)]) for part in parts)
     return any(ndim > 1 or len(set(map(str, row.tolist()))) < len(row) for ndim, row in known)
-
-
-def _refuse_a_known_misfit(answer: Unwrapped, true: Unwrapped, container: Any) -> None:
-    """Name the cure for the shapes in which answers often come by mistake."""
-    name, shape, n_rows = answer.argument, answer.values.shape, len(true)
-    if answer is true or (len(answer) == n_rows and len(shape) < 3 and not answer.is_ragged):
-        return
-    if isinstance(container, tuple) and hasattr(container, "indices"):
-        raise InputError(f"{name} holds both values and indices. Pass y_pred={name}.indices.")
-    if len(answer) != n_rows and (answer.is_ragged or len(shape) > 2):
-        first = parts_of(answer)[0]
-        if first.shape[:1] == (n_rows,) and not true.is_ragged:
-            raise InputError(
-                f"{name} holds {len(answer):,} outputs, such as logits and hidden states. "
-                f"Pass the one to judge, such as {name}[0]."
-            )
-    if len(shape) == 2 and shape[0] != n_rows == shape[1]:
-        turned = f"{name}.T" if hasattr(container, "T") else f"numpy.transpose({name})"
-        raise InputError(
-            f"{name} has shape {shape}, with a column for each of y_true's {n_rows:,} rows. "
-            f"Pass {turned}."
-        )
-    if len(shape) > 2 and (shape[0], *shape[2:]) == true.values.shape:
-        moved = (
-            f"{name}.movedim(1, -1)"
-            if hasattr(container, "movedim")
-            else f"numpy.moveaxis({name}, 1, -1)"
-        )
-        raise InputError(
-            f"{name} has shape {shape}, with the classes second. They go last: pass {moved}."
-        )
-    if true.values.ndim == 1 and not true.is_ragged and answer.is_ragged and len(answer) == n_rows:
-        cure = (
-            "Give each row one score a class."
-            if name == "y_score"
-            else "For a multilabel task, give y_true sets too: [{label} for label in y_true]."
-        )
-        raise InputError(
-            f"{name} has rows of different lengths, and y_true one label a row. {cure}"
-        )
-
-
-def _misfit(answer: Unwrapped, true: Unwrapped) -> InputError:
-    name = answer.argument
-    if len(answer) != len(true):
-        return InputError(
-            f"y_true has {len(true):,} sequences but {name} has {len(answer):,}. They pair by "
-            "position, so pass the same ones in each."
-        )
-    if answer.values.ndim == 1 and not answer.is_ragged:
-        or_else = ", or for sets of labels, [{label} for label in y_pred]" * (name == "y_pred")
-        return InputError(
-            f"y_true has several labels a row, but {name} has one value a row. Pass one for each "
-            f"true label{or_else}."
-        )
-    pairs = enumerate(zip(parts_of(true), parts_of(answer), strict=True))
-    differing = ((i, a.shape, b.shape) for i, (a, b) in pairs if a.shape != b.shape[: a.ndim])
-    i, wanted, found = next(differing, (0, parts_of(true)[0].shape, parts_of(answer)[0].shape))
-    return InputError(
-        f"y_true[{i}] has shape {wanted}, but {name}[{i}] has shape {found}. Give each sequence "
-        "one answer for each true label, with any classes as a last axis. If the rows are sets of "
-        'labels, pass task="multilabel".'
-    )

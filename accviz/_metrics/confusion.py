@@ -87,7 +87,10 @@ class ConfusionStatistics:
         """The classes in a macro average: as in scikit-learn, those that occur, or all listed."""
         rows = self.confusion.support.rows + self.confusion.false_alarms.rows
         are_listed = not self.has_one_label or self.dataset.classes.off_list
-        return np.ones(rows.shape, bool) if are_listed else rows > 0
+        occurs = np.ones(rows.shape, bool) if are_listed else rows > 0
+        if not self.dataset.origin.ignored_labels:
+            return occurs
+        return np.asarray((occurs.T & ~self.dataset.is_ignored).T)
 
     def average(self, name: str, weighted: bool) -> Floats:
         """Average as scikit-learn does, with 0 for no value."""

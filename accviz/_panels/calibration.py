@@ -76,11 +76,18 @@ def explanation(sweep: ThresholdSweep) -> Section:
 def _calibration(sweep: ThresholdSweep) -> Calibration:
     scores = sweep.dataset.require_scores("calibration")
     if (found := sweep.study.calibration) is None:
+        if scores.kind != "margin":
+            raise InputError(
+                "calibration is for one label at a time. Use one_vs_rest(label).calibration()."
+            )
+        if sweep.dataset.origin.given_as == "confidence":
+            raise InputError(
+                "calibration needs a confidence from 0 to 1. Divide percentages by 100, and pass "
+                "numpy.exp of log-probabilities."
+            )
         raise InputError(
             "calibration needs probabilities, and these scores were read as margins. If they are "
             'logits or rounded probabilities, pass score_kind="logit" or "probability"; if not, '
             "get probabilities from CalibratedClassifierCV."
-            if scores.kind == "margin"
-            else "calibration is for one label at a time. Use one_vs_rest(label).calibration()."
         )
     return found

@@ -20,13 +20,15 @@ ATTEMPTS = ((SIDE, 75), (SIDE, 45), (84, 40), (56, 35), (36, 30), (20, 20))  # s
 # One this small is shown enlarged, where every pixel matters.
 TINY = 32
 
-# How a picture fails that is missing, is cut short, or is not one. Pillow uses SyntaxError too.
+# How a picture fails that is missing, is cut short, or is not one. Pillow uses SyntaxError too,
+# and a path into an unknown home folder RuntimeError.
 _UNREADABLE = (
     OSError,
     ValueError,
     TypeError,
     LookupError,
     SyntaxError,
+    RuntimeError,
     Image.DecompressionBombError,
 )
 

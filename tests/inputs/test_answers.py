@@ -192,3 +192,42 @@ def test_a_list_names_the_labels_from_zero():
     report = Report(Y[Y > 0], Y[Y > 0], class_names=NAMES)
     assert report.to_dict()["class_names"] == ["dog", "owl"]
     assert_same_numbers(Report(Y, np.take(NAMES, GUESS), class_names=NAMES), Report(Y, GUESS))
+
+
+@pytest.mark.parametrize("miscoded", [2 * FLAG - 1, FLAG + 1, FLAG + 5])
+def test_classes_do_not_hide_predictions_in_another_code(miscoded):
+    assert codes(Report(BIT, miscoded, classes=[0, 1]))[0] == "labels-differ"
+    assert "labels-differ" not in codes(Report(BIT, np.r_[-1, FLAG[1:]], classes=[0, 1]))
+
+
+def test_probabilities_that_are_declared_as_logits_get_a_warning():
+    rule = Report(BIT, y_score=special.logit(CHANCE), score_kind="logit").rule()
+    with pytest.warns(UserWarning, match="lies from 0 to 1"):
+        rule.predict(CHANCE)
+
+
+def test_calibration_says_how_to_rescale_a_confidence():
+    with refusal("Divide percentages by 100"):
+        Report(Y, GUESS, confidence=100 * SURE).calibration()
+
+
+def test_the_white_of_a_black_and_white_mask_is_no_padding():
+    assert "padding-label" not in codes(Report(255 * BIT, 255 * FLAG))
+
+
+def test_names_stand_for_labels_of_text_too_but_never_take_a_label_s_place():
+    names = {"neg": "NEGATIVE", "pos": "POSITIVE"}
+    report = Report(
+        ["pos", "neg"], ["POSITIVE", "NEGATIVE"], confidence=[0.9, 0.8], class_names=names
+    )
+    assert cells(report) == [[1, 0], [0, 1]]
+    assert report.rule().predict(["POSITIVE"], confidence=[0.7]).tolist() == ["pos"]
+    swapped = Report(["a", "b"], ["a", "b"], class_names={"a": "b", "b": "a"})
+    assert cells(swapped) == [[1, 0], [0, 1]]
+
+
+def test_a_rule_takes_every_class_of_one_text_as_one_row():
+    rule = Report(Y, y_score=P, class_names=NAMES).rule(0.6)
+    one = [{"label": name, "score": p} for name, p in zip(NAMES, [0.1, 0.7, 0.2], strict=True)]
+    assert rule.predict(one).tolist() == [1]
+    assert rule.predict([each | {"score": 0.9} for each in one]).tolist() == [0, 1, 2]

@@ -547,6 +547,7 @@ def network_rows():
         **{f"z{name[1:]}": np.log(rows[name]) + 3 for name in PETS},
         "sure": scores.max(axis=1),
         "answer": np.where(np.arange(N) % 40, rows["guess"], "no idea"),
+        "shouted": np.char.upper(rows["guess"]),
         "bit": bit["y"],
         "padded": np.where(np.arange(N) % 7, bit["y"], -100),
         "flag": (bit["p"] >= 0.5).astype(int),
@@ -562,6 +563,12 @@ NETWORK_OPTIONS = {
         "y_pred": "answer",
         "confidence": "sure",
         "classes": ["cat", "dog", "eel"],
+    },
+    "named": {
+        "y_true": "y",
+        "y_pred": "shouted",
+        "confidence": "sure",
+        "class_names": {"cat": "CAT", "dog": "DOG", "eel": "EEL"},
     },
     "recovered": {"y_true": "bit", "y_pred": "flag", "confidence": "bit_sure"},
 }

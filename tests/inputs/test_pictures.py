@@ -72,6 +72,9 @@ def test_a_missing_or_damaged_picture_is_a_placeholder(tmp_path):
     paths[2].write_text("no picture")
     paths[3:5] = None, tmp_path
     assert shown(Report(Y, Y, images=paths)) == [None] * 5 + [PIXELS[5].tolist()]
+    with Image.open(paths[1]) as cut_short:
+        report = Report([0, 1], [0, 1], images=[cut_short, "~no-such-user/a.png"])
+        assert shown(pickle.loads(pickle.dumps(report))) == [None, None]
 
 
 def test_only_the_pixels_travel_and_the_original_is_left_alone():

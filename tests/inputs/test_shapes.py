@@ -100,7 +100,11 @@ def test_padding_is_left_out_whatever_is_beside_it(padding):
 def test_a_model_may_score_the_class_that_is_ignored():
     report = Report(Y, y_score=P, ignore=0)
     assert value(report, "accuracy") == pytest.approx((Y == GUESS)[Y != 0].mean())
+    expected = metrics.f1_score(Y[Y != 0], GUESS[Y != 0], labels=[1, 2], average="macro")
+    assert value(report, "f1_macro") == pytest.approx(expected)
     assert "class-absent" not in codes(report)
+    kept = Report(Y[Y != 0], y_score=P[Y != 0], classes=[0, 1, 2])
+    assert_same_figures(report.one_vs_rest(1), kept.one_vs_rest(1))
 
 
 TOPICS = [set(NAMES[row > 0.3]) - {"owl"} for row in P[::-1]]
@@ -287,3 +291,96 @@ def test_a_class_that_was_read_as_a_gap_is_cured_by_reading_again(tmp_path):
         "None",
         "Severe",
     ]
+
+
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame, np.ndarray.tolist, list])
+def test_half_the_rows_of_two_columns_are_no_batches(container):
+    with refusal("240 rows but y_score has 120"):
+        Report(BIT, y_score=container(np.c_[1 - CHANCE, CHANCE][:120]))
+
+
+def test_lists_of_numbers_that_never_repeat_are_doubted():
+    true = np.argsort(P, axis=1)[:, :2]
+    lists = true.tolist(), true[:, ::-1].tolist()
+    assert 'task="multilabel"' in Report(*lists).findings()[0].message
+    assert value(Report(*lists, task="multilabel"), "accuracy") == 1
+    assert "shape-guessed" not in codes(Report(*lists, task="multiclass"))
+
+
+@pytest.mark.parametrize("row", [set, sorted])
+def test_records_beside_sets_of_labels_are_sets_or_scores(row):
+    true = [*map(row, TOPICS)]
+    chosen = [[{"label": name, "score": 0.9} for name in each] for each in ANSWERED]
+    assert_same_numbers(Report(true, chosen), Report(TOPICS, ANSWERED))
+    report = Report([row("ab"), row("ba")], [{"a": 0.9, "b": 0.1}, {"a": 0.9, "b": 0.9}])
+    assert value(report, "f1_micro") == pytest.approx(6 / 7)
+
+
+def test_a_matrix_of_truth_pairs_with_predicted_sets():
+    true = [[1, 0, 1], [0, 1, 0], [0, 0, 1]]
+    assert value(Report(true, [{0, 2}, {1}, {1}]), "accuracy") == pytest.approx(2 / 3)
+    named = pd.DataFrame(true, columns=list("zya"))
+    assert value(Report(named, [{"z", "a"}, {"y"}, {"y"}]), "accuracy") == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("records", "words"),
+    [
+        ([{"spam": 0.2}, {"spam": 0.9}], r"\[row\['spam'\] for row in y_score\]"),
+        ([{"label": "ham", "score": np.str_("high")}] * 2, "Pick out the labels"),
+        ([{"labels": ["ham", "spam"], "scores": [0.9]}] * 2, "Pick out the labels"),
+        (
+            [
+                {"labels": ["ham", "spam"], "scores": [0.9, 0.1]},
+                dict.fromkeys(["labels", "scores"]),
+            ],
+            "missing=",
+        ),
+    ],
+)
+def test_records_that_say_too_little_are_refused(records, words):
+    with refusal(words):
+        Report(["ham", "spam"], y_score=records)
+
+
+MASKS, MASK_SCORES = Y[:216].reshape(6, 6, 6), P[:216].reshape(6, 6, 6, 3)
+
+
+@pytest.mark.parametrize("batch", [None, 2, 3])
+def test_channels_that_come_first_are_refused_with_the_code_that_moves_them(batch):
+    def as_given(array):
+        return array if batch is None else np.split(array, 6 // batch)
+
+    def cured(name, given, **others):
+        with pytest.raises(InputError) as refused:
+            Report(**{name: given}, **others)
+        code = re.search(r"[Pp]ass (.*?)(, and move.*)?\.$", str(refused.value))[1]
+        return eval(code, {"numpy": np, name: given})
+
+    one_hot, scores = (as_given(np.moveaxis(a, 3, 1)) for a in (np.eye(3)[MASKS], MASK_SCORES))
+    moved = cured("y_score", scores, y_true=as_given(MASKS))
+    for true in (as_given(MASKS), cured("y_true", one_hot, y_score=scores)):
+        assert_same_figures(Report(true, y_score=moved), Report(Y[:216], y_score=P[:216]))
+
+
+def test_batches_of_sentences_take_an_entry_for_each_sentence():
+    true, guess = ([a[:96].reshape(8, 12), a[96:].reshape(16, 9)] for a in (Y, GUESS))
+    of_row = np.repeat(np.arange(24), [12] * 8 + [9] * 16)
+    pictures = [np.zeros((8, 3, 5, 5)), np.ones((16, 3, 5, 5))]
+    report = Report(true, guess, groups=range(24), features={"n": range(24)}, images=pictures)
+    assert_same_figures(report, Report(Y, GUESS, groups=of_row))
+    assert report.rows().sort_index()["n"].tolist() == of_row.tolist()
+
+
+def test_equal_batches_of_multilabel_rows_are_doubted():
+    true, scores = kinds.multilabel_rows()
+    batches = {"y_true": np.split(true, 15), "y_score": np.split(scores, 15)}
+    assert codes(Report(**batches, groups=range(15)))[0] == "shape-guessed"
+    assert_same_numbers(Report(**batches, task="multilabel"), Report(true, y_score=scores))
+    assert "shape-guessed" not in codes(Report(*[BIT.reshape(4, 6, 10)] * 2))
+
+
+def test_the_spans_of_a_tagger_are_refused():
+    span = {"entity": "PER", "score": 0.9, "start": 0, "end": 3}
+    with refusal("holds spans of text"):
+        Report([["PER", "O", "O"], ["O", "O"]], [[span], []])

@@ -11,6 +11,7 @@ from sklearn.ensemble import IsolationForest
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import OneClassSVM
@@ -128,4 +129,11 @@ def test_only_a_frozen_model_is_doubted_and_not_a_frozen_step():
 def test_ignored_rows_are_neither_fitted_nor_judged():
     report = Report.from_cv(LogisticRegression(), X, np.where(IS_OUTLIER, -100, Y), ignore=-100)
     plain = Report.from_cv(LogisticRegression(), X[~IS_OUTLIER], Y[~IS_OUTLIER])
+    assert_same_numbers(report, plain)
+
+
+def test_sets_of_labels_are_cross_validated():
+    matrix = np.c_[Y, IS_OUTLIER]
+    sets = [{name for name, has in zip("ab", row, strict=True) if has} for row in matrix]
+    report, plain = (Report.from_cv(KNeighborsClassifier(), X, y) for y in (sets, matrix))
     assert_same_numbers(report, plain)

@@ -66,7 +66,7 @@ def labels_differ(study: Study) -> Remark | None:
         return _slip(
             f"The labels {pair[0]!r} and {pair[1]!r} differ only by case, spaces or stray marks.",
             "They are counted as two classes. If they are one, spell them alike.",
-            "For example, use .str.strip().str.lower().",
+            "For example, use .str.strip(' .').str.lower().",
         )
     if study.miscoded_labels is None:
         return _renamed(study)
@@ -193,11 +193,9 @@ def class_absent(study: Study) -> Remark | None:
             "Any model that always answers it is perfect here. Judge rows of every class.",
         )
     support = study.undeferred.confusion.support[:, 0]
-    is_absent, labels = support.weight == 0, study.dataset.classes.labels
+    is_absent = support.weight == 0
     is_absent[study.stray_answers] = False
-    ignored = set(study.dataset.origin.ignored_labels)
-    is_absent &= [label not in ignored for label in labels]
-    absent = np.flatnonzero(is_absent)
+    absent = np.flatnonzero(is_absent & ~study.dataset.is_ignored)
     if not len(absent):
         return None
     listed = in_words([quoted(names[position]) for position in absent[:3]], total=len(absent))
@@ -209,9 +207,8 @@ def class_absent(study: Study) -> Remark | None:
         lack, cure = "no true rows with any weight", "Check the weights."
     elif not (study.task.has_label_sets or study.dataset.origin.is_pooled):
         how = "If the split lost them, split with stratify=."
-        is_known = study.dataset.classes.declared or study.dataset.has_class_scores
         if (
-            not (is_known or study.dataset.origin.model)
+            _could_be_listed(study.dataset)
             and study.undeferred.confusion.flagged.rows[absent].all()
         ):
             cure = "The averages over classes count a 0 for each."
@@ -222,6 +219,11 @@ def class_absent(study: Study) -> Remark | None:
         f"Nothing here says whether the model can find {it}. {cure}",
         how=how,
     )
+
+
+def _could_be_listed(dataset: Dataset) -> bool:
+    """Tell whether `classes=` could leave out a label that is only predicted."""
+    return not (dataset.classes.declared or dataset.has_class_scores or dataset.origin.model)
 
 
 def mend_first(study: Study) -> str:

@@ -10,8 +10,8 @@ from accviz._inputs.classes import padding_among
 from accviz._inputs.indicators import is_one_hot
 from accviz._wording import Remark, counted, portion, shortened
 
-# So many rows with exactly one label each are no accident.
-ONE_HOT_ROWS = 10
+# So many rows with exactly one label each, or with no label twice, are no accident.
+NO_ACCIDENT = 10
 # Batches are at least this long. In a plain matrix, only twice as many columns raise the doubt.
 SHORT_BATCH = 8
 # Columns that differ this surely in their share of 1s are labels, and not places in a batch.
@@ -59,12 +59,16 @@ def _outside_the_classes(study: Study) -> Remark | None:
     classes, counts = study.dataset.classes, study.undeferred.confusion
     if not classes.off_list:
         return None
+    no_positive = (
+        " Their confidence is of neither class, so this is a multiclass report, with a floor."
+        * (len(classes) == 2 and classes.positive is None)
+    )
     rows = float(counts.total.rows[0] - counts.flagged.rows.sum())
     return Remark(
         "note",
         f"In {counted(rows, 'row')} ({portion(rows / counts.total.rows[0])}), the prediction is "
         "none of the classes.",
-        f"These are errors, in the column “{classes.other}”.",
+        f"These are errors, in the column “{classes.other}”.{no_positive}",
         how=f"To read them, call rows(predicted={classes.other!r})." * bool(study.dataset.rows),
         fact=BESIDE_THE_VERDICT,
     )
@@ -75,14 +79,26 @@ def _some_of(answers: list[object]) -> str:
 
 
 def shape_guessed(study: Study) -> Remark | None:
-    """A matrix was read as multilabel, and looks like something else."""
+    """A matrix was read as multilabel, or lists as sequences, and look like something else."""
     dataset, origin = study.dataset, study.dataset.origin
     if origin.guessed_from is None:
         return None
+    if origin.guessed_from == "narrow masks":
+        return Remark(
+            "warning",
+            f"y_true is read as {counted(origin.n_sequences, 'mask')} of 0 and 1, but it looks "
+            "like batches of multilabel rows.",
+            "Each 0 or 1 is counted as a case of one binary task.",
+            how='If the last axis holds labels, pass task="multilabel". If not, '
+            'task="binary" says so.',
+            under_goal="leads",
+        )
+    if origin.guessed_from == "lists with no repeats":
+        return _looks_like_sets(origin.n_sequences)
     n_rows, width = dataset.true.shape
     read_as = f"y_true is read as {counted(n_rows, 'row')} of {width:,} labels each"
     has_logits = dataset.scores and (dataset.scores.kind == "margin" or origin.given_as == "logits")
-    if has_logits and n_rows >= ONE_HOT_ROWS and is_one_hot(dataset.true):
+    if has_logits and n_rows >= NO_ACCIDENT and is_one_hot(dataset.true):
         headline, task = f"{read_as}, but every row has exactly one.", "multiclass"
         cure = "If the rows are one-hot and the scores are logits"
     elif dataset.classes.labels == tuple(range(width)) and _looks_like_batches(
@@ -97,6 +113,18 @@ def shape_guessed(study: Study) -> Remark | None:
         headline,
         "If the task is not multilabel, the figures here mean little.",
         how=f'{cure}, pass task="{task}". If it is multilabel, task="multilabel" says so.',
+        under_goal="leads",
+    )
+
+
+def _looks_like_sets(n_lists: int) -> Remark | None:
+    if n_lists < NO_ACCIDENT:
+        return None
+    return Remark(
+        "warning",
+        f"y_true is read as {n_lists:,} sequences, but none of them repeats a label.",
+        "If they are sets of labels, whose order means nothing, the figures here are wrong.",
+        how='For sets, pass task="multilabel". If they are sequences, task="multiclass" says so.',
         under_goal="leads",
     )
 
@@ -121,7 +149,7 @@ def flattened(study: Study) -> Remark | None:
     if not (n := dataset.origin.n_sequences) or dataset.groups is not None:
         return None
     how = f"For those, pass groups=range({n})."
-    if dataset.task == "binary" and dataset.classes.labels in ((0, 1), (False, True)):
+    if dataset.classes.labels == (0, 1) and not dataset.origin.ignored:
         how += ' If the last axis holds labels, pass task="multilabel".'
     return Remark(
         "note",

@@ -44,13 +44,13 @@ function brief(text) {
 function pictureGrid({ columns, rows: cells, pictures }) {
   const cards = cells.map((cell, i) => {
     const picture = pictures[i]
-      ? h("img", { src: pictures[i], alt: `Row ${cell[0]}` })
+      ? h("img", { src: pictures[i], alt: `The picture of row ${cell[0]}` })
       : h("div", { class: "no-picture" }, "No picture");
     const lines = columns.slice(0, 4).flatMap((name, x) => {
       const value = x === 3 ? brief(cell[x]) : cell[x] || "none";
       return CAPTIONED.test(name) ? [h("div", {}, h("span", {}, name), ` ${value}`)] : [];
     });
-    return h("figure", { title: `Row ${cell[0]}` }, picture, h("figcaption", {}, ...lines));
+    return h("figure", {}, picture, h("figcaption", {}, ...lines, h("span", {}, `Row ${cell[0]}`)));
   });
   return h("div", { class: "pictures", "data-test": "pictures" }, ...cards);
 }
