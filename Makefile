@@ -8,7 +8,9 @@ ARGS ?=
 
 BIN := .venv/bin
 PYTEST := -m pytest --numprocesses 2 --maxschedchunk 8
-QUICK_TESTS := $(PYTEST) -m "not browser and not slow and not simulation" $(ARGS)
+# What another version of Python or of a library could break. Dask is slow, so it gets one test.
+VERSION_TESTS := $(PYTEST) -m "not browser and not slow and not simulation" \
+	-k "not (dask or examples_of_a_page) or test_weighted_labels_match" $(ARGS)
 # code-server needs the Node that comes with it.
 WITH_HOSTS := PATH="$(CURDIR)/.venv-hosts/bin:$$PATH"
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -62,12 +64,12 @@ test-oldest: .venv/.has-test
 	$(BIN)/uv pip compile --quiet --python .venv-oldest --resolution lowest-direct --no-deps \
 		pyproject.toml | grep -v narwhals > .venv-oldest/lowest.txt
 	$(BIN)/uv pip install --python .venv-oldest --constraints .venv-oldest/lowest.txt -e ".[test]"
-	.venv-oldest/bin/python $(QUICK_TESTS)
+	.venv-oldest/bin/python $(VERSION_TESTS)
 
 test-newest: .venv/.has-test
 	$(BIN)/uv venv --clear --python "$$(.ci/find-python $(NEWEST_PYTHON))" .venv-newest
 	$(BIN)/uv pip install --python .venv-newest -e ".[test]"
-	.venv-newest/bin/python $(QUICK_TESTS)
+	.venv-newest/bin/python $(VERSION_TESTS)
 
 test-colab: .venv-colab/.ready
 	.venv-colab/bin/python -m pytest tests/inputs tests/jupyter -k "not dask" $(ARGS)

@@ -115,6 +115,7 @@ def test_the_command_shows_its_progress_on_a_terminal(wheel_python, tmp_path):
     screen, terminal = os.openpty()
     command = [wheel_python.with_name("accviz"), "report", "a.csv", "--true", "y", "--score", "p"]
     subprocess.run(command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+    os.set_blocking(screen, False)  # with nothing shown, fail rather than wait
     shown = os.read(screen, 10_000).decode()
     os.close(screen)
     os.close(terminal)

@@ -6,11 +6,13 @@
 
 import io
 import json
+import shutil
 import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -48,7 +50,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run(flags: Namespace) -> tuple[str, CheckResult | None]:
     """Do the work, and name each step on a terminal."""
     shape = "{desc} {bar} step {n} of {total}, {elapsed}"
-    with tqdm(total=2 + len(flags.output), bar_format=shape, leave=False, disable=None) as steps:
+    # Left to itself, tqdm shows nothing on a terminal that gives no size, as in some containers.
+    width, height = shutil.get_terminal_size()
+    looks: dict[str, Any] = {
+        "bar_format": shape,
+        "ncols": width - 1,
+        "nrows": height,
+        "leave": False,
+    }
+    with tqdm(total=2 + len(flags.output), disable=None, **looks) as steps:
 
         def begin(step: str) -> None:
             steps.n += 1

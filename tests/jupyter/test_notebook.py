@@ -46,7 +46,8 @@ def _open_comms(monkeypatch):
         comm = ipywidgets.widgets.widget.Comm
         manager = SimpleNamespace(register_comm=id, unregister_comm=id)
         monkeypatch.setattr(comm, "kernel", SimpleNamespace(comm_manager=manager))
-        monkeypatch.setattr(comm, "_publish_msg", lambda *_, **__: None)
+        # Only older versions of ipykernel have this method, which would try to send.
+        monkeypatch.setattr(comm, "_publish_msg", lambda *_, **__: None, raising=False)
 
 
 @pytest.fixture
