@@ -89,9 +89,17 @@ test-colab: .venv-colab/.ready
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
+$(BIN)/uv: | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet uv
+
 # One stamp for each extra in pyproject.toml, so `make lab` does not wait for the test tools.
-.venv/.has-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
+.venv/.has-%: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python .venv --editable ".[$*]"
+	@touch $@
+
+# uv is minutes faster, but only pip knows of a mirror that a newcomer's machine is set to use.
+.venv/.has-notebooks: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[notebooks]"
 	@touch $@
 
 node_modules/.installed: package.json | $(BIN)/pip
