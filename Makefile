@@ -16,6 +16,8 @@ WITH_HOSTS := PATH="$(CURDIR)/.venv-hosts/bin:$$PATH"
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # Like pip behind a company's proxy, uv has to trust the machine's certificates.
 export UV_SYSTEM_CERTS ?= true
+# Containers often set this, and then each kernel that a test starts compiles pandas anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 # The tests run in two processes, whose threads would only wait for each other.
 test simulate test-hosts test-oldest test-newest: export OMP_NUM_THREADS ?= 1

@@ -132,6 +132,8 @@ def test_the_tests_of_deciding_and_shipping_pass_on_the_wheel(distributions, tmp
 
 
 def test_the_first_release_refuses_a_rule_of_format_2_clearly(wheel_python, tmp_path):
+    if "93b75fd" not in run("git", "log", "--format=%H", folder=ROOT):
+        pytest.skip("a shallow clone lacks the first release")
     run("git", "archive", "-o", tmp_path / "old.zip", "93b75fd", "accviz", folder=ROOT)
     shutil.unpack_archive(tmp_path / "old.zip", tmp_path)
     load = "import accviz, sys; accviz.DecisionRule.load(sys.argv[1])"
