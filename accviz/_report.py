@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
@@ -15,12 +14,12 @@ from accviz import _panels as panels
 from accviz._analyses.drill_down import Query
 from accviz._analyses.findings import findings, verdict
 from accviz._analyses.findings.remarks import Finding
-from accviz._analyses.goals import ChosenGoal, Goal, best_threshold, choose_goal
+from accviz._analyses.goals import Goal, best_threshold, choose_goal
 from accviz._analyses.label_goals import choose_for_each_label
 from accviz._analyses.low_confidence import LowConfidence, unsure_rows
 from accviz._analyses.requirements import judge_report, read_requirements
 from accviz._analyses.stops import Stops
-from accviz._analyses.study import NO_THRESHOLD, Study
+from accviz._analyses.study import NO_THRESHOLD
 from accviz._check import CheckResult
 from accviz._errors import InputError, suggestion
 from accviz._files import PathLike, write_atomically
@@ -28,7 +27,6 @@ from accviz._formats.pickles import read_report_state, report_state
 from accviz._formats.record import as_record
 from accviz._inputs.arguments import ANSWERS, OF_ROWS, Arguments
 from accviz._inputs.assemble import assemble
-from accviz._inputs.dataset import Dataset
 from accviz._inputs.estimators import read_estimator
 from accviz._inputs.folds import Plan, cross_validate
 from accviz._inputs.frames import read_frame, with_price_columns
@@ -36,6 +34,7 @@ from accviz._inputs.label_thresholds import is_by_label
 from accviz._inputs.matrices import read_matrix
 from accviz._inputs.options import read_thresholds, share_argument
 from accviz._metrics.folds import score_fold
+from accviz._opening import open_view, restore_view, warn_if_odd
 from accviz._panels import breakdown as breakdown_panel
 from accviz._panels import calibration as calibration_panel
 from accviz._panels import classes as classes_panel
@@ -159,7 +158,7 @@ class Report:
             classes, pos_label, class_names, score_kind, missing, title, groups, by, prevalence,
             confidence, ignore, task, images,
         )  # fmt: skip
-        self._open(_view_of(assemble(arguments), threshold, goal))
+        self._open(open_view(assemble(arguments), threshold, goal))
 
     @classmethod
     def from_estimator(
@@ -179,7 +178,9 @@ class Report:
         0.5
         """
         arguments, opening = _split_options(options, y_true=y, **dict.fromkeys(ANSWERS))
-        return cls._of(_view_of(read_estimator(estimator, X, response_method, arguments), *opening))
+        return cls._of(
+            open_view(read_estimator(estimator, X, response_method, arguments), *opening)
+        )
 
     @classmethod
     def from_cv(
@@ -211,7 +212,7 @@ class Report:
         plan = Plan(cv, random_state, n_jobs, method, score_fold)
         given = {"y_true": y, "groups": groups, **dict.fromkeys(ANSWERS)}
         arguments, opening = _split_options(options, **given)
-        return cls._of(_view_of(cross_validate(estimator, X, plan, arguments), *opening))
+        return cls._of(open_view(cross_validate(estimator, X, plan, arguments), *opening))
 
     @classmethod
     def from_frame(
@@ -245,7 +246,7 @@ class Report:
         )  # fmt: skip
         threshold, goal = opening
         dataset = read_frame(frame, arguments)
-        return cls._of(_view_of(dataset, threshold, with_price_columns(goal, frame, dataset)))
+        return cls._of(open_view(dataset, threshold, with_price_columns(goal, frame, dataset)))
 
     @classmethod
     def from_confusion_matrix(cls, matrix: Any, **options: Any) -> Report:
@@ -264,7 +265,7 @@ class Report:
                     "Pass the rows to Report."
                 )
         arguments, opening = _split_options(options, **dict.fromkeys(OF_ROWS))
-        return cls._of(_view_of(read_matrix(matrix, arguments), *opening))
+        return cls._of(open_view(read_matrix(matrix, arguments), *opening))
 
     @classmethod
     def _of(cls, view: View) -> Report:
@@ -293,10 +294,10 @@ class Report:
     def threshold(self, value: Any) -> None:
         dataset = self._view.study.dataset
         if is_by_label(dataset, value) or (dataset.label_thresholds and value is not None):
-            self._reopen(_view_of(dataset, value, None))
+            self._reopen(open_view(dataset, value, None))
         else:
             self._view.move_to(value)
-            _warn_if_odd(self._view.study, value, stacklevel=3)
+            warn_if_odd(self._view.study, value, stacklevel=3)
 
     def _by_label(self, thresholds: tuple[float, ...]) -> pd.Series[float]:
         return pd.Series(
@@ -323,7 +324,7 @@ class Report:
         study = self._view.study
         if study.dataset.label_thresholds or (value is not None and Goal.of(value).is_per_label):
             dataset = study.dataset if value is None else study.of_scores.dataset
-            self._reopen(_view_of(dataset, None, value))
+            self._reopen(open_view(dataset, None, value))
         else:
             goal = None if value is None else choose_goal(study, value)
             self._view.pursue(goal, goal.threshold if goal else None)
@@ -598,9 +599,9 @@ class Report:
         if threshold is None:
             return rule_of(study, self._view.threshold, goal)
         if is_by_label(study.dataset, threshold):
-            return rule_of(_view_of(study.dataset, threshold, None).study, NO_THRESHOLD, None)
+            return rule_of(open_view(study.dataset, threshold, None).study, NO_THRESHOLD, None)
         study, goal = study.of_scores, goal if study.has_slider else None
-        _warn_if_odd(study, threshold, stacklevel=3)
+        warn_if_odd(study, threshold, stacklevel=3)
         return rule_of(study, study.check_threshold(threshold), goal)
 
     def one_vs_rest(self, label: Any) -> Report:
@@ -741,53 +742,7 @@ class Report:
         return report_state(study.dataset, study.given_threshold, self._view.state[0], self.goal)
 
     def __setstate__(self, state: object) -> None:
-        dataset, given, threshold, goal = read_report_state(state)
-        study = Study(dataset, given)
-        self._open(View(study))
-        if goal is not None and dataset.label_thresholds is not None:
-            self._view.pursue(ChosenGoal(goal, None), None)
-        else:
-            self._view.pursue(None if goal is None else choose_goal(study, goal, False), threshold)
-
-
-def _view_of(dataset: Dataset, threshold: Any, goal: object) -> View:
-    is_per_label = goal is not None and Goal.of(goal).is_per_label
-    if (
-        goal is not None
-        and threshold is not None
-        and (is_per_label or is_by_label(dataset, threshold))
-    ):
-        raise InputError(
-            "threshold and goal cannot be combined where each label has its own threshold, since "
-            "there is no slider to judge the goal on. Pass one of them."
-        )
-    if is_per_label:
-        of_labels, thresholds = choose_for_each_label(Study(dataset), Goal.of(goal))
-        view = View(Study(dataset, thresholds))
-        view.pursue(of_labels, None)
-        return view
-    study = Study(dataset, threshold)
-    if highest := max(study.dataset.label_thresholds or [0]):
-        _warn_if_odd(study.of_scores, highest, stacklevel=4)
-    if study.given_threshold is not None:
-        _warn_if_odd(study, threshold, stacklevel=4)
-    if goal is None:
-        return View(study)
-    view, chosen = View(study), choose_goal(study, goal, must_be_met=threshold is None)
-    view.pursue(chosen, chosen.threshold if threshold is None else None)
-    return view
-
-
-def _warn_if_odd(study: Study, asked: float, stacklevel: int) -> None:
-    """Say where a threshold will not do what the user is likely to expect."""
-    taken = study.check_threshold(asked)
-    if study.slider("threshold").scores.kind == "probability" and 2 < asked <= 100:
-        doubt = f"is above every probability. For {asked:g}%, pass {asked / 100:g}."
-    elif taken != float(asked):
-        doubt = f"snaps to {taken}, the nearest on the grid that the lazy frame was counted on."
-    else:
-        return
-    warnings.warn(f"threshold {asked} {doubt}", stacklevel=stacklevel)
+        self._open(restore_view(*read_report_state(state)))
 
 
 def _split_options(options: dict[str, Any], **given: Any) -> tuple[Arguments, tuple[Any, Any]]:

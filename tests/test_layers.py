@@ -25,6 +25,7 @@ LAYERS = [
     {"_panels"},
     {"_render", "_formats"},
     {"_view"},
+    {"_opening"},
     {"_jupyter"},
     {"_report", "_comparison", "_rule", "_check", "__init__"},
     {"_cli", "__main__"},

@@ -1,0 +1,64 @@
+"""Where a report opens, given a threshold, a goal, both or neither."""
+
+import warnings
+from typing import Any
+
+from accviz._analyses.goals import ChosenGoal, Goal, choose_goal
+from accviz._analyses.label_goals import choose_for_each_label
+from accviz._analyses.study import Study
+from accviz._errors import InputError
+from accviz._inputs.dataset import Dataset
+from accviz._inputs.label_thresholds import is_by_label
+from accviz._view import View
+
+
+def open_view(dataset: Dataset, threshold: Any, goal: object) -> View:
+    """Open at the threshold, or else at the goal's, or else where the study starts."""
+    is_per_label = goal is not None and Goal.of(goal).is_per_label
+    if (
+        goal is not None
+        and threshold is not None
+        and (is_per_label or is_by_label(dataset, threshold))
+    ):
+        raise InputError(
+            "threshold and goal cannot be combined where each label has its own threshold, since "
+            "there is no slider to judge the goal on. Pass one of them."
+        )
+    if is_per_label:
+        of_labels, thresholds = choose_for_each_label(Study(dataset), Goal.of(goal))
+        view = View(Study(dataset, thresholds))
+        view.pursue(of_labels, None)
+        return view
+    study = Study(dataset, threshold)
+    if highest := max(study.dataset.label_thresholds or [0]):
+        warn_if_odd(study.of_scores, highest, stacklevel=4)
+    if study.given_threshold is not None:
+        warn_if_odd(study, threshold, stacklevel=4)
+    if goal is None:
+        return View(study)
+    view, chosen = View(study), choose_goal(study, goal, must_be_met=threshold is None)
+    view.pursue(chosen, chosen.threshold if threshold is None else None)
+    return view
+
+
+def restore_view(dataset: Dataset, given: Any, threshold: float | None, goal: Any) -> View:
+    """Open where a pickled report stood, whether or not its goal is met."""
+    study = Study(dataset, given)
+    view = View(study)
+    if goal is not None and dataset.label_thresholds is not None:
+        view.pursue(ChosenGoal(goal, None), None)
+    else:
+        view.pursue(None if goal is None else choose_goal(study, goal, False), threshold)
+    return view
+
+
+def warn_if_odd(study: Study, asked: float, stacklevel: int) -> None:
+    """Say where a threshold will not do what the user is likely to expect."""
+    taken = study.check_threshold(asked)
+    if study.slider("threshold").scores.kind == "probability" and 2 < asked <= 100:
+        doubt = f"is above every probability. For {asked:g}%, pass {asked / 100:g}."
+    elif taken != float(asked):
+        doubt = f"snaps to {taken}, the nearest on the grid that the lazy frame was counted on."
+    else:
+        return
+    warnings.warn(f"threshold {asked} {doubt}", stacklevel=stacklevel)
