@@ -80,6 +80,21 @@ def test_a_planted_segment_comes_first(kind, rate, target):
     assert power(kind, rate, tables=4, draws=12) >= target
 
 
+@pytest.mark.lengthy
+@pytest.mark.parametrize("kind", KINDS)
+def test_hard_segments_are_seldom_false_and_seldom_missed_over_many_reports(kind):
+    """Print a column of the table in docs/methods.md."""
+    false_alarms = false_alarm_rate(kind, tables=10, draws=42)
+    strong, weak = (power(kind, rate, tables=10, draws=20) for rate in (0.4, 0.3))
+    print(
+        f"\n{kind}: a segment by chance in {false_alarms:.1%}; "
+        f"first with 40% errors in {strong:.1%}, with 30% in {weak:.1%}"
+    )
+    assert false_alarms <= 0.05
+    assert strong >= 0.95
+    assert weak >= 0.85
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(2)
