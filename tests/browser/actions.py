@@ -36,9 +36,13 @@ def axe(page, within=None, impacts=("serious", "critical")):
     if not AXE_SCRIPT.exists():
         raise FileNotFoundError("axe-core is not installed. Run `make test` once.")
     # Evaluated, since a page's content security policy would refuse a script tag.
-    page.evaluate(f"() => {{ {AXE_SCRIPT.read_text(encoding='utf-8')}\n }}")
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(f"() => {{ {AXE_SCRIPT.read_text(encoding='utf-8')}\n }}")
     root = within or page.locator("html")
-    violations = root.evaluate("async root => (await axe.run(root, {preload: false})).violations")
+    # Every rule still runs, but axe does not describe each of the elements that pass.
+    options = {"preload": False, "resultTypes": ["violations"]}
+    script = "async (root, options) => (await axe.run(root, options)).violations"
+    violations = root.evaluate(script, options)
     return [
         f"{violation['id']} at {node['target']}: {node['failureSummary']}"
         for violation in violations

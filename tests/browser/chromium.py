@@ -1,6 +1,7 @@
 """Find Chromium. Run as a module, as `make test` does, fetch one where there is none."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,13 @@ FLAGS = (
     "--no-first-run",
     # No page under test can reach past this machine.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+# Each starts a process for every new window, and together they cost as much as the page in it.
+UNUSED_FEATURES = (
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
 )
 
 
@@ -39,9 +47,13 @@ def find(playwright):
 
 def launch(playwright, path):
     # Chromium refuses to start its sandbox as root.
-    return playwright.chromium.launch(
-        executable_path=path, args=FLAGS, chromium_sandbox=not is_root()
-    )
+    options = {"executable_path": path, "chromium_sandbox": not is_root()}
+    # Only the last --disable-features counts, so ours has to repeat Playwright's.
+    with playwright.chromium.launch(args=FLAGS, **options) as probe:
+        command = probe.new_browser_cdp_session().send("SystemInfo.getInfo")["commandLine"]
+    features = [*re.findall(r"--disable-features=(\S+)", command), *UNUSED_FEATURES]
+    flags = [*FLAGS, f"--disable-features={','.join(features)}"]
+    return playwright.chromium.launch(args=flags, **options)
 
 
 def fetch():

@@ -1,6 +1,7 @@
 """Every kind of report can be read: nothing overlaps or is cut off, in any theme or by keyboard."""
 
 import base64
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 
@@ -10,7 +11,6 @@ import pytest
 from matplotlib.image import imread
 from playwright.sync_api import expect
 
-from accviz import Report
 from tests import kinds
 from tests.browser.actions import axe
 from tests.browser.reading import hook
@@ -81,14 +81,19 @@ def layout_faults(page):
     return page.locator(".accviz").evaluate(LAYOUT_FAULTS)
 
 
+@cache
+def file_of(kind, **options):
+    return kinds.KINDS[kind]().to_html(**options)
+
+
 @pytest.mark.parametrize("font", FONTS)
 @pytest.mark.parametrize("kind", kinds.KINDS)
 def test_no_label_overlaps_or_is_cut_off_and_axe_finds_nothing(open_html, kind, font):
-    report = kinds.KINDS[kind]()
-    page = open_html(report.to_html(rows=True) if isinstance(report, Report) else report.to_html())
+    has_rows = kind not in ("comparison", "workload")
+    page = open_html(file_of(kind, rows=True) if has_rows else file_of(kind))
     use_font(page, font)
     unfold(page)
-    if isinstance(report, Report):
+    if has_rows:
         page.locator(".cell").first.click()
     for width, scheme in ((1200, "light"), (360, "dark")):
         page.set_viewport_size({"width": width, "height": 1000})
@@ -166,7 +171,7 @@ def test_reports_in_one_document_keep_out_of_each_others_way_and_the_hosts(open_
 @pytest.mark.parametrize("width", [700, 800])
 @pytest.mark.parametrize("kind", ["10 classes", "20 classes", "100 classes"])
 def test_paper_gets_every_column_and_every_finding(open_html, kind, width, font):
-    page = open_html(kinds.KINDS[kind]().to_html(), width=width)
+    page = open_html(file_of(kind), width=width)
     use_font(page, font)
     page.emulate_media(media="print")
     overflows = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth + 1).length"
@@ -176,7 +181,7 @@ def test_paper_gets_every_column_and_every_finding(open_html, kind, width, font)
 
 
 def test_the_names_of_a_wide_matrix_stay_in_view_on_a_phone(open_html):
-    page = open_html(kinds.KINDS["20 classes"]().to_html(), width=360)
+    page = open_html(file_of("20 classes"), width=360)
     name = page.locator(".heatmap tbody th").first
     name.scroll_into_view_if_needed()
     page.locator(".scroller:has(.heatmap)").evaluate("box => { box.scrollLeft = box.scrollWidth }")

@@ -22,6 +22,19 @@ READ = """async ([source, format, packed, stops, nRows]) => {
 }"""
 
 
+@pytest.fixture(scope="module")
+def shared_page(browser):
+    with browser.new_page() as page:
+        yield page
+
+
+@pytest.fixture
+def page(shared_page, page_errors):
+    """One page serves every test, since each reading imports the modules afresh."""
+    shared_page.on("pageerror", lambda error: page_errors.append(error.stack or error.message))
+    return shared_page
+
+
 def round_trip(page, series, stops, n_rows=1):
     """Give what the script reads at each of these stops, in this order, for each row."""
     packed = json.dumps([pack(series)], allow_nan=False)
