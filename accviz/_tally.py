@@ -151,5 +151,8 @@ def is_heaviest(weights: Array) -> Mask:
 
 def ratio(top: Any, bottom: Any) -> Array:
     """Divide, giving NaN where there is nothing under the line."""
+    is_defined = np.greater(bottom, 0)
     with np.errstate(invalid="ignore", over="ignore"):
-        return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
+        if is_defined.all():  # as is usual, and much quicker
+            return np.asarray(np.divide(top, bottom))
+        return np.asarray(top / np.where(is_defined, bottom, np.nan))

@@ -15,7 +15,17 @@ MODULES = sorted(path.relative_to(ROOT) for path in (ROOT / "accviz").rglob("*.p
 SOURCES = {module: (ROOT / module).read_text(encoding="utf-8") for module in MODULES}
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    {"_errors", "_arrays", "_tally", "_cells", "_wording", "_goal_phrases", "_files", "_decimals"}
+    {
+        "_errors",
+        "_arrays",
+        "_threads",
+        "_tally",
+        "_cells",
+        "_wording",
+        "_goal_phrases",
+        "_files",
+        "_decimals",
+    }
     | {"_terminal"},
     {"_inputs"},
     {"_counts"},

@@ -19,6 +19,7 @@ from accviz._counts.ranking import Ranking
 from accviz._errors import InputError, check_choice, suggestion
 from accviz._inputs.options import finite_number, share_argument
 from accviz._inputs.prices import Prices, read_prices
+from accviz._metrics.label_averages import average_at_cuts
 from accviz._metrics.sample_size import share
 from accviz._metrics.table import METRICS, Metrics
 from accviz._tally import TOLERANCE
@@ -148,7 +149,7 @@ def best_threshold(study: Study, goal: Goal) -> float:
         return _guaranteed(study, name, value, goal.confidence_level)
     cut: float | None
     if isinstance(counter, MultilabelCounter):
-        cut = _best_for_all_labels(counter, _metric(study, value), study.default)
+        cut = _best_for_all_labels(study, counter, _metric(study, value))
     elif not isinstance(counter, BinaryCounter):  # a confidence floor
         cut = _most_coverage(counter.ranking, share_argument(value, name))
     elif name == "maximize":
@@ -325,16 +326,16 @@ def _most_coverage(ranking: Ranking, minimum: float) -> float:
     return float(peaks[meets.argmax()])
 
 
-def _best_for_all_labels(counter: MultilabelCounter, metric: str, near: float) -> float | None:
+def _best_for_all_labels(study: Study, counter: MultilabelCounter, metric: str) -> float | None:
     """Try each score of a label that applies: every multilabel metric peaks at one of those."""
     cuts = np.append(np.unique(counter.ranking.good.scores), np.inf)
-    pooled = METRICS[metric].pools_labels
-    step = BATCH * 64 // (1 if pooled else len(counter.dataset.classes))
-    values = [
-        Metrics(counter.dataset, counter.confusion(batch, pooled)).value(metric)
-        for batch in np.split(cuts, range(step, len(cuts), step))
-    ]
-    return _nearest_best(cuts, np.concatenate(values), near)
+    rate, _, average = metric.partition("_")
+    if average in ("macro", "weighted"):
+        weights = study.undeferred.class_weights(average == "weighted")[:, 0]
+        values = average_at_cuts(study.dataset, rate, weights, cuts)
+    else:
+        values = Metrics(study.dataset, counter.pooled_confusion(cuts)).value(metric)
+    return _nearest_best(cuts, values, study.default)
 
 
 def _guaranteed(study: Study, name: str, value: object, confidence_level: object) -> float:

@@ -124,7 +124,7 @@ class Stops:
             return np.array([NO_THRESHOLD])
         ranking, needed = study.ranking, [study.start, study.default, *self.optima.values()]
         needed += [best.threshold for name in study.task.advised if (best := self.best(name))]
-        needed += [each for pairs in self.safe.values() for _, each in pairs if each is not None]
+        safe = {each for pairs in self.safe.values() for _, each in pairs if each is not None}
         round_values = np.concatenate([axis.round_values for axis in self.axes])
         if ranking.grid is not None:
             round_values = np.array([ranking.snap(value) for value in round_values])
@@ -133,7 +133,9 @@ class Stops:
             others = others[(others > ranking.lowest) | np.isin(others, self.axes[0].ticks)]
         else:
             needed += _extremes(ranking, self.axes)
-        return _affordable(study, np.array(needed), others)
+        return _affordable(
+            study, np.array([*needed, *safe]), others, _most_stops(study) - len(safe)
+        )
 
 
 def _extremes(ranking: Ranking, axes: tuple[Axis, ...]) -> list[float]:
@@ -163,8 +165,8 @@ def _evenly(values: Floats, most: int) -> Floats:
     return values.take(np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int))
 
 
-def _affordable(study: Study, needed: Floats, others: Floats) -> Floats:
-    most = min(max(_most_stops(study) - len(np.unique(needed)), MIN_STOPS), len(others))
+def _affordable(study: Study, needed: Floats, others: Floats, most: int) -> Floats:
+    most = min(max(most, MIN_STOPS), len(others))
     while True:
         thresholds = np.union1d(needed, _evenly(others, most))
         if not study.task.defers or most <= MIN_STOPS:

@@ -2,8 +2,25 @@
 
 import numpy as np
 
-from accviz._arrays import Integers
+from accviz._arrays import Array, Floats, Integers, chunks
 from accviz._tally import Batches, Tally, tally_by
+
+# Up to so many cuts, comparing with each is quicker than a binary search with its random branches.
+MOST_COMPARED = 200
+
+
+def bands_of(values: Array, cuts: Floats) -> Integers:
+    """Count the rising cuts that each value reaches, in the narrowest type that holds that."""
+    flat, dtype = values.ravel(), np.min_scalar_type(len(cuts))
+    bands = np.zeros(len(flat), dtype)
+    for run in chunks(len(flat)):
+        own, counts = flat[run].astype(np.float64, copy=False), bands[run]
+        if len(cuts) > MOST_COMPARED:
+            counts[:] = cuts.searchsorted(own, "right")
+        else:
+            for cut in cuts:
+                counts += (own >= cut).view(np.uint8)
+    return bands.reshape(values.shape)
 
 
 def tally_by_band(
@@ -16,6 +33,11 @@ def tally_by_band(
     """Tally rows into a table of (classes, bands)."""
     summed = tally_by(classes * shape[1] + bands, shape[0] * shape[1], weights, batches)
     return summed.map(lambda sums: sums.reshape(*shape, *sums.shape[1:]))
+
+
+def later_sums(by_band: Array) -> Array:
+    """Give, for each threshold, the sum along the last axis over the bands that clear it."""
+    return np.cumsum(by_band[..., :0:-1], axis=-1)[..., ::-1]
 
 
 def sum_of_later_bands(by_band: Tally) -> Tally:

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -43,6 +43,22 @@ class Slopes(NamedTuple):
 Spread: TypeAlias = Callable[[Slopes], Floats]
 
 
+class RowSums(NamedTuple):
+    """Sums over multilabel rows of what each row's labels come to together."""
+
+    overlap: Tally  # the rows, each times its Jaccard index
+    overlap_squared: Floats  # their squared weights, times the square of that
+    errors_squared: Floats  # their squared weights, times the square of their wrong labels
+
+    def without(self, part: "RowSums") -> "RowSums":
+        """Give the sums of the other rows."""
+        return RowSums(
+            self.overlap - part.overlap,
+            self.overlap_squared - part.overlap_squared,
+            self.errors_squared - part.errors_squared,
+        )
+
+
 @dataclass(frozen=True)
 class Confusion:
     """The counts from which every metric that depends on the threshold follows."""
@@ -59,28 +75,31 @@ class Confusion:
     # misses. Of equally large classes, it is the one with the most misses, whatever their order.
     of_baseline: tuple[Tally, Tally] | None = None
     deferred: Tally | None = None  # (classes, thresholds); multiclass with scores
-    overlap: Tally | None = None  # multilabel: the rows, each times its Jaccard index
-    overlap_squared: Callable[[], Floats] | None = None  # and their squares, times its square
+    row_sums: Callable[[], RowSums] | None = None  # multilabel; put off, since it sorts each row
     thresholds: Floats | None = None  # binary: those that were counted at, where there are any
 
     def map(self, function: Callable[[Tally], Tally]) -> "Confusion":
         """Change each of the tallies that a metric can depend on."""
-        names = ("hits", "misses", "false_alarms", "right", "wrong", "overlap")
-        changed = {name: function(own) for name in names if (own := getattr(self, name))}
-        return replace(self, **changed)  # type: ignore[arg-type]
+        names = ("hits", "misses", "false_alarms", "right", "wrong")
+        changed: dict[str, Any] = {name: function(getattr(self, name)) for name in names}
+        return replace(self.with_overlap(function), **changed)
+
+    def with_overlap(self, function: Callable[[Tally], Tally]) -> "Confusion":
+        """Change the tally of a multilabel task's Jaccard indexes, if there is one."""
+        if (sums := self.row_sums) is None:
+            return self
+        return replace(self, row_sums=lambda: sums()._replace(overlap=function(sums().overlap)))
 
     def without(self, part: "Confusion") -> "Confusion":
         """Give the counts of the other rows. The baseline stays that of the whole."""
-        names = ("hits", "misses", "false_alarms", "right", "wrong", "overlap", "deferred")
+        names = ("hits", "misses", "false_alarms", "right", "wrong", "deferred")
         left = {name: own - getattr(part, name) for name in names if (own := getattr(self, name))}
-        all_squared, part_squared = self.overlap_squared, part.overlap_squared
+        of_all, of_part = self.row_sums, part.row_sums
         return replace(
             self,
             **left,
             spread=lambda slopes: (self.spread(slopes) - part.spread(slopes)).clip(0),
-            overlap_squared=all_squared
-            and part_squared
-            and (lambda: all_squared() - part_squared()),
+            row_sums=of_all and of_part and (lambda: of_all().without(of_part())),
         )
 
     @cached_property
@@ -211,7 +230,7 @@ class SliderCounter(Counter):
 
     @abstractmethod
     def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[Slice]:
-        """Count the rows nearest to each threshold, for each share of the total weight."""
+        """Count the rows nearest to each threshold, for rising shares of the total weight."""
 
     @abstractmethod
     def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> Doubt:

@@ -1,16 +1,14 @@
 """Count a multilabel task, where a row is right only if all of its labels are."""
 
-from collections.abc import Iterator
-from functools import cached_property, partial, reduce
-from itertools import chain, repeat
+from collections.abc import Callable
+from functools import cache, cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from accviz._arrays import Array, Floats, Integers, Mask
+from accviz._arrays import Array, Floats, Mask
 from accviz._cells import Cells
-from accviz._counts.bands import sum_of_earlier_bands, sum_of_later_bands, tally_by_band
+from accviz._counts.bands import bands_of, sum_of_earlier_bands, sum_of_later_bands
 from accviz._counts.interface import (
     ALL_ROWS,
     UNSURE_SHARE_OF_MARGINS,
@@ -21,57 +19,31 @@ from accviz._counts.interface import (
     RowChoice,
     Slice,
     SliderCounter,
-    Slopes,
 )
+from accviz._counts.label_bands import LabelBands
 from accviz._counts.ranking import Ranking
+from accviz._counts.sorted_labels import Nearness, SortedLabels
+from accviz._counts.sorted_scores import SortedScores, sort_with_order
 from accviz._counts.windows import rounding_slack
-from accviz._tally import TOLERANCE, Batches, Tally, is_heaviest, ratio, tally_by
+from accviz._inputs.dataset import Dataset
+from accviz._tally import TOLERANCE, Tally, is_heaviest, tally_by
+from accviz._threads import in_parallel
 
 CELL_NAMES = ("tn", "fp", "fn", "tp")
+
+# A page asks again and again for its stops, its threshold and its two optima.
+KEPT_COUNTS = 4
 
 
 class LabelSetCounter(Counter):
     """Predicted sets of labels, with no slider. Arrays here are (labels, rows), to sum quickly."""
 
-    def confusion(self, thresholds: Floats, pooled: bool = False) -> Confusion:
-        """Count at each threshold. `pooled` adds the labels up as one, which is much less work."""
-        true, n_bands, dataset = self._true, len(thresholds) + 1, self.dataset
-        band = self._bands(thresholds)
+    def __init__(self, dataset: Dataset) -> None:
+        super().__init__(dataset)
+        self._kept: dict[bytes, tuple[LabelBands, Confusion]] = {}
 
-        def by_label(entries: Mask) -> Tally:
-            label, row = np.nonzero(entries)
-            own = dataset.weights_of(row), dataset.batches and dataset.batches[row]
-            if pooled:
-                return tally_by_band(0 * label, band[entries], (1, n_bands), *own)
-            return tally_by_band(label, band[entries], (len(true), n_bands), *own)
-
-        # A row is right once its last wrong label has dropped out, until a true one drops too.
-        stops_right = np.where(true, band, n_bands - 1).min(axis=0)
-        starts_right = np.minimum(np.where(true, 0, band).max(axis=0), stops_right)
-
-        started, stopped = (
-            sum_of_earlier_bands(dataset.tally_by(edge, n_bands)[None])[0]
-            for edge in (starts_right, stops_right)
-        )
-
-        def of_steps(steps: Tally, batches: Batches | None = None) -> Tally:
-            return sum_of_later_bands(tally_by(band.ravel(), n_bands, steps, batches)[None])[0]
-
-        applies, right = by_label(true), started - stopped
-        baseline = self._tally(self._has_commonest_set)[None][np.zeros(n_bands - 1, int)]
-        batches = dataset.batches and dataset.batches[np.tile(np.arange(true.shape[1]), len(true))]
-        return Confusion(
-            hits=sum_of_later_bands(applies),
-            misses=sum_of_earlier_bands(applies),
-            false_alarms=sum_of_later_bands(by_label(~true)),
-            right=right,
-            wrong=dataset.total - right,
-            commonest=np.zeros(len(thresholds), int),
-            baseline_right=baseline,
-            spread=partial(self._spread, thresholds),
-            overlap=of_steps(self._overlap_steps, batches).map(lambda sums: sums.clip(0)),
-            overlap_squared=lambda: of_steps(self._jaccard_steps(power=2)).square,
-        )
+    def confusion(self, thresholds: Floats) -> Confusion:
+        return self._count(thresholds)[1]
 
     def cells(self, thresholds: Floats) -> Cells:
         """Give a row a label, with the columns of `CELL_NAMES`."""
@@ -81,9 +53,49 @@ class LabelSetCounter(Counter):
         return Cells.from_dense(np.stack([each.weight for each in cells], axis=1))
 
     def decisions(self, threshold: float, rows: RowChoice = ALL_ROWS) -> Decisions:
-        flagged = self._flagged(threshold, rows)
+        flagged = bands_of(self._values[:, rows], self._value_cuts(np.array([threshold]))) > 0
         right = np.asarray((flagged == self._true[:, rows]).all(axis=0))
         return Decisions(flagged.T, right, np.ones(len(right), bool))
+
+    def _count(self, thresholds: Floats) -> tuple[LabelBands, Confusion]:
+        """Count at some thresholds, unless that has just been done."""
+        key = np.asarray(thresholds, np.float64).tobytes()
+        if key not in self._kept:
+            bands = self._label_bands(thresholds)
+            applies, others = bands.by_label()
+            hits, false_alarms = sum_of_later_bands(applies), sum_of_later_bands(others)
+            counts = hits, sum_of_earlier_bands(applies), false_alarms
+            self._kept = dict(list(self._kept.items())[1 - KEPT_COUNTS :])
+            self._kept[key] = bands, self._with_rows(thresholds, *counts, lambda: bands)
+        return self._kept[key]
+
+    def _with_rows(
+        self,
+        thresholds: Floats,
+        hits: Tally,
+        misses: Tally,
+        false_alarms: Tally,
+        bands: Callable[[], LabelBands],
+    ) -> Confusion:
+        """Complete the labels' counts with those of whole rows."""
+        cuts = self._value_cuts(thresholds)
+        started, stopped = (each.below(each.rank(cuts)) for each in self._right_between)
+        right, same = started - stopped, np.zeros(len(thresholds), int)
+        return Confusion(
+            hits, misses, false_alarms, right, self.dataset.total - right,
+            commonest=same,
+            baseline_right=self._commonest_set[None][same],
+            spread=lambda slopes: bands().spread(slopes),
+            row_sums=cache(lambda: bands().row_sums()),
+        )  # fmt: skip
+
+    def _label_bands(self, thresholds: Floats) -> LabelBands:
+        band = bands_of(self._values, self._value_cuts(thresholds))
+        return LabelBands(self.dataset, self._true, band, len(thresholds))
+
+    def _value_cuts(self, thresholds: Floats) -> Floats:
+        """Give what `_values` must reach for a label to be flagged."""
+        return np.ones(len(thresholds))
 
     @cached_property
     def _true(self) -> Mask:
@@ -95,66 +107,29 @@ class LabelSetCounter(Counter):
         return np.ascontiguousarray(self.dataset.predicted.T)
 
     @cached_property
-    def _weight(self) -> Array:
-        weights = self.dataset.weights
-        return np.ones(len(self.dataset.true)) if weights is None else weights.weight
+    def _edges(self) -> tuple[Floats, Floats]:
+        """Each row's highest value of a label that does not apply, and lowest of one that does."""
+        labels = list(zip(self._true, self._values, strict=True))
+        highest = reduce(np.maximum, (np.where(true, -np.inf, values) for true, values in labels))
+        lowest = reduce(np.minimum, (np.where(true, values, np.inf) for true, values in labels))
+        return highest.astype(np.float64), lowest.astype(np.float64)
 
     @cached_property
-    def _has_commonest_set(self) -> Mask:
+    def _right_between(self) -> list[SortedScores]:
+        """A row is right once its last wrong label has dropped out, until a true one drops too."""
+        can_be_right, dataset = np.less(*self._edges), self.dataset
+        return [
+            SortedScores.of(edge, can_be_right, dataset.weights, batches=dataset.batches)
+            for edge in self._edges
+        ]
+
+    @cached_property
+    def _commonest_set(self) -> Tally:
+        """The rows that have the commonest set of labels."""
         packed = np.ascontiguousarray(np.packbits(self.dataset.true, axis=1))
         sets, which = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
         is_commonest = is_heaviest(tally_by(which, len(sets), self.dataset.weights).weight)
-        return np.asarray(which == is_commonest.argmax())
-
-    @cached_property
-    def _overlap_steps(self) -> Tally:
-        return self._jaccard_steps(power=1)
-
-    def _jaccard_steps(self, power: int) -> Tally:
-        """Give what flagging each label adds to its row times a power of its Jaccard index."""
-        order = np.argsort(self._values, axis=0)[::-1]
-        true = np.take_along_axis(self._true, order, axis=0)
-        index = ratio(true.cumsum(axis=0), true.sum(axis=0) + (~true).cumsum(axis=0)) ** power
-        steps = np.empty_like(index)
-        np.put_along_axis(steps, order, np.diff(index, axis=0, prepend=0), axis=0)
-        weights = self.dataset.weights or Tally.of_rows(self._weight)
-        return weights.map(lambda each: (steps * each).ravel())
-
-    def _spread(self, thresholds: Floats, slopes: Slopes) -> Floats:
-        """Follow every row up the thresholds, since its labels are not independent."""
-        true, band = self._true, self._bands(thresholds)
-        square = self._weight if self.dataset.weights is None else self.dataset.weights.square
-        # True labels are mostly few, and so sparse: a column for each hit, and one for each miss.
-        (row, label), passing = np.nonzero(true.T), ~true
-        shape = len(square), 2 * len(true)
-        applying = sparse.csr_array((np.ones(len(row)), (row, label)), shape)
-        alarms, found = passing.astype(np.float64), []
-        misses = _dropping_out(band.T[true.T], np.arange(applying.nnz))
-        passes = _dropping_out(band[passing], np.flatnonzero(passing))
-        for stop in range(len(thresholds)):
-            applying.indices[next(misses)] += len(true)
-            alarms.flat[next(passes)] = 0
-            of_hit, of_miss, of_alarm = (each[:, :, stop] for each in slopes)
-            moves = np.ascontiguousarray(of_alarm) @ alarms
-            moves += np.asarray(applying @ np.hstack([of_hit, of_miss]).T).T
-            found.append(moves**2 @ square)
-        return np.transpose(found)
-
-    def _bands(self, thresholds: Floats) -> Integers:
-        return self._values * len(thresholds)
-
-    def _flagged(self, threshold: float, rows: RowChoice = ALL_ROWS) -> Mask:
-        return self._values[:, rows]
-
-    def _tally(self, rows: Mask) -> Tally:
-        weights, batches = self.dataset.weights, self.dataset.batches
-        tally = (
-            weights[rows].sum() if weights else Tally.of_rows(np.asarray(np.count_nonzero(rows)))
-        )
-        if batches is None:
-            return tally
-        by_batch = np.bincount(batches.of_row, self._weight * rows, batches.n)
-        return tally.split(partial(np.asarray, by_batch))  # at once, so as not to keep `rows`
+        return self.dataset.tally_by(which == is_commonest.argmax(), 2)[1]
 
 
 class MultilabelCounter(LabelSetCounter, SliderCounter):
@@ -167,92 +142,98 @@ class MultilabelCounter(LabelSetCounter, SliderCounter):
         each = None if weights is None else weights.map(lambda row: np.repeat(row, n_labels))
         return Ranking.of(self.scores, self.dataset.true, each)
 
+    def pooled_confusion(self, thresholds: Floats) -> Confusion:
+        """Count all the labels as one, which is quick at any number of thresholds."""
+        hits, false_alarms = self.ranking.above(self.cuts(thresholds)[None])
+        misses = self.ranking.good.total - hits
+        return self._with_rows(
+            thresholds, hits, misses, false_alarms, lambda: self._label_bands(thresholds)
+        )
+
     def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[Slice]:
-        by_stop = [self._slices_at(threshold, shares) for threshold in thresholds]
-        return [_join([slices[i] for slices in by_stop]) for i in range(len(shares))]
+        by_stop = self._at_each_stop(thresholds, partial(self._rings, shares))
+        reaches, tallies, expected = zip(*by_stop, strict=True)
+        right, wrong, sure = (Tally.stack(tallies)[:, kind::3] for kind in range(3))
+        inside = [sum_of_earlier_bands(each) for each in (right, wrong + sure)]
+        outside = [sum_of_later_bands(each) for each in (right, wrong + sure, sure)]
+        centre = self.ranking.centre(self.cuts(thresholds))[:, None]
+        with np.errstate(over="ignore"):
+            ends = centre - np.array(reaches), centre + np.array(reaches)
+        fields: list[Any] = [*ends, *inside, *outside[:2], np.cumsum(expected, axis=1), outside[2]]
+        return [Slice(*(each[:, share] for each in fields)) for share in range(len(shares))]
+
+    def _rings(self, shares: tuple[float, ...], near: Nearness) -> tuple[Floats, Tally, Floats]:
+        """Count the rings between slices that lie one inside the other, and the rows beyond them.
+
+        Give each slice's reach; each ring's right rows, unsure errors and sure errors in turn; and
+        the weight that the scores expect to be right in each.
+        """
+        reach, weights = self._reaches(near, shares), self.dataset.weights
+        ring = (near.distance > reach[:, None]).sum(axis=0, dtype=np.uint8)
+        kind = self._wrong(near.cut).view(np.uint8) + self._sure_errors(near)
+        tally = self.dataset.tally_by(3 * ring + kind, 3 * len(shares) + 3)
+        if self.scores.kind == "margin":
+            return reach, tally, np.full(len(shares), np.nan)
+        rows = np.flatnonzero(ring < len(shares))
+        chances = self._sorted.chances.take(near.places[rows])
+        chances *= 1 if weights is None else weights.weight[rows]
+        return reach, tally, np.asarray(np.bincount(ring[rows], chances, len(shares)), np.float64)
 
     def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> Doubt:
-        marks = []
-        for threshold in thresholds:
-            distance, (reach,), sure_error = self._nearness(threshold, (share,))
-            unsure = distance[rows] <= reach
-            marks.append((distance[rows], unsure, sure_error[rows] & ~unsure))
-        return Doubt(*map(np.array, zip(*marks, strict=True)))
+        def marks(near: Nearness) -> tuple[Floats, Mask, Mask]:
+            unsure = near.distance[rows] <= self._reaches(near, (share,))
+            return near.distance[rows], unsure, self._sure_errors(near)[rows] & ~unsure
+
+        return Doubt(*map(np.array, zip(*self._at_each_stop(thresholds, marks), strict=True)))
 
     @cached_property
     def _values(self) -> Floats:
-        return np.ascontiguousarray(self.scores.values.T, np.float64)
-
-    def _bands(self, thresholds: Floats) -> Integers:
-        return self.cuts(thresholds).searchsorted(self._values, "right")
-
-    def _flagged(self, threshold: float, rows: RowChoice = ALL_ROWS) -> Mask:
-        return self._values[:, rows] >= self.cuts(threshold)
-
-    @np.errstate(over="ignore")  # a distance past the largest float is rightly infinite
-    def _nearness(self, threshold: float, shares: tuple[float, ...]) -> tuple[Floats, Floats, Mask]:
-        """Give each row's distance, each share's reach, and the confident errors."""
-        centre = self.ranking.centre(self.cuts(threshold))
-        distance = reduce(np.minimum, (np.abs(label - centre) for label in self._values))
-        if self.dataset.weights is None:
-            rising, held = np.sort(distance), np.arange(1, len(distance) + 1)
-        else:
-            order = distance.argsort()
-            rising, held = distance[order], np.cumsum(self._weight[order])
-        wanted = np.array([*shares, UNSURE_SHARE_OF_MARGINS]) * held[-1] * (1 - TOLERANCE)
-        reach = rising[held.searchsorted(wanted)]
-        reach += rounding_slack(np.abs(centre) + reach, self.ranking.dtype)
-
-        cut, (highest_false, lowest_true) = self.cuts(threshold), self._edges
-        adds, misses = highest_false >= cut, lowest_true < cut
-        if self.scores.kind == "margin":
-            return distance, reach[:-1], (adds | misses) & (distance > reach[-1])
-        no, yes = self.confident_bounds(cut)
-        return distance, reach[:-1], adds & (highest_false >= yes) | misses & (lowest_true <= no)
+        return np.ascontiguousarray(self.scores.values.T)
 
     @cached_property
-    def _edges(self) -> tuple[Floats, Floats]:
-        """Each row's highest score of a label that does not apply, and lowest of one that does."""
-        return (
-            np.where(self._true, -np.inf, self._values).max(axis=0),
-            np.where(self._true, self._values, np.inf).min(axis=0),
+    def _sorted(self) -> SortedLabels:
+        return SortedLabels.of(self.scores)
+
+    def _value_cuts(self, thresholds: Floats) -> Floats:
+        # Never -inf, which is the edge of a row whose labels all apply.
+        return np.maximum(self.cuts(thresholds), float(np.finfo(self.scores.values.dtype).min))
+
+    def _at_each_stop(self, thresholds: Floats, judge: Callable[[Nearness], Any]) -> list[Any]:
+        band, cuts = self._count(thresholds)[0].band, self._value_cuts(thresholds)
+        labels, centres = self._sorted, self.ranking.centre(cuts)
+
+        def at(stop: int) -> Any:
+            n_under = (band <= stop).view(np.uint8).sum(0, np.min_scalar_type(len(band)))
+            return judge(labels.nearness(cuts[stop], centres[stop], n_under))
+
+        return in_parallel(at, range(len(cuts)), band.size)
+
+    @np.errstate(over="ignore")  # a distance past the largest float is rightly infinite
+    def _reaches(self, near: Nearness, shares: tuple[float, ...]) -> Floats:
+        """Give the distance that takes in each of some rising shares of the weight."""
+        distance = near.distance
+        wanted = np.array(shares) * (1 - TOLERANCE)
+        if (weights := self.dataset.weights) is None:
+            last = np.ceil(wanted * len(distance)).astype(int) - 1
+            reach = np.sort(np.partition(distance, last[-1])[: last[-1] + 1])[last]
+        else:
+            rising, order = sort_with_order(distance, np.arange(len(distance)))
+            held = np.cumsum(weights.weight[order])
+            reach = rising[held.searchsorted(wanted * held[-1])]
+        return np.asarray(reach + rounding_slack(abs(near.centre) + reach, self.ranking.dtype))
+
+    def _wrong(self, cut: float) -> Mask:
+        highest_false, lowest_true = self._edges
+        return (highest_false >= cut) | (lowest_true < cut)
+
+    def _sure_errors(self, near: Nearness) -> Mask:
+        cut = near.cut
+        if self.scores.kind == "margin":
+            reach = self._reaches(near, (UNSURE_SHARE_OF_MARGINS,))
+            return self._wrong(cut) & (near.distance > reach)
+        (highest_false, lowest_true), (no, yes) = (
+            self._edges,
+            self.confident_bounds(np.asarray(cut)),
         )
-
-    def _slices_at(self, threshold: float, shares: tuple[float, ...]) -> list[Slice]:
-        distance, reaches, sure_error = self._nearness(threshold, shares)
-        cut, right = self.cuts(threshold), self.decisions(threshold).right
-        chance = np.full(len(right), np.nan)
-        if self.scores.kind == "probability":
-            near = np.flatnonzero(distance <= reaches.max())
-            values = self._values[:, near]
-            # The chance that every label is right, taking the labels as independent.
-            chance[near] = np.where(values >= cut, values, 1 - values).clip(0, 1).prod(axis=0)
-        centre = float(self.ranking.centre(cut))
-        return [
-            Slice(
-                np.asarray(centre - float(reach)),
-                np.asarray(centre + float(reach)),
-                right=self._tally(inside & right),
-                wrong=self._tally(inside & ~right),
-                rest_right=self._tally(~inside & right),
-                rest_wrong=self._tally(~inside & ~right),
-                expected=np.asarray(chance[inside] @ self._weight[inside]),
-                sure_errors=self._tally(~inside & sure_error),
-            )
-            for reach, inside in zip(reaches, distance <= reaches[:, None], strict=True)
-        ]
-
-
-def _dropping_out(bands: Integers, entries: Integers) -> Iterator[Integers]:
-    """Give the entries of each band in turn, which no longer clear that threshold; then none."""
-    order = bands.astype(np.min_scalar_type(bands.max(initial=0))).argsort(kind="stable")
-    return chain(np.split(entries[order], np.bincount(bands).cumsum()), repeat(entries[:0]))
-
-
-def _join(slices: list[Slice]) -> Slice:
-    """Put the slices of single thresholds side by side."""
-    columns = zip(*(vars(each).values() for each in slices), strict=True)
-    joined: list[Any] = [
-        Tally.stack(parts) if isinstance(parts[0], Tally) else np.array(parts) for parts in columns
-    ]
-    return Slice(*joined)
+        adds = highest_false >= max(cut, float(yes))
+        return np.asarray(adds | (lowest_true < cut) & (lowest_true <= no))

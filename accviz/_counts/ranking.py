@@ -13,6 +13,7 @@ from accviz._counts.sorted_scores import SortedScores
 from accviz._decimals import as_compared, shortest_decimal
 from accviz._inputs.dataset import Dataset, Scores
 from accviz._tally import Batches, Tally
+from accviz._threads import in_parallel
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,13 @@ class Ranking:
         cls, scores: Scores, is_good: Mask, weights: Tally | None, batches: Batches | None = None
     ) -> Ranking:
         """Split and sort the scores."""
-        values, good = scores.values.ravel(), is_good.ravel()
-        return cls(
-            SortedScores.of(values, good, weights, scores.means, batches),
-            SortedScores.of(values, ~good, weights, scores.means, batches),
-            values.dtype,
-            scores.grid,
+        values = scores.values.ravel()
+        good, bad = in_parallel(
+            lambda rows: SortedScores.of(values, rows, weights, scores.means, batches),
+            [is_good.ravel(), ~is_good.ravel()],
+            len(values),
         )
+        return cls(good, bad, values.dtype, scores.grid)
 
     @property
     def parts(self) -> tuple[SortedScores, SortedScores]:

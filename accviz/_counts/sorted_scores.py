@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from accviz._arrays import Array, Floats, Integers, Mask
+from accviz._arrays import Array, Floats, Integers, Mask, chunks
 from accviz._tally import Batches, Tally
 
 
@@ -32,15 +32,14 @@ class SortedScores:
         means: Floats | None = None,
         batches: Batches | None = None,
     ) -> SortedScores:
-        """Sort the scores of `rows`. Only weights and groups need an argsort, which is slower."""
-        chosen = np.compress(rows, scores).astype(np.promote_types(scores.dtype, "f4"), copy=False)
+        """Sort the scores of `rows`. Only weights and groups need their order, which is slower."""
         if weights is None and batches is None:
+            chosen = _compress(scores, rows, np.promote_types(scores.dtype, "f4"))
             chosen.sort()
             return cls(chosen.astype(np.float64, copy=False), None)
-        rising = chosen.argsort()
-        order = np.flatnonzero(rows)[rising]
+        rising, order = sort_with_order(scores, np.flatnonzero(rows))
         return cls(
-            chosen[rising].astype(np.float64, copy=False),
+            rising,
             weights and weights.map(lambda each: running_sum(each, order)),
             None if means is None or not weights else running_sum(means * weights.weight, order),
             batches and batches[order],
@@ -116,10 +115,48 @@ class SortedScores:
         return np.cumsum(sums, out=sums)
 
 
+def sort_with_order(scores: Floats, positions: Integers) -> tuple[Floats, Integers]:
+    """Sort the scores at some positions, and give those positions in the same order.
+
+    `np.sort` is several times as quick as `np.argsort`, so each position rides in the last bits of
+    its score. The few scores that differ only in those bits are put right afterwards.
+
+    >>> scores = np.array([np.nextafter(0.5, 1), -2, 0.5, 9, -np.inf])
+    >>> sort_with_order(scores, np.array([0, 1, 2, 4]))[1].tolist()
+    [4, 1, 2, 0]
+    """
+    last_bits, largest = (1 << len(scores).bit_length()) - 1, np.finfo(np.float64).max
+    packed = scores.take(positions).astype(np.float64, copy=False)
+    bits = packed.clip(-largest, largest, out=packed).view(np.int64)  # or infinity would become NaN
+    bits &= ~last_bits
+    bits |= positions
+    packed.sort()
+    order = bits & last_bits
+    rising = scores.take(order).astype(np.float64, copy=False)
+    if (rising[1:] < rising[:-1]).any():
+        bits &= ~last_bits
+        is_close = packed[1:] == packed[:-1]
+        close = np.flatnonzero(np.append(is_close, False) | np.append(False, is_close))
+        mended = close[rising[close].argsort()]
+        rising[close], order[close] = rising[mended], order[mended]
+    return rising, order
+
+
+def _compress(scores: Floats, rows: Mask, dtype: np.dtype[Any]) -> Floats:
+    """Copy the marked scores a chunk at a time, which spares an array of all their positions."""
+    chosen, filled = np.empty(np.count_nonzero(rows), dtype), 0
+    for run in chunks(len(rows)):
+        own = scores[run].compress(rows[run])
+        chosen[filled : filled + len(own)] = own
+        filled += len(own)
+    return chosen
+
+
 def running_sum(values: Array, order: Integers) -> Floats:
     """Give the sums of the first 0, 1, … n values, taken in this order."""
     if values.strides == (0,):  # one value for all, as each row's count of itself is
-        return np.arange(len(order) + 1, dtype=np.float64) * float(values[0])
+        sums = np.arange(len(order) + 1, dtype=np.float64)
+        return np.multiply(sums, values[0], out=sums)
     sums = np.zeros(len(order) + 1)
-    np.cumsum(values[order], out=sums[1:])
-    return sums
+    values.astype(np.float64, copy=False).take(order, out=sums[1:], mode="clip")  # not buffered
+    return np.cumsum(sums, out=sums)

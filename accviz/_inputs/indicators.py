@@ -96,7 +96,8 @@ def in_label_order(matrix: Labels | Numbers, by_position: LabelList, classes: Cl
             f"{listing(labels)}. Name each column after its label."
         )
     column = {label: i for i, label in enumerate(by_name or by_position)}
-    return matrix.values[:, [column[label] for label in labels]]
+    order = [column[label] for label in labels]
+    return matrix.values if order == sorted(order) else matrix.values.take(order, axis=1)
 
 
 def _names_as_labels(names: Sequence[Hashable] | None, argument: str) -> LabelList | None:

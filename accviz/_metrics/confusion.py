@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from accviz._arrays import Array, Floats, Mask
-from accviz._counts.interface import Confusion, Slopes
+from accviz._counts.interface import Confusion, RowSums
 from accviz._inputs.dataset import Dataset
 from accviz._metrics.intervals import Estimate, bounded_mean, mean_proportion, proportion, ratio_of
 from accviz._metrics.sample_size import (
@@ -20,6 +20,13 @@ from accviz._metrics.sample_size import (
     without_each_batch,
 )
 from accviz._tally import Tally, ratio
+
+# A class's metrics, from the weight of its hits, of its true rows and of the rows predicted as it.
+CLASS_RATES: dict[str, Callable[[Array, Array, Array], Floats]] = {
+    "precision": lambda hits, _, flagged: ratio(hits, flagged),
+    "recall": lambda hits, support, _: ratio(hits, support),
+    "f1": lambda hits, support, flagged: ratio(2 * hits, support + flagged),
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,7 @@ class ConfusionStatistics:
     @property
     def has_one_label(self) -> bool:
         """Whether each row has one class."""
-        return self.confusion.overlap is None
+        return self.confusion.row_sums is None
 
     @cached_property
     def jackknifed(self) -> ConfusionStatistics:
@@ -42,13 +49,9 @@ class ConfusionStatistics:
     @cached_property
     def per_class(self) -> dict[str, Floats]:
         """Precision, recall and F1, each of (classes, thresholds)."""
-        hits, support = self.confusion.hits.weight, self.confusion.support.weight
-        flagged = self.confusion.flagged.weight
-        return {
-            "precision": ratio(hits, flagged),
-            "recall": ratio(hits, support),
-            "f1": ratio(2 * hits, support + flagged),
-        }
+        counts = self.confusion
+        weights = counts.hits.weight, counts.support.weight, counts.flagged.weight
+        return {name: rate(*weights) for name, rate in CLASS_RATES.items()}
 
     @cached_property
     def binary(self) -> dict[str, Tally]:
@@ -94,8 +97,12 @@ class ConfusionStatistics:
 
     def average(self, name: str, weighted: bool) -> Floats:
         """Average as scikit-learn does, with 0 for no value."""
-        weight = self.confusion.support.weight if weighted else self.is_averaged
+        weight = self.class_weights(weighted)
         return ratio((np.fmax(self.per_class[name], 0) * weight).sum(axis=0), weight.sum(axis=0))
+
+    def class_weights(self, weighted: bool) -> Array:
+        """Give what each class counts for in a weighted or a macro average."""
+        return self.confusion.support.weight if weighted else self.is_averaged
 
     def average_interval(self, name: str, weighted: bool) -> Estimate | None:
         """Give an average of recalls the interval of the accuracy that it is another name for."""
@@ -201,22 +208,23 @@ class ConfusionStatistics:
     def hamming_interval(self) -> Estimate:
         """Estimate it as the mean of each row's share."""
         confusion, n_labels = self.confusion, len(self.dataset.classes)
-        each = np.full((1, *confusion.hits.rows.shape), 1 / n_labels)
         by_square = (confusion.misses + confusion.false_alarms).sum().square / n_labels
-        (squared,) = confusion.spread(Slopes(0 * each, each, each))
+        squared = self._row_sums.errors_squared / n_labels**2
         return self._mean_of_rows(ConfusionStatistics.hamming_loss, by_square, squared)
 
     def jaccard(self) -> Floats:
         """Give the mean of the rows' Jaccard indexes."""
-        assert self.confusion.overlap is not None
-        return ratio(self.confusion.overlap.weight, self.confusion.total.weight)
+        return ratio(self._row_sums.overlap.weight, self.confusion.total.weight)
 
     def jaccard_interval(self) -> Estimate:
         """Estimate that mean."""
-        overlap, squared = self.confusion.overlap, self.confusion.overlap_squared
-        assert overlap is not None
-        assert squared is not None
-        return self._mean_of_rows(ConfusionStatistics.jaccard, overlap.square, squared())
+        overlap, squared, _ = self._row_sums
+        return self._mean_of_rows(ConfusionStatistics.jaccard, overlap.square, squared)
+
+    @cached_property
+    def _row_sums(self) -> RowSums:
+        assert self.confusion.row_sums is not None
+        return self.confusion.row_sums()
 
     def _mean_of_rows(
         self, value: Callable[[ConfusionStatistics], Floats], by_square: Floats, squared: Floats

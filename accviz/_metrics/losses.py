@@ -1,27 +1,17 @@
 """The log loss and the Brier score, with their intervals."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from accviz._arrays import Floats
+from accviz._arrays import Floats, chunks
 from accviz._inputs.dataset import Dataset, ScoreDigest, ScoreMatrix, Scores
 from accviz._metrics.intervals import Estimate
 from accviz._metrics.sample_size import Z_95, design_effect, kish_size, without_each_batch
 from accviz._tally import Tally, batch_weights, mean_and_variance, ratio
-
-# Numbers handled at a time: few enough that temporary arrays stay in the processor's cache.
-CHUNK = 1 << 16
+from accviz._threads import in_parallel
 
 # A small sample often lacks the rare, confident errors that make up much of a good model's loss. So
 # the upper end adds half a row with this log loss and squared error, those of a truth given 10%.
 UNSEEN_LOSSES = (2.3, 0.81)
-
-
-def chunks(n_rows: int, width: int) -> Iterator[slice]:
-    """Cut rows of so many numbers each into runs that fit in the cache."""
-    step = max(CHUNK // width, 1)
-    return (slice(start, start + step) for start in range(0, n_rows, step))
 
 
 def losses(dataset: Dataset, scores: Scores) -> tuple[Estimate, ...]:
@@ -34,16 +24,21 @@ def losses(dataset: Dataset, scores: Scores) -> tuple[Estimate, ...]:
     # With a prevalence, each class is a stratum, and only what varies within it is luck.
     n_strata = 1 if dataset.reweighting is None else 2
     strata = dataset.total[None] if n_strata == 1 else dataset.tally_by(dataset.true, 2)
-    sums, by_batch = np.zeros((2, n_strata, 3)), np.zeros((2, batches.n if batches else 0))
-    for rows in chunks(len(dataset.true), 1 if detail is None else detail.values.shape[1]):
+
+    def of_run(rows: slice) -> tuple[Floats, Floats]:
+        sums, by_batch = np.zeros((2, n_strata, 3)), np.zeros((2, batches.n if batches else 0))
         for i, loss in enumerate(_of_rows(dataset, scores, detail, rows)):
             for stratum in range(n_strata):
                 own = loss if n_strata == 1 else loss * (dataset.true[rows] == stratum)
-                sums[i, stratum] += _sums(own, weights and weights[rows])
+                sums[i, stratum] = _sums(own, weights and weights[rows])
             if batches is not None:
                 weighted = loss if weights is None else loss * weights.weight[rows]
-                by_batch[i] += np.bincount(batches.of_row[rows], weighted, batches.n)
+                by_batch[i] = np.bincount(batches.of_row[rows], weighted, batches.n)
+        return sums, by_batch
 
+    width = 1 if detail is None else detail.values.shape[1]
+    by_run = in_parallel(of_run, chunks(len(dataset.true), width), len(dataset.true) * width)
+    sums, by_batch = (np.sum(each, axis=0) for each in zip(*by_run, strict=True))
     found, total = [], dataset.total
     for own, own_by_batch, unseen in zip(sums, by_batch, UNSEEN_LOSSES, strict=True):
         mean, variance = mean_and_variance(strata, own, strata.weight / total.weight)

@@ -2,21 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise, starmap
 from typing import Literal
 
 import numpy as np
 
-from accviz._arrays import Array, Floats
+from accviz._arrays import Array, Floats, chunks
 from accviz._counts.ranking import Ranking
 from accviz._inputs.dataset import Dataset, ScoreDigest, ScoreMatrix
 from accviz._metrics.influence import ScoreBands
 from accviz._metrics.intervals import Estimate, area_interval, wilson_interval
-from accviz._metrics.losses import CHUNK, chunks, losses
+from accviz._metrics.losses import losses
 from accviz._metrics.sample_size import kish_size, share
 from accviz._tally import ratio
+from accviz._threads import in_parallel
 
 Rate = Literal["Recall", "False positive rate", "Coverage", "Precision", "Accuracy"]
+
+# The positives that are placed among the negatives at a time. A short run has a short search.
+AREA_RUN = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -33,30 +38,12 @@ def areas(ranking: Ranking) -> Areas:
     """Walk the positives' distinct scores once, for ROC AUC and average precision."""
     positives, negatives = ranking.parts
     positive, negative = float(positives.total.weight), float(negatives.total.weight)
-    wins = ties = precisions = 0.0
-    start = 0
-    while start < len(positives):
-        last = positives.scores[min(start + CHUNK, len(positives)) - 1]
-        stop = int(positives.rank(last, "right"))
-        scores = positives.scores[start:stop]
-        firsts = np.flatnonzero(np.append(True, scores[1:] != scores[:-1]))
-        distinct = scores[firsts]
-        missed = positives.weight_below(start + np.append(firsts, len(scores)))
-        gained = np.diff(missed).astype(np.float64)
-
-        # Searching only the negatives in this range keeps the search in the cache.
-        offset = int(negatives.rank(distinct[0]))
-        nearby = np.append(negatives.scores[offset : negatives.rank(last, "right")], np.inf)
-        rank = nearby.searchsorted(distinct)
-        passed = negatives.weight_below(offset + rank)
-        tied = np.flatnonzero(nearby[rank] == distinct)
-        through = negatives.weight_below(offset + nearby.searchsorted(distinct[tied], "right"))
-
-        found = positive - missed[:-1]
-        wins += _dot(gained, passed)
-        ties += _dot(gained[tied], through - passed[tied])
-        precisions += _dot(gained, found / np.maximum(found + (negative - passed), 1e-300))
-        start = stop
+    # Equal scores stay in one run.
+    edges = [*np.unique(positives.rank(positives.scores[::AREA_RUN])).tolist(), len(positives)]
+    sums = in_parallel(
+        partial(_area_sums, ranking), starmap(slice, pairwise(edges)), len(negatives)
+    )
+    wins, ties, precisions = np.reshape(sums, (-1, 3)).sum(axis=0).tolist()
     pairs = positive * negative
     roc = min(float(ratio(wins + ties / 2, pairs)), 1.0)
     average_precision = float(ratio(precisions, positive))
@@ -64,6 +51,29 @@ def areas(ranking: Ranking) -> Areas:
     if positives.batches is not None and pairs:
         sizes = ScoreBands.of(ranking).roc_auc_sizes()
     return Areas(roc, average_precision, float(ratio(ties, pairs)), sizes)
+
+
+def _area_sums(ranking: Ranking, run: slice) -> tuple[float, float, float]:
+    """Sum, by weight over a run of the positives: negatives beaten, those tied, and precision."""
+    positives, negatives = ranking.parts
+    scores = positives.scores[run]
+    firsts = np.flatnonzero(np.append(True, scores[1:] != scores[:-1]))
+    distinct = scores[firsts]
+    missed = positives.weight_below(run.start + np.append(firsts, len(scores)))
+    gained = np.diff(missed).astype(np.float64)
+
+    # Searching only the negatives in this range keeps the search in the cache.
+    offset = int(negatives.rank(scores[0]))
+    nearby = np.append(negatives.scores[offset : negatives.rank(scores[-1], "right")], np.inf)
+    rank = nearby.searchsorted(distinct)
+    passed = negatives.weight_below(offset + rank)
+    tied = np.flatnonzero(nearby[rank] == distinct)
+    through = negatives.weight_below(offset + nearby.searchsorted(distinct[tied], "right"))
+
+    found = float(positives.total.weight) - missed[:-1]
+    flagged = np.maximum(found + (float(negatives.total.weight) - passed), 1e-300)
+    ties = _dot(gained[tied], through - passed[tied])
+    return _dot(gained, passed), ties, _dot(gained, found / flagged)
 
 
 def operating_points(ranking: Ranking, cuts: Floats) -> dict[Rate, Floats]:

@@ -57,7 +57,6 @@ class Metric:
     is_decimal: bool = False  # never written as a percentage, as a correlation is not
     can_pass_one: bool = False
     is_of_truth: bool = False  # the predictions cannot change it, though deferring rows can
-    pools_labels: bool = False  # it needs only sums over all labels, which are quicker to count
 
     @property
     def is_money(self) -> bool:
@@ -92,7 +91,7 @@ METRICS = {metric.name: metric for metric in (
     Metric("n_correct", "Rows right", "neither", Formula(lambda s: s.confusion.right.rows.round(6)),
            is_count=True),
     Metric("accuracy", "Accuracy", "higher",
-           share_of(lambda s: (s.confusion.right, s.confusion.wrong)), tone=0, pools_labels=True),
+           share_of(lambda s: (s.confusion.right, s.confusion.wrong)), tone=0),
     Metric("error_rate", "Error rate", "lower",
            share_of(lambda s: (s.confusion.wrong, s.confusion.right))),
     Metric("baseline_accuracy", "Baseline accuracy", "neither",
@@ -125,14 +124,14 @@ METRICS = {metric.name: metric for metric in (
            is_decimal=True),
     Metric("hamming_loss", "Hamming loss", "lower",
            Formula(Stats.hamming_loss, Stats.hamming_interval),
-           MULTILABEL, caption="of single answers are wrong", tone=2, pools_labels=True),
+           MULTILABEL, caption="of single answers are wrong", tone=2),
     Metric("jaccard_samples", "Jaccard index", "higher",
            Formula(Stats.jaccard, Stats.jaccard_interval),
-           MULTILABEL, caption="overlap with the true labels", tone=1, pools_labels=True),
+           MULTILABEL, caption="overlap with the true labels", tone=1),
     Metric("f1_micro", "Micro F1", "higher",
            Formula(Stats.f1_micro, linearise=delta_method.f1_micro),
            MULTILABEL, why_undefined="No label is true or predicted in any row.",
-           caption="over all labels of all rows", tone=3, pools_labels=True),
+           caption="over all labels of all rows", tone=3),
     *(Metric(f"{name}_{average}", f"{average.title()} {title}", "higher",
              average_of(name, weighted=average == "weighted"), caption=caption)
       for average, caption in (("macro", "every class counts the same"), ("weighted", ""))

@@ -7,7 +7,7 @@ from accviz._analyses.axes import Axis
 from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._arrays import Array, Floats
+from accviz._arrays import CHUNK, Array, Floats, chunks
 from accviz._blocks import Section
 from accviz._blocks.charts import (
     WHOLE_SCALE,
@@ -18,6 +18,8 @@ from accviz._blocks.charts import (
     ThresholdChart,
 )
 from accviz._blocks.series import NumberSeries
+from accviz._counts.sorted_scores import sort_with_order
+from accviz._errors import InputError
 from accviz._metrics.table import ADDED_LATER, METRICS
 from accviz._panels.values import (
     decimals_series,
@@ -25,7 +27,11 @@ from accviz._panels.values import (
     rows_column,
     weight_column,
 )
+from accviz._threads import in_parallel
 from accviz._wording import exact, percent
+
+# Thresholds × classes. So many take about a minute.
+MAX_CURVE_COUNTS = 200_000_000
 
 HISTOGRAM_BINS = 60
 # A bar may be a single row, whose weight its height should not give away.
@@ -43,7 +49,32 @@ def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
     """Give a row a threshold, in the order given."""
     if study.ranking.grid is not None:
         thresholds = np.array([study.ranking.snap(value) for value in thresholds])
-    rising, order = np.unique(thresholds, return_inverse=True)
+    n_classes, is_binary = len(study.dataset.classes), bool(study.task.error_kinds)
+    if len(thresholds) * n_classes > MAX_CURVE_COUNTS:
+        raise InputError(
+            f"thresholds holds {len(thresholds):,} values, each to be counted for {n_classes:,} "
+            f"{study.task.class_nouns[1]}. Pass at most {MAX_CURVE_COUNTS // n_classes:,}, "
+            "or leave it out for the slider's stops."
+        )
+    rising, order = sort_with_order(thresholds, np.arange(len(thresholds)))
+    # Only a binary task counts without a pass over its rows, so the others take longer runs.
+    runs = list(chunks(len(rising), n_classes, CHUNK if is_binary else 64 * CHUNK))
+    parts = [_columns(study, rising[runs[0]])]  # alone, since it sorts the scores for the rest
+    parts += in_parallel(
+        lambda run: _columns(study, rising[run]), runs[1:], len(rising) * is_binary
+    )
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+
+    def column(name: str) -> Array:
+        return np.concatenate([part.pop(name) for part in parts]).take(places)
+
+    names = sorted(parts[0], key=ADDED_LATER.__contains__)
+    columns = zip(names, in_parallel(column, names, len(rising)), strict=True)
+    return pd.DataFrame(dict(columns), copy=False)
+
+
+def _columns(study: Study, rising: Floats) -> dict[str, Array]:
     metrics, dataset = study.metrics(rising), study.dataset
     columns: dict[str, Array] = {"threshold": rising}
     for name in metrics.names:
@@ -52,8 +83,7 @@ def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
             columns[name] = rows_column(dataset, values) if METRICS[name].is_count else values
     if study.task.error_kinds:
         columns |= {cell: weight_column(dataset, n.weight) for cell, n in metrics.binary.items()}
-    names = sorted(columns, key=ADDED_LATER.__contains__)
-    return pd.DataFrame({name: columns[name][order] for name in names})
+    return columns
 
 
 def section(sweep: ThresholdSweep) -> Section:

@@ -43,13 +43,12 @@ def unseen_change(sweep: ThresholdSweep, metric: str) -> float:
 
     rows = np.minimum(lost.sum(axis=0), counts.right.weight)
     changed = replace(
-        counts,
+        counts.with_overlap(lambda overlap: moved(overlap, -rows)),
         hits=moved(counts.hits, -lost),
         misses=moved(counts.misses, lost),
         false_alarms=moved(counts.false_alarms, gained),
         right=moved(counts.right, -rows),
         wrong=moved(counts.wrong, rows),
-        overlap=counts.overlap and moved(counts.overlap, -rows),
     )
     shifts = Metrics(sweep.dataset, changed).value(metric) - sweep.value(metric, 0)
     return float(np.nan_to_num(np.abs(shifts)).max())

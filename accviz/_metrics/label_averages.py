@@ -1,0 +1,29 @@
+"""An average over labels at very many thresholds, without a table of labels by thresholds."""
+
+import numpy as np
+
+from accviz._arrays import CHUNK, Array, Floats, chunks
+from accviz._counts.bands import later_sums
+from accviz._inputs.dataset import Dataset
+from accviz._metrics.confusion import CLASS_RATES
+from accviz._tally import ratio
+
+
+def average_at_cuts(dataset: Dataset, rate: str, label_weights: Array, cuts: Floats) -> Floats:
+    """Average the labels' precision, recall or F1 at each rising cut, with 0 for no value.
+
+    A label's rate changes only at its own scores, so the average is the sum of the changes at all
+    the scores that reach a cut.
+    """
+    scores, by_band = dataset.require_scores("A threshold").values.T, np.zeros(len(cuts) + 1)
+    # Each chunk gives a sum for each cut, so many cuts call for large chunks.
+    for labels in chunks(*scores.shape, max(CHUNK, len(cuts))):
+        own = np.ascontiguousarray(scores[labels], np.float64)
+        falling = own.argsort(axis=1)[:, ::-1]
+        weights = dataset.row_weights[falling]
+        hits = (weights * np.take_along_axis(dataset.true.T[labels], falling, 1)).cumsum(axis=1)
+        rates = np.fmax(CLASS_RATES[rate](hits, hits[:, -1:], weights.cumsum(axis=1)), 0)
+        changes = np.diff(rates, axis=1, prepend=0) * label_weights[labels, None]
+        bands = cuts.searchsorted(np.take_along_axis(own, falling, 1), "right")
+        by_band += np.bincount(bands.ravel(), changes.ravel(), len(by_band))
+    return ratio(later_sums(by_band), label_weights.sum())
