@@ -2,6 +2,7 @@
 
 import { button, h, holdHeight } from "./dom.js";
 import { keepOwnKeys } from "./keys.js";
+import { shadeStyles } from "./parts/grid.js";
 import { header } from "./parts/header.js";
 import { rows } from "./parts/rows.js";
 import { verdict } from "./parts/verdict.js";
@@ -57,6 +58,7 @@ export function mount(element, data, host) {
     thresholdStyles,
     tableStyles,
     heatmapStyles,
+    shadeStyles(),
     breakdownStyles,
   ].join("");
   const frame = h("div", { class: "frame", lang: "en" }, root);

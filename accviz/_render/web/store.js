@@ -70,6 +70,8 @@ export function createStore(data, host) {
     opened: { threshold: data.threshold ?? Number.NaN, goal: onRelease.static.goal },
     threshold: data.threshold ?? Number.NaN,
     /** @type {"unanswered" | "unsaved" | undefined} With a kernel. */ trouble: undefined,
+    /** Whether this drawing is one step of a drag, which another will soon replace. */
+    isPassing: false,
     /** @type {number[]} The rows that the paged table shows. */ rowsInView: [],
     /** @type {Data.Selection | null} */ selection: null,
     /** @type {Data.SetGoal | undefined} */ goal: onRelease.static.goal,
@@ -124,6 +126,13 @@ export function createStore(data, host) {
       store.threshold = threshold;
       store.redraw();
       return true;
+    },
+
+    /** Show a threshold that the pointer has moved a slider to. @param {number} threshold */
+    slideTo(threshold) {
+      store.isPassing = store.isHeld;
+      store.show(threshold);
+      store.isPassing = false;
     },
 
     /** Show a threshold, and rest there. @param {number | undefined} threshold */

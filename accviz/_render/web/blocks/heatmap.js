@@ -166,8 +166,9 @@ export function heatmap(block, section, store) {
           if (left > 1e-6 * total) counts[others] = left;
         }
         // Each pair of outcomes shares out one true class.
-        grid.showRow(y, counts, (x) => (outcomes ? sum([counts[x], counts[x ^ 1]]) : total));
+        grid.shadeRow(y, counts, (x) => (outcomes ? sum([counts[x], counts[x ^ 1]]) : total));
       });
+      grid.writeDigits(store.isPassing);
     },
   };
 }

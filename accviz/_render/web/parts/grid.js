@@ -1,7 +1,8 @@
 // A grid of shaded counts. Arrow keys move between its cells, so that it is one stop for Tab.
 //
 // Hundreds of cells change at each step of the slider, so each is one element with one text, and
-// the rows are flex boxes. That lays out much faster than a table of buttons.
+// the rows are flex boxes. That lays out much faster than a table of buttons. Even so, new digits
+// cost the most, so in mid-drag the rows of a large grid take turns to get theirs.
 
 import { h, setAttribute, setText } from "../dom.js";
 import { amount, percent, shortAmount, weightSum } from "../format.js";
@@ -25,12 +26,16 @@ import { isUnmodified } from "../keys.js";
 
 // From here a cell is dark, with light text. The shades between would suit neither colour of text.
 const STRONG = 0.7;
+// The cells that get new digits at one step of a drag: all those of 10 classes, or 4 rows of 24.
+const CELLS_A_STEP = 110;
+// A drag with no step for three frames has paused, and someone may be reading.
+const PAUSE_MS = 50;
 
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 /** How much of its hue a cell gets, in percent. @param {Cell["kind"]} kind @param {number} share */
-function shade(kind, share) {
+function mixOf(kind, share) {
   // Errors are mostly small shares, which a square root spreads out.
   const strength = kind === "error" ? Math.sqrt(share) : share;
   const mix =
@@ -41,6 +46,11 @@ function shade(kind, share) {
   return share && 2 * Math.round(mix / 2);
 }
 
+/** A class for each shade, since cells of one class share the work of styling, and inline styles do not. */
+export function shadeStyles() {
+  return Array.from({ length: 51 }, (_, i) => `.mix-${2 * i}{--mix:${2 * i}%}`).join("");
+}
+
 /** @param {(value: number) => string} write @param {boolean} hasNote */
 function cellView(write, hasNote) {
   const element = h("td");
@@ -49,6 +59,7 @@ function cellView(write, hasNote) {
   /** @type {Cell} */
   let cell;
   let [value, share, mix] = [Number.NaN, Number.NaN, Number.NaN];
+  let isWritten = true;
   element.onpointerenter = () => {
     element.title = `${cell.name}: ${weightSum(value)} (${percent(share)})`;
   };
@@ -64,24 +75,45 @@ function cellView(write, hasNote) {
       setAttribute(element, "data-test", cell.column < 0 ? "" : `cell-${cell.row}-${cell.column}`);
     },
     /** @param {number} count @param {number} total Of the true class. */
-    show(count, total) {
+    shade(count, total) {
       // A sum that is too small to show is still more than nothing.
       const nextShare = count < 0 ? Number.EPSILON : count / total;
       if (count === value && Object.is(nextShare, share)) return;
       value = count;
       share = nextShare;
-      element.setAttribute("data-value", String(Math.max(value, 0)));
-      setText(element, write(value));
-      if (note) setText(note, `${percent(share)} · ${cell.caption}`);
+      isWritten = false;
 
-      const nextMix = shade(cell.kind, share || 0);
+      const nextMix = mixOf(cell.kind, share || 0);
       if (nextMix === mix) return;
       mix = nextMix;
-      element.className = `cell ${cell.kind} ${mix >= 80 ? "strong" : value ? "" : "zero"}`;
-      element.style.setProperty("--mix", `${mix}%`);
-      element.ariaLabel = element.textContent ? null : "0";
+      const depth = mix >= 80 ? "strong" : value ? "" : "zero";
+      element.className = `cell ${cell.kind} mix-${mix} ${depth}`;
+    },
+    writeDigits() {
+      if (isWritten) return;
+      isWritten = true;
+      const digits = write(value);
+      setText(element, digits);
+      element.ariaLabel = digits ? null : "0";
+      element.setAttribute("data-value", String(Math.max(value, 0)));
+      if (note) setText(note, `${percent(share)} · ${cell.caption}`);
     },
   };
+}
+
+/** Gives a function that brings the digits up to date: all now, or if they may lag, some now and the rest at a pause. @param {ReturnType<typeof cellView>[][]} grid */
+function digitWriter(grid) {
+  const turns = Math.ceil(grid.flat().length / CELLS_A_STEP);
+  let [turn, timer] = [0, 0];
+  /** @param {boolean} mayLag */
+  function writeDigits(mayLag) {
+    clearTimeout(timer);
+    turn = (turn + 1) % turns;
+    const due = mayLag ? grid.filter((_, y) => y % turns === turn) : grid;
+    for (const views of due) for (const view of views) view.writeDigits();
+    if (due.length < grid.length) timer = setTimeout(() => writeDigits(false), PAUSE_MS);
+  }
+  return writeDigits;
 }
 
 /** Gives a function that makes sure Tab can get in. @param {ReturnType<typeof cellView>[][]} grid @param {(cell: Cell) => void} onPick */
@@ -162,10 +194,11 @@ export function cellGrid(height, width, isCaptioned, onPick) {
       keepEntryInView?.();
     },
     /** @param {number} y @param {number[]} counts @param {(x: number) => number} totalAt */
-    showRow(y, counts, totalAt) {
+    shadeRow(y, counts, totalAt) {
       grid[y].forEach((view, x) => {
-        view.show(counts[x], totalAt(x));
+        view.shade(counts[x], totalAt(x));
       });
     },
+    writeDigits: digitWriter(grid),
   };
 }

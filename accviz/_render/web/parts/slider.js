@@ -63,7 +63,7 @@ export function slider(store, name, currentAxis) {
     // Several stops can lie beyond an end of the axis, and that end means the farthest.
     const isAtTop = range.valueAsNumber >= axis.high - 1e-9;
     const stop = isAtTop ? distances.lastIndexOf(least) : distances.indexOf(least);
-    store.show(store.thresholds[stop]);
+    store.slideTo(store.thresholds[stop]);
   }
   const pointer = Symbol("pointer");
   const release = () => store.release(pointer);
