@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +27,17 @@ class Cells:
         by_stop = matrices.reshape(-1, n_stops).T
         stop, cell = np.nonzero(np.diff(by_stop, axis=0, prepend=0))
         return cls((height, width), stop, cell, by_stop[stop, cell])
+
+    @classmethod
+    def from_matrices(cls, matrices: Iterable[Array]) -> Cells:
+        """Keep what changes from each matrix to the next, holding only two at a time."""
+        last, cells, values = np.zeros((1, 1), np.int8), [], []
+        for matrix in matrices:
+            cells.append(np.flatnonzero(matrix != last))
+            values.append(matrix.take(cells[-1]))
+            last = matrix
+        stop = np.repeat(np.arange(len(cells)), list(map(len, cells)))
+        return cls(last.shape, stop, np.concatenate(cells), np.concatenate(values))
 
     def worst_confusions(self, heaviest: Sequence[int] = ()) -> tuple[Integers, Integers, Array]:
         """Give the true class, predicted class and value of the errors, largest first.

@@ -9,6 +9,8 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array, Integers
 
 MAX_EXAMPLES = 500
+# A multilabel row brings a score for each label, so very many labels mean fewer rows.
+MAX_LABEL_SCORES, MIN_EXAMPLES = 250_000, 30
 # The rows of one cell or one list that come before any others, and the most of a whole slice.
 A_PAGE, MOST_OF_A_SLICE = 10, 110
 # The most rows that go to the cells after each has its first.
@@ -43,7 +45,8 @@ def choose_examples(sweep: ThresholdSweep, classes_in_view: Integers) -> Integer
         np.random.default_rng(0).choice(n_rows, min(MAX_EXAMPLES, n_rows), replace=False),
     ]
     distinct = dict.fromkeys(int(row) for rows in by_priority for row in rows)
-    return np.sort(list(distinct)[:MAX_EXAMPLES])
+    most = max(MAX_LABEL_SCORES // sweep.dataset.true[0].size, MIN_EXAMPLES)
+    return np.sort(list(distinct)[: min(most, MAX_EXAMPLES)])
 
 
 def _of_subgroups(sweep: ThresholdSweep) -> Iterator[Integers]:

@@ -92,8 +92,8 @@ class LabelBands:
                 found[:, stop] = squares @ (moves + applying @ of_true[stop]) ** 2
             return found
 
-        runs = chunks(n_rows, n_labels, 2 * CHUNK)
-        return np.asarray(sum(in_parallel(of_rows, runs, self.true.size)))
+        # In one thread, since BLAS has threads of its own.
+        return np.asarray(sum(map(of_rows, chunks(n_rows, n_labels, 4 * CHUNK))))
 
     def _spread_by_pairs(self, slopes: Slopes) -> Floats:
         """Multiply the square out, in time for rows × labels², however many the stops.

@@ -23,7 +23,7 @@ from accviz._counts.interface import (
 from accviz._counts.label_bands import LabelBands
 from accviz._counts.ranking import Ranking
 from accviz._counts.sorted_labels import Nearness, SortedLabels
-from accviz._counts.sorted_scores import SortedScores, sort_with_order
+from accviz._counts.sorted_scores import SortedScores, rising_order
 from accviz._counts.windows import rounding_slack
 from accviz._inputs.dataset import Dataset
 from accviz._tally import TOLERANCE, Tally, is_heaviest, tally_by
@@ -217,9 +217,9 @@ class MultilabelCounter(LabelSetCounter, SliderCounter):
             last = np.ceil(wanted * len(distance)).astype(int) - 1
             reach = np.sort(np.partition(distance, last[-1])[: last[-1] + 1])[last]
         else:
-            rising, order = sort_with_order(distance, np.arange(len(distance)))
+            order = rising_order(distance)
             held = np.cumsum(weights.weight[order])
-            reach = rising[held.searchsorted(wanted * held[-1])]
+            reach = distance[order[held.searchsorted(wanted * held[-1])]]
         return np.asarray(reach + rounding_slack(abs(near.centre) + reach, self.ranking.dtype))
 
     def _wrong(self, cut: float) -> Mask:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -12,6 +13,7 @@ import numpy as np
 
 from accviz._arrays import Array, Floats, Integers, Mask, chunks
 from accviz._tally import Batches, Tally
+from accviz._threads import in_parallel
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,16 @@ class SortedScores:
             chosen = _compress(scores, rows, np.promote_types(scores.dtype, "f4"))
             chosen.sort()
             return cls(chosen.astype(np.float64, copy=False), None)
-        rising, order = sort_with_order(scores, np.flatnonzero(rows))
-        return cls(
-            rising,
-            weights and weights.map(lambda each: running_sum(each, order)),
-            None if means is None or not weights else running_sum(means * weights.weight, order),
-            batches and batches[order],
+        order = rising_order(scores, np.flatnonzero(rows))
+        lookups: list[Callable[[], Any]] = [
+            lambda: weights and running_tally(weights, order),
+            lambda: scores.take(order).astype(np.float64, copy=False),
+        ]
+        running, rising = in_parallel(lambda lookup: lookup(), lookups, len(order))
+        mean_sums = (
+            None if means is None or not weights else running_sum((means * weights.weight)[order])
         )
+        return cls(rising, running, mean_sums, batches and batches[order])
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -115,16 +120,16 @@ class SortedScores:
         return np.cumsum(sums, out=sums)
 
 
-def sort_with_order(scores: Floats, positions: Integers) -> tuple[Floats, Integers]:
-    """Sort the scores at some positions, and give those positions in the same order.
+def rising_order(scores: Floats, positions: Integers | None = None) -> Integers:
+    """Put some positions, or all, in the order of their scores.
 
     `np.sort` is several times as quick as `np.argsort`, so each position rides in the last bits of
     its score. The few scores that differ only in those bits are put right afterwards.
 
-    >>> scores = np.array([np.nextafter(0.5, 1), -2, 0.5, 9, -np.inf])
-    >>> sort_with_order(scores, np.array([0, 1, 2, 4]))[1].tolist()
-    [4, 1, 2, 0]
+    >>> rising_order(np.array([np.nextafter(0.5, 1), -2, 0.5, -np.inf])).tolist()
+    [3, 1, 2, 0]
     """
+    positions = np.arange(len(scores)) if positions is None else positions
     last_bits, largest = (1 << len(scores).bit_length()) - 1, np.finfo(np.float64).max
     packed = scores.take(positions).astype(np.float64, copy=False)
     bits = packed.clip(-largest, largest, out=packed).view(np.int64)  # or infinity would become NaN
@@ -132,14 +137,13 @@ def sort_with_order(scores: Floats, positions: Integers) -> tuple[Floats, Intege
     bits |= positions
     packed.sort()
     order = bits & last_bits
-    rising = scores.take(order).astype(np.float64, copy=False)
-    if (rising[1:] < rising[:-1]).any():
-        bits &= ~last_bits
-        is_close = packed[1:] == packed[:-1]
-        close = np.flatnonzero(np.append(is_close, False) | np.append(False, is_close))
-        mended = close[rising[close].argsort()]
-        rising[close], order[close] = rising[mended], order[mended]
-    return rising, order
+    bits ^= order
+    is_close = packed[1:] == packed[:-1]
+    close = np.flatnonzero(np.append(is_close, False) | np.append(False, is_close))
+    doubtful = scores.take(order[close])
+    if (doubtful[1:] < doubtful[:-1]).any():  # and not mere ties
+        order[close] = order[close[doubtful.argsort()]]
+    return order
 
 
 def _compress(scores: Floats, rows: Mask, dtype: np.dtype[Any]) -> Floats:
@@ -152,11 +156,17 @@ def _compress(scores: Floats, rows: Mask, dtype: np.dtype[Any]) -> Floats:
     return chosen
 
 
-def running_sum(values: Array, order: Integers) -> Floats:
-    """Give the sums of the first 0, 1, … n values, taken in this order."""
-    if values.strides == (0,):  # one value for all, as each row's count of itself is
-        sums = np.arange(len(order) + 1, dtype=np.float64)
-        return np.multiply(sums, values[0], out=sums)
-    sums = np.zeros(len(order) + 1)
-    values.astype(np.float64, copy=False).take(order, out=sums[1:], mode="clip")  # not buffered
-    return np.cumsum(sums, out=sums)
+def running_tally(weights: Tally, order: Integers) -> Tally:
+    """Tally the first 0, 1, … n rows, taken in this order."""
+    if weights.rows.strides != (0,):
+        return weights.map(lambda each: running_sum(each.take(order)))
+    weight = weights.weight.take(order)  # each line is one row, which spares two lookups
+    rows = np.arange(len(order) + 1, dtype=np.float64)
+    return Tally(rows, running_sum(weight), running_sum(np.square(weight, out=weight)))
+
+
+def running_sum(values: Array) -> Floats:
+    """Give the sums of the first 0, 1, … n values."""
+    sums = np.zeros(len(values) + 1)
+    np.cumsum(values, out=sums[1:])
+    return sums

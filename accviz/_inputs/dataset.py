@@ -295,7 +295,7 @@ class Dataset:
         """Tally the rows by a key each, from 0 to `size` - 1."""
         return tally_by(keys, size, self.weights, self.batches)
 
-    def weights_of(self, rows: Mask | Integers) -> Tally | None:
+    def weights_of(self, rows: Mask | Integers | slice) -> Tally | None:
         """Give the weights of some rows."""
         return None if self.weights is None else self.weights[rows]
 

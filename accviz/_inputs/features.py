@@ -148,13 +148,13 @@ def _numbered(table: pd.DataFrame) -> pd.DataFrame:
 def _distinct(names: Iterable[Hashable]) -> list[Hashable]:
     """Number the repeats of a name, as `age_2`. Names that print alike count as repeats."""
     distinct = list(names)
-    taken, seen = {str(name) for name in distinct}, set()
-    for position, name in enumerate(distinct):
-        if str(name) in seen:
-            number = 2
-            while f"{name}_{number}" in taken:
+    taken, last_number = {str(name) for name in distinct}, dict[str, int]()
+    for position, text in enumerate(map(str, distinct)):
+        number = last_number.get(text, 0) + 1
+        if number > 1:
+            while f"{text}_{number}" in taken:
                 number += 1
-            distinct[position] = f"{name}_{number}"
-            taken.add(f"{name}_{number}")
-        seen.add(str(name))
+            distinct[position] = f"{text}_{number}"
+            taken.add(f"{text}_{number}")
+        last_number[text] = number
     return distinct

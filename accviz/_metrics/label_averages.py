@@ -17,7 +17,7 @@ def average_at_cuts(dataset: Dataset, rate: str, label_weights: Array, cuts: Flo
     """
     scores, by_band = dataset.require_scores("A threshold").values.T, np.zeros(len(cuts) + 1)
     # Each chunk gives a sum for each cut, so many cuts call for large chunks.
-    for labels in chunks(*scores.shape, max(CHUNK, len(cuts))):
+    for labels in chunks(len(scores), len(dataset.true), max(CHUNK, len(cuts))):
         own = np.ascontiguousarray(scores[labels], np.float64)
         falling = own.argsort(axis=1)[:, ::-1]
         weights = dataset.row_weights[falling]

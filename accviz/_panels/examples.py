@@ -26,8 +26,14 @@ def examples(sweep: ThresholdSweep) -> Examples:
     dataset.require_rows("rows=True")
     rows = choose_examples(sweep, _classes_in_view(sweep))
     text = row_table.page(study, sweep.current, rows, Query(), start=0, total=len(dataset.true))
-    decisions = [study.counter.decisions(threshold, rows) for threshold in sweep.thresholds]
-    cells = np.stack([1 + cells_of_rows(study, rows, each) for each in decisions], axis=-1)
+    right, accepted = np.empty((2, len(rows), len(sweep)), bool)
+
+    def cells_at(stop: int) -> Integers:
+        decisions = study.counter.decisions(sweep.thresholds[stop], rows)
+        right[:, stop], accepted[:, stop] = decisions.right, decisions.accepted
+        return 1 + cells_of_rows(study, rows, decisions)
+
+    cells = Cells.from_matrices(map(cells_at, range(len(sweep))))
     slices = {}
     if study.has_slider:
         doubt = study.slider("rows=True").doubt(sweep.thresholds, DEFAULT_SHARE, rows)
@@ -37,11 +43,11 @@ def examples(sweep: ThresholdSweep) -> Examples:
         text,
         scores=scores.tolist() if scores.ndim == 1 else [],
         is_two_sided=not sweep.task.defers,
-        cells=MatrixSeries(Cells.from_dense(cells), len(sweep), 0),
+        cells=MatrixSeries(cells, len(sweep), 0),
         width=matrix_width(study),
         predicted_by_cell=_predicted_by_cell(sweep),
-        is_right=NumberSeries(np.transpose([each.right for each in decisions]), 0),
-        is_accepted=NumberSeries(np.transpose([each.accepted for each in decisions]), 0),
+        is_right=NumberSeries(right, 0),
+        is_accepted=NumberSeries(accepted, 0),
         slices={name: NumberSeries(marks.T, 0) for name, marks in slices.items()},
         segments={
             segment.text: np.flatnonzero(np.isin(rows, segment.rows)).tolist()

@@ -13,7 +13,7 @@ from accviz._blocks.series import MatrixSeries, Names, NumberSeries
 from accviz._blocks.tables import CellKind, Confusions, Heatmap
 from accviz._cells import Cells
 from accviz._counts.multilabel import CELL_NAMES
-from accviz._errors import check_choice
+from accviz._errors import InputError, check_choice
 from accviz._panels.classes import needs_whole_width, paging
 from accviz._panels.values import class_index, unit, weight_column, weight_places, weight_series
 from accviz._tally import ratio
@@ -29,12 +29,22 @@ SHORT_COUNT = 1000
 # Rounded sums of weights often tie, so the page is told the order of so many.
 RANKED_ERRORS = 200
 
+# The whole matrix then takes 5 GB, nearly all of it zeros. ImageNet-21k still fits.
+MAX_DENSE_CLASSES = 25_000
+
 
 def dataframe(sweep: ThresholdSweep, normalize: str | None = None) -> pd.DataFrame:
     """Give true classes down and predicted ones across; for multilabel, a row a label."""
     dataset, k = sweep.dataset, len(sweep.dataset.classes)
     if normalize is not None:
         check_choice("normalize", normalize, ("true", "pred", "all"))
+    if k > MAX_DENSE_CLASSES and not sweep.task.has_label_sets:
+        each_error = ', and rows(slice="errors") for each mistake' * (dataset.rows is not None)
+        raise InputError(
+            f"confusion_matrix of {k:,} classes would take {8 * k * k / 1e9:.0f} GB, and the limit "
+            f"is {MAX_DENSE_CLASSES:,} classes. Call classification_report() for a row a class"
+            f"{each_error}. The page lists the worst confusions."
+        )
     cells = weight_column(dataset, sweep.cells.first())
     if sweep.task.has_label_sets:
         cells = _normalized(cells.reshape(k, 2, 2), normalize).reshape(k, 4)

@@ -87,8 +87,8 @@ def _table(study: Study, threshold: float, positions: Integers, query: Query) ->
     parts = [pd.DataFrame(own), pd.DataFrame(weights)]
     if rows.features is not None:
         features = rows.features.iloc[positions].reset_index(drop=True)
-        taken = {*own, *weights}
-        names = [_free_name(name, taken, set(features.columns)) for name in features.columns]
+        reserved, others = {*own, *weights}, set[Hashable](features.columns)
+        names = [_free_name(name, reserved, others) for name in features.columns]
         parts.insert(1, features.set_axis(pd.Index(names, tupleize_cols=False), axis=1))
     table = pd.concat([part for part in parts if part.shape[1]], axis=1)
     return table.set_axis(rows.index[positions])

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from accviz._analyses.axes import Axis
+from accviz._analyses.curve import Run, curve_runs
 from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._arrays import CHUNK, Array, Floats, chunks
+from accviz._arrays import Array, Floats
 from accviz._blocks import Section
 from accviz._blocks.charts import (
     WHOLE_SCALE,
@@ -18,9 +19,7 @@ from accviz._blocks.charts import (
     ThresholdChart,
 )
 from accviz._blocks.series import NumberSeries
-from accviz._counts.sorted_scores import sort_with_order
-from accviz._errors import InputError
-from accviz._metrics.table import ADDED_LATER, METRICS
+from accviz._metrics.table import ADDED_LATER, METRICS, Metrics
 from accviz._panels.values import (
     decimals_series,
     metric_series,
@@ -29,9 +28,6 @@ from accviz._panels.values import (
 )
 from accviz._threads import in_parallel
 from accviz._wording import exact, percent
-
-# Thresholds × classes. So many take about a minute.
-MAX_CURVE_COUNTS = 200_000_000
 
 HISTOGRAM_BINS = 60
 # A bar may be a single row, whose weight its height should not give away.
@@ -49,34 +45,25 @@ def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
     """Give a row a threshold, in the order given."""
     if study.ranking.grid is not None:
         thresholds = np.array([study.ranking.snap(value) for value in thresholds])
-    n_classes, is_binary = len(study.dataset.classes), bool(study.task.error_kinds)
-    if len(thresholds) * n_classes > MAX_CURVE_COUNTS:
-        raise InputError(
-            f"thresholds holds {len(thresholds):,} values, each to be counted for {n_classes:,} "
-            f"{study.task.class_nouns[1]}. Pass at most {MAX_CURVE_COUNTS // n_classes:,}, "
-            "or leave it out for the slider's stops."
-        )
-    rising, order = sort_with_order(thresholds, np.arange(len(thresholds)))
-    # Only a binary task counts without a pass over its rows, so the others take longer runs.
-    runs = list(chunks(len(rising), n_classes, CHUNK if is_binary else 64 * CHUNK))
-    parts = [_columns(study, rising[runs[0]])]  # alone, since it sorts the scores for the rest
-    parts += in_parallel(
-        lambda run: _columns(study, rising[run]), runs[1:], len(rising) * is_binary
-    )
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
+    first, *others = curve_runs(study, thresholds)
+    where, metrics = first()
+    found = _columns(study, metrics)
+    columns = {"threshold": thresholds.copy()}
+    for name in sorted(found, key=ADDED_LATER.__contains__):
+        columns[name] = np.empty(len(thresholds), found[name].dtype)
+        columns[name][where] = found[name]
 
-    def column(name: str) -> Array:
-        return np.concatenate([part.pop(name) for part in parts]).take(places)
+    def fill(run: Run) -> None:
+        where, metrics = run()
+        for name, values in _columns(study, metrics).items():
+            columns[name][where] = values
 
-    names = sorted(parts[0], key=ADDED_LATER.__contains__)
-    columns = zip(names, in_parallel(column, names, len(rising)), strict=True)
-    return pd.DataFrame(dict(columns), copy=False)
+    in_parallel(fill, others, len(thresholds) if study.dataset.task == "binary" else 0)
+    return pd.DataFrame(columns, copy=False)
 
 
-def _columns(study: Study, rising: Floats) -> dict[str, Array]:
-    metrics, dataset = study.metrics(rising), study.dataset
-    columns: dict[str, Array] = {"threshold": rising}
+def _columns(study: Study, metrics: Metrics) -> dict[str, Array]:
+    dataset, columns = study.dataset, {}
     for name in metrics.names:
         if study.task.defers or not METRICS[name].is_of_truth:
             values = metrics.value(name)
@@ -90,8 +77,7 @@ def section(sweep: ThresholdSweep) -> Section:
     """Show the chart that the slider moves along."""
     chart = _chart(sweep, sweep)
     effect = sweep.task.slider_effect.format(**sweep.dataset.classes.roles)
-    question = f"What do I gain and lose by moving it? {effect}"
-    return Section(sweep.task.slider_title, question, chart, is_wide=True)
+    return Section(sweep.task.slider_title, effect, chart, is_wide=True)
 
 
 def still_section(sweep: ThresholdSweep) -> Section:
