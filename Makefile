@@ -10,7 +10,7 @@ BIN := .venv/bin
 PYTEST := -m pytest --numprocesses 2 --maxschedchunk 8
 # What another version of Python or of a library could break. Dask is slow, so it gets one test.
 VERSION_TESTS := $(PYTEST) -m "not browser and not slow and not simulation" \
-	-k "not (dask or examples_of_a_page) or test_weighted_labels_match" $(ARGS)
+	-k "not dask or test_weighted_labels_match" $(ARGS)
 # code-server needs the Node that comes with it.
 WITH_HOSTS := PATH="$(CURDIR)/.venv-hosts/bin:$$PATH"
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -20,9 +20,9 @@ export UV_SYSTEM_CERTS ?= true
 unexport PYTHONDONTWRITEBYTECODE
 
 # The tests run in two processes, whose threads would only wait for each other.
-test simulate test-hosts test-oldest test-newest: export OMP_NUM_THREADS ?= 1
+test test-quick simulate test-hosts test-oldest test-newest: export OMP_NUM_THREADS ?= 1
 
-.PHONY: help lab demo test check bench simulate test-hosts test-spark test-versions test-oldest test-newest test-colab
+.PHONY: help lab demo test test-quick check bench simulate test-hosts test-spark test-versions test-oldest test-newest test-colab
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -37,6 +37,10 @@ test: .venv/.has-test node_modules/.installed ## Run the tests, in Chromium too
 	$(BIN)/python -m tests.browser.chromium
 	$(BIN)/python $(PYTEST) $(ARGS)
 
+test-quick: .venv/.has-test ## Run the quick tests, which need no browser
+	$(BIN)/python $(PYTEST) -m "not (browser or slow or simulation or thorough)" \
+		-k "not (dask or planted_segment_comes or random_errors_show)" $(ARGS)
+
 check: .venv/.has-check node_modules/.installed ## Run the linters and type checkers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -45,20 +49,22 @@ check: .venv/.has-check node_modules/.installed ## Run the linters and type chec
 	mkdir -p build && $(BIN)/python tools/page_types.py > build/page-types.d.ts
 	npm run --silent types
 
-bench: .venv/.has-test ## Run the benchmarks
+bench: .venv/.has-bench ## Run the benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)
 
 simulate: .venv/.has-test ## Run every simulation, the longest too, and print what each finds
 	$(BIN)/python $(PYTEST) -rP -m "lengthy or not browser" tests/metrics tests/analyses $(ARGS)
 
-test-hosts: .venv/.has-test .venv-colab/.ready .venv-hosts/.ready ## Test in VS Code, Firefox and WebKit, and on Colab's packages
-	$(WITH_HOSTS) $(BIN)/python $(PYTEST) -m hosts $(ARGS)
+# These are few and long. Handed out in eights, they would leave one process idle at the end.
+test-hosts: .venv/.has-test .venv-colab/.ready .venv-hosts/.ready ## Test in the notebook hosts, Firefox and WebKit
+	$(BIN)/python -m tests.browser.chromium
+	$(WITH_HOSTS) $(BIN)/python $(PYTEST) --maxschedchunk 1 -m hosts $(ARGS)
 
 test-spark: .venv/.has-test .venv/.has-spark ## Run the tests on PySpark (needs Java 17 or newer)
 	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -version || { echo "Install Java 17 or newer."; exit 1; }
 	$(BIN)/python -m pytest -m spark $(ARGS)
 
-test-versions: test-oldest test-newest test-colab ## Run the quick tests on the oldest and newest versions
+test-versions: test-oldest test-newest test-colab ## Test on the oldest and newest versions
 
 # Dask's plug-in needs a newer narwhals than the lowest, which is left to test-colab.
 test-oldest: .venv/.has-test

@@ -9,7 +9,10 @@ from benchmarks.results import markdown_table
 from benchmarks.samples import Scale
 
 # Each is a module with a docstring that gives its method, and a function `measure(scale)`.
-PARTS = ("speed", "variants", "memory", "imports", "segments", "pages", "slider", "lab", "parquet")
+PARTS = (
+    "peers", "speed", "variants", "multilabel", "memory", "imports", "features", "pages", "slider",
+    "lab", "parquet", "wide_frames",
+)  # fmt: skip
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ import psutil
 
 PACKAGES = (
     "accviz", "numpy", "pandas", "scikit-learn", "matplotlib", "ipywidgets", "jupyterlab",
-    "duckdb", "polars",
+    "duckdb", "polars", "dask", "rapidstats", "scors",
 )  # fmt: skip
 
 

@@ -27,6 +27,13 @@ def faster(work: str, ours: float, baseline: float, least: float) -> Result:
     return Result(work, f"at least {least:g}× as fast", measured, ratio >= least)
 
 
+def slower(work: str, taken: float, baseline: float, most: float) -> Result:
+    """Judge how many times as long something takes as its baseline."""
+    return at_most(
+        work, taken / baseline, most, "×", f"{duration(taken)} against {duration(baseline)}"
+    )
+
+
 def duration(seconds: float) -> str:
     """Write a time in the unit that suits it."""
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"

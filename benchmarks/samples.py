@@ -37,15 +37,8 @@ class Sample:
 
     def report(self) -> Report:
         """Build a new report, from the scores where there are any."""
-        return Report(
-            self.y_true,
-            self.y_pred if self.y_score is None else None,
-            y_score=self.y_score,
-            sample_weight=self.sample_weight,
-            features=self.features,
-            groups=self.groups,
-            by=self.by,
-        )
+        given = {name: each for name, each in vars(self).items() if each is not None}
+        return Report(**given | ({} if self.y_score is None else {"y_pred": None}))
 
     def page(self) -> str:
         """Do all of accviz's work: build a new report and export it."""
@@ -57,6 +50,19 @@ def binary(rows: int, seed: int = 0) -> Sample:
     rng = np.random.default_rng(seed)
     score = expit(rng.normal(-2, 2, rows))
     return Sample((rng.random(rows) < score).astype(int), (score >= 0.5).astype(int), score)
+
+
+def weighted(rows: int) -> Sample:
+    """Give the same, with a weight for each row."""
+    weights = np.random.default_rng(1).lognormal(sigma=0.5, size=rows)
+    return replace(binary(rows), sample_weight=weights)
+
+
+def multilabel(rows: int, labels: int) -> Sample:
+    """Give calibrated probabilities, by which a row has a few labels, some far commoner."""
+    rng = np.random.default_rng(0)
+    score = expit(rng.normal(np.log(3 / labels) + rng.normal(-1.5, 0.5, labels), 2, (rows, labels)))
+    return Sample((rng.random(score.shape) < score).astype(int), None, score)
 
 
 def multiclass(rows: int, classes: int, dtype: type[np.floating[Any]] = np.float64) -> Sample:

@@ -16,6 +16,12 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def side_by_side(*works: Callable[[], object], runs: int = RUNS) -> list[float]:
+    """Give each one's shortest run. They take turns, so that a slow spell is fair to all."""
+    turns = [list(map(seconds, works)) for _ in range(runs)]
+    return [min(own) for own in zip(*turns, strict=True)]
+
+
 def best_seconds(work: Callable[[], object]) -> float:
     """Give the shortest of a few runs."""
-    return min(seconds(work) for _ in range(RUNS))
+    return side_by_side(work)[0]

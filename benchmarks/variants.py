@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import baselines, samples
-from benchmarks.results import Result, at_most, duration, faster
+from benchmarks.results import Result, faster, slower
 from benchmarks.samples import Sample, Scale
 from benchmarks.timing import best_seconds, seconds
 
@@ -25,7 +25,7 @@ def measure(scale: Scale) -> Iterator[Result]:
     binary_calls = baselines.binary_score_calls
     text_calls = partial(binary_calls, pos_label="spam")
     variants: list[tuple[str, Callable[[int], Sample], Callable[[Sample], None], int]] = [
-        ("Weighted", _weighted, binary_calls, 5),
+        ("Weighted", samples.weighted, binary_calls, 5),
         ("Text labels in a pandas Series", partial(_text, pd.Series), text_calls, 30),
         ("Text labels in a NumPy `U` array", partial(_text, np.asarray), text_calls, 30),
         (
@@ -44,22 +44,13 @@ def measure(scale: Scale) -> Iterator[Result]:
     sample, n_groups = samples.binary(rows), rows // 10
     grouped = replace(sample, groups=np.random.default_rng(1).integers(n_groups, size=rows))
     without, ours = best_seconds(sample.page), best_seconds(grouped.page)
-    detail = f"{duration(without)} to {duration(ours)}"
-    yield at_most(
-        f"Time, with {n_groups:,} groups of {rows:,} rows", ours / without, 5, "×", detail
-    )
+    yield slower(f"Time, with {n_groups:,} groups of {rows:,} rows", ours, without, most=5)
     ours = best_seconds(samples.in_subgroups(rows).page)
-    detail = f"{duration(without)} to {duration(ours)}"
-    yield at_most(f"Time, with 20 subgroups of {rows:,} rows", ours / without, 3, "×", detail)
+    yield slower(f"Time, with 20 subgroups of {rows:,} rows", ours, without, most=3)
 
 
 def _baseline_seconds(sample: Sample, score_calls: Callable[[Sample], None]) -> float:
     return seconds(partial(baselines.label_calls, sample)) + seconds(partial(score_calls, sample))
-
-
-def _weighted(rows: int) -> Sample:
-    weights = np.random.default_rng(1).lognormal(sigma=0.5, size=rows)
-    return replace(samples.binary(rows), sample_weight=weights)
 
 
 def _text(container: Callable[[Any], Any], rows: int) -> Sample:
