@@ -1,4 +1,4 @@
-"""The notebooks, and the Python examples in the README and the docs, run as they are written."""
+"""The examples in the README and the docs run as written. test_install.py runs the notebooks."""
 
 import json
 import re
@@ -44,8 +44,9 @@ def assert_reads_without_a_kernel(notebook):
     text = notebook.read_text(encoding="utf-8")
     assert notebook.stat().st_size <= MAX_NOTEBOOK_BYTES, "Run notebooks/refresh.py."
     assert "<h4>Confusion matrix" in text, "Run notebooks/refresh.py."
-    for unwanted in ("<script", "vnd.jupyter.widget", '"stderr"', "site-packages", str(ROOT)):
-        assert text.count(unwanted) == 0, unwanted
+    checkout = str(notebook.parents[1])
+    for unwanted in ("<script", "vnd.jupyter.widget", '"stderr"', "site-packages", checkout):
+        assert text.count(unwanted) == 0, f"{notebook.name} holds {unwanted}"
 
 
 def test_there_are_examples_to_run():
@@ -53,6 +54,7 @@ def test_there_are_examples_to_run():
     assert "accviz" in script_of((ROOT / "README.md").read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page",
     [page for page in PAGES if page.exists() and "```python" in page.read_text(encoding="utf-8")],
@@ -63,15 +65,6 @@ def test_the_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch):
     script = tmp_path / f"{page.name}.py"
     script.write_text(script_of(page.read_text(encoding="utf-8")), encoding="utf-8")
     run_python(script, folder=tmp_path)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda notebook: notebook.name)
-def test_a_notebook_runs_from_top_to_bottom(notebook, tmp_path):
-    copy = tmp_path / notebook.name
-    copy.write_bytes(notebook.read_bytes())
-    run_python(ROOT / "notebooks" / "refresh.py", copy, folder=tmp_path)
-    assert_reads_without_a_kernel(copy)
 
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda notebook: notebook.name)

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.test_examples import assert_reads_without_a_kernel
+
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
@@ -151,10 +153,14 @@ def test_an_install_from_a_git_url_writes_a_report(tmp_path):
     assert "verdict" in write_report(python, tmp_path)
 
 
-def test_the_binder_environment_runs_the_notebooks(tmp_path):
+def test_the_binder_environment_runs_the_notebooks_from_top_to_bottom(tmp_path):
     # repo2docker installs binder/requirements.txt from the root of its copy of the repository.
     repository = copy_checkout(tmp_path)
     python = new_environment("-r", "binder/requirements.txt", folder=repository)
     notebooks = sorted((repository / "notebooks").glob("*.ipynb"))
     assert notebooks
-    run(python, "-m", "nbconvert", "--execute", "--inplace", *notebooks, folder=repository)
+    run(
+        python, "-W", "error::RuntimeWarning", "notebooks/refresh.py", *notebooks, folder=repository
+    )
+    for notebook in notebooks:
+        assert_reads_without_a_kernel(notebook)
