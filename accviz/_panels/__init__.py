@@ -62,8 +62,7 @@ class Panel:
     on_release: bool = False  # it is chosen anew when the slider is let go
 
 
-RANKING, CALIBRATION, ALL_METRICS = "ROC and precision–recall", "Calibration", "All metrics"
-DECIDING = "Gains and net benefit"
+RANKING, CALIBRATION, ALL_METRICS = "ROC, precision–recall, gains", "Calibration", "All metrics"
 
 PANELS = (
     Panel("accuracy", headline.section, PAGE | FIGURE),
@@ -90,8 +89,8 @@ PANELS = (
     Panel("precision_recall", partial(curves.through_stops, "precision_recall"), PAGE, RANKING),
     Panel("roc", partial(curves.through_scores, "roc"), FIGURE),
     Panel("precision_recall", partial(curves.through_scores, "precision_recall"), FIGURE),
-    Panel("gains", decision_curves.gains, PAGE | ALONE, DECIDING),
-    Panel("net_benefit", decision_curves.net_benefit, PAGE | ALONE, DECIDING),
+    Panel("gains", decision_curves.gains, PAGE | ALONE, RANKING),
+    Panel("net_benefit", decision_curves.net_benefit, PAGE | ALONE, RANKING),
     Panel("calibration", calibration.section, PAGE | FIGURE, CALIBRATION),
     Panel("calibration", calibration.explanation, PAGE, CALIBRATION),
     Panel("metrics", metrics.of_predictions, PAGE, ALL_METRICS),

@@ -272,7 +272,7 @@ def test_line_labels_switch_lines_and_the_roc_marker_follows(open_html):
     page.locator(".legend").get_by_role("button", name="F1").click()
     assert lines.count() == before + 1
 
-    page.get_by_role("button", name="ROC and precision").click()
+    page.get_by_role("button", name="ROC, precision").click()
     type_into(page, "threshold", 0.2)
     (tn, fp), (fn, tp) = shown_matrix(page)
     script = "marker => [marker.style.left, marker.style.bottom].map(parseFloat)"

@@ -66,6 +66,7 @@ def test_a_typed_minimum_goes_to_the_best_stop_that_meets_it(
 
 def test_a_typed_cost_gets_a_verdict_on_that_cost(open_html, report):
     page = open_html(report.to_html())
+    page.get_by_role("button", name="More goals").click()
     type_into(page, "goal-cost", 3)
     (_, fp), (fn, _) = confusion_matrix(Y, shown_threshold(page) <= SCORES)
     curve = report.threshold_curve()
@@ -81,6 +82,7 @@ def test_a_typed_cost_gets_a_verdict_on_that_cost(open_html, report):
 @pytest.mark.parametrize(("miss", "alarm"), [(2400, 800), (90_000, 5000)])
 def test_typed_prices_get_about_the_saving_and_interval_of_python(open_html, options, miss, alarm):
     page = open_html(Report(Y, y_score=SCORES, **options).to_html())
+    page.get_by_role("button", name="More goals").click()
     type_into(page, "goal-cost", miss)
     type_into(page, "goal-alarm", alarm)
     said = re.match(
@@ -264,6 +266,7 @@ def test_one_click_goes_back_to_the_senders_threshold_and_goal(open_html):
 
 def test_a_goal_is_lit_only_while_it_is_met(open_html, report):
     page = open_html(report.to_html())
+    page.get_by_role("button", name="More goals").click()
     for name, still_met in (("Recall at least", 0.1), ("Best F1", None), ("A miss costs", None)):
         page.get_by_role("button", name=name).click()
         expect(page.locator(".chip.active")).to_contain_text(name)

@@ -62,6 +62,13 @@ function tickText(axis, tick) {
   return `${tick > 0.5 ? "1−" : ""}1e${Math.round(Math.log10(gap))}`;
 }
 
+/** Every other one if they are many, which for log-odds are counted from 0.5. @param {Axis} axis */
+function labelledTicks({ ticks, is_log_odds: isLogOdds }) {
+  if (ticks.length <= (isLogOdds ? 11 : 13)) return ticks;
+  const anchor = isLogOdds ? Math.max(ticks.indexOf(0.5), 0) : 0;
+  return ticks.filter((_, i) => i % 2 === anchor % 2);
+}
+
 /** How far up the chart a share lies, or NaN if it is off its scale. @param {Data.Scale} scale @param {number} share */
 const heightOf = ({ least, bottom, top }, share) =>
   share >= least ? bottom + ((top - bottom) * (share - least)) / (1 - least) : Number.NaN;
@@ -127,8 +134,7 @@ export function chart(block, name, store) {
       const xs = store.thresholds.map((threshold) => shareAlong(axis, threshold));
       for (const { path, values } of lines) path.setAttribute("d", pathThrough(xs, values));
       for (const [i, bars] of (axis.bars ?? []).entries()) histograms[i].draw(store.all(bars));
-      const isCrowded = axis.ticks.length > 13;
-      const kept = axis.ticks.filter((_, i) => !isCrowded || i % 2 === 0);
+      const kept = labelledTicks(axis);
       ticks.replaceChildren(
         ...tickLabels(kept.map((tick) => [shareAlong(axis, tick), tickText(axis, tick)])),
       );

@@ -186,14 +186,13 @@ export function goals(choices, store) {
     return { element, aimAt };
   }
 
-  // The rarer goals wait behind a link, unless one of them is set.
+  // The goals that are rarer, or take more thought, wait behind a link unless one of them is set.
   const [common, rarer] = [minimums.slice(0, 2), minimums.slice(2)];
-  const usualChips = [
-    ...optima.map(optimumChip),
-    ...common.map(minimumChip),
-    ...(costs ? [costChip(costs)] : []),
+  const usualChips = [...optima.map(optimumChip), ...common.map(minimumChip)];
+  const rareChips = [
+    ...rarer.map(minimumChip),
+    ...(costs ? [costChip(costs), workloadChip(costs)] : []),
   ];
-  const rareChips = [...rarer.map(minimumChip), ...(costs ? [workloadChip(costs)] : [])];
   const chips = [...usualChips, ...rareChips];
   /** @param {boolean} isOpen */
   function showRare(isOpen) {
@@ -212,7 +211,6 @@ export function goals(choices, store) {
     store.pursue(undefined);
   }
   const clear = button("link", clearGoal, "Clear the goal");
-  const usual = optima.length ? aimAtOptimum(optima[0], choices, store).plateau : undefined;
 
   function followGoal() {
     [aim, chosen] = [{}, undefined];
@@ -251,7 +249,7 @@ export function goals(choices, store) {
       ),
       h("p", { class: "status" }, status, clear, back),
     ],
-    plateau: () => aim.plateau ?? usual,
+    plateau: () => aim.plateau,
     update() {
       const isMet = Boolean(store.goal && isMetNow(store.goal, choices, store));
       for (const { element } of chips) {

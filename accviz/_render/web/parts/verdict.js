@@ -1,7 +1,7 @@
 // The verdict in words, and the other findings folded under it.
 
 import { button, h, holdHeight, setText } from "../dom.js";
-import { counted, sentences } from "../format.js";
+import { counted } from "../format.js";
 import { judgeGoal, remarksNow } from "../goal.js";
 
 /** @import {View} from "../dom.js" */
@@ -14,13 +14,21 @@ const SIGNS = { warning: "!", note: "i", good: "✓" };
 // Advice names the threshold that it is for in these words.
 const ADVISED = /^(.*?: at )(-?\d[\d.e+-]*)(.*)$/;
 
-/** All but the headline, in three parts: the middle one is any threshold that it advises. @param {Remark} remark @param {Store} store */
+/** All but the headline: the evidence, and the advice around any threshold that it names. @param {Remark} remark @param {Store} store */
 function restOf({ detail, advice = "", how = "" }, store) {
   const inPython = how.replace(/\breport\.(?=\w)/g, () => `${store.variable || "report"}.`);
   const [, before = advice, threshold = "", after = ""] = ADVISED.exec(advice) ?? [];
   const ending = store.hasPython && how ? ` ${inPython}` : "";
-  return [sentences(detail, before), threshold, after + ending];
+  return [detail && before ? `${detail} ` : detail, before, threshold, after + ending];
 }
+
+/**
+ * Advice to move the slider brings its own figures, so the evidence before it can wait for a click.
+ * Only with two classes: among many, the evidence may be the one warning about a few of them.
+ * @param {Remark} remark @param {Store} store
+ */
+const foldsEvidence = ({ detail, advice = "" }, store) =>
+  Boolean(detail && store.content.goals?.positive) && ADVISED.test(advice);
 
 /** @param {Store} store */
 function remarkView(store) {
@@ -32,7 +40,7 @@ function remarkView(store) {
   }
   const advised = button("link", follow);
   advised.title = "Go to this threshold";
-  const rest = [h("span"), advised, h("span")];
+  const rest = [h("span", { class: "evidence" }), h("span"), advised, h("span")];
   return {
     badge,
     paragraph: h("p", {}, bold, " ", ...rest),
@@ -53,14 +61,19 @@ function remarkView(store) {
 function roomForVerdicts(store) {
   const [bold, rest] = [h("strong"), h("span")];
   /** @param {Remark} remark */
-  const lengthOf = (remark) => remark.headline.length + restOf(remark, store).join("").length;
+  const unfolded = (remark) =>
+    restOf(remark, store)
+      .slice(foldsEvidence(remark, store) ? 1 : 0)
+      .join("");
+  /** @param {Remark} remark */
+  const lengthOf = (remark) => remark.headline.length + unfolded(remark).length;
   function fit() {
     const ofGoal = store.goal ? store.thresholds.map((each) => judgeGoal(store, each)) : [];
     const longest = [...store.all(store.content.verdict), ...ofGoal]
       .flatMap((remark) => remark ?? [])
       .reduce((a, b) => (lengthOf(b) > lengthOf(a) ? b : a));
     bold.dataset.text = `${longest.headline} `;
-    rest.dataset.text = restOf(longest, store).join("");
+    rest.dataset.text = unfolded(longest);
   }
   store.on("goal", fit);
   fit();
@@ -105,13 +118,17 @@ export function verdict(store) {
       const notes = remarks.filter((remark) => !warnings.includes(remark));
 
       listFindings([...warnings, ...notes]);
+      const isFolded = foldsEvidence(said, store);
+      main.paragraph.classList.toggle("brief", isFolded);
       const kinds = [
+        isFolded && "Evidence",
         warnings.length && counted(warnings.length, "more warning"),
         notes.length && counted(notes.length, "more note"),
       ];
-      setText(count, kinds.filter(Boolean).join(", ") || "No other findings");
-      details.classList.toggle("empty", !remarks.length);
-      details.hidden = !remarks.length && !store.thresholds.length;
+      const inside = kinds.filter(Boolean).join(", ");
+      setText(count, inside || "No other findings");
+      details.classList.toggle("empty", !inside);
+      details.hidden = !inside && !store.thresholds.length;
     },
   };
 }
