@@ -128,6 +128,7 @@ def test_the_slider_and_the_kernel_share_one_threshold(lab, open_html, tmp_path)
     expect_threshold(cell, exact)
 
     # Prices, typed or by row, get Python's own verdict.
+    cell.get_by_role("button", name="More goals").click()
     enter(hook(cell, "goal-cost"), "7")
     lab.wait_until("report.goal == {'cost': {'fn': 7, 'fp': 1}}")
     for code in ("pass", "report.goal = {'cost': {'fn': 9e4 * p[::-1], 'fp': 5e3}}"):
