@@ -1,5 +1,7 @@
 """Choose which tests run, and keep what they write out of the checkout."""
 
+import gc
+
 import matplotlib as mpl
 import pytest
 
@@ -36,6 +38,12 @@ def pytest_collection_modifyitems(config, items):
         if mark not in config.getoption("markexpr"):
             config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker(mark)])
             items[:] = [item for item in items if not item.get_closest_marker(mark)]
+
+
+def pytest_collection_finish():
+    # All that is imported by now stays, so no collection of garbage need walk through it again.
+    gc.collect()
+    gc.freeze()
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -17,6 +17,7 @@ from tests import kinds
 @pytest.mark.parametrize(
     "kind", ["binary", "weighted", "3 classes", "multilabel", "labels only", "folds"]
 )
+@pytest.mark.thorough
 def test_a_copy_gives_the_same_page_and_has_a_threshold_of_its_own(kind, duplicate):
     report = kinds.KINDS[kind]()
     if report.threshold is not None:

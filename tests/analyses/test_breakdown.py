@@ -69,6 +69,7 @@ def by_scikit_learn(y, scores, weight, threshold):
     [(Y, SCORES), kinds.multiclass_rows(3, N), kinds.multilabel_rows(N)],
     ids=["binary", "multiclass", "multilabel"],
 )
+@pytest.mark.thorough
 def test_values_and_differences_are_scikit_learns_on_those_rows(rows, option):
     y, scores = rows
     weight = WEIGHT if option in ("sample_weight", "counts") else np.ones(N)
@@ -281,7 +282,7 @@ def a_year(rng, shares=(0.2, 0.2), areas=(0.85, 0.85), when=range(6, 12), has_sc
     y = rng.random(len(MONTH)) < np.take(shares, is_changed)
     scores = rng.normal(size=len(y)) + y * (np.sqrt(2) * stats.norm.ppf(areas))[is_changed] - 1
     given = {"y_score": scores} if has_scores else {"y_pred": scores > 0}
-    return Report(y, **given, by=MONTH)._view.study
+    return Report(y, **given, by=pd.Series(MONTH))._view.study
 
 
 @pytest.mark.parametrize("has_scores", [True, False])
@@ -309,7 +310,7 @@ def test_a_fall_in_skill_is_told_from_a_new_mix_of_classes(change, worse, mixed,
 @pytest.mark.simulation
 def test_days_that_are_each_good_or_bad_as_a_whole_raise_nothing():
     population = Population(n_groups=120, size=20, alike=0.5)
-    years = [r._view.study for r in population.reports(200, by=MONTH[::5])]
+    years = [r._view.study for r in population.reports(200, by=pd.Series(MONTH[::5]))]
     for check in (findings.skill_changed, findings.class_mix_changed):
         assert np.mean([bool(check(year)) for year in years]) <= 0.05
 
@@ -368,7 +369,7 @@ def test_no_change_of_mix_is_taken_for_a_fall_in_skill(task, has_scores):
             scores = rng.normal(1.5 * y - 1.2)
             guess = scores >= 0
         given = {"y_score": scores} if has_scores else {"y_pred": guess}
-        study = Report(y, **given, by=MONTH[::10].repeat(3))._view.study
+        study = Report(y, **given, by=pd.Series(MONTH[::10].repeat(3)))._view.study
         assert findings.class_mix_changed(study)
         fired.append(bool(findings.skill_changed(study)))
     assert np.mean(fired) <= 0.05

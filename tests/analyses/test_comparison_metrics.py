@@ -127,6 +127,7 @@ def test_recall_has_mcnemars_test_among_the_positives():
 
 
 @pytest.mark.parametrize("name", ["weighted", *OTHER_TASKS])
+@pytest.mark.thorough
 def test_each_interval_is_as_wide_as_a_jackknife_of_the_rows_gives(name):
     rng = np.random.default_rng(0)
     population = replace((POPULATIONS | OTHER_TASKS)[name], n_groups=150)
@@ -141,10 +142,11 @@ def test_each_interval_is_as_wide_as_a_jackknife_of_the_rows_gives(name):
         )
         return b.metrics()["value"] - a.metrics()["value"]
 
+    whole = difference(slice(None))
     shifts = pd.DataFrame([difference(np.arange(150) != row) for row in range(150)])
     for metric, error in (shifts.std() * np.sqrt(149)).drop(UNTESTED, errors="ignore").items():
         (pair,) = both.pairs(metric).itertuples()
-        assert pair.difference == pytest.approx(difference(slice(None))[metric])
+        assert pair.difference == pytest.approx(whole[metric])
         assert 0.9 < (pair.high - pair.low) / (2 * 1.96 * error) < 1.3, metric
 
 

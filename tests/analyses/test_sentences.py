@@ -57,6 +57,7 @@ def complained_of(code, rows, threshold, weakest):
     return score(*answers, **weight)
 
 
+@pytest.mark.thorough
 def test_the_threshold_that_a_finding_names_improves_what_it_complains_of():
     followed = []
     for seed in range(200):

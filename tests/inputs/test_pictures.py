@@ -100,6 +100,7 @@ def test_what_is_no_picture_a_row_is_refused(images, words):
         Report(Y, Y, images=images)
 
 
+@pytest.mark.thorough
 def test_a_file_holds_no_picture_unless_asked_and_500_of_noise_fit_in_two_megabytes():
     y, scores = kinds.multiclass_rows(10, 600)
     noise = np.random.default_rng(0).integers(256, size=(600, 112, 112, 3), dtype=np.uint8)

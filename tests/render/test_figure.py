@@ -119,6 +119,7 @@ def faults(figure):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.thorough
 def test_no_label_of_the_whole_report_overlaps_or_is_cut_off(kind):
     assert faults(report_of(kind).plot()) == []
 
