@@ -37,6 +37,7 @@ def page(new_page):
     return page
 
 
+@pytest.mark.hosts
 def test_the_slider_works_in_notebook_7(notebook7):
     notebook7.open([SETUP, REPORT], windowing=None)
     notebook7.run()
@@ -47,6 +48,7 @@ def test_the_slider_works_in_notebook_7(notebook7):
     expect_slim_slider(report)
 
 
+@pytest.mark.hosts
 def test_the_slider_works_in_voila_where_two_cells_hold_the_same_code(page, tmp_path):
     with servers.voila(write_notebook(tmp_path / "app.ipynb", [SETUP, REPORT, REPORT])) as url:
         page.goto(url, timeout=LOAD_SECONDS * 1000)
@@ -56,6 +58,7 @@ def test_the_slider_works_in_voila_where_two_cells_hold_the_same_code(page, tmp_
         expect_slim_slider(first)
 
 
+@pytest.mark.hosts
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_the_slider_works_in_marimo(page, tmp_path, theme):
     cells = [

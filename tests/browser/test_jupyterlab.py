@@ -51,6 +51,7 @@ def expect_rows(cell, table, start=0):
     expect(hook(cell, "rows")).to_contain_text(f"of {len(table):,}")
 
 
+# Not marked `hosts`, so that `make test` drives one notebook from end to end.
 def test_the_slider_and_the_kernel_share_one_threshold(lab, open_html, tmp_path):
     sent, _ = record_frames(lab.page)
     lab.open([SETUP, REPORT], windowing=None)
@@ -165,6 +166,7 @@ def test_the_slider_and_the_kernel_share_one_threshold(lab, open_html, tmp_path)
     assert pages_in_memory_after(runs=2) >= pages_in_memory_after(runs=4)
 
 
+@pytest.mark.hosts
 @pytest.mark.parametrize("windowing", [None, "full"])
 def test_the_slim_slider_stays_in_view(lab, windowing):
     lab.page.set_viewport_size({"width": 1000, "height": 600})
@@ -175,6 +177,7 @@ def test_the_slim_slider_stays_in_view(lab, windowing):
     lab.wait_until("0.2 < report.threshold < 0.3")
 
 
+@pytest.mark.hosts
 def test_a_click_opens_rows_that_the_saved_notebook_does_not_keep(lab):
     _, received = record_frames(lab.page)
     lab.open([SETUP, REPORT, "other = Report(y, y_score=p)\nother", "other.threshold = 0.314159"])
@@ -223,6 +226,7 @@ def test_a_click_opens_rows_that_the_saved_notebook_does_not_keep(lab):
     assert assert_agrees_with_scikit_learn(lab.cell(1)) == 0.25
 
 
+@pytest.mark.hosts
 def test_reports_keep_out_of_each_others_way(lab):
     box = """\
 import ipywidgets as widgets
@@ -272,6 +276,7 @@ box = widgets.VBox([linked, boxed.widget])"""
     lab.wait_until(f"boxed.threshold == {drag_and_check(live(lab, 6), 0.35)}")
 
 
+@pytest.mark.hosts
 def test_names_stay_text_in_a_widget_a_snapshot_and_an_untrusted_notebook(lab):
     named = f"""\
 names = {AWKWARD!r}
@@ -301,6 +306,7 @@ Report(names * 9, names * 8 + names[::-1], title=" ".join(names))"""
     assert "lasting" not in lab.cell(2).inner_text()
 
 
+@pytest.mark.hosts
 def test_a_drag_that_a_busy_kernel_holds_back_does_not_undo_a_later_click_on_a_goal(lab):
     lab.open([SETUP, REPORT])
     lab.run()

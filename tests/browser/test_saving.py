@@ -22,7 +22,7 @@ from tests.browser.jupyter import PANEL, SYNC_SECONDS
 
 REPORT = "report = Report(y, y_score=p)\nreport"
 BOTH_APPS = pytest.mark.parametrize("app", ["lab", "notebook7"], indirect=True)
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("browser")]
+pytestmark = [pytest.mark.hosts, pytest.mark.slow, pytest.mark.usefixtures("browser")]
 
 
 @pytest.fixture
