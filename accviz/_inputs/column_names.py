@@ -1,13 +1,17 @@
 """Tell from the names of columns which class each is for."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import accumulate
+from typing import Any
 
 from accviz._arrays import Label
 
 # A minus sign belongs to a number, unless it joins two words.
 WORD = re.compile(r"(?<![^\W_])-\d+|[^\W_]+")
+_MARKS = re.compile(r"[\W_]+")
 _OF_PROBABILITY = ("p", "prob", "proba", "probability")
 
 
@@ -19,9 +23,9 @@ def match_names(
         return None
     texts = [str(name) for name in names]
     for spellings in _spellings(labels, shown):
-        for spell in (str, _plain):
+        for spell, essence in ((str, str), (_plain, _letters)):
             by_text = dict(zip(map(spell, spellings), labels, strict=True))
-            for cut in _without_affixes(texts):
+            for cut in _without_affixes(texts, spellings, essence):
                 found = [spell(text) for text in cut]
                 if len(by_text) == len(labels) and set(found) == set(by_text):
                     return tuple(by_text[text] for text in found)
@@ -69,7 +73,7 @@ def names_contradict(names: Sequence[Hashable], by_position: tuple[Label, ...]) 
 def stems(names: Sequence[Hashable]) -> list[str]:
     """Drop from each name the words with which they all begin or end."""
     words = [_words(name) for name in names]
-    start, end = _shared_start(words), _shared_start([each[::-1] for each in words])
+    start, end = _shared_ends(words)
     return [" ".join(each[start : len(each) - end]) for each in words]
 
 
@@ -82,17 +86,43 @@ def _spellings(labels: tuple[Label, ...], shown: Sequence[str]) -> Iterator[Sequ
         yield shown
 
 
-def _without_affixes(texts: Sequence[str]) -> Iterator[list[str]]:
-    """Cut ever more of what all names share, since the labels may share some of it too."""
-    start, end = _shared_start(texts), _shared_start([text[::-1] for text in texts])
-    for head in range(start + 1):
-        for tail in range(end + 1):
-            yield [text[head : len(text) - tail] for text in texts]
+def _without_affixes(
+    texts: Sequence[str], wanted: Sequence[str], essence: Callable[[str], str]
+) -> Iterator[list[str]]:
+    """Cut off what all texts share, in the few ways that could leave the `essence` of `wanted`."""
+    (start, end), first = _shared_ends(texts), texts[0] if texts else ""
+    from_start, from_end = (
+        list(accumulate((len(essence(character)) for character in shared), initial=0))
+        for shared in (first[:start], first[::-1][:end])
+    )
+    for before, after in _affix_sizes([*map(essence, texts)], [*map(essence, wanted)]):
+        tail = bisect_left(from_end, after)
+        # With the marks that follow the prefix and without, since one may be a minus sign.
+        for head in (bisect_left(from_start, before), bisect_right(from_start, before) - 1):
+            if head <= start and tail <= end:
+                yield [text[head : len(text) - tail] for text in texts]
 
 
-def _shared_start(items: Sequence[Sequence[str]]) -> int:
-    columns = list(zip(*items, strict=False))
-    return next((i for i, column in enumerate(columns) if len(set(column)) > 1), len(columns))
+def _affix_sizes(texts: Sequence[str], wanted: Sequence[str]) -> list[tuple[int, int]]:
+    """List the lengths that a prefix and a suffix can have, if `texts` are `wanted` with both."""
+    longest, longest_wanted = (max(each, key=len, default="") for each in (texts, wanted))
+    surplus = len(longest) - len(longest_wanted)
+    (start, end), (kept_start, kept_end) = _shared_ends(texts), _shared_ends(wanted)
+    # What the labels share must stay. That settles it, unless one both begins and ends the others.
+    found = longest.find(longest_wanted, max(surplus - end, 0))
+    heads = sorted({start - kept_start, surplus - (end - kept_end), found})
+    return [(head, surplus - head) for head in heads if 0 <= head <= surplus]
+
+
+def _shared_ends(items: Sequence[Any]) -> tuple[int, int]:
+    return _shared_start(items), _shared_start([item[::-1] for item in items])
+
+
+def _shared_start(items: Sequence[Any]) -> int:
+    if not items:
+        return 0
+    first, last = min(items), max(items)  # all the others sort between these
+    return next((i for i, each in enumerate(first) if each != last[i]), len(first))
 
 
 def is_numbering(names: Sequence[Hashable]) -> bool:
@@ -103,6 +133,10 @@ def is_numbering(names: Sequence[Hashable]) -> bool:
 
 def _words(name: Hashable) -> list[str]:
     return WORD.findall(str(name).casefold())
+
+
+def _letters(text: str) -> str:
+    return _MARKS.sub("", text.casefold())
 
 
 def _plain(name: Hashable) -> str:
