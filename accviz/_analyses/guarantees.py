@@ -60,6 +60,20 @@ def safe_cuts(ranking: Ranking, goal: str, minimums: Floats, confidence_level: f
     return _precision_cuts(ranking, minimums, risk)
 
 
+def halfway_size(total: Tally) -> float:
+    """Give the rows' worth as evidence, without looking at their labels.
+
+    Under uneven weights it takes more rows to prove as much. How many more it takes in groups
+    depends on the labels, so go halfway from independent rows to rows that are all alike.
+    """
+    return float(np.sqrt(kish_size(total) * least_size(total)))
+
+
+def fewest_to_prove(minimums: Floats | float, risk: float) -> Floats:
+    """Give how many independent rows prove each minimum, if none of them goes wrong."""
+    return np.asarray(np.log(risk) / np.log(np.minimum(minimums, 1 - 1e-15)))
+
+
 def _evidence(good: Tally, bad: Tally) -> tuple[Floats, Floats]:
     return effective_counts(good, bad, UNSEEN_GROUPS)
 
@@ -109,10 +123,7 @@ def _precision_cuts(ranking: Ranking, minimums: Floats, risk: float) -> Floats:
     cuts = np.unique(ranking.score_from_top(np.unique(np.ceil(amounts))))[::-1]
     good, bad = ranking.above(cuts)
 
-    # Under uneven weights it takes more rows to prove as much. How many more it takes in groups
-    # depends on the labels, so go halfway from independent rows to rows that are all alike.
-    dilution = n_rows / float(np.sqrt(kish_size(ranking.total) * least_size(ranking.total)))
-    fewest = dilution * np.log(risk) / np.log(np.minimum(minimums, 1 - 1e-15))
+    fewest = n_rows / halfway_size(ranking.total) * fewest_to_prove(minimums, risk)
     firsts = []
     for multiple, _ in BEGINNINGS:
         # Short of rows, begin part way down: there the goal can still be met, and proved.
@@ -124,7 +135,8 @@ def _precision_cuts(ranking: Ranking, minimums: Floats, risk: float) -> Floats:
     p_values = _p_value_table(*_evidence(good, bad), minimums, least_risk)
     step = np.arange(len(cuts))[:, None]
     found, carried = np.full(len(minimums), np.nan), np.zeros(len(minimums))
-    for (_, portion), first, end in zip(BEGINNINGS, firsts, [*firsts[1:], len(cuts)], strict=True):
+    ends: list[Array | int] = [*firsts[1:], len(cuts)]
+    for (_, portion), first, end in zip(BEGINNINGS, firsts, ends, strict=True):
         carried += portion * risk
         fails = (step >= first) & (step < end) & (p_values > carried)
         reached = np.where(fails.any(axis=0), fails.argmax(axis=0), end)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from accviz._analyses.goals import ChosenGoal, Goal, OutOfReachError, choose_goal
+from accviz._analyses.goals import ChosenGoal, Goal, choose_goal
 from accviz._analyses.study import Study
+from accviz._analyses.threshold_search import OutOfReachError
 from accviz._analyses.tuning import Figures, figures_at, out_of_fold
 from accviz._errors import InputError
 from accviz._inputs.one_vs_rest import one_vs_rest
@@ -53,7 +54,7 @@ def _for_one_label(goal: Goal) -> dict[str, object]:
             "cost and per_label cannot be combined, since labels seldom cost alike. "
             "Use one_vs_rest(label).best_threshold(cost=...) for each."
         )
-    given = {k: v for k, v in vars(replace(goal, per_label=None)).items() if v is not None}
+    given = goal.given(but=("per_label",))
     if isinstance(goal.maximize, str):  # an average over labels is best where each label's own is
         given["maximize"] = goal.maximize.removesuffix("_macro").removesuffix("_weighted")
     return given or {"maximize": "f1"}

@@ -23,6 +23,7 @@ from accviz._tally import Tally, batch_weights, ratio
 # A cell that is empty in the sample need not be so in new rows. Jeffreys's limit for a count of 0
 # is about so many, and each end of an interval allows for them.
 UNSEEN_ROWS = 2.5
+# However skewed a total, its interval keeps so many degrees of freedom.
 LEAST_FREEDOM = 10
 
 PriceList = Mapping[str, Price]  # by cell
@@ -56,6 +57,11 @@ class Ledger:
             self._estimate(free | {"fn": of["tp"] - of["fn"], "tn": of["fp"] - of["tn"]}),
         )
         return Estimate(*map(np.minimum, *(vars(each).values() for each in against)))
+
+    @property
+    def totals(self) -> dict[str, Estimate]:
+        """Both, by their names among the metrics."""
+        return {"cost": self.cost, "saving": self.saving}
 
     @cached_property
     def baseline(self) -> tuple[str, float]:

@@ -75,9 +75,8 @@ class PricedErrors:
         positives, negatives = binary_totals(study)
         if not study.dataset.weighted:
             return cls(misses, alarms, positives, negatives, None)
-        unit = max(
-            min(positives, negatives), 1e-9 * (positives + negatives)
-        )  # shares stay packable
+        least_unit = 1e-9 * (positives + negatives)  # so that the shares can still be packed
+        unit = max(min(positives, negatives), least_unit)
         misses, alarms, totals = (
             np.round([significant(share) for share in np.divide(each, unit).tolist()], SHARE_PLACES)
             for each in (misses, alarms, [positives, negatives])

@@ -108,7 +108,7 @@ class ThresholdSweep:
         of_predictions = {name: self.metrics[name][0] for name in self.metrics.names}
         found = of_predictions | self.study.score_metrics
         if self.ledger is not None:
-            found |= {"cost": self.ledger.cost[0], "saving": self.ledger.saving[0]}
+            found |= {name: total[0] for name, total in self.ledger.totals.items()}
         return {name: found[name] for name in METRICS if name in found}
 
     def judge(self, segment: Segment) -> SegmentMetrics:

@@ -8,15 +8,15 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from accviz._analyses.goals import ChosenGoal, Goal, OutOfReachError, best_threshold
+from accviz._analyses.goals import ChosenGoal, Goal, best_threshold
 from accviz._analyses.money import Ledger
 from accviz._analyses.study import Study
+from accviz._analyses.threshold_search import OutOfReachError
 from accviz._arrays import Floats, Integers
 from accviz._inputs.dataset import Dataset
 from accviz._inputs.prices import Prices
 
-N_FOLDS = 10
-
+N_FOLDS = 10  # the "nine tenths" of the note in `findings/tuned.py`
 
 Figures: TypeAlias = dict[str, float]  # the value of each metric
 
@@ -26,8 +26,8 @@ def figures_at(study: Study, threshold: float, prices: Prices | None) -> Figures
     metrics = study.metrics(threshold)
     found = {name: float(metrics.value(name)[0]) for name in metrics.names}
     if prices is not None:
-        ledger = Ledger(metrics, prices)
-        found |= {"cost": float(ledger.cost.value[0]), "saving": float(ledger.saving.value[0])}
+        totals = Ledger(metrics, prices).totals
+        found |= {name: float(total.value[0]) for name, total in totals.items()}
     return found
 
 

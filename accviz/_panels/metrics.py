@@ -32,10 +32,9 @@ def summary(sweep: ThresholdSweep) -> Section:
     names = [name for name in sweep.task.summary if METRICS[name].applies_to(sweep.dataset)]
     rows = [replace(_row(sweep, name), title=sweep.task.title(name)) for name in names]
     if (ledger := sweep.ledger) is not None:
-        totals = {"cost": ledger.cost, "saving": ledger.saving}
         rows += [
             Interval(METRICS[name].title, *money_series(ledger, total), style="amount")
-            for name, total in totals.items()
+            for name, total in ledger.totals.items()
         ]
     notes = []
     if sweep.defers_any(0):

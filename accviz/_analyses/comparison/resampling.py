@@ -13,14 +13,14 @@ from scipy import special
 
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.goals import flagged_share
-from accviz._analyses.guarantees import MAIN_BEGINNING
+from accviz._analyses.guarantees import MAIN_BEGINNING, fewest_to_prove, halfway_size
 from accviz._analyses.money import Ledger
 from accviz._arrays import Floats, Integers, Mask
 from accviz._counts import counter_for
 from accviz._counts.interface import Confusion
 from accviz._inputs.dataset import LEAST_BATCHES, most_batches
 from accviz._metrics.paired import Spread
-from accviz._metrics.sample_size import kish_size, least_size
+from accviz._metrics.sample_size import least_size
 from accviz._metrics.table import Metrics
 from accviz._tally import TOLERANCE, Batches, Tally, batch_weights, ratio
 
@@ -96,7 +96,7 @@ def _freedom_of_limit(model: ComparedModel) -> float:
     if model.goal is None or model.goal.minimum is None or model.misses_goal:
         return np.inf
     held, least = model.goal.minimum
-    most = PROMISE_FREEDOM if "confidence_level" in model.goal.arguments else np.inf
+    most = PROMISE_FREEDOM if model.goal.is_promise else np.inf
     ranking = model.sweep.study.ranking
     good, bad = ranking.above(ranking.cuts(model.sweep.current))
     among = {"recall": ranking.good.total, "specificity": ranking.bad.total}.get(held, good + bad)
@@ -109,9 +109,8 @@ def _fits_luck(model: ComparedModel) -> bool:
     A best value varies less over resamples than over new samples, since each fits the same luck
     again, and so does a promise. Judged wholly at other thresholds, they vary too much.
     """
-    return model.goal is not None and bool(
-        {"maximize", "cost", "confidence_level"} & set(model.goal.arguments)
-    )
+    goal = model.goal
+    return goal is not None and (goal.is_promise or goal.kind in ("maximize", "cost"))
 
 
 def _weighed(counts: Confusion, times_drawn: Floats) -> Confusion:
@@ -135,7 +134,7 @@ def _merit(model: ComparedModel, metrics: Metrics) -> Floats:
         return gained
     held, least = goal.minimum
     values = metrics.value(held)
-    if "confidence_level" not in goal.arguments:
+    if not goal.is_promise:
         return np.where(values >= least - TOLERANCE, gained, np.nan)
     if held in ("recall", "specificity"):  # a promise asks these rows for as much as they gave
         return np.where(values >= model.value(held) - TOLERANCE, gained, np.nan)
@@ -149,11 +148,10 @@ def _is_promised(model: ComparedModel, metrics: Metrics, held: str, least: float
     """
     assert model.goal is not None
     total, risk = model.sweep.study.ranking.total, 1 - model.goal.arguments["confidence_level"]
-    size = float(np.sqrt(kish_size(total) * least_size(total)))
+    size = halfway_size(total)
     sizes = size * metrics.value("flag_rate" if held == "precision" else "coverage")
     margin = -special.ndtri(risk) * np.sqrt(ratio(least * (1 - least), sizes))
-    fewest = np.log(risk) / np.log(min(least, 1 - 1e-15))
-    is_tested = sizes >= min(MAIN_BEGINNING * fewest, size / 2)
+    is_tested = sizes >= min(MAIN_BEGINNING * float(fewest_to_prove(least, risk)), size / 2)
     fails = is_tested & ~(metrics.value(held) >= least + margin)
     return np.asarray(is_tested & ~np.logical_or.accumulate(fails[::-1])[::-1])
 

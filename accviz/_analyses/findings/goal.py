@@ -39,7 +39,7 @@ from accviz._wording import (
 # A cost within this share of the least is about as good.
 COST_SLACK = 0.05
 
-MAY_SAVE, SURELY_SAVES = 1, 2
+MAY_SAVE, SURELY_SAVES = 1, 2  # as `outlooks` gives them
 OUTCOMES = {
     "fn": "a missed {}",
     "fp": "a false alarm",
@@ -50,7 +50,7 @@ OUTCOMES = {
 
 def goal_verdict(sweep: ThresholdSweep, goal: ChosenGoal) -> Remark:
     """Judge the goal at the first stop."""
-    if "per_label" in goal.arguments:
+    if goal.is_per_label:
         severity, headline, detail = _of_each_label(sweep, goal)
     elif goal.minimum is not None:
         severity, headline, detail = _of_minimum(sweep, goal, *goal.minimum)
@@ -73,7 +73,7 @@ def on_ranking(sweep: ThresholdSweep) -> str:
 def goal_missed(sweep: ThresholdSweep) -> Remark | None:
     """The first stop does not meet the goal's limit on these rows."""
     goal = sweep.goal
-    if goal is None or "per_label" in goal.arguments or _keeps_its_limit(sweep, goal):
+    if goal is None or goal.is_per_label or _keeps_its_limit(sweep, goal):
         return None
     how = "Set report.goal again to go back to its threshold." * (goal.threshold is not None)
     return goal_verdict(sweep, goal)._replace(how=how)
@@ -90,10 +90,8 @@ def workload_limit(study: Study, goal: ChosenGoal) -> tuple[float, str]:
     share = flagged_share(study, given)
     if isinstance(given, float):
         return share, as_typed(share)
-    return (
-        share,
-        f"{counted(given, 'row')}{' by weight' * study.dataset.weighted}, or {percent(share, 1)}",
-    )
+    rows = counted(given, "row") + " by weight" * study.dataset.weighted
+    return share, f"{rows}, or {percent(share, 1)}"
 
 
 def _keeps_its_limit(sweep: ThresholdSweep, goal: ChosenGoal) -> bool:
@@ -137,7 +135,7 @@ def _of_minimum(
         sureness = PHRASES.surely_met if is_sure else PHRASES.barely_met
     else:
         sureness = PHRASES.surely_missed if is_sure else PHRASES.barely_missed
-    if "confidence_level" in goal.arguments and _inherits(goal, metric, sweep.thresholds[0]):
+    if goal.is_promise and _inherits(goal, metric, sweep.thresholds[0]):
         words["confidence"] = as_typed(goal.arguments["confidence_level"])
         sureness, is_sure = PHRASES.promised, True
     gains = goal.optimised
@@ -210,11 +208,8 @@ def outlooks(ledger: Ledger) -> Integers:
 def prices_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:
     """Say what each outcome costs or gains, as in "a missed “bad” costs its “amount”"."""
     assert goal.prices is not None
-    positive, given, clauses = (
-        quoted(sweep.dataset.classes.roles["positive"]),
-        goal.prices.given,
-        [],
-    )
+    positive = quoted(sweep.dataset.classes.roles["positive"])
+    given, clauses = goal.prices.given, []
     for cell in filter(given.__contains__, CELLS):
         price, by_row = given[cell], goal.prices.of_cell[cell]
         verb = "gains" if np.min(by_row) < 0 >= np.max(by_row) else "costs"
@@ -231,7 +226,7 @@ def goal_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:
     """Word a goal's limit or prices, as in "with recall of at least 80%"."""
     if goal.minimum is not None:
         held, least = goal.minimum
-        promised = " promised for new data" * ("confidence_level" in goal.arguments)
+        promised = " promised for new data" * goal.is_promise
         return f"with {held} of at least {as_typed(least)}{promised}"
     if goal.prices is not None:
         return f"where {prices_in_words(sweep, goal)}"

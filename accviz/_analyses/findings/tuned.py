@@ -82,7 +82,7 @@ def _of_each_label(sweep: ThresholdSweep) -> Remark | None:
 
 def _is_tuned(goal: ChosenGoal) -> bool:
     """A promise allows for its own search, and a workload is set by the scores alone."""
-    return "confidence_level" not in goal.arguments and goal.kind != "max_flagged"
+    return not goal.is_promise and goal.kind != "max_flagged"
 
 
 def _most_flattered(
