@@ -142,7 +142,8 @@ class Comparison:
         [1]
         """
         paired = self._paired
-        name = paired.asked_metric or "accuracy" if metric is None else paired.check_metric(metric)
+        usual = paired.asked_metric or "accuracy"
+        name = usual if metric is None else paired.check_metric(metric)
         return pd.DataFrame(pair_records(paired, name))
 
     def check(

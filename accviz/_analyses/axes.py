@@ -15,7 +15,9 @@ ROUND_STOPS = 200
 # The axis opens as log-odds where over half of the scores lie this near to 0 or 1.
 CROWDED = 0.01
 # So it does where this share of the rows, and half of the rarer kind, lie in one outer fifth.
-MOST_ROWS, OUTER = 0.8, 0.2
+LOPSIDED_SHARE, OUTER = 0.8, 0.2
+# A slider for a share of the rows opens as log-odds where it starts under this.
+SMALL_SHARE = 0.1
 MAX_DECADES = 9
 
 
@@ -71,7 +73,7 @@ def choose_axes(study: Study) -> tuple[Axis, ...]:
 def share_axes(start: float) -> tuple[Axis, ...]:
     """Give the axes of a slider for a share of the rows, first the one that suits its start."""
     axes = _linear(0, 1), _log_odds(min(max(start, 1e-6) / 10, 0.001), 0.9)
-    return axes if start >= OUTER / 2 else axes[::-1]
+    return axes if start >= SMALL_SHARE else axes[::-1]
 
 
 def _is_lopsided(ranking: Ranking) -> bool:
@@ -81,7 +83,7 @@ def _is_lopsided(ranking: Ranking) -> bool:
     above = np.array([kind.rows for kind in ranking.above(edges)])
     ends, between = np.diff(above)[:, [0, 2]], above[:, 3] - above[:, 0]
     rare = np.argmin([part.total.rows for part in ranking.parts])
-    holds_most = ends.sum(axis=0) > MOST_ROWS * between.sum()
+    holds_most = ends.sum(axis=0) > LOPSIDED_SHARE * between.sum()
     return bool((holds_most & (ends[rare] >= between[rare] / 2)).any())
 
 

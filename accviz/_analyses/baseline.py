@@ -11,6 +11,9 @@ from accviz._metrics.paired import SIGNIFICANCE, paired_difference, paired_p_val
 from accviz._metrics.table import Metrics
 from accviz._tally import Tally, ratio
 
+# Where one class holds this share of the rows, accuracy says more of it than of the model.
+DOMINANT_SHARE = 0.6
+
 
 @dataclass(frozen=True)
 class Standing:

@@ -60,13 +60,9 @@ class Subgroup:
             return f"{low} to under {high}"
         if isinstance(value, pd.Period) and value.freqstr.startswith("W"):
             return f"week of {value.start_time.date()}"
-        return (
-            "(missing)"
-            if value is None
-            else exact(value)
-            if isinstance(value, float)
-            else str(value)
-        )
+        if value is None:
+            return "(missing)"
+        return exact(value) if isinstance(value, float) else str(value)
 
 
 class Split:
@@ -99,6 +95,10 @@ class Split:
     def metrics(self, thresholds: Floats) -> list[Metrics]:
         """Count each subgroup."""
         return [Metrics(g.counter.dataset, g.counter.confusion(thresholds)) for g in self.subgroups]
+
+    def by_period(self, threshold: float) -> list[Metrics]:
+        """Count each of the `periods`."""
+        return self.metrics(np.array([threshold]))[: len(self.periods)]
 
     def estimates(self, metric: str, counted: Sequence[Metrics]) -> Estimate:
         """Give a metric of (subgroups, thresholds), from what `metrics` gave."""
@@ -206,7 +206,8 @@ def gaps(splits: Sequence[Split], metrics: Sequence[str], threshold: float) -> l
 
 
 def _pooled(column: Subgroups, repeats: Floats | None) -> Subgroups:
-    values, codes = column.values[:-2], column.codes
+    """Merge periods that are too short, and move small or surplus subgroups into OTHER."""
+    values, codes = column.values[:-2], column.codes  # the last two are OTHER and the gap
     sizes = np.bincount(codes, repeats, len(values) + 2)[:-2].round(6)
     is_too_fine = len(values) > MAX_SHOWN or sizes[sizes < MIN_ROWS].sum() > sizes.sum() / 4
     if column.is_over_time and is_too_fine:  # longer periods keep the line whole

@@ -30,7 +30,7 @@ def skill_metric(study: Study) -> str:
 
 def skill_by_period(study: Study, split: Split) -> Estimate:
     """Give it for each period, on the classes that all have; NaN where a period has but one."""
-    counted = split.metrics(np.array([study.without_floor(study.start)]))[: len(split.periods)]
+    counted = split.by_period(study.undeferred_threshold)
     support = np.array([each.confusion.support.weight[:, 0] for each in counted], np.float64)
     has_class = support > 0
     if study.task.has_label_sets:

@@ -10,7 +10,12 @@ import numpy as np
 
 from accviz._analyses.breakdown import Split, shown_splits
 from accviz._analyses.calibration import Calibration, calibrate
-from accviz._analyses.coding import Renaming, better_renaming, miscoded_labels, stray_answers
+from accviz._analyses.label_mismatch import (
+    Renaming,
+    better_renaming,
+    miscoded_labels,
+    stray_answers,
+)
 from accviz._analyses.opening import default_threshold, lowest_floor
 from accviz._analyses.segments import BinnedFeatures, Evidence, Segment, weak_segments
 from accviz._analyses.tasks import TASKS
@@ -106,10 +111,15 @@ class Study:
         """Give a threshold that decides as this one does, and defers nothing."""
         return self.default if self.task.defers else threshold
 
+    @property
+    def undeferred_threshold(self) -> float:
+        """The start, or where that is a floor, the one that defers nothing."""
+        return self.without_floor(self.start)
+
     @cached_property
     def undeferred(self) -> Metrics:
-        """The metrics of all rows, at the start or else with nothing deferred."""
-        return self.metrics(self.without_floor(self.start))
+        """The metrics of all rows, at that threshold."""
+        return self.metrics(self.undeferred_threshold)
 
     @cached_property
     def miscoded_labels(self) -> tuple[set[Label], set[Label]] | None:
@@ -121,7 +131,7 @@ class Study:
         """Other names for the predicted classes, under which the model would be far better."""
         if self.task.has_label_sets or (self.has_slider and not self.task.defers):
             return None  # with one score, that is for `scores-inverted` to say
-        at = np.array([self.without_floor(self.start)])
+        at = np.array([self.undeferred_threshold])
         return better_renaming(self.undeferred, lambda: self.counter.cells(at))
 
     @cached_property
@@ -140,6 +150,11 @@ class Study:
         if isinstance(self.counter, SliderCounter):
             return self.counter.ranking
         return BinaryCounter(self.dataset).ranking
+
+    @property
+    def prevalence(self) -> float:
+        """The positives' share of the weight, where a binary task has scores."""
+        return float(self.ranking.good.total.weight / self.ranking.total.weight)
 
     @property
     def ranked_classes(self) -> list[int]:

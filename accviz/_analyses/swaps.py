@@ -28,7 +28,7 @@ def commonest_swaps(study: Study, threshold: float) -> list[Swap]:
     dataset, flagged = study.dataset, study.counter.decisions(threshold).predicted
     misses = sparse.csr_array(dataset.true & ~flagged, dtype=np.float64)
     alarms = sparse.csr_array(flagged & ~dataset.true, dtype=np.float64)
-    weight, repeats = _row_weights(study), study.repeats
+    weight, repeats = dataset.row_weights, study.repeats
     rows = misses.T @ (alarms if repeats is None else alarms * repeats[:, None])
     pairs = sparse.coo_array((misses.T @ (alarms * weight[:, None])) * (rows >= MIN_ROWS))
     pairs.eliminate_zeros()
@@ -40,7 +40,7 @@ def commonest_swaps(study: Study, threshold: float) -> list[Swap]:
 
 def swapped_weight(study: Study, swap: Swap, thresholds: Floats) -> Floats:
     """Weigh the rows in which two labels are swapped, at each of some rising thresholds."""
-    dataset, weight = study.dataset, _row_weights(study)
+    dataset, weight = study.dataset, study.dataset.row_weights
     could_be: Mask = dataset.true[:, swap.missed] & ~dataset.true[:, swap.given]
     if not study.has_slider:
         flagged = study.counter.decisions(thresholds[0]).predicted
@@ -54,8 +54,3 @@ def swapped_weight(study: Study, swap: Swap, thresholds: Floats) -> Floats:
         for label in swap
     )
     return np.asarray((started - ended).cumsum()[:-1].clip(0))
-
-
-def _row_weights(study: Study) -> Floats:
-    weights = study.dataset.weights
-    return np.ones(len(study.dataset.true)) if weights is None else weights.weight

@@ -19,7 +19,7 @@ from accviz._cells import Cells
 from accviz._metrics.intervals import Estimate
 from accviz._metrics.table import METRICS, Metrics
 from accviz._tally import ratio
-from accviz._wording import percent, percent_places, quoted
+from accviz._wording import exact, percent, percent_places, quoted
 
 
 @dataclass(frozen=True)
@@ -156,6 +156,12 @@ class ThresholdSweep:
     def places(self, stop: int) -> int:
         """Give the decimals that the rows deserve."""
         return percent_places(self.value("n", stop))
+
+    def threshold_in_words(self, phrase: str) -> str:
+        """Put "threshold 0.5" or its like into a phrase. With no slider, give nothing."""
+        if not self.study.has_slider:
+            return ""
+        return phrase.format(f"{self.task.slider_title.lower()} {exact(self.current)}")
 
     def class_name(self, position: int) -> str:
         """Name a class inside a sentence."""

@@ -43,6 +43,11 @@ class Task:
     # A metric that can be held to a minimum, the one that then gains, and the percentage offered.
     minimums: tuple[tuple[str, str, int], ...] = ()
 
+    @property
+    def has_positive_class(self) -> bool:
+        """Whether an error is either a miss or a false alarm."""
+        return bool(self.error_kinds)
+
     def title(self, metric: str) -> str:
         """Name a metric."""
         return self.titles.get(metric) or METRICS[metric].title

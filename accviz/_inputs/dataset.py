@@ -246,6 +246,11 @@ class Dataset:
         return self.scores is not None and not is_floor_only
 
     @property
+    def knows_its_classes(self) -> bool:
+        """Whether the user or the model listed them, so that none is just a stray prediction."""
+        return bool(self.classes.declared or self.origin.model or self.has_class_scores)
+
+    @property
     def whole_counts(self) -> bool:
         """Whether every cell of a confusion matrix is a whole number of rows."""
         return not self.weighted and self.origin.most_tests == 1

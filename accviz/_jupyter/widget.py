@@ -15,8 +15,6 @@ from accviz._panels import rows
 from accviz._render import bundle
 from accviz._view import View
 
-# Few enough to be seen whole under the panel that was clicked.
-
 
 class ReportWidget(anywidget.AnyWidget):
     """A report's page. Its `threshold` and the report's are one state."""

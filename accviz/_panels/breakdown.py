@@ -114,8 +114,9 @@ def conclusions(sweep: ThresholdSweep) -> Section:
     _require(study.splits)
     if any(len(split.subgroups) > 1 and not split.is_over_time for split in study.splits):
         tested = in_words([in_sentence(sweep.task.title(name)) for name in sweep.task.gaps])
+        at = sweep.threshold_in_words(" at {}")
         none = (
-            f"In {tested}{findings.at_threshold(sweep)}, no subgroup is "
+            f"In {tested}{at}, no subgroup is "
             f"{in_points(findings.WIDE_GAP)} from the other rows beyond chance. That does not show "
             "that they are equal: see the intervals."
         )
@@ -184,7 +185,7 @@ def over_time(sweep: ThresholdSweep) -> Section | None:
         return None
     periods, counts = split.periods, split.metrics(sweep.thresholds)
     figures = {skill_metric(sweep.study): skill_by_period(sweep.study, split)}
-    for name in [sweep.task.gaps[0], *["prevalence"] * bool(sweep.task.error_kinds)]:
+    for name in [sweep.task.gaps[0], *["prevalence"] * sweep.task.has_positive_class]:
         figures[name] = split.estimates(name, counts)[: len(periods), 0]
     xs, lines = NumberSeries((np.arange(len(periods)) + 0.5) / len(periods)), []
     for tone, (name, figure) in enumerate(figures.items()):

@@ -115,8 +115,8 @@ def _of_positive_class(
     ys: NumberSeries,
     about_dot: str = "",
 ) -> Section:
-    (title, across, up), ranking = CURVES[name], sweep.study.ranking
-    prevalence = float(ranking.good.total.weight / ranking.total.weight)
+    title, across, up = CURVES[name]
+    prevalence = sweep.study.prevalence
     question, guessing = {
         "roc": ("How well does it rank? ROC AUC is {}. Dotted: guessing.", (0.0, 1.0)),
         "precision_recall": (

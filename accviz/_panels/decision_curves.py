@@ -43,8 +43,7 @@ def net_benefit(sweep: ThresholdSweep) -> Section:
             "net_benefit needs probabilities, and these scores were read as margins. "
             "Get probabilities from CalibratedClassifierCV."
         )
-    study = sweep.study
-    prevalence = float(study.ranking.good.total.weight / study.ranking.total.weight)
+    study, prevalence = sweep.study, sweep.study.prevalence
 
     def standardised(metrics: Metrics) -> Floats:
         return np.asarray(metrics.value("net_benefit") / prevalence)
@@ -68,7 +67,7 @@ def net_benefit(sweep: ThresholdSweep) -> Section:
 
 
 def _check(sweep: ThresholdSweep, name: str) -> None:
-    if not sweep.task.error_kinds:
+    if not sweep.task.has_positive_class:
         raise InputError(f'{name} is for two classes. Use one_vs_rest(label).plot("{name}").')
     sweep.study.slider(name)
     if not all(part.total.weight for part in sweep.study.ranking.parts):

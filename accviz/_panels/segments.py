@@ -17,7 +17,7 @@ from accviz._blocks.series import Names, NumberSeries, TextSeries
 from accviz._blocks.tables import Column, Table
 from accviz._panels.values import rows_column, weight_column
 from accviz._tally import ratio
-from accviz._wording import counted, exact, in_words, percent, weight_sum
+from accviz._wording import counted, in_words, percent, weight_sum
 
 COLUMNS = (
     "segment", "features", "n", "share", "accuracy", "low", "high", "error_share", "p_adjusted",
@@ -61,7 +61,7 @@ def section(sweep: ThresholdSweep) -> Section:
     features, notes = require_features(sweep.study, "segments"), []
     if sweep.study.has_slider:
         verb = "Found" if sweep.segments else "Searched"
-        notes.append(f"{verb} at {sweep.task.slider_title.lower()} {exact(sweep.current)}.")
+        notes.append(verb + sweep.threshold_in_words(" at {}."))
     if features.passed_over:
         names = in_words([str(name) for name in features.passed_over], most=5)
         notes.append(f"Passed over as identifiers or free text: {names}.")
@@ -103,12 +103,12 @@ def _table(sweep: ThresholdSweep) -> Table:
 
 
 def _details(sweep: ThresholdSweep, segment: Segment, judged: SegmentMetrics) -> TextSeries:
-    kind = (
-        "" if sweep.dataset.scores is None else "blind spot · " if segment.blind_to else "hard · "
-    )
+    kind = ""
+    if sweep.dataset.scores is not None:
+        kind = "blind spot · " if segment.blind_to else "hard · "
     baselines = judged.metrics.value("baseline_accuracy")
     texts = [f"{kind}baseline {percent(each)}" for each in baselines]
-    if sweep.task.error_kinds:
+    if sweep.task.has_positive_class:
         misses, alarms = rounded_errors(sweep.study, judged.metrics)
         for stop, (missed, alarmed) in enumerate(
             zip(misses.tolist(), alarms.tolist(), strict=True)

@@ -10,7 +10,6 @@ from accviz._blocks.rows import Selection
 from accviz._blocks.series import Names, NumberSeries
 from accviz._blocks.tables import Column, Table, TextColumn
 from accviz._panels.values import unit, weight_series
-from accviz._wording import exact
 
 TITLE, QUESTION = "Swapped labels", "Where a label is missed, which wrong one is given instead?"
 
@@ -20,7 +19,7 @@ def section(sweep: ThresholdSweep) -> Section | None:
     if not sweep.task.has_label_sets:
         return None
     study, names, swaps = sweep.study, sweep.dataset.classes.names, sweep.swaps
-    at = f" at threshold {exact(sweep.current)}" * study.has_slider
+    at = sweep.threshold_in_words(" at {}")
     if not swaps:
         none = Message(f"No two labels are swapped in more than one row{at}.")
         return Section(TITLE, QUESTION, messages=[none])

@@ -14,6 +14,7 @@ from itertools import combinations
 
 import numpy as np
 
+from accviz._analyses.baseline import DOMINANT_SHARE
 from accviz._analyses.comparison.differences import at_fixed_thresholds, n_changed
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.comparison.resampling import Resamples
@@ -24,9 +25,6 @@ from accviz._metrics.intervals import Estimate
 from accviz._metrics.paired import SIGNIFICANCE, holm_adjusted, student_test
 from accviz._metrics.table import METRICS
 from accviz._tally import Tally
-
-# Where one class holds this share of the rows, accuracy says more of it than of the model.
-DOMINANT_CLASS = 0.6
 
 
 @dataclass(frozen=True)
@@ -144,7 +142,7 @@ class PairedComparison:
         if first.task.has_label_sets:
             return "f1_micro"
         # With one true class, balanced accuracy is accuracy, which has an exact test.
-        if first.value("baseline_accuracy", 0) < DOMINANT_CLASS or first.metrics.n_present[0] == 1:
+        if first.value("baseline_accuracy", 0) < DOMINANT_SHARE or first.metrics.n_present[0] == 1:
             return "accuracy"
         has_scores = all("roc_auc" in model.metric_names for model in self.models)
         return "roc_auc" if has_scores else "balanced_accuracy"

@@ -38,9 +38,8 @@ def at_fixed_thresholds(a: ComparedModel, b: ComparedModel, metric: str) -> tupl
             _SHARES[metric](m.decisions.right, _flagged(m), positive) for m in (a, b)
         )
         cells = dataset.tally_by(np.where(among, 2 * in_a + in_b, 4), 5)[:4]
-        return paired_difference(cells[1], cells[2], cells.sum()), float(
-            paired_p_value(cells[1], cells[2])
-        )
+        only_b, only_a = cells[1], cells[2]
+        return paired_difference(only_b, only_a, cells.sum()), float(paired_p_value(only_b, only_a))
     influence = _influence(b, metric) - _influence(a, metric)
     spread = spread_of(dataset, influence, is_delong=metric == "roc_auc")
     return student_test(b.value(metric) - a.value(metric), spread, n_changed(a, b, metric))

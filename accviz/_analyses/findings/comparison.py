@@ -54,13 +54,12 @@ def gain_of(pair: Pair, metric: str) -> tuple[str, str, str, str]:
     places = places_for_signs(min(ends), max(ends), places)
     if not METRICS[metric].is_money and math.isfinite(sum(ends)):
         places = places_apart(ends[0], ends[1], places)
+    figures = gain, *sorted(ends)
     if _is_percentage(metric):
-        gain_, low, high = (decimal(100 * each, places) for each in (gain, *sorted(ends)))
-        return gain_, low, high, " points"
-    gain_, low, high = (
-        written_metric(pair.a, metric, each, places) for each in (gain, *sorted(ends))
-    )
-    return gain_, low, high, ""
+        lead, low, high = (decimal(100 * each, places) for each in figures)
+        return lead, low, high, " points"
+    lead, low, high = (written_metric(pair.a, metric, each, places) for each in figures)
+    return lead, low, high, ""
 
 
 def input_faults(model: ComparedModel) -> list[Remark]:
@@ -85,31 +84,36 @@ def comparison_verdict(comparison: PairedComparison) -> Remark:
     else:
         headline, detail = f"The models cannot be compared on {title_of(best, metric)}.", ""
     if sum(not each.misses_goal for each in ranked) == 1 and comparison.follows_goal(metric):
-        only = f"Only {quoted(best.name)} has a threshold {on_the_goal(comparison)} on these rows."
+        only = f"Only {quoted(best.name)} has a threshold {_on_the_goal(comparison)} on these rows."
         headline, detail = only, sentences(headline.removeprefix(_opening(comparison)), detail)
-        detail = detail[0].upper() + detail[1:]
+        detail = _capitalised(detail)
     doubts = sentences(_on_the_unjudged(comparison), _on_balance(comparison, best))
     severity: Severity = "good" if comparison.winner and not doubts else "note"
     detail = sentences(detail, doubts)
     if faulty := [quoted(each.name) for each in ranked if input_faults(each)]:
         return Remark("warning", f"First mend the input of {in_words(faulty)}.", headline)
     if all(each.misses_goal for each in ranked) and comparison.follows_goal(metric):
-        return Remark("warning", f"No model has a threshold {on_the_goal(comparison)}.")
+        return Remark("warning", f"No model has a threshold {_on_the_goal(comparison)}.")
     warning, note = _on_the_baseline(comparison)
     if warning:
         return Remark("warning", warning, sentences(headline, detail))
     return Remark(severity, headline, sentences(detail, note))
 
 
-def on_the_goal(comparison: PairedComparison) -> str:
+def _on_the_goal(comparison: PairedComparison) -> str:
     """Word the limit or the prices under which the models are compared."""
     goal = comparison.goal
     return "" if goal is None else goal_in_words(comparison.models[0].sweep, goal)
 
 
 def _opening(comparison: PairedComparison) -> str:
-    words = on_the_goal(comparison) * comparison.follows_goal(comparison.metric)
-    return words and f"{words[0].upper()}{words[1:]}, "
+    words = _on_the_goal(comparison) * comparison.follows_goal(comparison.metric)
+    return words and f"{_capitalised(words)}, "
+
+
+def _capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, leave the names inside as they are."""
+    return text[0].upper() + text[1:]
 
 
 def _on_the_best(
@@ -149,7 +153,7 @@ def _on_the_best(
         rest = [about(behind[1:], "{} is also clearly better than {}.")]
     headline = _opening(comparison) + headline
     detail = _what_changes(comparison.pair(rival, best), metric)
-    return headline[0].upper() + headline[1:], sentences(detail, *rest)
+    return _capitalised(headline), sentences(detail, *rest)
 
 
 def _what_changes(pair: Pair, metric: str) -> str:

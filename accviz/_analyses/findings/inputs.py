@@ -11,6 +11,14 @@ from accviz._wording import Remark, decimal, in_words, percent, portion, quoted
 # Class weights or a prior can overrule the top score in many rows, but hardly in more than this.
 MOSTLY = 0.5
 
+_AGREE_FIRST = "First make the labels agree."
+_CHECK_COLUMNS = "Check that each column of y_score is the right class’s."
+
+
+def slip(headline: str, detail: str = "", how: str = "") -> Remark:
+    """Warn of a slip in the input. It spoils every figure, so it leads even under a goal."""
+    return Remark("warning", headline, detail, how=how, under_goal="leads")
+
 
 def scores_inverted(study: Study) -> Remark | None:
     """The scores rank the classes backwards."""
@@ -25,7 +33,7 @@ def scores_inverted(study: Study) -> Remark | None:
         if by_fold is None or not by_fold.max() < 0.5:
             return None
     headline = f"The scores point the wrong way: ROC AUC is {decimal(float(area.value))}"
-    return _slip(f"{headline}, and guessing scores 0.5.", *_turning_round(study.dataset))
+    return slip(f"{headline}, and guessing scores 0.5.", *_turning_round(study.dataset))
 
 
 def _turning_round(dataset: Dataset) -> tuple[str, str]:
@@ -45,7 +53,7 @@ def _turning_round(dataset: Dataset) -> tuple[str, str]:
     if origin.is_one_vs_rest:
         return cause, "Check y_score in the report that this one came from."
     if classes.positive is None:
-        return cause, "Check that each column of y_score is the right class’s."
+        return cause, _CHECK_COLUMNS
     if origin.score_columns == "by classes":
         return cause, f"If the two columns are swapped, pass classes={list(classes.columns[::-1])}."
     if origin.score_columns or scores.negative is not None:
@@ -56,14 +64,10 @@ def _turning_round(dataset: Dataset) -> tuple[str, str]:
     )
 
 
-def _slip(headline: str, detail: str = "", how: str = "") -> Remark:
-    return Remark("warning", headline, detail, how=how, under_goal="leads")
-
-
 def labels_differ(study: Study) -> Remark | None:
     """Truth and predictions seem to be coded differently."""
     if pair := study.respelt_labels:
-        return _slip(
+        return slip(
             f"The labels {pair[0]!r} and {pair[1]!r} differ only by case, spaces or stray marks.",
             "They are counted as two classes. If they are one, spell them alike.",
             "For example, use .str.strip(' .').str.lower().",
@@ -72,7 +76,7 @@ def labels_differ(study: Study) -> Remark | None:
         return _renamed(study)
     true, found = study.miscoded_labels
     predicted = sorted(found, key=lambda label: (isinstance(label, str), label))
-    return _slip(
+    return slip(
         f"Truth and predictions seem to be coded differently: the truth has "
         f"{listing(sorted(true), 5)}, and the predictions have {listing(predicted, 5)}.",
         "Map one onto the other.",
@@ -87,7 +91,7 @@ def _renamed(study: Study) -> Remark | None:
     dataset = study.dataset
     true, predicted = (quoted(dataset.classes.names[each]) for each in found[1:])
     is_of_scores = dataset.has_class_scores and not dataset.require_scores("Renaming").overruled
-    return _slip(
+    return slip(
         f"Accuracy is {percent(study.undeferred.value('accuracy')[0])}, but would be "
         f"{percent(found.accuracy)} if the predicted classes had other names.",
         f"For example, {true} is mostly predicted as {predicted}. The model may number its classes "
@@ -103,7 +107,7 @@ def _on_the_order_of_columns(dataset: Dataset) -> str:
     if dataset.origin.model is not None:
         return "Check that y is coded as it was in training."
     if dataset.origin.score_columns != "by classes":
-        return "Check that each column of y_score is the right class’s."
+        return _CHECK_COLUMNS
     cure = "List the label of each column of y_score, in order, in classes=."
     are_digits = all(isinstance(label, str) and label.isdecimal() for label in labels)
     if are_digits and list(labels) != sorted(labels, key=int):
@@ -115,7 +119,7 @@ def index_mismatch(study: Study) -> Remark | None:
     """Two pandas inputs may not line up by position."""
     if (pair := study.dataset.origin.misaligned) is None:
         return None
-    return _slip(
+    return slip(
         f"{pair[0]} and {pair[1]} differ in their index or its order, and rows pair by position.",
         "Truth and predictions may then be those of different rows.",
         "If the indexes name the same rows, align them first, with .loc or .reindex. If the "
@@ -128,7 +132,7 @@ def scores_disagree(study: Study) -> Remark | None:
     scores = study.dataset.scores
     if scores is not None and scores.share_overruled > MOSTLY:
         share = portion(scores.share_overruled)
-        return _slip(
+        return slip(
             f"The predicted class lacks the top score in {share} of rows.",
             "The scores’ columns, or their rows, may be in another order. Then ROC AUC, the "
             "confidence floor and all else that comes from the scores is wrong.",
@@ -138,13 +142,13 @@ def scores_disagree(study: Study) -> Remark | None:
         return None
     if _looks_like_a_confidence(study):
         rescaled = ", divided by 100" if scores.kind == "margin" else ""
-        return _slip(
+        return slip(
             "The scores look like how sure the model is of its prediction, whichever that is.",
             f"They are read as the scores of {quoted(study.dataset.classes.roles['positive'])}, "
             "so ROC AUC and all else that comes from them is wrong, and there is no slider.",
             f"Pass them as confidence={rescaled}, not as y_score.",
         )
-    return _slip(
+    return slip(
         "No threshold on the scores gives these predictions, so there is no slider.",
         "This report judges the predictions. Check that both come from one model and the same "
         "rows.",
@@ -165,7 +169,7 @@ def frozen_model(study: Study) -> Remark | None:
     """Cross-validation could not fit the model anew."""
     if not study.dataset.origin.is_frozen:
         return None
-    return _slip(
+    return slip(
         "The model is frozen, so no fold fitted it anew.",
         "If it was trained on any of these rows, these figures flatter it.",
         "Cross-validate it without FrozenEstimator, or judge it on new rows with from_estimator.",
@@ -176,7 +180,7 @@ def groups_split(study: Study) -> Remark | None:
     """Cross-validation trained on the groups that it tested."""
     if not study.dataset.origin.splits_groups:
         return None
-    return _slip(
+    return slip(
         "Some groups are on both sides of a split, so the model had seen them.",
         "These figures, and any promise, may not hold for new groups.",
         "Pass a number of folds as cv=, or a splitter that keeps groups whole.",
@@ -202,15 +206,13 @@ def class_absent(study: Study) -> Remark | None:
     has, it = ("has", "it") if len(absent) == 1 else ("have", "them")
     lack, cure, how = "no true rows", f"Add rows that have {it}.", ""
     if study.miscoded_labels or study.respelt_labels:
-        cure = "First make the labels agree."
+        cure = _AGREE_FIRST
     elif support.rows[absent].any():
         lack, cure = "no true rows with any weight", "Check the weights."
     elif not (study.task.has_label_sets or study.dataset.origin.is_pooled):
         how = "If the split lost them, split with stratify=."
-        if (
-            _could_be_listed(study.dataset)
-            and study.undeferred.confusion.flagged.rows[absent].all()
-        ):
+        are_predicted = study.undeferred.confusion.flagged.rows[absent].all()
+        if are_predicted and not study.dataset.knows_its_classes:
             cure = "The averages over classes count a 0 for each."
             how = "If these are stray answers, list the real classes in classes=."
     return Remark(
@@ -221,15 +223,10 @@ def class_absent(study: Study) -> Remark | None:
     )
 
 
-def _could_be_listed(dataset: Dataset) -> bool:
-    """Tell whether `classes=` could leave out a label that is only predicted."""
-    return not (dataset.classes.declared or dataset.has_class_scores or dataset.origin.model)
-
-
 def mend_first(study: Study) -> str:
     """Name a slip in the input that would make any other advice premature."""
     if scores_inverted(study):
         return "First put the scores the right way round."
     if labels_differ(study):
-        return "First make the labels agree."
+        return _AGREE_FIRST
     return "First check that the rows line up." if study.dataset.origin.misaligned else ""

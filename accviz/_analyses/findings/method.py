@@ -17,7 +17,6 @@ from accviz._wording import (
     amount,
     counted,
     decimal,
-    exact,
     in_points,
     p_value,
     percent,
@@ -235,9 +234,7 @@ def blind_spot(sweep: ThresholdSweep, segment: Segment) -> str:
     else:
         errors, expected = round(errors), round(expected)
     kind = segment.blind_to + " by weight" * sweep.dataset.weighted
-    at = ""
-    if sweep.study.has_slider:
-        at = f" ({sweep.task.slider_title.lower()} {exact(sweep.current)})"
+    at = sweep.threshold_in_words(" ({})")
     return (
         f"there are {weight_sum(errors)} {kind}{at}, and rows with the same scores would have "
         f"{weight_sum(expected)}"
@@ -246,7 +243,7 @@ def blind_spot(sweep: ThresholdSweep, segment: Segment) -> str:
 
 def _weight_at_risk(sweep: ThresholdSweep, segment: Segment) -> float:
     """Weigh all the rows of the classes that can make a blind spot's kind of error."""
-    if not sweep.task.error_kinds:
+    if not sweep.task.has_positive_class:
         return float(sweep.dataset.total.weight)
     positives, negatives = binary_totals(sweep.study)
     return positives if segment.blind_to == "misses" else negatives

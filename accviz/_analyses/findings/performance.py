@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from accviz._analyses.baseline import DOMINANT_SHARE
 from accviz._analyses.findings.advice import Adviser
 from accviz._analyses.findings.method import more_rows
 from accviz._analyses.sweep import ThresholdSweep
@@ -23,7 +24,6 @@ from accviz._wording import (
 )
 
 # docs/findings.md gives the meaning of each of these limits.
-DOMINANT_SHARE = 0.6
 WORTHWHILE_TRADE = 0.3
 HIDDEN_GAP = 0.1
 PASSABLE_RECALL, GOOD_RECALL = 0.5, 0.8
@@ -66,16 +66,14 @@ class Assessor:
         if self._beats_baseline[stop] or not self._is_trade(stop):
             return None
         sweep, found = self.sweep, "In return, the model finds some of the smaller classes"
-        if sweep.task.error_kinds:
+        if sweep.task.has_positive_class:
             rare = 1 - int(sweep.metrics.confusion.commonest[stop])
             recall = sweep.metrics.per_class["recall"][rare, stop]
             found = f"But the model finds {portion(recall)} of {sweep.class_name(rare)}"
         found += f", and balanced accuracy is {sweep.percent('balanced_accuracy', stop)}."
         detail = sentences(self._could_be_chance(stop), found)
-        advice, fact = (
-            self.adviser.on_the_scores(stop, faults_accuracy=True),
-            WEAKEST_CLASS * bool(sweep.task.error_kinds),
-        )
+        advice = self.adviser.on_the_scores(stop, faults_accuracy=True)
+        fact = WEAKEST_CLASS * sweep.task.has_positive_class
         return Remark("note", self._not_above(stop), detail, advice, fact=fact)
 
     def imbalance_hides_errors(self, stop: int) -> Remark | None:
@@ -92,7 +90,10 @@ class Assessor:
             f"{self._it_is(stop)}, but balanced accuracy is only "
             f"{sweep.percent('balanced_accuracy', stop)}.",
             sentences(self._what_it_finds(stop), adviser.obstacle),
-            *(adviser.for_balance(stop), adviser.how, self._under_goal, WEAKEST_CLASS),
+            advice=adviser.for_balance(stop),
+            how=adviser.how,
+            under_goal=self._under_goal,
+            fact=WEAKEST_CLASS,
         )
 
     def class_missed(self, stop: int) -> Remark | None:
@@ -240,6 +241,6 @@ class Assessor:
 
     def _what_it_finds(self, stop: int) -> str:
         weakest, found = self.sweep.weakest_classes[stop]
-        return f"{self._finds(stop)} {portion(found)} of {self.sweep.class_name(weakest)}." * (
-            found < 1
-        )
+        if not found < 1:
+            return ""
+        return f"{self._finds(stop)} {portion(found)} of {self.sweep.class_name(weakest)}."

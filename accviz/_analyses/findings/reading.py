@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special
 
+from accviz._analyses.findings.inputs import slip
 from accviz._analyses.study import Study
 from accviz._arrays import Mask
 from accviz._errors import listing
@@ -29,12 +30,10 @@ def padding_label(study: Study) -> Remark | None:
         return None
     if not (rows := support[dataset.classes.labels.index(label)]):
         return None
-    return Remark(
-        "warning",
+    return slip(
         f"The true label {label!r} looks like padding, and is counted as a class.",
         f"It has {portion(rows / support.sum())} of the rows, and every figure here includes them.",
         how=f"Pass ignore={label!r} to leave them out.",
-        under_goal="leads",
     )
 
 
@@ -45,13 +44,11 @@ def off_list_answers(study: Study) -> Remark | None:
     flagged = study.undeferred.confusion.flagged.rows[strays, 0]
     commonest = strays[np.argsort(-flagged, kind="stable")]
     answers = [study.dataset.classes.labels[position] for position in commonest]
-    return Remark(
-        "warning",
+    return slip(
         f"{len(strays):,} labels are only ever predicted, in {counted(flagged.sum(), 'row')}: "
         f"{_some_of(answers)}.",
         "Each is counted as a class that scores 0, which drags down the averages over classes.",
         how="List the real classes in classes=, and these count as plain errors.",
-        under_goal="leads",
     )
 
 
@@ -84,14 +81,12 @@ def shape_guessed(study: Study) -> Remark | None:
     if origin.guessed_from is None:
         return None
     if origin.guessed_from == "narrow masks":
-        return Remark(
-            "warning",
+        return slip(
             f"y_true is read as {counted(origin.n_sequences, 'mask')} of 0 and 1, but it looks "
             "like batches of multilabel rows.",
             "Each 0 or 1 is counted as a case of one binary task.",
             how='If the last axis holds labels, pass task="multilabel". If not, '
             'task="binary" says so.',
-            under_goal="leads",
         )
     if origin.guessed_from == "lists with no repeats":
         return _looks_like_sets(origin.n_sequences)
@@ -108,24 +103,20 @@ def shape_guessed(study: Study) -> Remark | None:
         cure = "If each 0 or 1 is a case of its own"
     else:
         return None
-    return Remark(
-        "warning",
+    return slip(
         headline,
         "If the task is not multilabel, the figures here mean little.",
         how=f'{cure}, pass task="{task}". If it is multilabel, task="multilabel" says so.',
-        under_goal="leads",
     )
 
 
 def _looks_like_sets(n_lists: int) -> Remark | None:
     if n_lists < NO_ACCIDENT:
         return None
-    return Remark(
-        "warning",
+    return slip(
         f"y_true is read as {n_lists:,} sequences, but none of them repeats a label.",
         "If they are sets of labels, whose order means nothing, the figures here are wrong.",
         how='For sets, pass task="multilabel". If they are sequences, task="multiclass" says so.',
-        under_goal="leads",
     )
 
 

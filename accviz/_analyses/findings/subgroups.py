@@ -16,7 +16,6 @@ from accviz._wording import (
     Remark,
     counted,
     decimal,
-    exact,
     in_sentence,
     percent,
     places_apart,
@@ -43,7 +42,7 @@ def subgroups_differ(sweep: ThresholdSweep) -> Remark | None:
     wide.sort(key=lambda gap: (not _is_worse(gap), gap.p_adjusted, -abs(gap.difference)))
     told = list({(gap.split.name, gap.metric): gap for gap in wide[::-1]}.values())
     first, *others = sorted(told, key=wide.index)
-    at = f" ({sweep.task.slider_title.lower()} {exact(sweep.current)})" * sweep.study.has_slider
+    at = sweep.threshold_in_words(" ({})")
     more = f"The breakdown has {counted(len(others) - 2, 'more such gap')}." * (len(others) > 2)
     return Remark(
         "warning",
@@ -96,7 +95,7 @@ def class_mix_changed(study: Study) -> Remark | None:
     """Over time, the classes' shares have moved."""
     classes, positive = study.ranked_classes, study.dataset.classes.positive
     for split in timelines(study):
-        counts = split.metrics(np.array([study.without_floor(study.start)]))[: len(split.periods)]
+        counts = split.by_period(study.undeferred_threshold)
         shares = Estimate.stack([_class_shares(each)[classes, 0] for each in counts])
         changes = Changes.of(shares, _sizes(split))
         odds = changes.during * (1 - changes.before), changes.before * (1 - changes.during)
@@ -116,20 +115,16 @@ def moved_at_threshold(sweep: ThresholdSweep) -> str:
     """Say where recall or its like has moved over time, as when scores drift past a threshold."""
     names = sweep.task.gaps
     for split in timelines(sweep.study):
-        counts = split.metrics(np.array([sweep.current]))[: len(split.periods)]
+        counts = split.by_period(sweep.current)
         figures = Estimate.stack([Estimate.stack([own[n][0] for n in names]) for own in counts])
         changes = Changes.of(figures, _sizes(split))
         moved = np.abs(changes.during - changes.before) >= WIDE_GAP - TOLERANCE
         if found := changes.clearest(moved, _risk(sweep.study), split.freedom):
             title = sweep.task.title(names[found[1]])
-            return f"{title}{at_threshold(sweep)} is {_moved(split, changes, found)}."
+            return (
+                f"{title}{sweep.threshold_in_words(' at {}')} is {_moved(split, changes, found)}."
+            )
     return ""
-
-
-def at_threshold(sweep: ThresholdSweep) -> str:
-    """Name the current threshold, if there is one."""
-    words = f" at {sweep.task.slider_title.lower()} {exact(sweep.current)}"
-    return words * sweep.study.has_slider
 
 
 def timelines(study: Study) -> list[Split]:

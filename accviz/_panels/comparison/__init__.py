@@ -151,9 +151,8 @@ def _pairs(comparison: PairedComparison) -> Section:
     headings = [f"Lead{unit and ', points'} (95% interval)", "Verdict"]
     table = replace(_table(headings, rows), heading="Pair", key="pairs")
     notes = ["“Noise” means that these rows cannot tell the two apart, not that they are equal."]
-    notes += ["The p-values allow for all the pairs; each interval is its pair’s alone."] * (
-        len(rows) > 1
-    )
+    if len(rows) > 1:
+        notes.append("The p-values allow for all the pairs; each interval is its pair’s alone.")
     if comparison.goal is not None:
         notes.append("The tests allow for the thresholds having been chosen on these rows.")
     title = f"Pairs, by {title_of(comparison.models[0], metric)}"

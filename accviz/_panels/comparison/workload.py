@@ -30,6 +30,11 @@ from accviz._wording import exact, percent, quoted, shortened
 TITLE = "Share of rows flagged"
 LEGEND_CHARACTERS = 26
 
+_UNTESTED = Message(
+    "Each bar is one model’s own 95% interval. The verdict and the pairs do not follow the slider.",
+    is_footnote=True,
+)
+
 
 @dataclass(frozen=True)
 class _AtShares:
@@ -60,9 +65,9 @@ class _AtShares:
 def stops(comparison: PairedComparison) -> tuple[list[float], float | None]:
     """Give the slider's shares and the one that it opens on; none unless all have binary scores."""
     sweeps, goal = [model.sweep for model in comparison.models], comparison.goal
-    if not all(each.study.has_slider and each.task.error_kinds for each in sweeps):
+    if not all(each.study.has_slider and each.task.has_positive_class for each in sweeps):
         return [], None
-    start = float(f"{_prevalence(comparison):.2g}")
+    start = float(f"{sweeps[0].study.prevalence:.2g}")
     if goal is not None and goal.kind == "max_flagged":
         start = flagged_share(sweeps[0].study, goal.arguments["max_flagged"])
         start = float(f"{start:.4g}")
@@ -118,17 +123,6 @@ def still_sections(comparison: PairedComparison) -> list[Section]:
     ]
     question = "Which finds more at equal workload? Dotted: guessing."
     return [Section("Workload", question, Curves(TITLE, "Recall", lines, (0, 1)))]
-
-
-_UNTESTED = Message(
-    "Each bar is one model’s own 95% interval. The verdict and the pairs do not follow the slider.",
-    is_footnote=True,
-)
-
-
-def _prevalence(comparison: PairedComparison) -> float:
-    ranking = comparison.models[0].sweep.study.ranking
-    return float(ranking.good.total.weight / ranking.total.weight)
 
 
 def _line(model: _AtShares, position: int) -> MetricLine:

@@ -71,14 +71,15 @@ def stray_answers(dataset: Dataset, confusion: Confusion) -> Integers:
     """
     support, flagged = confusion.support.rows[:, 0], confusion.flagged.rows[:, 0]
     strays = np.flatnonzero((support == 0) & (flagged > 0))
-    are_known = dataset.classes.declared or dataset.origin.model or dataset.has_class_scores
+    if dataset.knows_its_classes or dataset.task == "multilabel":
+        return strays[:0]
     n_rare = np.count_nonzero(flagged[strays] <= max(STRAY_SHARE * support.sum(), 2))
     typical = np.median(flagged[strays]) if len(strays) else 0
     n_rare_classes = np.count_nonzero((support > 0) & (support <= 3 * typical + 1))
     is_stray = (
         n_rare >= STRAY_LABELS * (1 + n_rare_classes) and flagged[strays].sum() < support.sum() / 2
     )
-    return strays if is_stray and not (are_known or dataset.task == "multilabel") else strays[:0]
+    return strays if is_stray else strays[:0]
 
 
 def miscoded_labels(dataset: Dataset, confusion: Confusion) -> tuple[set[Label], set[Label]] | None:
