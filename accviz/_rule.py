@@ -258,7 +258,7 @@ def rule_of(study: Study, threshold: float, goal: ChosenGoal | None) -> Decision
         task=dataset.task,
         threshold=dataset.label_thresholds or float(threshold),
         classes=classes.labels,
-        pos_label=None if classes.positive is None else classes.labels[classes.positive],
+        pos_label=classes.pos_label,
         score_kind="logit" if dataset.origin.given_as == "logits" else scores.kind,
         response_method=dataset.origin.method,
         score_columns=classes.columns,

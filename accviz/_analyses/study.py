@@ -25,8 +25,8 @@ from accviz._counts.binary import BinaryCounter
 from accviz._counts.interface import SliderCounter
 from accviz._counts.ranking import Ranking
 from accviz._errors import InputError
-from accviz._inputs.classes import respelt
 from accviz._inputs.dataset import Dataset, ScoreDigest
+from accviz._inputs.label_hints import respelt
 from accviz._inputs.label_thresholds import (
     at_label_thresholds,
     is_by_label,

@@ -37,7 +37,7 @@ def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
         "task": dataset.task,
         "classes": classes.labels,
         "class_names": classes.names,
-        "pos_label": None if classes.positive is None else classes.labels[classes.positive],
+        "pos_label": classes.pos_label,
         "score_kind": dataset.scores and dataset.scores.kind,
         "weighted": dataset.weighted,
         "threshold": dataset.label_thresholds or sweep.current,

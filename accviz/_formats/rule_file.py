@@ -77,6 +77,9 @@ def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
             return _is_number(value)
         return len(value) == len(record["classes"]) and all(map(_is_number, value))
 
+    def are_names(value: Any) -> bool:
+        return isinstance(value, list) and list(map(type, value)) == [str] * len(record["classes"])
+
     return {
         "task": lambda value: value in ("binary", "multiclass", "multilabel"),
         "classes": lambda value: _are_labels(value) and (len(value) == 2 or task != "binary"),
@@ -92,12 +95,7 @@ def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
         ),
         "goal": lambda value: isinstance(value, dict | None),
         "score_type": lambda value: value in (None, "float16", "float32"),
-        "class_names": lambda value: (
-            value is None
-            or (
-                isinstance(value, list) and list(map(type, value)) == [str] * len(record["classes"])
-            )
-        ),
+        "class_names": lambda value: value is None or are_names(value),
     }
 
 

@@ -182,24 +182,28 @@ def _without_ignored(
 ) -> tuple[_Columns, Rows, int]:
     if not ignored or not (marked := ignored_rows(columns["y_true"], ignored)).any():
         return columns, rows, 0
+    n_ignored = alignment.rows_in(marked, _repeats(columns))
+    return *_take(columns, rows, np.flatnonzero(~marked)), n_ignored
+
+
+def _repeats(columns: _Columns) -> Array | None:
+    """Give `counts` before they are checked, unless they are of a shape that will be refused."""
     counts = columns.get("counts")
-    repeats = counts.values if isinstance(counts, Numbers) and counts.values.ndim == 1 else None
-    return *_take(columns, rows, np.flatnonzero(~marked)), alignment.rows_in(marked, repeats)
+    return counts.values if isinstance(counts, Numbers) and counts.values.ndim == 1 else None
 
 
 def _rows_to_keep(columns: _Columns, missing: str) -> tuple[Integers | None, int]:
     """Give the rows that count, or None for all, and how many were dropped for gaps."""
     incomplete = alignment.incomplete_rows(columns.values(), missing)
-    counts = columns.get("counts")
-    if not isinstance(counts, Numbers) or counts.values.ndim > 1:
+    if (counts := _repeats(columns)) is None:
         if incomplete is None:
             return None, 0
         return np.flatnonzero(~incomplete), int(incomplete.sum())
     if incomplete is None:
         incomplete = np.zeros(len(counts), bool)
-    dropped = alignment.rows_in(incomplete, counts.values)
+    dropped = alignment.rows_in(incomplete, counts)
     # A row repeated no times is not there. If that is every row, `check_weights` says so.
-    keep = ~incomplete & (counts.values != 0)
+    keep = ~incomplete & (counts != 0)
     if keep.all():
         return None, 0
     return np.flatnonzero(keep if keep.any() else ~incomplete), dropped
@@ -209,8 +213,7 @@ def _take(columns: _Columns, rows: Rows, kept: Integers) -> tuple[_Columns, Rows
     features = None if rows.features is None else rows.features.iloc[kept]
     taken = {name: column.take(kept) for name, column in columns.items()}
     places = kept if rows.places is None else rows.places[kept]
-    n_given = rows.n_given or len(rows.index)
-    return taken, Rows(rows.index[kept], features, places, n_given, rows.pictures)
+    return taken, Rows(rows.index[kept], features, places, rows.given_length, rows.pictures)
 
 
 def _how_it_was_read(

@@ -1,7 +1,5 @@
 """Settle which classes there are, their order, their names and the positive one."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
@@ -15,15 +13,10 @@ from accviz._errors import InputError, listing, suggestion
 from accviz._inputs.column_names import match_names, names_contradict
 from accviz._inputs.containers import as_array, is_gap, unwrap
 from accviz._inputs.dataset import Classes
+from accviz._inputs.label_hints import hint_on_labels
 from accviz._inputs.labels import MAX_CLASSES, Labels, as_label, check_one_type, too_many_classes
 
 LabelList = tuple[Label, ...]
-
-# What copying and exporting leave in text: terminal colours, HTML and invisible characters.
-STRAY_MARKS = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|[\x00\xad\u200b-\u200f\u2060\ufeff]")
-
-# Masks mark void pixels with 255. Beside labels as high as this, it is more likely a class.
-FAR_FROM_255 = 200
 
 
 @dataclass(frozen=True)
@@ -181,38 +174,6 @@ def by_their_names(predicted: Labels, class_names: object, known: LabelList = ()
     return replace(predicted, values=tuple(of_name.get(each, each) for each in predicted.values))  # type: ignore[arg-type]
 
 
-def respelt(classes: Classes) -> tuple[Label, Label] | None:
-    """Find two classes that are spelt alike, or a class and an answer outside the list."""
-    spellings = {
-        _plain_spelling(str(text)): label
-        for texts in (classes.names, classes.labels)
-        for text, label in zip(texts, classes.labels, strict=True)
-        if classes.off_list
-    }
-    near = ((spellings.get(_plain_spelling(str(each))), each) for each in classes.off_list)
-    pairs = ((label, each) for label, each in near if label is not None)
-    return spelt_alike(classes.labels) or next(pairs, None)
-
-
-def spelt_alike(labels: Iterable[Label]) -> tuple[str, str] | None:
-    """Find two labels that differ only by letter case, spaces or stray marks."""
-    first_spelling: dict[str, str] = {}
-    for label in labels:
-        plain = _plain_spelling(label) if isinstance(label, str) else ""
-        if plain and first_spelling.setdefault(plain, str(label)) != label:
-            return first_spelling[plain], str(label)
-    return None
-
-
-def _plain_spelling(label: str) -> str:
-    text = STRAY_MARKS.sub("", unicodedata.normalize("NFKC", label))
-    text = " ".join(text.split()).casefold().removesuffix(".")
-    # Only marks on both sides are wrapping: the grade "A*" is not the grade "A".
-    while len(text) > 2 and text[0] == text[-1] and text[0] in "\"'`*":
-        text = text[1:-1]
-    return text
-
-
 def _check_same_type(seen: Sequence[Labels], options: ClassOptions) -> None:
     for labels in seen:
         check_one_type(labels.values, labels.argument)
@@ -348,22 +309,3 @@ def _one_score_error(labels: LabelList, has_predictions: bool) -> InputError:
         f"{hint_on_labels(labels)}Pass one column a class, such as all of "
         f"predict_proba(X).{or_else}"
     )
-
-
-def hint_on_labels(labels: LabelList) -> str:
-    """Point out a label that may be why there are too many, as the start of a cure."""
-    if (padding := padding_among(labels)) is not None:
-        return f"If {padding!r} is padding, pass ignore={padding!r}. "
-    if pair := spelt_alike(labels):
-        return f"{pair[0]!r} and {pair[1]!r} are spelt almost alike: are they one class? "
-    return ""
-
-
-def padding_among(labels: Iterable[Label]) -> Label | None:
-    """Find -100, or a 255 that is far from the other labels."""
-    by_text = {str(label): label for label in labels}
-    if "-100" in by_text:
-        return by_text["-100"]
-    others = [int(text) for text in by_text if text.isdecimal() and text != "255"]
-    # Beside only one other label, as in a black and white mask, it is a class.
-    return by_text.get("255") if len(others) > 1 and max(others) < FAR_FROM_255 else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -108,9 +108,14 @@ def as_array(container: Any) -> Array:
         container = container.cpu() if hasattr(container, "cpu") else container
         container = container.float() if _is_brain_float(container) else container
     if _has_arrow_gaps(container):  # a bare Arrow array, which narwhals does not take
-        return np.fromiter(container.to_pylist(), object, len(container))
+        return object_array(container.to_pylist())
     values = np.asarray(container)
     return values.astype(np.float32) if _is_brain_float(values) else values
+
+
+def object_array(items: Sequence[Any]) -> Array:
+    """Hold each item whole, where `np.array` would unpack sequences or convert text."""
+    return np.fromiter(items, object, len(items))
 
 
 def is_gap(value: object) -> bool:
@@ -168,7 +173,7 @@ def _from_pandas(frame: pd.DataFrame) -> Array:
 def _from_series(series: nw.Series[Any]) -> Array:
     if series.dtype == nw.Struct or (series.null_count() and not series.dtype.is_float()):
         # On the way to NumPy, integers become floats, and Arrow's dictionaries lose their gaps.
-        return np.fromiter(series.to_list(), object, len(series))
+        return object_array(series.to_list())
     inner = getattr(series.dtype, "inner", None)
     return _from_list(series.to_list()) if inner == nw.Struct else series.to_numpy()
 
@@ -193,13 +198,13 @@ def _has_arrow_gaps(array: Any) -> bool:
 def _from_list(items: list[Any] | tuple[Any, ...]) -> Array:
     """Convert a list, without letting NumPy turn numbers into text or round large integers."""
     if items and isinstance(items[0], str):
-        return np.fromiter(items, object, len(items))
+        return object_array(items)
     if _is_foreign(_first(items)):
         items = [as_array(item) if _is_foreign(item) else item for item in items]
     try:
         values = np.asarray(items)
     except ValueError:  # rows of several lengths, or missing ones
-        return np.fromiter(items, object, len(items))
+        return object_array(items)
     is_rounded = values.dtype == np.float64 and (np.abs(values) >= LARGEST_EXACT_INTEGER).any()
     return np.array(items, dtype=object) if is_rounded or values.dtype.kind in "US" else values
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -61,6 +61,16 @@ class Classes:
         return len(self) + bool(self.off_list)
 
     @property
+    def pos_label(self) -> Label | None:
+        """The label of a binary task's positive class."""
+        return None if self.positive is None else self.labels[self.positive]
+
+    @property
+    def name_of(self) -> dict[Label, str]:
+        """The text to show, by label. A rule may have none."""
+        return dict(zip(self.labels, self.names, strict=False))
+
+    @property
     def roles(self) -> dict[str, str]:
         """The names of a binary task's "positive" and "negative" class, to fill in a phrase."""
         if self.positive is None:
@@ -88,6 +98,12 @@ def label_array(labels: tuple[Label, ...]) -> Array:
     """Hold labels in an array without changing any: NumPy's own text type trims them."""
     array = np.array(labels)
     return array if array.dtype.kind in "biu" else np.array(labels, dtype=object)
+
+
+def positions_of(labels: Iterable[Label], among: Iterable[Label]) -> list[int]:
+    """Give where each label stands among others, such as those of a matrix's columns."""
+    position = {label: i for i, label in enumerate(among)}
+    return [position[label] for label in labels]
 
 
 @dataclass(frozen=True)
@@ -152,6 +168,11 @@ class Rows:
     places: Integers | None = None
     n_given: int | None = None
     pictures: Pictures | None = None  # for the rows as they were given
+
+    @property
+    def given_length(self) -> int:
+        """How long a column must be to pair with the rows as they were given."""
+        return self.n_given or len(self.index)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from accviz._inputs.assemble import Source, assemble
 from accviz._inputs.classes import LabelList, read_declared, read_ignored
 from accviz._inputs.column_names import match_names
 from accviz._inputs.containers import read_array, unwrap
-from accviz._inputs.dataset import Dataset, Origin, ScoreKind, label_array
+from accviz._inputs.dataset import Dataset, Origin, ScoreKind, label_array, positions_of
 from accviz._inputs.features import features_of
 from accviz._inputs.labels import as_label, read_labels
 from accviz._inputs.scores import DECLARED_SUM_SLACK, settle_kind, sums_to_one, worst_row_sum
@@ -108,9 +108,8 @@ def in_true_labels(response: Response, arguments: Arguments) -> Response:
     if response.outliers is None:
         return response
     true = read_labels(unwrap(arguments.y_true, "y"))
-    labels = set(read_declared(arguments.classes) or true.values) - set(
-        read_ignored(arguments.ignore)
-    )
+    known = read_declared(arguments.classes) or true.values
+    labels = set(known) - set(read_ignored(arguments.ignore))
     if labels <= {-1, 1} and arguments.pos_label != 0:
         return response
     is_zero_or_one = labels <= {0, 1}
@@ -269,8 +268,7 @@ def _by_class(answer: Any, method: str, fitted: LabelList) -> Array:
             'classes. Pass response_method="predict" to judge it without scores.'
         )
     if by_name := match_names(given.columns or (), fitted):
-        column = {label: i for i, label in enumerate(by_name)}
-        return scores[:, [column[label] for label in fitted]]
+        return scores[:, positions_of(fitted, by_name)]
     return scores
 
 

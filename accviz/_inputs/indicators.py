@@ -8,7 +8,7 @@ from accviz._arrays import Array, Mask
 from accviz._errors import InputError, listing
 from accviz._inputs.classes import ClassOptions, LabelList, names_of, read_declared
 from accviz._inputs.column_names import match_names, names_contradict
-from accviz._inputs.dataset import Classes
+from accviz._inputs.dataset import Classes, positions_of
 from accviz._inputs.labels import Labels
 from accviz._inputs.numeric import Numbers, as_indicators
 from accviz._inputs.scores import sums_to_one, worst_row_sum
@@ -95,8 +95,7 @@ def in_label_order(matrix: Labels | Numbers, by_position: LabelList, classes: Cl
             f"{matrix.argument} has the columns {listing(names)}, but the labels are "
             f"{listing(labels)}. Name each column after its label."
         )
-    column = {label: i for i, label in enumerate(by_name or by_position)}
-    order = [column[label] for label in labels]
+    order = positions_of(labels, by_name or by_position)
     return matrix.values if order == sorted(order) else matrix.values.take(order, axis=1)
 
 

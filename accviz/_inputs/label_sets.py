@@ -10,6 +10,7 @@ from accviz._arrays import Label
 from accviz._errors import InputError, listing
 from accviz._inputs.classes import ClassOptions, ColumnLayout, LabelList, known_labels
 from accviz._inputs.containers import Unwrapped, as_array, is_gap
+from accviz._inputs.dataset import positions_of
 from accviz._inputs.labels import Labels, as_label, check_one_type
 
 # Rows times labels. Past this, the matrices of one report take several gigabytes.
@@ -81,9 +82,8 @@ def _matrix(argument: str, rows: LabelSets, labels: LabelList) -> Unwrapped:
             f"{argument} has {len(rows):,} rows and {len(labels):,} labels, and the limit on their "
             f"product is {MAX_CELLS:,}. Judge a sample of the rows, or keep the commonest labels."
         )
-    column = {label: i for i, label in enumerate(labels)}
     marks = np.zeros((len(rows), len(labels)), np.float16)  # the narrowest type that has gaps
     lines = np.repeat(np.arange(len(rows)), [len(row or ()) for row in rows])
-    marks[lines, [column[label] for row in rows for label in row or ()]] = 1
+    marks[lines, positions_of((label for row in rows for label in row or ()), labels)] = 1
     marks[[row is None for row in rows]] = np.nan
     return Unwrapped(argument, marks, labels)

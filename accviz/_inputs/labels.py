@@ -15,6 +15,7 @@ import pandas as pd
 from accviz._arrays import Array, Integers, Label, Mask
 from accviz._errors import InputError
 from accviz._inputs.containers import Unwrapped
+from accviz._inputs.dataset import positions_of
 
 # Over twice the 21,841 classes of the full ImageNet, the largest label set in common use.
 MAX_CLASSES = 50_000
@@ -67,8 +68,7 @@ class Labels:
         """Give each row's position among `labels`."""
         if labels[: len(self.values)] == self.values:
             return self.codes
-        position = {label: i for i, label in enumerate(labels)}
-        lookup = np.array([position[value] for value in self.values], code_type(len(labels)))
+        lookup = np.array(positions_of(self.values, labels), code_type(len(labels)))
         return lookup[self.codes]
 
 

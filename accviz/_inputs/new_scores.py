@@ -19,7 +19,7 @@ from accviz._inputs.classes import (
 )
 from accviz._inputs.column_names import is_numbering, label_in_name, match_names
 from accviz._inputs.containers import Unwrapped, read_array, unwrap
-from accviz._inputs.dataset import Classes, label_array
+from accviz._inputs.dataset import Classes, label_array, positions_of
 from accviz._inputs.labels import read_labels
 from accviz._inputs.numeric import read_numbers
 from accviz._inputs.records import holds_records, is_one_answer, read_records
@@ -79,9 +79,7 @@ class NewScores:
                 f"{'logits' if self.kind == 'logit' else 'scores'}. Pass those as scores."
             )
         classes, values = self.classes, self._numbers(read_array(confidence, "confidence"))
-        names = dict(zip(classes.labels, classes.names, strict=False))
-        labels = read_labels(unwrap(given, "scores"))
-        labels = by_their_names(labels, names)
+        labels = by_their_names(read_labels(unwrap(given, "scores")), classes.name_of)
         if values.shape != (len(labels),):
             raise InputError(
                 "confidence must have one number for each label in scores. Pass as many."
@@ -131,8 +129,7 @@ class NewScores:
         if values.ndim == 1:
             return values, None
 
-        names = dict(zip(classes.labels, classes.names, strict=False))
-        options = ClassOptions(declared=columns, class_names=names)
+        options = ClassOptions(declared=columns, class_names=classes.name_of)
         if must_be_named and not match_names(
             given.columns or (), columns, names_of(columns, options)
         ):
@@ -143,11 +140,10 @@ class NewScores:
         found = labels_of_scores(
             ColumnLayout("scores", len(columns), given.columns), columns, options
         )
-        place = {label: i for i, label in enumerate(found)}
         if is_multilabel:
-            return values[:, [place[label] for label in classes.labels]], None
+            return values[:, positions_of(classes.labels, found)], None
         if found != columns:  # a tie goes to the report's first column, whatever the order here
-            values = values[:, [place[label] for label in columns]]
+            values = values[:, positions_of(columns, found)]
         scores, first = class_scores(values, classes, None, kind)
         return scores.values, None if first is None else classes.decode(first)
 

@@ -13,10 +13,10 @@ from accviz._inputs.classes import (
     ColumnLayout,
     LabelList,
     by_their_names,
-    hint_on_labels,
     settle_classes,
 )
 from accviz._inputs.dataset import Classes, Scores, TaskName
+from accviz._inputs.label_hints import hint_on_labels
 from accviz._inputs.labels import Labels, check_not_identifiers
 from accviz._inputs.numeric import Numbers, as_indicators
 from accviz._inputs.scores import (

@@ -13,6 +13,7 @@ from accviz._inputs.containers import as_array, is_gap, read_array
 from accviz._inputs.dataset import Pictures
 from accviz._inputs.sequences import Sequences
 
+CHANNELS = {1, 3, 4}  # grey, RGB and RGBA
 _KINDS = "an array of pictures, or a list of Pillow images or of file paths"
 
 
@@ -80,7 +81,7 @@ def _is_batch(item: Any) -> bool:
 
 
 def _is_picture(shape: tuple[int, ...]) -> bool:
-    return len(shape) == 2 or (len(shape) == 3 and bool({shape[0], shape[-1]} & {1, 3, 4}))
+    return len(shape) == 2 or (len(shape) == 3 and bool({shape[0], shape[-1]} & CHANNELS))
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:

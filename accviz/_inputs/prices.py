@@ -90,13 +90,11 @@ def _as_given(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
         return str(price)
     if not pd.api.types.is_list_like(price):
         return finite_number(price, argument)
-    rows, values = (
-        dataset.require_rows(f"{argument}, with a price a row,"),
-        _column(price, argument),
-    )
-    if len(values) != (n_given := rows.n_given or len(rows.index)):
+    rows = dataset.require_rows(f"{argument}, with a price a row,")
+    values = _column(price, argument)
+    if len(values) != rows.given_length:
         raise InputError(
-            f"{argument} has {len(values):,} prices and y_true has {n_given:,} rows. "
+            f"{argument} has {len(values):,} prices and y_true has {rows.given_length:,} rows. "
             "Pass one price a row, or one number for all."
         )
     price = price.iloc[:, 0] if isinstance(price, pd.DataFrame) else price

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from accviz._arrays import Array
 from accviz._errors import InputError, listing
-from accviz._inputs.containers import Unwrapped, as_array, is_gap
+from accviz._inputs.containers import Unwrapped, as_array, is_gap, object_array
 
 SCORE_KEYS = ("score", "confidence")
 # A softmax adds up to 1 this closely, even in half precision.
-SUM_SLACK = 0.005
+SOFTMAX_SLACK = 0.005
 
 # What a row says: a score for each of some labels. A label that came alone has None.
 Scored = dict[Hashable, Any]
@@ -38,7 +37,7 @@ def is_one_answer(container: Any) -> bool:
         return False
     scored = [_scored(each, "scores") for each in container]
     scores = {label: score or 0 for each in scored for label, score in each.items()}
-    return len(scores) == len(container) and abs(sum(scores.values()) - 1) <= SUM_SLACK
+    return len(scores) == len(container) and abs(sum(scores.values()) - 1) <= SOFTMAX_SLACK
 
 
 def read_records(
@@ -61,7 +60,7 @@ def read_records(
         return {"y_score": Unwrapped("y_score", values, columns)}
     if are_sets:
         sets = (None if is_gap(row) else set(each) for row, each in zip(rows, scored, strict=True))
-        return {"y_pred": Unwrapped("y_pred", _objects(tuple(sets)))}
+        return {"y_pred": Unwrapped("y_pred", object_array(tuple(sets)))}
     if len(rows) > 1 and len(names) == 1 and all(_is_keyed_by(row, names) for row in rows):
         (name,) = names
         raise InputError(
@@ -70,7 +69,7 @@ def read_records(
         )
 
     tops = [max(row.items(), key=lambda pair: pair[1] or 0, default=(None, None)) for row in scored]
-    labels, scores = (_objects(each) for each in zip(*tops, strict=True))
+    labels, scores = (object_array(each) for each in zip(*tops, strict=True))
     found = {"y_pred": Unwrapped("y_pred", labels)}
     if any(score is not None for score in scores):
         found["confidence"] = Unwrapped(f"The score in {given.argument}", scores)
@@ -135,7 +134,3 @@ def _unreadable(record: Mapping[Any, Any], argument: str) -> InputError:
         f"{argument} holds records with the keys {listing(record)}. Pick out the labels, as in "
         f"[row[{key!r}] for row in {argument}]{others}."
     )
-
-
-def _objects(values: tuple[Any, ...]) -> Array:
-    return np.fromiter(values, object, len(values))

@@ -8,7 +8,14 @@ from scipy import special
 from accviz._arrays import Floats, Integers, Mask
 from accviz._errors import InputError
 from accviz._inputs.classes import LabelList
-from accviz._inputs.dataset import Classes, Resemblance, ScoreKind, ScoreMatrix, Scores
+from accviz._inputs.dataset import (
+    Classes,
+    Resemblance,
+    ScoreKind,
+    ScoreMatrix,
+    Scores,
+    positions_of,
+)
 from accviz._inputs.labels import code_type
 
 SCORE_KINDS = ("auto", "probability", "margin", "logit")
@@ -129,8 +136,7 @@ def class_scores(
     kind = settle_kind(score_kind, float(values.min()), float(values.max()), worst_row_sum(values))
     declared = score_kind != "auto"
     values, column_labels = with_every_class(values, classes.columns, classes.labels, kind)
-    column = {label: i for i, label in enumerate(column_labels)}
-    column_of = np.array([column[label] for label in classes.labels])
+    column_of = np.array(positions_of(classes.labels, column_labels))
 
     if classes.positive is not None:
         positive = values[:, column_of[classes.positive]]

@@ -24,6 +24,7 @@ MAX_SUBGROUPS = 200
 
 # A number with more values than this is cut into bands, near these shares of the rows.
 FEW_VALUES, BAND_EDGES, BAND_SLACK = 20, (0.2, 0.4, 0.6, 0.8), 0.06
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")  # as pandas infers them
 
 CALENDAR, FEWEST_PERIODS, MOST_PERIODS = ("h", "D", "W", "M", "Q", "Y"), 6, 24
 # A stray date, such as a 1970 that stands for a gap, must not decide the unit.
@@ -37,7 +38,7 @@ _ISO_DATE = (
     r"(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)?\s*$"
 )
 # Text is of dates where this share of its rows is. The rest, such as "N/A", are gaps.
-MOSTLY = 0.9
+MIN_SHARE_OF_DATES = 0.9
 
 
 def read_by(by: object, rows: Rows, weights: Tally | None) -> tuple[Subgroups, ...]:
@@ -46,10 +47,10 @@ def read_by(by: object, rows: Rows, weights: Tally | None) -> tuple[Subgroups, .
     if table is None:
         table = read_features(by, "by")
         table = table.rename(columns={"x0": "by"}) if table.shape[1] == 1 else table
-        if len(table) != (n_given := rows.n_given or len(rows.index)):
+        if len(table) != rows.given_length:
             raise InputError(
-                f"by has {len(table):,} rows and y_true has {n_given:,}. Pass one value a row"
-                f"{', or names of features' * (rows.features is not None)}."
+                f"by has {len(table):,} rows and y_true has {rows.given_length:,}. "
+                f"Pass one value a row{', or names of features' * (rows.features is not None)}."
             )
         table = table if rows.places is None else table.iloc[rows.places]
     check_width(table.shape[1])
@@ -123,15 +124,12 @@ def calendar_periods(
     return periods if periods.nunique() <= MAX_PERIODS else dates.to_period(CALENDAR[-1])
 
 
-_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
-
-
 def _named_features(by: object, rows: Rows) -> pd.DataFrame | None:
     """Give the features that `by` names, or None where it holds values itself."""
     available: list[Any] = [] if rows.features is None else list(rows.features.columns)
     is_one = isinstance(by, str | int | np.integer) or (isinstance(by, tuple) and by in available)
     names: Sequence[Any] = [by] if is_one else by if isinstance(by, list | tuple) else []
-    if not names or (not is_one and len(names) == (rows.n_given or len(rows.index))):
+    if not names or (not is_one and len(names) == rows.given_length):
         return None
     if not is_one and (len(names) > MAX_COLUMNS or not all(isinstance(n, Hashable) for n in names)):
         return None
@@ -160,7 +158,7 @@ def _periods(levels: pd.Index, sizes: Array) -> pd.PeriodIndex | None:
     if levels.inferred_type == "string":
         texts = levels.str.extract(_ISO_DATE, expand=False)
         dates = pd.DatetimeIndex(pd.to_datetime(texts, format="ISO8601", errors="coerce"))
-        is_of_dates = sizes[dates.notna()].sum() >= MOSTLY * sizes.sum()
+        is_of_dates = sizes[dates.notna()].sum() >= MIN_SHARE_OF_DATES * sizes.sum()
         return calendar_periods(dates, sizes) if is_of_dates else None
     if levels.dtype.kind != "M" and levels.inferred_type not in ("date", "datetime"):
         return None

@@ -34,7 +34,7 @@ def page(
     """Write some rows as text, with the index first. They begin at `start` of `total`."""
     table = _table(study, threshold, positions, query)
     classes, shown = study.dataset.classes, table.iloc[:, :MAX_COLUMNS]
-    names = dict(zip(classes.labels, classes.names, strict=True))
+    names = classes.name_of
     columns = [[_cell(key) for key in shown.index]]
     for position in (0, 1):
         labels = shown.iloc[:, position]

@@ -12,6 +12,7 @@ from PIL import Image, ImageOps
 from accviz._arrays import Integers
 from accviz._inputs.containers import as_array
 from accviz._inputs.dataset import Pictures, Rows
+from accviz._inputs.pictures import CHANNELS
 
 SIDE = 112  # in pixels
 # A file's 500 examples then take 1.4 MB at most. A busy picture gets coarser until it fits.
@@ -80,7 +81,7 @@ def _small(source: Any, folder: Path) -> Image.Image:
 def _from_array(source: Any) -> Image.Image:
     """Take bytes and shares of 1 as they are, and stretch any other numbers from black to white."""
     values = as_array(source)
-    if values.ndim == 3 and values.shape[-1] not in (1, 3, 4):
+    if values.ndim == 3 and values.shape[-1] not in CHANNELS:
         values = np.moveaxis(values, 0, -1)
     if values.ndim not in (2, 3) or not values.size:
         raise ValueError("it is no picture")

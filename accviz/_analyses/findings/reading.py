@@ -7,8 +7,8 @@ from accviz._analyses.findings.inputs import slip
 from accviz._analyses.study import Study
 from accviz._arrays import Mask
 from accviz._errors import listing
-from accviz._inputs.classes import padding_among
 from accviz._inputs.indicators import is_one_hot
+from accviz._inputs.label_hints import padding_among
 from accviz._wording import Remark, counted, portion, shortened
 
 # So many rows with exactly one label each, or with no label twice, are no accident.
