@@ -1,4 +1,4 @@
-"""Read requirements such as "recall >= 0.8", and hold estimates to them. Nothing is evaluated."""
+"""Read requirements such as "recall >= 0.8", and hold estimates to them. No code is run."""
 
 import math
 import operator
@@ -24,6 +24,7 @@ from accviz._tally import TOLERANCE
 
 Outcome = Literal["pass", "fail", "unsure"]
 
+ON_CHOICES = ("interval", "value")  # what must meet a requirement
 NO_WARNINGS = "no warnings"
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _FORM = re.compile(
@@ -74,7 +75,7 @@ class Judged:
 
 def read_requirements(texts: Sequence[object], on: object) -> list[Requirement]:
     """Check the arguments of `check`."""
-    check_choice("on", on, ("interval", "value"))
+    check_choice("on", on, ON_CHOICES)
     if not texts:
         raise InputError(f"check has no requirements. Pass at least one, such as {_EXAMPLES}.")
     return list(map(_read, texts))

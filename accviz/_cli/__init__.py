@@ -1,7 +1,7 @@
 """The command line: a thin layer over `Report` and `compare`.
 
-`flags` reads the command, `files` the file, `columns` turns its columns into arguments, and
-`messages` rewords the library's errors for someone who typed flags.
+`flags` reads the command and `files` the file. `columns` gives the columns their types, `reports`
+judges them, and `messages` rewords the library's errors for someone who typed flags.
 """
 
 import io
@@ -10,14 +10,14 @@ import shutil
 import sys
 import warnings
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
 from accviz._check import CheckResult
-from accviz._cli import columns, files
+from accviz._cli import files, reports
 from accviz._cli.flags import read_flags
 from accviz._cli.messages import UsageError, explained, in_flags, with_flags
 from accviz._comparison import Comparison
@@ -48,34 +48,36 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(flags: Namespace) -> tuple[str, CheckResult | None]:
-    """Do the work, and name each step on a terminal."""
-    shape = "{desc} {bar} step {n} of {total}, {elapsed}"
-    # Left to itself, tqdm shows nothing on a terminal that gives no size, as in some containers.
-    width, height = shutil.get_terminal_size()
-    looks: dict[str, Any] = {
-        "bar_format": shape,
-        "ncols": width - 1,
-        "nrows": height,
-        "leave": False,
-    }
-    with tqdm(total=2 + len(flags.output), disable=None, **looks) as steps:
-
-        def begin(step: str) -> None:
-            steps.n += 1
-            steps.set_description_str(printable(step))
-
+    """Read, judge and write. Give the text to print, and what became of any requirements."""
+    judge = reports.comparison if flags.command == "compare" else reports.report
+    with _progress(n_steps=2 + len(flags.output)) as begin:
         begin(f"Reading {flags.file.name}")
         table = files.read_columns(flags)
         begin("Judging")
-        judged = (columns.comparison if flags.command == "compare" else columns.report)(
-            table, flags
-        )
+        judged = judge(table, flags)
         result = judged.check(*flags.require, on=flags.on) if flags.require else None
         text = str(with_flags(judged._summary(has_python=False), judged._summary(has_python=True)))
         for path in flags.output:
             begin(f"Writing {path.name}")
             write_atomically(path, _content(judged, result, path))
     return text, result
+
+
+@contextmanager
+def _progress(n_steps: int) -> Iterator[Callable[[str], None]]:
+    """Give a function that names the next step, on a terminal."""
+    # Left to itself, tqdm shows nothing on a terminal that gives no size, as in some containers.
+    width, height = shutil.get_terminal_size()
+    shape = "{desc} {bar} step {n} of {total}, {elapsed}"
+    with tqdm(
+        total=n_steps, disable=None, bar_format=shape, ncols=width - 1, nrows=height, leave=False
+    ) as steps:
+
+        def begin(step: str) -> None:
+            steps.n += 1
+            steps.set_description_str(printable(step))
+
+        yield begin
 
 
 def _content(judged: Report | Comparison, result: CheckResult | None, path: Path) -> str | bytes:

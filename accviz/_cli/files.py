@@ -21,7 +21,9 @@ SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t", ".tab": "\t"}
 JSON_LINES, EXCEL, PARQUET = (".jsonl", ".ndjson", ".json"), (".xlsx", ".xlsm"), (".parquet", ".pq")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zip")  # pandas opens these by itself
 
+# An error lists so many column names, since at a terminal there is no frame to look at.
 MOST_LISTED = 100
+_JSON_CURE = "JSON Lines has one object a line."
 _TITLE_CURE = "If lines stand above the header, pass their number as --skip-rows."
 
 
@@ -114,7 +116,7 @@ def _json_lines(flags: Namespace) -> pd.DataFrame:
         flags.file, lines=True, encoding=flags.encoding, precise_float=True,
         dtype=False, convert_dates=False, convert_axes=False,
     ).dropna(how="all")  # fmt: skip
-    return _select(frame, _match(flags, _names(frame.columns), "JSON Lines has one object a line."))
+    return _select(frame, _match(flags, _names(frame.columns), _JSON_CURE))
 
 
 def _parquet(flags: Namespace) -> Any:
@@ -172,7 +174,7 @@ def _explaining_failure(flags: Namespace, ending: str) -> Iterator[None]:
                 f"which holds that mark is in quotes. {_TITLE_CURE}"
             )
         elif ending in JSON_LINES:
-            cure = "JSON Lines has one object a line."
+            cure = _JSON_CURE
         raise UsageError(f"{name} cannot be read: {cause}. {cure}") from error
 
 

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from accviz import __version__
 from accviz._analyses.goals import GAINED_UNDER
-from accviz._analyses.requirements import read_requirements
+from accviz._analyses.requirements import ON_CHOICES, read_requirements
 from accviz._cli.messages import UsageError
 from accviz._errors import suggestion
 from accviz._files import writable_target
@@ -125,12 +125,7 @@ def _add_options(command: _Parser) -> None:
     command.several(
         "--require", metavar="EXPRESSION", help='such as "recall >= 0.8" or "no warnings"'
     )
-    add(
-        "--on",
-        choices=("interval", "value"),
-        default="interval",
-        help="what must meet a requirement",
-    )
+    add("--on", choices=ON_CHOICES, default="interval", help="what must meet a requirement")
     command.several("-o", "--output", metavar="OUT", help=f"write {', '.join(OUTPUTS)}")
     add("--sep", type=_separator, metavar="CHAR", help="between columns, such as ';' or tab")
     add("--decimal", choices=(".", ","), default=".", metavar="CHAR", help="the decimal mark")
