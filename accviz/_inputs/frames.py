@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -60,10 +61,13 @@ def with_price_columns(goal: Any, frame: Any, dataset: Dataset) -> Any:
 
 def _select(table: pd.DataFrame | nw.DataFrame[Any], names: list[Any]) -> Any:
     if not isinstance(table, pd.DataFrame):
+        if table.implementation.is_polars():  # which would select by "*" or "^p.*$" as a pattern
+            native = table.to_native()
+            return type(native)({name: native.get_column(name) for name in names})
         return table[names].to_native()
     # By position, since pandas takes a list of True and False as a mask of rows.
-    available = list(table.columns)
-    return table.iloc[:, [available.index(name) for name in names]]
+    position = {name: i for i, name in enumerate(table.columns)}
+    return table.iloc[:, [position[name] for name in names]]
 
 
 def _column_names(wanted: Any, argument: str, available: Sequence[Hashable]) -> list[Any]:
@@ -77,13 +81,14 @@ def _column_names(wanted: Any, argument: str, available: Sequence[Hashable]) -> 
             f"{argument} is a {type(wanted).__name__}, but from_frame takes column names. "
             "Pass a name or a list of names, or pass the values to Report itself."
         )
+    n_available, n_wanted = Counter(available), Counter(names)
     for name in names:
-        if name not in available:
+        if name not in n_available:
             raise InputError(
                 f"{argument} is {name!r}, which is not a column. {suggestion(name, available)}"
                 f"{_reading_hint(available)}"
             )
-        if available.count(name) > 1 or names.count(name) > 1:
+        if n_available[name] > 1 or n_wanted[name] > 1:
             raise InputError(
                 f"{argument} matches the column {name!r} more than once. "
                 "Give each column a name of its own, and list it once."

@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import sys
+from importlib import import_module
 
 import duckdb
 import numpy as np
@@ -15,6 +17,7 @@ from sklearn import metrics
 
 import accviz
 from accviz import InputError, Report
+from accviz._inputs.engines.batches import Cuts
 
 N = 1500
 PETS = ["p_dog", "p_cat", "p_eel"]
@@ -39,14 +42,25 @@ def duckdb_reader():
 
 @pytest.fixture(scope="module")
 def dask_reader():
+    import dask
     import dask.dataframe as dd
+
+    with dask.config.set(scheduler="synchronous"):
+        yield dd.read_parquet
+
+
+@pytest.fixture
+def dask_cluster():
     from distributed import Client, LocalCluster
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     # Without a dashboard, the scheduler still serves its health over HTTP.
     http = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=2, scheduler_kwargs=http, **options) as cluster, Client(cluster):
-        yield dd.read_parquet
+    with (
+        LocalCluster(n_workers=1, scheduler_kwargs=http, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
 
 
 @pytest.fixture(scope="module")
@@ -313,6 +327,184 @@ def test_predictions_overrule_multiclass_margins(both):
     assert_same_classes(binned, exact)
     with pytest.raises(InputError, match="not the top score"):
         binned.rule()
+
+
+WIDE = [f"p_{name}" for name in "lkjihgfedcba"]
+
+
+def wide_rows():
+    """Twelve classes, with ties, scores on the thresholds, gaps and subgroups."""
+    rng = np.random.default_rng(3)
+    names, y = np.array([name[2:] for name in WIDE]), rng.integers(0, 12, N)
+    scores = rng.multinomial(20, (1 + 4 * np.eye(12)[y]) / 16) / 20
+    return binary_rows() | {
+        "y": names[y],
+        "guess": names[np.where(rng.random(N) < 0.7, y, rng.integers(0, 12, N))],
+        "gappy": np.where(np.arange(N) % 50, names[y], np.resize([None, " ", "pad"], N)).tolist(),
+        "site": rng.choice(["north", "south", "east"], N),
+        **dict(zip(WIDE, scores.T, strict=True)),
+    }
+
+
+def assert_same_wide(binned, exact):
+    assert_same(binned, exact)
+    for k in (1, 2, 5):
+        assert binned.top_k_accuracy(k) == pytest.approx(exact.top_k_accuracy(k))
+    for label in "al":
+        assert_same(binned.one_vs_rest(label), exact.one_vs_rest(label))
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr("accviz._inputs.engines.streaming.BATCH_CELLS", 12 * 300)
+    monkeypatch.setattr("accviz._inputs.engines.batches.MAX_UNMERGED", 100)
+
+
+@every_engine
+@pytest.mark.usefixtures("small_batches")
+@pytest.mark.parametrize(
+    ("change", "options"),
+    [
+        pytest.param(np.float64, {"sample_weight": "w", "counts": "c"}, id="weighted"),
+        pytest.param(np.float32, {"y_pred": "guess"}, id="overruled"),
+        pytest.param(lambda p: np.float32(9 * p - 2), {"counts": "c"}, id="margins"),
+    ],
+)
+def test_many_columns_of_scores_match(both, change, options):
+    rows = wide_rows()
+    rows |= {name: change(rows[name]) for name in WIDE}
+    assert_same_wide(*both(rows, y_true="y", y_score=WIDE, **options))
+
+
+@every_engine
+@pytest.mark.usefixtures("small_batches")
+def test_many_columns_of_logits_match_with_gaps_padding_and_subgroups(both):
+    rows = wide_rows()
+    rows |= {name: 9 * rows[name] for name in WIDE}
+    rows["p_c"][:800] = np.nan  # all of the first file
+    options = {"score_kind": "logit", "missing": "drop", "ignore": "pad", "by": ["site", "c"]}
+    binned, exact = both(rows, y_true="gappy", y_score=WIDE, **options)
+    assert_same(binned, exact)
+    for pair in ((binned, exact), (binned.one_vs_rest("b"), exact.one_vs_rest("b"))):
+        found, expected = (each.breakdown().query("metric != 'roc_auc'") for each in pair)
+        pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("size", [1e-9, 1, 1e30, 1e300])
+def test_the_table_of_cuts_places_scores_as_a_search_does(dtype, size):
+    size = min(size, float(np.finfo(dtype).max) / 4)
+    cuts = (np.arange(-1000, 1001) / 1000 * size).astype(dtype)
+    spread = np.random.default_rng(4).uniform(-size, size, 50_000).astype(dtype)
+    scores = np.concatenate([with_neighbours(cuts[1:]), spread, dtype([-0.0, -1e-44, -1e-300])])
+    cuts, scores = cuts.astype(np.float64), scores.astype(np.float64)
+    assert (Cuts(cuts).reached_by(scores) == cuts.searchsorted(scores, "right") - 1).all()
+
+
+def test_a_dask_cluster_counts_without_accviz_on_its_workers(dask_cluster):
+    import dask.dataframe as dd
+
+    def hide_accviz():
+        sys.modules.update({name: None for name in sys.modules if name.startswith("accviz.")})
+        sys.modules["accviz"] = None
+
+    dask_cluster.run(hide_accviz)
+    rows = pd.DataFrame(wide_rows()).astype({"y": "category"}).assign(bit=binary_rows()["y"])
+    for options in (
+        {"y_true": "y", "y_score": WIDE, "sample_weight": "w"},
+        {"y_true": "bit", "y_score": "p", "counts": "c"},
+    ):
+        binned = Report.from_frame(dd.from_pandas(rows, npartitions=5), **options)
+        assert_same(binned, Report.from_frame(rows, **options))
+
+
+# For y_true, y_pred, three scores, sample_weight, counts and by.
+PATTERNS = ["*", "^s.*$", "^.*$", "^(", "s", "[ab]", "s?", "^$"]
+QUOTED = ["a.b", 'say "x"', "`tick`", "it's", "a b; --", "#1", "x\\y\n", "größe"]
+ALIASES = ["y_pred", "y_true", "score_2", "score_0", "by_0", "counts", "sample_weight", "score_1"]
+INNER = ["score", "bin", "rows", "weight", "sum", "lines", "value", "unused_0"]
+CASES = ["abc", "Abc", "aBc", "abC", "ABc", "AbC", "aBC", "ABC"]
+ODD_NAMES = {"patterns": PATTERNS, "quoted": QUOTED, "aliases": ALIASES, "inner": INNER}
+ODD_NAMES |= {"cases": CASES, "bare": ["  ", " ", "select", "NULL", "?", "$1", "{}", "%s"]}
+
+
+def under_names(frame, names):
+    """Rename by position, since a file's reader may refuse or change such names."""
+    if isinstance(frame, pl.LazyFrame):
+        rows = frame.collect()
+        return pl.LazyFrame(dict(zip(names, rows.get_columns(), strict=True)))
+    if isinstance(frame, duckdb.DuckDBPyRelation):
+        return frame.select(
+            *map(duckdb.Expression.alias, map(duckdb.ColumnExpression, frame.columns), names)
+        )
+    if hasattr(type(frame), "toDF"):
+        return frame.toDF(*names)
+    return (
+        frame.compute().set_axis(names, axis=1).pipe(import_module("dask.dataframe").from_pandas, 2)
+    )
+
+
+def assert_names_do_not_matter(frame, rows, names):
+    def report(read, table, names):
+        true, predicted, *scores, weight, counts, by = names
+        options = {"y_score": scores, "sample_weight": weight, "counts": counts, "by": by}
+        return read(table, y_true=true, y_pred=predicted, **options)
+
+    found, expected = report(Report.from_frame, frame, names), report(in_memory, rows, list(rows))
+    pd.testing.assert_frame_equal(
+        *(each.metrics().drop(BINNED, errors="ignore") for each in (found, expected))
+    )
+    ours, theirs = found.breakdown(), expected.breakdown()
+    assert set(ours.iloc[:, 0]) == {names[-1]}
+    assert ours[["subgroup", "n"]].equals(theirs[["subgroup", "n"]])
+
+
+def rows_for_every_role():
+    rows = pet_rows() | {"site": np.resize(["north", "south"], N)}
+    return {name: rows[name] for name in ["y", "guess", *sorted(PETS), "w", "c", "site"]}
+
+
+@every_engine
+@pytest.mark.parametrize("kind", ODD_NAMES)
+def test_a_column_may_have_any_name(lazy, kind):
+    rows, names = rows_for_every_role(), ODD_NAMES[kind]
+    assert_names_do_not_matter(under_names(lazy(rows), names), rows, names)
+
+
+@pytest.mark.parametrize("kind", ODD_NAMES)
+@pytest.mark.parametrize("turn", range(8))
+@pytest.mark.parametrize("make", [pl.DataFrame, pl.LazyFrame])
+def test_on_polars_any_name_serves_in_any_role(make, kind, turn):
+    rows, names = rows_for_every_role(), np.roll(ODD_NAMES[kind], turn).tolist()
+    assert_names_do_not_matter(make(dict(zip(names, rows.values(), strict=True))), rows, names)
+
+
+@pytest.mark.parametrize("make", [pl.DataFrame, pl.LazyFrame, pa.table])
+@pytest.mark.parametrize("name", ["", "*", ".a", "^.*$"])
+def test_a_lone_column_of_scores_may_have_any_name(make, name):
+    frame = make({"y": GOOD["y"], name: GOOD["p"]})
+    report = Report.from_frame(frame, y_true="y", y_score=name)
+    assert report.confusion_matrix().to_numpy().tolist() == [[2, 0], [1, 1]]
+
+
+def test_features_of_an_eager_polars_frame_may_have_any_name():
+    rows = rows_for_every_role()
+    frame = pl.DataFrame(dict(zip(PATTERNS, rows.values(), strict=True)))
+    report = Report.from_frame(frame, y_true="*", y_pred="^s.*$", features=PATTERNS[:4])
+    assert set(PATTERNS[:4]) <= set(report.rows().columns)
+
+
+@quick_engines
+def test_a_file_may_hold_names_that_read_as_patterns(lazy):
+    rows = rows_for_every_role()
+    frame = lazy(dict(zip(PATTERNS, rows.values(), strict=True)))
+    assert_names_do_not_matter(frame, rows, PATTERNS)
+
+
+@every_engine
+def test_one_column_may_serve_several_arguments(both):
+    options = {"y_pred": "y", "sample_weight": "c", "counts": "c", "by": "c"}
+    assert_same(*both(pet_rows(), y_true="y", **options))
 
 
 @every_engine

@@ -1,4 +1,4 @@
-"""Let a lazy frame's own engine do the counting, so that only sums by group come back."""
+"""Count a lazy frame in its own engine, or a batch at a time, and keep only sums by group."""
 
 from __future__ import annotations
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -13,6 +13,7 @@ import pandas as pd
 from accviz._arrays import Floats, Label
 from accviz._decimals import as_compared, shortest_decimal
 from accviz._inputs.dataset import Dataset, ScoreDigest, Scores
+from accviz._inputs.engines.batches import BatchCounter, ClassSums, Cuts
 from accviz._inputs.engines.grid import Grid
 from accviz._inputs.engines.queries import (
     Lazy,
@@ -25,6 +26,7 @@ from accviz._inputs.engines.queries import (
     tally_of,
     total,
 )
+from accviz._inputs.engines.streaming import count_in_batches, is_worth_streaming
 from accviz._inputs.engines.subgroups import with_codes
 from accviz._inputs.engines.survey import Survey
 from accviz._inputs.engines.table import SCORE_PREFIX
@@ -35,7 +37,9 @@ from accviz._tally import mean_and_variance, ratio, tally_by
 # In the engine, `y_true` and `y_pred` become the numbers of their classes' columns of scores.
 TRUE, PREDICTED, SCORE = nw.col("y_true"), nw.col("y_pred"), nw.col("score")
 
-Errors: TypeAlias = tuple[nw.Expr, nw.Expr]  # each row's log loss and squared error
+Errors: TypeAlias = tuple[
+    nw.Expr, nw.Expr
+]  # each row's probability of the truth, and squared error
 LOSSES = ("log_loss", "brier")
 
 
@@ -58,10 +62,10 @@ def _binary(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
                 (1 - score).round(15).cast(table.score_type).cast(nw.Float64).clip(0, under_half)
             )
             score = nw.when(PREDICTED == 1).then(score.clip(0.5)).otherwise(other)
-        errors = _binary_errors(score, None, grid)
+        errors = _binary_errors(score, None)
     else:
         negative, score = (table.scores[classes.columns.index(label)] for label in order)
-        errors = _binary_errors(score, negative, grid)
+        errors = _binary_errors(score, negative)
         if grid.kind == "margin":
             score = (score - negative).cast(table.score_type).cast(nw.Float64)
 
@@ -92,6 +96,40 @@ def _with_confidence(survey: Survey, grid: Grid) -> Dataset:
 
 
 def _multiclass(survey: Survey, grid: Grid) -> Dataset:
+    classes, thresholds = survey.dataset.classes, grid.thresholds()
+    if is_worth_streaming(survey.complete, len(classes.columns)):
+        bins, ranks, by_column = _sums_of_batches(survey, grid, thresholds)
+    else:
+        bins, ranks, by_column = _sums_of_queries(survey, grid)
+    dataset = _as_rows(survey.dataset, bins, classes.columns, thresholds, grid)
+    assert dataset.scores is not None
+    assert isinstance(dataset.scores.detail, ScoreDigest)
+
+    own_bins = dict(
+        zip(classes.columns, (each for _, each in by_column.groupby("of")), strict=True)
+    )
+    binary = tuple(
+        _as_rows(one_vs_rest(survey.dataset, i), own_bins[label], (False, True), thresholds, grid)
+        for i, label in enumerate(classes.labels)
+    )
+    by_rank = tally_by(ranks["place"].to_numpy(int), len(classes.columns), tally_of(ranks))
+    digest = replace(dataset.scores.detail, rank_weights=by_rank.weight, one_vs_rest=binary)
+    overruled = bool(ranks["overruled"].any())
+    share = float(np.average(ranks["beaten"], weights=ranks["lines"]))
+    found = replace(dataset.scores, detail=digest, overruled=overruled, share_overruled=share)
+    return replace(dataset, scores=found)
+
+
+def _sums_of_batches(survey: Survey, grid: Grid, thresholds: Floats) -> ClassSums:
+    table, place = survey.table, _places(survey, survey.dataset.classes.columns)
+    scores, sums = table.numbers["y_score"], sums_in(table.frame)
+    tiny = _tiny(grid) if grid.kind == "probability" else None
+    cuts = Cuts(as_compared(thresholds, grid.dtype))
+    frame = survey.complete.select(*place, *table.keys, *sums, *scores)
+    return count_in_batches(frame, BatchCounter(scores, place, table.keys, sums, cuts, tiny))
+
+
+def _sums_of_queries(survey: Survey, grid: Grid) -> ClassSums:
     scores, order = survey.table.scores, survey.dataset.classes.columns
     best = nw.col("best")
     first_best = nw.min_horizontal(
@@ -106,24 +144,9 @@ def _multiclass(survey: Survey, grid: Grid) -> Dataset:
     guessed = guessed.with_columns(own=_pick(scores, TRUE))
 
     squares = total(_square(score.clip(0, 1)) for score in scores)
-    errors = _log_loss(nw.col("own"), grid), squares - 2 * nw.col("own").clip(0, 1) + 1
+    errors = nw.col("own"), squares - 2 * nw.col("own").clip(0, 1) + 1
     bins = _count_bins(guessed, ["y_true", "y_pred", *survey.table.keys], grid, errors)
-    thresholds = grid.thresholds()
-    dataset = _as_rows(survey.dataset, bins, order, thresholds, grid)
-    assert dataset.scores is not None
-    assert isinstance(dataset.scores.detail, ScoreDigest)
-
-    ranks = _count_ranks(guessed, scores)
-    by_rank = tally_by(ranks["place"].to_numpy(int), len(scores), tally_of(ranks))
-    digest = replace(
-        dataset.scores.detail,
-        rank_weights=by_rank.weight,
-        one_vs_rest=_each_one_vs_rest(frame, thresholds, survey, grid),
-    )
-    overruled = bool(ranks["overruled"].any())
-    share = float(np.average(ranks["beaten"], weights=ranks["lines"]))
-    found = replace(dataset.scores, detail=digest, overruled=overruled, share_overruled=share)
-    return replace(dataset, scores=found)
+    return ClassSums(bins, _count_ranks(guessed, scores), _count_each_column(frame, survey, grid))
 
 
 def _count_ranks(frame: Lazy, scores: Sequence[nw.Expr]) -> pd.DataFrame:
@@ -141,35 +164,31 @@ def _count_ranks(frame: Lazy, scores: Sequence[nw.Expr]) -> pd.DataFrame:
     return collect(grouped(ranked, ["place", "overruled", "beaten"]))
 
 
-def _each_one_vs_rest(
-    frame: Lazy, thresholds: Floats, survey: Survey, grid: Grid
-) -> tuple[Dataset, ...]:
+def _count_each_column(frame: Lazy, survey: Survey, grid: Grid) -> pd.DataFrame:
     """Bin every column in one pass, as a binary problem for its class."""
-    classes, columns = survey.dataset.classes, survey.table.numbers["y_score"]
-    keys = survey.table.keys
+    columns, keys = survey.table.numbers["y_score"], survey.table.keys
     marked = frame.with_columns(own=nw.concat_str(nw.lit(SCORE_PREFIX), TRUE))
     stacked = stack_scores(marked, columns, ["own", *keys, *sums_in(frame)]).with_columns(
         y_true=one_if(nw.col("of") == nw.col("own"))
     )
-    bins = _count_bins(stacked, ["of", "y_true", *keys], grid, _binary_errors(SCORE, None, grid))
-    by_label = {
-        classes.columns[columns.index(str(name))]: group for name, group in bins.groupby("of")
+    bins = _count_bins(stacked, ["of", "y_true", *keys], grid, _binary_errors(SCORE, None))
+    return bins.assign(of=bins["of"].map({name: i for i, name in enumerate(columns)}))
+
+
+def _places(survey: Survey, order: Sequence[Label]) -> dict[str, dict[Any, int]]:
+    """Give the place in `order` of each value of each column of labels."""
+    place = {label: i for i, label in enumerate(order)}
+    return {
+        argument: {value: place[label] for value, label in spelt.items()}
+        for argument, spelt in survey.spellings.items()
     }
-    return tuple(
-        _as_rows(one_vs_rest(survey.dataset, i), by_label[label], (False, True), thresholds, grid)
-        for i, label in enumerate(classes.labels)
-    )
 
 
 def _numbered(survey: Survey, order: Sequence[Label]) -> Lazy:
     """Replace each label by its place in `order`, and leave out the rows with a blank one."""
-    place = {label: i for i, label in enumerate(order)}
     numbers = {
-        argument: total(
-            one_if(nw.col(argument) == value) * (place[label] + 1) for value, label in spelt.items()
-        )
-        - 1
-        for argument, spelt in survey.spellings.items()
+        name: total(one_if(nw.col(name) == value) * (i + 1) for value, i in places.items()) - 1
+        for name, places in _places(survey, order).items()
     }
     return survey.complete.with_columns(**numbers).filter(*(nw.col(name) >= 0 for name in numbers))
 
@@ -178,28 +197,29 @@ def _pick(scores: Sequence[nw.Expr], column: nw.Expr) -> nw.Expr:
     return total(score * one_if(column == i) for i, score in enumerate(scores))
 
 
-def _binary_errors(positive: nw.Expr, negative: nw.Expr | None, grid: Grid) -> Errors:
+def _binary_errors(positive: nw.Expr, negative: nw.Expr | None) -> Errors:
     error = positive.clip(0, 1) - TRUE
     if negative is None:
-        return _log_loss((positive.clip(0, 1) - (1 - TRUE)).abs(), grid), _square(error)
+        return (positive.clip(0, 1) - (1 - TRUE)).abs(), _square(error)
     squares = _square(error) + _square(negative.clip(0, 1) - (1 - TRUE))
-    return _log_loss(_pick([negative, positive], TRUE), grid), squares / 2
+    return _pick([negative, positive], TRUE), squares / 2
 
 
 def _square(value: nw.Expr) -> nw.Expr:
     return value * value  # far quicker than a power
 
 
-def _log_loss(of_truth: nw.Expr, grid: Grid) -> nw.Expr:
-    tiny = float(np.finfo(grid.dtype).eps)  # scikit-learn's floor under the logarithm
-    return 0.0 - of_truth.clip(tiny, 1 - tiny).log()
+def _tiny(grid: Grid) -> float:
+    return float(np.finfo(grid.dtype).eps)  # scikit-learn's floor under the logarithm
 
 
 def _count_bins(frame: Lazy, keys: Sequence[str], grid: Grid, errors: Errors) -> pd.DataFrame:
     """Group by some keys and the bin of `score`. Probabilities and their errors are summed."""
     terms = {}
     if grid.kind == "probability":
-        frame = frame.with_columns(**dict(zip(LOSSES, errors, strict=True)))
+        frame = frame.with_columns(of_truth=errors[0], brier=errors[1])
+        of_truth = nw.col("of_truth").clip(_tiny(grid), 1 - _tiny(grid))
+        frame = frame.with_columns(log_loss=0.0 - of_truth.log())
         terms = {"probability": by_weight(frame, SCORE.clip(0, 1))}
         for name in LOSSES:
             loss = nw.col(name)
@@ -209,8 +229,10 @@ def _count_bins(frame: Lazy, keys: Sequence[str], grid: Grid, errors: Errors) ->
             terms[f"{name}_squared"] = by_weight(frame, _square(loss), squared=True)
         frame = frame.with_columns(**terms)
     sums = {name: nw.col(name).sum() for name in terms}
+    if "y_pred" in keys:  # for `_reproducing_threshold`
+        sums["highest"] = SCORE.max()
     binned = grid.with_bins(frame)
-    return collect(grouped(binned, [*keys, "bin"], lowest=SCORE.min(), highest=SCORE.max(), **sums))
+    return collect(grouped(binned, [*keys, "bin"], lowest=SCORE.min(), **sums))
 
 
 def _as_rows(
@@ -230,9 +252,13 @@ def _as_rows(
         by_square = "_by_square" if weights.weighted else ""
         shares = np.ones(1) if prevalence is None else np.array([1 - prevalence, prevalence])
         stratum = bins["y_true"].to_numpy(int) * (len(shares) > 1)
-        by_stratum, strata = bins.groupby(stratum), tally_by(stratum, len(shares), weights)
-        sums = (by_stratum[[name, name + by_square, f"{name}_squared"]].sum() for name in LOSSES)
-        log_loss, brier = (mean_and_variance(strata, each.to_numpy(), shares) for each in sums)
+        strata = tally_by(stratum, len(shares), weights)
+
+        def sums(loss: str) -> Floats:
+            terms = (bins[name].to_numpy() for name in (loss, loss + by_square, f"{loss}_squared"))
+            return np.column_stack([np.bincount(stratum, term, len(shares)) for term in terms])
+
+        log_loss, brier = (mean_and_variance(strata, sums(loss), shares) for loss in LOSSES)
         digest = ScoreDigest(log_loss[0], brier[0], variances=(log_loss[1], brier[1]))
 
     labels = dataset.classes.labels + dataset.classes.off_list

@@ -75,13 +75,16 @@ class Grid:
         """
         score, scale, steps = nw.col("score"), nw.col("scale"), nw.col("steps")
         distance = (0.5 - (score - 0.5).abs() if self.kind == "probability" else score).abs()
-        decade = distance.clip(lower_bound=10.0**self.finest).log(10) - LEAN
-        power = (decade.floor() + (1 - DIGITS[self.kind])).clip(self.finest, self.coarsest)
+        decade = nw.col("distance").log(10) - LEAN
+        power = nw.col("power").clip(self.finest, self.coarsest).cast(nw.Float64)
         rounding = float(np.finfo(self.dtype).eps) + 4 * float(np.finfo(np.float64).eps)
         is_close = (steps - (steps + 0.5).floor()).abs() <= steps.abs() * rounding
         middle = (steps.floor() + 0.5) / scale
+        # In steps, since in SQL `clip` and `log` each work out their argument several times.
         return (
-            frame.with_columns(scale=10.0 ** (0.0 - power.cast(nw.Float64)))
+            frame.with_columns(distance=distance.clip(lower_bound=10.0**self.finest))
+            .with_columns(power=decade.floor() + (1 - DIGITS[self.kind]))
+            .with_columns(scale=10.0 ** (0.0 - power))
             .with_columns(steps=score * scale)
             .with_columns(bin=nw.when(is_close).then(score).otherwise(middle))
         )

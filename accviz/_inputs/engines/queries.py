@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias
 
 import narwhals
 import narwhals.stable.v2 as nw
@@ -25,13 +25,67 @@ def collect(frame: Lazy) -> pd.DataFrame:
     result = frame.collect(engine="streaming") if is_polars else frame.collect()
     if isinstance(native := result.to_native(), pd.DataFrame):
         return native.reset_index(drop=True)
-    return pd.DataFrame({name: _to_numpy(result[name]) for name in result.columns})
+    return pd.DataFrame(as_arrays(result))
+
+
+def as_arrays(rows: nw.DataFrame[Any]) -> dict[str, Array]:
+    """Give each column in NumPy."""
+    return {name: _to_numpy(rows.get_column(name)) for name in rows.columns}
+
+
+def is_dask(frame: Lazy) -> bool:
+    """Tell Dask, which narwhals knows only through a plug-in."""
+    return hasattr(type(frame.to_native()), "partitions")
+
+
+def renamed(frame: Lazy, aliases: Mapping[Any, str]) -> Lazy:
+    """Select columns under other names.
+
+    Not by `nw.col`, in which engines take a name for a pattern or a path, or ignore its case.
+    """
+    native = frame.to_native()
+    if is_dask(frame):
+        return _lazy(native[list(aliases)].rename(columns=dict(aliases)))
+    if frame.implementation.is_duckdb():
+        chosen = ((i, name) for i, name in enumerate(native.columns, 1) if name in aliases)
+        return _lazy(native.project(", ".join(f"#{i} as {aliases[name]}" for i, name in chosen)))
+    is_polars = frame.implementation.is_polars()
+    old = native.collect_schema().names() if is_polars else native.columns
+    new = [aliases.get(name, f"unused_{i}") for i, name in enumerate(old)]
+    native = native.rename(dict(zip(old, new, strict=True))) if is_polars else native.toDF(*new)
+    return _lazy(native.select(*aliases.values()))
+
+
+def as_floats(frame: Lazy, columns: Sequence[str]) -> Lazy:
+    """Make float64 of some columns."""
+    if is_dask(frame):  # which takes milliseconds to plan each step on each column
+        return _lazy(frame.to_native().astype(dict.fromkeys(columns, "float64")))
+    schema = frame.collect_schema()
+    others = [name for name in columns if schema[name] != nw.Float64]
+    return frame.with_columns(nw.col(others).cast(nw.Float64)) if others else frame
+
+
+def across(frame: Lazy, columns: Sequence[str], **wanted: Literal["min", "max", "sum"]) -> Lazy:
+    """Add each row's least, greatest or sum of some columns. Only a sum keeps a gap."""
+    if is_dask(frame):
+        native = frame.to_native()
+        block = native[list(columns)]
+        new = {
+            name: getattr(block, how)(axis=1, skipna=how != "sum") for name, how in wanted.items()
+        }
+        return _lazy(native.assign(**new))
+    ways = {
+        "min": nw.min_horizontal(columns),
+        "max": nw.max_horizontal(columns),
+        "sum": total(map(nw.col, columns)),
+    }
+    return frame.with_columns(**{name: ways[how] for name, how in wanted.items()})
 
 
 def first_rows(frame: Lazy, n_rows: int) -> pd.DataFrame:
     """Fetch up to so many rows, without a pass over the rest."""
-    if hasattr(type(native := frame.to_native()), "partitions"):  # Dask would visit them all
-        frame = nw.from_native(native.partitions[0])
+    if is_dask(frame):  # which would visit every partition
+        frame = nw.from_native(frame.to_native().partitions[0])
     return collect(frame.head(n_rows))
 
 
@@ -91,7 +145,12 @@ def one_if(condition: nw.Expr) -> nw.Expr:
     return condition.cast(nw.Int32)
 
 
+def _lazy(native: Any) -> Lazy:
+    frame: Lazy = nw.from_native(native)
+    return frame
+
+
 def _to_numpy(column: nw.Series[Any]) -> Array:
-    if column.dtype.is_integer() and column.null_count():  # as floats, long labels would merge
+    if column.null_count() and column.dtype.is_integer():  # as floats, long labels would merge
         return np.array(column.to_list(), dtype=object)
     return column.to_numpy()

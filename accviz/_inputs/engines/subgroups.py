@@ -22,9 +22,10 @@ MAX_FETCHED = 100_000
 _VALUE = nw.col("value")
 
 
-def number_subgroups(frame: Lazy, name: str, counts: list[str]) -> tuple[Subgroups, nw.Expr]:
+def number_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.Expr]:
     """Find a column's subgroups in a pass of its own, and give the expression for their codes."""
-    dtype, value = frame.collect_schema()[name], nw.col(name)
+    schema = frame.collect_schema()
+    dtype, value = schema[alias], nw.col(alias)
     if dtype.is_nested():
         raise InputError(
             f"by is the column {name!r}, of type {dtype}. Pass numbers, text or dates."
@@ -37,7 +38,7 @@ def number_subgroups(frame: Lazy, name: str, counts: list[str]) -> tuple[Subgrou
         parts = [value.dt.year(), value.dt.month(), value.dt.day()]
         parts += [value.dt.hour()] if dtype == nw.Datetime else []
         value = total(p.fill_null(0).cast(nw.Int64) * 100 ** (3 - i) for i, p in enumerate(parts))
-    sums = {"rows": nw.col(counts[0]).cast(nw.Float64)} if counts else {}
+    sums = {"rows": nw.col("counts")} if "counts" in schema else {}
     present = frame.filter(~is_gap).select(value=value, **sums)
     levels = collect(grouped(present, ["value"]).head(MAX_FETCHED + 1))
     if len(levels) > MAX_FETCHED:

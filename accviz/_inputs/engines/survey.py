@@ -17,7 +17,16 @@ from accviz._inputs.classes import read_declared, read_ignored
 from accviz._inputs.containers import unwrap
 from accviz._inputs.dataset import Dataset, Origin
 from accviz._inputs.engines.grid import Grid
-from accviz._inputs.engines.queries import Lazy, collect, grouped, is_nan, one_if, tally_of, total
+from accviz._inputs.engines.queries import (
+    Lazy,
+    across,
+    collect,
+    grouped,
+    is_nan,
+    one_if,
+    tally_of,
+    total,
+)
 from accviz._inputs.engines.subgroups import with_codes
 from accviz._inputs.engines.table import WEIGHTS, LazyTable
 from accviz._inputs.labels import MAX_CLASSES, read_labels, too_many_classes
@@ -94,7 +103,7 @@ def _flags(table: LazyTable) -> dict[str, nw.Expr]:
     """Give the reasons, other than its labels, for which a row does not count."""
     flags = {}
     for argument, columns in table.numbers.items():
-        size = total(nw.col(column).abs() for column in columns)
+        size = nw.col("sum" if len(columns) > 1 else columns[0]).abs()
         flags[f"{argument}_gap"] = size.is_null() | is_nan(size)
     if "counts" in table.numbers:
         flags["absent"] = ~flags["counts_gap"] & (nw.col("counts") == 0)
@@ -103,22 +112,29 @@ def _flags(table: LazyTable) -> dict[str, nw.Expr]:
 
 def _complete_rows(table: LazyTable) -> Lazy:
     flags = [*_flags(table).values(), *(nw.col(argument).is_null() for argument in table.labels)]
-    return table.frame.filter(total(map(one_if, flags)) == 0)
+    frame = across(table.frame, columns, sum="sum") if (columns := _matrix(table)) else table.frame
+    return frame.filter(total(map(one_if, flags)) == 0)
+
+
+def _matrix(table: LazyTable) -> list[str]:
+    """Name the columns of scores, if there are several."""
+    return table.numbers[table.score_argument] if len(table.score_names) > 1 else []
 
 
 def _fetch_groups(table: LazyTable) -> pd.DataFrame:
     """Give a row for each mix of labels and flags, with the extremes of its numbers."""
-    lows, highs, others = {}, {}, {}
+    frame, lows, highs, others = table.frame, {}, {}, {}
     for argument, columns in table.numbers.items():
         is_one = len(columns) == 1
-        lows[f"{argument}_low"] = nw.col(columns) if is_one else nw.min_horizontal(columns)
-        highs[f"{argument}_high"] = nw.col(columns) if is_one else nw.max_horizontal(columns)
+        lows[f"{argument}_low"] = nw.col(columns if is_one else "least")
+        highs[f"{argument}_high"] = nw.col(columns if is_one else "greatest")
     if "counts" in table.numbers:
         counts = nw.col("counts")
         highs["fraction"] = counts * one_if(counts.fill_null(0) % 1 > 0)
-    if len(scores := table.scores) > 1:
-        lows["sum_low"] = highs["sum_high"] = total(scores)
-    if scores:
+    if columns := _matrix(table):
+        frame = across(frame, columns, least="min", greatest="max", sum="sum")
+        lows["sum_low"] = highs["sum_high"] = nw.col("sum")
+    if scores := table.scores:
         size = (
             scores[1] - scores[0] if len(scores) == 2 else highs[f"{table.score_argument}_high"]
         ).abs()
@@ -126,7 +142,7 @@ def _fetch_groups(table: LazyTable) -> pd.DataFrame:
 
     flags = _flags(table)
     query = grouped(
-        table.frame.with_columns(**flags, **lows, **highs, **others) if flags else table.frame,
+        frame.with_columns(**flags, **lows, **highs, **others) if flags else frame,
         [*table.labels, *table.keys, *flags],
         **{name: nw.col(name).min() for name in lows},
         **{name: nw.col(name).max() for name in highs},

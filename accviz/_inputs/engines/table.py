@@ -13,7 +13,7 @@ import pandas as pd
 from accviz._errors import InputError
 from accviz._inputs.containers import read_array, unwrap
 from accviz._inputs.dataset import Subgroups
-from accviz._inputs.engines.queries import Lazy, first_rows, total
+from accviz._inputs.engines.queries import Lazy, across, as_floats, first_rows, renamed
 from accviz._inputs.engines.subgroups import KEY_PREFIX, number_subgroups
 from accviz._inputs.labels import MAX_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import read_numbers
@@ -60,32 +60,49 @@ def open_table(frame: Lazy, names: Mapping[str, list[str]], are_logits: bool) ->
     _check_arguments(names)
     schema = frame.collect_schema()
     labels = [argument for argument in LABELS if argument in names]
-    columns = {argument: nw.col(names[argument][0]) for argument in labels}
-    _check_first_labels(first_rows(frame.select(**columns), GLANCE))
-
-    numbers: dict[str, list[str]] = {}
     score_argument = "confidence" if "confidence" in names else "y_score"
-    for argument in (score_argument, *WEIGHTS):
-        for i, name in enumerate(names.get(argument, ())):
-            _check_numeric(frame, name, schema[name], argument)
-            alias = f"{SCORE_PREFIX}{i}" if argument == score_argument else argument
-            columns[alias] = nw.col(name).cast(nw.Float64)
-            numbers.setdefault(argument, []).append(alias)
+    numbers = {argument: [argument] for argument in (score_argument, *WEIGHTS) if argument in names}
+    if score_argument in names:
+        numbers[score_argument] = [f"{SCORE_PREFIX}{i}" for i in range(len(names[score_argument]))]
+    columns = {argument: [argument] for argument in labels} | numbers
+    if "by" in names:
+        columns["by"] = [f"{KEY_PREFIX}{i}" for i in range(len(names["by"]))]
+    frame = _under_aliases(frame, names, columns)
+
+    _check_first_labels(first_rows(frame.select(labels), GLANCE))
+    for argument, aliases in numbers.items():
+        for name, alias in zip(names[argument], aliases, strict=True):
+            _check_numeric(frame, alias, name, schema[name], argument)
+    frame = as_floats(frame, [alias for aliases in numbers.values() for alias in aliases])
 
     score_names = names.get(score_argument, [])
     types = {schema[name] for name in score_names}
     is_one_float = not are_logits and len(types) == 1 and all(each.is_float() for each in types)
     score_type = types.pop() if is_one_float else nw.Float64()
-    subgroups = []
-    for i, name in enumerate(names.get("by", ())):
-        found, columns[f"{KEY_PREFIX}{i}"] = number_subgroups(frame, name, names.get("counts", []))
+    subgroups, codes = [], {}
+    for name, alias in zip(names.get("by", ()), columns.get("by", ()), strict=True):
+        found, codes[alias] = number_subgroups(frame, alias, name)
         subgroups.append(found)
-    selected = _with_sums(frame.select(**columns), names)
+    selected = _with_sums(frame.with_columns(**codes) if codes else frame, names)
     if are_logits and "y_score" in numbers:
         selected = _from_logits(selected, numbers["y_score"])
     return LazyTable(
         selected, labels, numbers, score_names, score_type, tuple(subgroups), score_argument
     )
+
+
+def _under_aliases(
+    frame: Lazy, names: Mapping[str, list[str]], aliases: Mapping[str, list[str]]
+) -> Lazy:
+    """Leave the user's names behind. A column that serves several arguments is copied."""
+    first: dict[str, str] = {}
+    copies = {}
+    for argument in aliases:
+        for name, alias in zip(names[argument], aliases[argument], strict=True):
+            if first.setdefault(name, alias) != alias:
+                copies[alias] = nw.col(first[name])
+    frame = renamed(frame, first)
+    return frame.with_columns(**copies) if copies else frame
 
 
 def _from_logits(frame: Lazy, columns: list[str]) -> Lazy:
@@ -96,9 +113,9 @@ def _from_logits(frame: Lazy, columns: list[str]) -> Lazy:
         return frame.with_columns(
             **{columns[0]: ((logit - size) / 2).exp() / (1 + (0 - size).exp())}
         )
-    frame = frame.with_columns(top=nw.max_horizontal(columns))
+    frame = across(frame, columns, top="max")
     frame = frame.with_columns(**{name: (nw.col(name) - nw.col("top")).exp() for name in columns})
-    frame = frame.with_columns(top=total(map(nw.col, columns)))
+    frame = across(frame, columns, top="sum")
     return frame.with_columns(**{name: nw.col(name) / nw.col("top") for name in columns}).drop(
         "top"
     )
@@ -150,7 +167,9 @@ def _check_first_labels(first: pd.DataFrame) -> None:
         read_labels(column)
 
 
-def _check_numeric(frame: Lazy, name: str, dtype: nw.dtypes.DType, argument: str) -> None:
+def _check_numeric(
+    frame: Lazy, alias: str, name: str, dtype: nw.dtypes.DType, argument: str
+) -> None:
     if dtype.is_numeric() or dtype.is_boolean():
         return
     cure = "Pass plain columns of numbers, and for scores one column a class."
@@ -160,5 +179,5 @@ def _check_numeric(frame: Lazy, name: str, dtype: nw.dtypes.DType, argument: str
             f"pyspark.ml.functions.vector_to_array({name!r})[1], and name those."
         )
     elif not dtype.is_nested():  # text gets the advice that it gets in memory
-        read_numbers(unwrap(first_rows(frame.select(name), GLANCE)[name], argument))
+        read_numbers(unwrap(first_rows(frame.select(alias), GLANCE)[alias], argument))
     raise InputError(f"{argument} is the column {name!r}, of type {dtype}. {cure}")

@@ -1,0 +1,84 @@
+"""Pass a frame's rows through a `BatchCounter`, a batch at a time, where the rows are."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from importlib import import_module
+from typing import Any
+
+import narwhals.stable.v2 as nw
+
+from accviz._inputs.engines import batches
+from accviz._inputs.engines.batches import BatchCounter, ClassSums, Columns
+from accviz._inputs.engines.queries import Lazy, as_arrays, is_dask
+
+# The time to plan and run a query grows with its columns. From so many, NumPy is far quicker.
+MIN_COLUMNS = 10
+# The scores in a batch: enough that its groups are far fewer, in 24 MB.
+BATCH_CELLS = 3_000_000
+# Each holds a batch, and more would mostly wait for the merging.
+MAX_THREADS = 4
+
+
+def is_worth_streaming(frame: Lazy, n_columns: int) -> bool:
+    """Tell whether to count in batches. Spark's executors need have no Python, so it never does."""
+    if is_dask(frame):  # which plans even a narrow query for longer than it runs it
+        return True
+    if frame.implementation.is_polars():
+        can_stream = hasattr(type(frame.to_native()), "collect_batches")  # not in Polars 1.25
+    else:
+        can_stream = frame.implementation.is_duckdb()
+    return can_stream and n_columns >= MIN_COLUMNS
+
+
+def count_in_batches(frame: Lazy, counter: BatchCounter) -> ClassSums:
+    """Read the frame once."""
+    n_rows = max(BATCH_CELLS // len(counter.scores), 1)
+    if is_dask(frame):
+        return _on_workers(frame.to_native(), counter, n_rows)
+    return counter.merge(_on_threads(_batches(frame, n_rows), counter))
+
+
+def _on_threads(parts: Iterator[Columns], counter: BatchCounter) -> Iterator[ClassSums]:
+    """Count a few batches at once. `Executor.map` would fetch them all first."""
+    n_threads = min(os.cpu_count() or 1, MAX_THREADS)
+    with ThreadPoolExecutor(n_threads) as pool:
+        running: deque[Future[ClassSums]] = deque()
+        for part in parts:
+            running.append(pool.submit(counter.count, part))
+            if len(running) > n_threads:
+                yield running.popleft().result()
+        yield from (each.result() for each in running)
+
+
+def _batches(frame: Lazy, n_rows: int) -> Iterator[Columns]:
+    native = frame.to_native()
+    if frame.implementation.is_polars():
+        parts = native.collect_batches(chunk_size=n_rows, engine="streaming")
+    else:
+        is_new = hasattr(type(native), "to_arrow_reader")
+        reader = native.to_arrow_reader(n_rows) if is_new else native.fetch_arrow_reader(n_rows)
+        parts = (import_module("pyarrow").Table.from_batches([batch]) for batch in reader)
+    return (as_arrays(nw.from_native(part, eager_only=True)) for part in parts)
+
+
+def _on_workers(native: Any, counter: BatchCounter, n_rows: int) -> ClassSums:
+    """Count each of Dask's partitions, and merge the sums in a tree."""
+    # `batches` and local functions travel as code, so the workers need no accviz.
+    import_module("cloudpickle").register_pickle_by_value(batches)
+
+    def count(rows: Any) -> ClassSums:
+        starts = range(0, max(len(rows), 1), n_rows)
+        return counter.merge(counter.count(rows.iloc[start : start + n_rows]) for start in starts)
+
+    def merge(*parts: ClassSums) -> ClassSums:
+        return counter.merge(parts)
+
+    delayed = import_module("dask").delayed
+    parts = [delayed(count)(partition) for partition in native.to_delayed()]
+    while len(parts) > 1:
+        parts = [delayed(merge)(*parts[i : i + 4]) for i in range(0, len(parts), 4)]
+    return ClassSums(*parts[0].compute())
