@@ -39,7 +39,7 @@ test: .venv/.has-test node_modules/.installed ## Run the tests, in Chromium too
 
 test-quick: .venv/.has-test ## Run the quick tests, which need no browser
 	$(BIN)/python $(PYTEST) -m "not (browser or slow or simulation or thorough)" \
-		-k "not (dask or planted_segment_comes or random_errors_show)" $(ARGS)
+		-k "not (dask or duckdb or planted_segment_comes or random_errors_show)" $(ARGS)
 
 check: .venv/.has-check node_modules/.installed ## Run the linters and type checkers
 	$(BIN)/ruff check .

@@ -170,6 +170,7 @@ def test_many_numbers_become_round_bands_and_few_stay_as_they_are():
     ],
     ids=range(14),
 )
+@pytest.mark.thorough
 def test_dates_become_calendar_periods(dates, unit, n):
     periods = subgroups_of(pd.Series(dates))
     assert len(periods) == n

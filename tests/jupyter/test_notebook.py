@@ -108,6 +108,7 @@ def test_the_snapshot_is_sent_once_when_a_cell_has_moved_the_threshold(shell):
         (f"report = {QUICK}\nVBox([report.widget])", False, 10),
     ],
 )
+@pytest.mark.thorough
 def test_running_a_cell_many_times_leaves_one_widget(shell, code, is_in_out, runs):
     def counts():
         widgets = [each for each in open_widgets.values() if isinstance(each, ReportWidget)]
