@@ -15,6 +15,10 @@ class Phrases:
     surely_met: str = "All of its 95% interval, {low} to {high}, meets the goal."
     barely_met: str = "Its 95% interval is {low} to {high}, so on new rows it could fall short."
     promised: str = "It holds on new data from the same source, with {confidence} confidence."
+    promised_but_drifts: str = (
+        "It would hold on more rows like these, with {confidence} confidence. But the model has "
+        "done worse over time, so later rows may fall short."
+    )
     surely_missed: str = "All of its 95% interval, {low} to {high}, falls short."
     barely_missed: str = "Its 95% interval is {low} to {high}, so the shortfall could be chance."
     beside: str = "With that, {metric} is {value}."
@@ -30,7 +34,7 @@ class Phrases:
     short_of_best: str = (
         "The goal is the best {metric}: it is {value} here, and {best} at its best."
     )
-    interval: str = "Its 95% interval is {low} to {high}."
+    interval: str = "Here its 95% interval is {low} to {high}."
 
     saves: str = "This saves about {saving} ({low} to {high}) against flagging {what}."
     saves_nothing: str = "This shows no saving against flagging {what}."

@@ -150,3 +150,11 @@ KINDS = {
     "workload": at_equal_workload,
     "breakdown": broken_down,
 }
+
+
+def drifting(late_separation=0.8, **options):
+    """A year in whose second half the classes' scores lie this far apart, and not 2."""
+    rng, days = np.random.default_rng(0), pd.date_range("2023-01-01", "2023-12-31").repeat(20)
+    y = rng.random(len(days)) < 0.3
+    scores = expit(rng.normal(np.where(days.month < 7, 2, late_separation) * y - 1.5))
+    return Report(y, y_score=scores, by=pd.Series(days), **options)

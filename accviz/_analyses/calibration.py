@@ -21,7 +21,7 @@ N_BINS = 10
 MIN_ROWS = 30
 
 # A note on calibration needs both: strong evidence, and a gap that would change a decision, either
-# in points or as a share of the rarer outcome.
+# in points or as a share of the rarer outcome or of the errors.
 SIGNIFICANCE = 0.01
 GAP_THAT_MATTERS, RELATIVE_GAP_THAT_MATTERS = 0.05, 0.25
 
@@ -66,7 +66,16 @@ class Calibration:
     def matters(self) -> bool:
         """Whether the gap is wide."""
         rarer = min(max(self.expected, self.observed), 1 - min(self.expected, self.observed))
-        return self.gap >= GAP_THAT_MATTERS or self.net_gap > RELATIVE_GAP_THAT_MATTERS * rarer
+        is_wide = self.gap >= GAP_THAT_MATTERS or self.net_gap > RELATIVE_GAP_THAT_MATTERS * rarer
+        return is_wide or self._hides_errors
+
+    @property
+    def _hides_errors(self) -> bool:
+        """Whether the less likely outcome comes far oftener than the scores say."""
+        scores, good, bad = self.bins.mean_score, self.bins.good.weight, self.bins.bad.weight
+        surprises = np.where(scores < 0.5, good, bad).sum()
+        expected = np.minimum(scores, 1 - scores) @ (good + bad)
+        return bool(surprises - expected > RELATIVE_GAP_THAT_MATTERS * surprises)
 
     @property
     def is_off(self) -> bool:

@@ -49,6 +49,7 @@ class UnsureRows:
     share: float
     tallies: Slice
     rows: Floats
+    held: Floats  # its true share of the weight, which ties can make larger
     accuracy: Estimate
     expected: Floats
     rest: Estimate
@@ -75,6 +76,7 @@ def unsure_rows(study: Study, thresholds: Floats, shares: tuple[float, ...]) -> 
             of_rows,
             tallies,
             rows=(tallies.right + tallies.wrong).rows,
+            held=share(tallies.right + tallies.wrong, tallies.rest_right + tallies.rest_wrong),
             accuracy=proportion(tallies.right, tallies.wrong),
             expected=ratio(tallies.expected, (tallies.right + tallies.wrong).weight).clip(0, 1),
             rest=proportion(tallies.rest_right, tallies.rest_wrong),

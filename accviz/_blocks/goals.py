@@ -115,3 +115,4 @@ class GoalChoices:
     positive: str  # the class's name, where there is one
     ranking: str  # a sentence on how the scores rank
     scores_rank: bool
+    drifts: bool  # the model has done worse over time, which undoes a promise

@@ -57,7 +57,9 @@ def _shape(X: Any) -> tuple[int, ...]:
 
 
 def _as_frame(features: Any) -> pd.DataFrame:
-    if isinstance(features, pd.Series):
+    if isinstance(features, pd.PeriodIndex):  # which NumPy would turn into objects, one by one
+        table = pd.DataFrame({"x0": features})
+    elif isinstance(features, pd.Series):
         table = features.to_frame("x0" if features.name is None else features.name)
     elif isinstance(features, pd.DataFrame):
         table = features

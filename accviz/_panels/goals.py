@@ -9,6 +9,7 @@ from accviz._analyses.findings.goal import (
     prices_in_words,
     workload_limit,
 )
+from accviz._analyses.findings.subgroups import skill_changed
 from accviz._analyses.goals import plateau
 from accviz._analyses.money import Ledger
 from accviz._analyses.rounding import SHARE_PLACES, PricedErrors, shown_money
@@ -60,6 +61,7 @@ def choices(sweep: ThresholdSweep) -> GoalChoices | None:
         positive=quoted(roles["positive"]) if roles else "",
         ranking=on_ranking(sweep),
         scores_rank=sweep.study.scores_rank,
+        drifts=skill_changed(sweep.study) is not None,
     )
 
 

@@ -17,6 +17,9 @@ from accviz._wording import amount, counted, percent, portion
 
 TITLE = "Low-confidence rows"
 
+# Where ties or heavy rows make a slice so many times its share, the sentence gives its true size.
+SWOLLEN = 1.5
+
 
 def section(sweep: ThresholdSweep) -> Section:
     """Show the accuracy of ever larger slices of the least sure rows, and of the rest."""
@@ -41,7 +44,8 @@ def still_section(sweep: ThresholdSweep) -> Section:
 
 def summary(sweep: ThresholdSweep) -> Section:
     """Say in a sentence how the main slice does."""
-    sentences = text_series(sweep, partial(_sentence, sweep.unsure[DEFAULT_SHARE]))
+    whole = "the weight" if sweep.dataset.weighted else "all"
+    sentences = text_series(sweep, partial(_sentence, sweep.unsure[DEFAULT_SHARE], whole))
     return Section(TITLE, "", messages=[Message(sentences)])
 
 
@@ -62,13 +66,15 @@ def _slice_row(sweep: ThresholdSweep, unsure: UnsureRows, is_main: bool) -> Inte
     )
 
 
-def _sentence(unsure: UnsureRows, stop: int) -> str:
+def _sentence(unsure: UnsureRows, whole: str, stop: int) -> str:
     """Say how the slice does, beside what its scores expect."""
     found = unsure.record(stop)
     if math.isnan(found.accuracy):
         return "No rows are left to judge."
     are, their, hold = ("is", "its", "holds") if found.n == 1 else ("are", "their", "hold")
     rows = "row" if found.n == 1 else counted(found.n, "row")
+    if found.n > 1 and unsure.held[stop] > SWOLLEN * unsure.share:
+        rows += f" ({percent(unsure.held[stop])} of {whole})"
     text = f"The least sure {rows} {are} right {percent(found.accuracy)} of the time"
     if not math.isnan(found.expected_accuracy):
         compared = "about as"

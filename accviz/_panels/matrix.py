@@ -101,7 +101,7 @@ def _heatmap_section(sweep: ThresholdSweep, which_rows: str = "") -> Section:
 
 
 def _on_rounding(sweep: ThresholdSweep) -> list[Message]:
-    text = "Sums of weights are rounded to three digits of their true class’s total."
+    text = "These are weighted sums, not counts of rows. They are rounded to hide single weights."
     return [Message(text, is_footnote=True)] * sweep.dataset.weighted
 
 

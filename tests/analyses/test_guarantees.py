@@ -112,7 +112,7 @@ def test_precision_holds(name):
     assert outcome.broken <= 0.05
 
 
-MISS = pytest.mark.xfail(reason="a known miss on weak models, listed in docs/methods.md")
+MISS = pytest.mark.xfail(reason="a limit on weak models, stated in docs/methods.md")
 
 
 @pytest.mark.parametrize(

@@ -191,7 +191,7 @@ def test_with_many_classes_the_verdict_leads_with_the_whole():
     cells[7, 7:9] = 0, 20
     report = Report.from_confusion_matrix(cells)
     assert verdict_of(report).headline.startswith("Accuracy is 99.5%, well above the 0.5%")
-    assert str(report).count("none of “7”") == 1
+    assert str(report).count("“7”: the model finds none of it") == 1
 
 
 def test_hundreds_of_labels_are_judged_by_their_own_figures():
@@ -220,3 +220,55 @@ def test_a_verdict_that_advises_on_balance_says_what_is_wrong_with_it():
     assert re.search(r"Balanced accuracy is only 50\.\d%.*wastes them", verdict_of(report).message)
     report.threshold = 0.1  # where traded-for-recall tells the same fact, and names no threshold
     assert NAMED_THRESHOLD.search(verdict_of(report).message)
+
+
+def test_a_price_that_was_worked_out_from_a_column_is_not_said_to_be_that_column():
+    amount = pd.Series(np.linspace(100, 900, len(Y)), name="amount")
+    report = Report(Y, y_score=SCORES, goal={"cost": {"fn": 0.6 * amount, "fp": 5}})
+    assert "costs its own amount (from “amount”) and" in verdict_of(report).message
+
+
+@pytest.mark.parametrize(("late_separation", "severity"), [(2, "good"), (0.8, "note")])
+def test_nothing_is_promised_for_later_rows_where_the_model_has_got_worse(
+    late_separation, severity
+):
+    report = kinds.drifting(late_separation, goal={"min_recall": 0.6, "confidence_level": 0.95})
+    said = verdict_of(report)
+    assert said.severity == severity
+    assert ("It holds on new data" in said.message) == (severity == "good")
+    assert ("later rows may fall short" in said.message) == ("skill-changed" in found(report))
+
+
+def test_the_gaps_that_go_unnamed_are_counted_as_the_breakdown_lists_them():
+    rng = np.random.default_rng(0)
+    site, y = rng.integers(6, size=30_000), rng.random(30_000) < 0.4
+    report = Report(y, y_score=special.expit(rng.normal(2 * y - 1 + (site - 2.5) / 2)), by=site)
+    table = report.breakdown().query("metric in ['recall', 'false_positive_rate']")
+    n_gaps = ((table["p_adjusted"] < 0.05) & (table["difference"].abs() >= 0.05)).sum()
+    said = found(report)["subgroups-differ"]
+    assert n_gaps > 6
+    assert f"has {n_gaps - said.count('in the other rows')} more such gaps" in said
+
+
+@pytest.mark.parametrize(("boldness", "is_off"), [(1, False), (1.7, True)])
+def test_overconfidence_on_even_classes_is_set_against_the_errors(boldness, is_off):
+    rng = np.random.default_rng(0)
+    logits = rng.normal(0, 6, 20_000)
+    y = rng.random(20_000) < special.expit(logits)
+    report = Report(y, y_score=special.expit(boldness * logits))
+    assert report._view.study.calibration.gap < 0.05
+    assert ("miscalibrated" in found(report)) == is_off
+
+
+def test_a_floor_that_defers_a_whole_class_says_so_and_is_not_green():
+    true = np.repeat([0, 1, 2], 100)
+    predicted = np.where(np.arange(300) < 5, 1, true)
+    report = Report(true, predicted, confidence=np.where(true == 2, 0.6, 0.9), threshold=0.8)
+    said = verdict_of(report)
+    assert said.severity == "note"
+    assert "finds 95% of its accepted rows. Every row of “2” is deferred." in said.message
+
+
+def test_a_slice_that_ties_have_swollen_gives_its_true_share():
+    scores = np.repeat([0.1, 0.45, 0.9], [30, 40, 30])
+    assert "least sure 40 rows (40% of all) are" in str(Report(np.arange(100) > 50, y_score=scores))

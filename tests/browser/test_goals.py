@@ -128,6 +128,7 @@ def grouped_and_weighted():
         (kinds.binary, {"min_specificity": 0.9, "confidence_level": 0.95}),
         (kinds.binary, {"min_recall": 0.8}),
         (kinds.binary, {"min_precision": 0.655, "confidence_level": 0.9}),
+        (kinds.drifting, {"min_recall": 0.6, "confidence_level": 0.95}),
         (kinds.binary, {"max_flagged": 200}),
         (grouped_and_weighted, {"max_flagged": 0.125}),
         (kinds.binary, {"maximize": "f1"}),

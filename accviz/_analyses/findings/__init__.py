@@ -122,7 +122,7 @@ def tell_once(
             if code == "no-better-than-baseline" and later in ABOUT_BALANCE and remark.advice:
                 # Finding the weakest class matters more than accuracy that is gained by losing it.
                 balanced = assessor.sweep.percent("balanced_accuracy", stop)
-                detail = f"Balanced accuracy is only {balanced}. {first.detail}"
+                detail = sentences(first.detail, f"Balanced accuracy is only {balanced}.")
                 first, code = first._replace(detail=detail, advice=remark.advice), later
         told.add(remark.fact)
     return first, others

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from accviz._analyses.findings.advice import ranking
+from accviz._analyses.findings.subgroups import skill_changed
 from accviz._analyses.goals import ChosenGoal, flagged_share
 from accviz._analyses.money import Ledger
 from accviz._analyses.rounding import shown_money
@@ -137,7 +138,8 @@ def _of_minimum(
         sureness = PHRASES.surely_missed if is_sure else PHRASES.barely_missed
     if goal.is_promise and _inherits(goal, metric, sweep.thresholds[0]):
         words["confidence"] = as_typed(goal.arguments["confidence_level"])
-        sureness, is_sure = PHRASES.promised, True
+        is_sure = skill_changed(sweep.study) is None
+        sureness = PHRASES.promised if is_sure else PHRASES.promised_but_drifts
     gains = goal.optimised
     other = PHRASES.beside.format(**_written(sweep, gains))
     return (
@@ -215,9 +217,11 @@ def prices_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:
         verb = "gains" if np.min(by_row) < 0 >= np.max(by_row) else "costs"
         if isinstance(price, float):
             how_much = f"{abs(price):,.15g}"
-        else:
-            name = getattr(price, "name", price)
-            how_much = f"its {quoted(name)}" if isinstance(name, str) else "its own amount"
+        elif isinstance(price, str):
+            how_much = f"its {quoted(price)}"
+        else:  # a Series keeps its name through arithmetic, so it may not be that column itself
+            name = getattr(price, "name", None)
+            how_much = "its own amount" + f" (from {quoted(str(name))})" * isinstance(name, str)
         clauses.append(sentences(OUTCOMES[cell].format(positive), verb, how_much))
     return in_words(clauses, len(CELLS))
 

@@ -68,7 +68,8 @@ def more_rows(sweep: ThresholdSweep) -> tuple[str, str]:
     """Say what would narrow the intervals, and how Python can help."""
     dataset = sweep.dataset
     cure = f"Judge more {'rows' if dataset.n_groups is None else 'groups'}."
-    return cure, "" if dataset.origin.is_pooled else "Or use Report.from_cv, which tests every row."
+    how = "If you held these rows out of a larger set, Report.from_cv would test them all."
+    return cure, "" if dataset.origin.is_pooled else how
 
 
 def few_groups(study: Study) -> Remark | None:

@@ -110,6 +110,8 @@ class Assessor:
             headline = f"{self._finds(stop)} under {percent(MISSED_RECALL)} of each of {names}."
             fact = ""
         is_negligible = len(missed) < NEGLIGIBLE_SHARE_OF_CLASSES * len(recalls)
+        if is_negligible and len(missed) == 1:  # one of very many, which alone would seem arbitrary
+            headline = self._weakest(stop)
         remark = Remark("note" if is_negligible else "warning", headline, fact=fact)
         if sweep.task.has_label_sets and sweep.study.has_slider:
             how = 'To give each label its own threshold, use best_threshold("f1", per_label=True).'
@@ -161,15 +163,12 @@ class Assessor:
         if not self.standing.interval_is_above[stop]:
             ends = float(self.standing.gain.low[stop]), float(self.standing.gain.high[stop])
             gain = f"On the same rows, the gain is {points_between(*ends, sweep.places(stop))}."
-        weakest, recall = sweep.weakest_classes[stop]
-        weakness = (
-            f"The weakest {sweep.task.class_nouns[0]} is {sweep.class_name(weakest)}: the model "
-            f"finds {portion(recall)} of it."
-        )
+        recall, unanswered = sweep.weakest_classes[stop][1], self._never_answered(stop)
+        is_good = recall >= GOOD_RECALL - TOLERANCE and removed >= WIDE_MARGIN and not unanswered
         return Remark(
-            "good" if recall >= GOOD_RECALL - TOLERANCE and removed >= WIDE_MARGIN else "note",
+            "good" if is_good else "note",
             f"{it_is}, {by}above the {baseline} of always answering {sweep.baseline_answer(stop)}.",
-            sentences(gain, weakness if recall < 1 else ""),
+            sentences(gain, self._weakest(stop) * (recall < 1), unanswered),
             self.adviser.on_the_scores(stop, faults_accuracy=is_thin),
             fact=WEAKEST_CLASS,
         )
@@ -234,6 +233,24 @@ class Assessor:
         if math.isnan(chance) or not self._removed[stop] > TOLERANCE:
             return ""
         return f"On these rows, that gap can be chance ({p_value(chance)})."
+
+    def _weakest(self, stop: int) -> str:
+        sweep, (weakest, recall) = self.sweep, self.sweep.weakest_classes[stop]
+        return (
+            f"The weakest {sweep.task.class_nouns[0]} is {sweep.class_name(weakest)}: the model "
+            f"finds {portion(recall)} of {'its accepted rows' if sweep.defers_any(stop) else 'it'}."
+        )
+
+    def _never_answered(self, stop: int) -> str:
+        """Name the classes that a floor defers whole, and that no figure therefore speaks of."""
+        sweep, counts = self.sweep, self.sweep.metrics.confusion
+        if counts.deferred is None or not sweep.defers_any(stop):
+            return ""
+        gone = np.flatnonzero(
+            (counts.support.rows[:, stop] == 0) & (counts.deferred.rows[:, stop] > 0)
+        )
+        names = [sweep.class_name(each) for each in gone[:3]]
+        return f"Every row of {in_words(names, total=len(gone))} is deferred." if names else ""
 
     def _finds(self, stop: int) -> str:
         among = "Among the accepted rows, the" if self.sweep.defers_any(stop) else "The"

@@ -43,7 +43,8 @@ def subgroups_differ(sweep: ThresholdSweep) -> Remark | None:
     told = list({(gap.split.name, gap.metric): gap for gap in wide[::-1]}.values())
     first, *others = sorted(told, key=wide.index)
     at = sweep.threshold_in_words(" ({})")
-    more = f"The breakdown has {counted(len(others) - 2, 'more such gap')}." * (len(others) > 2)
+    n_untold = len(wide) - 1 - len(others[:2])
+    more = f"The breakdown has {counted(n_untold, 'more such gap')}." * (n_untold > 0)
     return Remark(
         "warning",
         f"{_in_words(sweep, first)}{at}.",
@@ -85,8 +86,8 @@ def skill_changed(study: Study) -> Remark | None:
                 f"The model does worse {_when(split, changes, found[0])}: "
                 f"{in_sentence(study.task.title(metric))} is {during}, down from an average of "
                 f"{before} before.",
-                f"That is the clearest fall along {quoted(split.name)}. Neither chance nor the mix "
-                "of classes explains it.",
+                f"That is the clearest fall along {quoted(split.name)}. It is more than chance "
+                "explains, and the mix of classes does not move this figure.",
             )
     return None
 

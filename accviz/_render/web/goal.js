@@ -56,7 +56,10 @@ function ofMinimum({ goal, choices, here, threshold }, { metric, gains, level })
   const best = goal.threshold ?? Number.NaN;
   const isSafer = { recall: threshold < best, specificity: threshold > best }[metric];
   const inherits = isSafer || threshold === best;
-  if (confidence && inherits) [sureness, isSure] = [phrases.promised, true];
+  if (confidence && inherits) {
+    isSure = !choices.drifts;
+    sureness = isSure ? phrases.promised : phrases.promised_but_drifts;
+  }
   const words = {
     ...wordsOf(held, here, isMet ? places : placesApart(value, level, places)),
     minimum: asTyped(level),
