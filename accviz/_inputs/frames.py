@@ -19,9 +19,10 @@ from accviz._inputs.dataset import Dataset
 
 def read_frame(frame: Any, arguments: Arguments) -> Dataset:
     """Read a frame, where each of `OF_ROWS` is a column name or a list of them."""
-    # pandas is read directly, since it allows column names that are not text or not unique.
-    table = frame if isinstance(frame, pd.DataFrame) else nw.from_native(frame, pass_through=True)
-    if isinstance(table, pd.DataFrame):
+    table = _as_table(frame)
+    if isinstance(table, nw.LazyFrame) and not table.implementation.is_polars():
+        available = list(table.to_native().columns)  # a schema would hide a repeated name
+    elif isinstance(table, pd.DataFrame):
         available = list(table.columns)
     elif isinstance(table, nw.DataFrame | nw.LazyFrame):
         available = table.collect_schema().names()
@@ -57,6 +58,17 @@ def with_price_columns(goal: Any, frame: Any, dataset: Dataset) -> Any:
             names = _column_names(price, f"cost[{cell!r}]", list(table.columns))
             cost[cell] = _select(table, names)
     return {**goal, "cost": cost}
+
+
+def _as_table(frame: Any) -> Any:
+    if isinstance(frame, pd.DataFrame):  # directly, since its names need not be text or unique
+        return frame
+    try:
+        return nw.from_native(frame, pass_through=True)
+    except nw.exceptions.DuplicateError as error:
+        raise InputError(
+            "frame has several columns of one name. Give each column a name of its own."
+        ) from error
 
 
 def _select(table: pd.DataFrame | nw.DataFrame[Any], names: list[Any]) -> Any:

@@ -501,6 +501,19 @@ def test_a_file_may_hold_names_that_read_as_patterns(lazy):
     assert_names_do_not_matter(frame, rows, PATTERNS)
 
 
+@pytest.mark.parametrize("engine", ENGINES[1:])
+def test_a_name_that_two_columns_have_is_refused(lazy):
+    frame = lazy(GOOD)
+    with pytest.raises(InputError, match="Give each column a name of its own"):
+        Report.from_frame(under_names(frame, ["y", "guess", "p", "p"]), y_true="y", y_score="p")
+
+
+def test_an_arrow_table_with_a_repeated_name_is_refused():
+    table = pa.table(GOOD).rename_columns(["y", "guess", "p", "p"])
+    with pytest.raises(InputError, match="Give each column a name of its own"):
+        Report.from_frame(table, y_true="y", y_score="p")
+
+
 @every_engine
 def test_one_column_may_serve_several_arguments(both):
     options = {"y_pred": "y", "sample_weight": "c", "counts": "c", "by": "c"}

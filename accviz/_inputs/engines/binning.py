@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -16,6 +16,7 @@ from accviz._inputs.dataset import Dataset, ScoreDigest, Scores
 from accviz._inputs.engines.batches import BatchCounter, ClassSums, Cuts
 from accviz._inputs.engines.grid import Grid
 from accviz._inputs.engines.queries import (
+    Groups,
     Lazy,
     by_weight,
     collect,
@@ -105,9 +106,7 @@ def _multiclass(survey: Survey, grid: Grid) -> Dataset:
     assert dataset.scores is not None
     assert isinstance(dataset.scores.detail, ScoreDigest)
 
-    own_bins = dict(
-        zip(classes.columns, (each for _, each in by_column.groupby("of")), strict=True)
-    )
+    own_bins = dict(zip(classes.columns, _split_by_column(by_column), strict=True))
     binary = tuple(
         _as_rows(one_vs_rest(survey.dataset, i), own_bins[label], (False, True), thresholds, grid)
         for i, label in enumerate(classes.labels)
@@ -118,6 +117,12 @@ def _multiclass(survey: Survey, grid: Grid) -> Dataset:
     share = float(np.average(ranks["beaten"], weights=ranks["lines"]))
     found = replace(dataset.scores, detail=digest, overruled=overruled, share_overruled=share)
     return replace(dataset, scores=found)
+
+
+def _split_by_column(bins: pd.DataFrame) -> Iterator[Groups]:
+    arrays = {name: bins[name].to_numpy() for name in bins.columns}  # quicker to slice than a frame
+    for _, rows in sorted(bins.groupby("of").indices.items()):
+        yield {name: values[rows] for name, values in arrays.items()}
 
 
 def _sums_of_batches(survey: Survey, grid: Grid, thresholds: Floats) -> ClassSums:
@@ -237,7 +242,7 @@ def _count_bins(frame: Lazy, keys: Sequence[str], grid: Grid, errors: Errors) ->
 
 def _as_rows(
     dataset: Dataset,
-    bins: pd.DataFrame,
+    bins: Groups,
     order: Sequence[Label],
     thresholds: Floats,
     grid: Grid,
@@ -245,17 +250,17 @@ def _as_rows(
 ) -> Dataset:
     """Make a row of each bin, with the highest threshold that its scores reach as its score."""
     cuts, weights = as_compared(thresholds, grid.dtype), tally_of(bins)
-    values = cuts[cuts.searchsorted(bins["lowest"].to_numpy(), "right") - 1].astype(grid.dtype)
+    values = cuts[cuts.searchsorted(np.asarray(bins["lowest"]), "right") - 1].astype(grid.dtype)
     means, digest = None, ScoreDigest(np.nan, np.nan)
     if grid.kind == "probability":
-        means = np.nan_to_num(ratio(bins["probability"].to_numpy(), weights.weight))
+        means = np.nan_to_num(ratio(np.asarray(bins["probability"]), weights.weight))
         by_square = "_by_square" if weights.weighted else ""
         shares = np.ones(1) if prevalence is None else np.array([1 - prevalence, prevalence])
-        stratum = bins["y_true"].to_numpy(int) * (len(shares) > 1)
+        stratum = np.asarray(bins["y_true"], int) * (len(shares) > 1)
         strata = tally_by(stratum, len(shares), weights)
 
         def sums(loss: str) -> Floats:
-            terms = (bins[name].to_numpy() for name in (loss, loss + by_square, f"{loss}_squared"))
+            terms = (np.asarray(bins[name]) for name in (loss, loss + by_square, f"{loss}_squared"))
             return np.column_stack([np.bincount(stratum, term, len(shares)) for term in terms])
 
         log_loss, brier = (mean_and_variance(strata, sums(loss), shares) for loss in LOSSES)
@@ -266,8 +271,8 @@ def _as_rows(
     position = np.array([labels.index(label) for label in order], code_type(len(labels)))
     return replace(
         dataset,
-        true=position[bins["y_true"].to_numpy(int)],
-        predicted=position[bins["y_pred"].to_numpy(int)] if "y_pred" in bins else None,
+        true=position[np.asarray(bins["y_true"], int)],
+        predicted=position[np.asarray(bins["y_pred"], int)] if "y_pred" in bins else None,
         scores=Scores(values, grid.kind, declared, digest, grid=thresholds, means=means),
         weights=weights,
         subgroups=with_codes(dataset.subgroups, bins),

@@ -14,6 +14,7 @@ from accviz._arrays import Array
 from accviz._tally import Tally
 
 Lazy: TypeAlias = "nw.LazyFrame[Any]"
+Groups: TypeAlias = "pd.DataFrame | Mapping[str, Array]"  # sums that have been fetched
 
 # The columns that say what a row amounts to, where the user gave `counts` or `sample_weight`.
 SUMS = ("rows", "weight", "square")
@@ -75,8 +76,8 @@ def across(frame: Lazy, columns: Sequence[str], **wanted: Literal["min", "max", 
         }
         return _lazy(native.assign(**new))
     ways = {
-        "min": nw.min_horizontal(columns),
-        "max": nw.max_horizontal(columns),
+        "min": nw.min_horizontal(nw.col(columns)),
+        "max": nw.max_horizontal(nw.col(columns)),
         "sum": total(map(nw.col, columns)),
     }
     return frame.with_columns(**{name: ways[how] for name, how in wanted.items()})
@@ -118,12 +119,13 @@ def by_weight(frame: Lazy, value: nw.Expr, squared: bool = False) -> nw.Expr:
     return value * nw.col(weights[0]) if weights else value
 
 
-def tally_of(groups: pd.DataFrame) -> Tally:
+def tally_of(groups: Groups) -> Tally:
     """Say what each group amounts to."""
-    rows = groups["rows" if "rows" in groups else "lines"].to_numpy(np.float64)
+    rows = np.asarray(groups["rows" if "rows" in groups else "lines"], np.float64)
     if "weight" not in groups:
         return Tally.of_rows(rows)
-    return Tally(rows, groups["weight"].to_numpy(np.float64), groups["square"].to_numpy(np.float64))
+    weight, square = (np.asarray(groups[name], np.float64) for name in ("weight", "square"))
+    return Tally(rows, weight, square)
 
 
 def total(terms: Iterable[nw.Expr]) -> nw.Expr:

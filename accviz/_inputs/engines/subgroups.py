@@ -11,7 +11,16 @@ import pandas as pd
 
 from accviz._errors import InputError
 from accviz._inputs.dataset import Subgroups
-from accviz._inputs.engines.queries import Lazy, collect, grouped, is_nan, one_if, tally_of, total
+from accviz._inputs.engines.queries import (
+    Groups,
+    Lazy,
+    collect,
+    grouped,
+    is_nan,
+    one_if,
+    tally_of,
+    total,
+)
 from accviz._inputs.subgroups import MAX_SUBGROUPS, durations, subgroups_of
 
 KEY_PREFIX = "by_"
@@ -57,9 +66,9 @@ def number_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.
     return found, code.cast(nw.Int32)
 
 
-def with_codes(subgroups: tuple[Subgroups, ...], groups: pd.DataFrame) -> tuple[Subgroups, ...]:
+def with_codes(subgroups: tuple[Subgroups, ...], groups: Groups) -> tuple[Subgroups, ...]:
     """Give the subgroups of the groups that a query has fetched."""
-    keys = (groups[f"{KEY_PREFIX}{i}"].to_numpy(np.int16) for i in range(len(subgroups)))
+    keys = (np.asarray(groups[f"{KEY_PREFIX}{i}"], np.int16) for i in range(len(subgroups)))
     return tuple(replace(each, codes=codes) for each, codes in zip(subgroups, keys, strict=True))
 
 

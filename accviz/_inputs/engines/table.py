@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -44,7 +45,7 @@ class LazyTable:
         """The columns of the subgroups' codes, by which every count is split."""
         return [f"{KEY_PREFIX}{i}" for i in range(len(self.subgroups))]
 
-    @property
+    @cached_property
     def scores(self) -> list[nw.Expr]:
         """The columns of scores, in the user's order."""
         return [nw.col(name) for name in self.numbers.get(self.score_argument, ())]
@@ -161,8 +162,9 @@ def _check_first_labels(first: pd.DataFrame) -> None:
                 f"{argument} holds lists. A lazy frame takes one label a row: collect a "
                 "frame of sets, sequences or one-hot rows first."
             )
-        is_plain = first[argument].dtype.kind != "f"  # fractions have an error of their own
-        if is_plain and (n_values := first[argument].astype(str).nunique()) > MAX_CLASSES + 1:
+        kind = first[argument].dtype.kind  # fractions have an error of their own
+        values = first[argument].astype(str) if kind == "O" else first[argument]  # to hash any
+        if kind != "f" and (n_values := values.nunique()) > MAX_CLASSES + 1:
             raise too_many_classes(f"{argument}, in its first {len(first):,} rows,", n_values)
         read_labels(column)
 
