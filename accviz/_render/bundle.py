@@ -23,13 +23,15 @@ _COMMENT_LINES = re.compile(
     r"^[ \t]*(?:/\*(?:(?!\*/).)*\*/|//[^\n]*)[ \t]*\n", re.MULTILINE | re.DOTALL
 )
 _INLINE_TYPE = re.compile(r"/\*\* @type .*? \*/ ?")
-# Text that must stay as it is, or else white space that no token needs.
+# Text that must stay as it is, or else white space and last separators that no token needs.
 _JS_PADDING = re.compile(
     r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`.*`|//.*\n"""
     r"|/(?!=? )(?:\\.|\[(?:\\.|[^]\\])*\]|[^/\\\n])+/)"
+    r"|,(?=\s?[)\]}])|;(?=\s?})"
     r"|(?<=[-+]) (?![-+])|(?<![-+]) (?=[-+])|(?<=[,:;=(\[{?&|<>*])\s|\s(?=[=)\]}{(?:&|<>*.])"
+    r"""| (?=[!\["])|(?<=[)}]) (?=\w)"""
 )
-_CSS_PADDING = re.compile(r"(?<=[{};:]) |;? (?=[{}])")
+_CSS_PADDING = re.compile(r"(?<=[{};:,]) |;? (?=[{}])")
 _OUTSIDE_DIALECT = re.compile(r"^(?:import|export)\b|</script|<!--", re.MULTILINE | re.IGNORECASE)
 
 
@@ -67,7 +69,7 @@ def _program(entry: str) -> str:
     # The program hands its own text to the page, for the download button.
     return (
         f"function accviz(){{\n{''.join(modules.values())}"
-        f"return {_variable(entry)}.{PurePosixPath(entry).stem}(String(accviz));}}"
+        f"return {_variable(entry, modules)}.{PurePosixPath(entry).stem}(String(accviz));}}"
     )
 
 
@@ -80,13 +82,13 @@ def _add_module(name: str, modules: dict[str, str], importers: tuple[str, ...]) 
     if not name.endswith(".js"):
         text = _compact(read(name)).replace("\n", " ")
         text = json.dumps(_CSS_PADDING.sub("", text)).replace("<", "\\u003c")
-        modules[name] = f"const {_variable(name)}={text};\n"
+        modules[name] = f"const {_variable(name, modules)}={text};\n"
         return
 
     def link(match: re.Match[str]) -> str:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(name), match[2]))
         _add_module(target, modules, (*importers, name))
-        return f"const {match[1]}={_variable(target)};"
+        return f"const {match[1]}={_variable(target, modules)};"
 
     source = _IMPORT.sub(link, read(name))
     exported = ",".join(_EXPORT.findall(source))
@@ -95,7 +97,9 @@ def _add_module(name: str, modules: dict[str, str], importers: tuple[str, ...]) 
     dense = _JS_PADDING.sub(r"\1", body)
     if spans_lines or _OUTSIDE_DIALECT.search(f"{body}\n{dense}"):
         raise ValueError(f"{name} is outside the dialect that {__name__} can join.")
-    modules[name] = f"const {_variable(name)}=(()=>{{\n{dense}\nreturn{{{exported}}};}})();\n"
+    modules[name] = (
+        f"const {_variable(name, modules)}=(()=>{{\n{dense}\nreturn{{{exported}}};}})();\n"
+    )
 
 
 def _compact(source: str) -> str:
@@ -103,5 +107,6 @@ def _compact(source: str) -> str:
     return "\n".join(filter(None, map(str.strip, lines)))
 
 
-def _variable(name: str) -> str:
-    return "$" + re.sub(r"\W", "_", name)
+def _variable(name: str, modules: dict[str, str]) -> str:
+    """Number a module by its place, or the one that it is about to get. Its name would add 1%."""
+    return f"${[*modules, name].index(name)}"

@@ -30,6 +30,8 @@ def test_a_module_comes_once_and_before_those_that_import_it(monkeypatch):
         ("const a = `${b ? `x , y` : c} : z`;", "const a=`${b ? `x , y` : c} : z`;"),
         ("const a = b / c, d = /: [/ ,]\\/ ,/.test(e);", "const a=b / c,d=/: [/ ,]\\/ ,/.test(e);"),
         ("f('it\\'s, a = b', /=, a/, /[\\]/], a/);", "f('it\\'s, a = b',/=, a/,/[\\]/], a/);"),
+        ('if (a) return [\n  !b,\n  ",]",\n];', 'if(a)return[!b,",]"];'),
+        ('f(() => {\n  g(";}");\n});', 'f(()=>{g(";}")});'),
         ("f(a, // why,\n  b);", "f(a,// why,\nb);"),
     ],
 )
