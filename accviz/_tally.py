@@ -15,6 +15,9 @@ from accviz._arrays import Array, Floats, Integers, Mask
 # this far to either side of it.
 TOLERANCE = 1e-12
 
+# Within these, a pass over the rows for each key beats one pass that counts them all.
+MAX_COMPARED_KEYS, MIN_COMPARED_ROWS = 16, 10_000
+
 
 @dataclass(frozen=True)
 class Batches:
@@ -118,7 +121,7 @@ def tally_by(
 ) -> Tally:
     """Tally rows by a key from 0 to `size` - 1. With no `weights`, each row counts once."""
     if weights is None:
-        tally, weight = Tally.of_rows(np.bincount(keys, minlength=size)), None
+        tally, weight = Tally.of_rows(_count_keys(keys, size)), None
     else:
         tally, weight = weights.map(lambda each: np.bincount(keys, each, size)), weights.weight
     if batches is None:
@@ -129,6 +132,12 @@ def tally_by(
         return np.bincount(cells, weight, size * batches.n).reshape(size, -1).astype(np.float64)
 
     return tally.split(by_batch)
+
+
+def _count_keys(keys: Array, size: int) -> Integers:
+    if keys.itemsize > 1 or size > MAX_COMPARED_KEYS or len(keys) < MIN_COMPARED_ROWS:
+        return np.bincount(keys, minlength=size)
+    return np.array([np.count_nonzero(keys == key) for key in range(size)])
 
 
 def mean_and_variance(strata: Tally, sums: Floats, shares: Floats) -> tuple[float, float]:

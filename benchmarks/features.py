@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import samples
-from benchmarks.results import Result, at_most, duration, slower
+from benchmarks.results import Result, at_most, duration, time_ratio
 from benchmarks.samples import Scale
 from benchmarks.timing import best_seconds, side_by_side
 
@@ -34,4 +34,4 @@ def measure(scale: Scale) -> Iterator[Result]:
     rng, small = np.random.default_rng(0), samples.binary(2000)
     tables = (pd.DataFrame(rng.random((2000, width))).add_prefix("x") for width in (1000, 4000))
     narrow, wide = side_by_side(*(replace(small, features=each).report().rows for each in tables))
-    yield slower("`rows()`, from 1,000 to 4,000 columns", wide, narrow, most=6)
+    yield time_ratio("`rows()`, from 1,000 to 4,000 columns", wide, narrow, most=6)

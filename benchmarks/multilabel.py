@@ -8,7 +8,7 @@ from functools import partial
 
 from benchmarks import samples
 from benchmarks.release import RELEASE, now_and_in_release
-from benchmarks.results import Result, faster, slower
+from benchmarks.results import Result, faster, time_ratio
 from benchmarks.samples import Sample, Scale
 from benchmarks.timing import best_seconds, side_by_side
 
@@ -20,7 +20,7 @@ def measure(scale: Scale) -> Iterator[Result]:
         yield Result("Its stops", f"{RELEASE}'s {old_stops}", str(stops), stops >= old_stops)
     searches = (partial(_best_f1, samples.multilabel(5000, labels)) for labels in (500, 50))
     work = '`best_threshold("f1_macro")`, from 50 to 500 labels'
-    yield slower(work, *side_by_side(*searches), most=15)
+    yield time_ratio(work, *side_by_side(*searches), most=15)
 
 
 def _export(rows: int, labels: int) -> tuple[float, int]:

@@ -13,7 +13,7 @@ import scors
 from rapidstats.metrics import confusion_matrix_at_thresholds
 
 from benchmarks import samples
-from benchmarks.results import Result, faster, slower
+from benchmarks.results import Result, faster, time_ratio
 from benchmarks.samples import Sample, Scale
 from benchmarks.timing import side_by_side
 
@@ -26,9 +26,9 @@ def measure(scale: Scale) -> Iterator[Result]:
     yield faster(f"`metrics()`, {many:,} rows", *_time_areas(samples.binary(many)), least=3)
     for rows in (few, many):
         work = f"Time of `metrics()` with weights, {rows:,} rows"
-        yield slower(work, *_time_areas(samples.weighted(rows)), most=1.25)
+        yield time_ratio(work, *_time_areas(samples.weighted(rows)), most=1.25)
     work = f"Time of `threshold_curve` at every score, {few:,} rows"
-    yield slower(work, *_time_curves(samples.binary(few)), most=2)
+    yield time_ratio(work, *_time_curves(samples.binary(few)), most=2)
 
 
 def _time_areas(sample: Sample) -> list[float]:

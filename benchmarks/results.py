@@ -27,7 +27,7 @@ def faster(work: str, ours: float, baseline: float, least: float) -> Result:
     return Result(work, f"at least {least:g}× as fast", measured, ratio >= least)
 
 
-def slower(work: str, taken: float, baseline: float, most: float) -> Result:
+def time_ratio(work: str, taken: float, baseline: float, most: float) -> Result:
     """Judge how many times as long something takes as its baseline."""
     return at_most(
         work, taken / baseline, most, "×", f"{duration(taken)} against {duration(baseline)}"

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from benchmarks import baselines, samples
-from benchmarks.results import Result, faster, slower
+from benchmarks.results import Result, faster, time_ratio
 from benchmarks.samples import Sample, Scale
 from benchmarks.timing import best_seconds, seconds
 
@@ -30,7 +30,7 @@ def measure(scale: Scale) -> Iterator[Result]:
     yield faster(work, _seconds_to_move(large), labels, least=100)
 
     base = best_seconds(small.page)
-    yield slower(f"Time, from {few:,} to {many:,} rows", ours, base, most=13)
+    yield time_ratio(f"Time, from {few:,} to {many:,} rows", ours, base, most=13)
 
 
 def _seconds_to_move(sample: Sample) -> float:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import baselines, samples
-from benchmarks.results import Result, faster, slower
+from benchmarks.results import Result, faster, time_ratio
 from benchmarks.samples import Sample, Scale
 from benchmarks.timing import best_seconds, seconds
 
@@ -44,9 +44,9 @@ def measure(scale: Scale) -> Iterator[Result]:
     sample, n_groups = samples.binary(rows), rows // 10
     grouped = replace(sample, groups=np.random.default_rng(1).integers(n_groups, size=rows))
     without, ours = best_seconds(sample.page), best_seconds(grouped.page)
-    yield slower(f"Time, with {n_groups:,} groups of {rows:,} rows", ours, without, most=5)
+    yield time_ratio(f"Time, with {n_groups:,} groups of {rows:,} rows", ours, without, most=5)
     ours = best_seconds(samples.in_subgroups(rows).page)
-    yield slower(f"Time, with 20 subgroups of {rows:,} rows", ours, without, most=3)
+    yield time_ratio(f"Time, with 20 subgroups of {rows:,} rows", ours, without, most=3)
 
 
 def _baseline_seconds(sample: Sample, score_calls: Callable[[Sample], None]) -> float:

@@ -1,6 +1,6 @@
 """`Report.from_frame` on two Parquet files with a column of scores for each of 100 classes.
 
-Each time is the best of three. Dask runs on threads, and Spark, if it is installed, locally.
+The baseline is the first release. Each time is the best of five, but Dask, on threads, runs once.
 """
 
 import tempfile
@@ -12,12 +12,13 @@ import pandas as pd
 
 from accviz import Report
 from benchmarks import samples
-from benchmarks.parquet import SPARK_IF_INSTALLED, scan
-from benchmarks.results import Result, duration
+from benchmarks.parquet import scan
+from benchmarks.release import now_and_in_release
+from benchmarks.results import Result, faster
 from benchmarks.samples import Scale
-from benchmarks.timing import best_seconds
+from benchmarks.timing import side_by_side
 
-CLASSES = 100
+CLASSES, RUNS = 100, 5
 
 
 def measure(scale: Scale) -> Iterator[Result]:
@@ -28,9 +29,13 @@ def measure(scale: Scale) -> Iterator[Result]:
         files = [str(Path(folder, f"{half}.parquet")) for half in range(2)]
         table[: rows // 2].to_parquet(files[0], index=False)
         table[rows // 2 :].to_parquet(files[1], index=False)
-        for engine in ("DuckDB", "Polars", "Dask", *SPARK_IF_INSTALLED):
-            with scan(engine, files) as frame:
-                taken = best_seconds(
-                    partial(Report.from_frame, frame, y_true="label", y_score=names)
-                )
-            yield Result(f"{engine}, {rows:,} rows × {CLASSES} columns", "", duration(taken), None)
+        for engine in ("DuckDB", "Polars", "Dask"):
+            runs = 1 if engine == "Dask" else RUNS
+            ours, old = now_and_in_release(_seconds, engine, files, names, runs)
+            yield faster(f"{engine}, {rows:,} rows × {CLASSES} columns", ours, old, least=3)
+
+
+def _seconds(engine: str, files: list[str], names: list[str], runs: int) -> float:
+    with scan(engine, files) as frame:
+        work = partial(Report.from_frame, frame, y_true="label", y_score=names)
+        return side_by_side(work, runs=runs)[0]

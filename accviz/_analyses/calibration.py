@@ -63,19 +63,23 @@ class Calibration:
         return self.p_value < SIGNIFICANCE
 
     @property
-    def matters(self) -> bool:
+    def is_wide(self) -> bool:
         """Whether the gap is wide."""
         rarer = min(max(self.expected, self.observed), 1 - min(self.expected, self.observed))
-        is_wide = self.gap >= GAP_THAT_MATTERS or self.net_gap > RELATIVE_GAP_THAT_MATTERS * rarer
-        return is_wide or self._hides_errors
+        return self.gap >= GAP_THAT_MATTERS or self.net_gap > RELATIVE_GAP_THAT_MATTERS * rarer
 
     @property
-    def _hides_errors(self) -> bool:
-        """Whether the less likely outcome comes far oftener than the scores say."""
+    def errors(self) -> tuple[float, float]:
+        """The share of rows whose less likely outcome comes: as the scores expect, and as seen."""
         scores, good, bad = self.bins.mean_score, self.bins.good.weight, self.bins.bad.weight
-        surprises = np.where(scores < 0.5, good, bad).sum()
-        expected = np.minimum(scores, 1 - scores) @ (good + bad)
-        return bool(surprises - expected > RELATIVE_GAP_THAT_MATTERS * surprises)
+        expected, total = np.minimum(scores, 1 - scores) @ (good + bad), (good + bad).sum()
+        return float(expected / total), float(np.where(scores < 0.5, good, bad).sum() / total)
+
+    @property
+    def matters(self) -> bool:
+        """Whether the gap is wide, or the scores expect far fewer errors than they make."""
+        expected, seen = self.errors
+        return self.is_wide or seen - expected > RELATIVE_GAP_THAT_MATTERS * seen
 
     @property
     def is_off(self) -> bool:

@@ -37,6 +37,7 @@ from accviz._inputs.options import finite_number
 from accviz._metrics.intervals import Estimate
 from accviz._metrics.scores import ScoreStatistics, areas, top_k_accuracies
 from accviz._metrics.table import Metrics, score_metrics
+from accviz._threads import in_parallel
 
 NO_THRESHOLD = math.nan
 
@@ -172,7 +173,8 @@ class Study:
     def score_statistics(self) -> ScoreStatistics:
         """What the metrics of the scores are worked out from."""
         classes = self.ranked_classes if self.dataset.has_class_scores else []
-        found = [areas(self.ranking_of(each)) for each in classes]
+        n_scores = len(self.dataset.true) * (len(classes) - 1)  # one class has threads of its own
+        found = in_parallel(lambda each: areas(self.ranking_of(each)), classes, n_scores)
         return ScoreStatistics(
             self.dataset, found, self.ranking if found and self.dataset.classes.roles else None
         )

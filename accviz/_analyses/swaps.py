@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from accviz._analyses.study import Study
-from accviz._arrays import Floats, Mask
+from accviz._arrays import Floats, Mask, as_sparse
 
 MAX_SWAPS = 6
 # One row with two wrong labels is no pattern.
@@ -26,8 +26,7 @@ def commonest_swaps(study: Study, threshold: float) -> list[Swap]:
     By size alone, the chance errors of common labels would crowd out a rare label's one fault.
     """
     dataset, flagged = study.dataset, study.counter.decisions(threshold).predicted
-    misses = sparse.csr_array(dataset.true & ~flagged, dtype=np.float64)
-    alarms = sparse.csr_array(flagged & ~dataset.true, dtype=np.float64)
+    misses, alarms = as_sparse(dataset.true & ~flagged), as_sparse(flagged & ~dataset.true)
     weight, repeats = dataset.row_weights, study.repeats
     rows = misses.T @ (alarms if repeats is None else alarms * repeats[:, None])
     pairs = sparse.coo_array((misses.T @ (alarms * weight[:, None])) * (rows >= MIN_ROWS))

@@ -59,7 +59,10 @@ class ThresholdSweep:
     @cached_property
     def metrics(self) -> Metrics:
         """The metrics of the predictions."""
-        return self.study.metrics(self.thresholds)
+        study = self.study
+        if np.array_equal(self.thresholds, [study.undeferred_threshold], equal_nan=True):
+            return study.undeferred  # whose intervals may be known already
+        return study.metrics(self.thresholds)
 
     @cached_property
     def ledger(self) -> Ledger | None:

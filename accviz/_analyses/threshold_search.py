@@ -100,13 +100,13 @@ def most_coverage(ranking: Ranking, minimum: float) -> float:
 
 def best_for_all_labels(study: Study, counter: MultilabelCounter, metric: str) -> float | None:
     """Try each score of a label that applies: every multilabel metric peaks at one of those."""
-    cuts = np.append(np.unique(counter.ranking.good.scores), np.inf)
+    cuts = counter.peaks
     rate, _, average = metric.partition("_")
     if average in ("macro", "weighted"):
         weights = study.undeferred.class_weights(average == "weighted")[:, 0]
         values = average_at_cuts(study.dataset, rate, weights, cuts)
     else:
-        values = Metrics(study.dataset, counter.pooled_confusion(cuts)).value(metric)
+        values = Metrics(study.dataset, counter.pooled_at_peaks).value(metric)
     return _nearest_best(cuts, values, study.default)
 
 

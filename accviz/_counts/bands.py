@@ -4,22 +4,26 @@ import numpy as np
 
 from accviz._arrays import Array, Floats, Integers, chunks
 from accviz._tally import Batches, Tally, tally_by
+from accviz._threads import THREAD_CHUNK, in_parallel
 
 # Up to so many cuts, comparing with each is quicker than a binary search with its random branches.
-MOST_COMPARED = 200
+MAX_COMPARED = 200
 
 
 def bands_of(values: Array, cuts: Floats) -> Integers:
     """Count the rising cuts that each value reaches, in the narrowest type that holds that."""
     flat, dtype = values.ravel(), np.min_scalar_type(len(cuts))
     bands = np.zeros(len(flat), dtype)
-    for run in chunks(len(flat)):
+
+    def fill(run: slice) -> None:
         own, counts = flat[run].astype(np.float64, copy=False), bands[run]
-        if len(cuts) > MOST_COMPARED:
+        if len(cuts) > MAX_COMPARED:
             counts[:] = cuts.searchsorted(own, "right")
         else:
             for cut in cuts:
                 counts += (own >= cut).view(np.uint8)
+
+    in_parallel(fill, chunks(len(flat), size=THREAD_CHUNK), len(flat))
     return bands.reshape(values.shape)
 
 

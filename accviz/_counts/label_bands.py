@@ -1,16 +1,17 @@
 """Follow each multilabel row up the thresholds, for the sums that need a row's labels together."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial, reduce
 
 import numpy as np
-from scipy import sparse
 
-from accviz._arrays import CHUNK, Floats, Integers, Mask, chunks
-from accviz._counts.bands import later_sums, sum_of_later_bands
+from accviz._arrays import CHUNK, Array, Floats, Integers, Mask, as_sparse, chunks
+from accviz._counts.bands import bands_of, later_sums, sum_of_later_bands
 from accviz._counts.interface import RowSums, Slopes
 from accviz._inputs.dataset import Dataset
-from accviz._tally import Tally, tally_by
-from accviz._threads import in_parallel
+from accviz._tally import Batches, Tally, batch_weights, tally_by
+from accviz._threads import THREAD_CHUNK, in_parallel
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class LabelBands:
     band: Integers
     n_stops: int
 
+    @classmethod
+    def of(cls, dataset: Dataset, true: Mask, values: Array, cuts: Floats) -> "LabelBands":
+        """Set scores of (labels, rows) against rising cuts."""
+        return cls(dataset, true, bands_of(values, cuts), len(cuts))
+
     def by_label(self) -> tuple[Tally, Tally]:
         """Tally into (labels, bands) the rows to which a label applies, and the others."""
         n_bands = self.n_stops + 1
@@ -32,40 +38,65 @@ class LabelBands:
 
     def row_sums(self) -> RowSums:
         """Flag each row's labels one by one from the top, and add up what each changes."""
-        n_labels, n_rows = self.true.shape
-        # Each chunk gives a sum for each band, so many bands call for large chunks.
-        runs = chunks(n_rows, n_labels, max(CHUNK, 8 * self.n_stops))
-        overlaps, squared, errors = zip(
-            *in_parallel(self._changes_by_band, runs, self.true.size), strict=True
-        )
-        overlap = sum_of_later_bands(Tally.stack(overlaps).sum()[None])[0]
-        with_none_flagged = self._squares @ self.true.sum(axis=0) ** 2
+        with_none_flagged = (self._squares * self._n_true**2).sum()
+        changes = in_parallel(self._changes_by_band, self._runs(), self.true.size)
+        overlaps, squared, errors = zip(*changes, strict=True)
+        overlap = Tally.stack(overlaps).sum()
+        if self.dataset.batches is not None:
+            overlap = overlap.split(lambda: reduce(np.add, map(self._by_batch, self._runs())))
         return RowSums(
-            overlap.map(lambda sums: sums.clip(0)),
+            sum_of_later_bands(overlap[None])[0].map(lambda sums: sums.clip(0)),
             later_sums(np.sum(squared, axis=0)),
             later_sums(np.sum(errors, axis=0)) + with_none_flagged,
         )
 
-    def _changes_by_band(self, rows: slice) -> tuple[Tally, Floats, Floats]:
-        """Give how each band changes the three `RowSums` of some rows."""
+    def _runs(self) -> Iterator[slice]:
+        """Cut the rows up. Each run gives a sum for each band, so many bands call for long runs."""
+        n_labels, n_rows = self.true.shape
+        return chunks(n_rows, n_labels, max(THREAD_CHUNK, 8 * self.n_stops))
+
+    def _from_the_top(self, rows: slice) -> tuple[Integers, Floats, Floats]:
+        """Give each row's falling bands, flat; and after each, its hits and its union's size."""
+        if self.n_stops == 1:  # all that are flagged come at once
+            true, flagged = self.true[:, rows], self.band[:, rows] > 0
+            hits, union = (
+                (each.sum(0, np.int32) * 1.0)[None] for each in (true & flagged, true | flagged)
+            )
+            return np.ones(hits.size, np.intp), hits, union
         # Sorting the two together is far quicker than an argsort.
         packed = (self.band[:, rows].astype(np.int32) << 1 | self.true[:, rows]).T.copy()
         packed.sort(axis=1)
         packed = packed[:, ::-1].T.copy()
-        band, hits = (packed >> 1).astype(np.intp).ravel(), (packed & 1).cumsum(axis=0, dtype=float)
+        hits = (packed & 1).cumsum(axis=0, dtype=np.float64)
         union = hits[-1] - hits + np.arange(1, len(hits) + 1)[:, None]
-        jaccard, n_bands = hits / union, self.n_stops + 1
+        return (packed >> 1).astype(np.intp).ravel(), hits, union
 
-        def squares_by_band(values: Floats, at_first: Floats | float) -> Floats:
-            steps = _steps(values**2, at_first**2) * self._squares[rows]
-            return np.asarray(np.bincount(band, steps.ravel(), n_bands), np.float64)
+    def _changes_by_band(self, rows: slice) -> tuple[Tally, Floats, Floats]:
+        """Give how each band changes the three `RowSums` of some rows."""
+        band, hits, union = self._from_the_top(rows)
+        jaccard, weights = hits / union.clip(1), self.dataset.weights_of(rows)
+        squares = None if weights is None else weights.square
 
-        steps, batches = _steps(jaccard, 0), self.dataset.batches
-        weights = self.dataset.weights_of(rows) or Tally.of_rows(np.ones(1))
-        of_steps = weights.map(lambda each: (steps * each).ravel())
-        batches = batches and batches[np.tile(np.arange(len(batches.of_row))[rows], len(hits))]
-        overlap = tally_by(band, n_bands, of_steps, batches)
-        return overlap, squares_by_band(jaccard, 0), squares_by_band(union - hits, hits[-1])
+        def by_band(steps: Floats, of_row: Floats | None) -> Floats:
+            each = steps if of_row is None else steps * of_row
+            return np.asarray(np.bincount(band, each.ravel(), self.n_stops + 1), np.float64)
+
+        of_overlap = partial(by_band, _steps(jaccard, 0))
+        return (
+            Tally.of_rows(of_overlap(None)) if weights is None else weights.map(of_overlap),
+            by_band(_steps(jaccard**2, 0), squares),
+            by_band(_steps((union - hits) ** 2, self._n_true[rows] ** 2), squares),
+        )
+
+    def _by_batch(self, rows: slice) -> Floats:
+        """Split the first of those changes by batch of groups."""
+        (band, hits, union), batches = self._from_the_top(rows), self.dataset.batches
+        assert batches is not None
+        steps = _steps(hits / union.clip(1), 0) * self.dataset.row_weights[rows]
+        of_steps = Batches(np.tile(batches.of_row[rows], len(hits)), batches.n)
+        return batch_weights(
+            tally_by(band, self.n_stops + 1, Tally.of_rows(steps.ravel()), of_steps)
+        )
 
     def spread(self, slopes: Slopes) -> Floats:
         """Sum the square of how far each row moves some metrics, in the cheaper of two ways."""
@@ -82,10 +113,9 @@ class LabelBands:
         def of_rows(rows: slice) -> Floats:
             found, squares = np.zeros((len(slopes.hits), self.n_stops)), self._squares[rows].copy()
             true, band = self.true[:, rows].T.copy(), self.band[:, rows].T.copy()
-            (row, label), false_band, true_band = np.nonzero(true), band * ~true, band[true]
-            applying = sparse.csr_array(
-                (np.ones(len(row)), (row, label)), (len(true), 2 * n_labels)
-            )
+            false_band, true_band = band * ~true, band[true]
+            applying = as_sparse(true, 2 * n_labels)
+            label = applying.indices.copy()
             for stop in range(self.n_stops):
                 applying.indices[:] = label + n_labels * (true_band > stop)
                 moves = (false_band > stop).astype(np.float64) @ of_alarm[stop]
@@ -116,6 +146,10 @@ class LabelBands:
             return np.asarray(of_term[:, term] * others)
 
         return np.clip(sum(in_parallel(with_later_terms, range(len(until)), until.size)), 0, None)
+
+    @cached_property
+    def _n_true(self) -> Floats:
+        return np.asarray(self.true.sum(axis=0, dtype=np.int32), np.float64)
 
     @property
     def _squares(self) -> Floats:

@@ -31,8 +31,12 @@ from accviz._threads import in_parallel
 
 CELL_NAMES = ("tn", "fp", "fn", "tp")
 
-# A page asks again and again for its stops, its threshold and its two optima.
-KEPT_COUNTS = 4
+# A page asks again and again for its stops, its threshold and its two optima. More thresholds than
+# a slider has are asked for once, and their counts are large.
+KEPT_COUNTS, MAX_KEPT_THRESHOLDS = 4, 1000
+
+# The kinds of row that the least sure slices count.
+RIGHT, UNSURE_ERROR, SURE_ERROR = KINDS = range(3)
 
 
 class LabelSetCounter(Counter):
@@ -60,14 +64,16 @@ class LabelSetCounter(Counter):
     def _count(self, thresholds: Floats) -> tuple[LabelBands, Confusion]:
         """Count at some thresholds, unless that has just been done."""
         key = np.asarray(thresholds, np.float64).tobytes()
-        if key not in self._kept:
-            bands = self._label_bands(thresholds)
-            applies, others = bands.by_label()
-            hits, false_alarms = sum_of_later_bands(applies), sum_of_later_bands(others)
-            counts = hits, sum_of_earlier_bands(applies), false_alarms
-            self._kept = dict(list(self._kept.items())[1 - KEPT_COUNTS :])
-            self._kept[key] = bands, self._with_rows(thresholds, *counts, lambda: bands)
-        return self._kept[key]
+        if key in self._kept:
+            return self._kept[key]
+        bands = LabelBands.of(self.dataset, self._true, self._values, self._value_cuts(thresholds))
+        applies, others = bands.by_label()
+        hits, false_alarms = sum_of_later_bands(applies), sum_of_later_bands(others)
+        counts = hits, sum_of_earlier_bands(applies), false_alarms
+        found = bands, self._with_rows(thresholds, *counts, lambda: bands)
+        if len(thresholds) <= MAX_KEPT_THRESHOLDS:
+            self._kept = dict([*self._kept.items(), (key, found)][-KEPT_COUNTS:])
+        return found
 
     def _with_rows(
         self,
@@ -88,10 +94,6 @@ class LabelSetCounter(Counter):
             spread=lambda slopes: bands().spread(slopes),
             row_sums=cache(lambda: bands().row_sums()),
         )  # fmt: skip
-
-    def _label_bands(self, thresholds: Floats) -> LabelBands:
-        band = bands_of(self._values, self._value_cuts(thresholds))
-        return LabelBands(self.dataset, self._true, band, len(thresholds))
 
     def _value_cuts(self, thresholds: Floats) -> Floats:
         """Give what `_values` must reach for a label to be flagged."""
@@ -126,8 +128,10 @@ class LabelSetCounter(Counter):
     @cached_property
     def _commonest_set(self) -> Tally:
         """The rows that have the commonest set of labels."""
-        packed = np.ascontiguousarray(np.packbits(self.dataset.true, axis=1))
-        sets, which = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
+        packed = np.packbits(self.dataset.true, axis=1)
+        packed = np.ascontiguousarray(np.pad(packed, [(0, 0), (0, -packed.shape[1] % 8)]))
+        as_one = ">u8" if packed.shape[1] == 8 else f"V{packed.shape[1]}"  # integers sort quicker
+        sets, which = np.unique(packed.view(as_one).ravel(), return_inverse=True)
         is_commonest = is_heaviest(tally_by(which, len(sets), self.dataset.weights).weight)
         return self.dataset.tally_by(which == is_commonest.argmax(), 2)[1]
 
@@ -142,36 +146,50 @@ class MultilabelCounter(LabelSetCounter, SliderCounter):
         each = None if weights is None else weights.map(lambda row: np.repeat(row, n_labels))
         return Ranking.of(self.scores, self.dataset.true, each)
 
-    def pooled_confusion(self, thresholds: Floats) -> Confusion:
-        """Count all the labels as one, which is quick at any number of thresholds."""
-        hits, false_alarms = self.ranking.above(self.cuts(thresholds)[None])
+    @cached_property
+    def peaks(self) -> Floats:
+        """Every metric peaks at the score of a label that applies, or where nothing is flagged."""
+        return np.append(np.unique(self.ranking.good.scores), np.inf)
+
+    @cached_property
+    def pooled_at_peaks(self) -> Confusion:
+        """The counts there of all the labels as one, which are quick however many the peaks."""
+        hits, false_alarms = self.ranking.above(self.peaks[None])
         misses = self.ranking.good.total - hits
-        return self._with_rows(
-            thresholds, hits, misses, false_alarms, lambda: self._label_bands(thresholds)
-        )
+        bands = partial(LabelBands.of, self.dataset, self._true, self._values, self.peaks)
+        return self._with_rows(self.peaks, hits, misses, false_alarms, bands)
 
     def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[Slice]:
         by_stop = self._at_each_stop(thresholds, partial(self._rings, shares))
         reaches, tallies, expected = zip(*by_stop, strict=True)
-        right, wrong, sure = (Tally.stack(tallies)[:, kind::3] for kind in range(3))
-        inside = [sum_of_earlier_bands(each) for each in (right, wrong + sure)]
-        outside = [sum_of_later_bands(each) for each in (right, wrong + sure, sure)]
-        centre = self.ranking.centre(self.cuts(thresholds))[:, None]
+        by_ring = [Tally.stack(tallies)[:, kind :: len(KINDS)] for kind in KINDS]
+        right, wrong = by_ring[RIGHT], by_ring[UNSURE_ERROR] + by_ring[SURE_ERROR]
+        centre = self.ranking.centre(self.cuts(thresholds))
         with np.errstate(over="ignore"):
-            ends = centre - np.array(reaches), centre + np.array(reaches)
-        fields: list[Any] = [*ends, *inside, *outside[:2], np.cumsum(expected, axis=1), outside[2]]
-        return [Slice(*(each[:, share] for each in fields)) for share in range(len(shares))]
+            return [
+                Slice(
+                    low=centre - reach,
+                    high=centre + reach,
+                    right=sum_of_earlier_bands(right)[:, ring],
+                    wrong=sum_of_earlier_bands(wrong)[:, ring],
+                    rest_right=sum_of_later_bands(right)[:, ring],
+                    rest_wrong=sum_of_later_bands(wrong)[:, ring],
+                    expected=np.cumsum(expected, axis=1)[:, ring],
+                    sure_errors=sum_of_later_bands(by_ring[SURE_ERROR])[:, ring],
+                )
+                for ring, reach in enumerate(np.transpose(reaches))
+            ]
 
     def _rings(self, shares: tuple[float, ...], near: Nearness) -> tuple[Floats, Tally, Floats]:
         """Count the rings between slices that lie one inside the other, and the rows beyond them.
 
-        Give each slice's reach; each ring's right rows, unsure errors and sure errors in turn; and
-        the weight that the scores expect to be right in each.
+        Give each slice's reach; each ring's tally of each of the `KINDS` in turn; and the weight
+        that the scores expect to be right in each ring.
         """
         reach, weights = self._reaches(near, shares), self.dataset.weights
         ring = (near.distance > reach[:, None]).sum(axis=0, dtype=np.uint8)
         kind = self._wrong(near.cut).view(np.uint8) + self._sure_errors(near)
-        tally = self.dataset.tally_by(3 * ring + kind, 3 * len(shares) + 3)
+        tally = self.dataset.tally_by(len(KINDS) * ring + kind, len(KINDS) * (len(shares) + 1))
         if self.scores.kind == "margin":
             return reach, tally, np.full(len(shares), np.nan)
         rows = np.flatnonzero(ring < len(shares))

@@ -7,7 +7,7 @@ import numpy as np
 
 from accviz._arrays import Floats, Integers, chunks
 from accviz._inputs.dataset import Scores
-from accviz._threads import in_parallel
+from accviz._threads import THREAD_CHUNK, in_parallel
 
 
 class Nearness(NamedTuple):
@@ -42,7 +42,7 @@ class SortedLabels:
                 own[0], own[1:] = 1, np.cumprod(1 - applies, axis=0)
                 own[:-1] *= np.cumprod(applies[::-1], axis=0)[::-1]
 
-        in_parallel(fill, chunks(n_rows, n_labels), scores.size)
+        in_parallel(fill, chunks(n_rows, n_labels, THREAD_CHUNK), scores.size)
         return cls(scores, chances)
 
     @np.errstate(over="ignore")  # a distance past the largest float is rightly infinite

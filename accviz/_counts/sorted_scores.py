@@ -13,7 +13,7 @@ import numpy as np
 
 from accviz._arrays import Array, Floats, Integers, Mask, chunks
 from accviz._tally import Batches, Tally
-from accviz._threads import in_parallel
+from accviz._threads import in_parallel, sort_in_parallel
 
 
 @dataclass(frozen=True)
@@ -37,17 +37,17 @@ class SortedScores:
         """Sort the scores of `rows`. Only weights and groups need their order, which is slower."""
         if weights is None and batches is None:
             chosen = _compress(scores, rows, np.promote_types(scores.dtype, "f4"))
-            chosen.sort()
+            sort_in_parallel(chosen)
             return cls(chosen.astype(np.float64, copy=False), None)
         order = rising_order(scores, np.flatnonzero(rows))
         lookups: list[Callable[[], Any]] = [
-            lambda: weights and running_tally(weights, order),
+            lambda: weights and _running_tally(weights, order),
             lambda: scores.take(order).astype(np.float64, copy=False),
         ]
         running, rising = in_parallel(lambda lookup: lookup(), lookups, len(order))
-        mean_sums = (
-            None if means is None or not weights else running_sum((means * weights.weight)[order])
-        )
+        mean_sums = None
+        if means is not None and weights is not None:
+            mean_sums = _add_up(_after_a_zero(means * weights.weight, order))
         return cls(rising, running, mean_sums, batches and batches[order])
 
     def __len__(self) -> int:
@@ -130,14 +130,16 @@ def rising_order(scores: Floats, positions: Integers | None = None) -> Integers:
     [3, 1, 2, 0]
     """
     positions = np.arange(len(scores)) if positions is None else positions
-    last_bits, largest = (1 << len(scores).bit_length()) - 1, np.finfo(np.float64).max
-    packed = scores.take(positions).astype(np.float64, copy=False)
-    bits = packed.clip(-largest, largest, out=packed).view(np.int64)  # or infinity would become NaN
-    bits &= ~last_bits
-    bits |= positions
-    packed.sort()
-    order = bits & last_bits
-    bits ^= order
+    last_bits = (1 << len(scores).bit_length()) - 1
+    # As integers, since some libraries make the processor take tiny floats for 0.
+    packed = scores.take(positions).astype(np.float64, copy=False).view(np.int64)
+    if packed.min(initial=0) < 0:  # the bits of negative floats run the other way
+        packed ^= (packed >> 63) & np.iinfo(np.int64).max
+    packed &= ~last_bits
+    packed |= positions
+    sort_in_parallel(packed)
+    order = packed & last_bits
+    packed ^= order
     is_close = packed[1:] == packed[:-1]
     close = np.flatnonzero(np.append(is_close, False) | np.append(False, is_close))
     doubtful = scores.take(order[close])
@@ -156,17 +158,21 @@ def _compress(scores: Floats, rows: Mask, dtype: np.dtype[Any]) -> Floats:
     return chosen
 
 
-def running_tally(weights: Tally, order: Integers) -> Tally:
+def _running_tally(weights: Tally, order: Integers) -> Tally:
     """Tally the first 0, 1, … n rows, taken in this order."""
     if weights.rows.strides != (0,):
-        return weights.map(lambda each: running_sum(each.take(order)))
-    weight = weights.weight.take(order)  # each line is one row, which spares two lookups
-    rows = np.arange(len(order) + 1, dtype=np.float64)
-    return Tally(rows, running_sum(weight), running_sum(np.square(weight, out=weight)))
+        return weights.map(lambda each: _add_up(_after_a_zero(each, order)))
+    weight = _after_a_zero(weights.weight, order)  # each line is one row, which spares two lookups
+    sums, squares = in_parallel(_add_up, [weight, np.square(weight)], len(order))
+    return Tally(np.arange(len(sums), dtype=np.float64), sums, squares)
 
 
-def running_sum(values: Array) -> Floats:
-    """Give the sums of the first 0, 1, … n values."""
-    sums = np.zeros(len(values) + 1)
-    np.cumsum(values, out=sums[1:])
-    return sums
+def _after_a_zero(values: Array, order: Integers) -> Floats:
+    taken = np.empty(len(order) + 1)
+    taken[0] = 0
+    values.astype(np.float64, copy=False).take(order, out=taken[1:], mode="clip")  # not buffered
+    return taken
+
+
+def _add_up(values: Floats) -> Floats:
+    return np.cumsum(values, out=values)

@@ -131,18 +131,12 @@ def bounded_mean(mean: Floats, variance: Floats, rows: Floats) -> Estimate:
 def area_interval(area: Floats, n_positive: Floats, n_negative: Floats) -> Estimate:
     """Give Newcombe's (2006) score interval for ROC AUC, on Hanley and McNeil's variance."""
     others = (n_positive + n_negative) / 2 - 1
-
-    def end(outer: float) -> Floats:
-        inside, outside = area, np.full_like(area, outer)
-        for _ in range(40):
-            middle = (inside + outside) / 2
-            inflation = 1 + others * ((1 - middle) / (2 - middle) + middle / (1 + middle))
-            variance = ratio(middle * (1 - middle) * inflation, n_positive * n_negative)
-            plausible = (middle - area) ** 2 <= Z_95**2 * variance
-            inside, outside = (
-                np.where(plausible, middle, inside),
-                np.where(plausible, outside, middle),
-            )
-        return inside
-
-    return Estimate(area, end(0), end(1))
+    # Halve the way to 0 and to 1 at once.
+    inside, outside = np.array([area, area]), np.array([np.zeros_like(area), np.ones_like(area)])
+    per_pair = ratio(1, n_positive * n_negative)
+    for _ in range(40):
+        middle = (inside + outside) / 2
+        inflation = 1 + others * ((1 - middle) / (2 - middle) + middle / (1 + middle))
+        plausible = (middle - area) ** 2 <= Z_95**2 * middle * (1 - middle) * inflation * per_pair
+        inside, outside = np.where(plausible, middle, inside), np.where(plausible, outside, middle)
+    return Estimate(area, *inside)

@@ -7,7 +7,7 @@ from accviz._inputs.dataset import Dataset, ScoreDigest, ScoreMatrix, Scores
 from accviz._metrics.intervals import Estimate
 from accviz._metrics.sample_size import Z_95, design_effect, kish_size, without_each_batch
 from accviz._tally import Tally, batch_weights, mean_and_variance, ratio
-from accviz._threads import in_parallel
+from accviz._threads import THREAD_CHUNK, in_parallel
 
 # A small sample often lacks the rare, confident errors that make up much of a good model's loss. So
 # the upper end adds half a row with this log loss and squared error, those of a truth given 10%.
@@ -37,7 +37,8 @@ def losses(dataset: Dataset, scores: Scores) -> tuple[Estimate, ...]:
         return sums, by_batch
 
     width = 1 if detail is None else detail.values.shape[1]
-    by_run = in_parallel(of_run, chunks(len(dataset.true), width), len(dataset.true) * width)
+    runs = chunks(len(dataset.true), width, THREAD_CHUNK)
+    by_run = in_parallel(of_run, runs, len(dataset.true) * width)
     sums, by_batch = (np.sum(each, axis=0) for each in zip(*by_run, strict=True))
     found, total = [], dataset.total
     for own, own_by_batch, unseen in zip(sums, by_batch, UNSEEN_LOSSES, strict=True):
@@ -53,11 +54,14 @@ def losses(dataset: Dataset, scores: Scores) -> tuple[Estimate, ...]:
 
 def _sums(loss: Floats, weights: Tally | None) -> tuple[float, float, float]:
     """Give Σwx, Σw²x and Σw²x²."""
-    weighted = loss if weights is None else loss * weights.weight
-    by_square = loss * weights.square if weights and weights.weighted else weighted
-    total = weighted.sum()
-    second = total if by_square is weighted else by_square.sum()
-    return total, second, np.einsum("i,i", by_square, loss)
+    if weights is None:
+        return (total := loss.sum()), total, np.einsum("i,i", loss, loss)
+    by_square = loss * weights.square
+    return (
+        np.einsum("i,i", loss, weights.weight),
+        by_square.sum(),
+        np.einsum("i,i", by_square, loss),
+    )
 
 
 def losses_by_row(dataset: Dataset) -> Floats:

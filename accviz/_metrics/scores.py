@@ -21,7 +21,7 @@ from accviz._threads import in_parallel
 Rate = Literal["Recall", "False positive rate", "Coverage", "Precision", "Accuracy"]
 
 # The positives that are placed among the negatives at a time. A short run has a short search.
-AREA_RUN = 1 << 14
+AREA_RUN = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,10 @@ def _area_sums(ranking: Ranking, run: slice) -> tuple[float, float, float]:
 
     # Searching only the negatives in this range keeps the search in the cache.
     offset = int(negatives.rank(scores[0]))
-    nearby = np.append(negatives.scores[offset : negatives.rank(scores[-1], "right")], np.inf)
+    nearby = negatives.scores[offset : negatives.rank(scores[-1], "right")]
     rank = nearby.searchsorted(distinct)
     passed = negatives.weight_below(offset + rank)
-    tied = np.flatnonzero(nearby[rank] == distinct)
+    tied = np.flatnonzero(nearby.take(rank, mode="clip") == distinct) if len(nearby) else rank[:0]
     through = negatives.weight_below(offset + nearby.searchsorted(distinct[tied], "right"))
 
     found = float(positives.total.weight) - missed[:-1]

@@ -257,7 +257,8 @@ def test_overconfidence_on_even_classes_is_set_against_the_errors(boldness, is_o
     y = rng.random(20_000) < special.expit(logits)
     report = Report(y, y_score=special.expit(boldness * logits))
     assert report._view.study.calibration.gap < 0.05
-    assert ("miscalibrated" in found(report)) == is_off
+    errors = f"and it comes in {np.mean(y != (logits >= 0)):.1%}."
+    assert (errors in found(report).get("miscalibrated", "")) == is_off
 
 
 def test_a_floor_that_defers_a_whole_class_says_so_and_is_not_green():

@@ -1,5 +1,11 @@
 """The ways of counting that only many rows, labels or thresholds bring out."""
 
+import gc
+import os
+import subprocess
+import sys
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -49,10 +55,10 @@ def test_two_threads_give_what_one_gives(task, seed, monkeypatch):
         report = sample.report()
         return report.to_html(), report.threshold_curve(sample.scores.ravel()[:70_000]).to_numpy()
 
-    monkeypatch.setattr(_threads.os, "cpu_count", lambda: 1)
+    monkeypatch.setattr(_threads, "usable_cores", lambda: 1)
     page, table = results()
-    monkeypatch.setattr(_threads.os, "cpu_count", lambda: 2)
-    monkeypatch.setattr(_threads, "LEAST_NUMBERS", 0)
+    monkeypatch.setattr(_threads, "usable_cores", lambda: 2)
+    monkeypatch.setattr(_threads, "MIN_NUMBERS", 1)
     threaded_page, threaded_table = results()
     assert threaded_page == page
     np.testing.assert_array_equal(threaded_table, table)
@@ -138,3 +144,30 @@ def test_thousands_of_labels_get_fewer_example_rows():
     scores = rng.random((300, 2500)) ** 20
     report = Report(rng.random(scores.shape) < scores, y_score=scores)
     assert len(choose_examples(report._view.sweep(), np.arange(10))) == 100
+
+
+def test_a_thread_that_outlives_the_main_one_can_still_count():
+    program = """
+import threading, numpy as np, accviz
+def work():
+    threading.main_thread().join()
+    scores = np.linspace(0, 1, 600_000)
+    print(accviz.Report(scores > 0.5, y_score=scores).metrics().loc["roc_auc", "value"])
+threading.Thread(target=work).start()
+"""
+    environment = {name: each for name, each in os.environ.items() if name != "OMP_NUM_THREADS"}
+    assert (
+        subprocess.check_output([sys.executable, "-c", program], env=environment).strip() == b"1.0"
+    )
+
+
+def test_a_long_multilabel_curve_is_not_kept():
+    rng = np.random.default_rng(0)
+    scores = rng.random((200, 100))
+    report = Report(rng.random(scores.shape) < scores, y_score=scores)
+    tracemalloc.start()
+    report.threshold_curve(np.linspace(0, 1, 5000))
+    gc.collect()
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 2e6  # its counts take 4 MB a table

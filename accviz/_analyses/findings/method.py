@@ -189,6 +189,14 @@ def miscalibrated(study: Study) -> Remark | None:
             f"They expect {percent(expected, places)} of the rows to be {outcome}, and "
             f"{percent(observed, places)} are."
         )
+    elif not calibration.is_wide:
+        expected, observed = calibration.errors
+        places = places_apart(expected, observed, 1)
+        headline = "The probabilities are too confident."
+        detail = (
+            f"They expect the less likely outcome in {percent(expected, places)} of the rows, and "
+            f"it comes in {percent(observed, places)}."
+        )
     else:
         bins, worst = calibration.bins, calibration.worst
         score, share = bins.mean_score[worst], float(bins.observed.value[worst])

@@ -16,7 +16,7 @@ Array: TypeAlias = "np.ndarray[Any, Any]"
 Columns: TypeAlias = "dict[str, Array]"
 
 # Scores whose float32 differs only in these last bits share an entry of the table in `Cuts`.
-LOW_BITS = 14
+LOW_BITS = 13
 # Merging costs less in bulk, so this many groups may wait for it.
 MAX_UNMERGED = 1_000_000
 

@@ -38,9 +38,8 @@ from accviz._tally import mean_and_variance, ratio, tally_by
 # In the engine, `y_true` and `y_pred` become the numbers of their classes' columns of scores.
 TRUE, PREDICTED, SCORE = nw.col("y_true"), nw.col("y_pred"), nw.col("score")
 
-Errors: TypeAlias = tuple[
-    nw.Expr, nw.Expr
-]  # each row's probability of the truth, and squared error
+# What the losses are made from: each row's probability of the truth, and its squared error.
+Errors: TypeAlias = tuple[nw.Expr, nw.Expr]
 LOSSES = ("log_loss", "brier")
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,6 +13,7 @@ import narwhals.stable.v2 as nw
 from accviz._inputs.engines import batches
 from accviz._inputs.engines.batches import BatchCounter, ClassSums, Columns
 from accviz._inputs.engines.queries import Lazy, as_arrays, is_dask
+from accviz._threads import usable_cores
 
 # The time to plan and run a query grows with its columns. From so many, NumPy is far quicker.
 MIN_COLUMNS = 10
@@ -44,7 +44,9 @@ def count_in_batches(frame: Lazy, counter: BatchCounter) -> ClassSums:
 
 def _on_threads(parts: Iterator[Columns], counter: BatchCounter) -> Iterator[ClassSums]:
     """Count a few batches at once. `Executor.map` would fetch them all first."""
-    n_threads = min(os.cpu_count() or 1, MAX_THREADS)
+    if (n_threads := min(usable_cores(), MAX_THREADS)) == 1:
+        yield from map(counter.count, parts)
+        return
     with ThreadPoolExecutor(n_threads) as pool:
         running: deque[Future[ClassSums]] = deque()
         for part in parts:
