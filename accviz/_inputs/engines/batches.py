@@ -27,6 +27,7 @@ class ClassSums(NamedTuple):
     bins: pd.DataFrame  # by pair of labels, and the bin of the predicted class's score
     ranks: pd.DataFrame  # by the number of classes that lead the true one
     one_vs_rest: pd.DataFrame  # by column, whether its class is the true one, and bin
+    one_vs_rest_losses: pd.DataFrame  # by column at least: only their totals are used
 
 
 class Cuts:
@@ -66,7 +67,7 @@ class BatchCounter:
         rows = {name: np.asarray(batch[name])[kept] for name in (*self.keys, *self.sums)}
         rows |= {name: each[kept] for name, each in labels.items()}
         scores = np.stack([np.asarray(batch[name])[kept] for name in self.scores])
-        return ClassSums(*self._by_prediction(scores, rows), self._by_column(scores, rows))
+        return ClassSums(*self._by_prediction(scores, rows), *self._by_column(scores, rows))
 
     def merge(self, parts: Iterable[ClassSums]) -> ClassSums:
         """Add up the sums of at least one batch, without holding them all."""
@@ -93,7 +94,8 @@ class BatchCounter:
         terms = {}
         if self.tiny is not None:
             squares = sum(np.square(column.clip(0, 1)) for column in scores)
-            terms = self._terms(rows, score.clip(0, 1), own, squares - 2 * own.clip(0, 1) + 1)
+            terms = {"probability": _times(score.clip(0, 1), _weight_of(rows))}
+            terms |= self._losses(rows, own, squares - 2 * own.clip(0, 1) + 1)
         tallies = {"lines": np.ones(len(row), int), **{name: rows[name] for name in self.sums}}
         keys = {"y_true": true, "y_pred": predicted, **{name: rows[name] for name in self.keys}}
         keys["lowest"] = self.cuts.values[self.cuts.reached_by(score)]
@@ -108,36 +110,38 @@ class BatchCounter:
             _add_up(pd.DataFrame(rank | tallies), list(rank)),
         )
 
-    def _by_column(self, scores: Array, rows: Columns) -> pd.DataFrame:
-        """Bin each column as a binary problem for its class."""
+    def _by_column(self, scores: Array, rows: Columns) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Bin each column as a binary problem for its class, and total its losses."""
         subgroup = np.zeros(scores.shape[1], np.intp)
         for name in self.keys:
             subgroup = pd.factorize(subgroup * (rows[name].max(initial=0) + 1) + rows[name])[0]
         example = np.unique(subgroup, return_index=True)[1]
         shape = max(len(example), 1), 2, len(self.cuts.values)
 
-        found = []
+        tallies = {name: rows[name] for name in self.sums}
+        found, totals = [], []
         for i, score in enumerate(scores):
             is_true = rows["y_true"] == i
-            terms = {name: rows[name] for name in self.sums}
+            terms, losses = dict(tallies), {}
             if self.tiny is not None:
                 probability = score.clip(0, 1)
+                terms["probability"] = _times(probability, _weight_of(rows))
                 of_truth = np.where(is_true, probability, 1 - probability)
-                terms |= self._terms(rows, probability, of_truth, np.square(probability - is_true))
+                losses = self._losses(rows, of_truth, np.square(probability - is_true))
+            summed = {name: each.sum() for name, each in (tallies | losses).items()}
+            totals.append({"of": i, "lines": len(score), **summed})
             cell = (2 * subgroup + is_true) * shape[2] + self.cuts.reached_by(score)
             cells, sums = _sum_by(cell, terms)
             group, true, cut = np.unravel_index(cells, shape)
             keys = {"of": np.full(len(cells), i), "y_true": true, "lowest": self.cuts.values[cut]}
             found.append(keys | {name: rows[name][example[group]] for name in self.keys} | sums)
-        return pd.DataFrame(
-            {name: np.concatenate([each[name] for each in found]) for name in found[0]}, copy=False
-        )
+        bins = {name: np.concatenate([each[name] for each in found]) for name in found[0]}
+        return pd.DataFrame(bins, copy=False), pd.DataFrame(totals)
 
-    def _terms(self, rows: Columns, probability: Array, of_truth: Array, brier: Array) -> Columns:
-        """Give what each row adds to its bin's sums of probabilities and of losses."""
+    def _losses(self, rows: Columns, of_truth: Array, brier: Array) -> Columns:
+        """Give what each row adds to the sums of losses."""
         assert self.tiny is not None
-        weight, square = (rows.get(name, rows.get("rows")) for name in ("weight", "square"))
-        terms = {"probability": _times(probability, weight)}
+        weight, square, terms = _weight_of(rows), rows.get("square", rows.get("rows")), {}
         log_loss = -np.log(of_truth.clip(self.tiny, 1 - self.tiny))
         for name, loss in (("log_loss", log_loss), ("brier", brier)):
             terms[name] = _times(loss, weight)
@@ -156,6 +160,10 @@ def _look_up(values: Any, places: dict[Any, int]) -> Array:
     codes, distinct = pd.factorize(values)
     found: Array = np.array([*(places.get(value, -1) for value in distinct), -1])[codes]
     return found
+
+
+def _weight_of(rows: Columns) -> Array | None:
+    return rows.get("weight", rows.get("rows"))
 
 
 def _times(values: Array, weight: Array | None) -> Array:

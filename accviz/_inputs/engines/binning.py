@@ -74,7 +74,7 @@ def _binary(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
     thresholds = grid.thresholds()
     if "y_pred" in bins:
         thresholds = np.union1d(thresholds, _reproducing_threshold(bins, grid))
-    return _as_rows(survey.dataset, bins, order, thresholds, grid, prevalence)
+    return _as_rows(survey.dataset, bins, order, thresholds, grid, _digest(bins, prevalence))
 
 
 def _reproducing_threshold(bins: pd.DataFrame, grid: Grid) -> list[float]:
@@ -92,29 +92,30 @@ def _with_confidence(survey: Survey, grid: Grid) -> Dataset:
     frame = _numbered(survey, order).with_columns(score=confidence)
     keys = ["y_true", "y_pred", *survey.table.keys]
     bins = _count_bins(frame, keys, grid, (0 * SCORE, 0 * SCORE))  # no loss is ever shown
-    return _as_rows(survey.dataset, bins, order, grid.thresholds(), grid)
+    return _as_rows(survey.dataset, bins, order, grid.thresholds(), grid, _digest(bins))
 
 
 def _multiclass(survey: Survey, grid: Grid) -> Dataset:
     classes, thresholds = survey.dataset.classes, grid.thresholds()
     if is_worth_streaming(survey.complete, len(classes.columns)):
-        bins, ranks, by_column = _sums_of_batches(survey, grid, thresholds)
+        bins, ranks, by_column, losses = _sums_of_batches(survey, grid, thresholds)
     else:
-        bins, ranks, by_column = _sums_of_queries(survey, grid)
-    dataset = _as_rows(survey.dataset, bins, classes.columns, thresholds, grid)
-    assert dataset.scores is not None
-    assert isinstance(dataset.scores.detail, ScoreDigest)
-
+        bins, ranks, by_column, losses = _sums_of_queries(survey, grid)
     own_bins = dict(zip(classes.columns, _split_by_column(by_column), strict=True))
-    binary = tuple(
-        _as_rows(one_vs_rest(survey.dataset, i), own_bins[label], (False, True), thresholds, grid)
-        for i, label in enumerate(classes.labels)
-    )
+    own_losses = dict(zip(classes.columns, _split_by_column(losses), strict=True))
+
+    def against_the_rest(position: int, label: Label) -> Dataset:
+        alone, digest = one_vs_rest(survey.dataset, position), _digest(own_losses[label])
+        return _as_rows(alone, own_bins[label], (False, True), thresholds, grid, digest)
+
+    binary = tuple(against_the_rest(*each) for each in enumerate(classes.labels))
     by_rank = tally_by(ranks["place"].to_numpy(int), len(classes.columns), tally_of(ranks))
-    digest = replace(dataset.scores.detail, rank_weights=by_rank.weight, one_vs_rest=binary)
+    digest = replace(_digest(bins), rank_weights=by_rank.weight, one_vs_rest=binary)
+    dataset = _as_rows(survey.dataset, bins, classes.columns, thresholds, grid, digest)
+    assert dataset.scores is not None
     overruled = bool(ranks["overruled"].any())
     share = float(np.average(ranks["beaten"], weights=ranks["lines"]))
-    found = replace(dataset.scores, detail=digest, overruled=overruled, share_overruled=share)
+    found = replace(dataset.scores, overruled=overruled, share_overruled=share)
     return replace(dataset, scores=found)
 
 
@@ -150,7 +151,8 @@ def _sums_of_queries(survey: Survey, grid: Grid) -> ClassSums:
     squares = total(_square(score.clip(0, 1)) for score in scores)
     errors = nw.col("own"), squares - 2 * nw.col("own").clip(0, 1) + 1
     bins = _count_bins(guessed, ["y_true", "y_pred", *survey.table.keys], grid, errors)
-    return ClassSums(bins, _count_ranks(guessed, scores), _count_each_column(frame, survey, grid))
+    by_column = _count_each_column(frame, survey, grid)
+    return ClassSums(bins, _count_ranks(guessed, scores), by_column, by_column)
 
 
 def _count_ranks(frame: Lazy, scores: Sequence[nw.Expr]) -> pd.DataFrame:
@@ -239,31 +241,39 @@ def _count_bins(frame: Lazy, keys: Sequence[str], grid: Grid, errors: Errors) ->
     return collect(grouped(binned, [*keys, "bin"], lowest=SCORE.min(), **sums))
 
 
+def _digest(groups: Groups, prevalence: float | None = None) -> ScoreDigest:
+    """Average the losses, which only probabilities have."""
+    if "log_loss" not in groups:
+        return ScoreDigest(np.nan, np.nan)
+    weights = tally_of(groups)
+    by_square = "_by_square" if weights.weighted else ""
+    shares, stratum = np.ones(1), np.zeros(len(weights.rows), int)
+    if prevalence is not None:
+        shares, stratum = np.array([1 - prevalence, prevalence]), np.asarray(groups["y_true"], int)
+    strata = tally_by(stratum, len(shares), weights)
+
+    def sums(loss: str) -> Floats:
+        terms = (np.asarray(groups[name]) for name in (loss, loss + by_square, f"{loss}_squared"))
+        return np.column_stack([np.bincount(stratum, term, len(shares)) for term in terms])
+
+    log_loss, brier = (mean_and_variance(strata, sums(loss), shares) for loss in LOSSES)
+    return ScoreDigest(log_loss[0], brier[0], variances=(log_loss[1], brier[1]))
+
+
 def _as_rows(
     dataset: Dataset,
     bins: Groups,
     order: Sequence[Label],
     thresholds: Floats,
     grid: Grid,
-    prevalence: float | None = None,
+    digest: ScoreDigest,
 ) -> Dataset:
     """Make a row of each bin, with the highest threshold that its scores reach as its score."""
     cuts, weights = as_compared(thresholds, grid.dtype), tally_of(bins)
     values = cuts[cuts.searchsorted(np.asarray(bins["lowest"]), "right") - 1].astype(grid.dtype)
-    means, digest = None, ScoreDigest(np.nan, np.nan)
+    means = None
     if grid.kind == "probability":
         means = np.nan_to_num(ratio(np.asarray(bins["probability"]), weights.weight))
-        by_square = "_by_square" if weights.weighted else ""
-        shares = np.ones(1) if prevalence is None else np.array([1 - prevalence, prevalence])
-        stratum = np.asarray(bins["y_true"], int) * (len(shares) > 1)
-        strata = tally_by(stratum, len(shares), weights)
-
-        def sums(loss: str) -> Floats:
-            terms = (np.asarray(bins[name]) for name in (loss, loss + by_square, f"{loss}_squared"))
-            return np.column_stack([np.bincount(stratum, term, len(shares)) for term in terms])
-
-        log_loss, brier = (mean_and_variance(strata, sums(loss), shares) for loss in LOSSES)
-        digest = ScoreDigest(log_loss[0], brier[0], variances=(log_loss[1], brier[1]))
 
     labels = dataset.classes.labels + dataset.classes.off_list
     declared = dataset.require_scores("Binning").declared
