@@ -94,7 +94,7 @@ class BatchCounter:
         terms = {}
         if self.tiny is not None:
             squares = sum(np.square(column.clip(0, 1)) for column in scores)
-            terms = {"probability": _times(score.clip(0, 1), _weight_of(rows))}
+            terms = {"probability": _by_weight(rows, score.clip(0, 1))}
             terms |= self._losses(rows, own, squares - 2 * own.clip(0, 1) + 1)
         tallies = {"lines": np.ones(len(row), int), **{name: rows[name] for name in self.sums}}
         keys = {"y_true": true, "y_pred": predicted, **{name: rows[name] for name in self.keys}}
@@ -119,17 +119,17 @@ class BatchCounter:
         shape = max(len(example), 1), 2, len(self.cuts.values)
 
         tallies = {name: rows[name] for name in self.sums}
+        whole = {"lines": scores.shape[1]} | {name: each.sum() for name, each in tallies.items()}
         found, totals = [], []
         for i, score in enumerate(scores):
             is_true = rows["y_true"] == i
             terms, losses = dict(tallies), {}
             if self.tiny is not None:
                 probability = score.clip(0, 1)
-                terms["probability"] = _times(probability, _weight_of(rows))
+                terms["probability"] = _by_weight(rows, probability)
                 of_truth = np.where(is_true, probability, 1 - probability)
                 losses = self._losses(rows, of_truth, np.square(probability - is_true))
-            summed = {name: each.sum() for name, each in (tallies | losses).items()}
-            totals.append({"of": i, "lines": len(score), **summed})
+            totals.append({"of": i} | whole | {name: each.sum() for name, each in losses.items()})
             cell = (2 * subgroup + is_true) * shape[2] + self.cuts.reached_by(score)
             cells, sums = _sum_by(cell, terms)
             group, true, cut = np.unravel_index(cells, shape)
@@ -141,13 +141,13 @@ class BatchCounter:
     def _losses(self, rows: Columns, of_truth: Array, brier: Array) -> Columns:
         """Give what each row adds to the sums of losses."""
         assert self.tiny is not None
-        weight, square, terms = _weight_of(rows), rows.get("square", rows.get("rows")), {}
+        terms = {}
         log_loss = -np.log(of_truth.clip(self.tiny, 1 - self.tiny))
         for name, loss in (("log_loss", log_loss), ("brier", brier)):
-            terms[name] = _times(loss, weight)
+            terms[name] = _by_weight(rows, loss)
             if "square" in rows:  # or else it is the same sum
-                terms[f"{name}_by_square"] = _times(loss, square)
-            terms[f"{name}_squared"] = _times(loss * loss, square)
+                terms[f"{name}_by_square"] = _by_weight(rows, loss, squared=True)
+            terms[f"{name}_squared"] = _by_weight(rows, loss * loss, squared=True)
         return terms
 
 
@@ -162,11 +162,8 @@ def _look_up(values: Any, places: dict[Any, int]) -> Array:
     return found
 
 
-def _weight_of(rows: Columns) -> Array | None:
-    return rows.get("weight", rows.get("rows"))
-
-
-def _times(values: Array, weight: Array | None) -> Array:
+def _by_weight(rows: Columns, values: Array, squared: bool = False) -> Array:
+    weight = rows.get("square" if squared else "weight", rows.get("rows"))
     return values if weight is None else values * weight
 
 
