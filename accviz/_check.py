@@ -1,17 +1,16 @@
 """`CheckResult`: what `check` gives, for an `assert` or a pull request."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from accviz._analyses.requirements import Judged
+from accviz._analyses.requirements import Judged, Judgement
 from accviz._metrics.table import METRICS
 from accviz._render.markdown import as_table
 from accviz._render.text import TextTable
 from accviz._terminal import printable
-from accviz._wording import NOT_AVAILABLE, counted, decimal
+from accviz._wording import NOT_AVAILABLE, counted, decimal, quoted
 
 DECIMALS, MOST_DECIMALS = 3, 8
 
@@ -27,12 +26,17 @@ class CheckResult:
     (False, ['unsure'])
     """
 
-    def __init__(self, judged: Sequence[Judged], first_model: str | None = None) -> None:
-        self._judged, self._first_model = judged, first_model
+    def __init__(self, judgement: Judgement, first_model: str | None = None) -> None:
+        self._judged, self._first_model = judgement.judged, first_model
+        self._classes, self._doubts = judgement.classes, judgement.doubts
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row a requirement: its ``value``, ``low``, ``high``, ``outcome`` and any ``model``."""
+        """A row a requirement: its ``value``, ``low``, ``high`` and ``outcome``.
+
+        A comparison adds ``model``, two classes add ``pos_label``, and input that is in doubt adds
+        ``reason``.
+        """
         rows = [
             (each.requirement.text, float(each.value), each.low, each.high, each.outcome)
             for each in self._judged
@@ -40,6 +44,10 @@ class CheckResult:
         table = pd.DataFrame(rows, columns=["requirement", "value", "low", "high", "outcome"])
         if self._first_model is not None:
             table["model"] = [each.model for each in self._judged]
+        if self._classes.positive is not None:
+            table["pos_label"] = self._classes.pos_label
+        if self._doubts:
+            table["reason"] = self._reason()
         return table
 
     def to_markdown(self) -> str:
@@ -60,6 +68,7 @@ class CheckResult:
             if each.outcome != "pass"
             for value, ends in [_figures(each)]
         ]
+        faults += [f"nothing passes while {self._reason()}"] * bool(self._doubts)
         return printable(f"<CheckResult {'; '.join(faults) or 'pass'}>")
 
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
@@ -69,10 +78,17 @@ class CheckResult:
         outcomes = [each.outcome for each in self._judged]
         title = f"Check {'passed' if self else 'not passed'}: {outcomes.count('pass')} of "
         title += f"{counted(len(outcomes), 'requirement')} met"
-        if "unsure" in outcomes:
+        if self._doubts:
+            title += f", since {self._reason()}"
+        elif "unsure" in outcomes:
             title += f", and the rows are too few to be sure of {outcomes.count('unsure')}"
         rows = [[self._subject(each), *_figures(each), each.outcome] for each in self._judged]
-        return TextTable(title, ["", "Value", "95% interval", "Outcome"], rows)
+        positive = self._classes.roles.get("positive")
+        corner = "" if positive is None else f"Positive class {quoted(positive)}"
+        return TextTable(title, [corner, "Value", "95% interval", "Outcome"], rows)
+
+    def _reason(self) -> str:
+        return " and ".join(f"{doubt.cause} ({doubt.code})" for doubt in self._doubts)
 
     def _subject(self, judged: Judged) -> str:
         text = judged.requirement.text
@@ -83,7 +99,7 @@ class CheckResult:
 
 def _figures(judged: Judged) -> tuple[str, str]:
     """Write a value and its interval, finely enough to show on which side of the limit each is."""
-    requirement, numbers = judged.requirement, (judged.value, judged.low, judged.high)
+    requirement, numbers = judged.requirement, judged.shown
     if not requirement.metric:
         return ", ".join(judged.warnings) or "none", ""
     if math.isnan(judged.value):

@@ -101,6 +101,8 @@ class Comparison:
     def winner(self) -> str | None:
         """The name of the model that is better than all others by more than noise, or None.
 
+        There is none while a warning puts any report's input in doubt.
+
         Examples
         --------
         >>> y = [0, 1] * 20
@@ -126,14 +128,15 @@ class Comparison:
         return table.loc[sorted(table.index, key=ADDED_LATER.__contains__)]
 
     def pairs(self, metric: str | None = None) -> pd.DataFrame:
-        """Test each pair on a metric: by default that of `metric=` or `goal=`, or else accuracy.
+        """Test each pair on a metric: by default the one that the verdict goes by.
 
         Returns
         -------
         pandas.DataFrame
             ``fixed`` counts the rows that ``a`` gets wrong and ``b`` gets right, and ``broken``
             the reverse. ``difference`` is ``b``'s metric less ``a``'s, within ``low`` and
-            ``high``. ``p_adjusted`` is Holm's adjustment of ``p_value``.
+            ``high``. ``p_adjusted`` is Holm's adjustment of ``p_value``, and ``metric`` names
+            the metric.
 
         Examples
         --------
@@ -142,8 +145,7 @@ class Comparison:
         [1]
         """
         paired = self._paired
-        usual = paired.asked_metric or "accuracy"
-        name = usual if metric is None else paired.check_metric(metric)
+        name = paired.metric if metric is None else paired.check_metric(metric)
         return pd.DataFrame(pair_records(paired, name))
 
     def check(

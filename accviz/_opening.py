@@ -5,15 +5,20 @@ from typing import Any
 
 from accviz._analyses.goals import ChosenGoal, Goal, choose_goal
 from accviz._analyses.label_goals import choose_for_each_label
+from accviz._analyses.opening import reproducing_label_thresholds
 from accviz._analyses.study import Study
 from accviz._errors import InputError
 from accviz._inputs.dataset import Dataset
 from accviz._inputs.label_thresholds import is_by_label
+from accviz._inputs.positive_class import refuse_turned_cut
 from accviz._view import View
 
 
 def open_view(dataset: Dataset, threshold: Any, goal: object) -> View:
     """Open at the threshold, or else at the goal's, or else where the study starts."""
+    for name, value in (("threshold", threshold), ("goal", goal)):
+        if value is not None:
+            refuse_turned_cut(dataset, name)
     is_per_label = goal is not None and Goal.of(goal).is_per_label
     if (
         goal is not None
@@ -29,6 +34,8 @@ def open_view(dataset: Dataset, threshold: Any, goal: object) -> View:
         view = View(Study(dataset, thresholds))
         view.pursue(of_labels, None)
         return view
+    if threshold is None and goal is None and dataset.label_thresholds is None:
+        threshold = reproducing_label_thresholds(dataset)
     study = Study(dataset, threshold)
     if highest := max(study.dataset.label_thresholds or [0]):
         warn_if_odd(study.of_scores, highest, stacklevel=4)

@@ -33,6 +33,7 @@ from accviz._inputs.frames import read_frame, with_price_columns
 from accviz._inputs.label_thresholds import is_by_label
 from accviz._inputs.matrices import read_matrix
 from accviz._inputs.options import read_thresholds, share_argument
+from accviz._inputs.positive_class import refuse_turned_cut
 from accviz._metrics.folds import score_fold
 from accviz._opening import open_view, restore_view, warn_if_odd
 from accviz._panels import breakdown as breakdown_panel
@@ -81,7 +82,7 @@ class Report:
         The labels in display order, which is also the order of unnamed score columns. Any other
         prediction is an error.
     pos_label : label, optional
-        The positive one of two classes.
+        The positive one of two classes, by its label or by its name in `class_names`.
     threshold : float or Series, optional
         Where the slider opens; or for multilabel, a threshold for each label, and no slider.
     sample_weight : array-like of shape (n,), optional
@@ -293,9 +294,10 @@ class Report:
     @threshold.setter
     def threshold(self, value: Any) -> None:
         dataset = self._view.study.dataset
-        if is_by_label(dataset, value) or (dataset.label_thresholds and value is not None):
+        if is_by_label(dataset, value) or (dataset.awaits_threshold and value is not None):
             self._reopen(open_view(dataset, value, None))
         else:
+            refuse_turned_cut(dataset, "threshold")
             self._view.move_to(value)
             warn_if_odd(self._view.study, value, stacklevel=3)
 
@@ -322,12 +324,16 @@ class Report:
     @goal.setter
     def goal(self, value: Mapping[str, Any] | None) -> None:
         study = self._view.study
-        if study.dataset.label_thresholds or (value is not None and Goal.of(value).is_per_label):
-            dataset = study.dataset if value is None else study.of_scores.dataset
-            self._reopen(open_view(dataset, None, value))
+        if value is None and study.dataset.label_thresholds:
+            self._reopen(open_view(study.dataset, None, None))
+        elif value is None:
+            self._view.pursue(None, None)
+        elif study.dataset.awaits_threshold or Goal.of(value).is_per_label:
+            self._reopen(open_view(study.of_scores.dataset, None, value))
         else:
-            goal = None if value is None else choose_goal(study, value)
-            self._view.pursue(goal, goal.threshold if goal else None)
+            refuse_turned_cut(study.dataset, "goal")
+            goal = choose_goal(study, value)
+            self._view.pursue(goal, goal.threshold)
 
     def metrics(self) -> pd.DataFrame:
         """Give a row a metric: its ``value``, and ``low`` and ``high`` of its 95% interval.
@@ -378,6 +384,7 @@ class Report:
         if thresholds is None:
             stops = self._view.stops if study is self._view.study else Stops(study)
             return threshold_panel.dataframe(study, stops.thresholds)
+        refuse_turned_cut(study.dataset, "thresholds")
         return threshold_panel.dataframe(study, read_thresholds(thresholds))
 
     def low_confidence(self, share: float = 0.05) -> LowConfidence:
@@ -567,6 +574,7 @@ class Report:
         )  # fmt: skip
         if goal.is_per_label:
             return self._by_label(choose_for_each_label(self._view.study, goal)[1])
+        refuse_turned_cut(self._view.study.dataset, "best_threshold")
         return best_threshold(self._view.study.of_scores, goal)
 
     def check(
@@ -575,7 +583,8 @@ class Report:
         """Hold the report to requirements such as "recall >= 0.8" and "no warnings".
 
         One passes where its whole 95% interval meets it, fails where none of that does, and is
-        otherwise "unsure". With ``on="value"``, the value alone decides.
+        otherwise "unsure". With ``on="value"``, the value alone decides. None passes while a
+        warning puts the input in doubt, and one on the positive class needs that class to be known.
 
         Examples
         --------
@@ -596,6 +605,9 @@ class Report:
         [0, 1]
         """
         study, goal = self._view.study, self._view.goal
+        # An estimator that names its positive class has the very rule that it would get here.
+        if threshold is not None or not study.dataset.classes.positive_is_named:
+            refuse_turned_cut(study.dataset, "rule")
         if threshold is None:
             return rule_of(study, self._view.threshold, goal)
         if is_by_label(study.dataset, threshold):
@@ -607,8 +619,8 @@ class Report:
     def one_vs_rest(self, label: Any) -> Report:
         """Give a binary report in which True is this class or label, and False is the rest.
 
-        It opens on this report's decisions. With multiclass scores, it judges the class's own
-        score, from 0.5 or from 0 for margins.
+        It starts from the model's own predictions, on all rows. With multiclass scores, set its
+        `threshold` or `goal` to cut that class's score instead, which brings the slider.
 
         Examples
         --------

@@ -18,7 +18,7 @@ from accviz._decimals import as_compared
 from accviz._errors import InputError, listing
 from accviz._files import PathLike
 from accviz._formats.pickles import read_rule_state, rule_state
-from accviz._formats.record import strict_json
+from accviz._formats.record import metric_records, strict_json
 from accviz._formats.rule_file import read_rule, write_rule
 from accviz._inputs.dataset import Classes
 from accviz._inputs.estimators import (
@@ -26,9 +26,9 @@ from accviz._inputs.estimators import (
     check_classifier,
     check_fitted,
     fitted_classes,
-    model_name,
 )
 from accviz._inputs.new_scores import NewScores
+from accviz._inputs.wrappers import model_name
 
 # What `FrozenEstimator` asks of the model that it holds.
 _ESTIMATOR_NEEDS = ("fit", "__sklearn_tags__")
@@ -240,8 +240,8 @@ class DecisionRule:
 
 def rule_of(study: Study, threshold: float, goal: ChosenGoal | None) -> DecisionRule:
     """Make the rule that gives a study's counts at a threshold."""
-    dataset, scores = study.dataset, study.of_scores.slider("rule").scores
-    classes = dataset.classes
+    dataset, classes = study.dataset, study.dataset.classes
+    scores = (study.of_scores if dataset.label_thresholds else study).slider("rule").scores
     if dataset.origin.singled_out == "negative class":
         raise InputError(
             "rule cannot come from one_vs_rest of the negative class, whose scores are the "
@@ -253,16 +253,16 @@ def rule_of(study: Study, threshold: float, goal: ChosenGoal | None) -> Decision
             "in every row. Build the report from y_score alone."
         )
     is_unnamed = dataset.origin.is_one_vs_rest or classes.names == tuple(map(str, classes.labels))
-    estimates = ThresholdSweep(study, threshold, goal=goal).estimates()
+    records = metric_records(ThresholdSweep(study, threshold, goal=goal))
     return DecisionRule(
         task=dataset.task,
         threshold=dataset.label_thresholds or float(threshold),
         classes=classes.labels,
-        pos_label=classes.pos_label,
+        pos_label=classes.pos_label if dataset.task == "binary" else None,
         score_kind="logit" if dataset.origin.given_as == "logits" else scores.kind,
         response_method=dataset.origin.method,
         score_columns=classes.columns,
-        metrics=strict_json({name: float(each.value) for name, each in estimates.items()}),
+        metrics=strict_json({name: record["value"] for name, record in records.items()}),
         goal=None if goal is None else deepcopy(goal.arguments),
         score_type=scores.values.dtype.name if scores.values.dtype.itemsize < 8 else None,
         class_names=None if is_unnamed else classes.names,

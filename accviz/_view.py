@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from accviz import _panels as panels
+from accviz._analyses.breakdown import Split
 from accviz._analyses.drill_down import Query
 from accviz._analyses.goals import ChosenGoal
 from accviz._analyses.stops import Stops
@@ -26,6 +27,7 @@ class View:
         self.observers: list[Callable[[], None]] = []  # called after every change of `state`
         self._moved_to: float | None = None
         self._precomputed: Precomputed | None = None
+        self._shown_splits: list[Split] = []
 
     @property
     def threshold(self) -> float:
@@ -56,8 +58,13 @@ class View:
         return summarize(panels.still_content(self.sweep(), panels.TEXT), has_python)
 
     def precomputed(self) -> Precomputed:
-        """Give the part of the page's data that is the same wherever the slider is, and keep it."""
-        if self._precomputed is None:
+        """Give the part of the page's data that is the same wherever the slider is, and keep it.
+
+        It changes only where a finding comes to name a subgroup that the page has pooled.
+        """
+        splits = self.study.splits.shown(self.threshold)
+        if self._precomputed is None or splits is not self._shown_splits:
+            self._shown_splits = splits
             thresholds = self.stops.thresholds.tolist() if self.study.has_slider else []
             content = panels.precomputed(self._at_all_stops())
             self._precomputed = page_data.precomputed(content, thresholds)

@@ -112,6 +112,13 @@ def labels_only(k=2, n=3000):
     return Report(y, scores.argmax(axis=1))
 
 
+def two_classes_with_a_floor():
+    y, scores = binary_rows(600)
+    true, answers = (np.take(["no", "yes"], each).tolist() for each in (y, 1 * (scores > 0.4)))
+    answers[0] = "I would rather not say"
+    return Report(true, answers, confidence=abs(2 * scores - 1), threshold=0.2)
+
+
 def comparison():
     y, scores = binary_rows()
     noisy = expit(logit(scores) + np.random.default_rng(1).normal(size=len(y)))
@@ -144,6 +151,8 @@ KINDS = {
     "confidence": lambda: Report(
         *language_model_rows(), classes=MOODS, confidence=np.linspace(0.3, 1, 600), threshold=0.5
     ),
+    "two with a floor": two_classes_with_a_floor,
+    "one of many": lambda: multiclass(3, 900).one_vs_rest(1),
     "multilabel": multilabel,
     "folds": lambda: Report.from_cv(GaussianNB(), *load_breast_cancer(return_X_y=True)),
     "comparison": comparison,
@@ -158,3 +167,11 @@ def drifting(late_separation=0.8, **options):
     y = rng.random(len(days)) < 0.3
     scores = expit(rng.normal(np.where(days.month < 7, 2, late_separation) * y - 1.5))
     return Report(y, y_score=scores, by=pd.Series(days), **options)
+
+
+def one_clinic_scores_lower():
+    """Of 61 clinics the smallest ranks as well as the rest, but its positives score under 0.7."""
+    clinic = np.repeat([f"clinic {i:02}" for i in range(61)], [60] * 60 + [50])
+    y = np.arange(len(clinic)) % 2
+    scores = np.where(y, np.where(clinic == "clinic 60", 0.6, 0.9), 0.1)
+    return Report(y, y_score=scores, by={"clinic": clinic})

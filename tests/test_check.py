@@ -34,8 +34,8 @@ def test_the_outcome_goes_by_the_whole_interval_or_by_the_value(requirement, by_
     for on, outcome in {"interval": by_interval, "value": by_value}.items():
         result = REPORT.check(requirement, on=on)
         (row,) = result.table.itertuples(index=False)
-        assert row._fields == ("requirement", "value", "low", "high", "outcome")
-        assert row == pytest.approx((requirement, 0.85, LOW, HIGH, outcome))
+        assert row._fields == ("requirement", "value", "low", "high", "outcome", "pos_label")
+        assert row == pytest.approx((requirement, 0.85, LOW, HIGH, outcome, 1))
         assert bool(result) is (outcome == "pass")
 
 
@@ -61,7 +61,7 @@ def test_every_requirement_must_pass_and_a_failure_says_which_did_not():
         (("error_rate <= 5",), "out of range"),
         (("roc_auc >= 0.8",), "It needs scores"),
         (("saving >= 0",), "It needs prices"),
-        (("f1_micro >= 0",), "A binary report has others"),
+        (("f1_micro >= 0",), "A binary report has 'n', "),
     ],
 )
 def test_a_requirement_that_cannot_be_judged_is_refused(requirements, message):
@@ -155,7 +155,6 @@ def test_nor_are_they_under_a_goal():
 def test_models_whose_scores_both_point_the_wrong_way_are_not_gated():
     y, scores = kinds.binary_rows()
     both = compare({"old": Report(y, y_score=1 - scores), "new": Report(y, y_score=-scores)})
-    with pytest.raises(InputError, match=r"point the wrong way.*pos_label=0"):
-        both.check("roc_auc >= 0")
-    with pytest.raises(InputError, match=r"'cost < 0'.*lacking from 'old'.*goal="):
+    assert both.check("roc_auc >= -0.01").table["outcome"].tolist() == ["unsure"]
+    with pytest.raises(InputError, match=r"'cost < 0'.*judged for 'old'.*goal="):
         both.check("cost < 0")

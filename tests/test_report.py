@@ -77,10 +77,6 @@ def test_either_class_against_the_rest_opens_on_the_same_decisions(label, option
     assert own.tolist() == report.classification_report().loc[label].tolist()
 
 
-def test_one_class_of_many_says_that_it_is_judged_by_its_own_score():
-    assert "judged by its own score" in str(kinds.multiclass(3, 300).one_vs_rest(1))
-
-
 def test_a_rule_of_one_class_against_the_rest_never_reads_the_columns_backwards():
     report = Report(["a", "b"], y_score=[[0.9, 0.1], [0.2, 0.8]], pos_label="a")
     assert report.one_vs_rest("a").rule().predict([[0.9, 0.1]]).tolist() == [True]

@@ -1,29 +1,33 @@
-"""Each subgroup's metrics, counted as the whole is, and set against those of the other rows."""
+"""Each subgroup's metrics, counted as the whole is."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from accviz._analyses.tasks import TASKS
+from accviz._analyses.tasks import task_of
 from accviz._arrays import Floats, Integers
 from accviz._counts.binary import BinaryCounter
-from accviz._counts.interface import Counter
+from accviz._counts.interface import Confusion, Counter
 from accviz._inputs.dataset import Dataset, Subgroups
-from accviz._inputs.subgroups import MOST_PERIODS, OTHER, calendar_periods
-from accviz._metrics.intervals import Estimate, proportion, unpaired_z_score
-from accviz._metrics.paired import holm_adjusted
-from accviz._metrics.sample_size import n_batches, two_sided_p
-from accviz._metrics.scores import ScoreStatistics, areas
+from accviz._inputs.subgroups import OTHER
+from accviz._metrics.intervals import (
+    Estimate,
+    area_interval,
+    area_variance,
+    mean_proportion,
+    proportion,
+)
+from accviz._metrics.row_influence import of_area
+from accviz._metrics.sample_size import kish_size, n_batches
+from accviz._metrics.scores import Areas, areas
 from accviz._metrics.table import METRICS, Metrics
+from accviz._tally import ratio
 from accviz._wording import exact
-
-# A page shows so many subgroups a column. It pools the rest, with those too small to name.
-MAX_SHOWN, MIN_ROWS = 50, 10
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,10 @@ class Subgroup:
     value: object
     rows: Integers
     counter: Counter
+    is_pool: bool = False  # it is OTHER
+    has_pool: bool = False  # the few rows of OTHER have joined it
 
-    @property
+    @cached_property
     def n(self) -> float:
         """How many rows it has."""
         return round(float(self.counter.dataset.total.rows), 6)
@@ -47,7 +53,10 @@ class Subgroup:
 
     @property
     def name(self) -> str:
-        """Its value in words."""
+        """Its value in words, and whether other rows have joined it."""
+        return self._value_in_words() + f" + {OTHER}" * self.has_pool
+
+    def _value_in_words(self) -> str:
         value = self.value
         if (
             isinstance(value, pd.Interval)
@@ -66,19 +75,41 @@ class Subgroup:
 
 
 class Split:
-    """The rows of a dataset, split by one column."""
+    """The rows of a dataset, split by one column.
 
-    def __init__(self, counter: Counter, column: Subgroups) -> None:
-        self.counter, self.column = counter, column
+    `joined` is the code of any subgroup that a small pool has joined. `unpooled` is the split from
+    which this one was made, by pooling the subgroups that a page has no room for.
+    """
+
+    def __init__(
+        self,
+        counter: Counter,
+        column: Subgroups,
+        joined: int | None = None,
+        unpooled: Split | None = None,
+    ) -> None:
+        self.counter, self.column, self.joined, self._unpooled = counter, column, joined, unpooled
         self.name, self.is_over_time = str(column.name), column.is_over_time
         self._last: tuple[float, list[Metrics], list[Metrics]] | None = None
+
+    @property
+    def unpooled(self) -> Split:
+        """The split with all the subgroups that are tested."""
+        return self._unpooled or self
 
     @cached_property
     def subgroups(self) -> list[Subgroup]:
         """Those that have rows, in the column's order."""
-        dataset, kind = self.counter.dataset, type(self.counter)
+        dataset, kind, values = self.counter.dataset, type(self.counter), self.column.values
         return [
-            Subgroup(code, self.column.values[code], rows, kind(dataset.part(rows)))
+            Subgroup(
+                code,
+                values[code],
+                rows,
+                kind(dataset.part(rows)),
+                is_pool=code == len(values) - 2,
+                has_pool=code == self.joined,
+            )
             for code, rows in enumerate(_rows_by_code(self.column.codes))
             if len(rows)
         ]
@@ -89,7 +120,7 @@ class Split:
         if self.counter.dataset.batches is None:
             return np.full(len(self.subgroups), np.inf)
         parts = [each.counter.dataset for each in self.subgroups]
-        tallies = [p.tally_by(p.true, 2) if p.task == "binary" else p.total for p in parts]
+        tallies = [p.tally_by(p.true, 2) if p.classes.roles else p.total for p in parts]
         return np.array([max(float(n_batches(each).min()) - 1, 2) for each in tallies])
 
     def metrics(self, thresholds: Floats) -> list[Metrics]:
@@ -109,28 +140,47 @@ class Split:
     @cached_property
     def roc_auc(self) -> Estimate:
         """Each subgroup's ROC AUC, where the task is binary."""
-        dataset, found = self.counter.dataset, []
-        for counter in (each.counter for each in self.subgroups):
-            # That of a slider has sorted its scores already.
-            ranked = (
-                counter if isinstance(counter, BinaryCounter) else BinaryCounter(counter.dataset)
-            )
-            found.append(ScoreStatistics(dataset, [areas(ranked.ranking)], None).roc_auc)
-        return Estimate.stack(found)
+        return self._roc_auc(1)
+
+    @cached_property
+    def roc_auc_to_compare(self) -> Estimate:
+        """The same, with intervals that are widened to the spread of the scores at hand.
+
+        The usual variance is too small where some positives look just like negatives. So it is
+        scaled up to DeLong's, by a factor that is pooled, since a subgroup may have few positives.
+        """
+        found = np.zeros(2)
+        for subgroup, own in zip(self.subgroups, self._areas, strict=True):
+            if not np.isnan(own.roc):
+                dataset = subgroup.counter.dataset
+                sizes = kish_size(dataset.tally_by(dataset.true, 2))
+                squares = 1 if dataset.weights is None else dataset.weights.square
+                delong = (squares * of_area("roc_auc", dataset) ** 2).sum()
+                usual = area_variance(np.asarray(own.roc), sizes[0], sizes[1])
+                found += sizes.min() * (sizes.min() - 1) * np.array([delong, usual])
+        return self._roc_auc(float(np.fmax(ratio(*found), 1)))
+
+    def _roc_auc(self, variance_factor: float) -> Estimate:
+        area, *sizes = np.transpose([(own.roc, *own.sizes) for own in self._areas])
+        found = area_interval(area, *(size / variance_factor for size in sizes))
+        if self.counter.dataset.require_scores("ROC AUC").grid is None:
+            return found
+        return found.widened(np.array([own.tied / 2 for own in self._areas]))
+
+    @cached_property
+    def _areas(self) -> list[Areas]:
+        counters = (subgroup.counter for subgroup in self.subgroups)
+        # That of a slider has sorted its scores already.
+        ranked = (c if isinstance(c, BinaryCounter) else BinaryCounter(c.dataset) for c in counters)
+        return [areas(counter.ranking) for counter in ranked]
 
     @cached_property
     def periods(self) -> list[Subgroup]:
         """The subgroups that have a place in time, which come before all others."""
         return [each for each in self.subgroups if each.is_period]
 
-    def against_others(self, metric: str, threshold: float) -> tuple[Estimate, Estimate]:
-        """Give a metric of each subgroup, and of its other rows: for a period, the earlier ones."""
-        if metric == "roc_auc":
-            return self.roc_auc, self._roc_auc_of_others
-        own, others = self._own_and_others(threshold)
-        return self.estimates(metric, own)[:, 0], self.estimates(metric, others)[:, 0]
-
-    def _own_and_others(self, threshold: float) -> tuple[list[Metrics], list[Metrics]]:
+    def own_and_others(self, threshold: float) -> tuple[list[Metrics], list[Metrics]]:
+        """Count each subgroup, and its other rows: for a period, the earlier ones."""
         if self._last is None or not np.array_equal(self._last[0], threshold, equal_nan=True):
             own = self.metrics(np.array([threshold]))
             whole = earlier = self.counter.confusion(np.array([threshold]))
@@ -142,26 +192,10 @@ class Split:
             self._last = threshold, own, others[::-1]
         return self._last[1:]
 
-    @cached_property
-    def _roc_auc_of_others(self) -> Estimate:
-        dataset, codes, found = self.counter.dataset, self.column.codes, []
-        for group in self.subgroups:
-            rows = np.flatnonzero(codes < group.code if group.is_period else codes != group.code)
-            own = [areas(BinaryCounter(dataset.part(rows)).ranking)] if len(rows) else []
-            found.append(ScoreStatistics(dataset, own, None).roc_auc)
-        return Estimate.stack(found)
-
-
-def shown_splits(counter: Counter) -> list[Split]:
-    """Split by each of the dataset's columns, with no more subgroups than a page shows."""
-    dataset = counter.dataset
-    repeats = None if dataset.weights is None else dataset.weights.rows
-    return [Split(counter, _pooled(own, repeats)) for own in dataset.subgroups]
-
 
 def metric_names(dataset: Dataset) -> list[str]:
     """List the metrics of a breakdown that this dataset has."""
-    names = TASKS[dataset.task].by_subgroup
+    names = task_of(dataset).by_subgroup
     return [name for name in names if name not in METRICS or METRICS[name].applies_to(dataset)]
 
 
@@ -173,54 +207,16 @@ def estimate_of(metric: str, metrics: Metrics) -> Estimate:
     return proportion(cells["tp"] + cells["fn"], cells["fp"] + cells["tn"])
 
 
-@dataclass(frozen=True)
-class Gap:
-    """One subgroup against its other rows, in one metric."""
-
-    split: Split
-    subgroup: Subgroup
-    metric: str
-    own: Estimate
-    others: float
-    p_adjusted: float
-
-    @property
-    def difference(self) -> float:
-        """The subgroup's value less that of the others."""
-        return float(self.own.value) - self.others
-
-
-def gaps(splits: Sequence[Split], metrics: Sequence[str], threshold: float) -> list[Gap]:
-    """Test every subgroup of these columns in these metrics, allowing for all those tests."""
-    found, p_values = [], []
-    for split in splits:
-        for metric in metrics:
-            own, others = split.against_others(metric, threshold)
-            p_values += two_sided_p(unpaired_z_score(own, others), split.freedom).tolist()
-            found += [
-                (split, subgroup, metric, own[i], float(others.value[i]))
-                for i, subgroup in enumerate(split.subgroups)
-            ]
-    adjusted = holm_adjusted(np.array(p_values, np.float64)).tolist()
-    return [Gap(*each, p_value) for each, p_value in zip(found, adjusted, strict=True)]
-
-
-def _pooled(column: Subgroups, repeats: Floats | None) -> Subgroups:
-    """Merge periods that are too short, and move small or surplus subgroups into OTHER."""
-    values, codes = column.values[:-2], column.codes  # the last two are OTHER and the gap
-    sizes = np.bincount(codes, repeats, len(values) + 2)[:-2].round(6)
-    is_too_fine = len(values) > MAX_SHOWN or sizes[sizes < MIN_ROWS].sum() > sizes.sum() / 4
-    if column.is_over_time and is_too_fine:  # longer periods keep the line whole
-        most = int(np.clip(sizes.sum() // (2 * MIN_ROWS), 1, min(MOST_PERIODS, len(values))))
-        starts = pd.PeriodIndex(list(values)).start_time
-        merged, longer = calendar_periods(starts, sizes, most).factorize(sort=True)
-        if len(longer) < len(values):
-            values, codes = tuple(longer), np.append(merged, len(longer) + np.arange(2))[codes]
-            sizes = np.bincount(merged, sizes)
-    place = np.arange(len(values) + 2, dtype=np.int16)
-    is_pooled = (sizes < MIN_ROWS) | (np.argsort(-sizes, kind="stable").argsort() >= MAX_SHOWN)
-    place[:-2][is_pooled] = len(values)
-    return replace(column, codes=place[codes], values=(*values, OTHER, None))
+def mean_recall(counts: Confusion, classes: Integers, has_label_sets: bool) -> Estimate:
+    """Average the recalls; for a label, of the rows that have it and of those that do not."""
+    good, bad = counts.hits[classes], counts.misses[classes]
+    if has_label_sets:
+        passed = (counts.total - counts.support - counts.false_alarms)[classes]
+        good, bad = (
+            a.map(lambda *both: np.concatenate(both), b)
+            for a, b in ((good, passed), (bad, counts.false_alarms[classes]))
+        )
+    return mean_proportion(good, bad)[0]
 
 
 def _rows_by_code(codes: Integers) -> list[Integers]:

@@ -91,7 +91,7 @@ def find_rows(study: Study, threshold: float, query: Query) -> Integers:
         keep &= ~decisions.right
     if query.subgroup is not None:
         column, code = query.subgroup
-        keep &= study.splits[column].column.codes == code
+        keep &= study.splits.shown(threshold)[column].column.codes == code
     rows: Integers = np.flatnonzero(keep)
     if query.segment is not None:
         members = find_segment(study, threshold, query.segment).rows

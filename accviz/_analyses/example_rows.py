@@ -51,10 +51,10 @@ def choose_examples(sweep: ThresholdSweep, classes_in_view: Integers) -> Integer
 
 def _of_subgroups(sweep: ThresholdSweep) -> Iterator[Integers]:
     """Give a few rows of each subgroup, its errors first."""
-    if sweep.study.splits:
+    if sweep.splits:
         decisions = sweep.study.counter.decisions(sweep.current)
         rank = decisions.right + 2 * ~decisions.accepted
-        for split in sweep.study.splits:
+        for split in sweep.splits:
             for rows in (each.rows for each in split.subgroups):
                 yield rows[np.argsort(rank[rows], kind="stable")[:ROWS_A_SUBGROUP]]
 

@@ -15,9 +15,10 @@ from accviz._analyses.threshold_search import OutOfReachError
 from accviz._arrays import Floats
 from accviz._counts.binary import BinaryCounter
 from accviz._counts.multilabel import MultilabelCounter
-from accviz._errors import InputError, check_choice, suggestion
+from accviz._errors import InputError, listing
 from accviz._inputs.options import finite_number, share_argument
 from accviz._inputs.prices import Prices, read_prices
+from accviz._metrics.names import canonical_name, find_metric, metric_suggestion
 from accviz._metrics.table import METRICS, Metrics
 
 # The metric that is made the best of under each limit.
@@ -55,10 +56,13 @@ class Goal:
                 f"goal is {given!r}. Pass a mapping of best_threshold's arguments, "
                 f"such as {example}."
             )
+        known = {canonical_name(str(name)): value for name, value in given.items()}
         for name in given:
-            if name not in names:
-                raise InputError(f"goal cannot hold {name!r}. {suggestion(name, names)}")
-        return cls(**given)
+            if canonical_name(str(name)) not in names:
+                raise InputError(f"goal cannot hold {name!r}. {metric_suggestion(name, names)}")
+        if len(known) < len(given):
+            raise InputError(f"goal names one limit twice, among {listing(given)}. Keep one.")
+        return cls(**known)
 
     @property
     def is_per_label(self) -> bool:
@@ -138,7 +142,7 @@ def _plain(name: str, value: Any) -> Any:
         return int(value)
     if isinstance(value, Prices):
         return value.described
-    return str(value) if isinstance(value, str) else float(value)
+    return canonical_name(value) if isinstance(value, str) else float(value)
 
 
 def best_threshold(study: Study, goal: Goal) -> float:
@@ -215,8 +219,7 @@ def _single_goal(study: Study, goal: Goal) -> tuple[str, object]:
 
 def _metric(study: Study, name: object) -> str:
     goals = [each for each in study.undeferred.names if METRICS[each].better == "higher"]
-    check_choice("maximize", name, goals)
-    return str(name)
+    return find_metric("maximize", name, goals)
 
 
 def _is_count(limit: Any) -> bool:

@@ -1,6 +1,6 @@
 """Notice truth and predictions that name the same classes by different labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +10,14 @@ from accviz._arrays import Floats, Integers, Label
 from accviz._cells import Cells
 from accviz._counts.interface import Confusion
 from accviz._inputs.dataset import Dataset
+from accviz._inputs.label_hints import plain_spelling, spelt_alike
+from accviz._inputs.stray_answers import find_stray_answers
 from accviz._metrics.sample_size import least_size
 from accviz._metrics.table import Metrics
 
 # A renaming must gain this much balanced accuracy, and half as much accuracy. A model that it does
 # not help has at most this chance of seeming helped, over all the renamings that there are.
 RENAMING_GAIN, RENAMING_RISK = 0.2, 1e-3
-
-# Stray answers are so many labels, of which each has at most this share of the rows, or two rows.
-STRAY_LABELS, STRAY_SHARE = 3, 0.05
 
 
 class Renaming(NamedTuple):
@@ -65,21 +64,66 @@ def _one_to_one(cells: Cells, support: Floats) -> tuple[Integers, Integers, Floa
 
 
 def stray_answers(dataset: Dataset, confusion: Confusion) -> Integers:
-    """Give the labels that are only ever predicted, if several are rare and none can be a class.
+    """Give the classes that look like stray answers.
 
-    Where the truth has as many rare classes, others like them are likely to be missing from it.
+    Such text is set apart when it is read. Numbers are not, since they may well be classes.
     """
     support, flagged = confusion.support.rows[:, 0], confusion.flagged.rows[:, 0]
-    strays = np.flatnonzero((support == 0) & (flagged > 0))
-    if dataset.knows_its_classes or dataset.task == "multilabel":
-        return strays[:0]
-    n_rare = np.count_nonzero(flagged[strays] <= max(STRAY_SHARE * support.sum(), 2))
-    typical = np.median(flagged[strays]) if len(strays) else 0
-    n_rare_classes = np.count_nonzero((support > 0) & (support <= 3 * typical + 1))
-    is_stray = (
-        n_rare >= STRAY_LABELS * (1 + n_rare_classes) and flagged[strays].sum() < support.sum() / 2
-    )
-    return strays if is_stray else strays[:0]
+    unseen = np.flatnonzero((support == 0) & (flagged > 0))
+    is_known = dataset.knows_its_classes or dataset.task == "multilabel" or dataset.classes.off_list
+    if is_known or not 0 < flagged[unseen].sum() < support.sum() / 2:
+        return unseen[:0]
+    true: dict[Label, float] = {int(i): support[i] for i in np.flatnonzero(support)}
+    predicted: dict[Label, float] = {int(i): flagged[i] for i in unseen}
+    return np.array(find_stray_answers(true, predicted), int)
+
+
+class RespeltAnswer(NamedTuple):
+    """An answer outside the classes that differs from one only by case, spaces or stray marks."""
+
+    answer: Label
+    position: int  # of that class
+    rows: float
+
+
+def rows_by_answer(dataset: Dataset) -> dict[Label, float]:
+    """Count the rows of each answer outside the classes."""
+    classes = dataset.classes
+    if not classes.off_list or dataset.predicted is None:
+        return {}
+    rows = dataset.tally_by(dataset.predicted, len(classes) + len(classes.off_list)).rows
+    return dict(zip(classes.off_list, rows[len(classes) :].tolist(), strict=True))
+
+
+def respelt_answers(dataset: Dataset) -> list[RespeltAnswer]:
+    """List those answers that are spelt almost as a class's label or name."""
+    classes, answers = dataset.classes, rows_by_answer(dataset)
+    position_of = {
+        plain_spelling(str(text)): position
+        for texts in ((classes.names, classes.labels) if answers else ())
+        for position, text in enumerate(texts)
+    }
+    return [
+        RespeltAnswer(answer, position, rows)
+        for answer, rows in answers.items()
+        if (position := position_of.get(plain_spelling(str(answer)))) is not None
+    ]
+
+
+def respelt_labels(
+    dataset: Dataset, answers: Sequence[RespeltAnswer], confusion: Confusion
+) -> tuple[Label, Label] | None:
+    """Find two classes that are spelt alike, or a class that the model usually spells otherwise.
+
+    A user who lists both spellings in `classes=` means them as two classes.
+    """
+    classes = dataset.classes
+    if not classes.declared and (pair := spelt_alike(classes.labels)):
+        return pair
+    for answer, position, rows in answers:
+        if rows > confusion.flagged.rows[position, 0]:
+            return classes.labels[position], answer
+    return None
 
 
 def miscoded_labels(dataset: Dataset, confusion: Confusion) -> tuple[set[Label], set[Label]] | None:

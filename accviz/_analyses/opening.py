@@ -6,6 +6,7 @@ import numpy as np
 
 from accviz._counts.interface import SliderCounter
 from accviz._counts.ranking import Ranking, reproducing_range
+from accviz._decimals import shortest_decimal
 from accviz._inputs.dataset import Dataset
 from accviz._tally import TOLERANCE
 
@@ -19,6 +20,22 @@ def default_threshold(counter: SliderCounter) -> float:
             return natural
         return ranking.threshold_within(above, at_most, natural)
     return natural if has_natural_cut(dataset) else _matching_prevalence(ranking)
+
+
+def reproducing_label_thresholds(dataset: Dataset) -> list[float] | None:
+    """Find a threshold for each label that gives the predictions, where one for all does not."""
+    scores, predicted = dataset.scores, dataset.predicted
+    if dataset.task != "multilabel" or scores is None or predicted is None:
+        return None
+    above = np.where(predicted, -np.inf, scores.values).max(axis=0).astype(np.float64)
+    at_most = np.where(predicted, scores.values, np.inf).min(axis=0).astype(np.float64)
+    if above.max() < at_most.min() or (above >= at_most).any():
+        return None
+    natural, dtype = scores.natural_cut, scores.values.dtype
+    return [
+        natural if low < natural <= high else shortest_decimal(low, high, natural, dtype)
+        for low, high in zip(above.tolist(), at_most.tolist(), strict=True)
+    ]
 
 
 def has_natural_cut(dataset: Dataset) -> bool:

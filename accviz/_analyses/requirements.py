@@ -4,7 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
@@ -15,10 +15,14 @@ from accviz._analyses.comparison.differences import has_exact_test
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.comparison.unseen import unseen_change
 from accviz._analyses.findings import findings
-from accviz._analyses.findings.inputs import scores_inverted
+from accviz._analyses.findings.doubts import Doubt, input_doubts
+from accviz._analyses.rounding import without_row_prices
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._errors import InputError, check_choice, suggestion
+from accviz._errors import InputError, check_choice, listing
+from accviz._inputs.dataset import Classes
+from accviz._inputs.positive_class import refuse_if_guessed
 from accviz._metrics.intervals import Estimate
+from accviz._metrics.names import canonical_name, metric_suggestion
 from accviz._metrics.table import METRICS
 from accviz._tally import TOLERANCE
 
@@ -71,6 +75,25 @@ class Judged:
     outcome: Outcome
     model: str | None = None  # in a comparison
     warnings: Sequence[str] = ()  # their codes
+    shown: tuple[float, ...] = ()  # those three numbers to print, which give no row's price away
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What became of all the requirements, and what they were judged on."""
+
+    judged: Sequence[Judged]
+    classes: Classes
+    doubts: Sequence[Doubt]
+
+    @classmethod
+    def of(cls, judged: Iterable[Judged], classes: Classes, doubts: Sequence[Doubt]) -> "Judgement":
+        """Let no requirement pass on input that is in doubt."""
+        capped = [
+            replace(one, outcome="unsure") if doubts and one.outcome == "pass" else one
+            for one in judged
+        ]
+        return cls(capped, classes, doubts)
 
 
 def read_requirements(texts: Sequence[object], on: object) -> list[Requirement]:
@@ -81,7 +104,7 @@ def read_requirements(texts: Sequence[object], on: object) -> list[Requirement]:
     return list(map(_read, texts))
 
 
-def judge_report(sweep: ThresholdSweep, wanted: Iterable[Requirement], on: str) -> list[Judged]:
+def judge_report(sweep: ThresholdSweep, wanted: Iterable[Requirement], on: str) -> Judgement:
     """Hold a report to each requirement."""
     estimates = sweep.estimates()
 
@@ -90,24 +113,25 @@ def judge_report(sweep: ThresholdSweep, wanted: Iterable[Requirement], on: str) 
             return _of_warnings(each, sweep)
         if each.metric not in estimates:
             raise _lacking(each, sweep, _CURES)
-        return _of_estimate(each, estimates[each.metric], on)
+        return _of_estimate(each, estimates[each.metric], on, sweep)
 
-    return list(map(judge, wanted))
+    return Judgement.of(map(judge, wanted), sweep.dataset.classes, input_doubts(sweep.study))
 
 
 def judge_comparison(
     comparison: PairedComparison, wanted: Iterable[Requirement], on: str
-) -> list[Judged]:
+) -> Judgement:
     """Hold each later model's difference from the first to each requirement."""
     (first, *later), judged = comparison.models, []
     for each in wanted:
         for model in later:
             if each.metric:
                 difference = _difference(comparison, first, model, each)
-                judged.append(_of_estimate(each, difference, on, model.name))
+                judged.append(_of_estimate(each, difference, on, model.sweep, model.name))
             else:
                 judged.append(_of_warnings(each, model.sweep, model.name))
-    return judged
+    doubts = [doubt for model in comparison.models for doubt in model.doubts]
+    return Judgement.of(judged, first.sweep.dataset.classes, doubts)
 
 
 def _difference(
@@ -115,13 +139,7 @@ def _difference(
 ) -> Estimate:
     for model in (first, later):
         if each.metric not in model.metric_names:
-            raise _lacking(each, model.sweep, _CURES_IN_A_COMPARISON, f" from {model.name!r}")
-    if scores_inverted(first.sweep.study) and (slip := scores_inverted(later.sweep.study)):
-        raise InputError(
-            f"requirement {each.text!r} cannot be judged, since the scores of both {first.name!r} "
-            f"and {later.name!r} point the wrong way, and the worse would seem the better. "
-            f"{slip.how}"
-        )
+            raise _lacking(each, model.sweep, _CURES_IN_A_COMPARISON, f" for {model.name!r}")
     found = comparison.pair(first, later, comparison.check_metric(each.metric)).difference
     if has_exact_test(each.metric) and not comparison.follows_goal(each.metric):
         return found
@@ -135,9 +153,14 @@ def _lacking(
 ) -> InputError:
     metric, task = METRICS[each.metric], sweep.dataset.task
     cure = cures.get(metric.needs, "")
-    if task not in metric.tasks:
-        cure = f"A {task} report has others. {suggestion(each.metric, sweep.estimates())}"
-    return InputError(f"requirement {each.text!r} is on a metric that is lacking{where}. {cure}")
+    if task not in metric.tasks and metric.is_of_one_class:
+        average = f"{each.metric}_macro"
+        instead = f"Use {average}. " * (average in sweep.estimates())
+        cure = f"A {task} report has no single {each.metric}. {instead}"
+        cure += "For one class, check the report's one_vs_rest(label)."
+    elif task not in metric.tasks:
+        cure = f"A {task} report has {listing(sweep.estimates(), 40)}."
+    return InputError(f"requirement {each.text!r} cannot be judged{where}. {cure}")
 
 
 def _read(given: object) -> Requirement:
@@ -153,9 +176,11 @@ def _read(given: object) -> Requirement:
             f"requirement {given!r} cannot be read. Write one metric, one of >=, >, <= and <, "
             f"and a number, such as {_EXAMPLES}."
         )
-    name, sign, number, percent = form.groups()
-    if name not in METRICS:
-        raise InputError(f"requirement {given!r} names no metric. {suggestion(name, METRICS)}")
+    typed, sign, number, percent = form.groups()
+    if (name := canonical_name(typed)) not in METRICS:
+        raise InputError(
+            f"requirement {given!r} names no metric. {metric_suggestion(typed, METRICS)}"
+        )
     limit = float(Decimal(number) / (100 if percent else 1))
     if abs(limit) > 1 and METRICS[name].is_bounded:  # so it could never pass, or never fail
         raise InputError(
@@ -165,7 +190,11 @@ def _read(given: object) -> Requirement:
     return Requirement(given, name, sign, limit)
 
 
-def _of_estimate(each: Requirement, found: Estimate, on: str, model: str | None = None) -> Judged:
+def _of_estimate(
+    each: Requirement, found: Estimate, on: str, sweep: ThresholdSweep, model: str | None = None
+) -> Judged:
+    if METRICS[each.metric].is_of_one_class:
+        refuse_if_guessed(sweep.dataset, f"requirement {each.text!r}")
     value, low, high = map(float, vars(found).values())
     ends = (value,) if on == "value" or METRICS[each.metric].is_count else (low, high)
     outcome: Outcome = "unsure"
@@ -175,7 +204,8 @@ def _of_estimate(each: Requirement, found: Estimate, on: str, model: str | None 
         outcome = "pass"
     elif not any(each.is_met_by(end) or math.isnan(end) for end in ends):
         outcome = "fail"
-    return Judged(each, value, low, high, outcome, model)
+    shown = tuple(without_row_prices(sweep.ledger, each.metric, x) for x in (value, low, high))
+    return Judged(each, value, low, high, outcome, model, shown=shown)
 
 
 def _of_warnings(each: Requirement, sweep: ThresholdSweep, model: str | None = None) -> Judged:

@@ -10,7 +10,7 @@ from accviz._analyses.money import Ledger
 from accviz._analyses.study import Study
 from accviz._arrays import Floats
 from accviz._inputs.prices import OF_NEGATIVES, OF_POSITIVES
-from accviz._metrics.table import Metrics
+from accviz._metrics.table import METRICS, Metrics
 from accviz._wording import SIGNIFICANT_DIGITS, significant
 
 # Enough for a percentage to one decimal. More would undo the rounding of the sums.
@@ -103,6 +103,14 @@ def shown_money(ledger: Ledger, totals: ArrayLike) -> Floats:
     if _private_totals(ledger):
         totals = np.sign(totals) * np.vectorize(significant)(np.abs(totals))
     return np.asarray(np.round(totals, money_places(ledger)) + 0.0)
+
+
+def without_row_prices(ledger: Ledger | None, metric: str, value: float) -> float:
+    """Round a total of prices by row as a page does, since it may be one row's. Leave all else."""
+    is_private = ledger is not None and METRICS[metric].is_money and ledger.prices.columns
+    if ledger is None or not is_private or not math.isfinite(value):
+        return float(value)
+    return float(shown_money(ledger, value))
 
 
 def _stakes(ledger: Ledger) -> list[float]:

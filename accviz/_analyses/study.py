@@ -8,17 +8,20 @@ from functools import cached_property
 
 import numpy as np
 
-from accviz._analyses.breakdown import Split, shown_splits
 from accviz._analyses.calibration import Calibration, calibrate
 from accviz._analyses.label_mismatch import (
     Renaming,
+    RespeltAnswer,
     better_renaming,
     miscoded_labels,
+    respelt_answers,
+    respelt_labels,
     stray_answers,
 )
 from accviz._analyses.opening import default_threshold, lowest_floor
+from accviz._analyses.pooling import PooledSplits
 from accviz._analyses.segments import BinnedFeatures, Evidence, Segment, weak_segments
-from accviz._analyses.tasks import TASKS
+from accviz._analyses.tasks import task_of
 from accviz._arrays import Floats, Integers, Label
 from accviz._counts import counter_for, error_risks
 from accviz._counts.binary import BinaryCounter
@@ -26,7 +29,6 @@ from accviz._counts.interface import SliderCounter
 from accviz._counts.ranking import Ranking
 from accviz._errors import InputError
 from accviz._inputs.dataset import Dataset, ScoreDigest
-from accviz._inputs.label_hints import respelt
 from accviz._inputs.label_thresholds import (
     at_label_thresholds,
     is_by_label,
@@ -46,7 +48,7 @@ class Study:
     """Works each result out when it is first needed, and keeps it."""
 
     def __init__(self, dataset: Dataset, threshold: object = None) -> None:
-        self.dataset, self.task = dataset, TASKS[dataset.task]
+        self.dataset, self.task = dataset, task_of(dataset)
         if is_by_label(dataset, threshold):
             self.dataset, threshold = at_label_thresholds(dataset, threshold), None
         elif threshold is not None and dataset.scores is not None and not self.task.defers:
@@ -70,6 +72,11 @@ class Study:
                 f"{purpose} needs a slider, and this report has none, because each label has a "
                 "threshold of its own. Build it with one number as threshold=."
             )
+        if self.dataset.awaits_threshold:
+            raise InputError(
+                f"{purpose} needs a threshold, and this report has none, because it judges the "
+                "model's own choice among its classes. Set the report's threshold or goal first."
+            )
         if not isinstance(self.counter, SliderCounter):
             raise InputError(
                 f"{purpose} needs a slider, and this report has none, because no threshold on "
@@ -79,8 +86,8 @@ class Study:
 
     @property
     def of_scores(self) -> Study:
-        """The study with a slider, where this has a threshold for each label; or else itself."""
-        return self if self.dataset.label_thresholds is None else self._with_slider
+        """The study with a slider, where this one awaits a threshold; or else itself."""
+        return self._with_slider if self.dataset.awaits_threshold else self
 
     @cached_property
     def _with_slider(self) -> Study:
@@ -137,13 +144,18 @@ class Study:
 
     @cached_property
     def stray_answers(self) -> Integers:
-        """The classes that seem to be only a language model's answers outside the real ones."""
+        """The classes that seem to be only stray answers, and are counted as classes even so."""
         return stray_answers(self.dataset, self.undeferred.confusion)
 
     @cached_property
     def respelt_labels(self) -> tuple[Label, Label] | None:
         """Two labels that differ only by case, spaces or stray marks."""
-        return respelt(self.dataset.classes)
+        return respelt_labels(self.dataset, self.respelt_answers, self.undeferred.confusion)
+
+    @cached_property
+    def respelt_answers(self) -> list[RespeltAnswer]:
+        """The answers outside the classes that are spelt almost as one of them."""
+        return respelt_answers(self.dataset)
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -214,9 +226,9 @@ class Study:
         return top_k_accuracies(self.dataset, detail)
 
     @cached_property
-    def splits(self) -> list[Split]:
-        """The rows split by each column of `by`, as a page shows them."""
-        return shown_splits(self.counter)
+    def splits(self) -> PooledSplits:
+        """The rows split by each column of `by`."""
+        return PooledSplits(self.counter, self.start)
 
     @cached_property
     def binned_features(self) -> BinnedFeatures | None:
@@ -259,17 +271,13 @@ class Study:
         return None if weights is None or (weights.rows == 1).all() else weights.rows
 
     def one_vs_rest(self, threshold: float, position: int) -> Study:
-        """Study one class or label against the rest, opening on the same decisions.
-
-        No threshold on one class's score says whether it is the highest, so with multiclass scores
-        the class is judged afresh, at that score's natural cut.
-        """
+        """Study one class or label against the rest, on the same decisions and with no floor."""
         dataset = one_vs_rest(self.dataset, position)
-        if self.task.defers:
+        if self.task.defers and dataset.rows is None:  # an engine's bins have their own decisions
             return Study(dataset)
         if self.dataset.label_thresholds is not None:
             return Study(dataset, self.dataset.label_thresholds[position])
-        if self.has_slider and position in self.ranked_classes:
+        if self.has_slider and not self.task.defers and position in self.ranked_classes:
             return Study(dataset, threshold)
         predicted = self.counter.decisions(threshold).predicted
         flagged = predicted[:, position] if predicted.ndim == 2 else predicted == position

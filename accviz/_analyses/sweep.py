@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from accviz._analyses.baseline import Standing
+from accviz._analyses.breakdown import Split
 from accviz._analyses.goals import ChosenGoal
 from accviz._analyses.low_confidence import PANEL_SHARES, UnsureRows, unsure_rows
 from accviz._analyses.money import Ledger
@@ -84,6 +85,11 @@ class ThresholdSweep:
     def segments(self) -> list[Segment]:
         """The weak segments at the current threshold."""
         return self.study.weak_segments(self.current)
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        """The rows split by each column of `by`, as a page shows them at the current threshold."""
+        return self.study.splits.shown(self.current)
 
     @cached_property
     def swaps(self) -> list[Swap]:

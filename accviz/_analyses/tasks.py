@@ -4,9 +4,9 @@ In a phrase, {positive} and {negative} stand for the names of a binary task's cl
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from accviz._inputs.dataset import TaskName
+from accviz._inputs.dataset import Dataset, TaskName
 from accviz._metrics.table import METRICS
 
 
@@ -93,7 +93,7 @@ TASKS: dict[TaskName, Task] = {
         lines=("accuracy", "balanced_accuracy", "coverage", "f1_macro"),
         curves=("accuracy_coverage",),
         by_subgroup=("accuracy", "balanced_accuracy", "f1_macro", "coverage"),
-        gaps=("accuracy",),
+        gaps=("balanced_accuracy",),  # accuracy would move with the mix of classes
         goals=("min_accuracy",),
         wrong_goal="A multiclass report takes only min_accuracy=, since deferring every row would "
         "win any other goal. For one class, use one_vs_rest(label).best_threshold(...).",
@@ -124,3 +124,21 @@ TASKS: dict[TaskName, Task] = {
         advised=("f1_micro",),
     ),
 }
+
+# Two classes whose confidences are no probabilities: the slider is a floor, and the metrics binary.
+_TWO_CLASSES_WITH_A_FLOOR = replace(
+    TASKS["multiclass"],
+    titles=TASKS["binary"].titles,
+    headline=("accuracy", "balanced_accuracy", "recall", "precision", "coverage"),
+    summary=(*_FIRST, "balanced_accuracy", "precision", "recall", "f1", "coverage", "f1_macro"),
+    by_subgroup=(*TASKS["binary"].by_subgroup, "coverage"),
+    gaps=TASKS["binary"].gaps,
+    wrong_goal="{goal} needs the positive class's scores, and this report has a confidence floor, "
+    "which takes only min_accuracy=. Pass those scores as y_score=.",
+)
+
+
+def task_of(dataset: Dataset) -> Task:
+    """Give the words and choices that fit a dataset."""
+    has_floor_and_positive = dataset.task == "multiclass" and dataset.classes.positive is not None
+    return _TWO_CLASSES_WITH_A_FLOOR if has_floor_and_positive else TASKS[dataset.task]

@@ -75,7 +75,7 @@ def _deal(dataset: Dataset, prices: Sequence[Floats]) -> tuple[Dataset, Integers
     if scores.ndim == 2:
         keys = [dataset.true.sum(axis=1), scores.max(axis=1), scores.min(axis=1)]
     else:
-        positive = dataset.classes.positive
+        positive = dataset.classes.positive if dataset.task == "binary" else None
         keys = [dataset.true == (dataset.predicted if positive is None else positive), scores]
     keys += [] if dataset.weights is None else [dataset.weights.weight]
     lines = np.lexsort([*keys, *prices][::-1])

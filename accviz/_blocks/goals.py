@@ -113,6 +113,7 @@ class GoalChoices:
     decimals: NumberSeries
     phrases: Phrases
     positive: str  # the class's name, where there is one
+    pos_label: str  # its label in Python, where the line to paste has to name it
     ranking: str  # a sentence on how the scores rank
     scores_rank: bool
     drifts: bool  # the model has done worse over time, which undoes a promise

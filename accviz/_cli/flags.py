@@ -12,11 +12,11 @@ from accviz import __version__
 from accviz._analyses.goals import GAINED_UNDER
 from accviz._analyses.requirements import ON_CHOICES, read_requirements
 from accviz._cli.messages import UsageError
-from accviz._errors import suggestion
 from accviz._files import writable_target
 from accviz._inputs.alignment import MISSING_CHOICES
 from accviz._inputs.prices import CELLS
 from accviz._inputs.scores import SCORE_KINDS
+from accviz._metrics.names import canonical_name, metric_suggestion
 from accviz._metrics.table import METRICS
 
 OUTPUTS = (".html", ".md", ".json", ".png", ".pdf")
@@ -144,8 +144,9 @@ def _goal(pairs: Sequence[str]) -> dict[str, Any] | None:
     goal: dict[str, Any] = {}
     for pair in pairs:
         key, _, text = (part.strip() for part in pair.partition("="))
+        key = canonical_name(key)
         if key not in GOAL_KEYS or not text:
-            cure = f"Write {key}=VALUE." if key in GOAL_KEYS else suggestion(key, GOAL_KEYS)
+            cure = f"Write {key}=VALUE." if key in GOAL_KEYS else metric_suggestion(key, GOAL_KEYS)
             cure = f"Write maximize={key}." if key in METRICS and not text else cure
             raise UsageError(f"--goal {pair!r} is not a KEY=VALUE such as min_recall=0.8. {cure}")
         name, _, cell = key.partition(".")

@@ -15,7 +15,7 @@ from accviz._inputs.dataset import Dataset, ScoreMatrix
 def counter_for(dataset: Dataset) -> Counter:
     """Choose how to count. Scores get a slider, unless no threshold gives the predictions."""
     scores, predicted = dataset.scores, dataset.predicted
-    if scores is None or dataset.label_thresholds is not None:
+    if scores is None or dataset.awaits_threshold:
         has_slider = False
     elif predicted is None or dataset.task == "multiclass":
         has_slider = True

@@ -1,8 +1,9 @@
 """The state that a `Report` or a `DecisionRule` pickles as: versioned plain data.
 
-Format 2 holds only built-in types and the arrays and tables of NumPy and pandas, so accviz's own
-classes are free to move. Format 1 held the classes of `_PARTS`, which must therefore stay
-importable from the modules where they now are.
+From format 2, it holds only built-in types and the arrays and tables of NumPy and pandas, so
+accviz's own classes are free to move. Format 1 held the classes of `_PARTS`, which must therefore
+stay importable from the modules where they now are. Format 3 also says how the positive class was
+chosen.
 """
 
 from collections.abc import Mapping
@@ -24,9 +25,10 @@ from accviz._inputs.dataset import (
     Subgroups,
 )
 from accviz._inputs.pictures import without_damaged
+from accviz._inputs.positive_class import is_only_sorted_last
 from accviz._tally import Tally
 
-FORMAT = 2
+FORMAT = 3
 
 # The name under which each part of a dataset is stored.
 _PARTS: dict[str, Any] = {
@@ -58,11 +60,13 @@ def report_state(
 def read_report_state(state: Any) -> tuple[Dataset, float | None, float | None, Any]:
     """Give those four back, from any format."""
     if isinstance(state, tuple):  # format 1
-        state = report_state(*state)
+        state = report_state(*state) | {"format": 1}
     _check_format(state, "Report")
     dataset = _built(state["dataset"])
     if dataset.origin.folds is not None:  # which is all that older pickles say of it
         dataset = replace(dataset, origin=replace(dataset.origin, is_pooled=True))
+    if state["format"] < 3 and is_only_sorted_last(dataset):  # it keeps that class, as a guess
+        dataset = replace(dataset, classes=replace(dataset.classes, positive_is_guessed=True))
     return dataset, state["chosen"], state["threshold"], state.get("goal")
 
 

@@ -4,6 +4,7 @@ Later releases add keys and change none.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -13,6 +14,7 @@ from accviz._analyses.comparison import PairedComparison
 from accviz._analyses.findings import findings, verdict
 from accviz._analyses.findings.comparison import comparison_verdict
 from accviz._analyses.low_confidence import DEFAULT_SHARE
+from accviz._analyses.rounding import without_row_prices
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._panels import breakdown, matrix, metrics
 from accviz._panels import classes as class_table
@@ -43,7 +45,7 @@ def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
         "threshold": dataset.label_thresholds or sweep.current,
         "verdict": verdict(sweep).message,
         "findings": [asdict(finding) for finding in findings(sweep)],
-        "metrics": metrics.dataframe(sweep).to_dict("index"),
+        "metrics": metric_records(sweep),
         "roc_auc_error": study.score_statistics.roc_auc_error,
         "confusion_matrix": matrix.dataframe(sweep).to_numpy().tolist() if has_matrix else None,
         "classification_report": class_table.dataframe(sweep).to_dict("records"),
@@ -65,7 +67,7 @@ def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
     models = {
         model.name: {
             "threshold": model.sweep.dataset.label_thresholds or model.sweep.current,
-            "metrics": metrics.dataframe(model.sweep).to_dict("index"),
+            "metrics": metric_records(model.sweep),
         }
         for model in comparison.models
     }
@@ -76,9 +78,23 @@ def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
         "winner": winner and winner.name,
         "verdict": comparison_verdict(comparison).message,
         "models": models,
-        "pairs": pair_records(comparison, comparison.metric),
+        "pairs": [
+            pair | _publishable(comparison.models[0].sweep, comparison.metric, pair)
+            for pair in pair_records(comparison, comparison.metric)
+        ],
     }
     return {key: strict_json(value) for key, value in record.items()}
+
+
+def metric_records(sweep: ThresholdSweep) -> dict[str, dict[str, float]]:
+    """Give each metric's value and interval. No total of money shows a single row's price."""
+    table = metrics.dataframe(sweep).to_dict("index")
+    return {str(name): _publishable(sweep, str(name), row) for name, row in table.items()}
+
+
+def _publishable(sweep: ThresholdSweep, metric: str, record: Mapping[Any, Any]) -> dict[str, float]:
+    keys = (key for key in ("value", "difference", "low", "high") if key in record)
+    return {key: without_row_prices(sweep.ledger, metric, record[key]) for key in keys}
 
 
 def pair_records(comparison: PairedComparison, metric: str) -> list[dict[str, Any]]:
@@ -90,7 +106,7 @@ def pair_records(comparison: PairedComparison, metric: str) -> list[dict[str, An
         records.append(
             {"a": pair.a.name, "b": pair.b.name, "fixed": fixed, "broken": broken}
             | {"difference": difference, "low": low, "high": high}
-            | {"p_value": pair.p_value, "p_adjusted": pair.p_adjusted}
+            | {"p_value": pair.p_value, "p_adjusted": pair.p_adjusted, "metric": metric}
         )
     return records
 

@@ -61,9 +61,17 @@ def missing_values(
         'If a class is called "None" or "NA", pandas.read_csv took it for a gap: read the file '
         "with keep_default_na=False. "
     )
+    cure = 'Fill the gaps, or pass missing="drop" to leave those rows out.'
+    if argument == "y_pred":
+        stand_in = '"no answer"' if is_text else "-1"
+        cure = (
+            "Where the model gave no answer, that is an error, and leaving the row out would "
+            f"flatter it. Fill each gap with a label that is no class, such as {stand_in}, and "
+            "list the real ones in classes=."
+        )
     return InputError(
-        f"{argument} is missing or blank in {counted(n_rows, 'row')}{where}. {misread * is_text}"
-        'Fill the gaps, or pass missing="drop" to leave those rows out.'
+        f"{argument} is missing or blank in {counted(n_rows, 'row')}{where}. "
+        f"{misread * is_text}{cure}"
     )
 
 

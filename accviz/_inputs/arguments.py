@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from accviz._errors import InputError, check_choice
 from accviz._inputs.alignment import MISSING_CHOICES
-from accviz._inputs.classes import ClassOptions, read_declared, read_ignored
+from accviz._inputs.class_options import ClassOptions, read_declared, read_ignored
 from accviz._inputs.dataset import TaskName
 from accviz._inputs.prevalence import check_prevalence
 from accviz._inputs.scores import SCORE_KINDS, no_logit_is_a_confidence

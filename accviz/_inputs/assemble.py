@@ -6,20 +6,22 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
-from accviz._arrays import Array, Integers, Mask
+from accviz._arrays import Array, Integers, Label, Mask
 from accviz._errors import InputError, listing
 from accviz._inputs import alignment
-from accviz._inputs.arguments import ANSWERS, Arguments, check_options, class_options
-from accviz._inputs.classes import ClassOptions, LabelList
+from accviz._inputs.arguments import ANSWERS, OF_ROWS, Arguments, check_options, class_options
+from accviz._inputs.class_options import ClassOptions, LabelList
 from accviz._inputs.column_names import match_names
-from accviz._inputs.containers import unwrap
+from accviz._inputs.confidence import ranks_of_words
+from accviz._inputs.containers import as_list_if_sequence, lone_column_name, read_array, unwrap
 from accviz._inputs.dataset import Classes, Dataset, Origin, Resemblance, Rows
-from accviz._inputs.features import read_features
+from accviz._inputs.features import read_features, table_of_columns
 from accviz._inputs.groups import Groups, read_groups
 from accviz._inputs.labels import Labels, read_labels
 from accviz._inputs.numeric import Numbers, check_weights, combine_weights, read_numbers
-from accviz._inputs.outcomes import Outcomes, read_outcomes
+from accviz._inputs.outcomes import Outcomes, read_outcomes, with_one_output
 from accviz._inputs.pictures import read_pictures
 from accviz._inputs.prevalence import at_prevalence
 from accviz._inputs.scores import resemblance, worst_row_sum
@@ -33,6 +35,7 @@ class Source:
 
     origin: Origin = field(default_factory=Origin)
     fitted: LabelList | None = None  # an estimator's classes_, which its score columns follow
+    estimator_positive: Label | None = None  # the class that an estimator's threshold is for
     implied: LabelList | None = None  # classes that exist, with rows or without
     table: pd.DataFrame | None = None  # features that are already read
     indexes: Mapping[str, pd.Index] = field(default_factory=dict)  # of other arguments, as X
@@ -47,11 +50,20 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
     """Check, copy and encode everything, once."""
     source = source or Source()
     check_options(arguments)
-    options = replace(class_options(arguments), fitted=source.fitted)
+    options = class_options(arguments)
     implied = tuple(label for label in source.implied or () if label not in options.ignored)
-    options = replace(options, implied=implied or None)
-    shaped = into_rows(arguments, options) if source.tested is None else as_they_are(arguments)
+    options = replace(
+        options,
+        implied=implied or None,
+        fitted=source.fitted,
+        estimator_positive=source.estimator_positive,
+    )
+    arguments = _with_plain_containers(arguments)
     indexes = {**alignment.pandas_indexes(vars(arguments)), **source.indexes}
+    if (ranks := ranks_of_words(arguments.confidence)) is not None:
+        arguments = replace(arguments, confidence=ranks, score_kind="margin")
+    shaped = into_rows(arguments, options) if source.tested is None else as_they_are(arguments)
+    options = replace(options, score_name=lone_column_name(arguments.y_score))
     columns = _read_columns(arguments, shaped, options)
     rows = _read_rows(arguments, shaped, columns, source, indexes)
 
@@ -72,9 +84,10 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         if most_tests > 1:  # a row is one piece of evidence, however often it is tested
             counts = (1.0 if counts is None else counts.astype(np.float64)) / tests
 
-    n_rows = len(rows.index) if counts is None else float(counts.sum(dtype=np.float64))
     task = "multilabel" if shaped.reading == "sets" else arguments.task
-    outcomes = read_outcomes(columns, options, arguments.score_kind, task, n_rows)
+    if "confidence" in columns and arguments.confidence is None:  # it came from records
+        columns, options = with_one_output(columns, options, counts)
+    outcomes = read_outcomes(columns, options, arguments.score_kind, task, counts)
     origin = replace(
         _how_it_was_read(arguments, shaped, columns, outcomes, source.origin),
         title=None if arguments.title is None else str(arguments.title),
@@ -97,6 +110,17 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         subgroups=() if by is None else read_by(by, rows, weights),
     )
     return at_prevalence(dataset, arguments.prevalence)
+
+
+def _with_plain_containers(arguments: Arguments) -> Arguments:
+    """Fetch each lazy sequence once, and join any list of columns into a table."""
+    plain = {
+        name: as_list_if_sequence(getattr(arguments, name)) for name in OF_ROWS if name != "images"
+    }
+    for name in ("by", "features"):
+        if isinstance(given := plain[name], list | tuple) and given and is_list_like(given[0]):
+            plain[name] = table_of_columns(given, len(read_array(plain["y_true"], "y_true")), name)
+    return replace(arguments, **plain)
 
 
 def read_targets(container: object, argument: str, declared: LabelList | None) -> Labels | Numbers:

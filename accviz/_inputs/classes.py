@@ -1,34 +1,20 @@
 """Settle which classes there are, their order, their names and the positive one."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from accviz._arrays import Label
+from accviz._arrays import Array, Label
 from accviz._errors import InputError, listing, suggestion
+from accviz._inputs.class_options import ClassOptions, LabelList, names_by_label
 from accviz._inputs.column_names import match_names, names_contradict
-from accviz._inputs.containers import as_array, is_gap, unwrap
 from accviz._inputs.dataset import Classes
 from accviz._inputs.label_hints import hint_on_labels
 from accviz._inputs.labels import MAX_CLASSES, Labels, as_label, check_one_type, too_many_classes
-
-LabelList = tuple[Label, ...]
-
-
-@dataclass(frozen=True)
-class ClassOptions:
-    """What the user, or an estimator or a table, has said about the classes."""
-
-    declared: LabelList | None = None  # classes=
-    pos_label: object = None
-    class_names: object = None
-    implied: LabelList | None = None  # the names of one-hot columns, or of a matrix's rows
-    fitted: LabelList | None = None  # an estimator's classes_
-    ignored: LabelList = ()  # ignore=
+from accviz._inputs.positive_class import with_positive_class
 
 
 @dataclass(frozen=True)
@@ -40,45 +26,13 @@ class ColumnLayout:
     names: tuple[Hashable, ...] | None = None
 
 
-def read_declared(classes: object) -> LabelList | None:
-    """Check `classes=`."""
-    if classes is None:
-        return None
-    is_listed = isinstance(classes, Iterable) or hasattr(classes, "__array__")
-    if isinstance(classes, str | Mapping | set | frozenset) or not is_listed:
-        raise InputError(
-            f"classes is of type {type(classes).__name__}. Pass a list of the labels, in order; "
-            "a mapping from labels to names goes in class_names=."
-        )
-    if isinstance(classes, Iterable) and not hasattr(classes, "__array__"):
-        classes = list(classes)
-    labels = tuple(as_label(value, "classes") for value in unwrap(classes, "classes").values)
-    check_one_type(labels, "classes")
-    if not labels:
-        raise InputError("classes is empty. List the labels, or leave it out.")
-    if len(labels) > MAX_CLASSES:
-        raise too_many_classes("classes", len(labels))
-    label, times = Counter(labels).most_common(1)[0]
-    if times > 1:
-        raise InputError(f"classes lists {label!r} {times} times. List each label once.")
-    return labels
-
-
-def read_ignored(ignore: object) -> LabelList:
-    """Check `ignore=`."""
-    if ignore is None:
-        return ()
-    listed = list(ignore) if isinstance(ignore, Iterable) and np.ndim(ignore) else [ignore]  # type: ignore[arg-type]
-    listed = list(ignore) if isinstance(ignore, Set) else listed
-    if any(map(is_gap, listed)):
-        raise InputError('ignore holds a missing value. To leave out gaps, pass missing="drop".')
-    return tuple(dict.fromkeys(as_label(as_array(each).item(), "ignore") for each in listed))
-
-
 def settle_classes(
-    seen: Sequence[Labels], columns: ColumnLayout | None, options: ClassOptions
+    seen: Sequence[Labels],
+    columns: ColumnLayout | None,
+    options: ClassOptions,
+    counts: Array | None = None,
 ) -> Classes:
-    """Work out the classes from the labels seen and the columns of scores."""
+    """Work out the classes from the labels seen, the truth's first, and the columns of scores."""
     _check_same_type(seen, options)
     labels = known_labels(seen, columns, options)
     if len(labels) > MAX_CLASSES:
@@ -94,14 +48,11 @@ def settle_classes(
         raise _one_score_error(labels, has_predictions=len(seen) > 1)
     if columns is None or is_single_score:
         columns = ColumnLayout("y_score", len(labels))
-    return Classes(
-        labels,
-        names_of(labels, options),
-        positive=_positive(Classes(labels, ()), options, is_single_score),
-        declared=options.declared is not None,
-        columns=labels_of_scores(columns, labels, options),
-        positive_is_named=options.pos_label is not None,
-    )
+    classes = Classes(labels, names_of(labels, options), declared=options.declared is not None)
+    rows_of = seen[0].rows_by_label(counts) if len(labels) == 2 else {}
+    rows = np.array([rows_of.get(label, 0) for label in labels])
+    classes = with_positive_class(classes, rows, options, is_single_score)
+    return replace(classes, columns=labels_of_scores(columns, labels, options))
 
 
 def labels_of_scores(columns: ColumnLayout, labels: LabelList, options: ClassOptions) -> LabelList:
@@ -148,18 +99,6 @@ def names_of(labels: LabelList, options: ClassOptions) -> tuple[str, ...]:
             f"class_names names {stray!r}, which is not a class. {suggestion(stray, labels)}"
         )
     return tuple(str(given.get(label, label)) for label in labels)
-
-
-def names_by_label(class_names: object) -> Mapping[Any, Any]:
-    """Read `class_names=`, in which a list names the labels 0, 1, 2 and so on."""
-    if isinstance(class_names, Mapping | pd.Series):
-        return dict(class_names.items())
-    if isinstance(class_names, str | Set) or not isinstance(class_names, Iterable):
-        raise InputError(
-            f"class_names is a {type(class_names).__name__}. Pass a mapping from labels to names, "
-            "or a list whose first item names the label 0."
-        )
-    return dict(enumerate(class_names))
 
 
 def by_their_names(predicted: Labels, class_names: object, known: LabelList = ()) -> Labels:
@@ -267,34 +206,6 @@ def _fill_in(
     if (0 in present or wanted == 2) and present <= set(range(wanted)):
         return set(range(wanted))
     return present
-
-
-def _positive(classes: Classes, options: ClassOptions, is_single_score: bool) -> int | None:
-    labels = classes.labels
-    if options.pos_label is not None:
-        position = classes.position(options.pos_label, "pos_label")
-        if len(labels) > 2:
-            raise InputError(
-                f"pos_label is for two classes, and there are {len(labels):,}: {listing(labels)}. "
-                f"{hint_on_labels(labels)}List the two in classes=, if the others are stray "
-                f"predictions. Or leave it out, and call the report's "
-                f"one_vs_rest({options.pos_label!r})."
-            )
-        return position if len(labels) == 2 else None
-    if len(labels) != 2:
-        return None
-    if set(labels) in ({0, 1}, {-1, 1}):
-        return labels.index(1)
-    if options.fitted is not None and len(options.fitted) == 2:
-        return labels.index(options.fitted[1])
-    if options.declared is None:
-        return labels.index(max(labels))
-    if is_single_score and labels[1] != max(labels):
-        raise InputError(
-            f"y_score has one column, and classes= is not in sorted order, so it could be the "
-            f"score of {labels[0]!r} or of {labels[1]!r}. Say which with pos_label=."
-        )
-    return 1
 
 
 def _one_score_error(labels: LabelList, has_predictions: bool) -> InputError:

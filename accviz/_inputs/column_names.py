@@ -12,7 +12,13 @@ from accviz._arrays import Label
 # A minus sign belongs to a number, unless it joins two words.
 WORD = re.compile(r"(?<![^\W_])-\d+|[^\W_]+")
 _MARKS = re.compile(r"[\W_]+")
-_OF_PROBABILITY = ("p", "prob", "proba", "probability")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# The words that may stand beside a class's name in the name of its score.
+_OF_A_PROBABILITY = frozenset({"p", "pr", "prob", "probs", "proba", "probability", "probabilities"})
+_OF_A_SCORE = _OF_A_PROBABILITY | {
+    *("score", "scores", "logit", "logits", "risk", "chance", "likelihood"),
+    *("pred", "preds", "predict", "predicted", "prediction", "y", "class", "of", "is"),
+}
 
 
 def match_names(
@@ -37,16 +43,27 @@ def match_names(
 
 
 def label_in_name(name: Hashable, labels: Sequence[Label]) -> Label | None:
-    """Give the label that a lone column such as "cat", "p_cat" or "score_cat" is named after."""
-    words = _words(name) if isinstance(name, str) and name != "0" else []  # pandas' default
-    for label in labels:
-        # In "score_0", the number may as well be that of a model.
-        prefixes = [*_OF_PROBABILITY, *["score"] * isinstance(label, str)]
-        if (
-            words
-            and (own := _words(label))
-            and words in [own, *([each, *own] for each in prefixes)]
-        ):
+    """Give the label that a lone column is named after, as "p_cat" or "cat_probability" is.
+
+    The name may hold nothing else: "prob_no_show" is not named after the label "no".
+    """
+    if not isinstance(name, str) or name == "0":  # pandas' default
+        return None
+    spellings = _words(name), _words(_CAMEL_CASE.sub(" ", name))
+    for label in sorted(labels, key=lambda each: -len(str(each))):
+        own = _words(label)
+        # In "score_0" or "pred_0", the number may as well be that of a model.
+        affixes = _OF_A_SCORE if isinstance(label, str) else _OF_A_PROBABILITY
+        for words in spellings:
+            rests = (
+                words[:i] + words[i + len(own) :]
+                for i in range(len(words))
+                if own and words[i : i + len(own)] == own
+            )
+            is_plain_score = set(words) <= _OF_A_SCORE  # as "y_score" is beside the label "y"
+            if not is_plain_score and any(set(rest) <= affixes for rest in rests):
+                return label
+        if name == f".pred_{label}":  # as R's tidymodels names it, also for a number
             return label
     return None
 

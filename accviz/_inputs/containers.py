@@ -18,6 +18,9 @@ from accviz._errors import InputError
 # From here up, a float cannot tell neighbouring integers apart.
 LARGEST_EXACT_INTEGER = 2**53
 
+# Rows times labels. Past this, the matrices of one report take several gigabytes.
+MAX_CELLS = 250_000_000
+
 
 @dataclass(frozen=True)
 class Unwrapped:
@@ -50,8 +53,11 @@ def read_array(container: Any, argument: str) -> Unwrapped:
     """Take the values out of any container, in whatever shape they have."""
     if isinstance(container, Unwrapped):
         return container
+    container = as_list_if_sequence(container)
     if isinstance(container, pd.DataFrame) and container.shape[1] == 1:
         container = container.iloc[:, 0]
+    if (n_rows_and_columns := _sparse_shape(container)) is not None:
+        check_cells(argument, *n_rows_and_columns)
     if isinstance(container, pd.Series | pd.Index):
         is_numpy = isinstance(container.dtype, np.dtype)
         container = container.to_numpy() if is_numpy else container.array
@@ -88,6 +94,45 @@ def unwrap(container: Any, argument: str) -> Unwrapped:
             f"{argument} has shape {values.shape}. Pass one value a row, or one for each class."
         )
     return given
+
+
+def as_list_if_sequence(container: Any) -> Any:
+    """Fetch the values of a sequence that NumPy does not know, such as a data set's column."""
+    is_known = isinstance(container, list | tuple | range | str | bytes | bytearray)
+    is_foreign = isinstance(container, Sequence) and not hasattr(container, "__array__")
+    return list(container) if is_foreign and not is_known else container
+
+
+def check_cells(argument: str, n_rows: int, n_labels: int) -> None:
+    """Refuse labels whose dense matrix would not fit in memory, before it is made."""
+    if n_rows * n_labels > MAX_CELLS:
+        raise InputError(
+            f"{argument} has {n_rows:,} rows and {n_labels:,} labels, and the limit on their "
+            f"product is {MAX_CELLS:,}. Judge a sample of the rows, or keep the commonest labels."
+        )
+
+
+def _sparse_shape(container: Any) -> tuple[int, int] | None:
+    """Give the rows and columns of a sparse matrix or table, or of a list of sparse batches."""
+    if isinstance(container, pd.DataFrame):
+        is_sparse = any(isinstance(dtype, pd.SparseDtype) for dtype in container.dtypes)
+        return container.shape if is_sparse else None
+    parts: Any = container if isinstance(container, list | tuple) and container else [container]
+    if not all(map(sparse.issparse, parts)) or any(part.ndim != 2 for part in parts):
+        return None
+    return sum(part.shape[0] for part in parts), max(part.shape[1] for part in parts)
+
+
+def lone_column_name(container: Any) -> Hashable | None:
+    """Give the name of a series, or of a table's only column."""
+    if isinstance(container, pd.DataFrame):
+        return container.columns[0] if container.shape[1] == 1 else None
+    if isinstance(container, pd.Series):
+        return container.name
+    foreign = nw.from_native(container, allow_series=True, pass_through=True)
+    if isinstance(foreign, nw.DataFrame):
+        return foreign.columns[0] if len(foreign.columns) == 1 else None
+    return foreign.name if isinstance(foreign, nw.Series) else None
 
 
 def as_array(container: Any) -> Array:
@@ -138,6 +183,10 @@ def numpy_type(dtype: Any) -> np.dtype[Any]:
 
 
 def _to_numpy(container: Any, argument: str) -> tuple[Array, tuple[Hashable, ...] | None]:
+    if sparse.issparse(container) and argument in ("y_true", "y", "y_pred"):
+        stored = container.tocsr()  # type: ignore[attr-defined]
+        if np.isin(stored.data, (0, 1)).all():  # marks, for which eight bytes each are a waste
+            return stored.astype(np.uint8).toarray().astype(np.float16), None
     if isinstance(container, pd.DataFrame):
         columns = None if is_unnamed(container.columns) else tuple(container.columns)
         return _from_pandas(container), columns

@@ -37,12 +37,16 @@ class Classes:
 
     labels: tuple[Label, ...]
     names: tuple[str, ...]
-    positive: int | None = None  # binary only
+    positive: int | None = None  # where there are two
     declared: bool = False  # whether the user listed them
     columns: tuple[Label, ...] = ()  # the label of each column of scores, as the user had them
-    positive_is_named: bool = False  # by pos_label, and not by default
+    positive_is_named: bool = False  # by pos_label, an estimator or the name of the scores
     # Predictions that are no class. They are numbered on from the classes, and share one column.
     off_list: tuple[Label, ...] = ()
+    positive_is_guessed: bool = False  # nothing says which class the user is looking for
+    # With no pos_label, it is not the class that sorted order gives, so a threshold could be
+    # meant for either.
+    positive_is_turned: bool = False
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -265,6 +269,15 @@ class Dataset:
         """Whether every class has a score, and not only the predicted one a confidence."""
         is_floor_only = self.task == "multiclass" and self.origin.given_as == "confidence"
         return self.scores is not None and not is_floor_only
+
+    @property
+    def awaits_threshold(self) -> bool:
+        """Whether it has scores, but judges decisions that no single threshold is meant to give.
+
+        Those are made by a threshold for each label, or by which of many classes scores highest.
+        """
+        is_one_of_many = self.origin.singled_out == "one of many" and self.predicted is not None
+        return is_one_of_many or self.label_thresholds is not None
 
     @property
     def knows_its_classes(self) -> bool:

@@ -1,7 +1,8 @@
 """Ask a fitted classifier for its predictions and scores."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,13 +14,14 @@ from accviz._errors import InputError, check_choice, listing
 from accviz._inputs.alignment import check_lengths, pandas_indexes
 from accviz._inputs.arguments import Arguments
 from accviz._inputs.assemble import Source, assemble
-from accviz._inputs.classes import LabelList, read_declared, read_ignored
+from accviz._inputs.class_options import LabelList, read_declared, read_ignored
 from accviz._inputs.column_names import match_names
 from accviz._inputs.containers import read_array, unwrap
 from accviz._inputs.dataset import Dataset, Origin, ScoreKind, label_array, positions_of
 from accviz._inputs.features import features_of
 from accviz._inputs.labels import as_label, read_labels
 from accviz._inputs.scores import DECLARED_SUM_SLACK, settle_kind, sums_to_one, worst_row_sum
+from accviz._inputs.wrappers import innermost, model_name, own_positive_class, parameters_of
 
 KIND_OF_METHOD: dict[str, ScoreKind] = {
     "predict_proba": "probability",
@@ -48,13 +50,15 @@ def read_estimator(estimator: Any, X: Any, response_method: str, arguments: Argu
     check_same_rows(X, arguments.y_true)
     try:
         response = respond(estimator, X, method_for(estimator, response_method, arguments))
-    except InputError as error:
+    except Exception as error:
         # Only now: to scikit-learn, a working model of the user's own can look unfitted.
-        if error.__cause__ is not None:
+        if error.__cause__ is not None or not isinstance(error, InputError):
             check_fitted(estimator)
         raise
     response = in_true_labels(response, arguments)
-    return assemble_response(response, X, arguments, Source(Origin(model=model_name(estimator))))
+    origin = Origin(model=model_name(estimator))
+    source = Source(origin, estimator_positive=own_positive_class(estimator))
+    return assemble_response(response, X, arguments, source)
 
 
 def assemble_response(response: Response, X: Any, arguments: Arguments, source: Source) -> Dataset:
@@ -125,12 +129,15 @@ def in_true_labels(response: Response, arguments: Arguments) -> Response:
     return replace(response, predicted=predicted, fitted=fitted, outliers=fitted[0])
 
 
-def check_classifier(estimator: Any) -> None:
-    """Refuse what does not predict classes."""
+def check_classifier(estimator: Any, will_be_fitted: bool = False) -> None:
+    """Refuse what does not predict classes. A stack, for one, can only once it is fitted."""
     if isinstance(estimator, type):
         raise InputError(f"estimator is the class {estimator.__name__}. Pass an instance of it.")
     name = model_name(estimator)
-    if not hasattr(estimator, "predict"):
+    may_predict_later = hasattr(type(estimator), "predict") and getattr(estimator, "refit", True)
+    if not hasattr(estimator, "predict") and not (may_predict_later and will_be_fitted):
+        if may_predict_later:
+            check_fitted(estimator)
         raise InputError(
             f"estimator ({name}) has no predict method. Pass a classifier first, then X and y; "
             "a search needs refit=True."
@@ -158,32 +165,44 @@ def sklearn_tags(estimator: Any) -> Any:
 
 
 @contextmanager
-def explaining_failure(estimator: Any, action: str, cure: str) -> Iterator[None]:
+def explaining_failure(
+    estimator: Any, action: str, cure: Callable[[Exception], str]
+) -> Iterator[None]:
     """Report a model's own complaint about the data as bad input, with the complaint as cause."""
     try:
         yield
     except DATA_ERRORS as error:
         complaint = str(error).strip().partition("\n")[0].rstrip(".:")
         raise InputError(
-            f"estimator ({model_name(estimator)}) cannot {action}: {complaint}. {cure}"
+            f"estimator ({model_name(estimator)}) cannot {action}: {complaint}. {cure(error)}"
         ) from error
 
 
 def check_fitted(estimator: Any) -> None:
-    """Refuse a scikit-learn classifier that has not been fitted."""
+    """Refuse a classifier that says it has not been fitted."""
+    if is_fitted(estimator) is False:
+        raise InputError(
+            f"estimator ({model_name(estimator)}) is not fitted. Call its fit method first, "
+            "or use Report.from_cv, which fits it."
+        )
+
+
+def is_fitted(estimator: Any) -> bool | None:
+    """Tell whether a model has been fitted, or return None where it has no way to say."""
     from sklearn.base import BaseEstimator
     from sklearn.exceptions import NotFittedError
     from sklearn.utils.validation import check_is_fitted
 
+    if callable(ask := getattr(innermost(estimator), "is_fitted", None)):  # as CatBoost's do
+        return bool(ask())
     # A model of the user's own may be a fixed rule, with nothing to fit.
-    if isinstance(estimator, BaseEstimator) and hasattr(estimator, "fit"):
-        try:
-            check_is_fitted(estimator)
-        except NotFittedError as error:
-            raise InputError(
-                f"estimator ({model_name(estimator)}) is not fitted. Call its fit method first, "
-                "or use Report.from_cv, which fits it."
-            ) from error
+    if not (isinstance(estimator, BaseEstimator) and hasattr(estimator, "fit")):
+        return None
+    try:
+        check_is_fitted(estimator)
+    except NotFittedError:
+        return False
+    return True
 
 
 def check_same_rows(X: Any, y: Any) -> None:
@@ -191,11 +210,6 @@ def check_same_rows(X: Any, y: Any) -> None:
     shape = (len(X),) if isinstance(X, list | tuple) else getattr(X, "shape", None)
     if isinstance(shape, tuple) and shape and isinstance(shape[0], int):
         check_lengths({"y": read_array(y, "y"), "X": range(shape[0])})
-
-
-def model_name(estimator: Any) -> str:
-    """Name the model inside any pipeline or search."""
-    return type(_innermost(estimator, "best_estimator_")).__name__
 
 
 def fitted_classes(estimator: Any) -> LabelList | None:
@@ -245,13 +259,17 @@ def _detects_outliers(estimator: Any) -> bool:
 
 def _call(estimator: Any, method: str, X: Any) -> Any:
     # A step such as StandardScaler(copy=False) would change the user's X at each call.
-    settings = {}
-    with suppress(AttributeError, TypeError, RuntimeError):  # not every model lists its settings
-        settings = estimator.get_params()
+    settings = parameters_of(estimator)
     if any(name.split("__")[-1] == "copy" and value is False for name, value in settings.items()):
         X = deepcopy(X)
-    with explaining_failure(estimator, f"run {method} on X", "Pass X as it was in training."):
+    with explaining_failure(estimator, f"run {method} on X", _cure_for_a_call):
         return getattr(estimator, method)(X)
+
+
+def _cure_for_a_call(error: Exception) -> str:
+    if isinstance(error, TypeError) and re.search(r"missing \d+ required", str(error)):
+        return "It needs more than X, so call it yourself, and pass the result: Report(y, y_pred)."
+    return "Pass X as it was in training."
 
 
 def _by_class(answer: Any, method: str, fitted: LabelList) -> Array:
@@ -291,19 +309,9 @@ def _choose_method(estimator: Any, response_method: str) -> str | None:
 
 def _scores_pairs(estimator: Any) -> bool:
     """Tell whether `decision_function` gives a column for each pair of classes."""
-    model = _innermost(estimator, "best_estimator_", "final_estimator_", "estimator_")
+    model = innermost(estimator, "best_estimator_", "final_estimator_", "estimator_")
     is_pairwise = getattr(model, "decision_function_shape", None) == "ovo"
     return is_pairwise and len(getattr(estimator, "classes_", ())) > 2
-
-
-def _innermost(estimator: Any, *attributes: str) -> Any:
-    """Follow pipelines, and wrappers that keep their model in one of `attributes`."""
-    for attribute in attributes:
-        if (inner := getattr(estimator, attribute, None)) is not None:
-            return _innermost(inner, *attributes)
-    if isinstance(steps := getattr(estimator, "steps", None), list) and steps:
-        return _innermost(steps[-1][1], *attributes)
-    return estimator
 
 
 def _chance_of_one(scores: Array, classes: Any) -> Array:

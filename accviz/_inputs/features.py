@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Sized
+from itertools import combinations
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
+from pandas.api.types import is_list_like
 
 from accviz._errors import InputError
+from accviz._inputs.alignment import indexes_disagree, user_index
+from accviz._inputs.containers import as_list_if_sequence
 
 # More unnamed columns than this are pixels or an embedding: a rule on one tells nobody anything.
 MAX_UNNAMED_COLUMNS = 200
@@ -30,6 +35,26 @@ def read_features(features: object, argument: str = "features") -> pd.DataFrame:
     if names != list(table.columns):
         table.columns = pd.Index(names, tupleize_cols=False)
     return table
+
+
+def table_of_columns(given: Any, n_rows: int, argument: str) -> Any:
+    """Turn a list of columns into a table. Anything else, such as a list of rows, is kept."""
+    if not isinstance(given, list | tuple) or not given or len(given) == n_rows:
+        return given
+    if not all(
+        is_list_like(one) and isinstance(one, Sized) and len(one) == n_rows for one in given
+    ):
+        return given
+    tables = [read_features(column, argument) for column in given]
+    if any(indexes_disagree(a.index, b.index) for a, b in combinations(tables, 2)):
+        raise InputError(
+            f"{argument} holds columns whose indexes differ, and rows pair by position. Pass "
+            f"pandas.concat({argument}, axis=1), in the order of y_true."
+        )
+    indexes = {str(i): table.index for i, table in enumerate(tables)}
+    joined = pd.concat([table.reset_index(drop=True) for table in tables], axis=1)
+    names = [f"x{i}" if name == "x0" else name for i, name in enumerate(joined.columns)]
+    return joined.set_axis(names, axis=1).set_axis(user_index(indexes, n_rows))
 
 
 def features_of(X: object) -> pd.DataFrame | None:
@@ -57,8 +82,11 @@ def _shape(X: Any) -> tuple[int, ...]:
 
 
 def _as_frame(features: Any) -> pd.DataFrame:
-    if isinstance(features, pd.PeriodIndex):  # which NumPy would turn into objects, one by one
-        table = pd.DataFrame({"x0": features})
+    features = as_list_if_sequence(features)
+    if isinstance(features, pd.Index | ExtensionArray) and not isinstance(features, pd.MultiIndex):
+        table = pd.DataFrame(
+            {"x0": features}
+        )  # NumPy would lose a categorical's or a period's type
     elif isinstance(features, pd.Series):
         table = features.to_frame("x0" if features.name is None else features.name)
     elif isinstance(features, pd.DataFrame):
@@ -67,6 +95,8 @@ def _as_frame(features: Any) -> pd.DataFrame:
         table = _from_columns(features.items())
     elif isinstance(features, list | tuple):
         table = _from_rows(features)
+    elif hasattr(features, "column_names") and hasattr(features, "with_format"):  # a data set
+        table = _from_columns((name, features[name]) for name in features.column_names)
     elif hasattr(features, "column_names") and hasattr(features, "columns"):
         # PyArrow, column by column, since narwhals refuses its repeated names.
         table = _from_columns(zip(_distinct(features.column_names), features.columns, strict=True))
@@ -97,7 +127,7 @@ def _from_rows(rows: Sequence[Any]) -> pd.DataFrame:
     if rows and all(isinstance(row, Mapping) for row in rows):
         return pd.DataFrame([dict(row) for row in rows])
     # pandas would pad short rows in silence.
-    if len({len(row) if pd.api.types.is_list_like(row) else None for row in rows}) > 1:
+    if len({len(row) if is_list_like(row) else None for row in rows}) > 1:
         raise ValueError("its rows differ in length")
     if len(_shape(rows)) > 2:
         raise ValueError(f"it has {len(_shape(rows))} dimensions")
@@ -119,9 +149,9 @@ def _as_series(name: Hashable, values: Any) -> pd.Series[Any]:
     column = nw.from_native(values, allow_series=True, pass_through=True)
     if isinstance(column, nw.Series):
         return _from_narwhals(column)
-    if not pd.api.types.is_list_like(values) or isinstance(values, Mapping):
+    if not is_list_like(values) or isinstance(values, Mapping):
         raise TypeError(f"{name!r} is not a column of values")
-    return pd.Series(values)
+    return pd.Series(as_list_if_sequence(values))
 
 
 def _from_narwhals(column: nw.Series[Any]) -> pd.Series[Any]:
@@ -139,8 +169,9 @@ def _from_narwhals(column: nw.Series[Any]) -> pd.Series[Any]:
             return pd.Series(column.to_numpy())
         # NumPy would turn integers with gaps into floats, and round the large ones.
         return pd.Series(column.to_list(), dtype="boolean" if dtype == nw.Boolean else str(dtype))
-    is_category = dtype in (nw.Categorical, nw.Enum)
-    return pd.Series(column.to_list(), dtype="category" if is_category else None)
+    if isinstance(dtype, nw.Enum):
+        return pd.Series(pd.Categorical(column.to_list(), list(dtype.categories), ordered=True))
+    return pd.Series(column.to_list(), dtype="category" if dtype == nw.Categorical else None)
 
 
 def _numbered(table: pd.DataFrame) -> pd.DataFrame:

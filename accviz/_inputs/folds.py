@@ -2,12 +2,12 @@
 
 import numbers
 from collections.abc import Callable, Set
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from accviz._arrays import Array, Integers, Mask
 from accviz._errors import InputError, check_choice
@@ -19,12 +19,14 @@ from accviz._inputs.classes import settle_classes
 from accviz._inputs.containers import read_array, unwrap
 from accviz._inputs.dataset import Dataset, Origin, label_array
 from accviz._inputs.estimators import Response
+from accviz._inputs.fitting import fit_a_copy, is_frozen, refuse_trained_network
 from accviz._inputs.groups import read_groups
 from accviz._inputs.label_sets import as_matrices
 from accviz._inputs.labels import Labels, check_not_identifiers
 from accviz._inputs.numeric import as_indicators, check_weights, combine_weights, read_numbers
 from accviz._inputs.scores import with_every_class
 from accviz._inputs.splits import Split, split_rows
+from accviz._inputs.wrappers import model_name, own_positive_class
 from accviz._tally import Tally
 
 # Seconds of fitting before a progress bar appears.
@@ -48,6 +50,7 @@ class Plan:
 @dataclass(frozen=True)
 class _Known:
     y: Array
+    y_to_fit: Array  # the same in the user's own type of number, which a network may need
     weights: Tally
     complete: Mask  # the rows with a label and a weight; `y` means nothing in the others
     dropped: int
@@ -66,13 +69,18 @@ def cross_validate(estimator: Any, X: Any, plan: Plan, arguments: Arguments) -> 
     from sklearn.utils.parallel import Parallel, delayed
     from tqdm.auto import tqdm
 
-    estimators.check_classifier(estimator)
+    estimators.check_classifier(estimator, will_be_fitted=True)
+    refuse_trained_network(estimator)
     estimators.check_same_rows(X, arguments.y_true)
     _check_plan(estimator, plan)
+    given = read_array(arguments.y_true, "y").values
+    is_numeric = isinstance(given, np.ndarray) and not sparse.issparse(arguments.y_true)
+    number_type = given.dtype if is_numeric and given.dtype.kind in "biuf" else None
     arguments = _without_sets(arguments)
-    known = _read_known(arguments)
+    known = _read_known(arguments, number_type)
     y, weights = known.y, known.weights
-    with estimators.explaining_failure(estimator, "be given folds of X", "Pass a table or a list."):
+    cure = "Pass a table or a list."
+    with estimators.explaining_failure(estimator, "be given folds of X", lambda _: cure):
         (rows,) = indexable(X)
     splits = split_rows(rows, y, known.complete, plan.cv, arguments.groups, plan.random_state)
 
@@ -94,7 +102,7 @@ def cross_validate(estimator: Any, X: Any, plan: Plan, arguments: Arguments) -> 
     tested = np.concatenate([test for _, test in splits])
     order = np.argsort(tested, kind="stable")
     origin = Origin(
-        model=estimators.model_name(estimator),
+        model=model_name(estimator),
         folds=pd.DataFrame([fold.scores for fold in folds]).rename_axis("fold"),
         fold_sizes=Tally.stack([weights[test].sum() for _, test in splits]),
         dropped=known.dropped,
@@ -102,21 +110,11 @@ def cross_validate(estimator: Any, X: Any, plan: Plan, arguments: Arguments) -> 
         is_pooled=True,
         splits_groups=groups is not None and _splits_groups(groups, splits),
         ignored=known.ignored,
-        is_frozen=_is_frozen(estimator),
+        is_frozen=is_frozen(estimator),
     )
     pooled = _pool([fold.response for fold in folds], order)
-    source = Source(origin, tested=tested[order])
+    source = Source(origin, estimator_positive=own_positive_class(estimator), tested=tested[order])
     return estimators.assemble_response(pooled, X, arguments, source)
-
-
-def _is_frozen(estimator: Any) -> bool:
-    """Tell whether the model, or any that predicts inside it, keeps its training when fitted."""
-    from sklearn.frozen import FrozenEstimator
-
-    inner = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
-    return any(
-        isinstance(m, FrozenEstimator) and hasattr(m, "predict") for m in (estimator, *inner)
-    )
 
 
 def _splits_groups(codes: Integers, splits: list[Split]) -> bool:
@@ -127,7 +125,7 @@ def _check_plan(estimator: Any, plan: Plan) -> None:
     check_choice("response_method", plan.response_method, estimators.RESPONSE_METHODS)
     if not hasattr(estimator, "fit"):
         raise InputError(
-            f"estimator ({estimators.model_name(estimator)}) has no fit method, so it cannot be "
+            f"estimator ({model_name(estimator)}) has no fit method, so it cannot be "
             "cross-validated. Use Report.from_estimator."
         )
     if plan.n_jobs is not None and not (isinstance(plan.n_jobs, numbers.Integral) and plan.n_jobs):
@@ -145,7 +143,7 @@ def _without_sets(arguments: Arguments) -> Arguments:
     return replace(arguments, y_true=table, task="multilabel")
 
 
-def _read_known(arguments: Arguments) -> _Known:
+def _read_known(arguments: Arguments, number_type: Any) -> _Known:
     """Check labels, weights and options before any time is spent on fitting."""
     check_choices(arguments)
     options = class_options(arguments)
@@ -179,7 +177,9 @@ def _read_known(arguments: Arguments) -> _Known:
     dropped, n_ignored = (
         rows_in(rows, values.get("counts")) for rows in (~complete & ~ignored, ignored)
     )
-    return _Known(y, weights or Tally.of_rows(np.ones(len(y))), complete, dropped, n_ignored)
+    y_to_fit = y if number_type is None else y.astype(number_type)
+    weights = weights or Tally.of_rows(np.ones(len(y)))
+    return _Known(y, y_to_fit, weights, complete, dropped, n_ignored)
 
 
 def _fit_fold(
@@ -201,10 +201,9 @@ def _fit_fold(
         taken = _safe_indexing(X, rows)
         return _safe_indexing(taken, train, axis=1) if is_kernel else taken
 
-    with estimators.explaining_failure(estimator, "be fitted on a fold", "Check X, y and cv."):
-        model = _fresh_copy(estimator)
-        extra = {"groups": groups[train]} if groups is not None and _takes_groups(model) else {}
-        model.fit(part(train), y[train], **extra)
+    of_train = None if groups is None else groups[train]
+    model = fit_a_copy(estimator, part(train), known.y_to_fit[train], of_train)
+    estimators.check_classifier(model)
     trained_on = tuple(sorted(pd.unique(y[train]).tolist())) if y.ndim == 1 else None
     scores: dict[str, float] = {}
     responses = {}
@@ -220,26 +219,6 @@ def _fit_fold(
         for name, value in values.items():
             scores[f"{side}_{name}"] = value
     return _Fold(responses["test"], scores)
-
-
-def _fresh_copy(estimator: Any) -> Any:
-    from sklearn.base import clone
-
-    try:
-        return clone(estimator, safe=False)
-    except RuntimeError:  # it changes a setting that it is given, as CatBoost does cat_features
-        return deepcopy(estimator)
-
-
-def _takes_groups(model: Any) -> bool:
-    """Tell whether the model splits its rows again by their groups, as a nested search does."""
-    from sklearn import get_config
-    from sklearn.utils.metadata_routing import get_routing_for_object
-
-    if get_config()["enable_metadata_routing"]:
-        return bool(get_routing_for_object(model).consumes("fit", ["groups"]))
-    splitter = getattr(model, "cv", None)
-    return bool(get_routing_for_object(splitter).consumes("split", ["groups"]))
 
 
 def _pool(responses: list[Response], order: Integers) -> Response:

@@ -6,7 +6,8 @@ import numpy as np
 
 from accviz._arrays import Array, Mask
 from accviz._errors import InputError, listing
-from accviz._inputs.classes import ClassOptions, LabelList, names_of, read_declared
+from accviz._inputs.class_options import ClassOptions, LabelList, read_declared
+from accviz._inputs.classes import names_of
 from accviz._inputs.column_names import match_names, names_contradict
 from accviz._inputs.dataset import Classes, positions_of
 from accviz._inputs.labels import Labels

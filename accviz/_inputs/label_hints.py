@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterable
 
 from accviz._arrays import Label
-from accviz._inputs.dataset import Classes
 
 # What copying and exporting leave in text: terminal colours, HTML and invisible characters.
 STRAY_MARKS = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|[\x00\xad\u200b-\u200f\u2060\ufeff]")
@@ -18,7 +17,7 @@ def hint_on_labels(labels: tuple[Label, ...]) -> str:
     """Point out a label that may be why there are too many, as the start of a cure."""
     if (padding := padding_among(labels)) is not None:
         return f"If {padding!r} is padding, pass ignore={padding!r}. "
-    if pair := _spelt_alike(labels):
+    if pair := spelt_alike(labels):
         return f"{pair[0]!r} and {pair[1]!r} are spelt almost alike: are they one class? "
     return ""
 
@@ -33,30 +32,18 @@ def padding_among(labels: Iterable[Label]) -> Label | None:
     return by_text.get("255") if len(others) > 1 and max(others) < FAR_FROM_255 else None
 
 
-def respelt(classes: Classes) -> tuple[Label, Label] | None:
-    """Find two classes that are spelt alike, or a class and an answer outside the list."""
-    spellings = {
-        _plain_spelling(str(text)): label
-        for texts in (classes.names, classes.labels)
-        for text, label in zip(texts, classes.labels, strict=True)
-        if classes.off_list
-    }
-    near = ((spellings.get(_plain_spelling(str(each))), each) for each in classes.off_list)
-    pairs = ((label, each) for label, each in near if label is not None)
-    return _spelt_alike(classes.labels) or next(pairs, None)
-
-
-def _spelt_alike(labels: Iterable[Label]) -> tuple[str, str] | None:
+def spelt_alike(labels: Iterable[Label]) -> tuple[str, str] | None:
     """Find two labels that differ only by letter case, spaces or stray marks."""
     first_spelling: dict[str, str] = {}
     for label in labels:
-        plain = _plain_spelling(label) if isinstance(label, str) else ""
+        plain = plain_spelling(label) if isinstance(label, str) else ""
         if plain and first_spelling.setdefault(plain, str(label)) != label:
             return first_spelling[plain], str(label)
     return None
 
 
-def _plain_spelling(label: str) -> str:
+def plain_spelling(label: str) -> str:
+    """Take away letter case, spaces and stray marks."""
     text = STRAY_MARKS.sub("", unicodedata.normalize("NFKC", label))
     text = " ".join(text.split()).casefold().removesuffix(".")
     # Only marks on both sides are wrapping: the grade "A*" is not the grade "A".

@@ -8,13 +8,15 @@ import numpy as np
 
 from accviz._arrays import Label
 from accviz._errors import InputError, listing
-from accviz._inputs.classes import ClassOptions, ColumnLayout, LabelList, known_labels
-from accviz._inputs.containers import Unwrapped, as_array, is_gap
+from accviz._inputs.class_options import ClassOptions, LabelList
+from accviz._inputs.classes import ColumnLayout, known_labels
+from accviz._inputs.containers import Unwrapped, as_array, check_cells, is_gap
 from accviz._inputs.dataset import positions_of
 from accviz._inputs.labels import Labels, as_label, check_one_type
+from accviz._inputs.stray_answers import free_text_test
 
-# Rows times labels. Past this, the matrices of one report take several gigabytes.
-MAX_CELLS = 250_000_000
+# The one label that stands for all the free text among predicted labels.
+STRAY_LABEL = "(other)"
 
 LabelSets = list[list[Label] | None]
 
@@ -26,6 +28,8 @@ def as_matrices(given: Mapping[str, Unwrapped], options: ClassOptions) -> dict[s
         for name in ("y_true", "y_pred")
         if name in given and not _is_indicators(given[name])
     }
+    if sets.keys() == {"y_true", "y_pred"} and not options.declared and "y_score" not in given:
+        sets["y_pred"] = _without_free_text(sets["y_pred"], sets["y_true"])
     seen = []
     for name, rows in sets.items():
         distinct = tuple(dict.fromkeys(label for row in rows for label in row or ()))
@@ -50,6 +54,16 @@ def as_matrices(given: Mapping[str, Unwrapped], options: ClassOptions) -> dict[s
     if "y_true" not in sets and given["y_true"].columns is None:
         given = {**given, "y_true": replace(given["y_true"], columns=labels)}
     return {**given, **{name: _matrix(name, rows, labels) for name, rows in sets.items()}}
+
+
+def _without_free_text(predicted: LabelSets, true: LabelSets) -> LabelSets:
+    """Replace each sentence among the predicted labels, since labels are shown in every export."""
+    known = {label for row in true for label in row or ()}
+    unseen = {label for row in predicted for label in row or ()} - known
+    is_text = bool(known) and all(isinstance(label, str) for label in known)
+    if not is_text or not (strays := set(filter(free_text_test(known), unseen))):
+        return predicted
+    return [row and [STRAY_LABEL if one in strays else one for one in row] for row in predicted]
 
 
 def _is_indicators(given: Unwrapped) -> bool:
@@ -77,11 +91,7 @@ def _labels_of(row: Any, argument: str) -> list[Label] | None:
 
 
 def _matrix(argument: str, rows: LabelSets, labels: LabelList) -> Unwrapped:
-    if len(rows) * len(labels) > MAX_CELLS:
-        raise InputError(
-            f"{argument} has {len(rows):,} rows and {len(labels):,} labels, and the limit on their "
-            f"product is {MAX_CELLS:,}. Judge a sample of the rows, or keep the commonest labels."
-        )
+    check_cells(argument, len(rows), len(labels))
     marks = np.zeros((len(rows), len(labels)), np.float16)  # the narrowest type that has gaps
     lines = np.repeat(np.arange(len(rows)), [len(row or ()) for row in rows])
     marks[lines, positions_of((label for row in rows for label in row or ()), labels)] = 1

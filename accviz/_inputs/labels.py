@@ -16,6 +16,7 @@ from accviz._arrays import Array, Integers, Label, Mask
 from accviz._errors import InputError
 from accviz._inputs.containers import Unwrapped
 from accviz._inputs.dataset import positions_of
+from accviz._tally import Tally, tally_by
 
 # Over twice the 21,841 classes of the full ImageNet, the largest label set in common use.
 MAX_CLASSES = 50_000
@@ -58,6 +59,12 @@ class Labels:
         """Mark the rows that have one of these labels."""
         wanted = set(labels)
         return np.array([*(value in wanted for value in self.values), False])[self.codes]
+
+    def rows_by_label(self, counts: Array | None) -> dict[Label, float]:
+        """Count each label's rows, in a column that has no gaps."""
+        repeats = None if counts is None else Tally.of_rows(counts)
+        rows = tally_by(self.codes, len(self.values), repeats).rows
+        return dict(zip(self.values, rows.tolist(), strict=True))
 
     def take(self, rows: Integers) -> Labels:
         """Keep some rows, and forget the labels that only the others had."""

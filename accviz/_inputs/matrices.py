@@ -1,5 +1,6 @@
 """Read a finished confusion matrix as one counted row a cell."""
 
+import re
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -11,7 +12,7 @@ from accviz._arrays import Array
 from accviz._errors import InputError, listing
 from accviz._inputs.arguments import Arguments
 from accviz._inputs.assemble import Source, assemble
-from accviz._inputs.classes import LabelList, read_declared
+from accviz._inputs.class_options import LabelList, read_declared
 from accviz._inputs.column_names import match_names, stems
 from accviz._inputs.containers import LARGEST_EXACT_INTEGER, Unwrapped, is_unnamed, unwrap
 from accviz._inputs.dataset import Dataset, label_array
@@ -19,14 +20,22 @@ from accviz._inputs.labels import as_label, check_one_type
 from accviz._inputs.numeric import read_numbers
 
 TOTALS = ("all", "total", "totals", "sum")
+# Words that say which axis is which.
+_PREDICTED = re.compile(r"(?i)(?<![a-z])(pred(s|icted|ictions?)?|y_?hat)(?![a-z])")
+_TRUE = re.compile(r"(?i)(?<![a-z])(true|truth|actual|reference|observed|gold)(?![a-z])")
 
 
 def read_matrix(matrix: Any, arguments: Arguments) -> Dataset:
     """Read true classes down and predicted classes across; a DataFrame brings its labels."""
+    if isinstance(matrix, pd.DataFrame) and _has_predictions_down(matrix):
+        matrix = matrix.T
     cells = _read_cells(matrix)
     down, across = _axis_labels(*_axis_names(matrix), cells, read_declared(arguments.classes))
     check_one_type(down + across, "matrix")
     true, predicted = np.nonzero(cells)
+    # Text that is only predicted may be a stray answer, and no class.
+    sizes = zip(across, cells.sum(axis=0), strict=True)
+    certain = down + tuple(label for label, n in sizes if not (n and isinstance(label, str)))
     return assemble(
         replace(
             arguments,
@@ -34,8 +43,20 @@ def read_matrix(matrix: Any, arguments: Arguments) -> Dataset:
             y_pred=label_array(across)[predicted],
             counts=cells[true, predicted],
         ),
-        Source(implied=tuple(dict.fromkeys(down + across)), has_rows=False),
+        Source(implied=tuple(dict.fromkeys(certain)), has_rows=False),
     )
+
+
+def _has_predictions_down(matrix: pd.DataFrame) -> bool:
+    """Tell whether the axes say so, as those of R's caret and yardstick do."""
+
+    def says(axis: pd.Index, words: re.Pattern[str]) -> bool:
+        labels = [str(label) for label in axis if str(label).casefold() not in TOTALS]
+        in_labels = len(labels) > 1 and all(map(words.search, labels))
+        return in_labels or bool(words.search(str(axis.name)))
+
+    down, across = (says(axis, _PREDICTED) - says(axis, _TRUE) for axis in matrix.axes)
+    return down > across
 
 
 def _read_cells(matrix: Any) -> Array:

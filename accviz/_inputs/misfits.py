@@ -1,15 +1,52 @@
 """Refuse answers whose shape does not fit the truth's, with the line of code that mends it."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from accviz._arrays import Array
 from accviz._errors import InputError
 from accviz._inputs.containers import Unwrapped, as_array
 from accviz._inputs.sequences import parts_of
 
 # So many positions, each with exactly one 1 along the same axis, are no accident.
 ONE_HOT_POSITIONS = 16
+
+# A column of labels repeats one within so many rows.
+DISTINCT_ROWS = 50
+_IDENTIFIER = re.compile(
+    r"(?i:(^|[\W_])(id|ids|idx|uuid|index|key|rownames?)$|^id[\W_]|^unnamed)|[a-z]I[dD]$"
+)
+
+
+def refuse_identifier_columns(tables: Iterable[Unwrapped]) -> None:
+    """Refuse a table of truth or answers that still has the column which names its rows."""
+    for table in tables:
+        argument, names = table.argument, list(table.columns or ())
+        for i, name in enumerate(names if table.is_matrix else ()):
+            # Scores may be whole numbers that all differ, so there the name has to say it too.
+            is_named = bool(_IDENTIFIER.search(str(name)))
+            least_rows = 3 if is_named else DISTINCT_ROWS if argument != "y_score" else np.inf
+            if len(table) >= least_rows and _are_identifiers(np.asarray(table.values)[:, i]):
+                others = names[:i] + names[i + 1 :]
+                kept = f"[{others[0]!r}]" if len(others) == 1 else f".drop(columns={name!r})"
+                raise InputError(
+                    f"{argument} has the column {name!r}, which names its rows. Rows pair by "
+                    f"position, so put the truth and the answers in the same order of {name!r}, "
+                    f"and pass {argument}{kept}."
+                )
+
+
+def _are_identifiers(column: Array) -> bool:
+    """Tell text or whole numbers that all differ. Most columns are ruled out by their start."""
+    start = column[:DISTINCT_ROWS].tolist()
+    are_whole = all(
+        isinstance(x, str | int) or (isinstance(x, float) and x.is_integer()) for x in start
+    )
+    return are_whole and len(set(start)) == len(start) and pd.Series(column).is_unique
 
 
 def refuse_a_known_misfit(answer: Unwrapped, true: Unwrapped, container: Any) -> None:

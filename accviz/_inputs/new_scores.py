@@ -10,14 +10,10 @@ import pandas as pd
 
 from accviz._arrays import Array, Floats, Label, Mask
 from accviz._errors import InputError, listing
-from accviz._inputs.classes import (
-    ClassOptions,
-    ColumnLayout,
-    by_their_names,
-    labels_of_scores,
-    names_of,
-)
+from accviz._inputs.class_options import ClassOptions
+from accviz._inputs.classes import ColumnLayout, by_their_names, labels_of_scores, names_of
 from accviz._inputs.column_names import is_numbering, label_in_name, match_names
+from accviz._inputs.confidence import ranks_of_words
 from accviz._inputs.containers import Unwrapped, read_array, unwrap
 from accviz._inputs.dataset import Classes, label_array, positions_of
 from accviz._inputs.labels import read_labels
@@ -25,6 +21,7 @@ from accviz._inputs.numeric import read_numbers
 from accviz._inputs.records import holds_records, is_one_answer, read_records
 from accviz._inputs.scores import (
     class_scores,
+    complement,
     from_logits,
     is_of_the_likelier,
     positive_probability,
@@ -50,7 +47,7 @@ class NewScores:
             container = [container]
         container = _as_rows(container, self.task, self.classes, self.kind)
         given = read_array(container, "scores")
-        if holds_records(given):
+        if are_records := holds_records(given):
             found = read_records(given, None)
             if "y_score" in found:
                 return self._of_scores(
@@ -58,7 +55,9 @@ class NewScores:
                 )
             given, confidence = found["y_pred"], found.get("confidence", confidence)
         if confidence is not None:
-            return self._of_labels(replace(given, argument="scores"), confidence)
+            ranks = ranks_of_words(confidence)
+            given = replace(given, argument="scores")
+            return self._of_labels(given, confidence if ranks is None else ranks, are_records)
         if self.classes.positive is not None and self.kind == "probability":
             _warn_of_the_other_class(container, self.classes.labels, self.classes.positive)
         return self._of_scores(given, must_be_named=False)
@@ -72,7 +71,9 @@ class NewScores:
         largest = float(np.finfo(np.dtype(self.score_type)).max)
         return numbers.values.astype(np.float64).clip(-largest, largest).astype(self.score_type)
 
-    def _of_labels(self, given: Unwrapped, confidence: Any) -> tuple[Floats, Array | None]:
+    def _of_labels(
+        self, given: Unwrapped, confidence: Any, are_records: bool
+    ) -> tuple[Floats, Array | None]:
         if self.task == "multilabel" or self.kind == "logit":
             raise InputError(
                 "confidence is one number a row, and this rule needs all of a row's "
@@ -91,6 +92,10 @@ class NewScores:
         if classes.positive is None:
             return values, label_array(labels.values)[labels.codes]
         strays = [label for label in labels.values if label not in classes.labels]
+        if are_records and len(labels.values) == 1 and not strays and self.kind == "probability":
+            is_positive = labels.values[0] == classes.labels[classes.positive]
+            if not is_of_the_likelier(values):  # a model with one output, which is for that label
+                return (values if is_positive else complement(values)), None
         if strays or self.kind == "margin" or (len(values) and not is_of_the_likelier(values)):
             fault = (
                 f"scores holds {listing(strays)}" if strays else "that is not what confidence holds"

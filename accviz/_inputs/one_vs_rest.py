@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from accviz._arrays import Array
 from accviz._errors import InputError
 from accviz._inputs.dataset import Classes, Dataset, ScoreDigest, ScoreMatrix, Scores
 
@@ -28,7 +29,7 @@ def one_vs_rest(dataset: Dataset, position: int) -> Dataset:
         origin = replace(origin, given_as=None)  # one logit does not give this class's probability
     if dataset.task == "multiclass" and dataset.has_class_scores:
         origin = replace(origin, singled_out="one of many")
-    elif dataset.classes.positive not in (None, position):
+    elif dataset.task == "binary" and dataset.classes.positive != position:
         origin = replace(origin, singled_out="negative class")
         dataset = replace(
             dataset, reweighting=dataset.reweighting and dataset.reweighting.turned_round()
@@ -52,6 +53,25 @@ def one_vs_rest(dataset: Dataset, position: int) -> Dataset:
         scores=scores,
         origin=origin,
         label_thresholds=None,
+    )
+
+
+def with_other_class_positive(dataset: Dataset, predicted: Array) -> Dataset:
+    """Give the same decisions and ranking, where the negative one of two classes is positive."""
+    classes, scores = dataset.classes, dataset.scores
+    assert classes.positive is not None
+    if scores is not None and dataset.task == "binary":
+        if scores.negative is not None:
+            scores = replace(scores, values=scores.negative, negative=scores.values)
+        else:  # in float64, so that scores near 0 do not tie
+            values = scores.values.astype(np.float64)
+            scores = replace(scores, values=-values if scores.kind == "margin" else 1 - values)
+    return replace(
+        dataset,
+        classes=replace(classes, positive=1 - classes.positive),
+        predicted=predicted,
+        scores=scores,
+        reweighting=dataset.reweighting and dataset.reweighting.turned_round(),
     )
 
 

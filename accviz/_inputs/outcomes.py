@@ -2,31 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from accviz._arrays import Array
 from accviz._errors import InputError, listing
 from accviz._inputs import indicators
-from accviz._inputs.classes import (
-    ClassOptions,
-    ColumnLayout,
-    LabelList,
-    by_their_names,
-    settle_classes,
-)
+from accviz._inputs.class_options import ClassOptions, LabelList
+from accviz._inputs.classes import ColumnLayout, by_their_names, settle_classes
 from accviz._inputs.dataset import Classes, Scores, TaskName
 from accviz._inputs.label_hints import hint_on_labels
 from accviz._inputs.labels import Labels, check_not_identifiers
 from accviz._inputs.numeric import Numbers, as_indicators
 from accviz._inputs.scores import (
     class_scores,
+    complement,
     from_logits,
     independent_scores,
     is_of_the_likelier,
     no_logit_is_a_confidence,
     positive_probability,
+    settle_kind,
 )
+from accviz._inputs.stray_answers import find_stray_answers
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def read_outcomes(
     options: ClassOptions,
     score_kind: str,
     task: str | None,
-    n_rows: float,
+    counts: Array | None,
 ) -> Outcomes:
     """Encode columns that have no gaps. `task` is the user's word, if any."""
     true, predicted = columns["y_true"], columns.get("y_pred")
@@ -70,13 +69,36 @@ def read_outcomes(
             return _multilabel(true, predicted, scores, of_columns, options, score_kind)
         true = indicators.one_hot_labels(true, of_columns)
         options = replace(options, implied=of_columns)
-    found = _single_label(true, predicted, scores, options, score_kind, n_rows)
+    found = _single_label(true, predicted, scores, options, score_kind, counts)
     if task == "binary" and len(labels := found.classes.labels) > 2:
         raise InputError(
             f"task is 'binary', but there are {len(labels):,} classes: {listing(labels)}. "
             f'{hint_on_labels(labels)}Pass task="multiclass", or list the two in classes=.'
         )
     return found if confidence is None else _with_confidence(found, confidence, score_kind)
+
+
+def with_one_output(
+    columns: dict[str, Any], options: ClassOptions, counts: Array | None
+) -> tuple[dict[str, Any], ClassOptions]:
+    """Read records that all name one of two classes as that class's probability, where some is low.
+
+    A pipeline with one sigmoid gives such records, and their label is no prediction.
+    """
+    true, predicted, values = columns["y_true"], columns["y_pred"], columns["confidence"].values
+    is_probability = settle_kind("auto", values.min(), values.max()) == "probability"
+    if not (isinstance(true, Labels) and len(predicted.values) == 1 and is_probability):
+        return columns, options
+    predicted = by_their_names(predicted, options.class_names, options.declared or true.values)
+    (label,), labels = predicted.values, options.declared or true.values
+    if is_of_the_likelier(values) or len(labels) != 2 or label not in labels:
+        return columns, options
+    if set(labels) not in ({0, 1}, {-1, 1}):  # it names its class, as a column of scores may
+        options = replace(options, estimator_positive=label)
+    classes = settle_classes([true], None, options, counts)
+    scores = Numbers("y_score", values if label == classes.pos_label else complement(values))
+    others = {name: own for name, own in columns.items() if name not in ("y_pred", "confidence")}
+    return others | {"y_score": scores}, replace(options, pos_label=classes.pos_label)
 
 
 def _multilabel(
@@ -110,7 +132,7 @@ def _single_label(
     given: Numbers | None,
     options: ClassOptions,
     score_kind: str,
-    n_rows: float,
+    counts: Array | None,
 ) -> Outcomes:
     if isinstance(predicted, Numbers):
         as_indicators(predicted)
@@ -125,9 +147,15 @@ def _single_label(
     seen = [true] if predicted is None or off_list else [true, predicted]
     has_class_columns = given is not None and given.values.ndim == 2
     if not (options.declared or options.implied or has_class_columns):
+        n_rows = len(true) if counts is None else float(counts.sum(dtype=np.float64))
         for labels_seen in seen:
             check_not_identifiers(labels_seen, n_rows)
-    classes = settle_classes(seen, None if given is None else _shape(given), options)
+    if predicted is not None and given is None and not (options.declared or options.fitted):
+        off_list = _stray_answers(true, predicted, options, counts)
+        if off_list:
+            seen = [true, predicted.take(np.flatnonzero(~predicted.among(off_list)))]
+            seen = [labels for labels in seen if len(labels)]
+    classes = settle_classes(seen, None if given is None else _shape(given), options, counts)
     classes = replace(classes, off_list=off_list)
     codes = None if predicted is None else predicted.recode(classes.labels + off_list)
 
@@ -149,6 +177,18 @@ def _off_list(predicted: Labels, options: ClassOptions) -> LabelList:
     return tuple(sorted(set(predicted.values) - declared, key=str))
 
 
+def _stray_answers(
+    true: Labels, predicted: Labels, options: ClassOptions, counts: Array | None
+) -> LabelList:
+    """List the text that is predicted and is no class, where no `classes=` says which are."""
+    known = {*true.values, *(options.implied or ()), *options.ignored}
+    is_text = all(isinstance(label, str) for label in (*true.values, *predicted.values))
+    if not is_text or known.issuperset(predicted.values):
+        return ()
+    found = find_stray_answers(true.rows_by_label(counts), predicted.rows_by_label(counts))
+    return tuple(sorted(set(found) - known, key=str))
+
+
 def _with_confidence(found: Outcomes, confidence: Numbers, score_kind: str) -> Outcomes:
     """Recover a binary task's probabilities, or else let the slider be a confidence floor."""
     values, classes = confidence.values, found.classes
@@ -164,7 +204,7 @@ def _with_confidence(found: Outcomes, confidence: Numbers, score_kind: str) -> O
     if is_pair and scores.kind == "probability" and is_of_the_likelier(values):
         recovered = positive_probability(values, np.asarray(found.predicted == classes.positive))
         return replace(found, scores=replace(scores, values=recovered))
-    return replace(found, task="multiclass", classes=replace(classes, positive=None), scores=scores)
+    return replace(found, task="multiclass", scores=scores)
 
 
 def _shape(numbers: Numbers) -> ColumnLayout:

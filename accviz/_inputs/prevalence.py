@@ -7,6 +7,7 @@ import numpy as np
 from accviz._errors import InputError
 from accviz._inputs.dataset import Dataset, Reweighting
 from accviz._inputs.options import share_argument
+from accviz._inputs.positive_class import refuse_if_turned
 from accviz._tally import Tally, tally_by
 
 # A rarer class is lost in the rounding of sums over both.
@@ -29,6 +30,11 @@ def at_prevalence(dataset: Dataset, prevalence: object) -> Dataset:
     if prevalence is None:
         return dataset
     share = check_prevalence(prevalence)
+    if dataset.task != "binary" and dataset.classes.positive is not None:
+        raise InputError(
+            "prevalence cannot be combined with a confidence floor. Leave out confidence=, or pass "
+            "the positive class's scores as y_score=."
+        )
     if dataset.task != "binary":
         raise InputError(
             f"prevalence is the positives' share of two classes, and this task is {dataset.task}. "
@@ -36,9 +42,10 @@ def at_prevalence(dataset: Dataset, prevalence: object) -> Dataset:
         )
     if dataset.classes.off_list:
         raise InputError(
-            "prevalence cannot be combined with predictions outside classes=. Count them as the "
+            "prevalence cannot be combined with predictions outside the classes. Count them as the "
             "negative class, by putting its label in their place."
         )
+    refuse_if_turned(dataset.classes, "prevalence")
     is_positive = (dataset.true == dataset.classes.positive).astype(np.intp)
     by_class = tally_by(is_positive, 2, dataset.weights)
     if not by_class.weight.all():

@@ -1,5 +1,6 @@
 """Read answers that come as records, as from a text pipeline or a language model."""
 
+import re
 from collections.abc import Hashable, Mapping
 from itertools import chain
 from typing import Any
@@ -9,7 +10,13 @@ import numpy as np
 from accviz._errors import InputError, listing
 from accviz._inputs.containers import Unwrapped, as_array, is_gap, object_array
 
-SCORE_KEYS = ("score", "confidence")
+SCORE_KEYS = ("score", "confidence", "prob", "probability")
+# The keys of a list of labels and of their scores, as zero-shot pipelines and cloud services give.
+LIST_KEYS = (("labels", "scores"), ("classes", "scores"), ("displayNames", "confidences"))
+# Keys that hold a prediction, and so are no classes.
+_PREDICTION_KEY = re.compile(
+    r"(?i)(predicted|pred|prediction|y_pred|y_hat)([\W_]?(label|class))?|class"
+)
 # A softmax adds up to 1 this closely, even in half precision.
 SOFTMAX_SLACK = 0.005
 
@@ -28,12 +35,11 @@ def holds_records(given: Unwrapped) -> bool:
 def is_one_answer(container: Any) -> bool:
     """Tell what a pipeline says of one text: a record, or one a class whose scores add up to 1."""
     if isinstance(container, Mapping):
-        return "label" in container or "labels" in container
+        return "label" in container or any(labels in container for labels, _ in LIST_KEYS)
     if not isinstance(container, list) or len(container) < 2:
         return False
-    if not all(
-        isinstance(each, Mapping) and each.keys() == {"label", "score"} for each in container
-    ):
+    pairs = [{"label", key} for key in SCORE_KEYS]
+    if not all(isinstance(each, Mapping) and each.keys() in pairs for each in container):
         return False
     scored = [_scored(each, "scores") for each in container]
     scores = {label: score or 0 for each in scored for label, score in each.items()}
@@ -103,11 +109,13 @@ def _scored(row: Any, argument: str) -> Scored:
                 f"{argument} has a row whose records name one label twice. Pass one record for "
                 "each row of y_true, or for each row a list with one record a class."
             )
+        if len(merged) > 1 and all(score is None for score in merged.values()):
+            _refuse_unknown_score(row[0], argument)
         return merged
     if not isinstance(row, Mapping):
         raise InputError(f"{argument} holds {row!r} among its records. Pass a record, or None.")
-    if "labels" in row and "scores" in row:  # a zero-shot pipeline's
-        labels, scores = (np.atleast_1d(as_array(row[key])) for key in ("labels", "scores"))
+    if keys := next((pair for pair in LIST_KEYS if all(key in row for key in pair)), None):
+        labels, scores = (np.atleast_1d(as_array(row[key])) for key in keys)
         if labels.shape != scores.shape or labels.ndim > 1:
             raise _unreadable(row, argument)
         pairs = zip(labels.tolist(), scores.tolist(), strict=True)
@@ -115,7 +123,23 @@ def _scored(row: Any, argument: str) -> Scored:
     if isinstance(row.get("label", []), Hashable):
         score = next((row[key] for key in SCORE_KEYS if key in row), None)
         return {} if is_gap(row["label"]) else {row["label"]: _number(score, row, argument)}
+    if _prediction_key(row) is not None and any(key in row for key in SCORE_KEYS):
+        raise _unreadable(row, argument)
     return {label: _number(score, row, argument) for label, score in row.items()}
+
+
+def _prediction_key(record: Mapping[Any, Any]) -> Any:
+    return next((key for key in record if _PREDICTION_KEY.fullmatch(str(key))), None)
+
+
+def _refuse_unknown_score(record: Any, argument: str) -> None:
+    """Refuse records of a label whose score has a key that is none of `SCORE_KEYS`."""
+    items = record.items() if isinstance(record, Mapping) else ()
+    if key := next((key for key, value in items if isinstance(value, float)), None):
+        raise InputError(
+            f"{argument} holds records with the keys {listing(record)}. If {key!r} is each label's "
+            f"score, pass [{{one['label']: one[{key!r}] for one in row}} for row in {argument}]."
+        )
 
 
 def _number(score: Any, row: Mapping[Any, Any], argument: str) -> float | None:
@@ -127,10 +151,23 @@ def _number(score: Any, row: Mapping[Any, Any], argument: str) -> float | None:
 
 
 def _unreadable(record: Mapping[Any, Any], argument: str) -> InputError:
+    opening = f"{argument} holds records with the keys {listing(record)}."
+    lists = [key for key, value in record.items() if np.ndim(as_array([value])) == 2]
+    lists.sort(key=lambda key: as_array(record[key]).dtype.kind == "f")
+    are_pairs = len(lists) == 2 and len(record[lists[0]]) == len(record[lists[1]])
+    if are_pairs and argument != "y_true" and _prediction_key(record) is None:
+        return InputError(
+            f"{opening} Pair each label with its score, as in "
+            f"[dict(zip(row[{lists[0]!r}], row[{lists[1]!r}])) for row in {argument}]."
+        )
     texts = [key for key, value in record.items() if isinstance(value, str)]
-    key = "label" if "label" in record else next(iter(texts or record), "label")
-    others = ", and any numbers likewise as confidence=" * (argument != "y_true")
+    key = "label" if "label" in record else _prediction_key(record)
+    key = next(iter(texts or record), "label") if key is None else key
+    others = (
+        ", and any numbers likewise: as y_score= if they are the positive class's or every "
+        "class's, and as confidence= if they are the predicted label's"
+    )
     return InputError(
-        f"{argument} holds records with the keys {listing(record)}. Pick out the labels, as in "
-        f"[row[{key!r}] for row in {argument}]{others}."
+        f"{opening} Pick out the labels, as in [row[{key!r}] for row in {argument}]"
+        f"{others * (argument != 'y_true')}."
     )

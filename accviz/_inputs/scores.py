@@ -7,7 +7,7 @@ from scipy import special
 
 from accviz._arrays import Floats, Integers, Mask
 from accviz._errors import InputError
-from accviz._inputs.classes import LabelList
+from accviz._inputs.class_options import LabelList
 from accviz._inputs.dataset import (
     Classes,
     Resemblance,
@@ -102,11 +102,13 @@ def is_of_the_likelier(confidence: Floats) -> bool:
 def positive_probability(confidence: Floats, is_flagged: Mask) -> Floats:
     """Recover it, on the side of 0.5 that the prediction is on."""
     half = confidence.dtype.type(0.5)
-    # Rounded, so that 1 - 0.9 reaches a threshold of 0.1.
-    other = (1 - confidence.astype(np.float64)).round(15).astype(confidence.dtype)
-    return np.where(
-        is_flagged, confidence.clip(half), other.clip(0, np.nextafter(half, half - half))
-    )
+    other = complement(confidence).clip(0, np.nextafter(half, half - half))
+    return np.where(is_flagged, confidence.clip(half), other)
+
+
+def complement(probabilities: Floats) -> Floats:
+    """Subtract from 1, with rounding, so that 1 - 0.9 reaches a threshold of 0.1."""
+    return np.asarray((1 - probabilities.astype(np.float64)).round(15).astype(probabilities.dtype))
 
 
 def sums_to_one(row_sum: float) -> bool:

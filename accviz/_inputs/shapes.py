@@ -10,11 +10,16 @@ import pandas as pd
 from accviz._arrays import Array
 from accviz._errors import InputError
 from accviz._inputs.arguments import ANSWERS, Arguments
-from accviz._inputs.classes import ClassOptions
+from accviz._inputs.class_options import ClassOptions
 from accviz._inputs.containers import Unwrapped, as_array, read_array
 from accviz._inputs.dataset import GuessedFrom
 from accviz._inputs.label_sets import as_matrices
-from accviz._inputs.misfits import misfit, refuse_a_known_misfit, refuse_one_hot_channels
+from accviz._inputs.misfits import (
+    misfit,
+    refuse_a_known_misfit,
+    refuse_identifier_columns,
+    refuse_one_hot_channels,
+)
 from accviz._inputs.records import holds_records, read_records, refuse_as_truth
 from accviz._inputs.sequences import Sequences, joined, parts_of
 
@@ -48,6 +53,7 @@ def into_rows(arguments: Arguments, options: ClassOptions) -> Shaped:
     given, containers = as_they_are(arguments).given, vars(arguments)
     if not len(given["y_true"]):
         return Shaped(given, "rows")
+    refuse_identifier_columns(given.values())
     given, scores_are_records = _without_records(given, arguments.task)
     given = _without_pairs(given, arguments.task)
     true, reading = given["y_true"], _reading(given, arguments.task)

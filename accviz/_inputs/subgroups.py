@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -13,14 +13,17 @@ from accviz._arrays import Array, Floats, Integers
 from accviz._decimals import shortest_decimal
 from accviz._errors import InputError, suggestion
 from accviz._inputs.dataset import Rows, Subgroups
-from accviz._inputs.features import read_features
+from accviz._inputs.dates import read_dates
+from accviz._inputs.features import read_features, table_of_columns
 from accviz._tally import Tally
 
 OTHER = "(other)"
 
 MAX_COLUMNS = 10
-# The smallest beyond so many subgroups are pooled, since each costs a pass over the rows.
-MAX_SUBGROUPS = 200
+# A subgroup of fewer rows is too small to test, and its figures could point to a person.
+MIN_ROWS = 10
+# Past so many subgroups, such small ones are pooled at once.
+MAX_SMALL_SUBGROUPS = 200
 
 # A number with more values than this is cut into bands, near these shares of the rows.
 FEW_VALUES, BAND_EDGES, BAND_SLACK = 20, (0.2, 0.4, 0.6, 0.8), 0.06
@@ -32,20 +35,12 @@ STRAY_SHARE = 0.01
 # Past a year of days, even the user's own periods are merged.
 MAX_PERIODS = 400
 
-# A month, a day or a time. Any offset is left out, so that it is read on its own clock.
-_ISO_DATE = (
-    r"^\s*(\d{4}-[01]\d(?:-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?)?)"
-    r"(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)?\s*$"
-)
-# Text is of dates where this share of its rows is. The rest, such as "N/A", are gaps.
-MIN_SHARE_OF_DATES = 0.9
-
 
 def read_by(by: object, rows: Rows, weights: Tally | None) -> tuple[Subgroups, ...]:
     """Read names of features, a column or a table, for the rows that a report kept."""
     table = _named_features(by, rows)
     if table is None:
-        table = read_features(by, "by")
+        table = read_features(table_of_columns(by, rows.given_length, "by"), "by")
         table = table.rename(columns={"x0": "by"}) if table.shape[1] == 1 else table
         if len(table) != rows.given_length:
             raise InputError(
@@ -80,24 +75,37 @@ def subgroups_of(name: Hashable, column: pd.Series[Any], counts: Floats | None) 
         raise InputError(
             f"by holds values such as lists or dicts, in {name!r}. Pass numbers, text or dates."
         ) from error
-    levels = pd.Index(distinct, tupleize_cols=False)
+    levels, are_categories = pd.Index(distinct, tupleize_cols=False), _is_categorical(column.dtype)
+    if are_categories and not isinstance(levels, pd.CategoricalIndex):
+        levels = pd.Index(levels.tolist(), tupleize_cols=False)
     if isinstance(levels, pd.CategoricalIndex) and not levels.ordered:
         levels = pd.Index(levels.to_numpy(), tupleize_cols=False)
     sizes = np.bincount(codes + 1, counts, len(levels) + 1)[1:]
-    periods = _periods(levels, sizes)
+    periods = None if are_categories else _periods(name, levels, sizes)
+    is_continuous = len(levels) > FEW_VALUES and not are_categories
     if periods is not None:
         of_level, values = _by_value(periods, sizes, len(periods))
-    elif len(levels) > FEW_VALUES and levels.inferred_type in _NUMBERS:
+    elif is_continuous and levels.inferred_type in _NUMBERS:
         of_level, values = _bands(levels.to_numpy(float), sizes)
-    elif len(levels) > FEW_VALUES and levels.dtype.kind == "m":
+    elif is_continuous and levels.dtype.kind == "m":
         raise durations(name)
     else:
         is_blank = [isinstance(level, str) and not level.strip() for level in levels]
         levels = levels.where(~np.array(is_blank)) if any(is_blank) else levels
-        of_level, values = _by_value(levels, sizes, MAX_SUBGROUPS)
+        of_level, values = _by_value(levels, sizes, MAX_SMALL_SUBGROUPS)
     # Code -1, for a gap, finds the last entry.
-    of_level = np.append(of_level, len(values) + 1).astype(np.int16)
+    of_level = np.append(of_level, len(values) + 1).astype(code_type_of(values))
     return Subgroups(name, of_level[codes], (*values, OTHER, None), periods is not None)
+
+
+def code_type_of(values: Sized) -> type[np.int16] | type[np.int32]:
+    """Give a type that can number so many subgroups. NumPy sorts the narrow one much faster."""
+    return np.int16 if len(values) + 2 < np.iinfo(np.int16).max else np.int32
+
+
+def _is_categorical(dtype: Any) -> bool:
+    is_dictionary = isinstance(dtype, pd.ArrowDtype) and hasattr(dtype.pyarrow_dtype, "index_type")
+    return is_dictionary or isinstance(dtype, pd.CategoricalDtype)
 
 
 def durations(name: Hashable) -> InputError:
@@ -149,32 +157,34 @@ def _named_features(by: object, rows: Rows) -> pd.DataFrame | None:
     return rows.features.iloc[:, [available.index(name) for name in dict.fromkeys(names)]]
 
 
-def _periods(levels: pd.Index, sizes: Array) -> pd.PeriodIndex | None:
+def _periods(name: Hashable, levels: pd.Index, sizes: Array) -> pd.PeriodIndex | None:
     """Give the period of each level, if they are dates. Those of a file are often still text."""
     if not sizes.sum():
         return None
     if isinstance(levels, pd.PeriodIndex):
         return levels if len(levels) <= MAX_PERIODS else calendar_periods(levels.start_time, sizes)
     if levels.inferred_type == "string":
-        texts = levels.str.extract(_ISO_DATE, expand=False)
-        dates = pd.DatetimeIndex(pd.to_datetime(texts, format="ISO8601", errors="coerce"))
-        is_of_dates = sizes[dates.notna()].sum() >= MIN_SHARE_OF_DATES * sizes.sum()
-        return calendar_periods(dates, sizes) if is_of_dates else None
+        dates = read_dates(name, levels, sizes)
+        return None if dates is None else calendar_periods(dates, sizes)
     if levels.dtype.kind != "M" and levels.inferred_type not in ("date", "datetime"):
         return None
     if levels.dtype.kind != "M":  # objects, each of which may have a time zone of its own
-        return _periods(pd.Index([each.isoformat() for each in levels]), sizes)
+        return _periods(name, pd.Index([each.isoformat() for each in levels]), sizes)
     return calendar_periods(pd.DatetimeIndex(levels).tz_localize(None), sizes)
 
 
 def _by_value(levels: pd.Index, sizes: Array, most: int) -> tuple[Integers, list[object]]:
-    """Give each level's place among the sorted values that are kept, or that of OTHER or a gap."""
+    """Give each level's place among the sorted values that are kept, or that of OTHER or a gap.
+
+    The `most` largest are kept, and all that have `MIN_ROWS`.
+    """
     codes, values = levels.factorize(sort=levels.dtype != object)
     if levels.dtype == object:  # whose values may be of several kinds
         order = sorted(range(len(values)), key=lambda i: _sort_key(values[i]))
         codes, values = np.append(np.argsort(order), -1)[codes], values[order]
     totals = np.bincount(codes + 1, sizes, len(values) + 1)[1:]
-    kept = np.sort(np.argsort(-totals, kind="stable")[:most])
+    n_kept = max(most, np.count_nonzero(totals.round(6) >= MIN_ROWS))
+    kept = np.sort(np.argsort(-totals, kind="stable")[:n_kept])
     place = np.append(np.full(len(values), len(kept)), len(kept) + 1)
     place[kept] = np.arange(len(kept))
     return place[codes], values[kept].tolist()

@@ -9,6 +9,7 @@ from accviz._analyses.drill_down import Query, cell_query, find_rows, swap_query
 from accviz._analyses.goals import choose_goal
 from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._blocks.rows import PICTURES_A_PAGE, ROWS_A_PAGE, RowsPage
+from accviz._inputs.positive_class import refuse_turned_cut
 from accviz._jupyter.messages import GoalRequest, Reply, Request, RowsRequest, Traits
 from accviz._jupyter.saved_page import SavedPage
 from accviz._panels import rows
@@ -78,6 +79,7 @@ class ReportWidget(anywidget.AnyWidget):
             self._variable = self._saved.variable()
             if self._stamp != self._saved.stamp:
                 self._stamp = self._saved.stamp
+                self._precomputed = self._view.precomputed()
                 self._on_release = self._view.on_release()
                 self.threshold = self._view.threshold
 
@@ -87,7 +89,11 @@ class ReportWidget(anywidget.AnyWidget):
             return proposal.value
         if proposal.value is None and not self._view.study.has_slider:
             return None
-        return self._view.study.check_threshold(proposal.value)
+        threshold = self._view.study.check_threshold(proposal.value)
+        # On the page, the reader sees which class the slider is for.
+        if "threshold" not in self._property_lock and threshold != self._view.threshold:
+            refuse_turned_cut(self._view.study.dataset, "threshold")
+        return threshold
 
     @traitlets.observe("threshold")
     def _threshold_changed(self, change: Any) -> None:

@@ -45,7 +45,7 @@ class Estimate:
         """Keep the interval for the same value as another formula rounds it."""
         return Estimate(value, np.minimum(self.low, value), np.maximum(self.high, value))
 
-    def widened(self, by: float) -> Estimate:
+    def widened(self, by: float | Floats) -> Estimate:
         """Allow for a known error in a share."""
         return Estimate(self.value, np.maximum(self.low - by, 0), np.minimum(self.high + by, 1))
 
@@ -128,15 +128,19 @@ def bounded_mean(mean: Floats, variance: Floats, rows: Floats) -> Estimate:
     return wilson_interval(mean, np.fmax(ratio(mean * (1 - mean), variance), rows))
 
 
+def area_variance(area: Floats, n_positive: Floats, n_negative: Floats) -> Floats:
+    """Give Hanley and McNeil's variance of ROC AUC, in Newcombe's symmetric form."""
+    others = (n_positive + n_negative) / 2 - 1
+    inflation = 1 + others * ((1 - area) / (2 - area) + area / (1 + area))
+    return ratio(area * (1 - area) * inflation, n_positive * n_negative)
+
+
 def area_interval(area: Floats, n_positive: Floats, n_negative: Floats) -> Estimate:
     """Give Newcombe's (2006) score interval for ROC AUC, on Hanley and McNeil's variance."""
-    others = (n_positive + n_negative) / 2 - 1
     # Halve the way to 0 and to 1 at once.
     inside, outside = np.array([area, area]), np.array([np.zeros_like(area), np.ones_like(area)])
-    per_pair = ratio(1, n_positive * n_negative)
     for _ in range(40):
         middle = (inside + outside) / 2
-        inflation = 1 + others * ((1 - middle) / (2 - middle) + middle / (1 + middle))
-        plausible = (middle - area) ** 2 <= Z_95**2 * middle * (1 - middle) * inflation * per_pair
+        plausible = (middle - area) ** 2 <= Z_95**2 * area_variance(middle, n_positive, n_negative)
         inside, outside = np.where(plausible, middle, inside), np.where(plausible, outside, middle)
     return Estimate(area, *inside)

@@ -64,6 +64,11 @@ class Metric:
         return self.needs == "prices"
 
     @property
+    def is_of_one_class(self) -> bool:
+        """Whether its value depends on which of two classes is the positive one."""
+        return self.tasks == BINARY
+
+    @property
     def is_bounded(self) -> bool:
         """Whether it is at most 1."""
         return not (self.can_pass_one or self.is_count or self.is_money)
@@ -74,6 +79,8 @@ class Metric:
         has = {"labels": True, "scores": kind is not None, "probabilities": kind == "probability"}
         if callable(self.formula) and not dataset.has_class_scores:
             return False
+        if self.is_of_one_class and self.needs == "labels":  # also under a confidence floor
+            return dataset.classes.positive is not None
         return dataset.task in self.tasks and has.get(self.needs, False)
 
 

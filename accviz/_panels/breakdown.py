@@ -6,17 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from accviz._analyses.breakdown import (
-    MAX_SHOWN,
-    MIN_ROWS,
-    Gap,
-    Split,
-    estimate_of,
-    gaps,
-    metric_names,
-)
+from accviz._analyses.breakdown import Split, estimate_of, metric_names
 from accviz._analyses.findings import subgroups as findings
+from accviz._analyses.pooling import MAX_SHOWN
 from accviz._analyses.skill import skill_by_period, skill_metric
+from accviz._analyses.subgroup_gaps import WIDE_GAP, Gap, gap_metrics, gaps
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
 from accviz._blocks import Message, Section
@@ -27,7 +21,7 @@ from accviz._blocks.series import Names, NumberSeries
 from accviz._blocks.tables import Table, TextColumn
 from accviz._errors import InputError
 from accviz._inputs.alignment import indexes_disagree
-from accviz._inputs.subgroups import OTHER, read_by
+from accviz._inputs.subgroups import MIN_ROWS, OTHER, read_by
 from accviz._metrics.intervals import Estimate
 from accviz._metrics.table import METRICS
 from accviz._panels.values import rows_column
@@ -76,15 +70,15 @@ def dataframe(sweep: ThresholdSweep, by: Any = None) -> pd.DataFrame:
 
 def records(sweep: ThresholdSweep) -> list[dict[str, object]] | None:
     """Give the same for the subgroups that a page shows, each by its name."""
-    if not sweep.study.splits:
+    if not sweep.splits:
         return None
-    table = _table(sweep, sweep.study.splits, by_name=True)
+    table = _table(sweep, sweep.splits, by_name=True)
     return [dict(zip(COLUMNS, row, strict=True)) for row in table.itertuples(index=False)]
 
 
 def section(sweep: ThresholdSweep) -> Section:
     """Show one metric at a time, at the reader's choice."""
-    splits, names = sweep.study.splits, metric_names(sweep.dataset)
+    splits, names = sweep.splits, metric_names(sweep.dataset)
     _require(splits)
     metrics = [
         BreakdownMetric(
@@ -111,13 +105,14 @@ def section(sweep: ThresholdSweep) -> Section:
 def conclusions(sweep: ThresholdSweep) -> Section:
     """Say what was tested and found, for the subgroups at the current threshold."""
     study, said = sweep.study, []
-    _require(study.splits)
-    if any(len(split.subgroups) > 1 and not split.is_over_time for split in study.splits):
+    _require(sweep.splits)
+    if any(len(split.subgroups) > 1 and not split.is_over_time for split in sweep.splits):
         tested = in_words([in_sentence(sweep.task.title(name)) for name in sweep.task.gaps])
         at = sweep.threshold_in_words(" at {}")
+        at += ", and in ROC AUC" * ("roc_auc" in gap_metrics(sweep.dataset))
         none = (
             f"In {tested}{at}, no subgroup is "
-            f"{in_points(findings.WIDE_GAP)} from the other rows beyond chance. That does not show "
+            f"{in_points(WIDE_GAP)} from the other rows beyond chance. That does not show "
             "that they are equal: see the intervals."
         )
         said.append(_told(findings.subgroups_differ(sweep)) or none)
@@ -136,7 +131,7 @@ def conclusions(sweep: ThresholdSweep) -> Section:
 
 def table(half: int, sweep: ThresholdSweep) -> Section | None:
     """List some of the metrics with their intervals. All would be too wide for a terminal."""
-    splits = sweep.study.splits
+    splits = sweep.splits
     names = metric_names(sweep.dataset)[half * METRICS_A_TABLE :][:METRICS_A_TABLE]
     if not splits or not names:
         return None
@@ -158,17 +153,18 @@ def table(half: int, sweep: ThresholdSweep) -> Section | None:
 
 def still_section(sweep: ThresholdSweep) -> Section | None:
     """Show the subgroups in the metrics that findings go by, or else the periods."""
-    _require(sweep.study.splits)
+    _require(sweep.splits)
     rows = []
-    for split in (each for each in sweep.study.splits if not each.periods):
+    for split in (each for each in sweep.splits if not each.periods):
         counts = split.metrics(sweep.thresholds)
-        for name in sweep.task.gaps:
+        for name in gap_metrics(sweep.dataset):
             found = split.estimates(name, counts)
             rows += [
                 Interval(
                     subgroup.name,
                     *map(NumberSeries, vars(found[i]).values()),
                     tick=NumberSeries(_of_the_whole(sweep, name)),
+                    style=_style(name),
                     tone=METRICS[name].tone,
                     group="" if i else f"{sweep.task.title(name)}, by {split.name}",
                 )
@@ -180,7 +176,7 @@ def still_section(sweep: ThresholdSweep) -> Section | None:
 
 def over_time(sweep: ThresholdSweep) -> Section | None:
     """Show the model's skill, and what it finds, along the first column of dates."""
-    split = next((each for each in sweep.study.splits if each.periods), None)
+    split = next((each for each in sweep.splits if each.periods), None)
     if split is None:
         return None
     periods, counts = split.periods, split.metrics(sweep.thresholds)
@@ -197,8 +193,8 @@ def over_time(sweep: ThresholdSweep) -> Section | None:
 
 def beside_subgroups(sweep: ThresholdSweep) -> Section | None:
     """Show the periods, unless `still_section` does."""
-    _require(sweep.study.splits)
-    return None if all(each.periods for each in sweep.study.splits) else over_time(sweep)
+    _require(sweep.splits)
+    return None if all(each.periods for each in sweep.splits) else over_time(sweep)
 
 
 def _require(columns: Sequence[object]) -> None:
@@ -211,12 +207,13 @@ def _require(columns: Sequence[object]) -> None:
 def _table(sweep: ThresholdSweep, splits: Sequence[Split], by_name: bool = False) -> pd.DataFrame:
     """Test the metrics that a finding goes by as one family, and each of the others as its own."""
     names, found = metric_names(sweep.dataset), list[Gap]()
-    families = [sweep.task.gaps, *([name] for name in names if name not in sweep.task.gaps)]
+    tested = gap_metrics(sweep.dataset)
+    families = [tested, *([name] for name in names if name not in tested)]
     for is_over_time in (False, True):
         alike = [split for split in splits if split.is_over_time == is_over_time]
         found += [gap for family in families for gap in gaps(alike, family, sweep.current)]
     found.sort(key=lambda g: (splits.index(g.split), g.subgroup.code, names.index(g.metric)))
-    own = np.array([list(vars(gap.own).values()) for gap in found], np.float64)
+    own = np.concatenate([_figures(split, names, sweep.current) for split in splits])
     columns = (
         [gap.split.name if by_name else gap.split.column.name for gap in found],
         pd.Series([g.subgroup.name if by_name else g.subgroup.value for g in found], dtype=object),
@@ -229,6 +226,13 @@ def _table(sweep: ThresholdSweep, splits: Sequence[Split], by_name: bool = False
     table = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
     table["n"] = rows_column(sweep.dataset, table["n"].to_numpy(float))
     return table
+
+
+def _figures(split: Split, names: list[str], threshold: float) -> Floats:
+    """Give the value and the ends of its interval, in a row for each subgroup and then metric."""
+    counts = split.own_and_others(threshold)[0]
+    found = Estimate.stack([split.estimates(name, counts)[:, 0] for name in names])
+    return np.column_stack([each.T.ravel() for each in (found.value, found.low, found.high)])
 
 
 def _column(
@@ -271,11 +275,11 @@ def _with_interval(estimate: Estimate, name: str) -> str:
 
 
 def _on_pooling(splits: Sequence[Split]) -> list[Message]:
-    is_pooled = any(each.value is OTHER for split in splits for each in split.subgroups)
-    text = (
-        f"{OTHER} pools subgroups of under {MIN_ROWS} rows, and any beyond the {MAX_SHOWN} largest."
-    )
-    return [Message(text, is_footnote=True)] * is_pooled
+    is_pooled = any(each.is_pool or each.has_pool for split in splits for each in split.subgroups)
+    text = f"{OTHER} pools the subgroups of under {MIN_ROWS} rows"
+    if any(split.unpooled is not split for split in splits):
+        text += f", and those beyond the {MAX_SHOWN} shown, which are each tested too"
+    return [Message(f"{text}.", is_footnote=True)] * is_pooled
 
 
 def _told(remark: Remark | None) -> str:

@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from accviz._analyses.stops import Stops
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
 from accviz._blocks import Section
@@ -44,10 +45,11 @@ def points(
 def through_stops(name: CurveName, sweep: ThresholdSweep) -> Section | None:
     """Show the positive class's curve at the stops, which give away no row's score."""
     study = sweep.study
-    if name not in sweep.task.curves or not study.has_slider:
+    if name not in sweep.task.curves or not study.of_scores.has_slider:
         return None
     (areas,) = _areas(name, sweep).values()
-    xs, ys = _at_thresholds(name, sweep, sweep.stops.thresholds)
+    stops = sweep.stops if study.has_slider else Stops(study.of_scores)
+    xs, ys = _at_thresholds(name, sweep, stops.thresholds)
     return _of_positive_class(name, sweep, areas, xs, ys)
 
 

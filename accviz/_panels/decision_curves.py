@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from accviz._analyses.stops import Stops
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
 from accviz._blocks import Section
@@ -24,13 +25,15 @@ STILL_OF_USE = 0.02  # of the most net benefit that there can be
 def gains(sweep: ThresholdSweep) -> Section:
     """Show the share of the positives found, along the share of the rows flagged."""
     _check(sweep, "gains")
-    along = sweep if len(sweep) > 1 else ThresholdSweep(sweep.study, 0, sweep.stops.thresholds)
+    study = sweep.study.of_scores
+    stops = sweep.stops if study is sweep.study else Stops(study)
+    along = sweep if len(sweep) > 1 else ThresholdSweep(study, 0, stops.thresholds)
     (xs, ys), marker = (
         (as_shown(each.metrics.value("flag_rate")), metric_series(each, "recall"))
         for each in (along, sweep)
     )
     positive = quoted(sweep.dataset.classes.roles["positive"])
-    line = Line(xs, ys, marker=marker, key="gains")
+    line = Line(xs, ys, marker=marker if sweep.study.has_slider else None, key="gains")
     question = f"How much of {positive} is in the top rows? Dotted: guessing."
     return Section("Gains", question, Curves("Share of rows flagged", "Recall", [line], (0, 1)))
 
@@ -43,7 +46,7 @@ def net_benefit(sweep: ThresholdSweep) -> Section:
             "net_benefit needs probabilities, and these scores were read as margins. "
             "Get probabilities from CalibratedClassifierCV."
         )
-    study, prevalence = sweep.study, sweep.study.prevalence
+    study, prevalence = sweep.study.of_scores, sweep.study.prevalence
 
     def standardised(metrics: Metrics) -> Floats:
         return np.asarray(metrics.value("net_benefit") / prevalence)
@@ -69,6 +72,6 @@ def net_benefit(sweep: ThresholdSweep) -> Section:
 def _check(sweep: ThresholdSweep, name: str) -> None:
     if not sweep.task.has_positive_class:
         raise InputError(f'{name} is for two classes. Use one_vs_rest(label).plot("{name}").')
-    sweep.study.slider(name)
+    sweep.study.of_scores.slider(name)
     if not all(part.total.weight for part in sweep.study.ranking.parts):
         raise InputError(f"{name} needs true rows of two classes. Judge a sample that has both.")

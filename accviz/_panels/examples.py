@@ -53,7 +53,7 @@ def examples(sweep: ThresholdSweep) -> Examples:
             segment.text: np.flatnonzero(np.isin(rows, segment.rows)).tolist()
             for segment in sweep.segments
         },
-        subgroups=[split.column.codes[rows].tolist() for split in study.splits],
+        subgroups=[split.column.codes[rows].tolist() for split in sweep.splits],
         label_scores=(Names(dataset.classes.names), _in_short(scores)) if scores.ndim > 1 else None,
     )
 

@@ -42,7 +42,7 @@ from accviz._wording import in_sentence, quoted, significant
 
 def choices(sweep: ThresholdSweep) -> GoalChoices | None:
     """Offer the task's optima, minimums and costs."""
-    task, stops, roles = sweep.task, sweep.stops, sweep.dataset.classes.roles
+    task, stops, classes = sweep.task, sweep.stops, sweep.dataset.classes
     if not sweep.study.has_slider:
         return None
     names = [*stops.optima, *(name for minimum in task.minimums for name in minimum[:2])]
@@ -58,7 +58,9 @@ def choices(sweep: ThresholdSweep) -> GoalChoices | None:
         metrics={name: _metric(sweep, name) for name in names},
         decimals=decimals_series(sweep.metrics.value("n")),
         phrases=WEIGHTED_PHRASES if sweep.dataset.weighted else PHRASES,
-        positive=quoted(roles["positive"]) if roles else "",
+        positive=quoted(classes.roles["positive"]) if classes.roles else "",
+        pos_label=repr(classes.pos_label)
+        * (task.has_positive_class and classes.positive_is_turned),
         ranking=on_ranking(sweep),
         scores_rank=sweep.study.scores_rank,
         drifts=skill_changed(sweep.study) is not None,

@@ -12,6 +12,7 @@ from accviz._wording import as_typed, counted, exact, in_words, percent, percent
 LARGE_MAJORITY = 0.8
 
 NO_SCORES = "Scores, passed to Report as y_score=, would bring a threshold slider."
+NO_CUT_YET = "Set the report’s threshold or goal to cut this class’s score instead, with a slider."
 
 
 def heading(sweep: ThresholdSweep) -> Heading:
@@ -22,7 +23,9 @@ def heading(sweep: ThresholdSweep) -> Heading:
         dataset.origin.title or "Classifier report",
         " · ".join(_subtitle(study)),
         _score_notes(study),
-        hints=_positive_class_hints(study) + [NO_SCORES] * (dataset.scores is None),
+        hints=_positive_class_hints(study)
+        + [NO_SCORES] * (dataset.scores is None)
+        + [NO_CUT_YET] * (dataset.awaits_threshold and dataset.label_thresholds is None),
         threshold=threshold if study.has_slider else "",
         # A splitter that tests a row again gives it another line in the table of rows.
         line_noun="row" if dataset.origin.most_tests == 1 else "prediction",
@@ -75,6 +78,11 @@ def _positive_class_hints(study: Study) -> list[str]:
     classes = study.dataset.classes
     if classes.positive is None or classes.positive_is_named:
         return []
+    if classes.positive_is_guessed and classes.positive_is_turned:
+        positive = classes.pos_label
+        return [
+            f"The rarer class is taken as positive. To confirm it, pass pos_label={positive!r}."
+        ]
     if not LARGE_MAJORITY <= _positive_share(study, classes.positive) < 1:
         return []
     rare = classes.labels[1 - classes.positive]
@@ -111,7 +119,9 @@ def _score_notes(study: Study) -> list[str]:
         notes.append("The model’s predict_proba does not give probabilities, so they only rank.")
     if origin.outliers not in (None, -1):
         notes.append(f"The detector’s outliers are read as {quoted(str(origin.outliers))}.")
-    if origin.singled_out == "one of many":
+    if origin.singled_out == "one of many" and not study.has_slider:
+        notes.append("These are the model’s own predictions, by which class scores highest.")
+    elif origin.singled_out == "one of many":
         notes.append("This class is judged by its own score, not by which class scores highest.")
     if study.given_threshold is None and not has_natural_cut(study.dataset):
         notes.append(

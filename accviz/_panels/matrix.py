@@ -125,8 +125,8 @@ def _heatmap(sweep: ThresholdSweep) -> Heatmap:
     if (positive := dataset.classes.positive) is None:
         return heatmap
     words = [word for word, _ in (OUTCOMES if positive else reversed(OUTCOMES))]
-    off_list = ["no class"] * bool(heatmap.other)
-    return replace(heatmap, captions=[words[:2] + off_list, words[2:] + off_list])
+    further = ["no class"] * bool(heatmap.other) + ["no answer"] * bool(heatmap.aside)
+    return replace(heatmap, captions=[words[:2] + further, words[2:] + further])
 
 
 def _heaviest_errors(sweep: ThresholdSweep) -> list[int]:

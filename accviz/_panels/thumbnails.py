@@ -2,12 +2,13 @@
 
 import base64
 import io
+import struct
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from accviz._arrays import Integers
 from accviz._inputs.containers import as_array
@@ -30,6 +31,8 @@ _UNREADABLE = (
     LookupError,
     SyntaxError,
     RuntimeError,
+    EOFError,
+    struct.error,
     Image.DecompressionBombError,
 )
 
@@ -69,13 +72,26 @@ def _small(source: Any, folder: Path) -> Image.Image:
         with Image.open(file) as opened:
             opened.draft(None, (SIDE, SIDE))
             return _small(opened, folder)
-    image = ImageOps.exif_transpose(source) if isinstance(source, Image.Image) else None
+    image = _upright(source) if isinstance(source, Image.Image) else None
     if image is None or image.mode.startswith(("I", "F")):  # more than eight bits
         image = _from_array(source if image is None else image)
     image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     image.thumbnail((SIDE, SIDE))
     image.info.clear()  # nothing but the pixels may travel
     return image
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """Turn a copy as its EXIF says. Pillow would rewrite all of that data, which may be broken."""
+    try:
+        orientation = image.getexif().get(ExifTags.Base.Orientation)
+    except _UNREADABLE:
+        orientation = None
+    bare = image.copy()
+    bare.info = {key: value for key, value in bare.info.items() if key == "transparency"}
+    if isinstance(orientation, int):
+        bare.getexif()[ExifTags.Base.Orientation] = orientation
+    return ImageOps.exif_transpose(bare) or bare
 
 
 def _from_array(source: Any) -> Image.Image:

@@ -22,7 +22,7 @@ from tests import kinds
 from tests.populations import Population
 
 N = 1200
-RANDOM = np.random.default_rng(0)
+RANDOM = np.random.default_rng(1)  # not the seed of the labels, which the sites would repeat
 SITE = RANDOM.choice(["north", "east", "south"], N)
 DAY = pd.Series(pd.Timestamp("2024-01-01") + pd.to_timedelta(RANDOM.integers(360, size=N), "D"))
 WEIGHT = RANDOM.integers(1, 5, N)
@@ -97,6 +97,11 @@ def test_values_and_differences_are_scikit_learns_on_those_rows(rows, option):
         assert (own["n"] == (weight[inside].sum() if option == "counts" else inside.sum())).all()
         assert ((own["low"] <= own["value"]) & (own["value"] <= own["high"])).all()
         rest = others.any() and by_scikit_learn(y[others], scores[others], weight[others], 0.45)
+        if rest and "roc_auc" in rest:  # the mean of the others' own, and not that of their pool
+            keys = SITE if column == "site" else month
+            parts = [keys == key for key in set(keys[others])]
+            areas = [metrics.roc_auc_score(y[p], scores[p], sample_weight=weight[p]) for p in parts]
+            rest["roc_auc"] = np.average(areas, weights=[weight[part].sum() for part in parts])
         np.testing.assert_allclose(
             own["difference"], expected - pd.Series(rest or np.nan, expected.index), atol=1e-12
         )

@@ -209,7 +209,8 @@ def test_reports_that_dropped_different_rows_are_refused():
 def test_a_slip_in_one_models_input_comes_before_any_winner():
     scores = 0.2 + 0.6 * Y
     comparison = compare({"a": Report(Y, y_score=1 - scores), "b": Report(Y, y_score=scores)})
-    assert "First mend the input of “a”" in repr(comparison)
+    assert "The scores of “a” look reversed" in repr(comparison)
+    assert comparison.winner is None
     assert "“a”: The scores point the wrong way" in str(comparison)
 
 

@@ -157,7 +157,7 @@ def test_three_positives_prove_nothing_though_their_variance_is_0():
     assert both.pairs("balanced_accuracy").loc[0, "p_value"] == pytest.approx(0.25)
 
 
-def test_the_leading_metric_follows_the_rows_and_pairs_keeps_to_accuracy_unless_told():
+def test_the_leading_metric_follows_the_rows_and_pairs_goes_by_it():
     y, scores, noise = rare_positives()
     useful, random = Report(y, y_score=scores), Report(y, y_score=noise)
     reports = {"random": random, "useful": useful}
@@ -165,17 +165,17 @@ def test_the_leading_metric_follows_the_rows_and_pairs_keeps_to_accuracy_unless_
     marks, of_labels = kinds.multilabel_rows()
     labelled = {str(power): Report(marks, y_score=of_labels**power) for power in (1, 2)}
     unscored = {"never": Report(y, y & False), "useful": useful}
-    for both, metric, tested in [
-        (compare(reports), "roc_auc", "accuracy"),
-        (compare(unscored), "balanced_accuracy", "accuracy"),
-        (compare(even), "accuracy", "accuracy"),
-        (compare(labelled), "f1_micro", "accuracy"),
-        (compare(reports, metric="brier"), "brier", "brier"),
-        (compare(reports, goal={"max_flagged": 200}), "recall", "recall"),
-        (compare(reports, goal={"min_recall": 0.8}, metric="f1"), "f1", "f1"),
+    for both, metric in [
+        (compare(reports), "roc_auc"),
+        (compare(unscored), "balanced_accuracy"),
+        (compare(even), "accuracy"),
+        (compare(labelled), "f1_micro"),
+        (compare(reports, metric="brier"), "brier"),
+        (compare(reports, goal={"max_flagged": 200}), "recall"),
+        (compare(reports, goal={"min_recall": 0.8}, metric="f1"), "f1"),
     ]:  # fmt: skip
-        assert both.metric == metric
-        first, second = both.metrics().loc[tested]
+        assert both.metric == both.pairs().loc[0, "metric"] == metric
+        first, second = both.metrics().loc[metric]
         assert both.pairs().loc[0, "difference"] == pytest.approx(second - first)
     assert compare(reports).winner == compare(reports, metric="brier").winner == "useful"
     assert compare(unscored).winner == "useful"
@@ -199,7 +199,8 @@ def test_each_model_goes_to_its_own_threshold_whatever_the_order_of_the_rows(goa
 @pytest.mark.parametrize("most", [4, 100_000])
 def test_counts_are_worth_as_much_as_repeated_rows(goal, most):
     y, scores = kinds.binary_rows(300)
-    both, counts = {"a": scores, "b": scores[::-1]}, np.random.default_rng(0).integers(1, most, 300)
+    both = {"a": scores, "b": 0.2 * scores + 0.8 * scores[::-1]}
+    counts = np.random.default_rng(0).integers(1, most, 300)
     counted = compare({n: Report(y, y_score=s, counts=counts) for n, s in both.items()}, goal=goal)
     few = counts if most == 4 else counts // 100 + 1
     rows = np.repeat(np.arange(300), few)

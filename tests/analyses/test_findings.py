@@ -61,6 +61,8 @@ def verdict(report):
 
 
 # For each code: its severity, a report where it fires, and a near one where it must not.
+TAGS = np.take(["O", "O", "B-LOC", "I-LOC"], ROW % 4)
+
 CASES = {
     "shape-guessed": (
         "warning",
@@ -149,10 +151,20 @@ CASES = {
         lambda: scored(y_score=np.where(ROW < 3, np.nan, P), missing="drop"),
         lambda: scored(missing="drop"),
     ),
+    "class-ignored": (
+        "warning",
+        lambda: Report(TAGS, np.roll(TAGS, 1), ignore="O"),
+        lambda: Report(np.where(ROW < 50, -100, Y), GUESS, ignore=-100),
+    ),
     "flattened": (
         "note",
         lambda: Report(THREE_Y.reshape(-1, 20), THREE_Y.reshape(-1, 20)),
         lambda: Report(THREE_Y.reshape(-1, 20), THREE_Y.reshape(-1, 20), groups=range(100)),
+    ),
+    "entity-tags": (
+        "note",
+        lambda: Report(TAGS, TAGS),
+        lambda: Report(*[np.take(["B-cell", "T-cell", "O"], ROW % 3)] * 2),
     ),
     "score-kind-guessed": (
         "note",
@@ -179,6 +191,11 @@ CASES = {
         "warning",
         lambda: scored(y_score=np.where(ROW < 300, P / 4, P), by=PLAN),
         lambda: scored(by=PLAN),
+    ),
+    "subgroups-too-small": (
+        "warning",
+        lambda: scored(by=(ROW // 9).astype(str)),
+        lambda: scored(by=(ROW // 10).astype(str)),
     ),
     "skill-changed": (
         "warning",

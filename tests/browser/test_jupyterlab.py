@@ -1,5 +1,6 @@
 """The report in a real JupyterLab. Starting a notebook is slow, so each test makes a long visit."""
 
+import inspect
 import json
 import re
 
@@ -7,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from sklearn.metrics import accuracy_score
 
+from tests import kinds
 from tests.browser.actions import drag
 from tests.browser.hosted import (
     SETUP,
@@ -325,3 +327,40 @@ def test_a_drag_that_a_busy_kernel_holds_back_does_not_undo_a_later_click_on_a_g
     best = lab.evaluate("report.best_threshold(min_recall=0.8)")
     lab.wait_until(f"report.threshold == {best}")
     expect_threshold(cell, best)
+
+
+@pytest.mark.hosts
+def test_the_line_to_paste_names_a_guessed_class_and_gives_the_page_s_report(lab):
+    setup = f"{SETUP}\nimport numpy as np\nargs = dict(y_true=np.where(y, 'fraud', 'ok'))"
+    lab.open([setup, "args['y_score'] = np.c_[p, 1 - p]\nreport = Report(**args)\nreport"])
+    lab.run()
+    cell = live(lab, 1)
+    drag(hook(cell, "slider"), 0.2)
+    threshold = shown_threshold(cell)
+    lab.wait_until(f"report.threshold == {threshold}")
+    line = f"pos_label='fraud', threshold={threshold}"
+    expect(cell.locator(".report:visible")).to_contain_text(f"give Report {line}")
+    assert lab.evaluate(f"Report(**args, {line}).metrics().equals(report.metrics())")
+    cell.get_by_role("button", name="Best F1").click()
+    lab.wait_until("report.goal == {'maximize': 'f1'}")
+
+
+@pytest.mark.hosts
+def test_the_page_comes_to_show_a_pooled_subgroup_once_a_finding_names_it(lab):
+    source = inspect.getsource(kinds.one_clinic_scores_lower)
+    lab.open(
+        [f"{SETUP}\nimport numpy as np\n{source}", "report = one_clinic_scores_lower()\nreport"]
+    )
+    lab.run()
+    cell = live(lab, 1)
+    clinic = cell.locator(".breakdown:visible").get_by_role("button", name="clinic 60")
+    expect(clinic).to_have_count(0)
+    enter(hook(cell, "threshold"), "0.7")
+    expect(clinic).to_have_count(1)
+    expect_threshold(cell, 0.7)
+    wait_for_snapshot(lab, 1, 0.7)
+    clinic.click()
+    expect(hook(cell, "rows")).to_contain_text("of 50")
+    enter(hook(cell, "threshold"), "0.3")
+    lab.wait_until("report.threshold == 0.3")
+    expect(clinic).to_have_count(0)

@@ -14,7 +14,7 @@ import joblib
 import pandas as pd
 import pytest
 
-from accviz import InputError, Report
+from accviz import DecisionRule, InputError, Report
 from accviz._formats.pickles import FORMAT
 from tests import kinds
 
@@ -34,10 +34,10 @@ def flat(value, path=""):
     return {k: v for key, each in items for k, v in flat(each, f"{path}/{key}").items()}
 
 
-@pytest.mark.parametrize("version", FORMATS)
+@pytest.mark.parametrize("version", [*FORMATS, "2_earlier_defaults"])
 def test_a_pickled_report_gives_the_same_numbers_and_rows(version):
     samples = load(f"reports_{version}")
-    assert len(samples) == 6
+    assert len(samples) >= 5
     for report, record, rows in samples.values():
         now = flat(report.to_dict())
         # Later releases may reword sentences, and add intervals where there were none.
@@ -55,6 +55,25 @@ def test_what_format_1_kept_under_other_names_is_carried_over():
     samples = load("reports_1")
     assert "judged by its own score" in str(samples["one of many"][0])
     assert samples["lazy"][0].one_vs_rest(1).threshold == 0.5
+
+
+def test_what_was_stored_keeps_a_class_that_would_not_be_chosen_now():
+    samples = {name: sample[0] for name, sample in load("reports_2_earlier_defaults").items()}
+    report = samples["common class"]
+    assert (report.to_dict()["pos_label"], report.threshold) == ("ok", 0.8)
+    assert (samples["one of many"].threshold, samples["goal"].goal) == (0.5, {"min_recall": 0.9})
+    ((pickled, *_),) = load("rules_2_earlier_defaults").values()
+    for rule in (pickled, report.rule(), DecisionRule.load(SAMPLES / "rule_1_common_class.json")):
+        assert (rule.pos_label, rule.predict([0.7, 0.85]).tolist()) == ("ok", ["fraud", "ok"])
+    with pytest.raises(InputError, match="pos_label"):
+        report.check("recall >= 0.1")
+    assert report.one_vs_rest("ok").check("recall >= 0.1")
+
+
+def test_a_pickle_remembers_that_its_positive_class_is_a_guess():
+    report = load("reports_3")["binary"][0]
+    with pytest.raises(InputError, match="pos_label='fraud'"):
+        report.threshold = 0.3
 
 
 @pytest.mark.parametrize("version", FORMATS)

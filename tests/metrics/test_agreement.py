@@ -224,6 +224,10 @@ def test_one_vs_rest_is_the_binary_problem_of_that_column(task, seed):
         sample.scores[:, 1],
     )
     options = {"sample_weight": sample.weights}
+    if task == "multiclass":  # it opens on the model's own predictions
+        expected = sk.confusion_matrix(mark, sample.scores.argmax(axis=1) == 1, **options)
+        np.testing.assert_allclose(report.confusion_matrix(), expected, atol=1e-9)
+        report.threshold = 0.5
     expected = sk.confusion_matrix(mark, column >= report.threshold, **options)
     np.testing.assert_allclose(report.confusion_matrix(), expected, atol=1e-9)
     area = sk.roc_auc_score(mark, column, **options)

@@ -18,10 +18,11 @@ from accviz._analyses.baseline import DOMINANT_SHARE
 from accviz._analyses.comparison.differences import at_fixed_thresholds, n_changed
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.comparison.resampling import Resamples
-from accviz._analyses.comparison.same_rows import on_the_same_rows
+from accviz._analyses.comparison.same_rows import on_the_same_rows, with_one_positive_class
 from accviz._analyses.study import Study
-from accviz._errors import InputError, check_choice
+from accviz._errors import InputError
 from accviz._metrics.intervals import Estimate
+from accviz._metrics.names import find_metric
 from accviz._metrics.paired import SIGNIFICANCE, holm_adjusted, student_test
 from accviz._metrics.table import METRICS
 from accviz._tally import Tally
@@ -62,6 +63,7 @@ class PairedComparison:
     def __init__(
         self, reports: Mapping[str, tuple[Study, float]], metric: object, goal: object
     ) -> None:
+        reports = with_one_positive_class(reports)
         studies = on_the_same_rows({name: study for name, (study, _) in reports.items()})
         self.models = [ComparedModel.of(n, studies[n], reports[n][1], goal) for n in reports]
         self.goal = self.models[0].goal
@@ -80,16 +82,16 @@ class PairedComparison:
         """Refuse what is no metric of every model, or cannot differ between them."""
         known = dict.fromkeys(name for model in self.models for name in model.metric_names)
         fixed = ["n", "n_correct", "baseline_accuracy", *["coverage"] * (self.goal is None)]
-        check_choice("metric", metric, [name for name in known if name not in fixed])
+        metric = find_metric("metric", metric, [name for name in known if name not in fixed])
         for model in self.models:
             if metric not in model.metric_names:
-                needs = METRICS[str(metric)].needs
+                needs = METRICS[metric].needs
                 cure = "the same classes" if needs == "labels" else f"{needs} as y_score="
                 raise InputError(
                     f"metric is {metric!r}, which {model.name!r} lacks. Give its report {cure}, "
                     "or pass another metric."
                 )
-        return str(metric)
+        return metric
 
     @staticmethod
     def direction(metric: str) -> int:
@@ -128,7 +130,9 @@ class PairedComparison:
 
     @property
     def winner(self) -> ComparedModel | None:
-        """The model that is better than all others by more than noise."""
+        """The model that is better than all others by more than noise, on input that is sound."""
+        if any(model.doubts for model in self.models):
+            return None
         best, *others = self.ranked()
         return best if all(self.is_ahead(best, other) for other in others) else None
 

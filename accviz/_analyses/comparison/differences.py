@@ -48,7 +48,7 @@ def at_fixed_thresholds(a: ComparedModel, b: ComparedModel, metric: str) -> tupl
 def n_changed(a: ComparedModel, b: ComparedModel, metric: str) -> float:
     """Count the independent rows or groups on which the two can differ in this metric."""
     dataset = a.sweep.dataset
-    if metric in a.sweep.study.score_metrics or dataset.task != "binary":
+    if metric in a.sweep.study.score_metrics or dataset.classes.positive is None:
         return float(least_size(dataset.total))
     changed = dataset.tally_by(
         (a.decisions.right != b.decisions.right) | (_flagged(a) != _flagged(b)), 2

@@ -7,11 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
+from accviz._analyses.findings.doubts import Doubt, input_doubts
 from accviz._analyses.goals import ChosenGoal, choose_goal
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._counts.interface import Decisions
 from accviz._errors import InputError
+from accviz._inputs.positive_class import refuse_turned_cut
 from accviz._metrics.table import METRICS
 
 
@@ -27,7 +29,9 @@ class ComparedModel:
         """Go to the goal's threshold. With none, lift any floor, so that all rows are compared."""
         if goal is None:
             return cls(name, ThresholdSweep(study, study.without_floor(threshold)))
+        study = study if study.task.has_label_sets else study.of_scores
         study.slider(f"goal, for {name!r},")
+        refuse_turned_cut(study.dataset, "goal")
         chosen, ranking = choose_goal(study, goal, must_be_met=False), study.ranking
         if not ranking.good.total.weight:
             raise InputError(
@@ -49,6 +53,11 @@ class ComparedModel:
     def misses_goal(self) -> bool:
         """Whether no threshold meets the goal."""
         return self.goal is not None and self.goal.threshold is None
+
+    @cached_property
+    def doubts(self) -> list[Doubt]:
+        """The warnings that put its input in doubt, and its figures with it."""
+        return input_doubts(self.sweep.study, self.name)
 
     @cached_property
     def decisions(self) -> Decisions:

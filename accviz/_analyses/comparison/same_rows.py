@@ -11,8 +11,51 @@ from accviz._analyses.study import Study
 from accviz._arrays import Floats
 from accviz._errors import InputError
 from accviz._inputs.alignment import indexes_disagree
-from accviz._inputs.dataset import Dataset
+from accviz._inputs.dataset import Classes, Dataset
+from accviz._inputs.one_vs_rest import with_other_class_positive
 from accviz._tally import Tally
+
+
+def with_one_positive_class(
+    reports: Mapping[str, tuple[Study, float]],
+) -> Mapping[str, tuple[Study, float]]:
+    """Bring each guessed positive class into line with the other reports', on the same decisions.
+
+    `reports` holds each model's study and threshold.
+    """
+    of_two = [study.dataset.classes for study, _ in reports.values() if study.dataset.classes.roles]
+    # A known class leads; else the one that sorted order gives, which a lone column of scores has.
+    of_two.sort(key=lambda classes: (classes.positive_is_guessed, classes.positive_is_turned))
+
+    def aligned(study: Study, threshold: float) -> tuple[Study, float]:
+        dataset, own, leader = study.dataset, study.dataset.classes, of_two[0]
+        if set(own.labels) != set(leader.labels) or _choice_of(own) == _choice_of(leader):
+            return study, threshold
+        is_same_class = own.pos_label == leader.pos_label
+        if not is_same_class:
+            dataset = with_other_class_positive(
+                dataset, study.counter.decisions(threshold).predicted
+            )
+        classes = replace(
+            dataset.classes,
+            positive_is_guessed=leader.positive_is_guessed,
+            positive_is_turned=leader.positive_is_turned,
+        )
+        study = Study(
+            replace(dataset, classes=classes), study.given_threshold if is_same_class else None
+        )
+        return study, threshold if is_same_class else study.start
+
+    return {
+        name: aligned(study, threshold)
+        if study.dataset.classes.positive_is_guessed
+        else (study, threshold)
+        for name, (study, threshold) in reports.items()
+    }
+
+
+def _choice_of(classes: Classes) -> tuple[object, bool, bool]:
+    return classes.pos_label, classes.positive_is_guessed, classes.positive_is_turned
 
 
 def on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
@@ -56,7 +99,9 @@ def _how_rows_differ(first: Dataset, other: Dataset) -> str | None:
         return "their rows have different indexes"
     if (first.origin.dropped or other.origin.dropped) and not mine.index.equals(theirs.index):
         return 'missing="drop" took different rows from each'
-    shares = {each.reweighting and each.reweighting.prevalence for each in (first, other)}
+    shares = {
+        each.reweighting and round(each.reweighting.prevalence, 12) for each in (first, other)
+    }
     if len(shares) > 1:
         return "they differ in prevalence"
     if first.weighted != other.weighted:
@@ -69,7 +114,7 @@ def _how_rows_differ(first: Dataset, other: Dataset) -> str | None:
             return "their rows are in different groups"
     positive, other_positive = first.classes.positive, other.classes.positive
     if positive is not None and other_positive is not None and in_other[positive] != other_positive:
-        return "they have different positive classes"
+        return "they have different positive classes, so each needs the same pos_label="
     return None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from accviz._analyses.findings import goal, inputs, method, reading, subgroups, tuned
+from accviz._analyses.findings.doubts import INPUT_DOUBTS
 from accviz._analyses.findings.performance import Assessor
 from accviz._analyses.findings.reading import BESIDE_THE_VERDICT
 from accviz._analyses.findings.remarks import Finding
@@ -41,11 +42,7 @@ def _per_stop(check: Callable[[Assessor, int], Remark | None]) -> Check:
 
 # Within a severity, findings come in this order. Only the first group can be the verdict.
 VERDICT_CHECKS: dict[str, Check] = {
-    "shape-guessed": _static(reading.shape_guessed),
-    "padding-label": _static(reading.padding_label),
-    "scores-inverted": _static(inputs.scores_inverted),
-    "labels-differ": _static(inputs.labels_differ),
-    "index-mismatch": _static(inputs.index_mismatch),
+    **{code: _static(doubt.check) for code, doubt in INPUT_DOUBTS.items()},
     "scores-disagree": _static(inputs.scores_disagree),
     "off-list-answers": _static(reading.off_list_answers),
     "frozen-model": _static(inputs.frozen_model),
@@ -66,13 +63,16 @@ CHECKS: dict[str, Check] = VERDICT_CHECKS | {
     "miscalibrated": _static(method.miscalibrated),
     "weak-segment": _at_current(method.weak_segment),
     "rows-dropped": _static(method.rows_dropped),
+    "class-ignored": _static(reading.ignored_class),
     "flattened": _static(reading.flattened),
+    "entity-tags": _static(reading.entity_tags),
     "score-kind-guessed": _static(reading.score_kind_guessed),
     "few-heavy-weights": _static(method.few_heavy_weights),
     "few-groups": _static(method.few_groups),
     "repeated-ids": _static(method.repeated_ids),
     "tuned-on-these-rows": lambda assessor: tuned.tuned_on_these_rows(assessor.sweep),
     "subgroups-differ": _at_current(subgroups.subgroups_differ),
+    "subgroups-too-small": _static(subgroups.subgroups_too_small),
     "skill-changed": _static(subgroups.skill_changed),
     "class-mix-changed": _static(subgroups.class_mix_changed),
 }

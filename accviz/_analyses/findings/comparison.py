@@ -4,7 +4,6 @@ import math
 
 from accviz._analyses.comparison import Pair, PairedComparison
 from accviz._analyses.comparison.models import ComparedModel
-from accviz._analyses.findings import inputs, reading
 from accviz._analyses.findings.goal import goal_in_words
 from accviz._analyses.rounding import shown_money
 from accviz._metrics.table import METRICS
@@ -62,20 +61,11 @@ def gain_of(pair: Pair, metric: str) -> tuple[str, str, str, str]:
     return lead, low, high, ""
 
 
-def input_faults(model: ComparedModel) -> list[Remark]:
-    """List the warnings that say a model's input is at fault, and its figures with it."""
-    checks = (
-        inputs.scores_inverted,
-        inputs.labels_differ,
-        inputs.index_mismatch,
-        reading.shape_guessed,
-        reading.padding_label,
-    )
-    return [remark for check in checks if (remark := check(model.sweep.study)) is not None]
-
-
 def comparison_verdict(comparison: PairedComparison) -> Remark:
     """Say whether one model is clearly the best, where each of the others stands, and any doubt."""
+    if causes := [model.doubts[0].cause for model in comparison.models if model.doubts]:
+        headline = f"{_capitalised(in_words(causes))}, so the models cannot be compared yet."
+        return Remark("warning", headline)
     ranked, metric = comparison.ranked(), comparison.metric
     best, *others = ranked
     others = [each for each in others if not math.isnan(comparison.pair(each, best).p_value)]
@@ -90,8 +80,6 @@ def comparison_verdict(comparison: PairedComparison) -> Remark:
     doubts = sentences(_on_the_unjudged(comparison), _on_balance(comparison, best))
     severity: Severity = "good" if comparison.winner and not doubts else "note"
     detail = sentences(detail, doubts)
-    if faulty := [quoted(each.name) for each in ranked if input_faults(each)]:
-        return Remark("warning", f"First mend the input of {in_words(faulty)}.", headline)
     if all(each.misses_goal for each in ranked) and comparison.follows_goal(metric):
         return Remark("warning", f"No model has a threshold {_on_the_goal(comparison)}.")
     warning, note = _on_the_baseline(comparison)

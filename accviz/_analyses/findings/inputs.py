@@ -2,11 +2,15 @@
 
 import numpy as np
 
+from accviz._analyses.label_mismatch import rows_by_answer
+from accviz._analyses.segments.conditions import MIN_ROWS
 from accviz._analyses.study import Study
+from accviz._arrays import Label
 from accviz._errors import listing
 from accviz._inputs.dataset import Dataset
 from accviz._inputs.scores import is_of_the_likelier
-from accviz._wording import Remark, decimal, in_words, percent, portion, quoted
+from accviz._inputs.stray_answers import free_text_test
+from accviz._wording import Remark, decimal, in_words, percent, portion, quoted, sentences
 
 # Class weights or a prior can overrule the top score in many rows, but hardly in more than this.
 MOSTLY = 0.5
@@ -58,31 +62,49 @@ def _turning_round(dataset: Dataset) -> tuple[str, str]:
         return cause, f"If the two columns are swapped, pass classes={list(classes.columns[::-1])}."
     if origin.score_columns or scores.negative is not None:
         return cause, "Swap the numbers in the two columns of y_score."
+    positive, negative = quoted(classes.roles["positive"]), classes.labels[1 - classes.positive]
+    is_probability = scores.kind == "probability" and origin.given_as is None
     return (
-        f"They are read as those of {quoted(classes.names[classes.positive])}.",
-        f"Pass that class’s scores, or pos_label={classes.labels[1 - classes.positive]!r}.",
+        f"They are read as those of {positive}.",
+        f"If a lower score means {positive}, "
+        f"{'subtract them from 1' if is_probability else 'negate them'}. If they are the scores of "
+        f"{negative!r}, and that is the class to look for, pass pos_label={negative!r}.",
     )
 
 
 def labels_differ(study: Study) -> Remark | None:
     """Truth and predictions seem to be coded differently."""
+    classes = study.dataset.classes
     if pair := study.respelt_labels:
+        effect = "They are counted as two classes."
+        if pair[1] in classes.off_list:
+            effect = f"The model usually answers {pair[1]!r}, which is counted as an error."
         return slip(
             f"The labels {pair[0]!r} and {pair[1]!r} differ only by case, spaces or stray marks.",
-            "They are counted as two classes. If they are one, spell them alike.",
-            "For example, use .str.strip(' .').str.lower().",
+            f"{effect} If they are one class, spell them alike.",
+            "For example, use .str.strip(' .').str.lower(). If not, list both in classes=.",
         )
     if study.miscoded_labels is None:
         return _renamed(study)
     true, found = study.miscoded_labels
-    predicted = sorted(found, key=lambda label: (isinstance(label, str), label))
+    predicted = sorted(found - _private_answers(study), key=lambda x: (isinstance(x, str), x))
     return slip(
         f"Truth and predictions seem to be coded differently: the truth has "
-        f"{listing(sorted(true), 5)}, and the predictions have {listing(predicted, 5)}.",
+        f"{listing(sorted(true), 5)}, and the predictions have "
+        f"{listing(predicted, 5) or 'only other text'}.",
         "Map one onto the other.",
-        "If these really are all the classes, list them in classes=."
-        * (not study.dataset.classes.declared),
+        "If these really are all the classes, list them in classes=." * (not classes.declared),
     )
+
+
+def _private_answers(study: Study) -> set[Label]:
+    """Return the answers outside the classes that could tell something about one row."""
+    is_free_text = free_text_test(study.dataset.classes.labels)
+    return {
+        answer
+        for answer, rows in rows_by_answer(study.dataset).items()
+        if isinstance(answer, str) and (rows < MIN_ROWS or is_free_text(answer))
+    }
 
 
 def _renamed(study: Study) -> Remark | None:
@@ -91,7 +113,7 @@ def _renamed(study: Study) -> Remark | None:
     dataset = study.dataset
     true, predicted = (quoted(dataset.classes.names[each]) for each in found[1:])
     is_of_scores = dataset.has_class_scores and not dataset.require_scores("Renaming").overruled
-    return slip(
+    remark = slip(
         f"Accuracy is {percent(study.undeferred.value('accuracy')[0])}, but would be "
         f"{percent(found.accuracy)} if the predicted classes had other names.",
         f"For example, {true} is mostly predicted as {predicted}. The model may number its classes "
@@ -100,6 +122,12 @@ def _renamed(study: Study) -> Remark | None:
         if is_of_scores
         else "Map the predictions onto the truth’s labels.",
     )
+    # Where classes= is only the order of the columns, it does not vouch for that order.
+    can_vouch = dataset.origin.score_columns != "by classes" or dataset.origin.model is not None
+    if can_vouch and dataset.classes.declared:
+        return remark._replace(severity="note", under_goal="")
+    to_clear = "If the labels are right, list them in classes=." * can_vouch
+    return remark._replace(how=sentences(remark.how, to_clear))
 
 
 def _on_the_order_of_columns(dataset: Dataset) -> str:
@@ -138,7 +166,7 @@ def scores_disagree(study: Study) -> Remark | None:
             "confidence floor and all else that comes from the scores is wrong.",
             _on_the_order_of_columns(study.dataset),
         )
-    if scores is None or study.has_slider or study.dataset.label_thresholds:
+    if scores is None or study.has_slider or study.dataset.awaits_threshold:
         return None
     if _looks_like_a_confidence(study):
         rescaled = ", divided by 100" if scores.kind == "margin" else ""
@@ -227,6 +255,6 @@ def mend_first(study: Study) -> str:
     """Name a slip in the input that would make any other advice premature."""
     if scores_inverted(study):
         return "First put the scores the right way round."
-    if labels_differ(study):
+    if (remark := labels_differ(study)) and remark.severity == "warning":
         return _AGREE_FIRST
     return "First check that the rows line up." if study.dataset.origin.misaligned else ""

@@ -168,7 +168,7 @@ def miscalibrated(study: Study) -> Remark | None:
     calibration = study.calibration
     if calibration is None or not calibration.is_off:
         return None
-    first, roles = mend_first(study), study.dataset.classes.roles
+    first, roles = mend_first(study), {} if study.task.defers else study.dataset.classes.roles
     how = "" if first else "To mend them, refit with scikit-learn’s CalibratedClassifierCV."
     expected, observed = calibration.expected, calibration.observed
     outcome = quoted(roles["positive"]) if roles else "right"

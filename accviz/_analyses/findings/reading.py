@@ -1,5 +1,7 @@
 """Findings on how a network's or a language model's output was read, where it could mean more."""
 
+import re
+
 import numpy as np
 from scipy import special
 
@@ -9,7 +11,7 @@ from accviz._arrays import Mask
 from accviz._errors import listing
 from accviz._inputs.indicators import is_one_hot
 from accviz._inputs.label_hints import padding_among
-from accviz._wording import Remark, counted, portion, shortened
+from accviz._wording import Remark, counted, portion, sentences
 
 # So many rows with exactly one label each, or with no label twice, are no accident.
 NO_ACCIDENT = 10
@@ -18,6 +20,10 @@ SHORT_BATCH = 8
 # Columns that differ this surely in their share of 1s are labels, and not places in a batch.
 # Less is asked of a plain matrix with more rows than columns, which is how labels usually come.
 COLUMNS_DIFFER, USUAL_COLUMNS_DIFFER = 1e-3, 0.1
+
+# The tags of the BIO scheme and its kin, such as "B-LOC", and that of a token in no entity.
+ENTITY_TAG, OUTSIDE_TAG = re.compile(r"[BIESLU][-_]\w"), "O"
+PADDING = (-100, 255, "<pad>", "[PAD]", "PAD")
 
 BESIDE_THE_VERDICT = "answers outside the classes"  # a fact that must not push the verdict aside
 
@@ -33,12 +39,12 @@ def padding_label(study: Study) -> Remark | None:
     return slip(
         f"The true label {label!r} looks like padding, and is counted as a class.",
         f"It has {portion(rows / support.sum())} of the rows, and every figure here includes them.",
-        how=f"Pass ignore={label!r} to leave them out.",
+        how=f"Pass ignore={label!r} to leave them out. If it is a class, list it in classes=.",
     )
 
 
 def off_list_answers(study: Study) -> Remark | None:
-    """Some answers are outside the real classes. Without `classes=`, each is counted as one."""
+    """Some answers are outside the real classes. Without `classes=`, a number is counted as one."""
     if not len(strays := study.stray_answers):
         return _outside_the_classes(study)
     flagged = study.undeferred.confusion.flagged.rows[strays, 0]
@@ -46,7 +52,7 @@ def off_list_answers(study: Study) -> Remark | None:
     answers = [study.dataset.classes.labels[position] for position in commonest]
     return slip(
         f"{len(strays):,} labels are only ever predicted, in {counted(flagged.sum(), 'row')}: "
-        f"{_some_of(answers)}.",
+        f"{listing(answers, 3)}.",
         "Each is counted as a class that scores 0, which drags down the averages over classes.",
         how="List the real classes in classes=, and these count as plain errors.",
     )
@@ -56,23 +62,61 @@ def _outside_the_classes(study: Study) -> Remark | None:
     classes, counts = study.dataset.classes, study.undeferred.confusion
     if not classes.off_list:
         return None
-    no_positive = (
-        " Their confidence is of neither class, so this is a multiclass report, with a floor."
-        * (len(classes) == 2 and classes.positive is None)
-    )
+    respelt = sum(answer.rows for answer in study.respelt_answers)
+    on_spelling = f"In {counted(respelt, 'row')}, it differs from a class only by case or marks."
+    to_read = f"To read them, call rows(predicted={classes.other!r})."
+    to_list = "If some are classes, list all the classes in classes=."
     rows = float(counts.total.rows[0] - counts.flagged.rows.sum())
     return Remark(
         "note",
         f"In {counted(rows, 'row')} ({portion(rows / counts.total.rows[0])}), the prediction is "
         "none of the classes.",
-        f"These are errors, in the column “{classes.other}”.{no_positive}",
-        how=f"To read them, call rows(predicted={classes.other!r})." * bool(study.dataset.rows),
+        sentences(
+            f"These are errors, in the column “{classes.other}”.", on_spelling * bool(respelt)
+        ),
+        how=sentences(to_read * bool(study.dataset.rows), to_list * (not classes.declared)),
         fact=BESIDE_THE_VERDICT,
     )
 
 
-def _some_of(answers: list[object]) -> str:
-    return listing([shortened(each, 30) if isinstance(each, str) else each for each in answers], 3)
+def ignored_class(study: Study) -> Remark | None:
+    """`ignore=` names a label that is a real answer, so the false alarms on its rows are gone."""
+    dataset = study.dataset
+    is_outside_tag = OUTSIDE_TAG in dataset.origin.ignored_labels and _has_entity_tags(study)
+    predicted = np.flatnonzero(
+        dataset.is_ignored & (study.undeferred.confusion.flagged.rows[:, 0] > 0)
+    )
+    answers = [*(dataset.classes.labels[i] for i in predicted), *dataset.classes.off_list]
+    ignored = [label for label in answers if label in dataset.origin.ignored_labels]
+    label = OUTSIDE_TAG if is_outside_tag else next(iter(ignored), None)
+    if label is None or not dataset.origin.ignored or label in PADDING:
+        return None
+    return Remark(
+        "warning" if is_outside_tag else "note",
+        f"The rows whose true label is {label!r} are left out, with every false alarm on them.",
+        "Precision and F1 are higher here than they will be on all rows.",
+        how="Unless those rows are padding, leave out ignore=, and read the other classes’ rows "
+        "of classification_report().",
+    )
+
+
+def entity_tags(study: Study) -> Remark | None:
+    """The labels mark spans of tokens, which are usually judged whole."""
+    if not _has_entity_tags(study):
+        return None
+    return Remark(
+        "note",
+        "The labels look like entity tags, and are judged token by token.",
+        "An entity with one wrong token is mostly right here, so F1 over whole spans can be far "
+        "lower.",
+        how="For that figure, use a span scorer such as seqeval.",
+    )
+
+
+def _has_entity_tags(study: Study) -> bool:
+    tags = [name for name in study.dataset.classes.names if name != OUTSIDE_TAG]
+    has_start = any(name.startswith(("B", "I")) for name in tags)
+    return has_start and all(ENTITY_TAG.match(name) or name in map(str, PADDING) for name in tags)
 
 
 def shape_guessed(study: Study) -> Remark | None:

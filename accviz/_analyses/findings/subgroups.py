@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from accviz._analyses.breakdown import Gap, Split, gaps
+from accviz._analyses.breakdown import Split
 from accviz._analyses.drift import Changes
+from accviz._analyses.pooling import share_too_small
 from accviz._analyses.skill import skill_by_period, skill_metric
 from accviz._analyses.study import Study
+from accviz._analyses.subgroup_gaps import WIDE_GAP, Gap, named_gaps
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
+from accviz._inputs.subgroups import MIN_ROWS
 from accviz._metrics.intervals import Estimate, proportion
 from accviz._metrics.paired import SIGNIFICANCE
 from accviz._metrics.table import Metrics
@@ -17,55 +20,63 @@ from accviz._wording import (
     counted,
     decimal,
     in_sentence,
+    in_words,
     percent,
     places_apart,
+    portion,
     quoted,
     sentences,
 )
 
-# The least that is worth a finding: a gap between subgroups, a fall in skill, and the factor by
-# which a class's odds move.
-WIDE_GAP, REAL_FALL, NEW_MIX = 0.05, 0.02, 1.25
+# The least that is worth a finding: a fall in skill, and the factor by which a class's odds move.
+REAL_FALL, NEW_MIX = 0.02, 1.25
 
 
 def subgroups_differ(sweep: ThresholdSweep) -> Remark | None:
     """At the current threshold, some subgroup fares differently from the other rows."""
-    splits = [split for split in sweep.study.splits if not split.is_over_time]
-    wide = [
-        gap
-        for gap in gaps(splits, sweep.task.gaps, sweep.current)
-        if gap.p_adjusted < SIGNIFICANCE and abs(gap.difference) >= WIDE_GAP - TOLERANCE
-    ]
-    if not wide:
+    if not (wide := sweep.study.splits.wide_gaps(sweep.current)):
         return None
-    # One gap a column and metric: the clearest of those that fare worse, if any does.
-    wide.sort(key=lambda gap: (not _is_worse(gap), gap.p_adjusted, -abs(gap.difference)))
-    told = list({(gap.split.name, gap.metric): gap for gap in wide[::-1]}.values())
-    first, *others = sorted(told, key=wide.index)
-    at = sweep.threshold_in_words(" ({})")
-    n_untold = len(wide) - 1 - len(others[:2])
+    named = named_gaps(wide)
+    n_untold = len(wide) - len(named)
     more = f"The breakdown has {counted(n_untold, 'more such gap')}." * (n_untold > 0)
+    at = sweep.threshold_in_words(" ({})")
+    at_threshold = next((gap for gap in named if gap.metric != "roc_auc"), None)
+    headline, *details = (f"{_in_words(sweep, gap)}{at * (gap is at_threshold)}." for gap in named)
     return Remark(
         "warning",
-        f"{_in_words(sweep, first)}{at}.",
+        headline,
         sentences(
-            *(f"{_in_words(sweep, gap)}." for gap in others[:2]),
-            more,
-            "That is more than chance explains. It shows a gap, not its cause.",
+            *details, more, "That is more than chance explains. It shows a gap, not its cause."
         ),
         how="See every subgroup with report.breakdown().",
     )
 
 
-def _is_worse(gap: Gap) -> bool:
-    return (gap.difference > 0) == (gap.metric == "false_positive_rate")
-
-
 def _in_words(sweep: ThresholdSweep, gap: Gap) -> str:
-    title = sweep.task.title(gap.metric)
-    return (
-        f"{title} is {percent(float(gap.own.value))} where {gap.split.name} is "
-        f"{quoted(gap.subgroup.name)}, against {percent(gap.others)} in the other rows"
+    title, where = sweep.task.title(gap.metric), f"is {quoted(gap.subgroup.name)}"
+    if gap.subgroup.is_pool:
+        where = f"has a value that under {MIN_ROWS} rows share"
+    own, others = percent(gap.own), f"{percent(gap.others)} in the other rows"
+    if gap.metric == "roc_auc":
+        own, others = decimal(gap.own), f"{decimal(gap.others)} in the other subgroups"
+    return f"{title} is {own} where {gap.split.name} {where}, against {others}"
+
+
+def subgroups_too_small(study: Study) -> Remark | None:
+    """Most rows of some column are in subgroups that are too small to test."""
+    columns, repeats = study.dataset.subgroups, study.repeats
+    shares = {str(column.name): share_too_small(column, repeats) for column in columns}
+    names = [name for name, share in shares.items() if share > 0.5]
+    if not names:
+        return None
+    also = f"The same goes for {in_words(list(map(quoted, names[1:])))}." if names[1:] else ""
+    return Remark(
+        "warning",
+        f"The subgroups of {quoted(names[0])} are too small to test: "
+        f"{portion(shares[names[0]])} of the rows are in subgroups of under {MIN_ROWS} rows.",
+        sentences(also, "The model could fail some of them unnoticed."),
+        how="Merge them into larger ones, or judge more rows. If they are dates, convert them with "
+        "pandas.to_datetime. If they name who a row belongs to, pass them as groups=.",
     )
 
 
@@ -130,7 +141,7 @@ def moved_at_threshold(sweep: ThresholdSweep) -> str:
 
 def timelines(study: Study) -> list[Split]:
     """List the columns that have periods to compare."""
-    return [split for split in study.splits if len(split.periods) > 1]
+    return [split for split in study.splits.tested if len(split.periods) > 1]
 
 
 def _risk(study: Study) -> float:

@@ -16,7 +16,7 @@ from accviz._analyses.segments.conditions import (
     BinnedColumn,
     Condition,
 )
-from accviz._analyses.segments.cuts import round_cuts
+from accviz._analyses.segments.cuts import are_measurements, cuts_between, round_cuts
 from accviz._analyses.segments.identifiers import (
     FEW_VALUES,
     is_numeric_identifier,
@@ -87,6 +87,8 @@ def _bin_ordered(
     has_ranges = len(values) > FEW_VALUES
     if has_ranges:
         values = np.concatenate([values[:1], round_cuts(values, sizes)])
+    elif has_ranges := are_measurements(values):
+        values = np.concatenate([values[:1], cuts_between(values)])
     bins = np.zeros(len(present), dtype=np.uint8)
     bins[present] = sum((ordered >= start).view(np.uint8) for start in values)
 

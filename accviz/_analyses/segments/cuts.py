@@ -1,7 +1,10 @@
 """Choose round cut points near the deciles of numbers, dates and durations."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -13,6 +16,9 @@ DECILES = np.arange(1, 10) / 10
 # digits keep the window's ends off whole rows, where rounding in the counts would decide them.
 LEEWAY = 0.0200001
 TIME_UNITS = ("Y", "M", "D", "h", "m", "s", "ms", "us")
+# A fraction of more significant digits than this is a measurement. So is a whole number of one
+# more, where the values are typically this far apart.
+PLAIN_DIGITS, SPARSE_GAP = 2, 10
 
 
 def round_cuts(values: Array, sizes: Array) -> Array:
@@ -32,6 +38,37 @@ def round_cuts(values: Array, sizes: Array) -> Array:
                 cut = _roundest(values[below], values[middle], values[above])
                 cuts[np.searchsorted(values, cut)] = cut  # one cut to a gap, so no bin is empty
     return np.array(sorted(cuts.values()), dtype=values.dtype)
+
+
+def are_measurements(values: Array) -> bool:
+    """Tell a few sorted values of a continuous feature, such as salaries, from codes and counts.
+
+    Each may be one person's own, so a segment must not quote it.
+    """
+    if len(values) < 2:
+        return False
+    if values.dtype.kind in "mM":
+        return bool((values != values.astype(f"{values.dtype.kind}8[h]")).any())
+    numbers = [Decimal(str(value)).normalize() for value in values]
+    numbers = [number for number in numbers if number.is_finite()]
+    # Years and codes have many digits too, but they lie close together.
+    is_sparse = len(numbers) > 1 and median(b - a for a, b in pairwise(numbers)) >= SPARSE_GAP
+    return any(
+        len(number.as_tuple().digits) > PLAIN_DIGITS
+        if number != number.to_integral()
+        else is_sparse and len(number.as_tuple().digits) > PLAIN_DIGITS + 1
+        for number in numbers
+    )
+
+
+def cuts_between(values: Array) -> Array:
+    """Give a round cut in each gap between sorted distinct values."""
+    finite = values[np.isfinite(values)] if values.dtype.kind == "f" else values
+    cuts = []
+    for low, high in pairwise(finite):
+        middle = low / 2 + high / 2 if finite.dtype.kind == "f" else low + (high - low) // 2
+        cuts.append(_roundest(low, middle, high))
+    return np.array(cuts, dtype=values.dtype)
 
 
 def _roundest(low: Any, aim: Any, high: Any) -> Any:

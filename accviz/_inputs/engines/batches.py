@@ -26,7 +26,7 @@ class ClassSums(NamedTuple):
 
     bins: pd.DataFrame  # by pair of labels, and the bin of the predicted class's score
     ranks: pd.DataFrame  # by the number of classes that lead the true one
-    one_vs_rest: pd.DataFrame  # by column, whether its class is the true one, and bin
+    one_vs_rest: pd.DataFrame  # by column, whether its class is true and is predicted, and bin
     one_vs_rest_losses: pd.DataFrame  # by column at least: only their totals are used
 
 
@@ -67,7 +67,9 @@ class BatchCounter:
         rows = {name: np.asarray(batch[name])[kept] for name in (*self.keys, *self.sums)}
         rows |= {name: each[kept] for name, each in labels.items()}
         scores = np.stack([np.asarray(batch[name])[kept] for name in self.scores])
-        return ClassSums(*self._by_prediction(scores, rows), *self._by_column(scores, rows))
+        top = (scores == scores.max(axis=0)).argmax(axis=0)  # quicker along this axis than argmax
+        rows.setdefault("y_pred", top)
+        return ClassSums(*self._by_prediction(scores, top, rows), *self._by_column(scores, rows))
 
     def merge(self, parts: Iterable[ClassSums]) -> ClassSums:
         """Add up the sums of at least one batch, without holding them all."""
@@ -84,12 +86,12 @@ class BatchCounter:
         tables = (pd.concat(each, ignore_index=True) for each in zip(*parts, strict=True))
         return ClassSums(*(_add_up(each, [key for key in each if key in keys]) for each in tables))
 
-    def _by_prediction(self, scores: Array, rows: Columns) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def _by_prediction(
+        self, scores: Array, top: Array, rows: Columns
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Give `bins` and `ranks`, from scores of shape (classes, rows)."""
-        true, best, row = rows["y_true"], scores.max(axis=0), np.arange(scores.shape[1])
-        top = (scores == best).argmax(axis=0)
-        predicted = rows.get("y_pred", top)
-        score, own = scores[predicted, row], scores[true, row]
+        true, predicted, row = rows["y_true"], rows["y_pred"], np.arange(scores.shape[1])
+        best, score, own = scores[top, row], scores[predicted, row], scores[true, row]
 
         terms = {}
         if self.tiny is not None:
@@ -116,7 +118,7 @@ class BatchCounter:
         for name in self.keys:
             subgroup = pd.factorize(subgroup * (rows[name].max(initial=0) + 1) + rows[name])[0]
         example = np.unique(subgroup, return_index=True)[1]
-        shape = max(len(example), 1), 2, len(self.cuts.values)
+        shape = max(len(example), 1), 2, 2, len(self.cuts.values)
 
         tallies = {name: rows[name] for name in self.sums}
         whole = {"lines": scores.shape[1]} | {name: each.sum() for name, each in tallies.items()}
@@ -130,10 +132,12 @@ class BatchCounter:
                 of_truth = np.where(is_true, probability, 1 - probability)
                 losses = self._losses(rows, of_truth, np.square(probability - is_true))
             totals.append({"of": i} | whole | {name: each.sum() for name, each in losses.items()})
-            cell = (2 * subgroup + is_true) * shape[2] + self.cuts.reached_by(score)
+            outcome = 4 * subgroup + 2 * is_true + (rows["y_pred"] == i)
+            cell = outcome * shape[-1] + self.cuts.reached_by(score)
             cells, sums = _sum_by(cell, terms)
-            group, true, cut = np.unravel_index(cells, shape)
-            keys = {"of": np.full(len(cells), i), "y_true": true, "lowest": self.cuts.values[cut]}
+            group, true, predicted, cut = np.unravel_index(cells, shape)
+            keys = {"of": np.full(len(cells), i), "y_true": true, "y_pred": predicted}
+            keys["lowest"] = self.cuts.values[cut]
             found.append(keys | {name: rows[name][example[group]] for name in self.keys} | sums)
         bins = {name: np.concatenate([each[name] for each in found]) for name in found[0]}
         return pd.DataFrame(bins, copy=False), pd.DataFrame(totals)

@@ -151,7 +151,7 @@ def _sums_of_queries(survey: Survey, grid: Grid) -> ClassSums:
     squares = total(_square(score.clip(0, 1)) for score in scores)
     errors = nw.col("own"), squares - 2 * nw.col("own").clip(0, 1) + 1
     bins = _count_bins(guessed, ["y_true", "y_pred", *survey.table.keys], grid, errors)
-    by_column = _count_each_column(frame, survey, grid)
+    by_column = _count_each_column(guessed.drop("score"), survey, grid)
     return ClassSums(bins, _count_ranks(guessed, scores), by_column, by_column)
 
 
@@ -173,11 +173,16 @@ def _count_ranks(frame: Lazy, scores: Sequence[nw.Expr]) -> pd.DataFrame:
 def _count_each_column(frame: Lazy, survey: Survey, grid: Grid) -> pd.DataFrame:
     """Bin every column in one pass, as a binary problem for its class."""
     columns, keys = survey.table.numbers["y_score"], survey.table.keys
-    marked = frame.with_columns(own=nw.concat_str(nw.lit(SCORE_PREFIX), TRUE))
-    stacked = stack_scores(marked, columns, ["own", *keys, *sums_in(frame)]).with_columns(
-        y_true=one_if(nw.col("of") == nw.col("own"))
+    marked = frame.with_columns(
+        own=nw.concat_str(nw.lit(SCORE_PREFIX), TRUE),
+        chosen=nw.concat_str(nw.lit(SCORE_PREFIX), PREDICTED),
     )
-    bins = _count_bins(stacked, ["of", "y_true", *keys], grid, _binary_errors(SCORE, None))
+    stacked = stack_scores(marked, columns, ["own", "chosen", *keys, *sums_in(frame)]).with_columns(
+        y_true=one_if(nw.col("of") == nw.col("own")),
+        y_pred=one_if(nw.col("of") == nw.col("chosen")),
+    )
+    keys = ["of", "y_true", "y_pred", *keys]
+    bins = _count_bins(stacked, keys, grid, _binary_errors(SCORE, None))
     return bins.assign(of=bins["of"].map({name: i for i, name in enumerate(columns)}))
 
 

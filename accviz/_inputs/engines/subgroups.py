@@ -21,7 +21,7 @@ from accviz._inputs.engines.queries import (
     tally_of,
     total,
 )
-from accviz._inputs.subgroups import MAX_SUBGROUPS, durations, subgroups_of
+from accviz._inputs.subgroups import code_type_of, durations, subgroups_of
 
 KEY_PREFIX = "by_"
 
@@ -58,18 +58,21 @@ def number_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.
         if is_time
         else column
     )
+    shown = shown.astype("category") if dtype in (nw.Categorical, nw.Enum) else shown
     found = subgroups_of(name, shown, tally_of(levels).rows)
     gap = len(found.values) - 1
     if blanks := column[found.codes == gap].tolist():  # such as empty text, or an infinite date
         is_gap |= value.is_in(blanks).fill_null(False)
-    code = nw.when(is_gap).then(gap).otherwise(_code(found, column, value))
+    code = nw.when(is_gap).then(gap).otherwise(_code(found, column, value, is_time))
     return found, code.cast(nw.Int32)
 
 
 def with_codes(subgroups: tuple[Subgroups, ...], groups: Groups) -> tuple[Subgroups, ...]:
     """Give the subgroups of the groups that a query has fetched."""
-    keys = (np.asarray(groups[f"{KEY_PREFIX}{i}"], np.int16) for i in range(len(subgroups)))
-    return tuple(replace(each, codes=codes) for each, codes in zip(subgroups, keys, strict=True))
+    return tuple(
+        replace(own, codes=np.asarray(groups[f"{KEY_PREFIX}{i}"], code_type_of(own.values)))
+        for i, own in enumerate(subgroups)
+    )
 
 
 def _coarser(present: Lazy, name: str) -> pd.DataFrame:
@@ -77,7 +80,7 @@ def _coarser(present: Lazy, name: str) -> pd.DataFrame:
     if not present.collect_schema()["value"].is_numeric():
         raise InputError(
             f"by is the column {name!r}, which has over {MAX_FETCHED:,} different values. Pass a "
-            f"column of categories: no more than {MAX_SUBGROUPS} are told apart."
+            "column of categories, or if these are times, convert them from text."
         )
     number = _VALUE.cast(nw.Float64)
     finite = present.with_columns(value=number).filter(_VALUE.abs() < np.inf)
@@ -86,18 +89,22 @@ def _coarser(present: Lazy, name: str) -> pd.DataFrame:
     return collect(grouped(binned, ["bin"], value=_VALUE.min()))
 
 
-def _code(found: Subgroups, levels: pd.Series[Any], value: nw.Expr) -> nw.Expr:
+def _code(found: Subgroups, levels: pd.Series[Any], value: nw.Expr, is_time: bool) -> nw.Expr:
     other = len(found.values) - 2
     if not other:
         return nw.lit(other)
-    if isinstance(found.values[0], pd.Interval) or found.is_over_time:  # in rising order
+    are_bands = isinstance(found.values[0], pd.Interval)
+    if are_bands or is_time:  # in rising order
         starts = levels.groupby(found.codes).min().reindex(range(other)).bfill().tolist()
-        if not found.is_over_time:
+        if are_bands:
             starts = [band.left for band in found.values[:other] if isinstance(band, pd.Interval)]
         return total(_one_if(value >= start) for start in starts[1:]) if other > 1 else nw.lit(0)
-    pairs = zip(levels.tolist(), found.codes.tolist(), strict=True)
-    kept = (_one_if(value == level) * (code - other) for level, code in pairs if code < other)
-    return total(kept) + other
+    # One test for each binary digit of the distance from OTHER, however many subgroups there are.
+    distances = (other - found.codes.astype(np.int64)).clip(0)
+    digits = (1 << place for place in range(other.bit_length()))
+    return other - total(
+        _one_if(value.is_in(levels[distances & digit > 0].tolist())) * digit for digit in digits
+    )
 
 
 def _one_if(condition: nw.Expr) -> nw.Expr:

@@ -13,7 +13,7 @@ from accviz._arrays import Floats, Label, Mask
 from accviz._inputs import alignment
 from accviz._inputs.arguments import Arguments
 from accviz._inputs.assemble import Source, assemble, ignored_rows
-from accviz._inputs.classes import read_declared, read_ignored
+from accviz._inputs.class_options import read_declared, read_ignored
 from accviz._inputs.containers import unwrap
 from accviz._inputs.dataset import Dataset, Origin
 from accviz._inputs.engines.grid import Grid
@@ -185,7 +185,11 @@ def _usable_groups(
         gaps[argument] = groups[f"{argument}_gap"].to_numpy(bool)
     for argument, is_gap in gaps.items():
         if is_gap.any() and arguments.missing == "raise":
-            raise alignment.missing_values(argument, int(groups["lines"][is_gap].sum()))
+            is_text = any(isinstance(label, str) for label in groups.get(argument, ()))
+            n_rows = int(groups["lines"][is_gap].sum())
+            raise alignment.missing_values(
+                argument, n_rows, is_text=is_text and argument == "y_pred"
+            )
     incomplete = np.any(list(gaps.values()), axis=0)
     if incomplete.all():
         raise alignment.nothing_left()

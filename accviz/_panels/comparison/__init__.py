@@ -12,7 +12,6 @@ from accviz._analyses.findings.comparison import (
     DECIMAL_METRICS,
     comparison_verdict,
     gain_of,
-    input_faults,
     title_of,
     written_metric,
 )
@@ -70,9 +69,9 @@ def _content(comparison: PairedComparison, sections: Sequence[Section]) -> Conte
         f"positive class {quoted(positive)}" if positive else "",
     ]
     faults = [
-        fault._replace(headline=f"{quoted(model.name)}: {fault.headline}")
+        doubt.remark._replace(headline=f"{quoted(model.name)}: {doubt.remark.headline}")
         for model in models
-        for fault in input_faults(model)
+        for doubt in model.doubts
     ]
     return Content(
         Heading("Model comparison", " · ".join(filter(None, parts))),
@@ -146,6 +145,7 @@ def _pairs(comparison: PairedComparison) -> Section:
         if not np.isnan(pair.p_value):
             gain, low, high, unit = gain_of(pair, metric)
             judged = "real" if pair.is_clear else "noise"
+            judged = "in doubt" if better.doubts or worse.doubts else judged
             cells = [f"{gain}\n({low} to {high})", f"{judged},\n{p_value(pair.p_adjusted)}"]
         rows.append([f"{better.name} over {worse.name}", *cells])
     headings = [f"Lead{unit and ', points'} (95% interval)", "Verdict"]

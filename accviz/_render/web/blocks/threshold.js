@@ -10,13 +10,19 @@ import { numberBox, slider } from "../parts/slider.js";
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
 
+/** The report's name, unless it has to be built again with its positive class. @param {Store} store */
+const variableToSet = (store) => (store.content.goals?.pos_label ? "" : store.variable);
+
 /** The Python that gives the page as it stands: statements, or with no name to go by, arguments. @param {Store} store */
-function lineToKeep({ goal, threshold, variable }) {
+function lineToKeep(store) {
+  const { goal, threshold } = store;
+  const [variable, label] = [variableToSet(store), store.content.goals?.pos_label];
   const written = JSON.stringify(goal?.arguments ?? null).replace(/[:,]/g, "$& ");
   /** @param {string} name @param {string | number} value */
   const set = (name, value) => (variable ? `${variable}.${name} = ${value}` : `${name}=${value}`);
   const goalSets = goal?.money?.can_be_written === false ? undefined : goal?.threshold;
   const lines = [
+    label && set("pos_label", label),
     goalSets !== undefined && set("goal", written),
     goalSets !== threshold && set("threshold", threshold),
   ];
@@ -96,7 +102,10 @@ export function threshold(block, section, store) {
       curve.update(axis, places?.plateau());
       for (const control of [main, slim, box, sentence, label]) control.update();
       showBar();
-      setText(lead, store.variable ? "To keep it in your notebook: " : "To keep it, give Report ");
+      setText(
+        lead,
+        variableToSet(store) ? "To keep it in your notebook: " : "To keep it, give Report ",
+      );
       setText(code, lineToKeep(store));
       keep.style.visibility = store.threshold === choices?.start && !store.goal ? "hidden" : "";
       setText(slimValue, String(store.threshold));

@@ -28,8 +28,8 @@ function hidingRule(id) {
   return `${beside}, ${twin}:not(.jp-OutputArea *) { display: none !important; }`;
 }
 
-/** Gives the function that takes it down. @param {Model} model @param {HTMLElement} container @param {Host} host */
-function render(model, container, host) {
+/** Gives the function that takes it down. @param {Model} model @param {HTMLElement} container @param {Host} host @returns {() => void} */
+function render(model, container, host, hasMoved = false) {
   const twin = model.get("_twin");
   container.style.width = "100%";
 
@@ -55,8 +55,20 @@ function render(model, container, host) {
   const link = connect(model, { moved: () => saved.changed(true), settled: follow, gone });
   const store = draw(data, link.kernel);
   const saved = keepSaved(model, store, link.save);
+  if (hasMoved) saved.changed(true);
+  let takeDown = () => {
+    disconnect();
+    empty();
+  };
 
   function follow() {
+    if (model.get("_precomputed") !== data.precomputed) {
+      // A finding names a subgroup that this page has pooled, so Python has sent another page.
+      if (!isLive) return;
+      disconnect();
+      takeDown = render(model, container, host, true);
+      return;
+    }
     store.variable = model.get("_variable");
     store.receive(model.get("_on_release"), link.threshold());
   }
@@ -84,8 +96,5 @@ function render(model, container, host) {
     link.close();
     saved.close();
   }
-  return () => {
-    disconnect();
-    empty();
-  };
+  return () => takeDown();
 }

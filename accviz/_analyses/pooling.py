@@ -1,0 +1,130 @@
+"""Pool the subgroups that are too small to name, and those that a page has no room for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from accviz._analyses.breakdown import Split
+from accviz._analyses.subgroup_gaps import Gap, named_gaps, wide_gaps
+from accviz._arrays import Floats
+from accviz._counts.interface import Counter
+from accviz._inputs.dataset import Subgroups
+from accviz._inputs.subgroups import MIN_ROWS, MOST_PERIODS, OTHER, calendar_periods
+
+# A page shows so many subgroups a column, and pools the rest.
+MAX_SHOWN = 50
+
+
+class PooledSplits:
+    """The columns of `by`, as findings test them and as a page shows them."""
+
+    def __init__(self, counter: Counter, start: float) -> None:
+        self._counter, self._start = counter, start
+        self._last_gaps: tuple[str, list[Gap]] | None = None
+        self._last_shown: tuple[list[list[int]], list[Split]] | None = None
+
+    @cached_property
+    def tested(self) -> list[Split]:
+        """Each column with all its subgroups of `MIN_ROWS` or more, and none smaller."""
+        return [_without_small(self._counter, column) for column in self._counter.dataset.subgroups]
+
+    def wide_gaps(self, threshold: float) -> list[Gap]:
+        """Test those subgroups, unless the last test was at this threshold, which may be NaN."""
+        if self._last_gaps is None or self._last_gaps[0] != repr(threshold):
+            self._last_gaps = repr(threshold), wide_gaps(self.tested, threshold)
+        return self._last_gaps[1]
+
+    def shown(self, threshold: float) -> list[Split]:
+        """Keep up to `MAX_SHOWN` subgroups a column, among them all that a finding names.
+
+        The result is the same object for as long as the same subgroups are kept.
+        """
+        if not any(map(_has_too_many, self.tested)):
+            return self.tested
+        by_priority, named = self._by_priority, named_gaps(self.wide_gaps(threshold))
+        kept = [
+            sorted(list(dict.fromkeys([*_codes_in(split, named), *codes]))[:MAX_SHOWN])
+            for split, codes in zip(self.tested, by_priority, strict=True)
+        ]
+        if self._last_shown is None or self._last_shown[0] != kept:
+            self._last_shown = kept, list(map(_with_only, self.tested, kept))
+        return self._last_shown[1]
+
+    @cached_property
+    def _by_priority(self) -> list[list[int]]:
+        """Each column's subgroups: those that differ where the report opens, and then by size."""
+        wide, found = self.wide_gaps(self._start), []
+        for split in self.tested:
+            largest = sorted(split.subgroups, key=lambda subgroup: -subgroup.n)
+            by_size = [subgroup.code for subgroup in largest if not subgroup.is_pool]
+            found.append([*_codes_in(split, wide), *by_size])
+        return found
+
+
+def share_too_small(column: Subgroups, repeats: Floats | None) -> float:
+    """Return the share of the rows that are in subgroups of under `MIN_ROWS`."""
+    column = _with_longer_periods(column, repeats)
+    sizes = _sizes(column, repeats)
+    is_small = sizes < MIN_ROWS
+    is_small[-2] = True  # the subgroups that were pooled on reading
+    return float(sizes[is_small].sum() / sizes.sum())
+
+
+def _without_small(counter: Counter, column: Subgroups) -> Split:
+    """Move small subgroups into OTHER, and that into the smallest of the rest if it is small too.
+
+    Merely to hide a small pool would let a reader subtract the rest from the totals.
+    """
+    weights = counter.dataset.weights
+    repeats = None if weights is None else weights.rows
+    column = _with_longer_periods(column, repeats)
+    sizes = _sizes(column, repeats)
+    pool = len(sizes) - 2
+    is_pooled = sizes < MIN_ROWS
+    is_pooled[pool] = True
+    joined = None
+    if 0 < sizes[is_pooled].sum() < MIN_ROWS and not is_pooled.all():
+        joined = pool = int(np.where(is_pooled, np.inf, sizes).argmin())
+    place = np.where(is_pooled, pool, np.arange(len(sizes))).astype(column.codes.dtype)
+    return Split(counter, replace(column, codes=place[column.codes]), joined=joined)
+
+
+def _with_longer_periods(column: Subgroups, repeats: Floats | None) -> Subgroups:
+    """Merge periods that are too many or too short, which keeps their line whole."""
+    values, sizes = column.values[:-2], _sizes(column, repeats)[:-2]
+    is_too_fine = len(values) > MAX_SHOWN or sizes[sizes < MIN_ROWS].sum() > sizes.sum() / 4
+    if not (column.is_over_time and is_too_fine):
+        return column
+    most = int(np.clip(sizes.sum() // (2 * MIN_ROWS), 1, min(MOST_PERIODS, len(values))))
+    starts = pd.PeriodIndex(list(values)).start_time
+    merged, longer = calendar_periods(starts, sizes, most).factorize(sort=True)
+    if len(longer) >= len(values):
+        return column
+    place = np.append(merged, len(longer) + np.arange(2)).astype(column.codes.dtype)
+    return replace(column, codes=place[column.codes], values=(*longer, OTHER, None))
+
+
+def _sizes(column: Subgroups, repeats: Floats | None) -> Floats:
+    """Count the rows of each subgroup. The last two are OTHER and the gap."""
+    return np.bincount(column.codes, repeats, len(column.values)).astype(np.float64).round(6)
+
+
+def _has_too_many(split: Split) -> bool:
+    n_named = sum(not subgroup.is_pool for subgroup in split.subgroups)
+    return n_named > MAX_SHOWN and not split.is_over_time
+
+
+def _codes_in(split: Split, gaps: Sequence[Gap]) -> list[int]:
+    return [gap.subgroup.code for gap in gaps if gap.split is split and not gap.subgroup.is_pool]
+
+
+def _with_only(split: Split, kept: list[int]) -> Split:
+    if not _has_too_many(split):
+        return split
+    column = split.column
+    place = np.full(len(column.values), len(column.values) - 2, column.codes.dtype)
+    place[kept] = kept
+    return Split(split.counter, replace(column, codes=place[column.codes]), split.joined, split)

@@ -1,0 +1,163 @@
+"""Test each subgroup against the other rows, in a way that their mix of classes does not sway."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from accviz._analyses.breakdown import Split, Subgroup, mean_recall
+from accviz._analyses.tasks import task_of
+from accviz._arrays import Floats
+from accviz._counts.interface import Confusion
+from accviz._inputs.dataset import Dataset
+from accviz._metrics.intervals import Estimate, unpaired_z_score
+from accviz._metrics.paired import SIGNIFICANCE, holm_adjusted
+from accviz._metrics.sample_size import two_sided_p
+from accviz._metrics.table import METRICS
+from accviz._tally import TOLERANCE, ratio
+
+# The least gap that is worth a finding: 5 points of a share, or 0.05 of ROC AUC.
+WIDE_GAP = 0.05
+# A finding names so many gaps, and counts the rest.
+MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One subgroup against its other rows, in one metric."""
+
+    split: Split
+    subgroup: Subgroup
+    metric: str
+    own: float
+    others: float
+    unexplained: float  # the part of the difference that the mix of labels does not account for
+    p_adjusted: float
+
+    @property
+    def difference(self) -> float:
+        """The subgroup's value less that of the others."""
+        return self.own - self.others
+
+    @property
+    def is_worse(self) -> bool:
+        """Whether the subgroup fares worse than the others."""
+        return (self.difference > 0) == (self.metric == "false_positive_rate")
+
+
+def gap_metrics(dataset: Dataset) -> tuple[str, ...]:
+    """List the metrics in which a gap between subgroups is a finding."""
+    task = task_of(dataset)
+    has_area = "roc_auc" in task.by_subgroup and METRICS["roc_auc"].applies_to(dataset)
+    return (*task.gaps, *["roc_auc"] * has_area)
+
+
+def gaps(splits: Sequence[Split], metrics: Sequence[str], threshold: float) -> list[Gap]:
+    """Test every subgroup of these columns in these metrics, with Holm's adjustment over them all.
+
+    It also allows for the tests of any subgroups that a split has pooled for the page.
+    """
+    found, p_values, n_pooled = [], [], 0
+    for split in splits:
+        n_pooled += len(metrics) * max(len(split.unpooled.subgroups) - len(split.subgroups), 0)
+        for metric in metrics:
+            own, others = _comparable(split, metric, threshold)
+            expected = (
+                _at_own_mix(split, others, own, threshold) if metric == "f1_micro" else others
+            )
+            p_values += two_sided_p(unpaired_z_score(own, expected), split.freedom).tolist()
+            figures = own.value.tolist(), others.value.tolist(), expected.value.tolist()
+            found += [
+                Gap(split, subgroup, metric, mine, theirs, mine - explained, p_adjusted=np.nan)
+                for subgroup, mine, theirs, explained in zip(split.subgroups, *figures, strict=True)
+            ]
+    adjusted = holm_adjusted(np.append(p_values, np.ones(n_pooled))).tolist()
+    return [replace(gap, p_adjusted=p_value) for gap, p_value in zip(found, adjusted, strict=False)]
+
+
+def wide_gaps(splits: Sequence[Split], threshold: float) -> list[Gap]:
+    """List the gaps that are wide and beyond chance: the worse subgroups first, by clearness."""
+    splits = [split for split in splits if not split.is_over_time]
+    metrics = gap_metrics(splits[0].counter.dataset) if splits else ()
+    wide = [
+        gap
+        for gap in gaps(splits, metrics, threshold)
+        if gap.p_adjusted < SIGNIFICANCE and abs(gap.unexplained) >= WIDE_GAP - TOLERANCE
+    ]
+    return sorted(wide, key=lambda gap: (not gap.is_worse, gap.p_adjusted, -abs(gap.difference)))
+
+
+def named_gaps(wide: Sequence[Gap]) -> list[Gap]:
+    """Choose those that a finding names: the first of each column and metric."""
+    first: dict[tuple[str, str], Gap] = {}
+    for gap in wide:
+        first.setdefault((gap.split.name, gap.metric), gap)
+    return list(first.values())[:MOST_NAMED]
+
+
+def _comparable(split: Split, metric: str, threshold: float) -> tuple[Estimate, Estimate]:
+    """Estimate a metric of each subgroup, and of its other rows: for a period, the earlier ones."""
+    if metric == "roc_auc":
+        return split.roc_auc_to_compare, _roc_auc_of_others(split)
+    own, others = split.own_and_others(threshold)
+    if metric != "balanced_accuracy":
+        return split.estimates(metric, own)[:, 0], split.estimates(metric, others)[:, 0]
+    # Both sides average the same classes: a subgroup that lacks an easy class is no worse for it.
+    means = []
+    for pair in zip(own, others, strict=True):
+        shared = np.flatnonzero(
+            np.all([m.confusion.support.weight[:, 0] > 0 for m in pair], axis=0)
+        )
+        means.append([mean_recall(m.confusion, shared, has_label_sets=False) for m in pair])
+    of_own, of_others = zip(*means, strict=True)
+    return Estimate.stack(of_own), Estimate.stack(of_others)
+
+
+def _roc_auc_of_others(split: Split) -> Estimate:
+    """Average the other subgroups' own ROC AUC, by their weight.
+
+    The ROC AUC of their pooled rows would also gain from their base rates, where those differ.
+    """
+    whole = split.unpooled
+    area, codes = whole.roc_auc_to_compare, [group.code for group in whole.subgroups]
+    sizes = [float(group.counter.dataset.total.weight) for group in whole.subgroups]
+    weights = np.where(np.isnan(area.low), 0, np.divide(sizes, max(sizes)))
+    value, low, high = (np.nan_to_num(end) for end in (area.value, area.low, area.high))
+    terms = np.array(
+        [weights, weights * value, (weights * (value - low)) ** 2, (weights * (high - value)) ** 2]
+    )
+    # Each subgroup of the unpooled split lies in one of this one's.
+    inside = split.column.codes[[group.rows[0] for group in whole.subgroups]]
+    own = np.array([np.bincount(inside, term, max(codes) + 3) for term in terms])
+    own = own[:, [group.code for group in split.subgroups]]
+    earlier = np.cumsum(own, axis=1) - own
+    later = np.cumsum(own[:, ::-1], axis=1)[:, ::-1] - own
+    is_period = np.array([group.is_period for group in split.subgroups])
+    weight, total, under, over = (earlier + later * ~is_period).clip(0)
+    weight = np.where(weight > TOLERANCE, weight, 0)
+    ends = total - np.sqrt(under), total + np.sqrt(over)
+    return Estimate(ratio(total, weight), *(ratio(end, weight) for end in ends))
+
+
+def _at_own_mix(split: Split, others: Estimate, own: Estimate, threshold: float) -> Estimate:
+    """Move the others' micro F1 towards each subgroup's, as far as its mix of labels explains.
+
+    That is indirect standardisation: the others' rates for each label, on the subgroup's labels.
+    """
+    pairs = zip(*split.own_and_others(threshold), strict=True)
+    expected = np.array([_expected_f1(mine.confusion, rest.confusion) for mine, rest in pairs])
+    ends = np.sort([own.value, others.value], axis=0)
+    shift = np.clip(expected, ends[0], ends[1]) - others.value
+    return others.map(lambda end: end + shift)
+
+
+def _expected_f1(own: Confusion, others: Confusion) -> float:
+    def rates(counts: Confusion) -> tuple[Floats, Floats, Floats]:
+        positives = counts.support.weight[:, 0]
+        sizes = np.array([positives, counts.total.weight[0] - positives])
+        flagged = np.array([counts.hits.weight[:, 0], counts.false_alarms.weight[:, 0]])
+        return sizes, flagged, ratio(flagged, sizes)
+
+    (sizes, flagged, _), (_, _, of_others) = rates(own), rates(others)
+    hits, false_alarms = np.where(np.isnan(of_others), flagged, sizes * of_others).sum(axis=1)
+    return float(ratio(2 * hits, hits + false_alarms + sizes[0].sum()))

@@ -1,0 +1,124 @@
+"""Read text as dates, where one format with a year, a month and a separator fits it."""
+
+import re
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from accviz._arrays import Array, Mask
+from accviz._errors import InputError
+
+# Text is of dates where this share of its rows is. The rest, such as "pending", are gaps.
+MIN_SHARE_OF_DATES = 0.9
+# How programs write a gap. These count for neither side.
+_GAPS = ("", "-", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "\\n")
+# Most columns hold no dates, which so many of their values are enough to show.
+SAMPLED_VALUES = 200
+
+# A time of day, of which only the hour matters. It is read on its own clock, whatever its zone.
+_ZONE = r"(?:\s?(?:Z|[A-Z]{2,5})\b)?(?:\s?[-+]\d{1,2}(?::?\d\d)?)?(?:\s?[\[(][^\])]*[\])])?"
+_TIME = re.compile(
+    r"(?:(?<=\d)T(?=\d\d)|\s(?=\d{1,2}(?::\d\d|\s?[AaPp][Mm]\b)))(?P<hour>\d{1,2})(?::?\d\d){0,2}"
+    rf"(?:[.,]\d+)?(?:\s?(?P<half>[AaPp])\.?[Mm]\b\.?)?{_ZONE}"
+)
+_WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
+_BESIDE_THE_DATE = re.compile(
+    rf"(?i){_WEEKDAY}|(?<=\d)(?:st|nd|rd|th|z)\b|\b(?:utc|of|at)\b|[-+]\d\d:\d\d$"
+)
+_SEPARATORS = re.compile(r"[-/.,\s年月日]+")
+# Versions such as 1.2.10 and 2024.1 would fit a format too. Such dates have two digits a part.
+_VERSION = re.compile(r"\d{1,2}\.\d\.\d\d|\d\.\d\d\.\d\d|\d{4}\.\d|\d\.\d{4}")
+# With no day beside it, a number outside these years is more likely a code, as in 4012-01.
+_LIKELY_YEARS = 1900, 2100
+
+_MONTH_NAMES = ("%b", "%B")
+_WITH_DAY = (
+    *("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y"),
+    *(form.format(m) for m in _MONTH_NAMES for form in ("%d-{}-%Y", "{}-%d-%Y", "%Y-{}-%d")),
+)
+_WITHOUT_DAY = tuple(form.format(m) for m in ("%m", *_MONTH_NAMES) for form in ("%Y-{}", "{}-%Y"))
+_SHORT_YEAR_LAST = ("%d-%m-%y", "%m-%d-%y", "%d-%b-%y", "%b-%d-%y")
+_SHORT_YEAR_FIRST = ("%y-%m-%d",)
+
+
+def read_dates(name: Hashable, texts: pd.Index, sizes: Array) -> pd.DatetimeIndex | None:
+    """Return the date and hour of each distinct text, or None where the column holds no dates.
+
+    `sizes` is the number of rows that hold each text. A text that is no date gives NaT.
+    """
+    values = pd.Series(texts, dtype=object)
+    sample = np.union1d(
+        np.argsort(-sizes)[:SAMPLED_VALUES],
+        np.arange(0, len(texts), len(texts) // SAMPLED_VALUES + 1),
+    )
+    if _readings(_without_time(values.iloc[sample])[0].unique()).isna().all(axis=None):
+        return None
+
+    days, hours = _without_time(values)
+    codes, distinct = pd.factorize(days)
+    readings, rows = _readings(distinct), np.bincount(codes, sizes)
+    is_date: Mask = readings.notna().any(axis=1).to_numpy()
+    is_gap = values.str.strip().str.lower().isin(_GAPS).to_numpy()
+    if rows[is_date].sum() < MIN_SHARE_OF_DATES * sizes[~is_gap].sum():
+        return None
+
+    def example(marked: Mask) -> str:
+        return repr(values.iloc[int(marked[codes].argmax())])
+
+    fitting = readings.loc[:, readings[is_date].notna().all()]
+    if fitting.empty:
+        commonest = readings.iloc[:, int((rows @ readings.notna().to_numpy()).argmax())]
+        fits: Mask = commonest.notna().to_numpy()
+        raise InputError(
+            f"by holds dates of several forms in {name!r}, such as {example(fits)} and "
+            f"{example(is_date & ~fits)}. Write them all year first, as in 2024-01-31."
+        )
+    differs: Mask = is_date & fitting.ne(fitting.iloc[:, 0], axis=0).any(axis=1).to_numpy()
+    if differs.any():
+        raise InputError(
+            f"by holds dates such as {example(differs)} in {name!r}, which could be day first or "
+            "month first. Write them year first, as in 2024-01-31. Or convert them with "
+            "pandas.to_datetime(column, dayfirst=True), or for month first dayfirst=False."
+        )
+    dates = fitting.iloc[:, 0].to_numpy("M8[s]")[codes]
+    return pd.DatetimeIndex(dates + hours.astype("m8[h]"))
+
+
+def _without_time(values: "pd.Series[str]") -> "tuple[pd.Series[str], Array]":
+    """Split each text into its day and its hour, in one pass, since every row may have its own."""
+    days, hours = [], np.zeros(len(values), np.int64)
+    for i, text in enumerate(values.tolist()):
+        if time := _TIME.search(text):
+            hour, half = int(time["hour"]), time["half"]
+            hours[i] = hour % 12 + 12 * (half in "Pp") if half else min(hour, 23)
+        days.append(text[: time.start()] + text[time.end() :] if time else text)
+    return pd.Series(days, dtype=object), hours
+
+
+def _readings(days: Array | pd.Index) -> pd.DataFrame:
+    """Read each text in each format: a column of dates for each, with NaT where it does not fit."""
+    parts = [_parts(text) for text in days]
+    three = [own for own in parts if len(own) == 3 and "".join(own).isdecimal()]
+    # In 24/01/31, the year is the end that varies less.
+    is_year_first = len({own[0] for own in three}) < len({own[2] for own in three})
+    formats = (*_WITH_DAY, *_WITHOUT_DAY, *_SHORT_YEAR_LAST, *_SHORT_YEAR_FIRST)
+    plain = pd.Series(["-".join(own) for own in parts], dtype=object)
+    table = {form: pd.to_datetime(plain, format=form, errors="coerce") for form in formats}
+    for form in _WITHOUT_DAY:
+        table[form] = table[form].where(table[form].dt.year.between(*_LIKELY_YEARS))
+    table["%Y-%m-%d"] = table["%Y-%m-%d"].fillna(table["%Y-%m"])  # ISO 8601 may leave out the day
+    for form in _SHORT_YEAR_LAST[:2] if is_year_first else _SHORT_YEAR_FIRST:
+        is_only_one = table[form].notna().sum() > max(
+            table[other].notna().sum() for other in formats if other != form
+        )
+        table[form] = table[form].where(np.full(len(plain), is_only_one))
+    return pd.DataFrame(table)
+
+
+def _parts(text: str) -> list[str]:
+    # In any format, pandas takes "now" and "today" for dates.
+    if _VERSION.fullmatch(text.strip()) or not re.search(r"\d", text):
+        return []
+    bare = _BESIDE_THE_DATE.sub("", text.strip())
+    return [re.sub(r"(?i)^sept$", "Sep", part) for part in _SEPARATORS.split(bare) if part]

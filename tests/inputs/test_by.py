@@ -1,0 +1,143 @@
+"""What a column of `by` is read as: categories, dates, or several columns."""
+
+from collections.abc import Sequence
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from accviz import Report
+from tests.inputs.reading import assert_same_numbers, codes, refusal
+
+TIMES = pd.Series(pd.date_range("2024-01-01 00:05", "2024-12-31", freq="7h"))
+SITES = np.arange(800) % 40 + 101
+
+
+def subgroups(by, n=None):
+    y = np.arange(n or len(by)) % 2
+    table = Report(y, y, by=by).breakdown().query("metric == 'accuracy'")
+    return dict(zip(table["subgroup"], table["n"], strict=True))
+
+
+@pytest.mark.parametrize(
+    "by",
+    [
+        pd.Series(SITES, dtype="category"),
+        pd.Categorical(SITES, ordered=True),
+        pd.CategoricalIndex(SITES / 2),
+        {"site": pd.Categorical(pd.to_datetime(SITES, unit="D"))},
+        pa.table({"site": pa.array(SITES).dictionary_encode()}),
+        pd.Series(pd.arrays.ArrowExtensionArray(pa.array(SITES).dictionary_encode())),
+        pl.Series([f"{1900 + site}-01" for site in SITES], dtype=pl.Categorical),
+    ],
+    ids=range(7),
+)
+def test_a_categorical_is_categories_whatever_its_values(by):
+    assert list(subgroups(by, 800).values()) == [20] * 40
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("%Y-%m-%d %H:%M:%S+00", "%Y-%m-%d %H:%M:%S.%f-0530", "%Y-%m-%dT%H:%M:%S+01:00[CET]"),
+        *("%Y-%m-%d %H:%M UTC", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%Y/%m", "%m/%Y"),
+        *("%d/%m/%Y", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M", "%d/%m/%y", "%m-%d-%y", "%y-%m-%d"),
+        *("%d %b %Y", "%d-%b-%y", "%B %d, %Y", "%b %Y", "%a, %d %b %Y %H:%M:%S GMT"),
+        *("%a %b %d %H:%M:%S %Y", " %Y-%m-%d "),
+    ],
+)
+def test_text_in_one_format_of_dates_gives_the_periods_that_the_dates_give(form):
+    assert subgroups(TIMES.dt.strftime(form)) == subgroups(TIMES)
+
+
+def test_hours_are_read_without_leading_zeros_and_in_halves_of_the_day():
+    times = pd.Series(pd.date_range("2024-01-31 06:00", periods=720, freq="min"))
+    for form in ("%Y-%m-%d %H:%M", "%m/%d/%Y %I:%M %p"):
+        assert subgroups(times.dt.strftime(form).str.replace(" 0", " ")) == subgroups(times)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        *(["T1", "T2"], ["1st", "2nd"], ["3-4", "5-6"], ["4012", "4013"], ["4012-01", "4012-02"]),
+        *(["1.2.10", "1.3.11"], ["2024.1", "2024.2"], ["May", "June"], ["20240131", "20240229"]),
+        *(["2011-12", "2012-13"], ["2024-01-31", "north"], ["10:30", "11:30"], ["now", "today"]),
+    ],
+    ids=str,
+)
+def test_other_text_stays_categories(values):
+    assert subgroups(values * 20) == dict.fromkeys(values, 20)
+
+
+def test_gaps_among_dates_are_one_subgroup_however_many():
+    found = subgroups(TIMES.dt.strftime("%d/%m/%Y").mask(TIMES.index % 3 == 0, "N/A"))
+    assert (len(found), found[None]) == (13, len(TIMES[::3]))
+
+
+def test_dates_that_could_be_read_two_ways_are_refused_with_cures_that_work():
+    firsts = TIMES.dt.to_period("M").dt.start_time
+    texts = firsts.dt.strftime("%d/%m/%Y")
+    with refusal(r"'01/02/2024'.*day first or month first.*year first.*dayfirst=True"):
+        subgroups(texts)
+    for cured in (pd.to_datetime(texts, dayfirst=True), firsts.dt.strftime("%Y-%m-%d")):
+        assert subgroups(cured) == subgroups(TIMES)
+    assert len(subgroups(["01/01/2024", "02/02/2024"] * 20)) == 2
+    with refusal("several forms"):
+        subgroups(["31/01/2024", "01/31/2024", "2024-02-01"] * 20)
+
+
+@pytest.mark.parametrize("open_lazily", [lambda t: pl.from_arrow(t).lazy(), duckdb.from_arrow])
+def test_a_lazy_frame_reads_day_first_text_and_finds_the_fall(open_lazily):
+    rng, times = np.random.default_rng(0), TIMES.repeat(5)
+    y = rng.random(len(times)) < 0.3
+    scores = rng.normal(np.where(times.dt.month < 9, 2, 0.5) * y)
+    table = pa.table({"y": y, "p": scores, "day": times.dt.strftime("%d/%m/%Y").tolist()})
+    report = Report.from_frame(open_lazily(table), y_true="y", y_score="p", by="day")
+    assert "skill-changed" in codes(report)
+    assert report.breakdown()["n"].unique().tolist() == list(
+        dict.fromkeys(subgroups(times).values())
+    )
+
+
+def test_a_list_of_columns_is_a_table():
+    y, table = (
+        SITES % 2,
+        pd.DataFrame({"site": SITES % 3, "sex": np.take(["F", "M"], SITES // 121)}),
+    )
+    expected = Report(y, y, by=table).breakdown()
+    columns = [table["site"], table["sex"]]
+    for found in (
+        Report(y, y, by=columns).breakdown(),
+        Report(y, y, by=list(map(pl.from_pandas, columns))).breakdown(),
+        Report(y, y).breakdown(columns),
+        Report(y, y, features=columns, by=["site", "sex"]).breakdown(),
+    ):
+        pd.testing.assert_frame_equal(found, expected)
+    assert Report(y, y, by=[SITES % 3, SITES % 2]).breakdown()["column"].nunique() == 2
+    with refusal("indexes differ"):
+        Report(y, y, by=[table["site"], table["sex"][::-1]])
+    assert "index-mismatch" in codes(Report(pd.Series(y), y, by=[c[::-1] for c in columns]))
+
+
+class Column(Sequence):
+    """As a column of Hugging Face's `datasets` is: a sequence, and nothing more."""
+
+    def __init__(self, values):
+        self._values = np.asarray(values).tolist()
+
+    def __len__(self):
+        return len(self._values)
+
+    def __getitem__(self, key):
+        return self._values[key]
+
+
+def test_a_data_set_s_column_serves_for_any_argument():
+    given = {"y_true": SITES % 2, "y_score": SITES / 200, "groups": SITES, "by": SITES % 3}
+    given |= {"sample_weight": SITES, "features": SITES % 5}
+    report, plain = Report(**{k: Column(v) for k, v in given.items()}), Report(**given)
+    assert_same_numbers(report, plain)
+    assert report.breakdown(Column(SITES % 3)).equals(plain.breakdown())
