@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from accviz._analyses.requirements import Judged, Judgement
+from accviz._analyses.requirements import CheckOutcome, Judged
 from accviz._metrics.table import METRICS
 from accviz._render.markdown import as_table
 from accviz._render.text import TextTable
 from accviz._terminal import printable
-from accviz._wording import NOT_AVAILABLE, counted, decimal, quoted
+from accviz._wording import NOT_AVAILABLE, counted, decimal, percent, quoted
 
 DECIMALS, MOST_DECIMALS = 3, 8
 
@@ -26,9 +26,10 @@ class CheckResult:
     (False, ['unsure'])
     """
 
-    def __init__(self, judgement: Judgement, first_model: str | None = None) -> None:
-        self._judged, self._first_model = judgement.judged, first_model
-        self._classes, self._doubts = judgement.classes, judgement.doubts
+    def __init__(self, outcome: CheckOutcome, first_model: str | None = None) -> None:
+        self._judged, self._first_model = outcome.judged, first_model
+        self._classes, self._doubts = outcome.classes, outcome.doubts
+        self._coverage = outcome.coverage
 
     @property
     def table(self) -> pd.DataFrame:
@@ -78,6 +79,8 @@ class CheckResult:
         outcomes = [each.outcome for each in self._judged]
         title = f"Check {'passed' if self else 'not passed'}: {outcomes.count('pass')} of "
         title += f"{counted(len(outcomes), 'requirement')} met"
+        if self._coverage < 1:
+            title += f", on the {percent(self._coverage)} of rows that the floor accepts"
         if self._doubts:
             title += f", since {self._reason()}"
         elif "unsure" in outcomes:

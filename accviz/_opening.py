@@ -10,15 +10,15 @@ from accviz._analyses.study import Study
 from accviz._errors import InputError
 from accviz._inputs.dataset import Dataset
 from accviz._inputs.label_thresholds import is_by_label
-from accviz._inputs.positive_class import refuse_turned_cut
+from accviz._inputs.positive_class import refuse_if_turned
 from accviz._view import View
 
 
 def open_view(dataset: Dataset, threshold: Any, goal: object) -> View:
     """Open at the threshold, or else at the goal's, or else where the study starts."""
     for name, value in (("threshold", threshold), ("goal", goal)):
-        if value is not None:
-            refuse_turned_cut(dataset, name)
+        if value is not None and dataset.scores is not None:
+            refuse_if_turned(dataset, name)
     is_per_label = goal is not None and Goal.of(goal).is_per_label
     if (
         goal is not None

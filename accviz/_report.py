@@ -33,7 +33,7 @@ from accviz._inputs.frames import read_frame, with_price_columns
 from accviz._inputs.label_thresholds import is_by_label
 from accviz._inputs.matrices import read_matrix
 from accviz._inputs.options import read_thresholds, share_argument
-from accviz._inputs.positive_class import refuse_turned_cut
+from accviz._inputs.positive_class import refuse_if_turned
 from accviz._metrics.folds import score_fold
 from accviz._opening import open_view, restore_view, warn_if_odd
 from accviz._panels import breakdown as breakdown_panel
@@ -297,7 +297,8 @@ class Report:
         if is_by_label(dataset, value) or (dataset.awaits_threshold and value is not None):
             self._reopen(open_view(dataset, value, None))
         else:
-            refuse_turned_cut(dataset, "threshold")
+            self._view.study.slider("threshold")
+            refuse_if_turned(dataset, "threshold")
             self._view.move_to(value)
             warn_if_odd(self._view.study, value, stacklevel=3)
 
@@ -331,7 +332,8 @@ class Report:
         elif study.dataset.awaits_threshold or Goal.of(value).is_per_label:
             self._reopen(open_view(study.of_scores.dataset, None, value))
         else:
-            refuse_turned_cut(study.dataset, "goal")
+            study.slider("goal")
+            refuse_if_turned(study.dataset, "goal")
             goal = choose_goal(study, value)
             self._view.pursue(goal, goal.threshold)
 
@@ -384,7 +386,7 @@ class Report:
         if thresholds is None:
             stops = self._view.stops if study is self._view.study else Stops(study)
             return threshold_panel.dataframe(study, stops.thresholds)
-        refuse_turned_cut(study.dataset, "thresholds")
+        refuse_if_turned(study.dataset, "thresholds")
         return threshold_panel.dataframe(study, read_thresholds(thresholds))
 
     def low_confidence(self, share: float = 0.05) -> LowConfidence:
@@ -574,8 +576,10 @@ class Report:
         )  # fmt: skip
         if goal.is_per_label:
             return self._by_label(choose_for_each_label(self._view.study, goal)[1])
-        refuse_turned_cut(self._view.study.dataset, "best_threshold")
-        return best_threshold(self._view.study.of_scores, goal)
+        study = self._view.study.of_scores
+        study.slider("best_threshold")
+        refuse_if_turned(study.dataset, "best_threshold")
+        return best_threshold(study, goal)
 
     def check(
         self, *requirements: str, on: Literal["interval", "value"] = "interval"
@@ -606,8 +610,9 @@ class Report:
         """
         study, goal = self._view.study, self._view.goal
         # An estimator that names its positive class has the very rule that it would get here.
-        if threshold is not None or not study.dataset.classes.positive_is_named:
-            refuse_turned_cut(study.dataset, "rule")
+        is_estimators_own = study.dataset.origin.method and study.dataset.classes.positive_is_named
+        if study.dataset.scores is not None and (threshold is not None or not is_estimators_own):
+            refuse_if_turned(study.dataset, "rule")
         if threshold is None:
             return rule_of(study, self._view.threshold, goal)
         if is_by_label(study.dataset, threshold):

@@ -31,12 +31,13 @@ def lazily(true, answers):
     [
         [SECRET, *TRUTH[1:]],
         ["Vogel", "Hmm", "Both", *TRUTH[3:]],
+        ["Ann Vogel", *TRUTH[1:]],
         ["Vogel@example.org", *TRUTH[1:]],
         ["患者Vogel确诊糖尿病需要住院治疗", *TRUTH[1:]],
         [SECRET] * 300 + TRUTH[300:],
         [f"{SECRET} ({i % 7})" for i in range(400)],
     ],
-    ids=["a sentence", "three words", "an address", "no spaces", "most rows", "all rows"],
+    ids=["a sentence", "three words", "a name", "an address", "no spaces", "most rows", "all rows"],
 )
 @pytest.mark.parametrize(
     "make",
@@ -63,6 +64,10 @@ def test_nor_is_it_in_a_comparison_a_rule_a_matrix_or_a_multilabel_report(tmp_pa
     assert "Vogel" not in outputs(compare({"a": report, "b": Report(TRUTH, TRUTH)}))
     matrix = pd.crosstab(np.array(TRUTH), np.array([SECRET, *TRUTH[1:]]))
     assert "Vogel" not in outputs(Report.from_confusion_matrix(matrix))
+    square = matrix.reindex(matrix.columns, fill_value=0)
+    assert "Vogel" not in outputs(Report.from_confusion_matrix(square))
+    intents = ["request to close my account", "bug"] * 200
+    assert "Vogel" not in outputs(Report(intents, [SECRET, *intents[1:]]))
     sets = [{"art"}, {"art", "law"}] * 20
     assert "Vogel" not in outputs(Report(sets, [{"art", SECRET}, *sets[1:]]))
 
@@ -91,7 +96,14 @@ def test_a_small_pool_joins_the_smallest_subgroup(odd, names):
     assert report.breakdown()["n"].min() < 10  # the DataFrame stays exact
 
 
-def test_so_does_a_stray_date():
+def test_no_segment_parts_that_subgroup_from_the_pool_again():
+    sex = np.array(["X", *["M"] * 149, *["F"] * 250])
+    report = Report(Y, np.where(sex == "M", 1 - Y, Y), features={"sex": sex}, by="sex")
+    assert report.segments().empty
+    assert "where sex is “M + (other)”" in str(report)
+
+
+def test_a_stray_date_joins_a_period():
     days = pd.Series(pd.date_range("2024-01-01", periods=400)).mask(np.arange(400) == 0)
     assert min(row["n"] for row in Report(Y, Y, by=days).to_dict()["breakdown"]) >= 10
 

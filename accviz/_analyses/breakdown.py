@@ -12,14 +12,12 @@ import pandas as pd
 from accviz._analyses.tasks import task_of
 from accviz._arrays import Floats, Integers
 from accviz._counts.binary import BinaryCounter
-from accviz._counts.interface import Confusion, Counter
-from accviz._inputs.dataset import Dataset, Subgroups
-from accviz._inputs.subgroups import OTHER
+from accviz._counts.interface import Counter
+from accviz._inputs.dataset import OTHER, Dataset, Subgroups
 from accviz._metrics.intervals import (
     Estimate,
     area_interval,
     area_variance,
-    mean_proportion,
     proportion,
 )
 from accviz._metrics.row_influence import of_area
@@ -148,6 +146,7 @@ class Split:
 
         The usual variance is too small where some positives look just like negatives. So it is
         scaled up to DeLong's, by a factor that is pooled, since a subgroup may have few positives.
+        A pool of subgroups has none, since its ROC AUC also gains from their base rates.
         """
         found = np.zeros(2)
         for subgroup, own in zip(self.subgroups, self._areas, strict=True):
@@ -158,7 +157,9 @@ class Split:
                 delong = (squares * of_area("roc_auc", dataset) ** 2).sum()
                 usual = area_variance(np.asarray(own.roc), sizes[0], sizes[1])
                 found += sizes.min() * (sizes.min() - 1) * np.array([delong, usual])
-        return self._roc_auc(float(np.fmax(ratio(*found), 1)))
+        is_pool = np.array([subgroup.is_pool for subgroup in self.subgroups])
+        widened = self._roc_auc(float(np.fmax(ratio(*found), 1)))
+        return widened.map(lambda values: np.where(is_pool, np.nan, values))
 
     def _roc_auc(self, variance_factor: float) -> Estimate:
         area, *sizes = np.transpose([(own.roc, *own.sizes) for own in self._areas])
@@ -205,18 +206,6 @@ def estimate_of(metric: str, metrics: Metrics) -> Estimate:
         return metrics[metric]
     cells = metrics.binary
     return proportion(cells["tp"] + cells["fn"], cells["fp"] + cells["tn"])
-
-
-def mean_recall(counts: Confusion, classes: Integers, has_label_sets: bool) -> Estimate:
-    """Average the recalls; for a label, of the rows that have it and of those that do not."""
-    good, bad = counts.hits[classes], counts.misses[classes]
-    if has_label_sets:
-        passed = (counts.total - counts.support - counts.false_alarms)[classes]
-        good, bad = (
-            a.map(lambda *both: np.concatenate(both), b)
-            for a, b in ((good, passed), (bad, counts.false_alarms[classes]))
-        )
-    return mean_proportion(good, bad)[0]
 
 
 def _rows_by_code(codes: Integers) -> list[Integers]:

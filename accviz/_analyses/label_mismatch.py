@@ -120,8 +120,10 @@ def respelt_labels(
     classes = dataset.classes
     if not classes.declared and (pair := spelt_alike(classes.labels)):
         return pair
-    for answer, position, rows in answers:
-        if rows > confusion.flagged.rows[position, 0]:
+    respelt = np.zeros(len(classes))
+    for answer, position, rows in sorted(answers, key=lambda one: one.rows):
+        respelt[position] += rows
+        if respelt[position] > confusion.flagged.rows[position, 0]:
             return classes.labels[position], answer
     return None
 

@@ -11,8 +11,8 @@ from accviz._analyses.breakdown import Split
 from accviz._analyses.subgroup_gaps import Gap, named_gaps, wide_gaps
 from accviz._arrays import Floats
 from accviz._counts.interface import Counter
-from accviz._inputs.dataset import Subgroups
-from accviz._inputs.subgroups import MIN_ROWS, MOST_PERIODS, OTHER, calendar_periods
+from accviz._inputs.dataset import MIN_ROWS, OTHER, Subgroups
+from accviz._inputs.subgroups import MOST_PERIODS, calendar_periods
 
 # A page shows so many subgroups a column, and pools the rest.
 MAX_SHOWN = 50

@@ -79,15 +79,18 @@ class Judged:
 
 
 @dataclass(frozen=True)
-class Judgement:
+class CheckOutcome:
     """What became of all the requirements, and what they were judged on."""
 
     judged: Sequence[Judged]
     classes: Classes
     doubts: Sequence[Doubt]
+    coverage: float = 1  # the share of the rows that a confidence floor accepts
 
     @classmethod
-    def of(cls, judged: Iterable[Judged], classes: Classes, doubts: Sequence[Doubt]) -> "Judgement":
+    def of(
+        cls, judged: Iterable[Judged], classes: Classes, doubts: Sequence[Doubt]
+    ) -> "CheckOutcome":
         """Let no requirement pass on input that is in doubt."""
         capped = [
             replace(one, outcome="unsure") if doubts and one.outcome == "pass" else one
@@ -104,7 +107,7 @@ def read_requirements(texts: Sequence[object], on: object) -> list[Requirement]:
     return list(map(_read, texts))
 
 
-def judge_report(sweep: ThresholdSweep, wanted: Iterable[Requirement], on: str) -> Judgement:
+def judge_report(sweep: ThresholdSweep, wanted: Iterable[Requirement], on: str) -> CheckOutcome:
     """Hold a report to each requirement."""
     estimates = sweep.estimates()
 
@@ -115,12 +118,13 @@ def judge_report(sweep: ThresholdSweep, wanted: Iterable[Requirement], on: str) 
             raise _lacking(each, sweep, _CURES)
         return _of_estimate(each, estimates[each.metric], on, sweep)
 
-    return Judgement.of(map(judge, wanted), sweep.dataset.classes, input_doubts(sweep.study))
+    found = CheckOutcome.of(map(judge, wanted), sweep.dataset.classes, input_doubts(sweep.study))
+    return replace(found, coverage=sweep.value("coverage", 0)) if sweep.defers_any(0) else found
 
 
 def judge_comparison(
     comparison: PairedComparison, wanted: Iterable[Requirement], on: str
-) -> Judgement:
+) -> CheckOutcome:
     """Hold each later model's difference from the first to each requirement."""
     (first, *later), judged = comparison.models, []
     for each in wanted:
@@ -131,7 +135,7 @@ def judge_comparison(
             else:
                 judged.append(_of_warnings(each, model.sweep, model.name))
     doubts = [doubt for model in comparison.models for doubt in model.doubts]
-    return Judgement.of(judged, first.sweep.dataset.classes, doubts)
+    return CheckOutcome.of(judged, first.sweep.dataset.classes, doubts)
 
 
 def _difference(

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from accviz._analyses.breakdown import Split, Subgroup, mean_recall
+from accviz._analyses.breakdown import Split, Subgroup
 from accviz._analyses.study import Study
 from accviz._arrays import Floats, Integers
 from accviz._counts.binary import BinaryCounter
+from accviz._counts.interface import Confusion
 from accviz._inputs.dataset import ScoreMatrix
 from accviz._inputs.one_vs_rest import one_vs_rest
-from accviz._metrics.intervals import Estimate
+from accviz._metrics.intervals import Estimate, mean_proportion
 from accviz._metrics.scores import ScoreStatistics, areas
 from accviz._tally import Tally, ratio
 
@@ -40,7 +41,7 @@ def skill_by_period(study: Study, split: Split) -> Estimate:
     found = [Estimate.bare(np.nan)] * len(counted)
     for i in np.flatnonzero(is_judged & (len(common) >= least)):
         if skill_metric(study) == "balanced_accuracy":
-            found[i] = mean_recall(counted[i].confusion, common, study.task.has_label_sets)
+            found[i] = _mean_recall(counted[i].confusion, common, study.task.has_label_sets)
         elif study.dataset.task == "binary":
             found[i] = split.roc_auc[i]
         else:
@@ -48,6 +49,18 @@ def skill_by_period(study: Study, split: Split) -> Estimate:
             factors[common] = ratio(support.sum(axis=0), support[i])[common]
             found[i] = _mean_area(study, split.periods[i], common, factors)
     return Estimate.stack(found)
+
+
+def _mean_recall(counts: Confusion, classes: Integers, has_label_sets: bool) -> Estimate:
+    """Average the recalls; for a label, of the rows that have it and of those that do not."""
+    good, bad = counts.hits[classes], counts.misses[classes]
+    if has_label_sets:
+        passed = (counts.total - counts.support - counts.false_alarms)[classes]
+        good, bad = (
+            a.map(lambda *both: np.concatenate(both), b)
+            for a, b in ((good, passed), (bad, counts.false_alarms[classes]))
+        )
+    return mean_proportion(good, bad)[0]
 
 
 def _mean_area(study: Study, period: Subgroup, classes: Integers, factors: Floats) -> Estimate:

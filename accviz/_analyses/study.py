@@ -74,7 +74,7 @@ class Study:
             )
         if self.dataset.awaits_threshold:
             raise InputError(
-                f"{purpose} needs a threshold, and this report has none, because it judges the "
+                f"{purpose} needs a slider, and this report has none, because it judges the "
                 "model's own choice among its classes. Set the report's threshold or goal first."
             )
         if not isinstance(self.counter, SliderCounter):
@@ -236,7 +236,9 @@ class Study:
         rows = self.dataset.rows
         if rows is None or rows.features is None:
             return None
-        return BinnedFeatures(rows.features, self.repeats)
+        # A segment of a subgroup without the few rows that joined it would give those rows away.
+        joined = [split.column.name for split in self.splits.tested if split.joined is not None]
+        return BinnedFeatures(rows.features, self.repeats, withheld=joined)
 
     def weak_segments(self, threshold: float) -> list[Segment]:
         """Search for weak segments, unless the last search was at this threshold."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from accviz._analyses.breakdown import Split, Subgroup, mean_recall
+from accviz._analyses.breakdown import Split, Subgroup
 from accviz._analyses.tasks import task_of
 from accviz._arrays import Floats
 from accviz._counts.interface import Confusion
 from accviz._inputs.dataset import Dataset
-from accviz._metrics.intervals import Estimate, unpaired_z_score
+from accviz._metrics.intervals import Estimate, mean_proportion, unpaired_z_score, wilson_interval
 from accviz._metrics.paired import SIGNIFICANCE, holm_adjusted
-from accviz._metrics.sample_size import two_sided_p
+from accviz._metrics.sample_size import sizes_for_a_mean, two_sided_p
 from accviz._metrics.table import METRICS
 from accviz._tally import TOLERANCE, ratio
 
@@ -20,6 +20,8 @@ from accviz._tally import TOLERANCE, ratio
 WIDE_GAP = 0.05
 # A finding names so many gaps, and counts the rest.
 MOST_NAMED = 3
+# The least share of a subgroup's rows that its comparison on shared classes must cover.
+LEAST_SHARED = 0.1
 
 
 @dataclass(frozen=True)
@@ -102,15 +104,34 @@ def _comparable(split: Split, metric: str, threshold: float) -> tuple[Estimate, 
     own, others = split.own_and_others(threshold)
     if metric != "balanced_accuracy":
         return split.estimates(metric, own)[:, 0], split.estimates(metric, others)[:, 0]
-    # Both sides average the same classes: a subgroup that lacks an easy class is no worse for it.
-    means = []
-    for pair in zip(own, others, strict=True):
-        shared = np.flatnonzero(
-            np.all([m.confusion.support.weight[:, 0] > 0 for m in pair], axis=0)
-        )
-        means.append([mean_recall(m.confusion, shared, has_label_sets=False) for m in pair])
-    of_own, of_others = zip(*means, strict=True)
+    pairs = zip(own, others, strict=True)
+    of_own, of_others = zip(*(_balanced(a.confusion, b.confusion) for a, b in pairs), strict=True)
     return Estimate.stack(of_own), Estimate.stack(of_others)
+
+
+def _balanced(own: Confusion, others: Confusion) -> tuple[Estimate, Estimate]:
+    """Estimate the balanced accuracy of both sides, on the classes that both have.
+
+    So a subgroup that lacks an easy class is no worse for it. One that shares next to none of its
+    rows' classes, as where each department has its own, is compared on all of them.
+    """
+    mine, theirs = (counts.support.weight[:, 0] for counts in (own, others))
+    shared = (mine > 0) & (theirs > 0)
+    is_shared = mine[shared].sum() >= LEAST_SHARED * mine.sum()
+    classes = np.flatnonzero(shared) if is_shared else np.arange(len(mine))
+
+    def mean(counts: Confusion) -> Estimate:
+        hits, misses = counts.hits[classes], counts.misses[classes]
+        usual, sizes = mean_proportion(hits, misses), sizes_for_a_mean(hits, misses)
+        # With a row or two a class, that interval is too short in the far tail that a test among
+        # many reads. One proportion of as many rows as the mean is worth has the right skew.
+        has_rows = sizes > 0
+        size = ratio(has_rows.sum(axis=0) ** 2, np.where(has_rows, ratio(1, sizes), 0).sum(axis=0))
+        single = wilson_interval(usual.value, size)
+        ends = np.minimum(usual.low, single.low), np.maximum(usual.high, single.high)
+        return Estimate(usual.value, *ends)[0]
+
+    return mean(own), mean(others)
 
 
 def _roc_auc_of_others(split: Split) -> Estimate:

@@ -110,6 +110,8 @@ def _first_labels(frame: Any, true: str) -> list[Any]:
 
 def _positive_class(labels: Sequence[Any], flags: Namespace, given: object) -> object:
     """Give `--pos-label`, or the one of two classes that a model's scores are named after."""
+    if given is None and not flags.model and all(isinstance(label, str) for label in labels):
+        return None  # the report reads the name itself, and doubts one that the scores contradict
     for column in flags.model or flags.score * (len(flags.score) == 1):
         if len(labels) == 2 and (named := label_in_name(column, labels)) is not None:
             given = named if given is None else given

@@ -67,7 +67,7 @@ def missing_values(
         cure = (
             "Where the model gave no answer, that is an error, and leaving the row out would "
             f"flatter it. Fill each gap with a label that is no class, such as {stand_in}, and "
-            "list the real ones in classes=."
+            "list the real ones in classes=. Of two, list the positive one last."
         )
     return InputError(
         f"{argument} is missing or blank in {counted(n_rows, 'row')}{where}. "

@@ -11,7 +11,7 @@ from pandas.api.types import is_list_like
 from accviz._arrays import Array, Integers, Label, Mask
 from accviz._errors import InputError, listing
 from accviz._inputs import alignment
-from accviz._inputs.arguments import ANSWERS, OF_ROWS, Arguments, check_options, class_options
+from accviz._inputs.arguments import ANSWERS, Arguments, check_options, class_options
 from accviz._inputs.class_options import ClassOptions, LabelList
 from accviz._inputs.column_names import match_names
 from accviz._inputs.confidence import ranks_of_words
@@ -35,7 +35,7 @@ class Source:
 
     origin: Origin = field(default_factory=Origin)
     fitted: LabelList | None = None  # an estimator's classes_, which its score columns follow
-    estimator_positive: Label | None = None  # the class that an estimator's threshold is for
+    models_positive: Label | None = None  # the class that an estimator's threshold is for
     implied: LabelList | None = None  # classes that exist, with rows or without
     table: pd.DataFrame | None = None  # features that are already read
     indexes: Mapping[str, pd.Index] = field(default_factory=dict)  # of other arguments, as X
@@ -56,14 +56,14 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         options,
         implied=implied or None,
         fitted=source.fitted,
-        estimator_positive=source.estimator_positive,
+        models_positive=source.models_positive,
+        score_name=lone_column_name(arguments.y_score),
     )
     arguments = _with_plain_containers(arguments)
     indexes = {**alignment.pandas_indexes(vars(arguments)), **source.indexes}
     if (ranks := ranks_of_words(arguments.confidence)) is not None:
         arguments = replace(arguments, confidence=ranks, score_kind="margin")
     shaped = into_rows(arguments, options) if source.tested is None else as_they_are(arguments)
-    options = replace(options, score_name=lone_column_name(arguments.y_score))
     columns = _read_columns(arguments, shaped, options)
     rows = _read_rows(arguments, shaped, columns, source, indexes)
 
@@ -113,12 +113,10 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
 
 
 def _with_plain_containers(arguments: Arguments) -> Arguments:
-    """Fetch each lazy sequence once, and join any list of columns into a table."""
-    plain = {
-        name: as_list_if_sequence(getattr(arguments, name)) for name in OF_ROWS if name != "images"
-    }
-    for name in ("by", "features"):
-        if isinstance(given := plain[name], list | tuple) and given and is_list_like(given[0]):
+    """Fetch the truth and the answers once if they are lazy, and join any list of columns."""
+    plain = {name: as_list_if_sequence(getattr(arguments, name)) for name in ("y_true", *ANSWERS)}
+    for name, given in (("by", arguments.by), ("features", arguments.features)):
+        if isinstance(given, list | tuple) and given and is_list_like(given[0]):
             plain[name] = table_of_columns(given, len(read_array(plain["y_true"], "y_true")), name)
     return replace(arguments, **plain)
 

@@ -26,7 +26,7 @@ class ClassOptions:
     implied: LabelList | None = None  # the names of one-hot columns, or of a matrix's rows
     fitted: LabelList | None = None  # an estimator's classes_
     ignored: LabelList = ()  # ignore=
-    estimator_positive: Label | None = None  # the class that an estimator's threshold is for
+    models_positive: Label | None = None  # the class that an estimator, or its records, name
     score_name: Hashable | None = None  # of a lone column of scores
 
 

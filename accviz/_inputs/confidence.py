@@ -16,16 +16,31 @@ def ranks_of_words(confidence: Any) -> Floats | None:
 
     Return None where `confidence` does not hold such words.
     """
-    given = None if confidence is None else read_array(confidence, "confidence")
-    if given is None or given.values.ndim > 1 or not isinstance(given.first, str):
+    if (word := _first_word(confidence)) is None:
         return None
     column = read_features(confidence, "confidence").iloc[:, 0]
     if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
         return np.where(column.isna(), np.nan, column.cat.codes)
-    if any(character.isdigit() for character in given.first):  # numbers, held as text
+    if any(character.isdigit() for character in word):  # numbers, held as text
         return None
     raise InputError(
-        f"confidence holds words such as {given.first!r}, which have no order. Pass an ordered "
+        f"confidence holds words such as {word!r}, which have no order. Pass an ordered "
         "categorical that lists them from the least sure, as in "
         'pandas.Categorical(confidence, ["low", "medium", "high"], ordered=True).'
     )
+
+
+def refuse_words(confidence: Any) -> None:
+    """Refuse words for a rule, which knows only positions: a batch may list other categories."""
+    if (word := _first_word(confidence)) is not None and not any(map(str.isdigit, word)):
+        raise InputError(
+            f"confidence holds words such as {word!r}, and a rule takes numbers. Pass each word's "
+            "position in the order that the report had, as in "
+            '[["low", "medium", "high"].index(word) for word in confidence].'
+        )
+
+
+def _first_word(confidence: Any) -> str | None:
+    given = None if confidence is None else read_array(confidence, "confidence")
+    is_text = given is not None and given.values.ndim == 1 and isinstance(given.first, str)
+    return str(given.first) if given is not None and is_text else None

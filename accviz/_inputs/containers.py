@@ -129,6 +129,8 @@ def lone_column_name(container: Any) -> Hashable | None:
         return container.columns[0] if container.shape[1] == 1 else None
     if isinstance(container, pd.Series):
         return container.name
+    if isinstance(container, Sequence):  # such as a data set's column
+        return getattr(container, "column_name", None)
     foreign = nw.from_native(container, allow_series=True, pass_through=True)
     if isinstance(foreign, nw.DataFrame):
         return foreign.columns[0] if len(foreign.columns) == 1 else None

@@ -21,6 +21,10 @@ GuessedFrom: TypeAlias = Literal[
 ]
 Resemblance: TypeAlias = Literal["logits", "log-probabilities", "percentages"]
 
+# So few rows are too few to test, and a value or a figure of theirs could point to a person.
+MIN_ROWS = 10
+OTHER = "(other)"  # the name of a pool of subgroups, or of stray labels
+
 # Groups are dealt into at most so many batches, which give an interval's width to about 3%.
 # Each class is counted by batch, so many classes get fewer batches, down to the least.
 MOST_BATCHES, LEAST_BATCHES, CLASS_BATCHES = 512, 40, 2048
@@ -47,6 +51,7 @@ class Classes:
     # With no pos_label, it is not the class that sorted order gives, so a threshold could be
     # meant for either.
     positive_is_turned: bool = False
+    positive_is_by_score_name: bool = False  # which names another class than sorted order gives
 
     def __len__(self) -> int:
         return len(self.labels)

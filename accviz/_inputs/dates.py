@@ -17,18 +17,27 @@ _GAPS = ("", "-", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "\\n")
 SAMPLED_VALUES = 200
 
 # A time of day, of which only the hour matters. It is read on its own clock, whatever its zone.
-_ZONE = r"(?:\s?(?:Z|[A-Z]{2,5})\b)?(?:\s?[-+]\d{1,2}(?::?\d\d)?)?(?:\s?[\[(][^\])]*[\])])?"
+_ZONE = (
+    r"(?:\s?(?:Z|[A-Z]{2,5}|[A-Z][a-z]+/[\w/]+)\b)?"
+    r"(?:\s?[-+]\d{1,2}(?::?\d\d)?)?(?:\s?[\[(][^\])]*[\])])?"
+)
+_BEFORE_THE_HOUR = (
+    r"(?<=\d)T(?=\d\d)|\s(?=\d{1,2}(?::\d\d|\s?[AaPp][Mm]\b))"
+    r"|(?<=\d{4}):|(?<=\d{4}-\d\d-\d\d)[-\s_](?=\d\d(?![-\d:]))"
+)
 _TIME = re.compile(
-    r"(?:(?<=\d)T(?=\d\d)|\s(?=\d{1,2}(?::\d\d|\s?[AaPp][Mm]\b)))(?P<hour>\d{1,2})(?::?\d\d){0,2}"
-    rf"(?:[.,]\d+)?(?:\s?(?P<half>[AaPp])\.?[Mm]\b\.?)?{_ZONE}"
+    rf"(?:{_BEFORE_THE_HOUR})(?P<hour>\d{{1,2}})(?:[:.]?\d\d){{0,2}}(?:[.,]\d+)?"
+    rf"(?:\s?(?P<half>[AaPp])\.?[Mm]\b\.?)?{_ZONE}"
 )
 _WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 _BESIDE_THE_DATE = re.compile(
     rf"(?i){_WEEKDAY}|(?<=\d)(?:st|nd|rd|th|z)\b|\b(?:utc|of|at)\b|[-+]\d\d:\d\d$"
 )
-_SEPARATORS = re.compile(r"[-/.,\s年月日]+")
+_SEPARATORS = re.compile(r"[-/._,\s年月日]+|(?<=\d)(?=[A-Za-z]{3}\d)|(?<=\d[A-Za-z]{3})(?=\d)")
 # Versions such as 1.2.10 and 2024.1 would fit a format too. Such dates have two digits a part.
-_VERSION = re.compile(r"\d{1,2}\.\d\.\d\d|\d\.\d\d\.\d\d|\d{4}\.\d|\d\.\d{4}")
+_VERSION = re.compile(r"(?=.*\b\d\b)(\d{1,2}[-._]\d{1,2}[-._]\d{1,2}|\d{4}\.\d|\d\.\d{4})")
+# A part of a date that takes more values than a month can is its day.
+MONTHS = 12
 # With no day beside it, a number outside these years is more likely a code, as in 4012-01.
 _LIKELY_YEARS = 1900, 2100
 
@@ -38,8 +47,7 @@ _WITH_DAY = (
     *(form.format(m) for m in _MONTH_NAMES for form in ("%d-{}-%Y", "{}-%d-%Y", "%Y-{}-%d")),
 )
 _WITHOUT_DAY = tuple(form.format(m) for m in ("%m", *_MONTH_NAMES) for form in ("%Y-{}", "{}-%Y"))
-_SHORT_YEAR_LAST = ("%d-%m-%y", "%m-%d-%y", "%d-%b-%y", "%b-%d-%y")
-_SHORT_YEAR_FIRST = ("%y-%m-%d",)
+_SHORT_YEAR = ("%d-%b-%y", "%b-%d-%y", "%b-%y")
 
 
 def read_dates(name: Hashable, texts: pd.Index, sizes: Array) -> pd.DatetimeIndex | None:
@@ -99,21 +107,27 @@ def _without_time(values: "pd.Series[str]") -> "tuple[pd.Series[str], Array]":
 def _readings(days: Array | pd.Index) -> pd.DataFrame:
     """Read each text in each format: a column of dates for each, with NaT where it does not fit."""
     parts = [_parts(text) for text in days]
-    three = [own for own in parts if len(own) == 3 and "".join(own).isdecimal()]
-    # In 24/01/31, the year is the end that varies less.
-    is_year_first = len({own[0] for own in three}) < len({own[2] for own in three})
-    formats = (*_WITH_DAY, *_WITHOUT_DAY, *_SHORT_YEAR_LAST, *_SHORT_YEAR_FIRST)
+    formats = (*_WITH_DAY, *_WITHOUT_DAY, *_SHORT_YEAR, *_short_number_formats(days, parts))
     plain = pd.Series(["-".join(own) for own in parts], dtype=object)
     table = {form: pd.to_datetime(plain, format=form, errors="coerce") for form in formats}
     for form in _WITHOUT_DAY:
         table[form] = table[form].where(table[form].dt.year.between(*_LIKELY_YEARS))
     table["%Y-%m-%d"] = table["%Y-%m-%d"].fillna(table["%Y-%m"])  # ISO 8601 may leave out the day
-    for form in _SHORT_YEAR_LAST[:2] if is_year_first else _SHORT_YEAR_FIRST:
-        is_only_one = table[form].notna().sum() > max(
-            table[other].notna().sum() for other in formats if other != form
-        )
-        table[form] = table[form].where(np.full(len(plain), is_only_one))
     return pd.DataFrame(table)
+
+
+def _short_number_formats(days: Array | pd.Index, parts: list[list[str]]) -> tuple[str, ...]:
+    """List the formats that texts such as 31/01/24 may have, in which no part is plainly a year."""
+    short = [
+        (text, own)
+        for text, own in zip(days, parts, strict=True)
+        if len(own) == 3 and all(part.isdecimal() and len(part) <= 2 for part in own)
+    ]
+    # Without slashes, a few such values are as likely to be versions or codes.
+    if not short or ("/" not in short[0][0] and len(short) <= MONTHS):
+        return ()
+    n_first, n_last = (len({own[end] for _, own in short}) for end in (0, 2))
+    return ("%y-%m-%d",) if n_last > max(MONTHS, n_first) else ("%d-%m-%y", "%m-%d-%y")
 
 
 def _parts(text: str) -> list[str]:

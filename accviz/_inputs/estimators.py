@@ -57,7 +57,7 @@ def read_estimator(estimator: Any, X: Any, response_method: str, arguments: Argu
         raise
     response = in_true_labels(response, arguments)
     origin = Origin(model=model_name(estimator))
-    source = Source(origin, estimator_positive=own_positive_class(estimator))
+    source = Source(origin, models_positive=own_positive_class(estimator))
     return assemble_response(response, X, arguments, source)
 
 
@@ -68,7 +68,7 @@ def assemble_response(response: Response, X: Any, arguments: Arguments, source: 
         score_kind = _kind_of_probabilities(scores, score_kind, response.fitted is not None)
     elif score_kind == "auto" and response.method is not None:
         score_kind = KIND_OF_METHOD[response.method]
-    return assemble(
+    dataset = assemble(
         replace(
             arguments, y_pred=response.predicted, y_score=response.scores, score_kind=score_kind
         ),
@@ -80,6 +80,10 @@ def assemble_response(response: Response, X: Any, arguments: Arguments, source: 
             indexes={**pandas_indexes({"X": X}), **source.indexes},
         ),
     )
+    if response.outliers == -1 and not dataset.classes.positive_is_named:
+        # The positive class is then 1, the inliers, whom a detector's user is seldom looking for.
+        return replace(dataset, classes=replace(dataset.classes, positive_is_guessed=True))
+    return dataset
 
 
 def _kind_of_probabilities(scores: Array, score_kind: str, are_exclusive: bool) -> str:

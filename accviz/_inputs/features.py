@@ -14,7 +14,7 @@ from pandas.api.types import is_list_like
 
 from accviz._errors import InputError
 from accviz._inputs.alignment import indexes_disagree, user_index
-from accviz._inputs.containers import as_list_if_sequence
+from accviz._inputs.containers import as_list_if_sequence, lone_column_name
 
 # More unnamed columns than this are pixels or an embedding: a rule on one tells nobody anything.
 MAX_UNNAMED_COLUMNS = 200
@@ -82,6 +82,8 @@ def _shape(X: Any) -> tuple[int, ...]:
 
 
 def _as_frame(features: Any) -> pd.DataFrame:
+    if isinstance(features, Sequence) and (name := lone_column_name(features)) is not None:
+        features = {name: features}
     features = as_list_if_sequence(features)
     if isinstance(features, pd.Index | ExtensionArray) and not isinstance(features, pd.MultiIndex):
         table = pd.DataFrame(

@@ -113,7 +113,7 @@ def cross_validate(estimator: Any, X: Any, plan: Plan, arguments: Arguments) -> 
         is_frozen=is_frozen(estimator),
     )
     pooled = _pool([fold.response for fold in folds], order)
-    source = Source(origin, estimator_positive=own_positive_class(estimator), tested=tested[order])
+    source = Source(origin, models_positive=own_positive_class(estimator), tested=tested[order])
     return estimators.assemble_response(pooled, X, arguments, source)
 
 

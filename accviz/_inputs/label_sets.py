@@ -11,12 +11,9 @@ from accviz._errors import InputError, listing
 from accviz._inputs.class_options import ClassOptions, LabelList
 from accviz._inputs.classes import ColumnLayout, known_labels
 from accviz._inputs.containers import Unwrapped, as_array, check_cells, is_gap
-from accviz._inputs.dataset import positions_of
+from accviz._inputs.dataset import OTHER, positions_of
 from accviz._inputs.labels import Labels, as_label, check_one_type
 from accviz._inputs.stray_answers import free_text_test
-
-# The one label that stands for all the free text among predicted labels.
-STRAY_LABEL = "(other)"
 
 LabelSets = list[list[Label] | None]
 
@@ -63,7 +60,7 @@ def _without_free_text(predicted: LabelSets, true: LabelSets) -> LabelSets:
     is_text = bool(known) and all(isinstance(label, str) for label in known)
     if not is_text or not (strays := set(filter(free_text_test(known), unseen))):
         return predicted
-    return [row and [STRAY_LABEL if one in strays else one for one in row] for row in predicted]
+    return [row and [OTHER if one in strays else one for one in row] for row in predicted]
 
 
 def _is_indicators(given: Unwrapped) -> bool:

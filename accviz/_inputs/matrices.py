@@ -21,8 +21,8 @@ from accviz._inputs.numeric import read_numbers
 
 TOTALS = ("all", "total", "totals", "sum")
 # Words that say which axis is which.
-_PREDICTED = re.compile(r"(?i)(?<![a-z])(pred(s|icted|ictions?)?|y_?hat)(?![a-z])")
-_TRUE = re.compile(r"(?i)(?<![a-z])(true|truth|actual|reference|observed|gold)(?![a-z])")
+_PREDICTED = re.compile(r"(?<![A-Za-z])(?i:pred(s|icted|ictions?)?|y_?hat)(?![a-z])")
+_TRUTH = ("true", "truth", "y_true", "actual", "reference", "observed")
 
 
 def read_matrix(matrix: Any, arguments: Arguments) -> Dataset:
@@ -34,8 +34,9 @@ def read_matrix(matrix: Any, arguments: Arguments) -> Dataset:
     check_one_type(down + across, "matrix")
     true, predicted = np.nonzero(cells)
     # Text that is only predicted may be a stray answer, and no class.
-    sizes = zip(across, cells.sum(axis=0), strict=True)
-    certain = down + tuple(label for label, n in sizes if not (n and isinstance(label, str)))
+    answers = {across[column] for column in predicted} - {down[row] for row in true}
+    phrases = {label for label in answers if label not in down or " " in str(label)}
+    certain = tuple(x for x in down + across if not (x in phrases and isinstance(x, str)))
     return assemble(
         replace(
             arguments,
@@ -50,13 +51,15 @@ def read_matrix(matrix: Any, arguments: Arguments) -> Dataset:
 def _has_predictions_down(matrix: pd.DataFrame) -> bool:
     """Tell whether the axes say so, as those of R's caret and yardstick do."""
 
-    def says(axis: pd.Index, words: re.Pattern[str]) -> bool:
+    def is_predicted(axis: pd.Index) -> bool:
         labels = [str(label) for label in axis if str(label).casefold() not in TOTALS]
-        in_labels = len(labels) > 1 and all(map(words.search, labels))
-        return in_labels or bool(words.search(str(axis.name)))
+        in_labels = len(labels) > 1 and all(map(_PREDICTED.search, labels))
+        return in_labels or bool(_PREDICTED.search(str(axis.name)))
 
-    down, across = (says(axis, _PREDICTED) - says(axis, _TRUE) for axis in matrix.axes)
-    return down > across
+    down, across = matrix.axes
+    if down.name is None and str(across.name).casefold() in _TRUTH:
+        return True
+    return is_predicted(down) and not is_predicted(across)
 
 
 def _read_cells(matrix: Any) -> Array:

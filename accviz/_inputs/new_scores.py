@@ -13,7 +13,7 @@ from accviz._errors import InputError, listing
 from accviz._inputs.class_options import ClassOptions
 from accviz._inputs.classes import ColumnLayout, by_their_names, labels_of_scores, names_of
 from accviz._inputs.column_names import is_numbering, label_in_name, match_names
-from accviz._inputs.confidence import ranks_of_words
+from accviz._inputs.confidence import refuse_words
 from accviz._inputs.containers import Unwrapped, read_array, unwrap
 from accviz._inputs.dataset import Classes, label_array, positions_of
 from accviz._inputs.labels import read_labels
@@ -55,9 +55,7 @@ class NewScores:
                 )
             given, confidence = found["y_pred"], found.get("confidence", confidence)
         if confidence is not None:
-            ranks = ranks_of_words(confidence)
-            given = replace(given, argument="scores")
-            return self._of_labels(given, confidence if ranks is None else ranks, are_records)
+            return self._of_labels(replace(given, argument="scores"), confidence, are_records)
         if self.classes.positive is not None and self.kind == "probability":
             _warn_of_the_other_class(container, self.classes.labels, self.classes.positive)
         return self._of_scores(given, must_be_named=False)
@@ -79,6 +77,7 @@ class NewScores:
                 "confidence is one number a row, and this rule needs all of a row's "
                 f"{'logits' if self.kind == 'logit' else 'scores'}. Pass those as scores."
             )
+        refuse_words(confidence)
         classes, values = self.classes, self._numbers(read_array(confidence, "confidence"))
         labels = by_their_names(read_labels(unwrap(given, "scores")), classes.name_of)
         if values.shape != (len(labels),):

@@ -94,7 +94,7 @@ def with_one_output(
     if is_of_the_likelier(values) or len(labels) != 2 or label not in labels:
         return columns, options
     if set(labels) not in ({0, 1}, {-1, 1}):  # it names its class, as a column of scores may
-        options = replace(options, estimator_positive=label)
+        options = replace(options, models_positive=label)
     classes = settle_classes([true], None, options, counts)
     scores = Numbers("y_score", values if label == classes.pos_label else complement(values))
     others = {name: own for name, own in columns.items() if name not in ("y_pred", "confidence")}
@@ -182,8 +182,12 @@ def _stray_answers(
 ) -> LabelList:
     """List the text that is predicted and is no class, where no `classes=` says which are."""
     known = {*true.values, *(options.implied or ()), *options.ignored}
-    is_text = all(isinstance(label, str) for label in (*true.values, *predicted.values))
-    if not is_text or known.issuperset(predicted.values):
+    texts = {label for label in predicted.values if isinstance(label, str)}
+    if not all(isinstance(label, str) for label in true.values):
+        # Where the model answers by the names of numbered classes, other text is no name.
+        has_names = options.class_names is not None and len(texts) < len(predicted.values)
+        return tuple(sorted(texts)) if has_names else ()
+    if len(texts) < len(predicted.values) or texts <= known:
         return ()
     found = find_stray_answers(true.rows_by_label(counts), predicted.rows_by_label(counts))
     return tuple(sorted(set(found) - known, key=str))

@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from accviz._arrays import Array, Label
 from accviz._errors import InputError, listing, suggestion
 from accviz._inputs.class_options import ClassOptions
 from accviz._inputs.column_names import label_in_name
 from accviz._inputs.dataset import Classes, Dataset
 from accviz._inputs.label_hints import hint_on_labels
+from accviz._tally import ratio
 
 # People look for the rare class. So the last in sorted order is only a guess from this share of the
 # rows, and past the second share, of enough rows to tell, the other class is the better guess.
@@ -38,13 +41,18 @@ def with_positive_class(
         return classes
 
     usual = _usual_position(labels, options)
-    if options.estimator_positive in labels:
-        position = labels.index(options.estimator_positive)
+    if options.models_positive in labels:
+        position = labels.index(options.models_positive)
         return replace(
             classes, positive=position, positive_is_named=True, positive_is_turned=position != usual
         )
     if (named := _named_by_score(classes, options)) is not None:
-        return replace(classes, positive=named, positive_is_named=True)
+        return replace(
+            classes,
+            positive=named,
+            positive_is_named=True,
+            positive_is_by_score_name=named != usual,
+        )
     if set(labels) in ({0, 1}, {-1, 1}):
         return replace(classes, positive=usual)
     if options.declared is not None:
@@ -82,38 +90,55 @@ def is_only_sorted_last(dataset: Dataset) -> bool:
 
 def refuse_if_guessed(dataset: Dataset, purpose: str) -> None:
     """Refuse a gate on one class's metric, unless it is known which class matters."""
-    classes = dataset.classes
+    classes, origin = dataset.classes, dataset.origin
     if classes.positive is None or not classes.positive_is_guessed:
         return
-    positive, negative = classes.labels[classes.positive], classes.labels[1 - classes.positive]
-    origin, on_scores = dataset.origin, ""
+    reason = "it is about the positive class, and nothing says which that is."
     if dataset.scores is not None and not origin.score_columns and origin.given_as != "confidence":
-        on_scores = f" y_score must be that class's score: it is now read as that of {positive!r}."
-    raise InputError(
-        f"{purpose} needs pos_label={positive!r} or pos_label={negative!r}, since it is about the "
-        f"positive class, and nothing says which that is.{on_scores}"
-    )
+        reason += (
+            f" y_score must be that class's score: it is now read as that of {classes.pos_label!r}."
+        )
+    raise _needs_pos_label(classes, purpose, reason)
 
 
-def refuse_if_turned(classes: Classes, purpose: str) -> None:
-    """Refuse a threshold or a goal that the user could have meant for either class."""
-    if classes.positive is None or not classes.positive_is_turned:
+def is_turned(dataset: Dataset) -> bool:
+    """Tell whether a threshold, a goal or a prevalence could be meant for either class."""
+    classes = dataset.classes
+    if classes.positive_is_by_score_name:
+        return _scores_favour_the_negatives(dataset)
+    return classes.positive_is_turned and dataset.task == "binary"  # a floor is the same for both
+
+
+def refuse_if_turned(dataset: Dataset, purpose: str) -> None:
+    """Refuse such a setting until `pos_label` says which class it is for."""
+    classes = dataset.classes
+    if classes.positive is None or not is_turned(dataset):
         return
-    positive, negative = classes.labels[classes.positive], classes.labels[1 - classes.positive]
-    reason = "the positive class"
-    if classes.positive_is_guessed or classes.positive_is_named:
-        reason = "the rarer class" if classes.positive_is_guessed else "the estimator's own choice"
-    raise InputError(
-        f"{purpose} needs pos_label={positive!r} or pos_label={negative!r}, since it means the "
-        f"opposite for each. The report shows {positive!r}, as {reason}, but sorted order makes "
-        f"{negative!r} positive."
+    shown, other = classes.pos_label, classes.labels[1 - classes.positive]
+    cause = f"y_score is named after {shown!r}, but is higher for {other!r}."
+    if classes.positive_is_turned:
+        why = ", as the rarer class" * classes.positive_is_guessed
+        why += ", as the model does" * classes.positive_is_named
+        cause = f"The report takes {shown!r} as positive{why}, but sorted order gives {other!r}."
+    raise _needs_pos_label(classes, purpose, f"it means the opposite for each. {cause}")
+
+
+def _needs_pos_label(classes: Classes, purpose: str, reason: str) -> InputError:
+    first, second = sorted(classes.labels, key=lambda label: label != classes.pos_label)
+    return InputError(
+        f"{purpose} needs a report built with pos_label={first!r} or pos_label={second!r}, "
+        f"since {reason}"
     )
 
 
-def refuse_turned_cut(dataset: Dataset, purpose: str) -> None:
-    """Refuse those, unless the slider is a confidence floor, which is the same for both classes."""
-    if dataset.task == "binary" and dataset.scores is not None:
-        refuse_if_turned(dataset.classes, purpose)
+def _scores_favour_the_negatives(dataset: Dataset) -> bool:
+    """Tell whether the negatives have the higher mean score, as in `1 - frame.p_bad`."""
+    values, weights = dataset.require_scores("A threshold").values, dataset.row_weights
+    is_positive = (dataset.true == dataset.classes.positive).astype(np.intp)
+    of_negatives, of_positives = ratio(
+        np.bincount(is_positive, weights * values, 2), np.bincount(is_positive, weights, 2)
+    )
+    return bool(of_negatives > of_positives)
 
 
 def _position_of_pos_label(classes: Classes, pos_label: object) -> int:

@@ -45,7 +45,7 @@ def at_prevalence(dataset: Dataset, prevalence: object) -> Dataset:
             "prevalence cannot be combined with predictions outside the classes. Count them as the "
             "negative class, by putting its label in their place."
         )
-    refuse_if_turned(dataset.classes, "prevalence")
+    refuse_if_turned(dataset, "prevalence")
     is_positive = (dataset.true == dataset.classes.positive).astype(np.intp)
     by_class = tally_by(is_positive, 2, dataset.weights)
     if not by_class.weight.all():

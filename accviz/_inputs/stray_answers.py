@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Mapping
 from statistics import median
 
 from accviz._arrays import Label
+from accviz._inputs.dataset import MIN_ROWS
 
 # Stray answers are so many labels, of which each has at most this share of the rows, or two rows.
-STRAY_LABELS, STRAY_SHARE = 3, 0.05
+LEAST_STRAYS, STRAY_SHARE = 3, 0.05
 
 # Free text has so many more words than any class's label, or so many characters more than twice
 # as many. The second is for languages that put no spaces between words.
@@ -31,7 +32,11 @@ def find_stray_answers(
     n_rare = sum(rows <= few_rows for rows in unseen.values())
     n_rare_classes = sum(rows <= min(3 * typical + 1, few_rows) for rows in true_rows.values())
     free_text = list(filter(free_text_test(true_rows), unseen))
-    if n_rare >= STRAY_LABELS * (1 + n_rare_classes) or (free_text and not n_rare_classes):
+    if not n_rare_classes:  # then a phrase that only a few rows hold is no class, however short
+        free_text += [
+            x for x, rows in unseen.items() if rows < MIN_ROWS and len(str(x).split()) > 1
+        ]
+    if n_rare >= LEAST_STRAYS * (1 + n_rare_classes) or (free_text and not n_rare_classes):
         return list(unseen)
     return free_text
 

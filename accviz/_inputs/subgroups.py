@@ -12,16 +12,12 @@ import pandas as pd
 from accviz._arrays import Array, Floats, Integers
 from accviz._decimals import shortest_decimal
 from accviz._errors import InputError, suggestion
-from accviz._inputs.dataset import Rows, Subgroups
+from accviz._inputs.dataset import MIN_ROWS, OTHER, Rows, Subgroups
 from accviz._inputs.dates import read_dates
 from accviz._inputs.features import read_features, table_of_columns
 from accviz._tally import Tally
 
-OTHER = "(other)"
-
 MAX_COLUMNS = 10
-# A subgroup of fewer rows is too small to test, and its figures could point to a person.
-MIN_ROWS = 10
 # Past so many subgroups, such small ones are pooled at once.
 MAX_SMALL_SUBGROUPS = 200
 

@@ -9,7 +9,7 @@ from accviz._analyses.drill_down import Query, cell_query, find_rows, swap_query
 from accviz._analyses.goals import choose_goal
 from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._blocks.rows import PICTURES_A_PAGE, ROWS_A_PAGE, RowsPage
-from accviz._inputs.positive_class import refuse_turned_cut
+from accviz._inputs.positive_class import refuse_if_turned
 from accviz._jupyter.messages import GoalRequest, Reply, Request, RowsRequest, Traits
 from accviz._jupyter.saved_page import SavedPage
 from accviz._panels import rows
@@ -92,7 +92,7 @@ class ReportWidget(anywidget.AnyWidget):
         threshold = self._view.study.check_threshold(proposal.value)
         # On the page, the reader sees which class the slider is for.
         if "threshold" not in self._property_lock and threshold != self._view.threshold:
-            refuse_turned_cut(self._view.study.dataset, "threshold")
+            refuse_if_turned(self._view.study.dataset, "threshold")
         return threshold
 
     @traitlets.observe("threshold")

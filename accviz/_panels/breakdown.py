@@ -21,7 +21,8 @@ from accviz._blocks.series import Names, NumberSeries
 from accviz._blocks.tables import Table, TextColumn
 from accviz._errors import InputError
 from accviz._inputs.alignment import indexes_disagree
-from accviz._inputs.subgroups import MIN_ROWS, OTHER, read_by
+from accviz._inputs.dataset import MIN_ROWS, OTHER
+from accviz._inputs.subgroups import read_by
 from accviz._metrics.intervals import Estimate
 from accviz._metrics.table import METRICS
 from accviz._panels.values import rows_column

@@ -28,6 +28,7 @@ from accviz._blocks.goals import (
 )
 from accviz._blocks.series import NumberSeries
 from accviz._goal_phrases import PHRASES, WEIGHTED_PHRASES
+from accviz._inputs.positive_class import is_turned
 from accviz._inputs.prices import PER_ROW
 from accviz._metrics.table import METRICS
 from accviz._panels.values import (
@@ -59,8 +60,7 @@ def choices(sweep: ThresholdSweep) -> GoalChoices | None:
         decimals=decimals_series(sweep.metrics.value("n")),
         phrases=WEIGHTED_PHRASES if sweep.dataset.weighted else PHRASES,
         positive=quoted(classes.roles["positive"]) if classes.roles else "",
-        pos_label=repr(classes.pos_label)
-        * (task.has_positive_class and classes.positive_is_turned),
+        pos_label=repr(classes.pos_label) * is_turned(sweep.dataset),
         ranking=on_ranking(sweep),
         scores_rank=sweep.study.scores_rank,
         drifts=skill_changed(sweep.study) is not None,

@@ -122,11 +122,11 @@ def _heatmap(sweep: ThresholdSweep) -> Heatmap:
     if dataset.weighted and len(dataset.classes) > 2:
         totals = class_totals(sweep.study)[:, None]
         heatmap = replace(heatmap, totals=weight_series(sweep.study, totals, totals))
-    if (positive := dataset.classes.positive) is None:
+    if (positive := dataset.classes.positive) is None or sweep.task.defers:
         return heatmap
     words = [word for word, _ in (OUTCOMES if positive else reversed(OUTCOMES))]
-    further = ["no class"] * bool(heatmap.other) + ["no answer"] * bool(heatmap.aside)
-    return replace(heatmap, captions=[words[:2] + further, words[2:] + further])
+    off_list = ["no class"] * bool(heatmap.other)
+    return replace(heatmap, captions=[words[:2] + off_list, words[2:] + off_list])
 
 
 def _heaviest_errors(sweep: ThresholdSweep) -> list[int]:

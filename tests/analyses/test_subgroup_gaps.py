@@ -104,6 +104,8 @@ EQUAL = {
     "2, mixes of 3 classes": (multiclass(4000, 2, [0.95, 0.7, 0.5]), 200),
     "200, mixes of 3 classes": (multiclass(6000, 200, [0.95, 0.7, 0.5]), 60),
     "30, mixes of 21 classes": (multiclass(3000, 30, [0.99, 0.9, 0.3] * 7), 100),
+    "50, a row or two of 20 easy classes": (multiclass(1500, 50, [0.95] * 20), 100),
+    "200, a row of 10 easy classes": (multiclass(2400, 200, [0.97] * 10), 60),
     "2, mixes of labels": (multilabel, 200),
 }
 
@@ -146,6 +148,19 @@ def test_base_rates_that_the_scores_know_do_not_make_the_others_rank_better():
     p = expit(rng.normal(np.array([-3, -1, 1])[by], 0.7))
     table = Report(rng.random(len(p)) < p, y_score=p, by=by).breakdown()
     assert table.query("metric == 'roc_auc'")["difference"].abs().max() < 0.03
+
+
+def test_nor_do_those_of_a_pool_of_small_subgroups():
+    rng, by = np.random.default_rng(0), np.repeat(np.arange(802), [3000] * 2 + [5] * 800)
+    p = expit(rng.normal(np.r_[0, 0, rng.normal(0, 2, 800)][by], 1))
+    assert "ROC AUC" not in message(Report(rng.random(len(p)) < p, y_score=p, by=by.astype(str)))
+
+
+def test_a_subgroup_with_classes_of_its_own_is_tested_all_the_same():
+    rng, y = np.random.default_rng(0), np.arange(3000) % 9
+    department = np.take(["bags", "hats", "shoes"], y // 3)
+    guess = np.where(rng.random(3000) < np.where(y < 3, 0.4, 0.95), y, (y + 1) % 9)
+    assert "where by is “bags”" in message(Report(y, guess, by=department))
 
 
 def test_real_gaps_among_classes_and_labels_are_still_found():

@@ -46,6 +46,8 @@ def test_a_categorical_is_categories_whatever_its_values(by):
         *("%Y-%m-%d %H:%M UTC", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%Y/%m", "%m/%Y"),
         *("%d/%m/%Y", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M", "%d/%m/%y", "%m-%d-%y", "%y-%m-%d"),
         *("%d %b %Y", "%d-%b-%y", "%B %d, %Y", "%b %Y", "%a, %d %b %Y %H:%M:%S GMT"),
+        *("%b-%y", "%d%b%Y", "%Y_%m_%d", "%Y-%m-%d %H", "%Y-%m-%d-%H.%M.%S", "%d.%m.%y"),
+        *("%d/%b/%Y:%H:%M:%S +0000", "%Y-%m-%d %H:%M:%S America/New_York"),
         *("%a %b %d %H:%M:%S %Y", " %Y-%m-%d "),
     ],
 )
@@ -64,12 +66,25 @@ def test_hours_are_read_without_leading_zeros_and_in_halves_of_the_day():
     [
         *(["T1", "T2"], ["1st", "2nd"], ["3-4", "5-6"], ["4012", "4013"], ["4012-01", "4012-02"]),
         *(["1.2.10", "1.3.11"], ["2024.1", "2024.2"], ["May", "June"], ["20240131", "20240229"]),
+        *(["17.10.12", "16.12.10"], ["10.2.1", "10.3.1"], ["20-11-74", "20-11-75"]),
         *(["2011-12", "2012-13"], ["2024-01-31", "north"], ["10:30", "11:30"], ["now", "today"]),
     ],
     ids=str,
 )
 def test_other_text_stays_categories(values):
     assert subgroups(values * 20) == dict.fromkeys(values, 20)
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        pd.date_range("2023-01-01", periods=24, freq="MS").shift(14, "D"),
+        pd.date_range("2020-02-01", periods=60, freq="MS").shift(-1, "D"),
+    ],
+)
+def test_a_short_year_comes_last_unless_the_days_plainly_do(dates):
+    days = pd.Series(dates.repeat(10))
+    assert subgroups(days.dt.strftime("%d/%m/%y")) == subgroups(days)
 
 
 def test_gaps_among_dates_are_one_subgroup_however_many():
@@ -141,3 +156,6 @@ def test_a_data_set_s_column_serves_for_any_argument():
     report, plain = Report(**{k: Column(v) for k, v in given.items()}), Report(**given)
     assert_same_numbers(report, plain)
     assert report.breakdown(Column(SITES % 3)).equals(plain.breakdown())
+    site = Column(SITES % 3)
+    site.column_name = "site"
+    assert set(plain.breakdown(site)["column"]) == {"site"}

@@ -42,6 +42,17 @@ def test_a_near_spelling_among_listed_classes_is_an_error_and_not_the_verdict():
     assert report.to_dict()["verdict"].startswith("Accuracy is")
     assert "In 1 row, it differs from a class only by case" in str(report)
     assert "two classes" not in str(report)
+    mostly = Report(
+        ["no", "yes"] * 5,
+        [w for x in ("yes", "yes", "YES", "Yes", "yes.") for w in ("no", x)],
+        classes=WORDS,
+    )
+    assert codes(mostly)[0] == "labels-differ"
+
+
+def test_a_stray_answer_among_the_names_of_numbered_classes_is_an_error():
+    report = Report(Y, ["Hmm", *WORDS[Y[1:]]], class_names=WORDS)
+    assert (value(report, "n_correct"), list(report.confusion_matrix())) == (399, [0, 1, "other"])
 
 
 @pytest.mark.parametrize(
@@ -69,6 +80,7 @@ def test_two_classes_keep_their_metrics_under_a_confidence_floor(odd):
     assert "Recall of “yes”" in report.to_html(rows=True)
     assert "recall" in set(report.breakdown()["metric"])
     assert report.plot()
+    assert "on the 75% of rows that the floor accepts" in str(report.check("f1 > 0"))
 
 
 def test_a_confidence_in_words_needs_their_order():
@@ -79,8 +91,10 @@ def test_a_confidence_in_words_needs_their_order():
     for given in (ordered, pl.Series(words, dtype=pl.Enum(levels))):
         report = Report(Y, GUESS, confidence=given, threshold=1)
         assert value(report, "accuracy") == pytest.approx((Y == GUESS)[words != "low"].mean())
-        decided = report.rule().predict(GUESS, confidence=given, deferred=-1)
-        assert ((decided == -1) == (words == "low")).all()
+    said = refusal_of(lambda: report.rule().predict(GUESS, confidence=ordered))
+    positions = eval(re.search(r"as in (.*)\.$", said)[1], {"confidence": ordered})
+    decided = report.rule().predict(GUESS, confidence=positions, deferred=-1)
+    assert ((decided == -1) == (words == "low")).all()
 
 
 @pytest.mark.parametrize(
@@ -142,6 +156,7 @@ def test_so_are_scores_beside_their_identifiers():
         (pd.Index([0, 1], name="Prediction"), pd.Index([0, 1], name="Reference")),
         (pd.Index([0, 1], name="y_pred"), [0, 1]),
         ([0, 1], pd.Index([0, 1], name="Truth")),
+        (pd.Index([0, 1], name="PredictedLabel"), pd.Index([0, 1], name="Label")),
         (["predicted no", "predicted yes"], ["actual no", "actual yes"]),
     ],
 )
@@ -149,6 +164,11 @@ def test_a_matrix_is_read_the_way_that_its_axes_say(down, across):
     matrix = pd.DataFrame([[900, 30], [60, 110]], down, across)
     for given in (matrix, matrix.T):
         assert cells(Report.from_confusion_matrix(given)) == [[900, 60], [30, 110]]
+
+
+def test_a_model_that_is_called_the_reference_does_not_turn_a_matrix():
+    matrix = pd.crosstab(pd.Series(Y, name="label"), pd.Series(GUESS, name="reference"))
+    assert cells(Report.from_confusion_matrix(matrix)) == matrix.to_numpy().tolist()
 
 
 def test_sparse_labels_are_refused_past_the_limit_before_they_are_made_dense():

@@ -9,6 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from sklearn import metrics
+from sklearn.ensemble import IsolationForest
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import (
@@ -93,7 +94,7 @@ def test_the_rarer_class_is_shown_and_a_gate_on_it_asks_which_is_meant(given):
     assert value(report, "recall") == metrics.recall_score(Y, GUESS, pos_label="fraud")
     assert report.check("accuracy >= 0.7")
     for metric in ("recall", "precision", "f1", "specificity", "fpr", "npv", "flag_rate", "lift"):
-        with refusal("needs pos_label='fraud' or pos_label='ok'"):
+        with refusal("with pos_label='fraud' or pos_label='ok'"):
             report.check(f"{metric} >= 0")
     result = Report(Y, **given, pos_label="fraud").check("recall >= 0.8")
     assert result.table[["outcome", "pos_label"]].to_numpy().tolist() == [["fail", "fraud"]]
@@ -125,6 +126,7 @@ FIXED = FixedThresholdClassifier(LogisticRegression(), threshold=0.13, pos_label
 TURNED = {
     "rarer": lambda **more: Report(Y, y_score=BOTH, **more),
     "letter case": lambda **more: Report(np.where(BIT, "Yes", "no"), y_score=BOTH, **more),
+    "misleading name": lambda **more: Report(Y, y_score=1 - pd.Series(P, name="p_fraud"), **more),
     "estimator": lambda **more: Report.from_estimator(FIXED, X, Y, **more),
     "classes": lambda **more: Report.from_estimator(MODEL, X, Y, classes=["ok", "fraud"], **more),
 }
@@ -146,7 +148,7 @@ def test_the_page_moves_a_report_whose_class_is_guessed_and_a_pickle_keeps_the_m
     report.widget.set_state({"threshold": 0.2})
     for moved in (report, pickle.loads(pickle.dumps(report))):
         assert value(moved, "recall") == (P[BIT == 1] >= 0.2).mean()
-        with refusal("rule needs pos_label"):
+        with refusal("rule needs a report built with pos_label"):
             moved.rule()
 
 
@@ -215,7 +217,13 @@ def test_an_estimator_names_its_own_positive_class(make):
     assert positive(Report.from_estimator(model, X, Y, pos_label="ok")) == "ok"
 
 
-def test_so_does_one_that_is_cross_validated():
+def test_a_detector_s_inliers_are_only_a_guess():
+    detector, y = IsolationForest(n_estimators=5, random_state=0).fit(X), 1 - 2 * BIT
+    assert is_guess(Report.from_estimator(detector, X, y))
+    assert not is_guess(Report.from_estimator(detector, X, y, pos_label=-1))
+
+
+def test_a_cross_validated_estimator_names_its_own_positive_class():
     for model in (FIXED, GridSearchCV(FIXED, {"threshold": [0.13]}, cv=2)):
         report = Report.from_cv(model, X, Y, cv=2)
         assert (positive(report), report.threshold, is_guess(report)) == ("fraud", 0.13, False)
@@ -240,7 +248,7 @@ def test_a_comparison_brings_a_guess_into_line_on_the_same_decisions(given, labe
 def test_two_guesses_do_not_make_a_known_class():
     both = compare({"old": Report(Y, GUESS), "new": Report(Y, y_score=1 - P)})
     assert both.check("accuracy >= -0.01")
-    with refusal("needs pos_label"):
+    with refusal("pos_label"):
         both.check("recall >= -0.01")
 
 
@@ -250,5 +258,5 @@ def test_the_command_line_asks_for_its_own_flag(flags, tmp_path, capsys):
     pd.DataFrame({"y": Y, "p_fraud": P, "p_ok": 1 - P}).to_csv(file, index=False)
     command = ["report", str(file), "--true", "y", "--score", "p_fraud", "p_ok", *flags]
     assert main(command) == 2
-    assert "needs --pos-label fraud or --pos-label ok" in capsys.readouterr().err
+    assert "with --pos-label fraud or --pos-label ok" in capsys.readouterr().err
     assert main([*command, "--pos-label", "fraud"]) == 0

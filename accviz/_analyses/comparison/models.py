@@ -13,7 +13,7 @@ from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._counts.interface import Decisions
 from accviz._errors import InputError
-from accviz._inputs.positive_class import refuse_turned_cut
+from accviz._inputs.positive_class import refuse_if_turned
 from accviz._metrics.table import METRICS
 
 
@@ -31,7 +31,7 @@ class ComparedModel:
             return cls(name, ThresholdSweep(study, study.without_floor(threshold)))
         study = study if study.task.has_label_sets else study.of_scores
         study.slider(f"goal, for {name!r},")
-        refuse_turned_cut(study.dataset, "goal")
+        refuse_if_turned(study.dataset, "goal")
         chosen, ranking = choose_goal(study, goal, must_be_met=False), study.ranking
         if not ranking.good.total.weight:
             raise InputError(

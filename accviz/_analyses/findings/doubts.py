@@ -8,7 +8,7 @@ from accviz._analyses.study import Study
 from accviz._wording import Remark, quoted
 
 
-class InputDoubt(NamedTuple):
+class InputCheck(NamedTuple):
     """A finding's check, and its cause in a few words. {of} stands for any name of the model."""
 
     check: Callable[[Study], Remark | None]
@@ -16,15 +16,15 @@ class InputDoubt(NamedTuple):
 
 
 INPUT_DOUBTS = {
-    "shape-guessed": InputDoubt(
+    "shape-guessed": InputCheck(
         reading.shape_guessed, "the shape of the labels{of} may be misread"
     ),
-    "padding-label": InputDoubt(reading.padding_label, "the labels{of} seem to include padding"),
-    "scores-inverted": InputDoubt(inputs.scores_inverted, "the scores{of} look reversed"),
-    "labels-differ": InputDoubt(
+    "padding-label": InputCheck(reading.padding_label, "the labels{of} seem to include padding"),
+    "scores-inverted": InputCheck(inputs.scores_inverted, "the scores{of} look reversed"),
+    "labels-differ": InputCheck(
         inputs.labels_differ, "the true and predicted labels{of} do not seem to match"
     ),
-    "index-mismatch": InputDoubt(inputs.index_mismatch, "the rows{of} may not line up"),
+    "index-mismatch": InputCheck(inputs.index_mismatch, "the rows{of} may not line up"),
 }
 
 

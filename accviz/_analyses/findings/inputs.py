@@ -3,11 +3,10 @@
 import numpy as np
 
 from accviz._analyses.label_mismatch import rows_by_answer
-from accviz._analyses.segments.conditions import MIN_ROWS
 from accviz._analyses.study import Study
 from accviz._arrays import Label
 from accviz._errors import listing
-from accviz._inputs.dataset import Dataset
+from accviz._inputs.dataset import MIN_ROWS, Dataset
 from accviz._inputs.scores import is_of_the_likelier
 from accviz._inputs.stray_answers import free_text_test
 from accviz._wording import Remark, decimal, in_words, percent, portion, quoted, sentences
@@ -78,7 +77,7 @@ def labels_differ(study: Study) -> Remark | None:
     if pair := study.respelt_labels:
         effect = "They are counted as two classes."
         if pair[1] in classes.off_list:
-            effect = f"The model usually answers {pair[1]!r}, which is counted as an error."
+            effect = "The model usually spells that class otherwise, and each time is an error."
         return slip(
             f"The labels {pair[0]!r} and {pair[1]!r} differ only by case, spaces or stray marks.",
             f"{effect} If they are one class, spell them alike.",
@@ -176,10 +175,12 @@ def scores_disagree(study: Study) -> Remark | None:
             "so ROC AUC and all else that comes from them is wrong, and there is no slider.",
             f"Pass them as confidence={rescaled}, not as y_score.",
         )
+    cause = "Check that both come from one model and the same rows."
+    if study.dataset.origin.is_pooled:
+        cause = "The model may have tuned another threshold in each fold."
     return slip(
         "No threshold on the scores gives these predictions, so there is no slider.",
-        "This report judges the predictions. Check that both come from one model and the same "
-        "rows.",
+        f"This report judges the predictions. {cause}",
         f"To judge the scores, with a slider, pass threshold={scores.natural_cut:g}.",
     )
 

@@ -23,7 +23,8 @@ COLUMNS_DIFFER, USUAL_COLUMNS_DIFFER = 1e-3, 0.1
 
 # The tags of the BIO scheme and its kin, such as "B-LOC", and that of a token in no entity.
 ENTITY_TAG, OUTSIDE_TAG = re.compile(r"[BIESLU][-_]\w"), "O"
-PADDING = (-100, 255, "<pad>", "[PAD]", "PAD")
+# How padding is labelled, as text. `ignore=` is meant for these.
+PADDING = re.compile(r"(?i)-100|255|\W?pad\W?")
 
 BESIDE_THE_VERDICT = "answers outside the classes"  # a fact that must not push the verdict aside
 
@@ -89,7 +90,7 @@ def ignored_class(study: Study) -> Remark | None:
     answers = [*(dataset.classes.labels[i] for i in predicted), *dataset.classes.off_list]
     ignored = [label for label in answers if label in dataset.origin.ignored_labels]
     label = OUTSIDE_TAG if is_outside_tag else next(iter(ignored), None)
-    if label is None or not dataset.origin.ignored or label in PADDING:
+    if label is None or not dataset.origin.ignored or PADDING.fullmatch(str(label)):
         return None
     return Remark(
         "warning" if is_outside_tag else "note",
@@ -116,7 +117,7 @@ def entity_tags(study: Study) -> Remark | None:
 def _has_entity_tags(study: Study) -> bool:
     tags = [name for name in study.dataset.classes.names if name != OUTSIDE_TAG]
     has_start = any(name.startswith(("B", "I")) for name in tags)
-    return has_start and all(ENTITY_TAG.match(name) or name in map(str, PADDING) for name in tags)
+    return has_start and all(ENTITY_TAG.match(name) or PADDING.fullmatch(name) for name in tags)
 
 
 def shape_guessed(study: Study) -> Remark | None:

@@ -10,7 +10,7 @@ from accviz._analyses.study import Study
 from accviz._analyses.subgroup_gaps import WIDE_GAP, Gap, named_gaps
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
-from accviz._inputs.subgroups import MIN_ROWS
+from accviz._inputs.dataset import MIN_ROWS
 from accviz._metrics.intervals import Estimate, proportion
 from accviz._metrics.paired import SIGNIFICANCE
 from accviz._metrics.table import Metrics

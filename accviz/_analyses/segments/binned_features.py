@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,13 +38,17 @@ def segment_of(
 class BinnedFeatures:
     """The columns of a table, binned once for searches at any threshold.
 
-    `counts` says how many identical rows each row stands for.
+    `counts` says how many identical rows each row stands for. The columns that are named in
+    `withheld` are not searched.
     """
 
-    def __init__(self, table: pd.DataFrame, counts: Floats | None = None) -> None:
+    def __init__(
+        self, table: pd.DataFrame, counts: Floats | None = None, withheld: Collection[Hashable] = ()
+    ) -> None:
         self.counts = None if counts is None else np.asarray(counts, dtype=float)
         binned = {name: bin_column(name, series, self.counts) for name, series in table.items()}
         self._by_name = {name: column for name, (column, _) in binned.items()}
+        binned = {name: found for name, found in binned.items() if name not in withheld}
         self.passed_over = tuple(name for name, (_, usable) in binned.items() if not usable)
         self.searched = len(binned) - len(self.passed_over)
         self.columns = tuple(c for c, usable in binned.values() if usable and c and c.conditions)

@@ -13,8 +13,6 @@ import pandas as pd
 
 from accviz._arrays import Array, Floats, Integers, Mask
 
-# Fewer rows than this make no segment, and a text value that fewer hold could point to a person.
-MIN_ROWS = 10
 # Pairs are counted in a table this many bins square. Its last bin pools a column's rarer levels.
 PAIRED_BINS = 32
 

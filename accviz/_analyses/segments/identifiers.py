@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from accviz._analyses.segments.conditions import MIN_ROWS
 from accviz._arrays import Array, Floats
+from accviz._inputs.dataset import MIN_ROWS
 
 # A column with no more values than this is a set of categories, unless it is plainly of people.
 FEW_VALUES = 20

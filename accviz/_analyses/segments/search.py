@@ -13,11 +13,12 @@ import numpy as np
 from scipy.special import betainc, ndtri, rel_entr
 
 from accviz._analyses.segments.binned_features import BinnedFeatures, Segment, segment_of
-from accviz._analyses.segments.conditions import MIN_ROWS, BinnedColumn
+from accviz._analyses.segments.conditions import BinnedColumn
 from accviz._analyses.segments.counting import Family, SearchRows
 from accviz._analyses.segments.evidence import Evidence
 from accviz._analyses.segments.grouped import GroupedRows
 from accviz._arrays import Floats, Integers, Mask
+from accviz._inputs.dataset import MIN_ROWS
 from accviz._tally import ratio
 
 # At most this share of reports on errors that fall at random may show any segment.
