@@ -80,7 +80,8 @@ def test_two_classes_keep_their_metrics_under_a_confidence_floor(odd):
     assert "Recall of “yes”" in report.to_html(rows=True)
     assert "recall" in set(report.breakdown()["metric"])
     assert report.plot()
-    assert "on the 75% of rows that the floor accepts" in str(report.check("f1 > 0"))
+    told = re.search(r"on the (\d+)% of rows that the floor accepts", str(report.check("f1 > 0")))
+    assert int(told[1]) == pytest.approx(100 * kept.mean(), abs=0.501)
 
 
 def test_a_confidence_in_words_needs_their_order():
