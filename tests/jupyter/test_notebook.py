@@ -55,6 +55,8 @@ def shell(tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it
     monkeypatch.setattr(notebook, "_OPEN", [])
+    for widget in list(open_widgets.values()):  # those of other tests, which would be counted here
+        widget.close()
     config = Config({"HistoryManager": {"enabled": False}})
     shell = InteractiveShell.instance(config=config, display_pub_class=Recorder)
     run(shell, "from accviz import Report\nfrom ipywidgets import VBox")
