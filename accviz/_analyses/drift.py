@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from accviz._arrays import Floats, Mask
-from accviz._metrics.intervals import Estimate, unpaired_z_score
+from accviz._metrics.intervals import Estimate, unpaired_z_score, weighted_mean, weighted_terms
 from accviz._metrics.sample_size import two_sided_p
-from accviz._tally import ratio
 
 
 @dataclass(frozen=True)
@@ -26,23 +25,11 @@ class Changes:
     @classmethod
     def of(cls, by_period: Estimate, sizes: Floats) -> "Changes":
         """Average figures of (periods, figures) by the periods' sizes, leaving out any NaN."""
-        weights = sizes[:, None] * ~np.isnan(by_period.low)
-        value, low, high = (np.nan_to_num(each) for each in vars(by_period).values())
-        terms = (
-            weights,
-            weights * value,
-            (weights * (value - low)) ** 2,
-            (weights * (high - value)) ** 2,
-        )
+        terms = weighted_terms(by_period, sizes[:, None])
         running = np.pad(np.cumsum(terms, axis=1), [(0, 0), (1, 0), (0, 0)])
-
-        def mean(sums: Floats) -> Estimate:
-            weight, total, under, over = sums
-            ends = (total + side * np.sqrt(np.abs(each)) for side, each in ((-1, under), (1, over)))
-            return Estimate(ratio(total, weight), *(ratio(end, weight) for end in ends))
-
         first, last = (each + 1 for each in np.triu_indices(max(len(sizes) - 1, 0)))
-        before, during = mean(running[:, first]), mean(running[:, last + 1] - running[:, first])
+        before = weighted_mean(running[:, first])
+        during = weighted_mean(running[:, last + 1] - running[:, first])
         z_scores = unpaired_z_score(during, before)
         return cls(first.tolist(), last.tolist(), before.value, during.value, z_scores)
 

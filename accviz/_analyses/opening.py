@@ -15,7 +15,7 @@ def default_threshold(counter: SliderCounter) -> float:
     """Give the user's own predictions, or take the scores' natural cut."""
     dataset, ranking, natural = counter.dataset, counter.ranking, counter.scores.natural_cut
     if dataset.predicted is not None:
-        above, at_most = reproducing_range(dataset)
+        above, at_most = map(float, reproducing_range(dataset))
         if above < ranking.cuts(natural) <= at_most:
             return natural
         return ranking.threshold_within(above, at_most, natural)
@@ -24,11 +24,10 @@ def default_threshold(counter: SliderCounter) -> float:
 
 def reproducing_label_thresholds(dataset: Dataset) -> list[float] | None:
     """Find a threshold for each label that gives the predictions, where one for all does not."""
-    scores, predicted = dataset.scores, dataset.predicted
-    if dataset.task != "multilabel" or scores is None or predicted is None:
+    scores = dataset.scores
+    if dataset.task != "multilabel" or scores is None or dataset.predicted is None:
         return None
-    above = np.where(predicted, -np.inf, scores.values).max(axis=0).astype(np.float64)
-    at_most = np.where(predicted, scores.values, np.inf).min(axis=0).astype(np.float64)
+    above, at_most = reproducing_range(dataset, axis=0)
     if above.max() < at_most.min() or (above >= at_most).any():
         return None
     natural, dtype = scores.natural_cut, scores.values.dtype

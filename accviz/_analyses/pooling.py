@@ -9,7 +9,7 @@ import pandas as pd
 
 from accviz._analyses.breakdown import Split
 from accviz._analyses.subgroup_gaps import Gap, named_gaps, wide_gaps
-from accviz._arrays import Floats
+from accviz._arrays import Floats, Mask
 from accviz._counts.interface import Counter
 from accviz._inputs.dataset import MIN_ROWS, OTHER, Subgroups
 from accviz._inputs.subgroups import MOST_PERIODS, calendar_periods
@@ -29,7 +29,22 @@ class PooledSplits:
     @cached_property
     def tested(self) -> list[Split]:
         """Each column with all its subgroups of `MIN_ROWS` or more, and none smaller."""
-        return [_without_small(self._counter, column) for column in self._counter.dataset.subgroups]
+        return [_without_small(self._counter, column, sizes) for column, sizes in self._sized]
+
+    def shares_too_small(self) -> dict[str, float]:
+        """Give each column's share of the rows that are in subgroups too small to test."""
+        return {
+            str(column.name): float(sizes[_is_small(sizes)].sum() / sizes.sum())
+            for column, sizes in self._sized
+        }
+
+    @cached_property
+    def _sized(self) -> list[tuple[Subgroups, Floats]]:
+        """Each column before any pooling, with the rows of each of its subgroups."""
+        dataset = self._counter.dataset
+        repeats = None if dataset.weights is None else dataset.weights.rows
+        columns = (_with_longer_periods(column, repeats) for column in dataset.subgroups)
+        return [(column, _sizes(column, repeats)) for column in columns]
 
     def wide_gaps(self, threshold: float) -> list[Gap]:
         """Test those subgroups, unless the last test was at this threshold, which may be NaN."""
@@ -64,27 +79,18 @@ class PooledSplits:
         return found
 
 
-def share_too_small(column: Subgroups, repeats: Floats | None) -> float:
-    """Return the share of the rows that are in subgroups of under `MIN_ROWS`."""
-    column = _with_longer_periods(column, repeats)
-    sizes = _sizes(column, repeats)
+def _is_small(sizes: Floats) -> Mask:
     is_small = sizes < MIN_ROWS
     is_small[-2] = True  # the subgroups that were pooled on reading
-    return float(sizes[is_small].sum() / sizes.sum())
+    return is_small
 
 
-def _without_small(counter: Counter, column: Subgroups) -> Split:
+def _without_small(counter: Counter, column: Subgroups, sizes: Floats) -> Split:
     """Move small subgroups into OTHER, and that into the smallest of the rest if it is small too.
 
     Merely to hide a small pool would let a reader subtract the rest from the totals.
     """
-    weights = counter.dataset.weights
-    repeats = None if weights is None else weights.rows
-    column = _with_longer_periods(column, repeats)
-    sizes = _sizes(column, repeats)
-    pool = len(sizes) - 2
-    is_pooled = sizes < MIN_ROWS
-    is_pooled[pool] = True
+    pool, is_pooled = len(sizes) - 2, _is_small(sizes)
     joined = None
     if 0 < sizes[is_pooled].sum() < MIN_ROWS and not is_pooled.all():
         joined = pool = int(np.where(is_pooled, np.inf, sizes).argmin())
@@ -94,9 +100,11 @@ def _without_small(counter: Counter, column: Subgroups) -> Split:
 
 def _with_longer_periods(column: Subgroups, repeats: Floats | None) -> Subgroups:
     """Merge periods that are too many or too short, which keeps their line whole."""
+    if not column.is_over_time:
+        return column
     values, sizes = column.values[:-2], _sizes(column, repeats)[:-2]
     is_too_fine = len(values) > MAX_SHOWN or sizes[sizes < MIN_ROWS].sum() > sizes.sum() / 4
-    if not (column.is_over_time and is_too_fine):
+    if not is_too_fine:
         return column
     most = int(np.clip(sizes.sum() // (2 * MIN_ROWS), 1, min(MOST_PERIODS, len(values))))
     starts = pd.PeriodIndex(list(values)).start_time

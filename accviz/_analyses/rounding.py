@@ -107,10 +107,10 @@ def shown_money(ledger: Ledger, totals: ArrayLike) -> Floats:
 
 def without_row_prices(ledger: Ledger | None, metric: str, value: float) -> float:
     """Round a total of prices by row as a page does, since it may be one row's. Leave all else."""
-    is_private = ledger is not None and METRICS[metric].is_money and ledger.prices.columns
-    if ledger is None or not is_private or not math.isfinite(value):
+    if ledger is None or not math.isfinite(value):
         return float(value)
-    return float(shown_money(ledger, value))
+    is_private = METRICS[metric].is_money and ledger.prices.columns
+    return float(shown_money(ledger, value) if is_private else value)
 
 
 def _stakes(ledger: Ledger) -> list[float]:

@@ -10,7 +10,14 @@ from accviz._analyses.tasks import task_of
 from accviz._arrays import Floats
 from accviz._counts.interface import Confusion
 from accviz._inputs.dataset import Dataset
-from accviz._metrics.intervals import Estimate, mean_proportion, unpaired_z_score, wilson_interval
+from accviz._metrics.intervals import (
+    Estimate,
+    mean_proportion,
+    unpaired_z_score,
+    weighted_mean,
+    weighted_terms,
+    wilson_interval,
+)
 from accviz._metrics.paired import SIGNIFICANCE, holm_adjusted
 from accviz._metrics.sample_size import sizes_for_a_mean, two_sided_p
 from accviz._metrics.table import METRICS
@@ -140,24 +147,17 @@ def _roc_auc_of_others(split: Split) -> Estimate:
     The ROC AUC of their pooled rows would also gain from their base rates, where those differ.
     """
     whole = split.unpooled
-    area, codes = whole.roc_auc_to_compare, [group.code for group in whole.subgroups]
     sizes = [float(group.counter.dataset.total.weight) for group in whole.subgroups]
-    weights = np.where(np.isnan(area.low), 0, np.divide(sizes, max(sizes)))
-    value, low, high = (np.nan_to_num(end) for end in (area.value, area.low, area.high))
-    terms = np.array(
-        [weights, weights * value, (weights * (value - low)) ** 2, (weights * (high - value)) ** 2]
-    )
+    terms = weighted_terms(whole.roc_auc_to_compare, np.divide(sizes, max(sizes)))
     # Each subgroup of the unpooled split lies in one of this one's.
     inside = split.column.codes[[group.rows[0] for group in whole.subgroups]]
-    own = np.array([np.bincount(inside, term, max(codes) + 3) for term in terms])
+    own = np.array([np.bincount(inside, term, len(split.column.values)) for term in terms])
     own = own[:, [group.code for group in split.subgroups]]
     earlier = np.cumsum(own, axis=1) - own
     later = np.cumsum(own[:, ::-1], axis=1)[:, ::-1] - own
     is_period = np.array([group.is_period for group in split.subgroups])
-    weight, total, under, over = (earlier + later * ~is_period).clip(0)
-    weight = np.where(weight > TOLERANCE, weight, 0)
-    ends = total - np.sqrt(under), total + np.sqrt(over)
-    return Estimate(ratio(total, weight), *(ratio(end, weight) for end in ends))
+    sums = (earlier + later * ~is_period).clip(0)
+    return weighted_mean(np.where(sums[0] > TOLERANCE, sums, 0))
 
 
 def _at_own_mix(split: Split, others: Estimate, own: Estimate, threshold: float) -> Estimate:
@@ -173,12 +173,15 @@ def _at_own_mix(split: Split, others: Estimate, own: Estimate, threshold: float)
 
 
 def _expected_f1(own: Confusion, others: Confusion) -> float:
-    def rates(counts: Confusion) -> tuple[Floats, Floats, Floats]:
-        positives = counts.support.weight[:, 0]
-        sizes = np.array([positives, counts.total.weight[0] - positives])
-        flagged = np.array([counts.hits.weight[:, 0], counts.false_alarms.weight[:, 0]])
-        return sizes, flagged, ratio(flagged, sizes)
-
-    (sizes, flagged, _), (_, _, of_others) = rates(own), rates(others)
-    hits, false_alarms = np.where(np.isnan(of_others), flagged, sizes * of_others).sum(axis=1)
+    sizes, flagged = _sizes_and_flagged(own)
+    other_sizes, other_flagged = _sizes_and_flagged(others)
+    rates = ratio(other_flagged, other_sizes)
+    hits, false_alarms = np.where(np.isnan(rates), flagged, sizes * rates).sum(axis=1)
     return float(ratio(2 * hits, hits + false_alarms + sizes[0].sum()))
+
+
+def _sizes_and_flagged(counts: Confusion) -> tuple[Floats, Floats]:
+    """Weigh each label's positives and negatives, and the flagged ones among them."""
+    positives = counts.support.weight[:, 0]
+    sizes = np.array([positives, counts.total.weight[0] - positives])
+    return sizes, np.array([counts.hits.weight[:, 0], counts.false_alarms.weight[:, 0]])

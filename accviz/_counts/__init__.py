@@ -21,7 +21,7 @@ def counter_for(dataset: Dataset) -> Counter:
         has_slider = True
     else:
         above, at_most = reproducing_range(dataset)
-        has_slider = above < at_most
+        has_slider = bool(above < at_most)
     if dataset.task == "multilabel":
         return MultilabelCounter(dataset) if has_slider else LabelSetCounter(dataset)
     if not has_slider:

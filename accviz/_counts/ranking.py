@@ -115,12 +115,15 @@ class Ranking:
         return float(self.grid[np.abs(self.grid - threshold).argmin()])
 
 
-def reproducing_range(dataset: Dataset) -> tuple[float, float]:
-    """Give the ends of (above, at most]: the thresholds that give the user's own predictions."""
+def reproducing_range(dataset: Dataset, axis: int | None = None) -> tuple[Floats, Floats]:
+    """Give the ends of (above, at most]: the thresholds that give the user's own predictions.
+
+    With `axis=0`, each label has its own.
+    """
     values = dataset.require_scores("A threshold").values
     positive = True if dataset.task == "multilabel" else dataset.classes.positive
     flagged = dataset.predicted == positive
     return (
-        float(np.where(flagged, -np.inf, values).max()),
-        float(np.where(flagged, values, np.inf).min()),
+        np.asarray(np.where(flagged, -np.inf, values).max(axis), np.float64),
+        np.asarray(np.where(flagged, values, np.inf).min(axis), np.float64),
     )

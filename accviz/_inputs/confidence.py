@@ -41,6 +41,7 @@ def refuse_words(confidence: Any) -> None:
 
 
 def _first_word(confidence: Any) -> str | None:
-    given = None if confidence is None else read_array(confidence, "confidence")
-    is_text = given is not None and given.values.ndim == 1 and isinstance(given.first, str)
-    return str(given.first) if given is not None and is_text else None
+    if confidence is None:
+        return None
+    given = read_array(confidence, "confidence")
+    return str(given.first) if given.values.ndim == 1 and isinstance(given.first, str) else None

@@ -86,9 +86,8 @@ def _as_frame(features: Any) -> pd.DataFrame:
         features = {name: features}
     features = as_list_if_sequence(features)
     if isinstance(features, pd.Index | ExtensionArray) and not isinstance(features, pd.MultiIndex):
-        table = pd.DataFrame(
-            {"x0": features}
-        )  # NumPy would lose a categorical's or a period's type
+        # NumPy would lose a categorical's or a period's type.
+        table = pd.DataFrame({"x0": features})
     elif isinstance(features, pd.Series):
         table = features.to_frame("x0" if features.name is None else features.name)
     elif isinstance(features, pd.DataFrame):

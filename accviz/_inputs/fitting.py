@@ -12,7 +12,6 @@ from accviz._inputs.wrappers import model_name, parameters_of
 def fit_a_copy(estimator: Any, X: Any, y: Array, groups: Integers | None) -> Any:
     """Return a fitted copy. Any splitter inside it that goes by groups is given them."""
     from sklearn import config_context
-    from sklearn.utils.metadata_routing import get_routing_for_object
 
     def cure(error: Exception) -> str:
         if "groups" not in str(error):
@@ -29,9 +28,7 @@ def fit_a_copy(estimator: Any, X: Any, y: Array, groups: Integers | None) -> Any
         if groups is not None and _routes_groups(model):
             with config_context(enable_metadata_routing=True):
                 model.fit(X, y, groups=groups)
-        elif groups is not None and get_routing_for_object(getattr(model, "cv", None)).consumes(
-            "split", ["groups"]
-        ):  # a search from another library, which takes them as scikit-learn's do
+        elif groups is not None and _splits_by_groups(model):
             model.fit(X, y, groups=groups)
         else:
             model.fit(X, y)
@@ -72,6 +69,13 @@ def _fresh_copy(estimator: Any) -> Any:
         return clone(estimator, safe=False)
     except RuntimeError:  # it changes a setting that it is given, as CatBoost does cat_features
         return deepcopy(estimator)
+
+
+def _splits_by_groups(model: Any) -> bool:
+    """Tell a search from another library, which takes `groups` as scikit-learn's do."""
+    from sklearn.utils.metadata_routing import get_routing_for_object
+
+    return bool(get_routing_for_object(getattr(model, "cv", None)).consumes("split", ["groups"]))
 
 
 def _routes_groups(model: Any) -> bool:

@@ -15,6 +15,7 @@ from accviz._inputs.dataset import Classes, Scores, TaskName
 from accviz._inputs.label_hints import hint_on_labels
 from accviz._inputs.labels import Labels, check_not_identifiers
 from accviz._inputs.numeric import Numbers, as_indicators
+from accviz._inputs.positive_class import has_one_as_positive
 from accviz._inputs.scores import (
     class_scores,
     complement,
@@ -93,7 +94,7 @@ def with_one_output(
     (label,), labels = predicted.values, options.declared or true.values
     if is_of_the_likelier(values) or len(labels) != 2 or label not in labels:
         return columns, options
-    if set(labels) not in ({0, 1}, {-1, 1}):  # it names its class, as a column of scores may
+    if not has_one_as_positive(labels):  # it names its class, as a column of scores may
         options = replace(options, models_positive=label)
     classes = settle_classes([true], None, options, counts)
     scores = Numbers("y_score", values if label == classes.pos_label else complement(values))

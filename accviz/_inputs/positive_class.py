@@ -53,7 +53,7 @@ def with_positive_class(
             positive_is_named=True,
             positive_is_by_score_name=named != usual,
         )
-    if set(labels) in ({0, 1}, {-1, 1}):
+    if has_one_as_positive(labels):
         return replace(classes, positive=usual)
     if options.declared is not None:
         if has_lone_score and labels[1] != max(labels):
@@ -76,6 +76,11 @@ def with_positive_class(
         positive_is_guessed=bool(share >= GUESSED_SHARE),
         positive_is_turned=is_turned,
     )
+
+
+def has_one_as_positive(labels: tuple[Label, ...]) -> bool:
+    """Tell whether the labels are 1 or True, against 0, -1 or False."""
+    return set(labels) in ({0, 1}, {-1, 1})
 
 
 def is_only_sorted_last(dataset: Dataset) -> bool:
@@ -164,7 +169,7 @@ def _position_of_pos_label(classes: Classes, pos_label: object) -> int:
 
 def _usual_position(labels: tuple[Label, ...], options: ClassOptions) -> int:
     """Return the class that scikit-learn's convention takes: that of the second score column."""
-    if set(labels) in ({0, 1}, {-1, 1}):
+    if has_one_as_positive(labels):
         return labels.index(1)
     if options.fitted is not None and len(options.fitted) == 2:
         return labels.index(options.fitted[1])

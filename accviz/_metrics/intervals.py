@@ -91,6 +91,23 @@ def mean_proportion(good: Tally, bad: Tally) -> Estimate:
     return Estimate(mean(p), np.maximum(low, 0), np.minimum(high, 1))
 
 
+def weighted_terms(estimates: Estimate, weights: Floats) -> Floats:
+    """Give each estimate's four terms of a weighted mean, on a new first axis. NaN gives 0."""
+    weights = np.where(np.isnan(estimates.low), 0, weights)
+    value, low, high = (np.nan_to_num(each) for each in vars(estimates).values())
+    return np.array(
+        [weights, weights * value, (weights * (value - low)) ** 2, (weights * (high - value)) ** 2]
+    )
+
+
+def weighted_mean(sums: Floats) -> Estimate:
+    """Average independent estimates, from sums of their `weighted_terms` (MOVER)."""
+    weight, total, under, over = sums
+    # A sum that was found by subtraction may round to just under 0.
+    ends = total - np.sqrt(np.abs(under)), total + np.sqrt(np.abs(over))
+    return Estimate(ratio(total, weight), *(ratio(end, weight) for end in ends))
+
+
 def ratio_of(top: Estimate, bottom: Estimate) -> Estimate:
     """Estimate the ratio of two independent shares, by Donner and Zou's (2012) MOVER-R.
 

@@ -23,35 +23,34 @@ def with_one_positive_class(
 
     `reports` holds each model's study and threshold.
     """
-    of_two = [study.dataset.classes for study, _ in reports.values() if study.dataset.classes.roles]
+    all_classes = (study.dataset.classes for study, _ in reports.values())
     # A known class leads; else the one that sorted order gives, which a lone column of scores has.
-    of_two.sort(key=lambda classes: (classes.positive_is_guessed, classes.positive_is_turned))
+    leader = min(
+        (classes for classes in all_classes if classes.roles),
+        key=lambda classes: (classes.positive_is_guessed, classes.positive_is_turned),
+        default=None,
+    )
+    if leader is None:
+        return reports
+    return {name: _following(leader, *report) for name, report in reports.items()}
 
-    def aligned(study: Study, threshold: float) -> tuple[Study, float]:
-        dataset, own, leader = study.dataset, study.dataset.classes, of_two[0]
-        if set(own.labels) != set(leader.labels) or _choice_of(own) == _choice_of(leader):
-            return study, threshold
-        is_same_class = own.pos_label == leader.pos_label
-        if not is_same_class:
-            dataset = with_other_class_positive(
-                dataset, study.counter.decisions(threshold).predicted
-            )
-        classes = replace(
-            dataset.classes,
-            positive_is_guessed=leader.positive_is_guessed,
-            positive_is_turned=leader.positive_is_turned,
-        )
-        study = Study(
-            replace(dataset, classes=classes), study.given_threshold if is_same_class else None
-        )
-        return study, threshold if is_same_class else study.start
 
-    return {
-        name: aligned(study, threshold)
-        if study.dataset.classes.positive_is_guessed
-        else (study, threshold)
-        for name, (study, threshold) in reports.items()
-    }
+def _following(leader: Classes, study: Study, threshold: float) -> tuple[Study, float]:
+    dataset, own = study.dataset, study.dataset.classes
+    can_follow = own.positive_is_guessed and set(own.labels) == set(leader.labels)
+    if not can_follow or _choice_of(own) == _choice_of(leader):
+        return study, threshold
+    classes = replace(
+        own,
+        positive_is_guessed=leader.positive_is_guessed,
+        positive_is_turned=leader.positive_is_turned,
+    )
+    dataset = replace(dataset, classes=classes)
+    if own.pos_label == leader.pos_label:
+        return Study(dataset, study.given_threshold), threshold
+    predicted = study.counter.decisions(threshold).predicted
+    turned = Study(with_other_class_positive(dataset, predicted), None)
+    return turned, turned.start
 
 
 def _choice_of(classes: Classes) -> tuple[object, bool, bool]:

@@ -4,7 +4,6 @@ import numpy as np
 
 from accviz._analyses.breakdown import Split
 from accviz._analyses.drift import Changes
-from accviz._analyses.pooling import share_too_small
 from accviz._analyses.skill import skill_by_period, skill_metric
 from accviz._analyses.study import Study
 from accviz._analyses.subgroup_gaps import WIDE_GAP, Gap, named_gaps
@@ -64,8 +63,7 @@ def _in_words(sweep: ThresholdSweep, gap: Gap) -> str:
 
 def subgroups_too_small(study: Study) -> Remark | None:
     """Most rows of some column are in subgroups that are too small to test."""
-    columns, repeats = study.dataset.subgroups, study.repeats
-    shares = {str(column.name): share_too_small(column, repeats) for column in columns}
+    shares = study.splits.shares_too_small()
     names = [name for name, share in shares.items() if share > 0.5]
     if not names:
         return None
