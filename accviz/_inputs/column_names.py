@@ -1,4 +1,4 @@
-"""Tell from the names of columns which class each is for."""
+"""Tell from the names of columns which class each is for, or that one holds codes."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -19,6 +19,20 @@ _OF_A_SCORE = _OF_A_PROBABILITY | {
     *("score", "scores", "logit", "logits", "risk", "chance", "likelihood"),
     *("pred", "preds", "predict", "predicted", "prediction", "y", "class", "of", "is"),
 }
+
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|rownames?)$|^id[\W_])|[a-z]I[dD]$")
+# A place has to be the whole name, since "distance_to_store" is a measurement.
+_CODE_NAME = re.compile(
+    r"(?i)(?<!of)(?<!of[\W_])code$"
+    r"|^(site|store|shop|branch|clinic|hospital|school|cent(er|re)|office|plant|warehouse|team"
+    r"|department|dept|region|district|county|state|country|zone|zip)"
+    r"([\W_]?(no|nr|num|number|key))?$"
+)
+
+
+def is_name_of_codes(name: Hashable) -> bool:
+    """Tell a name such as "site", "store_id" or "zip_code", whose numbers measure nothing."""
+    return bool(ID_NAME.search(str(name)) or _CODE_NAME.search(str(name)))
 
 
 def match_names(

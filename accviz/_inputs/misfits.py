@@ -9,6 +9,7 @@ import pandas as pd
 
 from accviz._arrays import Array
 from accviz._errors import InputError
+from accviz._inputs.column_names import ID_NAME
 from accviz._inputs.containers import Unwrapped, as_array
 from accviz._inputs.sequences import parts_of
 
@@ -17,9 +18,7 @@ ONE_HOT_POSITIONS = 16
 
 # A column of labels repeats one within so many rows.
 DISTINCT_ROWS = 50
-_IDENTIFIER = re.compile(
-    r"(?i:(^|[\W_])(id|ids|idx|uuid|index|key|rownames?)$|^id[\W_]|^unnamed)|[a-z]I[dD]$"
-)
+_INDEX_NAME = re.compile(r"(?i)(^|[\W_])(ids|idx|index|key)$|^unnamed")
 
 
 def refuse_identifier_columns(tables: Iterable[Unwrapped]) -> None:
@@ -28,7 +27,7 @@ def refuse_identifier_columns(tables: Iterable[Unwrapped]) -> None:
         argument, names = table.argument, list(table.columns or ())
         for i, name in enumerate(names if table.is_matrix else ()):
             # Scores may be whole numbers that all differ, so there the name has to say it too.
-            is_named = bool(_IDENTIFIER.search(str(name)))
+            is_named = bool(ID_NAME.search(str(name)) or _INDEX_NAME.search(str(name)))
             least_rows = 3 if is_named else DISTINCT_ROWS if argument != "y_score" else np.inf
             if len(table) >= least_rows and _are_identifiers(np.asarray(table.values)[:, i]):
                 others = names[:i] + names[i + 1 :]

@@ -12,6 +12,7 @@ import pandas as pd
 from accviz._arrays import Array, Floats, Integers
 from accviz._decimals import shortest_decimal
 from accviz._errors import InputError, suggestion
+from accviz._inputs.column_names import is_name_of_codes
 from accviz._inputs.dataset import MIN_ROWS, OTHER, Rows, Subgroups
 from accviz._inputs.dates import read_dates
 from accviz._inputs.features import read_features, table_of_columns
@@ -78,7 +79,7 @@ def subgroups_of(name: Hashable, column: pd.Series[Any], counts: Floats | None) 
         levels = pd.Index(levels.to_numpy(), tupleize_cols=False)
     sizes = np.bincount(codes + 1, counts, len(levels) + 1)[1:]
     periods = None if are_categories else _periods(name, levels, sizes)
-    is_continuous = len(levels) > FEW_VALUES and not are_categories
+    is_continuous = len(levels) > FEW_VALUES and not (are_categories or are_codes(name, levels))
     if periods is not None:
         of_level, values = _by_value(periods, sizes, len(periods))
     elif is_continuous and levels.inferred_type in _NUMBERS:
@@ -92,6 +93,14 @@ def subgroups_of(name: Hashable, column: pd.Series[Any], counts: Floats | None) 
     # Code -1, for a gap, finds the last entry.
     of_level = np.append(of_level, len(values) + 1).astype(code_type_of(values))
     return Subgroups(name, of_level[codes], (*values, OTHER, None), periods is not None)
+
+
+def are_codes(name: Hashable, levels: pd.Index) -> bool:
+    """Tell whole numbers that only name things. In bands, one that the model fails would hide."""
+    if levels.inferred_type not in _NUMBERS or not is_name_of_codes(name):
+        return False
+    values = levels.to_numpy(float)
+    return bool((np.floor(values) == values).all())
 
 
 def code_type_of(values: Sized) -> type[np.int16] | type[np.int32]:

@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from accviz import Report
+from accviz import InputError, Report
 from tests.inputs.reading import assert_same_numbers, codes, refusal
 
 TIMES = pd.Series(pd.date_range("2024-01-01 00:05", "2024-12-31", freq="7h"))
@@ -37,6 +37,46 @@ def subgroups(by, n=None):
 )
 def test_a_categorical_is_categories_whatever_its_values(by):
     assert list(subgroups(by, 800).values()) == [20] * 40
+
+
+@pytest.mark.parametrize("name", ["site", "Clinic No", "storeId", "product_id", "zip_code"])
+@pytest.mark.parametrize("dtype", ["int64", "float64", "Int16"])
+def test_whole_numbers_under_the_name_of_a_code_are_categories(name, dtype):
+    assert subgroups(pd.Series(SITES, name=name, dtype=dtype)) == dict.fromkeys(range(101, 141), 20)
+
+
+@pytest.mark.parametrize(
+    "by",
+    [
+        *({name: SITES} for name in ("age", "distance_to_store", "lines_of_code", "amount_paid")),
+        {"center": SITES / 8},
+    ],
+    ids=lambda by: next(iter(by)),
+)
+def test_measurements_are_bands(by):
+    assert [type(value) for value in subgroups(by, 800)] == [pd.Interval] * 5
+
+
+@pytest.mark.parametrize("engine", [lambda frame: frame, pl.from_pandas, duckdb.from_df])
+def test_no_gate_passes_where_the_model_fails_one_numbered_site(engine):
+    row = np.arange(4000)
+    site, y = row // 100 + 101, row % 2
+    is_wrong = row // 2 % np.where(site == 117, 2, 10) == 0
+    frame = engine(pd.DataFrame({"y": y, "p": y ^ is_wrong, "site": site}))
+    report = Report.from_frame(frame, y_true="y", y_pred="p", by="site")
+    assert not report.check("no warnings")
+    assert any("site is “117”" in finding.message for finding in report.findings())
+
+
+def test_a_lazy_frame_refuses_too_many_codes_and_bands_them_under_another_name():
+    row = np.arange(100_100)
+    frame = pl.LazyFrame({"y": row % 2, "order_id": row})
+    with pytest.raises(InputError, match="over 100,000 different codes"):
+        Report.from_frame(frame, y_true="y", y_pred="y", by="order_id")
+    report = Report.from_frame(
+        frame.rename({"order_id": "size"}), y_true="y", y_pred="y", by="size"
+    )
+    assert report.breakdown()["subgroup"].nunique() == 5
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from accviz._arrays import Array, Floats
+from accviz._inputs.column_names import ID_NAME
 from accviz._inputs.dataset import MIN_ROWS
 
 # A column with no more values than this is a set of categories, unless it is plainly of people.
@@ -19,7 +20,6 @@ TELLING_REPEATS = 8
 # Unique numbers that all have this many digits or more, and as many, are account or phone numbers.
 ACCOUNT_DIGITS = 7
 
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|rownames?)$|^id[\W_])|[a-z]I[dD]$")
 PERSONAL_NAME = re.compile(
     r"(?i)(name|phone|ssn|email|address|account|customer|client|user|patient|person|employee)"
     r"([\W_]?(no|nr|num|number|code|key))?$"

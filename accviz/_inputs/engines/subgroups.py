@@ -21,7 +21,7 @@ from accviz._inputs.engines.queries import (
     tally_of,
     total,
 )
-from accviz._inputs.subgroups import code_type_of, durations, subgroups_of
+from accviz._inputs.subgroups import are_codes, code_type_of, durations, subgroups_of
 
 KEY_PREFIX = "by_"
 
@@ -50,6 +50,11 @@ def number_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.
     sums = {"rows": nw.col("counts")} if "counts" in schema else {}
     present = frame.filter(~is_gap).select(value=value, **sums)
     levels = collect(grouped(present, ["value"]).head(MAX_FETCHED + 1))
+    if len(levels) > MAX_FETCHED and are_codes(name, pd.Index(levels["value"])):
+        raise InputError(
+            f"by is the column {name!r}, which has over {MAX_FETCHED:,} different codes. Pass a "
+            "column with fewer, or if these are measurements, give the column another name."
+        )
     if len(levels) > MAX_FETCHED:
         levels = collect(grouped(present, ["value"])) if is_time else _coarser(present, name)
     column = levels["value"]
