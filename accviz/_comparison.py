@@ -19,6 +19,7 @@ from accviz._formats.pickles import read_report_state, report_state
 from accviz._formats.record import comparison_record, pair_records
 from accviz._metrics.table import ADDED_LATER
 from accviz._panels.comparison import figure_content, page_content, text_content, workload
+from accviz._phrases import PYTHON, Interface
 from accviz._render.html import Document, Snapshot
 from accviz._render.markdown import as_markdown
 from accviz._render.page_data import whole_page
@@ -172,7 +173,7 @@ class Comparison:
         >>> both.to_markdown().splitlines()[0]
         '### Model comparison'
         """
-        return as_markdown(self._summary(has_python=False))
+        return as_markdown(self._summary(None))
 
     def plot(self) -> Figure:
         """Draw the comparison with matplotlib.
@@ -225,11 +226,11 @@ class Comparison:
         """
         return Snapshot(self._document())
 
-    def _summary(self, has_python: bool) -> Summary:
-        return summarize(text_content(self._paired), has_python)
+    def _summary(self, interface: Interface | None) -> Summary:
+        return summarize(text_content(self._paired), interface)
 
     def _document(self) -> Document:
-        summary = self._summary(has_python=False)
+        summary = self._summary(None)
         return Document(
             whole_page(page_content(self._paired), *workload.stops(self._paired)), summary
         )
@@ -262,7 +263,7 @@ class Comparison:
         self._paired = PairedComparison(placed, state["metric"], state["goal"])
 
     def __str__(self) -> str:
-        return str(self._summary(has_python=True))
+        return str(self._summary(PYTHON))
 
     def __repr__(self) -> str:
         return printable(f"<Comparison: {comparison_verdict(self._paired).headline}>")

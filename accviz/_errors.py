@@ -1,11 +1,37 @@
-"""The one exception that accviz raises on purpose."""
+"""The one exception that accviz raises on purpose, and its one warning."""
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
+
+from accviz._phrases import PYTHON, Argument, Interface, Phrase, Sentences
 
 
-class InputError(ValueError):
+class _InputProblem(Exception):
+    """The argument at fault, the cause and the cures, as data that each interface words."""
+
+    def __init__(self, argument: str | None, cause: Phrase = "", *cures: Phrase) -> None:
+        self.argument, self.cause, self.cures = argument, cause, cures
+        super().__init__(self.worded(PYTHON))
+
+    def worded(self, interface: Interface) -> str:
+        """Return the message for one interface, less the cures that cannot be followed there."""
+        subject = self.argument and (interface.words(Argument(self.argument)) or self.argument)
+        cause = interface.words(self.cause) or PYTHON.words(self.cause)
+        return interface.words(Sentences(subject or "", cause, *self.cures))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Keep the parts when a worker process sends the error back."""
+        return type(self), (self.argument, self.cause, *self.cures), vars(self)
+
+
+class InputError(_InputProblem, ValueError):
     """Bad input, a goal out of reach, or a question that this report cannot answer.
+
+    Attributes
+    ----------
+    argument : str or None
+        The name of the argument at fault, where the message opens with one.
 
     Examples
     --------
@@ -18,6 +44,10 @@ class InputError(ValueError):
     """
 
     __module__ = "accviz"
+
+
+class InputWarning(_InputProblem, UserWarning):
+    """Input that accviz goes on with, though it may not be what the user meant."""
 
 
 def listing(values: Iterable[object], most: int = 8) -> str:
@@ -40,4 +70,4 @@ def check_choice(name: str, value: object, choices: Iterable[object]) -> None:
     """Refuse an option that is not one of its choices."""
     options = list(choices)
     if not any(isinstance(value, type(option)) and value == option for option in options):
-        raise InputError(f"{name} cannot be {value!r}. {suggestion(value, options)}")
+        raise InputError(name, f"cannot be {value!r}.", suggestion(value, options))

@@ -47,6 +47,7 @@ from accviz._panels import segments as segments_panel
 from accviz._panels import threshold as threshold_panel
 from accviz._panels import top_k as top_k_panel
 from accviz._panels.values import class_index
+from accviz._phrases import Interface
 from accviz._render.html import Snapshot
 from accviz._render.markdown import as_markdown
 from accviz._render.text import Summary
@@ -689,7 +690,7 @@ class Report:
         >>> Report([0, 0, 1], y_score=[0.1, 0.6, 0.7]).to_markdown().splitlines()[0]
         '### Classifier report'
         """
-        return as_markdown(self._view.summary(has_python=False))
+        return as_markdown(self._view.summary(None))
 
     def plot(self, panel: str | None = None, *, ax: Axes | None = None) -> Figure:
         """Draw the whole report, or one `panel` on `ax`, with matplotlib.
@@ -725,8 +726,8 @@ class Report:
         """
         return as_record(self._view.sweep())
 
-    def _summary(self, has_python: bool) -> Summary:
-        return self._view.summary(has_python)
+    def _summary(self, interface: Interface | None) -> Summary:
+        return self._view.summary(interface)
 
     def _in_notebook(self) -> Notebook:
         if self._notebook is None:

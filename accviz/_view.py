@@ -10,6 +10,7 @@ from accviz._analyses.stops import Stops
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
+from accviz._phrases import PYTHON, Interface
 from accviz._render import page_data
 from accviz._render.html import Document
 from accviz._render.page_data import OnRelease, PageData, Precomputed
@@ -53,9 +54,9 @@ class View:
         """Give the study at some thresholds, by default the current one."""
         return ThresholdSweep(self.study, self.threshold, thresholds, self.stops, self.goal)
 
-    def summary(self, has_python: bool = True) -> Summary:
+    def summary(self, interface: Interface | None = PYTHON) -> Summary:
         """Give the report as text."""
-        return summarize(panels.still_content(self.sweep(), panels.TEXT), has_python)
+        return summarize(panels.still_content(self.sweep(), panels.TEXT), interface)
 
     def precomputed(self) -> Precomputed:
         """Give the part of the page's data that is the same wherever the slider is, and keep it.
@@ -91,7 +92,7 @@ class View:
             on_release=self.on_release(with_examples),
             threshold=self.state[0],
         )
-        return Document(data, self.summary(has_python))
+        return Document(data, self.summary(PYTHON if has_python else None))
 
     def _at_all_stops(self) -> ThresholdSweep:
         return self.sweep(self.stops.thresholds)

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from accviz._phrases import PYTHON, Interface, Phrase
+
 # Below this many rows, a tenth of a percent is less than one row.
 ROWS_FOR_A_DECIMAL = 1000
 
@@ -30,15 +32,20 @@ class Remark(NamedTuple):
     headline: str
     detail: str = ""
     advice: str = ""  # on the threshold, which a goal silences
-    how: str = ""  # what to do in Python, for a reader who has it
+    how: Phrase = ""  # what to pass, for a reader who has Python or the command line
     # Under a goal, a slip in the input still "leads", and a complaint about accuracy "yields".
     under_goal: Literal["", "leads", "yields"] = ""
     fact: str = ""  # of several remarks that tell the same one, a page shows only the first
 
     @property
     def message(self) -> str:
-        """All of it."""
-        return sentences(self.headline, self.detail, self.advice, self.how)
+        """All of it, for a user of Python."""
+        return self.worded(PYTHON)
+
+    def worded(self, interface: Interface | None) -> str:
+        """Return all that is of use in an interface. The reader of a file has none."""
+        how = "" if interface is None else interface.words(self.how)
+        return sentences(self.headline, self.detail, self.advice, how)
 
     def given_a_goal(self) -> "Remark":
         """Give what is left to say once the user has chosen what matters."""

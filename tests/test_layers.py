@@ -17,6 +17,7 @@ SOURCES = {module: (ROOT / module).read_text(encoding="utf-8") for module in MOD
 LAYERS = [
     {
         "_errors",
+        "_phrases",
         "_arrays",
         "_threads",
         "_tally",

@@ -19,9 +19,9 @@ from tqdm import tqdm
 from accviz._check import CheckResult
 from accviz._cli import files, reports
 from accviz._cli.flags import read_flags
-from accviz._cli.messages import UsageError, explained, in_flags, with_flags
+from accviz._cli.messages import CommandLine, UsageError
 from accviz._comparison import Comparison
-from accviz._errors import InputError
+from accviz._errors import InputError, InputWarning
 from accviz._files import write_atomically
 from accviz._report import Report
 from accviz._terminal import printable
@@ -31,14 +31,17 @@ PASSED, NOT_PASSED, BAD_INPUT = 0, 1, 2
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status."""
+    interface = CommandLine("report")
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         try:
-            text, result = _run(read_flags(arguments))
+            flags = read_flags(arguments)
+            interface = CommandLine(flags.command)
+            text, result = _run(flags)
         except (UsageError, InputError, OSError) as error:
-            _say("error", explained(error), *_doubts(caught))
+            _say("error", _worded(error, interface), *_doubts(caught, interface))
             return BAD_INPUT
-    for doubt in _doubts(caught):
+    for doubt in _doubts(caught, interface):
         _say("warning", doubt)
     try:
         print(text if result is None else f"{text}\n\n{result}", flush=True)  # noqa: T201
@@ -56,7 +59,7 @@ def _run(flags: Namespace) -> tuple[str, CheckResult | None]:
         begin("Judging")
         judged = judge(table, flags)
         result = judged.check(*flags.require, on=flags.on) if flags.require else None
-        text = str(with_flags(judged._summary(has_python=False), judged._summary(has_python=True)))
+        text = str(judged._summary(CommandLine(flags.command)))
         for path in flags.output:
             begin(f"Writing {path.name}")
             write_atomically(path, _content(judged, result, path))
@@ -93,8 +96,19 @@ def _content(judged: Report | Comparison, result: CheckResult | None, path: Path
     return picture.getvalue()
 
 
-def _doubts(caught: Sequence[warnings.WarningMessage]) -> list[str]:
-    texts = (in_flags(str(each.message)) for each in caught if each.category is UserWarning)
+def _worded(problem: Exception | str, interface: CommandLine) -> str:
+    if isinstance(problem, OSError):
+        return f"{problem.filename or 'A file'}: {problem.strerror or problem}."
+    return (
+        problem.worded(interface)
+        if isinstance(problem, InputError | InputWarning)
+        else str(problem)
+    )
+
+
+def _doubts(caught: Sequence[warnings.WarningMessage], interface: CommandLine) -> list[str]:
+    ours = (UserWarning, InputWarning)
+    texts = (_worded(one.message, interface) for one in caught if one.category in ours)
     return list(dict.fromkeys(texts))
 
 

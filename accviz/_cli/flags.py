@@ -9,22 +9,15 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from accviz import __version__
-from accviz._analyses.goals import GAINED_UNDER
 from accviz._analyses.requirements import ON_CHOICES, read_requirements
-from accviz._cli.messages import UsageError
+from accviz._cli.messages import GOAL_KEYS, UsageError
 from accviz._files import writable_target
 from accviz._inputs.alignment import MISSING_CHOICES
-from accviz._inputs.prices import CELLS
 from accviz._inputs.scores import SCORE_KINDS
 from accviz._metrics.names import canonical_name, metric_suggestion
 from accviz._metrics.table import METRICS
 
 OUTPUTS = (".html", ".md", ".json", ".png", ".pdf")
-GOAL_KEYS = (
-    *("maximize", "confidence_level"),
-    *(name for name in GAINED_UNDER if name != "cost"),
-    *(f"cost.{cell}" for cell in CELLS),
-)
 EXIT_STATUS = (
     "It exits with 0, with 1 where a requirement fails or is unsure, and with 2 for bad input."
 )

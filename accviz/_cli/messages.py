@@ -1,97 +1,71 @@
-"""Reword the library's messages for someone who typed flags, and has no Python."""
+"""Word the library's errors and advice for someone who typed flags, and has no Python."""
 
-import re
 import shlex
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 
-from accviz._render.text import Summary
-from accviz._wording import sentences
+from accviz._analyses.goals import GAINED_UNDER
+from accviz._inputs.prices import CELLS
+from accviz._phrases import Interface
 
 
 class UsageError(Exception):
     """Bad input, in words that already speak of flags."""
 
 
-FLAGS = {
-    "y_true": "--true",
-    "y_pred": "--pred",
-    "y_score": "--score",
-    "sample_weight": "--weight",
-    "pos_label": "--pos-label",
-    "score_kind": "--score-kind",
-}
-# These are ordinary words too, and so are flags only before "=" or as the subject of a message.
-_WORDS = "groups|by|features|threshold|goal|classes|missing|prevalence|metric|confidence|ignore"
-_GOALS = r"maximize|min_[a-z]+|max_flagged|confidence_level|cost"
-
-# What the user wrote is quoted, and stays as it is.
-_QUOTED = r"""“[^”]*”|(?<![\w=\[])'(?:[^'\\]|\\.)*'(?!\w)"""
-_VALUE = r"""(?:["']([^"']*)["']|([-\w.]*\w))?"""
-
-
-def _flag(argument: str) -> str:
-    return FLAGS.get(argument, f"--{argument}")
-
-
-def _flag_and_value(match: re.Match[str]) -> str:
-    return f"{_flag(match[1])} {shlex.quote(match[2]) if match[2] else match[3] or ''}".strip()
-
-
-_REWORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
-    (r'\{"fn": 10, "fp": 1\}', "--goal cost.fn=10 --goal cost.fp=1"),
-    (r"cost\['(\w+)'\]", r"--goal cost.\1"),
-    (r"\bclasses=\[[^]]*\]", "--classes"),
-    (r'\bmaximize="(\w+)"', r"maximize=\1"),
-    (r"(?<!goal )\b(" + _GOALS + r")=", r"--goal \1="),
-    (r"^(" + _GOALS + r")(?= )", r"--goal \1"),
-    (rf"\b({_WORDS}|{'|'.join(FLAGS)})={_VALUE}", _flag_and_value),
-    (rf"^({_WORDS})(?= )|\b({'|'.join(FLAGS)})\b", lambda m: _flag(m[0])),
-    (r"^requirement\b", "--require"),
-    (r"^path\b", "--output"),
-    (r"^best_threshold\b", "--goal"),
-)  # fmt: skip
-_HAS_A_FLAG = re.compile(r"\b(?:pos_label|classes|confidence|ignore|score_kind)=")
-# A sentence with any of these is of no use without Python.
-_PYTHON = re.compile(
-    r"\w\(|\b(?:Report|pandas|numpy|DataFrame|Series|counts=|class_names=|keep_default_na|[A-Z][a-z]+[A-Z]\w+)"
+GOAL_KEYS = (
+    *("maximize", "confidence_level"),
+    *(name for name in GAINED_UNDER if name != "cost"),
+    *(f"cost.{cell}" for cell in CELLS),
 )
+_SAME_NAME = (
+    *("by", "classes", "date_format", "features", "goal", "groups", "ignore", "missing", "on"),
+    *("pos_label", "prevalence", "score_kind", "threshold", "title"),
+)
+_OF_BOTH_COMMANDS = {
+    **{name: f"--{name.replace('_', '-')}" for name in _SAME_NAME},
+    **{name: f"--goal {name}" for name in (*GOAL_KEYS, "cost")},
+    **{f"cost[{cell!r}]": f"--goal cost.{cell}" for cell in CELLS},
+    "y_true": "--true",
+    "sample_weight": "--weight",
+    "requirement": "--require",
+    "path": "--output",
+    "best_threshold": "--goal",
+}
+FLAGS = {
+    "report": _OF_BOTH_COMMANDS
+    | {"y_pred": "--pred", "y_score": "--score", "confidence": "--confidence"},
+    "compare": _OF_BOTH_COMMANDS
+    | {"y_pred": "--model", "y_score": "--model", "metric": "--metric"},
+}
 
 
-def explained(error: Exception) -> str:
-    """Give an error as one plain message."""
-    if isinstance(error, OSError):
-        return f"{error.filename or 'A file'}: {error.strerror or error}."
-    return str(error) if isinstance(error, UsageError) else in_flags(str(error))
+@dataclass(frozen=True)
+class CommandLine(Interface):
+    """Words phrases with the flags that one command has.
 
-
-def with_flags(plain: Summary, for_python: Summary) -> Summary:
-    """Add to a text report those of Python's cures that a flag can follow."""
-
-    def with_cure(text: str, plain_texts: Sequence[str]) -> str:
-        start = next(filter(text.startswith, plain_texts), "")
-        cure = text.removeprefix(start).strip()
-        return sentences(start, in_flags(cure) if _HAS_A_FLAG.search(cure) else "")
-
-    notes = [with_cure(note, plain.notes) for note in for_python.notes]
-    verdict = with_cure(for_python.verdict, [plain.verdict]) or plain.verdict
-    return replace(plain, verdict=verdict, notes=list(filter(None, notes)))
-
-
-def in_flags(message: str) -> str:
-    """Name flags in place of arguments, and leave out the cures that take code.
-
-    >>> in_flags("y_score is missing in 'y_true'. Pass missing=\\"drop\\". Or use df.dropna().")
-    "--score is missing in 'y_true'. Pass --missing drop."
+    >>> from accviz._phrases import Keyword
+    >>> CommandLine("report").words(("Pass ", Keyword("pos_label", "not paid"), "."))
+    "Pass --pos-label 'not paid'."
+    >>> CommandLine("compare").words(("Pass ", Keyword("confidence"), "."))
+    ''
     """
-    quoted: list[str] = []
 
-    def set_aside(match: re.Match[str]) -> str:
-        quoted.append(match[0])
-        return f"\0{len(quoted) - 1}\0"
+    command: str
+    model: str | None = None  # the one of a comparison that is at fault
 
-    first, *rest = re.split(r"(?<=\.) (?=[A-Z])", re.sub(_QUOTED, set_aside, message))
-    message = " ".join([first, *(each for each in rest if not _PYTHON.search(each))])
-    for pattern, wording in _REWORDINGS:
-        message = re.sub(pattern, wording, message)
-    return re.sub(r"\0(\d+)\0", lambda mark: quoted[int(mark[1])], message)
+    has_python = False
+
+    def argument(self, name: str) -> str | None:
+        """Return the argument's flag."""
+        flag = FLAGS[self.command].get(name)
+        return f"{flag} {self.model!r}" if flag == "--model" and self.model else flag
+
+    def keyword(self, name: str, value: object) -> str | None:
+        """Return the flag and any value, as they would be typed in a shell."""
+        if (flag := FLAGS[self.command].get(name)) is None:
+            return None
+        if name == "cost" and isinstance(value, dict):
+            return "--goal " + " ".join(f"cost.{cell}={price}" for cell, price in value.items())
+        values = [] if value is ... else value if isinstance(value, list | tuple) else [value]
+        typed = [shlex.quote(str(one)) for one in values]
+        return f"{flag}={''.join(typed)}" if name in GOAL_KEYS else " ".join([flag, *typed])

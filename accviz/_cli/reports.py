@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ import narwhals.stable.v2 as nw
 
 from accviz._cli.columns import as_label, labels_in, with_types
 from accviz._cli.files import Table
-from accviz._cli.messages import UsageError
+from accviz._cli.messages import CommandLine, UsageError
 from accviz._comparison import Comparison
 from accviz._errors import InputError
 from accviz._inputs.column_names import label_in_name
@@ -66,8 +65,7 @@ def comparison(table: Table, flags: Namespace) -> Comparison:
                 return _report(frame, flags, name, [])
             return _report(frame, flags, None, [name], threshold=flags.threshold)
         except InputError as error:
-            parts = re.split(r"y_(?:score|pred)\b=?", str(error))
-            raise InputError(f"--model {name!r}".join(parts)) from error
+            raise UsageError(error.worded(CommandLine("compare", name))) from error
 
     reports = {name: of_model(name) for name in flags.model}
     return Comparison(reports, metric=flags.metric, goal=goal)

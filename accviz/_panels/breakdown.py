@@ -284,4 +284,4 @@ def _on_pooling(splits: Sequence[Split]) -> list[Message]:
 
 
 def _told(remark: Remark | None) -> str:
-    return "" if remark is None else remark._replace(how="").message
+    return "" if remark is None else remark.worded(None)

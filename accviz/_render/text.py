@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from accviz._blocks import Content, Section
 from accviz._blocks.charts import Curves, Intervals
 from accviz._blocks.tables import Confusions, Heatmap, Table, TextColumn
+from accviz._phrases import Interface
 from accviz._terminal import printable
-from accviz._wording import Remark, percent, weight_sum
+from accviz._wording import percent, weight_sum
 
 # Past these, a table of text shows only the worst, or every so many points.
 MAX_TABLE_ROWS = 20
@@ -60,26 +61,23 @@ class Summary:
         return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 
 
-def summarize(content: Content, has_python: bool = True) -> Summary:
+def summarize(content: Content, interface: Interface | None) -> Summary:
     """Write each block as a table, and the findings and all messages as notes under them.
 
-    A reader who has no Python is not told what to pass.
+    With no `interface`, as in a file, the reader is not told what to pass.
     """
-
-    def message(remark: Remark) -> str:
-        return (remark if has_python else remark._replace(how="")).message
-
     heading, sections = content.heading, content.sections
     findings = [remark for series in content.findings.values() if (remark := series.remarks[0])]
     findings.sort(key=lambda remark: remark.severity != "warning")
-    notes = list(map(message, findings))
+    notes = [remark.worded(interface) for remark in findings]
     notes += [str(message) for section in sections for message in section.messages]
+    hints = heading.hints if interface is not None and interface.has_python else ()
     return Summary(
         heading.title,
         " · ".join(filter(None, [heading.subtitle, heading.threshold])),
-        message(content.verdict_now),
+        content.verdict_now.worded(interface),
         list(filter(None, map(_table_of, sections))),
-        list(filter(None, [*notes, *heading.notes, *(heading.hints if has_python else ())])),
+        list(filter(None, [*notes, *heading.notes, *hints])),
     )
 
 

@@ -1,0 +1,94 @@
+"""Sentences that mention arguments, kept as parts so that each interface can word them.
+
+A user of Python is told to pass `missing="drop"`, and a user of the command line `--missing drop`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from types import EllipsisType
+from typing import TypeAlias
+
+
+@dataclass(frozen=True)
+class Argument:
+    """An argument that the user has passed, such as `y_score`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Keyword:
+    """An argument to pass, as in `classes=`, or with a value, as in `pos_label='bad'`."""
+
+    name: str
+    value: object | EllipsisType = ...
+
+
+@dataclass(frozen=True)
+class InPython:
+    """Words that are of use only in Python, and any that take their place on the command line.
+
+    Where there are none, the command line leaves out the whole sentence.
+    """
+
+    words: Phrase
+    otherwise: Phrase | None = None
+
+
+@dataclass(frozen=True, init=False)
+class Sentences:
+    """Several sentences, each of which an interface words or leaves out by itself."""
+
+    sentences: tuple[Phrase, ...]
+
+    def __init__(self, *sentences: Phrase) -> None:
+        object.__setattr__(self, "sentences", tuple(filter(None, sentences)))
+
+    def __bool__(self) -> bool:
+        return bool(self.sentences)
+
+
+# A tuple is its parts, joined with nothing between them. Text is shown as it is, everywhere.
+Phrase: TypeAlias = "str | Argument | Keyword | InPython | Sentences | tuple[Phrase, ...]"
+
+# These take one of a few fixed words, which the manual writes in double quotes.
+_TAKE_A_CHOICE = frozenset({"maximize", "missing", "response_method", "score_kind", "task"})
+
+
+class Interface:
+    """Words phrases for a user of Python. The command line has a subclass."""
+
+    has_python = True
+
+    def argument(self, name: str) -> str | None:
+        """Name an argument, or return None if this interface has no such argument."""
+        return name
+
+    def keyword(self, name: str, value: object) -> str | None:
+        """Show how an argument is passed, or return None if it cannot be."""
+        if value is ...:
+            return f"{name}="
+        return f'{name}="{value}"' if name in _TAKE_A_CHOICE else f"{name}={value!r}"
+
+    def words(self, phrase: Phrase) -> str:
+        """Word a phrase. It is empty if some part of it means nothing in this interface."""
+        return self._words(phrase) or ""
+
+    def _words(self, phrase: Phrase | None) -> str | None:
+        match phrase:
+            case Argument(name):
+                return self.argument(name)
+            case Keyword(name, value):
+                return self.keyword(name, value)
+            case InPython(words, otherwise):
+                return self._words(words if self.has_python else otherwise)
+            case Sentences():
+                return " ".join(filter(None, map(self._words, phrase.sentences)))
+            case tuple():
+                parts = list(map(self._words, phrase))
+                return None if None in parts else "".join(filter(None, parts))
+        return phrase
+
+
+PYTHON = Interface()
