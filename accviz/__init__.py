@@ -1,9 +1,31 @@
 """One line that shows whether a classifier's accuracy is worth anything."""
 
-from accviz._comparison import Comparison, compare
-from accviz._errors import InputError
-from accviz._report import Report
-from accviz._rule import DecisionRule
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __all__ = ["Comparison", "DecisionRule", "InputError", "Report", "compare"]
 __version__ = "0.1.0"
+
+_MODULE_OF = {
+    "Comparison": "_comparison",
+    "DecisionRule": "_rule",
+    "InputError": "_errors",
+    "Report": "_report",
+    "compare": "_comparison",
+}
+
+if TYPE_CHECKING:
+    from accviz._comparison import Comparison, compare
+    from accviz._errors import InputError
+    from accviz._report import Report
+    from accviz._rule import DecisionRule
+else:
+
+    def __getattr__(name):
+        """Import a name on first use, so that the command line can catch Ctrl-C from the start."""
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'accviz' has no attribute {name!r}")
+        return getattr(import_module(f"accviz.{_MODULE_OF[name]}"), name)
+
+    def __dir__():
+        return [*__all__, "__version__"]

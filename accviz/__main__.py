@@ -1,8 +1,20 @@
-"""Run the command line, as `python -m accviz`."""
+"""Run the command line, as `accviz` or `python -m accviz`."""
 
 import sys
 
-from accviz._cli import main
+INTERRUPTED = 130  # as a shell reports Ctrl-C
+
+
+def main() -> int:
+    """Run the command. Ctrl-C ends it in one line, also while pandas is still being imported."""
+    try:
+        from accviz import _cli
+
+        return _cli.main()
+    except KeyboardInterrupt:
+        sys.stderr.write("accviz: interrupted\n")
+        return INTERRUPTED
+
 
 if __name__ == "__main__":
     sys.exit(main())

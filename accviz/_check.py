@@ -1,13 +1,15 @@
 """`CheckResult`: what `check` gives, for an `assert` or a pull request."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from accviz._analyses.requirements import CheckOutcome, Judged
+from accviz._formats.record import strict_json
 from accviz._metrics.table import METRICS
-from accviz._render.markdown import as_table
+from accviz._render.markdown import check_as_markdown
 from accviz._render.text import TextTable
 from accviz._terminal import printable
 from accviz._wording import NOT_AVAILABLE, counted, decimal, percent, quoted
@@ -52,8 +54,20 @@ class CheckResult:
         return table
 
     def to_markdown(self) -> str:
-        """Give the outcomes as a table in Markdown."""
-        return as_table(self._as_text()) + "\n"
+        """Give the outcomes as a table in Markdown. Of too many, passes are left out first."""
+        table = self._as_text()
+        by_outcome = sorted(table.rows, key=lambda row: row[-1] == "pass")
+        return check_as_markdown(table, replace(table, rows=by_outcome))
+
+    def _records(self) -> list[dict[str, Any]]:
+        """Return the table as strict JSON, with money rounded as it is in a report's record."""
+        records = self.table.to_dict("records")
+        for record, judged in zip(records, self._judged, strict=True):
+            if judged.requirement.metric:
+                record.update(zip(("value", "low", "high"), judged.shown, strict=True))
+            else:
+                record["warnings"] = judged.warnings
+        return list(map(strict_json, records))
 
     def __bool__(self) -> bool:
         return all(each.outcome == "pass" for each in self._judged)

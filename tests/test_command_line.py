@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from accviz import Report, compare
-from accviz._cli import files, main
+from accviz._cli import main
 from tests import kinds
 
 Y, P = kinds.binary_rows(400)

@@ -1,32 +1,29 @@
 """The command line: a thin layer over `Report` and `compare`.
 
-`flags` reads the command and `files` the file. `columns` gives the columns their types, `reports`
-judges them, and `messages` rewords the library's errors for someone who typed flags.
+`flags` reads the command. `join` has `readers` take the `columns` that it names from one file or
+two, and `cells` gives them their types. `reports` judges them, `outputs` fills the files to write,
+and `messages` words the library's errors for someone who typed flags.
 """
 
 import io
-import json
 import shutil
 import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, suppress
 
 from tqdm import tqdm
 
 from accviz._check import CheckResult
-from accviz._cli import files, reports
+from accviz._cli import outputs, reports
 from accviz._cli.flags import read_flags
 from accviz._cli.messages import CommandLine, UsageError
-from accviz._comparison import Comparison
 from accviz._errors import InputError, InputWarning
 from accviz._files import write_atomically
-from accviz._report import Report
 from accviz._terminal import printable
 
-PASSED, NOT_PASSED, BAD_INPUT = 0, 1, 2
+PASSED, NOT_PASSED, NOT_JUDGED = 0, 1, 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,32 +34,30 @@ def main(arguments: Sequence[str] | None = None) -> int:
         try:
             flags = read_flags(arguments)
             interface = CommandLine(flags.command)
-            text, result = _run(flags)
-        except (UsageError, InputError, OSError) as error:
+            text, result = _run(flags, interface)
+            _print(text if result is None else f"{text}\n\n{result}")
+        except Exception as error:  # Python would exit with 1, as if a requirement had failed
+            if sys.flags.dev_mode and not isinstance(error, UsageError | InputError):
+                raise
             _say("error", _worded(error, interface), *_doubts(caught, interface))
-            return BAD_INPUT
+            return NOT_JUDGED
     for doubt in _doubts(caught, interface):
         _say("warning", doubt)
-    try:
-        print(text if result is None else f"{text}\n\n{result}", flush=True)  # noqa: T201
-    except BrokenPipeError:  # as when piped to head. Python would flush again on leaving.
-        sys.stdout = io.StringIO()
     return PASSED if result is None or result else NOT_PASSED
 
 
-def _run(flags: Namespace) -> tuple[str, CheckResult | None]:
+def _run(flags: Namespace, interface: CommandLine) -> tuple[str, CheckResult | None]:
     """Read, judge and write. Give the text to print, and what became of any requirements."""
-    judge = reports.comparison if flags.command == "compare" else reports.report
     with _progress(n_steps=2 + len(flags.output)) as begin:
-        begin(f"Reading {flags.file.name}")
-        table = files.read_columns(flags)
+        begin(f"Reading {' and '.join(file.name for file in flags.files)}")
+        judge = reports.read(flags)
         begin("Judging")
-        judged = judge(table, flags)
+        judged = judge()
         result = judged.check(*flags.require, on=flags.on) if flags.require else None
-        text = str(judged._summary(CommandLine(flags.command)))
+        text = str(judged._summary(interface))
         for path in flags.output:
             begin(f"Writing {path.name}")
-            write_atomically(path, _content(judged, result, path))
+            write_atomically(path, outputs.content(judged, result, path))
     return text, result
 
 
@@ -83,26 +78,29 @@ def _progress(n_steps: int) -> Iterator[Callable[[str], None]]:
         yield begin
 
 
-def _content(judged: Report | Comparison, result: CheckResult | None, path: Path) -> str | bytes:
-    match kind := path.suffix.lower().removeprefix("."):
-        case "html":
-            return judged.to_html()
-        case "md":
-            return judged.to_markdown() + ("" if result is None else f"\n{result.to_markdown()}")
-        case "json":
-            return json.dumps(judged.to_dict(), indent=2, allow_nan=False) + "\n"
-    picture = io.BytesIO()
-    judged.plot().savefig(picture, format=kind)
-    return picture.getvalue()
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)  # noqa: T201
+    except OSError as error:
+        sys.stdout = io.StringIO()  # or Python would try again on leaving
+        if not isinstance(error, BrokenPipeError):  # as when piped to head
+            raise UsageError(
+                f"The report cannot be printed: {error.strerror}. Send the output elsewhere."
+            ) from error
 
 
 def _worded(problem: Exception | str, interface: CommandLine) -> str:
+    if isinstance(problem, InputError | InputWarning):
+        return problem.worded(interface)
+    if isinstance(problem, UsageError | UserWarning | str):
+        return str(problem)
     if isinstance(problem, OSError):
         return f"{problem.filename or 'A file'}: {problem.strerror or problem}."
+    if isinstance(problem, MemoryError):
+        return "The memory ran out. Judge fewer rows, or save them as Parquet and pass --stream."
     return (
-        problem.worded(interface)
-        if isinstance(problem, InputError | InputWarning)
-        else str(problem)
+        f"A fault in accviz stopped it: {type(problem).__name__}: {str(problem).rstrip('.')}. "
+        "To see where, run the same command with python -X dev -m accviz."
     )
 
 
@@ -113,4 +111,5 @@ def _doubts(caught: Sequence[warnings.WarningMessage], interface: CommandLine) -
 
 
 def _say(kind: str, *sentences: str) -> None:
-    sys.stderr.write(f"accviz: {kind}: {printable(' '.join(sentences))}\n")
+    with suppress(OSError):  # a full disk must not change the exit status
+        sys.stderr.write(f"accviz: {kind}: {printable(' '.join(sentences))}\n")

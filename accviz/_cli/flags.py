@@ -1,6 +1,7 @@
 """Read the command, and refuse what can be refused before the file is opened."""
 
 import codecs
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,9 +9,15 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NoReturn
 
+import pandas as pd
+
 from accviz import __version__
 from accviz._analyses.requirements import ON_CHOICES, read_requirements
+from accviz._cli.cells.date_formats import EPOCH, EXCEL, NO_DATES
+from accviz._cli.cells.names import tidy
+from accviz._cli.cells.number_formats import OTHER_MARK
 from accviz._cli.messages import GOAL_KEYS, UsageError
+from accviz._cli.readers import format_of
 from accviz._files import writable_target
 from accviz._inputs.alignment import MISSING_CHOICES
 from accviz._inputs.scores import SCORE_KINDS
@@ -40,20 +47,45 @@ class _Parser(ArgumentParser):
 def read_flags(arguments: Sequence[str] | None) -> Namespace:
     """Give the checked flags, with `goal` as the library takes it."""
     flags = _parser().parse_args(arguments)
+    flags.classes, flags.ignore = list(map(tidy, flags.classes)), list(map(tidy, flags.ignore))
+    flags.pos_label = flags.pos_label and tidy(flags.pos_label)
     if flags.command == "compare" and len(set(flags.model)) < max(len(flags.model), 2):
         raise UsageError("compare takes two or more different columns as --model.")
     if flags.command == "report" and not (flags.pred or flags.score):
         raise UsageError("There is nothing to judge. Name a column with --pred or --score.")
+    _check_files(flags)
+    flags.decimal = _decimal_mark(flags.decimal, flags.thousands)
     if flags.require:
         read_requirements(flags.require, flags.on)
     for name in flags.output:
         target = writable_target(name)
         if Path(name).suffix.lower() not in OUTPUTS:
             raise UsageError(f"--output {name!r} must end in one of {', '.join(OUTPUTS)}.")
-        if target.exists() and flags.file.exists() and target.samefile(flags.file):
+        if target.exists() and any(file.exists() and target.samefile(file) for file in flags.files):
             raise UsageError(f"--output {name!r} is the file to read. Choose another name.")
     flags.output, flags.goal = list(map(Path, flags.output)), _goal(flags.goal)
     return flags
+
+
+def _check_files(flags: Namespace) -> None:
+    if len(flags.files) > 2:
+        raise UsageError(
+            f"There are {len(flags.files)} files, and the limit is two: the truth, and then the "
+            "predictions. Put the rest together, or for parts of Parquet name their folder."
+        )
+    if len(flags.files) == 2 and flags.id is None:
+        raise UsageError("To join two files, name the column that they share as --id.")
+    if len(flags.files) == 1 and flags.id is not None:
+        raise UsageError("--id joins two files. Name the truth's and then the predictions'.")
+    if flags.stream and list(map(format_of, flags.files)) != ["Parquet"]:
+        raise UsageError("--stream counts one Parquet file or folder. Leave it out.")
+
+
+def _decimal_mark(decimal: str | None, thousands: str | None) -> str | None:
+    """Return the decimal mark, which is the other one where a point or a comma parts thousands."""
+    if decimal is not None and decimal == thousands:
+        raise UsageError(f"--decimal and --thousands are both {decimal!r}. Leave one out.")
+    return decimal or OTHER_MARK.get(thousands or "")
 
 
 def _parser() -> _Parser:
@@ -73,18 +105,25 @@ def _parser() -> _Parser:
     )
     for command in (report, compare):
         command.add_argument(
-            "file", type=Path, metavar="FILE", help="CSV, TSV, Parquet, JSON Lines or Excel"
+            "files",
+            type=Path,
+            nargs="+",
+            metavar="FILE",
+            help="CSV, TSV, Parquet, JSON Lines or Excel; or two, of the truth and the predictions",
         )
         command.column("--true", "the true labels", required=True)
     report.column("--pred", "the predicted labels")
     report.several("--score", help="the positive class's scores, or a column for each class")
     report.column("--confidence", "how sure the model is of --pred")
+    report.add_argument(
+        "--stream", action="store_true", help="count Parquet in bins, without loading it"
+    )
     report.set_defaults(model=[])
     compare.several(
         "--model", required=True, help="a model's scores or labels; the first is the one to beat"
     )
     compare.add_argument("--metric", metavar="NAME", help="what to judge them on")
-    compare.set_defaults(pred=None, score=[], confidence=None)
+    compare.set_defaults(pred=None, score=[], confidence=None, stream=False)
     for command in (report, compare):
         _add_options(command)
     return top
@@ -120,8 +159,20 @@ def _add_options(command: _Parser) -> None:
     )
     add("--on", choices=ON_CHOICES, default="interval", help="what must meet a requirement")
     command.several("-o", "--output", metavar="OUT", help=f"write {', '.join(OUTPUTS)}")
+    add("--title", metavar="TEXT", help="the heading")
+    command.column("--id", "what joins two files")
+    add("--no-header", action="store_true", help="name the columns 1, 2 and so on")
     add("--sep", type=_separator, metavar="CHAR", help="between columns, such as ';' or tab")
-    add("--decimal", choices=(".", ","), default=".", metavar="CHAR", help="the decimal mark")
+    add("--decimal", choices=(".", ","), metavar="CHAR", help="the decimal mark")
+    add(
+        "--thousands", choices=(".", ",", " ", "'"), metavar="CHAR", help="what separates thousands"
+    )
+    add(
+        "--date-format",
+        type=_date_format,
+        metavar="FORMAT",
+        help=f"such as %%d/%%m/%%Y; or for numbers, {EXCEL}, {EPOCH} or {NO_DATES}",
+    )
     add(
         "--encoding",
         type=_encoding,
@@ -130,7 +181,7 @@ def _add_options(command: _Parser) -> None:
         help="such as cp1252; by default UTF-8",
     )
     add("--skip-rows", type=_count, default=0, metavar="N", help="lines above the header")
-    add("--sheet", metavar="NAME", help="of a workbook; by default the first")
+    add("--sheet", metavar="NAME", help="of a workbook; by default the first that has the columns")
 
 
 def _goal(pairs: Sequence[str]) -> dict[str, Any] | None:
@@ -173,6 +224,19 @@ def _separator(text: str) -> str:
     if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
         raise ArgumentTypeError(f"{text!r} is not one character such as ';', or the word tab")
     return mark
+
+
+def _date_format(form: str) -> str:
+    if form.lower() in (EXCEL, EPOCH, NO_DATES):
+        return form.lower()
+    with suppress(ValueError, re.error):
+        pd.to_datetime([""], format=form, errors="coerce")  # which still refuses a bad directive
+        if re.search("%[Yy]", form):
+            return form
+    raise ArgumentTypeError(
+        f"{form!r} is not a format with a year, such as '%d/%m/%Y', nor one of {EXCEL}, {EPOCH} "
+        f"and {NO_DATES}"
+    )
 
 
 def _encoding(name: str) -> str:

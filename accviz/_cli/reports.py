@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import warnings
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 import narwhals.stable.v2 as nw
+import pandas as pd
 
-from accviz._cli.columns import as_label, labels_in, with_types
-from accviz._cli.files import Table
+from accviz._cli.cells import labels_in, with_types
+from accviz._cli.cells.names import as_label
+from accviz._cli.columns import Table, WantedColumns
+from accviz._cli.join import read_files
 from accviz._cli.messages import CommandLine, UsageError
+from accviz._cli.readers import damaged, explaining_failure
+from accviz._cli.readers.parquet import read_parquet, scan_parquet
 from accviz._comparison import Comparison
 from accviz._errors import InputError
 from accviz._inputs.column_names import label_in_name
@@ -19,37 +26,85 @@ from accviz._report import Report
 
 # Enough of the true labels to tell two classes from more, and to notice an NA among them.
 SAMPLED_LABELS = 100
-_TEXT = (nw.String, nw.Categorical, nw.Enum, nw.Object)
+# Enough of a streamed file to show that a column is not what its type says.
+SAMPLED_ROWS = 10_000
 
 
-def report(table: Table, flags: Namespace) -> Report:
-    """Judge one model."""
-    frame = with_types(table, flags, [flags.pred] if flags.pred else [])
+def read(flags: Namespace) -> Callable[[], Report | Comparison]:
+    """Read the files, and return the function that judges them."""
+    if flags.stream:
+        return partial(_streamed_report, _scanned(flags), flags)
+    tables, flags = read_files(flags)
+    if flags.command == "compare":
+        of_labels = _models_of_labels(tables, flags)
+        return partial(_comparison, with_types(tables, flags, of_labels), flags, of_labels)
+    return partial(_one_model, with_types(tables, flags, [flags.pred] if flags.pred else []), flags)
+
+
+def _scanned(flags: Namespace) -> Any:
+    """Open a file for `--stream`, unless the engine would read its subgroups otherwise."""
+    (file,), wanted = flags.files, WantedColumns.of(flags)
+    with explaining_failure(file, flags):
+        lazy = scan_parquet(file, wanted)
+        first_rows = read_parquet(file, wanted, SAMPLED_ROWS)
+    typed = with_types([first_rows], flags, [flags.pred] if flags.pred else [])
+    for name in flags.by:
+        stored = first_rows.frame[name].dtype
+        needs_reading = stored.kind in "iuf" or (stored.kind != "M" and flags.date_format)
+        is_pandas_own = isinstance(stored, pd.PeriodDtype | pd.IntervalDtype)
+        if is_pandas_own or (needs_reading and typed[name].dtype.kind == "M"):
+            raise UsageError(
+                f"--by {name!r} is stored as {stored}, which --stream cannot read as dates or "
+                "bands. Leave out --stream, or save that column as plain dates or numbers."
+            )
+    return lazy
+
+
+def _streamed_report(lazy: Any, flags: Namespace) -> Report:
+    """Count a lazy frame. Only now is most of the file read, and so found to be damaged."""
+    errors = import_module("polars.exceptions")
+    try:
+        return _one_model(lazy, flags)
+    except (errors.PolarsError, errors.PanicException, OSError) as error:
+        raise damaged(flags.files[0], error) from error
+
+
+def _one_model(frame: Any, flags: Namespace) -> Report:
     opening = {"threshold": flags.threshold, "goal": flags.goal}
     judged = _report(frame, flags, flags.pred, flags.score, **opening)
     dataset = judged._view.study.dataset
     is_guessed = dataset.scores and dataset.scores.kind == "margin" and not dataset.scores.declared
-    if is_guessed and dataset.origin.score_columns == "by classes" and not flags.classes:
+    are_unnamed = len(flags.score) > 1 and dataset.origin.score_columns == "by classes"
+    if is_guessed and are_unnamed and not flags.classes:
         raise UsageError(
             "The columns of --score are not named after the classes, and do not add up to 1. "
-            "If they are different models, use accviz compare. If they are one for each class, "
-            "give their order with --classes, or for logits pass --score-kind logit."
+            "If they are different models, use accviz compare. If they are one for each "
+            "class, give their order with --classes, or for logits pass --score-kind logit."
         )
     return judged
 
 
-def comparison(table: Table, flags: Namespace) -> Comparison:
-    """Compare models. A column holds scores, unless all are true labels, or some with --classes."""
-    if flags.goal and flags.threshold is not None:
-        raise UsageError("--goal gives each model its own threshold. Leave out --threshold.")
-    truth, *models = (labels_in(table.frame[name], flags) for name in (flags.true, *flags.model))
+def _models_of_labels(tables: Sequence[Table], flags: Namespace) -> list[str]:
+    """A model's column holds scores, unless all are true labels, or some with --classes."""
+    cells = {name: column for table in tables for name, column in table.frame.items()}
+    truth = labels_in(cells[flags.true], flags) or set()
     are_listed = flags.classes and all(isinstance(label, str) for label in truth)
-    of_labels = [
+    # A yes-or-no test is also a probability of 0 or 1.
+    is_one_positive = truth <= {0, 1} and as_label(flags.pos_label or "1") == 1
+    if flags.score_kind == "probability" and is_one_positive:
+        return []
+    return [
         name
-        for name, own in zip(flags.model, models, strict=True)
-        if own <= truth or (are_listed and own & truth)
+        for name in flags.model
+        if (own := labels_in(cells[name], flags)) is not None
+        and (own <= truth or (are_listed and own & truth))
     ]
-    frame, goal = with_types(table, flags, of_labels), flags.goal
+
+
+def _comparison(frame: pd.DataFrame, flags: Namespace, of_labels: Sequence[str]) -> Comparison:
+    goal = flags.goal
+    if goal and flags.threshold is not None:
+        raise UsageError("--goal gives each model its own threshold. Leave out --threshold.")
     if flags.missing == "drop":  # a gap in one model takes the row from all
         frame[flags.true] = frame[flags.true].mask(frame[flags.model].isna().any(axis=1))
     if goal and of_labels:
@@ -74,23 +129,24 @@ def comparison(table: Table, flags: Namespace) -> Comparison:
 def _report(
     frame: Any, flags: Namespace, predicted: str | None, scores: Sequence[str], **opening: Any
 ) -> Report:
-    is_text = nw.from_native(frame).select(flags.true).collect_schema()[flags.true] in _TEXT
-    label = str if is_text else as_label
+    labels = _first_labels(frame, flags.true)
+    is_text = any(isinstance(label, str) for label in labels) or not labels
+    as_in_file = str if is_text else as_label
     options = {
         "y_true": flags.true,
         "y_pred": predicted,
         "y_score": list(scores) or None,
         "confidence": flags.confidence,
-        "ignore": list(map(label, flags.ignore)) or None,
+        "ignore": list(map(as_in_file, flags.ignore)) or None,
         "sample_weight": flags.weight,
         "groups": flags.groups,
         "by": flags.by or None,
         "features": flags.features or None,
-        "classes": list(map(label, flags.classes)) or None,
-        "pos_label": None if flags.pos_label is None else label(flags.pos_label),
-        **{name: getattr(flags, name) for name in ("score_kind", "missing", "prevalence")},
+        "classes": list(map(as_in_file, flags.classes)) or None,
+        "pos_label": None if flags.pos_label is None else as_in_file(flags.pos_label),
+        **{name: getattr(flags, name) for name in ("score_kind", "missing", "prevalence", "title")},
     }
-    labels = [each for each in _first_labels(frame, flags.true) if str(each) not in flags.ignore]
+    labels = [label for label in labels if str(label) not in flags.ignore]
     options["pos_label"] = _positive_class(labels, flags, options["pos_label"])
     if "NA" in labels and not flags.classes and (scores or flags.missing == "drop"):
         warnings.warn(
@@ -102,7 +158,12 @@ def _report(
 
 
 def _first_labels(frame: Any, true: str) -> list[Any]:
-    distinct = nw.from_native(frame).lazy().select(true).drop_nulls().unique().head(SAMPLED_LABELS)
+    if isinstance(frame, pd.DataFrame):
+        known = frame[true].dropna()
+        if known.dtype == object and isinstance(next(iter(known), None), list | dict):
+            return []
+        return list(known.drop_duplicates().iloc[:SAMPLED_LABELS].tolist())
+    distinct = nw.from_native(frame).select(true).drop_nulls().unique().head(SAMPLED_LABELS)
     return list(distinct.collect()[true].to_list())
 
 

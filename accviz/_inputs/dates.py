@@ -8,11 +8,16 @@ import pandas as pd
 
 from accviz._arrays import Array, Mask
 from accviz._errors import InputError
+from accviz._phrases import InPython, Keyword
 
 # Text is of dates where this share of its rows is. The rest, such as "pending", are gaps.
 MIN_SHARE_OF_DATES = 0.9
-# How programs write a gap. These count for neither side.
-_GAPS = ("", "-", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "\\n")
+SPREADSHEET_ERRORS = frozenset({"#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!"})
+# How programs and people write a gap among dates or numbers, in lower case.
+GAPS = SPREADSHEET_ERRORS | {
+    *("", "-", "--", "–", "—", ".", "?"),
+    *("n/a", "na", "<na>", "nan", "nat", "none", "null", "\\n"),
+}
 # Most columns hold no dates, which so many of their values are enough to show.
 SAMPLED_VALUES = 200
 
@@ -67,7 +72,7 @@ def read_dates(name: Hashable, texts: pd.Index, sizes: Array) -> pd.DatetimeInde
     codes, distinct = pd.factorize(days)
     readings, rows = _readings(distinct), np.bincount(codes, sizes)
     is_date: Mask = readings.notna().any(axis=1).to_numpy()
-    is_gap = values.str.strip().str.lower().isin(_GAPS).to_numpy()
+    is_gap = values.str.strip().str.lower().isin(GAPS).to_numpy()
     if rows[is_date].sum() < MIN_SHARE_OF_DATES * sizes[~is_gap].sum():
         return None
 
@@ -79,18 +84,45 @@ def read_dates(name: Hashable, texts: pd.Index, sizes: Array) -> pd.DatetimeInde
         commonest = readings.iloc[:, int((rows @ readings.notna().to_numpy()).argmax())]
         fits: Mask = commonest.notna().to_numpy()
         raise InputError(
-            f"by holds dates of several forms in {name!r}, such as {example(fits)} and "
-            f"{example(is_date & ~fits)}. Write them all year first, as in 2024-01-31."
+            "by",
+            f"holds dates of several forms in {name!r}, such as {example(fits)} and "
+            f"{example(is_date & ~fits)}.",
+            "Write them all year first, as in 2024-01-31.",
         )
     differs: Mask = is_date & fitting.ne(fitting.iloc[:, 0], axis=0).any(axis=1).to_numpy()
     if differs.any():
+        day_first, month_first = (
+            Keyword("date_format", form.replace("-", "/")) for form in fitting.columns[:2]
+        )
         raise InputError(
-            f"by holds dates such as {example(differs)} in {name!r}, which could be day first or "
-            "month first. Write them year first, as in 2024-01-31. Or convert them with "
-            "pandas.to_datetime(column, dayfirst=True), or for month first dayfirst=False."
+            "by",
+            f"holds dates such as {example(differs)} in {name!r}, which could be day first or "
+            "month first.",
+            InPython(
+                "Write them year first, as in 2024-01-31. Or convert them with "
+                "pandas.to_datetime(column, dayfirst=True), or for month first dayfirst=False.",
+                otherwise=("Pass ", day_first, " or ", month_first, "."),
+            ),
         )
     dates = fitting.iloc[:, 0].to_numpy("M8[s]")[codes]
     return pd.DatetimeIndex(dates + hours.astype("m8[h]"))
+
+
+def read_dates_as(texts: pd.Index, form: str) -> pd.DatetimeIndex:
+    """Read each text in a format of `strptime`, or give NaT where it does not fit.
+
+    The format may leave out the time of day, and may have other separators than the text.
+    """
+    dates = pd.Series(pd.to_datetime(texts, format=form, errors="coerce", utc=True))
+    dates = dates.dt.tz_localize(None).astype("M8[s]")
+    if dates.isna().any() and "%z" not in form:
+        days, hours = _without_time(pd.Series(texts[dates.isna().to_numpy()], dtype=object))
+        codes, distinct = pd.factorize(days)
+        plain = pd.Index([re.sub(r"[-/.\s]+", "-", day.strip()) for day in distinct], dtype=object)
+        read = pd.to_datetime(plain, format=re.sub(r"[-/.\s]+", "-", form), errors="coerce")
+        dates[dates.isna()] = read.to_numpy("M8[s]")[codes] + hours.astype("m8[h]")
+    # In any format, pandas takes "now" and "today" for dates.
+    return pd.DatetimeIndex(dates.mask(texts.isin(["now", "today"])))
 
 
 def _without_time(values: "pd.Series[str]") -> "tuple[pd.Series[str], Array]":

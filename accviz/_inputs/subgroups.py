@@ -16,6 +16,7 @@ from accviz._inputs.column_names import is_name_of_codes
 from accviz._inputs.dataset import MIN_ROWS, OTHER, Rows, Subgroups
 from accviz._inputs.dates import read_dates
 from accviz._inputs.features import read_features, table_of_columns
+from accviz._phrases import Argument, Keyword
 from accviz._tally import Tally
 
 MAX_COLUMNS = 10
@@ -41,8 +42,13 @@ def read_by(by: object, rows: Rows, weights: Tally | None) -> tuple[Subgroups, .
         table = table.rename(columns={"x0": "by"}) if table.shape[1] == 1 else table
         if len(table) != rows.given_length:
             raise InputError(
-                f"by has {len(table):,} rows and y_true has {rows.given_length:,}. "
-                f"Pass one value a row{', or names of features' * (rows.features is not None)}."
+                "by",
+                (
+                    f"has {len(table):,} rows and ",
+                    Argument("y_true"),
+                    f" has {rows.given_length:,}.",
+                ),
+                f"Pass one value a row{', or names of features' * (rows.features is not None)}.",
             )
         table = table if rows.places is None else table.iloc[rows.places]
     check_width(table.shape[1])
@@ -59,8 +65,10 @@ def check_width(n_columns: int) -> None:
     """Refuse more columns than a page can show."""
     if n_columns > MAX_COLUMNS:
         raise InputError(
-            f"by has {n_columns:,} columns, and the limit is {MAX_COLUMNS}. Pass fewer. To search "
-            "many columns for weak segments, pass them as features=."
+            "by",
+            f"has {n_columns:,} columns, and the limit is {MAX_COLUMNS}.",
+            "Pass fewer.",
+            ("To search many columns for weak segments, pass them as ", Keyword("features"), "."),
         )
 
 
@@ -70,7 +78,9 @@ def subgroups_of(name: Hashable, column: pd.Series[Any], counts: Floats | None) 
         codes, distinct = pd.factorize(column)
     except (TypeError, NotImplementedError) as error:
         raise InputError(
-            f"by holds values such as lists or dicts, in {name!r}. Pass numbers, text or dates."
+            "by",
+            f"holds values such as lists or dicts, in {name!r}.",
+            "Pass numbers, text or dates.",
         ) from error
     levels, are_categories = pd.Index(distinct, tupleize_cols=False), _is_categorical(column.dtype)
     if are_categories and not isinstance(levels, pd.CategoricalIndex):
@@ -115,7 +125,9 @@ def _is_categorical(dtype: Any) -> bool:
 
 def durations(name: Hashable) -> InputError:
     """Refuse a column whose bands have no round edges until it has a unit."""
-    return InputError(f"by holds durations, in {name!r}. Pass them as a number, such as of hours.")
+    return InputError(
+        "by", f"holds durations, in {name!r}.", "Pass them as a number, such as of hours."
+    )
 
 
 def calendar_periods(
@@ -150,14 +162,16 @@ def _named_features(by: object, rows: Rows) -> pd.DataFrame | None:
         if not all(isinstance(name, str) for name in names):
             return None
         raise InputError(
-            f"by is {by!r}, but there are no features to find that in. Pass the column itself, "
-            "or a table as features=."
+            "by",
+            f"is {by!r}, but there are no features to find that in.",
+            ("Pass the column itself, or a table as ", Keyword("features"), "."),
         )
     for name in names:
         if name not in available:
             raise InputError(
-                f"by names {name!r}, which is not a column of features. "
-                + suggestion(name, available)
+                "by",
+                f"names {name!r}, which is not a column of features.",
+                suggestion(name, available),
             )
     return rows.features.iloc[:, [available.index(name) for name in dict.fromkeys(names)]]
 

@@ -7,6 +7,7 @@ from itertools import pairwise, starmap
 from typing import Literal
 
 import numpy as np
+from scipy import special
 
 from accviz._arrays import Array, Floats, chunks
 from accviz._counts.ranking import Ranking
@@ -76,6 +77,28 @@ def _area_sums(ranking: Ranking, run: slice) -> tuple[float, float, float]:
     return _dot(gained, passed), ties, _dot(gained, found / flagged)
 
 
+def average_precision_bounds(ranking: Ranking) -> tuple[float, float]:
+    """Return the least and the most average precision, over all orders of the rows in each bin.
+
+    It is most where a bin's positives tie above its negatives. It is least where they come one by
+    one below them, which is no less than the integral of precision over their weight.
+    """
+    bins = np.unique(ranking.good.scores)
+    positives, negatives = (
+        [
+            float(part.total.weight) - part.weight_below(part.rank(bins, side))
+            for side in ("right", "left")
+        ]
+        for part in ranking.parts
+    )
+    (found_before, found), (false_before, false) = positives, negatives
+    gained = found - found_before
+    most = gained * np.nan_to_num(ratio(found, found + false_before))
+    least = gained - special.xlog1py(false, np.nan_to_num(ratio(gained, found_before + false)))
+    total = float(ranking.good.total.weight)
+    return max(float(least.sum()) / total, 0.0), min(float(most.sum()) / total, 1.0)
+
+
 def operating_points(ranking: Ranking, cuts: Floats) -> dict[Rate, Floats]:
     """Give, at each cut, the rates between which ROC and its kin are drawn, by their titles.
 
@@ -124,11 +147,20 @@ class ScoreStatistics:
         value, bands = np.asarray(own.average_precision), ScoreBands.of(self.ranking)
         is_reweighted = self.dataset.reweighting is not None
         size = np.asarray(bands.average_precision_size(is_reweighted))
-        found = wilson_interval(value.clip(0, 1), size).around(value)
-        if not is_reweighted:
-            return found
-        reach = np.hypot(value - found.low, bands.loss_to_unseen_negatives())
-        return Estimate(value, np.maximum(value - reach, 0), found.high)
+        least, most = map(np.asarray, self.average_precision_range or (value, value))
+        low = wilson_interval(least.clip(0, 1), size).around(least).low
+        high = wilson_interval(most.clip(0, 1), size).around(most).high
+        if is_reweighted:
+            low = np.maximum(least - np.hypot(least - low, bands.loss_to_unseen_negatives()), 0)
+        return Estimate(value, np.minimum(low, value), np.maximum(high, value))
+
+    @cached_property
+    def average_precision_range(self) -> tuple[float, float] | None:
+        """For binned scores, the least and the most that the raw scores could give."""
+        scores, ranking = self.dataset.scores, self.ranking
+        if scores is None or scores.grid is None or ranking is None:
+            return None
+        return average_precision_bounds(ranking) if ranking.good.total.weight else None
 
     @cached_property
     def losses(self) -> tuple[Estimate, ...]:

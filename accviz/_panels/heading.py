@@ -10,6 +10,8 @@ from accviz._wording import as_typed, counted, exact, in_words, percent, percent
 
 # A positive class this common is seldom the one that the user is looking for.
 LARGE_MAJORITY = 0.8
+# A bound on what binning does to average precision is worth a note from this size.
+NOTABLE_ERROR = 0.005
 
 NO_SCORES = "Scores, passed to Report as y_score=, would bring a threshold slider."
 NO_CUT_YET = "Set the report’s threshold or goal to cut this class’s score instead, with a slider."
@@ -135,6 +137,10 @@ def _score_notes(study: Study) -> list[str]:
         )
     if (error := study.score_statistics.roc_auc_error) is not None:
         notes.append(f"ROC AUC is within {_rounded_up(error)} of its value on the raw scores.")
+    if (ends := study.score_statistics.average_precision_range) is not None:
+        value = float(study.score_metrics["average_precision"].value)
+        if (error := max(value - ends[0], ends[1] - value)) >= NOTABLE_ERROR:
+            notes.append(f"Average precision may be off by up to {_rounded_up(error)}.")
     return notes
 
 

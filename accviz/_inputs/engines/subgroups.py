@@ -37,7 +37,7 @@ def number_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.
     dtype, value = schema[alias], nw.col(alias)
     if dtype.is_nested():
         raise InputError(
-            f"by is the column {name!r}, of type {dtype}. Pass numbers, text or dates."
+            "by", f"is the column {name!r}, of type {dtype}.", "Pass numbers, text or dates."
         )
     if dtype == nw.Duration:
         raise durations(name)
@@ -52,8 +52,9 @@ def number_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.
     levels = collect(grouped(present, ["value"]).head(MAX_FETCHED + 1))
     if len(levels) > MAX_FETCHED and are_codes(name, pd.Index(levels["value"])):
         raise InputError(
-            f"by is the column {name!r}, which has over {MAX_FETCHED:,} different codes. Pass a "
-            "column with fewer, or if these are measurements, give the column another name."
+            "by",
+            f"is the column {name!r}, which has over {MAX_FETCHED:,} different codes.",
+            "Pass a column with fewer, or if these are measurements, give the column another name.",
         )
     if len(levels) > MAX_FETCHED:
         levels = collect(grouped(present, ["value"])) if is_time else _coarser(present, name)
@@ -84,8 +85,9 @@ def _coarser(present: Lazy, name: str) -> pd.DataFrame:
     """Stand in for very many numbers by the least of each narrow bin."""
     if not present.collect_schema()["value"].is_numeric():
         raise InputError(
-            f"by is the column {name!r}, which has over {MAX_FETCHED:,} different values. Pass a "
-            "column of categories, or if these are times, convert them from text."
+            "by",
+            f"is the column {name!r}, which has over {MAX_FETCHED:,} different values.",
+            "Pass a column of categories, or if these are times, convert them from text.",
         )
     number = _VALUE.cast(nw.Float64)
     finite = present.with_columns(value=number).filter(_VALUE.abs() < np.inf)

@@ -73,8 +73,12 @@ def _content(comparison: PairedComparison, sections: Sequence[Section]) -> Conte
         for model in models
         for doubt in model.doubts
     ]
+    title, *other_titles = {model.sweep.dataset.origin.title for model in models}
     return Content(
-        Heading("Model comparison", " · ".join(filter(None, parts))),
+        Heading(
+            title if title and not other_titles else "Model comparison",
+            " · ".join(filter(None, parts)),
+        ),
         RemarkSeries([comparison_verdict(comparison)]),
         {str(i): RemarkSeries([fault]) for i, fault in enumerate(faults)},
         [replace(section, name=section.name or section.title) for section in sections],

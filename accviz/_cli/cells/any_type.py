@@ -1,0 +1,126 @@
+"""Read a column of `--by` or `--features` as what it looks like: dates, numbers or text."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from accviz._cli.cells import date_formats
+from accviz._cli.cells.names import (
+    as_label,
+    as_labels,
+    as_text,
+    is_nested,
+    respelt,
+    usual_spellings,
+)
+from accviz._cli.cells.number_formats import SAMPLED_CELLS, NumberFormat, is_number
+from accviz._cli.columns import Column
+from accviz._errors import InputError, listing
+from accviz._inputs.column_names import is_name_of_codes
+from accviz._inputs.dates import read_dates
+from accviz._inputs.subgroups import FEW_VALUES
+
+_CODE = re.compile(r"0\d+|\d{16,}")
+_VERSION = re.compile(r"\d+(?:\.(0|[1-9]\d?))?")
+# Among many different numbers, up to this share of the different values may be words for a gap.
+MOST_WORDS = 0.1
+
+
+def as_it_looks(
+    column: Column, flag: str, numbers: NumberFormat, keeps_types: bool, form: str | None
+) -> Column:
+    """Read a column, with any `--date-format` as `form`."""
+    subject = f"{flag} {column.name!r}"
+    kind = pd.api.types.infer_dtype(
+        column.mask(column.isin([""])) if column.dtype == object else column
+    )
+    if kind in ("datetime", "datetime64", "date"):
+        with suppress(ValueError):  # such as the year 9999, which the library can read
+            return date_formats.in_utc(pd.to_datetime(column))
+    if is_nested(column) or kind in ("period", "interval", "timedelta64"):
+        return column
+    if form and "%" in form:
+        given = date_formats.in_given_format(column, form, subject)
+        if given is not None:
+            return given
+    if kind == "categorical":
+        return column
+    values = column if column.dtype.kind in "iuf" else None
+    if values is None and kind != "boolean" and not (keeps_types and kind == "string"):
+        values = _as_measurements(column, numbers, subject)
+    if values is not None:
+        dates = date_formats.from_numbers(values, form, subject)
+        if dates is not None:
+            return dates
+        if not _are_codes(column):
+            return _whole_if_it_can_be(values)
+    texts = as_text(column)
+    distinct = texts.dropna().unique()
+    if distinct.size and all(isinstance(as_label(text), bool) for text in distinct):
+        return as_labels([texts])[0]
+    texts = date_formats.in_utc(texts)
+    if texts.dtype != object:
+        return texts
+    return respelt(texts, usual_spellings(texts, subject)) if flag == "--by" else _or_dates(texts)
+
+
+def _as_measurements(column: Column, numbers: NumberFormat, subject: str) -> Column | None:
+    """Read a column as numbers, or return None if too many of its values are words."""
+    sample = pd.unique(column.iloc[:: len(column) // SAMPLED_CELLS + 1].dropna().map(str))
+    has_numbers = any(is_number(text.split()[0]) for text in sample if text.strip())
+    if not has_numbers:
+        return None
+    values, texts, is_word = numbers.read_column(column, subject)
+    n_numbers = len(np.unique(values[~np.isnan(values)]))
+    words = texts[is_word].tolist()
+    if n_numbers <= FEW_VALUES:  # then "3 months" and "$5" are good names for subgroups
+        is_plain = not any(
+            re.search(r"\d.*[^\d\s]$|^[^\d.,+-].*\d", text.strip()) for text in texts
+        )
+        if words or not n_numbers or not is_plain:
+            return None
+    elif words:
+        if len(words) > MOST_WORDS * n_numbers or is_name_of_codes(column.name):
+            return None
+        warnings.warn(
+            f"{subject} holds numbers, so {listing(words, 3)} is read as a gap.", stacklevel=1
+        )
+    return pd.Series(values, column.index, name=column.name)
+
+
+def _are_codes(column: Column) -> bool:
+    """Tell numbers whose text matters: 007, ids of many digits, and versions 3.1 and 3.10."""
+    if column.dtype != object and not isinstance(column.dtype, pd.StringDtype):
+        return False
+    cells = [cell for cell in column.dropna().unique() if not isinstance(cell, float)]
+    texts = [text for text in (str(cell).strip() for cell in cells) if text[:1].isdecimal()]
+    if any(map(_CODE.fullmatch, texts)):
+        return True
+    minors = set()
+    for text in texts:
+        if (version := _VERSION.fullmatch(text)) is None:
+            return False
+        minors.add(version[1] or "")
+    return {1, 2} <= set(map(len, minors)) and any(minor[1:] == "0" for minor in minors)
+
+
+def _whole_if_it_can_be(values: Column) -> Column:
+    known = values.dropna()
+    if values.dtype.kind != "f" or not ((known % 1 == 0) & (known.abs() < 2**53)).all():
+        return values
+    return values.astype("int64" if len(known) == len(values) else "Int64")
+
+
+def _or_dates(texts: Column) -> Column:
+    """Read a feature's text as dates, as `by` would be, unless there is any doubt."""
+    codes, distinct = pd.factorize(texts)
+    with suppress(InputError):
+        sizes = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:]
+        if len(distinct) and (dates := read_dates(texts.name, distinct, sizes)) is not None:
+            return date_formats.of_rows(dates, codes, texts)
+    return texts

@@ -1,0 +1,170 @@
+"""Read numbers as people write them: with either decimal mark, thousands separators and units."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from accviz._arrays import Array, Floats, Mask
+from accviz._cli.columns import Column
+from accviz._cli.messages import UsageError
+from accviz._inputs.dates import GAPS
+
+# What a column holds, and its decimal mark, show in so many of its cells.
+SAMPLED_CELLS = 1000
+
+OTHER_MARK = {".": ",", ",": "."}
+# Groups of three digits, or as in India of two and then three.
+_GROUPED = {
+    mark: re.compile(
+        rf"[1-9]\d{{0,2}}(?P<by>[ '’{other}])(?:\d{{2,3}}(?P=by))*\d{{3}}(?:[{mark}]\d*)?"
+    )
+    for mark, other in OTHER_MARK.items()
+}
+_CURRENCY = r"[A-Z]{,2}[$£¥€₹₩₽₺₪]|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)(?= )"
+# A minus sign may stand on either side, and in accounts brackets stand for one.
+_DECORATED = re.compile(
+    rf"(?P<bracket>\()?(?P<before>[-+]?)(?P<currency>{_CURRENCY})? ?(?P<sign>[-+]?)"
+    r"(?P<digits>[\d.,](?:[\d.,'’ ]*\d)?(?:[eE][-+]?\d+)?)(?P<after>-?)"
+    r" ?(?P<unit>[^\d\s()+.,-][^\d\s()]{,9})?(?(bracket)\))"
+)
+_MULTIPLIER = re.compile(r"(?i)(k|m|mm|mn|b|bn|mio\.?|million|thousand)?")
+_PLAIN_MONEY = re.compile(_CURRENCY.removesuffix("(?= )"))
+_AMBIGUOUS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
+_TENS_OR_HUNDREDS = re.compile(r"\D*\d{2,3}[^\d.,]*")
+
+
+def is_gap(text: str) -> bool:
+    """Tell how programs write a gap among numbers, as "NA", "-" or "#DIV/0!"."""
+    return text.strip().lower() in GAPS
+
+
+@lru_cache(maxsize=1024)
+def is_number(text: str) -> bool:
+    """Tell whether a text is a number under either decimal mark, with no word beside it."""
+    readings = (_reading(text, mark) for mark in OTHER_MARK)
+    return any(not math.isnan(value) and _is_sign(unit) for value, unit in readings)
+
+
+def loosely_as_numbers(column: Column) -> Floats:
+    """Read a column with the mark that it shows, or else a point. Other cells are NaN."""
+    texts = [str(cell) for cell in column]
+    mark = shown_decimal_mark(texts) or "."
+    return np.array([_reading(text, mark)[0] for text in texts])
+
+
+def shown_decimal_mark(texts: Iterable[object]) -> str | None:
+    """Return the decimal mark of the first text that is a number under one mark alone."""
+    for text in texts:
+        if isinstance(text, str) and ("." in text or "," in text):
+            fitting = [mark for mark in OTHER_MARK if not math.isnan(_reading(text, mark)[0])]
+            if len(fitting) == 1:
+                return fitting[0]
+    return None
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    """What is known of a file's decimal mark, for a column that does not show its own."""
+
+    given: str | None  # by --decimal, or as the opposite of --thousands
+    shown: frozenset[str]  # by the file's other columns of numbers
+    has_semicolons: bool
+
+    def read_column(self, column: Column, subject: str) -> tuple[Floats, Array, Mask]:
+        """Return the numbers, the distinct texts among the cells, and which of those are words."""
+        cells = column.to_numpy(object)
+        values, is_text = np.full(len(cells), np.nan), np.ones(len(cells), bool)
+        if pd.api.types.infer_dtype(cells, skipna=False) != "string":
+            is_empty = column.isna().to_numpy()
+            # A cell that is a number already has no marks to settle.
+            is_typed = np.array([hasattr(cell, "__float__") for cell in cells]) & ~is_empty
+            values[is_typed], is_text = cells[is_typed], ~is_typed & ~is_empty
+            cells = np.array([str(cell) for cell in cells[is_text]], object)
+        codes, texts = pd.factorize(cells)
+        read, is_word = self._read(texts.tolist(), subject)
+        values[is_text] = read[codes]
+        return values, texts, is_word
+
+    def _read(self, texts: Sequence[str], subject: str) -> tuple[Floats, Mask]:
+        """Return the numbers, and which texts are neither a number nor a gap."""
+        mark = self._decimal_mark(texts, subject)
+        readings = [_reading(text, mark) for text in texts]
+        numbers = np.fromiter((value for value, _ in readings), float, len(texts))
+        if units := {unit for _, unit in readings} - {""}:
+            has_unit = np.array([unit != "" for _, unit in readings])
+            (unit, *others), is_on_all = (
+                sorted(units),
+                (has_unit | ~(numbers != 0) | np.isnan(numbers)).all(),
+            )
+            is_kept = _PLAIN_MONEY.fullmatch(unit) or (
+                is_on_all and not _MULTIPLIER.fullmatch(unit)
+            )
+            if others or not is_kept:
+                numbers[has_unit] = np.nan
+        is_text = np.zeros(len(texts), bool)
+        for position in np.flatnonzero(np.isnan(numbers)).tolist():
+            is_text[position] = not is_gap(texts[position])
+        return numbers, is_text
+
+    def _decimal_mark(self, texts: Sequence[str], subject: str) -> str:
+        """Settle a column such as "850, 1.472", where a mark may be the decimal one or not."""
+        if (own := shown_decimal_mark(texts)) is not None or self.given is not None:
+            return own or self.given or "."
+        marked = [
+            text for text in texts if ("." in text or "," in text) and _AMBIGUOUS.fullmatch(text)
+        ]
+        if not marked:
+            return "."
+        mark = "." if "." in marked[0] else ","
+        other, usual = OTHER_MARK[mark], "," if self.has_semicolons else "."
+        # Beside 850, a fraction would be hundreds of times smaller, and would not end in a 0.
+        has_hundreds = any(map(_TENS_OR_HUNDREDS.fullmatch, texts))
+        ends_in_zero = any(text.endswith("0") for text in marked)
+        if self.shown == {other} or (
+            has_hundreds and (ends_in_zero or (not self.shown and usual == other))
+        ):
+            return other
+        if not has_hundreds and (self.shown == {mark} or (not self.shown and usual == mark)):
+            return mark
+        raise UsageError(
+            f"{subject} holds {marked[0]!r}, in which {mark!r} could separate the thousands or be "
+            f"the decimal mark. Pass --thousands {mark!r} or --decimal {mark!r}."
+        )
+
+
+def _is_sign(unit: str) -> bool:
+    return unit in ("", "%") or bool(_PLAIN_MONEY.fullmatch(unit))
+
+
+def _reading(text: str, mark: str) -> tuple[float, str]:
+    """Return a text's value under a decimal mark, or NaN, and any unit beside it."""
+    # Python reads 1_000 as a number, where in a file it is a code.
+    if "_" in text:
+        return math.nan, ""
+    if OTHER_MARK[mark] not in text:
+        try:
+            return float(text.replace(",", ".")), ""
+        except ValueError:
+            pass
+    parts = _DECORATED.fullmatch(unicodedata.normalize("NFKC", text).strip().replace("−", "-"))
+    if parts is None:
+        return math.nan, ""
+    digits, unit = parts["digits"], (parts["currency"] or "") + (parts["unit"] or "")
+    if grouped := _GROUPED[mark].fullmatch(digits):
+        digits = digits.replace(grouped["by"], "")
+    elif OTHER_MARK[mark] in digits:
+        return math.nan, ""
+    is_negative = parts["bracket"] or "-" in (parts["before"], parts["sign"], parts["after"])
+    try:  # an exponent moves the point with no rounding, where dividing by 100 would round
+        value = float(digits.replace(",", ".") + "e-2" * (unit == "%"))
+    except ValueError:
+        return math.nan, ""
+    return -value if is_negative else value, unit

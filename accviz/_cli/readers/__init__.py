@@ -1,0 +1,122 @@
+"""Read the columns that the flags name, with the one reader that a file's name calls for."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from accviz._cli.columns import Table, WantedColumns
+from accviz._cli.messages import UsageError
+from accviz._cli.readers.delimited import read_delimited
+from accviz._cli.readers.json_records import read_json
+from accviz._cli.readers.parquet import read_parquet
+from accviz._cli.readers.workbook import read_workbook
+from accviz._errors import listing
+
+FORMATS = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), "text"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "JSON"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "Excel"),
+    **dict.fromkeys((".parquet", ".pq"), "Parquet"),
+    # These would only be refused as text in an unknown encoding.
+    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers", ".feather", ".arrow", ".orc"), "other"),
+    **dict.fromkeys((".pkl", ".pickle", ".npy", ".npz", ".rds", ".sav", ".dta", ".avro"), "other"),
+    **dict.fromkeys((".tar", ".tgz", ".7z", ".zst"), "other"),
+}
+DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".gzip": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+
+
+def format_of(file: PurePath) -> str:
+    """Go by the last known ending, as in "part-0.parquet.gzip". With none, a file is text."""
+    if isinstance(file, Path) and file.is_dir():
+        return "Parquet"
+    known = [FORMATS[ending] for ending in map(str.lower, file.suffixes) if ending in FORMATS]
+    return known[-1] if known else "text"
+
+
+def read_table(file: Path, wanted: WantedColumns, flags: Namespace) -> Table:
+    """Read the wanted columns that one file has."""
+    with explaining_failure(file, flags), ExitStack() as opened:
+        kind = format_of(file)
+        if kind == "Parquet" and file.suffix.lower() != ".zip":
+            table = read_parquet(file, wanted)
+        else:
+            content, kind = _opened(file, kind, opened)
+            table = _read(content, kind, wanted, flags)
+        if not len(table.frame):
+            cure = (
+                "Check --skip-rows." if flags.skip_rows else "It needs a header, and rows under it."
+            )
+            raise UsageError(f"It has no rows. {cure}")
+    return table
+
+
+def _read(content: IO[bytes], kind: str, wanted: WantedColumns, flags: Namespace) -> Table:
+    if kind == "Excel":
+        return read_workbook(content, wanted, flags)
+    if kind == "Parquet":
+        raise UsageError("It is Parquet in a zip. Unpack it first.")
+    if kind == "other":
+        raise UsageError(
+            "It is of no kind that accviz reads. Save it as .csv, .parquet, .jsonl or .xlsx."
+        )
+    with io.TextIOWrapper(content, flags.encoding) as text:
+        return read_json(text, wanted) if kind == "JSON" else read_delimited(text, wanted, flags)
+
+
+def _opened(file: Path, kind: str, opened: ExitStack) -> tuple[IO[bytes], str]:
+    """Open a file, or the one in an archive, whose own name then says what it is."""
+    if file.suffix.lower() != ".zip":
+        unpack = DECOMPRESSORS.get(file.suffix.lower())
+        return opened.enter_context(unpack(file) if unpack else file.open("rb")), kind
+    archive = opened.enter_context(zipfile.ZipFile(file))
+    # macOS adds hidden files, such as "__MACOSX/._test.csv" and ".DS_Store".
+    names = [name for name in archive.namelist() if name.rpartition("/")[2][:1] not in ("", ".")]
+    if len(names) != 1:
+        raise UsageError(
+            f"It holds {len(names)} files: {listing(names)}. Unpack it, and name the one to judge."
+        )
+    own = format_of(PurePath(names[0]))
+    return opened.enter_context(archive.open(names[0])), kind if own == "text" else own
+
+
+@contextmanager
+def explaining_failure(file: Path, flags: Namespace) -> Iterator[None]:
+    """Turn whatever goes wrong in reading a file into one message that names it."""
+    name = repr(str(file))
+    if not (file.is_file() or file.is_dir()):
+        fault = "is not an ordinary file" if file.exists() else "does not exist"
+        raise UsageError(f"{name} {fault}. Name a file of predictions.")
+    try:
+        yield
+    except UnicodeError as error:
+        raise UsageError(
+            f"{name} is not text in {flags.encoding.removesuffix('-sig')}. Pass its --encoding: "
+            "Excel on Windows saves CSV as cp1252, and Unicode text as utf-16."
+        ) from error
+    except UsageError as error:
+        raise UsageError(f"{name}: {error}") from error
+    except (PermissionError, MemoryError):
+        raise
+    except Exception as error:  # each library has errors of its own for a damaged file
+        raise damaged(file, error) from error
+
+
+def damaged(file: Path, error: BaseException) -> UsageError:
+    """Pass on the first line of a library's complaint about a file."""
+    cause = str(error).strip().partition("\n")[0].rstrip(".")
+    cure = "Check that it is whole, and of the kind that its name says."
+    if file.is_dir():
+        cure = "A folder must hold Parquet files alone, all whole and with the same columns."
+    return UsageError(f"{str(file)!r} cannot be read: {cause}. {cure}")

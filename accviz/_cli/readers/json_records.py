@@ -1,0 +1,65 @@
+"""Read JSON Lines, or a JSON document that holds a table."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+import pandas as pd
+
+from accviz._cli.columns import Table, WantedColumns
+from accviz._cli.messages import UsageError
+from accviz._cli.other_rows import without_other_rows
+from accviz._cli.readers.nested import columns_by_path
+
+# Between two values: spaces, commas, comments and the fence of a block of code.
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?://|#|```).*)*")
+_CURE = "JSON Lines has one object a line."
+
+
+def read_json(text: IO[str], wanted: WantedColumns) -> Table:
+    """Read the wanted fields, with each value of the type that it has. Long integers stay exact."""
+    records = list(_values(text.read()))
+    if len(records) == 1:
+        records = _records_in(records[0])
+    if not all(isinstance(record, dict) for record in records):
+        raise UsageError(f"It holds values that have no field names. {_CURE}")
+    records = list(filter(None, records))
+    if not records:
+        return Table(pd.DataFrame(), [])
+    keys = list({key: None for own in dict.fromkeys(map(tuple, records)) for key in own})
+    frame, names = columns_by_path(
+        keys, lambda key: pd.Series([record.get(key) for record in records], dtype=object), wanted
+    )
+    return Table(without_other_rows(frame, wanted), names)
+
+
+def _values(text: str) -> Iterator[Any]:
+    decode, end = json.JSONDecoder().raw_decode, 0
+    while (between := _BETWEEN_VALUES.match(text, end)) and between.end() < len(text):
+        try:
+            value, end = decode(text, between.end())
+        except json.JSONDecodeError as error:
+            raise UsageError(
+                f"Line {error.lineno} is not valid JSON, at character {error.colno}: "
+                f"{error.msg.removesuffix(' at')}. Mend that line. {_CURE}"
+            ) from error
+        yield value
+
+
+def _records_in(document: Any) -> list[Any]:
+    """Return the rows of a lone value: an array of records, or a table as pandas writes one."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        return [
+            dict(zip(map(str, document["columns"]), row, strict=True)) for row in document["data"]
+        ]
+    arrays = [value for value in document.values() if isinstance(value, list) and value]
+    if len(arrays) == 1 and isinstance(arrays[0][0], dict):
+        return arrays[0]
+    if all(isinstance(value, list | dict) for value in document.values()):
+        return pd.DataFrame(document, dtype=object).to_dict("records")
+    return [document]

@@ -1,0 +1,94 @@
+"""Read a Parquet file or folder with PyArrow, or leave it to Polars to count for `--stream`."""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from accviz._cli.columns import Column, Table, WantedColumns
+from accviz._cli.messages import UsageError
+from accviz._cli.other_rows import without_other_rows
+from accviz._cli.readers.nested import columns_by_path
+from accviz._cli.readers.packages import require_package
+
+# These formats keep the files of earlier versions of a table, and a log of which ones count.
+_TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
+
+
+def read_parquet(file: Path, wanted: WantedColumns, n_rows: int | None = None) -> Table:
+    """Load the wanted columns, or their first `n_rows`."""
+    dataset = _dataset(file)
+    metadata = dataset.schema.pandas_metadata or {}
+    # pandas stores an index of evenly spaced integers as their range alone.
+    ranges = {
+        str(index["name"]): range(index["start"], index["stop"], index["step"])
+        for index in metadata.get("index_columns", ())
+        if isinstance(index, dict) and index["name"] is not None and file.is_file()
+    }
+    field = import_module("pyarrow.dataset").field
+
+    def read(name: str) -> Column:
+        if name not in dataset.schema.names:
+            return pd.Series(ranges[name][:n_rows])
+        scanner = dataset.scanner(columns={"values": field(name)})
+        return _as_pandas((scanner.to_table() if n_rows is None else scanner.head(n_rows))[0])
+
+    frame, names = columns_by_path(
+        list(dict.fromkeys([*dataset.schema.names, *ranges])), read, wanted
+    )
+    return Table(without_other_rows(frame, wanted), names, keeps_types=True)
+
+
+def scan_parquet(file: Path, wanted: WantedColumns) -> Any:
+    """Return the wanted columns as a lazy frame of Polars."""
+    dataset = _dataset(file)
+    # Else Polars cannot open a file that has a column at a fixed offset, such as +05:30.
+    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
+    polars = require_package("polars", "--stream", "parquet")
+    scan = polars.scan_parquet(dataset.files, glob=False, hive_partitioning=file.is_dir())
+    schema = scan.collect_schema()
+    names, found, columns = list(schema), wanted.among(list(schema)), []
+    wanted.require(found, names, "For a nested field, leave out --stream.")
+    for name, (place, *_) in found.items():
+        column, dtype = polars.nth(place), schema[names[place]]
+        if dtype == polars.String:
+            column = column.str.strip_chars().str.normalize("NFC")
+        elif isinstance(dtype, polars.Datetime) and dtype.time_zone:
+            column = column.cast(polars.Int64).cast(polars.Datetime(dtype.time_unit))  # in UTC
+        columns.append(column.alias(name))
+    return scan.select(columns)
+
+
+def _dataset(file: Path) -> Any:
+    datasets = require_package("pyarrow.dataset", "Reading Parquet", "parquet")
+    import_module("pandas.core.arrays.arrow.extension_types")  # for its periods and intervals
+    for log, kind in _TABLE_LOGS.items():
+        if file.is_dir() and (file / log).exists():
+            raise UsageError(
+                f"It is a {kind} table, whose files may hold rows that were since changed. "
+                "Export its current rows as Parquet."
+            )
+    partitioning = "hive" if file.is_dir() else None
+    dataset = datasets.dataset(file.resolve(), format="parquet", partitioning=partitioning)
+    if not dataset.files:
+        raise UsageError("It is a folder with no Parquet files. Name a file of predictions.")
+    return dataset
+
+
+def _as_pandas(values: Any) -> Column:
+    types = import_module("pyarrow").types
+    if types.is_map(values.type):
+        return pd.Series([row and dict(row) for row in values.to_pylist()], dtype=object)
+    if types.is_nested(values.type):
+        return pd.Series(values.to_pylist(), dtype=object)
+    if types.is_binary(values.type) or types.is_large_binary(values.type):
+        # Impala and older versions of Spark write text so. Other bytes may be identifiers.
+        texts = [row and row.decode(errors="backslashreplace") for row in values.to_pylist()]
+        return pd.Series(texts, dtype=object)
+    # As floats, long integers beside a gap would be rounded.
+    column: Column = values.to_pandas(integer_object_nulls=True)
+    return column

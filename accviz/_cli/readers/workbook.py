@@ -1,0 +1,145 @@
+"""Read an Excel workbook: the first sheet that a person sees which has the wanted columns."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, islice
+from typing import IO, Any
+
+import pandas as pd
+
+from accviz._cli.columns import Table, WantedColumns
+from accviz._cli.messages import UsageError
+from accviz._cli.readers.grid import (
+    HEADER_WITHIN,
+    Row,
+    check_header,
+    find_header,
+    names_in,
+    numbered,
+    under_header,
+)
+from accviz._cli.readers.packages import require_package
+from accviz._errors import listing, suggestion
+
+_MERGED_RANGE = re.compile(rb"""<(?:\w+:)?mergeCell\s[^>]*?ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+# The version of the calculation engine that XlsxWriter states. It stores 0 for every formula.
+_NEVER_CALCULATED = 124519
+
+
+def read_workbook(content: IO[bytes], wanted: WantedColumns, flags: Namespace) -> Table:
+    """Read the wanted columns, with each cell of the type that it has."""
+    load = require_package("openpyxl", "Reading Excel", "excel").load_workbook
+    with warnings.catch_warnings():
+        # It warns of styles and extensions, which are nothing to the cells.
+        warnings.filterwarnings("ignore", module="openpyxl")
+        with closing(load(content, read_only=True, data_only=True)) as book:
+            sheet = _sheet(book, wanted, flags)
+            rows = _rows(sheet, flags.skip_rows)
+            head = list(islice(rows, HEADER_WITHIN))
+            if not head:
+                return Table(pd.DataFrame(), [])
+            if flags.no_header:
+                names = numbered(max(len(cells) for _, cells in head))
+                wanted.require(wanted.among(names), names)
+            else:
+                position, _ = find_header([cells for _, cells in head], wanted)
+                names, head = names_in(head[position][1]), head[position + 1 :]
+                check_header(names, wanted, position == 0, _on_other_sheets(book, sheet))
+            padded = (
+                (n, cells + [""] * (len(names) - len(cells))) for n, cells in chain(head, rows)
+            )
+            frame = under_header(names, padded, wanted)
+            stores_zeros = getattr(book.calculation, "calcId", None) == _NEVER_CALCULATED
+            if doubtful := _without_a_value(frame, wanted.among(names), stores_zeros):
+                with closing(load(content, read_only=True)) as formulas:
+                    _refuse_uncalculated(sheet, formulas[sheet.title], doubtful)
+    return Table(frame, names)
+
+
+def _sheet(book: Any, wanted: WantedColumns, flags: Namespace) -> Any:
+    by_name = {sheet.title: sheet for sheet in book.worksheets}
+    for sheet in by_name.values():
+        sheet.reset_dimensions()  # which some programs state wrongly
+    if flags.sheet is not None:
+        if flags.sheet not in by_name:
+            cure = suggestion(flags.sheet, by_name)
+            raise UsageError(f"--sheet is {flags.sheet!r}, which is no sheet. {cure}")
+        return by_name[flags.sheet]
+
+    def n_found(sheet: Any) -> int:
+        last = flags.skip_rows + HEADER_WITHIN
+        return find_header(list(sheet.iter_rows(max_row=last, values_only=True)), wanted)[1]
+
+    visible = [sheet for sheet in by_name.values() if sheet.sheet_state == "visible"]
+    return max(
+        visible or by_name.values(), key=lambda sheet: 0 if flags.no_header else n_found(sheet)
+    )
+
+
+def _on_other_sheets(book: Any, sheet: Any) -> str:
+    others = [other.title for other in book.worksheets if other is not sheet]
+    cure = f"That is the sheet {sheet.title!r}. For another, pass --sheet with {listing(others)}."
+    return cure if others else ""
+
+
+def _rows(sheet: Any, n_skipped: int) -> Iterator[Row]:
+    """Yield the rows that are not empty. A merged cell's value is in each row that it covers."""
+    starting = _merged_ranges(sheet)
+    covering: dict[int, tuple[int, object]] = {}  # by column: the last row, and the value
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        cells = ["" if value is None else value for value in values]
+        for column, last in starting.get(number, ()):
+            covering[column] = last, cells[column] if column < len(cells) else ""
+        if number > n_skipped and any(str(cell).strip() for cell in cells):
+            for column, (last, value) in covering.items():
+                if number <= last:
+                    cells += [""] * (column + 1 - len(cells))
+                    cells[column] = value
+            yield number, cells
+
+
+def _merged_ranges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """Return, by its first row, the first column and the last row of each merged range."""
+    bounds = require_package("openpyxl.utils", "Reading Excel", "excel").range_boundaries
+    ranges = defaultdict(list)
+    # openpyxl lists them only once it holds every cell of every sheet in memory.
+    with sheet._get_source() as source:
+        for reference in _MERGED_RANGE.findall(source.read()):
+            left, top, _, bottom = bounds(reference.decode())
+            ranges[top].append((left - 1, bottom))
+    return ranges
+
+
+def _without_a_value(
+    frame: pd.DataFrame, found: dict[str, list[int]], stores_zeros: bool
+) -> dict[int, set[int]]:
+    """Return, by column, the rows that a formula would be in if it was never calculated."""
+    doubtful = {}
+    for name, column in frame.items():
+        rows = column.index if stores_zeros and (column == 0).all() else column.index[column == ""]
+        if len(rows):
+            doubtful[found[str(name)][0]] = set(rows)
+    return doubtful
+
+
+def _refuse_uncalculated(values: Any, formulas: Any, doubtful: dict[int, set[int]]) -> None:
+    formulas.reset_dimensions()
+    last = max(map(max, doubtful.values()))
+    pairs = zip(values.iter_rows(max_row=last), formulas.iter_rows(max_row=last), strict=False)
+    for number, (stored, written) in enumerate(pairs, 1):
+        for column, rows in doubtful.items():
+            is_formula = (
+                number in rows and column < len(written) and written[column].data_type == "f"
+            )
+            # A formula that was calculated, and gave empty text, has the type of text.
+            if is_formula and stored[column].data_type == "n":
+                raise UsageError(
+                    f"Cell {written[column].coordinate} holds a formula with no stored value. "
+                    "Open the workbook in Excel or LibreOffice, recalculate it and save it."
+                )
