@@ -77,6 +77,8 @@ def _check_files(flags: Namespace) -> None:
         raise UsageError("To join two files, name the column that they share as --id.")
     if len(flags.files) == 1 and flags.id is not None:
         raise UsageError("--id joins two files. Name the truth's and then the predictions'.")
+    if len(flags.files) == 1 and flags.true in (*flags.score, flags.confidence):
+        raise UsageError(f"{flags.true!r} is named as the truth and as a score. Name two columns.")
     if flags.stream and list(map(format_of, flags.files)) != ["Parquet"]:
         raise UsageError("--stream counts one Parquet file or folder. Leave it out.")
 

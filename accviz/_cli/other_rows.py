@@ -95,11 +95,11 @@ def _are_units(first_row: Sequence[object], top: pd.DataFrame) -> bool:
 
 
 def _is_note(leading: Column, cells: Column) -> bool:
-    filled = {str(cell) for cell in (*leading, *cells)} - {""}
-    if len(filled) != 1 or leading.empty or len(cells) < 2:
-        return False
-    (text,) = filled
-    return leading.iloc[0] == text and bool(_NOTE.fullmatch(text)) and not is_number(text)
+    """Tell a row that has only a first cell, which is of several words or opens with a mark."""
+    first, *others = [str(cell) for cell in leading] or [""]
+    filled = [str(cell) for cell in cells if str(cell)]
+    is_all = not any(others) and filled in ([], [first])
+    return is_all and bool(_NOTE.fullmatch(first)) and not is_number(first)
 
 
 def _is_named(leading: pd.DataFrame) -> bool:

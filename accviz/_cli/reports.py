@@ -159,10 +159,7 @@ def _report(
 
 def _first_labels(frame: Any, true: str) -> list[Any]:
     if isinstance(frame, pd.DataFrame):
-        known = frame[true].dropna()
-        if known.dtype == object and isinstance(next(iter(known), None), list | dict):
-            return []
-        return list(known.drop_duplicates().iloc[:SAMPLED_LABELS].tolist())
+        return list(frame[true].dropna().drop_duplicates().iloc[:SAMPLED_LABELS].tolist())
     distinct = nw.from_native(frame).select(true).drop_nulls().unique().head(SAMPLED_LABELS)
     return list(distinct.collect()[true].to_list())
 

@@ -76,19 +76,21 @@ def labels_in(column: Column, flags: Namespace) -> set[object] | None:
 
 
 def _labels(columns: dict[str, Column], flags: Namespace) -> dict[str, Column]:
-    """Read the truth and the predictions alike. The library reads lists and records itself."""
-    texts = {
-        name: label_text(column, flags.classes, flags.ignore)
-        for name, column in columns.items()
-        if not is_nested(column)
-    }
-    if flags.true in texts:
-        true, kept = texts[flags.true], (*flags.classes, *flags.ignore)
-        if mended := usual_spellings(true, f"--true {flags.true!r}", kept):
-            texts = {name: respelt(column, mended) for name, column in texts.items()}
-        if flags.pred in texts:
-            _refuse_scores_as_labels(texts[flags.pred], true)
-    return columns | dict(zip(texts, as_labels(list(texts.values())), strict=True))
+    """Read the truth and the predictions alike."""
+    for name, column in columns.items():
+        if is_nested(column):
+            raise UsageError(
+                f"{'--true' if name == flags.true else '--pred'} {name!r} holds lists or records, "
+                f"and not one label a row. Name a field in it, such as {name + '.label'!r}. "
+                "Multilabel reports need Python."
+            )
+    texts = {name: label_text(own, flags.classes, flags.ignore) for name, own in columns.items()}
+    true, kept = texts[flags.true], (*flags.classes, *flags.ignore)
+    mended = usual_spellings(true, f"--true {flags.true!r}", kept)
+    if flags.pred:
+        _refuse_scores_as_labels(texts[flags.pred], true)
+    typed = as_labels([respelt(column, mended) for column in texts.values()])
+    return dict(zip(texts, typed, strict=True))
 
 
 def _refuse_scores_as_labels(predicted: Column, true: Column) -> None:
@@ -118,9 +120,9 @@ def _as_numbers(column: Column, flag: str, numbers: NumberFormat) -> Column:
     cure = "Write a number there, or leave the cell empty."
     if is_number(text):
         cure = "Write all of its numbers with one decimal mark and one unit."
-    elif is_word.all() and flag == "--score":
+    elif pd.isna(values).all() and flag == "--score":
         cure = "Predicted labels go in --pred."
-    elif is_word.all() and flag == "--model":
+    elif pd.isna(values).all() and flag == "--model":
         cure = "Predicted labels must be spelt as in --true."
     fault = "is not written as the other numbers are" if is_number(text) else "is not a number"
     raise UsageError(f"{subject} holds {text!r}, which {fault}. {cure}")

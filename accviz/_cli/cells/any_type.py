@@ -51,13 +51,13 @@ def as_it_looks(
     if kind == "categorical":
         return column
     values = column if column.dtype.kind in "iuf" else None
-    if values is None and kind != "boolean" and not (keeps_types and kind == "string"):
+    if values is None and kind != "boolean":
         values = _as_measurements(column, numbers, subject)
     if values is not None:
         dates = date_formats.from_numbers(values, form, subject)
         if dates is not None:
             return dates
-        if not _are_codes(column):
+        if not (keeps_types and kind == "string") and not _are_codes(column):
             return _whole_if_it_can_be(values)
     texts = as_text(column)
     distinct = texts.dropna().unique()

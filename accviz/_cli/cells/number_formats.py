@@ -35,7 +35,7 @@ _DECORATED = re.compile(
     r"(?P<digits>[\d.,](?:[\d.,'’ ]*\d)?(?:[eE][-+]?\d+)?)(?P<after>-?)"
     r" ?(?P<unit>[^\d\s()+.,-][^\d\s()]{,9})?(?(bracket)\))"
 )
-_MULTIPLIER = re.compile(r"(?i)(k|m|mm|mn|b|bn|mio\.?|million|thousand)?")
+_MULTIPLIER = re.compile(r"(?i)\W*(k|m|mm|mn|b|bn|mio|million|thousand|[kmt]eur|[km]usd|‰)\W*")
 _PLAIN_MONEY = re.compile(_CURRENCY.removesuffix("(?= )"))
 _AMBIGUOUS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 _TENS_OR_HUNDREDS = re.compile(r"\D*\d{2,3}[^\d.,]*")
@@ -96,19 +96,13 @@ class NumberFormat:
     def _read(self, texts: Sequence[str], subject: str) -> tuple[Floats, Mask]:
         """Return the numbers, and which texts are neither a number nor a gap."""
         mark = self._decimal_mark(texts, subject)
-        readings = [_reading(text, mark) for text in texts]
-        numbers = np.fromiter((value for value, _ in readings), float, len(texts))
-        if units := {unit for _, unit in readings} - {""}:
-            has_unit = np.array([unit != "" for _, unit in readings])
-            (unit, *others), is_on_all = (
-                sorted(units),
-                (has_unit | ~(numbers != 0) | np.isnan(numbers)).all(),
-            )
-            is_kept = _PLAIN_MONEY.fullmatch(unit) or (
-                is_on_all and not _MULTIPLIER.fullmatch(unit)
-            )
-            if others or not is_kept:
-                numbers[has_unit] = np.nan
+        numbers, units = np.empty(len(texts)), dict[int, str]()
+        for position, text in enumerate(texts):
+            numbers[position], unit = _reading(text, mark)
+            if unit:
+                units[position] = unit
+        if units and not _can_be_dropped(units, numbers):
+            numbers[list(units)] = np.nan
         is_text = np.zeros(len(texts), bool)
         for position in np.flatnonzero(np.isnan(numbers)).tolist():
             is_text[position] = not is_gap(texts[position])
@@ -138,6 +132,14 @@ class NumberFormat:
             f"{subject} holds {marked[0]!r}, in which {mark!r} could separate the thousands or be "
             f"the decimal mark. Pass --thousands {mark!r} or --decimal {mark!r}."
         )
+
+
+def _can_be_dropped(units: dict[int, str], numbers: Floats) -> bool:
+    """Tell whether a column's unit changes nothing, as the k of 5k, or a second currency, would."""
+    unit, *others = set(units.values())
+    is_on_all = not np.nan_to_num(np.delete(numbers, list(units))).any()
+    is_plain = is_on_all and not _MULTIPLIER.fullmatch(unit)
+    return not others and (is_plain or bool(_PLAIN_MONEY.fullmatch(unit)))
 
 
 def _is_sign(unit: str) -> bool:

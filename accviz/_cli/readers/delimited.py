@@ -226,9 +226,15 @@ class _RowReader:
         rows = [self._split_alone(line) for line in lines]
         if rows[0] is None or rows[-1] is None:
             return False
-        values = [fields[self._key] for fields in rows if fields is not None]
+        # Prose has a space after its commas, where the rows of most files have none.
+        spaced = [line.partition(self._separator)[2].startswith(" ") for line in lines]
+        values = [
+            fields[self._key]
+            for fields, is_spaced in zip(rows, spaced, strict=True)
+            if fields is not None and is_spaced == spaced[0]
+        ]
         if sum(is_number(value) or value in self._labels for value in values) > 1:
             return True
-        # At the top of a file, not every label has been seen. Prose has a space after its commas.
-        is_prose = any(f"{self._separator} " in line for line in lines[1:])
-        return self._key_is_label and len(self._labels) < 2 and None not in rows and not is_prose
+        # At the top of a file, not every label has been seen.
+        is_early = self._key_is_label and len(self._labels) < 2 and not is_number(values[0])
+        return is_early and len(values) == len(lines) and not spaced[0]

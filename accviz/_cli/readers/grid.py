@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
@@ -81,11 +82,12 @@ def under_header(names: Sequence[str], rows: Iterator[Row], wanted: WantedColumn
     leading = leading[:LEADING_COLUMNS]
     places = sorted({*leading, *chain.from_iterable(found.values())})
     # With one place, itemgetter would give no tuple.
-    pick, numbers, kept = itemgetter(*places, places[0]), [], []
+    pick, numbers, kept = itemgetter(*places, places[0]), array("q"), list[Any]()
     for number, cells in chain([first], rows):
         numbers.append(number)
-        kept.append(pick(cells))
-    grid = pd.DataFrame(np.array(kept, object)[:, :-1], np.array(numbers), places, object)
+        kept += pick(cells)
+    values = np.array(kept, object).reshape(len(numbers), -1)[:, :-1]
+    grid = pd.DataFrame(values, np.array(numbers), places, object)
     grid = _without_repeated_headers(grid, [names[place] for place in places])
     frame = pd.DataFrame(
         {

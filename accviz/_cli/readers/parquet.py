@@ -29,13 +29,17 @@ def read_parquet(file: Path, wanted: WantedColumns, n_rows: int | None = None) -
         for index in metadata.get("index_columns", ())
         if isinstance(index, dict) and index["name"] is not None and file.is_file()
     }
+    # Parquet itself keeps categories only of text.
+    columns = metadata.get("columns", ())
+    categorical = {column["name"] for column in columns if column["pandas_type"] == "categorical"}
     field = import_module("pyarrow.dataset").field
 
     def read(name: str) -> Column:
         if name not in dataset.schema.names:
             return pd.Series(ranges[name][:n_rows])
         scanner = dataset.scanner(columns={"values": field(name)})
-        return _as_pandas((scanner.to_table() if n_rows is None else scanner.head(n_rows))[0])
+        column = _as_pandas((scanner.to_table() if n_rows is None else scanner.head(n_rows))[0])
+        return column.astype("category") if name in categorical else column
 
     frame, names = columns_by_path(
         list(dict.fromkeys([*dataset.schema.names, *ranges])), read, wanted

@@ -1,70 +1,20 @@
-"""The command line gives the library's result for files as people save them, or names the cure."""
+"""The command line gives the library's result, exits by the requirements, and names each cure."""
 
 import json
+import os
 import re
-import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from accviz import Report, compare
-from accviz._cli import main
 from tests import kinds
-
-Y, P = kinds.binary_rows(400)
-RNG = np.random.default_rng(0)
-FRAME = pd.DataFrame(
-    {
-        "truth": np.where(Y, "défaut", "payé"),
-        "risk": P.round(6),
-        "old": RNG.random(400).round(6),
-        "guess": np.where(P > 0.4, "défaut", "payé"),
-        "amount": RNG.lognormal(7, 1, 400).round(2),
-        "country": RNG.choice(["NA", "FR", "007"], 400),
-        "client": np.arange(400) // 4,
-    }
-)
-CSV = FRAME.to_csv(index=False, lineterminator="\n")
-COLUMNS = "--true truth --score risk --pos-label défaut"
-OPTIONS = {"y_true": "truth", "y_score": "risk", "pos_label": "défaut"}
-PYTHON = re.compile(r"y_true|y_pred|y_score|sample_weight|pos_label|Report|pandas|Traceback|\w\(")
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "clean.csv").write_text(CSV, encoding="utf-8")
-
-    def run(command):
-        return main(shlex.split(command)), *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def record(run, tmp_path):
-    def record(command):
-        status, _, error = run(f"{command} -o record.json")
-        assert (status, error) == (0, "")
-        return json.loads((tmp_path / "record.json").read_text(encoding="utf-8"))
-
-    return record
-
-
-@pytest.fixture
-def refusal(run):
-    def refusal(command):
-        status, out, error = run(command)
-        assert (status, out, error.count("\n")) == (2, "", 1)
-        assert not PYTHON.search(error)
-        return error
-
-    return refusal
-
-
-def expected(**options):
-    return Report.from_frame(FRAME, **OPTIONS | options).to_dict()
+from tests.cli.loans import COLUMNS, FRAME, OPTIONS, P, Y, expected
 
 
 @pytest.mark.parametrize(
@@ -77,6 +27,7 @@ def expected(**options):
             "--goal max_flagged=20 --prevalence 2%",
             {"goal": {"max_flagged": 20}, "prevalence": 0.02},
         ),
+        ("--title 'Loans, March'", {"title": "Loans, March"}),
         ("--goal maximize=f1", {"goal": {"maximize": "f1"}}),
         (
             "--goal cost.fn=amount --goal cost.fp=500",
@@ -120,78 +71,6 @@ def test_compare_takes_scores_or_labels_and_gates_on_the_first_model(run, record
     assert run(f"{command} --require 'roc_auc <= 0.01'")[0] == 1
     reports["guess"] = Report(FRAME["truth"], FRAME["guess"], pos_label="défaut")
     assert record(f"{command} guess --metric f1") == compare(reports, metric="f1").to_dict()
-
-
-EUROPEAN = FRAME.to_csv(index=False, sep=";", decimal=",")
-SAVED = {  # the file's bytes, and the cures that its messages must name in turn
-    "a byte-order mark": (CSV.encode("utf-8-sig"), []),
-    "Windows line ends": (CSV.replace("\n", "\r\n").encode(), []),
-    "empty rows": (("\n,,,,,,\n" + CSV.replace("\n", "\n\n,,,,,,\n", 9) + ",,,,,,\n").encode(), []),
-    "an index column": (FRAME.to_csv().encode(), []),
-    "capitals and spaces": (CSV.replace("truth,risk", "Truth , RISK").encode(), []),
-    "spaces after commas": (CSV.replace(",", ", ").encode(), []),
-    "quotes": (FRAME.to_csv(index=False, quoting=1).encode(), []),
-    "semicolons": (CSV.replace(",", ";").encode(), ["--sep ';'"]),
-    "tabs": (CSV.replace(",", "\t").encode(), ["--sep '\\t'"]),
-    "decimal commas": (EUROPEAN.encode(), ["--sep ';'", "--decimal ','"]),
-    "cp1252": (CSV.encode("cp1252"), ["--encoding cp1252"]),
-    "UTF-16": (CSV.encode("utf-16"), ["--encoding utf-16"]),
-    "a title": (("Model 2, March\n\n" + CSV).encode(), ["--skip-rows 1"]),
-    "a padded title": (("Results,,,,,,\n" + CSV).encode(), ["--skip-rows 1"]),
-}
-
-
-@pytest.mark.parametrize("name", SAVED)
-def test_a_file_as_people_save_it_gives_the_clean_result_or_names_the_cure(
-    name, tmp_path, record, refusal
-):
-    content, cures = SAVED[name]
-    (tmp_path / "saved.csv").write_bytes(content)
-    command = f"report saved.csv {COLUMNS} --by country"
-    for cure in cures:
-        flag, value = cure.split()
-        message = refusal(command)
-        assert flag in message
-        assert value in message or flag == "--skip-rows"
-        command += f" {cure}"
-    assert record(command) == expected(by="country")
-
-
-@pytest.mark.parametrize(
-    ("name", "write"),
-    [
-        ("a.tsv", lambda path: FRAME.to_csv(path, sep="\t")),
-        ("a.CSV.gz", FRAME.to_csv),
-        ("a.jsonl", lambda path: FRAME.to_json(path, lines=True, orient="records")),
-        ("a.xlsx", lambda path: FRAME.to_excel(path, startrow=2)),
-        ("a[1].parquet", FRAME.to_parquet),
-    ],
-)
-def test_every_format_gives_the_same(name, write, record):
-    write(name)
-    found = record(f"report '{name}' {COLUMNS} --by country --groups client")
-    assert found == expected(by="country", groups="client")
-
-
-@pytest.mark.parametrize("absent", [(), ("polars",), ("polars", "duckdb")])
-def test_parquet_is_counted_by_an_engine_where_there_is_one(absent, record, monkeypatch):
-    monkeypatch.setattr(files, "find_spec", lambda name: name not in absent)
-    FRAME.rename(columns=str.upper).to_parquet("a.parquet")
-    found = record(f"report a.parquet {COLUMNS} --by country")
-    assert (found["roc_auc_error"] is None) == ("duckdb" in absent)
-    assert found["confusion_matrix"] == expected()["confusion_matrix"]
-    assert record(f"report a.parquet {COLUMNS} --threshold 0.123456") == expected(
-        threshold=0.123456
-    )
-
-
-def test_a_workbook_names_its_sheets(record, refusal):
-    with pd.ExcelWriter("a.xlsx") as book:
-        pd.DataFrame({"about": ["notes"]}).to_excel(book, sheet_name="Notes")
-        FRAME.to_excel(book, sheet_name="Test")
-    assert "--sheet with one of 'Notes', 'Test'" in refusal(f"report a.xlsx {COLUMNS}")
-    assert "Did you mean 'Test'" in refusal(f"report a.xlsx {COLUMNS} --sheet test")
-    assert record(f"report a.xlsx {COLUMNS} --sheet Test") == expected()
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "jsonl"])
@@ -238,13 +117,13 @@ def test_scores_may_be_named_after_their_classes(prefix, record, run):
         ("--true truth --pred risk", "Pass that column as --score"),
         ("--true truth --score guess", "Predicted labels go in --pred"),
         ("--true truth --score risk old", "use accviz compare"),
-        (f"{COLUMNS} --require 'saving > 0'", "--goal cost.fn=10 --goal cost.fp=1"),
+        (f"{COLUMNS} --require 'saving > 0'", "--goal cost.fn=10 cost.fp=1"),
         ("--true risk --score old", "--true"),
         (f"{COLUMNS} --pos-label bad", "--pos-label is 'bad'"),
         (f"{COLUMNS} --goal recall=0.8", "Did you mean 'min_recall'"),
         (f"{COLUMNS} --goal min_recall=80", "--goal min_recall is 80"),
         (f"{COLUMNS} --goal min_accuracy=0.9", "--goal min_recall="),
-        (f"{COLUMNS} --goal cost.fn=3", "--goal cost.fn=10 --goal cost.fp=1"),
+        (f"{COLUMNS} --goal cost.fn=3", "--goal cost.fn=10 cost.fp=1"),
         (f"{COLUMNS} --goal cost.fn=amuont cost.fp=1", "--goal cost.fn is 'amuont'"),
         (f"{COLUMNS} --goal min_recall=0.8 max_flagged=9", "--goal takes one goal"),
         (f"{COLUMNS} --threshold nan", "--threshold is nan"),
@@ -252,32 +131,18 @@ def test_scores_may_be_named_after_their_classes(prefix, record, run):
         ("--true truth --pred guess --require 'roc_auc > 0.5'", "pass --score"),
         (f"{COLUMNS} -o a.txt", "must end in one of"),
         (f"{COLUMNS} -o absent/a.md", "--output 'absent/a.md' is in the folder"),
+        (f"{COLUMNS} --date-format dd/mm/yyyy", "is not a format with a year"),
+        (f"{COLUMNS} --date-format %Y%Q", "is not a format with a year"),
+        (f"{COLUMNS} --date-format %d/%m/%Y --by country", "fits no column"),
+        (f"{COLUMNS} --decimal , --thousands ,", "Leave one out"),
+        (f"{COLUMNS} --id client", "--id joins two files"),
+        (f"{COLUMNS} --stream", "--stream counts one Parquet"),
         (f"{COLUMNS} --encoding klingon", "--encoding"),
         (f"{COLUMNS} --skip-rows 999", "Check --skip-rows"),
     ],
 )
 def test_bad_flags_get_one_plain_message(flags, message, refusal):
     assert re.search(message, refusal(f"report clean.csv {flags}"))
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "message"),
-    [
-        ("a.csv", "", "has no rows"),
-        ("a.csv", "y,p\n", "has no rows"),
-        ("a.csv", "y,p\n1,0,8\n0,0,1\n", "as many fields as the header"),
-        ("a.csv", "y,p,p\n1,0.8,0.2\n", "a name of its own"),
-        ("a.csv", "y,p\n1,0.8\n0,NA\n", "--missing drop"),
-        ("a.csv", "y,p\n1,0.8\ny,p\n", "holds 'p', which is not a number"),
-        ("a.jsonl", '{"y": 1, "p"', "one object a line"),
-        ("a.xlsx", "y,p", "cannot be read"),
-        ("a.parquet", "y,p", "cannot be read"),
-        ("a.xls", "y,p", "Save it as"),
-    ],
-)
-def test_bad_files_get_one_plain_message(name, content, message, refusal, tmp_path):
-    (tmp_path / name).write_text(content)
-    assert message in refusal(f"report {name} --true y --score p")
 
 
 def test_gaps_as_r_writes_them_are_named_and_then_dropped_from_every_model(refusal, record):
@@ -333,3 +198,71 @@ def test_findings_on_a_network_s_file_name_flags(run, record, tmp_path):
     assert found == Report(truth, answer, classes=kinds.MOODS).to_dict() | {
         "findings": found["findings"]
     }
+
+
+def test_a_comparison_takes_a_title_and_a_yes_or_no_test_as_probabilities(run, record):
+    pd.DataFrame({"y": Y * 1, "test": (P > 0.6) * 1, "model": P}).to_csv("a.csv")
+    command = "compare a.csv --true y --model test model --metric net_benefit --threshold 0.1"
+    assert "--score-kind probability" in run(command)[2]
+    command += " --score-kind probability"
+    test = Report(Y * 1, y_score=(P > 0.6) * 1.0, threshold=0.1).to_dict()["metrics"]
+    assert record(command)["models"]["test"]["metrics"]["net_benefit"] == test["net_benefit"]
+    assert run(f"{command} --title Screening")[1].startswith("Screening\n")
+
+
+def test_json_holds_the_outcomes_with_no_single_price(run, tmp_path):
+    command = f"report clean.csv {COLUMNS} --goal cost.fn=amount cost.fp=500 -o a.json"
+    assert run(f"{command} --require 'roc_auc > 0.6' 'cost < 1' 'no warnings'")[0] == 1
+    found = json.loads((tmp_path / "a.json").read_text(encoding="utf-8"))
+    area, cost, warnings = found["check"]
+    assert area == found["metrics"]["roc_auc"] | {
+        "requirement": "roc_auc > 0.6",
+        "outcome": "pass",
+        "pos_label": "défaut",
+    }
+    assert (cost["outcome"], cost["value"]) == ("fail", found["metrics"]["cost"]["value"])
+    codes = [finding["code"] for finding in found["findings"] if finding["severity"] == "warning"]
+    assert (warnings["warnings"], warnings["low"]) == (codes, None)
+
+
+def test_a_fault_of_our_own_is_not_taken_for_a_failed_requirement(run, monkeypatch):
+    monkeypatch.setattr(Report, "from_frame", lambda *_, **__: 1 / 0)
+    status, out, error = run(f"report clean.csv {COLUMNS}")
+    assert (status, out, error.count("\n")) == (2, "", 1)
+    assert "ZeroDivisionError" in error
+
+
+def started(folder, *python_options, **streams):
+    package = str(Path(sys.modules["accviz"].__file__).parents[1])
+    command = [sys.executable, *python_options, "-m", "accviz", "report", "clean.csv"]
+    return subprocess.Popen(
+        [*command, *COLUMNS.split()],
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": package},
+        stderr=subprocess.PIPE,
+        text=True,
+        **streams,
+    )
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.usefixtures("run")
+def test_a_full_standard_output_gets_one_message(tmp_path):
+    with Path("/dev/full").open("w") as full, started(tmp_path, stdout=full) as process:
+        (message,) = process.stderr.readlines()
+    assert process.returncode == 2
+    assert "cannot be printed" in message
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.usefixtures("run")
+def test_ctrl_c_gets_one_line_even_while_the_libraries_are_imported(tmp_path):
+    def as_in_a_terminal():  # a job in the background inherits an ignored signal
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    streams = {"stdout": subprocess.DEVNULL, "preexec_fn": as_in_a_terminal}
+    with started(tmp_path, "-X", "importtime", **streams) as process:
+        next(line for line in process.stderr if line.rstrip().endswith(" numpy"))
+        process.send_signal(signal.SIGINT)
+        said = [line for line in process.stderr if not line.startswith("import time:")]
+    assert (process.returncode, said) == (130, ["accviz: interrupted\n"])
