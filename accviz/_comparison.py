@@ -74,13 +74,16 @@ class Comparison:
     ) -> None:
         if not isinstance(reports, Mapping) or len(set(map(str, reports))) < max(len(reports), 2):
             raise InputError(
-                "reports must name two or more reports, each differently, "
-                'as in compare({"old": old, "new": new}).'
+                "reports",
+                "must name two or more reports, each differently, "
+                'as in compare({"old": old, "new": new}).',
             )
         for name, report in reports.items():
             if not isinstance(report, Report):
                 raise InputError(
-                    f"reports[{name!r}] is a {type(report).__name__}. Make a Report of it first."
+                    f"reports[{name!r}]",
+                    f"is a {type(report).__name__}.",
+                    "Make a Report of it first.",
                 )
         views = {str(name): report._view for name, report in reports.items()}
         placed = {name: (view.study, view.threshold) for name, view in views.items()}

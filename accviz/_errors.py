@@ -8,7 +8,10 @@ from accviz._phrases import PYTHON, Argument, Interface, Phrase, Sentences
 
 
 class _InputProblem(Exception):
-    """The argument at fault, the cause and the cures, as data that each interface words."""
+    """The argument at fault, the cause and the cures, as data that each interface words.
+
+    The cause goes on from the argument's name, as in "is empty." or "=0.9 is out of reach."
+    """
 
     def __init__(self, argument: str | None, cause: Phrase = "", *cures: Phrase) -> None:
         self.argument, self.cause, self.cures = argument, cause, cures
@@ -18,7 +21,8 @@ class _InputProblem(Exception):
         """Return the message for one interface, less the cures that cannot be followed there."""
         subject = self.argument and (interface.words(Argument(self.argument)) or self.argument)
         cause = interface.words(self.cause) or PYTHON.words(self.cause)
-        return interface.words(Sentences(subject or "", cause, *self.cures))
+        space = " " * bool(subject and cause and not cause.startswith((",", "=")))
+        return interface.words(Sentences((subject or "", space, cause), *self.cures))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Keep the parts when a worker process sends the error back."""

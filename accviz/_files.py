@@ -16,12 +16,14 @@ PathLike: TypeAlias = str | os.PathLike[str]
 def as_path(path: object) -> Path:
     """Check that an argument names a file."""
     if not isinstance(path, str | os.PathLike):
-        raise InputError(f"path is a {type(path).__name__}. Pass a file name, as text or a Path.")
+        raise InputError(
+            "path", f"is a {type(path).__name__}.", "Pass a file name, as text or a Path."
+        )
     name = os.fspath(path)
     if "\0" in name:
-        raise InputError(f"path {name!r} holds a null character. Pass a file name.")
+        raise InputError("path", f"{name!r} holds a null character.", "Pass a file name.")
     if os.path.split(name)[1] in ("", ".", ".."):  # which Path would drop
-        raise InputError(f"path {name!r} is a folder. Add a file name.")
+        raise InputError("path", f"{name!r} is a folder.", "Add a file name.")
     # Unlike Path's method, this leaves "~report.html" alone, as a shell does.
     return Path(os.path.expanduser(name))  # noqa: PTH111
 
@@ -31,21 +33,22 @@ def writable_target(path: PathLike) -> Path:
     given = as_path(path)
     target = Path(os.path.realpath(given))
     if any(map(os.path.islink, (target, *target.parents))):
-        fault = "leads through a link that loops. Mend the link, or choose another name."
+        fault = "leads through a link that loops.", "Mend the link, or choose another name."
     elif target.is_dir():
-        fault = "is a folder. Add a file name."
+        fault = "is a folder.", "Add a file name."
     elif given.exists() and not given.is_file():  # swapping would destroy a pipe or a device
-        fault = "is not an ordinary file. Choose another name."
+        fault = "is not an ordinary file.", "Choose another name."
     elif target.exists() and _is_read_only(target):  # swapping would not ask
-        fault = "is read-only. Make it writable, or choose another name."
+        fault = "is read-only.", "Make it writable, or choose another name."
     elif not target.parent.is_dir():
         fault = (
-            f"is in the folder {str(target.parent)!r}, which does not exist. "
-            "Make the folder first, or choose another."
+            f"is in the folder {str(target.parent)!r}, which does not exist.",
+            "Make the folder first, or choose another.",
         )
     else:
         return target
-    raise InputError(f"path {str(given)!r} {fault}")
+    cause, cure = fault
+    raise InputError("path", f"{str(given)!r} {cause}", cure)
 
 
 def _is_read_only(file: Path) -> bool:

@@ -7,10 +7,11 @@ from accviz._analyses.goals import ChosenGoal, Goal, choose_goal
 from accviz._analyses.label_goals import choose_for_each_label
 from accviz._analyses.opening import reproducing_label_thresholds
 from accviz._analyses.study import Study
-from accviz._errors import InputError
+from accviz._errors import InputError, InputWarning
 from accviz._inputs.dataset import Dataset
 from accviz._inputs.label_thresholds import is_by_label
 from accviz._inputs.positive_class import refuse_if_turned
+from accviz._phrases import STOP_STREAMING, InPython, OnCommandLine, Phrase
 from accviz._view import View
 
 
@@ -26,8 +27,10 @@ def open_view(dataset: Dataset, threshold: Any, goal: object) -> View:
         and (is_per_label or is_by_label(dataset, threshold))
     ):
         raise InputError(
-            "threshold and goal cannot be combined where each label has its own threshold, since "
-            "there is no slider to judge the goal on. Pass one of them."
+            "threshold",
+            "and goal cannot be combined where each label has its own threshold, since there is no "
+            "slider to judge the goal on.",
+            "Pass one of them.",
         )
     if is_per_label:
         of_labels, thresholds = choose_for_each_label(Study(dataset), Goal.of(goal))
@@ -63,9 +66,16 @@ def warn_if_odd(study: Study, asked: float, stacklevel: int) -> None:
     """Say where a threshold will not do what the user is likely to expect."""
     taken = study.check_threshold(asked)
     if study.slider("threshold").scores.kind == "probability" and 2 < asked <= 100:
-        doubt = f"is above every probability. For {asked:g}%, pass {asked / 100:g}."
+        cause: Phrase = f"{asked} is above every probability."
+        cure: Phrase = f"For {asked:g}%, pass {asked / 100:g}."
     elif taken != float(asked):
-        doubt = f"snaps to {taken}, the nearest on the grid that the lazy frame was counted on."
+        counted_on = InPython("the lazy frame", "the file")
+        cause = (
+            f"{asked} snaps to {taken}, the nearest on the grid that ",
+            counted_on,
+            " was counted on.",
+        )
+        cure = OnCommandLine(STOP_STREAMING)
     else:
         return
-    warnings.warn(f"threshold {asked} {doubt}", stacklevel=stacklevel)
+    warnings.warn(InputWarning("threshold", cause, cure), stacklevel=stacklevel)

@@ -36,6 +36,14 @@ class InPython:
     otherwise: Phrase | None = None
 
 
+@dataclass(frozen=True)
+class OnCommandLine:
+    """Words that are of use only on the command line, or only in one of its commands."""
+
+    words: Phrase
+    command: str | None = None
+
+
 @dataclass(frozen=True, init=False)
 class Sentences:
     """Several sentences, each of which an interface words or leaves out by itself."""
@@ -50,7 +58,9 @@ class Sentences:
 
 
 # A tuple is its parts, joined with nothing between them. Text is shown as it is, everywhere.
-Phrase: TypeAlias = "str | Argument | Keyword | InPython | Sentences | tuple[Phrase, ...]"
+Phrase: TypeAlias = (
+    str | Argument | Keyword | InPython | OnCommandLine | Sentences | tuple["Phrase", ...]
+)
 
 # These take one of a few fixed words, which the manual writes in double quotes.
 _TAKE_A_CHOICE = frozenset({"maximize", "missing", "response_method", "score_kind", "task"})
@@ -60,6 +70,7 @@ class Interface:
     """Words phrases for a user of Python. The command line has a subclass."""
 
     has_python = True
+    command = ""
 
     def argument(self, name: str) -> str | None:
         """Name an argument, or return None if this interface has no such argument."""
@@ -83,6 +94,9 @@ class Interface:
                 return self.keyword(name, value)
             case InPython(words, otherwise):
                 return self._words(words if self.has_python else otherwise)
+            case OnCommandLine(words, command):
+                is_of_use = not self.has_python and command in (None, self.command)
+                return self._words(words) if is_of_use else None
             case Sentences():
                 return " ".join(filter(None, map(self._words, phrase.sentences)))
             case tuple():
@@ -92,3 +106,7 @@ class Interface:
 
 
 PYTHON = Interface()
+
+# The command line has a lazy frame only when it is asked to stream a file.
+LAZY_FRAME = InPython("a lazy frame", otherwise="--stream")
+STOP_STREAMING = "Leave out --stream."

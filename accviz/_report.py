@@ -263,8 +263,9 @@ class Report:
         for name in ("groups", "by"):
             if options.pop(name, None) is not None:
                 raise InputError(
-                    f"{name} needs the rows themselves, and from_confusion_matrix has only counts. "
-                    "Pass the rows to Report."
+                    name,
+                    "needs the rows themselves, and from_confusion_matrix has only counts.",
+                    "Pass the rows to Report.",
                 )
         arguments, opening = _split_options(options, **dict.fromkeys(OF_ROWS))
         return cls._of(open_view(read_matrix(matrix, arguments), *opening))
@@ -678,7 +679,7 @@ class Report:
         '<!doctype html>'
         """
         if not isinstance(rows, bool | np.bool_):
-            raise InputError(f"rows is {rows!r}. Pass True to add example rows, or False.")
+            raise InputError("rows", f"is {rows!r}.", "Pass True to add example rows, or False.")
         text = self._view.document(with_examples=bool(rows)).file()
         return text if path is None else write_atomically(path, text)
 
@@ -711,8 +712,10 @@ class Report:
             return figure.one(panels.figure_section(self._view.sweep(), panel), ax)
         if ax is not None:
             raise InputError(
-                'ax holds one panel, and none is named. Name one, as in plot("confusion_matrix", '
-                "ax=ax), or leave ax out for the whole report."
+                "ax",
+                "holds one panel, and none is named.",
+                'Name one, as in plot("confusion_matrix", ax=ax), or leave ax out for the whole '
+                "report.",
             )
         return figure.whole(panels.still_content(self._view.sweep(), panels.FIGURE))
 
@@ -772,6 +775,6 @@ def _split_options(options: dict[str, Any], **given: Any) -> tuple[Arguments, tu
     allowed += ["threshold", "goal"]
     for name in options:
         if name not in allowed:
-            raise InputError(f"{name} is not an option here. {suggestion(name, allowed)}")
+            raise InputError(name, "is not an option here.", suggestion(name, allowed))
     opening = options.pop("threshold", None), options.pop("goal", None)
     return Arguments(**given, **options), opening

@@ -127,7 +127,9 @@ class DecisionRule:
         if top is None:
             return reaches.astype(int)
         if np.isscalar(deferred) and deferred in self.classes:
-            raise InputError(f"deferred is {deferred!r}, which is a class. Choose another marker.")
+            raise InputError(
+                "deferred", f"is {deferred!r}, which is a class.", "Choose another marker."
+            )
         if reaches.all():
             return top
         marker = np.empty(1, object)
@@ -161,8 +163,9 @@ class DecisionRule:
 
         if self.task != "binary":
             raise InputError(
-                f"wrap is for binary rules, and this one is {self.task}. "
-                "Call rule.predict on the estimator's scores."
+                "wrap",
+                f"is for binary rules, and this one is {self.task}.",
+                "Call rule.predict on the estimator's scores.",
             )
         method = self._method_of(estimator)
         wrapped = FixedThresholdClassifier(
@@ -181,28 +184,32 @@ class DecisionRule:
         fitted = fitted_classes(estimator)
         if fitted is None or not all(hasattr(estimator, name) for name in _ESTIMATOR_NEEDS):
             raise InputError(
-                f"estimator ({model_name(estimator)}) is not a scikit-learn classifier with "
-                "classes_. Call rule.predict on its scores."
+                "estimator",
+                f"({model_name(estimator)}) is not a scikit-learn classifier with classes_.",
+                "Call rule.predict on its scores.",
             )
         # False == 0, but the False and True of `one_vs_rest` are not a model's 0 and 1.
         is_recoded = self.response_method is None and type(fitted[0]) is not type(self.classes[0])
         if set(fitted) != set(self.classes) or is_recoded:
             raise InputError(
-                f"estimator has the classes {listing(fitted)}, but the rule has "
-                f"{listing(self.classes)}. Pass the model that gave the scores, or call "
-                "rule.predict on them."
+                "estimator",
+                f"has the classes {listing(fitted)}, but the rule has {listing(self.classes)}.",
+                "Pass the model that gave the scores, or call rule.predict on them.",
             )
         methods = (name for name, kind in KIND_OF_METHOD.items() if kind == self.score_kind)
         method = next(methods, "")
         if not method or self.response_method not in (None, method):
             raise InputError(
-                f"wrap cannot read {self.response_method or 'scores'} as {self.score_kind}s, as "
-                "this rule does. Call rule.predict, or if you passed score_kind=, leave it out."
+                "wrap",
+                f"cannot read {self.response_method or 'scores'} as {self.score_kind}s, as this "
+                "rule does.",
+                "Call rule.predict, or if you passed score_kind=, leave it out.",
             )
         if not hasattr(estimator, method):
             raise InputError(
-                f"estimator has no {method}, which gives the scores that this rule cuts. "
-                "Pass the model that gave the scores."
+                "estimator",
+                f"has no {method}, which gives the scores that this rule cuts.",
+                "Pass the model that gave the scores.",
             )
         return method
 
@@ -244,13 +251,17 @@ def rule_of(study: Study, threshold: float, goal: ChosenGoal | None) -> Decision
     scores = (study.of_scores if dataset.label_thresholds else study).slider("rule").scores
     if dataset.origin.singled_out == "negative class":
         raise InputError(
-            "rule cannot come from one_vs_rest of the negative class, whose scores are the "
-            "model's turned round. Build the report with that class as pos_label=."
+            "rule",
+            "cannot come from one_vs_rest of the negative class, whose scores are the model's "
+            "turned round.",
+            "Build the report with that class as pos_label=.",
         )
     if scores.overruled:
         raise InputError(
-            "rule needs predictions that follow from the scores, but y_pred is not the top score "
-            "in every row. Build the report from y_score alone."
+            "rule",
+            "needs predictions that follow from the scores, but y_pred is not the top score in "
+            "every row.",
+            "Build the report from y_score alone.",
         )
     is_unnamed = dataset.origin.is_one_vs_rest or classes.names == tuple(map(str, classes.labels))
     records = metric_records(ThresholdSweep(study, threshold, goal=goal))

@@ -30,9 +30,10 @@ def curve_runs(study: Study, thresholds: Floats) -> Iterator[Run]:
     n_classes, counter = len(study.dataset.classes), study.counter
     if len(thresholds) * n_classes > MAX_COUNTS:
         raise InputError(
-            f"thresholds holds {len(thresholds):,} values, each to be counted for {n_classes:,} "
-            f"{study.task.class_nouns[1]}. Pass at most {MAX_COUNTS // n_classes:,}, "
-            "or leave it out for the slider's stops."
+            "thresholds",
+            f"holds {len(thresholds):,} values, each to be counted for {n_classes:,} "
+            f"{study.task.class_nouns[1]}.",
+            f"Pass at most {MAX_COUNTS // n_classes:,}, or leave it out for the slider's stops.",
         )
     order = rising_order(thresholds)
     if isinstance(counter, BinaryCounter):

@@ -146,7 +146,7 @@ def require_features(study: Study, purpose: str) -> BinnedFeatures:
     study.dataset.require_rows(purpose)
     if study.binned_features is None:
         raise InputError(
-            f"{purpose} needs a table of features, and this report has none. Pass features=."
+            purpose, "needs a table of features, and this report has none.", "Pass features=."
         )
     return study.binned_features
 
@@ -159,8 +159,9 @@ def find_segment(study: Study, threshold: float, segment: object) -> Segment:
     weak = study.weak_segments(threshold)
     if not 0 <= int(segment) < len(weak):
         raise InputError(
-            f"segment is {segment}, but segments() lists {counted(len(weak), 'segment')}. "
-            "Pass a position in that table, or a segment's text."
+            "segment",
+            f"is {segment}, but segments() lists {counted(len(weak), 'segment')}.",
+            "Pass a position in that table, or a segment's text.",
         )
     return weak[int(segment)]
 

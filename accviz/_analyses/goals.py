@@ -20,6 +20,7 @@ from accviz._inputs.options import finite_number, share_argument
 from accviz._inputs.prices import Prices, read_prices
 from accviz._metrics.names import canonical_name, find_metric, metric_suggestion
 from accviz._metrics.table import METRICS, Metrics
+from accviz._phrases import InPython, Keyword
 
 # The metric that is made the best of under each limit.
 GAINED_UNDER = {
@@ -53,22 +54,23 @@ class Goal:
         if not isinstance(given, Mapping):
             example = {"maximize": given} if isinstance(given, str) else {"min_recall": 0.8}
             raise InputError(
-                f"goal is {given!r}. Pass a mapping of best_threshold's arguments, "
-                f"such as {example}."
+                "goal",
+                f"is {given!r}.",
+                f"Pass a mapping of best_threshold's arguments, such as {example}.",
             )
         known = {canonical_name(str(name)): value for name, value in given.items()}
         for name in given:
             if canonical_name(str(name)) not in names:
-                raise InputError(f"goal cannot hold {name!r}. {metric_suggestion(name, names)}")
+                raise InputError("goal", f"cannot hold {name!r}.", metric_suggestion(name, names))
         if len(known) < len(given):
-            raise InputError(f"goal names one limit twice, among {listing(given)}. Keep one.")
+            raise InputError("goal", f"names one limit twice, among {listing(given)}.", "Keep one.")
         return cls(**known)
 
     @property
     def is_per_label(self) -> bool:
         """Whether each label is to get a threshold of its own."""
         if not isinstance(self.per_label, bool | np.bool_ | None):
-            raise InputError(f"per_label is {self.per_label!r}. Pass True or False.")
+            raise InputError("per_label", f"is {self.per_label!r}.", "Pass True or False.")
         return bool(self.per_label)
 
     def given(self, but: tuple[str, ...] = ()) -> dict[str, object]:
@@ -168,8 +170,10 @@ def best_threshold(study: Study, goal: Goal) -> float:
         )
     if cut is None:
         raise OutOfReachError(
-            f"{name}={value!r} cannot be met: it has no value at any threshold, since a class "
-            "has no true rows. Judge a sample that has both classes."
+            name,
+            f"={value!r} cannot be met: it has no value at any threshold, since a class has no "
+            "true rows.",
+            "Judge a sample that has both classes.",
         )
     return threshold_at(study, cut)
 
@@ -186,8 +190,9 @@ def flagged_share(study: Study, limit: object) -> float:
     value = -1 if isinstance(limit, bool) else finite_number(limit, "max_flagged")
     if value < 0 or (value > 1 and value % 1):
         raise InputError(
-            f"max_flagged is {limit!r}. Pass a whole number of rows, such as 200, "
-            "or a share of them, such as 0.05."
+            "max_flagged",
+            f"is {limit!r}.",
+            "Pass a whole number of rows, such as 200, or a share of them, such as 0.05.",
         )
     return min(value / float(study.dataset.total.rows), 1) if _is_count(limit) else value
 
@@ -206,14 +211,17 @@ def _single_goal(study: Study, goal: Goal) -> tuple[str, object]:
     given = goal.given(but=("confidence_level", "per_label"))
     if goal.is_per_label:
         raise InputError(
-            "per_label cannot be part of this goal, which sets one threshold for each model. "
-            'Give each report its own, with goal={"maximize": "f1", "per_label": True}.'
+            "per_label",
+            "cannot be part of this goal, which sets one threshold for each model.",
+            InPython('Give each report its own, with goal={"maximize": "f1", "per_label": True}.'),
         )
     if len(given) > 1:
-        raise InputError(f"best_threshold takes one goal, and got {' and '.join(given)}. Keep one.")
+        raise InputError(
+            "best_threshold", f"takes one goal, and got {' and '.join(given)}.", "Keep one."
+        )
     name, value = next(iter(given.items()), ("maximize", study.task.default_goal))
     if name not in study.task.goals:
-        raise InputError(study.task.wrong_goal.format(goal=name))
+        raise InputError(name, *study.task.wrong_goal)
     return name, value
 
 
@@ -229,13 +237,19 @@ def _is_count(limit: Any) -> bool:
 def _guaranteed(study: Study, name: str, value: object, confidence_level: object) -> float:
     if not name.startswith("min_"):
         raise InputError(
-            "confidence_level says how surely a minimum must hold. "
-            "Pass it with min_recall=, min_precision=, min_specificity= or min_accuracy=."
+            "confidence_level",
+            "says how surely a minimum must hold.",
+            InPython(
+                "Pass it with min_recall=, min_precision=, min_specificity= or min_accuracy=.",
+                otherwise=("Pass it with a minimum, such as ", Keyword("min_recall", 0.8), "."),
+            ),
         )
     minimum = share_argument(value, name)
     level = share_argument(confidence_level, "confidence_level")
     if not 0.5 <= level < 1:
-        raise InputError(f"confidence_level is {level:g}. Pass 0.5 or more and under 1, as 0.95.")
+        raise InputError(
+            "confidence_level", f"is {level:g}.", "Pass 0.5 or more and under 1, as 0.95."
+        )
     (cut,) = guarantees.safe_cuts(study.ranking, name, np.array([minimum]), level)
     if not np.isnan(cut):
         return threshold_at(study, float(cut))
@@ -247,6 +261,10 @@ def _guaranteed(study: Study, name: str, value: object, confidence_level: object
         f"The most they can promise is {provable[-1]:g}." if len(provable) else "They are too few."
     )
     raise OutOfReachError(
-        f"These rows cannot promise {name}={minimum:g} with confidence_level={level:g}. "
-        f"{best} Ask for less, or judge more rows."
+        None,
+        (
+            ("These rows cannot promise ", Keyword(name), f"{minimum:g}"),
+            (" with ", Keyword("confidence_level"), f"{level:g}. {best}"),
+        ),
+        "Ask for less, or judge more rows.",
     )

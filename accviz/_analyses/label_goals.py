@@ -20,7 +20,9 @@ def choose_for_each_label(study: Study, goal: Goal) -> tuple[ChosenGoal, tuple[f
     dataset = study.dataset
     if not study.task.has_label_sets:
         raise InputError(
-            f"per_label is for a multilabel report, and this one is {dataset.task}. Leave it out."
+            "per_label",
+            f"is for a multilabel report, and this one is {dataset.task}.",
+            "Leave it out.",
         )
     dataset.require_scores("per_label")
     given = _for_one_label(goal)
@@ -51,8 +53,9 @@ def out_of_fold_by_label(study: Study, goal: ChosenGoal) -> list[tuple[Figures, 
 def _for_one_label(goal: Goal) -> dict[str, object]:
     if goal.cost is not None:
         raise InputError(
-            "cost and per_label cannot be combined, since labels seldom cost alike. "
-            "Use one_vs_rest(label).best_threshold(cost=...) for each."
+            "cost",
+            "and per_label cannot be combined, since labels seldom cost alike.",
+            "Use one_vs_rest(label).best_threshold(cost=...) for each.",
         )
     given = goal.given(but=("per_label",))
     if isinstance(goal.maximize, str):  # an average over labels is best where each label's own is
@@ -68,4 +71,5 @@ def _choose(study: Study, position: int, given: dict[str, object]) -> ChosenGoal
         return choose_goal(own, given)
     except OutOfReachError as error:
         label = study.dataset.classes.labels[position]
-        raise OutOfReachError(f"For the label {label!r}: {error}") from error
+        fault = str(InputError(error.argument, error.cause))
+        raise OutOfReachError(None, (f"For the label {label!r}: ", fault), *error.cures) from error

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from accviz._analyses.comparison import PairedComparison
+from accviz._analyses.comparison import READ_AS_PROBABILITIES, PairedComparison
 from accviz._analyses.comparison.differences import has_exact_test
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.comparison.unseen import unseen_change
@@ -21,9 +21,11 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._errors import InputError, check_choice, listing
 from accviz._inputs.dataset import Classes
 from accviz._inputs.positive_class import refuse_if_guessed
+from accviz._inputs.prices import EXAMPLE_PRICES
 from accviz._metrics.intervals import Estimate
 from accviz._metrics.names import canonical_name, metric_suggestion
 from accviz._metrics.table import METRICS
+from accviz._phrases import InPython, Keyword, OnCommandLine, Phrase, Sentences
 from accviz._tally import TOLERANCE
 
 Outcome = Literal["pass", "fail", "unsure"]
@@ -37,15 +39,23 @@ _FORM = re.compile(
 _EXAMPLES = f'"recall >= 0.8", "error_rate < 5%" or "{NO_WARNINGS}"'
 
 # What a report must have been given, to have a metric.
-_CURES = {
-    "scores": "It needs scores: pass y_score=.",
-    "probabilities": 'It needs probabilities: pass them as y_score=, without score_kind="margin".',
-    "prices": 'It needs prices, such as {"fn": 10, "fp": 1}, in a cost goal.',
+_NEEDS_PRICES = "It needs prices, such as ", EXAMPLE_PRICES, InPython(", in a cost goal", ""), "."
+_OR_ANOTHER = Sentences(OnCommandLine("Require another metric."), READ_AS_PROBABILITIES)
+_CURES: dict[str, Phrase] = {
+    "scores": ("It needs scores: pass ", Keyword("y_score"), "."),
+    "probabilities": InPython(
+        'It needs probabilities: pass them as y_score=, without score_kind="margin".',
+        otherwise="It needs probabilities: pass them as --score, or logits with --score-kind "
+        "logit.",
+    ),
+    "prices": _NEEDS_PRICES,
 }
-_CURES_IN_A_COMPARISON = {
-    "scores": "It needs scores from every model.",
-    "probabilities": "It needs probabilities from every model.",
-    "prices": "It needs prices: give the comparison itself a cost goal, with goal=.",
+_CURES_IN_A_COMPARISON: dict[str, Phrase] = {
+    "scores": Sentences("It needs scores from every model.", _OR_ANOTHER),
+    "probabilities": Sentences("It needs probabilities from every model.", _OR_ANOTHER),
+    "prices": InPython(
+        "It needs prices: give the comparison itself a cost goal, with goal=.", _NEEDS_PRICES
+    ),
 }
 
 
@@ -103,7 +113,9 @@ def read_requirements(texts: Sequence[object], on: object) -> list[Requirement]:
     """Check the arguments of `check`."""
     check_choice("on", on, ON_CHOICES)
     if not texts:
-        raise InputError(f"check has no requirements. Pass at least one, such as {_EXAMPLES}.")
+        raise InputError(
+            "check", "has no requirements.", f"Pass at least one, such as {_EXAMPLES}."
+        )
     return list(map(_read, texts))
 
 
@@ -144,7 +156,8 @@ def _difference(
     for model in (first, later):
         if each.metric not in model.metric_names:
             raise _lacking(each, model.sweep, _CURES_IN_A_COMPARISON, f" for {model.name!r}")
-    found = comparison.pair(first, later, comparison.check_metric(each.metric)).difference
+    metric = comparison.check_metric(each.metric, "requirement")
+    found = comparison.pair(first, later, metric).difference
     if has_exact_test(each.metric) and not comparison.follows_goal(each.metric):
         return found
     reach = unseen_change(first.sweep, each.metric)
@@ -153,43 +166,49 @@ def _difference(
 
 
 def _lacking(
-    each: Requirement, sweep: ThresholdSweep, cures: Mapping[str, str], where: str = ""
+    each: Requirement, sweep: ThresholdSweep, cures: Mapping[str, Phrase], where: str = ""
 ) -> InputError:
     metric, task = METRICS[each.metric], sweep.dataset.task
-    cure = cures.get(metric.needs, "")
+    cause, another = f"{each.text!r} cannot be judged{where}.", "Require another metric."
+    cure = cures.get(metric.needs, OnCommandLine(another))
     if task not in metric.tasks and metric.is_of_one_class:
         average = f"{each.metric}_macro"
-        instead = f"Use {average}. " * (average in sweep.estimates())
-        cure = f"A {task} report has no single {each.metric}. {instead}"
-        cure += "For one class, check the report's one_vs_rest(label)."
+        cause += f" A {task} report has no single {each.metric}."
+        cure = Sentences(
+            f"Use {average}." if average in sweep.estimates() else OnCommandLine(another),
+            InPython("For one class, check the report's one_vs_rest(label)."),
+        )
     elif task not in metric.tasks:
-        cure = f"A {task} report has {listing(sweep.estimates(), 40)}."
-    return InputError(f"requirement {each.text!r} cannot be judged{where}. {cure}")
+        cause += f" A {task} report has {listing(sweep.estimates(), 40)}."
+        cure = OnCommandLine("Require one of those.")
+    return InputError("requirement", cause, cure)
 
 
 def _read(given: object) -> Requirement:
     if not isinstance(given, str):
         raise InputError(
-            f"requirement is {given!r}. Pass each as text of its own, such as {_EXAMPLES}."
+            "requirement", f"is {given!r}.", f"Pass each as text of its own, such as {_EXAMPLES}."
         )
     text = " ".join(given.split())
     if text.lower() == NO_WARNINGS:
         return Requirement(given)
     if not (form := _FORM.fullmatch(text)):
         raise InputError(
-            f"requirement {given!r} cannot be read. Write one metric, one of >=, >, <= and <, "
-            f"and a number, such as {_EXAMPLES}."
+            "requirement",
+            f"{given!r} cannot be read.",
+            f"Write one metric, one of >=, >, <= and <, and a number, such as {_EXAMPLES}.",
         )
     typed, sign, number, percent = form.groups()
     if (name := canonical_name(typed)) not in METRICS:
         raise InputError(
-            f"requirement {given!r} names no metric. {metric_suggestion(typed, METRICS)}"
+            "requirement", f"{given!r} names no metric.", metric_suggestion(typed, METRICS)
         )
     limit = float(Decimal(number) / (100 if percent else 1))
     if abs(limit) > 1 and METRICS[name].is_bounded:  # so it could never pass, or never fail
         raise InputError(
-            f"requirement {given!r} is out of range, since {name} is at most 1. "
-            f"Write a share such as 0.8, or a percentage such as 80%."
+            "requirement",
+            f"{given!r} is out of range, since {name} is at most 1.",
+            "Write a share such as 0.8, or a percentage such as 80%.",
         )
     return Requirement(given, name, sign, limit)
 
@@ -198,7 +217,7 @@ def _of_estimate(
     each: Requirement, found: Estimate, on: str, sweep: ThresholdSweep, model: str | None = None
 ) -> Judged:
     if METRICS[each.metric].is_of_one_class:
-        refuse_if_guessed(sweep.dataset, f"requirement {each.text!r}")
+        refuse_if_guessed(sweep.dataset, "requirement", repr(each.text))
     value, low, high = map(float, vars(found).values())
     ends = (value,) if on == "value" or METRICS[each.metric].is_count else (low, high)
     outcome: Outcome = "unsure"

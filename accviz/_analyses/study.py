@@ -39,7 +39,9 @@ from accviz._inputs.options import finite_number
 from accviz._metrics.intervals import Estimate
 from accviz._metrics.scores import ScoreStatistics, areas, top_k_accuracies
 from accviz._metrics.table import Metrics, score_metrics
+from accviz._phrases import Argument, InPython, Keyword
 from accviz._threads import in_parallel
+from accviz._wording import sentences
 
 NO_THRESHOLD = math.nan
 
@@ -64,24 +66,26 @@ class Study:
         """Whether a threshold changes the predictions."""
         return isinstance(self.counter, SliderCounter)
 
-    def slider(self, purpose: str) -> SliderCounter:
+    def slider(self, purpose: str, aside: str = "") -> SliderCounter:
         """Give the counter that follows a threshold, or explain why `purpose` cannot be served."""
-        self.dataset.require_scores(purpose)
+        self.dataset.require_scores(purpose, aside)
+        lack = sentences(aside, "needs a slider, and this report has none, because")
         if self.dataset.label_thresholds is not None:
             raise InputError(
-                f"{purpose} needs a slider, and this report has none, because each label has a "
-                "threshold of its own. Build it with one number as threshold=."
+                purpose,
+                f"{lack} each label has a threshold of its own.",
+                ("Build it with one number as ", Keyword("threshold"), "."),
             )
         if self.dataset.awaits_threshold:
             raise InputError(
-                f"{purpose} needs a slider, and this report has none, because it judges the "
-                "model's own choice among its classes. Set the report's threshold or goal first."
+                purpose,
+                f"{lack} it judges the model's own choice among its classes.",
+                "Set the report's threshold or goal first.",
             )
         if not isinstance(self.counter, SliderCounter):
-            raise InputError(
-                f"{purpose} needs a slider, and this report has none, because no threshold on "
-                "y_score gives y_pred. Build it with threshold= to judge the scores instead."
-            )
+            cause = " no threshold on ", Argument("y_score"), " gives ", Argument("y_pred"), "."
+            cure = InPython("Build it with threshold=", ("Leave out ", Keyword("y_pred")))
+            raise InputError(purpose, (lack, cause), (cure, " to judge the scores instead."))
         return self.counter
 
     @property

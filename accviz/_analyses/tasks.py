@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from accviz._inputs.dataset import Dataset, TaskName
 from accviz._metrics.table import METRICS
+from accviz._phrases import InPython, Keyword, Phrase
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +37,7 @@ class Task:
     gaps: tuple[str, ...]  # those of them in which a gap between subgroups is a finding
 
     goals: tuple[str, ...]  # the arguments of `best_threshold` that it takes
-    wrong_goal: str  # why another, {goal}, is refused
+    wrong_goal: tuple[Phrase, ...]  # why another is refused, to follow its name, and the cures
     default_goal: str = "balanced_accuracy"
     optima: tuple[str, ...] = ()  # the metrics whose best threshold is one click away
     advised: tuple[str, ...] = ()  # those whose best threshold a finding may name
@@ -72,8 +73,13 @@ TASKS: dict[TaskName, Task] = {
         ),
         gaps=("recall", "false_positive_rate"),
         goals=("maximize", "min_recall", "min_precision", "cost", "max_flagged", "min_specificity"),
-        wrong_goal="{goal} is for a multiclass report, which defers rows. For a binary one, pass "
-        'maximize="accuracy", min_recall= or min_precision=.',
+        wrong_goal=(
+            "is for a multiclass report, which defers rows.",
+            InPython(
+                'For a binary one, pass maximize="accuracy", min_recall= or min_precision=.',
+                otherwise=("Pass a goal such as ", Keyword("min_recall", 0.8), "."),
+            ),
+        ),
         optima=("balanced_accuracy", "f1"),
         advised=("balanced_accuracy", "accuracy"),
         minimums=(
@@ -95,8 +101,17 @@ TASKS: dict[TaskName, Task] = {
         by_subgroup=("accuracy", "balanced_accuracy", "f1_macro", "coverage"),
         gaps=("balanced_accuracy",),  # accuracy would move with the mix of classes
         goals=("min_accuracy",),
-        wrong_goal="A multiclass report takes only min_accuracy=, since deferring every row would "
-        "win any other goal. For one class, use one_vs_rest(label).best_threshold(...).",
+        wrong_goal=(
+            (
+                "cannot be a goal here. A multiclass report takes only ",
+                Keyword("min_accuracy"),
+                ", since deferring every row would win any other goal.",
+            ),
+            InPython(
+                "For one class, use one_vs_rest(label).best_threshold(...).",
+                otherwise=("Pass a goal such as ", Keyword("min_accuracy", 0.9), "."),
+            ),
+        ),
         minimums=(("accuracy", "coverage", 99),),
     ),
     "multilabel": Task(
@@ -117,8 +132,13 @@ TASKS: dict[TaskName, Task] = {
         by_subgroup=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
         gaps=("f1_micro",),
         goals=("maximize",),
-        wrong_goal="{goal} is for one label at a time. Add per_label=True, use "
-        'one_vs_rest(label).best_threshold(...), or name a metric, such as "f1_micro".',
+        wrong_goal=(
+            "is for one label at a time.",
+            InPython(
+                "Add per_label=True, use one_vs_rest(label).best_threshold(...), or name a metric, "
+                'such as "f1_micro".'
+            ),
+        ),
         default_goal="f1_micro",
         optima=("f1_micro", "accuracy"),
         advised=("f1_micro",),
@@ -133,8 +153,15 @@ _TWO_CLASSES_WITH_A_FLOOR = replace(
     summary=(*_FIRST, "balanced_accuracy", "precision", "recall", "f1", "coverage", "f1_macro"),
     by_subgroup=(*TASKS["binary"].by_subgroup, "coverage"),
     gaps=TASKS["binary"].gaps,
-    wrong_goal="{goal} needs the positive class's scores, and this report has a confidence floor, "
-    "which takes only min_accuracy=. Pass those scores as y_score=.",
+    wrong_goal=(
+        (
+            "needs the positive class's scores, and this report has a confidence floor, which "
+            "takes only ",
+            Keyword("min_accuracy"),
+            ".",
+        ),
+        InPython("Pass those scores as y_score=.", "Pass those as --score, not --confidence."),
+    ),
 )
 
 

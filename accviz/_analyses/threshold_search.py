@@ -113,9 +113,11 @@ def best_for_all_labels(study: Study, counter: MultilabelCounter, metric: str) -
 def _out_of_reach(name: str, minimum: float, ranking: Ranking, best_cut: float) -> InputError:
     best = float(share(*ranking.above(best_cut)))
     return OutOfReachError(
-        f"{name}={minimum:g} is out of reach. The best {name.removeprefix('min_')} at any "
+        name,
+        f"={minimum:g} is out of reach. The best {name.removeprefix('min_')} at any "
         f"threshold is {np.floor(best * 1e4 + TOLERANCE * 1e4) / 1e4:g} ({percent(best, 1)}), at "
-        f"{exact(ranking.threshold_for(best_cut, best_cut))}. Ask for that or less."
+        f"{exact(ranking.threshold_for(best_cut, best_cut))}.",
+        "Ask for that or less.",
     )
 
 

@@ -1,5 +1,6 @@
 """Word the library's errors and advice for someone who typed flags, and has no Python."""
 
+import re
 import shlex
 from dataclasses import dataclass
 
@@ -18,8 +19,8 @@ GOAL_KEYS = (
     *(f"cost.{cell}" for cell in CELLS),
 )
 _SAME_NAME = (
-    *("by", "classes", "date_format", "features", "goal", "groups", "ignore", "missing", "on"),
-    *("pos_label", "prevalence", "score_kind", "threshold", "title"),
+    *("by", "classes", "date_format", "encoding", "features", "goal", "groups", "ignore"),
+    *("missing", "on", "pos_label", "prevalence", "score_kind", "threshold", "title"),
 )
 _OF_BOTH_COMMANDS = {
     **{name: f"--{name.replace('_', '-')}" for name in _SAME_NAME},
@@ -31,6 +32,7 @@ _OF_BOTH_COMMANDS = {
     "path": "--output",
     "best_threshold": "--goal",
 }
+_LIKE_A_FLAG = re.compile(r"-(?!\d+$)")
 FLAGS = {
     "report": _OF_BOTH_COMMANDS
     | {"y_pred": "--pred", "y_score": "--score", "confidence": "--confidence"},
@@ -68,4 +70,6 @@ class CommandLine(Interface):
             return "--goal " + " ".join(f"cost.{cell}={price}" for cell, price in value.items())
         values = [] if value is ... else value if isinstance(value, list | tuple) else [value]
         typed = [shlex.quote(str(one)) for one in values]
-        return f"{flag}={''.join(typed)}" if name in GOAL_KEYS else " ".join([flag, *typed])
+        # Apart from its flag, a label such as -ve would be read as another flag.
+        is_joined = name in GOAL_KEYS or (len(typed) == 1 and _LIKE_A_FLAG.match(typed[0]))
+        return f"{flag}={''.join(typed)}" if is_joined else " ".join([flag, *typed])

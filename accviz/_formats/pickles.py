@@ -86,8 +86,10 @@ def read_rule_state(state: Mapping[str, Any]) -> dict[str, Any]:
 def _check_format(state: Mapping[str, Any], noun: str) -> None:
     if (version := state.get("format", 1)) > FORMAT:
         raise InputError(
-            f"This {noun} was pickled in format version {version}, which is newer than this "
-            f"accviz reads ({FORMAT}). Upgrade accviz."
+            None,
+            f"This {noun} was pickled in format version {version}, which is newer than this accviz "
+            f"reads ({FORMAT}).",
+            "Upgrade accviz.",
         )
 
 

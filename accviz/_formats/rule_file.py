@@ -33,7 +33,9 @@ def read_rule(path: PathLike) -> dict[str, Any]:
         record = json.loads(file.read_bytes(), object_pairs_hook=_without_repeats)
     except OSError as error:
         raise InputError(
-            f"path {str(file)!r} cannot be read: {error.strerror}. Pass a file that save wrote."
+            "path",
+            f"{str(file)!r} cannot be read: {error.strerror}.",
+            "Pass a file that save wrote.",
         ) from error
     except (ValueError, RecursionError) as error:
         raise _damaged(file, f"it is not valid JSON ({error})") from error
@@ -44,8 +46,10 @@ def read_rule(path: PathLike) -> dict[str, Any]:
         raise _damaged(file, 'its "format" is missing or not valid')
     if version > FORMAT:
         raise InputError(
-            f"path {str(file)!r} holds a rule of format version {version}, which is newer "
-            f"than this accviz reads ({FORMAT}). Upgrade accviz."
+            "path",
+            f"{str(file)!r} holds a rule of format version {version}, which is newer than this "
+            f"accviz reads ({FORMAT}).",
+            "Upgrade accviz.",
         )
     fields = {}
     for key in OPTIONAL:
@@ -101,8 +105,9 @@ def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
 
 def _damaged(file: Path, fault: str) -> InputError:
     return InputError(
-        f"path {str(file)!r} is damaged, or is not a decision rule: {fault}. "
-        "Save it again with report.rule().save(path)."
+        "path",
+        f"{str(file)!r} is damaged, or is not a decision rule: {fault}.",
+        "Save it again with report.rule().save(path).",
     )
 
 

@@ -11,6 +11,7 @@ from accviz._errors import InputError
 from accviz._inputs.groups import Groups
 from accviz._inputs.labels import Labels
 from accviz._inputs.numeric import Numbers
+from accviz._phrases import Argument, InPython, Keyword, OnCommandLine, Phrase, Sentences
 from accviz._wording import counted
 
 MISSING_CHOICES = ("raise", "drop")
@@ -20,17 +21,27 @@ def check_lengths(arguments: Mapping[str, Sized]) -> None:
     """Require as many rows in each argument as in the first, and at least one."""
     (first, reference), *others = arguments.items()
     if not len(reference):
-        raise InputError(f"{first} is empty. Pass at least one row.")
+        raise InputError(first, "is empty.", "Pass at least one row.")
     for name, other in others:
         if len(other) != len(reference):
             raise InputError(
-                f"{first} has {counted(len(reference), 'row')} but {name} has {len(other):,}. "
-                "Rows pair by position, so pass the same rows in each."
+                first,
+                (
+                    f"has {counted(len(reference), 'row')} but ",
+                    Argument(name),
+                    f" has {len(other):,}.",
+                ),
+                "Rows pair by position, so pass the same rows in each.",
             )
 
 
-def incomplete_rows(columns: Iterable[Labels | Numbers | Groups], missing: str) -> Mask | None:
-    """Mark the rows with a gap, if the user has asked to drop them; refuse them otherwise."""
+def incomplete_rows(
+    columns: Iterable[Labels | Numbers | Groups], missing: str, places: Array | None = None
+) -> Mask | None:
+    """Mark the rows with a gap, if the user has asked to drop them; refuse them otherwise.
+
+    `places` says where the user had each row, if some have already been left out.
+    """
     incomplete = None
     for column in columns:
         gaps = column.missing()
@@ -38,7 +49,8 @@ def incomplete_rows(columns: Iterable[Labels | Numbers | Groups], missing: str) 
             continue
         if missing == "raise":
             is_text = isinstance(column, Labels) and any(isinstance(v, str) for v in column.values)
-            raise missing_values(column.argument, int(gaps.sum()), int(gaps.argmax()), is_text)
+            first = gaps.argmax() if places is None else places[gaps].min()
+            raise missing_values(column.argument, int(gaps.sum()), int(first), is_text)
         incomplete = gaps if incomplete is None else incomplete | gaps
     if incomplete is not None and incomplete.all():
         raise nothing_left()
@@ -56,28 +68,43 @@ def missing_values(
     argument: str, n_rows: int, first: int | None = None, is_text: bool = False
 ) -> InputError:
     """Explain that an argument has gaps."""
-    where = "" if first is None else f", first at position {first:,}"
-    misread = (
+    where: Phrase = ""
+    if first is not None:
+        where = InPython(
+            f", first at position {first:,}", f", first in row {first + 1:,} of the data"
+        )
+    cause = f"is missing or blank in {counted(n_rows, 'row')}", where, "."
+    misread = InPython(
         'If a class is called "None" or "NA", pandas.read_csv took it for a gap: read the file '
-        "with keep_default_na=False. "
+        "with keep_default_na=False."
     )
-    cure = 'Fill the gaps, or pass missing="drop" to leave those rows out.'
+    drop = Keyword("missing", "drop")
+    cure: Phrase = "Fill the gaps, or pass ", drop, " to leave those rows out."
     if argument == "y_pred":
         stand_in = '"no answer"' if is_text else "-1"
-        cure = (
-            "Where the model gave no answer, that is an error, and leaving the row out would "
-            f"flatter it. Fill each gap with a label that is no class, such as {stand_in}, and "
-            "list the real ones in classes=. Of two, list the positive one last."
+        fill = (
+            f"Fill each gap with a label that is no class, such as {stand_in}, and list the real "
+            "ones in ",
+            Keyword("classes"),
+            ". Of two, list the positive one last.",
         )
-    return InputError(
-        f"{argument} is missing or blank in {counted(n_rows, 'row')}{where}. "
-        f"{misread * is_text}{cure}"
-    )
+        # The compare command would read whole numbers with a -1 among them as scores.
+        cure = Sentences(
+            "Where the model gave no answer, that is an error, and leaving the row out would "
+            "flatter it.",
+            fill if is_text else InPython(fill, otherwise=OnCommandLine(fill, "report")),
+            OnCommandLine(("To compare only the other rows, pass ", drop, "."), "compare"),
+        )
+    return InputError(argument, cause, misread if is_text else "", cure)
 
 
 def nothing_left() -> InputError:
     """Explain that dropping the incomplete rows leaves none."""
-    return InputError('Every row has a missing value, so missing="drop" leaves none. Fill them.')
+    return InputError(
+        None,
+        ("Every row has a missing value, so ", Keyword("missing", "drop"), " leaves none."),
+        "Fill them.",
+    )
 
 
 def pandas_indexes(arguments: Mapping[str, object]) -> dict[str, pd.Index]:

@@ -9,6 +9,7 @@ from accviz._inputs.class_options import ClassOptions, read_declared, read_ignor
 from accviz._inputs.dataset import TaskName
 from accviz._inputs.prevalence import check_prevalence
 from accviz._inputs.scores import SCORE_KINDS, no_logit_is_a_confidence
+from accviz._phrases import Argument, Keyword
 
 # Those that hold a model's answers, and all that hold a value for each row.
 ANSWERS = ("y_pred", "y_score", "confidence")
@@ -44,22 +45,39 @@ def check_options(arguments: Arguments) -> None:
     """Check what can be checked without reading any data."""
     check_choices(arguments)
     if hasattr(type(arguments.y_true), "predict") or hasattr(type(arguments.y_true), "fit"):
-        raise InputError("y_true is a model. Use Report.from_estimator(model, X, y).")
+        raise InputError("y_true", "is a model.", "Use Report.from_estimator(model, X, y).")
     if arguments.confidence is not None and arguments.y_score is not None:
         raise InputError(
-            "confidence and y_score cannot be combined, since the scores already say how sure the "
-            "model is. Leave one out."
+            "confidence",
+            (
+                "and ",
+                Argument("y_score"),
+                " cannot be combined, since the scores already say how sure the model is.",
+            ),
+            "Leave one out.",
         )
     if arguments.confidence is not None and arguments.score_kind == "logit":
         raise no_logit_is_a_confidence()
     if arguments.confidence is not None and arguments.y_pred is None:
         raise InputError(
-            "confidence is how sure the model is of y_pred, which is not given. Pass the predicted "
-            "labels as y_pred, or the positive class's probabilities as y_score=."
+            "confidence",
+            ("is how sure the model is of ", Argument("y_pred"), ", which is not given."),
+            (
+                ("Pass the predicted labels as ", Argument("y_pred")),
+                (", or the positive class's probabilities as ", Keyword("y_score"), "."),
+            ),
         )
     if arguments.y_pred is None and arguments.y_score is None:
         raise InputError(
-            "There is nothing to judge. Pass predicted labels as y_pred, or scores as y_score=."
+            None,
+            "There is nothing to judge.",
+            (
+                "Pass predicted labels as ",
+                Argument("y_pred"),
+                ", or scores as ",
+                Keyword("y_score"),
+                ".",
+            ),
         )
 
 

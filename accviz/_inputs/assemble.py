@@ -27,6 +27,7 @@ from accviz._inputs.prevalence import at_prevalence
 from accviz._inputs.scores import resemblance, worst_row_sum
 from accviz._inputs.shapes import Shaped, as_they_are, into_rows
 from accviz._inputs.subgroups import names_features, read_by
+from accviz._phrases import Argument, InPython, Keyword
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         of_rows, rows = _take(of_rows, rows, source.tested)
         columns |= of_rows
     columns, rows, n_ignored = _without_ignored(columns, rows, options.ignored)
-    kept, dropped = _rows_to_keep(columns, arguments.missing)
+    kept, dropped = _rows_to_keep(columns, arguments.missing, rows.places)
     if kept is not None:
         columns, rows = _take(columns, rows, kept)
 
@@ -128,8 +129,10 @@ def read_targets(container: object, argument: str, declared: LabelList | None) -
         return read_labels(column, declared or ())
     if isinstance(column.first, str):
         raise InputError(
-            f"{argument} has several columns of text. Pass one label a row, or for a multilabel "
-            "task a list of labels a row, in both the truth and the predictions."
+            argument,
+            "has several columns of text.",
+            "Pass one label a row, or for a multilabel task a list of labels a row, in both the "
+            "truth and the predictions.",
         )
     return read_numbers(column)
 
@@ -140,16 +143,27 @@ def ignored_rows(true: Labels | Numbers | Groups, ignored: LabelList) -> Mask:
         return np.zeros(len(true), bool)
     if not isinstance(true, Labels):
         raise InputError(
-            "ignore leaves out rows by their one true label, and y_true is read as a matrix of "
-            'labels. Leave it out, or if the rows are sequences of 0 and 1, pass task="binary".'
+            "ignore",
+            (
+                "leaves out rows by their one true label, and ",
+                Argument("y_true"),
+                " is read as a matrix of labels.",
+            ),
+            InPython('Leave it out, or if the rows are sequences of 0 and 1, pass task="binary".'),
         )
     as_text = {str(label): label for label in true.values}
     for label in ignored:
         if (own := as_text.get(str(label), label)) not in ignored:
-            raise InputError(f"ignore is {label!r}, but y_true holds {own!r}. Pass ignore={own!r}.")
+            raise InputError(
+                "ignore",
+                (f"is {label!r}, but ", Argument("y_true"), f" holds {own!r}."),
+                ("Pass ", Keyword("ignore", own), "."),
+            )
     marked = true.among(ignored)
     if marked.all():
-        raise InputError(f"ignore is {listing(ignored)}, which leaves no row. Pass only padding.")
+        raise InputError(
+            "ignore", f"is {listing(ignored)}, which leaves no row.", "Pass only padding."
+        )
     return marked
 
 
@@ -214,9 +228,11 @@ def _repeats(columns: _Columns) -> Array | None:
     return counts.values if isinstance(counts, Numbers) and counts.values.ndim == 1 else None
 
 
-def _rows_to_keep(columns: _Columns, missing: str) -> tuple[Integers | None, int]:
+def _rows_to_keep(
+    columns: _Columns, missing: str, places: Integers | None
+) -> tuple[Integers | None, int]:
     """Give the rows that count, or None for all, and how many were dropped for gaps."""
-    incomplete = alignment.incomplete_rows(columns.values(), missing)
+    incomplete = alignment.incomplete_rows(columns.values(), missing, places)
     if (counts := _repeats(columns)) is None:
         if incomplete is None:
             return None, 0
@@ -245,9 +261,10 @@ def _how_it_was_read(
     origin = replace(origin, score_columns=_score_columns(columns, outcomes.classes))
     if shaped.scores_are_records and not _are_named(columns["y_score"], outcomes.classes):
         raise InputError(
+            None,
             f"The records score {listing(shaped.given['y_score'].columns or ())}, but the classes "
-            f"are {listing(outcomes.classes.labels)}. Say which label each name stands for, as in "
-            "class_names={0: 'its name', ...}."
+            f"are {listing(outcomes.classes.labels)}.",
+            "Say which label each name stands for, as in class_names={0: 'its name', ...}.",
         )
     if "confidence" in columns:
         origin = replace(origin, given_as="confidence")

@@ -12,6 +12,7 @@ from accviz._arrays import Label
 from accviz._errors import InputError
 from accviz._inputs.containers import as_array, is_gap, unwrap
 from accviz._inputs.labels import MAX_CLASSES, as_label, check_one_type, too_many_classes
+from accviz._phrases import InPython, Keyword
 
 LabelList = tuple[Label, ...]
 
@@ -37,20 +38,24 @@ def read_declared(classes: object) -> LabelList | None:
     is_listed = isinstance(classes, Iterable) or hasattr(classes, "__array__")
     if isinstance(classes, str | Mapping | set | frozenset) or not is_listed:
         raise InputError(
-            f"classes is of type {type(classes).__name__}. Pass a list of the labels, in order; "
-            "a mapping from labels to names goes in class_names=."
+            "classes",
+            f"is of type {type(classes).__name__}.",
+            InPython(
+                "Pass a list of the labels, in order; a mapping from labels to names goes in "
+                "class_names=."
+            ),
         )
     if isinstance(classes, Iterable) and not hasattr(classes, "__array__"):
         classes = list(classes)
     labels = tuple(as_label(value, "classes") for value in unwrap(classes, "classes").values)
     check_one_type(labels, "classes")
     if not labels:
-        raise InputError("classes is empty. List the labels, or leave it out.")
+        raise InputError("classes", "is empty.", "List the labels, or leave it out.")
     if len(labels) > MAX_CLASSES:
         raise too_many_classes("classes", len(labels))
     label, times = Counter(labels).most_common(1)[0]
     if times > 1:
-        raise InputError(f"classes lists {label!r} {times} times. List each label once.")
+        raise InputError("classes", f"lists {label!r} {times} times.", "List each label once.")
     return labels
 
 
@@ -61,7 +66,11 @@ def read_ignored(ignore: object) -> LabelList:
     listed = list(ignore) if isinstance(ignore, Iterable) and np.ndim(ignore) else [ignore]  # type: ignore[arg-type]
     listed = list(ignore) if isinstance(ignore, Set) else listed
     if any(map(is_gap, listed)):
-        raise InputError('ignore holds a missing value. To leave out gaps, pass missing="drop".')
+        raise InputError(
+            "ignore",
+            "holds a missing value.",
+            ("To leave out gaps, pass ", Keyword("missing", "drop"), "."),
+        )
     return tuple(dict.fromkeys(as_label(as_array(each).item(), "ignore") for each in listed))
 
 
@@ -71,7 +80,8 @@ def names_by_label(class_names: object) -> Mapping[Any, Any]:
         return dict(class_names.items())
     if isinstance(class_names, str | Set) or not isinstance(class_names, Iterable):
         raise InputError(
-            f"class_names is a {type(class_names).__name__}. Pass a mapping from labels to names, "
-            "or a list whose first item names the label 0."
+            "class_names",
+            f"is a {type(class_names).__name__}.",
+            "Pass a mapping from labels to names, or a list whose first item names the label 0.",
         )
     return dict(enumerate(class_names))

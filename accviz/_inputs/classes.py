@@ -15,6 +15,7 @@ from accviz._inputs.dataset import Classes
 from accviz._inputs.label_hints import hint_on_labels
 from accviz._inputs.labels import MAX_CLASSES, Labels, as_label, check_one_type, too_many_classes
 from accviz._inputs.positive_class import with_positive_class
+from accviz._phrases import Argument, InPython, Keyword, OnCommandLine, Phrase, Sentences
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,9 @@ def settle_classes(
     _check_same_type(seen, options)
     labels = known_labels(seen, columns, options)
     if len(labels) > MAX_CLASSES:
-        arguments = " with ".join(each.argument for each in (*seen, columns) if each is not None)
-        raise too_many_classes(arguments, len(labels))
+        first, *others = (each.argument for each in (*seen, columns) if each is not None)
+        aside = Sentences(*(("with ", Argument(name)) for name in others))
+        raise too_many_classes(first, len(labels), aside)
     if all(isinstance(value, bool) for value in seen[0].values) and set(labels) <= {0, 1}:
         labels = tuple(map(bool, labels))
     elif not isinstance(labels[0], str):
@@ -61,9 +63,11 @@ def labels_of_scores(columns: ColumnLayout, labels: LabelList, options: ClassOpt
         return options.fitted
     if columns.width != len(labels):
         raise InputError(
-            f"{columns.argument} has {columns.width:,} columns, but there are {len(labels):,} "
-            f"classes: {listing(labels)}. {hint_on_labels(labels)}Pass one column a class, and "
-            "list each column's label in classes=."
+            columns.argument,
+            f"has {columns.width:,} columns, but there are {len(labels):,} classes: "
+            f"{listing(labels)}.",
+            hint_on_labels(labels),
+            ("Pass one column a class, and list each column's label in ", Keyword("classes"), "."),
         )
     by_position = options.declared or options.implied or tuple(sorted(labels))
     if columns.names is None:
@@ -71,9 +75,14 @@ def labels_of_scores(columns: ColumnLayout, labels: LabelList, options: ClassOpt
     by_name = match_names(columns.names, labels, names_of(labels, options))
     if by_name is None and names_contradict(columns.names, by_position):
         raise InputError(
-            f"{columns.argument} has the columns {listing(columns.names)}, of which only some are "
-            f"among the classes {listing(labels)}. Name each column after its class, "
-            "or pass a plain array and list its columns' labels in classes=."
+            columns.argument,
+            f"has the columns {listing(columns.names)}, of which only some are among the classes "
+            f"{listing(labels)}.",
+            InPython(
+                "Name each column after its class, or pass a plain array and list its columns' "
+                "labels in classes=.",
+                otherwise="Name each column after its class.",
+            ),
         )
     return by_name or by_position
 
@@ -86,9 +95,11 @@ def names_of(labels: LabelList, options: ClassOptions) -> tuple[str, ...]:
     is_listed = not isinstance(options.class_names, Mapping | pd.Series)
     if is_listed and (unnamed := [label for label in labels if label not in given]):
         raise InputError(
-            f"class_names is a list, whose {len(given):,} items name the labels from 0 up, but "
-            f"{unnamed[0]!r} is a label too. {hint_on_labels(labels)}Pass a mapping such as "
-            f"{{{unnamed[0]!r}: 'its name'}}."
+            "class_names",
+            f"is a list, whose {len(given):,} items name the labels from 0 up, but {unnamed[0]!r} "
+            "is a label too.",
+            hint_on_labels(labels),
+            f"Pass a mapping such as {{{unnamed[0]!r}: 'its name'}}.",
         )
     # Names for classes that this sample lacks are fine; a key that matches nothing is a slip.
     strays = set(given) - set(labels)
@@ -96,7 +107,7 @@ def names_of(labels: LabelList, options: ClassOptions) -> tuple[str, ...]:
     if strays and nameless:
         stray = next(key for key in given if key in strays)
         raise InputError(
-            f"class_names names {stray!r}, which is not a class. {suggestion(stray, labels)}"
+            "class_names", f"names {stray!r}, which is not a class.", suggestion(stray, labels)
         )
     return tuple(str(given.get(label, label)) for label in labels)
 
@@ -122,14 +133,25 @@ def _check_same_type(seen: Sequence[Labels], options: ClassOptions) -> None:
     by_type = {isinstance(label, str): (name, label) for name, label in reversed(examples)}
     if len(by_type) > 1:
         (text_name, text), (number_name, number) = by_type[True], by_type[False]
-        cure = "Convert one to the other's labels."
+        cure: Phrase = "Convert one to the other's labels."
         if (text_name, number_name) == ("y_pred", "y_true"):
-            cure = "Say which number each name stands for, as in class_names={0: 'its name', ...}."
+            cure = InPython(
+                "Say which number each name stands for, as in class_names={0: 'its name', ...}.",
+                otherwise=cure,
+            )
         elif text_name == "classes":
-            cure = f"To show names for numbers, pass class_names={{{number!r}: 'its name', ...}}."
+            cure = InPython(
+                f"To show names for numbers, pass class_names={{{number!r}: 'its name', ...}}.",
+                otherwise="List the labels as the file has them.",
+            )
         raise InputError(
-            f"{text_name} holds text such as {text!r}, but {number_name} holds numbers such as "
-            f"{number!r}, so no label can match. {cure}"
+            text_name,
+            (
+                f"holds text such as {text!r}, but ",
+                Argument(number_name),
+                f" holds numbers such as {number!r}, so no label can match.",
+            ),
+            cure,
         )
 
 
@@ -169,9 +191,14 @@ def _check_declared(sources: Iterable[tuple[str, LabelList]], declared: LabelLis
     for argument, values in sources:
         if strays := [value for value in values if value not in allowed]:
             raise InputError(
-                f"{argument} holds {listing(strays)}, which classes= does not list "
-                f"({listing(declared)}). {hint_on_labels((*declared, *strays))}Add to classes=, or "
-                "mend the labels."
+                argument,
+                (
+                    f"holds {listing(strays)}, which ",
+                    Keyword("classes"),
+                    f" does not list ({listing(declared)}).",
+                ),
+                hint_on_labels((*declared, *strays)),
+                ("Add to ", Keyword("classes"), ", or mend the labels."),
             )
 
 
@@ -210,13 +237,31 @@ def _fill_in(
 
 def _one_score_error(labels: LabelList, has_predictions: bool) -> InputError:
     if len(labels) == 1:
-        return InputError(
-            f"y_true holds only {labels[0]!r}, so the other class is unknown. "
-            "List both in classes=, and name the one that y_score is for in pos_label=."
+        name_one = (
+            "name the one that ",
+            Argument("y_score"),
+            " is for in ",
+            Keyword("pos_label"),
+            ".",
         )
-    or_else = " If it is how sure the model is of y_pred, pass it as confidence=." * has_predictions
+        return InputError(
+            "y_true",
+            f"holds only {labels[0]!r}, so the other class is unknown.",
+            ("List both in ", Keyword("classes"), ", and ", name_one),
+        )
+    or_else = (
+        "If it is how sure the model is of ",
+        Argument("y_pred"),
+        ", pass it as ",
+        Keyword("confidence"),
+        ".",
+    )
     return InputError(
-        f"y_score has one number a row, but there are {len(labels):,} classes: {listing(labels)}. "
-        f"{hint_on_labels(labels)}Pass one column a class, such as all of "
-        f"predict_proba(X).{or_else}"
+        "y_score",
+        f"has one number a row, but there are {len(labels):,} classes: {listing(labels)}.",
+        hint_on_labels(labels),
+        InPython("Pass one column a class, such as all of predict_proba(X)."),
+        OnCommandLine("Pass one column a class.", "report"),
+        OnCommandLine("With more than two classes, pass each model's predicted labels.", "compare"),
+        or_else if has_predictions else "",
     )

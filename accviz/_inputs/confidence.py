@@ -9,6 +9,7 @@ from accviz._arrays import Floats
 from accviz._errors import InputError
 from accviz._inputs.containers import read_array
 from accviz._inputs.features import read_features
+from accviz._phrases import InPython
 
 
 def ranks_of_words(confidence: Any) -> Floats | None:
@@ -24,9 +25,13 @@ def ranks_of_words(confidence: Any) -> Floats | None:
     if any(character.isdigit() for character in word):  # numbers, held as text
         return None
     raise InputError(
-        f"confidence holds words such as {word!r}, which have no order. Pass an ordered "
-        "categorical that lists them from the least sure, as in "
-        'pandas.Categorical(confidence, ["low", "medium", "high"], ordered=True).'
+        "confidence",
+        f"holds words such as {word!r}, which have no order.",
+        InPython(
+            "Pass an ordered categorical that lists them from the least sure, as in "
+            'pandas.Categorical(confidence, ["low", "medium", "high"], ordered=True).',
+            otherwise="Replace each word with a number, the higher the surer.",
+        ),
     )
 
 
@@ -34,9 +39,10 @@ def refuse_words(confidence: Any) -> None:
     """Refuse words for a rule, which knows only positions: a batch may list other categories."""
     if (word := _first_word(confidence)) is not None and not any(map(str.isdigit, word)):
         raise InputError(
-            f"confidence holds words such as {word!r}, and a rule takes numbers. Pass each word's "
-            "position in the order that the report had, as in "
-            '[["low", "medium", "high"].index(word) for word in confidence].'
+            "confidence",
+            f"holds words such as {word!r}, and a rule takes numbers.",
+            "Pass each word's position in the order that the report had, as in "
+            '[["low", "medium", "high"].index(word) for word in confidence].',
         )
 
 

@@ -64,19 +64,16 @@ def read_array(container: Any, argument: str) -> Unwrapped:
     if isinstance(container, ExtensionArray) and not _is_arrow_nested(container):
         return Unwrapped(argument, container)
     if isinstance(container, Mapping):
-        raise InputError(
-            f"{argument} is a mapping, not one value a row. {_pick(container, argument)}"
-        )
+        raise InputError(argument, "is a mapping, not one value a row.", _pick(container, argument))
 
     values, columns = _to_numpy(container, argument)
     if values.ndim == 0:
         raise InputError(
-            f"{argument} is a single {type(container).__name__}, not one value a row. "
-            + (
-                "For column names, use Report.from_frame."
-                if isinstance(container, str)
-                else "Pass a list, an array or a column, even for one row."
-            )
+            argument,
+            f"is a single {type(container).__name__}, not one value a row.",
+            "For column names, use Report.from_frame."
+            if isinstance(container, str)
+            else "Pass a list, an array or a column, even for one row.",
         )
     return Unwrapped(argument, values, columns)
 
@@ -88,10 +85,12 @@ def unwrap(container: Any, argument: str) -> Unwrapped:
     if values.ndim == 2 and values.shape[1] == 1:
         return replace(given, values=np.asarray(values)[:, 0], columns=None)
     if given.is_ragged:
-        raise InputError(f"{argument} has rows of different lengths. Give each row as many values.")
+        raise InputError(
+            argument, "has rows of different lengths.", "Give each row as many values."
+        )
     if values.ndim > 2 or 0 in values.shape[1:]:
         raise InputError(
-            f"{argument} has shape {values.shape}. Pass one value a row, or one for each class."
+            argument, f"has shape {values.shape}.", "Pass one value a row, or one for each class."
         )
     return given
 
@@ -107,8 +106,10 @@ def check_cells(argument: str, n_rows: int, n_labels: int) -> None:
     """Refuse labels whose dense matrix would not fit in memory, before it is made."""
     if n_rows * n_labels > MAX_CELLS:
         raise InputError(
-            f"{argument} has {n_rows:,} rows and {n_labels:,} labels, and the limit on their "
-            f"product is {MAX_CELLS:,}. Judge a sample of the rows, or keep the commonest labels."
+            argument,
+            f"has {n_rows:,} rows and {n_labels:,} labels, and the limit on their product is "
+            f"{MAX_CELLS:,}.",
+            "Judge a sample of the rows, or keep the commonest labels.",
         )
 
 
@@ -194,7 +195,7 @@ def _to_numpy(container: Any, argument: str) -> tuple[Array, tuple[Hashable, ...
         return _from_pandas(container), columns
     foreign = nw.from_native(container, allow_series=True, pass_through=True)
     if isinstance(foreign, nw.LazyFrame):
-        raise InputError(f"{argument} is a lazy frame. Collect it, or use Report.from_frame.")
+        raise InputError(argument, "is a lazy frame.", "Collect it, or use Report.from_frame.")
     if isinstance(foreign, nw.DataFrame):
         names = foreign.columns
         if len(names) != 1:
@@ -207,7 +208,7 @@ def _to_numpy(container: Any, argument: str) -> tuple[Array, tuple[Hashable, ...
         values = as_array(container)
     except (ValueError, TypeError, RuntimeError) as error:
         raise InputError(
-            f"{argument} cannot be read as an array ({error}). Pass a NumPy array of it."
+            argument, f"cannot be read as an array ({error}).", "Pass a NumPy array of it."
         ) from error
     return _stack_rows(values), None
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from accviz._arrays import Array, Floats, Integers, Label, Mask
 from accviz._errors import InputError, suggestion
+from accviz._phrases import LAZY_FRAME, STOP_STREAMING, InPython, Keyword, Sentences
 from accviz._tally import Batches, Tally, tally_by
 
 TaskName: TypeAlias = Literal["binary", "multiclass", "multilabel"]
@@ -91,7 +92,7 @@ class Classes:
         if np.isscalar(label) and label in self.labels:
             return self.labels.index(label)
         raise InputError(
-            f"{argument} is {label!r}, which is not a class. {suggestion(label, self.labels)}"
+            argument, f"is {label!r}, which is not a class.", suggestion(label, self.labels)
         )
 
     def column_of(self, predicted: Integers) -> Integers:
@@ -365,17 +366,24 @@ class Dataset:
         """Keep some rows in the same batches, so that their tallies add up to the whole's."""
         return replace(self.take(rows), groups=None, dealt=self.batches and self.batches[rows])
 
-    def require_rows(self, purpose: str) -> Rows:
-        """Give the rows, or explain why `purpose` cannot be served."""
+    def require_rows(self, purpose: str, aside: str = "") -> Rows:
+        """Give the rows, or explain why `purpose`, which any `aside` follows, cannot be served."""
         if self.rows is None:
+            source = InPython("a lazy frame or a confusion matrix", LAZY_FRAME)
+            lack = "needs the rows themselves, and this report holds only counts, from "
             raise InputError(
-                f"{purpose} needs the rows themselves, and this report holds only counts, from a "
-                "lazy frame or a confusion matrix. Build it from rows in memory."
+                purpose,
+                Sentences(aside, (lack, source, ".")),
+                InPython("Build it from rows in memory.", STOP_STREAMING),
             )
         return self.rows
 
-    def require_scores(self, purpose: str) -> Scores:
+    def require_scores(self, purpose: str, aside: str = "") -> Scores:
         """Give the scores, or explain why `purpose` cannot be served."""
         if self.scores is None:
-            raise InputError(f"{purpose} needs scores, and this report has none. Pass y_score=.")
+            raise InputError(
+                purpose,
+                Sentences(aside, "needs scores, and this report has none."),
+                ("Pass ", Keyword("y_score"), "."),
+            )
         return self.scores

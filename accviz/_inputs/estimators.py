@@ -99,7 +99,7 @@ def _kind_of_probabilities(scores: Array, score_kind: str, are_exclusive: bool) 
             else "Pass its second column to Report as y_score=, with that score_kind."
         )
         raise InputError(
-            f'score_kind is "logit", but predict_proba does not give a logit a class. {cure}'
+            "score_kind", 'is "logit", but predict_proba does not give a logit a class.', cure
         )
     are_probabilities = is_in_range and abs(total - 1) <= DECLARED_SUM_SLACK
     return "probability" if score_kind == "auto" and are_probabilities else score_kind
@@ -125,8 +125,10 @@ def in_true_labels(response: Response, arguments: Arguments) -> Response:
     others = [label for label in ({0, 1} if is_zero_or_one else labels) if label != outliers]
     if len(others) != 1 or outliers is None:
         raise InputError(
-            f"estimator is an outlier detector, which tells two classes apart, and y holds "
-            f"{listing(sorted(labels, key=str))}. Pass two, with the outliers' as pos_label=."
+            "estimator",
+            "is an outlier detector, which tells two classes apart, and y holds "
+            f"{listing(sorted(labels, key=str))}.",
+            "Pass two, with the outliers' as pos_label=.",
         )
     fitted = as_label(outliers, "pos_label"), others[0]
     predicted = label_array(fitted)[(response.predicted == 1).astype(int)]
@@ -136,27 +138,32 @@ def in_true_labels(response: Response, arguments: Arguments) -> Response:
 def check_classifier(estimator: Any, will_be_fitted: bool = False) -> None:
     """Refuse what does not predict classes. A stack, for one, can only once it is fitted."""
     if isinstance(estimator, type):
-        raise InputError(f"estimator is the class {estimator.__name__}. Pass an instance of it.")
+        raise InputError(
+            "estimator", f"is the class {estimator.__name__}.", "Pass an instance of it."
+        )
     name = model_name(estimator)
     may_predict_later = hasattr(type(estimator), "predict") and getattr(estimator, "refit", True)
     if not hasattr(estimator, "predict") and not (may_predict_later and will_be_fitted):
         if may_predict_later:
             check_fitted(estimator)
         raise InputError(
-            f"estimator ({name}) has no predict method. Pass a classifier first, then X and y; "
-            "a search needs refit=True."
+            "estimator",
+            f"({name}) has no predict method.",
+            "Pass a classifier first, then X and y; a search needs refit=True.",
         )
     tags = sklearn_tags(estimator)
     kind = tags.estimator_type if tags else getattr(estimator, "_estimator_type", None)
     if kind in ("clusterer", "density_estimator", "DensityEstimator"):
         raise InputError(
-            f"estimator ({name}) finds clusters, whose numbers are not classes. Map each cluster "
-            "to a class, and pass the result to Report as y_pred."
+            "estimator",
+            f"({name}) finds clusters, whose numbers are not classes.",
+            "Map each cluster to a class, and pass the result to Report as y_pred.",
         )
     if kind == "regressor":
         raise InputError(
-            f"estimator is a regressor ({name}), and accviz judges classifiers. Pass a "
-            "classifier, or pass this model's output to Report as y_score=."
+            "estimator",
+            f"is a regressor ({name}), and accviz judges classifiers.",
+            "Pass a classifier, or pass this model's output to Report as y_score=.",
         )
 
 
@@ -178,7 +185,7 @@ def explaining_failure(
     except DATA_ERRORS as error:
         complaint = str(error).strip().partition("\n")[0].rstrip(".:")
         raise InputError(
-            f"estimator ({model_name(estimator)}) cannot {action}: {complaint}. {cure(error)}"
+            "estimator", f"({model_name(estimator)}) cannot {action}: {complaint}.", cure(error)
         ) from error
 
 
@@ -186,8 +193,9 @@ def check_fitted(estimator: Any) -> None:
     """Refuse a classifier that says it has not been fitted."""
     if is_fitted(estimator) is False:
         raise InputError(
-            f"estimator ({model_name(estimator)}) is not fitted. Call its fit method first, "
-            "or use Report.from_cv, which fits it."
+            "estimator",
+            f"({model_name(estimator)}) is not fitted.",
+            "Call its fit method first, or use Report.from_cv, which fits it.",
         )
 
 
@@ -235,8 +243,9 @@ def respond(
     predicted = np.asarray(unwrap(_call(estimator, "predict", X), "y_pred").values)
     if predicted.dtype.kind == "f" and (predicted > np.floor(predicted)).any():
         raise InputError(
-            f"estimator ({model_name(estimator)}) predicts fractions, not classes. If they are "
-            "scores, pass them to Report as y_score=."
+            "estimator",
+            f"({model_name(estimator)}) predicts fractions, not classes.",
+            "If they are scores, pass them to Report as y_score=.",
         )
     is_multilabel = predicted.ndim == 2
     fitted = None if is_multilabel else fitted_classes(estimator) or trained_on
@@ -286,8 +295,10 @@ def _by_class(answer: Any, method: str, fitted: LabelList) -> Array:
         scores = np.column_stack(pair)
     if scores.shape[1] != len(fitted):
         raise InputError(
+            None,
             f"The estimator's {method} does not give one column for each of its {len(fitted):,} "
-            'classes. Pass response_method="predict" to judge it without scores.'
+            "classes.",
+            'Pass response_method="predict" to judge it without scores.',
         )
     if by_name := match_names(given.columns or (), fitted):
         return scores[:, positions_of(fitted, by_name)]
@@ -305,8 +316,10 @@ def _choose_method(estimator: Any, response_method: str) -> str | None:
         return None
     if response_method not in usable:
         raise InputError(
-            f"response_method is {response_method!r}, but {model_name(estimator)} has no such "
-            f"score for each class. Choose from {['auto', *usable, 'predict']}."
+            "response_method",
+            f"is {response_method!r}, but {model_name(estimator)} has no such score for each "
+            "class.",
+            f"Choose from {['auto', *usable, 'predict']}.",
         )
     return response_method
 

@@ -26,8 +26,9 @@ def read_features(features: object, argument: str = "features") -> pd.DataFrame:
         table = _as_frame(features)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(
-            f"{argument} cannot be read as a table: {str(error).rstrip('.')}. Pass a DataFrame, "
-            "a dict of columns or a 2-D array, with one row for each label."
+            argument,
+            f"cannot be read as a table: {str(error).rstrip('.')}.",
+            "Pass a DataFrame, a dict of columns or a 2-D array, with one row for each label.",
         ) from error
     table = table.copy(deep=True)
     table.index = table.index.copy(deep=True)
@@ -48,8 +49,9 @@ def table_of_columns(given: Any, n_rows: int, argument: str) -> Any:
     tables = [read_features(column, argument) for column in given]
     if any(indexes_disagree(a.index, b.index) for a, b in combinations(tables, 2)):
         raise InputError(
-            f"{argument} holds columns whose indexes differ, and rows pair by position. Pass "
-            f"pandas.concat({argument}, axis=1), in the order of y_true."
+            argument,
+            "holds columns whose indexes differ, and rows pair by position.",
+            f"Pass pandas.concat({argument}, axis=1), in the order of y_true.",
         )
     indexes = {str(i): table.index for i, table in enumerate(tables)}
     joined = pd.concat([table.reset_index(drop=True) for table in tables], axis=1)

@@ -56,9 +56,10 @@ def refuse_trained_network(estimator: Any) -> None:
         name = next((name for name in own if not name.startswith("criterion")), None)
         if name is not None and is_fitted(model):
             raise InputError(
-                f"estimator ({model_name(estimator)}) is already trained, and every fold would "
-                f"start from the weights in its {name}, which may have seen the test rows. Build "
-                f"it again with a new {name}, or use Report.from_estimator on new rows."
+                "estimator",
+                f"({model_name(estimator)}) is already trained, and every fold would start from "
+                f"the weights in its {name}, which may have seen the test rows.",
+                f"Build it again with a new {name}, or use Report.from_estimator on new rows.",
             )
 
 

@@ -125,11 +125,14 @@ def _check_plan(estimator: Any, plan: Plan) -> None:
     check_choice("response_method", plan.response_method, estimators.RESPONSE_METHODS)
     if not hasattr(estimator, "fit"):
         raise InputError(
-            f"estimator ({model_name(estimator)}) has no fit method, so it cannot be "
-            "cross-validated. Use Report.from_estimator."
+            "estimator",
+            f"({model_name(estimator)}) has no fit method, so it cannot be cross-validated.",
+            "Use Report.from_estimator.",
         )
     if plan.n_jobs is not None and not (isinstance(plan.n_jobs, numbers.Integral) and plan.n_jobs):
-        raise InputError(f"n_jobs is {plan.n_jobs!r}. Pass a number of processes, or -1 for all.")
+        raise InputError(
+            "n_jobs", f"is {plan.n_jobs!r}.", "Pass a number of processes, or -1 for all."
+        )
 
 
 def _without_sets(arguments: Arguments) -> Arguments:

@@ -15,6 +15,7 @@ from accviz._errors import InputError, suggestion
 from accviz._inputs.arguments import OF_ROWS, Arguments
 from accviz._inputs.assemble import assemble
 from accviz._inputs.dataset import Dataset
+from accviz._phrases import Argument, InPython
 
 
 def read_frame(frame: Any, arguments: Arguments) -> Dataset:
@@ -28,8 +29,10 @@ def read_frame(frame: Any, arguments: Arguments) -> Dataset:
         available = table.collect_schema().names()
     else:
         raise InputError(
-            f"frame is a {type(frame).__name__}. Pass a pandas, Polars, PyArrow, DuckDB, Dask or "
-            "Spark frame; Dask needs the narwhals-dask package."
+            "frame",
+            f"is a {type(frame).__name__}.",
+            "Pass a pandas, Polars, PyArrow, DuckDB, Dask or Spark frame; Dask needs the "
+            "narwhals-dask package.",
         )
     names = {
         argument: _column_names(wanted, argument, available)
@@ -67,7 +70,7 @@ def _as_table(frame: Any) -> Any:
         return nw.from_native(frame, pass_through=True)
     except nw.exceptions.DuplicateError as error:
         raise InputError(
-            "frame has several columns of one name. Give each column a name of its own."
+            "frame", "has several columns of one name.", "Give each column a name of its own."
         ) from error
 
 
@@ -90,29 +93,33 @@ def _column_names(wanted: Any, argument: str, available: Sequence[Hashable]) -> 
     names = [name.item() if isinstance(name, np.generic) else name for name in names]
     if not names or not all(isinstance(name, Hashable) for name in names):
         raise InputError(
-            f"{argument} is a {type(wanted).__name__}, but from_frame takes column names. "
-            "Pass a name or a list of names, or pass the values to Report itself."
+            argument,
+            f"is a {type(wanted).__name__}, but from_frame takes column names.",
+            "Pass a name or a list of names, or pass the values to Report itself.",
         )
     n_available, n_wanted = Counter(available), Counter(names)
     for name in names:
         if name not in n_available:
             raise InputError(
-                f"{argument} is {name!r}, which is not a column. {suggestion(name, available)}"
-                f"{_reading_hint(available)}"
+                argument,
+                f"is {name!r}, which is not a column.",
+                suggestion(name, available),
+                InPython(_reading_hint(available)),
             )
         if n_available[name] > 1 or n_wanted[name] > 1:
             raise InputError(
-                f"{argument} matches the column {name!r} more than once. "
-                "Give each column a name of its own, and list it once."
+                argument,
+                f"matches the column {name!r} more than once.",
+                "Give each column a name of its own, and list it once.",
             )
     return names
 
 
 def _reading_hint(available: Sequence[Hashable]) -> str:
     if len(available) == 1 and any(mark in str(available[0]) for mark in ";\t|,"):
-        return " The frame has one column, so the file may have been read with the wrong sep=."
+        return "The frame has one column, so the file may have been read with the wrong sep=."
     if any(str(name).startswith("Unnamed: ") for name in available[1:]):
-        return " If the file has lines above its header, read it with skiprows=."
+        return "If the file has lines above its header, read it with skiprows=."
     return ""
 
 
@@ -126,6 +133,11 @@ def _refuse_repeated_header(dataset: Dataset, names: Mapping[str, list[Any]]) ->
         true, predicted = (labels.index(header) for header in headers)
         if np.array_equal(dataset.true == true, dataset.predicted == predicted):
             raise InputError(
-                f"y_true holds {headers[0]!r} where y_pred holds {headers[1]!r}, which are the "
-                "columns' own names. The header seems to be repeated: drop those rows."
+                "y_true",
+                (
+                    f"holds {headers[0]!r} where ",
+                    Argument("y_pred"),
+                    f" holds {headers[1]!r}, which are the columns' own names.",
+                ),
+                "The header seems to be repeated: drop those rows.",
             )

@@ -36,8 +36,10 @@ def read_groups(container: object) -> Groups:
     column = unwrap(container, "groups")
     if column.is_matrix:
         raise InputError(
-            "groups has several values a row. Pass one. For rows that share all of several "
-            "columns, use frame.groupby(columns).ngroup()."
+            "groups",
+            "has several values a row.",
+            "Pass one. For rows that share all of several columns, use "
+            "frame.groupby(columns).ngroup().",
         )
     # A categorical would be sorted by its categories, which may come in the order of the rows.
     names = (
@@ -47,7 +49,8 @@ def read_groups(container: object) -> Groups:
         codes, _ = pd.factorize(names, sort=True)  # type: ignore[arg-type]
     except TypeError as error:
         raise InputError(
-            f"groups holds values that cannot be told apart and sorted ({error}). "
-            "Pass numbers, text or dates, all of one kind."
+            "groups",
+            f"holds values that cannot be told apart and sorted ({error}).",
+            "Pass numbers, text or dates, all of one kind.",
         ) from error
     return Groups(codes)

@@ -24,8 +24,9 @@ def is_multilabel(
     """Tell a multilabel task from one-hot rows, where truth and model each pick one class."""
     if isinstance(true, Labels) and task == "multilabel":
         raise InputError(
-            "task is 'multilabel', but y_true has one label a row. Give each row a set of labels, "
-            "or a 0 or 1 for each label."
+            "task",
+            "is 'multilabel', but y_true has one label a row.",
+            "Give each row a set of labels, or a 0 or 1 for each label.",
         )
     if isinstance(true, Labels) or task is not None:
         return task == "multilabel"
@@ -50,8 +51,9 @@ def labels_of_columns(true: Numbers, declared: LabelList | None) -> LabelList:
         return _names_as_labels(true.columns, true.argument) or tuple(range(width))
     if len(declared) != width:
         raise InputError(
-            f"classes lists {len(declared):,} labels, but y_true has {width:,} columns. "
-            "List one label a column."
+            "classes",
+            f"lists {len(declared):,} labels, but y_true has {width:,} columns.",
+            "List one label a column.",
         )
     return match_names(true.columns or (), declared) or declared
 
@@ -61,8 +63,9 @@ def one_hot_labels(matrix: Numbers, column_labels: LabelList) -> Labels:
     indicators = as_indicators(matrix)
     if not is_one_hot(indicators):
         raise InputError(
-            f"{matrix.argument} marks several classes or none in some rows, but y_true has one "
-            "label a row. Pass one label a row, or make y_true a matrix of 0 and 1 too."
+            matrix.argument,
+            "marks several classes or none in some rows, but y_true has one label a row.",
+            "Pass one label a row, or make y_true a matrix of 0 and 1 too.",
         )
     codes = indicators.argmax(axis=1).astype(np.int32)
     return Labels(matrix.argument, codes, column_labels).take(np.arange(len(codes)))
@@ -72,8 +75,9 @@ def multilabel_classes(column_labels: LabelList, options: ClassOptions) -> Class
     """Give the labels of a multilabel task, in display order."""
     if options.pos_label is not None:
         raise InputError(
-            "pos_label is for two classes, and y_true is multilabel. "
-            "Leave it out, and call one_vs_rest(label) on the report."
+            "pos_label",
+            "is for two classes, and y_true is multilabel.",
+            "Leave it out, and call one_vs_rest(label) on the report.",
         )
     labels = options.declared or column_labels
     declared = options.declared is not None
@@ -86,15 +90,17 @@ def in_label_order(matrix: Labels | Numbers, by_position: LabelList, classes: Cl
     if isinstance(matrix, Labels) or matrix.values.shape[1:] != (len(labels),):
         width = 1 if isinstance(matrix, Labels) else matrix.values[0].size
         raise InputError(
-            f"y_true is multilabel, with {len(labels):,} columns, but {matrix.argument} has "
-            f"{width:,}. Pass one column a label in each."
+            "y_true",
+            f"is multilabel, with {len(labels):,} columns, but {matrix.argument} has {width:,}.",
+            "Pass one column a label in each.",
         )
     names = matrix.columns or ()
     by_name = match_names(names, labels, classes.names)
     if names and by_name is None and names_contradict(names, by_position):
         raise InputError(
-            f"{matrix.argument} has the columns {listing(names)}, but the labels are "
-            f"{listing(labels)}. Name each column after its label."
+            matrix.argument,
+            f"has the columns {listing(names)}, but the labels are {listing(labels)}.",
+            "Name each column after its label.",
         )
     order = positions_of(labels, by_name or by_position)
     return matrix.values if order == sorted(order) else matrix.values.take(order, axis=1)
@@ -105,6 +111,7 @@ def _names_as_labels(names: Sequence[Hashable] | None, argument: str) -> LabelLi
         return read_declared(names)
     except InputError as error:
         raise InputError(
-            f"{argument} has the columns {listing(names or ())}, which cannot serve as labels. "
-            "Give each a name of its own, or list the labels in classes=."
+            argument,
+            f"has the columns {listing(names or ())}, which cannot serve as labels.",
+            "Give each a name of its own, or list the labels in classes=.",
         ) from error

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from accviz._arrays import Label
+from accviz._phrases import Keyword, Phrase
 
 # What copying and exporting leave in text: terminal colours, HTML and invisible characters.
 STRAY_MARKS = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|[\x00\xad\u200b-\u200f\u2060\ufeff]")
@@ -13,12 +14,12 @@ STRAY_MARKS = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|[\x00\xad\u200b-\u200
 FAR_FROM_255 = 200
 
 
-def hint_on_labels(labels: tuple[Label, ...]) -> str:
+def hint_on_labels(labels: tuple[Label, ...]) -> Phrase:
     """Point out a label that may be why there are too many, as the start of a cure."""
     if (padding := padding_among(labels)) is not None:
-        return f"If {padding!r} is padding, pass ignore={padding!r}. "
+        return f"If {padding!r} is padding, pass ", Keyword("ignore", padding), "."
     if pair := spelt_alike(labels):
-        return f"{pair[0]!r} and {pair[1]!r} are spelt almost alike: are they one class? "
+        return f"{pair[0]!r} and {pair[1]!r} are spelt almost alike: are they one class?"
     return ""
 
 

@@ -41,12 +41,16 @@ def as_matrices(given: Mapping[str, Unwrapped], options: ClassOptions) -> dict[s
     labels = known_labels(seen, layout, options) if seen or options.declared else ()
     if len(labels) < 2:
         raise InputError(
-            "y_true holds sets of labels, with fewer than two labels in all. List them in classes=."
+            "y_true",
+            "holds sets of labels, with fewer than two labels in all.",
+            "List them in classes=.",
         )
     if layout is not None and layout.width != len(labels):
         raise InputError(
-            f"{layout.argument} has {layout.width:,} columns, but the sets hold {len(labels):,} "
-            f"labels: {listing(labels)}. List each column's label in classes=."
+            layout.argument,
+            f"has {layout.width:,} columns, but the sets hold {len(labels):,} labels: "
+            f"{listing(labels)}.",
+            "List each column's label in classes=.",
         )
     if "y_true" not in sets and given["y_true"].columns is None:
         given = {**given, "y_true": replace(given["y_true"], columns=labels)}
@@ -78,8 +82,9 @@ def _labels_of(row: Any, argument: str) -> list[Label] | None:
         return None
     if np.isscalar(row):
         raise InputError(
-            f"{argument} holds the single label {as_label(row, argument)!r}, among sets of labels. "
-            "Give every row a set, as with {label} for each label."
+            argument,
+            f"holds the single label {as_label(row, argument)!r}, among sets of labels.",
+            "Give every row a set, as with {label} for each label.",
         )
     items = list(row if isinstance(row, Set | list | tuple) else as_array(row))
     if items and all(map(is_gap, items)):

@@ -40,16 +40,18 @@ def _read(given: Any, classes: Classes) -> tuple[float, ...]:
     values = read_numbers(unwrap(given, "threshold")).values.astype(np.float64)
     if values.shape != (len(classes),) or np.isnan(values).any():
         raise InputError(
-            f"threshold must hold one number for each of {len(classes):,} labels, with no gap. "
-            f"Pass a Series with the index {listing(classes.labels)}, or one number for all."
+            "threshold",
+            f"must hold one number for each of {len(classes):,} labels, with no gap.",
+            f"Pass a Series with the index {listing(classes.labels)}, or one number for all.",
         )
     if not isinstance(given, pd.Series):
         return tuple(values.tolist())
     labels = match_names(list(given.index), classes.labels, classes.names)
     if labels is None and not is_unnamed(given.index):
         raise InputError(
-            f"threshold is for {listing(given.index)}, but the labels are "
-            f"{listing(classes.labels)}. Name each label once."
+            "threshold",
+            f"is for {listing(given.index)}, but the labels are {listing(classes.labels)}.",
+            "Name each label once.",
         )
     by_label = dict(zip(labels or classes.labels, values.tolist(), strict=True))
     return tuple(by_label[label] for label in classes.labels)

@@ -16,6 +16,7 @@ from accviz._arrays import Array, Integers, Label, Mask
 from accviz._errors import InputError
 from accviz._inputs.containers import Unwrapped
 from accviz._inputs.dataset import positions_of
+from accviz._phrases import InPython, Keyword, Phrase, Sentences
 from accviz._tally import Tally, tally_by
 
 # Over twice the 21,841 classes of the full ImageNet, the largest label set in common use.
@@ -120,12 +121,16 @@ def as_label(value: object, argument: str) -> Label:
         if not float(value).is_integer():
             raise _fraction_error(float(value), argument)
         return int(value)
-    cure = "convert each, for example with str()"
+    cure: Phrase = InPython("convert each, for example with str()", "save the column as text")
     if isinstance(value, Collection):
-        cure = "pass one a row, or for a multilabel task a set of them in every row"
+        cure = (
+            "pass one a row",
+            InPython(", or for a multilabel task a set of them in every row", ""),
+        )
     raise InputError(
-        f"{argument} holds {value!r}, of type {type(value).__name__}. Labels are text, integers "
-        f"or booleans: {cure}."
+        argument,
+        f"holds {value!r}, of type {type(value).__name__}.",
+        ("Labels are text, integers or booleans: ", cure, "."),
     )
 
 
@@ -134,8 +139,9 @@ def check_one_type(labels: Iterable[Label], argument: str) -> None:
     examples = {isinstance(label, str): label for label in labels}
     if len(examples) > 1:
         raise InputError(
-            f"{argument} mixes text such as {examples[True]!r} with numbers such as "
-            f"{examples[False]!r}. Convert all of it to one or the other."
+            argument,
+            f"mixes text such as {examples[True]!r} with numbers such as {examples[False]!r}.",
+            "Convert all of it to one or the other.",
         )
 
 
@@ -144,21 +150,25 @@ def check_not_identifiers(labels: Labels, n_rows: float) -> None:
     n_classes = len(labels.values)
     if n_classes > FEW_CLASSES and n_classes >= NEARLY_ALL * n_rows:
         reason = f"there are only {n_rows:,.0f} rows"
-        cure = "Pass the column of class labels, or if these are classes, list them in classes=."
-        raise too_many_classes(labels.argument, n_classes, reason, cure)
+        cure = (
+            "Pass the column of class labels, or if these are classes, list them in ",
+            Keyword("classes"),
+            ".",
+        )
+        raise too_many_classes(labels.argument, n_classes, reason=reason, cure=cure)
 
 
 def too_many_classes(
     argument: str,
     n_classes: int,
+    aside: Phrase = "",
     reason: str = f"the limit is {MAX_CLASSES:,}",
-    cure: str = "Pass the column of class labels, or merge classes until they fit.",
+    cure: Phrase = "Pass the column of class labels, or merge classes until they fit.",
 ) -> InputError:
     """Explain that a column is unlikely to hold classes."""
-    return InputError(
-        f"{argument} has {n_classes:,} different values, and {reason}. This looks like "
-        f"identifiers or a regression target, not classes. {cure}"
-    )
+    cause = f"has {n_classes:,} different values, and {reason}."
+    doubt = "This looks like identifiers or a regression target, not classes."
+    return InputError(argument, Sentences(aside, cause, doubt), cure)
 
 
 def _as_text(value: str, argument: str) -> str:
@@ -167,8 +177,9 @@ def _as_text(value: str, argument: str) -> str:
         text.encode()
     except UnicodeEncodeError as error:
         raise InputError(
-            f"{argument} holds {text!r}, which is not valid text. Read the file again with its "
-            "own encoding=."
+            argument,
+            f"holds {text!r}, which is not valid text.",
+            ("Read the file again with its own ", Keyword("encoding"), "."),
         ) from error
     return text
 
@@ -249,19 +260,28 @@ def _check_distinct(distinct: Array, argument: str, where: str = "") -> None:
         if len(fractions):
             raise _fraction_error(float(fractions[0]), argument)
     if len(distinct) > MAX_CLASSES:
-        raise too_many_classes(argument + where, len(distinct))
+        raise too_many_classes(argument, len(distinct), where)
 
 
 def _fraction_error(value: float, argument: str) -> InputError:
     if not np.isfinite(value):
-        return InputError(f"{argument} holds {value}, which is no label. Remove or replace it.")
-    holds = f"{argument} holds fractions such as {value:.6g}"
+        return InputError(argument, f"holds {value}, which is no label.", "Remove or replace it.")
+    holds = f"holds fractions such as {value:.6g}"
     if argument == "y_pred":
         looks = "probabilities" if 0 <= value <= 1 else "scores"
-        return InputError(f"{holds}, which look like {looks}. Pass them as y_score=.")
+        return InputError(
+            argument,
+            f"{holds}, which look like {looks}.",
+            ("Pass them as ", Keyword("y_score"), "."),
+        )
     return InputError(
-        f"{holds}, which look like a regression target or scores. accviz judges classifiers: "
-        "pass class labels here, and scores as y_score=."
+        argument,
+        f"{holds}, which look like a regression target or scores.",
+        (
+            "accviz judges classifiers: pass class labels here, and scores as ",
+            Keyword("y_score"),
+            ".",
+        ),
     )
 
 

@@ -65,19 +65,23 @@ def _has_predictions_down(matrix: pd.DataFrame) -> bool:
 def _read_cells(matrix: Any) -> Array:
     values = np.asarray(unwrap(matrix, "matrix").values)
     if not len(values):
-        raise InputError("matrix is empty. Pass true classes down and predicted classes across.")
+        raise InputError(
+            "matrix", "is empty.", "Pass true classes down and predicted classes across."
+        )
     cells = read_numbers(Unwrapped("matrix", values.reshape(len(values), -1))).values
     if np.isnan(cells).any() or cells.min() < 0 or cells.max() == 0:
         raise InputError(
-            "matrix has a missing or negative cell, or holds only zeros. Pass counts of rows."
+            "matrix", "has a missing or negative cell, or holds only zeros.", "Pass counts of rows."
         )
     if len(fractions := cells[cells != np.floor(cells)]):
         raise InputError(
-            f"matrix holds {fractions[0]:.6g}, so it is normalised or weighted, and does not say "
-            "how many rows there were. Pass whole counts, or the rows with sample_weight=."
+            "matrix",
+            f"holds {fractions[0]:.6g}, so it is normalised or weighted, and does not say how many "
+            "rows there were.",
+            "Pass whole counts, or the rows with sample_weight=.",
         )
     if cells.sum(dtype=np.float64) > LARGEST_EXACT_INTEGER:
-        raise InputError("matrix holds too many rows to count exactly. Pass counts of rows.")
+        raise InputError("matrix", "holds too many rows to count exactly.", "Pass counts of rows.")
     return cells
 
 
@@ -92,7 +96,9 @@ def _axis_names(matrix: Any) -> tuple[LabelList, LabelList]:
 def _as_labels(names: Iterable[Hashable]) -> LabelList:
     labels = tuple(as_label(name, "matrix") for name in names)
     if len(set(labels)) < len(labels):
-        raise InputError(f"matrix repeats a label among {listing(labels)}. Name each class once.")
+        raise InputError(
+            "matrix", f"repeats a label among {listing(labels)}.", "Name each class once."
+        )
     return labels
 
 
@@ -106,14 +112,17 @@ def _axis_labels(
     height, width = cells.shape
     if height != width:
         raise InputError(
-            f"matrix is {height} by {width}. Pass a square one: a row and a column for each class."
+            "matrix",
+            f"is {height} by {width}.",
+            "Pass a square one: a row and a column for each class.",
         )
     if down or across:
         return down or across, down or across
     if declared is not None and len(declared) != height:
         raise InputError(
-            f"classes lists {len(declared)} labels, but matrix has {height} rows. "
-            "List one label a row."
+            "classes",
+            f"lists {len(declared)} labels, but matrix has {height} rows.",
+            "List one label a row.",
         )
     labels = declared or tuple(range(height))
     return labels, labels
@@ -123,8 +132,9 @@ def _refuse_totals(labels: LabelList, cells: Array, line: str) -> None:
     is_total = labels and str(labels[-1]).strip().casefold() in TOTALS
     if is_total and np.array_equal(cells[-1], cells[:-1].sum(axis=0)):
         raise InputError(
-            f"matrix ends with a {line} of totals, {labels[-1]!r}. Drop the totals, or pass "
-            "margins=False to crosstab."
+            "matrix",
+            f"ends with a {line} of totals, {labels[-1]!r}.",
+            "Drop the totals, or pass margins=False to crosstab.",
         )
 
 
@@ -138,7 +148,8 @@ def _as_row_labels(across: LabelList, down: LabelList) -> LabelList:
     matched = match_names(across, down) if len(down) > 1 else None
     if matched is None:
         raise InputError(
-            f"matrix has the row {down[0]!r} and the column {across[0]!r}, and no label on "
-            "both axes. Name both axes alike, or pass matrix.to_numpy() with classes=."
+            "matrix",
+            f"has the row {down[0]!r} and the column {across[0]!r}, and no label on both axes.",
+            "Name both axes alike, or pass matrix.to_numpy() with classes=.",
         )
     return matched

@@ -12,6 +12,7 @@ from accviz._errors import InputError
 from accviz._inputs.column_names import ID_NAME
 from accviz._inputs.containers import Unwrapped, as_array
 from accviz._inputs.sequences import parts_of
+from accviz._phrases import InPython
 
 # So many positions, each with exactly one 1 along the same axis, are no accident.
 ONE_HOT_POSITIONS = 16
@@ -31,12 +32,13 @@ def refuse_identifier_columns(tables: Iterable[Unwrapped]) -> None:
             least_rows = 3 if is_named else DISTINCT_ROWS if argument != "y_score" else np.inf
             if len(table) >= least_rows and _are_identifiers(np.asarray(table.values)[:, i]):
                 others = names[:i] + names[i + 1 :]
-                kept = f"[{others[0]!r}]" if len(others) == 1 else f".drop(columns={name!r})"
-                raise InputError(
-                    f"{argument} has the column {name!r}, which names its rows. Rows pair by "
-                    f"position, so put the truth and the answers in the same order of {name!r}, "
-                    f"and pass {argument}{kept}."
+                cure = InPython(
+                    "Rows pair by position, so put the truth and the answers in the same order of "
+                    f"{name!r}, and pass {argument}"
+                    + (f"[{others[0]!r}]." if len(others) == 1 else f".drop(columns={name!r})."),
+                    otherwise="Leave that column out.",
                 )
+                raise InputError(argument, f"has the column {name!r}, which names its rows.", cure)
 
 
 def _are_identifiers(column: Array) -> bool:
@@ -54,24 +56,27 @@ def refuse_a_known_misfit(answer: Unwrapped, true: Unwrapped, container: Any) ->
     if answer is true or (len(answer) == n_rows and len(shape) < 3 and not answer.is_ragged):
         return
     if isinstance(container, tuple) and hasattr(container, "indices"):
-        raise InputError(f"{name} holds both values and indices. Pass y_pred={name}.indices.")
+        raise InputError(name, "holds both values and indices.", f"Pass y_pred={name}.indices.")
     if len(answer) != n_rows and (answer.is_ragged or len(shape) > 2):
         first = parts_of(answer)[0]
         if first.shape[:1] == (n_rows,) and not true.is_ragged:
             raise InputError(
-                f"{name} holds {len(answer):,} outputs, such as logits and hidden states. "
-                f"Pass the one to judge, such as {name}[0]."
+                name,
+                f"holds {len(answer):,} outputs, such as logits and hidden states.",
+                f"Pass the one to judge, such as {name}[0].",
             )
     if len(shape) == 2 and shape[0] != n_rows == shape[1]:
         turned = f"{name}.T" if hasattr(container, "T") else f"numpy.transpose({name})"
         raise InputError(
-            f"{name} has shape {shape}, with a column for each of y_true's {n_rows:,} rows. "
-            f"Pass {turned}."
+            name,
+            f"has shape {shape}, with a column for each of y_true's {n_rows:,} rows.",
+            f"Pass {turned}.",
         )
     if (axis := _class_axis(answer, true, container)) is not None:
         raise InputError(
-            f"{name} has its classes before other axes. They go last: pass "
-            f"{_moved(name, container, axis)}."
+            name,
+            "has its classes before other axes.",
+            f"They go last: pass {_moved(name, container, axis)}.",
         )
     if true.values.ndim == 1 and not true.is_ragged and answer.is_ragged and len(answer) == n_rows:
         cure = (
@@ -79,9 +84,7 @@ def refuse_a_known_misfit(answer: Unwrapped, true: Unwrapped, container: Any) ->
             if name == "y_score"
             else "For a multilabel task, give y_true sets too: [{label} for label in y_true]."
         )
-        raise InputError(
-            f"{name} has rows of different lengths, and y_true one label a row. {cure}"
-        )
+        raise InputError(name, "has rows of different lengths, and y_true one label a row.", cure)
 
 
 def misfit(answer: Unwrapped, true: Unwrapped) -> InputError:
@@ -89,22 +92,25 @@ def misfit(answer: Unwrapped, true: Unwrapped) -> InputError:
     name = answer.argument
     if len(answer) != len(true):
         return InputError(
-            f"y_true has {len(true):,} sequences but {name} has {len(answer):,}. They pair by "
-            "position, so pass the same ones in each."
+            "y_true",
+            f"has {len(true):,} sequences but {name} has {len(answer):,}.",
+            "They pair by position, so pass the same ones in each.",
         )
     if answer.values.ndim == 1 and not answer.is_ragged:
         or_else = ", or for sets of labels, [{label} for label in y_pred]" * (name == "y_pred")
         return InputError(
-            f"y_true has several labels a row, but {name} has one value a row. Pass one for each "
-            f"true label{or_else}."
+            "y_true",
+            f"has several labels a row, but {name} has one value a row.",
+            f"Pass one for each true label{or_else}.",
         )
     pairs = enumerate(zip(parts_of(true), parts_of(answer), strict=True))
     differing = ((i, a.shape, b.shape) for i, (a, b) in pairs if a.shape != b.shape[: a.ndim])
     i, wanted, found = next(differing, (0, parts_of(true)[0].shape, parts_of(answer)[0].shape))
     return InputError(
-        f"y_true[{i}] has shape {wanted}, but {name}[{i}] has shape {found}. Give each sequence "
-        "one answer for each true label, with any classes as a last axis. If the rows are sets of "
-        'labels, pass task="multilabel".'
+        f"y_true[{i}]",
+        f"has shape {wanted}, but {name}[{i}] has shape {found}.",
+        "Give each sequence one answer for each true label, with any classes as a last axis.",
+        'If the rows are sets of labels, pass task="multilabel".',
     )
 
 
@@ -116,8 +122,10 @@ def refuse_one_hot_channels(true: Unwrapped, container: Any) -> None:
     for axis, length in enumerate(first.shape[:-1]):
         if length > 1 and first.size >= ONE_HOT_POSITIONS * length and (first.sum(axis) == 1).all():
             raise InputError(
-                f"y_true is one-hot along an axis that is not the last. Pass "
-                f"{_moved('y_true', container, axis)}, and move that axis of the answers likewise."
+                "y_true",
+                "is one-hot along an axis that is not the last.",
+                f"Pass {_moved('y_true', container, axis)}, and move that axis of the answers "
+                "likewise.",
             )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from accviz._arrays import Array, Floats, Label, Mask
-from accviz._errors import InputError, listing
+from accviz._errors import InputError, InputWarning, listing
 from accviz._inputs.class_options import ClassOptions
 from accviz._inputs.classes import ColumnLayout, by_their_names, labels_of_scores, names_of
 from accviz._inputs.column_names import is_numbering, label_in_name, match_names
@@ -74,15 +74,17 @@ class NewScores:
     ) -> tuple[Floats, Array | None]:
         if self.task == "multilabel" or self.kind == "logit":
             raise InputError(
-                "confidence is one number a row, and this rule needs all of a row's "
-                f"{'logits' if self.kind == 'logit' else 'scores'}. Pass those as scores."
+                "confidence",
+                "is one number a row, and this rule needs all of a row's "
+                f"{'logits' if self.kind == 'logit' else 'scores'}.",
+                "Pass those as scores.",
             )
         refuse_words(confidence)
         classes, values = self.classes, self._numbers(read_array(confidence, "confidence"))
         labels = by_their_names(read_labels(unwrap(given, "scores")), classes.name_of)
         if values.shape != (len(labels),):
             raise InputError(
-                "confidence must have one number for each label in scores. Pass as many."
+                "confidence", "must have one number for each label in scores.", "Pass as many."
             )
         if (gaps := labels.missing()).any():
             raise _missing("scores", gaps)
@@ -100,8 +102,10 @@ class NewScores:
                 f"scores holds {listing(strays)}" if strays else "that is not what confidence holds"
             )
             raise InputError(
+                None,
                 f"This rule needs one of {listing(classes.labels)} with its probability, from 0.5 "
-                f"to 1, but {fault}. Pass those, or the positive class's score alone."
+                f"to 1, but {fault}.",
+                "Pass those, or the positive class's score alone.",
             )
         return positive_probability(values, labels.among([classes.labels[classes.positive]])), None
 
@@ -109,7 +113,7 @@ class NewScores:
         classes, columns, kind = self.classes, self.classes.columns, self.kind
         if self.task == "multiclass" and isinstance(given.first, str):
             raise InputError(
-                "scores holds labels. Pass how sure the model is of each as confidence=."
+                "scores", "holds labels.", "Pass how sure the model is of each as confidence=."
             )
         values, is_multilabel = self._numbers(given), self.task == "multilabel"
         if not len(values):
@@ -123,9 +127,10 @@ class NewScores:
         elif values.shape[1:] != (len(columns),):
             or_else = " Or pass the predicted labels, with confidence=." * (not is_multilabel)
             raise InputError(
-                f"scores has shape {values.shape}, but the rule needs a column for each of "
-                f"{listing(columns)}. Pass just those, as a table: one row is "
-                f"[[a, b, ...]].{or_else}"
+                "scores",
+                f"has shape {values.shape}, but the rule needs a column for each of "
+                f"{listing(columns)}.",
+                f"Pass just those, as a table: one row is [[a, b, ...]].{or_else}",
             )
         if kind == "logit":
             values, kind = from_logits(values, not is_multilabel, "scores"), "probability"
@@ -138,8 +143,10 @@ class NewScores:
             given.columns or (), columns, names_of(columns, options)
         ):
             raise InputError(
+                None,
                 f"The records score {listing(given.columns or ())}, but the rule's classes are "
-                f"{listing(columns)}. Name them alike, or build the report with class_names=."
+                f"{listing(columns)}.",
+                "Name them alike, or build the report with class_names=.",
             )
         found = labels_of_scores(
             ColumnLayout("scores", len(columns), given.columns), columns, options
@@ -154,8 +161,9 @@ class NewScores:
 
 def _missing(argument: str, gaps: Mask) -> InputError:
     return InputError(
-        f"{argument} is missing at position {gaps.argmax():,}. "
-        "Fill the gaps, or leave those rows out."
+        argument,
+        f"is missing at position {gaps.argmax():,}.",
+        "Fill the gaps, or leave those rows out.",
     )
 
 
@@ -178,8 +186,12 @@ def _as_rows(container: Any, task: str, classes: Classes, kind: str) -> Any:
         return row
     if is_named or is_complete:
         warnings.warn(
-            f"scores is read as two rows, {listing(index)}. If it is one row with a score for "
-            "each class, pass scores.to_frame().T; if not, scores.to_numpy().",
+            InputWarning(
+                "scores",
+                f"is read as two rows, {listing(index)}.",
+                "If it is one row with a score for each class, pass scores.to_frame().T; if not, "
+                "scores.to_numpy().",
+            ),
             stacklevel=4,
         )
     return container
@@ -189,9 +201,11 @@ def _warn_of_the_other_class(container: Any, labels: tuple[Label, ...], positive
     name, *others = list(getattr(container, "columns", ())) or [getattr(container, "name", None)]
     if not others and label_in_name(name, labels) == labels[1 - positive]:
         warnings.warn(
-            f"scores is named {name!r}, but one column is read as the score of "
-            f"{labels[positive]!r}. Pass that class's column, or both; or if the name misleads, "
-            "a plain array.",
+            InputWarning(
+                "scores",
+                f"is named {name!r}, but one column is read as the score of {labels[positive]!r}.",
+                "Pass that class's column, or both; or if the name misleads, a plain array.",
+            ),
             stacklevel=4,
         )
 
@@ -207,6 +221,7 @@ def _check_kind(values: Floats, kind: str, must_sum_to_one: bool, argument: str 
     else:
         return
     raise InputError(
-        f"{argument} {fault}, but the rule was chosen on probabilities. "
-        "Pass the same kind of score."
+        argument,
+        f"{fault}, but the rule was chosen on probabilities.",
+        "Pass the same kind of score.",
     )

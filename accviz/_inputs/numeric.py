@@ -11,6 +11,7 @@ import pandas as pd
 from accviz._arrays import Array, Integers, Mask
 from accviz._errors import InputError
 from accviz._inputs.containers import LARGEST_EXACT_INTEGER, Unwrapped, numpy_type
+from accviz._phrases import InPython, Keyword, OnCommandLine, Phrase, Sentences
 from accviz._tally import Tally
 
 # Intervals square the weights and sum them; past this, that leaves the range of a float.
@@ -45,7 +46,7 @@ def read_numbers(column: Unwrapped, are_logits: bool = False) -> Numbers:
     is_narrow = source.kind == "f" and source.itemsize < 8
     dtype = source.newbyteorder("=") if is_narrow else np.dtype(np.float64)
     if source.kind in "mM":
-        raise InputError(f"{column.argument} holds dates or durations. Pass numbers.")
+        raise InputError(column.argument, "holds dates or durations.", "Pass numbers.")
     if source.kind not in "biuf":
         copy = _from_objects(np.asarray(values, dtype=object), column.argument)
     elif isinstance(values, np.ndarray):
@@ -64,8 +65,9 @@ def read_numbers(column: Unwrapped, are_logits: bool = False) -> Numbers:
 def infinite_values(argument: str) -> InputError:
     """Explain that a column holds infinities."""
     return InputError(
-        f"{argument} holds infinite values. Replace them with finite ones, "
-        "for example with numpy.clip."
+        argument,
+        "holds infinite values.",
+        ("Replace them with finite ones", InPython(", for example with numpy.clip", ""), "."),
     )
 
 
@@ -81,8 +83,10 @@ def as_indicators(matrix: Numbers) -> Mask:
             'sequence of labels, pass task="multiclass".'
         )
         raise InputError(
-            f"{matrix.argument} has {matrix.values.shape[1]} columns and holds "
-            f"{others[0]:.6g}, but a matrix of labels holds only 0 and 1. {cure}"
+            matrix.argument,
+            f"has {matrix.values.shape[1]} columns and holds {others[0]:.6g}, but a matrix of "
+            "labels holds only 0 and 1.",
+            cure,
         )
     return ones
 
@@ -91,24 +95,26 @@ def check_weights(weights: Numbers) -> None:
     """Refuse `sample_weight` or `counts` that cannot weigh rows."""
     argument, values = weights.argument, weights.values
     if values.ndim > 1:
-        raise InputError(f"{argument} has {values.shape[1]} columns. Pass one number a row.")
+        raise InputError(argument, f"has {values.shape[1]} columns.", "Pass one number a row.")
     if values.min() < 0:
         raise InputError(
-            f"{argument} holds {values.min():.6g}, and cannot be negative. Pass 0 or more."
+            argument, f"holds {values.min():.6g}, and cannot be negative.", "Pass 0 or more."
         )
     if values.max() == 0:
-        raise InputError(f"{argument} is 0 for every row. Give at least one row more than 0.")
+        raise InputError(argument, "is 0 for every row.", "Give at least one row more than 0.")
     if not 1 / LARGEST_WEIGHT < float(values.max()) < LARGEST_WEIGHT:
-        raise InputError(f"{argument} reaches {values.max():.3g}. Rescale it to be nearer to 1.")
+        raise InputError(argument, f"reaches {values.max():.3g}.", "Rescale it to be nearer to 1.")
     if argument == "counts" and len(fractions := values[values != np.floor(values)]):
         raise InputError(
-            f"counts holds {fractions[0]:.6g}, but it counts whole rows. "
-            "Pass importances as sample_weight=."
+            "counts",
+            f"holds {fractions[0]:.6g}, but it counts whole rows.",
+            ("Pass importances as ", Keyword("sample_weight"), "."),
         )
     if argument == "counts" and (total := values.sum(dtype=np.float64)) > LARGEST_EXACT_INTEGER:
         raise InputError(
-            f"counts adds up to {total:.3g}, which is too many rows to count exactly. "
-            "Pass importances as sample_weight=."
+            "counts",
+            f"adds up to {total:.3g}, which is too many rows to count exactly.",
+            ("Pass importances as ", Keyword("sample_weight"), "."),
         )
 
 
@@ -127,8 +133,13 @@ def _refuse_merged_integers(given: Array, copy: Array) -> None:
     is_large = np.abs(copy) >= LARGEST_EXACT_INTEGER
     if is_large.any() and len(pd.unique(given[is_large])) > len(pd.unique(copy[is_large])):
         raise InputError(
-            "y_score holds integers past 2**53, of which a float cannot tell some apart. Subtract "
-            "the least from them all, or pass their ranks, from scipy.stats.rankdata."
+            "y_score",
+            "holds integers past 2**53, of which a float cannot tell some apart.",
+            (
+                "Subtract the least from them all, or pass their ranks",
+                InPython(", from scipy.stats.rankdata", ""),
+                ".",
+            ),
         )
 
 
@@ -149,16 +160,24 @@ def _refuse_non_numbers(present: Array, argument: str) -> None:
         unreadable = pd.to_numeric(pd.Series(texts, dtype=object), errors="coerce").isna()
         example = texts[int(unreadable.argmax())]
         raise InputError(
-            f"{argument} holds text such as {example!r}, not numbers. {_text_cure(str(example))}"
+            argument, f"holds text such as {example!r}, not numbers.", _text_cure(str(example))
         )
     for value in present:
         if not hasattr(value, "__float__") or isinstance(value, complex | np.ndarray):
-            raise InputError(f"{argument} holds {value!r}, which is not a number. Pass numbers.")
+            raise InputError(argument, f"holds {value!r}, which is not a number.", "Pass numbers.")
 
 
-def _text_cure(example: str) -> str:
+def _text_cure(example: str) -> Phrase:
+    # The command line parses a text file's numbers itself, so this is a column typed as text.
+    retype = "Save the column as plain numbers."
     if "%" in example:
-        return "Take off the percent signs, convert with pandas.to_numeric, and divide by 100."
+        return InPython(
+            "Take off the percent signs, convert with pandas.to_numeric, and divide by 100.", retype
+        )
     if "," in example:
-        return 'If the commas are decimal marks, read the file with decimal=",".'
-    return "Convert it with pandas.to_numeric. Predicted labels go in y_pred=."
+        return InPython('If the commas are decimal marks, read the file with decimal=",".', retype)
+    labels = "Predicted labels go in ", Keyword("y_pred"), "."
+    return Sentences(
+        InPython("Convert it with pandas.to_numeric.", retype),
+        InPython(labels, OnCommandLine(labels, "report")),
+    )

@@ -86,8 +86,10 @@ def _scores_of(dataset: Dataset, position: int) -> Scores | None:
     else:
         if dataset.rows is None:  # bins do not mirror exactly
             raise InputError(
-                "one_vs_rest of the negative class needs the rows themselves, and a lazy frame "
-                "gives only counts. Build a report with pos_label= and that class's scores."
+                "one_vs_rest",
+                "of the negative class needs the rows themselves, and a lazy frame gives only "
+                "counts.",
+                "Build a report with pos_label= and that class's scores.",
             )
         values = -scores.values if scores.kind == "margin" else 1 - scores.values
         values = values if scores.negative is None else scores.negative

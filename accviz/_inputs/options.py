@@ -16,7 +16,7 @@ def finite_number(value: object, argument: str) -> float:
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
-        raise InputError(f"{argument} is {value!r}. Pass a finite number.")
+        raise InputError(argument, f"is {value!r}.", "Pass a finite number.")
     return float(value)
 
 
@@ -26,8 +26,9 @@ def share_argument(value: object, argument: str) -> float:
     if not 0 < number <= 1:
         example = number / 100 if 1 < number <= 100 else 0.8
         raise InputError(
-            f"{argument} is {value!r}, but it is a share: above 0 and at most 1. "
-            f"For {100 * example:g}%, pass {example:g}."
+            argument,
+            f"is {value!r}, but it is a share: above 0 and at most 1.",
+            f"For {100 * example:g}%, pass {example:g}.",
         )
     return number
 
@@ -37,5 +38,7 @@ def read_thresholds(thresholds: object) -> Floats:
     given = [thresholds] if np.isscalar(thresholds) else thresholds
     values = read_numbers(unwrap(given, "thresholds")).values.astype(np.float64)
     if values.ndim > 1 or not len(values) or np.isnan(values).any():
-        raise InputError("thresholds is empty, nested or has a gap. Pass a flat list of numbers.")
+        raise InputError(
+            "thresholds", "is empty, nested or has a gap.", "Pass a flat list of numbers."
+        )
     return values

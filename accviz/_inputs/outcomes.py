@@ -63,8 +63,9 @@ def read_outcomes(
         of_columns = indicators.labels_of_columns(true, options.declared)
         if is_multilabel and confidence is not None:
             raise InputError(
-                "confidence is one number a row, and a multilabel task needs a score for every "
-                "label. Pass those as y_score=, as a pipeline gives them with top_k=None."
+                "confidence",
+                "is one number a row, and a multilabel task needs a score for every label.",
+                "Pass those as y_score=, as a pipeline gives them with top_k=None.",
             )
         if is_multilabel:
             return _multilabel(true, predicted, scores, of_columns, options, score_kind)
@@ -73,8 +74,10 @@ def read_outcomes(
     found = _single_label(true, predicted, scores, options, score_kind, counts)
     if task == "binary" and len(labels := found.classes.labels) > 2:
         raise InputError(
-            f"task is 'binary', but there are {len(labels):,} classes: {listing(labels)}. "
-            f'{hint_on_labels(labels)}Pass task="multiclass", or list the two in classes=.'
+            "task",
+            f"is 'binary', but there are {len(labels):,} classes: {listing(labels)}.",
+            hint_on_labels(labels),
+            'Pass task="multiclass", or list the two in classes=.',
         )
     return found if confidence is None else _with_confidence(found, confidence, score_kind)
 
@@ -199,8 +202,9 @@ def _with_confidence(found: Outcomes, confidence: Numbers, score_kind: str) -> O
     values, classes = confidence.values, found.classes
     if values.ndim > 1:
         raise InputError(
-            f"confidence has {values.shape[1]} columns. Pass one number a row, or pass a score "
-            "for each class as y_score=."
+            "confidence",
+            f"has {values.shape[1]} columns.",
+            "Pass one number a row, or pass a score for each class as y_score=.",
         )
     if score_kind == "logit":  # here, from records
         raise no_logit_is_a_confidence()

@@ -31,8 +31,9 @@ def read_pictures(images: Any, n_rows: int, sequences: Sequences | None) -> Pict
         sources = [each for batch in sources for each in batch]
     if not fits(len(sources)):
         raise InputError(
-            f"images has {len(sources):,} pictures and y_true has {n_rows:,} rows. "
-            "Pass one picture a row."
+            "images",
+            f"has {len(sources):,} pictures and y_true has {n_rows:,} rows.",
+            "Pass one picture a row.",
         )
     first = next((each for each in sources if not is_gap(each)), "")
     if not (isinstance(first, str | bytes | Path | Mapping) or hasattr(first, "thumbnail")):
@@ -61,7 +62,7 @@ def _if_whole(source: Any) -> Any:
 
 def _as_sequence(images: Any) -> Any:
     if isinstance(images, str | bytes | Mapping) or not hasattr(images, "__getitem__"):
-        raise InputError(f"images is a single {type(images).__name__}. Pass {_KINDS}.")
+        raise InputError("images", f"is a single {type(images).__name__}.", f"Pass {_KINDS}.")
     if isinstance(images, pd.DataFrame) and images.shape[1] == 1:
         images = images.iloc[:, 0]
     if isinstance(images, list | tuple | pd.Series):
@@ -92,4 +93,4 @@ def _check_shape(shape: tuple[int, ...]) -> None:
         side = int(np.sqrt(shape[0]))
         size = f"{side}, {side}" if side**2 == shape[0] else "height, width"
         cure = f"Pass numpy.reshape(numpy.asarray(images), (-1, {size}))."
-    raise InputError(f"images has the shape {shape} for a row, which is no picture. {cure}")
+    raise InputError("images", f"has the shape {shape} for a row, which is no picture.", cure)

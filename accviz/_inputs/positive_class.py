@@ -10,6 +10,7 @@ from accviz._inputs.class_options import ClassOptions
 from accviz._inputs.column_names import label_in_name
 from accviz._inputs.dataset import Classes, Dataset
 from accviz._inputs.label_hints import hint_on_labels
+from accviz._phrases import Argument, InPython, Keyword, OnCommandLine, Phrase, Sentences
 from accviz._tally import ratio
 
 # People look for the rare class. So the last in sorted order is only a guess from this share of the
@@ -58,8 +59,14 @@ def with_positive_class(
     if options.declared is not None:
         if has_lone_score and labels[1] != max(labels):
             raise InputError(
-                f"y_score has one column, and classes= is not in sorted order, so it could be the "
-                f"score of {labels[0]!r} or of {labels[1]!r}. Say which with pos_label=."
+                "y_score",
+                (
+                    "has one column, and ",
+                    Keyword("classes"),
+                    f" is not in sorted order, so it could be the score of {labels[0]!r} or of "
+                    f"{labels[1]!r}.",
+                ),
+                ("Say which with ", Keyword("pos_label"), "."),
             )
         return replace(classes, positive=1, positive_is_turned=usual != 1)
 
@@ -93,17 +100,16 @@ def is_only_sorted_last(dataset: Dataset) -> bool:
     return is_common and _position_by_meaning(classes.labels) != positive
 
 
-def refuse_if_guessed(dataset: Dataset, purpose: str) -> None:
+def refuse_if_guessed(dataset: Dataset, purpose: str, aside: str) -> None:
     """Refuse a gate on one class's metric, unless it is known which class matters."""
     classes, origin = dataset.classes, dataset.origin
     if classes.positive is None or not classes.positive_is_guessed:
         return
-    reason = "it is about the positive class, and nothing says which that is."
+    reason: Phrase = "it is about the positive class, and nothing says which that is."
     if dataset.scores is not None and not origin.score_columns and origin.given_as != "confidence":
-        reason += (
-            f" y_score must be that class's score: it is now read as that of {classes.pos_label!r}."
-        )
-    raise _needs_pos_label(classes, purpose, reason)
+        read_as = f" must be that class's score: it is now read as that of {classes.pos_label!r}."
+        reason = Sentences(reason, (Argument("y_score"), read_as))
+    raise _needs_pos_label(classes, purpose, reason, aside)
 
 
 def is_turned(dataset: Dataset) -> bool:
@@ -120,19 +126,25 @@ def refuse_if_turned(dataset: Dataset, purpose: str) -> None:
     if classes.positive is None or not is_turned(dataset):
         return
     shown, other = classes.pos_label, classes.labels[1 - classes.positive]
-    cause = f"y_score is named after {shown!r}, but is higher for {other!r}."
+    cause: Phrase = (
+        Argument("y_score"),
+        f" is named after {shown!r}, but is higher for {other!r}.",
+    )
     if classes.positive_is_turned:
         why = ", as the rarer class" * classes.positive_is_guessed
         why += ", as the model does" * classes.positive_is_named
         cause = f"The report takes {shown!r} as positive{why}, but sorted order gives {other!r}."
-    raise _needs_pos_label(classes, purpose, f"it means the opposite for each. {cause}")
+    raise _needs_pos_label(classes, purpose, ("it means the opposite for each. ", cause))
 
 
-def _needs_pos_label(classes: Classes, purpose: str, reason: str) -> InputError:
+def _needs_pos_label(classes: Classes, purpose: str, reason: Phrase, aside: str = "") -> InputError:
     first, second = sorted(classes.labels, key=lambda label: label != classes.pos_label)
+    either = Keyword("pos_label", first), " or ", Keyword("pos_label", second)
+    needs = InPython(("needs a report built with ", either), otherwise="is ambiguous")
     return InputError(
-        f"{purpose} needs a report built with pos_label={first!r} or pos_label={second!r}, "
-        f"since {reason}"
+        purpose,
+        Sentences(aside, (needs, ", since ", reason)),
+        OnCommandLine(("Name the positive class, with ", either, ".")),
     )
 
 
@@ -153,16 +165,22 @@ def _position_of_pos_label(classes: Classes, pos_label: object) -> int:
     if has_names and isinstance(pos_label, str) and pos_label not in labels:
         if names.count(pos_label) != 1:
             raise InputError(
-                f"pos_label is {pos_label!r}, which is neither a label nor the name of one class. "
-                + suggestion(pos_label, dict.fromkeys([*labels, *names]))
+                "pos_label",
+                f"is {pos_label!r}, which is neither a label nor the name of one class.",
+                suggestion(pos_label, dict.fromkeys([*labels, *names])),
             )
         pos_label = labels[names.index(pos_label)]
     position = classes.position(pos_label, "pos_label")
     if len(labels) > 2:
         raise InputError(
-            f"pos_label is for two classes, and there are {len(labels):,}: {listing(labels)}. "
-            f"{hint_on_labels(labels)}List the two in classes=, if the others are stray "
-            f"predictions. Or leave it out, and call the report's one_vs_rest({pos_label!r})."
+            "pos_label",
+            f"is for two classes, and there are {len(labels):,}: {listing(labels)}.",
+            hint_on_labels(labels),
+            ("List the two in ", Keyword("classes"), ", if the others are stray predictions."),
+            InPython(
+                f"Or leave it out, and call the report's one_vs_rest({pos_label!r}).",
+                "Or leave it out.",
+            ),
         )
     return position
 

@@ -8,6 +8,7 @@ from accviz._errors import InputError
 from accviz._inputs.dataset import Dataset, Reweighting
 from accviz._inputs.options import share_argument
 from accviz._inputs.positive_class import refuse_if_turned
+from accviz._phrases import Keyword
 from accviz._tally import Tally, tally_by
 
 # A rarer class is lost in the rounding of sums over both.
@@ -19,8 +20,9 @@ def check_prevalence(prevalence: object) -> float:
     share = share_argument(prevalence, "prevalence")
     if not LEAST_SHARE <= share <= 1 - LEAST_SHARE:
         raise InputError(
-            f"prevalence is {prevalence!r}, which leaves one class next to nothing. "
-            "Pass the positives' share of all rows, such as 0.02."
+            "prevalence",
+            f"is {prevalence!r}, which leaves one class next to nothing.",
+            "Pass the positives' share of all rows, such as 0.02.",
         )
     return share
 
@@ -32,26 +34,33 @@ def at_prevalence(dataset: Dataset, prevalence: object) -> Dataset:
     share = check_prevalence(prevalence)
     if dataset.task != "binary" and dataset.classes.positive is not None:
         raise InputError(
-            "prevalence cannot be combined with a confidence floor. Leave out confidence=, or pass "
-            "the positive class's scores as y_score=."
+            "prevalence",
+            "cannot be combined with a confidence floor.",
+            (
+                ("Leave out ", Keyword("confidence")),
+                (", or pass the positive class's scores as ", Keyword("y_score"), "."),
+            ),
         )
     if dataset.task != "binary":
         raise InputError(
-            f"prevalence is the positives' share of two classes, and this task is {dataset.task}. "
-            "Leave it out, or weigh the classes with sample_weight=."
+            "prevalence",
+            f"is the positives' share of two classes, and this task is {dataset.task}.",
+            ("Leave it out, or weigh the classes with ", Keyword("sample_weight"), "."),
         )
     if dataset.classes.off_list:
         raise InputError(
-            "prevalence cannot be combined with predictions outside the classes. Count them as the "
-            "negative class, by putting its label in their place."
+            "prevalence",
+            "cannot be combined with predictions outside the classes.",
+            "Count them as the negative class, by putting its label in their place.",
         )
     refuse_if_turned(dataset, "prevalence")
     is_positive = (dataset.true == dataset.classes.positive).astype(np.intp)
     by_class = tally_by(is_positive, 2, dataset.weights)
     if not by_class.weight.all():
         raise InputError(
-            "prevalence needs true rows of both classes, and one has none that count. "
-            "Judge a sample that has both."
+            "prevalence",
+            "needs true rows of both classes, and one has none that count.",
+            "Judge a sample that has both.",
         )
     factors = np.array([1 - share, share]) * by_class.rows.sum() / by_class.weight
     weights = dataset.weights or Tally.of_rows(np.broadcast_to(1.0, len(is_positive)))

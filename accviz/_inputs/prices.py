@@ -11,12 +11,13 @@ import numpy as np
 import pandas as pd
 
 from accviz._arrays import Floats, Integers, Mask
-from accviz._errors import InputError, suggestion
+from accviz._errors import InputError, listing, suggestion
 from accviz._inputs.alignment import indexes_disagree
 from accviz._inputs.containers import is_unnamed, unwrap
 from accviz._inputs.dataset import Dataset
 from accviz._inputs.numeric import read_numbers
 from accviz._inputs.options import finite_number
+from accviz._phrases import Argument, InPython, Keyword
 
 Price: TypeAlias = float | Floats  # for every row, or one for each
 GivenPrice: TypeAlias = "Price | str | pd.Series[float]"
@@ -30,6 +31,8 @@ PER_ROW = "per row"
 
 # Intervals cube the prices and sum them.
 LARGEST_PRICE = 1e50
+
+EXAMPLE_PRICES = InPython('{"fn": 10, "fp": 1}', Keyword("cost", {"fn": 10, "fp": 1}))
 
 
 @dataclass(frozen=True)
@@ -65,20 +68,23 @@ def read_prices(cost: object, dataset: Dataset) -> Prices:
     """Check `cost`, and line any columns up with the rows that the dataset kept."""
     if isinstance(cost, Prices):
         return cost
-    cure = 'Give the price of a miss and of a false alarm, such as {"fn": 10, "fp": 1}.'
+    cure = "Give the price of a miss and of a false alarm, such as ", EXAMPLE_PRICES, "."
     if not isinstance(cost, Mapping):
-        raise InputError(f"cost is a {type(cost).__name__}. {cure}")
+        raise InputError("cost", f"is a {type(cost).__name__}.", cure)
     for cell in cost:
         if cell not in CELLS:
-            raise InputError(f"cost cannot price {cell!r}. {suggestion(cell, CELLS)}")
+            raise InputError("cost", f"cannot price {cell!r}.", suggestion(cell, CELLS))
     if any(set(pair).isdisjoint(cost) for pair in (OF_POSITIVES, OF_NEGATIVES)):
-        raise InputError(f"cost prices only {list(cost)}. {cure}")
+        raise InputError(
+            "cost", ("prices only ", InPython(str(list(cost)), listing(cost)), "."), cure
+        )
     given = {cell: _as_given(cell, price, dataset) for cell, price in cost.items()}
     of_cell = {cell: _by_kept_row(cell, given.get(cell, 0.0), dataset) for cell in CELLS}
     if not any(np.any(of_cell[a] != of_cell[b]) for a, b in (OF_POSITIVES, OF_NEGATIVES)):
         raise InputError(
-            "cost is the same whatever is flagged, so no threshold is best. "
-            'Give an error a higher price than the right answer, as in {"fn": 10, "fp": 1}.'
+            "cost",
+            "is the same whatever is flagged, so no threshold is best.",
+            ("Give an error a higher price than the right answer, as in ", EXAMPLE_PRICES, "."),
         )
     digest = hashlib.sha256(b"".join(np.asarray(each).tobytes() for each in of_cell.values()))
     return Prices(of_cell, given, digest.hexdigest())
@@ -90,12 +96,17 @@ def _as_given(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
         return str(price)
     if not pd.api.types.is_list_like(price):
         return finite_number(price, argument)
-    rows = dataset.require_rows(f"{argument}, with a price a row,")
+    rows = dataset.require_rows(argument, ", with a price a row,")
     values = _column(price, argument)
     if len(values) != rows.given_length:
         raise InputError(
-            f"{argument} has {len(values):,} prices and y_true has {rows.given_length:,} rows. "
-            "Pass one price a row, or one number for all."
+            argument,
+            (
+                f"has {len(values):,} prices and ",
+                Argument("y_true"),
+                f" has {rows.given_length:,} rows.",
+            ),
+            "Pass one price a row, or one number for all.",
         )
     price = price.iloc[:, 0] if isinstance(price, pd.DataFrame) else price
     if isinstance(price, pd.Series):
@@ -103,8 +114,10 @@ def _as_given(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
         is_numbering = rows.places is not None and is_unnamed(price.index)
         if not is_numbering and indexes_disagree(rows.index, index):
             raise InputError(
-                f"{argument} and the report's rows differ in their index or its order, and rows "
-                "pair by position. Align it with .loc, or if its order is right, pass .to_numpy()."
+                argument,
+                "and the report's rows differ in their index or its order, and rows pair by "
+                "position.",
+                "Align it with .loc, or if its order is right, pass .to_numpy().",
             )
         return pd.Series(values, price.index.copy(deep=True), name=price.name)
     return values
@@ -113,7 +126,7 @@ def _as_given(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
 def _column(container: Any, argument: str) -> Floats:
     values = read_numbers(unwrap(container, argument)).values.astype(np.float64)
     if values.ndim > 1:
-        raise InputError(f"{argument} has {values.shape[1]} columns. Pass one price a row.")
+        raise InputError(argument, f"has {values.shape[1]} columns.", "Pass one price a row.")
     return values
 
 
@@ -130,20 +143,27 @@ def _by_kept_row(cell: str, given: GivenPrice, dataset: Dataset) -> Price:
         price = np.where(rows_open_to(cell, dataset), price, 0)  # the others' may be anything
         if n_gaps := np.count_nonzero(np.isnan(price)):
             raise InputError(
-                f"{argument} is missing for {n_gaps:,} of the rows that it applies to. "
-                "Fill the gaps."
+                argument,
+                f"is missing for {n_gaps:,} of the rows that it applies to.",
+                "Fill the gaps.",
             )
     if np.abs(price).max() > LARGEST_PRICE:
-        raise InputError(f"{argument} reaches {np.abs(price).max():.3g}. Use a larger unit.")
+        raise InputError(argument, f"reaches {np.abs(price).max():.3g}.", "Use a larger unit.")
     return price
 
 
 def _feature(name: str, argument: str, dataset: Dataset) -> pd.Series[Any]:
-    features = dataset.require_rows(f"{argument}, with a price a row,").features
+    features = dataset.require_rows(argument, ", with a price a row,").features
     if features is None or name not in features:
-        others = "Pass that column in features=, or pass the prices themselves."
+        others = (
+            "Pass that column in ",
+            Keyword("features"),
+            InPython(", or pass the prices themselves", ""),
+            ".",
+        )
         raise InputError(
-            f"{argument} is {name!r}, which is not a feature. "
-            + (others if features is None else suggestion(name, features.columns))
+            argument,
+            f"is {name!r}, which is not a feature.",
+            others if features is None else suggestion(name, features.columns),
         )
     return features[name]

@@ -70,8 +70,10 @@ def read_records(
     if len(rows) > 1 and len(names) == 1 and all(_is_keyed_by(row, names) for row in rows):
         (name,) = names
         raise InputError(
-            f"{given.argument} scores only {name!r} in every row. If that is the positive class, "
-            f"pass [row[{name!r}] for row in {given.argument}] as its scores."
+            given.argument,
+            f"scores only {name!r} in every row.",
+            f"If that is the positive class, pass [row[{name!r}] for row in {given.argument}] as "
+            "its scores.",
         )
 
     tops = [max(row.items(), key=lambda pair: pair[1] or 0, default=(None, None)) for row in scored]
@@ -86,7 +88,7 @@ def refuse_as_truth(given: Unwrapped) -> InputError:
     """Explain that the truth is a label, and no record."""
     if isinstance(given.first, Mapping) and given.values.ndim == 1:
         return _unreadable(given.first, given.argument)
-    return InputError(f"{given.argument} holds lists of records. Pass their labels.")
+    return InputError(given.argument, "holds lists of records.", "Pass their labels.")
 
 
 def _is_keyed_by(row: Any, names: Scored) -> bool:
@@ -99,21 +101,24 @@ def _scored(row: Any, argument: str) -> Scored:
     if isinstance(row, list | tuple | np.ndarray):
         if any(isinstance(each, Mapping) and {"start", "end"} <= each.keys() for each in row):
             raise InputError(
-                f"{argument} holds spans of text, and accviz judges a label for each token. Pass "
-                "the model's logits as y_score=, or a list of tags as long as each true one."
+                argument,
+                "holds spans of text, and accviz judges a label for each token.",
+                "Pass the model's logits as y_score=, or a list of tags as long as each true one.",
             )
         parts = [_scored(each, argument) for each in row]
         merged = {label: score for part in parts for label, score in part.items()}
         if len(merged) < sum(map(len, parts)):
             raise InputError(
-                f"{argument} has a row whose records name one label twice. Pass one record for "
-                "each row of y_true, or for each row a list with one record a class."
+                argument,
+                "has a row whose records name one label twice.",
+                "Pass one record for each row of y_true, or for each row a list with one record a "
+                "class.",
             )
         if len(merged) > 1 and all(score is None for score in merged.values()):
             _refuse_unknown_score(row[0], argument)
         return merged
     if not isinstance(row, Mapping):
-        raise InputError(f"{argument} holds {row!r} among its records. Pass a record, or None.")
+        raise InputError(argument, f"holds {row!r} among its records.", "Pass a record, or None.")
     if keys := next((pair for pair in LIST_KEYS if all(key in row for key in pair)), None):
         labels, scores = (np.atleast_1d(as_array(row[key])) for key in keys)
         if labels.shape != scores.shape or labels.ndim > 1:
@@ -137,8 +142,10 @@ def _refuse_unknown_score(record: Any, argument: str) -> None:
     items = record.items() if isinstance(record, Mapping) else ()
     if key := next((key for key, value in items if isinstance(value, float)), None):
         raise InputError(
-            f"{argument} holds records with the keys {listing(record)}. If {key!r} is each label's "
-            f"score, pass [{{one['label']: one[{key!r}] for one in row}} for row in {argument}]."
+            argument,
+            f"holds records with the keys {listing(record)}.",
+            f"If {key!r} is each label's score, pass "
+            f"[{{one['label']: one[{key!r}] for one in row}} for row in {argument}].",
         )
 
 
@@ -151,14 +158,16 @@ def _number(score: Any, row: Mapping[Any, Any], argument: str) -> float | None:
 
 
 def _unreadable(record: Mapping[Any, Any], argument: str) -> InputError:
-    opening = f"{argument} holds records with the keys {listing(record)}."
+    cause = f"holds records with the keys {listing(record)}."
     lists = [key for key, value in record.items() if np.ndim(as_array([value])) == 2]
     lists.sort(key=lambda key: as_array(record[key]).dtype.kind == "f")
     are_pairs = len(lists) == 2 and len(record[lists[0]]) == len(record[lists[1]])
     if are_pairs and argument != "y_true" and _prediction_key(record) is None:
         return InputError(
-            f"{opening} Pair each label with its score, as in "
-            f"[dict(zip(row[{lists[0]!r}], row[{lists[1]!r}])) for row in {argument}]."
+            argument,
+            cause,
+            "Pair each label with its score, as in "
+            f"[dict(zip(row[{lists[0]!r}], row[{lists[1]!r}])) for row in {argument}].",
         )
     texts = [key for key, value in record.items() if isinstance(value, str)]
     key = "label" if "label" in record else _prediction_key(record)
@@ -168,6 +177,8 @@ def _unreadable(record: Mapping[Any, Any], argument: str) -> InputError:
         "class's, and as confidence= if they are the predicted label's"
     )
     return InputError(
-        f"{opening} Pick out the labels, as in [row[{key!r}] for row in {argument}]"
-        f"{others * (argument != 'y_true')}."
+        argument,
+        cause,
+        f"Pick out the labels, as in [row[{key!r}] for row in {argument}]"
+        f"{others * (argument != 'y_true')}.",
     )

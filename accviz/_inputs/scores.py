@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from accviz._arrays import Floats, Integers, Mask
-from accviz._errors import InputError
+from accviz._errors import InputError, InputWarning
 from accviz._inputs.class_options import LabelList
 from accviz._inputs.dataset import (
     Classes,
@@ -17,6 +17,7 @@ from accviz._inputs.dataset import (
     positions_of,
 )
 from accviz._inputs.labels import code_type
+from accviz._phrases import Argument, Keyword, OnCommandLine
 
 SCORE_KINDS = ("auto", "probability", "margin", "logit")
 
@@ -45,12 +46,14 @@ def settle_kind(
     if score_kind == "auto":
         return "margin"
     fault = (
-        f"a row of y_score sums to {worst_sum:.4g}, not 1"
+        ("a row of ", Argument("y_score"), f" sums to {worst_sum:.4g}, not 1")
         if in_range
-        else f"{argument} runs from {low:.4g} to {high:.4g}, outside 0 to 1"
+        else (Argument(argument), f" runs from {low:.4g} to {high:.4g}, outside 0 to 1")
     )
     raise InputError(
-        f'score_kind is "probability", but {fault}. Rescale it, or pass score_kind="margin".'
+        "score_kind",
+        ('is "probability", but ', fault, "."),
+        ("Rescale it, or pass ", Keyword("score_kind", "margin"), "."),
     )
 
 
@@ -70,27 +73,29 @@ def resemblance(low: float, high: float, worst_sum: float | None) -> Resemblance
 def from_logits(logits: Floats, are_exclusive: bool, argument: str = "y_score") -> Floats:
     """Take the softmax of each row, or else the sigmoid of each score."""
     wide = logits.astype(np.float64)  # in which sure answers still differ
+    cure = OnCommandLine(("If they are probabilities, leave out ", Keyword("score_kind"), "."))
     if wide.ndim == 1 or not are_exclusive:
         if wide.size >= ENOUGH_TO_TELL and wide.min() >= 0 and wide.max() <= 1:
-            warnings.warn(
-                f"{argument} is read as logits, but lies from 0 to 1, as probabilities do.",
-                stacklevel=2,
-            )
+            doubt = "is read as logits, but lies from 0 to 1, as probabilities do."
+            warnings.warn(InputWarning(argument, doubt, cure), stacklevel=2)
         return np.asarray(special.expit(wide))
     with np.errstate(over="ignore"):
         if len(wide) > 1 and wide.min() >= 0 and sums_to_one(worst_row_sum(wide)):
-            warnings.warn(
-                f"{argument} is read as logits, but its rows are probabilities that add up to 1.",
-                stacklevel=2,
-            )
+            doubt = "is read as logits, but its rows are probabilities that add up to 1."
+            warnings.warn(InputWarning(argument, doubt, cure), stacklevel=2)
         return np.asarray(special.softmax(wide, axis=1))
 
 
 def no_logit_is_a_confidence() -> InputError:
     """Refuse the top logit alone."""
     return InputError(
-        'confidence cannot be combined with score_kind="logit", since one logit of several gives '
-        "no probability. Pass them all as y_score=, or leave score_kind out."
+        "confidence",
+        (
+            "cannot be combined with ",
+            Keyword("score_kind", "logit"),
+            ", since one logit of several gives no probability.",
+        ),
+        ("Pass them all as ", Keyword("y_score"), ", or leave ", Argument("score_kind"), " out."),
     )
 
 

@@ -95,8 +95,10 @@ class Sequences:
         if (entries := self.entry_of_row(length)) is not None:
             return entries
         raise InputError(
-            f"{argument} has {length:,} entries, and y_true has {len(self):,} sequences with "
-            f"{len(self.of_row):,} elements. Pass one entry a sequence, or one an element."
+            argument,
+            f"has {length:,} entries, and y_true has {len(self):,} sequences with "
+            f"{len(self.of_row):,} elements.",
+            "Pass one entry a sequence, or one an element.",
         )
 
 

@@ -67,7 +67,7 @@ def into_rows(arguments: Arguments, options: ClassOptions) -> Shaped:
 
     sequences = Sequences.of(true, -1 if reading == "matrices" else None)
     if not len(sequences.of_row):
-        raise InputError("y_true holds only empty sequences. Pass at least one label.")
+        raise InputError("y_true", "holds only empty sequences.", "Pass at least one label.")
     if arguments.task in (None, "multiclass") and reading == "sequences":
         refuse_one_hot_channels(true, arguments.y_true)
     flat = {}
@@ -117,8 +117,9 @@ def _without_records(given: Given, task: str | None) -> tuple[Given, bool]:
             said = found.keys() | (sureness if sureness & found.keys() else set())
             if clash := said & others.keys():
                 raise InputError(
-                    f"{name} holds records, which say what {min(clash)} does too. "
-                    f"Leave out {min(clash)}."
+                    name,
+                    f"holds records, which say what {min(clash)} does too.",
+                    f"Leave out {min(clash)}.",
                 )
             return others | found, "y_score" in found
     return given, False
@@ -150,7 +151,9 @@ def _reading(given: Given, task: str | None) -> Reading:
     labels = [true] if predicted is None else [true, predicted]
     if any(isinstance(each.first, Set) for each in labels):
         if task in ("binary", "multiclass"):
-            raise InputError(f"task is {task!r}, but the rows hold sets of labels. Leave task out.")
+            raise InputError(
+                "task", f"is {task!r}, but the rows hold sets of labels.", "Leave task out."
+            )
         return "sets"
     if not true.is_ragged and true.values.shape[1:] in ((), (1,)):
         has_lists = any(each.values.ndim == 2 and isinstance(each.first, str) for each in labels)

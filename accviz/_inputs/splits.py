@@ -32,10 +32,12 @@ def split_rows(
         cure = "Pass a number of folds that the rows can fill, or a scikit-learn splitter."
         if members is None and "groups" in str(error):
             cure = "Pass each row's group as groups=."
-        raise InputError(f"cv cannot split these rows: {str(error).rstrip('.')}. {cure}") from error
+        raise InputError(
+            "cv", f"cannot split these rows: {str(error).rstrip('.')}.", cure
+        ) from error
     splits = [(train[complete[train]], test[complete[test]]) for train, test in splits]
     if not splits or not all(len(train) and len(test) for train, test in splits):
-        raise InputError("cv gives no folds, or a fold with no rows. Use fewer folds.")
+        raise InputError("cv", "gives no folds, or a fold with no rows.", "Use fewer folds.")
     return splits
 
 
@@ -44,8 +46,9 @@ def _read_groups(groups: Any, complete: Mask) -> Array:
     check_lengths({"y": complete, "groups": members})
     if members.ndim == 1 and (gaps := pd.isna(members) & complete).any():
         raise InputError(
-            f"groups is missing in {counted(gaps.sum(), 'row')}, first at position "
-            f"{gaps.argmax():,}. Give each row a group, if need be one of its own."
+            "groups",
+            f"is missing in {counted(gaps.sum(), 'row')}, first at position {gaps.argmax():,}.",
+            "Give each row a group, if need be one of its own.",
         )
     return members
 

@@ -37,7 +37,7 @@ def find_metric(argument: str, name: object, choices: Iterable[str]) -> str:
     options = list(choices)
     if isinstance(name, str) and canonical_name(name) in options:
         return canonical_name(name)
-    raise InputError(f"{argument} cannot be {name!r}. {metric_suggestion(name, options)}")
+    raise InputError(argument, f"cannot be {name!r}.", metric_suggestion(name, options))
 
 
 def metric_suggestion(wrong: object, choices: Iterable[str]) -> str:

@@ -123,7 +123,9 @@ def figure_section(sweep: ThresholdSweep, name: object) -> Section:
     panels = {panel.name: panel for panel in PANELS if (FIGURE | ALONE) & panel.outputs}
     check_choice("panel", name, panels)
     if (section := panels[str(name)].section(sweep)) is None:
-        raise InputError(f"panel {name!r} does not apply to this report. plot() draws all that do.")
+        raise InputError(
+            "panel", f"{name!r} does not apply to this report.", "plot() draws all that do."
+        )
     return section
 
 

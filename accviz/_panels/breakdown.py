@@ -55,14 +55,17 @@ def dataframe(sweep: ThresholdSweep, by: Any = None) -> pd.DataFrame:
         origin = sweep.dataset.origin
         if rows.places is None and (origin.dropped or origin.given) and not isinstance(by, str):
             raise InputError(
-                "by cannot be paired with the rows of this report, which an earlier release saved "
-                "after choosing among them. Name a feature, or build the report again with by=."
+                "by",
+                "cannot be paired with the rows of this report, which an earlier release saved "
+                "after choosing among them.",
+                "Name a feature, or build the report again with by=.",
             )
         is_indexed = isinstance(by, pd.Series | pd.DataFrame) and rows.places is None
         if is_indexed and len(by) == len(rows.index) and indexes_disagree(rows.index, by.index):
             raise InputError(
-                "by has another index than the report's rows, and rows pair by position. Put it in "
-                "their order, or pass by.to_numpy() if it is."
+                "by",
+                "has another index than the report's rows, and rows pair by position.",
+                "Put it in their order, or pass by.to_numpy() if it is.",
             )
         columns = read_by(by, rows, sweep.dataset.weights)
     _require(columns)
@@ -201,7 +204,9 @@ def beside_subgroups(sweep: ThresholdSweep) -> Section | None:
 def _require(columns: Sequence[object]) -> None:
     if not columns:
         raise InputError(
-            "breakdown needs a column to split the rows by, and this report has none. Pass by=."
+            "breakdown",
+            "needs a column to split the rows by, and this report has none.",
+            "Pass by=.",
         )
 
 

@@ -78,16 +78,20 @@ def _calibration(sweep: ThresholdSweep) -> Calibration:
     if (found := sweep.study.calibration) is None:
         if scores.kind != "margin":
             raise InputError(
-                "calibration is for one label at a time. Use one_vs_rest(label).calibration()."
+                "calibration",
+                "is for one label at a time.",
+                "Use one_vs_rest(label).calibration().",
             )
         if sweep.dataset.origin.given_as == "confidence":
             raise InputError(
-                "calibration needs a confidence from 0 to 1. Divide percentages by 100, and pass "
-                "numpy.exp of log-probabilities."
+                "calibration",
+                "needs a confidence from 0 to 1.",
+                "Divide percentages by 100, and pass numpy.exp of log-probabilities.",
             )
         raise InputError(
-            "calibration needs probabilities, and these scores were read as margins. If they are "
-            'logits or rounded probabilities, pass score_kind="logit" or "probability"; if not, '
-            "get probabilities from CalibratedClassifierCV."
+            "calibration",
+            "needs probabilities, and these scores were read as margins.",
+            'If they are logits or rounded probabilities, pass score_kind="logit" or '
+            '"probability"; if not, get probabilities from CalibratedClassifierCV.',
         )
     return found

@@ -57,12 +57,13 @@ def through_scores(name: CurveName, sweep: ThresholdSweep) -> Section:
     """Show the positive class's curve, or that of each class against the rest."""
     sweep.dataset.require_scores(name)
     if not sweep.dataset.has_class_scores:
-        raise InputError(f"{name} needs a score for every class. Pass y_score=, not confidence=.")
+        raise InputError(name, "needs a score for every class.", "Pass y_score=, not confidence=.")
     study, names = sweep.study, sweep.dataset.classes.names
     if len(names) > MAX_CURVES:
         raise InputError(
-            f"{name} draws a curve a class, up to {MAX_CURVES}, and there are {len(names):,}. "
-            f'Use one_vs_rest(label).plot("{name}").'
+            name,
+            f"draws a curve a class, up to {MAX_CURVES}, and there are {len(names):,}.",
+            f'Use one_vs_rest(label).plot("{name}").',
         )
     areas = _areas(name, sweep)
     if name in sweep.task.curves:
@@ -91,7 +92,7 @@ def _areas(name: CurveName, sweep: ThresholdSweep) -> dict[int, Areas]:
     by_class = zip(sweep.study.ranked_classes, sweep.study.score_statistics.areas, strict=True)
     if found := {position: areas for position, areas in by_class if not np.isnan(areas.roc)}:
         return found
-    raise InputError(f"{name} needs true rows of two classes. Judge a sample that has both.")
+    raise InputError(name, "needs true rows of two classes.", "Judge a sample that has both.")
 
 
 def _area(name: CurveName, areas: Areas) -> str:

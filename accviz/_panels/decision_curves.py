@@ -43,8 +43,9 @@ def net_benefit(sweep: ThresholdSweep) -> Section:
     _check(sweep, "net_benefit")
     if not sweep.has("net_benefit"):
         raise InputError(
-            "net_benefit needs probabilities, and these scores were read as margins. "
-            "Get probabilities from CalibratedClassifierCV."
+            "net_benefit",
+            "needs probabilities, and these scores were read as margins.",
+            "Get probabilities from CalibratedClassifierCV.",
         )
     study, prevalence = sweep.study.of_scores, sweep.study.prevalence
 
@@ -71,7 +72,7 @@ def net_benefit(sweep: ThresholdSweep) -> Section:
 
 def _check(sweep: ThresholdSweep, name: str) -> None:
     if not sweep.task.has_positive_class:
-        raise InputError(f'{name} is for two classes. Use one_vs_rest(label).plot("{name}").')
+        raise InputError(name, "is for two classes.", f'Use one_vs_rest(label).plot("{name}").')
     sweep.study.of_scores.slider(name)
     if not all(part.total.weight for part in sweep.study.ranking.parts):
-        raise InputError(f"{name} needs true rows of two classes. Judge a sample that has both.")
+        raise InputError(name, "needs true rows of two classes.", "Judge a sample that has both.")

@@ -17,7 +17,9 @@ MAX_DOTS = 100
 def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
     """Give a row a fold."""
     if (folds := sweep.dataset.origin.folds) is None:
-        raise InputError("folds needs a cross-validated report. Build it with Report.from_cv.")
+        raise InputError(
+            "folds", "needs a cross-validated report.", "Build it with Report.from_cv."
+        )
     return folds.copy()
 
 

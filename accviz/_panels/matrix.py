@@ -41,9 +41,11 @@ def dataframe(sweep: ThresholdSweep, normalize: str | None = None) -> pd.DataFra
     if k > MAX_DENSE_CLASSES and not sweep.task.has_label_sets:
         each_error = ', and rows(slice="errors") for each mistake' * (dataset.rows is not None)
         raise InputError(
-            f"confusion_matrix of {k:,} classes would take {8 * k * k / 1e9:.0f} GB, and the limit "
-            f"is {MAX_DENSE_CLASSES:,} classes. Call classification_report() for a row a class"
-            f"{each_error}. The page lists the worst confusions."
+            "confusion_matrix",
+            f"of {k:,} classes would take {8 * k * k / 1e9:.0f} GB, and the limit is "
+            f"{MAX_DENSE_CLASSES:,} classes.",
+            f"Call classification_report() for a row a class{each_error}. The page lists the worst "
+            "confusions.",
         )
     cells = weight_column(dataset, sweep.cells.first())
     if sweep.task.has_label_sets:

@@ -21,7 +21,7 @@ def accuracy(study: Study, k: object) -> float:
     """Give the accuracy with `k` guesses."""
     top_k = _accuracies(study)
     if isinstance(k, bool) or not isinstance(k, numbers.Integral) or int(k) < 1:
-        raise InputError(f"k is {k!r}. Pass a whole number from 1 to {len(top_k):,}.")
+        raise InputError("k", f"is {k!r}.", f"Pass a whole number from 1 to {len(top_k):,}.")
     return float(top_k[min(int(k), len(top_k)) - 1])
 
 
@@ -44,7 +44,8 @@ def section(sweep: ThresholdSweep) -> Section:
 def _accuracies(study: Study) -> Floats:
     if study.top_k is None:
         raise InputError(
-            "top_k_accuracy needs three or more classes, and scores for each. "
-            "Pass y_score= with one column a class."
+            "top_k_accuracy",
+            "needs three or more classes, and scores for each.",
+            "Pass y_score= with one column a class.",
         )
     return study.top_k

@@ -11,6 +11,7 @@ import numpy as np
 
 from accviz._arrays import Array, Integers
 from accviz._blocks.series import MatrixSeries, NumberSeries, RemarkSeries, Series, TextSeries
+from accviz._phrases import PYTHON
 from accviz._wording import Remark
 
 _DIGITS = np.frombuffer(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_", "S1")
@@ -89,8 +90,11 @@ def _numbers(series: NumberSeries) -> PackedNumbers:
 
 
 def _as_lines(remark: Remark | None) -> str:
-    # The last field is for Python alone.
-    return "\n".join(part.replace("\n", " ") for part in remark[:-1]) if remark else ""
+    if remark is None:
+        return ""
+    *words, how, under_goal, _ = remark  # the page has no use for the last field
+    parts = (*map(str, words), PYTHON.words(how), under_goal)
+    return "\n".join(part.replace("\n", " ") for part in parts)
 
 
 def _texts(kind: Literal["texts", "remarks"], texts: Iterable[str]) -> PackedTexts:

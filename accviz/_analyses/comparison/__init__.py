@@ -25,7 +25,17 @@ from accviz._metrics.intervals import Estimate
 from accviz._metrics.names import find_metric
 from accviz._metrics.paired import SIGNIFICANCE, holm_adjusted, student_test
 from accviz._metrics.table import METRICS
+from accviz._phrases import InPython, Keyword, OnCommandLine
 from accviz._tally import Tally
+
+# The command line takes a column of 0 and 1 for labels, unless it is told otherwise.
+READ_AS_PROBABILITIES = OnCommandLine(
+    (
+        "Or if all the models give probabilities, even if only 0 and 1, pass ",
+        Keyword("score_kind", "probability"),
+        ".",
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -73,23 +83,35 @@ class PairedComparison:
             self.asked_metric = self.check_metric(metric)
             if self.direction(self.asked_metric) == 0:
                 raise InputError(
-                    f"metric is {metric!r}, of which neither more nor less is better. Pass "
-                    f"another, and test this one with pairs({metric!r})."
+                    "metric",
+                    f"is {metric!r}, of which neither more nor less is better.",
+                    InPython(
+                        f"Pass another, and test this one with pairs({metric!r}).", "Pass another."
+                    ),
                 )
         self.metric = self.asked_metric or self._fitting_metric()
 
-    def check_metric(self, metric: object) -> str:
+    def check_metric(self, metric: object, argument: str = "metric") -> str:
         """Refuse what is no metric of every model, or cannot differ between them."""
         known = dict.fromkeys(name for model in self.models for name in model.metric_names)
         fixed = ["n", "n_correct", "baseline_accuracy", *["coverage"] * (self.goal is None)]
-        metric = find_metric("metric", metric, [name for name in known if name not in fixed])
+        metric = find_metric(argument, metric, [name for name in known if name not in fixed])
         for model in self.models:
             if metric not in model.metric_names:
                 needs = METRICS[metric].needs
-                cure = "the same classes" if needs == "labels" else f"{needs} as y_score="
+                wanted = (
+                    "the same classes"
+                    if needs == "labels"
+                    else (f"{needs} as ", Keyword("y_score"))
+                )
                 raise InputError(
-                    f"metric is {metric!r}, which {model.name!r} lacks. Give its report {cure}, "
-                    "or pass another metric."
+                    "metric",
+                    f"is {metric!r}, which {model.name!r} lacks.",
+                    InPython(
+                        ("Give its report ", wanted, ", or pass another metric."),
+                        ("Pass another ", Keyword("metric"), "."),
+                    ),
+                    "" if needs == "labels" else READ_AS_PROBABILITIES,
                 )
         return metric
 

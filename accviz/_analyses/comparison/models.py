@@ -30,13 +30,14 @@ class ComparedModel:
         if goal is None:
             return cls(name, ThresholdSweep(study, study.without_floor(threshold)))
         study = study if study.task.has_label_sets else study.of_scores
-        study.slider(f"goal, for {name!r},")
+        study.slider("goal", f", for {name!r},")
         refuse_if_turned(study.dataset, "goal")
         chosen, ranking = choose_goal(study, goal, must_be_met=False), study.ranking
         if not ranking.good.total.weight:
             raise InputError(
-                f"goal cannot be pursued for {name!r}: no row belongs above a threshold. "
-                "Judge a sample that has positives, or right answers."
+                "goal",
+                f"cannot be pursued for {name!r}: no row belongs above a threshold.",
+                "Judge a sample that has positives, or right answers.",
             )
         if (best := chosen.threshold) is None:
             # It comes nearest by flagging nothing, or for recall, everything.

@@ -13,6 +13,7 @@ from accviz._errors import InputError
 from accviz._inputs.alignment import indexes_disagree
 from accviz._inputs.dataset import Classes, Dataset
 from accviz._inputs.one_vs_rest import with_other_class_positive
+from accviz._phrases import Argument, InPython, Keyword, Phrase
 from accviz._tally import Tally
 
 
@@ -60,14 +61,18 @@ def _choice_of(classes: Classes) -> tuple[object, bool, bool]:
 def on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
     """Refuse different rows, and give any groups to the studies that lack them."""
     for name, study in studies.items():
-        study.dataset.require_rows(f"compare, for {name!r},")
+        study.dataset.require_rows("compare", f", for {name!r},")
     for first, other in combinations(studies, 2):
         if fault := _how_rows_differ(studies[first].dataset, studies[other].dataset):
             raise InputError(
-                f"{first!r} and {other!r} cannot be compared: {fault}. Build each "
-                "report from the same rows, in the same order and with the same options. To "
-                "set different rows side by side, such as two months, put them all in one report "
-                "and pass by=."
+                None,
+                (f"{first!r} and {other!r} cannot be compared: ", fault, "."),
+                InPython(
+                    "Build each report from the same rows, in the same order and with the same "
+                    "options. To set different rows side by side, such as two months, put them all "
+                    "in one report and pass by=.",
+                    otherwise="Judge each by itself, with accviz report.",
+                ),
             )
     given = (study.dataset.groups for study in studies.values())
     groups = next((each for each in given if each is not None), None)
@@ -80,7 +85,7 @@ def on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
     return {name: grouped(study) for name, study in studies.items()}
 
 
-def _how_rows_differ(first: Dataset, other: Dataset) -> str | None:
+def _how_rows_differ(first: Dataset, other: Dataset) -> Phrase | None:
     if len(first.true) != len(other.true):
         return f"one has {len(first.true):,} rows and the other {len(other.true):,}"
     if first.true.shape != other.true.shape:
@@ -92,19 +97,23 @@ def _how_rows_differ(first: Dataset, other: Dataset) -> str | None:
     else:
         is_same = np.array_equal(in_other[first.true], other.true)
     if not is_same:
-        return "their y_true differ"
+        return "their ", Argument("y_true"), " differ"
     mine, theirs = first.require_rows("compare"), other.require_rows("compare")
     if indexes_disagree(mine.index, theirs.index):
         return "their rows have different indexes"
     if (first.origin.dropped or other.origin.dropped) and not mine.index.equals(theirs.index):
-        return 'missing="drop" took different rows from each'
+        return Keyword("missing", "drop"), " took different rows from each"
     shares = {
         each.reweighting and round(each.reweighting.prevalence, 12) for each in (first, other)
     }
     if len(shares) > 1:
         return "they differ in prevalence"
     if first.weighted != other.weighted:
-        return "only one has sample_weight, so their rows have different weights"
+        return (
+            "only one has ",
+            Argument("sample_weight"),
+            ", so their rows have different weights",
+        )
     if not np.allclose(_relative_weights(first), _relative_weights(other), rtol=1e-6, atol=0):
         return "their rows have different weights"
     if first.groups is not None and other.groups is not None:
@@ -113,7 +122,10 @@ def _how_rows_differ(first: Dataset, other: Dataset) -> str | None:
             return "their rows are in different groups"
     positive, other_positive = first.classes.positive, other.classes.positive
     if positive is not None and other_positive is not None and in_other[positive] != other_positive:
-        return "they have different positive classes, so each needs the same pos_label="
+        return (
+            "they have different positive classes, so each needs the same ",
+            Keyword("pos_label"),
+        )
     return None
 
 

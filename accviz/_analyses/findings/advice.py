@@ -6,6 +6,7 @@ from functools import cached_property
 from accviz._analyses.findings.inputs import mend_first
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._phrases import Keyword, Phrase
 from accviz._wording import decimal, exact, percent, places_apart, portion
 
 # From this ROC AUC up, scores rank well. It is the usual limit of "acceptable" discrimination.
@@ -131,22 +132,23 @@ class Adviser:
         assert best is not None
         return exact(best.threshold), best.value("accuracy"), bool(best.standing.is_above[0])
 
-    def _obstacle(self) -> tuple[str, str]:
-        """Say why no threshold can be advised, and what to do about that in Python."""
+    def _obstacle(self) -> tuple[str, Phrase]:
+        """Say why no threshold can be advised, and what to pass to change that."""
         study = self._sweep.study
         if first := mend_first(study):
             return first, ""
         if study.task.defers:
             return "See in the confusion matrix which classes it mixes up.", ""
         if study.dataset.scores is None:
-            return "", "Scores, passed as y_score=, would let you try other thresholds."
+            gain = ", would let you try other thresholds."
+            return "", ("Scores, passed as ", Keyword("y_score"), gain)
         if study.has_only_votes:
-            cure = "Pass probabilities as y_score=."
+            cure = "Pass probabilities as ", Keyword("y_score"), "."
             return "The scores are all 0 or 1, so no threshold helps.", cure
         if study.dataset.label_thresholds is not None:
             return "", ""
         if not study.has_slider:
-            return "", "Pass threshold= to try other thresholds on the scores."
+            return "", ("Pass ", Keyword("threshold"), " to try other thresholds on the scores.")
         if not study.scores_rank:
             opening = self.ranking or "The scores do not clearly tell where a label applies"
             return f"{opening}, so no threshold is sure to help.", ""

@@ -19,6 +19,7 @@ from accviz._arrays import Integers
 from accviz._goal_phrases import PHRASES, WEIGHTED_PHRASES
 from accviz._inputs.prices import CELLS
 from accviz._metrics.table import METRICS
+from accviz._phrases import InPython, Keyword
 from accviz._tally import TOLERANCE
 from accviz._wording import (
     Remark,
@@ -76,8 +77,11 @@ def goal_missed(sweep: ThresholdSweep) -> Remark | None:
     goal = sweep.goal
     if goal is None or goal.is_per_label or _keeps_its_limit(sweep, goal):
         return None
-    how = "Set report.goal again to go back to its threshold." * (goal.threshold is not None)
-    return goal_verdict(sweep, goal)._replace(how=how)
+    how = InPython(
+        "Set report.goal again to go back to its threshold.",
+        otherwise=("Leave out ", Keyword("threshold"), " to use the goal’s own threshold."),
+    )
+    return goal_verdict(sweep, goal)._replace(how="" if goal.threshold is None else how)
 
 
 def figure(metric: str, value: float, places: int) -> str:

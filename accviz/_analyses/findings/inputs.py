@@ -9,16 +9,17 @@ from accviz._errors import listing
 from accviz._inputs.dataset import MIN_ROWS, Dataset
 from accviz._inputs.scores import is_of_the_likelier
 from accviz._inputs.stray_answers import free_text_test
-from accviz._wording import Remark, decimal, in_words, percent, portion, quoted, sentences
+from accviz._phrases import Argument, InPython, Keyword, Phrase, Sentences
+from accviz._wording import Remark, decimal, in_words, percent, portion, quoted
 
 # Class weights or a prior can overrule the top score in many rows, but hardly in more than this.
 MOSTLY = 0.5
 
 _AGREE_FIRST = "First make the labels agree."
-_CHECK_COLUMNS = "Check that each column of y_score is the right class’s."
+_CHECK_COLUMNS = "Check that each column of ", Argument("y_score"), " is the right class’s."
 
 
-def slip(headline: str, detail: str = "", how: str = "") -> Remark:
+def slip(headline: str, detail: str = "", how: Phrase = "") -> Remark:
     """Warn of a slip in the input. It spoils every figure, so it leads even under a goal."""
     return Remark("warning", headline, detail, how=how, under_goal="leads")
 
@@ -39,14 +40,15 @@ def scores_inverted(study: Study) -> Remark | None:
     return slip(f"{headline}, and guessing scores 0.5.", *_turning_round(study.dataset))
 
 
-def _turning_round(dataset: Dataset) -> tuple[str, str]:
+def _turning_round(dataset: Dataset) -> tuple[str, Phrase]:
     """Give the likely cause of inverted scores, and the cure for the call that the user made."""
     origin, classes, scores = dataset.origin, dataset.classes, dataset.require_scores("ROC AUC")
     if origin.given_as == "confidence":
-        return "They are the confidences of y_pred.", "Check that y_pred is coded as y_true is."
+        cure = "Check that ", Argument("y_pred"), " is coded as ", Argument("y_true"), " is."
+        return "They are the confidences of the predictions.", cure
     if origin.outliers is not None:
         cause = f"The detector’s outliers are read as {origin.outliers!r}."
-        return cause, "Name the outliers’ label with pos_label=."
+        return cause, ("Name the outliers’ label with ", Keyword("pos_label"), ".")
     if origin.model is not None:
         return (
             "The truth may be coded otherwise than in training.",
@@ -54,20 +56,22 @@ def _turning_round(dataset: Dataset) -> tuple[str, str]:
         )
     cause = "They may be another class’s."
     if origin.is_one_vs_rest:
-        return cause, "Check y_score in the report that this one came from."
+        return cause, InPython("Check y_score in the report that this one came from.")
     if classes.positive is None:
         return cause, _CHECK_COLUMNS
     if origin.score_columns == "by classes":
-        return cause, f"If the two columns are swapped, pass classes={list(classes.columns[::-1])}."
+        swapped = Keyword("classes", list(classes.columns[::-1]))
+        return cause, ("If the two columns are swapped, pass ", swapped, ".")
     if origin.score_columns or scores.negative is not None:
-        return cause, "Swap the numbers in the two columns of y_score."
+        return cause, ("Swap the numbers in the two columns of ", Argument("y_score"), ".")
     positive, negative = quoted(classes.roles["positive"]), classes.labels[1 - classes.positive]
     is_probability = scores.kind == "probability" and origin.given_as is None
-    return (
-        f"They are read as those of {positive}.",
+    return f"They are read as those of {positive}.", (
         f"If a lower score means {positive}, "
         f"{'subtract them from 1' if is_probability else 'negate them'}. If they are the scores of "
-        f"{negative!r}, and that is the class to look for, pass pos_label={negative!r}.",
+        f"{negative!r}, and that is the class to look for, pass ",
+        Keyword("pos_label", negative),
+        ".",
     )
 
 
@@ -81,18 +85,22 @@ def labels_differ(study: Study) -> Remark | None:
         return slip(
             f"The labels {pair[0]!r} and {pair[1]!r} differ only by case, spaces or stray marks.",
             f"{effect} If they are one class, spell them alike.",
-            "For example, use .str.strip(' .').str.lower(). If not, list both in classes=.",
+            Sentences(
+                InPython("For example, use .str.strip(' .').str.lower()."),
+                ("If not, list both in ", Keyword("classes"), "."),
+            ),
         )
     if study.miscoded_labels is None:
         return _renamed(study)
     true, found = study.miscoded_labels
     predicted = sorted(found - _private_answers(study), key=lambda x: (isinstance(x, str), x))
+    to_clear = "If these really are all the classes, list them in ", Keyword("classes"), "."
     return slip(
         f"Truth and predictions seem to be coded differently: the truth has "
         f"{listing(sorted(true), 5)}, and the predictions have "
         f"{listing(predicted, 5) or 'only other text'}.",
         "Map one onto the other.",
-        "If these really are all the classes, list them in classes=." * (not classes.declared),
+        "" if classes.declared else to_clear,
     )
 
 
@@ -125,20 +133,26 @@ def _renamed(study: Study) -> Remark | None:
     can_vouch = dataset.origin.score_columns != "by classes" or dataset.origin.model is not None
     if can_vouch and dataset.classes.declared:
         return remark._replace(severity="note", under_goal="")
-    to_clear = "If the labels are right, list them in classes=." * can_vouch
-    return remark._replace(how=sentences(remark.how, to_clear))
+    to_clear = "If the labels are right, list them in ", Keyword("classes"), "."
+    return remark._replace(how=Sentences(remark.how, to_clear if can_vouch else ""))
 
 
-def _on_the_order_of_columns(dataset: Dataset) -> str:
+def _on_the_order_of_columns(dataset: Dataset) -> Phrase:
     labels = dataset.classes.columns
     if dataset.origin.model is not None:
         return "Check that y is coded as it was in training."
     if dataset.origin.score_columns != "by classes":
         return _CHECK_COLUMNS
-    cure = "List the label of each column of y_score, in order, in classes=."
+    cure = (
+        "List the label of each column of ",
+        Argument("y_score"),
+        ", in order, in ",
+        Keyword("classes"),
+        ".",
+    )
     are_digits = all(isinstance(label, str) and label.isdecimal() for label in labels)
     if are_digits and list(labels) != sorted(labels, key=int):
-        cure += " As text, '10' sorts before '2'."
+        return Sentences(cure, "As text, '10' sorts before '2'.")
     return cure
 
 
@@ -149,8 +163,10 @@ def index_mismatch(study: Study) -> Remark | None:
     return slip(
         f"{pair[0]} and {pair[1]} differ in their index or its order, and rows pair by position.",
         "Truth and predictions may then be those of different rows.",
-        "If the indexes name the same rows, align them first, with .loc or .reindex. If the "
-        "order is right as it is, call .reset_index(drop=True) on both.",
+        InPython(
+            "If the indexes name the same rows, align them first, with .loc or .reindex. If the "
+            "order is right as it is, call .reset_index(drop=True) on both."
+        ),
     )
 
 
@@ -173,15 +189,22 @@ def scores_disagree(study: Study) -> Remark | None:
             "The scores look like how sure the model is of its prediction, whichever that is.",
             f"They are read as the scores of {quoted(study.dataset.classes.roles['positive'])}, "
             "so ROC AUC and all else that comes from them is wrong, and there is no slider.",
-            f"Pass them as confidence={rescaled}, not as y_score.",
+            (
+                "Pass them as ",
+                Keyword("confidence"),
+                f"{rescaled}, not as ",
+                Argument("y_score"),
+                ".",
+            ),
         )
+    threshold = Keyword("threshold", scores.natural_cut or 0)  # so not 0.0
     cause = "Check that both come from one model and the same rows."
     if study.dataset.origin.is_pooled:
         cause = "The model may have tuned another threshold in each fold."
     return slip(
         "No threshold on the scores gives these predictions, so there is no slider.",
         f"This report judges the predictions. {cause}",
-        f"To judge the scores, with a slider, pass threshold={scores.natural_cut:g}.",
+        ("To judge the scores, with a slider, pass ", threshold, "."),
     )
 
 
@@ -212,7 +235,7 @@ def groups_split(study: Study) -> Remark | None:
     return slip(
         "Some groups are on both sides of a split, so the model had seen them.",
         "These figures, and any promise, may not hold for new groups.",
-        "Pass a number of folds as cv=, or a splitter that keeps groups whole.",
+        InPython("Pass a number of folds as cv=, or a splitter that keeps groups whole."),
     )
 
 
@@ -233,17 +256,18 @@ def class_absent(study: Study) -> Remark | None:
         return None
     listed = in_words([quoted(names[position]) for position in absent[:3]], total=len(absent))
     has, it = ("has", "it") if len(absent) == 1 else ("have", "them")
-    lack, cure, how = "no true rows", f"Add rows that have {it}.", ""
+    lack, cure = "no true rows", f"Add rows that have {it}."
+    how: Phrase = ""
     if study.miscoded_labels or study.respelt_labels:
         cure = _AGREE_FIRST
     elif support.rows[absent].any():
         lack, cure = "no true rows with any weight", "Check the weights."
     elif not (study.task.has_label_sets or study.dataset.origin.is_pooled):
-        how = "If the split lost them, split with stratify=."
+        how = "If the split lost them, ", InPython("split with stratify=", "stratify it"), "."
         are_predicted = study.undeferred.confusion.flagged.rows[absent].all()
         if are_predicted and not study.dataset.knows_its_classes:
             cure = "The averages over classes count a 0 for each."
-            how = "If these are stray answers, list the real classes in classes=."
+            how = "If these are stray answers, list the real classes in ", Keyword("classes"), "."
     return Remark(
         "warning",
         f"{listed} {has} {lack}.",

@@ -11,6 +11,7 @@ from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._metrics.sample_size import effective_size, kish_size, n_batches
 from accviz._metrics.table import METRICS
+from accviz._phrases import InPython, Keyword, Phrase
 from accviz._tally import TOLERANCE
 from accviz._wording import (
     Remark,
@@ -64,11 +65,13 @@ def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
     )
 
 
-def more_rows(sweep: ThresholdSweep) -> tuple[str, str]:
+def more_rows(sweep: ThresholdSweep) -> tuple[str, Phrase]:
     """Say what would narrow the intervals, and how Python can help."""
     dataset = sweep.dataset
     cure = f"Judge more {'rows' if dataset.n_groups is None else 'groups'}."
-    how = "If you held these rows out of a larger set, Report.from_cv would test them all."
+    how = InPython(
+        "If you held these rows out of a larger set, Report.from_cv would test them all."
+    )
     return cure, "" if dataset.origin.is_pooled else how
 
 
@@ -110,7 +113,7 @@ def repeated_ids(study: Study) -> Remark | None:
                 f"{quoted(str(name))} has {values:,} values in {counted(rows, 'row')}.",
                 "If rows that share one are alike, every interval here is too narrow"
                 f"{', and the folds flatter the model' * dataset.origin.is_pooled}.",
-                how="Pass that column as groups=.",
+                how=("Pass that column as ", Keyword("groups"), "."),
             )
     return None
 
@@ -169,7 +172,8 @@ def miscalibrated(study: Study) -> Remark | None:
     if calibration is None or not calibration.is_off:
         return None
     first, roles = mend_first(study), {} if study.task.defers else study.dataset.classes.roles
-    how = "" if first else "To mend them, refit with scikit-learn’s CalibratedClassifierCV."
+    refit = InPython("refit with scikit-learn’s CalibratedClassifierCV", "calibrate the model")
+    how = "" if first else ("To mend them, ", refit, ".")
     expected, observed = calibration.expected, calibration.observed
     outcome = quoted(roles["positive"]) if roles else "right"
     if is_turned := expected + observed > 1:  # a ratio means most for the rarer outcome
@@ -213,7 +217,7 @@ def weak_segment(sweep: ThresholdSweep) -> Remark | None:
     """Errors gather in one segment at the current threshold: with scores, more than they expect."""
     if not sweep.segments or not (sweep.segments[0].blind_to or sweep.dataset.scores is None):
         return None
-    segment, how = sweep.segments[0], "Read its rows with report.rows(segment=0)."
+    segment, how = sweep.segments[0], InPython("Read its rows with report.rows(segment=0).")
     if segment.blind_to:
         detail = "That is a blind spot: the scores miss something about these rows."
         return Remark(

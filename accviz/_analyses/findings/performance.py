@@ -10,6 +10,7 @@ from accviz._analyses.baseline import DOMINANT_SHARE
 from accviz._analyses.findings.advice import Adviser
 from accviz._analyses.findings.method import more_rows
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._phrases import InPython
 from accviz._tally import TOLERANCE
 from accviz._wording import (
     Remark,
@@ -114,8 +115,11 @@ class Assessor:
             headline = self._weakest(stop)
         remark = Remark("note" if is_negligible else "warning", headline, fact=fact)
         if sweep.task.has_label_sets and sweep.study.has_slider:
-            how = 'To give each label its own threshold, use best_threshold("f1", per_label=True).'
-            return remark._replace(how=f"{how} To study one alone, use one_vs_rest(label).")
+            how = InPython(
+                'To give each label its own threshold, use best_threshold("f1", per_label=True). '
+                "To study one alone, use one_vs_rest(label)."
+            )
+            return remark._replace(how=how)
         advice = adviser.for_balance(stop)
         return remark._replace(
             detail="" if is_negligible else adviser.obstacle, advice=advice, how=adviser.how

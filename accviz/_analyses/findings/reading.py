@@ -11,6 +11,7 @@ from accviz._arrays import Mask
 from accviz._errors import listing
 from accviz._inputs.indicators import is_one_hot
 from accviz._inputs.label_hints import padding_among
+from accviz._phrases import InPython, Keyword, Phrase, Sentences
 from accviz._wording import Remark, counted, portion, sentences
 
 # So many rows with exactly one label each, or with no label twice, are no accident.
@@ -40,7 +41,10 @@ def padding_label(study: Study) -> Remark | None:
     return slip(
         f"The true label {label!r} looks like padding, and is counted as a class.",
         f"It has {portion(rows / support.sum())} of the rows, and every figure here includes them.",
-        how=f"Pass ignore={label!r} to leave them out. If it is a class, list it in classes=.",
+        how=Sentences(
+            ("Pass ", Keyword("ignore", label), " to leave them out."),
+            ("If it is a class, list it in ", Keyword("classes"), "."),
+        ),
     )
 
 
@@ -55,7 +59,7 @@ def off_list_answers(study: Study) -> Remark | None:
         f"{len(strays):,} labels are only ever predicted, in {counted(flagged.sum(), 'row')}: "
         f"{listing(answers, 3)}.",
         "Each is counted as a class that scores 0, which drags down the averages over classes.",
-        how="List the real classes in classes=, and these count as plain errors.",
+        how=("List the real classes in ", Keyword("classes"), ", and these count as plain errors."),
     )
 
 
@@ -65,8 +69,8 @@ def _outside_the_classes(study: Study) -> Remark | None:
         return None
     respelt = sum(answer.rows for answer in study.respelt_answers)
     on_spelling = f"In {counted(respelt, 'row')}, it differs from a class only by case or marks."
-    to_read = f"To read them, call rows(predicted={classes.other!r})."
-    to_list = "If some are classes, list all the classes in classes=."
+    to_read = InPython(f"To read them, call rows(predicted={classes.other!r}).")
+    to_list = "If some are classes, list all the classes in ", Keyword("classes"), "."
     rows = float(counts.total.rows[0] - counts.flagged.rows.sum())
     return Remark(
         "note",
@@ -75,7 +79,7 @@ def _outside_the_classes(study: Study) -> Remark | None:
         sentences(
             f"These are errors, in the column “{classes.other}”.", on_spelling * bool(respelt)
         ),
-        how=sentences(to_read * bool(study.dataset.rows), to_list * (not classes.declared)),
+        how=Sentences(to_read if study.dataset.rows else "", "" if classes.declared else to_list),
         fact=BESIDE_THE_VERDICT,
     )
 
@@ -92,12 +96,12 @@ def ignored_class(study: Study) -> Remark | None:
     label = OUTSIDE_TAG if is_outside_tag else next(iter(ignored), None)
     if label is None or not dataset.origin.ignored or PADDING.fullmatch(str(label)):
         return None
+    and_then = InPython(", and read the other classes’ rows of classification_report()", "")
     return Remark(
         "warning" if is_outside_tag else "note",
         f"The rows whose true label is {label!r} are left out, with every false alarm on them.",
         "Precision and F1 are higher here than they will be on all rows.",
-        how="Unless those rows are padding, leave out ignore=, and read the other classes’ rows "
-        "of classification_report().",
+        how=("Unless those rows are padding, leave out ", Keyword("ignore"), and_then, "."),
     )
 
 
@@ -110,7 +114,7 @@ def entity_tags(study: Study) -> Remark | None:
         "The labels look like entity tags, and are judged token by token.",
         "An entity with one wrong token is mostly right here, so F1 over whole spans can be far "
         "lower.",
-        how="For that figure, use a span scorer such as seqeval.",
+        how=("For that figure, use a span scorer", InPython(" such as seqeval", ""), "."),
     )
 
 
@@ -203,16 +207,18 @@ def score_kind_guessed(study: Study) -> Remark | None:
         return None
     is_whole_row = origin.score_columns is not None
     if kind == "percentages":
-        cure = "divide them by 100"
+        cure: Phrase = "divide them by 100"
     elif kind == "log-probabilities" and not is_whole_row:
-        cure = "pass numpy.exp of them"
+        cure = InPython("pass numpy.exp of them", "pass their exponentials")
     elif origin.given_as == "confidence":
         return None
     else:
-        cure = 'pass score_kind="logit"'
+        cure = "pass ", Keyword("score_kind", "logit")
     return Remark(
         "note",
         f"The scores look like {kind}, and are only read as a ranking.",
-        how=f"If they are, {cure} to get probabilities and calibration. If not, "
-        'score_kind="margin" says so.',
+        how=Sentences(
+            ("If they are, ", cure, " to get probabilities and calibration."),
+            ("If not, ", Keyword("score_kind", "margin"), " says so."),
+        ),
     )

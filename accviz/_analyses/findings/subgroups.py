@@ -13,6 +13,7 @@ from accviz._inputs.dataset import MIN_ROWS
 from accviz._metrics.intervals import Estimate, proportion
 from accviz._metrics.paired import SIGNIFICANCE
 from accviz._metrics.table import Metrics
+from accviz._phrases import InPython, Keyword, Sentences
 from accviz._tally import TOLERANCE, ratio
 from accviz._wording import (
     Remark,
@@ -47,7 +48,7 @@ def subgroups_differ(sweep: ThresholdSweep) -> Remark | None:
         sentences(
             *details, more, "That is more than chance explains. It shows a gap, not its cause."
         ),
-        how="See every subgroup with report.breakdown().",
+        how=InPython("See every subgroup with report.breakdown()."),
     )
 
 
@@ -73,8 +74,14 @@ def subgroups_too_small(study: Study) -> Remark | None:
         f"The subgroups of {quoted(names[0])} are too small to test: "
         f"{portion(shares[names[0]])} of the rows are in subgroups of under {MIN_ROWS} rows.",
         sentences(also, "The model could fail some of them unnoticed."),
-        how="Merge them into larger ones, or judge more rows. If they are dates, convert them with "
-        "pandas.to_datetime. If they name who a row belongs to, pass them as groups=.",
+        how=Sentences(
+            "Merge them into larger ones, or judge more rows.",
+            InPython(
+                "If they are dates, convert them with pandas.to_datetime.",
+                otherwise="If they are dates, write them as in 2024-03-31.",
+            ),
+            ("If they name who a row belongs to, pass them as ", Keyword("groups"), "."),
+        ),
     )
 
 

@@ -74,8 +74,9 @@ class BinnedFeatures:
                 if len(terms) == len(parts):
                     return segment_of(terms)
         raise InputError(
-            f"segment cannot be {text!r}, which is not a rule of this report. "
-            'Copy one from the "segment" column of segments() or segments(by=...).'
+            "segment",
+            f"cannot be {text!r}, which is not a rule of this report.",
+            'Copy one from the "segment" column of segments() or segments(by=...).',
         )
 
     def _term(self, text: str) -> tuple[BinnedColumn, Condition] | None:
@@ -87,13 +88,15 @@ class BinnedFeatures:
     def _column(self, name: Hashable) -> BinnedColumn:
         if not pd.api.types.is_hashable(name) or name not in self._by_name:
             raise InputError(
-                f"by cannot be {name!r}, which is not a column of features. "
-                + suggestion(name, self._by_name)
+                "by",
+                f"cannot be {name!r}, which is not a column of features.",
+                suggestion(name, self._by_name),
             )
         column = self._by_name[name]
         if column is None:
             raise InputError(
-                f"by cannot be {name!r}, which holds values such as lists or dicts. "
-                "Choose a column of numbers, dates or categories."
+                "by",
+                f"cannot be {name!r}, which holds values such as lists or dicts.",
+                "Choose a column of numbers, dates or categories.",
             )
         return column

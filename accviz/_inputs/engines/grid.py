@@ -47,8 +47,9 @@ class Grid:
         limits, size = np.finfo(dtype), max(-low, high)
         if size > float(limits.max) / 2:
             raise InputError(
-                f"y_score reaches {size:.3g}, which leaves no room for a threshold beyond it. "
-                "Clip the scores to a smaller range."
+                "y_score",
+                f"reaches {size:.3g}, which leaves no room for a threshold beyond it.",
+                "Clip the scores to a smaller range.",
             )
         smallest = math.ceil(math.log10(limits.tiny))
         coarsest = max(_power_for(dtype, low, high), smallest)

@@ -19,6 +19,7 @@ from accviz._inputs.engines.subgroups import KEY_PREFIX, number_subgroups
 from accviz._inputs.labels import MAX_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import read_numbers
 from accviz._inputs.subgroups import check_width
+from accviz._phrases import LAZY_FRAME, STOP_STREAMING, InPython, Phrase
 
 LABELS = ("y_true", "y_pred")
 WEIGHTS = ("sample_weight", "counts")
@@ -134,16 +135,13 @@ def _with_sums(frame: Lazy, names: Mapping[str, list[str]]) -> Lazy:
 
 def _check_arguments(names: Mapping[str, list[str]]) -> None:
     check_width(len(names.get("by", ())))
+    lack = "needs the rows themselves, and ", LAZY_FRAME, " gives only counts."
     for argument in names.keys() & {"features", "images"}:
-        raise InputError(
-            f"{argument} needs the rows themselves, and a lazy frame gives only counts. "
-            "Leave it out, or collect a sample of the frame and pass that."
-        )
+        cure = "Leave it out, or collect a sample of the frame and pass that."
+        raise InputError(argument, lack, InPython(cure, STOP_STREAMING))
     if "groups" in names:
-        raise InputError(
-            "groups needs the rows themselves, and a lazy frame gives only counts. "
-            "Collect the frame, or a sample of whole groups, and pass that."
-        )
+        cure = "Collect the frame, or a sample of whole groups, and pass that."
+        raise InputError("groups", lack, InPython(cure, STOP_STREAMING))
     for argument in (*LABELS, *WEIGHTS, "confidence"):
         if (width := len(names.get(argument, ()))) > 1:
             cure = (
@@ -151,7 +149,7 @@ def _check_arguments(names: Mapping[str, list[str]]) -> None:
                 if argument in LABELS
                 else "Pass one number a row."
             )
-            raise InputError(f"{argument} has {width} columns. {cure}")
+            raise InputError(argument, f"has {width} columns.", cure)
 
 
 def _check_first_labels(first: pd.DataFrame) -> None:
@@ -159,13 +157,18 @@ def _check_first_labels(first: pd.DataFrame) -> None:
         column = read_array(first[argument], argument)
         if column.is_matrix or column.is_ragged:
             raise InputError(
-                f"{argument} holds lists. A lazy frame takes one label a row: collect a "
-                "frame of sets, sequences or one-hot rows first."
+                argument,
+                "holds lists.",
+                InPython(
+                    "A lazy frame takes one label a row: collect a frame of sets, sequences or "
+                    "one-hot rows first.",
+                    otherwise="Pass a column with one label a row.",
+                ),
             )
         kind = first[argument].dtype.kind  # fractions have an error of their own
         values = first[argument].astype(str) if kind == "O" else first[argument]  # to hash any
         if kind != "f" and (n_values := values.nunique()) > MAX_CLASSES + 1:
-            raise too_many_classes(f"{argument}, in its first {len(first):,} rows,", n_values)
+            raise too_many_classes(argument, n_values, f", in its first {len(first):,} rows,")
         read_labels(column)
 
 
@@ -174,12 +177,13 @@ def _check_numeric(
 ) -> None:
     if dtype.is_numeric() or dtype.is_boolean():
         return
-    cure = "Pass plain columns of numbers, and for scores one column a class."
+    cure: Phrase = "Pass plain columns of numbers, and for scores one column a class."
     if "vector" in str(dtype).lower() or dtype == nw.Unknown:
-        cure = (
+        cure = InPython(
             "If it holds Spark ML's vectors, add a column for each class, such as "
-            f"pyspark.ml.functions.vector_to_array({name!r})[1], and name those."
+            f"pyspark.ml.functions.vector_to_array({name!r})[1], and name those.",
+            otherwise=cure,
         )
     elif not dtype.is_nested():  # text gets the advice that it gets in memory
         read_numbers(unwrap(first_rows(frame.select(alias), GLANCE)[alias], argument))
-    raise InputError(f"{argument} is the column {name!r}, of type {dtype}. {cure}")
+    raise InputError(argument, f"is the column {name!r}, of type {dtype}.", cure)

@@ -27,7 +27,7 @@ def one(section: Section, ax: object) -> Figure:
     if ax is None:
         return layout.alone(_drawing(section))
     if not isinstance(ax, Axes):
-        raise InputError(f"ax is a {type(ax).__name__}. Pass one matplotlib Axes.")
+        raise InputError("ax", f"is a {type(ax).__name__}.", "Pass one matplotlib Axes.")
     return layout.onto(ax, _drawing(section))
 
 
