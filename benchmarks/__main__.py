@@ -11,7 +11,7 @@ from benchmarks.samples import Scale
 # Each is a module with a docstring that gives its method, and a function `measure(scale)`.
 PARTS = (
     "peers", "speed", "variants", "multilabel", "memory", "imports", "features", "pages", "slider",
-    "lab", "parquet", "wide_frames",
+    "lab", "parquet", "wide_frames", "command_line",
 )  # fmt: skip
 
 

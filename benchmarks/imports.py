@@ -1,4 +1,4 @@
-"""What `import accviz` loads in a new process."""
+"""What importing `Report` loads in a new process."""
 
 import subprocess
 import sys
@@ -11,7 +11,7 @@ HEAVY = ("matplotlib", "ipywidgets", "sklearn")
 PROBE = """
 import sys, time
 start = time.perf_counter()
-import accviz
+from accviz import Report
 print(time.perf_counter() - start, *sys.modules)
 """
 
@@ -20,4 +20,4 @@ def measure(_scale: Scale) -> Iterator[Result]:
     taken, *modules = subprocess.check_output([sys.executable, "-c", PROBE], text=True).split()
     loaded = [name for name in HEAVY if name in modules]
     measured = f"loads {', '.join(loaded) or 'none'} ({duration(float(taken))})"
-    yield Result("`import accviz`", f"loads none of {', '.join(HEAVY)}", measured, not loaded)
+    yield Result("Importing `Report`", f"loads none of {', '.join(HEAVY)}", measured, not loaded)

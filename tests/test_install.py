@@ -125,11 +125,12 @@ def test_the_command_shows_its_progress_on_a_terminal(wheel_python, tmp_path):
 
 
 def test_the_tests_of_deciding_and_shipping_pass_on_the_wheel(distributions, tmp_path):
-    others = ("pytest", "duckdb", "pyarrow", "statsmodels", "markdown-it-py")
+    others = ("pytest", "duckdb", "statsmodels", "markdown-it-py")
     python = new_environment(f"{distributions[1]}[excel,parquet]", *others, folder=tmp_path)
     shutil.copytree(ROOT / "tests", tmp_path / "tests")
-    names = ("command_line", "check", "rule", "files", "money", "label_thresholds", "prevalence")
+    names = ("check", "rule", "files", "money", "label_thresholds", "prevalence")
     tests = [next(tmp_path.glob(f"tests/**/test_{name}.py")) for name in names]
+    tests += [tmp_path / f"tests/cli/test_{name}.py" for name in ("command_line", "formats")]
     run(python, "-m", "pytest", "-q", "-m", "not slow and not simulation", *tests, folder=tmp_path)
 
 

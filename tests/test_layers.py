@@ -129,6 +129,6 @@ def test_renderers_and_blocks_know_nothing_of_tasks_counts_or_analyses():
 
 
 def test_importing_accviz_loads_no_heavy_library():
-    command = [sys.executable, "-c", "import sys, accviz; print(*sys.modules)"]
+    command = [sys.executable, "-c", "import sys; from accviz import *; print(*sys.modules)"]
     loaded = subprocess.check_output(command, cwd=ROOT, text=True).split()
     assert {"matplotlib", "ipywidgets", "sklearn"}.intersection(loaded) == set()

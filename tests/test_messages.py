@@ -276,9 +276,10 @@ compare --true one --model p q | 'p' is for in --pos-label. | --classes bad ok -
 compare --true word --model p q --classes good bad | which with --pos-label. | --pos-label bad
 compare --true kind --model top any --pos-label ant | Or leave it out.
 compare --true y --model p margin --score-kind probability | margin. | --score-kind margin
-compare --true y --model p flag --metric net_benefit | pass --score-kind probability.
-compare --true y --model p noise --metric flag_rate | Pass another. | --metric f1
-compare --true y --model p flag --require roc_auc>0 | pass --score-kind probability.
+compare --true y --model p flag --metric roc_auc | probability. | --score-kind probability
+compare --true y --model p flag --metric net_benefit | --require 'net_benefit >= 0'.
+compare --true y --model p noise --metric flag_rate | --require 'flag_rate >= 0'. | --metric f1
+compare --true y --model p flag --require roc_auc>0 | probability. | --score-kind probability
 compare --true y --model p noise --require cost<0 | cost.fp=1. | --goal cost.fn=10 cost.fp=1
 compare --true kind --model top any --require recall>0 | Use recall_macro.
 compare --true site --model p noise --require recall>0 | --pos-label north. | --pos-label north
@@ -354,7 +355,7 @@ PYTHON_ONLY = {
     *("_inputs/new_scores", "_inputs/one_vs_rest", "_inputs/outcomes", "_inputs/pictures"),
     *("_inputs/records", "_inputs/sequences", "_inputs/splits"),
     *("shape_guessed", "_looks_like_sets", "flattened", "_how_it_was_read", "as_indicators"),
-    *("table_of_columns", "refuse_a_known_misfit", "misfit", "refuse_one_hot_channels"),
+    *("table_of_columns", "refuse_a_known_misfit", "misfit"),
 }
 MAKERS = {"InputError", "OutOfReachError", "InputWarning", "Remark", "slip", "Phrase"}
 ARGUMENT = re.compile(r"\by_(?:true|pred|score)\b|(?<![\w.-])(?<!--goal )[a-z_]+=")

@@ -20,6 +20,7 @@ from typing import (
 
 from accviz._blocks import Block, series
 from accviz._jupyter.messages import Reply, Request, Traits
+from accviz._phrases import Sentences
 from accviz._render.codec import Packed
 from accviz._render.page_data import PageData, Tag, is_omitted_if_empty, sent_fields
 
@@ -30,6 +31,7 @@ UNIONS = {"Request": Request, "Packed": Packed}
 PREAMBLE = "type Ref<T> = number & { readonly gives: T };"
 SIMPLE = {
     str: "string",
+    Sentences: "string",
     int: "number",
     float: "number",
     bool: "boolean",

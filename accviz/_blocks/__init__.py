@@ -14,6 +14,7 @@ from accviz._blocks.goals import GoalChoices, SetGoal
 from accviz._blocks.rows import Examples, Selection
 from accviz._blocks.series import STILL, RemarkSeries, Words, words_now
 from accviz._blocks.tables import Confusions, Heatmap, Table
+from accviz._phrases import Sentences
 from accviz._wording import Remark
 
 Block: TypeAlias = Intervals | Table | Curves | Heatmap | Confusions | ThresholdChart | Breakdown
@@ -57,7 +58,7 @@ class Heading:
     title: str
     subtitle: str
     notes: Sequence[str] = ()
-    hints: Sequence[str] = ()  # of what else to pass, for a reader who has Python
+    hints: Sequence[Sentences] = ()  # of what else to pass, for a reader who can
     threshold: str = field(default="", metadata=STILL)  # the page has the slider to say it
     line_noun: str = "row"  # for a line in a table of rows
     has_rows: bool = False

@@ -6,6 +6,7 @@ from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Heading
 from accviz._panels.values import counted_rows
+from accviz._phrases import InPython, Keyword, Sentences
 from accviz._wording import as_typed, counted, exact, in_words, percent, percent_places, quoted
 
 # A positive class this common is seldom the one that the user is looking for.
@@ -13,8 +14,12 @@ LARGE_MAJORITY = 0.8
 # A bound on what binning does to average precision is worth a note from this size.
 NOTABLE_ERROR = 0.005
 
-NO_SCORES = "Scores, passed to Report as y_score=, would bring a threshold slider."
-NO_CUT_YET = "Set the report’s threshold or goal to cut this class’s score instead, with a slider."
+NO_SCORES = Sentences(
+    InPython("Scores, passed to Report as y_score=, would bring a threshold slider.")
+)
+NO_CUT_YET = Sentences(
+    InPython("Set the report’s threshold or goal to cut this class’s score instead, with a slider.")
+)
 
 
 def heading(sweep: ThresholdSweep) -> Heading:
@@ -76,21 +81,18 @@ def _subtitle(study: Study) -> list[str]:
     return [part for part in parts if part]
 
 
-def _positive_class_hints(study: Study) -> list[str]:
+def _positive_class_hints(study: Study) -> list[Sentences]:
     classes = study.dataset.classes
     if classes.positive is None or classes.positive_is_named:
         return []
     if classes.positive_is_guessed and classes.positive_is_turned:
-        positive = classes.pos_label
-        return [
-            f"The rarer class is taken as positive. To confirm it, pass pos_label={positive!r}."
-        ]
+        cure = ("To confirm it, pass ", Keyword("pos_label", classes.pos_label), ".")
+        return [Sentences("The rarer class is taken as positive.", cure)]
     if not LARGE_MAJORITY <= _positive_share(study, classes.positive) < 1:
         return []
     rare = classes.labels[1 - classes.positive]
-    return [
-        f"The positive class is the common one. To look for the other, pass pos_label={rare!r}."
-    ]
+    cure = ("To look for the other, pass ", Keyword("pos_label", rare), ".")
+    return [Sentences("The positive class is the common one.", cure)]
 
 
 def _positive_share(study: Study, positive: int) -> float:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypedDict, get_args
 
 from accviz._blocks import Block, Chosen, Content
 from accviz._blocks.series import STILL, NumberSeries, Series
+from accviz._phrases import PYTHON, Sentences
 from accviz._render.codec import Packed, pack
 
 
@@ -100,6 +101,8 @@ class _Packer:
     def plain(self, value: Any) -> Any:
         if isinstance(value, Series):
             return self._place(value)
+        if isinstance(value, Sentences):
+            return PYTHON.words(value)
         if is_dataclass(value):
             data = dict(Tag(kind=type(value).__name__)) if type(value) in get_args(Block) else {}
             for field in sent_fields(value):

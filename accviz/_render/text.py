@@ -71,7 +71,7 @@ def summarize(content: Content, interface: Interface | None) -> Summary:
     findings.sort(key=lambda remark: remark.severity != "warning")
     notes = [remark.worded(interface) for remark in findings]
     notes += [str(message) for section in sections for message in section.messages]
-    hints = heading.hints if interface is not None and interface.has_python else ()
+    hints = () if interface is None else map(interface.words, heading.hints)
     return Summary(
         heading.title,
         " · ".join(filter(None, [heading.subtitle, heading.threshold])),

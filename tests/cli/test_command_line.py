@@ -202,7 +202,8 @@ def test_findings_on_a_network_s_file_name_flags(run, record, tmp_path):
 
 def test_a_comparison_takes_a_title_and_a_yes_or_no_test_as_probabilities(run, record):
     pd.DataFrame({"y": Y * 1, "test": (P > 0.6) * 1, "model": P}).to_csv("a.csv")
-    command = "compare a.csv --true y --model test model --metric net_benefit --threshold 0.1"
+    command = "compare a.csv --true y --model test model --threshold 0.1"
+    command += " --require 'net_benefit > -1'"
     assert "--score-kind probability" in run(command)[2]
     command += " --score-kind probability"
     test = Report(Y * 1, y_score=(P > 0.6) * 1.0, threshold=0.1).to_dict()["metrics"]
@@ -266,3 +267,10 @@ def test_ctrl_c_gets_one_line_even_while_the_libraries_are_imported(tmp_path):
         process.send_signal(signal.SIGINT)
         said = [line for line in process.stderr if not line.startswith("import time:")]
     assert (process.returncode, said) == (130, ["accviz: interrupted\n"])
+
+
+def test_a_guessed_positive_class_is_told_with_its_flag(run):
+    assert (
+        "To confirm it, pass --pos-label 'défaut'."
+        in run("report clean.csv --true truth --pred guess")[1]
+    )

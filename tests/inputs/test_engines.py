@@ -140,6 +140,12 @@ def assert_same(binned, exact):
     if "roc_auc" in theirs.index:
         error = abs(ours.loc["roc_auc", "value"] - theirs.loc["roc_auc", "value"])
         assert not error > binned._view.study.score_statistics.roc_auc_error + 1e-12
+    if "average_precision" in theirs.index:
+        low, high = ours.loc["average_precision", ["low", "high"]]
+        assert not (
+            low - 1e-12 > (value := theirs.loc["average_precision", "value"])
+            or value > high + 1e-12
+        )
     if exact.threshold is not None:
         grid = grid_of(binned)
         curves = binned.threshold_curve(grid), exact.threshold_curve(grid)
@@ -232,6 +238,38 @@ def test_the_grid_suits_margins_of_any_range(lazy, stretch):
     error = report.metrics().loc["roc_auc", "value"] - metrics.roc_auc_score(y, scores)
     assert abs(error) <= bound < 0.005
     assert_counts_as_numpy_does(report, y, scores)
+
+
+@quick_engines
+@pytest.mark.parametrize("options", [{}, {"sample_weight": "w"}, {"prevalence": 0.02}], ids=str)
+@pytest.mark.parametrize("direction", [1, -1, 0])
+@pytest.mark.parametrize("width", [1e-5, 5e-3])
+def test_average_precision_s_interval_holds_that_of_the_raw_scores(lazy, width, direction, options):
+    rng, n_rows = np.random.default_rng(0), 20_000
+    y, weights = rng.random(n_rows) < 0.4, rng.lognormal(0, 1, n_rows)
+    scores = 0.1002 + width * special.expit(direction * (3 * y + rng.normal(size=n_rows)))
+    scores[:2] = 0.001, 0.999  # which keep the grid coarse
+    frame = lazy({"y": y, "p": scores, "w": weights})
+    report = Report.from_frame(frame, y_true="y", y_score="p", **options)
+    if "prevalence" in options:
+        weights = np.where(y, 0.02 / y.mean(), 0.98 / (1 - y.mean()))
+    exact = metrics.average_precision_score(y, scores, sample_weight=weights if options else None)
+    least, most = report._view.study.score_statistics.average_precision_range
+    value, low, high = report.metrics().loc["average_precision", ["value", "low", "high"]]
+    assert low <= least <= exact + 1e-9
+    assert exact - 1e-9 <= most <= high
+    assert abs(value - exact) < 0.005 or "Average precision may be off by up to" in str(report)
+
+
+@quick_engines
+def test_ordinary_scores_leave_average_precision_s_interval_almost_as_narrow(lazy):
+    rows = binary_rows()
+    binned = Report.from_frame(lazy({"y": rows["y"], "p": rows["p"]}), y_true="y", y_score="p")
+    widths = [
+        np.ptp(report.metrics().loc["average_precision", ["low", "high"]].to_numpy())
+        for report in (binned, Report(rows["y"], y_score=rows["p"]))
+    ]
+    assert widths[0] == pytest.approx(widths[1], rel=0.05)
 
 
 @quick_engines

@@ -80,22 +80,30 @@ class PairedComparison:
         self._pairs: dict[str, list[Pair]] = {}
         self.asked_metric = self._gained = None if self.goal is None else self.goal.optimised
         if metric is not None:
-            self.asked_metric = self.check_metric(metric)
-            if self.direction(self.asked_metric) == 0:
+            if self.direction(name := self._find_metric(metric, "metric")) == 0:
                 raise InputError(
                     "metric",
                     f"is {metric!r}, of which neither more nor less is better.",
                     InPython(
-                        f"Pass another, and test this one with pairs({metric!r}).", "Pass another."
+                        f"Pass another, and test this one with pairs({metric!r}).",
+                        (
+                            "Pass another, and test its change with ",
+                            Keyword("requirement", f"{name} >= 0"),
+                            ".",
+                        ),
                     ),
                 )
+            self.asked_metric = self.check_metric(name)
         self.metric = self.asked_metric or self._fitting_metric()
+
+    def _find_metric(self, metric: object, argument: str) -> str:
+        known = dict.fromkeys(name for model in self.models for name in model.metric_names)
+        fixed = ["n", "n_correct", "baseline_accuracy", *["coverage"] * (self.goal is None)]
+        return find_metric(argument, metric, [name for name in known if name not in fixed])
 
     def check_metric(self, metric: object, argument: str = "metric") -> str:
         """Refuse what is no metric of every model, or cannot differ between them."""
-        known = dict.fromkeys(name for model in self.models for name in model.metric_names)
-        fixed = ["n", "n_correct", "baseline_accuracy", *["coverage"] * (self.goal is None)]
-        metric = find_metric(argument, metric, [name for name in known if name not in fixed])
+        metric = self._find_metric(metric, argument)
         for model in self.models:
             if metric not in model.metric_names:
                 needs = METRICS[metric].needs

@@ -78,7 +78,7 @@ def subgroups_too_small(study: Study) -> Remark | None:
             "Merge them into larger ones, or judge more rows.",
             InPython(
                 "If they are dates, convert them with pandas.to_datetime.",
-                otherwise="If they are dates, write them as in 2024-03-31.",
+                otherwise=("If they are dates, pass their ", Keyword("date_format"), "."),
             ),
             ("If they name who a row belongs to, pass them as ", Keyword("groups"), "."),
         ),

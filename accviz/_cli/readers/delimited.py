@@ -138,8 +138,8 @@ def _header(samples: dict[str, list[Record]], wanted: WantedColumns) -> tuple[st
     names = list(header.fields or ())
     if header.lines[0].startswith("# "):  # as numpy.savetxt writes it
         names = _split(header.lines[0][2:], separator, {})
-    is_given = len(samples) == 1 and len(names) == 1
-    check_header(names, wanted, header is samples[separator][0], "Check --sep." * is_given)
+    cure = "If a mark in that name separates the columns, pass it as --sep." * (len(names) == 1)
+    check_header(names, wanted, header is samples[separator][0], cure)
     names = [""] * _has_row_names(names, below, separator) + names
     while not names[-1] and len(names) > _usual_width(below):
         names.pop()
