@@ -1,5 +1,7 @@
 """One line that shows whether a classifier's accuracy is worth anything."""
 
+# It cannot be imported once the main thread has ended, and another may be the first to need it.
+import concurrent.futures.thread  # noqa: F401
 from importlib import import_module
 from typing import TYPE_CHECKING
 

@@ -142,10 +142,9 @@ def assert_same(binned, exact):
         assert not error > binned._view.study.score_statistics.roc_auc_error + 1e-12
     if "average_precision" in theirs.index:
         low, high = ours.loc["average_precision", ["low", "high"]]
-        assert not (
-            low - 1e-12 > (value := theirs.loc["average_precision", "value"])
-            or value > high + 1e-12
-        )
+        value = theirs.loc["average_precision", "value"]
+        assert not low - 1e-12 > value
+        assert not value > high + 1e-12
     if exact.threshold is not None:
         grid = grid_of(binned)
         curves = binned.threshold_curve(grid), exact.threshold_curve(grid)
