@@ -14,6 +14,7 @@ import pandas as pd
 
 from accviz._cli.messages import UsageError
 from accviz._errors import suggestion
+from accviz._wording import sentences
 
 Column: TypeAlias = "pd.Series[Any]"
 
@@ -22,8 +23,8 @@ OF_THE_MODEL = ("--pred", "--score", "--confidence", "--model")
 
 # An error lists so many column names, since at a terminal there is no frame to look at.
 MOST_LISTED = 100
-# What parts the words of a name. A minus sign is not one, so that "p_-1" is never "p_1".
-_BETWEEN_WORDS = re.compile(r"[\s_.\ufeff]|-(?!\d)")
+# What parts the words of a name. So "p_-1" is never "p_1", and "v1.0" is never "v10".
+_BETWEEN_WORDS = re.compile(r"\ufeff|-(?!\d)|(?<!\d)[\s_.]|[\s_.](?!\d)")
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,20 @@ class WantedColumns:
     def among(self, names: Sequence[str]) -> dict[str, list[int]]:
         """Return the positions of each wanted column that is there, by its closest spelling."""
         found: dict[str, list[int]] = {}
+        judged: set[int] = set()
         for spelling in _SPELLINGS:
             if len(found) < len(self.flag_of):
                 positions = defaultdict(list)
                 for position, name in enumerate(names):
                     positions[spelling(name)].append(position)
                 for column in self.flag_of:
-                    if spelling(column) in positions:
-                        found.setdefault(column, positions[spelling(column)])
+                    own = positions.get(spelling(column))
+                    if own and column not in found:
+                        is_judged = self.flag_of[column] in ("--true", *OF_THE_MODEL)
+                        # Else the truth, or one model, could be judged against itself.
+                        if not (is_judged and own[0] in judged):
+                            found[column] = own
+                            judged.update(own * is_judged)
         return {column: found[column] for column in self.flag_of if column in found}
 
     def require(self, found: Collection[str], names: Sequence[str], cure: str = "") -> None:
@@ -77,9 +84,10 @@ class WantedColumns:
         for column in self.required:
             if column not in found:
                 choices = suggestion(column, filter(None, names), most=MOST_LISTED)
-                raise UsageError(
-                    f"{self.flag_of[column]} is {column!r}, which is not a column. {choices} {cure}"
-                )
+                if self.flag_of[column].startswith("--goal"):
+                    cure = "For one price, write a plain number such as 1500."
+                message = f"{self.flag_of[column]} is {column!r}, which is not a column. {choices}"
+                raise UsageError(sentences(message, cure))
 
     def only_copy(self, column: str, copies: Sequence[Column]) -> Column:
         """Return a column that a file holds once, or several times with the same values."""

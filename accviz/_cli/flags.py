@@ -74,7 +74,10 @@ def _check_files(flags: Namespace) -> None:
             "predictions. Put the rest together, or for parts of Parquet name their folder."
         )
     if len(flags.files) == 2 and flags.id is None:
-        raise UsageError("To join two files, name the column that they share as --id.")
+        raise UsageError(
+            "To join two files, name the column that they share as --id. If they hold different "
+            "rows, put them end to end in one file."
+        )
     if len(flags.files) == 1 and flags.id is not None:
         raise UsageError("--id joins two files. Name the truth's and then the predictions'.")
     if len(flags.files) == 1 and flags.true in (*flags.score, flags.confidence):

@@ -13,10 +13,11 @@ from accviz._cli.cells.number_formats import is_number, loosely_as_numbers
 from accviz._cli.columns import OF_LABELS, Column, WantedColumns
 from accviz._wording import in_words
 
-_TOTAL = re.compile(r"(?i)(.{,60}\s)?(sub-?|grand )?totals?:?|total\s.{,20}")
-# At the foot of a table, so do these.
+# Beside other words it needs its capital, since "total junk" is a review.
+_TOTAL = re.compile(r"(?i:(sub-?|grand )?totals?):?|.{1,60}\s(Subtotal|Total):?|Total\s.{1,20}")
+# At the foot of a table that has labels, these mean as much.
 _SUMMARY = re.compile(
-    rf"{_TOTAL.pattern}|(sum|mean|average|avg|median|min|max|count|all|overall"
+    rf"{_TOTAL.pattern}|(?i:sum|mean|average|avg|median|min|max|count|all|overall"
     r"|summe|gesamt\w*|totaal|totale|somme|suma|razem|итого|合计|总计|合計|합계):?"
 )
 _NOTE = re.compile(r"\s*[^\w\s].*|.*\S\s+\S.*", re.DOTALL)  # as "(400 rows)" or "Source: CRM"
@@ -37,15 +38,20 @@ def without_other_rows(
     A grid also gives its `leading` columns, where such rows say what they are, and all of the
     cells of its `first_row`.
     """
+    if frame.empty:
+        return frame
     of_labels = [name for name in frame.columns if wanted.flag_of[name] in OF_LABELS]
     labels = _as_text(frame[of_labels[0]]) if of_labels else None
     leading = frame.iloc[:, :0] if leading is None else leading
     left_out: dict[str, list[int]] = {"units": [], "totals": [], "notes": []}
 
     def is_alone(position: int) -> bool:
-        """Tell whether the row has no label, or one that no other row has."""
+        """Tell whether the row has no label, or one of its own and no class's name as answer."""
         if labels is None:
             return True
+        answer = str(frame[of_labels[-1]].iloc[position])
+        if len(of_labels) > 1 and answer and not is_number(answer) and (labels == answer).sum() > 1:
+            return False
         return bool(labels.iloc[position] == "" or (labels == labels.iloc[position]).sum() == 1)
 
     if len(frame) > 2 and _are_units(first_row, frame.iloc[:2]) and is_alone(0):
@@ -55,9 +61,9 @@ def without_other_rows(
             break
         if _is_note(leading.iloc[position], frame.iloc[position]):
             left_out["notes"].append(position)
-        elif _is_named(leading.iloc[: position + 1]) or _are_sums(
-            frame.iloc[: position + 1], labels
-        ):
+        elif _is_named(
+            leading.iloc[: position + 1], _TOTAL if labels is None else _SUMMARY
+        ) or _are_sums(frame.iloc[: position + 1], labels):
             left_out["totals"].append(position)
         else:
             break
@@ -102,16 +108,16 @@ def _is_note(leading: Column, cells: Column) -> bool:
     return is_all and bool(_NOTE.fullmatch(first)) and not is_number(first)
 
 
-def _is_named(leading: pd.DataFrame) -> bool:
+def _is_named(leading: pd.DataFrame, names: re.Pattern[str]) -> bool:
     """Tell whether the last row is called "Total" or the like, as no other is."""
     return any(
-        _SUMMARY.fullmatch(str(column.iloc[-1]).strip()) and (column == column.iloc[-1]).sum() == 1
+        names.fullmatch(str(column.iloc[-1]).strip()) and (column == column.iloc[-1]).sum() == 1
         for _, column in leading.items()
     )
 
 
 def _are_sums(frame: pd.DataFrame, labels: Column | None) -> bool:
-    """Tell whether each number of the last row is the sum of those above, as `df.sum()` gives."""
+    """Tell whether the last row holds the sum of a column, as `df.sum()` gives."""
     if labels is not None and labels.nunique() >= len(frame) - 1:
         return False  # any row would be alone, and 3 follows 0, 1 and 2
     matches = []
@@ -119,12 +125,12 @@ def _are_sums(frame: pd.DataFrame, labels: Column | None) -> bool:
         if is_number(str(column.iloc[-1])):
             *above, last = loosely_as_numbers(column)
             is_sum = np.isclose(np.nansum(above), last, rtol=SUM_TOLERANCE, atol=0)
-            matches.append(bool(is_sum) and last > np.nanmax(above, initial=0))
+            matches.append(bool(is_sum) and last > 2 * np.nanmax(above, initial=0))
     return any(matches) and (labels is not None or len(frame) > MOST_FOOTERS)
 
 
 def _subtotals(leading: pd.DataFrame, labels: Column) -> list[int]:
-    """Find rows such as "North Total" anywhere, unless they have labels as the cases do."""
+    """Find rows such as "North Total" anywhere: with no label, or the sum of those above."""
     codes, distinct = pd.factorize(labels)
     counts = np.bincount(codes)
     is_odd = (np.asarray(distinct) == "") | (counts <= MOST_FOOTERS) & (counts < counts.max())
@@ -136,7 +142,13 @@ def _subtotals(leading: pd.DataFrame, labels: Column) -> list[int]:
 
     odd = np.flatnonzero(is_odd[codes])
     found = odd[named(leading.iloc[odd])]
-    sums = {text for text in labels.iloc[found] if is_number(text)}
-    if sums - set(labels.drop(labels.index[found])):  # so others may have a sum of 0 or 1
-        return list(map(int, np.flatnonzero(named(leading))))
-    return [int(position) for position in found if labels.iloc[position] == ""]
+    totals = [int(position) for position in found if labels.iloc[position] == ""]
+    if not any(map(is_number, labels.iloc[found])):
+        return totals
+    # The labels are added up too, and a sum of 0 or 1 looks like any label.
+    numbers, start, sums = np.nan_to_num(loosely_as_numbers(labels)), 0, []
+    for position in np.flatnonzero(named(leading)).tolist():
+        if position > start and numbers[position] == numbers[start:position].sum():
+            sums.append(position)
+            start = position + 1
+    return totals + sums * bool(set(labels.iloc[sums]) - set(labels.drop(labels.index[sums])))

@@ -18,6 +18,7 @@ from accviz._cli.columns import Table, WantedColumns
 from accviz._cli.join import read_files
 from accviz._cli.messages import CommandLine, UsageError
 from accviz._cli.readers import damaged, explaining_failure
+from accviz._cli.readers.packages import require_package
 from accviz._cli.readers.parquet import read_parquet, scan_parquet
 from accviz._comparison import Comparison
 from accviz._errors import InputError
@@ -28,6 +29,8 @@ from accviz._report import Report
 SAMPLED_LABELS = 100
 # Enough of a streamed file to show that a column is not what its type says.
 SAMPLED_ROWS = 10_000
+# By R, Python and databases. "None" is as often a class.
+_WRITTEN_FOR_A_GAP = ("na", "n/a", "nan", "null", "\\n")
 
 
 def read(flags: Namespace) -> Callable[[], Report | Comparison]:
@@ -45,16 +48,19 @@ def _scanned(flags: Namespace) -> Any:
     """Open a file for `--stream`, unless the engine would read its subgroups otherwise."""
     (file,), wanted = flags.files, WantedColumns.of(flags)
     with explaining_failure(file, flags):
-        lazy = scan_parquet(file, wanted)
         first_rows = read_parquet(file, wanted, SAMPLED_ROWS)
+        errors = require_package("polars.exceptions", "--stream", "parquet")
+        try:
+            lazy = scan_parquet(file, wanted)
+        except errors.PanicException as error:  # which is no Exception
+            raise UsageError(f"Polars cannot open it: {error}. Leave out --stream.") from error
     typed = with_types([first_rows], flags, [flags.pred] if flags.pred else [])
     for name in flags.by:
-        stored = first_rows.frame[name].dtype
-        needs_reading = stored.kind in "iuf" or (stored.kind != "M" and flags.date_format)
-        is_pandas_own = isinstance(stored, pd.PeriodDtype | pd.IntervalDtype)
-        if is_pandas_own or (needs_reading and typed[name].dtype.kind == "M"):
+        stored = pd.api.types.infer_dtype(first_rows.frame[name])
+        are_read_as_dates = typed[name].dtype.kind == "M" and not stored.startswith("date")
+        if are_read_as_dates or stored in ("period", "interval"):
             raise UsageError(
-                f"--by {name!r} is stored as {stored}, which --stream cannot read as dates or "
+                f"--by {name!r} has the type {stored}, which --stream cannot read as dates or "
                 "bands. Leave out --stream, or save that column as plain dates or numbers."
             )
     return lazy
@@ -148,10 +154,11 @@ def _report(
     }
     labels = [label for label in labels if str(label) not in flags.ignore]
     options["pos_label"] = _positive_class(labels, flags, options["pos_label"])
-    if "NA" in labels and not flags.classes and (scores or flags.missing == "drop"):
+    gap = next((label for label in labels if str(label).lower() in _WRITTEN_FOR_A_GAP), None)
+    if gap is not None and not flags.classes and (scores or flags.missing == "drop"):
         warnings.warn(
-            "'NA' is read as a class. If it stands for a gap, as R writes one, list the real ones "
-            "with --classes, and pass --missing drop.",
+            f"{gap!r} is read as a class. If it stands for a gap, list the real ones with "
+            "--classes, and pass --missing drop.",
             stacklevel=1,
         )
     return Report.from_frame(frame, **options, **opening)

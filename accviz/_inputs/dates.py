@@ -12,11 +12,13 @@ from accviz._phrases import InPython, Keyword
 
 # Text is of dates where this share of its rows is. The rest, such as "pending", are gaps.
 MIN_SHARE_OF_DATES = 0.9
+# Of those, only so many different ones may have digits, as a typing error or 9999-99-99 does.
+MAX_MISTYPED_DAYS = 3
 SPREADSHEET_ERRORS = frozenset({"#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!"})
 # How programs and people write a gap among dates or numbers, in lower case.
 GAPS = SPREADSHEET_ERRORS | {
     *("", "-", "--", "–", "—", ".", "?"),
-    *("n/a", "na", "<na>", "nan", "nat", "none", "null", "\\n"),
+    *("n/a", "na", "<na>", "nan", "nat", "none", "null", "(null)", "\\n"),
 }
 # Most columns hold no dates, which so many of their values are enough to show.
 SAMPLED_VALUES = 200
@@ -80,13 +82,15 @@ def read_dates(name: Hashable, texts: pd.Index, sizes: Array) -> pd.DatetimeInde
         return repr(values.iloc[int(marked[codes].argmax())])
 
     fitting = readings.loc[:, readings[is_date].notna().all()]
-    if fitting.empty:
+    # As gaps, the days of a month that is spelt otherwise would hide a change in that month.
+    is_unread = ~is_date & np.array([bool(re.search(r"[1-9]", day)) for day in distinct], bool)
+    if fitting.empty or is_unread.sum() > MAX_MISTYPED_DAYS:
         commonest = readings.iloc[:, int((rows @ readings.notna().to_numpy()).argmax())]
         fits: Mask = commonest.notna().to_numpy()
         raise InputError(
             "by",
             f"holds dates of several forms in {name!r}, such as {example(fits)} and "
-            f"{example(is_date & ~fits)}.",
+            f"{example((is_date if fitting.empty else is_unread) & ~fits)}.",
             "Write them all year first, as in 2024-01-31.",
         )
     differs: Mask = is_date & fitting.ne(fitting.iloc[:, 0], axis=0).any(axis=1).to_numpy()

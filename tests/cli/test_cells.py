@@ -92,7 +92,8 @@ def test_percentages_and_negative_amounts_are_read(record):
 
 @pytest.mark.parametrize(
     "values",
-    [("5k", "700"), ("5k", "7k"), ("$5", "€7"), ("0.5", "0,7"), ("5%", "7"), ("1_000", "7"),
+    [("5k", "700"), ("5k", "7k"),
+     ("5 billion", "7 billion"), ("$5", "€7"), ("0.5", "0,7"), ("5%", "7"), ("1_000", "7"),
      ("1,23,4", "7"), ("about 5", "7")],
 )  # fmt: skip
 def test_a_number_that_would_change_its_meaning_is_refused(values, refusal):
@@ -107,6 +108,8 @@ SERIAL = (DAYS - pd.Timestamp("1899-12-30")).dt.days
 DATES = {
     **{form: TIMES.dt.strftime(form) for form in ("%d/%m/%Y", "%m/%d/%y %H:%M", "%Y/%m/%d")},
     **{form: TIMES.dt.strftime(form) for form in ("%d %b %Y", "%Y%m%d", "%Y%m", "%Y%m%d%H%M%S")},
+    "categories": DAYS.dt.strftime("%Y-%m-%d").astype("category"),
+    "months after a point": DAYS.dt.strftime("%m.%Y"),
     "serial days": SERIAL,
     "serial times": SERIAL + TIMES.dt.hour / 24,
     **{f"epoch in 1e-{power}": SECONDS * 10**power for power in (0, 3, 6, 9)},
@@ -114,6 +117,13 @@ DATES = {
     "the same instants in New York": TIMES.dt.tz_localize("UTC").dt.tz_convert("America/New_York"),
     "midnights in India": DAYS.dt.tz_localize("+05:30"),
 }
+
+
+def read_as_dates(numbers):
+    return (
+        f"--by 'x' holds numbers such as {numbers[0]}, which are read as dates such as "
+        f"{DAYS[0]:%Y-%m-%d}."
+    )
 
 
 @pytest.mark.parametrize("form", DATES)
@@ -126,7 +136,8 @@ def test_dates_give_months_however_they_are_written(form, ending, record):
 @pytest.mark.parametrize("form", ["%Y%m%d", "epoch in 1e-3"])
 def test_numbers_that_can_only_be_dates_need_no_name(form, record):
     FRAME.assign(x=DATES[form]).to_json("a.jsonl", lines=True, orient="records", date_format="iso")
-    assert record(f"report a.jsonl {COLUMNS} --by x") == expected(FRAME.assign(x=DAYS), by="x")
+    found = record(f"report a.jsonl {COLUMNS} --by x", read_as_dates(DATES[form]))
+    assert found == expected(FRAME.assign(x=DAYS), by="x")
 
 
 @pytest.mark.parametrize("numbers", [SERIAL, SECONDS])
@@ -134,7 +145,9 @@ def test_numbers_that_may_be_dates_are_settled_by_a_flag(numbers, record, refusa
     (frame := FRAME.assign(x=numbers)).to_csv("a.csv")
     command = f"report a.csv {COLUMNS} --by x"
     as_dates, as_numbers = cures(refusal(command), "--date-format")
-    assert record(f"{command} {as_dates}") == expected(FRAME.assign(x=DAYS), by="x")
+    assert record(f"{command} {as_dates}", read_as_dates(numbers)) == expected(
+        FRAME.assign(x=DAYS), by="x"
+    )
     assert record(f"{command} {as_numbers}") == expected(frame, by="x")
 
 
@@ -142,6 +155,9 @@ def test_numbers_that_may_be_dates_are_settled_by_a_flag(numbers, record, refusa
     ("name", "numbers"),
     [
         ("salary", 30_000 + 97 * FRAME.index),
+        ("income_per_month", 30_000 + 97 * FRAME.index),
+        ("response_time_ms", 30_000 + 97 * FRAME.index),
+        ("wait_time", 30_000 + 97 * FRAME.index),
         ("time", FRAME["amount"]),
         ("zip", 45_000 + FRAME.index // 10),
         ("user_id", 1_700_000_000 + FRAME.index // 10),
@@ -186,6 +202,8 @@ def test_a_word_among_numbers_is_a_gap(gap, record):
         [f"1.{minor}" for minor in range(25)],
         ["007", "7"],
         ["3G", "4G"],
+        ["1E2", "10E1"],
+        [*map(str, range(401, 425)), "V45"],
         ["1st", "2nd"],
         ["6 months", "12 months"],
         ["1", "2+"],
@@ -235,3 +253,67 @@ def test_na_among_labels_that_are_numbers_is_a_gap(record, refusal):
 def test_ids_that_were_rounded_are_refused(written, refusal):
     FRAME.assign(client=(1234567890123456000 + FRAME["client"]).map(written)).to_csv("a.csv")
     assert "was rounded" in refusal(f"report a.csv {COLUMNS} --groups client")
+
+
+def test_one_whole_number_does_not_turn_fractions_into_thousands(record):
+    frame = FRAME.assign(w=pd.Series(13 + P).round(3).mask(FRAME.index == 0, 20))
+    frame.assign(w=frame["w"].map("{:.3f}".format).replace("20.000", "20")).to_csv("a.csv")
+    assert record(f"report a.csv {COLUMNS} --by w") == expected(frame, by="w")
+
+
+def test_the_dashes_of_accounts_are_zeros(record):
+    FRAME.assign(w=[" $-   ", "1.502,-", " $3,50 ", "7"] * 100).to_csv("a.csv", sep=";")
+    right = expected(FRAME.assign(w=[0, 1502, 3.5, 7] * 100), sample_weight="w")
+    assert record(f"report a.csv {COLUMNS} --weight w") == right
+
+
+def test_numbered_weeks_are_not_months(record):
+    mondays = DAYS - pd.to_timedelta(DAYS.dt.weekday, "D")
+    FRAME.assign(week=DAYS.dt.strftime("%G%V")).to_csv("a.csv")
+    right = expected(FRAME.assign(week=mondays), by="week")
+    assert record(f"report a.csv {COLUMNS} --by week") == right
+
+
+def test_a_date_format_leaves_other_numbers_alone(record):
+    salaries = FRAME.assign(salary=38_000 + 30 * FRAME.index)
+    salaries.assign(day=DAYS.dt.strftime("%d%m%Y")).to_csv("a.csv")
+    found = record(f"report a.csv {COLUMNS} --by salary day --date-format %d%m%Y")
+    assert found == expected(salaries, by=["salary", "day"])
+    salaries.assign(day=SERIAL).to_csv("a.csv")
+    found = record(f"report a.csv {COLUMNS} --by day amount --features salary --date-format excel")
+    assert found == expected(salaries, by=["day", "amount"], features="salary")
+
+
+@pytest.mark.parametrize(
+    ("dates", "message"),
+    [
+        (DAYS.dt.strftime("%d-%b-%Y").str.replace("Mar", "Mär"), "several forms"),
+        (
+            DAYS.dt.strftime("%Y-%m-%d").mask(DAYS.dt.month == 3, SERIAL.astype(str)),
+            "several forms",
+        ),
+        (SERIAL - 25_569, "no dates that accviz knows"),  # as R counts days
+    ],
+)
+def test_dates_that_are_not_all_read_are_refused(dates, message, refusal):
+    FRAME.assign(date=dates).to_csv("a.csv")
+    assert message in refusal(f"report a.csv {COLUMNS} --by date")
+
+
+@pytest.mark.parametrize("gap", ["NA", "NULL", "\\N"])
+def test_a_gap_among_named_groups_is_no_group(gap, record, refusal):
+    FRAME.assign(client=("c" + FRAME["client"].astype(str)).mask(FRAME.index < 8, gap)).to_csv(
+        "a.csv"
+    )
+    command = f"report a.csv {COLUMNS} --groups client"
+    assert "--groups is missing" in refusal(command)
+    assert record(f"{command} --missing drop")["n_groups"] == 98
+    FRAME.assign(country=["NA", "FR"] * 200).to_csv("a.csv")
+    assert record(f"report a.csv {COLUMNS} --groups country")["n_groups"] == 2
+
+
+def test_nothing_that_is_mended_or_dropped_flatters_the_model(run, tmp_path):
+    gate = "report a.csv --true y --pred guess --missing drop --require 'accuracy >= 0.9'"
+    for rows in ("Cat,Cat\nDog,dog\n" * 60 + "dog,Dog\n", "1,1\n0,0\n1,None\n" * 40):
+        (tmp_path / "a.csv").write_text("y,guess\n" + rows)
+        assert run(gate)[0] == 1

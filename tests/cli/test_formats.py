@@ -37,6 +37,9 @@ WRITERS = {
     "a.ndjson.gz": lambda path: FRAME.to_json(path, lines=True, orient="records", **ISO),
     "array.json": lambda path: FRAME.to_json(path, orient="records", indent=2, **ISO),
     "columns.json": lambda path: FRAME.to_json(path, **ISO),
+    "index.json": lambda path: FRAME.to_json(path, orient="index", **ISO),
+    "results-00000-of-00001": lambda path: FRAME.to_json(path, lines=True, orient="records", **ISO),
+    "000000_0": FRAME.to_parquet,
     "split.json": lambda path: FRAME.to_json(path, orient="split", **ISO),
     "table.json": lambda path: FRAME.to_json(path, orient="table"),
     "a.xlsx": lambda path: FRAME.to_excel(path, startrow=2, startcol=1),
@@ -105,7 +108,10 @@ def test_parquet_keeps_the_types_of_subgroups(column, record):
     assert record(f"report a.parquet {COLUMNS} --by part") == expected(frame, by="part")
 
 
-@pytest.mark.parametrize("column", [FRAME["day"].dt.to_period("M"), 45292 + FRAME["client"]])
+@pytest.mark.parametrize(
+    "column",
+    [FRAME["day"].dt.to_period("M"), 45292 + FRAME["client"], FRAME["day"].dt.strftime("%Y%m%d")],
+)
 def test_streaming_refuses_dates_that_it_would_cut_into_bands(column, refusal):
     FRAME.assign(day=column).to_parquet("a.parquet")
     assert "Leave out --stream" in refusal(f"report a.parquet {COLUMNS} --by day --stream")
@@ -121,6 +127,20 @@ def test_a_damaged_page_is_bad_input(how, part, refusal):
         file.seek(page)
         file.write(b"\xff" * 200)
     assert "'a.parquet' cannot be read" in refusal(f"report a.parquet {COLUMNS} {how}")
+
+
+def test_the_parts_of_a_folder_may_differ_in_their_types(record):
+    frame = FRAME.assign(amount=FRAME["amount"].mask(FRAME.index < 150, 7))
+    in_parts(frame, "folder")
+    frame[:150].astype({"amount": int}).to_parquet("folder/part-0.snappy.parquet", index=False)
+    assert record(f"report folder {COLUMNS} --weight amount") == expected(
+        frame, sample_weight="amount"
+    )
+
+
+def test_parquet_with_no_rows_is_refused(refusal):
+    FRAME[:0].to_parquet("a.parquet")
+    assert "It has no rows" in refusal(f"report a.parquet {COLUMNS}")
 
 
 def test_a_folder_that_is_no_plain_parquet_is_refused(refusal):
@@ -219,7 +239,8 @@ def test_the_first_visible_sheet_with_the_columns_is_judged(record, refusal):
         FRAME.to_excel(book, sheet_name="Test")
         old.to_excel(book, sheet_name="Copy")
         book.book.active, book.sheets["Old"].sheet_state = 1, "hidden"
-    assert record(f"report a.xlsx {COLUMNS}") == expected()
+    warning = "The sheet 'Test' is read, and 'Copy' has the same columns. To choose, pass --sheet."
+    assert record(f"report a.xlsx {COLUMNS}", warning) == expected()
     assert record(f"report a.xlsx {COLUMNS} --sheet Old") == expected(old)
     assert "Did you mean 'Test'" in refusal(f"report a.xlsx {COLUMNS} --sheet test")
     assert "pass --sheet with 'Old', 'Test'" in refusal(f"report a.xlsx {COLUMNS} --sheet Notes")

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import json
 import zipfile
 from pathlib import Path
 
@@ -53,6 +54,7 @@ LAYOUTS = {
     "a separator after the header": CSV.replace("\n", ",\n", 1),
     "R's write.table": saved(sep=" ", index=True, index_label=False, quoting=csv.QUOTE_NONNUMERIC),
     "R's row names with no quotes": saved(sep="\t", index=True, index_label=False),
+    "rows without their empty last field": CSV.replace("\n", ",note\n", 1),
     "a column twice": FRAME[[*FRAME, "risk"]].to_csv(),
     "two files end to end": HEADER + "".join(LINES[:99]) + HEADER + "".join(LINES[99:]),
     "a very long text": FRAME.assign(note=["a" * 200_000] + ["b"] * 399).to_csv(),
@@ -110,17 +112,50 @@ NOTES = {
 @pytest.mark.parametrize("is_first", [False, True])
 @pytest.mark.parametrize("labels", [(0, 1), ("no", "yes")])
 @pytest.mark.parametrize("notes", NOTES)
-def test_quotes_in_an_unused_text_lose_no_row(notes, labels, is_first, separator, record):
+def test_quotes_in_an_unused_text_lose_no_row(notes, labels, is_first, separator, run):
     y, order = np.take(labels, Y * 1), slice(None, None, -1 if is_first else 1)
     rows = [("y", "p", "note"), *((y[i], P[i], NOTES[notes].get(i, "ok")) for i in range(400))]
     write("".join(separator.join(map(str, row[order])) + "\n" for row in rows))
-    assert record("report saved.csv --true y --score p") == Report(y, y_score=P).to_dict()
+    warning = ""
+    if notes.startswith("a pair"):
+        first, last = (row + 2 for row in NOTES[notes])
+        warning = (
+            f"The quotes in rows {first} and {last} are read as ordinary letters, since the lines "
+            "from one to the other look like rows."
+        )
+    status, _, said = run("report saved.csv --true y --score p -o a.json")
+    assert status == 0
+    assert json.loads(Path("a.json").read_text("utf-8")) == Report(y, y_score=P).to_dict()
+    assert warning in said
 
 
-def test_prose_of_several_lines_with_as_many_commas_as_a_row_is_one_field(record):
-    text = "Hello, dear, friend\nthanks, again, bye\n1, 2, 3\nsee, you, soon"
-    pd.DataFrame({"y": Y * 1, "p": P, "text": text}).to_csv("saved.csv", index=False)
-    assert record("report saved.csv --true y --score p") == Report(Y * 1, y_score=P).to_dict()
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hello, dear, friend\nthanks, again, bye\n1, 2, 3\nsee, you, soon",
+        "Order placed\n1,200,000",
+        "Flat\n12,High St,Leeds",
+        "def f(a,b):\n  return g(a,b,c)",
+        "a line\n" * 150,
+    ],
+    ids=range(5),
+)
+@pytest.mark.parametrize("flag", ["--score", "--pred"])
+@pytest.mark.parametrize("order", [["y", "p", "text"], ["text", "y", "p"]], ids="".join)
+def test_a_text_of_several_lines_that_have_commas_is_one_field(text, flag, order, record):
+    answers = P if flag == "--score" else (P > 0.5) * 1
+    rows = pd.DataFrame({"y": Y * 1, "p": answers, "text": [text, "ok"] * 200})
+    rows[order].to_csv("saved.csv", index=False)
+    right = Report(Y * 1, **{f"y_{flag[2:]}": answers})
+    assert record(f"report saved.csv --true y {flag} p") == right.to_dict()
+
+
+def test_a_name_is_found_loosely_but_never_as_another_column(record, refusal):
+    write("# of visits,Is Late,v10,v2\n" + "1,0,0.1,0.2\n2,1,0.9,0.7\n" * 10)
+    assert record("report saved.csv --true is_late --score V10 --by '# of visits'")["breakdown"]
+    assert "not a column" in refusal("report saved.csv --true is_late --score v1.0")
+    assert "not a column" in refusal("report saved.csv --true is_late --pred IS_LATE")
+    assert "not a column" in refusal("compare saved.csv --true is_late --model v2 V2")
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t", " "])
@@ -196,6 +231,13 @@ def test_subtotals_and_units_are_left_out_aloud(record, run):
         "y,guess\n" + "0,0\n" * 28 + "1,1\n1,1\n",
         "y,guess\n" + "0,0\n" * 29 + "1,1\n",
         "y,guess\n" + "a b,a b\nc,c\n" * 14 + "c,c\nno such,no such\n",
+        "y,guess\n" + "0,0\n" * 27 + "1,1\n1,0\n2,1\n",
+        "text,y,guess\n"
+        + "a,0,0\nb,1,1\n" * 13
+        + "total junk,1,0\nTotal mess,0,0\n"
+        + "Total loss,2,1\nc,0,0\n",
+        "y,guess\n" + "good,good\n" * 29 + "average,good\n",
+        "text,y,guess\n" + "a,0,0\nb,1,1\n" * 14 + "c,1,1\nwhat is my total,2,1\n",
         "y,guess\n" + "rare,a\n" + "a,a\n" * 29,
     ],
 )
@@ -218,6 +260,7 @@ def test_a_case_is_not_taken_for_totals_units_or_a_note(rows, record):
         ("a.csv", "y,p\n1,0.8\n0,0.1\n\ny,p\n1,0.2\n", "Row 5 is the header of a second table"),
         ("a.csv", "y,p\n1,0.8\n0,0.1\nModel B,\ny,p\n1,0.2\n", "second table"),
         ("a.csv", "y,p\n1,0.8\n0,0.1\np,y\n0.2,1\n", "second table"),
+        ("a.csv", "y,p,q\n1,0.8,0.1\n0,0.1,0.2\ny,q,p\n1,0.2,0.3\n", "second table"),
         ("a.txt", "my id y p\n7 1 0.8\n8 0 0.1\n", "its rows have fewer fields"),
         (
             "a.csv",

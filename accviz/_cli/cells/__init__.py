@@ -72,7 +72,8 @@ def labels_in(column: Column, flags: Namespace) -> set[object] | None:
     """Return the distinct labels that a column would hold, or None if it holds lists."""
     if is_nested(column):
         return None
-    return set(map(as_label, label_text(column, flags.classes, flags.ignore).dropna().unique()))
+    texts = label_text(column, flags.classes, flags.ignore, is_truth=True)
+    return set(map(as_label, texts.dropna().unique()))
 
 
 def _labels(columns: dict[str, Column], flags: Namespace) -> dict[str, Column]:
@@ -84,12 +85,18 @@ def _labels(columns: dict[str, Column], flags: Namespace) -> dict[str, Column]:
                 f"and not one label a row. Name a field in it, such as {name + '.label'!r}. "
                 "Multilabel reports need Python."
             )
-    texts = {name: label_text(own, flags.classes, flags.ignore) for name, own in columns.items()}
+    texts = {
+        name: label_text(own, flags.classes, flags.ignore, is_truth=name == flags.true)
+        for name, own in columns.items()
+    }
     true, kept = texts[flags.true], (*flags.classes, *flags.ignore)
     mended = usual_spellings(true, f"--true {flags.true!r}", kept)
     if flags.pred:
         _refuse_scores_as_labels(texts[flags.pred], true)
-    typed = as_labels([respelt(column, mended) for column in texts.values()])
+    # An answer that is spelt as the truth was stays right. Any other stays as the model gave it.
+    typed = as_labels(
+        [own.mask(own == true, respelt(true, mended)) if mended else own for own in texts.values()]
+    )
     return dict(zip(texts, typed, strict=True))
 
 

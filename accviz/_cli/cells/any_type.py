@@ -18,15 +18,16 @@ from accviz._cli.cells.names import (
     respelt,
     usual_spellings,
 )
-from accviz._cli.cells.number_formats import SAMPLED_CELLS, NumberFormat, is_number
+from accviz._cli.cells.number_formats import SAMPLED_CELLS, NumberFormat, is_gap, is_number
 from accviz._cli.columns import Column
 from accviz._errors import InputError, listing
 from accviz._inputs.column_names import is_name_of_codes
 from accviz._inputs.dates import read_dates
 from accviz._inputs.subgroups import FEW_VALUES
 
-_CODE = re.compile(r"0\d+|\d{16,}")
+_CODE = re.compile(r"0\d+(\.\d+)?|\d{16,}|\d+E\d+")
 _VERSION = re.compile(r"\d+(?:\.(0|[1-9]\d?))?")
+_LETTER_BESIDE_DIGIT = re.compile(r"[A-Za-z]\d|\d[A-Za-z]")  # as in the code V45
 # Among many different numbers, up to this share of the different values may be words for a gap.
 MOST_WORDS = 0.1
 
@@ -48,13 +49,14 @@ def as_it_looks(
         given = date_formats.in_given_format(column, form, subject)
         if given is not None:
             return given
-    if kind == "categorical":
-        return column
+    if kind == "categorical":  # which is also how some programs store any text
+        read = _or_dates(as_text(column))
+        return read if read.dtype.kind == "M" else column
     values = column if column.dtype.kind in "iuf" else None
     if values is None and kind != "boolean":
         values = _as_measurements(column, numbers, subject)
     if values is not None:
-        dates = date_formats.from_numbers(values, form, subject)
+        dates = date_formats.from_numbers(values, form, flag)
         if dates is not None:
             return dates
         if not (keeps_types and kind == "string") and not _are_codes(column):
@@ -79,13 +81,13 @@ def _as_measurements(column: Column, numbers: NumberFormat, subject: str) -> Col
     n_numbers = len(np.unique(values[~np.isnan(values)]))
     words = texts[is_word].tolist()
     if n_numbers <= FEW_VALUES:  # then "3 months" and "$5" are good names for subgroups
-        is_plain = not any(
-            re.search(r"\d.*[^\d\s]$|^[^\d.,+-].*\d", text.strip()) for text in texts
-        )
+        ends = (text.strip()[end] for text in texts if not is_gap(text) for end in (0, -1))
+        is_plain = all(end.isdecimal() or end in ".,+-" for end in ends)
         if words or not n_numbers or not is_plain:
             return None
     elif words:
-        if len(words) > MOST_WORDS * n_numbers or is_name_of_codes(column.name):
+        are_codes = is_name_of_codes(column.name) or any(map(_LETTER_BESIDE_DIGIT.search, words))
+        if are_codes or len(words) > MOST_WORDS * n_numbers:
             return None
         warnings.warn(
             f"{subject} holds numbers, so {listing(words, 3)} is read as a gap.", stacklevel=1

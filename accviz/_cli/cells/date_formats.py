@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import warnings
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -19,18 +21,24 @@ from accviz._inputs.subgroups import FEW_VALUES
 # What `--date-format` takes beside a format of strptime.
 EXCEL, EPOCH, NO_DATES = "excel", "epoch", "none"
 
-_NAME_OF_DATES = re.compile(
-    r"(?i:(?<![a-z])(date(time)?|time(stamp)?|day|week|month|period|epoch|when|created|updated"
-    r"|cohort|vintage|ts|dt|ds|datum|fecha)(?![a-z])|[\W_](at|on)$|[^p]date$)"
-    r"|[a-z](Date|Time|Day|Month|At)"
+# A name that says "date", and one that ends as a date's may. "income_per_month" does neither.
+_SAYS_DATE = re.compile(
+    r"(?i)(?<![a-z])(date(time)?|timestamp|epoch|datum|fecha)(?![a-z])|(?<!up)(?<!i)(?<!man)date$"
 )
-# The years in which numbers are taken for dates, in a column that is named so and in any other.
-_YEARS_IF_NAMED, _LIKELY_YEARS = (1980, 2100), (2000, 2040)
-_SECONDS_A_DAY = 86_400
+_HINTS_AT_DATE = re.compile(
+    r"(?i)(?<![a-z])(?<!per.)(time|day|week|month|period|when|created|updated|cohort|vintage"
+    r"|ts|dt|ds|(?<=.)at|(?<=.)on)$"
+)
+# The years in which numbers are dates: if the flag and the name agree, by the name, or by neither.
+_ANY_YEARS, _YEARS_IF_NAMED, _LIKELY_YEARS = (1900, 2100), (1980, 2100), (2000, 2040)
+# Dates without separators, and what the year is multiplied by in each.
+_COMPACT = {"%Y%m%d%H%M%S": 1e10, "%Y%m%d%H": 1e6, "%Y%m%d": 1e4, "%Y%m": 1e2}
+_SECONDS_A_DAY, _MILLISECOND = 86_400, 1e-3
+_UNMISTAKABLE = "a way that no measurement is likely to fit"
 # Each way to count time: its seconds, and the count at the start of 1970.
 _COUNTS: dict[str, list[tuple[float, int]]] = {
     EXCEL: [(_SECONDS_A_DAY, 25_569)],
-    EPOCH: [(1.0, 0), (1e-3, 0), (1e-6, 0), (1e-9, 0)],
+    EPOCH: [(1.0, 0), (_MILLISECOND, 0), (1e-6, 0), (1e-9, 0)],
 }
 _WITH_OFFSET = re.compile(r"(\d{4}-\d\d-\d\d)[T ]([\d:.]+) ?(?:Z|[-+]\d\d(?::?\d\d)?)")
 # In the wrong order of day and month, 12 days in 31 still fit. Fewer fit another column by chance.
@@ -53,46 +61,76 @@ def in_given_format(column: Column, form: str, subject: str) -> Column | None:
     return of_rows(dates, codes, column)
 
 
-def from_numbers(numbers: Column, form: str | None, subject: str) -> Column | None:
+def from_numbers(numbers: Column, form: str | None, flag: str) -> Column | None:
     """Read 20240131, Excel's serial days or epoch time as dates, or else return None."""
     name, values = str(numbers.name), numbers.astype(float)
-    is_named = form in _COUNTS or bool(_NAME_OF_DATES.search(name))
-    known = values[values != 0].dropna() if is_named else values.dropna()  # 0 stands for a gap
-    if form == NO_DATES or known.empty or (is_name_of_codes(name) and form not in _COUNTS):
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)
+    says_date = bool(_SAYS_DATE.search(words))
+    is_named = says_date or bool(_HINTS_AT_DATE.search(words))
+    known = (values[values != 0] if is_named else values).dropna()  # 0 stands for a gap
+    if form == NO_DATES or known.empty or (is_name_of_codes(name) and not says_date):
         return None
-    first, last = _YEARS_IF_NAMED if is_named else _LIKELY_YEARS
-    enough, is_many = MIN_SHARE_OF_DATES if is_named else 1, known.nunique() > FEW_VALUES
+    years = _LIKELY_YEARS if not says_date else _ANY_YEARS if form in _COUNTS else _YEARS_IF_NAMED
+    enough, is_many = MIN_SHARE_OF_DATES if says_date else 1, known.nunique() > FEW_VALUES
+    subject = f"{flag} {name!r} holds numbers such as {known.iloc[0]:.0f}"
 
-    for digits, scale in {
-        "%Y%m%d%H%M%S": 1e10,
-        "%Y%m%d%H": 1e6,
-        "%Y%m%d": 1e4,
-        "%Y%m": 1e2,
-    }.items():
-        if (is_named or is_many) and known.between(first * scale, last * scale).mean() >= enough:
-            dates = pd.to_datetime(values.map("{:.0f}".format), format=digits, errors="coerce")
-            if dates[known.index].notna().mean() >= enough:
-                return dates
+    for kind, dates in _readings(values, years, form, is_weeks="week" in words.lower()):
+        if dates[known.index].notna().mean() < enough:
+            continue
+        example = f"{dates.dropna().iloc[0]:%Y-%m-%d}"
+        if is_named or (kind == form and flag == "--by") or (kind == _UNMISTAKABLE and is_many):
+            if not is_named:
+                warnings.warn(
+                    f"{subject}, which are read as dates such as {example}.", stacklevel=1
+                )
+            return dates
+        if is_many and flag == "--by" and form is None:
+            raise UsageError(
+                f"{subject}, which could stand for dates such as {example}. If they do, pass "
+                f"--date-format {kind}. If not, pass --date-format {NO_DATES}."
+            )
+    if (
+        says_date
+        and is_many
+        and flag == "--by"
+        and form is None
+        and known.median() > _LIKELY_YEARS[1]
+    ):
+        raise UsageError(
+            f"{subject}, which are no dates that accviz knows. Write them as in 2024-01-31. For "
+            f"Excel's days before 1980, pass --date-format {EXCEL}, and for bands --date-format "
+            f"{NO_DATES}."
+        )
+    return None
 
-    low, high = (pd.Timestamp(year, 1, 1).timestamp() for year in (first, last))
+
+def _readings(
+    values: Column, years: tuple[int, int], form: str | None, is_weeks: bool
+) -> Iterator[tuple[str, Column]]:
+    """Yield each way in which the median is a date of those years. Other numbers give NaT."""
+    middle = values[values != 0].median()
+    for digits, scale in _COMPACT.items():
+        if years[0] <= middle / scale < years[1]:
+            texts = values.where(values.between(years[0] * scale, years[1] * scale)).map(
+                "{:.0f}".format
+            )
+            if is_weeks and digits == "%Y%m":
+                yield _UNMISTAKABLE, pd.to_datetime(texts + "1", format="%G%V%u", errors="coerce")
+            else:
+                yield _UNMISTAKABLE, pd.to_datetime(texts, format=digits, errors="coerce")
+    low, high = (pd.Timestamp(year, 1, 1).timestamp() for year in years)
     for kind in [form] if form in _COUNTS else _COUNTS:
         for unit, start in _COUNTS[kind]:
-            seconds = ((values - start) * unit).round()
-            fits = seconds.between(low, high)
-            if fits[known.index].mean() < enough:
-                continue
-            are_whole_days = kind == EPOCH and (seconds.dropna() % _SECONDS_A_DAY == 0).all()
-            # No measurement has 13 digits, as the milliseconds of pandas' to_json do.
-            if is_named or are_whole_days or unit == 1e-3:
-                return pd.Series(pd.to_datetime(seconds.where(fits), unit="s"))
-            if is_many and subject.startswith("--by"):
-                example = pd.to_datetime(seconds[known.index[0]], unit="s")
-                raise UsageError(
-                    f"{subject} holds numbers such as {known.iloc[0]:.0f}, which could stand for "
-                    f"dates such as {example:%Y-%m-%d}. If they do, pass --date-format {kind}. "
-                    f"If not, pass --date-format {NO_DATES}."
+            if low <= (middle - start) * unit <= high:
+                seconds = ((values - start) * unit).round().where(values != 0)
+                seconds = seconds.where(seconds.between(low, high))
+                are_whole_days = kind == EPOCH and (seconds.dropna() % _SECONDS_A_DAY == 0).all()
+                # Few measurements have 13 digits, as the milliseconds of pandas' to_json do.
+                is_plain = are_whole_days or unit == _MILLISECOND
+                yield (
+                    _UNMISTAKABLE if is_plain and form != kind else kind,
+                    pd.Series(pd.to_datetime(seconds, unit="s")),
                 )
-    return None
 
 
 def in_utc(column: Column) -> Column:

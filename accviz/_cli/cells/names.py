@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from accviz._cli.cells.number_formats import SAMPLED_CELLS, is_gap
+from accviz._cli.cells.number_formats import is_gap
 from accviz._cli.columns import Column
 from accviz._cli.messages import UsageError
 from accviz._inputs.dataset import MIN_ROWS
@@ -70,15 +70,22 @@ def as_label(text: str) -> object:
     return _TRUTHS.get(text.lower(), text)
 
 
-def label_text(column: Column, classes: Sequence[str], ignored: Sequence[str]) -> Column:
-    """Read labels as text. A word such as NA is a gap among numbers, or if `classes` lacks it."""
+def label_text(
+    column: Column, classes: Sequence[str], ignored: Sequence[str], is_truth: bool = False
+) -> Column:
+    """Read labels as text. A word such as NA is a gap if `classes` lacks it.
+
+    So it is among true labels that are numbers. From a model it may be an answer, and an error.
+    """
     texts = as_text(column)
     distinct = texts.dropna().unique()
     gaps = [
         text for text in distinct if text.lower() in _GAP_WORDS and text not in (*classes, *ignored)
     ]
     others = {as_label(text) for text in distinct if text not in gaps}
-    are_numbers = len(others) > 1 and not any(isinstance(label, str) for label in others)
+    are_numbers = (
+        is_truth and len(others) > 1 and not any(isinstance(label, str) for label in others)
+    )
     return texts.mask(texts.isin(gaps)) if gaps and (classes or are_numbers) else texts
 
 
@@ -123,8 +130,9 @@ def as_identifiers(column: Column, flag: str) -> Column:
     ids = map_distinct(column, convert)
     known = ids.dropna().unique()
     gaps = [text for text in known if not text.isdecimal() and is_gap(text)]
-    are_numbers = gaps and all(text.isdecimal() or text in gaps for text in known)
-    return ids.mask(ids.isin(gaps)) if are_numbers else ids
+    if "NA" in gaps and all(len(text) == len("NA") and text.isalpha() for text in known):
+        return ids  # Namibia, or North America
+    return ids.mask(ids.isin(gaps)) if gaps else ids
 
 
 def _identifier(text: str, subject: str) -> str | None:
@@ -150,4 +158,5 @@ def is_nested(column: Column) -> bool:
     """Tell whether the cells are lists or mappings, which the library reads itself."""
     if column.dtype != object:
         return False
-    return isinstance(next(iter(column.iloc[:SAMPLED_CELLS].dropna()), None), list | dict)
+    is_mixed = pd.api.types.infer_dtype(column).startswith("mixed")
+    return is_mixed and any(isinstance(cell, list | dict) for cell in column)

@@ -35,10 +35,18 @@ _DECORATED = re.compile(
     r"(?P<digits>[\d.,](?:[\d.,'’ ]*\d)?(?:[eE][-+]?\d+)?)(?P<after>-?)"
     r" ?(?P<unit>[^\d\s()+.,-][^\d\s()]{,9})?(?(bracket)\))"
 )
-_MULTIPLIER = re.compile(r"(?i)\W*(k|m|mm|mn|b|bn|mio|million|thousand|[kmt]eur|[km]usd|‰)\W*")
+_ACCOUNTING_ZERO = re.compile(r"^(?:[$£¥€] *-|- *[$£¥€])$")
+_NO_CENTS = re.compile(r"(?<=\d)[.,]--?(?= |$)")  # as in 1.502,- €
+_MULTIPLIER = re.compile(
+    r"(?i)\W*(k|m|mm|mn|b|bn|mio|mil|\w+illions?|thousands?|lakhs?|crores?|万|亿|[kmt]eur|[km]usd|‰)\W*"
+)
 _PLAIN_MONEY = re.compile(_CURRENCY.removesuffix("(?= )"))
 _AMBIGUOUS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
-_TENS_OR_HUNDREDS = re.compile(r"\D*\d{2,3}[^\d.,]*")
+_HUNDREDS = re.compile(r"[^\d-]*\d{3}[^\d.,]*")
+# Whole hundreds that are under this share of a column's values may be a code for a gap.
+MIN_SHARE_OF_HUNDREDS = 0.05
+# No number is written in more characters, and a long text would be slow to match.
+LONGEST_NUMBER = 64
 
 
 def is_gap(text: str) -> bool:
@@ -120,13 +128,13 @@ class NumberFormat:
         mark = "." if "." in marked[0] else ","
         other, usual = OTHER_MARK[mark], "," if self.has_semicolons else "."
         # Beside 850, a fraction would be hundreds of times smaller, and would not end in a 0.
-        has_hundreds = any(map(_TENS_OR_HUNDREDS.fullmatch, texts))
+        n_hundreds = sum(bool(_HUNDREDS.fullmatch(text)) for text in texts)
+        has_hundreds = n_hundreds >= MIN_SHARE_OF_HUNDREDS * len(texts)
         ends_in_zero = any(text.endswith("0") for text in marked)
-        if self.shown == {other} or (
-            has_hundreds and (ends_in_zero or (not self.shown and usual == other))
-        ):
+        likely = {usual} if not self.shown else self.shown
+        if self.shown == {other} or (has_hundreds and (ends_in_zero or likely == {other})):
             return other
-        if not has_hundreds and (self.shown == {mark} or (not self.shown and usual == mark)):
+        if not n_hundreds and likely == {mark}:
             return mark
         raise UsageError(
             f"{subject} holds {marked[0]!r}, in which {mark!r} could separate the thousands or be "
@@ -156,8 +164,9 @@ def _reading(text: str, mark: str) -> tuple[float, str]:
             return float(text.replace(",", ".")), ""
         except ValueError:
             pass
-    parts = _DECORATED.fullmatch(unicodedata.normalize("NFKC", text).strip().replace("−", "-"))
-    if parts is None:
+    plain = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
+    plain = _NO_CENTS.sub("", _ACCOUNTING_ZERO.sub("0", plain)) if "-" in plain else plain
+    if len(plain) > LONGEST_NUMBER or (parts := _DECORATED.fullmatch(plain)) is None:
         return math.nan, ""
     digits, unit = parts["digits"], (parts["currency"] or "") + (parts["unit"] or "")
     if grouped := _GROUPED[mark].fullmatch(digits):

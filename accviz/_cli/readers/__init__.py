@@ -38,11 +38,16 @@ DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
 
 
 def format_of(file: PurePath) -> str:
-    """Go by the last known ending, as in "part-0.parquet.gzip". With none, a file is text."""
+    """Go by the last known ending, as in "part-0.parquet.gzip", or else by the first bytes."""
     if isinstance(file, Path) and file.is_dir():
         return "Parquet"
-    known = [FORMATS[ending] for ending in map(str.lower, file.suffixes) if ending in FORMATS]
-    return known[-1] if known else "text"
+    if known := [FORMATS[ending] for ending in map(str.lower, file.suffixes) if ending in FORMATS]:
+        return known[-1]
+    if not (isinstance(file, Path) and file.is_file()):
+        return "text"
+    with file.open("rb") as content:  # Hive and Vertex AI give their files no ending
+        start = content.read(4)
+    return "Parquet" if start == b"PAR1" else "JSON" if start.startswith(b"{") else "text"
 
 
 def read_table(file: Path, wanted: WantedColumns, flags: Namespace) -> Table:

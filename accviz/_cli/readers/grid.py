@@ -88,7 +88,7 @@ def under_header(names: Sequence[str], rows: Iterator[Row], wanted: WantedColumn
         kept += pick(cells)
     values = np.array(kept, object).reshape(len(numbers), -1)[:, :-1]
     grid = pd.DataFrame(values, np.array(numbers), places, object)
-    grid = _without_repeated_headers(grid, [names[place] for place in places])
+    grid = _without_repeated_headers(grid, names)
     frame = pd.DataFrame(
         {
             column: wanted.only_copy(column, [grid[place] for place in own])
@@ -101,12 +101,12 @@ def under_header(names: Sequence[str], rows: Iterator[Row], wanted: WantedColumn
 
 def _without_repeated_headers(grid: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     """Join up files that were put end to end. Separate tables may be of different models."""
-    named = [place for place, name in zip(grid.columns, names, strict=True) if name]
-    texts = [name for name in names if name]
-    has_name = grid[named[0]].isin([*texts, *(f"\ufeff{name}" for name in texts)])
+    named = [place for place, name in enumerate(names) if name and place in grid]
+    texts = [names[place] for place in named]
+    has_name = grid[named[0]].isin([*filter(None, names), f"\ufeff{names[0]}"])
     repeats = grid.loc[has_name, named].replace("^\ufeff", "", regex=True)
     # Where a name is also a value, as 0 or "a" can be, it shows in other rows too.
-    if repeats.empty or not repeats.isin(texts).all(axis=None) or any(map(is_number, texts)):
+    if repeats.empty or not repeats.isin(names).all(axis=None) or any(map(is_number, texts)):
         return grid
     if not (repeats.nunique(axis=1) == len(set(texts))).all():
         return grid

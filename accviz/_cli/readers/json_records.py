@@ -23,7 +23,7 @@ def read_json(text: IO[str], wanted: WantedColumns) -> Table:
     """Read the wanted fields, with each value of the type that it has. Long integers stay exact."""
     records = list(_values(text.read()))
     if len(records) == 1:
-        records = _records_in(records[0])
+        records = _records_in(records[0], wanted)
     if not all(isinstance(record, dict) for record in records):
         raise UsageError(f"It holds values that have no field names. {_CURE}")
     records = list(filter(None, records))
@@ -49,7 +49,7 @@ def _values(text: str) -> Iterator[Any]:
         yield value
 
 
-def _records_in(document: Any) -> list[Any]:
+def _records_in(document: Any, wanted: WantedColumns) -> list[Any]:
     """Return the rows of a lone value: an array of records, or a table as pandas writes one."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
@@ -60,6 +60,9 @@ def _records_in(document: Any) -> list[Any]:
     arrays = [value for value in document.values() if isinstance(value, list) and value]
     if len(arrays) == 1 and isinstance(arrays[0][0], dict):
         return arrays[0]
+    rows = list(document.values())
+    if rows and all(isinstance(row, dict) for row in rows) and wanted.among(list(rows[0])):
+        return rows
     if all(isinstance(value, list | dict) for value in document.values()):
         return pd.DataFrame(document, dtype=object).to_dict("records")
     return [document]

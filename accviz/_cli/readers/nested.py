@@ -26,10 +26,10 @@ def columns_by_path(
     paths: list[Path] = [(key,) for key in keys]
     direct = wanted.among(keys)
     if lacking := [column for column in wanted.flag_of if column not in direct]:
-        outer = {column.partition(".")[0].casefold() for column in lacking}
         for key in keys:
             # For a wanted field, any row may be the first to have it.
-            values = read(key).dropna() if key.casefold() in outer else ()
+            is_outer = any(column.casefold().startswith(f"{key.casefold()}.") for column in lacking)
+            values = read(key).dropna() if is_outer else ()
             paths += dict.fromkeys(path for value in values for path in _paths(value, (key,)))
     names = [".".join(map(str, path)) for path in paths]
     found = wanted.among(names)

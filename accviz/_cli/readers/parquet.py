@@ -44,7 +44,8 @@ def read_parquet(file: Path, wanted: WantedColumns, n_rows: int | None = None) -
     frame, names = columns_by_path(
         list(dict.fromkeys([*dataset.schema.names, *ranges])), read, wanted
     )
-    return Table(without_other_rows(frame, wanted), names, keeps_types=True)
+    frame = without_other_rows(frame, wanted) if n_rows is None else frame
+    return Table(frame, names, keeps_types=True)
 
 
 def scan_parquet(file: Path, wanted: WantedColumns) -> Any:
@@ -59,8 +60,8 @@ def scan_parquet(file: Path, wanted: WantedColumns) -> Any:
     wanted.require(found, names, "For a nested field, leave out --stream.")
     for name, (place, *_) in found.items():
         column, dtype = polars.nth(place), schema[names[place]]
-        if dtype == polars.String:
-            column = column.str.strip_chars().str.normalize("NFC")
+        if dtype in (polars.String, polars.Binary):
+            column = column.cast(polars.String).str.strip_chars().str.normalize("NFC")
         elif isinstance(dtype, polars.Datetime) and dtype.time_zone:
             column = column.cast(polars.Int64).cast(polars.Datetime(dtype.time_unit))  # in UTC
         columns.append(column.alias(name))
@@ -80,7 +81,12 @@ def _dataset(file: Path) -> Any:
     dataset = datasets.dataset(file.resolve(), format="parquet", partitioning=partitioning)
     if not dataset.files:
         raise UsageError("It is a folder with no Parquet files. Name a file of predictions.")
-    return dataset
+    if len(dataset.files) == 1:
+        return dataset
+    # By itself it takes the first file's columns, though a later one may have more, or fractions.
+    schemas = [dataset.schema, *(part.physical_schema for part in dataset.get_fragments())]
+    schema = import_module("pyarrow").unify_schemas(schemas, promote_options="permissive")
+    return datasets.dataset(file.resolve(), schema, "parquet", partitioning=partitioning)
 
 
 def _as_pandas(values: Any) -> Column:

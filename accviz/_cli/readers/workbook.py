@@ -77,9 +77,15 @@ def _sheet(book: Any, wanted: WantedColumns, flags: Namespace) -> Any:
         return find_header(list(sheet.iter_rows(max_row=last, values_only=True)), wanted)[1]
 
     visible = [sheet for sheet in by_name.values() if sheet.sheet_state == "visible"]
-    return max(
-        visible or by_name.values(), key=lambda sheet: 0 if flags.no_header else n_found(sheet)
-    )
+    found = {sheet.title: 0 if flags.no_header else n_found(sheet) for sheet in visible or book}
+    first, *others = (name for name in found if found[name] == max(found.values()))
+    if others and found[first]:
+        warnings.warn(
+            f"The sheet {first!r} is read, and {listing(others)} has the same columns. "
+            "To choose, pass --sheet.",
+            stacklevel=1,
+        )
+    return by_name[first]
 
 
 def _on_other_sheets(book: Any, sheet: Any) -> str:
