@@ -53,7 +53,9 @@ def _scanned(flags: Namespace) -> Any:
         try:
             lazy = scan_parquet(file, wanted)
         except errors.PanicException as error:  # which is no Exception
-            raise UsageError(f"Polars cannot open it: {error}. Leave out --stream.") from error
+            raise UsageError(
+                "It has a type of column that Polars cannot open. Leave out --stream."
+            ) from error
     typed = with_types([first_rows], flags, [flags.pred] if flags.pred else [])
     for name in flags.by:
         stored = pd.api.types.infer_dtype(first_rows.frame[name])
@@ -71,7 +73,12 @@ def _streamed_report(lazy: Any, flags: Namespace) -> Report:
     errors = import_module("polars.exceptions")
     try:
         return _one_model(lazy, flags)
-    except (errors.PolarsError, errors.PanicException, OSError) as error:
+    except (
+        errors.PolarsError,
+        errors.PanicException,
+        nw.exceptions.NarwhalsError,
+        OSError,
+    ) as error:
         raise damaged(flags.files[0], error) from error
 
 

@@ -231,6 +231,13 @@ def test_bad_json_gets_one_plain_message(content, message, refusal):
     assert message in refusal("report a.jsonl --true y --score p")
 
 
+def test_json_may_have_comments_and_a_comma_after_the_last_item(record):
+    lines = '{"y": "a,}", "guess": "a,}",}\n{"y": "b", "guess": "b", "seen": [1,],\n},\n'
+    Path("a.jsonl").write_text(f"```jsonl\n// exported today\n{lines * 9}```\n")
+    found = record("report a.jsonl --true y --pred guess")
+    assert (found["classes"], found["confusion_matrix"]) == (["a,}", "b"], [[9, 0], [0, 9]])
+
+
 def test_the_first_visible_sheet_with_the_columns_is_judged(record, refusal):
     old = FRAME.assign(risk=FRAME["old"])
     with pd.ExcelWriter("a.xlsx", engine="openpyxl") as book:

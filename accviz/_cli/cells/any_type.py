@@ -99,6 +99,8 @@ def _are_codes(column: Column) -> bool:
     """Tell numbers whose text matters: 007, ids of many digits, and versions 3.1 and 3.10."""
     if column.dtype != object and not isinstance(column.dtype, pd.StringDtype):
         return False
+    if "version" in str(column.name).lower():
+        return True
     cells = [cell for cell in column.dropna().unique() if not isinstance(cell, float)]
     texts = [text for text in (str(cell).strip() for cell in cells) if text[:1].isdecimal()]
     if any(map(_CODE.fullmatch, texts)):
@@ -119,7 +121,7 @@ def _whole_if_it_can_be(values: Column) -> Column:
 
 
 def _or_dates(texts: Column) -> Column:
-    """Read a feature's text as dates, as `by` would be, unless there is any doubt."""
+    """Read text as dates, as `by` would be, unless there is any doubt."""
     codes, distinct = pd.factorize(texts)
     with suppress(InputError):
         sizes = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:]

@@ -16,12 +16,14 @@ from accviz._cli.readers.nested import columns_by_path
 
 # Between two values: spaces, commas, comments and the fence of a block of code.
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?://|#|```).*)*")
+# A comma after the last item. No quote follows it on its line, so it is in no text.
+_LAST_COMMA = re.compile(r",(?=\s*[}\]][ \t}\],]*$)", re.MULTILINE)
 _CURE = "JSON Lines has one object a line."
 
 
 def read_json(text: IO[str], wanted: WantedColumns) -> Table:
     """Read the wanted fields, with each value of the type that it has. Long integers stay exact."""
-    records = list(_values(text.read()))
+    records = list(_values(_LAST_COMMA.sub("", text.read())))
     if len(records) == 1:
         records = _records_in(records[0], wanted)
     if not all(isinstance(record, dict) for record in records):
