@@ -150,6 +150,26 @@ def test_a_text_of_several_lines_that_have_commas_is_one_field(text, flag, order
     assert record(f"report saved.csv --true y {flag} p") == right.to_dict()
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_a_file_that_is_quoted_properly_keeps_its_rows_whatever_its_texts(seed, record):
+    rng = np.random.default_rng(seed)
+    pieces = ["0", "1", ",", ",", "\n", '"', "0.5", " ", "1,200", "Total", "\\"]
+    texts = ["".join(rng.choice(pieces, rng.integers(9))) for _ in Y]
+    rows = pd.DataFrame({"y": Y * 1, "guess": (P > 0.5) * 1, "text": texts})
+    rows[list(rng.permutation(rows.columns))].to_csv("saved.csv", index=False)
+    found = record("report saved.csv --true y --pred guess")
+    assert found == Report(rows["y"], rows["guess"]).to_dict()
+
+
+def test_stray_quotes_lose_no_row_beside_answers_in_free_text(run):
+    notes = {10: '"so good', 300: 'a screen of 5"'}
+    rows = [
+        f"{('no', 'yes')[i % 2]}\tI'd say ({i % 7})!\t{notes.get(i, 'ok')}\n" for i in range(400)
+    ]
+    write("y\tguess\tnote\n" + "".join(rows))
+    assert "\n400 rows" in run("report saved.csv --true y --pred guess")[1]
+
+
 def test_a_name_is_found_loosely_but_never_as_another_column(record, refusal):
     write("# of visits,Is Late,v10,v2\n" + "1,0,0.1,0.2\n2,1,0.9,0.7\n" * 10)
     assert record("report saved.csv --true is_late --score V10 --by '# of visits'")["breakdown"]

@@ -79,10 +79,14 @@ class RowReader:
         self._separator, self._width = separator, len(names)
         flags = {own[0]: wanted.flag_of[name] for name, own in wanted.among(names).items()}
         # The truth and the model's answers tell a row from a line of prose.
-        self._judged = [place for place, flag in flags.items() if flag in ("--true", *OF_THE_MODEL)]
+        self._judged = {at: flag for at, flag in flags.items() if flag in ("--true", *OF_THE_MODEL)}
         self._of_labels = [place for place, flag in flags.items() if flag in OF_LABELS]
-        rows = [fields for _, fields, _ in sample if fields and len(fields) == self._width]
-        self._labels = {fields[place] for fields in rows for place in self._of_labels}
+        whole = [record for record in sample if len(record.fields or ()) == self._width]
+        self._labels = {fields[at] for _, fields, _ in whole if fields for at in self._of_labels}
+        # A program that has put one text of several lines in quotes has done so for all.
+        self._quotes_texts = any(
+            len(one.lines) > 1 and not self._are_rows(one.lines) for one in whole
+        )
 
     def rows(self, records: Iterator[tuple[Any, ...]]) -> Iterator[Row]:
         """Yield the rows that are not empty."""
@@ -97,7 +101,10 @@ class RowReader:
 
     def _rows_in(self, record: Record) -> Iterator[Row]:
         number, fields, lines = record
-        if len(lines) > 1 and self._are_rows(lines):
+        is_text = (
+            self._quotes_texts and len(lines) < MANY_LINES and len(fields or ()) == self._width
+        )
+        if len(lines) > 1 and not is_text and self._are_rows(lines):
             warnings.warn(
                 f"The quotes in rows {number} and {number + len(lines) - 1} are read as ordinary "
                 "letters, since the lines from one to the other look like rows.",
@@ -141,27 +148,29 @@ class RowReader:
         first = self._split_alone(lines[0])
         if first is None or self._split_alone(lines[-1]) is None:
             return False
-        later = [line for line in lines[1:] if line.strip()]
-        n_alike = sum(
+        is_long = len(lines) >= MANY_LINES
+        are_alike = [
             # Prose has a space after its commas, where the rows of most files have none.
             self._is_spaced(line) == self._is_spaced(lines[0])
             and (fields := self._split_alone(line)) is not None
-            and all(self._is_alike(fields[at], first[at], at, len(lines)) for at in self._judged)
-            for line in later
-        )
-        return n_alike > SHARE_LIKE_ROWS * len(later) and bool(
-            self._judged or len(lines) >= MANY_LINES
-        )
+            and all(self._is_alike(fields[at], first[at], at, is_long) for at in self._judged)
+            for line in lines
+            if line.strip()
+        ]
+        return sum(are_alike) > SHARE_LIKE_ROWS * len(are_alike) and (is_long or bool(self._judged))
 
     def _is_spaced(self, line: str) -> bool:
         return line.partition(self._separator)[2].startswith(" ")
 
-    def _is_alike(self, cell: str, above: str, place: int, n_lines: int) -> bool:
-        """Tell whether a cell could be a label or a score, as the one above it is."""
-        if place not in self._of_labels and is_number(above):
-            is_whole, was_whole = (text.lstrip("-").isdecimal() for text in (cell, above))
-            is_in_kind = is_whole == was_whole or not {cell, above}.isdisjoint({"0", "1"})
-            return is_gap(cell) or (is_number(cell) and is_in_kind)
-        if cell in self._labels or cell == above:
+    def _is_alike(self, cell: str, top: str, place: int, is_long: bool) -> bool:
+        """Tell whether a cell could be its column's label or score, beside the `top` line's."""
+        flag = self._judged[place]
+        if flag not in OF_LABELS and is_number(cell):
+            is_whole, was_whole = (text.lstrip("-").isdecimal() for text in (cell, top))
+            return is_long or is_whole == was_whole or not {cell, top}.isdisjoint({"0", "1"})
+        if flag in ("--score", "--confidence"):
+            return is_gap(cell) or cell.startswith(("[", "{"))
+        if cell in self._labels:
             return True
-        return n_lines >= MANY_LINES and bool(is_gap(cell) or _LABEL.fullmatch(cell))
+        # A model may answer anything.
+        return is_long and (flag != "--true" or is_gap(cell) or bool(_LABEL.fullmatch(cell)))
