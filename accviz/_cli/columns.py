@@ -20,6 +20,7 @@ Column: TypeAlias = "pd.Series[Any]"
 
 OF_LABELS = ("--true", "--pred")
 OF_THE_MODEL = ("--pred", "--score", "--confidence", "--model")
+JUDGED = ("--true", *OF_THE_MODEL)
 
 # An error lists so many column names, since at a terminal there is no frame to look at.
 MOST_LISTED = 100
@@ -72,7 +73,7 @@ class WantedColumns:
                 for column in self.flag_of:
                     own = positions.get(spelling(column))
                     if own and column not in found:
-                        is_judged = self.flag_of[column] in ("--true", *OF_THE_MODEL)
+                        is_judged = self.flag_of[column] in JUDGED
                         # Else the truth, or one model, could be judged against itself.
                         if not (is_judged and own[0] in judged):
                             found[column] = own

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from accviz._arrays import Integers
 from accviz._cli.cells.names import as_identifiers
 from accviz._cli.columns import OF_THE_MODEL, Table, WantedColumns
 from accviz._cli.messages import UsageError
@@ -89,9 +90,7 @@ def _identifiers(table: Table, file: Path, flags: Namespace) -> pd.Index:
     return ids
 
 
-def _taken(
-    frame: pd.DataFrame, places: np.ndarray[tuple[int, ...], np.dtype[np.intp]]
-) -> pd.DataFrame:
+def _taken(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     """Take rows by position, with gaps for -1. As floats, long integers would be rounded."""
     if (places < 0).any():
         frame = frame.astype({name: object for name in frame if frame[name].dtype.kind in "iub"})

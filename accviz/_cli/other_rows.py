@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from accviz._arrays import Mask
 from accviz._cli.cells.number_formats import is_number, loosely_as_numbers
 from accviz._cli.columns import OF_LABELS, Column, WantedColumns
 from accviz._wording import in_words
@@ -67,7 +68,7 @@ def without_other_rows(
             left_out["totals"].append(position)
         else:
             break
-    if labels is not None:
+    if labels is not None and not leading.empty:
         left_out["totals"] += _subtotals(leading, labels)
     is_case = np.ones(len(frame), bool)
     for kind, positions in left_out.items():
@@ -135,7 +136,7 @@ def _subtotals(leading: pd.DataFrame, labels: Column) -> list[int]:
     counts = np.bincount(codes)
     is_odd = (np.asarray(distinct) == "") | (counts <= MOST_FOOTERS) & (counts < counts.max())
 
-    def named(rows: pd.DataFrame) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
+    def named(rows: pd.DataFrame) -> Mask:
         return np.array(
             [any(map(_TOTAL.fullmatch, map(str, row))) for row in rows.to_numpy()], bool
         )

@@ -18,8 +18,7 @@ from accviz._cli.columns import Table, WantedColumns
 from accviz._cli.join import read_files
 from accviz._cli.messages import CommandLine, UsageError
 from accviz._cli.readers import damaged, explaining_failure
-from accviz._cli.readers.packages import require_package
-from accviz._cli.readers.parquet import read_parquet, scan_parquet
+from accviz._cli.readers.parquet import scan_parquet
 from accviz._comparison import Comparison
 from accviz._errors import InputError
 from accviz._inputs.column_names import label_in_name
@@ -27,8 +26,6 @@ from accviz._report import Report
 
 # Enough of the true labels to tell two classes from more, and to notice an NA among them.
 SAMPLED_LABELS = 100
-# Enough of a streamed file to show that a column is not what its type says.
-SAMPLED_ROWS = 10_000
 # By R, Python and databases. "None" is as often a class.
 _WRITTEN_FOR_A_GAP = ("na", "n/a", "nan", "null", "\\n")
 
@@ -48,14 +45,7 @@ def _scanned(flags: Namespace) -> Any:
     """Open a file for `--stream`, unless the engine would read its subgroups otherwise."""
     (file,), wanted = flags.files, WantedColumns.of(flags)
     with explaining_failure(file, flags):
-        first_rows = read_parquet(file, wanted, SAMPLED_ROWS)
-        errors = require_package("polars.exceptions", "--stream", "parquet")
-        try:
-            lazy = scan_parquet(file, wanted)
-        except errors.PanicException as error:  # which is no Exception
-            raise UsageError(
-                "It has a type of column that Polars cannot open. Leave out --stream."
-            ) from error
+        lazy, first_rows = scan_parquet(file, wanted)
     typed = with_types([first_rows], flags, [flags.pred] if flags.pred else [])
     for name in flags.by:
         stored = pd.api.types.infer_dtype(first_rows.frame[name])

@@ -82,11 +82,13 @@ def label_text(
     gaps = [
         text for text in distinct if text.lower() in _GAP_WORDS and text not in (*classes, *ignored)
     ]
+    if not gaps:
+        return texts
     others = {as_label(text) for text in distinct if text not in gaps}
     are_numbers = (
         is_truth and len(others) > 1 and not any(isinstance(label, str) for label in others)
     )
-    return texts.mask(texts.isin(gaps)) if gaps and (classes or are_numbers) else texts
+    return texts.mask(texts.isin(gaps)) if classes or are_numbers else texts
 
 
 def as_labels(texts: Sequence[Column]) -> list[Column]:
@@ -115,7 +117,8 @@ def usual_spellings(texts: Column, subject: str, kept: Collection[str] = ()) -> 
         # Single letters in two cases, as in handwriting, are different classes.
         if len(text) > 1 and text not in kept and counts[meant] >= RARER_BY * counts[text]:
             mended[text] = meant
-    for text, meant in list(mended.items())[:1]:
+    if mended:
+        text, meant = next(iter(mended.items()))
         more = f", and {len(mended) - 1:,} more such spellings likewise" * (len(mended) > 1)
         warnings.warn(f"In {subject}, {text!r} is read as {meant!r}{more}.", stacklevel=1)
     return mended
@@ -123,11 +126,8 @@ def usual_spellings(texts: Column, subject: str, kept: Collection[str] = ()) -> 
 
 def as_identifiers(column: Column, flag: str) -> Column:
     """Read identifiers as text, so that 7, 7.0 and "7" are the same one. Refuse rounded ones."""
-
-    def convert(texts: Sequence[str]) -> list[str | None]:
-        return [_identifier(tidy(text), f"{flag} {column.name!r}") for text in texts]
-
-    ids = map_distinct(column, convert)
+    subject = f"{flag} {column.name!r}"
+    ids = map_distinct(column, lambda texts: [_identifier(tidy(text), subject) for text in texts])
     known = ids.dropna().unique()
     gaps = [text for text in known if not text.isdecimal() and is_gap(text)]
     if "NA" in gaps and all(len(text) == len("NA") and text.isalpha() for text in known):

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from accviz._cli.cells.number_formats import is_gap, is_number
-from accviz._cli.columns import OF_LABELS, OF_THE_MODEL, WantedColumns
+from accviz._cli.columns import JUDGED, OF_LABELS, WantedColumns
 from accviz._cli.messages import UsageError
 from accviz._cli.readers.grid import Row
 
@@ -63,6 +63,7 @@ def records_of(lines: Iterator[str], separator: str, number: int) -> Iterator[tu
 
 
 def split_line(line: str, separator: str, dialect: dict[str, Any]) -> list[str]:
+    """Split one line by itself, or return no fields if it does not fit the dialect."""
     options: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True} | dialect
     try:
         return next(csv.reader([line.rstrip("\n").replace("\0", "")], **options), [])
@@ -79,7 +80,7 @@ class RowReader:
         self._separator, self._width = separator, len(names)
         flags = {own[0]: wanted.flag_of[name] for name, own in wanted.among(names).items()}
         # The truth and the model's answers tell a row from a line of prose.
-        self._judged = {at: flag for at, flag in flags.items() if flag in ("--true", *OF_THE_MODEL)}
+        self._judged = {at: flag for at, flag in flags.items() if flag in JUDGED}
         self._of_labels = [place for place, flag in flags.items() if flag in OF_LABELS]
         whole = [record for record in sample if len(record.fields or ()) == self._width]
         self._labels = {fields[at] for _, fields, _ in whole if fields for at in self._of_labels}

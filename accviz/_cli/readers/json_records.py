@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from accviz._cli.columns import Table, WantedColumns
+from accviz._cli.columns import Column, Table, WantedColumns
 from accviz._cli.messages import UsageError
 from accviz._cli.other_rows import without_other_rows
 from accviz._cli.readers.nested import columns_by_path
@@ -32,9 +32,11 @@ def read_json(text: IO[str], wanted: WantedColumns) -> Table:
     if not records:
         return Table(pd.DataFrame(), [])
     keys = list({key: None for own in dict.fromkeys(map(tuple, records)) for key in own})
-    frame, names = columns_by_path(
-        keys, lambda key: pd.Series([record.get(key) for record in records], dtype=object), wanted
-    )
+
+    def read(key: str, n_rows: int | None) -> Column:
+        return pd.Series([record.get(key) for record in records[:n_rows]], dtype=object)
+
+    frame, names = columns_by_path(keys, read, wanted)
     return Table(without_other_rows(frame, wanted), names)
 
 

@@ -16,11 +16,11 @@ Path = tuple[str | int, ...]
 
 
 def columns_by_path(
-    keys: Sequence[str], read: Callable[[str], Column], wanted: WantedColumns
+    keys: Sequence[str], read: Callable[[str, int | None], Column], wanted: WantedColumns
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the wanted columns, indexed from 1, and the names that there were to choose from.
 
-    `read` gives the column of one of the outermost `keys`.
+    `read` gives the first so many rows, or with None all, of one of the outermost `keys`.
     """
     read = cache(read)
     paths: list[Path] = [(key,) for key in keys]
@@ -29,17 +29,17 @@ def columns_by_path(
         for key in keys:
             # For a wanted field, any row may be the first to have it.
             is_outer = any(column.casefold().startswith(f"{key.casefold()}.") for column in lacking)
-            values = read(key).dropna() if is_outer else ()
+            values = read(key, None).dropna() if is_outer else ()
             paths += dict.fromkeys(path for value in values for path in _paths(value, (key,)))
     names = [".".join(map(str, path)) for path in paths]
     found = wanted.among(names)
     if any(column not in found for column in wanted.required):
-        samples = ((key, value) for key in keys for value in read(key).iloc[:SAMPLED_ROWS])
+        samples = ((key, value) for key in keys for value in read(key, SAMPLED_ROWS))
         paths += (path for key, value in samples for path in _paths(value, (key,)))
         wanted.require(found, list(dict.fromkeys(".".join(map(str, path)) for path in paths)))
 
     def column_at(path: Path) -> Column:
-        outermost = read(str(path[0]))
+        outermost = read(str(path[0]), None)
         if len(path) == 1:
             return outermost
         return pd.Series([_field(value, path[1:]) for value in outermost], dtype=object)

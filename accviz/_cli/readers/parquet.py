@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -17,11 +18,43 @@ from accviz._cli.readers.packages import require_package
 
 # These formats keep the files of earlier versions of a table, and a log of which ones count.
 _TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
+# Enough of a streamed file to show that a column is not what its type says.
+SAMPLED_ROWS = 10_000
 
 
-def read_parquet(file: Path, wanted: WantedColumns, n_rows: int | None = None) -> Table:
-    """Load the wanted columns, or their first `n_rows`."""
+def read_parquet(file: Path, wanted: WantedColumns) -> Table:
+    """Load the wanted columns."""
+    table = _load(_dataset(file), file, wanted, None)
+    return replace(table, frame=without_other_rows(table.frame, wanted))
+
+
+def scan_parquet(file: Path, wanted: WantedColumns) -> tuple[Any, Table]:
+    """Return the wanted columns as a lazy frame of Polars, and their first rows."""
     dataset = _dataset(file)
+    first_rows = _load(dataset, file, wanted, SAMPLED_ROWS)
+    # Else Polars cannot open a file that has a column at a fixed offset, such as +05:30.
+    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
+    polars = require_package("polars", "--stream", "parquet")
+    try:
+        scan = polars.scan_parquet(dataset.files, glob=False, hive_partitioning=file.is_dir())
+        schema = scan.collect_schema()
+    except polars.exceptions.PanicException as error:  # which is no Exception
+        raise UsageError(
+            "It has a type of column that Polars cannot open. Leave out --stream."
+        ) from error
+    names, found, columns = list(schema), wanted.among(list(schema)), []
+    wanted.require(found, names, "For a nested field, leave out --stream.")
+    for name, (place, *_) in found.items():
+        column, dtype = polars.nth(place), schema[names[place]]
+        if dtype in (polars.String, polars.Binary):
+            column = column.cast(polars.String).str.strip_chars().str.normalize("NFC")
+        elif isinstance(dtype, polars.Datetime) and dtype.time_zone:
+            column = column.cast(polars.Int64).cast(polars.Datetime(dtype.time_unit))  # in UTC
+        columns.append(column.alias(name))
+    return scan.select(columns), first_rows
+
+
+def _load(dataset: Any, file: Path, wanted: WantedColumns, most_rows: int | None) -> Table:
     metadata = dataset.schema.pandas_metadata or {}
     # pandas stores an index of evenly spaced integers as their range alone.
     ranges = {
@@ -34,7 +67,8 @@ def read_parquet(file: Path, wanted: WantedColumns, n_rows: int | None = None) -
     categorical = {column["name"] for column in columns if column["pandas_type"] == "categorical"}
     field = import_module("pyarrow.dataset").field
 
-    def read(name: str) -> Column:
+    def read(name: str, n_rows: int | None) -> Column:
+        n_rows = n_rows or most_rows
         if name not in dataset.schema.names:
             return pd.Series(ranges[name][:n_rows])
         scanner = dataset.scanner(columns={"values": field(name)})
@@ -44,28 +78,7 @@ def read_parquet(file: Path, wanted: WantedColumns, n_rows: int | None = None) -
     frame, names = columns_by_path(
         list(dict.fromkeys([*dataset.schema.names, *ranges])), read, wanted
     )
-    frame = without_other_rows(frame, wanted) if n_rows is None else frame
     return Table(frame, names, keeps_types=True)
-
-
-def scan_parquet(file: Path, wanted: WantedColumns) -> Any:
-    """Return the wanted columns as a lazy frame of Polars."""
-    dataset = _dataset(file)
-    # Else Polars cannot open a file that has a column at a fixed offset, such as +05:30.
-    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
-    polars = require_package("polars", "--stream", "parquet")
-    scan = polars.scan_parquet(dataset.files, glob=False, hive_partitioning=file.is_dir())
-    schema = scan.collect_schema()
-    names, found, columns = list(schema), wanted.among(list(schema)), []
-    wanted.require(found, names, "For a nested field, leave out --stream.")
-    for name, (place, *_) in found.items():
-        column, dtype = polars.nth(place), schema[names[place]]
-        if dtype in (polars.String, polars.Binary):
-            column = column.cast(polars.String).str.strip_chars().str.normalize("NFC")
-        elif isinstance(dtype, polars.Datetime) and dtype.time_zone:
-            column = column.cast(polars.Int64).cast(polars.Datetime(dtype.time_unit))  # in UTC
-        columns.append(column.alias(name))
-    return scan.select(columns)
 
 
 def _dataset(file: Path) -> Any:
