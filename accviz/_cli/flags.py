@@ -186,7 +186,7 @@ def _add_options(command: _Parser) -> None:
         help="such as cp1252; by default UTF-8",
     )
     add("--skip-rows", type=_count, default=0, metavar="N", help="lines above the header")
-    add("--sheet", metavar="NAME", help="of a workbook; by default the first that has the columns")
+    add("--sheet", metavar="NAME", help="of a workbook; by default the one that has the columns")
 
 
 def _goal(pairs: Sequence[str]) -> dict[str, Any] | None:

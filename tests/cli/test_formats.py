@@ -238,7 +238,7 @@ def test_json_may_have_comments_and_a_comma_after_the_last_item(record):
     assert (found["classes"], found["confusion_matrix"]) == (["a,}", "b"], [[9, 0], [0, 9]])
 
 
-def test_the_first_visible_sheet_with_the_columns_is_judged(record, refusal):
+def test_the_visible_sheet_with_the_columns_is_judged_unless_there_are_two(record, refusal):
     old = FRAME.assign(risk=FRAME["old"])
     with pd.ExcelWriter("a.xlsx", engine="openpyxl") as book:
         old.to_excel(book, sheet_name="Old")
@@ -246,8 +246,12 @@ def test_the_first_visible_sheet_with_the_columns_is_judged(record, refusal):
         FRAME.to_excel(book, sheet_name="Test")
         old.to_excel(book, sheet_name="Copy")
         book.book.active, book.sheets["Old"].sheet_state = 1, "hidden"
-    warning = "The sheet 'Test' is read, and 'Copy' has the same columns. To choose, pass --sheet."
-    assert record(f"report a.xlsx {COLUMNS}", warning) == expected()
+    assert "The sheets 'Test', 'Copy' all have" in refusal(f"report a.xlsx {COLUMNS}")
+    assert record(f"report a.xlsx {COLUMNS} --sheet Test") == expected()
+    book = openpyxl.load_workbook("a.xlsx")
+    book["Copy"].sheet_state = "hidden"
+    book.save("a.xlsx")
+    assert record(f"report a.xlsx {COLUMNS}") == expected()
     assert record(f"report a.xlsx {COLUMNS} --sheet Old") == expected(old)
     assert "Did you mean 'Test'" in refusal(f"report a.xlsx {COLUMNS} --sheet test")
     assert "pass --sheet with 'Old', 'Test'" in refusal(f"report a.xlsx {COLUMNS} --sheet Notes")

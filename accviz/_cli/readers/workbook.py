@@ -1,4 +1,4 @@
-"""Read an Excel workbook: the first sheet that a person sees which has the wanted columns."""
+"""Read an Excel workbook: the visible sheet that has the wanted columns."""
 
 from __future__ import annotations
 
@@ -79,11 +79,11 @@ def _sheet(book: Any, wanted: WantedColumns, flags: Namespace) -> Any:
     visible = [sheet for sheet in by_name.values() if sheet.sheet_state == "visible"]
     found = {sheet.title: 0 if flags.no_header else n_found(sheet) for sheet in visible or book}
     first, *others = (name for name in found if found[name] == max(found.values()))
-    if others and found[first]:
-        warnings.warn(
-            f"The sheet {first!r} is read, and {listing(others)} has the same columns. "
-            "To choose, pass --sheet.",
-            stacklevel=1,
+    # One may hold the training rows, and a gate on those would pass.
+    if others and found[first] >= len(wanted.required):
+        raise UsageError(
+            f"The sheets {listing([first, *others])} all have those columns. "
+            "Name the one to judge with --sheet."
         )
     return by_name[first]
 
