@@ -4,6 +4,7 @@ The modules keep to a small dialect, and anything outside it is refused:
 named imports of relative files, `export function` and `export const`, and no text that spans
 lines. `import name from "./file.css"` gives that file's text. They are formatted by biome, so a
 slash that divides has a space after it, and one that opens a regular expression has none.
+All exports share one scope, which spares the script its imports, so no two may have the same name.
 """
 
 import hashlib
@@ -66,10 +67,15 @@ def read(name: str) -> str:
 def _program(entry: str) -> str:
     modules: dict[str, str] = {}
     _add_module(entry, modules, ())
+    exporters: dict[str, str] = {}
+    for module in modules:
+        for name in _EXPORT.findall(read(module)):
+            if exporters.setdefault(name, module) != module:
+                raise ValueError(f"{exporters[name]} and {module} both export {name}.")
     # The program hands its own text to the page, for the download button.
     return (
         f"function accviz(){{\n{''.join(modules.values())}"
-        f"return {_variable(entry, modules)}.{PurePosixPath(entry).stem}(String(accviz));}}"
+        f"return {PurePosixPath(entry).stem}(String(accviz));}}"
     )
 
 
@@ -88,7 +94,7 @@ def _add_module(name: str, modules: dict[str, str], importers: tuple[str, ...]) 
     def link(match: re.Match[str]) -> str:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(name), match[2]))
         _add_module(target, modules, (*importers, name))
-        return f"const {match[1]}={_variable(target, modules)};"
+        return "" if target.endswith(".js") else f"const {match[1]}={_variable(target, modules)};"
 
     source = _IMPORT.sub(link, read(name))
     exported = ",".join(_EXPORT.findall(source))
@@ -97,9 +103,7 @@ def _add_module(name: str, modules: dict[str, str], importers: tuple[str, ...]) 
     dense = _JS_PADDING.sub(r"\1", body)
     if spans_lines or _OUTSIDE_DIALECT.search(f"{body}\n{dense}"):
         raise ValueError(f"{name} is outside the dialect that {__name__} can join.")
-    modules[name] = (
-        f"const {_variable(name, modules)}=(()=>{{\n{dense}\nreturn{{{exported}}};}})();\n"
-    )
+    modules[name] = f"const{{{exported}}}=(()=>{{{dense}\nreturn{{{exported}}}}})();\n"
 
 
 def _compact(source: str) -> str:
@@ -108,5 +112,5 @@ def _compact(source: str) -> str:
 
 
 def _variable(name: str, modules: dict[str, str]) -> str:
-    """Number a module by its place, or the one that it is about to get. Its name would add 1%."""
+    """Number an imported text by its place, or the one that it is about to get."""
     return f"${[*modules, name].index(name)}"

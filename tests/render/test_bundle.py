@@ -22,6 +22,15 @@ def test_a_module_comes_once_and_before_those_that_import_it(monkeypatch):
     assert "Why" not in program
 
 
+def test_two_exports_of_one_name_are_refused(monkeypatch):
+    with pytest.raises(ValueError, match=r"a\.js and main\.js both export b"):
+        join(
+            monkeypatch,
+            main='import { a } from "./a.js";\nexport const b = a;\n',
+            a="export const a = 1;\nexport const b = 2;\n",
+        )
+
+
 @pytest.mark.parametrize(
     ("source", "joined"),
     [
