@@ -96,10 +96,16 @@ class Scale:
     least: float
     bottom: float  # as shares of the chart's height
     top: float
-    ticks: Sequence[float]
+    ticks: Sequence[tuple[float, str]]  # each share that gets a grid line, and its label
+    title: str = ""  # over the strip, where a chart has several
 
 
-WHOLE_SCALE = Scale(0, 0, 1, (0, 0.25, 0.5, 0.75, 1))
+def percent_ticks(*shares: float) -> list[tuple[float, str]]:
+    """Label these shares as percentages."""
+    return [(share, f"{100 * share:g}%") for share in shares]
+
+
+WHOLE_SCALE = Scale(0, 0, 1, percent_ticks(0, 0.25, 0.5, 0.75, 1))
 
 
 @dataclass(frozen=True)
@@ -146,6 +152,8 @@ class ThresholdChart:
     decimals: NumberSeries
     baseline: tuple[str, float] | None  # its name and height
     unit: Literal["probability", "margin", "share"]  # of what the slider sets
+    is_floor: bool = False  # the slider defers rows, and the chart stands after the matrix
+    is_flat: bool = False  # the lines would say nothing, so the page draws only the slider
     band_name: str = ""
     histograms: Sequence[Histogram] = ()  # two, the lower first, or none
     axes: Sequence[SliderAxis]  # it opens on the first

@@ -65,7 +65,8 @@ class Panel:
 RANKING, CALIBRATION, ALL_METRICS = "ROC, precision–recall, gains", "Calibration", "All metrics"
 
 PANELS = (
-    Panel("accuracy", headline.section, PAGE | FIGURE),
+    Panel("accuracy", headline.section, PAGE),
+    Panel("accuracy", headline.still_section, FIGURE),
     Panel("metrics", metrics.summary, TEXT),
     Panel("threshold_curve", threshold.section, PAGE),
     Panel("threshold_curve", threshold.still_section, FIGURE),
@@ -129,9 +130,22 @@ def figure_section(sweep: ThresholdSweep, name: object) -> Section:
     return section
 
 
+def _panels_in_order(sweep: ThresholdSweep) -> list[Panel]:
+    """List the panels, with a confidence floor's chart moved to just after the matrix.
+
+    A threshold makes the predictions, so its chart comes first. A floor only sets some aside.
+    """
+    if not sweep.task.defers:
+        return list(PANELS)
+    charts = [panel for panel in PANELS if panel.name == "threshold_curve"]
+    others = [panel for panel in PANELS if panel not in charts]
+    end = 1 + max(i for i, panel in enumerate(others) if panel.name == "confusion_matrix")
+    return [*others[:end], *charts, *others[end:]]
+
+
 def _sections(sweep: ThresholdSweep, is_wanted: Callable[[Panel], bool]) -> list[Section]:
     found = []
-    for position, panel in enumerate(PANELS):
+    for position, panel in enumerate(_panels_in_order(sweep)):
         with suppress(InputError):
             if is_wanted(panel) and (section := panel.section(sweep)):
                 found.append(

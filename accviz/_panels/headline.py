@@ -1,6 +1,6 @@
 """The headline figures, each with a tick where knowing nothing would score."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +20,17 @@ LONG_COUNT = 1e9
 
 def section(sweep: ThresholdSweep) -> Section:
     """Show the task's headline metrics as tiles."""
-    tiles = [_tile(sweep, name) for name in sweep.task.headline if sweep.has(name)]
+    return _section(sweep, sweep.task.headline)
+
+
+def still_section(sweep: ThresholdSweep) -> Section:
+    """Show the same, but coverage only if some rows are deferred."""
+    names = [name for name in sweep.task.headline if name != "coverage" or sweep.defers_any(0)]
+    return _section(sweep, names)
+
+
+def _section(sweep: ThresholdSweep, names: Sequence[str]) -> Section:
+    tiles = [_tile(sweep, name) for name in names if sweep.has(name)]
     if "roc_auc" in sweep.task.headline and "roc_auc" in sweep.study.score_metrics:
         tiles.append(_of_ranking(sweep))
     question = "Is it worth anything? Ranges: 95% intervals. Ticks: knowing nothing."
@@ -104,7 +114,14 @@ def _of_all_rows(sweep: ThresholdSweep, tile: Interval) -> Interval:
         captions = _so_many_of(accepted, whole, "accepted")
     for stop in np.flatnonzero(deferred.rows):
         captions[stop] += f"; {counted(deferred.rows[stop], 'row')} deferred"
-    return replace(tile, caption=TextSeries(captions), decimals=decimals_series(whole.rows))
+    # With no floor, new rows would all be accepted too, so there is no interval.
+    has_floor = sweep.thresholds > sweep.study.undeferred_threshold
+    low, high = (
+        end and NumberSeries(np.where(has_floor, end.values, np.nan), end.places)
+        for end in (tile.low, tile.high)
+    )
+    decimals = decimals_series(whole.rows)
+    return replace(tile, low=low, high=high, caption=TextSeries(captions), decimals=decimals)
 
 
 def _of_accepted(sweep: ThresholdSweep, caption: Callable[[int], str]) -> TextSeries:

@@ -9,7 +9,7 @@ from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array, Floats
-from accviz._blocks import Section
+from accviz._blocks import Message, Section
 from accviz._blocks.charts import (
     WHOLE_SCALE,
     Histogram,
@@ -17,6 +17,7 @@ from accviz._blocks.charts import (
     Scale,
     SliderAxis,
     ThresholdChart,
+    percent_ticks,
 )
 from accviz._blocks.series import NumberSeries
 from accviz._metrics.table import ADDED_LATER, METRICS, Metrics
@@ -39,6 +40,12 @@ NEARLY_EVEN = 0.05
 # Where a zoomed scale of accuracy may start. Floors that accept a mere handful do not decide it.
 ZOOMED_STARTS = (0.99, 0.98, 0.96, 0.9, 0.8, 0.7, 0.6, 0.5)
 LEAST_COVERAGE = 0.05
+# A zoomed scale spans at least this many rows, so that a single error does not look like a cliff.
+LEAST_ROWS_IN_ZOOM = 10
+# Coverage has words for ticks, so that they do not read as more of the accuracy's scale.
+COVERAGE_STRIP = Scale(0, 0, 0.22, [(0, "none"), (1, "all")], "Rows accepted")
+
+SAME_CONFIDENCE = "Every row has the same confidence, so a floor defers all of them or none."
 
 
 def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
@@ -77,13 +84,16 @@ def section(sweep: ThresholdSweep) -> Section:
     """Show the chart that the slider moves along."""
     chart = _chart(sweep, sweep)
     effect = sweep.task.slider_effect.format(**sweep.dataset.classes.roles)
-    return Section(sweep.task.slider_title, effect, chart, is_wide=True)
+    notes = [Message(SAME_CONFIDENCE)] * chart.is_flat
+    return Section(sweep.task.slider_title, effect, chart, notes, is_wide=True)
 
 
 def still_section(sweep: ThresholdSweep) -> Section:
     """Show the same chart, with a mark at the current threshold."""
     thresholds = np.union1d(sweep.stops.thresholds, sweep.current)
     chart = _chart(sweep, ThresholdSweep(sweep.study, sweep.current, thresholds))
+    if chart.is_flat:
+        return Section(sweep.task.slider_title, "", messages=[Message(SAME_CONFIDENCE)])
     question = f"What do I gain and lose by moving it from {exact(sweep.current)}?"
     if sweep.unsure[DEFAULT_SHARE].rows[0]:
         question += f" Yellow: the {chart.band_name} of rows."
@@ -120,6 +130,8 @@ def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
         scales=scales,
         decimals=decimals_series(sweep.metrics.value("n")),
         baseline=baseline,
+        is_floor=task.defers,
+        is_flat=task.defers and sweep.study.ranking.lowest == sweep.study.ranking.highest,
         band_name=f"least sure {percent(DEFAULT_SHARE)}",
         unit=scores.kind,
         histograms=histograms,
@@ -130,16 +142,20 @@ def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
 
 
 def _scales(study: Study, stops: Floats) -> list[Scale]:
-    """Zoom in on an accuracy that a floor keeps high, and put coverage on a strip under it."""
-    if study.task.defers:
-        metrics = study.metrics(stops)
-        is_telling = metrics.value("coverage") >= LEAST_COVERAGE
-        names = [name for name in study.task.lines[:-1] if name != "coverage"]
-        least = min(np.nanmin(metrics.value(name)[is_telling], initial=1) for name in names)
-        for start in ZOOMED_STARTS:
-            if start <= least:
-                ticks = [start, (start + 1) / 2, 1]
-                return [Scale(start, 0.42, 1, ticks), Scale(0, 0, 0.28, [0, 1])]
+    """Zoom in on a high accuracy that a floor changes, and put coverage on a strip under it."""
+    if not study.task.defers:
+        return [WHOLE_SCALE]
+    metrics = study.metrics(stops)
+    is_telling = metrics.value("coverage") >= LEAST_COVERAGE
+    names = [name for name in study.task.lines[:-1] if name != "coverage"]
+    lines = [metrics.value(name)[is_telling] for name in names]
+    if all(np.allclose(line, line[:1]) for line in lines):
+        return [WHOLE_SCALE]
+    least = min(np.nanmin(line, initial=1) for line in lines)
+    highest_start = min(least, 1 - LEAST_ROWS_IN_ZOOM / metrics.value("n").max())
+    for start in ZOOMED_STARTS:
+        if start <= highest_start:
+            return [Scale(start, 0.44, 1, percent_ticks(start, (start + 1) / 2, 1)), COVERAGE_STRIP]
     return [WHOLE_SCALE]
 
 

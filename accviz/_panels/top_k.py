@@ -15,6 +15,8 @@ from accviz._wording import percent
 
 MAX_GUESSES = 10
 QUOTED_GUESSES = (1, 2, 3, 5)
+# A chart of fewer points would only repeat the sentence under it.
+LEAST_POINTS = 3
 
 
 def accuracy(study: Study, k: object) -> float:
@@ -25,19 +27,23 @@ def accuracy(study: Study, k: object) -> float:
     return float(top_k[min(int(k), len(top_k)) - 1])
 
 
-def section(sweep: ThresholdSweep) -> Section:
-    """Show how accuracy rises with the guesses allowed."""
-    top_k = _accuracies(sweep.study)[:MAX_GUESSES]
-    texts = {k: percent(each, 1) for k, each in enumerate(top_k, 1)}
+def section(sweep: ThresholdSweep) -> Section | None:
+    """Show how accuracy rises with the guesses allowed, for as long as it does."""
+    # As many guesses as there are classes cannot miss.
+    top_k = _accuracies(sweep.study)[:-1][:MAX_GUESSES]
+    top_k = top_k[: top_k.argmax() + 1]
+    if len(top_k) == 1:  # which is plain accuracy
+        return None
+    texts = {k: percent(share, 1) for k, share in enumerate(top_k, 1)}
     xs = NumberSeries((np.arange(len(top_k)) + 0.5) / len(top_k))
     line = Line(xs, NumberSeries(top_k), dots=[f"Top-{k}: {text}" for k, text in texts.items()])
+    labels = list(map(str, texts))
+    chart = Curves("Guesses allowed", "Accuracy", [line], x_labels=labels, is_zoomed=True)
     return Section(
         "Top-k accuracy",
         "Is the truth among its first guesses? On all rows, whatever the floor.",
-        Curves(
-            "Guesses allowed", "Accuracy", [line], x_labels=list(map(str, texts)), is_zoomed=True
-        ),
-        [Message(" · ".join(f"Top-{k} {texts[k]}" for k in QUOTED_GUESSES if k < len(top_k)))],
+        chart if len(top_k) >= LEAST_POINTS else None,
+        [Message(" · ".join(f"Top-{k} {texts[k]}" for k in QUOTED_GUESSES if k in texts))],
     )
 
 

@@ -60,6 +60,7 @@ def test_example_rows_are_filtered_and_ordered_as_python_does_wherever_the_slide
 def test_example_rows_serve_the_other_tasks_too(open_html, rows, cell, query):
     report = Report(rows[0], y_score=rows[1])
     page = open_html(report.to_html(rows=True))
+    type_into(page, "threshold", 0.6)
     hook(page, cell).click()
     type_into(page, "threshold", 0.8)
     report.threshold = shown_threshold(page)

@@ -125,6 +125,7 @@ def test_the_floor_defers_rows_into_a_column_of_their_own(open_html):
         drag(hook(page, "slider"), fraction)
         answers = np.where(scores.max(axis=1) >= shown_threshold(page), scores.argmax(axis=1), 5)
         expected = metrics.confusion_matrix(y, answers, labels=range(6))[:5]
+        expected = expected if expected[:, 5].any() else expected[:, :5]
         np.testing.assert_array_equal(shown_matrix(page), expected)
 
 
@@ -359,7 +360,7 @@ def test_rare_positives_fill_the_chart_and_so_does_an_accuracy_near_the_top(open
     scores = np.take_along_axis(scores, (np.arange(3) - turn[:, None]) % 3, axis=1)
     y = np.where(rng.random(len(turn)) < confidence, turn, (turn + 1) % 3)
     page = open_html(Report(y, y_score=scores).to_html())
-    expect(page.locator(".chart .gridline")).to_have_text(["90%", "95%", "100%", "0%", "100%"])
+    expect(page.locator(".chart .gridline")).to_have_text(["90%", "95%", "100%", "none", "all"])
     top, middle = (page.locator(".chart .gridline").nth(i).bounding_box()["y"] for i in (2, 1))
     dot = page.locator(".chart .point").first.bounding_box()
     drawn = 1 - 0.05 * (dot["y"] + dot["height"] / 2 - top) / (middle - top)

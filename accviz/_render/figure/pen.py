@@ -12,6 +12,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Rectangle
 from matplotlib.transforms import Affine2D
 
+from accviz._blocks.charts import percent_ticks
 from accviz._render.figure.lettering import BODY, LEADING, SMALL, literal, shortened, width_of
 
 BLUE, TEAL, ORANGE, PURPLE, PINK = "#2563c9", "#0b8577", "#d2550a", "#7d4fc4", "#b8327a"
@@ -117,11 +118,11 @@ class Pen:
         labels: tuple[str, str],
         key: float,
         heights: tuple[float, float] = (0, 1),
-        gridlines: dict[float, float] | None = None,
+        gridlines: dict[float, str] | None = None,
     ) -> None:
         """Frame a chart of shares between two `heights`, with `key` points free at its right.
 
-        `gridlines` gives the share that each height stands for, where that is not itself.
+        `gridlines` gives each line's height and label, where the heights are not the shares.
         """
         ax, right, (least, most) = self.ax, self.width - key, heights
         self.span(low, high, 0, right)
@@ -130,7 +131,7 @@ class Pen:
         ax.minorticks_off()
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0, pad=4 * self.scale, labelcolor=self.muted)
-        gridlines = gridlines or {share: share for share in np.linspace(least, most, 5).tolist()}
+        gridlines = gridlines or dict(percent_ticks(*np.linspace(least, most, 5).tolist()))
         for height in gridlines:
             self.line([low, high], [height, height], self.faint, zorder=0.4)
 
@@ -140,9 +141,7 @@ class Pen:
         first = len(at) // 2 % step if step > 1 and at[0] > low else 0  # keep the middle one
         small = literal("", SMALL * self.scale)
         ax.set_xticks(at[first::step], texts[first::step], **small)
-        ax.set_yticks(
-            list(gridlines), [f"{100 * share:g}%" for share in gridlines.values()], **small
-        )
+        ax.set_yticks(list(gridlines), list(gridlines.values()), **small)
         ax.set_ylim(least - 0.02 * (most - least), most + 0.03 * (most - least))
         across, up = (
             shortened(labels[0], self.width, SMALL),

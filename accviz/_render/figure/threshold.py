@@ -27,7 +27,7 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
     drawn = slice(max(xs.searchsorted(axis.low, "right") - 1, 0), xs.searchsorted(axis.high) + 1)
     band = [axis.low + end.now * (axis.high - axis.low) for end in axis.band]
     gridlines = {
-        float(_height(scale, tick)): tick for scale in block.scales for tick in scale.ticks
+        float(_height(scale, tick)): label for scale in block.scales for tick, label in scale.ticks
     }
 
     def paint(pen: Pen) -> None:
@@ -38,6 +38,9 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
         if not np.isnan(band).any():
             pen.ax.axvspan(band[0], band[1], color=YELLOW, alpha=0.2, linewidth=0, zorder=0.3)
         pen.line([x_now] * 2, pen.ax.get_ylim(), pen.ink, 0.8, gid="threshold", zorder=3)
+        for strip in block.scales:
+            if strip.title:
+                pen.write(5, _from_top(pen, strip.top) - 6, strip.title, SMALL, bold=True)
 
         ends = []
         for line in (each for each in reversed(block.lines) if not each.is_optional):

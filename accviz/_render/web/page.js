@@ -44,7 +44,11 @@ export function mount(element, data, host) {
 
   const root = h("div", { class: "report" }, ...views.flatMap((view) => view.elements));
   fillRows(root);
+  const aboveSlider = /** @type {NodeListOf<HTMLElement>} */ (
+    root.querySelectorAll(":scope > section:has(~ section > .chart)")
+  );
   store.on("frame", () => {
+    for (const section of aboveSlider) holdHeight(section, store.isHeld);
     // A page that got shorter in mid-drag would scroll the slim slider from under the pointer.
     holdHeight(root, store.isHeld, "minHeight");
     for (const view of views) view.update?.();

@@ -112,6 +112,7 @@ export function heatmap(block, section, store) {
   const [names, cells] = [store.now(block.names), store.now(block.cells)];
   const height = paging?.n_rows ?? names.length;
   const width = chooseColumns(block, names.length, cells, [...Array(height).keys()]).length;
+  const asideColumn = names.length + (block.other ? 1 : 0);
   /** @param {Cell} cell */
   const pick = ({ row, column, name }) =>
     column !== OTHERS && store.select({ title: name, where: { cell: [row, column] } });
@@ -168,6 +169,7 @@ export function heatmap(block, section, store) {
         // Each pair of outcomes shares out one true class.
         grid.shadeRow(y, counts, (x) => (outcomes ? sum([counts[x], counts[x ^ 1]]) : total));
       });
+      if (block.aside) grid.vacateLastColumn(!names.some((_, row) => now.get(row, asideColumn)));
       grid.writeDigits(store.isPassing);
     },
   };

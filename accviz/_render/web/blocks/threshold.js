@@ -60,10 +60,10 @@ export function threshold(block, section, store) {
   const keep = h("p", { class: "keep" }, lead, code, " ", copy);
   const element = titled(
     section,
-    h("div", { class: "keys" }, ...curve.keys, axisSwitch),
+    !block.is_flat && h("div", { class: "keys" }, ...curve.keys, axisSwitch),
     h(
       "div",
-      { class: block.histograms ? "chart" : "chart bare" },
+      { class: `chart ${block.is_flat ? "flat" : block.histograms ? "" : "bare"}` },
       ...curve.elements,
       main.element,
       box.element,
@@ -93,10 +93,15 @@ export function threshold(block, section, store) {
   new IntersectionObserver((entries) => {
     isInView = Boolean(entries.at(-1)?.isIntersecting);
     showBar();
-  }).observe(element);
+    // A floor's chart comes into view from its top, well before its slider, which the goals follow.
+  }).observe((block.is_floor && places?.elements[0]) || element);
+  const slimKind = block.is_floor ? "slim floor" : "slim";
+  const slimLines = block.is_floor
+    ? block.lines.filter(({ key }) => key === "accuracy" || key === "coverage")
+    : block.lines.slice(0, 2);
 
   return {
-    elements: [element, h("div", { class: "slim", "aria-hidden": "true" }, bar)],
+    elements: [element, h("div", { class: slimKind, "aria-hidden": "true" }, bar)],
     update() {
       places?.update();
       curve.update(axis, places?.plateau());
@@ -110,9 +115,9 @@ export function threshold(block, section, store) {
       keep.style.visibility = store.threshold === choices?.start && !store.goal ? "hidden" : "";
       setText(slimValue, String(store.threshold));
       const decimals = store.now(block.decimals);
-      const figures = block.lines
-        .slice(0, 2)
-        .map(({ title, value }) => `${title} ${percent(store.now(value), decimals)}`);
+      const figures = slimLines.map(
+        ({ title, value }) => `${title} ${percent(store.now(value), decimals)}`,
+      );
       setText(slimFigures, figures.join(" · "));
     },
   };

@@ -74,8 +74,7 @@ const heightOf = ({ least, bottom, top }, share) =>
   share >= least ? bottom + ((top - bottom) * (share - least)) / (1 - least) : Number.NaN;
 
 /** @param {Data.Scale} scale @returns {import("./plot.js").Ticks} */
-const gridlines = (scale) =>
-  scale.ticks.map((tick) => [heightOf(scale, tick), `${Number((100 * tick).toFixed(1))}%`]);
+const gridlines = (scale) => scale.ticks.map(([tick, label]) => [heightOf(scale, tick), label]);
 
 /** @param {Data.ThresholdChart} block @param {string} name Of what the slider sets. @param {Store} store */
 export function chart(block, name, store) {
@@ -83,6 +82,8 @@ export function chart(block, name, store) {
     block.scales.flatMap(gridlines),
     `Metrics against the ${name.toLowerCase()}`,
   );
+  for (const { title, top } of block.scales)
+    if (title) area.element.append(h("h4", { style: `bottom:${along(top)}` }, title));
   const [baselineName, baseline] = block.baseline ?? ["", Number.NaN];
   area.line("reference", [0, 1], [baseline, baseline]);
 

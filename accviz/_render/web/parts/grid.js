@@ -141,7 +141,7 @@ function makePickable(grid, onPick) {
       };
     });
   });
-  return () => entry.parentElement?.hidden && enterAt(first);
+  return () => entry.closest("[hidden], [data-vacant]") && enterAt(first);
 }
 
 /**
@@ -191,6 +191,13 @@ export function cellGrid(height, width, isCaptioned, onPick) {
         setText(down[y], rowNames[y]);
         for (const [x, view] of grid[y].entries()) view.standFor(cellAt(y, x));
       });
+      keepEntryInView?.();
+    },
+    /** Fold the last column away, or bring it back. @param {boolean} isVacant */
+    vacateLastColumn(isVacant) {
+      if (isVacant === headings[width - 1].hasAttribute("data-vacant")) return;
+      for (const row of element.rows) row.cells[width].toggleAttribute("data-vacant", isVacant);
+      element.style.setProperty("--columns", String(width - Number(isVacant)));
       keepEntryInView?.();
     },
     /** @param {number} y @param {number[]} counts @param {(x: number) => number} totalAt */
