@@ -260,7 +260,7 @@ class Comparison:
     def __setstate__(self, state: Mapping[str, Any]) -> None:
         placed = {}
         for name, own in state["reports"].items():
-            dataset, given, threshold, _ = read_report_state(own)
+            dataset, given, threshold, *_ = read_report_state(own)
             assert threshold is not None
             placed[name] = Study(dataset, given), threshold
         self._paired = PairedComparison(placed, state["metric"], state["goal"])

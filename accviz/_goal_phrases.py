@@ -37,11 +37,12 @@ class Phrases:
     interval: str = "Here its 95% interval is {low} to {high}."
 
     saves: str = "This saves about {saving} ({low} to {high}) against flagging {what}."
+    saves_at_typed_prices: str = "This saves about {saving} against flagging {what}."
+    no_interval: str = "For typed prices, this page cannot say how much of that could be luck."
     saves_nothing: str = "This shows no saving against flagging {what}."
     could_be_luck: str = "That could be luck."
     totals: str = "These {rows} cost {cost}, against {other}, where {prices}."
     gains: str = "These {rows} gain {cost}, against {other}, where {prices}."
-    prices: str = "a missed {positive} costs {miss} and a false alarm costs {alarm}"
     saves_more: str = "The best threshold for these rows saves {best}."
 
     finds: str = (

@@ -51,10 +51,13 @@ def open_view(dataset: Dataset, threshold: Any, goal: object) -> View:
     return view
 
 
-def restore_view(dataset: Dataset, given: Any, threshold: float | None, goal: Any) -> View:
+def restore_view(
+    dataset: Dataset, given: Any, threshold: float | None, goal: Any, share: float
+) -> View:
     """Open where a pickled report stood, whether or not its goal is met."""
     study = Study(dataset, given)
     view = View(study)
+    view.share = share
     if goal is not None and dataset.label_thresholds is not None:
         view.pursue(ChosenGoal(goal, None), None)
     else:

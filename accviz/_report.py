@@ -284,6 +284,7 @@ class Report:
         """Become a report of another kind. Any page on show then says that it is not connected."""
         if self._notebook is not None:
             self._notebook.release()
+        view.share = self._view.share
         self._open(view)
 
     @property
@@ -291,7 +292,7 @@ class Report:
         """The slider's value, or a Series of each label's, to read and to set; or else None."""
         if (by_label := self._view.study.dataset.label_thresholds) is not None:
             return self._by_label(by_label)
-        return self._view.state[0]
+        return self._view.state.threshold
 
     @threshold.setter
     def threshold(self, value: Any) -> None:
@@ -338,6 +339,25 @@ class Report:
             refuse_if_turned(study.dataset, "goal")
             goal = choose_goal(study, value)
             self._view.pursue(goal, goal.threshold)
+
+    @property
+    def low_confidence_share(self) -> float:
+        """The share of the rows in the low-confidence slice, to read and to set; at first 0.05.
+
+        It follows the page, and is the default of `low_confidence` and `rows`.
+
+        Examples
+        --------
+        >>> report = Report([0, 0, 1, 1], y_score=[0.1, 0.55, 0.7, 0.9])
+        >>> report.low_confidence_share = 0.5
+        >>> report.low_confidence().n
+        2
+        """
+        return self._view.share
+
+    @low_confidence_share.setter
+    def low_confidence_share(self, value: float) -> None:
+        self._view.choose_share(value)
 
     def metrics(self) -> pd.DataFrame:
         """Give a row a metric: its ``value``, and ``low`` and ``high`` of its 95% interval.
@@ -391,8 +411,10 @@ class Report:
         refuse_if_turned(study.dataset, "thresholds")
         return threshold_panel.dataframe(study, read_thresholds(thresholds))
 
-    def low_confidence(self, share: float = 0.05) -> LowConfidence:
+    def low_confidence(self, share: float | None = None) -> LowConfidence:
         """Judge the `share` of the rows that is nearest to the threshold, with any ties.
+
+        By default that is `low_confidence_share`.
 
         Examples
         --------
@@ -400,7 +422,7 @@ class Report:
         >>> unsure.n, unsure.accuracy, unsure.rest_accuracy
         (2, 0.5, 1.0)
         """
-        shares = (share_argument(share, "share"),)
+        shares = (self._view.share if share is None else share_argument(share, "share"),)
         return unsure_rows(self._view.study, np.array([self._view.threshold]), shares)[0].record()
 
     def findings(self) -> list[Finding]:
@@ -481,7 +503,7 @@ class Report:
         true: Any = None,
         predicted: Any = None,
         slice: str | None = None,  # noqa: A002
-        share: float = 0.05,
+        share: float | None = None,
         segment: str | int | None = None,
     ) -> pd.DataFrame:
         """Give the rows that meet all the conditions, most telling first, under your own index.
@@ -491,8 +513,8 @@ class Report:
         true, predicted : label, optional
         slice : {"low_confidence", "confidently_wrong", "errors", "deferred"}, optional
             Rows under a confidence floor appear only with ``"deferred"``.
-        share : float
-            The size of the low-confidence slice.
+        share : float, optional
+            The size of the low-confidence slice; by default `low_confidence_share`.
         segment : str or int, optional
             A segment's text, or its position in `segments`.
 
@@ -509,7 +531,7 @@ class Report:
             true=None if true is None else classes.position(true, "true"),
             predicted=None if predicted is None else classes.position(predicted, "predicted"),
             slice=slice,
-            share=share,
+            share=self._view.share if share is None else share,
             segment=segment,
         )
         return rows_panel.dataframe(self._view.study, self._view.threshold, query)
@@ -525,7 +547,8 @@ class Report:
         """
         view = self._view
         view.study.dataset.require_rows("selection")
-        return rows_panel.dataframe(view.study, view.threshold, view.selected)
+        query = view.selected and replace(view.selected, share=view.share)
+        return rows_panel.dataframe(view.study, view.threshold, query)
 
     def best_threshold(
         self,
@@ -637,7 +660,9 @@ class Report:
         """
         study = self._view.study
         position = study.dataset.classes.position(label, "label")
-        return self._of(View(study.one_vs_rest(self._view.threshold, position)))
+        view = View(study.one_vs_rest(self._view.threshold, position))
+        view.share = self._view.share
+        return self._of(view)
 
     @property
     def widget(self) -> AnyWidget:
@@ -758,9 +783,9 @@ class Report:
         return printable(f"<Report: {verdict(self._view.sweep()).headline}>")
 
     def __getstate__(self) -> dict[str, Any]:
-        """Copy and pickle the data, the thresholds and the goal, and leave the widget behind."""
-        study = self._view.study
-        return report_state(study.dataset, study.given_threshold, self._view.state[0], self.goal)
+        """Copy and pickle the data and where the page stands, and leave the widget behind."""
+        study, (threshold, _, share) = self._view.study, self._view.state
+        return report_state(study.dataset, study.given_threshold, threshold, self.goal, share)
 
     def __setstate__(self, state: object) -> None:
         self._open(restore_view(*read_report_state(state)))

@@ -1,20 +1,31 @@
-"""A study as someone is looking at it: its threshold, goal and selection, which alone change."""
+"""A study as someone is looking at it: its threshold, goal, slice and selection."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from accviz import _panels as panels
 from accviz._analyses.breakdown import Split
 from accviz._analyses.drill_down import Query
 from accviz._analyses.goals import ChosenGoal
+from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._analyses.stops import Stops
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
+from accviz._inputs.options import share_argument
 from accviz._phrases import PYTHON, Interface
 from accviz._render import page_data
 from accviz._render.html import Document
 from accviz._render.page_data import OnRelease, PageData, Precomputed
 from accviz._render.text import Summary, summarize
+
+
+class State(NamedTuple):
+    """All that a page shows of what can change."""
+
+    threshold: float | None  # None where there is no slider
+    goal: ChosenGoal | None
+    share: float
 
 
 class View:
@@ -24,6 +35,7 @@ class View:
         self.study = study
         self.stops = Stops(study)
         self.goal: ChosenGoal | None = None
+        self.share = DEFAULT_SHARE  # of the rows, in the low-confidence slice
         self.selected: Query | None = None
         self.observers: list[Callable[[], None]] = []  # called after every change of `state`
         self._moved_to: float | None = None
@@ -36,9 +48,15 @@ class View:
         return self.study.start if self._moved_to is None else self._moved_to
 
     @property
-    def state(self) -> tuple[float | None, ChosenGoal | None]:
-        """All that a page shows of what can change."""
-        return self.threshold if self.study.has_slider else None, self.goal
+    def state(self) -> State:
+        """The threshold, the goal and the share."""
+        return State(self.threshold if self.study.has_slider else None, self.goal, self.share)
+
+    def choose_share(self, share: object) -> None:
+        """Set the size of the low-confidence slice, and tell the observers."""
+        self.study.slider("low_confidence_share")
+        self.share = share_argument(share, "low_confidence_share")
+        self._tell_observers()
 
     def move_to(self, threshold: object) -> None:
         """Set the threshold, and tell the observers."""
@@ -47,12 +65,17 @@ class View:
     def pursue(self, goal: ChosenGoal | None, threshold: float | None) -> None:
         """Set or clear the goal, go to any checked threshold, and tell the observers."""
         self.goal, self._moved_to = goal, self._moved_to if threshold is None else threshold
+        self._tell_observers()
+
+    def _tell_observers(self) -> None:
         for observer in self.observers:
             observer()
 
     def sweep(self, thresholds: Sequence[float] | Floats | None = None) -> ThresholdSweep:
         """Give the study at some thresholds, by default the current one."""
-        return ThresholdSweep(self.study, self.threshold, thresholds, self.stops, self.goal)
+        return ThresholdSweep(
+            self.study, self.threshold, thresholds, self.stops, self.goal, self.share
+        )
 
     def summary(self, interface: Interface | None = PYTHON) -> Summary:
         """Give the report as text."""
@@ -78,7 +101,9 @@ class View:
     def on_release(self, with_examples: bool = False) -> OnRelease:
         """Give the rest: what is chosen at this threshold, and any spare stops."""
         chosen, spares = panels.on_release(self._at_all_stops(), with_examples), []
-        for threshold in dict.fromkeys([self.state[0], self.goal.threshold if self.goal else None]):
+        for threshold in dict.fromkeys(
+            [self.state.threshold, self.goal.threshold if self.goal else None]
+        ):
             if threshold is not None and threshold not in self.stops.thresholds:
                 here = self.sweep([threshold])
                 parts = panels.precomputed(here), panels.on_release(here, with_examples)
@@ -90,7 +115,8 @@ class View:
         data = PageData(
             precomputed=self.precomputed(),
             on_release=self.on_release(with_examples),
-            threshold=self.state[0],
+            share=self.share,
+            threshold=self.state.threshold,
         )
         return Document(data, self.summary(PYTHON if has_python else None))
 

@@ -19,13 +19,13 @@ from typing import (
 )
 
 from accviz._blocks import Block, series
-from accviz._jupyter.messages import Reply, Request, Traits
+from accviz._jupyter.messages import Move, Reply, Request, Traits
 from accviz._phrases import Sentences
 from accviz._render.codec import Packed
 from accviz._render.page_data import PageData, Tag, is_omitted_if_empty, sent_fields
 
 ROOTS = PageData, Traits, Reply
-UNIONS = {"Request": Request, "Packed": Packed}
+UNIONS = {"Request": Request, "Move": Move, "Packed": Packed}
 
 # A series is sent as its place in a list, and `Ref` remembers what it gives at a stop.
 PREAMBLE = "type Ref<T> = number & { readonly gives: T };"

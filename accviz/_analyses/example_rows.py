@@ -25,7 +25,7 @@ def choose_examples(sweep: ThresholdSweep, classes_in_view: Integers) -> Integer
     """Take rows of every list and cell, then the most telling, then some at random, by one seed."""
     study, at, n_rows = sweep.study, sweep.current, len(sweep.dataset.true)
     names = ["errors", *["low_confidence", "confidently_wrong"] * study.has_slider]
-    slices = [find_rows(study, at, Query(slice=name)) for name in names]
+    slices = [find_rows(study, at, Query(slice=name, share=sweep.share)) for name in names]
     queries = [Query(segment=each.text) for each in sweep.segments]
     queries += [swap_query(*swap) for swap in sweep.swaps]
     lists = [*slices, *(find_rows(study, at, query) for query in queries)]

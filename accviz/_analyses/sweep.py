@@ -9,7 +9,7 @@ import numpy as np
 from accviz._analyses.baseline import Standing
 from accviz._analyses.breakdown import Split
 from accviz._analyses.goals import ChosenGoal
-from accviz._analyses.low_confidence import PANEL_SHARES, UnsureRows, unsure_rows
+from accviz._analyses.low_confidence import DEFAULT_SHARE, PANEL_SHARES, UnsureRows, unsure_rows
 from accviz._analyses.money import Ledger
 from accviz._analyses.segments import Segment
 from accviz._analyses.stops import Stops
@@ -46,12 +46,14 @@ class ThresholdSweep:
         thresholds: Sequence[float] | Floats | None = None,
         stops: Stops | None = None,
         goal: ChosenGoal | None = None,
+        share: float = DEFAULT_SHARE,
     ) -> None:
         self.study, self.dataset, self.task = study, study.dataset, study.task
         self.current = current  # the report's threshold, at which segments and examples are chosen
         self.thresholds = np.asarray([current] if thresholds is None else thresholds, np.float64)
         self.stops = stops or Stops(study)
         self.goal = goal
+        self.share = share  # of the low-confidence slice that is chosen
         self._values: dict[str, list[float]] = {}
 
     def __len__(self) -> int:
@@ -78,8 +80,9 @@ class ThresholdSweep:
 
     @cached_property
     def unsure(self) -> dict[float, UnsureRows]:
-        """The least sure rows, for each share that a report shows."""
-        return {each.share: each for each in unsure_rows(self.study, self.thresholds, PANEL_SHARES)}
+        """The least sure rows, by rising share: those that every page offers, and the chosen."""
+        shares = tuple(sorted({*PANEL_SHARES, self.share}))
+        return dict(zip(shares, unsure_rows(self.study, self.thresholds, shares), strict=True))
 
     @cached_property
     def segments(self) -> list[Segment]:

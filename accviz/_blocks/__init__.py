@@ -5,36 +5,23 @@ field, less those that are empty, and its types are generated from these classes
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from accviz._blocks.breakdown import Breakdown
 from accviz._blocks.charts import Curves, Intervals, ThresholdChart
 from accviz._blocks.goals import GoalChoices, SetGoal
-from accviz._blocks.rows import Examples, Selection
-from accviz._blocks.series import STILL, RemarkSeries, Words, words_now
+from accviz._blocks.message import Message as Message
+from accviz._blocks.rows import Examples
+from accviz._blocks.series import STILL, RemarkSeries
+from accviz._blocks.slices import Slice, Slices
 from accviz._blocks.tables import Confusions, Heatmap, Table
 from accviz._phrases import Sentences
 from accviz._wording import Remark
 
-Block: TypeAlias = Intervals | Table | Curves | Heatmap | Confusions | ThresholdChart | Breakdown
-
-
-@dataclass(frozen=True)
-class Message:
-    """A paragraph under a block. It is left out wherever it is empty."""
-
-    text: Words
-    _: KW_ONLY
-    link: Words = ""  # its opening words, which lead to the rows of `selection`
-    selection: Selection | None = None
-    term: str = ""  # what it defines
-    is_footnote: bool = False
-    key: str = ""  # here and in every block: a name by which tests and styles find it
-
-    def __str__(self) -> str:
-        term = self.term and f"{self.term}:"
-        return " ".join(filter(None, [term, words_now(self.link), words_now(self.text)]))
+Block: TypeAlias = (
+    Intervals | Table | Curves | Heatmap | Confusions | ThresholdChart | Breakdown | Slices
+)
 
 
 @dataclass(frozen=True)
@@ -90,3 +77,4 @@ class Chosen:
     sections: Sequence[Section] = ()
     examples: Examples | None = None
     goal: SetGoal | None = None
+    typed_slice: Slice | None = None  # where the chosen share is none of those on offer

@@ -140,7 +140,6 @@ class SliderAxis:
     high: float
     ticks: Sequence[float]
     bars: Sequence[NumberSeries] = ()  # of each histogram, as shares of its tallest
-    band: Sequence[NumberSeries] = ()  # the least sure rows' ends, as shares of the way along
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,8 +153,9 @@ class ThresholdChart:
     unit: Literal["probability", "margin", "share"]  # of what the slider sets
     is_floor: bool = False  # the slider defers rows, and the chart stands after the matrix
     is_flat: bool = False  # the lines would say nothing, so the page draws only the slider
-    band_name: str = ""
     histograms: Sequence[Histogram] = ()  # two, the lower first, or none
     axes: Sequence[SliderAxis]  # it opens on the first
     thresholds: Sequence[float] = field(default=(), metadata=STILL)
     current: float = field(default=0, metadata=STILL)
+    # The least sure rows' ends, as shares of the first axis. The page has them from its slice.
+    band: Sequence[NumberSeries] = field(default=(), metadata=STILL)

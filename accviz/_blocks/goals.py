@@ -43,7 +43,7 @@ class Workload:
 
 @dataclass(frozen=True)
 class Money:
-    """What a goal's prices come to. The script estimates this itself for prices that are typed."""
+    """What a goal's prices come to. For typed prices the script adds up the saving alone."""
 
     prices: str  # in words
     flagging: str  # what the cheaper constant answer flags
@@ -53,7 +53,15 @@ class Money:
     low: NumberSeries
     high: NumberSeries
     outlook: NumberSeries  # 0 where it saves nothing, 1 where that could be luck, and else 2
-    can_be_written: bool  # as Python, which a column of prices cannot
+
+
+@dataclass(frozen=True)
+class RowPrices:
+    """What a cell with a price for each row adds to the cost, so that other prices can be typed."""
+
+    clause: str  # as in "a missed “bad” costs its “amount”"
+    cost: NumberSeries
+    cost_of_class: float  # if all the rows of its class were in this cell
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,7 @@ class SetGoal:
     maximized: GoalMetric | None = None
     workload: Workload | None = None
     money: Money | None = None
+    row_prices: Mapping[str, RowPrices] | None = None  # by cell
 
 
 @dataclass(frozen=True)
@@ -96,7 +105,7 @@ class Costs:
     negatives: float
     unit: float | None  # of those four, where they are not rows
     rows: float
-    prevalence_reach: float  # half the width of the interval of the positives' share
+    outcomes: Mapping[str, str]  # each cell in words
     slack: float  # a cost within this share of the least is about as good
 
 

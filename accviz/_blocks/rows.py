@@ -15,7 +15,6 @@ class RowFilter(TypedDict, total=False):
     cell: tuple[int, int]
     swap: tuple[int, int]  # the label that was missed, and the one that was given
     slice: Literal["low_confidence", "confidently_wrong"]
-    share: float
     segment: str
     subgroup: tuple[int, int]  # which column of `by`, and the code in it
 
@@ -26,7 +25,6 @@ class Selection:
 
     title: str
     where: RowFilter
-    needs_kernel: bool = False  # a file's examples are not marked for it
 
 
 class RowsPage(TypedDict):
@@ -41,6 +39,15 @@ class RowsPage(TypedDict):
 
 
 @dataclass(frozen=True)
+class SliceMarks:
+    """Which examples are in a low-confidence slice, and which are confidently wrong outside it."""
+
+    share: float
+    low_confidence: NumberSeries  # (examples, stops), as is the next
+    confidently_wrong: NumberSeries
+
+
+@dataclass(frozen=True)
 class Examples:
     """Rows that travel in a file, with what its script needs to filter and order them."""
 
@@ -52,7 +59,7 @@ class Examples:
     predicted_by_cell: Sequence[str]  # empty where the slider changes no prediction
     is_right: NumberSeries  # (examples, stops), as are the next two
     is_accepted: NumberSeries
-    slices: Mapping[str, NumberSeries]
+    slices: Sequence[SliceMarks]
     segments: Mapping[str, Sequence[int]]
     subgroups: Sequence[Sequence[int]]  # for each column of `by`, each example's code
     label_scores: tuple[Names, NumberSeries] | None  # (examples, labels), read whole

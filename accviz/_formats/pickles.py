@@ -3,13 +3,14 @@
 From format 2, it holds only built-in types and the arrays and tables of NumPy and pandas, so
 accviz's own classes are free to move. Format 1 held the classes of `_PARTS`, which must therefore
 stay importable from the modules where they now are. Format 3 also says how the positive class was
-chosen.
+chosen, and the share of the low-confidence slice.
 """
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
+from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._errors import InputError
 from accviz._formats.rule_file import OPTIONAL
 from accviz._inputs.dataset import (
@@ -50,15 +51,19 @@ _RENAMED_SINCE_FORMAT_1 = {"recast": "singled_out", "against_rest": "one_vs_rest
 
 
 def report_state(
-    dataset: Dataset, given: float | None, threshold: float | None, goal: Any = None
+    dataset: Dataset,
+    given: float | None,
+    threshold: float | None,
+    goal: Any = None,
+    share: float = DEFAULT_SHARE,
 ) -> dict[str, Any]:
-    """Give a report's data, the threshold that it was built with, the current one, and its goal."""
+    """Give a report's data, its first and current threshold, its goal and its slice's share."""
     state = {"dataset": _plain(dataset), "chosen": given, "threshold": threshold, "goal": goal}
-    return {"format": FORMAT, **state}
+    return {"format": FORMAT, **state, "low_confidence_share": share}
 
 
-def read_report_state(state: Any) -> tuple[Dataset, float | None, float | None, Any]:
-    """Give those four back, from any format."""
+def read_report_state(state: Any) -> tuple[Dataset, float | None, float | None, Any, float]:
+    """Return the dataset, first and current threshold, goal and share, from any format."""
     if isinstance(state, tuple):  # format 1
         state = report_state(*state) | {"format": 1}
     _check_format(state, "Report")
@@ -67,7 +72,8 @@ def read_report_state(state: Any) -> tuple[Dataset, float | None, float | None, 
         dataset = replace(dataset, origin=replace(dataset.origin, is_pooled=True))
     if state["format"] < 3 and is_only_sorted_last(dataset):  # it keeps that class, as a guess
         dataset = replace(dataset, classes=replace(dataset.classes, positive_is_guessed=True))
-    return dataset, state["chosen"], state["threshold"], state.get("goal")
+    share = state.get("low_confidence_share", DEFAULT_SHARE)
+    return dataset, state["chosen"], state["threshold"], state.get("goal"), share
 
 
 def rule_state(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,6 @@ import numpy as np
 from accviz._analyses.comparison import PairedComparison
 from accviz._analyses.findings import findings, verdict
 from accviz._analyses.findings.comparison import comparison_verdict
-from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._analyses.rounding import without_row_prices
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._panels import breakdown, matrix, metrics
@@ -31,7 +30,7 @@ def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
     study, dataset = sweep.study, sweep.dataset
     classes, origin = dataset.classes, dataset.origin
     has_matrix = sweep.task.has_label_sets or len(classes) <= MAX_MATRIX_CLASSES
-    unsure = asdict(sweep.unsure[DEFAULT_SHARE].record()) if study.has_slider else None
+    unsure = asdict(sweep.unsure[sweep.share].record()) if study.has_slider else None
     record = {
         "format": FORMAT,
         "title": origin.title,
@@ -57,6 +56,7 @@ def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
         "n_ignored": origin.ignored,
         "other_column": classes.other or None,
         "prevalence": dataset.reweighting and dataset.reweighting.prevalence,
+        "low_confidence_share": sweep.share if study.has_slider else None,
     }
     return {key: strict_json(value) for key, value in record.items()}
 

@@ -8,32 +8,55 @@ from accviz._render.page_data import OnRelease, Precomputed
 
 
 class Traits(TypedDict):
-    """The state that the two keep in step."""
+    """Python's state. The page only reads it, and asks for any change with a request.
+
+    ipywidgets holds back a trait's second change while the kernel is busy. Requests go at once, so
+    they keep their order among themselves and with the cells that are run.
+    """
 
     threshold: float | None
+    _share: float  # of the low-confidence slice
     _precomputed: Precomputed
     _on_release: OnRelease
     _twin: str  # names the saved page that the widget hides
-    _stamp: str  # names the threshold and the goal, as it does on a saved page
+    _stamp: str  # names the threshold, the goal and the share, as it does on a saved page
     _variable: str  # what the user calls the report, if anything
     _click: str  # the id of the request that made the selection
 
 
-class MoveRequest(TypedDict):
-    """Go to an exact threshold."""
+class ThresholdMove(TypedDict):
+    """Go to a threshold."""
 
-    kind: Literal["move"]
-    id: str
+    kind: Literal["threshold"]
     threshold: float
 
 
-class GoalRequest(TypedDict):
-    """Set a goal and go to its threshold, or clear it."""
+class GoalMove(TypedDict):
+    """Set a goal and go to its threshold, if it has one; or clear the goal."""
 
     kind: Literal["goal"]
-    id: str
-    threshold: float  # where to be if the goal has none
     goal: GoalArguments | None
+
+
+class ShareMove(TypedDict):
+    """Choose the share of the low-confidence slice."""
+
+    kind: Literal["share"]
+    share: float
+
+
+Move: TypeAlias = ThresholdMove | GoalMove | ShareMove
+
+
+class MoveRequest(TypedDict):
+    """Change the report, as the reader has changed the page."""
+
+    kind: Literal["move"]
+    id: str
+    move: Move
+    # Earlier moves are still unanswered, and the page has all the figures for this one. So Python
+    # catches up first, and leaves such work as the search for segments until the slider rests.
+    is_in_burst: bool
 
 
 class RowsRequest(TypedDict):
@@ -41,7 +64,6 @@ class RowsRequest(TypedDict):
 
     kind: Literal["rows"]
     id: str
-    threshold: float | None  # the reader's last move, since a request may overtake the trait
     where: RowFilter
     page: int
     is_click: bool  # and not a turn of the page
@@ -54,7 +76,7 @@ class SaveRequest(TypedDict):
     id: str
 
 
-Request: TypeAlias = MoveRequest | GoalRequest | RowsRequest | SaveRequest
+Request: TypeAlias = MoveRequest | RowsRequest | SaveRequest
 
 
 class Reply(TypedDict):

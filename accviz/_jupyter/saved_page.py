@@ -14,7 +14,7 @@ _RESULT_NAME = re.compile(r"_+\d*")
 
 
 class SavedPage:
-    """A report's page as plain HTML, kept at the report's threshold and goal."""
+    """A report's page as plain HTML, kept at the report's threshold, goal and share."""
 
     def __init__(self, report: object, view: View) -> None:
         self.twin = uuid.uuid4().hex

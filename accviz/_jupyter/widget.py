@@ -1,5 +1,6 @@
 """The ipywidgets widget that hosts the page, and answers what the page asks of the kernel."""
 
+import threading
 from typing import Any
 
 import anywidget
@@ -7,10 +8,11 @@ import traitlets
 
 from accviz._analyses.drill_down import Query, cell_query, find_rows, swap_query
 from accviz._analyses.goals import choose_goal
-from accviz._analyses.low_confidence import DEFAULT_SHARE
+from accviz._blocks.goals import GoalArguments
 from accviz._blocks.rows import PICTURES_A_PAGE, ROWS_A_PAGE, RowsPage
 from accviz._inputs.positive_class import refuse_if_turned
-from accviz._jupyter.messages import GoalRequest, Reply, Request, RowsRequest, Traits
+from accviz._inputs.prices import PER_ROW, Prices
+from accviz._jupyter.messages import Move, Reply, Request, RowsRequest, Traits
 from accviz._jupyter.saved_page import SavedPage
 from accviz._panels import rows
 from accviz._render import bundle
@@ -23,6 +25,7 @@ class ReportWidget(anywidget.AnyWidget):
     _esm = bundle.widget_module()
     # A Float that allows None would let None past the check below, and refuse a NumPy float32.
     threshold: Any = traitlets.TraitType(None).tag(sync=True)
+    _share = traitlets.Float().tag(sync=True)
     _precomputed: Any = traitlets.Dict().tag(sync=True)
     _on_release: Any = traitlets.Dict().tag(sync=True)
     _twin = traitlets.Unicode().tag(sync=True)
@@ -33,10 +36,14 @@ class ReportWidget(anywidget.AnyWidget):
     # Both are None once it is closed.
     _view: View | None = None
     _saved: SavedPage | None = None
+    # The last goal's that had a price for each row. The page does not have those to send back.
+    _row_prices: Prices | None = None
+    _is_in_burst = False
 
     def __init__(self, view: View, saved: SavedPage) -> None:
         state = Traits(
-            threshold=view.state[0],
+            threshold=view.state.threshold,
+            _share=view.share,
             _precomputed=view.precomputed(),
             _on_release=view.on_release(),
             _twin=saved.twin,
@@ -46,6 +53,9 @@ class ReportWidget(anywidget.AnyWidget):
         )
         super().__init__(**state, _view_count=0)  # which asks the browser to keep count
         self._view, self._saved, self._own_layout = view, saved, self.layout
+        self._stamp_of_data = saved.stamp
+        # JupyterLab can have requests answered in a second thread, while a cell runs.
+        self._lock = threading.RLock()
         self.on_msg(ReportWidget._answer)
 
     @property
@@ -68,20 +78,23 @@ class ReportWidget(anywidget.AnyWidget):
         super().close()
         if self._view is not None:
             self._own_layout.close()
-            self._view = self._saved = None
+            self._view = self._saved = self._row_prices = None
             self._precomputed, self._on_release = {}, {}
 
     def follow(self) -> None:
-        """Bring the page to the view's threshold and goal, with the data that it needs there."""
-        if self._view is None or self._saved is None or not self.is_open:
+        """Bring the page to the view's state, with the data that it needs there."""
+        view, saved = self._view, self._saved
+        if view is None or saved is None or not self.is_open:
             return
-        with self.hold_sync():
-            self._variable = self._saved.variable()
-            if self._stamp != self._saved.stamp:
-                self._stamp = self._saved.stamp
-                self._precomputed = self._view.precomputed()
-                self._on_release = self._view.on_release()
-                self.threshold = self._view.threshold
+        with self._lock, self.hold_sync():
+            if view.goal and view.goal.prices and view.goal.prices.columns:
+                self._row_prices = view.goal.prices
+            self._variable, self._stamp = saved.variable(), saved.stamp
+            if self._stamp_of_data != self._stamp and not self._is_in_burst:
+                self._precomputed, self._on_release = view.precomputed(), view.on_release()
+                self._stamp_of_data = self._stamp
+            self._share = view.share
+            self.threshold = view.state.threshold  # last, as the user's observers may move it on
 
     @traitlets.validate("threshold")
     def _check_threshold(self, proposal: Any) -> Any:
@@ -104,32 +117,49 @@ class ReportWidget(anywidget.AnyWidget):
         view, saved = self._view, self._saved
         if view is None or saved is None:
             return
-        if request["kind"] == "goal":
-            _pursue(view, request)
-        elif (threshold := request.get("threshold")) is not None:
-            view.move_to(threshold)
-        self.follow()  # the report may have got another name
-        reply = Reply(id=request["id"], stamp=saved.stamp, rows=None, saved=None)
-        if request["kind"] == "rest":
-            saved.update()
-        elif request["kind"] == "snapshot":
-            reply["saved"] = saved.by_mime_type()
-        elif request["kind"] == "rows":
-            reply["rows"] = _page_of_rows(view, request)
-            self._click = request["id"] if request["is_click"] else self._click
-        self.send(reply)
+        reply = Reply(id=request["id"], stamp="", rows=None, saved=None)
+        try:
+            if request["kind"] == "move":
+                with self._lock:
+                    self._make_move(view, request["move"], request["is_in_burst"])
+            elif request["kind"] == "rows":
+                reply["rows"] = _page_of_rows(view, request)
+                self._click = request["id"] if request["is_click"] else self._click
+                self._variable = saved.variable()
+            else:
+                self.follow()
+                if request["kind"] == "rest":
+                    saved.update()
+                else:
+                    reply["saved"] = saved.by_mime_type()
+        finally:  # even if a user's observer raises, or the page would stop following Python
+            reply["stamp"] = saved.stamp
+            self.send(reply)
+
+    def _make_move(self, view: View, move: Move, is_in_burst: bool) -> None:
+        self._is_in_burst = is_in_burst
+        try:
+            if move["kind"] == "threshold":
+                view.move_to(move["threshold"])
+            elif move["kind"] == "share":
+                view.choose_share(move["share"])
+            elif move["goal"] is None:
+                view.pursue(None, None)
+            else:  # the page says by itself what is out of reach
+                goal = choose_goal(view.study, self._with_prices(move["goal"]), must_be_met=False)
+                view.pursue(goal, goal.threshold)
+        finally:
+            self._is_in_burst = False
+
+    def _with_prices(self, goal: GoalArguments) -> dict[str, object]:
+        """Put the columns of prices back, where the page has only `PER_ROW` for them."""
+        if "cost" not in goal or self._row_prices is None:
+            return dict(goal)
+        columns, prices = self._row_prices.given, goal["cost"].items()
+        return {"cost": {cell: columns[cell] if own == PER_ROW else own for cell, own in prices}}
 
     def __repr__(self) -> str:
         return "<The live report, which needs a running kernel>"
-
-
-def _pursue(view: View, request: GoalRequest) -> None:
-    goal, threshold = None, view.study.check_threshold(request["threshold"])
-    if view.goal is not None and request["goal"] == view.goal.arguments:
-        goal = view.goal  # with any column of prices, which the page does not have
-    elif request["goal"] is not None:  # the page says by itself what is out of reach
-        goal = choose_goal(view.study, request["goal"], must_be_met=False)
-    view.pursue(goal, threshold if goal is None or goal.threshold is None else goal.threshold)
 
 
 def _page_of_rows(view: View, request: RowsRequest) -> RowsPage:
@@ -141,8 +171,7 @@ def _page_of_rows(view: View, request: RowsRequest) -> RowsPage:
     elif "swap" in where:
         query = swap_query(*where["swap"])
     else:
-        share = where.get("share", DEFAULT_SHARE)
-        query = Query(slice=where.get("slice"), share=share, segment=where.get("segment"))
+        query = Query(slice=where.get("slice"), share=view.share, segment=where.get("segment"))
     if request["is_click"]:
         view.selected = query
     found = find_rows(study, view.threshold, query)

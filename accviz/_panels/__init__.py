@@ -116,7 +116,8 @@ def on_release(sweep: ThresholdSweep, with_examples: bool) -> Chosen:
     """Give the part of the page that is chosen at the current threshold."""
     sections = _sections(sweep, lambda panel: PAGE in panel.outputs and panel.on_release)
     rows = examples.examples(sweep) if with_examples else None
-    return Chosen(verdict.on_release(sweep), sections, rows, goals.chosen(sweep))
+    goal, typed_slice = goals.chosen(sweep), low_confidence.typed_slice(sweep)
+    return Chosen(verdict.on_release(sweep), sections, rows, goal, typed_slice)
 
 
 def figure_section(sweep: ThresholdSweep, name: object) -> Section:

@@ -6,10 +6,10 @@ import numpy as np
 
 from accviz._analyses.drill_down import Query, cells_of_rows, matrix_width
 from accviz._analyses.example_rows import choose_examples
-from accviz._analyses.low_confidence import DEFAULT_SHARE
+from accviz._analyses.low_confidence import PANEL_SHARES
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array, Integers
-from accviz._blocks.rows import Examples
+from accviz._blocks.rows import Examples, SliceMarks
 from accviz._blocks.series import MatrixSeries, Names, NumberSeries
 from accviz._cells import Cells
 from accviz._panels import rows as row_table
@@ -34,10 +34,7 @@ def examples(sweep: ThresholdSweep) -> Examples:
         return 1 + cells_of_rows(study, rows, decisions)
 
     cells = Cells.from_matrices(map(cells_at, range(len(sweep))))
-    slices = {}
-    if study.has_slider:
-        doubt = study.slider("rows=True").doubt(sweep.thresholds, DEFAULT_SHARE, rows)
-        slices = {"low_confidence": doubt.unsure, "confidently_wrong": doubt.confidently_wrong}
+    shares = sorted({*PANEL_SHARES, sweep.share}) if study.has_slider else []
     scores = np.zeros(len(rows)) if dataset.scores is None else dataset.scores.values[rows]
     return Examples(
         text,
@@ -48,13 +45,20 @@ def examples(sweep: ThresholdSweep) -> Examples:
         predicted_by_cell=_predicted_by_cell(sweep),
         is_right=NumberSeries(right, 0),
         is_accepted=NumberSeries(accepted, 0),
-        slices={name: NumberSeries(marks.T, 0) for name, marks in slices.items()},
+        slices=[_slice_marks(sweep, share, rows) for share in shares],
         segments={
             segment.text: np.flatnonzero(np.isin(rows, segment.rows)).tolist()
             for segment in sweep.segments
         },
         subgroups=[split.column.codes[rows].tolist() for split in sweep.splits],
         label_scores=(Names(dataset.classes.names), _in_short(scores)) if scores.ndim > 1 else None,
+    )
+
+
+def _slice_marks(sweep: ThresholdSweep, share: float, rows: Integers) -> SliceMarks:
+    doubt = sweep.study.slider("rows=True").doubt(sweep.thresholds, share, rows)
+    return SliceMarks(
+        share, NumberSeries(doubt.unsure.T, 0), NumberSeries(doubt.confidently_wrong.T, 0)
     )
 
 

@@ -2,17 +2,21 @@
 
 from typing import cast
 
+import numpy as np
+
 from accviz._analyses.findings.goal import (
     COST_SLACK,
     on_ranking,
+    outcome_names,
     outlooks,
+    price_clauses,
     prices_in_words,
     workload_limit,
 )
 from accviz._analyses.findings.subgroups import skill_changed
 from accviz._analyses.goals import plateau
 from accviz._analyses.money import Ledger
-from accviz._analyses.rounding import SHARE_PLACES, PricedErrors, shown_money
+from accviz._analyses.rounding import SHARE_PLACES, PricedErrors, money_places, shown_money
 from accviz._analyses.stops import SAFE_CONFIDENCE
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks.goals import (
@@ -23,13 +27,13 @@ from accviz._blocks.goals import (
     Minimum,
     Money,
     Optimum,
+    RowPrices,
     SetGoal,
     Workload,
 )
 from accviz._blocks.series import NumberSeries
 from accviz._goal_phrases import PHRASES, WEIGHTED_PHRASES
 from accviz._inputs.positive_class import is_turned
-from accviz._inputs.prices import PER_ROW
 from accviz._metrics.table import METRICS
 from accviz._panels.values import (
     decimals_series,
@@ -38,7 +42,7 @@ from accviz._panels.values import (
     money_series,
     weight_places,
 )
-from accviz._wording import in_sentence, quoted, significant
+from accviz._wording import in_sentence, quoted
 
 
 def choices(sweep: ThresholdSweep) -> GoalChoices | None:
@@ -76,8 +80,24 @@ def chosen(sweep: ThresholdSweep) -> SetGoal | None:
     workload = None
     if goal.kind == "max_flagged":
         workload = Workload(*workload_limit(sweep.study, goal), metric_series(sweep, "flag_rate"))
-    money = None if sweep.ledger is None else _money(sweep.ledger, prices_in_words(sweep, goal))
-    return SetGoal(cast(GoalArguments, goal.arguments), goal.threshold, metric, workload, money)
+    money = row_prices = None
+    if sweep.ledger is not None:
+        money = _money(sweep.ledger, prices_in_words(sweep, goal))
+        row_prices = _row_prices(sweep.ledger, price_clauses(sweep, goal)) or None
+    arguments = cast(GoalArguments, goal.arguments)
+    return SetGoal(arguments, goal.threshold, metric, workload, money, row_prices)
+
+
+def _row_prices(ledger: Ledger, clauses: dict[str, str]) -> dict[str, RowPrices]:
+    return {
+        cell: RowPrices(
+            clauses[cell],
+            NumberSeries(shown_money(ledger, ledger.cost_of(cell)), money_places(ledger)),
+            float(shown_money(ledger, ledger.if_all_were(cell, price))),
+        )
+        for cell, price in ledger.prices.of_cell.items()
+        if isinstance(price, np.ndarray)
+    }
 
 
 def _money(ledger: Ledger, prices: str) -> Money:
@@ -89,7 +109,6 @@ def _money(ledger: Ledger, prices: str) -> Money:
         money_series(ledger, ledger.cost)[0],
         *money_series(ledger, ledger.saving),
         outlook=NumberSeries(outlooks(ledger), 0),
-        can_be_written=PER_ROW not in ledger.prices.described.values(),
     )
 
 
@@ -100,7 +119,6 @@ def _metric(sweep: ThresholdSweep, name: str) -> GoalMetric:
 
 def _costs(sweep: ThresholdSweep) -> Costs:
     errors = PricedErrors.of(sweep.study, sweep.metrics)
-    baseline = sweep.study.undeferred["baseline_accuracy"]
     places = weight_places(sweep.dataset) if errors.unit is None else SHARE_PLACES
     return Costs(
         NumberSeries(errors.misses, places),
@@ -109,6 +127,6 @@ def _costs(sweep: ThresholdSweep) -> Costs:
         errors.negatives,
         errors.unit,
         rows=sweep.value("n", 0),
-        prevalence_reach=significant(float(baseline.high[0] - baseline.low[0]) / 2),
+        outcomes=outcome_names(sweep),
         slack=COST_SLACK,
     )

@@ -1,11 +1,12 @@
 """The metrics along the threshold, over histograms of the scores, and the goals to go to."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from accviz._analyses.axes import Axis
 from accviz._analyses.curve import Run, curve_runs
-from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array, Floats
@@ -21,6 +22,7 @@ from accviz._blocks.charts import (
 )
 from accviz._blocks.series import NumberSeries
 from accviz._metrics.table import ADDED_LATER, METRICS, Metrics
+from accviz._panels import low_confidence
 from accviz._panels.values import (
     decimals_series,
     metric_series,
@@ -28,7 +30,7 @@ from accviz._panels.values import (
     weight_column,
 )
 from accviz._threads import in_parallel
-from accviz._wording import exact, percent
+from accviz._wording import exact
 
 HISTOGRAM_BINS = 60
 # A bar may be a single row, whose weight its height should not give away.
@@ -95,9 +97,11 @@ def still_section(sweep: ThresholdSweep) -> Section:
     if chart.is_flat:
         return Section(sweep.task.slider_title, "", messages=[Message(SAME_CONFIDENCE)])
     question = f"What do I gain and lose by moving it from {exact(sweep.current)}?"
-    if sweep.unsure[DEFAULT_SHARE].rows[0]:
-        question += f" Yellow: the {chart.band_name} of rows."
-    return Section(sweep.task.slider_title, question, chart)
+    unsure = sweep.unsure[sweep.share]
+    if unsure.rows[0]:
+        question += f" Yellow: the least sure {low_confidence.chosen_size(sweep)} of rows."
+    band = low_confidence.band(unsure, sweep.stops.axes[0])
+    return Section(sweep.task.slider_title, question, replace(chart, band=band))
 
 
 def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
@@ -132,7 +136,6 @@ def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
         baseline=baseline,
         is_floor=task.defers,
         is_flat=task.defers and sweep.study.ranking.lowest == sweep.study.ranking.highest,
-        band_name=f"least sure {percent(DEFAULT_SHARE)}",
         unit=scores.kind,
         histograms=histograms,
         axes=[_axis(sweep, axis) for axis in sweep.stops.axes],
@@ -160,12 +163,7 @@ def _scales(study: Study, stops: Floats) -> list[Scale]:
 
 
 def _axis(sweep: ThresholdSweep, axis: Axis) -> SliderAxis:
-    unsure = sweep.unsure[DEFAULT_SHARE]
-    low, high = (
-        NumberSeries(np.where(unsure.rows > 0, axis.share_along(end), np.nan), 3)
-        for end in (unsure.tallies.low, unsure.tallies.high)
-    )
     histograms = axis.histograms(sweep.study.ranking, HISTOGRAM_BINS)
     places = WEIGHTED_BAR_PLACES if sweep.dataset.weighted else 4
     bars = [NumberSeries(weights / (weights.max() or 1), places) for weights in histograms]
-    return SliderAxis(axis.is_log_odds, axis.low, axis.high, axis.ticks.tolist(), bars, (low, high))
+    return SliderAxis(axis.is_log_odds, axis.low, axis.high, axis.ticks.tolist(), bars)

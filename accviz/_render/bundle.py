@@ -36,9 +36,12 @@ _CSS_PADDING = re.compile(r"(?<=[{};:,]) |;? (?=[{}])")
 _OUTSIDE_DIALECT = re.compile(r"^(?:import|export)\b|</script|<!--", re.MULTILINE | re.IGNORECASE)
 
 
-def script() -> str:
-    """Give the script that brings to life every page of this version in a document."""
-    return f'({_program(FILE_ENTRY)})().mountAll("{version()}");'
+def script(unused: frozenset[str] = frozenset()) -> str:
+    """Give the script that brings to life every page of its version in a document.
+
+    It leaves out the `unused` modules, into which its pages must never call.
+    """
+    return f'({_program(FILE_ENTRY, unused)})().mountAll("{version(unused)}");'
 
 
 def widget_module() -> str:
@@ -47,9 +50,9 @@ def widget_module() -> str:
 
 
 @cache
-def version() -> str:
+def version(unused: frozenset[str] = frozenset()) -> str:
     """Name this script, so that outputs saved by other versions keep their own."""
-    return hashlib.sha256(_program(WIDGET_ENTRY).encode()).hexdigest()[:8]
+    return hashlib.sha256(_program(WIDGET_ENTRY, unused).encode()).hexdigest()[:8]
 
 
 def fill_file(title: str, body: str) -> str:
@@ -64,8 +67,8 @@ def read(name: str) -> str:
 
 
 @cache
-def _program(entry: str) -> str:
-    modules: dict[str, str] = {}
+def _program(entry: str, unused: frozenset[str] = frozenset()) -> str:
+    modules = dict.fromkeys(sorted(unused), "")
     _add_module(entry, modules, ())
     exporters: dict[str, str] = {}
     for module in modules:

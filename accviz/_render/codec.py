@@ -4,6 +4,7 @@ Neighbouring stops differ little, so each kind of series sends only the differen
 """
 
 import re
+import string
 from collections.abc import Iterable
 from typing import Literal, TypeAlias, TypedDict
 
@@ -14,9 +15,14 @@ from accviz._blocks.series import MatrixSeries, NumberSeries, RemarkSeries, Seri
 from accviz._phrases import PYTHON
 from accviz._wording import Remark
 
-_DIGITS = np.frombuffer(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_", "S1")
+# The characters that mean nothing to JSON, to HTML inside a script, or to a site's templates.
+_DIGITS = np.array(
+    [code for code in range(ord("!"), ord("~") + 1) if chr(code) not in '"<\\{'], np.uint8
+)
+_BASE = len(_DIGITS) // 2
 _FIGURE = re.compile(r"(\d+(?:[.,]\d+)*)")
-_LONG_COUNT = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}")  # and exact in JavaScript
+_COUNT = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3}){0,4}")  # and exact in JavaScript
+_LETTERS = string.ascii_uppercase + string.ascii_lowercase
 
 # The codes of a series of numbers. Those between 0 and `LONG_RUN` say the last number so many
 # times more, `LONG_RUN` is followed by such a count, and any higher one is a step from that number.
@@ -31,7 +37,7 @@ PackedNumbers: TypeAlias = tuple[int, int, str]
 class PackedTexts(TypedDict):
     """Each wording once, and for each stop its number and the figures that have changed in it.
 
-    A remark is a text with a line for each of its fields.
+    The number is left out where the wording stays. A remark is a text with a line for each field.
     """
 
     kind: Literal["texts", "remarks"]
@@ -48,7 +54,7 @@ class PackedMatrix(TypedDict):
     cells: str
     n_changes: str
     slots: str
-    added: str
+    added: str  # 0 stands for minus the one before, as when rows move to the next cell
 
 
 class PackedNames(TypedDict):
@@ -85,7 +91,7 @@ def _numbers(series: NumberSeries) -> PackedNumbers:
     firsts = np.flatnonzero(~repeats)
     n_repeats = np.diff(firsts, append=len(codes)) - 1
     triples = np.column_stack([codes[firsts], np.minimum(n_repeats, LONG_RUN), n_repeats])
-    packed = _base_32(triples[n_repeats[:, None] >= [0, 1, LONG_RUN]])
+    packed = _as_digits(triples[n_repeats[:, None] >= [0, 1, LONG_RUN]])
     return series.places, series.values.shape[-1], packed
 
 
@@ -99,7 +105,7 @@ def _as_lines(remark: Remark | None) -> str:
 
 def _texts(kind: Literal["texts", "remarks"], texts: Iterable[str]) -> PackedTexts:
     wordings: dict[tuple[str, ...], tuple[int, list[str]]] = {}
-    changes, previous = [], None
+    changes, previous, previous_number = [], None, None
     for text in texts:
         if text == previous:
             changes.append("")
@@ -108,19 +114,24 @@ def _texts(kind: Literal["texts", "remarks"], texts: Iterable[str]) -> PackedTex
         wording, figures = tuple(parts[::2]), parts[1::2]
         number, last = wordings.get(wording, (len(wordings), [""] * len(figures)))
         changed = list(map(_change, figures, last))
-        changes.append("|".join([str(number), *changed]).rstrip("|"))
-        wordings[wording], previous = (number, figures), text
+        changes.append("|".join([str(number) * (number != previous_number), *changed]).rstrip("|"))
+        wordings[wording], previous, previous_number = (number, figures), text, number
     joined = ";".join(changes).rstrip(";")  # the last text holds from there on
     return PackedTexts(kind=kind, wordings=list(map(list, wordings)), changes=joined)
 
 
 def _change(new: str, old: str) -> str:
-    """Write a figure, or nothing if it is the same, or for a long count a signed step in hex."""
+    """Write a figure, or nothing if it is the same, or for a count its step, in letters."""
     if new == old:
         return ""
-    if "," in new and _LONG_COUNT.fullmatch(new) and _LONG_COUNT.fullmatch(old):
-        return f"{int(new.replace(',', '')) - int(old.replace(',', '')):+x}"
-    return new
+    if not (_COUNT.fullmatch(new) and _COUNT.fullmatch(old)):
+        return new
+    step = int(new.replace(",", "")) - int(old.replace(",", ""))
+    natural, letters = 2 * abs(step) - (step < 0), ""
+    while natural:
+        natural, digit = divmod(natural, len(_LETTERS))
+        letters = _LETTERS[digit] + letters
+    return letters
 
 
 def _matrix(series: MatrixSeries) -> PackedMatrix:
@@ -132,14 +143,16 @@ def _matrix(series: MatrixSeries) -> PackedMatrix:
     added = np.empty_like(values)
     added[by_cell] = np.where(is_first, values, np.diff(values, prepend=0))
     real = added != 0
+    steps = added[real]
+    is_opposite = np.append(False, steps[1:] == -steps[:-1])[: len(steps)]
     return PackedMatrix(
         kind="matrix",
         places=series.places,
         width=cells.shape[1],
-        cells=_base_32(_zigzag(np.diff(used, prepend=0))),
-        n_changes=_base_32(np.bincount(cells.stop[real], minlength=series.n_stops)),
-        slots=_base_32(_zigzag(np.diff(slot[real], prepend=0))),
-        added=_base_32(_zigzag(added[real])),
+        cells=_as_digits(_zigzag(np.diff(used, prepend=0))),
+        n_changes=_as_digits(np.bincount(cells.stop[real], minlength=series.n_stops)),
+        slots=_as_digits(_zigzag(np.diff(slot[real], prepend=0))),
+        added=_as_digits(_zigzag(np.where(is_opposite, 0, steps))),
     )
 
 
@@ -158,9 +171,11 @@ def _zigzag(signed: Array) -> Integers:
     return np.where(signed < 0, -2 * signed - 1, 2 * signed).astype(np.int64)
 
 
-def _base_32(naturals: Array) -> str:
-    """Write whole numbers low digit first. A digit above 31 says that more follow."""
-    width = max(-(-int(naturals.max(initial=0)).bit_length() // 5), 1)
-    shifted = naturals[:, None] >> 5 * np.arange(width)
-    digits = (shifted & 31) + 32 * (shifted > 31)
+def _as_digits(naturals: Array) -> str:
+    """Write whole numbers low digit first. A digit from `_BASE` up says that more follow."""
+    width = 1
+    while _BASE**width <= int(naturals.max(initial=0)):
+        width += 1
+    shifted = naturals[:, None] // _BASE ** np.arange(width, dtype=np.int64)
+    digits = shifted % _BASE + _BASE * (shifted >= _BASE)
     return bytes(_DIGITS[digits[(shifted > 0) | (np.arange(width) == 0)]]).decode()

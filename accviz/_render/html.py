@@ -29,12 +29,13 @@ class Document:
 
     def _element(self, marks: dict[str, str]) -> str:
         """The tables show until the script runs, and stay where it is not allowed to."""
+        unused = _unused_modules(self.data)
         data = "".join(f' data-accviz-{name}="{_text(mark)}"' for name, mark in marks.items())
         return (
-            f'<div class="accviz {NO_MATH}" data-accviz="{bundle.version()}"{data}>'
+            f'<div class="accviz {NO_MATH}" data-accviz="{bundle.version(unused)}"{data}>'
             f"{_plain_html(self.summary)}"
             f'<script type="application/json">{script_safe_json(self.data)}</script></div>'
-            f"<script>{bundle.script()}</script>"
+            f"<script>{bundle.script(unused)}</script>"
         )
 
 
@@ -54,6 +55,19 @@ class Snapshot:
 
     def __repr__(self) -> str:
         return str(self._document.summary)
+
+
+def _unused_modules(data: PageData) -> frozenset[str]:
+    """Name the script's larger modules that this page has no use for, without a kernel."""
+    content, chosen = data["precomputed"]["static"], data["on_release"]["static"]
+    sections = [*content["sections"], *chosen.get("sections", [])]
+    kinds = {section["block"]["kind"] for section in sections if "block" in section}
+    is_used = {
+        "blocks/breakdown.js": "Breakdown" in kinds,
+        "blocks/confusions.js": "Confusions" in kinds,
+        "parts/rows.js": "examples" in chosen,
+    }
+    return frozenset(module for module, used in is_used.items() if not used)
 
 
 def script_safe_json(data: object) -> str:

@@ -9,6 +9,7 @@ from dataclasses import MISSING, Field, fields, is_dataclass
 from typing import Annotated, Any, TypedDict, get_args
 
 from accviz._blocks import Block, Chosen, Content
+from accviz._blocks.goals import SetGoal
 from accviz._blocks.series import STILL, NumberSeries, Series
 from accviz._phrases import PYTHON, Sentences
 from accviz._render.codec import Packed, pack
@@ -37,11 +38,26 @@ class OnRelease(TypedDict):
     spares: list[SpareStop]  # the current threshold and the goal's, unless they are stops
 
 
-class PageData(TypedDict):
+class Sent(TypedDict):
+    """Where a file opened when it left Python."""
+
+    threshold: float | None
+    goal: SetGoal | None
+    share: float
+
+
+class Downloaded(TypedDict, total=False):
+    """What a file's download button adds, since the copy opens where its reader had moved to."""
+
+    sent: Sent
+
+
+class PageData(Downloaded):
     """All that a page is drawn from."""
 
     precomputed: Precomputed
     on_release: OnRelease
+    share: float  # of the low-confidence slice, if it has one
     threshold: float | None
 
 
@@ -77,7 +93,9 @@ def on_release(
 def whole_page(content: Content, stops: list[float], start: float | None) -> PageData:
     """Pack a page on which nothing is chosen anew when a slider is let go."""
     first = precomputed(content, stops)
-    return PageData(precomputed=first, on_release=on_release(first, Chosen()), threshold=start)
+    return PageData(
+        precomputed=first, on_release=on_release(first, Chosen()), share=0, threshold=start
+    )
 
 
 def sent_fields(kind: Any) -> list[Field[Any]]:

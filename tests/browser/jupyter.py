@@ -65,13 +65,15 @@ class NotebookDriver:
         self.server = server
         self.path = None
 
-    def open(self, cells, windowing="none"):
+    def open(self, cells, windowing="none", subshells="disabled"):
         """Make a notebook of these cell sources and open it, with its kernel ready.
 
         Windowing can take cells that are out of view off the page. None is the app's default.
+        With `subshells`, widgets are answered in another thread, even while a cell runs.
         """
         tracker = {"windowingMode": windowing} if windowing else {}
-        self._configure({**SETTINGS, "notebook-extension/tracker": tracker})
+        kernels = {"apputils-extension/kernels-settings": {"commsOverSubshells": subshells}}
+        self._configure({**SETTINGS, **kernels, "notebook-extension/tracker": tracker})
         self._load(write_notebook(self._new_path(), cells), kernel=True)
 
     def run(self, *indices):
@@ -94,6 +96,18 @@ class NotebookDriver:
     def execute(self, code):
         """Run statements in the kernel, in no cell."""
         self._request(code, {})
+
+    def queue(self, code):
+        """Send statements to the kernel, and do not wait for them."""
+        script = f"code => {{ {PANEL}.sessionContext.session.kernel.requestExecute({{code}}) }}"
+        self.page.evaluate(script, code)
+
+    def keep_busy(self):
+        """Keep the kernel running a cell, until the function that this returns is called."""
+        flag = self.server.folder / f"busy-{secrets.token_hex(4)}"
+        flag.touch()
+        self.queue(f"import os, time\nwhile os.path.exists({str(flag)!r}): time.sleep(0.01)")
+        return flag.unlink
 
     def evaluate(self, expression):
         """Return the value of an expression in the kernel. It has to be one that pickles."""

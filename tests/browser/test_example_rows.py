@@ -37,7 +37,7 @@ def test_example_rows_are_filtered_and_ordered_as_python_does_wherever_the_slide
     segment = report.segments()["segment"][0]
     picks = [
         (hook(page, "cell-1-0"), {"true": 1, "predicted": 0}),
-        (page.get_by_role("button", name="Least sure 5%"), {"slice": "low_confidence"}),
+        (hook(page, "low-confidence"), {"slice": "low_confidence"}),
         (hook(page, "confidently-wrong"), {"slice": "confidently_wrong"}),
         (hook(page, "segment").first.get_by_role("button"), {"segment": segment}),
     ]
@@ -188,7 +188,7 @@ def test_a_click_shows_the_pictures_of_those_rows(open_html):
     page = open_html(Report(y, y_score=scores, images=pictures).to_html(rows=True))
     picks = [
         (hook(page, "cell-1-1"), {"true": 1, "predicted": 1}),
-        (page.get_by_role("button", name="Least sure 5%"), {"slice": "low_confidence"}),
+        (hook(page, "low-confidence"), {"slice": "low_confidence"}),
         (hook(page, "confidently-wrong"), {"slice": "confidently_wrong"}),
     ]
     for control, query in picks:

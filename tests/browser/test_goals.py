@@ -53,7 +53,8 @@ def test_a_typed_minimum_goes_to_the_best_stop_that_meets_it(
             curve[gains][shown_threshold(page)] == curve[gains][curve[metric] >= typed / 100].max()
         )
         safe = report.best_threshold(**{f"min_{metric}": typed / 100}, confidence_level=0.95)
-        expect(hook(page, "goal-status")).to_contain_text(f"95% confidence, use {safe}.")
+        hook(page, "goal-status").get_by_role("button", name="use a safer threshold").click()
+        assert shown_threshold(page) == safe
     at_goal = shown_threshold(page)
     drag(hook(page, "slider"), 0.9 if metric == "recall" else 0.1)
     expect(hook(page, "verdict")).to_contain_text("The goal is missed")
@@ -80,20 +81,100 @@ def test_a_typed_cost_gets_a_verdict_on_that_cost(open_html, report):
     ids=["plain", "prevalence", "groups and weights"],
 )
 @pytest.mark.parametrize(("miss", "alarm"), [(2400, 800), (90_000, 5000)])
-def test_typed_prices_get_about_the_saving_and_interval_of_python(open_html, options, miss, alarm):
+def test_typed_prices_get_about_pythons_saving_and_no_interval(open_html, options, miss, alarm):
     page = open_html(Report(Y, y_score=SCORES, **options).to_html())
     page.get_by_role("button", name="More goals").click()
-    type_into(page, "goal-cost", miss)
+    type_into(page, "goal-cost", f"{miss:,}")
     type_into(page, "goal-alarm", alarm)
-    said = re.match(
-        r"This saves about (\S+) \((\S+) to (\S+)\)", hook(page, "verdict").inner_text()
-    )
-    figures = [
-        float(x.replace(",", "").replace("k", "e3").replace("M", "e6")) for x in said.groups()
-    ]
-    opening = {"threshold": shown_threshold(page), "goal": {"cost": {"fn": miss, "fp": alarm}}}
-    saving = Report(Y, y_score=SCORES, **options, **opening).metrics().loc["saving"]
-    assert figures == pytest.approx(saving.tolist(), abs=0.2 * (saving["high"] - saving["low"]))
+    assert_saves_as_in_python(page, {"fn": miss, "fp": alarm}, **options)
+
+
+def assert_saves_as_in_python(page, cost, **options):
+    """Check the verdict on typed prices, which is rounded and claims no certainty."""
+    said = hook(page, "verdict").inner_text()
+    saving = re.match(r"This saves about (\S+) against", said)[1]
+    saving = float(saving.replace(",", "").replace("k", "e3").replace("M", "e6"))
+    report = Report(Y, y_score=SCORES, goal={"cost": cost}, **options)
+    most = report.metrics().loc["saving", "value"]
+    report.threshold = shown_threshold(page)
+    assert report.metrics().loc["saving", "value"] == pytest.approx(most, rel=0.02)
+    assert saving == pytest.approx(most, rel=0.05)
+    prices = re.compile(r", where (.*?)\. The")
+    assert prices.search(said)[1] == prices.search(report.to_dict()["verdict"])[1]
+    assert "cannot say how much of that could be luck" in said
+    assert page.locator(".verdict").get_attribute("class") == "verdict note"
+
+
+AMOUNTS = np.random.default_rng(0).lognormal(9, 0.7, len(Y))
+
+
+@pytest.mark.parametrize("weights", [None, 1 + SCORES], ids=["plain", "weights"])
+@pytest.mark.parametrize(
+    "sent",
+    [
+        {"fn": AMOUNTS, "fp": 2500},
+        {"fn": 9000, "fp": 2500, "tp": 400},
+        {"tn": -0.1 * AMOUNTS, "fn": AMOUNTS, "tp": -40.5},
+    ],
+    ids=["by row", "a find", "gains"],
+)
+def test_changing_one_price_keeps_the_senders_others(open_html, sent, weights):
+    report = Report(Y, y_score=SCORES, goal={"cost": sent}, sample_weight=weights)
+    page = open_html(report.to_html())
+    type_into(page, "goal-alarm", "1,200")
+    assert_saves_as_in_python(page, sent | {"fp": 1200}, sample_weight=weights)
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download HTML").click()
+    copy = open_html(download.value.path().read_text(encoding="utf-8"))
+    assert shown_remarks(copy) == shown_remarks(page)
+    type_into(copy, "goal-cost", "15k")
+    assert_saves_as_in_python(copy, sent | {"fn": 15_000, "fp": 1200}, sample_weight=weights)
+    copy.get_by_role("button", name=f"As sent, {report.threshold}").click()
+    assert shown_remarks(copy) == remarks_of(report)
+    copy.get_by_role("button", name=f"As downloaded, {shown_threshold(page)}").click()
+    assert shown_remarks(copy) == shown_remarks(page)
+
+
+def test_a_refused_entry_is_not_lit_and_leaves_the_goal(open_html):
+    report = kinds.binary(goal={"cost": {"fn": 10, "fp": 1}})
+    page = open_html(report.to_html())
+    for typed in ("ten", "-3", "per row", "16.500"):
+        type_into(page, "goal-cost", typed)
+        expect(hook(page, "goal-status")).to_contain_text("The goal stays as it was")
+        expect(page.locator(".chip.active")).to_have_count(0)
+        assert shown_remarks(page) == remarks_of(report)
+    type_into(page, "goal-cost", "10")
+    expect(page.locator(".chip.active")).to_contain_text("A miss costs")
+    type_into(page, "goal-cost", "ten")
+    page.get_by_role("button", name="Best F1").click()
+    expect(hook(page, "goal-cost")).to_have_value("10")
+
+
+@pytest.mark.parametrize("weights", [None, 1 + SCORES], ids=["plain", "weights"])
+@pytest.mark.parametrize(
+    ("goal", "name", "looser", "gained"),
+    [
+        ({"max_flagged": 200}, "workload", "201", "recall"),
+        ({"min_recall": 0.836}, "recall", "83.5", "precision"),
+        ({"min_specificity": 0.917}, "specificity", "91.6", "recall"),
+    ],
+)
+def test_a_looser_goal_does_no_worse_than_the_senders(
+    open_html, goal, name, looser, gained, weights
+):
+    report = Report(Y, y_score=SCORES, goal=goal, sample_weight=weights)
+    page = open_html(report.to_html())
+    type_into(page, f"goal-{name}", looser)
+    sent, typed = report.threshold_curve([report.threshold, shown_threshold(page)])[gained]
+    assert typed >= sent
+    expect(hook(page, "verdict")).to_contain_text("The goal is met")
+
+
+def test_a_phone_can_type_the_workloads_percent_sign(open_html, report):
+    page = open_html(report.to_html())
+    assert hook(page, "goal-workload").get_attribute("inputmode") is None
+    assert hook(page, "goal-recall").get_attribute("inputmode") == "decimal"
 
 
 def test_workload_and_specificity_wait_behind_a_link_and_go_to_the_best_stop(open_html, report):
@@ -242,17 +323,6 @@ def test_one_click_reaches_the_threshold_that_is_advised_for_new_data(
     assert shown_threshold(page) == report.threshold
     assert shown_remarks(page) == remarks_of(report)
     expect(page.locator(".verdict")).to_contain_text("holds on new data")
-
-
-def test_one_click_reaches_the_threshold_that_the_verdict_advises(open_html):
-    report = kinds.binary(threshold=0.9)
-    page = open_html(report.to_html())
-    link = hook(page, "verdict").get_by_role("button")
-    advised = float(link.text_content())
-    assert advised in (report.best_threshold(), report.best_threshold("accuracy"))
-    link.click()
-    assert shown_threshold(page) == advised
-    expect(hook(page, "slider")).to_be_focused()
 
 
 def test_one_click_goes_back_to_the_senders_threshold_and_goal(open_html):

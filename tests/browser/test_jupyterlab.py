@@ -198,7 +198,7 @@ def test_a_click_opens_rows_that_the_saved_notebook_does_not_keep(lab):
 
     for target, query in [
         (hook(cell, "segment").first.get_by_role("button"), "segment=0"),
-        (cell.locator(".lit button:visible"), "slice='low_confidence'"),
+        (hook(cell, "low-confidence"), "slice='low_confidence'"),
         (hook(cell, "confidently-wrong"), "slice='confidently_wrong'"),
         (hook(cell, "cell-1-0"), "true=1, predicted=0"),
     ]:
@@ -306,27 +306,6 @@ Report(names * 9, names * 8 + names[::-1], title=" ".join(names))"""
     expect(lab.page.locator(".accviz .frame")).to_have_count(0)
     expect(lab.cell(2)).to_contain_text(f"{accuracy_score(y, p >= 0.5):.1%}")
     assert "lasting" not in lab.cell(2).inner_text()
-
-
-@pytest.mark.hosts
-def test_a_drag_that_a_busy_kernel_holds_back_does_not_undo_a_later_click_on_a_goal(lab):
-    lab.open([SETUP, REPORT])
-    lab.run()
-    cell = live(lab, 1)
-    lab.execute(
-        "import time; naps = [3]; moves = []\n"
-        "report._view.observers.append(lambda: naps and time.sleep(naps.pop()))\n"
-        "report._view.observers.append(lambda: moves.append(report.threshold))"
-    )
-    for fraction in (0.7, 0.9):
-        drag(hook(cell, "slider"), fraction)
-        lab.page.wait_for_timeout(300)
-    cell.get_by_role("button", name="Recall at least").click()
-    lab.wait_until("len(moves) >= 3")
-    lab.page.wait_for_timeout(QUIET_MS)
-    best = lab.evaluate("report.best_threshold(min_recall=0.8)")
-    lab.wait_until(f"report.threshold == {best}")
-    expect_threshold(cell, best)
 
 
 @pytest.mark.hosts

@@ -220,7 +220,7 @@ def test_a_click_on_a_label_lists_and_selects_rows_by_its_own_score(shell, monke
     report, replies = kinds.wolves(300), []
     monkeypatch.setattr(report.widget, "send", replies.append)
     for where in ({"cell": [0, 2]}, {"swap": [0, 1]}):
-        request = {"kind": "rows", "id": "", "threshold": None, "page": 0, "is_click": True}
+        request = {"kind": "rows", "id": "", "page": 0, "is_click": True}
         report.widget._answer(request | {"where": where}, [])
         is_meant = y[:, 0] & (scores[:, 0] < 0.5)
         if "swap" in where:

@@ -213,9 +213,13 @@ def outlooks(ledger: Ledger) -> Integers:
 
 def prices_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:
     """Say what each outcome costs or gains, as in "a missed “bad” costs its “amount”"."""
+    return in_words(list(price_clauses(sweep, goal).values()), len(CELLS))
+
+
+def price_clauses(sweep: ThresholdSweep, goal: ChosenGoal) -> dict[str, str]:
+    """Give those words for each cell that has a price."""
     assert goal.prices is not None
-    positive = quoted(sweep.dataset.classes.roles["positive"])
-    given, clauses = goal.prices.given, []
+    given, outcomes, clauses = goal.prices.given, outcome_names(sweep), {}
     for cell in filter(given.__contains__, CELLS):
         price, by_row = given[cell], goal.prices.of_cell[cell]
         verb = "gains" if np.min(by_row) < 0 >= np.max(by_row) else "costs"
@@ -226,8 +230,14 @@ def prices_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:
         else:  # a Series keeps its name through arithmetic, so it may not be that column itself
             name = getattr(price, "name", None)
             how_much = "its own amount" + f" (from {quoted(str(name))})" * isinstance(name, str)
-        clauses.append(sentences(OUTCOMES[cell].format(positive), verb, how_much))
-    return in_words(clauses, len(CELLS))
+        clauses[cell] = sentences(outcomes[cell], verb, how_much)
+    return clauses
+
+
+def outcome_names(sweep: ThresholdSweep) -> dict[str, str]:
+    """Name each cell of a binary matrix, as in "a missed “bad”"."""
+    positive = quoted(sweep.dataset.classes.roles["positive"])
+    return {cell: name.format(positive) for cell, name in OUTCOMES.items()}
 
 
 def goal_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:

@@ -25,7 +25,7 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
     xs, x_now = _place(axis, block.thresholds), float(_place(axis, block.current))
     # Of the stops that lie beyond an end of the axis, only the nearest is drawn.
     drawn = slice(max(xs.searchsorted(axis.low, "right") - 1, 0), xs.searchsorted(axis.high) + 1)
-    band = [axis.low + end.now * (axis.high - axis.low) for end in axis.band]
+    band = [axis.low + end.now * (axis.high - axis.low) for end in block.band]
     gridlines = {
         float(_height(scale, tick)): label for scale in block.scales for tick, label in scale.ticks
     }

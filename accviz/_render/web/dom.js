@@ -101,8 +101,7 @@ export function copyButton(words, text) {
 
 /** Words that open some rows, where the page can show them. @param {import("./store.js").Store} store @param {Data.Selection | undefined} selection @param {Child[]} children */
 export function opener(store, selection, ...children) {
-  if (!selection || !store.hasRows || (selection.needs_kernel && !store.host.kernel))
-    return h("span", {}, ...children);
+  if (!selection || !store.hasRows) return h("span", {}, ...children);
   // A copy, so that a second click is not taken for a turn of the page.
   return button("link", () => store.select(structuredClone(selection)), ...children);
 }

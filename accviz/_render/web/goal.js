@@ -13,7 +13,6 @@ import {
 import { flaggedShare, meets, totalsOf } from "./typed.js";
 
 /** @import {Reader, Store} from "./store.js" */
-/** @import {Prices} from "./typed.js" */
 /** @import {Remark} from "./series.js" */
 /** @typedef {{goal: Data.SetGoal, choices: Data.GoalChoices, here: Reader, best: Reader, threshold: number}} Case */
 
@@ -105,39 +104,41 @@ function ofWorkload(given, workload) {
   return { severity: isMet ? "note" : "warning", headline, detail: "" };
 }
 
-/** @param {Data.SetGoal} goal @param {Data.GoalChoices} choices @param {Reader} read */
-function totalsAt({ money, arguments: given }, choices, read) {
-  if (!money) return totalsOf(choices, /** @type {Prices} */ (given.cost), read);
-  const [saving, low, high] = [money.saving, money.low, money.high].map((series) => read(series));
-  return { ...money, cost: read(money.cost), saving, low, high, outlook: read(money.outlook) };
+/** @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Reader} read @returns {import("./typed.js").Totals} */
+function totalsAt(goal, costs, read) {
+  const { money } = goal;
+  if (!money) return totalsOf(goal, costs, read);
+  return { ...money, cost: read(money.cost), saving: read(money.saving) };
 }
 
-/** @param {Case} _ @param {Data.Costs} costs @returns {Remark} */
+/** Only Python's own prices come with an interval, so only they can be sure to save. @param {Case} _ @param {Data.Costs} costs @returns {Remark} */
 function ofCost({ goal, choices, here, best }, costs) {
-  const { phrases, positive } = choices;
-  const totals = totalsAt(goal, choices, here);
-  const [{ baseline, outlook }, most] = [totals, totalsAt(goal, choices, best).saving];
-  const [saving, low, high] = roughly([totals.saving, totals.low, totals.high], 2);
+  const [{ phrases }, { money }] = [choices, goal];
+  const totals = totalsAt(goal, costs, here);
+  const [{ baseline }, most] = [totals, totalsAt(goal, costs, best).saving];
+  const ends = money ? [here(money.low), here(money.high)] : [];
+  const [saving, low, high] = roughly([totals.saving, ...ends], 2);
   const sign = totals.cost < 0 && baseline <= 0 ? -1 : 1;
   const digits = Math.abs(baseline) < 10_000 ? 4 : 3;
   const [cost, other] = roughly([sign * totals.cost, sign * baseline], digits);
-  const [miss, alarm] = ["fn", "fp"].map((cell) =>
-    Number(goal.arguments.cost?.[cell]).toLocaleString("en-US", { maximumSignificantDigits: 15 }),
-  );
   const words = {
     ...{ saving, low, high, cost, other },
     what: totals.flagging,
-    prices: goal.money?.prices ?? fill(phrases.prices, { positive, miss, alarm }),
+    prices: totals.prices,
     rows: counted(costs.rows, "row"),
     best: roughly([most, totals.saving], 2)[0],
   };
+  const outlook = money ? here(money.outlook) : Number(totals.saving > 0);
   const [saves, isSure] = [outlook > 0, outlook > 1 && choices.scores_rank];
   const isNearBest = most - totals.saving <= costs.slack * Math.abs(baseline - most);
+  const [ofSaving, ofDoubt] = money
+    ? [phrases.saves, phrases.could_be_luck]
+    : [phrases.saves_at_typed_prices, phrases.no_interval];
   return {
     severity: isSure && isNearBest ? "good" : saves ? "note" : "warning",
-    headline: fill(saves ? phrases.saves : phrases.saves_nothing, words),
+    headline: fill(saves ? ofSaving : phrases.saves_nothing, words),
     detail: sentences(
-      saves && !isSure && phrases.could_be_luck,
+      saves && !isSure && ofDoubt,
       fill(sign > 0 ? phrases.totals : phrases.gains, words),
       most > Math.max(totals.saving, 0) && fill(phrases.saves_more, words),
     ),

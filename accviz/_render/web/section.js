@@ -5,10 +5,12 @@ import { confusions } from "./blocks/confusions.js";
 import { curves } from "./blocks/curves.js";
 import { heatmap } from "./blocks/heatmap.js";
 import { dots, intervalTable } from "./blocks/intervals.js";
+import { slices } from "./blocks/slices.js";
 import { table } from "./blocks/table.js";
 import { threshold } from "./blocks/threshold.js";
 import { tiles } from "./blocks/tiles.js";
-import { h, opener, setText, titled } from "./dom.js";
+import { h, titled } from "./dom.js";
+import { messageView } from "./parts/message.js";
 
 /** @import {View} from "./dom.js" */
 /** @import {Store} from "./store.js" */
@@ -29,6 +31,8 @@ function blockView(section, store) {
       return confusions(block, section, store);
     case "Breakdown":
       return breakdown(block, section, store);
+    case "Slices":
+      return slices(section, store);
     case "ThresholdChart":
       return threshold(block, section, store);
     case undefined: {
@@ -36,29 +40,6 @@ function blockView(section, store) {
       return { elements: [isGlossary ? h("dl", { class: "terms" }) : titled(section)] };
     }
   }
-}
-
-/** @param {Data.Message} message @param {Store} store @returns {Required<View>} */
-function messageView({ text, link, selection, term, is_footnote, key }, store) {
-  const [opening, rest] = [opener(store, selection), h(term ? "dd" : "span")];
-  const element = term
-    ? h("div", {}, h("dt", {}, term), rest)
-    : h(
-        "p",
-        { class: is_footnote ? "note-line" : "prose" },
-        link ? opening : null,
-        link ? " " : null,
-        rest,
-      );
-  if (key) (link ? opening : element).dataset.test = key;
-  return {
-    elements: [element],
-    update() {
-      setText(opening, store.words(link));
-      setText(rest, store.words(text));
-      element.hidden = !store.words(text);
-    },
-  };
 }
 
 /** @param {Data.Section} section @param {Store} store @returns {Required<View>} */

@@ -2,7 +2,11 @@
 
 import { amount } from "./format.js";
 
-const DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
+const DIGITS = Array.from({ length: 94 }, (_, i) => String.fromCharCode(33 + i))
+  .join("")
+  .replace(/["<\\{]/g, "");
+const BASE = DIGITS.length / 2;
+const LETTERS = DIGITS.replace(/[^A-Za-z]/g, "");
 const [MISSING, LONG_RUN] = [0, 9];
 
 /** @typedef {{severity: string, headline: string, detail: string, advice?: string, how?: string, underGoal?: string}} Remark */
@@ -23,9 +27,9 @@ function naturals(text) {
   let [value, scale] = [0, 1];
   for (const letter of text) {
     const digit = DIGITS.indexOf(letter);
-    value += (digit % 32) * scale;
-    scale *= 32;
-    if (digit < 32) {
+    value += (digit % BASE) * scale;
+    scale *= BASE;
+    if (digit < BASE) {
       found.push(value);
       [value, scale] = [0, 1];
     }
@@ -68,22 +72,27 @@ function numbers([places, stops, codes]) {
   return { all, at: (stop, row) => all[row * stops + Math.min(stop, stops - 1)] };
 }
 
-/** @param {string} old @param {string} change Nothing, a signed step in hex, or the new figure. */
+/** @param {string} old @param {string} change Nothing, a step in letters, or the new figure. */
 function changedFigure(old, change) {
-  if (!/^[-+]/.test(change)) return change || old;
-  return amount(Number(old.replaceAll(",", "")) + Number.parseInt(change, 16));
+  if (!/^[A-Za-z]/.test(change)) return change || old;
+  const natural = [...change].reduce(
+    (sum, letter) => LETTERS.length * sum + LETTERS.indexOf(letter),
+    0,
+  );
+  return amount(Number(old.replaceAll(",", "")) + signed(natural));
 }
 
 /** @param {Data.PackedTexts} packed @returns {Series} */
 function texts({ kind, wordings, changes }) {
   const figures = wordings.map(() => /** @type {string[]} */ ([]));
-  let text = "";
+  let [text, wording] = ["", 0];
   const all = changes.split(";").map((change) => {
     if (change) {
       const [number, ...changed] = change.split("|");
-      const own = figures[Number(number)];
+      if (number) wording = Number(number);
+      const own = figures[wording];
       for (const [i, figure] of changed.entries()) own[i] = changedFigure(own[i], figure);
-      text = wordings[Number(number)].map((words, i) => words + (own[i] ?? "")).join("");
+      text = wordings[wording].map((words, i) => words + (own[i] ?? "")).join("");
     }
     if (kind === "texts") return text;
     const [severity, headline, detail, advice, how, underGoal] = text.split("\n");
@@ -97,6 +106,7 @@ function matrices(packed) {
   const cells = runningSums(packed.cells);
   const slots = runningSums(packed.slots);
   const added = naturals(packed.added).map(signed);
+  for (const [i, step] of added.entries()) added[i] = step || -added[i - 1];
   const slotOf = new Map(cells.map((cell, slot) => [cell, slot]));
   const { width } = packed;
   /** @type {number[][]} */

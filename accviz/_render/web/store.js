@@ -1,12 +1,11 @@
-// The page's one state: its data, the threshold on display, the goal, and what is selected.
+// The page's one state: its data, the threshold on display, the goal, the slice, and what is selected.
 
 import { unpack } from "./series.js";
 
 /**
  * @typedef {object} Kernel What a notebook adds. No answer comes if the kernel has gone.
- * @property {(threshold: number) => void} commit
- * @property {(threshold: number) => void} request Moves to an exact threshold.
- * @property {(goal: Data.GoalArguments | null, threshold: number) => void} pursue Sets or clears the goal.
+ * @property {(move: Data.Move, hasFigures: boolean) => void} send Says too whether the page already shows the move in full.
+ * @property {(action: (store: Store) => void) => void} afterAnswer Runs once the page is where Python is.
  * @property {(where: Data.RowFilter, page: number) => Promise<Data.RowsPage | null>} rows
  * @property {() => boolean} hasSelection Whether the report's selection is this page's last click.
  */
@@ -33,6 +32,17 @@ export function createStore(data, host) {
   let [shown, stop] = [atStops, 0];
   /** @type {symbol | null} The pointer or key that has hold of a slider. */
   let holder = null;
+  /** Whether a slider has moved since it last came to rest. */
+  let hasSlid = false;
+  const [offeredSlices = []] = content.sections.flatMap(({ block }) =>
+    block?.kind === "Slices" ? [block.slices] : [],
+  );
+  /** @type {Data.Sent} */
+  const opened = {
+    threshold: data.threshold,
+    goal: onRelease.static.goal ?? null,
+    share: data.share,
+  };
 
   /** @param {Happening} happening */
   const announce = (happening) => events.dispatchEvent(new Event(happening));
@@ -60,15 +70,31 @@ export function createStore(data, host) {
     return thresholds[distances.indexOf(Math.min(...distances))];
   }
 
+  /** Tell Python and the rest of the page of a move. @param {Data.Move} move @param {boolean} hasFigures */
+  function report(move, hasFigures) {
+    if (host.kernel && !hasFigures) store.isApproximate = true;
+    if (move.kind !== "share") store.typedThreshold = undefined;
+    if (host.kernel && !hasFigures && move.kind === "threshold")
+      store.typedThreshold = move.threshold;
+    host.kernel?.send(move, hasFigures);
+    announce("rest");
+  }
+
   const store = {
     host,
     thresholds,
     content,
     hasPython: host.place === "notebook",
     variable: host.variable ?? "",
-    /** How the page opened, which in a file is as it was sent. */
-    opened: { threshold: data.threshold ?? Number.NaN, goal: onRelease.static.goal },
+    opened,
+    /** How the file left Python. It opens so too, unless it is a reader's download. */
+    sent: data.sent ?? opened,
     threshold: data.threshold ?? Number.NaN,
+    share: data.share,
+    /** Whether the page stands in for something typed, until Python sends the figures for it. */
+    isApproximate: false,
+    /** @type {number | undefined} That something, if it is a threshold. */
+    typedThreshold: undefined,
     /** @type {"unanswered" | "unsaved" | undefined} With a kernel. */ trouble: undefined,
     /** Whether this drawing is one step of a drag, which another will soon replace. */
     isPassing: false,
@@ -79,6 +105,22 @@ export function createStore(data, host) {
     /** What Python chose where the slider was last let go. */
     get chosen() {
       return onRelease.static;
+    },
+
+    /** The low-confidence slices, from the smallest: those on offer, and any that was typed. */
+    get slices() {
+      const typed = onRelease.static.typed_slice;
+      return typed ? [...offeredSlices, typed].sort((a, b) => a.share - b.share) : offeredSlices;
+    },
+
+    /** The one that is chosen. @returns {Data.Slice | undefined} */
+    get slice() {
+      return store.slices.find(({ share }) => share === store.share);
+    },
+
+    /** Every threshold that there are numbers for, in rising order: the stops and the spare ones. */
+    get knownThresholds() {
+      return [...thresholds, ...atSpares.keys()].sort((a, b) => a - b);
     },
 
     /** A series at the threshold on display. @template T @param {Data.Ref<T>} series */
@@ -130,9 +172,15 @@ export function createStore(data, host) {
 
     /** Show a threshold that the pointer has moved a slider to. @param {number} threshold */
     slideTo(threshold) {
+      hasSlid = true;
       store.isPassing = store.isHeld;
       store.show(threshold);
       store.isPassing = false;
+    },
+
+    /** A slider has been let go. A pointer has said so already, but a screen reader has not. */
+    endSlide() {
+      if (hasSlid && !store.isHeld) store.rest();
     },
 
     /** Show a threshold, and rest there. @param {number | undefined} threshold */
@@ -145,8 +193,17 @@ export function createStore(data, host) {
       store.goal = goal;
       announce("goal");
       store.show(goal?.threshold ?? store.threshold);
-      host.kernel?.pursue(goal?.arguments ?? null, store.threshold);
-      announce("rest");
+      report({ kind: "goal", goal: goal?.arguments ?? null }, false);
+    },
+
+    /** Choose the size of the low-confidence slice. Only a kernel can count a new one. @param {number} share */
+    chooseShare(share) {
+      if (store.slices.some((slice) => slice.share === share)) store.share = share;
+      store.redraw();
+      report(
+        { kind: "share", share },
+        offeredSlices.some((slice) => slice.share === share),
+      );
     },
 
     /** @param {symbol} hand */
@@ -166,36 +223,34 @@ export function createStore(data, host) {
 
     /** The slider has come to rest, so the kernel should know. */
     rest() {
-      host.kernel?.commit(store.threshold);
-      announce("rest");
+      hasSlid = false;
+      const { threshold } = store;
+      report({ kind: "threshold", threshold }, thresholds.includes(threshold));
     },
 
     /** Go to the nearest stop now, and to the exact value if a kernel answers. @param {number} typed */
     type(typed) {
+      report({ kind: "threshold", threshold: typed }, thresholds.includes(typed));
       store.show(atSpares.has(typed) ? typed : nearestStop(typed));
-      host.kernel?.request(typed);
-      announce("rest");
     },
 
-    /** Take what Python has chosen for a threshold, and go there unless told not to. @param {Data.OnRelease} next @param {number | null} threshold */
-    receive(next, threshold) {
-      const before = store.threshold;
-      // A goal that came from Python points into the series that came with it.
-      const mustFollow = threshold !== null || store.goal === onRelease.static.goal;
-      if (next !== onRelease) {
-        onRelease = next;
-        [atStops, atSpares] = unpackOnRelease();
-        // What is built anew must read the new series, which may lack the last spare stop.
-        if (!locate(before)) store.threshold = nearestStop(before);
-        [shown, stop] = locate(store.threshold) ?? [atStops, 0];
-        announce("chosen");
-      }
-      if (mustFollow && store.goal !== next.static.goal) {
-        store.goal = next.static.goal;
-        announce("goal");
-      }
-      if (threshold === null || store.isHeld || !store.show(threshold)) store.redraw();
-      if (store.threshold !== before && threshold !== null) announce("rest");
+    /** Take Python's state, and what it has chosen there. @param {Data.PageData} next */
+    receive(next) {
+      const before = String([store.threshold, store.share]);
+      const isNewData = next.on_release !== onRelease;
+      const isNewGoal = next.on_release.static.goal !== store.goal;
+      onRelease = next.on_release;
+      if (isNewData) [atStops, atSpares] = unpackOnRelease();
+      // A link between widgets in the browser can set a threshold before Python has its figures.
+      const wanted = next.threshold ?? Number.NaN;
+      store.threshold = locate(wanted) ? wanted : nearestStop(wanted);
+      [shown, stop] = locate(store.threshold) ?? [atStops, 0];
+      [store.goal, store.share] = [onRelease.static.goal, next.share];
+      [store.isApproximate, store.typedThreshold] = [false, undefined];
+      if (isNewData) announce("chosen");
+      if (isNewGoal) announce("goal");
+      store.redraw();
+      if (String([store.threshold, store.share]) !== before) announce("rest");
     },
 
     /** @param {Data.Selection} selection */
@@ -208,7 +263,8 @@ export function createStore(data, host) {
     asData() {
       const threshold = thresholds.length ? store.threshold : null;
       const on_release = { ...onRelease, static: { ...onRelease.static, goal: store.goal } };
-      return { precomputed: data.precomputed, on_release, threshold };
+      const now = { precomputed: data.precomputed, on_release, share: store.share, threshold };
+      return host.kernel ? now : { sent: store.sent, ...now };
     },
   };
   return store;

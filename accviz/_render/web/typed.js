@@ -1,12 +1,15 @@
-// The best stop for a typed goal, and what typed prices come to, where no kernel has worked it out.
+// The best threshold for a typed goal, and what typed prices come to, where no kernel has said.
 
 import { asTyped, counted, percent } from "./format.js";
 
 /** @import {Reader, Store} from "./store.js" */
-/** @typedef {{fn: number, fp: number}} Prices */
-/** @typedef {Record<"baseline" | "cost" | "saving" | "low" | "high" | "outlook", number> & {flagging: string}} Totals */
+/** @typedef {Record<"baseline" | "cost" | "saving", number> & {flagging: string, prices: string}} Totals */
 
 const TOLERANCE = 1e-12;
+/** In the order in which Python words them. */
+export const CELLS = ["fn", "fp", "tp", "tn"];
+/** What stands for a column of prices, as in Python. */
+export const PER_ROW = "per row";
 
 /** @param {number} value @param {number} minimum */
 export const meets = (value, minimum) => value >= minimum - TOLERANCE;
@@ -14,82 +17,122 @@ export const meets = (value, minimum) => value >= minimum - TOLERANCE;
 /** @param {number} typed A percentage. */
 const asShare = (typed) => Number((typed / 100).toPrecision(12));
 
-/** @param {Store} store */
-const readers = (store) => store.thresholds.map((each) => /** @type {Reader} */ (store.at(each)));
+/** All that a goal can choose from: the stops, and the sender's own thresholds. @param {Store} store */
+export const candidates = (store) =>
+  store.knownThresholds.map((threshold) => ({
+    threshold,
+    read: /** @type {Reader} */ (store.at(threshold)),
+  }));
 
-/** The stop that gains most, of those that meet a minimum. @param {Data.Minimum} minimum @param {number} typed @param {Data.GoalChoices} choices @param {Store} store */
+/** The threshold that gains most, of those that meet a minimum. @param {Data.Minimum} minimum @param {number} typed @param {Data.GoalChoices} choices @param {Store} store */
 export function forMinimum({ metric, gains }, typed, choices, store) {
   if (!(typed >= 1 && typed <= 100)) return "Type a percentage from 1 to 100: 80 for 80%.";
-  const [held, gained] = [metric, gains].map((name) => store.all(choices.metrics[name].value));
-  const [best] = [...held.keys()]
-    .filter((stop) => meets(held[stop], asShare(typed)))
-    .sort((a, b) => gained[b] - gained[a] || held[b] - held[a]);
-  return { arguments: { [`min_${metric}`]: asShare(typed) }, threshold: store.thresholds[best] };
+  const [held, gained] = [metric, gains].map((name) => choices.metrics[name].value);
+  const [best] = candidates(store)
+    .filter(({ read }) => meets(read(held), asShare(typed)))
+    .sort((a, b) => b.read(gained) - a.read(gained) || b.read(held) - a.read(held));
+  return { arguments: { [`min_${metric}`]: asShare(typed) }, threshold: best?.threshold };
 }
 
-/** The highest of the stops that miss the fewest, within a limit. @param {number} typed @param {boolean} isPercent @param {Data.Costs} costs @param {Store} store */
+/** The highest of the thresholds that miss the fewest, within a limit. @param {number} typed @param {boolean} isPercent @param {Data.Costs} costs @param {Store} store */
 export function forWorkload(typed, isPercent, costs, store) {
   if (!(typed > 0 && (isPercent ? typed < 100 : Number.isInteger(typed))))
     return "Type a number of rows, such as 200, or a percentage under 100, such as 5%.";
   const most = isPercent ? asShare(typed) : Math.min(typed / costs.rows, 1);
-  const misses = readers(store).map((read) =>
-    meets(most, flaggedShare(costs, read)) ? read(costs.misses) : Number.POSITIVE_INFINITY,
-  );
+  // Sums of weights are rounded, but what kept the sender's limit surely keeps a looser one.
+  const sent = store.sent.goal;
+  const surelyFits = sent?.workload && most >= sent.workload.most ? sent.threshold : undefined;
+  const [best] = candidates(store)
+    .filter(
+      ({ threshold, read }) => threshold === surelyFits || meets(most, flaggedShare(costs, read)),
+    )
+    .sort((a, b) => a.read(costs.misses) - b.read(costs.misses) || b.threshold - a.threshold);
   const inRows = `${counted(typed, "row")}${costs.unit ? " by weight" : ""}, or ${percent(most, 1)}`;
   return {
     arguments: { max_flagged: isPercent ? most : typed },
-    threshold: store.thresholds[misses.lastIndexOf(Math.min(...misses))],
+    threshold: best?.threshold,
     workload: { most, limit: isPercent ? asTyped(most) : inRows },
   };
 }
 
-/** The cheapest stop. @param {Prices} cost @param {Data.Costs} costs @param {Store} store */
-export function forPrices(cost, costs, store) {
-  if (![cost.fn, cost.fp].every((price) => price > 0 && price < 1e15))
-    return "Type a cost above 0, of up to 15 digits.";
-  const totals = costsByStop(costs, cost, store);
-  return { arguments: { cost }, threshold: store.thresholds[totals.indexOf(Math.min(...totals))] };
+/** The cheapest threshold. @param {Record<string, number | string>} cost @param {Data.SetGoal["row_prices"]} rowPrices @param {Data.Costs} costs @param {Store} store */
+export function forPrices(cost, rowPrices, costs, store) {
+  if (Object.values(cost).some((price) => Math.abs(Number(price)) >= 1e15))
+    return "Type a price of up to 15 digits.";
+  for (const [error, right] of [
+    ["fn", "tp"],
+    ["fp", "tn"],
+  ])
+    if (Number(cost[error] ?? 0) <= Number(cost[right] ?? 0))
+      return cost[right]
+        ? `Type a higher cost for ${costs.outcomes[error]} than for ${costs.outcomes[right]}.`
+        : "Type a cost above 0.";
+  const goal = { arguments: { cost }, row_prices: rowPrices };
+  const [best] = candidates(store)
+    .map(({ threshold, read }) => ({ threshold, total: costOf(goal, costs, read) }))
+    .sort((a, b) => a.total - b.total);
+  return { ...goal, threshold: best.threshold };
 }
 
-/** @param {Data.Costs} costs @param {Prices} prices @param {Store} store */
-export const costsByStop = (costs, prices, store) =>
-  readers(store).map((read) => costOf(costs, prices, read));
-
-/** @param {Data.Costs} costs @param {Prices} prices @param {Reader} read */
-const costOf = (costs, { fn, fp }, read) => fn * read(costs.misses) + fp * read(costs.false_alarms);
+/** The rows in each cell, or their weight. @param {Data.Costs} costs @param {Reader} read @returns {Record<string, number>} */
+function cellSizes({ positives, negatives, misses, false_alarms }, read) {
+  const [fn, fp] = [read(misses), read(false_alarms)];
+  return { fn, fp, tp: positives - fn, tn: negatives - fp };
+}
 
 /** @param {Data.Costs} costs @param {Reader} read */
-export const flaggedShare = ({ positives, negatives, misses, false_alarms }, read) =>
-  (positives - read(misses) + read(false_alarms)) / (positives + negatives);
+export function flaggedShare(costs, read) {
+  const { tp, fp } = cellSizes(costs, read);
+  return (tp + fp) / (costs.positives + costs.negatives);
+}
 
-/** The saving. Its interval adds in squares how far recall, specificity and prevalence can move it. @param {Data.GoalChoices} choices @param {Prices} prices @param {Reader} read @returns {Totals} */
-export function totalsOf(choices, prices, read) {
-  const costs = /** @type {Data.Costs} */ (choices.costs);
-  const { recall, specificity } = choices.metrics;
-  const unit = costs.unit ?? 1;
-  const stakes = [prices.fn * costs.positives * unit, prices.fp * costs.negatives * unit];
-  const cost = costOf(costs, prices, read) * unit;
-  const [found, passed] = [recall, specificity].map(({ value }) => read(value) || 0);
-  const byPrevalence = [
-    prices.fn * found + prices.fp * (1 - passed),
-    prices.fn * (1 - found) + prices.fp * passed,
-  ].map((slope) => slope * costs.rows * costs.prevalence_reach);
-  /** @param {"low" | "high"} side @param {number} sign */
-  function end(side, sign) {
-    const moves = [recall, specificity].map(
-      (rate, i) => stakes[i] * (read(rate[side]) - read(rate.value)) || 0,
-    );
-    const ends = stakes.map((stake, i) => stake + sign * Math.hypot(...moves, byPrevalence[i]));
-    return Math.min(...ends) - cost;
+/**
+ * Add up a goal's prices over some cells.
+ * @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Record<string, number>} sizes
+ * @param {(prices: Data.RowPrices) => number} ofRows For a cell that has a price for each row.
+ */
+function priced({ arguments: { cost = {} }, row_prices: rowPrices = {} }, costs, sizes, ofRows) {
+  let total = 0;
+  for (const [cell, size] of Object.entries(sizes)) {
+    const price = cost[cell] ?? 0;
+    total += typeof price === "string" ? ofRows(rowPrices[cell]) : price * size * (costs.unit ?? 1);
   }
-  const [baseline, low] = [Math.min(...stakes), end("low", -1)];
+  return total;
+}
+
+/** @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Reader} read */
+export const costOf = (goal, costs, read) =>
+  priced(goal, costs, cellSizes(costs, read), ({ cost }) => read(cost));
+
+/** As `prices_in_words` has them. @param {Data.SetGoal} goal @param {Data.Costs} costs */
+function pricesInWords({ arguments: { cost = {} }, row_prices: rowPrices = {} }, { outcomes }) {
+  const clauses = CELLS.filter((cell) => cell in cost).map((cell) => {
+    const price = cost[cell];
+    if (typeof price === "string") return rowPrices[cell].clause;
+    const amount = Math.abs(price).toLocaleString("en-US", { maximumSignificantDigits: 15 });
+    return `${outcomes[cell]} ${price < 0 ? "gains" : "costs"} ${amount}`;
+  });
+  return `${clauses.slice(0, -1).join(", ")} and ${clauses.at(-1)}`;
+}
+
+/** The saving against the cheaper of flagging nothing and everything. @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Reader} read @returns {Totals} */
+export function totalsOf(goal, costs, read) {
+  const { positives, negatives } = costs;
+  /** @type {Record<string, number>[]} */
+  const constantAnswers = [
+    { fn: positives, tn: negatives },
+    { tp: positives, fp: negatives },
+  ];
+  const [ofNothing, ofEverything] = constantAnswers.map((sizes) =>
+    priced(goal, costs, sizes, (prices) => prices.cost_of_class),
+  );
+  const [baseline, cost] = [Math.min(ofNothing, ofEverything), costOf(goal, costs, read)];
+  const isSame = Math.abs(baseline - cost) <= 1e-9 * Math.abs(baseline);
   return {
     baseline,
-    flagging: baseline === stakes[0] ? "nothing" : "everything",
     cost,
-    saving: baseline - cost,
-    low,
-    high: end("high", 1),
-    outlook: Number(cost < baseline * (1 - 1e-9)) + Number(low > 0),
+    saving: isSame ? 0 : baseline - cost,
+    flagging: baseline === ofNothing ? "nothing" : "everything",
+    prices: pricesInWords(goal, costs),
   };
 }

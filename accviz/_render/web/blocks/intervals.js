@@ -1,6 +1,6 @@
 // Figures with their intervals: as dots on a shared scale, or as a table.
 
-import { h, opener, place, setFigure, setText, titled } from "../dom.js";
+import { h, place, setFigure, setText, titled } from "../dom.js";
 import { written } from "../format.js";
 import { mark, percentScale, tickLabels, tone } from "../parts/plot.js";
 import { htmlTable, row } from "../parts/tables.js";
@@ -18,8 +18,8 @@ export function showFigure(element, data, store) {
   setFigure(element, value, data.text ?? inStyle(value, data, store), data.why_undefined ?? "");
 }
 
-/** @param {Data.Interval} data @param {(value: number) => number} share Of the way along. @param {Store} store */
-function dotRow(data, share, store) {
+/** @param {Data.Interval} data @param {(value: number) => number} share Of the way along. @param {Store} store @param {Node | string} name */
+export function dotRow(data, share, store, name = data.title) {
   const kind = tone(data.tone);
   const [interval, tick, dot] = [
     h("i", { class: "interval" }),
@@ -31,13 +31,14 @@ function dotRow(data, share, store) {
   const [figure, caption] = [h("span", { "data-test": data.key }), h("small")];
   const element = h(
     "div",
-    { class: data.is_lit ? "dot-row lit" : "dot-row" },
-    h("span", {}, opener(store, data.selection, data.title)),
+    { class: "dot-row" },
+    h("span", {}, name),
     rail,
     h("span", { class: "figure" }, figure, caption),
   );
   return {
-    elements: [data.group && h("h4", {}, data.group), element],
+    element,
+    figure,
     update() {
       const [value, low, high, reference] = [data.value, data.low, data.high, data.tick].map(
         (each) => share(store.number(each)),
@@ -51,6 +52,13 @@ function dotRow(data, share, store) {
   };
 }
 
+/** The labels under some dots. @param {import("../parts/plot.js").Ticks} ticks @param {Node} [beside] */
+export function scaleRow(ticks, beside) {
+  const labels = tickLabels(ticks.filter((_, i) => i % 2 === 0));
+  const scale = h("span", { class: "ticks", "aria-hidden": "true" }, ...labels);
+  return h("div", { class: "dot-row" }, h("span", {}, beside), scale);
+}
+
 /** @param {Data.Intervals} block @param {Data.Section} section @param {Store} store @returns {View} */
 export function dots({ rows, is_zoomed, key }, section, store) {
   /** @param {Data.Interval} data */
@@ -60,13 +68,11 @@ export function dots({ rows, is_zoomed, key }, section, store) {
   ];
   const { ticks, share } = percentScale(is_zoomed ? rows.flatMap(extent) : [0]);
   const lines = rows.map((data) => dotRow(data, share, store));
-  const labels = h("span", { class: "ticks" }, ...tickLabels(ticks.filter((_, i) => i % 2 === 0)));
-  const scale = h("div", { class: "dot-row", "aria-hidden": "true" }, h("span"), labels);
   const chart = h(
     "div",
     { class: "dots", "data-test": key },
-    ...lines.flatMap((line) => line.elements),
-    scale,
+    ...rows.flatMap(({ group }, i) => [group && h("h4", {}, group), lines[i].element]),
+    scaleRow(ticks),
   );
   return {
     elements: [titled(section, chart)],

@@ -5,26 +5,37 @@ import { percent } from "../format.js";
 import { chart } from "../parts/chart.js";
 import { goals } from "../parts/goals.js";
 import { notice } from "../parts/notice.js";
+import { enterTyping } from "../parts/number.js";
 import { numberBox, slider } from "../parts/slider.js";
+import { PER_ROW } from "../typed.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
 
+// Of the low-confidence slice, as in Python.
+const DEFAULT_SHARE = 0.05;
+
 /** The report's name, unless it has to be built again with its positive class. @param {Store} store */
 const variableToSet = (store) => (store.content.goals?.pos_label ? "" : store.variable);
 
+/** `Report` has no argument for it, so that takes a name. @param {Store} store */
+const hasShareToSet = (store) => variableToSet(store) && store.share !== DEFAULT_SHARE;
+
 /** The Python that gives the page as it stands: statements, or with no name to go by, arguments. @param {Store} store */
 function lineToKeep(store) {
-  const { goal, threshold } = store;
+  const { goal, share } = store;
+  const threshold = store.typedThreshold ?? store.threshold;
   const [variable, label] = [variableToSet(store), store.content.goals?.pos_label];
   const written = JSON.stringify(goal?.arguments ?? null).replace(/[:,]/g, "$& ");
   /** @param {string} name @param {string | number} value */
   const set = (name, value) => (variable ? `${variable}.${name} = ${value}` : `${name}=${value}`);
-  const goalSets = goal?.money?.can_be_written === false ? undefined : goal?.threshold;
+  const hasColumn = Object.values(goal?.arguments.cost ?? {}).includes(PER_ROW);
+  const goalSets = hasColumn ? undefined : goal?.threshold;
   const lines = [
     label && set("pos_label", label),
     goalSets !== undefined && set("goal", written),
     goalSets !== threshold && set("threshold", threshold),
+    hasShareToSet(store) && set("low_confidence_share", share),
   ];
   return lines.filter(Boolean).join(variable ? "; " : ", ");
 }
@@ -56,7 +67,10 @@ export function threshold(block, section, store) {
   useAxis(axis);
 
   const [lead, code] = [h("span"), h("code")];
-  const copy = copyButton("Copy", () => lineToKeep(store));
+  const copy = copyButton("Copy", () => {
+    enterTyping(code);
+    return lineToKeep(store);
+  });
   const keep = h("p", { class: "keep" }, lead, code, " ", copy);
   const element = titled(
     section,
@@ -93,8 +107,8 @@ export function threshold(block, section, store) {
   new IntersectionObserver((entries) => {
     isInView = Boolean(entries.at(-1)?.isIntersecting);
     showBar();
-    // A floor's chart comes into view from its top, well before its slider, which the goals follow.
-  }).observe((block.is_floor && places?.elements[0]) || element);
+    // A floor's section comes into view from its top, and its heading is no reason to hide the bar.
+  }).observe((block.is_floor && main.element.parentElement) || element);
   const slimKind = block.is_floor ? "slim floor" : "slim";
   const slimLines = block.is_floor
     ? block.lines.filter(({ key }) => key === "accuracy" || key === "coverage")
@@ -112,7 +126,8 @@ export function threshold(block, section, store) {
         variableToSet(store) ? "To keep it in your notebook: " : "To keep it, give Report ",
       );
       setText(code, lineToKeep(store));
-      keep.style.visibility = store.threshold === choices?.start && !store.goal ? "hidden" : "";
+      keep.style.visibility =
+        store.threshold === choices?.start && !store.goal && !hasShareToSet(store) ? "hidden" : "";
       setText(slimValue, String(store.threshold));
       const decimals = store.now(block.decimals);
       const figures = slimLines.map(

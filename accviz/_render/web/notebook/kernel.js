@@ -1,13 +1,14 @@
 // Talk to Python through an anywidget model, and notice when nobody is there.
+//
+// Every move is sent at once, as a request, so Python makes them in the reader's order. The page
+// follows Python again once the last of them is answered.
 
-/** @import {Kernel} from "../store.js" */
+/** @import {Kernel, Store} from "../store.js" */
 /** @import {LabContext} from "./saved.js" */
 
 /**
  * @typedef {object} Model
  * @property {<Name extends keyof Traits>(name: Name) => Traits[Name]} get
- * @property {(name: "threshold", value: number | null) => void} set
- * @property {() => void} save_changes
  * @property {(request: Data.Request) => void} send
  * @property {Listen} on
  * @property {Listen} off
@@ -16,16 +17,15 @@
 /** @typedef {Data.Traits & {layout?: {comm_live?: boolean}}} Traits */
 /** @typedef {`change:${keyof Data.Traits}` | "msg:custom" | "comm_live_update"} ModelEvent */
 /** @typedef {(event: ModelEvent, listener: (reply: Data.Reply) => void) => void} Listen */
+/** @typedef {(store: Store) => void} Action */
 
 /**
  * @typedef {object} Listeners
- * @property {() => void} moved The reader has changed the threshold or the goal.
- * @property {() => void} settled Python has answered such a change.
+ * @property {() => void} moved The reader has changed the threshold, the goal or the share.
+ * @property {(waiting: Action[]) => void} settled Python has answered the last such change.
  * @property {() => void} gone The kernel has restarted or stopped.
  */
 
-// Quick taps on an arrow key make many steps, and the kernel needs only the last.
-const COMMIT_DELAY_MS = 60;
 const ENDINGS = ["restarting", "autorestarting", "terminating", "dead"];
 
 /** anywidget hides whether its own model has a kernel. Its layout is a whole model, and tells. @param {Model} model */
@@ -35,84 +35,42 @@ export const hasKernel = (model) => model.get("layout")?.comm_live !== false;
 export function connect(model, listeners) {
   /** @type {Map<string, (reply: Data.Reply) => void>} */
   const awaited = new Map();
-  let requests = 0;
-  let hasCommitted = false;
-  let commitTimer = 0;
-  /** @type {number | null} The reader's last move, until the kernel has moved on from it. */
-  let moved = null;
+  /** The id of the reader's last move, until it is answered. */
+  let unanswered = "";
+  /** @type {Action[]} */
+  const waiting = [];
   /** @type {Data.RowFilter | null} */
   let clicked = null;
   let clickId = "";
 
   const newId = () => Math.random().toString(36).slice(2);
 
-  /** A host throws if its kernel has gone. @param {() => void} send */
-  function attempt(send) {
-    try {
-      send();
-    } catch {
-      setTimeout(listeners.gone);
-    }
-  }
-
   /** @param {Data.Request} request @returns {Promise<Data.Reply>} */
   function ask(request) {
-    attempt(() => model.send(request));
+    try {
+      model.send(request);
+    } catch {
+      setTimeout(listeners.gone); // a host throws if its kernel has gone
+    }
     return new Promise((resolve) => awaited.set(request.id, resolve));
-  }
-
-  function cancelCommit() {
-    clearTimeout(commitTimer);
-    commitTimer = 0;
-  }
-
-  function commitNow() {
-    cancelCommit();
-    hasCommitted = true;
-    model.set("threshold", moved);
-    attempt(() => model.save_changes());
-  }
-
-  /** @param {Data.MoveRequest | Data.GoalRequest} request */
-  async function change(request) {
-    cancelCommit();
-    moved = null;
-    requests++;
-    listeners.moved();
-    const mayOvertake = hasCommitted;
-    hasCommitted = false;
-    await ask(request);
-    // Jupyter holds a trait back while the kernel is busy, and it then lands after the request.
-    if (mayOvertake && moved === null && requests === 1) await ask(request);
-    requests--;
-    listeners.settled();
   }
 
   /** @type {Kernel} */
   const kernel = {
-    commit(threshold) {
-      cancelCommit();
-      moved = threshold;
-      commitTimer = setTimeout(commitNow, COMMIT_DELAY_MS);
+    async send(move, hasFigures) {
+      const [id, isInBurst] = [newId(), hasFigures && Boolean(unanswered)];
+      unanswered = id;
       listeners.moved();
+      await ask({ kind: "move", id, move, is_in_burst: isInBurst });
+      if (unanswered !== id) return;
+      unanswered = "";
+      listeners.settled(waiting.splice(0));
     },
-    request: (threshold) => change({ kind: "move", id: newId(), threshold }),
-    pursue: (goal, threshold) => change({ kind: "goal", id: newId(), threshold, goal }),
-    // Only the reader's own move goes along. To send back a threshold that came from Python
-    // would undo any that Python has set since.
+    afterAnswer: (action) => waiting.push(action),
     async rows(where, page) {
-      if (commitTimer) commitNow();
       const [id, isClick] = [newId(), where !== clicked];
       if (isClick) [clicked, clickId] = [where, id];
-      const reply = await ask({
-        kind: "rows",
-        id,
-        threshold: moved,
-        where,
-        page,
-        is_click: isClick,
-      });
-      return reply.rows;
+      return (await ask({ kind: "rows", id, where, page, is_click: isClick })).rows;
     },
     hasSelection: () => model.get("_click") === clickId,
   };
@@ -137,14 +95,9 @@ export function connect(model, listeners) {
     kernel,
     /** Have Python bring the saved page up to date, or else hand it over. @param {Data.SaveRequest["kind"]} kind */
     save: (kind) => ask({ kind, id: newId() }),
-    /** Python's threshold; null while a move is on its way there, and so the model's is older. */
-    threshold() {
-      const threshold = commitTimer || requests ? null : model.get("threshold");
-      if (!commitTimer && threshold !== moved) moved = null;
-      return threshold;
-    },
+    /** Whether the model is older than the page, since a move is still on its way. */
+    isBehind: () => Boolean(unanswered),
     close() {
-      cancelCommit();
       awaited.clear();
       model.off("msg:custom", hear);
       model.off("comm_live_update", checkKernel);

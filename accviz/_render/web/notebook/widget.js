@@ -7,7 +7,7 @@ import { connect, hasKernel } from "./kernel.js";
 import { keepSaved } from "./saved.js";
 
 /** @import {Host} from "../store.js" */
-/** @import {Model, ModelEvent} from "./kernel.js" */
+/** @import {Action, Model, ModelEvent} from "./kernel.js" */
 
 /** What a widget downloads or saves is this program too, so it keeps the other way in. @param {string} source This program's own text. */
 export function widget(source) {
@@ -28,8 +28,13 @@ function hidingRule(id) {
   return `${beside}, ${twin}:not(.jp-OutputArea *) { display: none !important; }`;
 }
 
-/** Gives the function that takes it down. @param {Model} model @param {HTMLElement} container @param {Host} host @returns {() => void} */
-function render(model, container, host, hasMoved = false) {
+/**
+ * Gives the function that takes it down.
+ * @param {Model} model @param {HTMLElement} container @param {Host} host
+ * @param {Action[]} [leftOver] Where this page replaces one that had moved: what waited on that.
+ * @returns {() => void}
+ */
+function render(model, container, host, leftOver) {
   const twin = model.get("_twin");
   container.style.width = "100%";
 
@@ -39,11 +44,14 @@ function render(model, container, host, hasMoved = false) {
     container.replaceChildren(h("style", {}, hidingRule(twin)), element);
     return mount(element, data, { ...host, variable: model.get("_variable"), kernel });
   }
-  const data = {
+  /** @returns {Data.PageData} */
+  const ofPython = () => ({
     precomputed: model.get("_precomputed"),
     on_release: model.get("_on_release"),
+    share: model.get("_share"),
     threshold: model.get("threshold"),
-  };
+  });
+  const data = ofPython();
   // JupyterLab keeps the container of every widget that it has ever shown.
   const empty = () => container.replaceChildren();
   if (!hasKernel(model)) {
@@ -55,23 +63,29 @@ function render(model, container, host, hasMoved = false) {
   const link = connect(model, { moved: () => saved.changed(true), settled: follow, gone });
   const store = draw(data, link.kernel);
   const saved = keepSaved(model, store, link.save);
-  if (hasMoved) saved.changed(true);
+  if (leftOver) saved.changed(true);
+  for (const action of leftOver ?? []) action(store);
   let takeDown = () => {
     disconnect();
     empty();
   };
 
-  function follow() {
-    if (model.get("_precomputed") !== data.precomputed) {
+  /** Take Python's state, unless the reader's is newer. Letting go of a slider is a move too. @param {Action[]} waiting */
+  function follow(waiting = []) {
+    if (!isLive) return;
+    if (link.isBehind() || store.isHeld) {
+      for (const action of waiting) link.kernel.afterAnswer(action);
+    } else if (model.get("_precomputed") === data.precomputed) {
+      store.variable = model.get("_variable");
+      store.receive(ofPython());
+      for (const action of waiting) action(store);
+    } else {
       // A finding names a subgroup that this page has pooled, so Python has sent another page.
-      if (!isLive) return;
       disconnect();
-      takeDown = render(model, container, host, true);
-      return;
+      takeDown = render(model, container, host, waiting);
     }
-    store.variable = model.get("_variable");
-    store.receive(model.get("_on_release"), link.threshold());
   }
+  const followChange = () => follow();
 
   function gone() {
     if (!isLive) return;
@@ -82,9 +96,10 @@ function render(model, container, host, hasMoved = false) {
 
   /** @type {[ModelEvent, () => void][]} */
   const listeners = [
-    ["change:threshold", follow],
-    ["change:_on_release", follow],
-    ["change:_variable", follow],
+    ["change:threshold", followChange],
+    ["change:_share", followChange],
+    ["change:_on_release", followChange],
+    ["change:_variable", followChange],
     ["change:_click", store.redraw],
     ["change:_stamp", () => saved.changed(false)],
   ];

@@ -112,13 +112,13 @@ export function chart(block, name, store) {
   const ticks = h("div", { class: "ticks", "aria-hidden": "true" });
   /** @param {string} kind @param {string | HTMLElement} text */
   const key = (kind, text) => h("span", {}, h("i", { class: `swatch ${kind}` }), text);
-  const plateauCaption = h("span");
+  const [plateauCaption, bandCaption] = [h("span"), h("span")];
   const plateauKey = key("plateau", plateauCaption);
 
   return {
     keys: [
       baselineName && key("reference", baselineName),
-      block.band_name && key("band", block.band_name),
+      store.slice && key("band", bandCaption),
       plateauKey,
     ],
     elements: [
@@ -149,7 +149,10 @@ export function chart(block, name, store) {
     update(axis, best) {
       const at = shareAlong(axis, store.threshold);
       place(cursor, at);
-      place(band, store.number(axis.band?.[0]), store.number(axis.band?.[1]));
+      const { slice } = store;
+      const [from, to] = slice?.bands[block.axes.indexOf(axis)] ?? [];
+      place(band, store.number(from), store.number(to));
+      if (slice) setText(bandCaption, `least sure ${store.now(slice.size)}`);
       const [first, last] =
         best?.stops.map((stop) => shareAlong(axis, store.thresholds[stop])) ?? [];
       place(plateau, first, last);

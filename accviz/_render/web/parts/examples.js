@@ -33,6 +33,7 @@ export function pageOfExamples(examples, where, page, store) {
   const { cell, swap, slice, segment, subgroup } = where;
   const { table, width, predicted_by_cell: predictedByCell, label_scores: ofLabels } = examples;
   const cells = store.now(examples.cells);
+  const marks = examples.slices.find(({ share }) => share === store.share);
   const [names, named] = [ofLabels ? store.now(ofLabels[0]) : [], (cell ?? swap)?.[0]];
   /** @param {number} i */
   const cellsOf = (i) => cells.row(i).map(([, value]) => value - 1);
@@ -41,7 +42,7 @@ export function pageOfExamples(examples, where, page, store) {
 
   /** @param {number} i */
   function matches(i) {
-    if (slice) return store.now(examples.slices[slice], i);
+    if (slice && marks) return store.now(marks[slice], i);
     if (cell) return cells.get(i, cells.width > 1 ? cell[0] : 0) - 1 === cell[0] * width + cell[1];
     if (swap) return outcome(i, swap[0]) === MISSED && outcome(i, swap[1]) === FALSE_ALARM;
     if (!store.now(examples.is_accepted, i)) return false;

@@ -3,27 +3,25 @@
 import { button, h, setText } from "../dom.js";
 import { asTyped, percent } from "../format.js";
 import { isMetNow, minimumOf } from "../goal.js";
-import { costsByStop, forMinimum, forPrices, forWorkload } from "../typed.js";
-import { numberField, readNumber } from "./number.js";
+import { candidates, costOf } from "../typed.js";
+import { costChip, minimumChip, workloadChip } from "./chips.js";
 
-/** @import {Store} from "../store.js" */
+/** @import {Reader, Store} from "../store.js" */
+/** @import {Chip} from "./chips.js" */
 /** @typedef {{stops: [number, number], caption: string}} Plateau The stops that are about as good as the best. */
 /** @typedef {{plateau?: Plateau, status?: string | (string | Node)[]}} Aim What the row says of a goal, wherever the slider is. */
-/** @typedef {[string, string, number | string, string?]} Field Its key, the words before it, its first value, and its label. */
-
-const OFFERED_COST = 10;
 
 /** @param {Data.Optimum} optimum @param {Data.GoalChoices} choices @param {Store} store @returns {Aim} */
-function aimAtOptimum({ metric, threshold, plateau }, choices, store) {
+function aimAtOptimum({ metric, plateau }, choices, store) {
   const { title } = choices.metrics[metric];
   const [low, high] = plateau.map((stop) => store.thresholds[stop]);
   // The ends are rough, so they get only the digits that tell them apart.
   const places = Math.min(Math.max(Math.ceil(0.5 - Math.log10(high - low)), 0), 20);
   const [from, to] = [low, high].map((end) => Number(end.toFixed(places)));
-  const range = from < to ? ` Anything from ${from} to ${to} is about as good.` : "";
+  const caption = `about as good as the best ${title}`;
   return {
-    plateau: { stops: plateau, caption: `about as good as the best ${title}` },
-    status: `The best ${title} on these rows is at ${threshold}.${range}`,
+    plateau: { stops: plateau, caption },
+    status: from < to ? `Any threshold from ${from} to ${to} is ${caption} on these rows.` : "",
   };
 }
 
@@ -34,11 +32,11 @@ function aimAtMinimum({ metric, safe, level }, goal, choices, store) {
   if (asked)
     return { status: `The goal is to hold it on new data, with ${asTyped(asked)} confidence.` };
   if (goal.threshold === undefined) {
-    const held = store.all(choices.metrics[metric].value).filter(Number.isFinite);
+    const held = candidates(store).map(({ read }) => read(choices.metrics[metric].value) || 0);
     const most = percent(Math.max(0, ...held), 1);
     return { status: `No stop reaches ${typed}% ${metric}. The best is ${most}.` };
   }
-  const [held, holding] = safe.find(([each]) => each >= typed) ?? [typed, null];
+  const [held, holding] = safe.find(([percentage]) => percentage >= typed) ?? [typed, null];
   const surely = `${percent(choices.confidence)} confidence`;
   if (holding === null)
     return { status: `These rows cannot promise ${held}% on new data with ${surely}.` };
@@ -47,12 +45,15 @@ function aimAtMinimum({ metric, safe, level }, goal, choices, store) {
     confidence_level: choices.confidence,
   };
   const use = button("link", () => store.pursue({ arguments: promise, threshold: holding }));
-  use.append(`use ${holding}`);
+  use.append("use a safer threshold");
   return { status: [`To hold ${held}% on new data, with ${surely}, `, use, "."] };
 }
 
-/** @param {number[]} totals The cost at each stop. @param {Data.Costs} costs @returns {Aim} */
-function aimAtCost(totals, costs) {
+/** @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Store} store @returns {Aim} */
+function aimAtCost(goal, costs, store) {
+  const totals = goal.money
+    ? store.all(goal.money.cost)
+    : store.thresholds.map((stop) => costOf(goal, costs, /** @type {Reader} */ (store.at(stop))));
   const best = totals.indexOf(Math.min(...totals));
   const limit = totals[best] + costs.slack * Math.abs(totals[best]);
   let [first, last] = [best, best];
@@ -60,6 +61,36 @@ function aimAtCost(totals, costs) {
   while (totals[last + 1] <= limit) last++;
   const caption = `within ${percent(costs.slack)} of the least cost`;
   return { plateau: { stops: [first, last], caption } };
+}
+
+/** @param {Data.SetGoal} goal @param {Data.GoalChoices} choices @param {Store} store @returns {Aim} */
+function aimAt(goal, choices, store) {
+  const optimum = choices.optima.find(({ metric }) => metric === goal.arguments.maximize);
+  if (optimum) return aimAtOptimum(optimum, choices, store);
+  const minimum = minimumOf(goal.arguments, choices);
+  if (minimum) return aimAtMinimum(minimum, goal, choices, store);
+  return goal.arguments.cost && choices.costs ? aimAtCost(goal, choices.costs, store) : {};
+}
+
+/** Buttons that go back to how a file was sent, and to how its reader downloaded it. @param {number} start @param {Store} store */
+function waysBack(start, store) {
+  const { sent, opened, host, hasPython } = store;
+  /** @param {string} how @param {Data.Sent} state */
+  function wayBack(how, { threshold, goal, share }) {
+    function go() {
+      store.pursue(goal ?? undefined);
+      store.goTo(threshold ?? undefined);
+      store.chooseShare(share);
+    }
+    return button("chip", go, `As ${how}, ${threshold}`);
+  }
+  /** @param {Data.Sent} state */
+  const describe = ({ threshold, goal }) => JSON.stringify([threshold, goal?.arguments]);
+  if (host.kernel) return [];
+  return [
+    (sent.threshold !== start || sent.goal) && wayBack(hasPython ? "saved" : "sent", sent),
+    describe(opened) !== describe(sent) && wayBack("downloaded", opened),
+  ];
 }
 
 /** @param {Data.GoalChoices} choices @param {Store} store */
@@ -79,119 +110,27 @@ export function goals(choices, store) {
     if (hadFocus) clear.focus();
   }
 
-  /** @param {Data.Optimum} optimum */
-  function optimumChip(optimum) {
-    const { metric, threshold } = optimum;
+  /** @param {string} reason */
+  function refuse(reason) {
+    say(store.goal ? `${reason} The goal stays as it was.` : reason);
+    store.redraw();
+  }
+
+  /** @param {Data.Optimum} optimum @returns {Chip} */
+  function optimumChip({ metric, threshold }) {
     const go = () => store.pursue({ arguments: { maximize: metric }, threshold });
     return {
       element: button("chip", go, `Best ${choices.metrics[metric].title}`),
-      /** @param {Data.SetGoal} goal */
-      aimAt: (goal) => goal.arguments.maximize === metric && aimAtOptimum(optimum, choices, store),
+      follow: (goal) => goal?.arguments.maximize === metric,
     };
-  }
-
-  /** @param {Field[]} fields @param {string} after @param {(typed: number[], isPercent: boolean) => Data.SetGoal | string} goalFor Or what to type instead. */
-  function typedChip(fields, after, goalFor) {
-    let shown = "";
-    function go() {
-      const texts = inputs.map(({ value }) => value);
-      const typed = texts.map((text) => readNumber(text.replace(/%|rows?/, "")));
-      // The goal that is set may say more than the chip does, and have an exact threshold.
-      const isSet = element === chosen && String(texts) === shown;
-      const fault = typed.find((each) => typeof each === "string");
-      const goal = isSet
-        ? store.goal
-        : (fault ?? goalFor(typed.map(Number), texts[0].includes("%")));
-      if (typeof goal === "string") return say(goal);
-      // So has the one that a file opened with.
-      const [wanted, opened] = [goal, store.opened.goal].map((g) => JSON.stringify(g?.arguments));
-      store.pursue(wanted === opened && !store.host.kernel ? store.opened.goal : goal);
-    }
-    /** @type {HTMLInputElement[]} */
-    const inputs = fields.map(([key, words, value, label = `${words} this many percent`]) =>
-      numberField(
-        { value, inputmode: "decimal", "aria-label": label, "data-test": `goal-${key}` },
-        go,
-      ),
-    );
-    const parts = fields.flatMap(([, words], i) => [i ? words : button("", go, words), inputs[i]]);
-    /** @type {HTMLElement} */
-    const element = h("span", { class: "chip typed" }, ...parts, after);
-    return {
-      element,
-      /** @param {(number | string)[]} values */
-      show(...values) {
-        shown = String(values);
-        for (const [i, input] of inputs.entries())
-          if (!input.matches(":focus")) input.value = String(values[i]);
-      },
-    };
-  }
-
-  /** @param {Data.Minimum} minimum */
-  function minimumChip(minimum) {
-    const { metric, offered } = minimum;
-    const title = `${metric[0].toUpperCase()}${metric.slice(1)} at least`;
-    const { element, show } = typedChip([[metric, title, offered]], "%", ([typed]) =>
-      forMinimum(minimum, typed, choices, store),
-    );
-    /** @param {Data.SetGoal} goal */
-    function aimAt(goal) {
-      const set = minimumOf(goal.arguments, choices);
-      if (set?.metric !== metric) return false;
-      show(Number((100 * set.level).toPrecision(12)));
-      return aimAtMinimum(set, goal, choices, store);
-    }
-    return { element, aimAt };
-  }
-
-  /** @param {Data.Costs} costs */
-  function costChip(costs) {
-    /** @type {Field[]} */
-    const fields = [
-      ["cost", "A miss costs", OFFERED_COST, "The cost of a miss"],
-      ["alarm", "and a false alarm", 1, "The cost of a false alarm"],
-    ];
-    const { element, show } = typedChip(fields, "", ([fn, fp]) =>
-      forPrices({ fn, fp }, costs, store),
-    );
-    /** @param {Data.SetGoal} goal */
-    function aimAt({ arguments: given, money }) {
-      if (!given.cost) return false;
-      const { fn = 0, fp = 0 } = given.cost;
-      show(...[fn, fp].map((price) => (typeof price === "string" ? "per row" : price)));
-      const typed = { fn: Number(fn), fp: Number(fp) };
-      return aimAtCost(money ? store.all(money.cost) : costsByStop(costs, typed, store), costs);
-    }
-    return { element, aimAt };
-  }
-
-  /** @param {Data.Costs} costs */
-  function workloadChip(costs) {
-    /** @type {Field} */
-    const field = [
-      "workload",
-      "Flag at most",
-      "5%",
-      "Flag at most this many rows, or this percentage",
-    ];
-    const { element, show } = typedChip([field], "", ([typed], isPercent) =>
-      forWorkload(typed, isPercent, costs, store),
-    );
-    /** @param {Data.SetGoal} goal */
-    function aimAt({ arguments: { max_flagged: most = 0 }, workload }) {
-      if (workload) show(most === workload.most ? asTyped(most) : `${most} rows`);
-      return workload && {};
-    }
-    return { element, aimAt };
   }
 
   // The goals that are rarer, or take more thought, wait behind a link unless one of them is set.
-  const [common, rarer] = [minimums.slice(0, 2), minimums.slice(2)];
-  const usualChips = [...optima.map(optimumChip), ...common.map(minimumChip)];
+  const ofMinimums = minimums.map((minimum) => minimumChip(minimum, choices, store, refuse));
+  const usualChips = [...optima.map(optimumChip), ...ofMinimums.slice(0, 2)];
   const rareChips = [
-    ...rarer.map(minimumChip),
-    ...(costs ? [costChip(costs), workloadChip(costs)] : []),
+    ...ofMinimums.slice(2),
+    ...(costs ? [costChip(costs, store, refuse), workloadChip(costs, store, refuse)] : []),
   ];
   const chips = [...usualChips, ...rareChips];
   /** @param {boolean} isOpen */
@@ -205,7 +144,7 @@ export function goals(choices, store) {
   }
   const more = button("link", openRare, "More goals");
   showRare(false);
-  const back = button("link", () => store.goTo(store.goal?.threshold), "");
+  const back = button("link", () => store.pursue(store.goal), "");
   function clearGoal() {
     first.focus(); // since the link now hides
     store.pursue(undefined);
@@ -213,11 +152,9 @@ export function goals(choices, store) {
   const clear = button("link", clearGoal, "Clear the goal");
 
   function followGoal() {
-    [aim, chosen] = [{}, undefined];
-    for (const { element, aimAt } of chips) {
-      const own = store.goal && aimAt(store.goal);
-      if (own) [aim, chosen] = [own, element];
-    }
+    aim = store.goal ? aimAt(store.goal, choices, store) : {};
+    chosen = undefined;
+    for (const { element, follow } of chips) if (follow(store.goal)) chosen = element;
     if (chosen?.hidden) showRare(true);
     say(aim.status);
     setText(back, `Back to the goal’s threshold, ${store.goal?.threshold}`);
@@ -227,22 +164,13 @@ export function goals(choices, store) {
   followGoal();
 
   const first = button("chip", () => store.goTo(start), `Start, ${start}`);
-  const { opened, host } = store;
-  function reopen() {
-    store.pursue(opened.goal);
-    store.goTo(opened.threshold);
-  }
-  const asOpened =
-    !host.kernel &&
-    (opened.threshold !== start || opened.goal) &&
-    button("chip", reopen, `As ${store.hasPython ? "saved" : "sent"}, ${opened.threshold}`);
   return {
     elements: [
       h(
         "div",
         { class: "goals" },
         h("span", {}, "Go to"),
-        asOpened,
+        ...waysBack(start, store),
         first,
         ...chips.map((chip) => chip.element),
         more,
@@ -253,8 +181,9 @@ export function goals(choices, store) {
     update() {
       const isMet = Boolean(store.goal && isMetNow(store.goal, choices, store));
       for (const { element } of chips) {
-        element.classList.toggle("active", element === chosen && isMet);
-        element.classList.toggle("unmet", element === chosen && !isMet);
+        const isShown = element === chosen && !element.matches(".refused");
+        element.classList.toggle("active", isShown && isMet);
+        element.classList.toggle("unmet", isShown && !isMet);
       }
       back.hidden = (store.goal?.threshold ?? store.threshold) === store.threshold;
     },

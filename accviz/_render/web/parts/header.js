@@ -1,9 +1,10 @@
 // The title, what was judged, and the download button.
 
-import { button, copyButton, h } from "../dom.js";
+import { button, copyButton, h, setText } from "../dom.js";
 import { download, fileText, mayRefuseDownloads } from "../download.js";
 import { amount } from "../format.js";
 import { notice } from "./notice.js";
+import { enterTyping } from "./number.js";
 
 /** @param {import("../store.js").Store} store @returns {import("../dom.js").View} */
 export function header(store) {
@@ -22,16 +23,40 @@ export function header(store) {
     copyButton("Copy the file’s text", () => fileText(store)),
     " and save it under a name that ends in “.html”.",
   );
-  function save() {
-    download(store);
+  let isWaiting = false;
+  /** @param {import("../store.js").Store} page This one, or another that has replaced it. */
+  function saveNow(page) {
+    isWaiting = false;
+    download(page);
     otherWay.hidden = !mayRefuseDownloads();
+    update();
   }
+  /** What was typed belongs in the file, and only Python has the figures for it. */
+  function save() {
+    enterTyping(saveButton);
+    if (!store.isApproximate) return saveNow(store);
+    isWaiting = true;
+    store.host.kernel?.afterAnswer((page) => isWaiting && saveNow(page));
+    update();
+  }
+  const saveButton = button("save", save, "");
+  const asItStands = button("link", () => saveNow(store), "");
+  const wait = h(
+    "p",
+    { class: "other-way", role: "status" },
+    "The file will download when Python has answered. ",
+    asItStands,
+  );
   const label = notice(store, "label");
+  function update() {
+    label.update();
+    setText(saveButton, isWaiting ? "Waiting for Python…" : "Download HTML");
+    wait.hidden = !(isWaiting && store.trouble === "unanswered");
+    if (!wait.hidden) setText(asItStands, `Download the page as it stands, at ${store.threshold}`);
+  }
   const heading = h("div", {}, h("h2", {}, title), ...lines);
   return {
-    elements: [
-      h("header", {}, heading, label.element, button("save", save, "Download HTML"), otherWay),
-    ],
-    update: label.update,
+    elements: [h("header", {}, heading, label.element, saveButton, wait, otherWay)],
+    update,
   };
 }

@@ -14,7 +14,7 @@ const NOTICES = {
   snapshot: [DISCONNECTED, "This page is a snapshot. Moving its slider changes nothing in Python."],
   unanswered: [
     DISCONNECTED,
-    "Python has not answered, so the report is still at its earlier threshold. A busy kernel will catch up. If it has stopped, run the cell again.",
+    "Python has not answered, so the report has not moved yet. A busy kernel will catch up. If it has stopped, run the cell again.",
   ],
   unsaved: [
     "Not saved",

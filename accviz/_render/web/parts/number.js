@@ -23,6 +23,21 @@ export function readNumber(typed) {
   return isNumber ? Number(withPoint) : "Type a number, in digits.";
 }
 
+/** Read a price or a count, as the page writes them too: "15,000" or "1.5M". @param {string} typed @returns {number | string} */
+export function readAmount(typed) {
+  const [, digits, unit] =
+    /^(.*?)([kKMB]?)$/.exec(typed.normalize("NFKC").replace(/[\s\p{Sc}]/gu, "")) ?? [];
+  const number = readNumber(THOUSANDS.test(digits) && !unit ? digits.replaceAll(",", "") : digits);
+  if (typeof number === "string" || !unit) return number;
+  return Number((number * 1000 ** " KMB".indexOf(unit.toUpperCase())).toPrecision(15));
+}
+
+/** Take any typing on the page as entered. A tap on a button leaves the focus in a phone's box. @param {Element} inPage */
+export function enterTyping(inPage) {
+  const { activeElement: focused } = /** @type {ShadowRoot} */ (inPage.getRootNode());
+  if (focused instanceof HTMLInputElement && isEdited(focused)) focused.blur();
+}
+
 /** Whether it holds typing that has not been entered. @param {HTMLInputElement} field */
 export const isEdited = (field) => field.hasAttribute("data-edited");
 

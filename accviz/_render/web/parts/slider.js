@@ -72,7 +72,7 @@ export function slider(store, name, currentAxis) {
     step: "any",
     "aria-label": name,
     oninput,
-    onchange: () => store.rest(),
+    onchange: store.endSlide,
     onpointerdown: () => store.hold(pointer),
     onpointerup: release,
     onpointercancel: release,

@@ -1,0 +1,23 @@
+"""A paragraph under a block."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from accviz._blocks.rows import Selection
+from accviz._blocks.series import Words, words_now
+
+
+@dataclass(frozen=True)
+class Message:
+    """A paragraph under a block. It is left out wherever it is empty."""
+
+    text: Words
+    _: KW_ONLY
+    link: Words = ""  # its opening words, which lead to the rows of `selection`
+    selection: Selection | None = None
+    term: str = ""  # what it defines
+    is_footnote: bool = False
+    key: str = ""  # here and in every block: a name by which tests and styles find it
+
+    def __str__(self) -> str:
+        term = self.term and f"{self.term}:"
+        return " ".join(filter(None, [term, words_now(self.link), words_now(self.text)]))

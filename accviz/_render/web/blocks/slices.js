@@ -1,0 +1,108 @@
+// The low-confidence slices. A click chooses one, and with a kernel any share can be typed.
+
+import { button, h, setAttribute, setText, titled } from "../dom.js";
+import { messageView } from "../parts/message.js";
+import { numberField, readNumber } from "../parts/number.js";
+import { percentScale } from "../parts/plot.js";
+import { dotRow, scaleRow } from "./intervals.js";
+
+/** @import {View} from "../dom.js" */
+/** @import {Store} from "../store.js" */
+
+/** A box for another share, and a line that says why what was typed is none. @param {Store} store */
+function shareBox(store) {
+  const hint = h("p", { class: "notice", role: "status", hidden: true });
+  /** @param {string} text */
+  function take(text) {
+    const typed = readNumber(text.replace(/[%％]/, ""));
+    const isShare = typeof typed === "number" && typed > 0 && typed <= 100;
+    hint.hidden = isShare || !text.trim();
+    setText(hint, "Type a percentage above 0 and up to 100, such as 2.5.");
+    if (!isShare) return;
+    box.value = "";
+    store.chooseShare(Number((typed / 100).toPrecision(12)));
+  }
+  const label = "Or the least sure this many percent";
+  const box = numberField(
+    { inputmode: "decimal", "aria-label": label, "data-test": "share" },
+    take,
+  );
+  return { element: h("label", { class: "typed quiet" }, "or", box, "%"), hint };
+}
+
+/** @param {Data.Section} section @param {Store} store @returns {View} */
+export function slices(section, store) {
+  const { ticks, share: along } = percentScale([0]);
+  const box = store.host.kernel && shareBox(store);
+  const scale = scaleRow(ticks, box?.element);
+  const [chart, words] = [h("div", { class: "dots", "data-test": "slices" }, scale), h("div")];
+
+  /** @param {Data.Slice} slice */
+  function sliceView(slice) {
+    const [name, restName] = [button("link", () => store.chooseShare(slice.share)), h("span")];
+    const [own, rest] = [
+      dotRow(slice.accuracy, along, store, name),
+      dotRow(slice.rest, along, store, restName),
+    ];
+    const messages = slice.messages.map((message) => messageView(message, store));
+    return {
+      element: own.element,
+      /** Put in what only the chosen slice shows. Gives the row to take out again. */
+      choose() {
+        scale.before(rest.element);
+        words.replaceChildren(...messages.flatMap(({ elements }) => elements));
+        return rest.element;
+      },
+      /** @param {boolean} isChosen */
+      update(isChosen) {
+        setText(name, `${slice.accuracy.title} ${store.now(slice.size)}`);
+        setAttribute(name, "aria-pressed", String(isChosen));
+        setAttribute(own.figure, "data-test", isChosen ? "low-confidence-accuracy" : "");
+        own.element.classList.toggle("lit", isChosen);
+        own.update();
+        if (!isChosen) return;
+        setText(restName, `${slice.rest.title} ${store.now(slice.rest_size)}`);
+        rest.element.hidden = !store.now(slice.rest_size);
+        for (const view of [rest, ...messages]) view.update();
+      },
+    };
+  }
+
+  /** @type {Map<Data.Slice, ReturnType<typeof sliceView>>} */
+  const views = new Map();
+  /** @type {{slice?: Data.Slice, restRow?: HTMLElement}} */
+  let chosen = {};
+  /** A typed slice comes and goes with Python's data. The others stay, as one may have the focus. */
+  function placeRows() {
+    const { slices: all } = store;
+    for (const [slice, { element }] of views)
+      if (!all.includes(slice) && views.delete(slice)) element.remove();
+    let next = chosen.restRow ?? scale;
+    for (const slice of all.toReversed()) {
+      const view = views.get(slice) ?? sliceView(slice);
+      if (!views.has(slice)) next.before(view.element);
+      views.set(slice, view);
+      next = view.element;
+    }
+  }
+  store.on("chosen", placeRows);
+  placeRows();
+
+  return {
+    elements: [titled(section, chart, box?.hint, words)],
+    update() {
+      const { slice: current, slices: all } = store;
+      if (current && current !== chosen.slice) {
+        chosen.restRow?.remove();
+        chosen = { slice: current, restRow: views.get(current)?.choose() };
+      }
+      // Of slices that hold the same rows, the chosen one shows, or else the largest.
+      const inOrder = current ? [...all, current] : all;
+      const shown = new Map(inOrder.map((slice) => [store.now(slice.size), slice]));
+      for (const [slice, view] of views) {
+        view.update(slice === current);
+        view.element.hidden = shown.get(store.now(slice.size)) !== slice;
+      }
+    },
+  };
+}
