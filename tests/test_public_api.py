@@ -33,20 +33,21 @@ MEMBERS = {
         "from_confusion_matrix": "(matrix, **options)",
         "threshold": PROPERTY,
         "goal": PROPERTY,
+        "low_confidence_share": PROPERTY,
         "selection": PROPERTY,
         "widget": PROPERTY,
         "metrics": "()",
         "confusion_matrix": "(normalize=None)",
         "classification_report": "()",
         "threshold_curve": "(thresholds=None)",
-        "low_confidence": "(share=0.05)",
+        "low_confidence": "(share=None)",
         "findings": "()",
         "top_k_accuracy": "(k)",
         "folds": "()",
         "calibration": '(strategy="uniform")',
         "segments": "(by=None)",
         "breakdown": "(by=None)",
-        "rows": "(*, true=None, predicted=None, slice=None, share=0.05, segment=None)",
+        "rows": "(*, true=None, predicted=None, slice=None, share=None, segment=None)",
         "one_vs_rest": "(label)",
         "best_threshold": (
             "(maximize=None, *, min_recall=None, min_precision=None, min_accuracy=None, "
@@ -99,7 +100,8 @@ FIELDS = {
     "to_dict": (
         "format title model task classes class_names pos_label score_kind weighted threshold "
         "verdict findings metrics roc_auc_error confusion_matrix classification_report "
-        "low_confidence folds goal n_groups breakdown n_ignored other_column prevalence"
+        "low_confidence folds goal n_groups breakdown n_ignored other_column prevalence "
+        "low_confidence_share"
     ),
 }
 EVERY_REPORT = (

@@ -22,12 +22,12 @@ function shareBox(store) {
     box.value = "";
     store.chooseShare(Number((typed / 100).toPrecision(12)));
   }
-  const label = "Or the least sure this many percent";
+  const label = "Least sure this many percent";
   const box = numberField(
     { inputmode: "decimal", "aria-label": label, "data-test": "share" },
     take,
   );
-  return { element: h("label", { class: "typed quiet" }, "or", box, "%"), hint };
+  return { element: h("label", { class: "typed quiet" }, "Least sure", box, "%"), hint };
 }
 
 /** @param {Data.Section} section @param {Store} store @returns {View} */
