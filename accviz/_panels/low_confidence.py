@@ -57,7 +57,8 @@ def still_section(sweep: ThresholdSweep) -> Section:
         for size, row in by_size.items()
     ]
     if rest_size := chosen.rest_size.texts[0]:
-        rows.append(replace(chosen.rest, title=f"{chosen.rest.title} {rest_size}"))
+        exact = NumberSeries(sweep.unsure[sweep.share].rest.value)
+        rows.append(replace(chosen.rest, title=f"{chosen.rest.title} {rest_size}", value=exact))
     return Section(TITLE, _question(sweep), Intervals(rows), chosen.messages)
 
 

@@ -15,14 +15,12 @@ from accviz._blocks.series import MatrixSeries, NumberSeries, RemarkSeries, Seri
 from accviz._phrases import PYTHON
 from accviz._wording import Remark
 
-# The characters that mean nothing to JSON, to HTML inside a script, or to a site's templates.
-_DIGITS = np.array(
-    [code for code in range(ord("!"), ord("~") + 1) if chr(code) not in '"<\\{'], np.uint8
-)
+_LETTERS = string.ascii_uppercase + string.ascii_lowercase
+# These mean nothing to JSON, to HTML in a script or to a site's templates, and spell no decimal.
+_DIGITS = np.frombuffer(f"{_LETTERS}0123456789!#$%&'()*+-/:;=>?@[]^_`|}}~".encode(), "S1")
 _BASE = len(_DIGITS) // 2
 _FIGURE = re.compile(r"(\d+(?:[.,]\d+)*)")
 _COUNT = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3}){0,4}")  # and exact in JavaScript
-_LETTERS = string.ascii_uppercase + string.ascii_lowercase
 
 # The codes of a series of numbers. Those between 0 and `LONG_RUN` say the last number so many
 # times more, `LONG_RUN` is followed by such a count, and any higher one is a step from that number.

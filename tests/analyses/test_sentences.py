@@ -272,4 +272,6 @@ def test_a_floor_that_defers_a_whole_class_says_so_and_is_not_green():
 
 def test_a_slice_that_ties_have_swollen_gives_its_true_share():
     scores = np.repeat([0.1, 0.45, 0.9], [30, 40, 30])
-    assert "least sure 40 rows (40% of all) are" in str(Report(np.arange(100) > 50, y_score=scores))
+    text = str(Report(np.arange(100) > 50, y_score=scores))
+    assert "the 40 least sure rows" in text
+    assert "The other 60% are right 100% of the time. Tied scores make the slice larger" in text

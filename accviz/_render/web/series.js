@@ -2,11 +2,9 @@
 
 import { amount } from "./format.js";
 
-const DIGITS = Array.from({ length: 94 }, (_, i) => String.fromCharCode(33 + i))
-  .join("")
-  .replace(/["<\\{]/g, "");
+const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+const DIGITS = LETTERS.concat("0123456789!#$%&'()*+-/:;=>?@[]^_\u0060|}~");
 const BASE = DIGITS.length / 2;
-const LETTERS = DIGITS.replace(/[^A-Za-z]/g, "");
 const [MISSING, LONG_RUN] = [0, 9];
 
 /** @typedef {{severity: string, headline: string, detail: string, advice?: string, how?: string, underGoal?: string}} Remark */
