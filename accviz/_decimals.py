@@ -52,9 +52,27 @@ def shortest_decimal(above: float, at_most: float, near: float, dtype: np.dtype[
             break
     return min(
         found,
-        key=lambda value: (_significant_digits(value), abs(value - near)),
+        key=lambda value: (value.is_integer() and _significant_digits(value), abs(value - near)),
         default=at_most,
     )
+
+
+def shorter_decimals(value: float) -> dict[float, int]:
+    """Return the decimals around `value` that have fewer significant digits, with their digits.
+
+    At each length they reach ten steps to either side, which is one step of the next shorter.
+
+    >>> sorted(decimal for decimal in shorter_decimals(0.0443) if 0.04 <= decimal < 0.043)
+    [0.04, 0.041, 0.042]
+    """
+    written, found = Decimal(repr(value)), {}
+    for digits in range(1, _significant_digits(value)):
+        power = written.adjusted() + 1 - digits
+        nearest = round(written.scaleb(-power))
+        for multiple in range(nearest - 10, nearest + 11):
+            if math.isfinite(decimal := float(f"{multiple}e{power}")):
+                found[decimal] = _significant_digits(decimal)
+    return {decimal: n for decimal, n in found.items() if n < _significant_digits(value)}
 
 
 def _last_to_round_to(value: float, dtype: np.dtype[Any]) -> float:
@@ -70,4 +88,4 @@ def _last_to_round_to(value: float, dtype: np.dtype[Any]) -> float:
 
 
 def _significant_digits(value: float) -> int:
-    return len(Decimal(repr(value)).normalize().as_tuple().digits) if value.is_integer() else 0
+    return len(Decimal(repr(value)).normalize().as_tuple().digits) if value else 0

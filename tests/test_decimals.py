@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from accviz._decimals import shortest_decimal
+from accviz._decimals import shorter_decimals, shortest_decimal
 
 FLOAT64 = np.dtype(float)
 
@@ -51,3 +51,13 @@ def test_the_shortest_and_then_the_nearest_decimal_wins(dtype):
 )
 def test_open_huge_and_tiny_ranges(above, at_most, near, expected):
     assert shortest_decimal(above, at_most, near, FLOAT64) == expected
+
+
+def test_shorter_decimals_have_fewer_digits_and_lie_on_both_sides():
+    found = shorter_decimals(0.04433)
+    assert [found[decimal] for decimal in (0, 0.04, 0.1, 0.044, 0.0444)] == [0, 1, 1, 2, 3]
+    assert max(found.values()) == 3
+    assert shorter_decimals(-0.04433) == {-decimal: n for decimal, n in found.items()}
+    assert shorter_decimals(1250.0)[1200] == 2
+    assert max(shorter_decimals(1.75e308)) == 1.7e308
+    assert shorter_decimals(0.3) == shorter_decimals(0.0) == shorter_decimals(np.inf) == {}

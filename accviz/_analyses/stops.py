@@ -16,6 +16,8 @@ from accviz._analyses.study import NO_THRESHOLD, Study
 from accviz._analyses.tuning import Figures, out_of_fold
 from accviz._arrays import Floats
 from accviz._counts.ranking import Ranking
+from accviz._decimals import shorter_decimals
+from accviz._tally import TOLERANCE
 
 # With an axis's round values and the optima, these make about 500 stops.
 QUANTILE_STOPS = 170
@@ -39,13 +41,22 @@ FEWER_SAFE_PERCENTS = {
 }
 SAFE_CONFIDENCE = 0.95
 
+# A threshold is as good as the best if it loses no more of the metric than this share of its
+# standard error. Few rows have a large one, so the loss is also held to half a point.
+NEGLIGIBLE_STANDARD_ERRORS, NEGLIGIBLE_LOSS = 0.25, 0.005
+
 
 @dataclass(frozen=True)
 class Best:
-    """A metric's best threshold, and how the model does there."""
+    """A metric's best threshold, or one as good, and how the model does there."""
 
     threshold: float
     standing: Standing
+
+    @classmethod
+    def at(cls, study: Study, threshold: float) -> "Best":
+        """Judge the model at a threshold."""
+        return cls(threshold, Standing(study.metrics(threshold)))
 
     def value(self, metric: str) -> float:
         """Give any metric there."""
@@ -58,6 +69,7 @@ class Stops:
 
     study: Study
     _best: dict[str, Best | None] = field(default_factory=dict, repr=False)
+    _rounded: dict[str, Best | None] = field(default_factory=dict, repr=False)
     _out_of_fold: dict[str, Figures] = field(default_factory=dict, repr=False)
     _by_label: dict[str, list[tuple[Figures, Figures]]] = field(default_factory=dict, repr=False)
 
@@ -78,14 +90,21 @@ class Stops:
             study, self._best[metric] = self.study, None
             can_choose = study.has_slider and not study.task.defers
             if can_choose and all(part.total.weight for part in study.ranking.parts):
-                threshold = best_threshold(study, Goal(metric))
-                self._best[metric] = Best(threshold, Standing(study.metrics(threshold)))
+                self._best[metric] = Best.at(study, best_threshold(study, Goal(metric)))
         return self._best[metric]
+
+    def rounded_best(self, metric: str) -> Best | None:
+        """Give the threshold to advise: the shortest that is as good as the best."""
+        if metric not in self._rounded:
+            best = self.best(metric)
+            self._rounded[metric] = best and _shortest_as_good(self.study, metric, best)
+        return self._rounded[metric]
 
     def out_of_fold(self, goals: Sequence[ChosenGoal]) -> list[Figures]:
         """Cross-validate the choice of each goal's threshold, once."""
-        if new := [goal for goal in goals if repr(goal) not in self._out_of_fold]:
-            self._out_of_fold.update(zip(map(repr, new), out_of_fold(self.study, new), strict=True))
+        if new := {repr(goal): goal for goal in goals if repr(goal) not in self._out_of_fold}:
+            figures = out_of_fold(self.study, list(new.values()))
+            self._out_of_fold.update(zip(new, figures, strict=True))
         return [self._out_of_fold[repr(goal)] for goal in goals]
 
     def out_of_fold_by_label(self, goal: ChosenGoal) -> list[tuple[Figures, Figures]]:
@@ -123,7 +142,10 @@ class Stops:
         if not study.has_slider:
             return np.array([NO_THRESHOLD])
         ranking, needed = study.ranking, [study.start, study.default, *self.optima.values()]
-        needed += [best.threshold for name in study.task.advised if (best := self.best(name))]
+        for name in study.task.advised:
+            needed += [
+                best.threshold for best in (self.best(name), self.rounded_best(name)) if best
+            ]
         safe = {each for pairs in self.safe.values() for _, each in pairs if each is not None}
         round_values = np.concatenate([axis.round_values for axis in self.axes])
         if ranking.grid is not None:
@@ -136,6 +158,32 @@ class Stops:
         return _affordable(
             study, np.array([*needed, *safe]), others, _most_stops(study) - len(safe)
         )
+
+
+def _shortest_as_good(study: Study, metric: str, best: Best) -> Best:
+    """Find the decimal with the fewest significant digits whose loss in `metric` is negligible.
+
+    It must also beat the baseline if the best does. Of several, take the one with the most of the
+    metric, and then the nearest. This is a stricter form of the one-standard-error rule (Breiman,
+    Friedman, Olshen and Stone, 1984, Classification and Regression Trees, section 3.4.3).
+    """
+    digits, grid = shorter_decimals(best.threshold), study.ranking.grid
+    candidates = np.sort(list(digits)) if grid is None else np.intersect1d(list(digits), grid)
+    if not len(candidates):
+        return best
+    standard_error = best.standing.metrics[metric].standard_error[0]
+    allowed = np.minimum(NEGLIGIBLE_STANDARD_ERRORS * standard_error, NEGLIGIBLE_LOSS)
+    losses = best.value(metric) - study.metrics(candidates).value(metric)
+    as_good = [
+        (digits[threshold], round(loss / TOLERANCE), abs(threshold - best.threshold), threshold)
+        for threshold, loss in zip(candidates.tolist(), losses.tolist(), strict=True)
+        if loss <= allowed + TOLERANCE
+    ]
+    for *_, threshold in sorted(as_good):
+        rounded = Best.at(study, threshold)
+        if not best.standing.is_above[0] or rounded.standing.is_above[0]:
+            return rounded
+    return best
 
 
 def _extremes(ranking: Ranking, axes: tuple[Axis, ...]) -> list[float]:

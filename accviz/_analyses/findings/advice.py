@@ -1,9 +1,11 @@
 """What to do about a weak result. A threshold is named only once it has been seen to help."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 
 from accviz._analyses.findings.inputs import mend_first
+from accviz._analyses.stops import Best
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._phrases import Keyword, Phrase
@@ -36,10 +38,15 @@ def _is_good_area(study: Study) -> bool:
     return area is not None and round(float(area.value), 2) >= GOOD_RANKING
 
 
+def _recall(best: Best, position: int) -> float:
+    return float(best.standing.metrics.per_class["recall"][position, 0])
+
+
 class Adviser:
     """Words the advice at each stop of a sweep. Most of it is the same at every stop.
 
     The *fairest* threshold has the best balanced accuracy, or for sets of labels, micro F1.
+    It decides what is said. The threshold that is named, with its own figures, is a rounded one.
     """
 
     def __init__(self, sweep: ThresholdSweep) -> None:
@@ -49,7 +56,7 @@ class Adviser:
         self.obstacle, self.how = self._obstacle()
         can_advise = not self.obstacle and self._metric in sweep.task.advised
         self._fairest = sweep.stops.best(self._metric) if can_advise else None
-        self._brings: dict[int, tuple[float, str]] = {}
+        self._brings: dict[tuple[float, int], str] = {}
 
     def on_the_scores(self, stop: int, faults_accuracy: bool) -> str:
         """Tell how the scores rank from how this threshold uses them.
@@ -59,22 +66,31 @@ class Adviser:
         if self._fairest is None:
             return ""
         if self._gains[stop] >= WORTHWHILE_GAIN:
-            advice = self.for_balance(stop, must_find_more=bool(self.ranking))
-            if faults_accuracy and self.ranking and not self._gains_accuracy[stop]:
-                advice = ""
+            is_binary = bool(self.ranking)
+            advice = self.for_balance(
+                stop, is_binary, must_gain_accuracy=faults_accuracy and is_binary
+            )
             return advice or (self.ranking and f"{self.ranking}.")
         return self.ranking and f"{self.ranking}, and this threshold makes good use of them."
 
-    def for_balance(self, stop: int, must_find_more: bool = True) -> str:
+    def for_balance(
+        self, stop: int, must_find_more: bool = True, must_gain_accuracy: bool = False
+    ) -> str:
         """Name the fairest threshold, if it is worth the move and helps the weakest class."""
         if self._fairest is None or not self._gains[stop] >= self._limits[0]:
             return ""
         weakest, recall = self._sweep.weakest_classes[stop]
-        if weakest not in self._brings:
-            self._brings[weakest] = self._what_it_brings(weakest)
-        found, brings = self._brings[weakest]
-        if must_find_more and not found > recall:
+
+        def helps(best: Best) -> bool:
+            if must_find_more and not _recall(best, weakest) > recall:
+                return False
+            return not must_gain_accuracy or self._gains_accuracy(best, stop)
+
+        if (advised := self._to_name(self._metric, helps)) is None:
             return ""
+        if (key := (advised.threshold, weakest)) not in self._brings:
+            self._brings[key] = self._what_it_brings(advised, weakest)
+        brings = self._brings[key]
         if not self.ranking:
             return f"Another threshold does better: {brings}."
         if self._gains[stop] >= self._limits[1]:
@@ -85,27 +101,46 @@ class Adviser:
         """Name the threshold that beats the baseline, or say how near the best one comes."""
         if self._fairest is None or not self.ranking:
             return self.for_balance(stop, must_find_more=False)
-        sweep, (threshold, most, beats_baseline) = self._sweep, self._most_accurate
-        if beats_baseline and most > (now := sweep.value("accuracy", stop)):
-            written = percent(most, places_apart(most, now, sweep.places(stop)))
-            better = f"at {threshold}, accuracy is {written}"
+        sweep = self._sweep
+
+        def helps(best: Best) -> bool:
+            return bool(best.standing.is_above[0]) and self._gains_accuracy(best, stop)
+
+        if advised := self._to_name("accuracy", helps):
+            there, now = advised.value("accuracy"), sweep.value("accuracy", stop)
+            written = percent(there, places_apart(there, now, sweep.places(stop)))
+            better = f"at {exact(advised.threshold)}, accuracy is {written}"
             return f"{self.ranking}, and another threshold does better: {better}."
-        written = percent(most, sweep.places(stop))
+        most_accurate = sweep.stops.best("accuracy")
+        assert most_accurate is not None
+        written = percent(most_accurate.value("accuracy"), sweep.places(stop))
         return (
             f"{self.ranking}, {self._but} the best accuracy that any threshold gives is {written}."
         )
 
-    def _what_it_brings(self, weakest: int) -> tuple[float, str]:
-        best, sweep = self._fairest, self._sweep
-        assert best is not None
-        found = float(best.standing.metrics.per_class["recall"][weakest, 0])
+    def _to_name(self, metric: str, helps: Callable[[Best], bool]) -> Best | None:
+        """Return the threshold to advise for a metric, or None if its best one does not help.
+
+        Rounding must change no conclusion, so where only the exact best helps, that is named.
+        """
+        stops = self._sweep.stops
+        if (best := stops.best(metric)) is None or not helps(best):
+            return None
+        rounded = stops.rounded_best(metric)
+        return rounded if rounded and helps(rounded) else best
+
+    def _gains_accuracy(self, best: Best, stop: int) -> bool:
+        return best.value("accuracy") > self._sweep.value("accuracy", stop)
+
+    def _what_it_brings(self, best: Best, weakest: int) -> str:
+        sweep = self._sweep
         figure, accuracy = (
             percent(best.value(name), sweep.places(0)) for name in (self._metric, "accuracy")
         )
         if not self.ranking:
-            return found, f"at {exact(best.threshold)}, micro F1 is {figure}"
-        return found, (
-            f"at {exact(best.threshold)} the model finds {portion(found)} of "
+            return f"at {exact(best.threshold)}, micro F1 is {figure}"
+        return (
+            f"at {exact(best.threshold)} the model finds {portion(_recall(best, weakest))} of "
             f"{sweep.class_name(weakest)}, and balanced accuracy is {figure}, with accuracy "
             f"{accuracy}"
         )
@@ -116,21 +151,10 @@ class Adviser:
         return list(self._fairest.value(self._metric) - self._sweep.metrics.value(self._metric))
 
     @cached_property
-    def _gains_accuracy(self) -> list[bool]:
-        assert self._fairest is not None
-        return list(self._fairest.value("accuracy") > self._sweep.metrics.value("accuracy"))
-
-    @cached_property
     def _limits(self) -> tuple[float, float]:
         assert self._fairest is not None
         standard_error = float(self._fairest.standing.metrics[self._metric].standard_error[0])
         return max(WORTHWHILE_GAIN, standard_error), max(WASTE, 2 * standard_error)
-
-    @cached_property
-    def _most_accurate(self) -> tuple[str, float, bool]:
-        best = self._sweep.stops.best("accuracy")
-        assert best is not None
-        return exact(best.threshold), best.value("accuracy"), bool(best.standing.is_above[0])
 
     def _obstacle(self) -> tuple[str, Phrase]:
         """Say why no threshold can be advised, and what to pass to change that."""

@@ -30,40 +30,50 @@ def tuned_on_these_rows(sweep: ThresholdSweep) -> list[Remark | None]:
     if sweep.dataset.label_thresholds is not None:
         return [_of_each_label(sweep)]
     if study.has_slider and min(kish_size(p.total) for p in study.ranking.parts) < PLENTY_OF_ROWS:
-        goals = [each for each in _tuned_goals(sweep) if each.threshold in sweep.thresholds]
-        for goal, unseen in zip(goals, sweep.stops.out_of_fold(goals), strict=True):
-            remarks[goal.threshold] = _optimism(sweep, goal, unseen)
+        tuned = {at: goal for at, goal in _tuned_goals(sweep).items() if at in sweep.thresholds}
+        figures = sweep.stops.out_of_fold(list(tuned.values()))
+        for (threshold, goal), unseen in zip(tuned.items(), figures, strict=True):
+            remarks[threshold] = _optimism(sweep, threshold, goal, unseen)
     return [remarks.get(threshold) for threshold in sweep.thresholds.tolist()]
 
 
-def _tuned_goals(sweep: ThresholdSweep) -> list[ChosenGoal]:
-    """List the goals whose thresholds were picked from all the scores, the user's own last."""
-    study, goal = sweep.study, sweep.goal
+def _tuned_goals(sweep: ThresholdSweep) -> dict[float, ChosenGoal]:
+    """Map each threshold that was picked from all the scores to the goal that picked it."""
+    study, stops, goal = sweep.study, sweep.stops, sweep.goal
     is_cheap = sweep.dataset.true.size <= FEW_SCORES
-    goals = [
-        ChosenGoal({"maximize": name}, threshold)
-        for name, threshold in sweep.stops.optima.items()
-        if threshold != study.default and (is_cheap or threshold == sweep.current)
+    # A reader who follows the advice lands on a rounded optimum, which flatters about as much.
+    rounded = [
+        (name, best.threshold)
+        for name in stops.optima
+        if name in study.task.advised and (best := stops.rounded_best(name))
     ]
-    if goal is None:
-        return goals
-    others = [each for each in goals if each.threshold != goal.threshold]
-    return [*others, goal] if _is_tuned(goal) else others
+    goals = {
+        threshold: ChosenGoal({"maximize": name}, stops.optima[name])
+        for name, threshold in (*rounded, *stops.optima.items())
+        if threshold != study.default and (is_cheap or threshold == sweep.current)
+    }
+    if goal is not None and goal.threshold is not None:
+        goals.pop(goal.threshold, None)
+        if _is_tuned(goal):
+            goals[goal.threshold] = goal
+    return goals
 
 
-def _optimism(sweep: ThresholdSweep, goal: ChosenGoal, unseen: Figures) -> Remark | None:
-    assert goal.threshold is not None
-    seen = figures_at(sweep.study, goal.threshold, goal.prices)
+def _optimism(
+    sweep: ThresholdSweep, threshold: float, goal: ChosenGoal, unseen: Figures
+) -> Remark | None:
+    seen = figures_at(sweep.study, threshold, goal.prices)
     if goal.prices is not None:
         if not unseen["cost"] - seen["cost"] > (OPTIMISM - TOLERANCE) * abs(seen["cost"]):
             return None
         ledger = Ledger(sweep.metrics, goal.prices)
         savings = shown_money(ledger, [seen["saving"], unseen["saving"]]).tolist()
-        return _note("This threshold is", "the saving", *roughly(savings, 2))
+        return _note("This threshold is tuned to", "the saving", *roughly(savings, 2))
     if (name := _most_flattered(goal, seen, unseen)) is None:
         return None
     figures = (figure(name, each[name], 1) for each in (seen, unseen))
-    return _note("This threshold is", in_sentence(sweep.task.title(name)), *figures)
+    how = "tuned to" if threshold == goal.threshold else "nearly the best on"
+    return _note(f"This threshold is {how}", in_sentence(sweep.task.title(name)), *figures)
 
 
 def _of_each_label(sweep: ThresholdSweep) -> Remark | None:
@@ -77,7 +87,8 @@ def _of_each_label(sweep: ThresholdSweep) -> Remark | None:
     if (name := _most_flattered(goal, seen, unseen)) is None:
         return None
     title = f"the mean {in_sentence(METRICS[name].title)} of {counted(len(found), 'label')}"
-    return _note("These thresholds are", title, *(figure(name, x[name], 1) for x in (seen, unseen)))
+    figures = (figure(name, values[name], 1) for values in (seen, unseen))
+    return _note("These thresholds are tuned to", title, *figures)
 
 
 def _is_tuned(goal: ChosenGoal) -> bool:
@@ -93,10 +104,10 @@ def _most_flattered(
     return name if seen[name] - unseen[name] >= OPTIMISM - TOLERANCE else None
 
 
-def _note(subject: str, title: str, seen: str, unseen: str) -> Remark:
+def _note(opening: str, title: str, seen: str, unseen: str) -> Remark:
     return Remark(
         "note",
-        f"{subject} tuned to these rows, where {title} is {seen}.",
+        f"{opening} these rows, where {title} is {seen}.",
         f"Chosen on nine tenths of the rows and judged on the rest in turn, that is {unseen}, "
         "a rough but fairer guide to new rows.",
     )
