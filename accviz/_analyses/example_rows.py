@@ -27,7 +27,7 @@ def choose_examples(sweep: ThresholdSweep, classes_in_view: Integers) -> Integer
     names = ["errors", *["low_confidence", "confidently_wrong"] * study.has_slider]
     slices = [find_rows(study, at, Query(slice=name)) for name in names]
     queries = [Query(segment=each.text) for each in sweep.segments]
-    queries += [swap_query(*swap) for swap in sweep.swaps]
+    queries += [swap_query(swap.missed, swap.given) for swap in sweep.swaps]
     lists = [*slices, *(find_rows(study, at, query) for query in queries)]
 
     of_cells = _label_cells if sweep.task.has_label_sets else _class_cells

@@ -14,7 +14,7 @@ from accviz._analyses.money import Ledger
 from accviz._analyses.segments import Segment
 from accviz._analyses.stops import Stops
 from accviz._analyses.study import Study
-from accviz._analyses.swaps import Swap, commonest_swaps
+from accviz._analyses.swaps import Swap, main_swaps, significant_swaps
 from accviz._arrays import Floats
 from accviz._cells import Cells
 from accviz._metrics.intervals import Estimate
@@ -92,9 +92,14 @@ class ThresholdSweep:
         return self.study.splits.shown(self.current)
 
     @cached_property
+    def significant_swaps(self) -> list[Swap]:
+        """The labels that are swapped beyond chance at the current threshold."""
+        return significant_swaps(self.study, self.current) if self.task.has_label_sets else []
+
+    @cached_property
     def swaps(self) -> list[Swap]:
-        """The labels that are most swapped at the current threshold."""
-        return commonest_swaps(self.study, self.current) if self.task.has_label_sets else []
+        """Those of them that a report lists."""
+        return main_swaps(self.study, self.current, self.significant_swaps)
 
     @cached_property
     def standing(self) -> Standing:

@@ -1,17 +1,22 @@
 """What each label of a multilabel task is mistaken for."""
 
+from functools import cache
+
 import numpy as np
 
 from accviz._analyses.rounding import class_totals
-from accviz._analyses.swaps import swapped_weight
+from accviz._analyses.swaps import largest_swaps, swapped_weight
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.weak_classes import named_classes
 from accviz._blocks import Message, Section
 from accviz._blocks.rows import Selection
 from accviz._blocks.series import Names, NumberSeries
 from accviz._blocks.tables import Column, Table, TextColumn
-from accviz._panels.values import unit, weight_series
+from accviz._panels.values import text_series, unit, weight_series
+from accviz._wording import in_words, sentences
 
 TITLE, QUESTION = "Swapped labels", "Where a label is missed, which wrong one is given instead?"
+BEYOND_CHANCE = "more often than chance explains"
 
 
 def section(sweep: ThresholdSweep) -> Section | None:
@@ -21,8 +26,8 @@ def section(sweep: ThresholdSweep) -> Section | None:
     study, names, swaps = sweep.study, sweep.dataset.classes.names, sweep.swaps
     at = sweep.threshold_in_words(" at {}")
     if not swaps:
-        none = Message(f"No two labels are swapped in more than one row{at}.")
-        return Section(TITLE, QUESTION, messages=[none])
+        none = Message(f"No two labels are swapped {BEYOND_CHANCE}{at}.")
+        return Section(TITLE, QUESTION, messages=[none, _on_the_weakest(sweep)])
     weights = np.array([swapped_weight(study, swap, sweep.thresholds) for swap in swaps])
     totals = class_totals(study)[[swap.missed for swap in swaps], None]
     shares = NumberSeries(weights / totals, 3)
@@ -36,9 +41,39 @@ def section(sweep: ThresholdSweep) -> Section | None:
         ],
         selections=[
             Selection(f"{names[given]} in place of {names[missed]}", {"swap": (missed, given)})
-            for missed, given in swaps
+            for missed, given, *_ in swaps
         ],
         key="swaps",
     )
-    note = Message(at and f"These swaps were the main ones{at}.", is_footnote=True)
-    return Section(TITLE, QUESTION, table, [note])
+    note = Message(f"These are the main swaps that happen {BEYOND_CHANCE}{at}.", is_footnote=True)
+    return Section(TITLE, QUESTION, table, [_on_the_weakest(sweep), note])
+
+
+def _on_the_weakest(sweep: ThresholdSweep) -> Message:
+    """Speak of each label that the findings name at a stop, unless the table has its swap.
+
+    Which labels those are follows the slider, while the swaps were tested at one threshold.
+    """
+    recalls, name = sweep.metrics.per_class["recall"], sweep.class_name
+    listed, largest = {swap.missed for swap in sweep.swaps}, largest_swaps(sweep.significant_swaps)
+    at = sweep.threshold_in_words(" at {}")
+
+    @cache
+    def words(*named: int) -> str:
+        rank = "the weakest label" if len(named) == 1 else "among the weakest labels"
+        unlisted = [
+            f"{name(label)} is {rank}, and {name(largest[label].given)} is given in its place "
+            f"{BEYOND_CHANCE}{at}."
+            for label in named
+            if label in largest and label not in listed
+        ]
+        if not (unswapped := [name(label) for label in named if label not in largest]):
+            return sentences(*unlisted)
+        verb, whose = ("is", "its") if len(unswapped) == 1 else ("are", "their")
+        return sentences(
+            *unlisted,
+            f"{in_words(unswapped)} {verb} {rank}, but no one label is given in {whose} place "
+            f"{BEYOND_CHANCE}{at}.",
+        )
+
+    return Message(text_series(sweep, lambda stop: words(*named_classes(recalls[:, stop]))))

@@ -10,6 +10,7 @@ from accviz._analyses.baseline import DOMINANT_SHARE
 from accviz._analyses.findings.advice import Adviser
 from accviz._analyses.findings.method import more_rows
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.weak_classes import MISSED_RECALL, MOST_NAMED, missed_classes
 from accviz._phrases import InPython
 from accviz._tally import TOLERANCE
 from accviz._wording import (
@@ -28,7 +29,6 @@ from accviz._wording import (
 WORTHWHILE_TRADE = 0.3
 HIDDEN_GAP = 0.1
 PASSABLE_RECALL, GOOD_RECALL = 0.5, 0.8
-MISSED_RECALL = 0.1
 NEGLIGIBLE_SHARE_OF_CLASSES = 0.01
 THIN_MARGIN, WIDE_MARGIN = 0.2, 0.5
 SUSPICIOUS_ACCURACY, SUSPICIOUS_ROWS = 0.99, 30
@@ -103,11 +103,11 @@ class Assessor:
         if sweep.weakest_classes[stop][1] >= MISSED_RECALL - TOLERANCE:
             return None
         recalls = sweep.metrics.per_class["recall"][:, stop]
-        missed = np.flatnonzero(recalls < MISSED_RECALL - TOLERANCE)
+        missed = missed_classes(recalls)
         headline, fact = self._what_it_finds(stop), WEAKEST_CLASS
         if len(missed) > 1:
-            worst = missed[np.argsort(recalls[missed], kind="stable")[:3]]
-            names = in_words([sweep.class_name(each) for each in worst], total=len(missed))
+            worst = [sweep.class_name(position) for position in missed[:MOST_NAMED]]
+            names = in_words(worst, MOST_NAMED, len(missed))
             headline = f"{self._finds(stop)} under {percent(MISSED_RECALL)} of each of {names}."
             fact = ""
         is_negligible = len(missed) < NEGLIGIBLE_SHARE_OF_CLASSES * len(recalls)
