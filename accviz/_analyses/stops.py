@@ -17,7 +17,7 @@ from accviz._analyses.tuning import Figures, out_of_fold
 from accviz._arrays import Floats
 from accviz._counts.ranking import Ranking
 from accviz._decimals import shorter_decimals
-from accviz._tally import TOLERANCE
+from accviz._tally import TOLERANCE, ratio
 
 # With an axis's round values and the optima, these make about 500 stops.
 QUANTILE_STOPS = 170
@@ -163,9 +163,9 @@ class Stops:
 def _shortest_as_good(study: Study, metric: str, best: Best) -> Best:
     """Find the decimal with the fewest significant digits whose loss in `metric` is negligible.
 
-    It must also beat the baseline if the best does. Of several, take the one with the most of the
-    metric, and then the nearest. This is a stricter form of the one-standard-error rule (Breiman,
-    Friedman, Olshen and Stone, 1984, Classification and Regression Trees, section 3.4.3).
+    Advice on accuracy is for beating the baseline, so it must still do that if the best does. Of
+    several, take the one with the most of the metric, and then the nearest. This is a stricter form
+    of the one-standard-error rule (Breiman et al., 1984, Classification and Regression Trees).
     """
     digits, grid = shorter_decimals(best.threshold), study.ranking.grid
     candidates = np.sort(list(digits)) if grid is None else np.intersect1d(list(digits), grid)
@@ -173,17 +173,26 @@ def _shortest_as_good(study: Study, metric: str, best: Best) -> Best:
         return best
     standard_error = best.standing.metrics[metric].standard_error[0]
     allowed = np.minimum(NEGLIGIBLE_STANDARD_ERRORS * standard_error, NEGLIGIBLE_LOSS)
-    losses = best.value(metric) - study.metrics(candidates).value(metric)
+    losses = best.value(metric) - _values_at(study, metric, candidates)
     as_good = [
         (digits[threshold], round(loss / TOLERANCE), abs(threshold - best.threshold), threshold)
         for threshold, loss in zip(candidates.tolist(), losses.tolist(), strict=True)
         if loss <= allowed + TOLERANCE
     ]
+    must_beat_baseline = metric == "accuracy" and best.standing.is_above[0]
     for *_, threshold in sorted(as_good):
         rounded = Best.at(study, threshold)
-        if not best.standing.is_above[0] or rounded.standing.is_above[0]:
+        if not must_beat_baseline or rounded.standing.is_above[0]:
             return rounded
     return best
+
+
+def _values_at(study: Study, metric: str, thresholds: Floats) -> Floats:
+    if metric != "f1_micro":
+        return study.metrics(thresholds).value(metric)
+    # Micro F1 pools the labels, as the ranking does, which spares a pass over every score.
+    hits, false_alarms = study.ranking.above(study.ranking.cuts(thresholds))
+    return ratio(2 * hits.weight, (hits + false_alarms).weight + study.ranking.good.total.weight)
 
 
 def _extremes(ranking: Ranking, axes: tuple[Axis, ...]) -> list[float]:

@@ -93,7 +93,12 @@ def test_advice_on_accuracy_and_on_micro_f1_is_rounded_too():
     report = Report(y, y_score=scores, threshold=0.95)
     advice, advised = advice_of(report)
     assert digits(advised) < digits(report.best_threshold())
-    assert f"micro F1 is {percent(f1_score(y, scores >= advised, average='micro'))}." in advice
+    there, best = (
+        f1_score(y, scores >= threshold, average="micro")
+        for threshold in (advised, report.best_threshold())
+    )
+    assert f"micro F1 is {percent(there)}." in advice
+    assert there >= best - 0.005
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -144,3 +149,10 @@ def test_a_reader_who_follows_the_advice_still_hears_that_it_flatters():
     (note,) = (finding for finding in report.findings() if finding.code == "tuned-on-these-rows")
     assert note.message.startswith("This threshold is nearly the best on these rows")
     assert percent(balanced_accuracy_score(y, scores >= report.threshold), 1) in note.message
+
+
+def test_the_exact_best_is_named_where_the_rounded_one_would_not_help(monkeypatch):
+    y, scores = rows_of(0)
+    monkeypatch.setattr(stops, "_shortest_as_good", lambda study, *_: stops.Best.at(study, 1.0))
+    report = Report(y, y_score=scores)
+    assert advice_of(report)[1] == report.best_threshold()
