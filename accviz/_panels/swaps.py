@@ -45,7 +45,9 @@ def section(sweep: ThresholdSweep) -> Section | None:
         ],
         key="swaps",
     )
-    note = Message(f"These are the main swaps that happen {BEYOND_CHANCE}{at}.", is_footnote=True)
+    note = Message(
+        f"The table has the main swaps{at}, and none that chance explains.", is_footnote=True
+    )
     return Section(TITLE, QUESTION, table, [_on_the_weakest(sweep), note])
 
 

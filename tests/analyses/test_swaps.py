@@ -7,6 +7,8 @@ from statsmodels.stats.rates import test_poisson_2indep as compare_poisson_rates
 
 from accviz import Report
 from accviz._analyses.swaps import HARD_ROW_MARGIN, MAX_SWAPS, swapped_weight
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._panels.swaps import section
 from tests import kinds
 
 UNEVEN = np.geomspace(0.5, 0.005, 8)
@@ -184,6 +186,20 @@ def test_every_label_that_a_finding_names_has_its_swap_or_a_sentence():
     assert "each of “8”, “9”, “10” and 1 more" in text_of(report)
     assert pairs(report)[0] == (9, 0)
     assert "“8” and “10” are among the weakest labels, but no one label" in text_of(report)
+
+
+def test_a_label_that_is_weakest_at_another_stop_has_its_unlisted_swap_named():
+    y, guess = many_swaps(1)
+    guess[:, 8] = y[:, 8]
+    plant(y, guess, 8, 0, np.arange(len(y)) % 2 == 0)
+    scores = guess * [*[0.9] * 8, 0.6]
+    study = Report(y.astype(int), y_score=scores)._view.study
+    at_start, higher = section(ThresholdSweep(study, 0.5, [0.5, 0.7])).messages[0].text.texts
+    assert not at_start
+    assert higher == (
+        "“8” is the weakest label, and “0” is given in its place more often than chance explains "
+        "at threshold 0.5."
+    )
 
 
 def test_no_label_is_called_weakest_where_none_is_missed():
