@@ -79,9 +79,9 @@ class Ledger:
             return float(price[rows] @ self._dataset.row_weights[rows]) * self._scale
         return price * float(self._class_of(cell).weight[0]) * self._scale
 
-    def cost_of(self, cell: str) -> Floats:
+    def cost_of(self, cell: str, price: Price) -> Floats:
         """Price the rows that are in one cell at each threshold."""
-        return np.asarray(self._moments(cell, self.prices.of_cell[cell])[0, 1])
+        return np.asarray(self._moments(cell, price)[0, 1])
 
     def by_batch(self, prices: PriceList, cells: tuple[str, ...] = CELLS) -> Floats:
         """Price some cells, in sums of (thresholds, batches) that are not rescaled."""

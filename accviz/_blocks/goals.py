@@ -57,11 +57,15 @@ class Money:
 
 @dataclass(frozen=True)
 class RowPrices:
-    """What a cell with a price for each row adds to the cost, so that other prices can be typed."""
+    """Rounded sums of a cell's price for each row, so that the other prices can be typed.
+
+    A saving is small beside a class's total, so it is taken from the sums on one side alone.
+    """
 
     clause: str  # as in "a missed “bad” costs its “amount”"
-    cost: NumberSeries
-    cost_of_class: float  # if all the rows of its class were in this cell
+    flagged: NumberSeries  # over the rows of the cell's class that are flagged
+    passed: NumberSeries
+    least_step: float  # a sum is rounded to this, or to three significant digits if that is coarser
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ class Traits(TypedDict):
     they keep their order among themselves and with the cells that are run.
     """
 
-    threshold: float | None
+    threshold: float | None  # for the user's links, which may set it in the browser too
+    _threshold: float | None  # the same, but only ever as Python has it
     _share: float  # of the low-confidence slice
     _precomputed: Precomputed
     _on_release: OnRelease
@@ -84,5 +85,6 @@ class Reply(TypedDict):
 
     id: str
     stamp: str
+    refusal: str  # why a move could not be made, if so
     rows: RowsPage | None
     saved: dict[str, str] | None  # the saved page, by its MIME types

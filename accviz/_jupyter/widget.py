@@ -10,6 +10,7 @@ from accviz._analyses.drill_down import Query, cell_query, find_rows, swap_query
 from accviz._analyses.goals import choose_goal
 from accviz._blocks.goals import GoalArguments
 from accviz._blocks.rows import PICTURES_A_PAGE, ROWS_A_PAGE, RowsPage
+from accviz._errors import InputError
 from accviz._inputs.positive_class import refuse_if_turned
 from accviz._inputs.prices import PER_ROW, Prices
 from accviz._jupyter.messages import Move, Reply, Request, RowsRequest, Traits
@@ -25,6 +26,7 @@ class ReportWidget(anywidget.AnyWidget):
     _esm = bundle.widget_module()
     # A Float that allows None would let None past the check below, and refuse a NumPy float32.
     threshold: Any = traitlets.TraitType(None).tag(sync=True)
+    _threshold = traitlets.Float(None, allow_none=True).tag(sync=True)
     _share = traitlets.Float().tag(sync=True)
     _precomputed: Any = traitlets.Dict().tag(sync=True)
     _on_release: Any = traitlets.Dict().tag(sync=True)
@@ -43,6 +45,7 @@ class ReportWidget(anywidget.AnyWidget):
     def __init__(self, view: View, saved: SavedPage) -> None:
         state = Traits(
             threshold=view.state.threshold,
+            _threshold=view.state.threshold,
             _share=view.share,
             _precomputed=view.precomputed(),
             _on_release=view.on_release(),
@@ -93,7 +96,7 @@ class ReportWidget(anywidget.AnyWidget):
             if self._stamp_of_data != self._stamp and not self._is_in_burst:
                 self._precomputed, self._on_release = view.precomputed(), view.on_release()
                 self._stamp_of_data = self._stamp
-            self._share = view.share
+            self._threshold, self._share = view.state.threshold, view.share
             self.threshold = view.state.threshold  # last, as the user's observers may move it on
 
     @traitlets.validate("threshold")
@@ -117,11 +120,13 @@ class ReportWidget(anywidget.AnyWidget):
         view, saved = self._view, self._saved
         if view is None or saved is None:
             return
-        reply = Reply(id=request["id"], stamp="", rows=None, saved=None)
+        reply = Reply(id=request["id"], stamp="", refusal="", rows=None, saved=None)
         try:
             if request["kind"] == "move":
                 with self._lock:
-                    self._make_move(view, request["move"], request["is_in_burst"])
+                    reply["refusal"] = self._make_move(
+                        view, request["move"], request["is_in_burst"]
+                    )
             elif request["kind"] == "rows":
                 reply["rows"] = _page_of_rows(view, request)
                 self._click = request["id"] if request["is_click"] else self._click
@@ -136,7 +141,8 @@ class ReportWidget(anywidget.AnyWidget):
             reply["stamp"] = saved.stamp
             self.send(reply)
 
-    def _make_move(self, view: View, move: Move, is_in_burst: bool) -> None:
+    def _make_move(self, view: View, move: Move, is_in_burst: bool) -> str:
+        """Change the view, or return the reason why it cannot be changed so."""
         self._is_in_burst = is_in_burst
         try:
             if move["kind"] == "threshold":
@@ -145,11 +151,16 @@ class ReportWidget(anywidget.AnyWidget):
                 view.choose_share(move["share"])
             elif move["goal"] is None:
                 view.pursue(None, None)
+            elif view.goal is not None and move["goal"] == view.goal.arguments:
+                view.pursue(view.goal, view.goal.threshold)
             else:  # the page says by itself what is out of reach
                 goal = choose_goal(view.study, self._with_prices(move["goal"]), must_be_met=False)
                 view.pursue(goal, goal.threshold)
+        except InputError as error:
+            return str(error)
         finally:
             self._is_in_burst = False
+        return ""
 
     def _with_prices(self, goal: GoalArguments) -> dict[str, object]:
         """Put the columns of prices back, where the page has only `PER_ROW` for them."""

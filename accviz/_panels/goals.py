@@ -34,6 +34,7 @@ from accviz._blocks.goals import (
 from accviz._blocks.series import NumberSeries
 from accviz._goal_phrases import PHRASES, WEIGHTED_PHRASES
 from accviz._inputs.positive_class import is_turned
+from accviz._inputs.prices import OF_NEGATIVES, OF_POSITIVES
 from accviz._metrics.table import METRICS
 from accviz._panels.values import (
     decimals_series,
@@ -89,15 +90,15 @@ def chosen(sweep: ThresholdSweep) -> SetGoal | None:
 
 
 def _row_prices(ledger: Ledger, clauses: dict[str, str]) -> dict[str, RowPrices]:
-    return {
-        cell: RowPrices(
-            clauses[cell],
-            NumberSeries(shown_money(ledger, ledger.cost_of(cell)), money_places(ledger)),
-            float(shown_money(ledger, ledger.if_all_were(cell, price))),
-        )
-        for cell, price in ledger.prices.of_cell.items()
-        if isinstance(price, np.ndarray)
-    }
+    places, found = money_places(ledger), {}
+    for cell, price in ledger.prices.of_cell.items():
+        if isinstance(price, np.ndarray):
+            flagged, passed = (
+                NumberSeries(shown_money(ledger, ledger.cost_of(side, price)), places)
+                for side in (OF_POSITIVES if cell in OF_POSITIVES else OF_NEGATIVES)
+            )
+            found[cell] = RowPrices(clauses[cell], flagged, passed, least_step=10.0**-places)
+    return found
 
 
 def _money(ledger: Ledger, prices: str) -> Money:

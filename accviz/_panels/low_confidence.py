@@ -19,7 +19,7 @@ from accviz._counts.interface import CONFIDENT
 from accviz._metrics.intervals import Estimate
 from accviz._panels.values import fine_places, text_series
 from accviz._tally import TOLERANCE
-from accviz._wording import amount, as_typed, percent, portion, roughly, sentences
+from accviz._wording import as_typed, counted, percent, portion, roughly, sentences
 
 TITLE = "Low-confidence rows"
 
@@ -31,6 +31,8 @@ LEAST_ROWS_TO_COMPARE = 10
 LARGE_COUNT = 100_000
 # Decimals enough to place a mark on a chart, and to write a whole percentage.
 PLACES = 3
+# Of a percentage. With more, a slice of one row would give its weight away.
+MOST_DECIMALS = 2
 
 
 def section(sweep: ThresholdSweep) -> Section:
@@ -115,8 +117,11 @@ def _same_percentages(shares: Floats) -> NumberSeries:
 
 
 def _count(rows: float, noun: str) -> str:
-    number = amount(rows) if rows < LARGE_COUNT else f"about {roughly([rows], 2)[0]}"
-    return f"{number} {noun}{'s' * (number != '1')}"
+    """Write a count. That of repeated cross-validation is a mean over the repeats."""
+    if rows >= LARGE_COUNT:
+        return f"about {roughly([rows], 2)[0]} {noun}s"
+    whole = max(round(rows), 1)
+    return "about " * (abs(whole - rows) > 1e-6) + counted(whole, noun)
 
 
 class _Wording:
@@ -160,7 +165,7 @@ class _Wording:
         )
         typed = len(self._asked.removesuffix("%").partition(".")[2])
         is_near_offered = np.any([abs(held - share) < 0.005 for share in PANEL_SHARES], axis=0)
-        of_typed = np.maximum(min(typed, 4), is_near_offered)
+        of_typed = np.maximum(min(typed, MOST_DECIMALS), is_near_offered)
         return list(map(int, np.where(is_offered, of_offered, of_typed)))
 
     def message(self, has_dots: bool) -> Message:
@@ -176,7 +181,7 @@ class _Wording:
         if not self._held[stop] > 0:
             return ""
         rows = _count(self._rows[stop], "least sure row")
-        return f"Checking the {rows.removeprefix('1 ').removeprefix('about ')}"
+        return f"Checking the {rows.removeprefix('about ').removeprefix('1 ')}"
 
     def _sentences(self, stop: int, has_dots: bool) -> str:
         if not self._held[stop] > 0:
@@ -194,7 +199,7 @@ class _Wording:
         errors, share = self._unsure.tallies.wrong.rows[stop], float(self._unsure.error_share[stop])
         if not share > 0:
             return "no errors"
-        of_all = "all of them" if share == 1 else f"{portion(share)} of all"
+        of_all = "all that there are" if share == 1 else f"{portion(share)} of all"
         by_weight = ", by weight" * (self._sweep.dataset.weighted and share < 1)
         return f"{_count(float(errors), 'error')} ({of_all}{by_weight})"
 
@@ -221,6 +226,8 @@ class _Wording:
         if held <= SWOLLEN * self._share or held * (rows - 1) / rows < self._share:
             return ""
         cause = "Tied scores or heavy rows" if self._sweep.dataset.weighted else "Tied scores"
+        if self._sweep.dataset.require_scores("low_confidence").grid is not None:
+            cause = "The bins in which the scores were counted"
         return f"{cause} make the slice larger than {self._asked}."
 
 

@@ -79,6 +79,14 @@ def test_a_slice_of_every_row_says_that_ties_made_it():
     assert "Tied" not in said(Report([0, 0, 1], y_score=[0.1, 0.55, 0.9]))
 
 
+def test_a_slice_of_one_row_does_not_give_its_weight_away():
+    weights = np.random.default_rng(0).uniform(1, 9, len(Y))
+    report = Report(Y, y_score=SCORES, sample_weight=weights)
+    report.low_confidence_share = 1e-6
+    sizes = low_confidence.typed_slice(report._view._at_all_stops()).size.texts
+    assert all(re.fullmatch(r"<?0\.0\d%", size) for size in sizes)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_sizes_read_alike_only_for_the_same_rows_and_add_up_with_the_rest(seed):
     random = np.random.default_rng(seed)

@@ -136,6 +136,47 @@ def test_changing_one_price_keeps_the_senders_others(open_html, sent, weights):
     assert shown_remarks(copy) == shown_remarks(page)
 
 
+@pytest.mark.parametrize(
+    ("sent", "miss"),
+    [
+        ({"fn": 5, "fp": AMOUNTS / 100, "tn": 0.0098 * AMOUNTS}, 0.5),
+        ({"fn": 5, "fp": AMOUNTS / 100, "tn": 0.0098 * AMOUNTS}, 3),
+        ({"fn": 300, "tn": -AMOUNTS / 100}, 60),
+    ],
+)
+def test_the_rounding_of_large_totals_invents_no_saving(open_html, sent, miss):
+    page = open_html(Report(Y, y_score=SCORES, goal={"cost": sent}).to_html())
+    type_into(page, "goal-cost", miss)
+    said = re.match(
+        r"This saves about (\S+)|This shows no saving", hook(page, "verdict").inner_text()
+    )
+    opening = {"threshold": shown_threshold(page), "goal": {"cost": sent | {"fn": miss}}}
+    saving = Report(Y, y_score=SCORES, **opening).metrics().loc["saving", "value"]
+    assert float((said[1] or "0").replace(",", "")) <= 1.1 * max(saving, 0)
+    assert bool(said[1]) or "fp" in sent
+
+
+def test_a_click_or_a_touch_after_typing_is_the_last_move(open_html):
+    scores = np.random.default_rng(0).beta(1, 4, 3000)
+    report = Report(np.random.default_rng(1).random(3000) < scores, y_score=scores)
+    page = open_html(report.to_html(), width=1100, has_touch=True)
+    hook(page, "threshold").fill("0.2222")
+    page.get_by_role("button", name="Best F1").click(delay=80)
+    assert shown_threshold(page) == report.best_threshold("f1")
+    hook(page, "goal-recall").fill("90")
+    page.get_by_role("button", name="Start").click(delay=80)
+    assert shown_threshold(page) == 0.5
+    expect(hook(page, "verdict")).to_contain_text("at least 90% is wanted")
+
+    hook(page, "threshold").fill("0.1")
+    hook(page, "slider").tap()
+    touched = shown_threshold(page)
+    assert touched != 0.1
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download HTML").tap()
+    assert shown_threshold(open_html(download.value.path().read_text(encoding="utf-8"))) == touched
+
+
 def test_a_refused_entry_is_not_lit_and_leaves_the_goal(open_html):
     report = kinds.binary(goal={"cost": {"fn": 10, "fp": 1}})
     page = open_html(report.to_html())

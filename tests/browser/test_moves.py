@@ -187,11 +187,19 @@ def test_the_last_move_in_a_busy_spell_is_the_one_that_ships(lab, open_html):
     assert shown_threshold(file) == lab.evaluate("report.best_threshold(min_recall=0.836)")
 
     end_busy_spell = lab.keep_busy()
-    hook(cell, "threshold").fill("0.33333")
+    enter(hook(cell, "threshold"), "0.33333")
+    hook(cell, "threshold").press("Enter")
     click(cell, "Download HTML")
     expect(cell.locator(".keep code:visible")).to_contain_text("report.threshold = 0.33333")
     expect(cell.get_by_text("The file will download when Python has answered")).to_be_visible()
     assert shown_threshold(downloaded(end_busy_spell)) == 0.33333
+
+    # What a link sets in the browser shows only once Python has it.
+    lab.execute("import ipywidgets as w; box = w.FloatText(0.33333)")
+    lab.execute("link = w.jslink((box, 'value'), (report.widget, 'threshold'))")
+    lab.execute("box.value = 0.41")
+    expect_threshold(cell, 0.41)
+    assert lab.evaluate("report.threshold") == 0.41
 
     # A callback that raises does not leave the page waiting.
     lab.execute("report.widget.observe(lambda change: change.new > 0.6 and 1 / 0, 'threshold')")
@@ -213,6 +221,11 @@ def test_a_typed_share_and_a_price_beside_a_column_reach_python_and_the_saved_pa
     assert prices["tp"] == 40
     np.testing.assert_array_equal(prices["fn"], 9e4 * p[::-1])
     expect(hook(cell, "verdict")).to_have_text(lab.evaluate("report.to_dict()['verdict']"))
+    lab.execute("report.goal = {'cost': {'fn': 5 + 0 * p, 'fp': 1, 'tp': 1, 'tn': 1}}")
+    expect(hook(cell, "goal-found")).to_have_value("1")
+    enter(hook(cell, "goal-found"), "5")
+    expect(hook(cell, "notice")).to_contain_text("is the same whatever is flagged")
+    expect(hook(cell, "goal-found")).to_have_value("1")
     click(cell, "Clear the goal")
     expect(hook(cell, "goal-cost")).to_have_value("10")
 

@@ -4,6 +4,7 @@ import { button, h, holdHeight } from "./dom.js";
 import { keepOwnKeys } from "./keys.js";
 import { shadeStyles } from "./parts/grid.js";
 import { header } from "./parts/header.js";
+import { enterTypingOnClick } from "./parts/number.js";
 import { rows } from "./parts/rows.js";
 import { verdict } from "./parts/verdict.js";
 import { chosenSectionView, sectionView } from "./section.js";
@@ -44,6 +45,7 @@ export function mount(element, data, host) {
 
   const root = h("div", { class: "report" }, ...views.flatMap((view) => view.elements));
   fillRows(root);
+  enterTypingOnClick(root);
   const aboveSlider = /** @type {NodeListOf<HTMLElement>} */ (
     root.querySelectorAll(":scope > section:has(~ section > .chart)")
   );

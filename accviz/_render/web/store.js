@@ -4,7 +4,7 @@ import { unpack } from "./series.js";
 
 /**
  * @typedef {object} Kernel What a notebook adds. No answer comes if the kernel has gone.
- * @property {(move: Data.Move, hasFigures: boolean) => void} send Says too whether the page already shows the move in full.
+ * @property {(move: Data.Move, hasFigures: boolean) => Promise<string>} send Says too whether the page already shows the move in full. Gives any reason for which Python refused it.
  * @property {(action: (store: Store) => void) => void} afterAnswer Runs once the page is where Python is.
  * @property {(where: Data.RowFilter, page: number) => Promise<Data.RowsPage | null>} rows
  * @property {() => boolean} hasSelection Whether the report's selection is this page's last click.
@@ -76,7 +76,12 @@ export function createStore(data, host) {
     if (move.kind !== "share") store.typedThreshold = undefined;
     if (host.kernel && !hasFigures && move.kind === "threshold")
       store.typedThreshold = move.threshold;
-    host.kernel?.send(move, hasFigures);
+    store.refusal = "";
+    host.kernel?.send(move, hasFigures).then((refusal) => {
+      store.refusal = refusal;
+      if (refusal) store.redraw();
+    });
+    if (host.kernel) store.redraw();
     announce("rest");
   }
 
@@ -96,6 +101,8 @@ export function createStore(data, host) {
     /** @type {number | undefined} That something, if it is a threshold. */
     typedThreshold: undefined,
     /** @type {"unanswered" | "unsaved" | undefined} With a kernel. */ trouble: undefined,
+    /** Why Python did not make the last move. */
+    refusal: "",
     /** Whether this drawing is one step of a drag, which another will soon replace. */
     isPassing: false,
     /** @type {number[]} The rows that the paged table shows. */ rowsInView: [],
@@ -230,8 +237,8 @@ export function createStore(data, host) {
 
     /** Go to the nearest stop now, and to the exact value if a kernel answers. @param {number} typed */
     type(typed) {
-      report({ kind: "threshold", threshold: typed }, thresholds.includes(typed));
       store.show(atSpares.has(typed) ? typed : nearestStop(typed));
+      report({ kind: "threshold", threshold: typed }, thresholds.includes(typed));
     },
 
     /** Take Python's state, and what it has chosen there. @param {Data.PageData} next */
@@ -241,7 +248,7 @@ export function createStore(data, host) {
       const isNewGoal = next.on_release.static.goal !== store.goal;
       onRelease = next.on_release;
       if (isNewData) [atStops, atSpares] = unpackOnRelease();
-      // A link between widgets in the browser can set a threshold before Python has its figures.
+      // In a burst of moves, a user's callback can set a threshold whose figures come later.
       const wanted = next.threshold ?? Number.NaN;
       store.threshold = locate(wanted) ? wanted : nearestStop(wanted);
       [shown, stop] = locate(store.threshold) ?? [atStops, 0];

@@ -4,10 +4,15 @@ import { asTyped, counted, percent } from "./format.js";
 
 /** @import {Reader, Store} from "./store.js" */
 /** @typedef {Record<"baseline" | "cost" | "saving", number> & {flagging: string, prices: string}} Totals */
+/** @typedef {"flagged" | "passed"} Side Of the threshold. */
 
 const TOLERANCE = 1e-12;
 /** In the order in which Python words them. */
 export const CELLS = ["fn", "fp", "tp", "tn"];
+/** @type {Record<string, Side>} */
+const SIDES = { fn: "passed", fp: "flagged", tp: "flagged", tn: "passed" };
+// Where rounding could move a saving by more than this share, only the sure part is claimed.
+const MOST_ROUNDING = 0.1;
 /** What stands for a column of prices, as in Python. */
 export const PER_ROW = "per row";
 
@@ -59,18 +64,21 @@ export function forWorkload(typed, isPercent, costs, store) {
 export function forPrices(cost, rowPrices, costs, store) {
   if (Object.values(cost).some((price) => Math.abs(Number(price)) >= 1e15))
     return "Type a price of up to 15 digits.";
+  const set = store.goal?.arguments.cost;
   for (const [error, right] of [
     ["fn", "tp"],
     ["fp", "tn"],
-  ])
-    if (Number(cost[error] ?? 0) <= Number(cost[right] ?? 0))
+  ]) {
+    const isAsSet = set && [error, right].every((cell) => (cost[cell] ?? 0) === (set[cell] ?? 0));
+    if (!isAsSet && Number(cost[error] ?? 0) <= Number(cost[right] ?? 0))
       return cost[right]
         ? `Type a higher cost for ${costs.outcomes[error]} than for ${costs.outcomes[right]}.`
         : "Type a cost above 0.";
+  }
   const goal = { arguments: { cost }, row_prices: rowPrices };
   const [best] = candidates(store)
-    .map(({ threshold, read }) => ({ threshold, total: costOf(goal, costs, read) }))
-    .sort((a, b) => a.total - b.total);
+    .map(({ threshold, read }) => ({ threshold, ...savingOf(goal, costs, read) }))
+    .sort((a, b) => b.saving - b.rounding - (a.saving - a.rounding));
   return { ...goal, threshold: best.threshold };
 }
 
@@ -87,22 +95,43 @@ export function flaggedShare(costs, read) {
 }
 
 /**
- * Add up a goal's prices over some cells.
- * @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Record<string, number>} sizes
- * @param {(prices: Data.RowPrices) => number} ofRows For a cell that has a price for each row.
+ * Apply a cell's price to the rows of its class on one side of the threshold.
+ * @param {Data.SetGoal} goal @param {string} cell @param {Side} side @param {Data.Costs} costs @param {Reader} read
+ * @returns {[number, number]} The sum, and how far the rounding of prices by row can have moved it.
  */
-function priced({ arguments: { cost = {} }, row_prices: rowPrices = {} }, costs, sizes, ofRows) {
-  let total = 0;
-  for (const [cell, size] of Object.entries(sizes)) {
-    const price = cost[cell] ?? 0;
-    total += typeof price === "string" ? ofRows(rowPrices[cell]) : price * size * (costs.unit ?? 1);
+function priced({ arguments: { cost = {} }, row_prices: rowPrices = {} }, cell, side, costs, read) {
+  const price = cost[cell] ?? 0;
+  if (typeof price === "string") {
+    const sum = read(rowPrices[cell][side]);
+    const thirdDigit = 10 ** (Math.floor(Math.log10(Math.abs(sum))) - 2);
+    return [sum, Math.max(thirdDigit, rowPrices[cell].least_step) / 2];
   }
-  return total;
+  const [flagged, passed] = cell === "fn" || cell === "tp" ? ["tp", "fn"] : ["fp", "tn"];
+  return [
+    price * cellSizes(costs, read)[side === "flagged" ? flagged : passed] * (costs.unit ?? 1),
+    0,
+  ];
 }
 
 /** @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Reader} read */
 export const costOf = (goal, costs, read) =>
-  priced(goal, costs, cellSizes(costs, read), ({ cost }) => read(cost));
+  CELLS.reduce((total, cell) => total + priced(goal, cell, SIDES[cell], costs, read)[0], 0);
+
+/** The lesser saving: that of the flagged rows against passing them, or the other way round. @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Reader} read */
+function savingOf(goal, costs, read) {
+  /** @param {Side} side @param {string} flagging The constant answer that differs on that side. */
+  function against(side, flagging) {
+    let [saving, rounding] = [0, 0];
+    for (const cell of CELLS) {
+      const [sum, error] = priced(goal, cell, side, costs, read);
+      saving += SIDES[cell] === side ? -sum : sum;
+      rounding += error + TOLERANCE * Math.abs(sum);
+    }
+    return { saving, rounding, flagging };
+  }
+  const [nothing, everything] = [against("flagged", "nothing"), against("passed", "everything")];
+  return everything.saving < nothing.saving ? everything : nothing;
+}
 
 /** As `prices_in_words` has them. @param {Data.SetGoal} goal @param {Data.Costs} costs */
 function pricesInWords({ arguments: { cost = {} }, row_prices: rowPrices = {} }, { outcomes }) {
@@ -115,24 +144,11 @@ function pricesInWords({ arguments: { cost = {} }, row_prices: rowPrices = {} },
   return `${clauses.slice(0, -1).join(", ")} and ${clauses.at(-1)}`;
 }
 
-/** The saving against the cheaper of flagging nothing and everything. @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Reader} read @returns {Totals} */
+/** @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Reader} read @returns {Totals} */
 export function totalsOf(goal, costs, read) {
-  const { positives, negatives } = costs;
-  /** @type {Record<string, number>[]} */
-  const constantAnswers = [
-    { fn: positives, tn: negatives },
-    { tp: positives, fp: negatives },
-  ];
-  const [ofNothing, ofEverything] = constantAnswers.map((sizes) =>
-    priced(goal, costs, sizes, (prices) => prices.cost_of_class),
-  );
-  const [baseline, cost] = [Math.min(ofNothing, ofEverything), costOf(goal, costs, read)];
-  const isSame = Math.abs(baseline - cost) <= 1e-9 * Math.abs(baseline);
-  return {
-    baseline,
-    cost,
-    saving: isSame ? 0 : baseline - cost,
-    flagging: baseline === ofNothing ? "nothing" : "everything",
-    prices: pricesInWords(goal, costs),
-  };
+  const { saving: added, rounding, flagging } = savingOf(goal, costs, read);
+  const isRough = added > 0 && rounding > MOST_ROUNDING * added;
+  const saving = isRough ? Math.max(added - rounding, 0) : added;
+  const cost = costOf(goal, costs, read);
+  return { baseline: cost + saving, cost, saving, flagging, prices: pricesInWords(goal, costs) };
 }

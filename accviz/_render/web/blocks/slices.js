@@ -2,7 +2,7 @@
 
 import { button, h, setAttribute, setText, titled } from "../dom.js";
 import { messageView } from "../parts/message.js";
-import { numberField, readNumber } from "../parts/number.js";
+import { isEdited, numberField, readNumber } from "../parts/number.js";
 import { percentScale } from "../parts/plot.js";
 import { dotRow, scaleRow } from "./intervals.js";
 
@@ -18,16 +18,21 @@ function shareBox(store) {
     const isShare = typeof typed === "number" && typed > 0 && typed <= 100;
     hint.hidden = isShare || !text.trim();
     setText(hint, "Type a percentage above 0 and up to 100, such as 2.5.");
-    if (!isShare) return;
-    box.value = "";
-    store.chooseShare(Number((typed / 100).toPrecision(12)));
+    if (isShare) store.chooseShare(Number((typed / 100).toPrecision(12)));
   }
   const label = "Least sure this many percent";
   const box = numberField(
     { inputmode: "decimal", "aria-label": label, "data-test": "share" },
     take,
   );
-  return { element: h("label", { class: "typed quiet" }, "Least sure", box, "%"), hint };
+  return {
+    element: h("label", { class: "typed quiet" }, "Least sure", box, "%"),
+    hint,
+    /** What was typed stays until its slice has come. */
+    update() {
+      if (box.value && hint.hidden && !store.isApproximate && !isEdited(box)) box.value = "";
+    },
+  };
 }
 
 /** @param {Data.Section} section @param {Store} store @returns {View} */
@@ -92,6 +97,7 @@ export function slices(section, store) {
     elements: [titled(section, chart, box?.hint, words)],
     update() {
       const { slice: current, slices: all } = store;
+      box?.update();
       if (current && current !== chosen.slice) {
         chosen.restRow?.remove();
         chosen = { slice: current, restRow: views.get(current)?.choose() };

@@ -5,7 +5,6 @@ import { percent } from "../format.js";
 import { chart } from "../parts/chart.js";
 import { goals } from "../parts/goals.js";
 import { notice } from "../parts/notice.js";
-import { enterTyping } from "../parts/number.js";
 import { numberBox, slider } from "../parts/slider.js";
 import { PER_ROW } from "../typed.js";
 
@@ -67,10 +66,7 @@ export function threshold(block, section, store) {
   useAxis(axis);
 
   const [lead, code] = [h("span"), h("code")];
-  const copy = copyButton("Copy", () => {
-    enterTyping(code);
-    return lineToKeep(store);
-  });
+  const copy = copyButton("Copy", () => lineToKeep(store));
   const keep = h("p", { class: "keep" }, lead, code, " ", copy);
   const element = titled(
     section,

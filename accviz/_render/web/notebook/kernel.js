@@ -61,10 +61,11 @@ export function connect(model, listeners) {
       const [id, isInBurst] = [newId(), hasFigures && Boolean(unanswered)];
       unanswered = id;
       listeners.moved();
-      await ask({ kind: "move", id, move, is_in_burst: isInBurst });
-      if (unanswered !== id) return;
+      const { refusal } = await ask({ kind: "move", id, move, is_in_burst: isInBurst });
+      if (unanswered !== id) return "";
       unanswered = "";
       listeners.settled(waiting.splice(0));
+      return refusal;
     },
     afterAnswer: (action) => waiting.push(action),
     async rows(where, page) {

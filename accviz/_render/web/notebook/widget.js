@@ -49,7 +49,7 @@ function render(model, container, host, leftOver) {
     precomputed: model.get("_precomputed"),
     on_release: model.get("_on_release"),
     share: model.get("_share"),
-    threshold: model.get("threshold"),
+    threshold: model.get("_threshold"),
   });
   const data = ofPython();
   // JupyterLab keeps the container of every widget that it has ever shown.
@@ -96,7 +96,7 @@ function render(model, container, host, leftOver) {
 
   /** @type {[ModelEvent, () => void][]} */
   const listeners = [
-    ["change:threshold", followChange],
+    ["change:_threshold", followChange],
     ["change:_share", followChange],
     ["change:_on_release", followChange],
     ["change:_variable", followChange],

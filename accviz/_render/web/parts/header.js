@@ -4,7 +4,6 @@ import { button, copyButton, h, setText } from "../dom.js";
 import { download, fileText, mayRefuseDownloads } from "../download.js";
 import { amount } from "../format.js";
 import { notice } from "./notice.js";
-import { enterTyping } from "./number.js";
 
 /** @param {import("../store.js").Store} store @returns {import("../dom.js").View} */
 export function header(store) {
@@ -33,7 +32,6 @@ export function header(store) {
   }
   /** What was typed belongs in the file, and only Python has the figures for it. */
   function save() {
-    enterTyping(saveButton);
     if (!store.isApproximate) return saveNow(store);
     isWaiting = true;
     store.host.kernel?.afterAnswer((page) => isWaiting && saveNow(page));

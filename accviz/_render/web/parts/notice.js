@@ -16,6 +16,10 @@ const NOTICES = {
     DISCONNECTED,
     "Python has not answered, so the report has not moved yet. A busy kernel will catch up. If it has stopped, run the cell again.",
   ],
+  approximate: [
+    DISCONNECTED,
+    "Python has not answered, so this page shows the nearest that it has to what you asked for. A busy kernel will catch up. If it has stopped, run the cell again.",
+  ],
   unsaved: [
     "Not saved",
     "Python has this threshold, but the saved notebook will open at an earlier one. To save it, set it in your code and run the cell again.",
@@ -23,7 +27,10 @@ const NOTICES = {
 };
 
 /** @param {Store} store @returns {string[]} */
-function noticeNow({ host, trouble, threshold, opened, thresholds, content }) {
+function noticeNow(store) {
+  const { host, trouble, threshold, opened, thresholds, content } = store;
+  if (store.refusal) return ["Not set", `Python refused that. ${store.refusal}`];
+  if (trouble === "unanswered" && store.isApproximate) return NOTICES.approximate;
   if (host.kernel) return trouble ? NOTICES[trouble] : [];
   if (host.place === "notebook") return NOTICES.disconnected;
   const hasMoved = thresholds.length > 0 && threshold !== opened.threshold;

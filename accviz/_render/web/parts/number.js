@@ -32,21 +32,38 @@ export function readAmount(typed) {
   return Number((number * 1000 ** " KMB".indexOf(unit.toUpperCase())).toPrecision(15));
 }
 
-/** Take any typing on the page as entered. A tap on a button leaves the focus in a phone's box. @param {Element} inPage */
-export function enterTyping(inPage) {
+/** The box that is being typed in, if any. @param {Element} inPage */
+function typingField(inPage) {
   const { activeElement: focused } = /** @type {ShadowRoot} */ (inPage.getRootNode());
-  if (focused instanceof HTMLInputElement && isEdited(focused)) focused.blur();
+  return focused instanceof HTMLInputElement && isEdited(focused) ? focused : undefined;
+}
+
+/** Take any typing as entered. A touch elsewhere leaves the focus in a phone's box. @param {Element} inPage */
+export const enterTyping = (inPage) => typingField(inPage)?.blur();
+
+/**
+ * Have a click enter any typing first. If the press did, the page would change, and could move the
+ * button from under the pointer before the click.
+ * @param {HTMLElement} root
+ */
+export function enterTypingOnClick(root) {
+  /** @param {Event} event */
+  const controlOf = ({ target }) =>
+    typingField(root) && /** @type {Element} */ (target).closest("button, summary, .cell");
+  root.addEventListener("mousedown", (event) => controlOf(event) && event.preventDefault());
+  root.addEventListener("click", (event) => controlOf(event) && enterTyping(root), true);
 }
 
 /** Whether it holds typing that has not been entered. @param {HTMLInputElement} field */
 export const isEdited = (field) => field.hasAttribute("data-edited");
 
-/** It reports its text on Enter, and if that was edited, on leaving or saving. @param {import("../dom.js").Attributes} attributes @param {(text: string) => void} onEntered */
+/** It reports its text on Enter, and if that was edited, on leaving or saving. @param {import("../dom.js").Attributes} attributes @param {(text: string, wasEdited: boolean) => void} onEntered */
 export function numberField(attributes, onEntered) {
   const field = h("input", { class: "number", autocomplete: "off" });
   function enter() {
+    const wasEdited = isEdited(field);
     field.removeAttribute("data-edited");
-    onEntered(field.value);
+    onEntered(field.value, wasEdited);
   }
   field.addEventListener("input", () => field.setAttribute("data-edited", ""));
   field.addEventListener("blur", () => isEdited(field) && enter());

@@ -2,7 +2,7 @@
 
 import { h, setAttribute, setText } from "../dom.js";
 import { isUnmodified } from "../keys.js";
-import { isEdited, numberField, readNumber } from "./number.js";
+import { enterTyping, isEdited, numberField, readNumber } from "./number.js";
 
 /** @import {Store} from "../store.js" */
 /** @typedef {Data.SliderAxis} Axis */
@@ -73,7 +73,10 @@ export function slider(store, name, currentAxis) {
     "aria-label": name,
     oninput,
     onchange: store.endSlide,
-    onpointerdown: () => store.hold(pointer),
+    onpointerdown() {
+      store.hold(pointer);
+      enterTyping(range);
+    },
     onpointerup: release,
     onpointercancel: release,
     onblur: release,
@@ -114,8 +117,10 @@ export function numberBox(store, name, unit) {
     setText(hint, words);
     hint.hidden = !words;
   }
-  /** @param {string} text */
-  function take(text) {
+  /** @param {string} text @param {boolean} wasEdited */
+  function take(text, wasEdited) {
+    // The box then holds only the nearest stop, which must not replace what was typed.
+    if (!wasEdited && store.isApproximate) return;
     const typed = readThreshold(text, unit, store.thresholds);
     shown = Number.NaN;
     if (typeof typed === "number") store.type(typed);
