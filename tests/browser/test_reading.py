@@ -98,6 +98,21 @@ def test_a_model_that_is_always_equally_sure_gets_a_slider_and_no_chart(open_htm
     assert not report.plot("threshold_curve").axes[0].lines
 
 
+def test_pictures_are_printed_without_their_table_unless_it_was_opened(open_html):
+    y, scores = kinds.multiclass_rows(3, 200)
+    report = Report(y, y_score=scores, images=np.zeros((200, 4, 4), np.uint8))
+    page = open_html(report.to_html(rows=True))
+    hook(page, "cell-0-1").click()
+    table = hook(page, "rows").locator("table")
+    page.emulate_media(media="print")
+    expect(hook(page, "pictures")).to_be_visible()
+    assert not table.evaluate("table => table.checkVisibility()")
+    page.emulate_media(media="screen")
+    page.get_by_text("As a table").click()
+    page.emulate_media(media="print")
+    expect(table).to_be_visible()
+
+
 def test_top_k_stops_before_it_is_bound_to_be_right(open_html):
     def section(report):
         return open_html(report.to_html()).locator("section", has_text="Top-k accuracy")
