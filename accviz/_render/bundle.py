@@ -24,15 +24,20 @@ _COMMENT_LINES = re.compile(
     r"^[ \t]*(?:/\*(?:(?!\*/).)*\*/|//[^\n]*)[ \t]*\n", re.MULTILINE | re.DOTALL
 )
 _INLINE_TYPE = re.compile(r"/\*\* @type .*? \*/ ?")
-# Text that must stay as it is, or else white space and last separators that no token needs.
-_JS_PADDING = re.compile(
+# Strings, comments and regular expressions, which must stay as they are.
+_JS_TEXT = (
     r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`.*`|//.*\n"""
     r"|/(?!=? )(?:\\.|\[(?:\\.|[^]\\])*\]|[^/\\\n])+/)"
-    r"|,(?=\s?[)\]}])|;(?=\s?})"
+)
+# The linter has seen to it that no constant is assigned to, so `let` serves as well as `const`.
+_JS_LONGHAND = re.compile(_JS_TEXT + r"|(?<![\w.])const(?= )|\((\w+)\)(?= =>)")
+# White space and last separators that no token needs.
+_JS_PADDING = re.compile(
+    _JS_TEXT + r"|,(?=\s?[)\]}])|;(?=\s?})"
     r"|(?<=[-+]) (?![-+])|(?<![-+]) (?=[-+])|(?<=[,:;=(\[{?&|<>*])\s|\s(?=[=)\]}{(?:&|<>*.])"
     r"""| (?=[!\["])|(?<=[)}]) (?=\w)"""
 )
-_CSS_PADDING = re.compile(r"(?<=[{};:,]) |;? (?=[{}])")
+_CSS_PADDING = re.compile(r"(?<=[{};:,>]) |;? (?=[{}>])")
 _OUTSIDE_DIALECT = re.compile(r"^(?:import|export)\b|</script|<!--", re.MULTILINE | re.IGNORECASE)
 
 
@@ -100,7 +105,8 @@ def _add_module(name: str, modules: dict[str, str], importers: tuple[str, ...]) 
     exported = ",".join(_EXPORT.findall(source))
     body = _compact(_EXPORT.sub("", source))
     spans_lines = any(line.count("`") % 2 for line in body.splitlines())
-    dense = _JS_PADDING.sub(r"\1", body)
+    short = _JS_LONGHAND.sub(lambda match: match[1] or match[2] or "let", body)
+    dense = _JS_PADDING.sub(r"\1", short)
     if spans_lines or _OUTSIDE_DIALECT.search(f"{body}\n{dense}"):
         raise ValueError(f"{name} is outside the dialect that {__name__} can join.")
     modules[name] = f"const{{{exported}}}=(()=>{{{dense}\nreturn{{{exported}}}}})();\n"

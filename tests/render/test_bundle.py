@@ -34,13 +34,14 @@ def test_two_exports_of_one_name_are_refused(monkeypatch):
 @pytest.mark.parametrize(
     ("source", "joined"),
     [
-        ('const a = { b: [1, 2], c: "x : y, z" };', 'const a={b:[1,2],c:"x : y, z"};'),
-        ("const a = b - -c + +d - e++ + f;", "const a=b- -c+ +d-e++ +f;"),
-        ("const a = `${b ? `x , y` : c} : z`;", "const a=`${b ? `x , y` : c} : z`;"),
-        ("const a = b / c, d = /: [/ ,]\\/ ,/.test(e);", "const a=b / c,d=/: [/ ,]\\/ ,/.test(e);"),
+        ('const a = { b: [1, 2], c: "x : y, z" };', 'let a={b:[1,2],c:"x : y, z"};'),
+        ("const a = b - -c + +d - e++ + f;", "let a=b- -c+ +d-e++ +f;"),
+        ("const a = `${b ? `x , y` : c} : z`;", "let a=`${b ? `x , y` : c} : z`;"),
+        ("const a = b / c, d = /: [/ ,]\\/ ,/.test(e);", "let a=b / c,d=/: [/ ,]\\/ ,/.test(e);"),
         ("f('it\\'s, a = b', /=, a/, /[\\]/], a/);", "f('it\\'s, a = b',/=, a/,/[\\]/], a/);"),
         ('if (a) return [\n  !b,\n  ",]",\n];', 'if(a)return[!b,",]"];'),
         ('f(() => {\n  g(";}");\n});', 'f(()=>{g(";}")});'),
+        ('const a = (b) => "const (c) => " + b.const;', 'let a=b=>"const (c) => "+b.const;'),
         ("f(a, // why,\n  b);", "f(a,// why,\nb);"),
     ],
 )
