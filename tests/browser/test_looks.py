@@ -182,6 +182,7 @@ def test_paper_gets_every_column_and_every_finding(open_html, kind, width, font)
 
 def test_the_names_of_a_wide_matrix_stay_in_view_on_a_phone(open_html):
     page = open_html(file_of("20 classes"), width=360)
+    page.get_by_role("button", name="As a matrix").click()
     name = page.locator(".heatmap tbody th").first
     name.scroll_into_view_if_needed()
     page.locator(".scroller:has(.heatmap)").evaluate("box => { box.scrollLeft = box.scrollWidth }")

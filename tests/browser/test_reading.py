@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 from accviz import Report
 from tests import kinds
 from tests.browser.actions import drag
-from tests.browser.reading import hook, shown_threshold, type_into
+from tests.browser.reading import hook, shown_cells, shown_threshold, type_into
 
 PHONE = 390
 WHOLE_SCALE = ["0%", "25%", "50%", "75%", "100%"]
@@ -96,6 +96,34 @@ def test_a_model_that_is_always_equally_sure_gets_a_slider_and_no_chart(open_htm
     expect(page.locator(".chart .area")).to_be_hidden()
     expect(hook(page, "slider")).to_be_visible()
     assert not report.plot("threshold_curve").axes[0].lines
+
+
+@pytest.mark.parametrize("kind", ["10 classes", "20 classes", "100 classes", "1,000 classes"])
+def test_a_phone_shows_each_rows_commonest_mistake_with_no_scroll(open_html, kind):
+    report = kinds.KINDS[kind]()
+    page = open_html(report.to_html(rows=True), width=PHONE)
+    expect(page.get_by_role("columnheader", name="commonest mistake")).to_be_visible()
+    if hook(page, "slider").count():
+        drag(hook(page, "slider"), 0.5)
+        report.threshold = shown_threshold(page)
+    overflows = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth + 1).length"
+    assert page.locator(".scroller").evaluate_all(overflows) == 0
+
+    matrix = report.confusion_matrix().to_numpy()
+    errors = matrix * (1 - np.eye(len(matrix), dtype=int))
+    cells = {at: count for at, count in shown_cells(page).items() if at[1] < len(matrix)}
+    assert all(matrix[at] == count for at, count in cells.items())
+    for row in {row for row, _ in cells}:
+        assert max(errors[at] for at in cells if at[0] == row) == errors[row].max()
+    row, column = max(cells, key=errors.__getitem__)
+    name = hook(page, f"cell-{row}-{column}").locator("small").text_content().removeprefix("as ")
+    hook(page, f"cell-{row}-{column}").click()
+    expect(hook(page, "rows").get_by_role("heading")).to_contain_text(f"predicted {name}")
+
+    page.set_viewport_size({"width": 1200, "height": 1000})
+    expect(page.locator(".heatmap.square")).to_be_visible()
+    expect(page.get_by_role("button", name="As a matrix")).to_be_hidden()
+    assert all(matrix[at] == n for at, n in shown_cells(page).items() if at[1] < len(matrix))
 
 
 def test_pictures_are_printed_without_their_table_unless_it_was_opened(open_html):

@@ -11,10 +11,11 @@ import { isUnmodified } from "../keys.js";
 /**
  * @typedef {object} Cell What a place in the grid stands for, whatever the threshold.
  * @property {number} row Its position in the whole matrix.
- * @property {number} column Or -1 where it sums several.
+ * @property {number} column Negative where it is no single one.
  * @property {"right" | "error" | "aside"} kind
  * @property {string} name
- * @property {string} [caption]
+ * @property {string} [caption] Under its count, after its share.
+ * @property {string} [note] Under its count, in place of both.
  */
 
 /**
@@ -70,7 +71,8 @@ function cellView(write, hasNote) {
     },
     /** @param {Cell} next */
     standFor(next) {
-      if (next.kind !== cell?.kind) [value, mix] = [Number.NaN, Number.NaN];
+      if (next.kind !== cell?.kind || next.note !== cell.note)
+        [value, mix] = [Number.NaN, Number.NaN];
       cell = next;
       setAttribute(element, "data-test", cell.column < 0 ? "" : `cell-${cell.row}-${cell.column}`);
     },
@@ -96,7 +98,7 @@ function cellView(write, hasNote) {
       setText(element, digits);
       element.ariaLabel = digits ? null : "0";
       element.setAttribute("data-value", String(Math.max(value, 0)));
-      if (note) setText(note, `${percent(share)} · ${cell.caption}`);
+      if (note) setText(note, cell.note ?? `${percent(share)} · ${cell.caption}`);
     },
   };
 }
@@ -145,20 +147,22 @@ function makePickable(grid, onPick) {
 }
 
 /**
- * @param {number} height @param {number} width @param {boolean} isCaptioned
+ * @param {number} height @param {number} width @param {"square" | "outcomes" | "captioned" | "digest"} kind
  * @param {((cell: Cell) => void) | null} onPick
  */
-export function cellGrid(height, width, isCaptioned, onPick) {
-  const isRoomy = width <= 5;
+export function cellGrid(height, width, kind, onPick) {
+  const isRoomy = width <= 5 && kind !== "digest";
   /** @param {number} value */
   function write(value) {
-    const isInFull = isCaptioned || (isRoomy && Math.abs(value) < 1e5);
+    const isInFull = kind === "captioned" || (isRoomy && Math.abs(value) < 1e5);
     // Among many cells, blanks let the eye find the others.
     return value || isRoomy ? weightSum(value, isInFull ? amount : shortAmount) : "";
   }
   const across = Array.from({ length: width }, () => h("span"));
   const down = Array.from({ length: height }, () => h("th", { role: "rowheader" }));
-  const grid = down.map(() => across.map(() => cellView(write, isCaptioned)));
+  const grid = down.map(() =>
+    across.map(() => cellView(write, kind === "captioned" || kind === "digest")),
+  );
   const keepEntryInView = onPick && makePickable(grid, onPick);
 
   // Some browsers forget that it is a table once it is not laid out as one, so roles tell them.
@@ -170,7 +174,7 @@ export function cellGrid(height, width, isCaptioned, onPick) {
   const headings = across.map((label) => h("th", { role: "columnheader" }, label));
   const element = h(
     "table",
-    { class: "heatmap", role: onPick ? "grid" : "table", style: `--columns:${width}` },
+    { class: `heatmap ${kind}`, role: onPick ? "grid" : "table", style: `--columns:${width}` },
     h("thead", {}, line(h("td", { role }), ...headings)),
     h("tbody", {}, ...rows),
   );
