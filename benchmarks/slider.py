@@ -107,8 +107,10 @@ def measure(scale: Scale) -> Iterator[Result]:
 
 def _slider(page: Page, html: str) -> Locator:
     page.set_content(html)
+    slider = page.locator("[data-test=slider]")
+    slider.evaluate("slider => slider.scrollIntoView({block: 'center'})")
     page.wait_for_timeout(SETTLING_MILLISECONDS)
-    return page.locator("[data-test=slider]")
+    return slider
 
 
 def _step_milliseconds(slider: Locator) -> list[float]:

@@ -1,13 +1,15 @@
-"""A large matrix's digits may lag in mid-drag, and at no other time."""
+"""A large matrix's digits and a long list's lines may lag in mid-drag, and at no other time."""
 
 import re
 
 import numpy as np
 import pytest
 
+from accviz import Report
+from accviz._wording import decimal
 from tests import kinds
 from tests.browser.actions import drag
-from tests.browser.reading import hook, shown_threshold, type_into
+from tests.browser.reading import hook, shown_threshold, table_text, type_into, value
 
 CLASSES = 24
 PAUSE_MILLISECONDS = 50
@@ -27,7 +29,10 @@ def html(report):
 @pytest.fixture
 def page(open_html, html):
     """The page with its clock stopped, so that a drag pauses only when a test says so."""
-    page = open_html(html)
+    return with_clock_stopped(open_html(html))
+
+
+def with_clock_stopped(page):
     page.clock.install(time=0)
     page.clock.pause_at(3600)
     return page
@@ -53,6 +58,40 @@ def assert_exact(page, report):
     assert page.locator(CELLS).all_text_contents() == [str(count or "") for count in counts]
     spoken = page.locator(".heatmap tbody").aria_snapshot()
     assert re.findall(r'- (?:grid)?cell "(\d+)"', spoken) == [str(count) for count in counts]
+    table = report.classification_report()[["precision", "recall", "f1"]]
+    lines = table_text(page.locator(".classes tbody tr"))
+    assert [line[1:4] for line in lines[:CLASSES]] == table.map(decimal).to_numpy().tolist()
+    assert lines[-1][4] == f"{report.confusion_matrix().to_numpy().sum():,}"
+
+
+def test_every_count_and_line_follows_a_drag_that_never_pauses(page, report):
+    drag(hook(page, "slider"), 0.7, release=False)
+    hook(page, "slider").evaluate(
+        "slider => { for (let i = 0; i < 30; i++) slider.dispatchEvent(new Event('input')) }"
+    )
+    assert_exact(page, report)
+
+
+def test_many_subgroups_follow_a_drag_and_are_exact_at_a_pause_and_on_release(open_html):
+    y, scores = kinds.binary_rows()
+    site = np.arange(len(y)) % 20
+    report = Report(y, y_score=scores, by={"site": [f"site {i:02}" for i in site]})
+    page = with_clock_stopped(open_html(report.to_html()))
+    page.locator(".choices").get_by_role("button", name="Recall").click()
+
+    def is_exact():
+        is_found = scores >= shown_threshold(page)
+        recalls = [is_found[(site == i) & (y == 1)].mean() for i in range(20)]
+        shown = [value(page, f"subgroup-0-{i}") for i in range(20)]
+        return np.isclose(shown, recalls, atol=1e-4)
+
+    drag(hook(page, "slider"), 0.1, release=False)
+    assert 0 < is_exact().sum() < 20
+    page.clock.run_for(PAUSE_MILLISECONDS)
+    assert is_exact().all()
+    page.mouse.up()
+    drag(hook(page, "slider"), 0.6)
+    assert is_exact().all()
 
 
 def test_digits_are_exact_once_a_held_slider_pauses(page, report):

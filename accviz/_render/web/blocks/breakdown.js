@@ -1,15 +1,19 @@
 // One metric for every subgroup: as dots with intervals, or for periods as a line with a band.
 
-import { button, h, opener, place, setFigure, setText, titled } from "../dom.js";
+import { button, h, opener, place, setAttribute, setFigure, setText, titled } from "../dom.js";
 import { decimal, NOT_AVAILABLE, percent } from "../format.js";
 import { mark, PERCENT_TICKS, pathThrough, plot, tickLabels, tone } from "../parts/plot.js";
+import { inTurns } from "../parts/turns.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
 /** @typedef {(subgroup: number) => number[]} Figures Gives its value, and both ends of its interval. */
 /** @typedef {{element: HTMLElement, show: (metric: Data.BreakdownMetric, figuresOf: Figures) => void}} Part */
+/** @typedef {{metric: Data.BreakdownMetric, figuresOf: Figures, along: (share: number) => number}} Drawn */
 
 const MOST_TICKS = 6;
+// Of more than a few subgroups, so many are drawn anew at one step of a drag.
+const [FEW_SUBGROUPS, SUBGROUPS_A_TURN] = [6, 3];
 const STEPS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2];
 
 /** A figure and its interval. @param {Data.BreakdownMetric} metric @param {number[]} figures */
@@ -52,10 +56,24 @@ function dots({ names, sizes, selections, n_periods: first }, key, store) {
         h("span", { class: "quiet" }, sizes[i]),
       ),
       h("span", { class: "rail" }, interval, tick, dot),
-      h("span", { class: "figure" }, figure, " ", range),
+      h("span", { class: "figure" }, h("div", {}, figure, " ", range)),
     );
-    return { i, element, interval, tick, dot, figure, range };
+    /** @param {Drawn} drawn */
+    function draw({ metric, figuresOf, along }) {
+      const figures = figuresOf(i);
+      const [text, ends] = inWords(metric, figures);
+      place(dot, along(figures[0]));
+      place(interval, along(figures[1]), along(figures[2]));
+      place(tick, along(store.now(metric.whole)));
+      setFigure(figure, figures[0], text, metric.why_undefined);
+      setText(range, ends);
+    }
+    return { i, element, draw };
   });
+  /** @type {Drawn} */
+  let drawn;
+  const rowsATurn = rows.length > FEW_SUBGROUPS ? SUBGROUPS_A_TURN : rows.length;
+  const drawRows = inTurns(rows, rowsATurn, (row) => row.draw(drawn));
   const labels = tickLabels(PERCENT_TICKS.filter((_, i) => i % 2 === 0));
   const scale = h(
     "div",
@@ -72,15 +90,8 @@ function dots({ names, sizes, selections, n_periods: first }, key, store) {
         metric,
       );
       for (const [i, each] of labels.entries()) setText(each, label(2 * i));
-      for (const { i, interval, tick, dot, figure, range } of rows) {
-        const figures = figuresOf(i);
-        const [text, ends] = inWords(metric, figures);
-        place(dot, along(figures[0]));
-        place(interval, along(figures[1]), along(figures[2]));
-        place(tick, along(whole));
-        setFigure(figure, figures[0], text, metric.why_undefined);
-        setText(range, ends);
-      }
+      drawn = { metric, figuresOf, along };
+      drawRows(store.isPassing);
     },
   };
 }
@@ -171,7 +182,8 @@ export function breakdown({ metrics, opens_on: opensOn, columns }, section, stor
     elements: [titled(section, h("div", { class: "choices" }, ...chips), body)],
     update() {
       const metric = metrics[chosen];
-      for (const [i, chip] of chips.entries()) chip.ariaPressed = String(i === chosen);
+      for (const [i, chip] of chips.entries())
+        setAttribute(chip, "aria-pressed", String(i === chosen));
       body.className = `breakdown ${tone(metric.tone)}`;
       for (const { column, parts, heading } of views) {
         setText(heading, `${metric.title}, by ${column.title}`);

@@ -206,7 +206,8 @@ export function heatmap(block, section, store) {
   new ResizeObserver(([{ contentRect }]) => {
     const room = contentRect.width;
     const forCells = room - Math.min(nameLetters * LETTER, NAMES_SHARE * room);
-    const isCut = forCells < (width - (block.aside ? 1 : 0)) * cellWidth;
+    const isCut = forCells < width * cellWidth;
+    matrix.element.classList.toggle("cut", isCut);
     choices.hidden = !(isCut && width > DIGEST_COLUMNS && room > 0 && room < NARROW);
     choose(asMatrix.ariaPressed === "true");
   }).observe(element.children[0]);

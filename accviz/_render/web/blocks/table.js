@@ -4,12 +4,16 @@ import { button, h, opener, setFigure, setText, titled } from "../dom.js";
 import { amount, written } from "../format.js";
 import { tone } from "../parts/plot.js";
 import { barCell, htmlTable, pager, row, scroller } from "../parts/tables.js";
+import { inTurns } from "../parts/turns.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
 
 // With more lines than this, a table is as tall as two other sections.
 const TALL = 12;
+
+// In a table of more than a few lines, so many get new figures at one turn in a drag.
+const [FEW_LINES, LINES_A_TURN] = [6, 4];
 
 const BY_NAME = -1;
 
@@ -184,11 +188,14 @@ export function table(block, section, store) {
   if (block.details) list.tBodies[0].replaceWith(...list.tBodies[0].children);
   const element = titled(section, order?.controls, scroller(section.title, list));
   element.classList.toggle("tall", Boolean(order) && length > TALL);
+  const updates = [
+    ...lines.map((line, rank) => () => line.set(order ? order.rows[rank] : rank)),
+    ...footers.map((footer) => footer.update),
+  ];
+  const linesATurn = length > FEW_LINES ? LINES_A_TURN : updates.length;
+  const updateDue = inTurns(updates, linesATurn, (update) => update(), 0);
   return {
     elements: [element],
-    update() {
-      for (const [rank, line] of lines.entries()) line.set(order ? order.rows[rank] : rank);
-      for (const footer of footers) footer.update();
-    },
+    update: () => updateDue(store.isPassing),
   };
 }

@@ -2,11 +2,12 @@
 //
 // Hundreds of cells change at each step of the slider, so each is one element with one text, and
 // the rows are flex boxes. That lays out much faster than a table of buttons. Even so, new digits
-// cost the most, so in mid-drag the rows of a large grid take turns to get theirs.
+// cost the most, so in mid-drag the cells of a large grid take turns to get theirs.
 
 import { h, setAttribute, setText } from "../dom.js";
 import { amount, percent, shortAmount, weightSum } from "../format.js";
 import { isUnmodified } from "../keys.js";
+import { inTurns } from "./turns.js";
 
 /**
  * @typedef {object} Cell What a place in the grid stands for, whatever the threshold.
@@ -27,10 +28,10 @@ import { isUnmodified } from "../keys.js";
 
 // From here a cell is dark, with light text. The shades between would suit neither colour of text.
 const STRONG = 0.7;
-// The cells that get new digits at one step of a drag: all those of 10 classes, or 4 rows of 24.
-const CELLS_A_STEP = 110;
-// A drag with no step for three frames has paused, and someone may be reading.
-const PAUSE_MS = 50;
+// The cells that get new digits at one turn in a drag: all those of 6 classes.
+const CELLS_A_TURN = 42;
+// In percent. The eye can hardly tell finer shades apart, and each change of shade costs styling.
+const SHADE_STEP = 4;
 
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -43,13 +44,13 @@ function mixOf(kind, share) {
     strength >= STRONG
       ? 80 + (20 * (strength - STRONG)) / (1 - STRONG)
       : 6 + (54 * strength) / STRONG;
-  // The eye cannot tell finer shades apart, and each change of shade costs styling.
-  return share && 2 * Math.round(mix / 2);
+  return share && SHADE_STEP * Math.round(mix / SHADE_STEP);
 }
 
 /** A class for each shade, since cells of one class share the work of styling, and inline styles do not. */
 export function shadeStyles() {
-  return Array.from({ length: 51 }, (_, i) => `.mix-${2 * i}{--mix:${2 * i}%}`).join("");
+  const mixes = Array.from({ length: 100 / SHADE_STEP + 1 }, (_, i) => i * SHADE_STEP);
+  return mixes.map((mix) => `.mix-${mix}{--mix:${mix}%}`).join("");
 }
 
 /** @param {(value: number) => string} write @param {boolean} hasNote */
@@ -101,21 +102,6 @@ function cellView(write, hasNote) {
       if (note) setText(note, cell.note ?? `${percent(share)} · ${cell.caption}`);
     },
   };
-}
-
-/** Gives a function that brings the digits up to date: all now, or if they may lag, some now and the rest at a pause. @param {ReturnType<typeof cellView>[][]} grid */
-function digitWriter(grid) {
-  const turns = Math.ceil(grid.flat().length / CELLS_A_STEP);
-  let [turn, timer] = [0, 0];
-  /** @param {boolean} mayLag */
-  function writeDigits(mayLag) {
-    clearTimeout(timer);
-    turn = (turn + 1) % turns;
-    const due = mayLag ? grid.filter((_, y) => y % turns === turn) : grid;
-    for (const views of due) for (const view of views) view.writeDigits();
-    if (due.length < grid.length) timer = setTimeout(() => writeDigits(false), PAUSE_MS);
-  }
-  return writeDigits;
 }
 
 /** Gives a function that makes sure Tab can get in. @param {ReturnType<typeof cellView>[][]} grid @param {(cell: Cell) => void} onPick */
@@ -201,7 +187,6 @@ export function cellGrid(height, width, kind, onPick) {
     vacateLastColumn(isVacant) {
       if (isVacant === headings[width - 1].hasAttribute("data-vacant")) return;
       for (const row of element.rows) row.cells[width].toggleAttribute("data-vacant", isVacant);
-      element.style.setProperty("--columns", String(width - Number(isVacant)));
       keepEntryInView?.();
     },
     /** @param {number} y @param {number[]} counts @param {(x: number) => number} totalAt */
@@ -210,6 +195,6 @@ export function cellGrid(height, width, kind, onPick) {
         view.shade(counts[x], totalAt(x));
       });
     },
-    writeDigits: digitWriter(grid),
+    writeDigits: inTurns(grid.flat(), CELLS_A_TURN, (view) => view.writeDigits(), 1),
   };
 }
