@@ -5,6 +5,7 @@ named imports of relative files, `export function` and `export const`, and no te
 lines. `import name from "./file.css"` gives that file's text. They are formatted by biome, so a
 slash that divides has a space after it, and one that opens a regular expression has none.
 All exports share one scope, which spares the script its imports, so no two may have the same name.
+Words like `THIS_ONE` are taken for constants and get short names, so no text may hold one.
 """
 
 import hashlib
@@ -24,15 +25,22 @@ _COMMENT_LINES = re.compile(
     r"^[ \t]*(?:/\*(?:(?!\*/).)*\*/|//[^\n]*)[ \t]*\n", re.MULTILINE | re.DOTALL
 )
 _INLINE_TYPE = re.compile(r"/\*\* @type .*? \*/ ?")
-# Text that must stay as it is, or else white space and last separators that no token needs.
-_JS_PADDING = re.compile(
+# Strings, comments and regular expressions, which must stay as they are.
+_JS_TEXT = (
     r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`.*`|//.*\n"""
     r"|/(?!=? )(?:\\.|\[(?:\\.|[^]\\])*\]|[^/\\\n])+/)"
-    r"|,(?=\s?[)\]}])|;(?=\s?})"
+)
+# The linter has seen to it that no constant is assigned to, so `let` serves as well as `const`.
+_JS_LONGHAND = re.compile(_JS_TEXT + r"|(?<![\w.])const(?= )|\((\w+)\)(?= =>)")
+# White space and last separators that no token needs.
+_JS_PADDING = re.compile(
+    _JS_TEXT + r"|,(?=\s?[)\]}])|;(?=\s?})"
     r"|(?<=[-+]) (?![-+])|(?<![-+]) (?=[-+])|(?<=[,:;=(\[{?&|<>*])\s|\s(?=[=)\]}{(?:&|<>*.])"
     r"""| (?=[!\["])|(?<=[)}]) (?=\w)"""
 )
-_CSS_PADDING = re.compile(r"(?<=[{};:,]) |;? (?=[{}])")
+# A constant's name of several words, unless it is a property such as `Number.MAX_VALUE`.
+_LONG_CONSTANT = re.compile(r"(?<![^.]\.)\b[A-Z]+(?:_[A-Z]+)+\b")
+_CSS_PADDING = re.compile(r"(?<=[{};:,>]) |;? (?=[{}>])")
 _OUTSIDE_DIALECT = re.compile(r"^(?:import|export)\b|</script|<!--", re.MULTILINE | re.IGNORECASE)
 
 
@@ -75,11 +83,12 @@ def _program(entry: str, unused: frozenset[str] = frozenset()) -> str:
         for name in _EXPORT.findall(read(module)):
             if exporters.setdefault(name, module) != module:
                 raise ValueError(f"{exporters[name]} and {module} both export {name}.")
-    # The program hands its own text to the page, for the download button.
-    return (
-        f"function accviz(){{\n{''.join(modules.values())}"
-        f"return {PurePosixPath(entry).stem}(String(accviz));}}"
+    numbers: dict[str, int] = {}
+    joined = _LONG_CONSTANT.sub(
+        lambda match: f"_{numbers.setdefault(match[0], len(numbers))}", "".join(modules.values())
     )
+    # The program hands its own text to the page, for the download button.
+    return f"function accviz(){{\n{joined}return {PurePosixPath(entry).stem}(String(accviz));}}"
 
 
 def _add_module(name: str, modules: dict[str, str], importers: tuple[str, ...]) -> None:
@@ -103,7 +112,8 @@ def _add_module(name: str, modules: dict[str, str], importers: tuple[str, ...]) 
     exported = ",".join(_EXPORT.findall(source))
     body = _compact(_EXPORT.sub("", source))
     spans_lines = any(line.count("`") % 2 for line in body.splitlines())
-    dense = _JS_PADDING.sub(r"\1", body)
+    short = _JS_LONGHAND.sub(lambda match: match[1] or match[2] or "let", body)
+    dense = _JS_PADDING.sub(r"\1", short)
     if spans_lines or _OUTSIDE_DIALECT.search(f"{body}\n{dense}"):
         raise ValueError(f"{name} is outside the dialect that {__name__} can join.")
     modules[name] = f"const{{{exported}}}=(()=>{{{dense}\nreturn{{{exported}}}}})();\n"
