@@ -5,7 +5,6 @@ named imports of relative files, `export function` and `export const`, and no te
 lines. `import name from "./file.css"` gives that file's text. They are formatted by biome, so a
 slash that divides has a space after it, and one that opens a regular expression has none.
 All exports share one scope, which spares the script its imports, so no two may have the same name.
-Words like `THIS_ONE` are taken for constants and get short names, so no text may hold one.
 """
 
 import hashlib
@@ -38,8 +37,6 @@ _JS_PADDING = re.compile(
     r"|(?<=[-+]) (?![-+])|(?<![-+]) (?=[-+])|(?<=[,:;=(\[{?&|<>*])\s|\s(?=[=)\]}{(?:&|<>*.])"
     r"""| (?=[!\["])|(?<=[)}]) (?=\w)"""
 )
-# A constant's name of several words, unless it is a property such as `Number.MAX_VALUE`.
-_LONG_CONSTANT = re.compile(r"(?<![^.]\.)\b[A-Z]+(?:_[A-Z]+)+\b")
 _CSS_PADDING = re.compile(r"(?<=[{};:,>]) |;? (?=[{}>])")
 _OUTSIDE_DIALECT = re.compile(r"^(?:import|export)\b|</script|<!--", re.MULTILINE | re.IGNORECASE)
 
@@ -76,19 +73,20 @@ def read(name: str) -> str:
 
 @cache
 def _program(entry: str, unused: frozenset[str] = frozenset()) -> str:
-    modules = dict.fromkeys(sorted(unused), "")
+    modules: dict[str, str] = {}
+    for name in sorted(unused):  # an unused style sheet is still joined to the others
+        modules[name] = "" if name.endswith(".js") else f'const {_variable(name, modules)}="";\n'
     _add_module(entry, modules, ())
     exporters: dict[str, str] = {}
     for module in modules:
         for name in _EXPORT.findall(read(module)):
             if exporters.setdefault(name, module) != module:
                 raise ValueError(f"{exporters[name]} and {module} both export {name}.")
-    numbers: dict[str, int] = {}
-    joined = _LONG_CONSTANT.sub(
-        lambda match: f"_{numbers.setdefault(match[0], len(numbers))}", "".join(modules.values())
-    )
     # The program hands its own text to the page, for the download button.
-    return f"function accviz(){{\n{joined}return {PurePosixPath(entry).stem}(String(accviz));}}"
+    return (
+        f"function accviz(){{\n{''.join(modules.values())}"
+        f"return {PurePosixPath(entry).stem}(String(accviz));}}"
+    )
 
 
 def _add_module(name: str, modules: dict[str, str], importers: tuple[str, ...]) -> None:

@@ -58,7 +58,7 @@ class Snapshot:
 
 
 def _unused_modules(data: PageData) -> frozenset[str]:
-    """Name the script's larger modules that this page has no use for, without a kernel."""
+    """Name the script's modules that this page has no use for, without a kernel."""
     content, chosen = data["precomputed"]["static"], data["on_release"]["static"]
     sections = [*content["sections"], *chosen.get("sections", [])]
     kinds = {section["block"]["kind"] for section in sections if "block" in section}
@@ -66,6 +66,8 @@ def _unused_modules(data: PageData) -> frozenset[str]:
         "blocks/breakdown.js": "Breakdown" in kinds,
         "blocks/confusions.js": "Confusions" in kinds,
         "parts/rows.js": "examples" in chosen,
+        "parts/share.js": False,
+        "styles/breakdown.css": "Breakdown" in kinds,
     }
     return frozenset(module for module, used in is_used.items() if not used)
 

@@ -42,7 +42,6 @@ def test_two_exports_of_one_name_are_refused(monkeypatch):
         ('if (a) return [\n  !b,\n  ",]",\n];', 'if(a)return[!b,",]"];'),
         ('f(() => {\n  g(";}");\n});', 'f(()=>{g(";}")});'),
         ('const a = (b) => "const (c) => " + b.const;', 'let a=b=>"const (c) => "+b.const;'),
-        ("f(A_B, ...C_D, `${A_B}`, Number.MAX_VALUE);", "f(_0,..._1,`${_0}`,Number.MAX_VALUE);"),
         ("f(a, // why,\n  b);", "f(a,// why,\nb);"),
     ],
 )

@@ -2,38 +2,12 @@
 
 import { button, h, setAttribute, setText, titled } from "../dom.js";
 import { messageView } from "../parts/message.js";
-import { isEdited, numberField, readNumber } from "../parts/number.js";
 import { percentScale } from "../parts/plot.js";
+import { shareBox } from "../parts/share.js";
 import { dotRow, scaleRow } from "./intervals.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
-
-/** A box for another share, and a line that says why what was typed is none. @param {Store} store */
-function shareBox(store) {
-  const hint = h("p", { class: "notice", role: "status", hidden: true });
-  /** @param {string} text */
-  function take(text) {
-    const typed = readNumber(text.replace(/[%％]/, ""));
-    const isShare = typeof typed === "number" && typed > 0 && typed <= 100;
-    hint.hidden = isShare || !text.trim();
-    setText(hint, "Type a percentage above 0 and up to 100, such as 2.5.");
-    if (isShare) store.chooseShare(Number((typed / 100).toPrecision(12)));
-  }
-  const label = "Least sure this many percent";
-  const box = numberField(
-    { inputmode: "decimal", "aria-label": label, "data-test": "share" },
-    take,
-  );
-  return {
-    element: h("label", { class: "typed quiet" }, "Least sure", box, "%"),
-    hint,
-    /** What was typed stays until its slice has come. */
-    update() {
-      if (box.value && hint.hidden && !store.isApproximate && !isEdited(box)) box.value = "";
-    },
-  };
-}
 
 /** @param {Data.Section} section @param {Store} store @returns {View} */
 export function slices(section, store) {

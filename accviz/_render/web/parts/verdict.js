@@ -35,7 +35,8 @@ function remarkView(store) {
   const [badge, bold] = [h("span", { class: "badge", role: "img" }), h("strong")];
   function follow() {
     // That ends the advice and hides its link, so the focus goes on to the slider.
-    advised.closest(".report")?.querySelector("input")?.focus({ preventScroll: true });
+    const slider = advised.closest(".report")?.querySelector('.chart > [type="range"]');
+    if (slider instanceof HTMLElement) slider.focus({ preventScroll: true });
     store.goTo(Number(advised.textContent));
   }
   const advised = button("link", follow);
