@@ -13,7 +13,7 @@ import { inTurns } from "../parts/turns.js";
 
 const MOST_TICKS = 6;
 // Of more than a few subgroups, so many are drawn anew at one step of a drag.
-const [FEW_SUBGROUPS, SUBGROUPS_A_TURN] = [6, 3];
+const [FEW_SUBGROUPS, SUBGROUPS_A_TURN] = [6, 2];
 const STEPS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2];
 
 /** A figure and its interval. @param {Data.BreakdownMetric} metric @param {number[]} figures */

@@ -100,11 +100,16 @@ export function threshold(block, section, store) {
   function showBar() {
     if (!store.isHeld) bar.hidden = isInView;
   }
-  new IntersectionObserver((entries) => {
+  // A floor's chart comes into view from its top. The bar stays until it would cover the curves.
+  const [watched, rootMargin] = block.is_floor
+    ? [main.element.parentElement ?? element, "0px 0px -200px"]
+    : [element, "0px"];
+  /** @param {IntersectionObserverEntry[]} entries */
+  function onScroll(entries) {
     isInView = Boolean(entries.at(-1)?.isIntersecting);
     showBar();
-    // A floor's section comes into view from its top, and its heading is no reason to hide the bar.
-  }).observe((block.is_floor && main.element.parentElement) || element);
+  }
+  new IntersectionObserver(onScroll, { rootMargin }).observe(watched);
   const slimKind = block.is_floor ? "slim floor" : "slim";
   const slimLines = block.is_floor
     ? block.lines.filter(({ key }) => key === "accuracy" || key === "coverage")

@@ -41,7 +41,7 @@ export function header(store) {
   const asItStands = button("link", () => saveNow(store), "");
   const wait = h(
     "p",
-    { class: "other-way", role: "status" },
+    { class: "waiting", role: "status" },
     "The file will download when Python has answered. ",
     asItStands,
   );
