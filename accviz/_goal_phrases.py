@@ -22,6 +22,8 @@ class Phrases:
     surely_missed: str = "All of its 95% interval, {low} to {high}, falls short."
     barely_missed: str = "Its 95% interval is {low} to {high}, so the shortfall could be chance."
     beside: str = "With that, {metric} is {value}."
+    only_by_flagging_all: str = "But every row is flagged, which needs no model."
+    only_by_flagging_none: str = "But no row is flagged, which needs no model."
 
     within_limit: str = (
         "The goal is met on these rows: {value} are flagged, and the limit is {limit}."
@@ -40,6 +42,7 @@ class Phrases:
     saves_at_typed_prices: str = "This saves about {saving} against flagging {what}."
     no_interval: str = "For typed prices, this page cannot say how much of that could be luck."
     saves_nothing: str = "This shows no saving against flagging {what}."
+    loses: str = "It costs about {loss} more."
     could_be_luck: str = "That could be luck."
     totals: str = "These {rows} cost {cost}, against {other}, where {prices}."
     gains: str = "These {rows} gain {cost}, against {other}, where {prices}."

@@ -65,6 +65,7 @@ class RowPrices:
     clause: str  # as in "a missed “bad” costs its “amount”"
     flagged: NumberSeries  # over the rows of the cell's class that are flagged
     passed: NumberSeries
+    whole: float  # over all of them
     least_step: float  # a sum is rounded to this, or to three significant digits if that is coarser
 
 

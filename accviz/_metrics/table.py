@@ -50,7 +50,7 @@ class Metric:
     tasks: tuple[TaskName, ...] = ("binary", "multiclass", "multilabel")
     _: KW_ONLY
     needs: Literal["labels", "scores", "probabilities", "prices"] = "labels"
-    why_undefined: str = "There are no rows to judge."
+    why_undefined: str = ""  # unless that is only for lack of rows
     caption: str = ""  # under a headline figure
     tone: int = 4  # its colour and mark, wherever it is drawn
     is_count: bool = False  # of rows, and so written as a whole number

@@ -91,7 +91,7 @@ def section(sweep: ThresholdSweep) -> Section:
             _style(name),
             METRICS[name].tone if name in METRICS else 3,
             NumberSeries(_of_the_whole(sweep, name)),
-            METRICS[name].why_undefined if name in METRICS else "There are no rows to judge.",
+            METRICS[name].why_undefined if name in METRICS else "",
         )
         for name in names
     ]

@@ -97,7 +97,8 @@ def _row_prices(ledger: Ledger, clauses: dict[str, str]) -> dict[str, RowPrices]
                 NumberSeries(shown_money(ledger, ledger.cost_of(side, price)), places)
                 for side in (OF_POSITIVES if cell in OF_POSITIVES else OF_NEGATIVES)
             )
-            found[cell] = RowPrices(clauses[cell], flagged, passed, least_step=10.0**-places)
+            whole = float(shown_money(ledger, ledger.if_all_were(cell, price)))
+            found[cell] = RowPrices(clauses[cell], flagged, passed, whole, least_step=10.0**-places)
     return found
 
 

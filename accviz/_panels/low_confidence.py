@@ -27,6 +27,8 @@ TITLE = "Low-confidence rows"
 SWOLLEN = 1.5
 # Fewer rows than this say nothing of whether their scores expect too much or too little.
 LEAST_ROWS_TO_COMPARE = 10
+# Nor can a slice be set against the rest, unless as many of those would hold so many errors.
+LEAST_ERRORS_TO_COMPARE = 10
 # From here up a count is written as "about 120k", which is all that a reader takes from it.
 LARGE_COUNT = 100_000
 # Decimals enough to place a mark on a chart, and to write a whole percentage.
@@ -108,7 +110,7 @@ def _slice(sweep: ThresholdSweep, share: float) -> Slice:
 
 def _dot(title: str, value: NumberSeries, estimate: Estimate) -> Interval:
     ends = NumberSeries(estimate.low, PLACES), NumberSeries(estimate.high, PLACES)
-    return Interval(title, value, *ends, why_undefined="No rows are left.")
+    return Interval(title, value, *ends)
 
 
 def _same_percentages(shares: Floats) -> NumberSeries:
@@ -187,8 +189,9 @@ class _Wording:
         if not self._held[stop] > 0:
             return "No rows are left to judge."
         accuracy = percent(float(self._unsure.accuracy.value[stop]))
+        comparison = self._against_chance(stop) or self._against_scores(stop)
         return sentences(
-            f"would find {self._errors_found(stop)}{self._against_scores(stop)}.",
+            f"would find {self._errors_found(stop)}{comparison}.",
             f"Those rows are right {accuracy} of the time."
             * (not has_dots and self._rows[stop] > 1),
             self._of_the_rest(stop),
@@ -202,6 +205,13 @@ class _Wording:
         of_all = "all that there are" if share == 1 else f"{portion(share)} of all"
         by_weight = ", by weight" * (self._sweep.dataset.weighted and share < 1)
         return f"{_count(float(errors), 'error')} ({of_all}{by_weight})"
+
+    def _against_chance(self, stop: int) -> str:
+        """Say where the slice is not clearly worse than the rest, so that checking it is no use."""
+        rest = self._unsure.rest.value[stop]
+        is_telling = self._rows[stop] * (1 - rest) >= LEAST_ERRORS_TO_COMPARE
+        is_no_worse = is_telling and self._unsure.accuracy.high[stop] >= rest
+        return ", not clearly more than in rows picked at random" if is_no_worse else ""
 
     def _against_scores(self, stop: int) -> str:
         """Say where the accuracy that the scores expect lies outside the slice's interval."""

@@ -29,7 +29,7 @@ class Document:
 
     def _element(self, marks: dict[str, str]) -> str:
         """The tables show until the script runs, and stay where it is not allowed to."""
-        unused = _unused_modules(self.data)
+        unused = _unused_modules(self.data, has_python=bool(marks.get("twin")))
         data = "".join(f' data-accviz-{name}="{_text(mark)}"' for name, mark in marks.items())
         return (
             f'<div class="accviz {NO_MATH}" data-accviz="{bundle.version(unused)}"{data}>'
@@ -57,7 +57,7 @@ class Snapshot:
         return str(self._document.summary)
 
 
-def _unused_modules(data: PageData) -> frozenset[str]:
+def _unused_modules(data: PageData, has_python: bool) -> frozenset[str]:
     """Name the script's modules that this page has no use for, without a kernel."""
     content, chosen = data["precomputed"]["static"], data["on_release"]["static"]
     sections = [*content["sections"], *chosen.get("sections", [])]
@@ -65,6 +65,7 @@ def _unused_modules(data: PageData) -> frozenset[str]:
     is_used = {
         "blocks/breakdown.js": "Breakdown" in kinds,
         "blocks/confusions.js": "Confusions" in kinds,
+        "parts/keep.js": has_python,
         "parts/rows.js": "examples" in chosen,
         "parts/share.js": False,
         "styles/breakdown.css": "Breakdown" in kinds,

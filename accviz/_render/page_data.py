@@ -50,6 +50,7 @@ class Downloaded(TypedDict, total=False):
     """What a file's download button adds, since the copy opens where its reader had moved to."""
 
     sent: Sent
+    last_prices: SetGoal | None  # which the reader may have left for another goal
 
 
 class PageData(Downloaded):

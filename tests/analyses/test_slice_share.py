@@ -73,6 +73,17 @@ def test_only_enough_rows_are_set_against_their_scores(n_unsure, is_compared):
     assert "about as" not in said(Report(y, y_score=scores))
 
 
+def test_a_slice_is_called_no_better_than_chance_where_it_is_not():
+    def is_called_so(seed, is_informative):
+        random = np.random.default_rng(seed)
+        scores = random.random(2000)
+        chances = scores if is_informative else np.where(scores > 0.5, 0.8, 0.2)
+        return "picked at random" in said(Report(random.random(2000) < chances, y_score=scores))
+
+    assert sum(is_called_so(seed, False) for seed in range(40)) >= 36
+    assert not any(is_called_so(seed, True) for seed in range(20))
+
+
 def test_a_slice_of_every_row_says_that_ties_made_it():
     words = said(Report([0, 1] * 50, y_score=[0.4] * 100))
     assert words.endswith("No other rows are left. Tied scores make the slice larger than 5%.")

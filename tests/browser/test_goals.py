@@ -177,6 +177,32 @@ def test_a_click_or_a_touch_after_typing_is_the_last_move(open_html):
     assert shown_threshold(open_html(download.value.path().read_text(encoding="utf-8"))) == touched
 
 
+def test_a_download_keeps_the_prices_though_another_goal_came_after_them(open_html):
+    page = open_html(
+        Report(Y, y_score=SCORES, goal={"cost": {"fn": AMOUNTS, "fp": 2500}}).to_html()
+    )
+    for alarm in ("2500", "900"):
+        type_into(page, "goal-alarm", alarm)
+        type_into(page, "goal-workload", "300")
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download HTML").click()
+        copy = open_html(download.value.path().read_text(encoding="utf-8"))
+        expect(hook(copy, "goal-alarm")).to_have_value(alarm)
+        type_into(copy, "goal-alarm", "1500")
+        assert_saves_as_in_python(copy, {"fn": AMOUNTS, "fp": 1500})
+
+
+def test_a_loss_and_a_goal_that_needs_no_model_are_called_so(open_html):
+    page = open_html(Report(Y, y_score=SCORES, goal={"cost": {"fn": 1, "fp": 1}}).to_html())
+    type_into(page, "threshold", 0)
+    assert (Y == 0).sum() - Y.sum() == 1710
+    expect(hook(page, "verdict")).to_contain_text("It costs about 1,700 more.")
+    page.get_by_role("button", name="Recall at least").click()
+    type_into(page, "threshold", 0)
+    expect(hook(page, "verdict")).to_contain_text("But every row is flagged")
+    assert page.locator(".verdict").get_attribute("class") == "verdict warning"
+
+
 def test_a_refused_entry_is_not_lit_and_leaves_the_goal(open_html):
     report = kinds.binary(goal={"cost": {"fn": 10, "fp": 1}})
     page = open_html(report.to_html())

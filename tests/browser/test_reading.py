@@ -151,3 +151,12 @@ def test_top_k_stops_before_it_is_bound_to_be_right(open_html):
     expect(three.locator(".plot")).to_have_count(0)
     expect(section(kinds.multiclass(5, 2000)).locator(".point")).to_have_count(4)
     expect(section(Report([0, 1, 2], y_score=0.1 + 0.7 * np.eye(3)))).to_have_count(0)
+
+
+def test_the_slider_stays_in_its_place_when_it_is_let_go(open_html):
+    page = open_html(kinds.multiclass(10, 2000).to_html(), width=390)
+    for fraction in (0.6, 1, 0):
+        drag(hook(page, "slider"), fraction, release=False)
+        held = hook(page, "slider").bounding_box()["y"]
+        page.mouse.up()
+        assert hook(page, "slider").bounding_box()["y"] == pytest.approx(held, abs=1)

@@ -146,11 +146,23 @@ def _of_minimum(
         sureness = PHRASES.promised if is_sure else PHRASES.promised_but_drifts
     gains = goal.optimised
     other = PHRASES.beside.format(**_written(sweep, gains))
+    constant = _constant_answer(sweep) * is_met
     return (
-        ("good" if is_sure else "note") if is_met else "warning",
+        ("good" if is_sure else "note") if is_met and not constant else "warning",
         (PHRASES.met if is_met else PHRASES.missed).format(**words),
-        sentences(sureness.format(**words), "" if math.isnan(sweep.value(gains, 0)) else other),
+        sentences(
+            constant or sureness.format(**words), "" if math.isnan(sweep.value(gains, 0)) else other
+        ),
     )
+
+
+def _constant_answer(sweep: ThresholdSweep) -> str:
+    """Say so if a binary model gives every row the same answer at the first stop."""
+    if sweep.task.defers or not sweep.has("specificity"):
+        return ""
+    rates = sweep.value("recall", 0), sweep.value("specificity", 0)
+    phrases = {(1.0, 0.0): PHRASES.only_by_flagging_all, (0.0, 1.0): PHRASES.only_by_flagging_none}
+    return phrases.get(rates, "")
 
 
 def _inherits(goal: ChosenGoal, metric: str, threshold: float) -> bool:
@@ -199,6 +211,7 @@ def _of_cost(sweep: ThresholdSweep, goal: ChosenGoal) -> tuple[Severity, str, st
         (PHRASES.saves if saves else PHRASES.saves_nothing).format(**words),
         sentences(
             PHRASES.could_be_luck * (saves and not is_sure),
+            PHRASES.loses.format(loss=roughly([-saving], 2)[0]) * (saving < 0),
             (phrases.totals if sign > 0 else phrases.gains).format(**words),
             PHRASES.saves_more.format(**words) * (most > max(saving, 0)),
         ),

@@ -48,7 +48,7 @@ export function setAttribute(element, name, value) {
 /** Show a number, with the reason on hover where there is none. @param {HTMLElement} element @param {number} value @param {string} text @param {string} why */
 export function setFigure(element, value, text, why) {
   setText(element, text);
-  setAttribute(element, "title", Number.isNaN(value) ? why : "");
+  setAttribute(element, "title", Number.isNaN(value) ? why || "There are no rows to judge." : "");
   setAttribute(element, "data-value", Number.isNaN(value) ? "" : value.toFixed(6));
 }
 
@@ -70,6 +70,18 @@ export function place(element, from, to) {
 export function holdHeight(element, isHeld, property = "height") {
   if (isHeld) element.style[property] ||= `${element.getBoundingClientRect().height}px`;
   else element.style[property] = "";
+}
+
+/** Make a change that may move an element up or down, and scroll so that it stays in its place. @param {Element} element @param {() => void} change */
+export function keepInPlace(element, change) {
+  const { top } = element.getBoundingClientRect();
+  change();
+  const moved = () =>
+    element.getClientRects().length ? element.getBoundingClientRect().top - top : 0;
+  /** @type {Element | null} */
+  let around = /** @type {ShadowRoot} */ (element.getRootNode()).host;
+  for (; around && Math.abs(moved()) >= 1; around = around.parentElement)
+    around.scrollTop += moved();
 }
 
 /** @param {{title: string, question: string}} section @param {Child[]} children */

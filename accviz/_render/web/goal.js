@@ -42,6 +42,14 @@ function withNoValue({ title }, phrases) {
   return { severity: "warning", headline: fill(phrases.no_value, { metric: title }), detail: "" };
 }
 
+/** Say so if a binary model gives every row the same answer. @param {Data.GoalChoices} choices @param {Reader} read */
+function constantAnswer({ metrics: { recall, specificity }, phrases }, read) {
+  if (!specificity) return "";
+  const [found, passed] = [read(recall.value), read(specificity.value)];
+  if (found === 1 && passed === 0) return phrases.only_by_flagging_all;
+  return found === 0 && passed === 1 ? phrases.only_by_flagging_none : "";
+}
+
 /** @param {Case} _ @param {Data.Minimum & {level: number}} minimum @returns {Remark} */
 function ofMinimum({ goal, choices, here, threshold }, { metric, gains, level }) {
   const { phrases, metrics } = choices;
@@ -64,11 +72,15 @@ function ofMinimum({ goal, choices, here, threshold }, { metric, gains, level })
     minimum: asTyped(level),
     confidence: asTyped(confidence ?? 0),
   };
+  const constant = isMet && constantAnswer(choices, here);
   const other = fill(phrases.beside, wordsOf(gained, here, places));
   return {
-    severity: isMet ? (isSure ? "good" : "note") : "warning",
+    severity: isMet && !constant ? (isSure ? "good" : "note") : "warning",
     headline: fill(isMet ? phrases.met : phrases.missed, words),
-    detail: sentences(fill(sureness, words), !Number.isNaN(here(gained.value)) && other),
+    detail: sentences(
+      constant || fill(sureness, words),
+      !Number.isNaN(here(gained.value)) && other,
+    ),
   };
 }
 
@@ -139,6 +151,7 @@ function ofCost({ goal, choices, here, best }, costs) {
     headline: fill(saves ? ofSaving : phrases.saves_nothing, words),
     detail: sentences(
       saves && !isSure && ofDoubt,
+      totals.saving < 0 && fill(phrases.loses, { loss: roughly([-totals.saving], 2)[0] }),
       fill(sign > 0 ? phrases.totals : phrases.gains, words),
       most > Math.max(totals.saving, 0) && fill(phrases.saves_more, words),
     ),

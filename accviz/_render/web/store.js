@@ -94,6 +94,8 @@ export function createStore(data, host) {
     opened,
     /** How the file left Python. It opens so too, unless it is a reader's download. */
     sent: data.sent ?? opened,
+    /** The last cost goal that the reader of a file has set. */
+    lastPrices: data.last_prices ?? null,
     threshold: data.threshold ?? Number.NaN,
     share: data.share,
     /** Whether the page stands in for something typed, until Python sends the figures for it. */
@@ -198,6 +200,7 @@ export function createStore(data, host) {
     /** Set a goal and go to the best stop for it, or clear it. A kernel then finds the exact threshold. @param {Data.SetGoal | undefined} goal */
     pursue(goal) {
       store.goal = goal;
+      if (goal?.arguments.cost) store.lastPrices = goal;
       announce("goal");
       store.show(goal?.threshold ?? store.threshold);
       report({ kind: "goal", goal: goal?.arguments ?? null }, false);
@@ -271,7 +274,7 @@ export function createStore(data, host) {
       const threshold = thresholds.length ? store.threshold : null;
       const on_release = { ...onRelease, static: { ...onRelease.static, goal: store.goal } };
       const now = { precomputed: data.precomputed, on_release, share: store.share, threshold };
-      return host.kernel ? now : { sent: store.sent, ...now };
+      return host.kernel ? now : { sent: store.sent, last_prices: store.lastPrices, ...now };
     },
   };
   return store;

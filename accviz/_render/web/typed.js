@@ -147,8 +147,18 @@ function pricesInWords({ arguments: { cost = {} }, row_prices: rowPrices = {} },
 /** @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Reader} read @returns {Totals} */
 export function totalsOf(goal, costs, read) {
   const { saving: added, rounding, flagging } = savingOf(goal, costs, read);
-  const isRough = added > 0 && rounding > MOST_ROUNDING * added;
-  const saving = isRough ? Math.max(added - rounding, 0) : added;
+  const isRough = rounding > MOST_ROUNDING * Math.abs(added);
+  const saving = isRough ? Math.sign(added) * Math.max(Math.abs(added) - rounding, 0) : added;
+  /** @param {string} cell @param {number} size Of its class. */
+  function ofWholeClass(cell, size) {
+    const price = goal.arguments.cost?.[cell] ?? 0;
+    return typeof price === "string"
+      ? Number(goal.row_prices?.[cell].whole)
+      : price * size * (costs.unit ?? 1);
+  }
+  const [positive, negative] = flagging === "nothing" ? ["fn", "tn"] : ["tp", "fp"];
+  const baseline =
+    ofWholeClass(positive, costs.positives) + ofWholeClass(negative, costs.negatives);
   const cost = costOf(goal, costs, read);
-  return { baseline: cost + saving, cost, saving, flagging, prices: pricesInWords(goal, costs) };
+  return { baseline, cost, saving, flagging, prices: pricesInWords(goal, costs) };
 }

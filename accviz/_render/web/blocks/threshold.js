@@ -1,43 +1,15 @@
 // The curve, the slider under it, the goals, and a slim slider that stays in view.
 
-import { button, copyButton, h, setText, titled } from "../dom.js";
+import { button, h, setText, titled } from "../dom.js";
 import { percent } from "../format.js";
 import { chart } from "../parts/chart.js";
 import { goals } from "../parts/goals.js";
+import { keepLine } from "../parts/keep.js";
 import { notice } from "../parts/notice.js";
 import { numberBox, slider } from "../parts/slider.js";
-import { PER_ROW } from "../typed.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
-
-// Of the low-confidence slice, as in Python.
-const DEFAULT_SHARE = 0.05;
-
-/** The report's name, unless it has to be built again with its positive class. @param {Store} store */
-const variableToSet = (store) => (store.content.goals?.pos_label ? "" : store.variable);
-
-/** `Report` has no argument for it, so that takes a name. @param {Store} store */
-const hasShareToSet = (store) => variableToSet(store) && store.share !== DEFAULT_SHARE;
-
-/** The Python that gives the page as it stands: statements, or with no name to go by, arguments. @param {Store} store */
-function lineToKeep(store) {
-  const { goal, share } = store;
-  const threshold = store.typedThreshold ?? store.threshold;
-  const [variable, label] = [variableToSet(store), store.content.goals?.pos_label];
-  const written = JSON.stringify(goal?.arguments ?? null).replace(/[:,]/g, "$& ");
-  /** @param {string} name @param {string | number} value */
-  const set = (name, value) => (variable ? `${variable}.${name} = ${value}` : `${name}=${value}`);
-  const hasColumn = Object.values(goal?.arguments.cost ?? {}).includes(PER_ROW);
-  const goalSets = hasColumn ? undefined : goal?.threshold;
-  const lines = [
-    label && set("pos_label", label),
-    goalSets !== undefined && set("goal", written),
-    goalSets !== threshold && set("threshold", threshold),
-    hasShareToSet(store) && set("low_confidence_share", share),
-  ];
-  return lines.filter(Boolean).join(variable ? "; " : ", ");
-}
 
 /** @param {Data.ThresholdChart} block @param {Data.Section} section @param {Store} store @returns {View} */
 export function threshold(block, section, store) {
@@ -65,9 +37,7 @@ export function threshold(block, section, store) {
   }
   useAxis(axis);
 
-  const [lead, code] = [h("span"), h("code")];
-  const copy = copyButton("Copy", () => lineToKeep(store));
-  const keep = h("p", { class: "keep" }, lead, code, " ", copy);
+  const keep = store.hasPython ? keepLine(store) : undefined;
   const element = titled(
     section,
     !block.is_flat && h("div", { class: "keys" }, ...curve.keys, axisSwitch),
@@ -81,7 +51,7 @@ export function threshold(block, section, store) {
     ...(places?.elements ?? []),
     box.hint,
     sentence.element,
-    store.hasPython && keep,
+    ...(keep?.elements ?? []),
   );
 
   // The main slider serves the keyboard and screen readers; the slim one is for the pointer.
@@ -122,13 +92,7 @@ export function threshold(block, section, store) {
       curve.update(axis, places?.plateau());
       for (const control of [main, slim, box, sentence, label]) control.update();
       showBar();
-      setText(
-        lead,
-        variableToSet(store) ? "To keep it in your notebook: " : "To keep it, give Report ",
-      );
-      setText(code, lineToKeep(store));
-      keep.style.visibility =
-        store.threshold === choices?.start && !store.goal && !hasShareToSet(store) ? "hidden" : "";
+      keep?.update();
       setText(slimValue, String(store.threshold));
       const decimals = store.now(block.decimals);
       const figures = slimLines.map(

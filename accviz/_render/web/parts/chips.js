@@ -145,7 +145,8 @@ export function costChip(costs, store, refuse) {
         if (i >= 2 && !text) continue;
         const ofRows = text === PER_ROW && rowPrices?.[cell] && given?.cost?.[cell];
         const price = ofRows || readAmount(text);
-        if (!ofRows && typeof price === "string") return price;
+        if (!ofRows && typeof price === "string")
+          return rowPrices?.[cell] ? `${price} Or type “${PER_ROW}”.` : price;
         cost[cell] = price;
       }
       return forPrices(cost, rowPrices, costs, store);

@@ -161,6 +161,9 @@ export function goals(choices, store) {
     clear.hidden = !store.goal;
   }
   store.on("goal", followGoal);
+  // A download's boxes hold what they did before it, though another goal is set.
+  for (const earlier of [store.sent.goal, store.lastPrices])
+    for (const { follow } of chips) follow(earlier ?? undefined);
   followGoal();
 
   const first = button("chip", () => store.goTo(start), `Start, ${start}`);

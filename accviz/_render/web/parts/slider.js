@@ -1,6 +1,6 @@
 // The slider and its number box. Its value is a position on the axis, snapped to a stop.
 
-import { h, setAttribute, setText } from "../dom.js";
+import { h, keepInPlace, setAttribute, setText } from "../dom.js";
 import { isUnmodified } from "../keys.js";
 import { enterTyping, isEdited, numberField, readNumber } from "./number.js";
 
@@ -66,7 +66,8 @@ export function slider(store, name, currentAxis) {
     store.slideTo(store.thresholds[stop]);
   }
   const pointer = Symbol("pointer");
-  const release = () => store.release(pointer);
+  const release = () => keepInPlace(range, () => store.release(pointer));
+  /** @type {HTMLInputElement} */
   const range = h("input", {
     type: "range",
     step: "any",
