@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -118,6 +118,7 @@ def _same_percentages(shares: Floats) -> NumberSeries:
     return NumberSeries(np.floor((shares + TOLERANCE) * 10**PLACES) / 10**PLACES, PLACES)
 
 
+@lru_cache(maxsize=4096)
 def _count(rows: float, noun: str) -> str:
     """Write a count. That of repeated cross-validation is a mean over the repeats."""
     if rows >= LARGE_COUNT:

@@ -111,7 +111,9 @@ def _texts(kind: Literal["texts", "remarks"], texts: Iterable[str]) -> PackedTex
         parts = _FIGURE.split(text)
         wording, figures = tuple(parts[::2]), parts[1::2]
         number, last = wordings.get(wording, (len(wordings), [""] * len(figures)))
-        changed = list(map(_change, figures, last))
+        changed = [
+            _change(new, old) if new != old else "" for new, old in zip(figures, last, strict=True)
+        ]
         changes.append("|".join([str(number) * (number != previous_number), *changed]).rstrip("|"))
         wordings[wording], previous, previous_number = (number, figures), text, number
     joined = ";".join(changes).rstrip(";")  # the last text holds from there on
@@ -119,9 +121,7 @@ def _texts(kind: Literal["texts", "remarks"], texts: Iterable[str]) -> PackedTex
 
 
 def _change(new: str, old: str) -> str:
-    """Write a figure, or nothing if it is the same, or for a count its step, in letters."""
-    if new == old:
-        return ""
+    """Write a figure that has changed, or for a count its step, in letters."""
     if not (_COUNT.fullmatch(new) and _COUNT.fullmatch(old)):
         return new
     step = int(new.replace(",", "")) - int(old.replace(",", ""))
