@@ -80,7 +80,7 @@ def read_prices(cost: object, dataset: Dataset) -> Prices:
         )
     given = {cell: _as_given(cell, price, dataset) for cell, price in cost.items()}
     of_cell = {cell: _by_kept_row(cell, given.get(cell, 0.0), dataset) for cell in CELLS}
-    if not any(np.any(of_cell[a] != of_cell[b]) for a, b in (OF_POSITIVES, OF_NEGATIVES)):
+    if not any(_prices_differ(of_cell, *pair, dataset) for pair in (OF_POSITIVES, OF_NEGATIVES)):
         raise InputError(
             "cost",
             "is the same whatever is flagged, so no threshold is best.",
@@ -88,6 +88,12 @@ def read_prices(cost: object, dataset: Dataset) -> Prices:
         )
     digest = hashlib.sha256(b"".join(np.asarray(each).tobytes() for each in of_cell.values()))
     return Prices(of_cell, given, digest.hexdigest())
+
+
+def _prices_differ(of_cell: Mapping[str, Price], first: str, second: str, dataset: Dataset) -> bool:
+    """Tell whether two cells of one class differ in price, for any row of that class."""
+    differ = np.not_equal(of_cell[first], of_cell[second])
+    return bool(np.any(differ[rows_open_to(first, dataset)] if differ.ndim else differ))
 
 
 def _as_given(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
