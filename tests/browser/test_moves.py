@@ -243,14 +243,18 @@ def test_a_typed_share_and_a_price_beside_a_column_reach_python_and_the_saved_pa
     expect(lab.cell(1).locator(".lit:visible")).to_contain_text("Least sure 33%")
 
 
-BOXES = """\
+# Made apart from their boxes: anywidget gives up on a model that takes two seconds to start, as one
+# can while the browser is drawing others.
+WIDGETS = """\
 import ipywidgets as widgets
 reports = [Report(y, y_score=p) for _ in range(8)]
+made = [report.widget for report in reports]
 a, b, c, d, e, f, g, h = reports
 outputs = [widgets.Output(), widgets.Output()]
 for output, report in zip(outputs, (c, d)):
     with output:
-        display(report)
+        display(report)"""
+BOXES = """\
 display(
     widgets.HBox([a.widget, b.widget]),
     widgets.HBox(outputs),
@@ -260,9 +264,11 @@ display(
 
 
 def test_reports_side_by_side_share_the_width(lab):
-    lab.open([SETUP, BOXES])
-    lab.run()
-    room = lab.cell(1).bounding_box()
+    lab.open([SETUP, WIDGETS, BOXES])
+    lab.run(0, 1)
+    lab.page.wait_for_timeout(QUIET_MS)
+    lab.run(2)
+    room = lab.cell(2).bounding_box()
     for i, page in enumerate(wait_for_widgets(lab.page, 8)):
         box = page.locator(".frame").bounding_box()
         assert 0.4 * room["width"] < box["width"] <= 0.5 * room["width"]

@@ -37,8 +37,12 @@ def press_save(app):
     while app.path.stat().st_mtime_ns == before:
         assert time.monotonic() < deadline, "Ctrl+S saved nothing."
         app.page.wait_for_timeout(100)
-    app.page.wait_for_timeout(300)
-    return nbformat.read(app.path, as_version=4)
+    while True:
+        app.page.wait_for_timeout(300)
+        try:
+            return nbformat.read(app.path, as_version=4)
+        except nbformat.reader.NotJSONError:  # a save is being written, perhaps the second
+            assert time.monotonic() < deadline, "The notebook was never written in full."
 
 
 @BOTH_APPS
