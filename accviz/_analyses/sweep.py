@@ -78,11 +78,16 @@ class ThresholdSweep:
         """The confusion matrix."""
         return self.study.counter.cells(self.thresholds)
 
+    @property
+    def shares(self) -> tuple[float, ...]:
+        """The slices' shares, in rising order: those that every page offers, and the chosen one."""
+        return tuple(sorted({*PANEL_SHARES, self.share}))
+
     @cached_property
     def unsure(self) -> dict[float, UnsureRows]:
-        """The least sure rows, by rising share: those that every page offers, and the chosen."""
-        shares = tuple(sorted({*PANEL_SHARES, self.share}))
-        return dict(zip(shares, unsure_rows(self.study, self.thresholds, shares), strict=True))
+        """The least sure rows, for each of those shares."""
+        slices = unsure_rows(self.study, self.thresholds, self.shares)
+        return {unsure.share: unsure for unsure in slices}
 
     @cached_property
     def segments(self) -> list[Segment]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from accviz._analyses.drill_down import Query, cells_of_rows, matrix_width
 from accviz._analyses.example_rows import choose_examples
-from accviz._analyses.low_confidence import PANEL_SHARES
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array, Integers
 from accviz._blocks.rows import Examples, SliceMarks
@@ -34,7 +33,7 @@ def examples(sweep: ThresholdSweep) -> Examples:
         return 1 + cells_of_rows(study, rows, decisions)
 
     cells = Cells.from_matrices(map(cells_at, range(len(sweep))))
-    shares = sorted({*PANEL_SHARES, sweep.share}) if study.has_slider else []
+    shares = sweep.shares if study.has_slider else ()
     scores = np.zeros(len(rows)) if dataset.scores is None else dataset.scores.values[rows]
     return Examples(
         text,

@@ -31,6 +31,13 @@ def drag(slider, fraction, release=True):
         mouse.up()
 
 
+def download(page):
+    """Click "Download HTML" in a file, and return the text that it saves."""
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download HTML").click()
+    return started.value.path().read_text(encoding="utf-8")
+
+
 def axe(page, within=None, impacts=("serious", "critical")):
     """Return a line for each violation that axe-core finds in the page, or in one locator."""
     if not AXE_SCRIPT.exists():

@@ -16,6 +16,8 @@ sys.path.insert(0, {__file__.rpartition("tests")[0]!r})
 from accviz import Report, compare
 from tests.browser.hosted_data import features, p, p3, y, y3
 """
+# Longer than any of the page's own delays, so that a late change would have happened.
+QUIET_MS = 700
 LIVE = ".accviz:not([data-accviz])"
 PAPER = {"light": "rgb(255, 255, 255)", "dark": "rgb(17, 17, 17)"}
 

@@ -10,7 +10,7 @@ from sklearn.metrics import confusion_matrix, precision_score, recall_score
 from accviz import Report
 from accviz._analyses.findings import verdict
 from tests import kinds
-from tests.browser.actions import drag
+from tests.browser.actions import download, drag
 from tests.browser.reading import hook, remarks_of, shown_remarks, shown_threshold, type_into
 from tests.populations import Population
 
@@ -124,9 +124,7 @@ def test_changing_one_price_keeps_the_senders_others(open_html, sent, weights):
     type_into(page, "goal-alarm", "1,200")
     assert_saves_as_in_python(page, sent | {"fp": 1200}, sample_weight=weights)
 
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download HTML").click()
-    copy = open_html(download.value.path().read_text(encoding="utf-8"))
+    copy = open_html(download(page))
     assert shown_remarks(copy) == shown_remarks(page)
     type_into(copy, "goal-cost", "15k")
     assert_saves_as_in_python(copy, sent | {"fn": 15_000, "fp": 1200}, sample_weight=weights)
@@ -172,9 +170,9 @@ def test_a_click_or_a_touch_after_typing_is_the_last_move(open_html):
     hook(page, "slider").tap()
     touched = shown_threshold(page)
     assert touched != 0.1
-    with page.expect_download() as download:
+    with page.expect_download() as tapped:
         page.get_by_role("button", name="Download HTML").tap()
-    assert shown_threshold(open_html(download.value.path().read_text(encoding="utf-8"))) == touched
+    assert shown_threshold(open_html(tapped.value.path().read_text(encoding="utf-8"))) == touched
 
 
 def test_a_download_keeps_the_prices_though_another_goal_came_after_them(open_html):
@@ -184,9 +182,7 @@ def test_a_download_keeps_the_prices_though_another_goal_came_after_them(open_ht
     for alarm in ("2500", "900"):
         type_into(page, "goal-alarm", alarm)
         type_into(page, "goal-workload", "300")
-        with page.expect_download() as download:
-            page.get_by_role("button", name="Download HTML").click()
-        copy = open_html(download.value.path().read_text(encoding="utf-8"))
+        copy = open_html(download(page))
         expect(hook(copy, "goal-alarm")).to_have_value(alarm)
         type_into(copy, "goal-alarm", "1500")
         assert_saves_as_in_python(copy, {"fn": AMOUNTS, "fp": 1500})
@@ -315,9 +311,7 @@ def test_a_goal_that_was_clicked_travels_in_a_download(open_html, report):
     type_into(page, "goal-recall", 90)
     at_goal = shown_threshold(page)
     type_into(page, "threshold", 0.6)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download HTML").click()
-    copy = open_html(download.value.path().read_text(encoding="utf-8"))
+    copy = open_html(download(page))
     expect(hook(copy, "verdict")).to_contain_text("at least 90% is wanted")
     expect(hook(copy, "goal-recall")).to_have_value("90")
     copy.get_by_role("button", name="Back to the goal").click()

@@ -11,6 +11,7 @@ from sklearn.metrics import accuracy_score
 from tests import kinds
 from tests.browser.actions import drag
 from tests.browser.hosted import (
+    QUIET_MS,
     SETUP,
     assert_agrees_with_scikit_learn,
     drag_and_check,
@@ -28,8 +29,6 @@ from tests.browser.hosted_data import p, p3, y, y3
 
 REPORT = "report = Report(y, y_score=p, features=features)\nreport"
 AWKWARD = ["$a_b$", "</SCRIPT>", "<img src=x onerror=alert(1)>", "{{x}}"]
-# Longer than any of the page's own delays.
-QUIET_MS = 700
 
 
 def record_frames(page):

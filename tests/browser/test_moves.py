@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from accviz import Report
 from tests.browser.actions import drag
 from tests.browser.hosted import (
+    QUIET_MS,
     SETUP,
     assert_agrees_with_scikit_learn,
     drag_and_check,
@@ -24,8 +25,6 @@ pytestmark = pytest.mark.hosts
 
 REPORT = "report = Report(y, y_score=p)\nreport"
 STATE = "(report.threshold, report.goal, report.low_confidence_share)"
-# Longer than any of the page's own delays, so that a late jump would have happened.
-QUIET_MS = 700
 
 
 def click(cell, name):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from accviz import Report
 from tests import kinds
-from tests.browser.actions import axe, drag
+from tests.browser.actions import axe, download, drag
 from tests.browser.reading import hook, shown_threshold, value
 
 Y, SCORES = kinds.binary_rows()
@@ -68,9 +68,7 @@ def test_a_share_that_was_set_in_python_is_one_more_choice_and_travels(open_html
         report.threshold = shown_threshold(page)
         unsure = report.low_confidence(share)
         assert value(page, "low-confidence-accuracy") == pytest.approx(unsure.accuracy, abs=1e-6)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download HTML").click()
-    copy = open_html(download.value.path().read_text(encoding="utf-8"))
+    copy = open_html(download(page))
     assert sentence(copy) == sentence(page)
 
 

@@ -26,6 +26,9 @@ export function percent(share, places = 0) {
 /** @param {number} share */
 export const asTyped = (share) => `${Number((100 * share).toFixed(9))}%`;
 
+/** The share that a typed percentage stands for, without the division's rounding error. @param {number} percentage */
+export const asShare = (percentage) => Number((percentage / 100).toPrecision(12));
+
 /** A share to go before "of". @param {number} share */
 export function portion(share) {
   const text = percent(share);

@@ -1,6 +1,6 @@
 // The best threshold for a typed goal, and what typed prices come to, where no kernel has said.
 
-import { asTyped, counted, percent } from "./format.js";
+import { asShare, asTyped, counted, percent } from "./format.js";
 
 /** @import {Reader, Store} from "./store.js" */
 /** @typedef {Record<"baseline" | "cost" | "saving", number> & {flagging: string, prices: string}} Totals */
@@ -18,9 +18,6 @@ export const PER_ROW = "per row";
 
 /** @param {number} value @param {number} minimum */
 export const meets = (value, minimum) => value >= minimum - TOLERANCE;
-
-/** @param {number} typed A percentage. */
-const asShare = (typed) => Number((typed / 100).toPrecision(12));
 
 /** All that a goal can choose from: the stops, and the sender's own thresholds. @param {Store} store */
 export const candidates = (store) =>

@@ -2,8 +2,9 @@
 
 import { button, h, opener, place, setAttribute, setFigure, setText, titled } from "../dom.js";
 import { decimal, NOT_AVAILABLE, percent } from "../format.js";
-import { mark, PERCENT_TICKS, pathThrough, plot, tickLabels, tone } from "../parts/plot.js";
+import { mark, PERCENT_TICKS, pathThrough, plot, tone } from "../parts/plot.js";
 import { inTurns } from "../parts/turns.js";
+import { scaleRow } from "./intervals.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
@@ -74,13 +75,8 @@ function dots({ names, sizes, selections, n_periods: first }, key, store) {
   let drawn;
   const rowsATurn = rows.length > FEW_SUBGROUPS ? SUBGROUPS_A_TURN : rows.length;
   const drawRows = inTurns(rows, rowsATurn, (row) => row.draw(drawn));
-  const labels = tickLabels(PERCENT_TICKS.filter((_, i) => i % 2 === 0));
-  const scale = h(
-    "div",
-    { class: "dot-row", "aria-hidden": "true" },
-    h("span"),
-    h("span", { class: "ticks" }, ...labels),
-  );
+  const scale = scaleRow(PERCENT_TICKS);
+  const labels = [...scale.querySelectorAll(".ticks > *")];
   return {
     element: h("div", { class: "dots" }, ...rows.map((row) => row.element), scale),
     show(metric, figuresOf) {

@@ -1,7 +1,7 @@
 // "Go to": the start, the optima, the goals that take a typed value, and the way back to one.
 
 import { button, h, setText } from "../dom.js";
-import { asTyped, percent } from "../format.js";
+import { asShare, asTyped, percent } from "../format.js";
 import { isMetNow, minimumOf } from "../goal.js";
 import { candidates, costOf } from "../typed.js";
 import { costChip, minimumChip, workloadChip } from "./chips.js";
@@ -41,7 +41,7 @@ function aimAtMinimum({ metric, safe, level }, goal, choices, store) {
   if (holding === null)
     return { status: `These rows cannot promise ${held}% on new data with ${surely}.` };
   const promise = {
-    [`min_${metric}`]: Number((held / 100).toPrecision(12)),
+    [`min_${metric}`]: asShare(held),
     confidence_level: choices.confidence,
   };
   const use = button("link", () => store.pursue({ arguments: promise, threshold: holding }));

@@ -1,6 +1,7 @@
 // The box in which a reader with a kernel types any share for the low-confidence slice.
 
 import { h, setText } from "../dom.js";
+import { asShare } from "../format.js";
 import { isEdited, numberField, readNumber } from "./number.js";
 
 /** The box, and a line that says why what was typed is none. @param {import("../store.js").Store} store */
@@ -12,7 +13,7 @@ export function shareBox(store) {
     const isShare = typeof typed === "number" && typed > 0 && typed <= 100;
     hint.hidden = isShare || !text.trim();
     setText(hint, "Type a percentage above 0 and up to 100, such as 2.5.");
-    if (isShare) store.chooseShare(Number((typed / 100).toPrecision(12)));
+    if (isShare) store.chooseShare(asShare(typed));
   }
   const label = "Least sure this many percent";
   const box = numberField(

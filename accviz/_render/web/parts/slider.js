@@ -1,6 +1,7 @@
 // The slider and its number box. Its value is a position on the axis, snapped to a stop.
 
 import { h, keepInPlace, setAttribute, setText } from "../dom.js";
+import { asShare } from "../format.js";
 import { isUnmodified } from "../keys.js";
 import { enterTyping, isEdited, numberField, readNumber } from "./number.js";
 
@@ -101,7 +102,7 @@ function readThreshold(text, unit, stops) {
   const isPercent = isProbability && text.trim().endsWith("%");
   const typed = readNumber(isPercent ? text.replace("%", "") : text);
   if (typeof typed === "string" || !isProbability) return typed;
-  const share = Number((typed / 100).toPrecision(12));
+  const share = asShare(typed);
   const threshold = isPercent ? share : typed;
   if (threshold >= Math.min(0, stops[0]) && threshold <= Math.max(1, ...stops)) return threshold;
   return threshold > 0 && threshold <= 100 && !isPercent
