@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from accviz._analyses.requirements import CheckOutcome, Judged
+from accviz._findings.requirements import CheckOutcome, Judged
 from accviz._formats.record import strict_json
 from accviz._metrics.table import METRICS
 from accviz._render.markdown import check_as_markdown
 from accviz._render.text import TextTable
-from accviz._terminal import printable
-from accviz._wording import NOT_AVAILABLE, counted, decimal, percent, quoted
+from accviz._text.terminal import printable
+from accviz._text.wording import NOT_AVAILABLE, counted, decimal, percent, quoted
 
 DECIMALS, MOST_DECIMALS = 3, 8
 

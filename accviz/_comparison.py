@@ -9,23 +9,24 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import pandas as pd
 
 from accviz._analyses.comparison import PairedComparison
-from accviz._analyses.findings.comparison import comparison_verdict
-from accviz._analyses.requirements import judge_comparison, read_requirements
 from accviz._analyses.study import Study
 from accviz._check import CheckResult
 from accviz._errors import InputError
 from accviz._files import PathLike, write_atomically
+from accviz._findings.comparison import comparison_verdict
+from accviz._findings.doubts import winner_of
+from accviz._findings.requirements import judge_comparison, read_requirements
 from accviz._formats.pickles import read_report_state, report_state
 from accviz._formats.record import comparison_record, pair_records
-from accviz._metrics.table import ADDED_LATER
+from accviz._metrics.table import METRICS
 from accviz._panels.comparison import figure_content, page_content, text_content, workload
-from accviz._phrases import PYTHON, Interface
 from accviz._render.html import Document, Snapshot
 from accviz._render.markdown import as_markdown
 from accviz._render.page_data import whole_page
 from accviz._render.text import Summary, summarize
 from accviz._report import Report
-from accviz._terminal import printable
+from accviz._text.phrases import PYTHON, Interface
+from accviz._text.terminal import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -113,7 +114,7 @@ class Comparison:
         >>> compare({"old": Report(y, [0] * 40), "new": Report(y, y)}).winner
         'new'
         """
-        return None if (model := self._paired.winner) is None else model.name
+        return None if (model := winner_of(self._paired)) is None else model.name
 
     def metrics(self) -> pd.DataFrame:
         """Give a row a metric and a column a model, with NaN where a model lacks the metric.
@@ -129,7 +130,7 @@ class Comparison:
             for model in self._paired.models
         }
         table = pd.concat(columns, axis=1, sort=False).rename_axis("metric")
-        return table.loc[sorted(table.index, key=ADDED_LATER.__contains__)]
+        return table.loc[[name for name in METRICS if name in table.index]]
 
     def pairs(self, metric: str | None = None) -> pd.DataFrame:
         """Test each pair on a metric: by default the one that the verdict goes by.

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable
 from typing import Any
 
-from accviz._phrases import PYTHON, Argument, Interface, Phrase, Sentences
+from accviz._text.phrases import PYTHON, Argument, Interface, Phrase, Sentences
 
 
 class _InputProblem(Exception):

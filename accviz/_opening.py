@@ -3,15 +3,15 @@
 import warnings
 from typing import Any
 
-from accviz._analyses.goals import ChosenGoal, Goal, choose_goal
-from accviz._analyses.label_goals import choose_for_each_label
-from accviz._analyses.opening import reproducing_label_thresholds
 from accviz._analyses.study import Study
+from accviz._analyses.thresholds.defaults import reproducing_label_thresholds
+from accviz._analyses.thresholds.goals import ChosenGoal, Goal, choose_goal
+from accviz._analyses.thresholds.label_goals import choose_for_each_label
+from accviz._data.dataset import Dataset
 from accviz._errors import InputError, InputWarning
-from accviz._inputs.dataset import Dataset
-from accviz._inputs.label_thresholds import is_by_label
-from accviz._inputs.positive_class import refuse_if_turned
-from accviz._phrases import STOP_STREAMING, InPython, OnCommandLine, Phrase
+from accviz._inputs.labels.label_thresholds import is_by_label
+from accviz._inputs.labels.positive_class import refuse_if_turned
+from accviz._text.phrases import STOP_STREAMING, InPython, OnCommandLine, Phrase
 from accviz._view import View
 
 

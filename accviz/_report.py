@@ -11,30 +11,29 @@ import numpy as np
 import pandas as pd
 
 from accviz import _panels as panels
-from accviz._analyses.drill_down import Query
-from accviz._analyses.findings import findings, verdict
-from accviz._analyses.findings.remarks import Finding
-from accviz._analyses.goals import Goal, best_threshold, choose_goal
-from accviz._analyses.label_goals import choose_for_each_label
 from accviz._analyses.low_confidence import LowConfidence, unsure_rows
-from accviz._analyses.requirements import judge_report, read_requirements
-from accviz._analyses.stops import Stops
+from accviz._analyses.rows.drill_down import Query
 from accviz._analyses.study import NO_THRESHOLD
+from accviz._analyses.thresholds.goals import Goal, best_threshold, choose_goal
+from accviz._analyses.thresholds.label_goals import choose_for_each_label
+from accviz._analyses.thresholds.stops import Stops
 from accviz._check import CheckResult
 from accviz._errors import InputError, suggestion
 from accviz._files import PathLike, write_atomically
+from accviz._findings import findings, verdict
+from accviz._findings.finding import Finding
+from accviz._findings.requirements import judge_report, read_requirements
 from accviz._formats.pickles import read_report_state, report_state
 from accviz._formats.record import as_record
 from accviz._inputs.arguments import ANSWERS, OF_ROWS, Arguments
 from accviz._inputs.assemble import assemble
-from accviz._inputs.estimators import read_estimator
-from accviz._inputs.folds import Plan, cross_validate
+from accviz._inputs.estimators.cross_validation import Plan, cross_validate
+from accviz._inputs.estimators.responses import read_estimator
 from accviz._inputs.frames import read_frame, with_price_columns
-from accviz._inputs.label_thresholds import is_by_label
+from accviz._inputs.labels.label_thresholds import is_by_label
+from accviz._inputs.labels.positive_class import refuse_if_turned
 from accviz._inputs.matrices import read_matrix
 from accviz._inputs.options import read_thresholds, share_argument
-from accviz._inputs.positive_class import refuse_if_turned
-from accviz._metrics.folds import score_fold
 from accviz._opening import open_view, restore_view, warn_if_odd
 from accviz._panels import breakdown as breakdown_panel
 from accviz._panels import calibration as calibration_panel
@@ -47,12 +46,12 @@ from accviz._panels import segments as segments_panel
 from accviz._panels import threshold as threshold_panel
 from accviz._panels import top_k as top_k_panel
 from accviz._panels.values import class_index
-from accviz._phrases import Interface
 from accviz._render.html import Snapshot
 from accviz._render.markdown import as_markdown
 from accviz._render.text import Summary
 from accviz._rule import DecisionRule, rule_of
-from accviz._terminal import printable
+from accviz._text.phrases import Interface
+from accviz._text.terminal import printable
 from accviz._view import View
 
 if TYPE_CHECKING:
@@ -211,7 +210,7 @@ class Report:
         3
         """
         method = options.pop("response_method", "auto")
-        plan = Plan(cv, random_state, n_jobs, method, score_fold)
+        plan = Plan(cv, random_state, n_jobs, method)
         given = {"y_true": y, "groups": groups, **dict.fromkeys(ANSWERS)}
         arguments, opening = _split_options(options, **given)
         return cls._of(open_view(cross_validate(estimator, X, plan, arguments), *opening))
@@ -742,7 +741,7 @@ class Report:
                 'Name one, as in plot("confusion_matrix", ax=ax), or leave ax out for the whole '
                 "report.",
             )
-        return figure.whole(panels.still_content(self._view.sweep(), panels.FIGURE))
+        return figure.whole(panels.static_content(self._view.sweep(), panels.FIGURE))
 
     def to_dict(self) -> dict[str, Any]:
         """Give the main numbers as plain data that is strict JSON, with a ``format`` version.

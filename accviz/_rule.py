@@ -10,25 +10,25 @@ from typing import Any
 
 import numpy as np
 
-from accviz._analyses.goals import ChosenGoal
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.goals import ChosenGoal
 from accviz._arrays import Array, Label
+from accviz._data.classes import Classes
 from accviz._decimals import as_compared
 from accviz._errors import InputError, listing
 from accviz._files import PathLike
 from accviz._formats.pickles import read_rule_state, rule_state
 from accviz._formats.record import metric_records, strict_json
 from accviz._formats.rule_file import read_rule, write_rule
-from accviz._inputs.dataset import Classes
-from accviz._inputs.estimators import (
+from accviz._inputs.estimators.responses import (
     KIND_OF_METHOD,
     check_classifier,
     check_fitted,
     fitted_classes,
 )
+from accviz._inputs.estimators.wrappers import model_name
 from accviz._inputs.new_scores import NewScores
-from accviz._inputs.wrappers import model_name
 
 # What `FrozenEstimator` asks of the model that it holds.
 _ESTIMATOR_NEEDS = ("fit", "__sklearn_tags__")

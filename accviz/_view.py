@@ -4,20 +4,20 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from accviz import _panels as panels
-from accviz._analyses.breakdown import Split
-from accviz._analyses.drill_down import Query
-from accviz._analyses.goals import ChosenGoal
 from accviz._analyses.low_confidence import DEFAULT_SHARE
-from accviz._analyses.stops import Stops
+from accviz._analyses.rows.drill_down import Query
 from accviz._analyses.study import Study
+from accviz._analyses.subgroups.partition import Partition
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.goals import ChosenGoal
+from accviz._analyses.thresholds.stops import Stops
 from accviz._arrays import Floats
 from accviz._inputs.options import share_argument
-from accviz._phrases import PYTHON, Interface
 from accviz._render import page_data
 from accviz._render.html import Document
 from accviz._render.page_data import OnRelease, PageData, Precomputed
 from accviz._render.text import Summary, summarize
+from accviz._text.phrases import PYTHON, Interface
 
 
 class State(NamedTuple):
@@ -40,7 +40,7 @@ class View:
         self.observers: list[Callable[[], None]] = []  # called after every change of `state`
         self._moved_to: float | None = None
         self._precomputed: Precomputed | None = None
-        self._shown_splits: list[Split] = []
+        self._shown_partitions: list[Partition] = []
 
     @property
     def threshold(self) -> float:
@@ -79,16 +79,16 @@ class View:
 
     def summary(self, interface: Interface | None = PYTHON) -> Summary:
         """Give the report as text."""
-        return summarize(panels.still_content(self.sweep(), panels.TEXT), interface)
+        return summarize(panels.static_content(self.sweep(), panels.TEXT), interface)
 
     def precomputed(self) -> Precomputed:
         """Give the part of the page's data that is the same wherever the slider is, and keep it.
 
         It changes only where a finding comes to name a subgroup that the page has pooled.
         """
-        splits = self.study.splits.shown(self.threshold)
-        if self._precomputed is None or splits is not self._shown_splits:
-            self._shown_splits = splits
+        partitions = self.study.partitions.shown(self.threshold)
+        if self._precomputed is None or partitions is not self._shown_partitions:
+            self._shown_partitions = partitions
             thresholds = self.stops.thresholds.tolist() if self.study.has_slider else []
             content = panels.precomputed(self._at_all_stops())
             self._precomputed = page_data.precomputed(content, thresholds)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from accviz._analyses.findings import CHECKS
+from accviz._findings import CHECKS
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))

@@ -11,27 +11,23 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-MODULES = sorted(path.relative_to(ROOT) for path in (ROOT / "accviz").rglob("*.py"))
+# Old pickles import these, and nothing else does.
+ALIASES = {
+    Path("accviz", name)
+    for name in ("_tally.py", "_inputs/dataset.py", "_analyses/findings/remarks.py")
+}
+MODULES = sorted({path.relative_to(ROOT) for path in (ROOT / "accviz").rglob("*.py")} - ALIASES)
 SOURCES = {module: (ROOT / module).read_text(encoding="utf-8") for module in MODULES}
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    {
-        "_errors",
-        "_phrases",
-        "_arrays",
-        "_threads",
-        "_tally",
-        "_cells",
-        "_wording",
-        "_goal_phrases",
-        "_files",
-        "_decimals",
-    }
-    | {"_terminal"},
+    {"_errors", "_text", "_arrays", "_threads", "_files", "_decimals"},
+    {"_data"},
+    {"_stats"},
     {"_inputs"},
     {"_counts"},
     {"_metrics"},
     {"_analyses"},
+    {"_findings"},
     {"_blocks"},
     {"_panels"},
     {"_render", "_formats"},
@@ -119,7 +115,7 @@ def test_a_circle_inside_one_layer_is_seen():
 
 
 def test_renderers_and_blocks_know_nothing_of_tasks_counts_or_analyses():
-    allowed = LAYERS[0] | {"_blocks", "_render"}
+    allowed = LAYERS[0] | {"_data", "_blocks", "_render"}
     for module, imported in import_graph(SOURCES).items():
         if module.startswith(("accviz._render", "accviz._blocks")):
             assert {name.split(".")[1] for name in imported} <= allowed, module

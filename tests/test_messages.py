@@ -11,11 +11,11 @@ import pandas as pd
 import pytest
 
 from accviz import InputError, Report
-from accviz._analyses.threshold_search import OutOfReachError
+from accviz._analyses.thresholds.search import OutOfReachError
 from accviz._cli import main
 from accviz._cli.messages import CommandLine
 from accviz._errors import InputWarning
-from accviz._phrases import PYTHON, Argument, InPython, Keyword, OnCommandLine, Sentences
+from accviz._text.phrases import PYTHON, Argument, InPython, Keyword, OnCommandLine, Sentences
 
 PACKAGE = Path(__file__).parents[1] / "accviz"
 REPORT, COMPARE = CommandLine("report"), CommandLine("compare")

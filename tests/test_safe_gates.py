@@ -9,7 +9,7 @@ import pytest
 from sklearn import metrics
 
 from accviz import InputError, Report, compare
-from accviz._analyses.findings.doubts import INPUT_DOUBTS
+from accviz._findings.doubts import INPUT_DOUBTS
 from accviz._metrics.names import ALIASES
 from tests import kinds
 from tests.inputs.reading import codes, refusal, value

@@ -20,9 +20,9 @@ from typing import (
 
 from accviz._blocks import Block, series
 from accviz._jupyter.messages import Move, Reply, Request, Traits
-from accviz._phrases import Sentences
 from accviz._render.codec import Packed
 from accviz._render.page_data import PageData, Tag, is_omitted_if_empty, sent_fields
+from accviz._text.phrases import Sentences
 
 ROOTS = PageData, Traits, Reply
 UNIONS = {"Request": Request, "Move": Move, "Packed": Packed}

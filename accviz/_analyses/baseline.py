@@ -6,17 +6,17 @@ from functools import cached_property
 import numpy as np
 
 from accviz._arrays import Floats, Mask
-from accviz._metrics.intervals import Estimate
-from accviz._metrics.paired import SIGNIFICANCE, paired_difference, paired_p_value
+from accviz._data.tally import Tally, ratio
 from accviz._metrics.table import Metrics
-from accviz._tally import Tally, ratio
+from accviz._stats.intervals import Estimate
+from accviz._stats.paired import SIGNIFICANCE, paired_difference, paired_p_value
 
 # Where one class holds this share of the rows, accuracy says more of it than of the model.
 DOMINANT_SHARE = 0.6
 
 
 @dataclass(frozen=True)
-class Standing:
+class BaselineComparison:
     """A model against its baseline, at each threshold.
 
     It is judged on accuracy. Where rows have sets of labels it is judged on micro F1, since with

@@ -9,9 +9,9 @@ from scipy import special
 
 from accviz._arrays import Floats
 from accviz._counts.ranking import Ranking
-from accviz._metrics.intervals import Estimate, proportion
-from accviz._metrics.sample_size import effective_size, jackknife_variance, kish_size, least_size
-from accviz._tally import Tally, batch_weights, ratio
+from accviz._data.tally import Tally, cluster_weights, ratio
+from accviz._stats.intervals import Estimate, proportion
+from accviz._stats.sample_size import effective_size, jackknife_variance, kish_size, least_size
 
 Strategy = Literal["uniform", "quantile"]
 
@@ -150,11 +150,11 @@ def _p_value(bins: Bins) -> float:
     """
     total, expected = bins.total, bins.mean_score.clip(1e-12, 1 - 1e-12)
     sizes, overall_size = kish_size(total), kish_size(total.sum())
-    if total.by_batch is not None:
+    if total.by_cluster is not None:
         # One group spans many bins, so each has at least the design effect of their sum.
-        excess = batch_weights(bins.good).sum(axis=0) - expected @ batch_weights(total)
-        excess -= excess.sum() * batch_weights(total.sum()) / total.sum().weight
-        of_rows = total.square @ (expected * (1 - expected))
+        excess = cluster_weights(bins.good).sum(axis=0) - expected @ cluster_weights(total)
+        excess -= excess.sum() * cluster_weights(total.sum()) / total.sum().weight
+        of_rows = total.squared_weight @ (expected * (1 - expected))
         effect = np.fmax(ratio(jackknife_variance(excess), of_rows), 1)
         effect = np.minimum(effect, overall_size / least_size(total.sum()))
         sizes = np.minimum(sizes / effect, effective_size(bins.good, bins.bad))

@@ -7,13 +7,13 @@ import numpy as np
 from scipy import special
 
 from accviz._arrays import Floats, Integers, Label
-from accviz._cells import Cells
 from accviz._counts.interface import Confusion
-from accviz._inputs.dataset import Dataset
-from accviz._inputs.label_hints import plain_spelling, spelt_alike
-from accviz._inputs.stray_answers import find_stray_answers
-from accviz._metrics.sample_size import least_size
+from accviz._data.cells import Cells
+from accviz._data.dataset import Dataset
+from accviz._inputs.labels.label_hints import plain_spelling, spelt_alike
+from accviz._inputs.labels.stray_answers import find_stray_answers
 from accviz._metrics.table import Metrics
+from accviz._stats.sample_size import least_size
 
 # A renaming must gain this much balanced accuracy, and half as much accuracy. A model that it does
 # not help has at most this chance of seeming helped, over all the renamings that there are.

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from accviz._analyses.study import Study
 from accviz._arrays import Floats
-from accviz._counts.interface import Slice
-from accviz._metrics.intervals import Estimate, proportion
-from accviz._metrics.sample_size import share
-from accviz._tally import ratio
+from accviz._counts.interface import SliceCounts
+from accviz._data.tally import ratio
+from accviz._stats.intervals import Estimate, proportion
+from accviz._stats.sample_size import share
 
 DEFAULT_SHARE = 0.05
 
@@ -47,7 +47,7 @@ class UnsureRows:
     """One share's slice at each of several thresholds."""
 
     share: float
-    tallies: Slice
+    tallies: SliceCounts
     rows: Floats
     held: Floats  # its true share of the weight, which ties can make larger
     accuracy: Estimate

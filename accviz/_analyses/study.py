@@ -18,30 +18,30 @@ from accviz._analyses.label_mismatch import (
     respelt_labels,
     stray_answers,
 )
-from accviz._analyses.opening import default_threshold, lowest_floor
-from accviz._analyses.pooling import PooledSplits
 from accviz._analyses.segments import BinnedFeatures, Evidence, Segment, weak_segments
+from accviz._analyses.subgroups.pooling import PooledPartitions
 from accviz._analyses.tasks import task_of
+from accviz._analyses.thresholds.defaults import default_threshold, lowest_floor
 from accviz._arrays import Floats, Integers, Label
 from accviz._counts import counter_for, error_risks
 from accviz._counts.binary import BinaryCounter
 from accviz._counts.interface import SliderCounter
 from accviz._counts.ranking import Ranking
+from accviz._data.dataset import Dataset, ScoreDigest
+from accviz._data.one_vs_rest import one_vs_rest
 from accviz._errors import InputError
-from accviz._inputs.dataset import Dataset, ScoreDigest
-from accviz._inputs.label_thresholds import (
+from accviz._inputs.labels.label_thresholds import (
     at_label_thresholds,
     is_by_label,
     without_label_thresholds,
 )
-from accviz._inputs.one_vs_rest import one_vs_rest
 from accviz._inputs.options import finite_number
-from accviz._metrics.intervals import Estimate
-from accviz._metrics.scores import ScoreStatistics, areas, top_k_accuracies
+from accviz._metrics.score_metrics import ScoreStatistics, areas, top_k_accuracies
 from accviz._metrics.table import Metrics, score_metrics
-from accviz._phrases import Argument, InPython, Keyword
+from accviz._stats.intervals import Estimate
+from accviz._text.phrases import Argument, InPython, Keyword
+from accviz._text.wording import sentences
 from accviz._threads import in_parallel
-from accviz._wording import sentences
 
 NO_THRESHOLD = math.nan
 
@@ -171,7 +171,7 @@ class Study:
     @property
     def prevalence(self) -> float:
         """The positives' share of the weight, where a binary task has scores."""
-        return float(self.ranking.good.total.weight / self.ranking.total.weight)
+        return float(self.ranking.positives.total.weight / self.ranking.total.weight)
 
     @property
     def ranked_classes(self) -> list[int]:
@@ -230,9 +230,9 @@ class Study:
         return top_k_accuracies(self.dataset, detail)
 
     @cached_property
-    def splits(self) -> PooledSplits:
+    def partitions(self) -> PooledPartitions:
         """The rows split by each column of `by`."""
-        return PooledSplits(self.counter, self.start)
+        return PooledPartitions(self.counter, self.start)
 
     @cached_property
     def binned_features(self) -> BinnedFeatures | None:
@@ -241,7 +241,11 @@ class Study:
         if rows is None or rows.features is None:
             return None
         # A segment of a subgroup without the few rows that joined it would give those rows away.
-        joined = [split.column.name for split in self.splits.tested if split.joined is not None]
+        joined = [
+            partition.column.name
+            for partition in self.partitions.tested
+            if partition.joined is not None
+        ]
         return BinnedFeatures(rows.features, self.repeats, withheld=joined)
 
     def weak_segments(self, threshold: float) -> list[Segment]:
@@ -263,7 +267,7 @@ class Study:
                 ~decisions.right,
                 decisions.accepted & has_weight,
                 self.repeats,
-                None if dataset.batches is None else dataset.groups,
+                None if dataset.clusters is None else dataset.groups,
                 *error_risks(dataset, decisions),
                 weights=dataset.weights if dataset.weighted else None,
             )

@@ -9,10 +9,10 @@ from scipy import sparse, special
 from accviz._analyses.study import Study
 from accviz._analyses.weak_classes import named_classes
 from accviz._arrays import Floats, Integers, Mask, as_sparse, chunks
-from accviz._inputs.dataset import Dataset
-from accviz._metrics.paired import SIGNIFICANCE
-from accviz._metrics.sample_size import effective_counts
-from accviz._tally import TOLERANCE, Tally, ratio, tally_by
+from accviz._data.dataset import Dataset
+from accviz._data.tally import TOLERANCE, Tally, ratio, tally_by
+from accviz._stats.paired import SIGNIFICANCE
+from accviz._stats.sample_size import effective_counts
 
 MAX_SWAPS = 6
 # One row with two wrong labels is no pattern.
@@ -155,9 +155,9 @@ def _tally_given(
 ) -> tuple[Tally, Tally]:
     """Tally those of some rows that wrongly get each label, and those that rightly do not."""
     place, column = np.nonzero(~dataset.true[np.ix_(rows, labels)])
-    rows, batches = rows[place], dataset.batches
+    rows, clusters = rows[place], dataset.clusters
     keys = 2 * column + flagged[rows, labels[column]]
-    tally = tally_by(keys, 2 * len(labels), dataset.weights_of(rows), batches and batches[rows])
+    tally = tally_by(keys, 2 * len(labels), dataset.weights_of(rows), clusters and clusters[rows])
     return tally[1::2], tally[::2]
 
 

@@ -6,21 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
-from accviz._analyses.baseline import Standing
-from accviz._analyses.breakdown import Split
-from accviz._analyses.goals import ChosenGoal
+from accviz._analyses.baseline import BaselineComparison
 from accviz._analyses.low_confidence import DEFAULT_SHARE, PANEL_SHARES, UnsureRows, unsure_rows
-from accviz._analyses.money import Ledger
 from accviz._analyses.segments import Segment
-from accviz._analyses.stops import Stops
 from accviz._analyses.study import Study
+from accviz._analyses.subgroups.partition import Partition
 from accviz._analyses.swaps import Swap, main_swaps, significant_swaps
+from accviz._analyses.thresholds.goals import ChosenGoal
+from accviz._analyses.thresholds.money import CostTotals
+from accviz._analyses.thresholds.stops import Stops
 from accviz._arrays import Floats
-from accviz._cells import Cells
-from accviz._metrics.intervals import Estimate
+from accviz._data.cells import Cells
+from accviz._data.tally import ratio
 from accviz._metrics.table import METRICS, Metrics
-from accviz._tally import ratio
-from accviz._wording import exact, percent, percent_places, quoted
+from accviz._stats.intervals import Estimate
+from accviz._text.wording import exact, percent, percent_places, quoted
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,10 @@ class ThresholdSweep:
         return study.metrics(self.thresholds)
 
     @cached_property
-    def ledger(self) -> Ledger | None:
+    def costs(self) -> CostTotals | None:
         """The cost and the saving, where the goal has prices."""
         prices = None if self.goal is None else self.goal.prices
-        return None if prices is None else Ledger(self.metrics, prices)
+        return None if prices is None else CostTotals(self.metrics, prices)
 
     @cached_property
     def cells(self) -> Cells:
@@ -95,9 +95,9 @@ class ThresholdSweep:
         return self.study.weak_segments(self.current)
 
     @cached_property
-    def splits(self) -> list[Split]:
+    def partitions(self) -> list[Partition]:
         """The rows split by each column of `by`, as a page shows them at the current threshold."""
-        return self.study.splits.shown(self.current)
+        return self.study.partitions.shown(self.current)
 
     @cached_property
     def significant_swaps(self) -> list[Swap]:
@@ -110,9 +110,9 @@ class ThresholdSweep:
         return main_swaps(self.study, self.current, self.significant_swaps)
 
     @cached_property
-    def standing(self) -> Standing:
+    def against_baseline(self) -> BaselineComparison:
         """How the model stands against the baseline."""
-        return Standing(self.metrics)
+        return BaselineComparison(self.metrics)
 
     @cached_property
     def smallest_classes(self) -> list[tuple[int, float]]:
@@ -129,8 +129,8 @@ class ThresholdSweep:
         """Give every metric at the first stop, those of the scores too."""
         of_predictions = {name: self.metrics[name][0] for name in self.metrics.names}
         found = of_predictions | self.study.score_metrics
-        if self.ledger is not None:
-            found |= {name: total[0] for name, total in self.ledger.totals.items()}
+        if self.costs is not None:
+            found |= {name: total[0] for name, total in self.costs.totals.items()}
         return {name: found[name] for name in METRICS if name in found}
 
     def judge(self, segment: Segment) -> SegmentMetrics:

@@ -6,9 +6,9 @@ In a phrase, {positive} and {negative} stand for the names of a binary task's cl
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from accviz._inputs.dataset import Dataset, TaskName
+from accviz._data.dataset import Dataset, TaskName
 from accviz._metrics.table import METRICS
-from accviz._phrases import InPython, Keyword, Phrase
+from accviz._text.phrases import InPython, Keyword, Phrase
 
 
 @dataclass(frozen=True, kw_only=True)

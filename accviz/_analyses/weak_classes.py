@@ -3,7 +3,7 @@
 import numpy as np
 
 from accviz._arrays import Floats
-from accviz._tally import TOLERANCE
+from accviz._data.tally import TOLERANCE
 
 # A class with a lower recall is almost never found. A finding names so many of those.
 MISSED_RECALL, MOST_NAMED = 0.1, 3

@@ -10,14 +10,14 @@ from typing import TypeAlias
 
 from accviz._blocks.breakdown import Breakdown
 from accviz._blocks.charts import Curves, Intervals, ThresholdChart
-from accviz._blocks.goals import GoalChoices, SetGoal
+from accviz._blocks.goal_controls import GoalChoices, SetGoal
 from accviz._blocks.message import Message as Message
 from accviz._blocks.rows import Examples
 from accviz._blocks.series import STILL, RemarkSeries
 from accviz._blocks.slices import Slice, Slices
 from accviz._blocks.tables import Confusions, Heatmap, Table
-from accviz._phrases import Sentences
-from accviz._wording import Remark
+from accviz._text.phrases import Sentences
+from accviz._text.wording import Remark
 
 Block: TypeAlias = (
     Intervals | Table | Curves | Heatmap | Confusions | ThresholdChart | Breakdown | Slices

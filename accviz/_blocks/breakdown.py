@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from accviz._blocks.rows import Selection
 from accviz._blocks.series import NumberSeries
-from accviz._wording import NumberStyle
+from accviz._text.wording import NumberStyle
 
 
 @dataclass(frozen=True)

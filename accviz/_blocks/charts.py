@@ -6,7 +6,7 @@ from typing import Literal
 
 from accviz._blocks.rows import Selection
 from accviz._blocks.series import STILL, NumberSeries, Words, number_now
-from accviz._wording import NumberStyle, interval, written
+from accviz._text.wording import NumberStyle, interval, written
 
 
 @dataclass(frozen=True)

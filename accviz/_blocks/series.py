@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from accviz._arrays import Floats
-from accviz._cells import Cells
-from accviz._wording import Remark
+from accviz._data.cells import Cells
+from accviz._text.wording import Remark
 
 # Marks a field that only the still outputs need: the text and the figure.
 STILL = {"is_still": True}

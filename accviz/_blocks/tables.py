@@ -9,8 +9,8 @@ import numpy as np
 from accviz._arrays import Array, Floats, Integers
 from accviz._blocks.rows import Selection
 from accviz._blocks.series import STILL, MatrixSeries, Names, NumberSeries, TextSeries
-from accviz._tally import ratio
-from accviz._wording import NumberStyle, written
+from accviz._data.tally import ratio
+from accviz._text.wording import NumberStyle, written
 
 CellKind = Literal["right", "error", "aside"]
 
@@ -81,7 +81,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class StillHeatmap:
+class StaticHeatmap:
     """A heatmap at the first stop, with the rows that fit. Arrays are (down, across)."""
 
     down: Sequence[str]
@@ -108,7 +108,7 @@ class Heatmap:
     totals: NumberSeries | None = None  # of each row, where its cells are too rounded to add up
     worst_by: NumberSeries | None = field(default=None, metadata=STILL)
 
-    def still(self, most: int) -> StillHeatmap:
+    def static(self, most: int) -> StaticHeatmap:
         """Lay it out for a still output."""
         names, counts = self.names.names, self.cells.cells.first()
         if self.outcomes:
@@ -117,7 +117,7 @@ class Heatmap:
             shares = ratio(pairs, pairs.sum(axis=2, keepdims=True)).reshape(len(rows), -1)
             titles, kind = zip(*self.outcomes, strict=True)
             kinds = np.tile(kind, (len(rows), 1))
-            return StillHeatmap([names[row] for row in rows], titles, counts[rows], shares, kinds)
+            return StaticHeatmap([names[row] for row in rows], titles, counts[rows], shares, kinds)
         across = [*names, *filter(None, [self.other])]
         k = len(across)
         counts = counts if counts[:, k:].any() else counts[:, :k]
@@ -125,7 +125,7 @@ class Heatmap:
         kinds[:, k:] = "aside"
         totals = counts.sum(axis=1, keepdims=True) if self.totals is None else self.totals.values
         shares = ratio(counts.clip(0), totals)
-        return StillHeatmap(names, [*across, self.aside][: counts.shape[1]], counts, shares, kinds)
+        return StaticHeatmap(names, [*across, self.aside][: counts.shape[1]], counts, shares, kinds)
 
 
 @dataclass(frozen=True)

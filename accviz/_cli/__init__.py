@@ -21,7 +21,7 @@ from accviz._cli.flags import read_flags
 from accviz._cli.messages import CommandLine, UsageError
 from accviz._errors import InputError, InputWarning
 from accviz._files import write_atomically
-from accviz._terminal import printable
+from accviz._text.terminal import printable
 
 PASSED, NOT_PASSED, NOT_JUDGED = 0, 1, 2
 

@@ -14,7 +14,7 @@ import pandas as pd
 
 from accviz._cli.messages import UsageError
 from accviz._errors import suggestion
-from accviz._wording import sentences
+from accviz._text.wording import sentences
 
 Column: TypeAlias = "pd.Series[Any]"
 

@@ -12,13 +12,13 @@ from typing import Any, NoReturn
 import pandas as pd
 
 from accviz import __version__
-from accviz._analyses.requirements import ON_CHOICES, read_requirements
 from accviz._cli.cells.date_formats import EPOCH, EXCEL, NO_DATES
 from accviz._cli.cells.names import tidy
 from accviz._cli.cells.number_formats import OTHER_MARK
 from accviz._cli.messages import GOAL_KEYS, UsageError
 from accviz._cli.readers import format_of
 from accviz._files import writable_target
+from accviz._findings.requirements import ON_CHOICES, read_requirements
 from accviz._inputs.alignment import MISSING_CHOICES
 from accviz._inputs.scores import SCORE_KINDS
 from accviz._metrics.names import canonical_name, metric_suggestion

@@ -14,7 +14,7 @@ from accviz._cli.cells.names import as_identifiers
 from accviz._cli.columns import OF_THE_MODEL, Table, WantedColumns
 from accviz._cli.messages import UsageError
 from accviz._cli.readers import read_table
-from accviz._wording import counted
+from accviz._text.wording import counted
 
 
 def read_files(flags: Namespace) -> tuple[list[Table], Namespace]:

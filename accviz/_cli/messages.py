@@ -4,9 +4,9 @@ import re
 import shlex
 from dataclasses import dataclass
 
-from accviz._analyses.goals import GAINED_UNDER
-from accviz._inputs.prices import CELLS
-from accviz._phrases import Interface
+from accviz._analyses.thresholds.goals import GAINED_UNDER
+from accviz._inputs.columns.prices import CELLS
+from accviz._text.phrases import Interface
 
 
 class UsageError(Exception):
@@ -45,7 +45,7 @@ FLAGS = {
 class CommandLine(Interface):
     """Words phrases with the flags that one command has.
 
-    >>> from accviz._phrases import Keyword
+    >>> from accviz._text.phrases import Keyword
     >>> CommandLine("report").words(("Pass ", Keyword("pos_label", "not paid"), "."))
     "Pass --pos-label 'not paid'."
     >>> CommandLine("compare").words(("Pass ", Keyword("confidence"), "."))

@@ -12,7 +12,7 @@ import pandas as pd
 from accviz._arrays import Mask
 from accviz._cli.cells.number_formats import is_number, loosely_as_numbers
 from accviz._cli.columns import OF_LABELS, Column, WantedColumns
-from accviz._wording import in_words
+from accviz._text.wording import in_words
 
 # Beside other words it needs its capital, since "total junk" is a review.
 _TOTAL = re.compile(r"(?i:(sub-?|grand )?totals?):?|.{1,60}\s(Subtotal|Total):?|Total\s.{1,20}")

@@ -21,7 +21,7 @@ from accviz._cli.readers import damaged, explaining_failure
 from accviz._cli.readers.parquet import scan_parquet
 from accviz._comparison import Comparison
 from accviz._errors import InputError
-from accviz._inputs.column_names import label_in_name
+from accviz._inputs.labels.column_names import label_in_name
 from accviz._report import Report
 
 # Enough of the true labels to tell two classes from more, and to notice an NA among them.

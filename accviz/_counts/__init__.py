@@ -9,7 +9,7 @@ from accviz._counts.interface import Counter, Decisions
 from accviz._counts.multiclass import FloorCounter, LabelCounter
 from accviz._counts.multilabel import LabelSetCounter, MultilabelCounter
 from accviz._counts.ranking import reproducing_range
-from accviz._inputs.dataset import Dataset, ScoreMatrix
+from accviz._data.dataset import Dataset, ScoreMatrix
 
 
 def counter_for(dataset: Dataset) -> Counter:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from accviz._arrays import Array, Floats, Integers, chunks
-from accviz._tally import Batches, Tally, tally_by
+from accviz._data.tally import Clusters, Tally, tally_by
 from accviz._threads import THREAD_CHUNK, in_parallel
 
 # Up to so many cuts, comparing with each is quicker than a binary search with its random branches.
@@ -32,10 +32,10 @@ def tally_by_band(
     bands: Integers,
     shape: tuple[int, int],
     weights: Tally | None,
-    batches: Batches | None = None,
+    clusters: Clusters | None = None,
 ) -> Tally:
     """Tally rows into a table of (classes, bands)."""
-    summed = tally_by(classes * shape[1] + bands, shape[0] * shape[1], weights, batches)
+    summed = tally_by(classes * shape[1] + bands, shape[0] * shape[1], weights, clusters)
     return summed.map(lambda sums: sums.reshape(*shape, *sums.shape[1:]))
 
 

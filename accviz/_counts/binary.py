@@ -6,23 +6,23 @@ from functools import cached_property
 import numpy as np
 
 from accviz._arrays import Floats, Integers
-from accviz._cells import Cells
 from accviz._counts.interface import (
     ALL_ROWS,
     UNSURE_SHARE_OF_MARGINS,
     Confusion,
     Decisions,
-    Doubt,
+    Gradient,
     RowChoice,
-    Slice,
+    RowConfidence,
+    SliceCounts,
     SliderCounter,
-    Slopes,
     one_label_confusion,
 )
 from accviz._counts.ranking import Ranking
 from accviz._counts.windows import window
-from accviz._inputs.dataset import Dataset
-from accviz._tally import Tally
+from accviz._data.cells import Cells
+from accviz._data.dataset import Dataset
+from accviz._data.tally import Tally
 
 
 class BinaryCounter(SliderCounter):
@@ -38,11 +38,13 @@ class BinaryCounter(SliderCounter):
         """Positives against negatives."""
         dataset = self.dataset
         is_positive = dataset.true == self.positive
-        return Ranking.of(self.scores, is_positive, dataset.weights, dataset.batches)
+        return Ranking.of(self.scores, is_positive, dataset.weights, dataset.clusters)
 
     def confusion(self, thresholds: Floats) -> Confusion:
         cuts = self.cuts(thresholds)
-        counts = self.confusion_at_ranks(self.ranking.good.rank(cuts), self.ranking.bad.rank(cuts))
+        counts = self.confusion_at_ranks(
+            self.ranking.positives.rank(cuts), self.ranking.negatives.rank(cuts)
+        )
         return replace(counts, thresholds=np.asarray(thresholds, np.float64))
 
     def confusion_at_ranks(self, missed: Integers, passed: Integers) -> Confusion:
@@ -53,9 +55,9 @@ class BinaryCounter(SliderCounter):
         order = 1 if self.positive else -1
         hits, misses = (Tally.stack(pair[::order]) for pair in ([tn, tp], [fp, fn]))
 
-        def crossed(slopes: Slopes) -> Floats:
+        def crossed(slopes: Gradient) -> Floats:
             both = slopes.misses * slopes.false_alarms[:, ::-1]
-            return np.asarray((misses.square * both).sum(axis=1))
+            return np.asarray((misses.squared_weight * both).sum(axis=1))
 
         return one_label_confusion(hits, misses, misses[::-1], crossed)
 
@@ -70,13 +72,13 @@ class BinaryCounter(SliderCounter):
         right = predicted == self.dataset.true[rows]
         return Decisions(predicted, right, np.ones(len(right), bool))
 
-    def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[Slice]:
+    def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[SliceCounts]:
         cuts = self.cuts(thresholds)
         sure = self._sure_bounds(cuts)
         windows = zip(*self._window(cuts, np.array(shares)[:, None]), strict=True)
         return [self._slice(cuts, low, high, *sure) for low, high in windows]
 
-    def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> Doubt:
+    def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> RowConfidence:
         cuts = self.cuts(thresholds)[:, None]
         values = self.scores.values[rows].astype(np.float64)
         low, high = self._window(cuts, share)
@@ -87,7 +89,7 @@ class BinaryCounter(SliderCounter):
         wrong = flagged != (self.dataset.true[rows] == self.positive)
         with np.errstate(over="ignore"):
             distance = np.abs(values - self.ranking.centre(cuts))
-        return Doubt(distance, unsure, wrong & sure & ~unsure)
+        return RowConfidence(distance, unsure, wrong & sure & ~unsure)
 
     def _window(self, cuts: Floats, share: float | Floats) -> tuple[Floats, Floats]:
         return window(self.ranking, cuts, share * self.ranking.total.weight, both_sides=True)
@@ -101,7 +103,7 @@ class BinaryCounter(SliderCounter):
 
     def _slice(
         self, cuts: Floats, low: Floats, high: Floats, sure_below: Floats, sure_above: Floats
-    ) -> Slice:
+    ) -> SliceCounts:
         positives, negatives = self.ranking.parts
         (p_low, p_cut, p_high), (n_low, n_cut, n_high) = (
             (part.rank(low), part.rank(cuts), part.rank(high, "right"))
@@ -121,7 +123,7 @@ class BinaryCounter(SliderCounter):
             )
         sure_misses = positives.below(np.minimum(p_low, positives.rank(sure_below)))
         sure_alarms = negatives.above(np.maximum(n_high, negatives.rank(sure_above, "right")))
-        return Slice(
+        return SliceCounts(
             low,
             high,
             right=passed + positives.between(p_cut, p_high),

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from accviz._arrays import Array, Floats, Integers, Mask
-from accviz._cells import Cells
 from accviz._counts.ranking import Ranking
+from accviz._data.cells import Cells
+from accviz._data.dataset import Dataset, Scores
+from accviz._data.tally import TOLERANCE, Tally, is_heaviest
 from accviz._decimals import as_compared
-from accviz._inputs.dataset import Dataset, Scores
-from accviz._tally import TOLERANCE, Tally, is_heaviest
 
 # A class given this probability or more is a confident answer. Where a threshold decides, so is a
 # score whose odds are this many times the threshold's, or less: at 0.5, the two say the same.
@@ -30,7 +30,7 @@ RowChoice: TypeAlias = Integers | slice
 ALL_ROWS = slice(None)
 
 
-class Slopes(NamedTuple):
+class Gradient(NamedTuple):
     """How far a unit of weight in each cell moves some metrics: (metrics, classes, thresholds)."""
 
     hits: Floats
@@ -40,7 +40,7 @@ class Slopes(NamedTuple):
 
 # Gives the variance of such metrics over independent rows: the sum, over the rows, of the square of
 # how far each moves them. A row is in several cells, so only its counter can tell.
-Spread: TypeAlias = Callable[[Slopes], Floats]
+DeltaVariance: TypeAlias = Callable[[Gradient], Floats]
 
 
 class RowSums(NamedTuple):
@@ -70,7 +70,7 @@ class Confusion:
     wrong: Tally
     commonest: Integers  # the class that a baseline always answers; unused for multilabel
     baseline_right: Tally  # rows that the baseline gets right
-    spread: Spread
+    delta_variance: DeltaVariance
     # One label a row: the rows of the largest class that the model gets right, and those that it
     # misses. Of equally large classes, it is the one with the most misses, whatever their order.
     of_baseline: tuple[Tally, Tally] | None = None
@@ -98,7 +98,9 @@ class Confusion:
         return replace(
             self,
             **left,
-            spread=lambda slopes: (self.spread(slopes) - part.spread(slopes)).clip(0),
+            delta_variance=lambda slopes: (
+                self.delta_variance(slopes) - part.delta_variance(slopes)
+            ).clip(0),
             row_sums=of_all and of_part and (lambda: of_all().without(of_part())),
         )
 
@@ -124,7 +126,11 @@ class Confusion:
 
 
 def one_label_confusion(
-    hits: Tally, misses: Tally, false_alarms: Tally, crossed: Spread, deferred: Tally | None = None
+    hits: Tally,
+    misses: Tally,
+    false_alarms: Tally,
+    crossed: DeltaVariance,
+    deferred: Tally | None = None,
 ) -> Confusion:
     """Complete the counts of a task in which each row has one class.
 
@@ -136,14 +142,15 @@ def one_label_confusion(
     commonest = is_largest.argmax(axis=0)
     hardest = np.where(is_largest, misses.weight, -1).argmax(axis=0), stops
 
-    def spread(slopes: Slopes) -> Floats:
+    def delta_variance(slopes: Gradient) -> Floats:
         cells = zip((hits, misses, false_alarms), slopes, strict=True)
-        apart = sum(tally.square * slope**2 for tally, slope in cells)
+        apart = sum(tally.squared_weight * slope**2 for tally, slope in cells)
         return np.asarray(np.sum(apart, axis=1) + 2 * crossed(slopes)).clip(0)
 
     return Confusion(
         hits, misses, false_alarms, hits.sum(), misses.sum(),
-        commonest, support[commonest, stops], spread, (hits[hardest], misses[hardest]), deferred,
+        commonest, support[commonest, stops], delta_variance,
+        (hits[hardest], misses[hardest]), deferred,
     )  # fmt: skip
 
 
@@ -157,7 +164,7 @@ class Decisions:
 
 
 @dataclass(frozen=True)
-class Slice:
+class SliceCounts:
     """The least sure rows: those with a score from `low` to `high`, both included."""
 
     low: Floats
@@ -171,7 +178,7 @@ class Slice:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class RowConfidence:
     """How sure the model is of some rows, in arrays of (thresholds, rows)."""
 
     distance: Floats
@@ -229,9 +236,9 @@ class SliderCounter(Counter):
         return self.cuts(no * (1 + TOLERANCE)), self.cuts(yes * (1 - TOLERANCE))
 
     @abstractmethod
-    def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[Slice]:
+    def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[SliceCounts]:
         """Count the rows nearest to each threshold, for rising shares of the total weight."""
 
     @abstractmethod
-    def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> Doubt:
+    def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> RowConfidence:
         """Mark which of these rows `least_sure` counts."""

@@ -8,9 +8,9 @@ import numpy as np
 
 from accviz._arrays import CHUNK, Array, Floats, Integers, Mask, as_sparse, chunks
 from accviz._counts.bands import bands_of, later_sums, sum_of_later_bands
-from accviz._counts.interface import RowSums, Slopes
-from accviz._inputs.dataset import Dataset
-from accviz._tally import Batches, Tally, batch_weights, tally_by
+from accviz._counts.interface import Gradient, RowSums
+from accviz._data.dataset import Dataset
+from accviz._data.tally import Clusters, Tally, cluster_weights, tally_by
 from accviz._threads import THREAD_CHUNK, in_parallel
 
 
@@ -42,8 +42,10 @@ class LabelBands:
         changes = in_parallel(self._changes_by_band, self._runs(), self.true.size)
         overlaps, squared, errors = zip(*changes, strict=True)
         overlap = Tally.stack(overlaps).sum()
-        if self.dataset.batches is not None:
-            overlap = overlap.split(lambda: reduce(np.add, map(self._by_batch, self._runs())))
+        if self.dataset.clusters is not None:
+            overlap = overlap.with_clusters(
+                lambda: reduce(np.add, map(self._by_cluster, self._runs()))
+            )
         return RowSums(
             sum_of_later_bands(overlap[None])[0].map(lambda sums: sums.clip(0)),
             later_sums(np.sum(squared, axis=0)),
@@ -75,7 +77,7 @@ class LabelBands:
         """Give how each band changes the three `RowSums` of some rows."""
         band, hits, union = self._from_the_top(rows)
         jaccard, weights = hits / union.clip(1), self.dataset.weights_of(rows)
-        squares = None if weights is None else weights.square
+        squares = None if weights is None else weights.squared_weight
 
         def by_band(steps: Floats, of_row: Floats | None) -> Floats:
             each = steps if of_row is None else steps * of_row
@@ -88,22 +90,22 @@ class LabelBands:
             by_band(_steps((union - hits) ** 2, self._n_true[rows] ** 2), squares),
         )
 
-    def _by_batch(self, rows: slice) -> Floats:
+    def _by_cluster(self, rows: slice) -> Floats:
         """Split the first of those changes by batch of groups."""
-        (band, hits, union), batches = self._from_the_top(rows), self.dataset.batches
-        assert batches is not None
+        (band, hits, union), clusters = self._from_the_top(rows), self.dataset.clusters
+        assert clusters is not None
         steps = _steps(hits / union.clip(1), 0) * self.dataset.row_weights[rows]
-        of_steps = Batches(np.tile(batches.of_row[rows], len(hits)), batches.n)
-        return batch_weights(
+        of_steps = Clusters(np.tile(clusters.of_row[rows], len(hits)), clusters.n)
+        return cluster_weights(
             tally_by(band, self.n_stops + 1, Tally.of_rows(steps.ravel()), of_steps)
         )
 
-    def spread(self, slopes: Slopes) -> Floats:
+    def delta_variance(self, slopes: Gradient) -> Floats:
         """Sum the square of how far each row moves some metrics, in the cheaper of two ways."""
         has_few_labels = len(self.true) < self.n_stops
         return self._spread_by_pairs(slopes) if has_few_labels else self._spread_by_stops(slopes)
 
-    def _spread_by_stops(self, slopes: Slopes) -> Floats:
+    def _spread_by_stops(self, slopes: Gradient) -> Floats:
         """Work out each row's move at each stop, in time for rows × labels × stops."""
         n_labels, n_rows = self.true.shape
         # Each is (stops, labels, metrics), and the second has the misses and then the hits.
@@ -125,7 +127,7 @@ class LabelBands:
         # In one thread, since BLAS has threads of its own.
         return np.asarray(sum(map(of_rows, chunks(n_rows, n_labels, 4 * CHUNK))))
 
-    def _spread_by_pairs(self, slopes: Slopes) -> Floats:
+    def _spread_by_pairs(self, slopes: Gradient) -> Floats:
         """Multiply the square out, in time for rows × labels², however many the stops.
 
         A move is a sum of terms, each of which holds below some stop: three a label, for that it
@@ -154,7 +156,9 @@ class LabelBands:
     @property
     def _squares(self) -> Floats:
         weights = self.dataset.weights
-        return np.broadcast_to(1.0, self.true.shape[1]) if weights is None else weights.square
+        return (
+            np.broadcast_to(1.0, self.true.shape[1]) if weights is None else weights.squared_weight
+        )
 
 
 def _steps(values: Floats, at_first: Floats | float) -> Floats:

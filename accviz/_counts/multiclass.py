@@ -7,7 +7,6 @@ from typing import TypeAlias
 import numpy as np
 
 from accviz._arrays import Floats, Integers, Mask
-from accviz._cells import Cells
 from accviz._counts.bands import sum_of_earlier_bands, sum_of_later_bands, tally_by_band
 from accviz._counts.interface import (
     ALL_ROWS,
@@ -16,17 +15,18 @@ from accviz._counts.interface import (
     Confusion,
     Counter,
     Decisions,
-    Doubt,
+    Gradient,
     RowChoice,
-    Slice,
+    RowConfidence,
+    SliceCounts,
     SliderCounter,
-    Slopes,
     one_label_confusion,
 )
 from accviz._counts.ranking import Ranking
 from accviz._counts.windows import window
-from accviz._inputs.dataset import Dataset
-from accviz._tally import Tally, tally_by
+from accviz._data.cells import Cells
+from accviz._data.dataset import Dataset
+from accviz._data.tally import Tally, tally_by
 
 # Each pair of a cell of the matrix and a band that has rows, and those rows.
 Banded: TypeAlias = tuple[Integers, Integers, Tally]
@@ -68,16 +68,16 @@ class LabelCounter(Counter):
 
     def _confusion(self, thresholds: Floats, banded: Banded, has_floor: bool) -> Confusion:
         """Add cells up into each class's hits, misses and false alarms."""
-        batches, shape = self.dataset.batches, (self.n_classes, len(thresholds) + 1)
+        clusters, shape = self.dataset.clusters, (self.n_classes, len(thresholds) + 1)
         weights: Tally | None
         cell, band, weights = banded
-        if batches is not None:  # a cell's rows are of many groups, so count the rows themselves
+        if clusters is not None:  # a cell's rows are of many groups, so count the rows themselves
             cell, band, weights = self._cell_of_row, self._bands(thresholds), self.dataset.weights
         true, predicted = np.divmod(cell, self.n_columns)
         right = true == predicted
 
         def by(classes: Integers, rows: Mask) -> Tally:
-            own = weights and weights[rows], batches and batches[rows]
+            own = weights and weights[rows], clusters and clusters[rows]
             return tally_by_band(classes[rows], band[rows], shape, *own)
 
         hits, misses = by(true, right), by(true, ~right)
@@ -102,7 +102,7 @@ class FloorCounter(LabelCounter, SliderCounter):
         """Right answers against wrong ones."""
         dataset = self.dataset
         is_right = self.predicted == dataset.true
-        return Ranking.of(self.scores, is_right, dataset.weights, dataset.batches)
+        return Ranking.of(self.scores, is_right, dataset.weights, dataset.clusters)
 
     def confusion(self, thresholds: Floats) -> Confusion:
         return self._confusion(thresholds, self._banded(thresholds), has_floor=True)
@@ -131,18 +131,18 @@ class FloorCounter(LabelCounter, SliderCounter):
     def decisions(self, threshold: float, rows: RowChoice = ALL_ROWS) -> Decisions:
         return replace(super().decisions(threshold, rows), accepted=self.reaches(threshold, rows))
 
-    def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[Slice]:
+    def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[SliceCounts]:
         cuts = self.cuts(thresholds)
         sure_above = self._sure_bound(cuts)
         return [self._slice(cuts, self._reach(cuts, share), sure_above) for share in shares]
 
-    def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> Doubt:
+    def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> RowConfidence:
         cuts = self.cuts(thresholds)[:, None]
         values = self.scores.values[rows].astype(np.float64)
         unsure = (values >= cuts) & (values <= self._reach(cuts, share))
         sure = (values >= cuts) & ~unsure & (values > self._sure_bound(cuts))
         wrong = self.predicted[rows] != self.dataset.true[rows]
-        return Doubt(np.broadcast_to(values, unsure.shape), unsure, sure & wrong)
+        return RowConfidence(np.broadcast_to(values, unsure.shape), unsure, sure & wrong)
 
     def _bands(self, thresholds: Floats) -> Integers:
         return self.cuts(thresholds).searchsorted(self.scores.values, "right")
@@ -171,14 +171,14 @@ class FloorCounter(LabelCounter, SliderCounter):
             return self._reach(cuts, UNSURE_SHARE_OF_MARGINS)
         return np.full_like(cuts, np.nextafter(self.cuts(CONFIDENT), 0))
 
-    def _slice(self, cuts: Floats, high: Floats, sure_above: Floats) -> Slice:
+    def _slice(self, cuts: Floats, high: Floats, sure_above: Floats) -> SliceCounts:
         right, wrong = self.ranking.parts
         right_run = right.rank(cuts), right.rank(high, "right")
         wrong_run = wrong.rank(cuts), wrong.rank(high, "right")
         expected = np.full(len(cuts), np.nan)
         if self.scores.kind == "probability":
             expected = right.probability_between(*right_run) + wrong.probability_between(*wrong_run)
-        return Slice(
+        return SliceCounts(
             cuts,
             np.maximum(high, cuts),
             right=right.between(*right_run),
@@ -190,7 +190,7 @@ class FloorCounter(LabelCounter, SliderCounter):
         )
 
 
-def _crossed(banded: Banded, n_columns: int, slopes: Slopes) -> Floats:
+def _crossed(banded: Banded, n_columns: int, slopes: Gradient) -> Floats:
     """Sum, over the accepted errors, the squared weight times the slopes of its two classes."""
     (cell, band, tally), (n_metrics, n_classes, n_stops) = banded, slopes.misses.shape
     row, column = np.divmod(cell, n_columns)
@@ -198,7 +198,10 @@ def _crossed(banded: Banded, n_columns: int, slopes: Slopes) -> Floats:
     errors = errors[band[errors].argsort()]
     cells, slot = np.unique(cell[errors], return_inverse=True)
     true, predicted = np.divmod(cells, n_columns)
-    starts, squares = band[errors].searchsorted(np.arange(1, n_stops + 2)), tally.square[errors]
+    starts, squares = (
+        band[errors].searchsorted(np.arange(1, n_stops + 2)),
+        tally.squared_weight[errors],
+    )
     of_miss, of_alarm = (np.ascontiguousarray(each.T) for each in slopes[1:])
     accepted, found = np.zeros(len(cells)), np.zeros((n_metrics, n_stops))
     for stop in reversed(range(n_stops)):

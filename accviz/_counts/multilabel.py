@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from accviz._arrays import Array, Floats, Mask
-from accviz._cells import Cells
 from accviz._counts.bands import bands_of, sum_of_earlier_bands, sum_of_later_bands
 from accviz._counts.interface import (
     ALL_ROWS,
@@ -15,9 +14,9 @@ from accviz._counts.interface import (
     Confusion,
     Counter,
     Decisions,
-    Doubt,
     RowChoice,
-    Slice,
+    RowConfidence,
+    SliceCounts,
     SliderCounter,
 )
 from accviz._counts.label_bands import LabelBands
@@ -25,8 +24,9 @@ from accviz._counts.ranking import Ranking
 from accviz._counts.sorted_labels import Nearness, SortedLabels
 from accviz._counts.sorted_scores import SortedScores, rising_order
 from accviz._counts.windows import rounding_slack
-from accviz._inputs.dataset import Dataset
-from accviz._tally import TOLERANCE, Tally, is_heaviest, tally_by
+from accviz._data.cells import Cells
+from accviz._data.dataset import Dataset
+from accviz._data.tally import TOLERANCE, Tally, is_heaviest, tally_by
 from accviz._threads import in_parallel
 
 CELL_NAMES = ("tn", "fp", "fn", "tp")
@@ -91,7 +91,7 @@ class LabelSetCounter(Counter):
             hits, misses, false_alarms, right, self.dataset.total - right,
             commonest=same,
             baseline_right=self._commonest_set[None][same],
-            spread=lambda slopes: bands().spread(slopes),
+            delta_variance=lambda slopes: bands().delta_variance(slopes),
             row_sums=cache(lambda: bands().row_sums()),
         )  # fmt: skip
 
@@ -121,7 +121,7 @@ class LabelSetCounter(Counter):
         """A row is right once its last wrong label has dropped out, until a true one drops too."""
         can_be_right, dataset = np.less(*self._edges), self.dataset
         return [
-            SortedScores.of(edge, can_be_right, dataset.weights, batches=dataset.batches)
+            SortedScores.of(edge, can_be_right, dataset.weights, clusters=dataset.clusters)
             for edge in self._edges
         ]
 
@@ -149,17 +149,17 @@ class MultilabelCounter(LabelSetCounter, SliderCounter):
     @cached_property
     def peaks(self) -> Floats:
         """Every metric peaks at the score of a label that applies, or where nothing is flagged."""
-        return np.append(np.unique(self.ranking.good.scores), np.inf)
+        return np.append(np.unique(self.ranking.positives.scores), np.inf)
 
     @cached_property
     def pooled_at_peaks(self) -> Confusion:
         """The counts there of all the labels as one, which are quick however many the peaks."""
         hits, false_alarms = self.ranking.above(self.peaks[None])
-        misses = self.ranking.good.total - hits
+        misses = self.ranking.positives.total - hits
         bands = partial(LabelBands.of, self.dataset, self._true, self._values, self.peaks)
         return self._with_rows(self.peaks, hits, misses, false_alarms, bands)
 
-    def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[Slice]:
+    def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[SliceCounts]:
         by_stop = self._at_each_stop(thresholds, partial(self._rings, shares))
         reaches, tallies, expected = zip(*by_stop, strict=True)
         by_ring = [Tally.stack(tallies)[:, kind :: len(KINDS)] for kind in KINDS]
@@ -167,7 +167,7 @@ class MultilabelCounter(LabelSetCounter, SliderCounter):
         centre = self.ranking.centre(self.cuts(thresholds))
         with np.errstate(over="ignore"):
             return [
-                Slice(
+                SliceCounts(
                     low=centre - reach,
                     high=centre + reach,
                     right=sum_of_earlier_bands(right)[:, ring],
@@ -197,12 +197,14 @@ class MultilabelCounter(LabelSetCounter, SliderCounter):
         chances *= 1 if weights is None else weights.weight[rows]
         return reach, tally, np.asarray(np.bincount(ring[rows], chances, len(shares)), np.float64)
 
-    def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> Doubt:
+    def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> RowConfidence:
         def marks(near: Nearness) -> tuple[Floats, Mask, Mask]:
             unsure = near.distance[rows] <= self._reaches(near, (share,))
             return near.distance[rows], unsure, self._sure_errors(near)[rows] & ~unsure
 
-        return Doubt(*map(np.array, zip(*self._at_each_stop(thresholds, marks), strict=True)))
+        return RowConfidence(
+            *map(np.array, zip(*self._at_each_stop(thresholds, marks), strict=True))
+        )
 
     @cached_property
     def _values(self) -> Floats:

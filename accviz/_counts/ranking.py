@@ -10,9 +10,9 @@ import numpy as np
 
 from accviz._arrays import Array, Floats, Mask
 from accviz._counts.sorted_scores import SortedScores
+from accviz._data.dataset import Dataset, Scores
+from accviz._data.tally import Clusters, Tally
 from accviz._decimals import as_compared, shortest_decimal
-from accviz._inputs.dataset import Dataset, Scores
-from accviz._tally import Batches, Tally
 from accviz._threads import in_parallel
 
 
@@ -23,19 +23,19 @@ class Ranking:
     A *cut* is a threshold as NumPy compares it with the scores: rounded to their float type.
     """
 
-    good: SortedScores
-    bad: SortedScores
+    positives: SortedScores
+    negatives: SortedScores
     dtype: np.dtype[Any]
     grid: Floats | None = None  # the only thresholds at which binned scores count exactly
 
     @classmethod
     def of(
-        cls, scores: Scores, is_good: Mask, weights: Tally | None, batches: Batches | None = None
+        cls, scores: Scores, is_good: Mask, weights: Tally | None, clusters: Clusters | None = None
     ) -> Ranking:
         """Split and sort the scores."""
         values = scores.values.ravel()
         good, bad = in_parallel(
-            lambda rows: SortedScores.of(values, rows, weights, scores.means, batches),
+            lambda rows: SortedScores.of(values, rows, weights, scores.means, clusters),
             [is_good.ravel(), ~is_good.ravel()],
             len(values),
         )
@@ -44,7 +44,7 @@ class Ranking:
     @property
     def parts(self) -> tuple[SortedScores, SortedScores]:
         """The good rows and the bad ones."""
-        return self.good, self.bad
+        return self.positives, self.negatives
 
     @cached_property
     def lowest(self) -> float:
@@ -59,7 +59,7 @@ class Ranking:
     @cached_property
     def total(self) -> Tally:
         """All the rows."""
-        return self.good.total + self.bad.total
+        return self.positives.total + self.negatives.total
 
     def cuts(self, thresholds: Any) -> Floats:
         """Round thresholds to the scores' float type."""
@@ -71,7 +71,9 @@ class Ranking:
 
     def above(self, cuts: Any) -> tuple[Tally, Tally]:
         """Tally the good and the bad rows with a score of at least each cut."""
-        return self.good.above(self.good.rank(cuts)), self.bad.above(self.bad.rank(cuts))
+        return self.positives.above(self.positives.rank(cuts)), self.negatives.above(
+            self.negatives.rank(cuts)
+        )
 
     def score_from_top(self, amounts: Array, by_weight: bool = False) -> Floats:
         """Find the highest cuts that keep at least these amounts of rows, or else the lowest."""

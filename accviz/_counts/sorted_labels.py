@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from accviz._arrays import Floats, Integers, chunks
-from accviz._inputs.dataset import Scores
+from accviz._data.dataset import Scores
 from accviz._threads import THREAD_CHUNK, in_parallel
 
 

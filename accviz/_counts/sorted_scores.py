@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from accviz._arrays import Array, Floats, Integers, Mask, chunks
-from accviz._tally import Batches, Tally
+from accviz._data.tally import Clusters, Tally
 from accviz._threads import in_parallel, sort_in_parallel
 
 
@@ -23,7 +23,7 @@ class SortedScores:
     scores: Floats  # float64, which holds every narrower float exactly
     running: Tally | None  # sums up to each rank; None where each row counts once
     mean_sums: Floats | None = None  # binned scores: running sums of the scores before binning
-    batches: Batches | None = None
+    clusters: Clusters | None = None
 
     @classmethod
     def of(
@@ -32,10 +32,10 @@ class SortedScores:
         rows: Mask,
         weights: Tally | None,
         means: Floats | None = None,
-        batches: Batches | None = None,
+        clusters: Clusters | None = None,
     ) -> SortedScores:
         """Sort the scores of `rows`. Only weights and groups need their order, which is slower."""
-        if weights is None and batches is None:
+        if weights is None and clusters is None:
             chosen = _compress(scores, rows, np.promote_types(scores.dtype, "f4"))
             sort_in_parallel(chosen)
             return cls(chosen.astype(np.float64, copy=False), None)
@@ -48,7 +48,7 @@ class SortedScores:
         mean_sums = None
         if means is not None and weights is not None:
             mean_sums = _add_up(_after_a_zero(means * weights.weight, order))
-        return cls(rising, running, mean_sums, batches and batches[order])
+        return cls(rising, running, mean_sums, clusters and clusters[order])
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -65,16 +65,20 @@ class SortedScores:
     def below(self, rank: Integers) -> Tally:
         """Tally the rows under a rank."""
         tally = Tally.of_rows(rank) if self.running is None else self.running[rank]
-        return tally if self.batches is None else tally.split(lambda: self._below_by_batch(rank))
+        return (
+            tally
+            if self.clusters is None
+            else tally.with_clusters(lambda: self._below_by_cluster(rank))
+        )
 
-    def _below_by_batch(self, rank: Integers) -> Floats:
+    def _below_by_cluster(self, rank: Integers) -> Floats:
         """Sum each batch's rows between neighbouring ranks, in one pass, and add those up."""
-        assert self.batches is not None
+        assert self.clusters is not None
         key = np.shape(rank), rank.tobytes()
         if (known := self._in_use.get(key)) is not None:
             return known
-        (edges, place), n = np.unique(rank, return_inverse=True), self.batches.n
-        cells = self.batches.of_row[: edges[-1]]
+        (edges, place), n = np.unique(rank, return_inverse=True), self.clusters.n
+        cells = self.clusters.of_row[: edges[-1]]
         if len(edges) > 1:
             cells = cells + np.repeat(np.arange(len(edges)) * n, np.diff(edges, prepend=0))
         weights = None if self.running is None else np.diff(self.running.weight[: len(cells) + 1])

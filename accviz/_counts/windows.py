@@ -7,7 +7,7 @@ import numpy as np
 
 from accviz._arrays import Array, Floats, Integers
 from accviz._counts.ranking import Ranking
-from accviz._tally import TOLERANCE
+from accviz._data.tally import TOLERANCE
 
 # Guesses at a window's reach, before plain halving. Each stays this share of the range inside it,
 # so that a near miss is followed by one on the other side.
@@ -35,7 +35,7 @@ def window(
     drop out once one doubtful row is left. Floats of one sign sort as their bits do, so halving
     on the bits then finds the exact reach in 64 more at most, however the scores lie.
 
-    >>> from accviz._inputs.dataset import Scores
+    >>> from accviz._data.dataset import Scores
     >>> scores = Scores(np.array([0.1, 0.4, 0.55, 0.7, 0.9]), "probability", declared=True)
     >>> ranking = Ranking.of(scores, scores.values > 0.5, None)
     >>> np.round(window(ranking, np.array([0.5]), np.array([2]), both_sides=True), 6).tolist()

@@ -11,12 +11,9 @@ from dataclasses import fields, replace
 from typing import Any
 
 from accviz._analyses.low_confidence import DEFAULT_SHARE
-from accviz._errors import InputError
-from accviz._formats.rule_file import OPTIONAL
-from accviz._inputs.dataset import (
-    Classes,
+from accviz._data.classes import Classes
+from accviz._data.dataset import (
     Dataset,
-    Origin,
     Pictures,
     Reweighting,
     Rows,
@@ -25,9 +22,12 @@ from accviz._inputs.dataset import (
     Scores,
     Subgroups,
 )
-from accviz._inputs.pictures import without_damaged
-from accviz._inputs.positive_class import is_only_sorted_last
-from accviz._tally import Tally
+from accviz._data.origin import Origin
+from accviz._data.tally import Tally
+from accviz._errors import InputError
+from accviz._formats.rule_file import OPTIONAL
+from accviz._inputs.columns.pictures import without_damaged
+from accviz._inputs.labels.positive_class import is_only_sorted_last
 
 FORMAT = 3
 
@@ -47,7 +47,14 @@ _PARTS: dict[str, Any] = {
     "unweighted tally": Tally.of_rows,
 }
 _NAMES = {part: name for name, part in _PARTS.items()}
-_RENAMED_SINCE_FORMAT_1 = {"recast": "singled_out", "against_rest": "one_vs_rest"}
+_FIELD_OF_KEY = {
+    "square": "squared_weight",
+    "most_tests": "max_times_tested",
+    "dealt": "assigned_clusters",
+    "by_batch": "by_cluster",
+}
+_KEY_OF_FIELD = {field: key for key, field in _FIELD_OF_KEY.items()}
+_RENAMED = {"recast": "singled_out", "against_rest": "one_vs_rest", **_FIELD_OF_KEY}
 
 
 def report_state(
@@ -104,14 +111,17 @@ def _plain(value: Any) -> Any:
         return {"part": "unweighted tally", "rows": value.rows}
     value = without_damaged(value) if isinstance(value, Pictures) else value
     if type(value) in _NAMES:
-        own = {_RENAMED_SINCE_FORMAT_1.get(name, name): each for name, each in vars(value).items()}
+        own = {_RENAMED.get(name, name): each for name, each in vars(value).items()}
         kept = [field.name for field in fields(value) if field.name in own]
-        return {"part": _NAMES[type(value)], **{name: _plain(own[name]) for name in kept}}
+        return {
+            "part": _NAMES[type(value)],
+            **{_KEY_OF_FIELD.get(name, name): _plain(own[name]) for name in kept},
+        }
     return tuple(map(_plain, value)) if isinstance(value, tuple) else value
 
 
 def _built(value: Any) -> Any:
     if isinstance(value, dict):
-        own = {name: _built(each) for name, each in value.items()}
+        own = {str(_FIELD_OF_KEY.get(name, name)): _built(each) for name, each in value.items()}
         return _PARTS[own.pop("part")](**own)
     return tuple(map(_built, value)) if isinstance(value, tuple) else value

@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from accviz._analyses.comparison import PairedComparison
-from accviz._analyses.findings import findings, verdict
-from accviz._analyses.findings.comparison import comparison_verdict
-from accviz._analyses.rounding import without_row_prices
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._findings import findings, verdict
+from accviz._findings.comparison import comparison_verdict
+from accviz._findings.doubts import winner_of
+from accviz._findings.rounding import without_row_prices
 from accviz._panels import breakdown, matrix, metrics
 from accviz._panels import classes as class_table
 
@@ -63,7 +64,7 @@ def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
 
 def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
     """Give a comparison's verdict, each model's metrics, and the pairs on its leading metric."""
-    winner, goal = comparison.winner, comparison.goal
+    winner, goal = winner_of(comparison), comparison.goal
     models = {
         model.name: {
             "threshold": model.sweep.dataset.label_thresholds or model.sweep.current,
@@ -94,7 +95,7 @@ def metric_records(sweep: ThresholdSweep) -> dict[str, dict[str, float]]:
 
 def _publishable(sweep: ThresholdSweep, metric: str, record: Mapping[Any, Any]) -> dict[str, float]:
     keys = (key for key in ("value", "difference", "low", "high") if key in record)
-    return {key: without_row_prices(sweep.ledger, metric, record[key]) for key in keys}
+    return {key: without_row_prices(sweep.costs, metric, record[key]) for key in keys}
 
 
 def pair_records(comparison: PairedComparison, metric: str) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from accviz._errors import InputError
 from accviz._files import PathLike, as_path, write_atomically
-from accviz._inputs.estimators import KIND_OF_METHOD
+from accviz._inputs.estimators.responses import KIND_OF_METHOD
 
 # Format 2 adds a list of thresholds, and logits. A rule that needs neither is saved as format 1, so
 # that older releases can still read it.

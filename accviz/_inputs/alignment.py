@@ -8,11 +8,11 @@ import pandas as pd
 
 from accviz._arrays import Array, Mask
 from accviz._errors import InputError
-from accviz._inputs.groups import Groups
-from accviz._inputs.labels import Labels
+from accviz._inputs.columns.groups import Groups
+from accviz._inputs.labels.codes import Labels
 from accviz._inputs.numeric import Numbers
-from accviz._phrases import Argument, InPython, Keyword, OnCommandLine, Phrase, Sentences
-from accviz._wording import counted
+from accviz._text.phrases import Argument, InPython, Keyword, OnCommandLine, Phrase, Sentences
+from accviz._text.wording import counted
 
 MISSING_CHOICES = ("raise", "drop")
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, get_args
 
+from accviz._data.dataset import TaskName
 from accviz._errors import InputError, check_choice
 from accviz._inputs.alignment import MISSING_CHOICES
-from accviz._inputs.class_options import ClassOptions, read_declared, read_ignored
-from accviz._inputs.dataset import TaskName
+from accviz._inputs.labels.class_options import ClassOptions, read_declared, read_ignored
 from accviz._inputs.prevalence import check_prevalence
 from accviz._inputs.scores import SCORE_KINDS, no_logit_is_a_confidence
-from accviz._phrases import Argument, Keyword
+from accviz._text.phrases import Argument, Keyword
 
 # Those that hold a model's answers, and all that hold a value for each row.
 ANSWERS = ("y_pred", "y_score", "confidence")

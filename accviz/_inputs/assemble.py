@@ -9,25 +9,27 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from accviz._arrays import Array, Integers, Label, Mask
+from accviz._data.classes import Classes
+from accviz._data.dataset import Dataset, Rows
+from accviz._data.origin import Origin, Resemblance
 from accviz._errors import InputError, listing
 from accviz._inputs import alignment
 from accviz._inputs.arguments import ANSWERS, Arguments, check_options, class_options
-from accviz._inputs.class_options import ClassOptions, LabelList
-from accviz._inputs.column_names import match_names
-from accviz._inputs.confidence import ranks_of_words
+from accviz._inputs.columns.by import names_features, read_by
+from accviz._inputs.columns.confidence import ranks_of_words
+from accviz._inputs.columns.features import read_features, table_of_columns
+from accviz._inputs.columns.groups import Groups, read_groups
+from accviz._inputs.columns.pictures import read_pictures
 from accviz._inputs.containers import as_list_if_sequence, lone_column_name, read_array, unwrap
-from accviz._inputs.dataset import Classes, Dataset, Origin, Resemblance, Rows
-from accviz._inputs.features import read_features, table_of_columns
-from accviz._inputs.groups import Groups, read_groups
-from accviz._inputs.labels import Labels, read_labels
+from accviz._inputs.labels.class_options import ClassOptions, LabelList
+from accviz._inputs.labels.codes import Labels, read_labels
+from accviz._inputs.labels.column_names import match_names
 from accviz._inputs.numeric import Numbers, check_weights, combine_weights, read_numbers
 from accviz._inputs.outcomes import Outcomes, read_outcomes, with_one_output
-from accviz._inputs.pictures import read_pictures
 from accviz._inputs.prevalence import at_prevalence
 from accviz._inputs.scores import resemblance, worst_row_sum
-from accviz._inputs.shapes import Shaped, as_they_are, into_rows
-from accviz._inputs.subgroups import names_features, read_by
-from accviz._phrases import Argument, InPython, Keyword
+from accviz._inputs.shapes.interpretation import Shaped, as_they_are, into_rows
+from accviz._text.phrases import Argument, InPython, Keyword
 
 
 @dataclass(frozen=True)
@@ -78,11 +80,11 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         columns, rows = _take(columns, rows, kept)
 
     sample_weight, counts = _weights(columns, "sample_weight"), _weights(columns, "counts")
-    most_tests = 1
+    max_times_tested = 1
     if source.tested is not None and rows.places is not None:
         tests = np.bincount(rows.places)[rows.places]
-        most_tests = int(tests.max())
-        if most_tests > 1:  # a row is one piece of evidence, however often it is tested
+        max_times_tested = int(tests.max())
+        if max_times_tested > 1:  # a row is one piece of evidence, however often it is tested
             counts = (1.0 if counts is None else counts.astype(np.float64)) / tests
 
     task = "multilabel" if shaped.reading == "sets" else arguments.task
@@ -92,7 +94,7 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
     origin = replace(
         _how_it_was_read(arguments, shaped, columns, outcomes, source.origin),
         title=None if arguments.title is None else str(arguments.title),
-        most_tests=most_tests,
+        max_times_tested=max_times_tested,
         dropped=source.origin.dropped + dropped,
         ignored=source.origin.ignored + n_ignored,
         ignored_labels=options.ignored,

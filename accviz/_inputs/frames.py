@@ -11,11 +11,11 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
+from accviz._data.dataset import Dataset
 from accviz._errors import InputError, suggestion
 from accviz._inputs.arguments import OF_ROWS, Arguments
 from accviz._inputs.assemble import assemble
-from accviz._inputs.dataset import Dataset
-from accviz._phrases import Argument, InPython
+from accviz._text.phrases import Argument, InPython
 
 
 def read_frame(frame: Any, arguments: Arguments) -> Dataset:

@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 
 from accviz._arrays import Array
+from accviz._data.classes import label_array
+from accviz._data.dataset import Dataset
 from accviz._errors import InputError, listing
 from accviz._inputs.arguments import Arguments
 from accviz._inputs.assemble import Source, assemble
-from accviz._inputs.class_options import LabelList, read_declared
-from accviz._inputs.column_names import match_names, stems
 from accviz._inputs.containers import LARGEST_EXACT_INTEGER, Unwrapped, is_unnamed, unwrap
-from accviz._inputs.dataset import Dataset, label_array
-from accviz._inputs.labels import as_label, check_one_type
+from accviz._inputs.labels.class_options import LabelList, read_declared
+from accviz._inputs.labels.codes import as_label, check_one_type
+from accviz._inputs.labels.column_names import match_names, stems
 from accviz._inputs.numeric import read_numbers
 
 TOTALS = ("all", "total", "totals", "sum")

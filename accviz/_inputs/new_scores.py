@@ -9,16 +9,20 @@ import numpy as np
 import pandas as pd
 
 from accviz._arrays import Array, Floats, Label, Mask
+from accviz._data.classes import Classes, label_array, positions_of
 from accviz._errors import InputError, InputWarning, listing
-from accviz._inputs.class_options import ClassOptions
-from accviz._inputs.classes import ColumnLayout, by_their_names, labels_of_scores, names_of
-from accviz._inputs.column_names import is_numbering, label_in_name, match_names
-from accviz._inputs.confidence import refuse_words
+from accviz._inputs.columns.confidence import refuse_words
 from accviz._inputs.containers import Unwrapped, read_array, unwrap
-from accviz._inputs.dataset import Classes, label_array, positions_of
-from accviz._inputs.labels import read_labels
+from accviz._inputs.labels.class_options import ClassOptions
+from accviz._inputs.labels.class_order import (
+    ColumnLayout,
+    by_their_names,
+    labels_of_scores,
+    names_of,
+)
+from accviz._inputs.labels.codes import read_labels
+from accviz._inputs.labels.column_names import is_numbering, label_in_name, match_names
 from accviz._inputs.numeric import read_numbers
-from accviz._inputs.records import holds_records, is_one_answer, read_records
 from accviz._inputs.scores import (
     class_scores,
     complement,
@@ -29,6 +33,7 @@ from accviz._inputs.scores import (
     sums_to_one,
     worst_row_sum,
 )
+from accviz._inputs.shapes.records import holds_records, is_one_answer, read_records
 
 
 @dataclass(frozen=True)

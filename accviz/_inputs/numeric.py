@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from accviz._arrays import Array, Integers, Mask
+from accviz._data.tally import Tally
 from accviz._errors import InputError
 from accviz._inputs.containers import LARGEST_EXACT_INTEGER, Unwrapped, numpy_type
-from accviz._phrases import InPython, Keyword, OnCommandLine, Phrase, Sentences
-from accviz._tally import Tally
+from accviz._text.phrases import InPython, Keyword, OnCommandLine, Phrase, Sentences
 
 # Intervals square the weights and sum them; past this, that leaves the range of a float.
 LARGEST_WEIGHT = 1e50

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 
 from accviz._arrays import Array
+from accviz._data.classes import Classes
+from accviz._data.dataset import Scores, TaskName
 from accviz._errors import InputError, listing
-from accviz._inputs import indicators
-from accviz._inputs.class_options import ClassOptions, LabelList
-from accviz._inputs.classes import ColumnLayout, by_their_names, settle_classes
-from accviz._inputs.dataset import Classes, Scores, TaskName
-from accviz._inputs.label_hints import hint_on_labels
-from accviz._inputs.labels import Labels, check_not_identifiers
+from accviz._inputs.labels import indicators
+from accviz._inputs.labels.class_options import ClassOptions, LabelList
+from accviz._inputs.labels.class_order import ColumnLayout, by_their_names, settle_classes
+from accviz._inputs.labels.codes import Labels, check_not_identifiers
+from accviz._inputs.labels.label_hints import hint_on_labels
+from accviz._inputs.labels.positive_class import has_one_as_positive
+from accviz._inputs.labels.stray_answers import find_stray_answers
 from accviz._inputs.numeric import Numbers, as_indicators
-from accviz._inputs.positive_class import has_one_as_positive
 from accviz._inputs.scores import (
     class_scores,
     complement,
@@ -26,7 +28,6 @@ from accviz._inputs.scores import (
     positive_probability,
     settle_kind,
 )
-from accviz._inputs.stray_answers import find_stray_answers
 
 
 @dataclass(frozen=True)

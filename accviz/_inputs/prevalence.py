@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from accviz._data.dataset import Dataset, Reweighting
+from accviz._data.tally import Tally, tally_by
 from accviz._errors import InputError
-from accviz._inputs.dataset import Dataset, Reweighting
+from accviz._inputs.labels.positive_class import refuse_if_turned
 from accviz._inputs.options import share_argument
-from accviz._inputs.positive_class import refuse_if_turned
-from accviz._phrases import Keyword
-from accviz._tally import Tally, tally_by
+from accviz._text.phrases import Keyword
 
 # A rarer class is lost in the rounding of sums over both.
 LEAST_SHARE = 1e-9

@@ -6,18 +6,13 @@ import numpy as np
 from scipy import special
 
 from accviz._arrays import Floats, Integers, Mask
+from accviz._data.classes import Classes, positions_of
+from accviz._data.dataset import ScoreKind, ScoreMatrix, Scores
+from accviz._data.origin import Resemblance
 from accviz._errors import InputError, InputWarning
-from accviz._inputs.class_options import LabelList
-from accviz._inputs.dataset import (
-    Classes,
-    Resemblance,
-    ScoreKind,
-    ScoreMatrix,
-    Scores,
-    positions_of,
-)
-from accviz._inputs.labels import code_type
-from accviz._phrases import Argument, Keyword, OnCommandLine
+from accviz._inputs.labels.class_options import LabelList
+from accviz._inputs.labels.codes import code_type
+from accviz._text.phrases import Argument, Keyword, OnCommandLine
 
 SCORE_KINDS = ("auto", "probability", "margin", "logit")
 

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias, TypedDict
 
-from accviz._blocks.goals import GoalArguments
+from accviz._blocks.goal_controls import GoalArguments
 from accviz._blocks.rows import RowFilter, RowsPage
 from accviz._render.page_data import OnRelease, Precomputed
 

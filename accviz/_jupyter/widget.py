@@ -6,13 +6,13 @@ from typing import Any
 import anywidget
 import traitlets
 
-from accviz._analyses.drill_down import Query, cell_query, find_rows, swap_query
-from accviz._analyses.goals import choose_goal
-from accviz._blocks.goals import GoalArguments
+from accviz._analyses.rows.drill_down import Query, cell_query, find_rows, swap_query
+from accviz._analyses.thresholds.goals import choose_goal
+from accviz._blocks.goal_controls import GoalArguments
 from accviz._blocks.rows import PICTURES_A_PAGE, ROWS_A_PAGE, RowsPage
 from accviz._errors import InputError
-from accviz._inputs.positive_class import refuse_if_turned
-from accviz._inputs.prices import PER_ROW, Prices
+from accviz._inputs.columns.prices import PER_ROW, Prices
+from accviz._inputs.labels.positive_class import refuse_if_turned
 from accviz._jupyter.messages import Move, Reply, Request, RowsRequest, Traits
 from accviz._jupyter.saved_page import SavedPage
 from accviz._panels import rows

@@ -10,16 +10,16 @@ import numpy as np
 
 from accviz._arrays import Array, Floats, Mask
 from accviz._counts.interface import Confusion, RowSums
-from accviz._inputs.dataset import Dataset
-from accviz._metrics.intervals import Estimate, bounded_mean, mean_proportion, proportion, ratio_of
-from accviz._metrics.sample_size import (
+from accviz._data.dataset import Dataset
+from accviz._data.tally import Tally, ratio
+from accviz._stats.intervals import Estimate, bounded_mean, mean_proportion, proportion, ratio_of
+from accviz._stats.sample_size import (
     jackknife_variance,
     least_size,
-    n_batches,
+    n_clusters,
     share,
-    without_each_batch,
+    without_each_cluster,
 )
-from accviz._tally import Tally, ratio
 
 # A class's metrics, from the weight of its hits, of its true rows and of the rows predicted as it.
 CLASS_RATES: dict[str, Callable[[Array, Array, Array], Floats]] = {
@@ -44,7 +44,7 @@ class ConfusionStatistics:
     @cached_property
     def jackknifed(self) -> ConfusionStatistics:
         """The same without each batch of groups in turn, along a further last axis."""
-        return ConfusionStatistics(self.dataset, self.confusion.map(without_each_batch))
+        return ConfusionStatistics(self.dataset, self.confusion.map(without_each_cluster))
 
     @cached_property
     def per_class(self) -> dict[str, Floats]:
@@ -208,7 +208,7 @@ class ConfusionStatistics:
     def hamming_interval(self) -> Estimate:
         """Estimate it as the mean of each row's share."""
         confusion, n_labels = self.confusion, len(self.dataset.classes)
-        by_square = (confusion.misses + confusion.false_alarms).sum().square / n_labels
+        by_square = (confusion.misses + confusion.false_alarms).sum().squared_weight / n_labels
         squared = self._row_sums.errors_squared / n_labels**2
         return self._mean_of_rows(ConfusionStatistics.hamming_loss, by_square, squared)
 
@@ -219,7 +219,7 @@ class ConfusionStatistics:
     def jaccard_interval(self) -> Estimate:
         """Estimate that mean."""
         overlap, squared, _ = self._row_sums
-        return self._mean_of_rows(ConfusionStatistics.jaccard, overlap.square, squared)
+        return self._mean_of_rows(ConfusionStatistics.jaccard, overlap.squared_weight, squared)
 
     @cached_property
     def _row_sums(self) -> RowSums:
@@ -230,12 +230,12 @@ class ConfusionStatistics:
         self, value: Callable[[ConfusionStatistics], Floats], by_square: Floats, squared: Floats
     ) -> Estimate:
         mean, total = value(self), self.confusion.total
-        spread = squared - 2 * mean * by_square + mean**2 * total.square
+        spread = squared - 2 * mean * by_square + mean**2 * total.squared_weight
         variance = ratio(spread * (spread > 1e-9 * squared), total.weight.astype(float) ** 2)
-        if total.by_batch is not None:
+        if total.by_cluster is not None:
             shifts = value(self.jackknifed) - mean[:, None]
             variance = np.maximum(variance, jackknife_variance(shifts))
-            variance = np.where(n_batches(total) > 1, variance, np.inf)
+            variance = np.where(n_clusters(total) > 1, variance, np.inf)
         return bounded_mean(mean.clip(0, 1), variance, least_size(total)).around(mean)
 
     @cached_property

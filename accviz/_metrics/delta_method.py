@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from accviz._arrays import Floats
-from accviz._counts.interface import Slopes
+from accviz._counts.interface import Gradient
+from accviz._data.tally import Tally, ratio
 from accviz._metrics.confusion import ConfusionStatistics as Stats
-from accviz._metrics.intervals import Estimate
-from accviz._metrics.sample_size import Z_95, effective_size, jackknife_variance
-from accviz._tally import Tally, ratio
+from accviz._stats.intervals import Estimate
+from accviz._stats.sample_size import Z_95, effective_size, jackknife_variance
 
 # So many right rows are added, and as many wrong ones. Small classes get the most of them.
 ADDED_ROWS = 1.75
@@ -24,7 +24,7 @@ ADDED_ROWS = 1.75
 RATIOS = {"precision": (1, 0, 1), "recall": (1, 1, 0), "f1": (2, 1, 1)}
 
 
-class Tangent(NamedTuple):
+class Linearization(NamedTuple):
     """A metric near the padded counts: its value there, and its slopes of (classes, thresholds)."""
 
     centre: Floats
@@ -36,10 +36,10 @@ class Tangent(NamedTuple):
 
 
 Value = Callable[[Stats], Floats]
-Linearise = Callable[[Stats, Stats], Tangent]  # from the real counts and the padded ones
+Linearize = Callable[[Stats, Stats], Linearization]  # from the real counts and the padded ones
 
 
-def estimates(stats: Stats, metrics: Sequence[tuple[Value, Linearise]]) -> list[Estimate]:
+def estimates(stats: Stats, metrics: Sequence[tuple[Value, Linearize]]) -> list[Estimate]:
     """Estimate several metrics at once, since the counter goes through its rows for them."""
     confusion, n_classes = stats.confusion, np.maximum(stats.is_averaged.sum(axis=0), 1)
     row = ratio(confusion.total.weight, effective_size(confusion.right, confusion.wrong))
@@ -52,13 +52,13 @@ def estimates(stats: Stats, metrics: Sequence[tuple[Value, Linearise]]) -> list[
     )
     padded = replace(confusion, hits=hits, misses=misses, false_alarms=false_alarms)
     near = Stats(stats.dataset, replace(padded, right=hits.sum(), wrong=misses.sum()))
-    tangents = [linearise(stats, near) for _, linearise in metrics]
+    tangents = [linearize(stats, near) for _, linearize in metrics]
     stacked = np.array([each[1:4] for each in tangents]).swapaxes(0, 1)
     is_unknown = np.isnan(stacked[0]).any(axis=1)  # as with one class: the metric could be anything
-    slopes = Slopes(*np.where(is_unknown[:, None], 0, stacked))
+    slopes = Gradient(*np.where(is_unknown[:, None], 0, stacked))
 
-    variances = confusion.spread(slopes)
-    if confusion.hits.by_batch is not None:
+    variances = confusion.delta_variance(slopes)
+    if confusion.hits.by_cluster is not None:
         shifts = (value(stats.jackknifed) - value(stats)[:, None] for value, _ in metrics)
         variances = np.maximum(variances, [jackknife_variance(each) for each in shifts])
     of_added = (added * (slopes.hits**2 + slopes.misses**2 + slopes.false_alarms**2)).sum(axis=1)
@@ -78,7 +78,7 @@ def estimates(stats: Stats, metrics: Sequence[tuple[Value, Linearise]]) -> list[
     return list(map(Estimate, values, lows, highs))
 
 
-def mcc(_: Stats, near: Stats) -> Tangent:
+def mcc(_: Stats, near: Stats) -> Linearization:
     """Linearise the Matthews correlation."""
     value, (accuracy, true, predicted) = near.mcc(), near.shares
     of_true = ratio(1, 1 - (true**2).sum(axis=0))
@@ -92,7 +92,7 @@ def mcc(_: Stats, near: Stats) -> Tangent:
     return _of_agreement(near, value, as_true, as_predicted, scale)
 
 
-def kappa(_: Stats, near: Stats) -> Tangent:
+def kappa(_: Stats, near: Stats) -> Linearization:
     """Linearise Cohen's kappa."""
     value, (accuracy, true, predicted) = near.kappa(), near.shares
     scale = ratio(1, 1 - (true * predicted).sum(axis=0))
@@ -102,32 +102,32 @@ def kappa(_: Stats, near: Stats) -> Tangent:
 
 def _of_agreement(
     near: Stats, value: Floats, as_true: Floats, as_predicted: Floats, as_right: Floats
-) -> Tangent:
+) -> Linearization:
     """Add up what a row does through its true class, its predicted one, and by being right."""
     each = ratio(1, near.confusion.total.weight)
     hit = as_true + as_predicted + as_right
-    return Tangent(value, hit * each, as_true * each, as_predicted * each, least=-1)
+    return Linearization(value, hit * each, as_true * each, as_predicted * each, least=-1)
 
 
-def balanced(_: Stats, near: Stats, is_adjusted: bool = False) -> Tangent:
+def balanced(_: Stats, near: Stats, is_adjusted: bool = False) -> Linearization:
     """Linearise balanced accuracy, or its form in which chance scores 0."""
     value, recall = near.balanced_accuracy(), np.nan_to_num(near.per_class["recall"])
     each = np.nan_to_num(ratio(1, near.confusion.support.weight * (near.n_present - is_adjusted)))
     centre = near.above_chance(value) if is_adjusted else value
-    return Tangent(centre, (1 - recall) * each, -recall * each, 0 * each)
+    return Linearization(centre, (1 - recall) * each, -recall * each, 0 * each)
 
 
-def of_one_class(_: Stats, near: Stats, name: str, is_other: bool = False) -> Tangent:
+def of_one_class(_: Stats, near: Stats, name: str, is_other: bool = False) -> Linearization:
     """Linearise the precision, recall or F1 of the positive class, or of the other."""
     (a, b, c), counts = RATIOS[name], near.confusion
     own = int(near.dataset.classes.positive != is_other)
     under = a * counts.hits.weight + b * counts.misses.weight + c * counts.false_alarms.weight
     each, value = np.zeros(under.shape), near.per_class[name][own]
     each[own] = ratio(1, under[own])
-    return Tangent(value, a * (1 - value) * each, -b * value * each, -c * value * each)
+    return Linearization(value, a * (1 - value) * each, -b * value * each, -c * value * each)
 
 
-def lift(_: Stats, near: Stats) -> Tangent:
+def lift(_: Stats, near: Stats) -> Linearization:
     """Linearise lift, which is tp · n / ((tp + fp) (tp + fn))."""
     tn, fp, fn, tp = (cell.weight for cell in near.binary.values())
     value, of_any = near.lift(), ratio(1, tn + fp + fn + tp)
@@ -136,7 +136,7 @@ def lift(_: Stats, near: Stats) -> Tangent:
     return _of_cells(near, value, value * of_any, -of_flagged, -of_true, of_hit)
 
 
-def net_benefit(stats: Stats, near: Stats) -> Tangent:
+def net_benefit(stats: Stats, near: Stats) -> Linearization:
     """Linearise net benefit. The added rows widen its interval, and do not move it."""
     value, each = stats.net_benefit(), ratio(1, near.confusion.total.weight)
     tangent = _of_cells(near, value, -value * each, -near.threshold_odds * each, 0 * each, each)
@@ -145,21 +145,21 @@ def net_benefit(stats: Stats, near: Stats) -> Tangent:
 
 def _of_cells(
     near: Stats, value: Floats, of_any: Floats, fp: Floats, fn: Floats, tp: Floats
-) -> Tangent:
+) -> Linearization:
     """Arrange the slope that every row of a binary task has, and what three cells add to it."""
     order = 1 if near.dataset.classes.positive else -1
     hits, misses, false_alarms = (np.array([0 * each, each][::order]) for each in (tp, fn, fp))
-    return Tangent(value, hits + of_any, misses + of_any, false_alarms)
+    return Linearization(value, hits + of_any, misses + of_any, false_alarms)
 
 
-def f1_micro(_: Stats, near: Stats) -> Tangent:
+def f1_micro(_: Stats, near: Stats) -> Linearization:
     """Linearise F1 over all labels."""
     value, hits = near.f1_micro(), near.confusion.hits.weight
     each = ratio(np.ones(hits.shape), 2 * hits.sum(axis=0) + near.label_errors)
-    return Tangent(value, 2 * (1 - value) * each, -value * each, -value * each)
+    return Linearization(value, 2 * (1 - value) * each, -value * each, -value * each)
 
 
-def average(stats: Stats, near: Stats, name: str, weighted: bool) -> Tangent:
+def average(stats: Stats, near: Stats, name: str, weighted: bool) -> Linearization:
     """Linearise an average over classes, less its bias, which many small classes add up."""
     (a, b, c), real, padded = RATIOS[name], stats.confusion, near.confusion
     under = a * padded.hits.weight + b * padded.misses.weight + c * padded.false_alarms.weight
@@ -168,8 +168,8 @@ def average(stats: Stats, near: Stats, name: str, weighted: bool) -> Tangent:
     each = np.where(has_none, 0, ratio(1, under))
     values = a * padded.hits.weight * each
     of_hit, of_error = a * (1 - values) * each, -values * each
-    errors = b * real.misses.square + c * real.false_alarms.square
-    bias = -(a * real.hits.square * of_hit + errors * of_error) * each
+    errors = b * real.misses.squared_weight + c * real.false_alarms.squared_weight
+    bias = -(a * real.hits.squared_weight * of_hit + errors * of_error) * each
 
     weights = padded.support.weight if weighted else stats.is_averaged
     total = ratio(1, weights.sum(axis=0))
@@ -178,7 +178,9 @@ def average(stats: Stats, near: Stats, name: str, weighted: bool) -> Tangent:
     of_true_row = 0.0
     if weighted:  # a true row also adds to its class's weight
         of_true_row = (values - centre) * total
-        bias += (real.hits.square * of_hit + b * real.misses.square * of_error).sum(axis=0) * total
+        bias += (real.hits.squared_weight * of_hit + b * real.misses.squared_weight * of_error).sum(
+            axis=0
+        ) * total
     of_error = shares * of_error
     slopes = shares * of_hit + of_true_row, b * of_error + of_true_row, c * of_error
-    return Tangent(centre - bias, *slopes, unknown=(shares * has_none).sum(axis=0))
+    return Linearization(centre - bias, *slopes, unknown=(shares * has_none).sum(axis=0))

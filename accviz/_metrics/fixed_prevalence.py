@@ -10,10 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from accviz._arrays import Floats
+from accviz._data.tally import Tally, ratio
 from accviz._metrics.confusion import ConfusionStatistics as Stats
-from accviz._metrics.intervals import Estimate
-from accviz._metrics.sample_size import Z_95, effective_size, proportion_shifts, share
-from accviz._tally import Tally, ratio
+from accviz._stats.intervals import Estimate
+from accviz._stats.sample_size import Z_95, effective_size, proportion_shifts, share
 
 # So many leave an end short by at most half a percent of its distance from the value.
 ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
@@ -24,7 +24,7 @@ def plausible_counts(stats: Stats) -> Stats:
     confusion = stats.confusion
     right, wrong, support = confusion.hits, confusion.misses, confusion.support
     correlation = np.zeros(right.weight.shape[1:])
-    if right.by_batch is not None:  # a group can be hard for both classes, or score high in both
+    if right.by_cluster is not None:  # a group can be hard for both classes, or score high in both
         first, second = proportion_shifts(right, support)
         spread = np.sqrt((first**2).sum(axis=-1) * (second**2).sum(axis=-1))
         correlation = np.nan_to_num(ratio((first * second).sum(axis=-1), spread)).clip(-1, 1)

@@ -9,14 +9,14 @@ import numpy as np
 
 from accviz._arrays import Floats
 from accviz._counts.ranking import Ranking
-from accviz._metrics.sample_size import (
+from accviz._data.tally import Tally, cluster_weights, ratio
+from accviz._stats.sample_size import (
     NO_VARIANCE,
     design_effect,
     kish_size,
     least_size,
-    without_each_batch,
+    without_each_cluster,
 )
-from accviz._tally import Tally, batch_weights, ratio
 
 # Influence changes slowly with the score, so rows share it in this many bands of the positives.
 MAX_BANDS = 200
@@ -52,7 +52,7 @@ class ScoreBands:
     @classmethod
     def of(cls, ranking: Ranking) -> "ScoreBands":
         """Cut at even steps through the positives' weight."""
-        good = ranking.good
+        good = ranking.positives
         steps = np.arange(MAX_BANDS) / MAX_BANDS * good.total.weight * (1 + 1e-9)
         ranks = steps if good.running is None else good.running.weight.searchsorted(steps) - 1
         cuts = np.unique(good.scores[ranks.astype(int).clip(0)])
@@ -84,7 +84,7 @@ class ScoreBands:
         variance, positives, effect = self._spread(influences), self.positives.sum(), 1.0
         if variance <= NO_VARIANCE:
             return float(least_size(positives))
-        if positives.by_batch is not None:
+        if positives.by_cluster is not None:
             effect = design_effect(self._shifts(influences), variance, positives)
         seen = float(kish_size(positives))
         return area * (1 - area) / (variance * effect) * seen / (seen + UNSEEN_POSITIVES)
@@ -98,11 +98,11 @@ class ScoreBands:
 
     def _spread(self, influences: Influences) -> float:
         pairs = zip((self.positives, self.negatives), influences, strict=True)
-        return sum(float(rows.square @ each**2) for rows, each in pairs)
+        return sum(float(rows.squared_weight @ each**2) for rows, each in pairs)
 
     def _shifts(self, influences: Influences) -> Floats:
         def of(rows: Tally, influence: Floats) -> Floats:
-            leverage = ratio(rows.sum().weight, without_each_batch(rows.sum()).weight)
-            return np.asarray(influence @ batch_weights(rows) * np.nan_to_num(leverage))
+            leverage = ratio(rows.sum().weight, without_each_cluster(rows.sum()).weight)
+            return np.asarray(influence @ cluster_weights(rows) * np.nan_to_num(leverage))
 
         return of(self.positives, influences[0]) + of(self.negatives, influences[1])

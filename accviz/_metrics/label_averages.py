@@ -4,9 +4,9 @@ import numpy as np
 
 from accviz._arrays import CHUNK, Array, Floats, chunks
 from accviz._counts.bands import later_sums
-from accviz._inputs.dataset import Dataset
+from accviz._data.dataset import Dataset
+from accviz._data.tally import ratio
 from accviz._metrics.confusion import CLASS_RATES
-from accviz._tally import ratio
 
 
 def average_at_cuts(dataset: Dataset, rate: str, label_weights: Array, cuts: Floats) -> Floats:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from accviz._arrays import Floats, chunks
-from accviz._inputs.dataset import Dataset, ScoreDigest, ScoreMatrix, Scores
-from accviz._metrics.intervals import Estimate
-from accviz._metrics.sample_size import Z_95, design_effect, kish_size, without_each_batch
-from accviz._tally import Tally, batch_weights, mean_and_variance, ratio
+from accviz._data.dataset import Dataset, ScoreDigest, ScoreMatrix, Scores
+from accviz._data.tally import Tally, cluster_weights, mean_and_variance, ratio
+from accviz._stats.intervals import Estimate
+from accviz._stats.sample_size import Z_95, design_effect, kish_size, without_each_cluster
 from accviz._threads import THREAD_CHUNK, in_parallel
 
 # A small sample often lacks the rare, confident errors that make up much of a good model's loss. So
@@ -16,7 +16,7 @@ UNSEEN_LOSSES = (2.3, 0.81)
 
 def losses(dataset: Dataset, scores: Scores) -> tuple[Estimate, ...]:
     """Estimate both, in that order."""
-    detail, weights, batches = scores.detail, dataset.weights, dataset.batches
+    detail, weights, clusters = scores.detail, dataset.weights, dataset.clusters
     n_rows = float(kish_size(dataset.total))
     if isinstance(detail, ScoreDigest):
         known = zip((detail.log_loss, detail.brier), detail.variances, UNSEEN_LOSSES, strict=True)
@@ -26,27 +26,27 @@ def losses(dataset: Dataset, scores: Scores) -> tuple[Estimate, ...]:
     strata = dataset.total[None] if n_strata == 1 else dataset.tally_by(dataset.true, 2)
 
     def of_run(rows: slice) -> tuple[Floats, Floats]:
-        sums, by_batch = np.zeros((2, n_strata, 3)), np.zeros((2, batches.n if batches else 0))
+        sums, by_cluster = np.zeros((2, n_strata, 3)), np.zeros((2, clusters.n if clusters else 0))
         for i, loss in enumerate(_of_rows(dataset, scores, detail, rows)):
             for stratum in range(n_strata):
                 own = loss if n_strata == 1 else loss * (dataset.true[rows] == stratum)
                 sums[i, stratum] = _sums(own, weights and weights[rows])
-            if batches is not None:
+            if clusters is not None:
                 weighted = loss if weights is None else loss * weights.weight[rows]
-                by_batch[i] = np.bincount(batches.of_row[rows], weighted, batches.n)
-        return sums, by_batch
+                by_cluster[i] = np.bincount(clusters.of_row[rows], weighted, clusters.n)
+        return sums, by_cluster
 
     width = 1 if detail is None else detail.values.shape[1]
     runs = chunks(len(dataset.true), width, THREAD_CHUNK)
     by_run = in_parallel(of_run, runs, len(dataset.true) * width)
-    sums, by_batch = (np.sum(each, axis=0) for each in zip(*by_run, strict=True))
+    sums, by_cluster = (np.sum(each, axis=0) for each in zip(*by_run, strict=True))
     found, total = [], dataset.total
-    for own, own_by_batch, unseen in zip(sums, by_batch, UNSEEN_LOSSES, strict=True):
+    for own, own_by_batch, unseen in zip(sums, by_cluster, UNSEEN_LOSSES, strict=True):
         mean, variance = mean_and_variance(strata, own, strata.weight / total.weight)
         effect = 1.0
-        if batches is not None:
-            excess = own[:, 0] / strata.weight @ batch_weights(strata) - own_by_batch
-            shifts = ratio(excess, without_each_batch(total).weight)
+        if clusters is not None:
+            excess = own[:, 0] / strata.weight @ cluster_weights(strata) - own_by_batch
+            shifts = ratio(excess, without_each_cluster(total).weight)
             effect = design_effect(shifts, variance, total)
         found.append(_on_log_scale(mean, variance * effect, unseen, n_rows / effect))
     return tuple(found)
@@ -56,7 +56,7 @@ def _sums(loss: Floats, weights: Tally | None) -> tuple[float, float, float]:
     """Give Σwx, Σw²x and Σw²x²."""
     if weights is None:
         return (total := loss.sum()), total, np.einsum("i,i", loss, loss)
-    by_square = loss * weights.square
+    by_square = loss * weights.squared_weight
     return (
         np.einsum("i,i", loss, weights.weight),
         by_square.sum(),

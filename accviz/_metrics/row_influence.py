@@ -6,12 +6,12 @@ Two models' influences, subtracted row by row, give the variance of the differen
 import numpy as np
 
 from accviz._arrays import Array, Floats, Mask
-from accviz._inputs.dataset import Dataset
+from accviz._data.dataset import Dataset
+from accviz._data.tally import ratio
 from accviz._metrics.influence import on_average_precision
 from accviz._metrics.losses import losses_by_row
-from accviz._metrics.sample_size import kish_size
 from accviz._metrics.table import METRICS, Formula, Metrics
-from accviz._tally import ratio
+from accviz._stats.sample_size import kish_size
 
 
 def of_predictions(name: str, metrics: Metrics, predicted: Array) -> Floats:
@@ -24,8 +24,8 @@ def of_predictions(name: str, metrics: Metrics, predicted: Array) -> Floats:
         index = ratio((true & predicted).sum(axis=1), (true | predicted).sum(axis=1))
         return _on_a_mean(dataset, np.nan_to_num(index))
     assert isinstance(formula, Formula)
-    assert formula.linearise is not None
-    hit, miss, alarm = (each[:, 0] for each in formula.linearise(metrics, metrics)[1:4])
+    assert formula.linearize is not None
+    hit, miss, alarm = (each[:, 0] for each in formula.linearize(metrics, metrics)[1:4])
     if true.ndim == 1:
         of_answer = np.append(alarm, 0)[dataset.classes.column_of(predicted)]
         moves = np.where(true == predicted, hit[true], miss[true] + of_answer)

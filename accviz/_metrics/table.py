@@ -6,13 +6,13 @@ from functools import cached_property, partial
 from typing import Any, Literal
 
 from accviz._arrays import Floats
-from accviz._inputs.dataset import Dataset, TaskName
+from accviz._data.dataset import Dataset, TaskName
+from accviz._data.tally import Tally
 from accviz._metrics import delta_method, fixed_prevalence
 from accviz._metrics.confusion import ConfusionStatistics as Stats
-from accviz._metrics.intervals import Estimate, proportion
-from accviz._metrics.sample_size import share
-from accviz._metrics.scores import ScoreStatistics
-from accviz._tally import Tally
+from accviz._metrics.score_metrics import ScoreStatistics
+from accviz._stats.intervals import Estimate, proportion
+from accviz._stats.sample_size import share
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Formula:
     value: Callable[[Stats], Floats]
     estimate: Callable[[Stats], Estimate | None] | None = None
     # For the interval where `estimate` gives none, and for comparing models.
-    linearise: delta_method.Linearise | None = None
+    linearize: delta_method.Linearize | None = None
 
 
 def share_of(parts: Callable[[Stats], tuple[Tally, Tally]]) -> Formula:
@@ -114,7 +114,7 @@ METRICS = {metric.name: metric for metric in (
            ONE_LABEL, why_undefined=TWO_CLASSES, is_decimal=True),
     Metric("precision", "Precision", "higher",
            replace(share_of(lambda s: (s.binary["tp"], s.binary["fp"])),
-                   linearise=partial(delta_method.of_one_class, name="precision")),
+                   linearize=partial(delta_method.of_one_class, name="precision")),
            BINARY, why_undefined="No row is predicted as this class.", tone=3),
     Metric("recall", "Recall", "higher", share_of(lambda s: (s.binary["tp"], s.binary["fn"])),
            BINARY, why_undefined="This class has no true rows here.", tone=2),
@@ -125,8 +125,8 @@ METRICS = {metric.name: metric for metric in (
            Formula(Stats.f1, Stats.f1_interval, partial(delta_method.of_one_class, name="f1")),
            BINARY, why_undefined="This class is neither true nor predicted in any row here."),
     Metric("mcc", "Matthews correlation", "higher",
-           Formula(Stats.mcc, linearise=delta_method.mcc), ONE_LABEL, is_decimal=True),
-    Metric("kappa", "Cohen’s kappa", "higher", Formula(Stats.kappa, linearise=delta_method.kappa),
+           Formula(Stats.mcc, linearize=delta_method.mcc), ONE_LABEL, is_decimal=True),
+    Metric("kappa", "Cohen’s kappa", "higher", Formula(Stats.kappa, linearize=delta_method.kappa),
            ONE_LABEL, why_undefined="It needs two classes among truth and predictions.",
            is_decimal=True),
     Metric("hamming_loss", "Hamming loss", "lower",
@@ -136,7 +136,7 @@ METRICS = {metric.name: metric for metric in (
            Formula(Stats.jaccard, Stats.jaccard_interval),
            MULTILABEL, caption="overlap with the true labels", tone=1),
     Metric("f1_micro", "Micro F1", "higher",
-           Formula(Stats.f1_micro, linearise=delta_method.f1_micro),
+           Formula(Stats.f1_micro, linearize=delta_method.f1_micro),
            MULTILABEL, why_undefined="No label is true or predicted in any row.",
            caption="over all labels of all rows", tone=3),
     *(Metric(f"{name}_{average}", f"{average.title()} {title}", "higher",
@@ -161,23 +161,20 @@ METRICS = {metric.name: metric for metric in (
            BINARY, why_undefined="The negative class has no true rows."),
     Metric("npv", "Negative predictive value", "higher",
            replace(share_of(lambda s: s.of_negatives(s.confusion.false_alarms)),
-                   linearise=partial(delta_method.of_one_class, name="precision", is_other=True)),
+                   linearize=partial(delta_method.of_one_class, name="precision", is_other=True)),
            BINARY, why_undefined="Every row is flagged."),
     Metric("lift", "Lift", "higher", Formula(Stats.lift, Stats.lift_interval, delta_method.lift),
            BINARY, why_undefined="It needs flagged rows, and positives.",
            is_decimal=True, can_pass_one=True),
     # Its threshold says what a false alarm is worth, so two thresholds cannot be ranked by it.
     Metric("net_benefit", "Net benefit", "neither",
-           Formula(Stats.net_benefit, linearise=delta_method.net_benefit), BINARY,
+           Formula(Stats.net_benefit, linearize=delta_method.net_benefit), BINARY,
            needs="probabilities", why_undefined="It needs a threshold from 0 to under 1.",
            is_decimal=True),
     Metric("cost", "Cost", "lower", None, BINARY, needs="prices"),
     Metric("saving", "Saving", "higher", None, BINARY, needs="prices"),
 )}
 # fmt: on
-
-# Programs may pick rows and columns by position, so these go last in every table.
-ADDED_LATER = list(METRICS)[list(METRICS).index("flag_rate") :]
 
 # The classes' shares change neither these nor their intervals.
 _OF_EACH_CLASS = (
@@ -208,7 +205,7 @@ class Metrics(Stats):
                 found: Estimate | None = self._at_fixed_prevalence(name)
             else:
                 found = formula.estimate(self) if formula.estimate else None
-            has_none = found is None and formula.linearise is None
+            has_none = found is None and formula.linearize is None
             self._estimates[name] = Estimate.bare(self.value(name)) if has_none else found
         return self._estimates[name]
 
@@ -225,9 +222,9 @@ class Metrics(Stats):
     @cached_property
     def _linearised(self) -> dict[str, Estimate]:
         metrics = {
-            name: (formula.value, formula.linearise)
+            name: (formula.value, formula.linearize)
             for name in self.names
-            if (formula := _formula(name)).linearise is not None and not self._direct(name)
+            if (formula := _formula(name)).linearize is not None and not self._direct(name)
         }
         return dict(zip(metrics, delta_method.estimates(self, list(metrics.values())), strict=True))
 

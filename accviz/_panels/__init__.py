@@ -66,13 +66,13 @@ RANKING, CALIBRATION, ALL_METRICS = "ROC, precision–recall, gains", "Calibrati
 
 PANELS = (
     Panel("accuracy", headline.section, PAGE),
-    Panel("accuracy", headline.still_section, FIGURE),
+    Panel("accuracy", headline.static_section, FIGURE),
     Panel("metrics", metrics.summary, TEXT),
     Panel("threshold_curve", threshold.section, PAGE),
-    Panel("threshold_curve", threshold.still_section, FIGURE),
+    Panel("threshold_curve", threshold.static_section, FIGURE),
     Panel("breakdown", breakdown.section, PAGE),
     Panel("breakdown", breakdown.conclusions, PAGE, on_release=True),
-    Panel("breakdown", breakdown.still_section, FIGURE),
+    Panel("breakdown", breakdown.static_section, FIGURE),
     Panel("over_time", breakdown.beside_subgroups, FIGURE),
     *(Panel("breakdown", partial(breakdown.table, half), TEXT) for half in (0, 1)),
     Panel("confusion_matrix", matrix.before_class_table, PAGE),
@@ -81,7 +81,7 @@ PANELS = (
     Panel("confusion_matrix", matrix.beside_class_table, PAGE),
     Panel("swaps", swaps.section, on_release=True),
     Panel("low_confidence", low_confidence.section, PAGE),
-    Panel("low_confidence", low_confidence.still_section, FIGURE),
+    Panel("low_confidence", low_confidence.static_section, FIGURE),
     Panel("low_confidence", low_confidence.summary, TEXT),
     Panel("segments", segments.section, PAGE | FIGURE, on_release=True),
     Panel("top_k", top_k.section, PAGE),
@@ -100,10 +100,10 @@ PANELS = (
 )
 
 
-def still_content(sweep: ThresholdSweep, output: Output) -> Content:
+def static_content(sweep: ThresholdSweep, output: Output) -> Content:
     """Give the whole report for the figure or the text."""
     sections = _sections(sweep, lambda panel: output in panel.outputs)
-    return Content(heading(sweep), *verdict.still(sweep), sections)
+    return Content(heading(sweep), *verdict.static(sweep), sections)
 
 
 def precomputed(sweep: ThresholdSweep) -> Content:

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from accviz._analyses.breakdown import Split, estimate_of, metric_names
-from accviz._analyses.findings import subgroups as findings
-from accviz._analyses.pooling import MAX_SHOWN
-from accviz._analyses.skill import skill_by_period, skill_metric
-from accviz._analyses.subgroup_gaps import WIDE_GAP, Gap, gap_metrics, gaps
+from accviz._analyses.subgroups.gaps import WIDE_GAP, Gap, gap_metrics, gaps
+from accviz._analyses.subgroups.partition import Partition, estimate_of, metric_names
+from accviz._analyses.subgroups.pooling import MAX_SHOWN
+from accviz._analyses.subgroups.skill import skill_by_period, skill_metric
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
 from accviz._blocks import Message, Section
@@ -19,14 +18,15 @@ from accviz._blocks.charts import Curves, Interval, Intervals, Line
 from accviz._blocks.rows import Selection
 from accviz._blocks.series import Names, NumberSeries
 from accviz._blocks.tables import Table, TextColumn
+from accviz._data.dataset import MIN_ROWS, OTHER
 from accviz._errors import InputError
+from accviz._findings import subgroups as findings
 from accviz._inputs.alignment import indexes_disagree
-from accviz._inputs.dataset import MIN_ROWS, OTHER
-from accviz._inputs.subgroups import read_by
-from accviz._metrics.intervals import Estimate
+from accviz._inputs.columns.by import read_by
 from accviz._metrics.table import METRICS
 from accviz._panels.values import rows_column
-from accviz._wording import (
+from accviz._stats.intervals import Estimate
+from accviz._text.wording import (
     NOT_AVAILABLE,
     NumberStyle,
     Remark,
@@ -69,21 +69,21 @@ def dataframe(sweep: ThresholdSweep, by: Any = None) -> pd.DataFrame:
             )
         columns = read_by(by, rows, sweep.dataset.weights)
     _require(columns)
-    return _table(sweep, [Split(study.counter, column) for column in columns])
+    return _table(sweep, [Partition(study.counter, column) for column in columns])
 
 
 def records(sweep: ThresholdSweep) -> list[dict[str, object]] | None:
     """Give the same for the subgroups that a page shows, each by its name."""
-    if not sweep.splits:
+    if not sweep.partitions:
         return None
-    table = _table(sweep, sweep.splits, by_name=True)
+    table = _table(sweep, sweep.partitions, by_name=True)
     return [dict(zip(COLUMNS, row, strict=True)) for row in table.itertuples(index=False)]
 
 
 def section(sweep: ThresholdSweep) -> Section:
     """Show one metric at a time, at the reader's choice."""
-    splits, names = sweep.splits, metric_names(sweep.dataset)
-    _require(splits)
+    partitions, names = sweep.partitions, metric_names(sweep.dataset)
+    _require(partitions)
     metrics = [
         BreakdownMetric(
             name,
@@ -95,22 +95,25 @@ def section(sweep: ThresholdSweep) -> Section:
         )
         for name in names
     ]
-    is_over_time = all(split.is_over_time for split in splits)
+    is_over_time = all(partition.is_over_time for partition in partitions)
     first = skill_metric(sweep.study) if is_over_time else sweep.task.gaps[0]
-    columns = [_column(sweep, i, split, names) for i, split in enumerate(splits)]
+    columns = [_column(sweep, i, partition, names) for i, partition in enumerate(partitions)]
     block = Breakdown(metrics, names.index(first) if first in names else 0, columns)
     question = (
         f"{'Has it changed over time' if is_over_time else 'Whom does it fail'}? "
         "Pale: 95% interval. Dark mark: all rows."
     )
-    return Section(TITLE, question, block, _on_pooling(splits), is_wide=True)
+    return Section(TITLE, question, block, _on_pooling(partitions), is_wide=True)
 
 
 def conclusions(sweep: ThresholdSweep) -> Section:
     """Say what was tested and found, for the subgroups at the current threshold."""
     study, said = sweep.study, []
-    _require(sweep.splits)
-    if any(len(split.subgroups) > 1 and not split.is_over_time for split in sweep.splits):
+    _require(sweep.partitions)
+    if any(
+        len(partition.subgroups) > 1 and not partition.is_over_time
+        for partition in sweep.partitions
+    ):
         tested = in_words([in_sentence(sweep.task.title(name)) for name in sweep.task.gaps])
         at = sweep.threshold_in_words(" at {}")
         at += ", and in ROC AUC" * ("roc_auc" in gap_metrics(sweep.dataset))
@@ -135,34 +138,45 @@ def conclusions(sweep: ThresholdSweep) -> Section:
 
 def table(half: int, sweep: ThresholdSweep) -> Section | None:
     """List some of the metrics with their intervals. All would be too wide for a terminal."""
-    splits = sweep.splits
+    partitions = sweep.partitions
     names = metric_names(sweep.dataset)[half * METRICS_A_TABLE :][:METRICS_A_TABLE]
-    if not splits or not names:
+    if not partitions or not names:
         return None
-    counts = [split.metrics(sweep.thresholds) for split in splits]
-    columns = [TextColumn("Rows", [amount(g.n) for split in splits for g in split.subgroups])]
+    counts = [partition.metrics(sweep.thresholds) for partition in partitions]
+    columns = [
+        TextColumn("Rows", [amount(g.n) for partition in partitions for g in partition.subgroups])
+    ]
     for name in names:
-        found = (split.estimates(name, own) for split, own in zip(splits, counts, strict=True))
+        found = (
+            partition.estimates(name, own)
+            for partition, own in zip(partitions, counts, strict=True)
+        )
         texts = [_with_interval(each[i, 0], name) for each in found for i in range(len(each.value))]
         columns.append(TextColumn(sweep.task.title(name), texts))
-    rows = Names([f"{split.name}: {each.name}" for split in splits for each in split.subgroups])
+    rows = Names(
+        [
+            f"{partition.name}: {each.name}"
+            for partition in partitions
+            for each in partition.subgroups
+        ]
+    )
     title = f"{TITLE}, {'continued' if half else 'with 95% intervals'}"
     return Section(
         title,
         "",
         Table("", rows, columns),
-        [] if half else [*_on_pooling(splits), Message(findings.moved_at_threshold(sweep))],
+        [] if half else [*_on_pooling(partitions), Message(findings.moved_at_threshold(sweep))],
     )
 
 
-def still_section(sweep: ThresholdSweep) -> Section | None:
+def static_section(sweep: ThresholdSweep) -> Section | None:
     """Show the subgroups in the metrics that findings go by, or else the periods."""
-    _require(sweep.splits)
+    _require(sweep.partitions)
     rows = []
-    for split in (each for each in sweep.splits if not each.periods):
-        counts = split.metrics(sweep.thresholds)
+    for partition in (each for each in sweep.partitions if not each.periods):
+        counts = partition.metrics(sweep.thresholds)
         for name in gap_metrics(sweep.dataset):
-            found = split.estimates(name, counts)
+            found = partition.estimates(name, counts)
             rows += [
                 Interval(
                     subgroup.name,
@@ -170,9 +184,9 @@ def still_section(sweep: ThresholdSweep) -> Section | None:
                     tick=NumberSeries(_of_the_whole(sweep, name)),
                     style=_style(name),
                     tone=METRICS[name].tone,
-                    group="" if i else f"{sweep.task.title(name)}, by {split.name}",
+                    group="" if i else f"{sweep.task.title(name)}, by {partition.name}",
                 )
-                for i, subgroup in enumerate(split.subgroups)
+                for i, subgroup in enumerate(partition.subgroups)
             ]
     question = "Whom does it fail? Bar: 95% interval. Tick: all rows."
     return Section(TITLE, question, Intervals(rows)) if rows else over_time(sweep)
@@ -180,25 +194,25 @@ def still_section(sweep: ThresholdSweep) -> Section | None:
 
 def over_time(sweep: ThresholdSweep) -> Section | None:
     """Show the model's skill, and what it finds, along the first column of dates."""
-    split = next((each for each in sweep.splits if each.periods), None)
-    if split is None:
+    partition = next((each for each in sweep.partitions if each.periods), None)
+    if partition is None:
         return None
-    periods, counts = split.periods, split.metrics(sweep.thresholds)
-    figures = {skill_metric(sweep.study): skill_by_period(sweep.study, split)}
+    periods, counts = partition.periods, partition.metrics(sweep.thresholds)
+    figures = {skill_metric(sweep.study): skill_by_period(sweep.study, partition)}
     for name in [sweep.task.gaps[0], *["prevalence"] * sweep.task.has_positive_class]:
-        figures[name] = split.estimates(name, counts)[: len(periods), 0]
+        figures[name] = partition.estimates(name, counts)[: len(periods), 0]
     xs, lines = NumberSeries((np.arange(len(periods)) + 0.5) / len(periods)), []
     for tone, (name, figure) in enumerate(figures.items()):
         value, low, high = map(NumberSeries, vars(figure).values())
         lines.append(Line(xs, value, name=sweep.task.title(name), tone=tone, whiskers=(low, high)))
-    curves = Curves(split.name, "", lines, x_labels=[each.name for each in periods])
+    curves = Curves(partition.name, "", lines, x_labels=[each.name for each in periods])
     return Section("Over time", "Has it changed? Bar: 95% interval.", curves)
 
 
 def beside_subgroups(sweep: ThresholdSweep) -> Section | None:
-    """Show the periods, unless `still_section` does."""
-    _require(sweep.splits)
-    return None if all(each.periods for each in sweep.splits) else over_time(sweep)
+    """Show the periods, unless `static_section` does."""
+    _require(sweep.partitions)
+    return None if all(each.periods for each in sweep.partitions) else over_time(sweep)
 
 
 def _require(columns: Sequence[object]) -> None:
@@ -210,18 +224,22 @@ def _require(columns: Sequence[object]) -> None:
         )
 
 
-def _table(sweep: ThresholdSweep, splits: Sequence[Split], by_name: bool = False) -> pd.DataFrame:
+def _table(
+    sweep: ThresholdSweep, partitions: Sequence[Partition], by_name: bool = False
+) -> pd.DataFrame:
     """Test the metrics that a finding goes by as one family, and each of the others as its own."""
     names, found = metric_names(sweep.dataset), list[Gap]()
     tested = gap_metrics(sweep.dataset)
     families = [tested, *([name] for name in names if name not in tested)]
     for is_over_time in (False, True):
-        alike = [split for split in splits if split.is_over_time == is_over_time]
+        alike = [partition for partition in partitions if partition.is_over_time == is_over_time]
         found += [gap for family in families for gap in gaps(alike, family, sweep.current)]
-    found.sort(key=lambda g: (splits.index(g.split), g.subgroup.code, names.index(g.metric)))
-    own = np.concatenate([_figures(split, names, sweep.current) for split in splits])
+    found.sort(
+        key=lambda g: (partitions.index(g.partition), g.subgroup.code, names.index(g.metric))
+    )
+    own = np.concatenate([_figures(partition, names, sweep.current) for partition in partitions])
     columns = (
-        [gap.split.name if by_name else gap.split.column.name for gap in found],
+        [gap.partition.name if by_name else gap.partition.column.name for gap in found],
         pd.Series([g.subgroup.name if by_name else g.subgroup.value for g in found], dtype=object),
         [gap.metric for gap in found],
         [gap.subgroup.n for gap in found],
@@ -234,24 +252,27 @@ def _table(sweep: ThresholdSweep, splits: Sequence[Split], by_name: bool = False
     return table
 
 
-def _figures(split: Split, names: list[str], threshold: float) -> Floats:
+def _figures(partition: Partition, names: list[str], threshold: float) -> Floats:
     """Give the value and the ends of its interval, in a row for each subgroup and then metric."""
-    counts = split.own_and_others(threshold)[0]
-    found = Estimate.stack([split.estimates(name, counts)[:, 0] for name in names])
+    counts = partition.own_and_others(threshold)[0]
+    found = Estimate.stack([partition.estimates(name, counts)[:, 0] for name in names])
     return np.column_stack([each.T.ravel() for each in (found.value, found.low, found.high)])
 
 
 def _column(
-    sweep: ThresholdSweep, position: int, split: Split, names: list[str]
+    sweep: ThresholdSweep, position: int, partition: Partition, names: list[str]
 ) -> BreakdownColumn:
-    counts, subgroups = split.metrics(sweep.thresholds), split.subgroups
-    found = (split.estimates(name, counts) for name in names)
+    counts, subgroups = partition.metrics(sweep.thresholds), partition.subgroups
+    found = (partition.estimates(name, counts) for name in names)
     return BreakdownColumn(
-        split.name,
+        partition.name,
         [each.name for each in subgroups],
         [counted(each.n, "row") for each in subgroups],
-        [Selection(f"{split.name}: {g.name}", {"subgroup": (position, g.code)}) for g in subgroups],
-        len(split.periods),
+        [
+            Selection(f"{partition.name}: {g.name}", {"subgroup": (position, g.code)})
+            for g in subgroups
+        ],
+        len(partition.periods),
         [(NumberSeries(e.value), _end(e.low), _end(e.high)) for e in found],
     )
 
@@ -280,10 +301,12 @@ def _with_interval(estimate: Estimate, name: str) -> str:
     return f"{written(float(estimate.value), _style(name), places)} ({low}–{high})"
 
 
-def _on_pooling(splits: Sequence[Split]) -> list[Message]:
-    is_pooled = any(each.is_pool or each.has_pool for split in splits for each in split.subgroups)
+def _on_pooling(partitions: Sequence[Partition]) -> list[Message]:
+    is_pooled = any(
+        each.is_pool or each.has_pool for partition in partitions for each in partition.subgroups
+    )
     text = f"{OTHER} pools the subgroups of under {MIN_ROWS} rows"
-    if any(split.unpooled is not split for split in splits):
+    if any(partition.unpooled is not partition for partition in partitions):
         text += f", and those beyond the {MAX_SHOWN} shown, which are each tested too"
     return [Message(f"{text}.", is_footnote=True)] * is_pooled
 

@@ -11,7 +11,7 @@ from accviz._blocks.charts import Curves, Line
 from accviz._blocks.series import NumberSeries
 from accviz._errors import InputError, check_choice
 from accviz._panels.values import rows_column
-from accviz._wording import counted, decimal, in_points, percent, quoted
+from accviz._text.wording import counted, decimal, in_points, percent, quoted
 
 # The diagram zooms in on rare events, to the first of these that holds every bin.
 AXIS_ENDS = (0.001, 0.002, 0.004, 0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 1)

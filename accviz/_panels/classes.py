@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from accviz._analyses.rounding import class_totals
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Section
 from accviz._blocks.series import Names, NumberSeries
 from accviz._blocks.tables import Column, Paging, Table, TextColumn
+from accviz._findings.rounding import class_totals
 from accviz._metrics.table import METRICS
 from accviz._panels.values import class_index, metric_series, unit, weight_column, weight_series
-from accviz._wording import exact
+from accviz._text.wording import exact
 
 # Past this, the cells of a matrix are too small to read, and the page shows a few classes at once.
 MAX_CLASSES_IN_FULL = 24

@@ -4,17 +4,17 @@ from typing import Literal
 
 import numpy as np
 
-from accviz._analyses.stops import Stops
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.stops import Stops
 from accviz._arrays import Floats
 from accviz._blocks import Section
 from accviz._blocks.charts import Curves, Line
 from accviz._blocks.series import NumberSeries
 from accviz._counts.ranking import Ranking
 from accviz._errors import InputError
-from accviz._metrics.scores import Areas, Rate, operating_points
+from accviz._metrics.score_metrics import Areas, Rate, operating_points
 from accviz._panels.values import fine_places
-from accviz._wording import decimal, exact
+from accviz._text.wording import decimal, exact
 
 CurveName = Literal["roc", "precision_recall"]
 

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from accviz._analyses.stops import Stops
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.stops import Stops
 from accviz._arrays import Floats
 from accviz._blocks import Section
 from accviz._blocks.charts import Curves, Line
 from accviz._blocks.series import NumberSeries
+from accviz._data.tally import ratio
 from accviz._errors import InputError
 from accviz._metrics.table import Metrics
 from accviz._panels.calibration import AXIS_ENDS
 from accviz._panels.metrics import as_shown
 from accviz._panels.values import metric_series
-from accviz._tally import ratio
-from accviz._wording import quoted
+from accviz._text.wording import quoted
 
 # A decision curve is drawn through so many even steps, out to the first end of an axis that is
 # beyond the thresholds at which the model is still of use.

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from accviz._analyses.drill_down import Query, cells_of_rows, matrix_width
-from accviz._analyses.example_rows import choose_examples
+from accviz._analyses.rows.drill_down import Query, cells_of_rows, matrix_width
+from accviz._analyses.rows.example_rows import choose_examples
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array, Integers
 from accviz._blocks.rows import Examples, SliceMarks
 from accviz._blocks.series import MatrixSeries, Names, NumberSeries
-from accviz._cells import Cells
+from accviz._data.cells import Cells
 from accviz._panels import rows as row_table
 from accviz._panels.classes import paging
 
@@ -49,7 +49,7 @@ def examples(sweep: ThresholdSweep) -> Examples:
             segment.text: np.flatnonzero(np.isin(rows, segment.rows)).tolist()
             for segment in sweep.segments
         },
-        subgroups=[split.column.codes[rows].tolist() for split in sweep.splits],
+        subgroups=[split.column.codes[rows].tolist() for split in sweep.partitions],
         label_scores=(Names(dataset.classes.names), _in_short(scores)) if scores.ndim > 1 else None,
     )
 

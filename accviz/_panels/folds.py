@@ -8,7 +8,7 @@ from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries
 from accviz._errors import InputError
 from accviz._metrics.table import METRICS
-from accviz._wording import decimal
+from accviz._text.wording import decimal
 
 # Leave-one-out has a fold a row. More dots than this only cover each other.
 MAX_DOTS = 100

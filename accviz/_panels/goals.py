@@ -4,22 +4,11 @@ from typing import cast
 
 import numpy as np
 
-from accviz._analyses.findings.goal import (
-    COST_SLACK,
-    on_ranking,
-    outcome_names,
-    outlooks,
-    price_clauses,
-    prices_in_words,
-    workload_limit,
-)
-from accviz._analyses.findings.subgroups import skill_changed
-from accviz._analyses.goals import plateau
-from accviz._analyses.money import Ledger
-from accviz._analyses.rounding import SHARE_PLACES, PricedErrors, money_places, shown_money
-from accviz._analyses.stops import SAFE_CONFIDENCE
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._blocks.goals import (
+from accviz._analyses.thresholds.goals import plateau
+from accviz._analyses.thresholds.money import CostTotals
+from accviz._analyses.thresholds.stops import SAFE_CONFIDENCE
+from accviz._blocks.goal_controls import (
     Costs,
     GoalArguments,
     GoalChoices,
@@ -32,9 +21,19 @@ from accviz._blocks.goals import (
     Workload,
 )
 from accviz._blocks.series import NumberSeries
-from accviz._goal_phrases import PHRASES, WEIGHTED_PHRASES
-from accviz._inputs.positive_class import is_turned
-from accviz._inputs.prices import OF_NEGATIVES, OF_POSITIVES
+from accviz._findings.goal import (
+    COST_SLACK,
+    on_ranking,
+    outcome_names,
+    outlooks,
+    price_clauses,
+    prices_in_words,
+    workload_limit,
+)
+from accviz._findings.rounding import SHARE_PLACES, PricedErrors, money_places, shown_money
+from accviz._findings.subgroups import skill_changed
+from accviz._inputs.columns.prices import OF_NEGATIVES, OF_POSITIVES
+from accviz._inputs.labels.positive_class import is_turned
 from accviz._metrics.table import METRICS
 from accviz._panels.values import (
     decimals_series,
@@ -43,7 +42,8 @@ from accviz._panels.values import (
     money_series,
     weight_places,
 )
-from accviz._wording import in_sentence, quoted
+from accviz._text.goal_phrases import PHRASES, WEIGHTED_PHRASES
+from accviz._text.wording import in_sentence, quoted
 
 
 def choices(sweep: ThresholdSweep) -> GoalChoices | None:
@@ -82,35 +82,35 @@ def chosen(sweep: ThresholdSweep) -> SetGoal | None:
     if goal.kind == "max_flagged":
         workload = Workload(*workload_limit(sweep.study, goal), metric_series(sweep, "flag_rate"))
     money = row_prices = None
-    if sweep.ledger is not None:
-        money = _money(sweep.ledger, prices_in_words(sweep, goal))
-        row_prices = _row_prices(sweep.ledger, price_clauses(sweep, goal)) or None
+    if sweep.costs is not None:
+        money = _money(sweep.costs, prices_in_words(sweep, goal))
+        row_prices = _row_prices(sweep.costs, price_clauses(sweep, goal)) or None
     arguments = cast(GoalArguments, goal.arguments)
     return SetGoal(arguments, goal.threshold, metric, workload, money, row_prices)
 
 
-def _row_prices(ledger: Ledger, clauses: dict[str, str]) -> dict[str, RowPrices]:
-    places, found = money_places(ledger), {}
-    for cell, price in ledger.prices.of_cell.items():
+def _row_prices(costs: CostTotals, clauses: dict[str, str]) -> dict[str, RowPrices]:
+    places, found = money_places(costs), {}
+    for cell, price in costs.prices.of_cell.items():
         if isinstance(price, np.ndarray):
             flagged, passed = (
-                NumberSeries(shown_money(ledger, ledger.cost_of(side, price)), places)
+                NumberSeries(shown_money(costs, costs.cost_of(side, price)), places)
                 for side in (OF_POSITIVES if cell in OF_POSITIVES else OF_NEGATIVES)
             )
-            whole = float(shown_money(ledger, ledger.if_all_were(cell, price)))
+            whole = float(shown_money(costs, costs.if_all_were(cell, price)))
             found[cell] = RowPrices(clauses[cell], flagged, passed, whole, least_step=10.0**-places)
     return found
 
 
-def _money(ledger: Ledger, prices: str) -> Money:
-    what, baseline = ledger.baseline
+def _money(costs: CostTotals, prices: str) -> Money:
+    what, baseline = costs.baseline
     return Money(
         prices,
         what,
-        float(shown_money(ledger, baseline)),
-        money_series(ledger, ledger.cost)[0],
-        *money_series(ledger, ledger.saving),
-        outlook=NumberSeries(outlooks(ledger), 0),
+        float(shown_money(costs, baseline)),
+        money_series(costs, costs.cost)[0],
+        *money_series(costs, costs.saving),
+        outlook=NumberSeries(outlooks(costs), 0),
     )
 
 

@@ -1,13 +1,13 @@
 """The lines that say what a report is of, and what was assumed about it."""
 
-from accviz._analyses.findings.inputs import MOSTLY
-from accviz._analyses.opening import has_natural_cut
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.defaults import has_natural_cut
 from accviz._blocks import Heading
+from accviz._findings.inputs import MOSTLY
 from accviz._panels.values import counted_rows
-from accviz._phrases import InPython, Keyword, Sentences
-from accviz._wording import as_typed, counted, exact, in_words, percent, percent_places, quoted
+from accviz._text.phrases import InPython, Keyword, Sentences
+from accviz._text.wording import as_typed, counted, exact, in_words, percent, percent_places, quoted
 
 # A positive class this common is seldom the one that the user is looking for.
 LARGE_MAJORITY = 0.8
@@ -35,7 +35,7 @@ def heading(sweep: ThresholdSweep) -> Heading:
         + [NO_CUT_YET] * (dataset.awaits_threshold and dataset.label_thresholds is None),
         threshold=threshold if study.has_slider else "",
         # A splitter that tests a row again gives it another line in the table of rows.
-        line_noun="row" if dataset.origin.most_tests == 1 else "prediction",
+        line_noun="row" if dataset.origin.max_times_tested == 1 else "prediction",
         has_rows=dataset.rows is not None,
     )
 
@@ -47,8 +47,8 @@ def _subtitle(study: Study) -> list[str]:
     parts = [origin.model or "", counted_rows(dataset)]
     if origin.folds is not None:
         parts.append(f"out of fold, {counted(len(origin.folds), 'fold')}")
-    if origin.most_tests > 1:
-        parts.append(f"a row is tested up to {origin.most_tests} times, and counts once")
+    if origin.max_times_tested > 1:
+        parts.append(f"a row is tested up to {origin.max_times_tested} times, and counts once")
     if origin.ignored:
         labels = in_words([quoted(str(label)) for label in origin.ignored_labels])
         parts.append(f"{counted(origin.ignored, 'row')} of {labels} left out")

@@ -9,10 +9,10 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Message, Section
 from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries, TextSeries
+from accviz._data.tally import Tally, ratio
 from accviz._metrics.table import METRICS
 from accviz._panels.values import decimals_series, estimate_series, text_series
-from accviz._tally import Tally, ratio
-from accviz._wording import amount, counted, percent, quoted, roughly
+from accviz._text.wording import amount, counted, percent, quoted, roughly
 
 # From here, a count in full is too long for a caption.
 LONG_COUNT = 1e9
@@ -23,7 +23,7 @@ def section(sweep: ThresholdSweep) -> Section:
     return _section(sweep, sweep.task.headline)
 
 
-def still_section(sweep: ThresholdSweep) -> Section:
+def static_section(sweep: ThresholdSweep) -> Section:
     """Show the same, but coverage only if some rows are deferred."""
     names = [name for name in sweep.task.headline if name != "coverage" or sweep.defers_any(0)]
     return _section(sweep, names)
@@ -68,7 +68,7 @@ def _of_ranking(sweep: ThresholdSweep) -> Interval:
 
 
 def _against_constant(sweep: ThresholdSweep, tile: Interval) -> Interval:
-    return replace(tile, tick=NumberSeries(sweep.standing.baseline, 3))
+    return replace(tile, tick=NumberSeries(sweep.against_baseline.baseline, 3))
 
 
 def _against_baseline(sweep: ThresholdSweep, tile: Interval) -> Interval:

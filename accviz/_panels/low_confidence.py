@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from accviz._analyses.axes import Axis
 from accviz._analyses.low_confidence import PANEL_SHARES, UnsureRows
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.axes import Axis
 from accviz._arrays import Floats
 from accviz._blocks import Message, Section
 from accviz._blocks.charts import Interval, Intervals
@@ -16,10 +16,10 @@ from accviz._blocks.rows import Selection
 from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._blocks.slices import Slice, Slices
 from accviz._counts.interface import CONFIDENT
-from accviz._metrics.intervals import Estimate
+from accviz._data.tally import TOLERANCE
 from accviz._panels.values import fine_places, text_series
-from accviz._tally import TOLERANCE
-from accviz._wording import as_typed, counted, percent, portion, roughly, sentences
+from accviz._stats.intervals import Estimate
+from accviz._text.wording import as_typed, counted, percent, portion, roughly, sentences
 
 TITLE = "Low-confidence rows"
 
@@ -49,7 +49,7 @@ def typed_slice(sweep: ThresholdSweep) -> Slice | None:
     return _slice(sweep, sweep.share) if is_typed else None
 
 
-def still_section(sweep: ThresholdSweep) -> Section:
+def static_section(sweep: ThresholdSweep) -> Section:
     """Show each different slice once, and the rows outside the chosen one."""
     if not sweep.unsure[sweep.share].rows[0]:  # a floor leaves no row to draw
         return summary(sweep)

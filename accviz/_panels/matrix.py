@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from accviz._analyses.rounding import class_totals, rounded
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Array
 from accviz._blocks import Message, Section
 from accviz._blocks.series import MatrixSeries, Names, NumberSeries
 from accviz._blocks.tables import CellKind, Confusions, Heatmap
-from accviz._cells import Cells
 from accviz._counts.multilabel import CELL_NAMES
+from accviz._data.cells import Cells
+from accviz._data.tally import ratio
 from accviz._errors import InputError, check_choice
+from accviz._findings.rounding import class_totals, rounded
 from accviz._panels.classes import needs_whole_width, paging
 from accviz._panels.values import class_index, unit, weight_column, weight_places, weight_series
-from accviz._tally import ratio
 
 # The four cells of a yes-or-no decision, in the order of `CELL_NAMES`.
 OUTCOMES: tuple[tuple[str, CellKind], ...] = (

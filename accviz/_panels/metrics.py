@@ -12,7 +12,7 @@ from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries
 from accviz._metrics.table import METRICS
 from accviz._panels.values import estimate_series, money_series
-from accviz._wording import counted
+from accviz._text.wording import counted
 
 DECIMALS = 3
 
@@ -31,10 +31,10 @@ def summary(sweep: ThresholdSweep) -> Section:
     """List the task's main metrics."""
     names = [name for name in sweep.task.summary if METRICS[name].applies_to(sweep.dataset)]
     rows = [replace(_row(sweep, name), title=sweep.task.title(name)) for name in names]
-    if (ledger := sweep.ledger) is not None:
+    if (costs := sweep.costs) is not None:
         rows += [
-            Interval(METRICS[name].title, *money_series(ledger, total), style="amount")
-            for name, total in ledger.totals.items()
+            Interval(METRICS[name].title, *money_series(costs, total), style="amount")
+            for name, total in costs.totals.items()
         ]
     notes = []
     if sweep.defers_any(0):

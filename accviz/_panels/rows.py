@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from accviz._analyses.drill_down import Query, find_rows, telling_labels
+from accviz._analyses.rows.drill_down import Query, find_rows, telling_labels
 from accviz._analyses.study import Study
 from accviz._arrays import Array, Floats, Integers
 from accviz._blocks.rows import RowsPage
-from accviz._inputs.dataset import Dataset
+from accviz._data.dataset import Dataset
 from accviz._panels.thumbnails import thumbnails
 from accviz._panels.values import rows_column
-from accviz._wording import quoted, shortened
+from accviz._text.wording import quoted, shortened
 
 # The page is for a look; report.selection has every column in full.
 MAX_COLUMNS = 33

@@ -6,18 +6,18 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from accviz._analyses.drill_down import require_features
-from accviz._analyses.findings.method import blind_spot
-from accviz._analyses.rounding import rounded_errors
+from accviz._analyses.rows.drill_down import require_features
 from accviz._analyses.segments import Segment, tested
 from accviz._analyses.sweep import SegmentMetrics, ThresholdSweep
 from accviz._blocks import Message, Section
 from accviz._blocks.rows import Selection
 from accviz._blocks.series import Names, NumberSeries, TextSeries
 from accviz._blocks.tables import Column, Table
+from accviz._data.tally import ratio
+from accviz._findings.method import blind_spot
+from accviz._findings.rounding import rounded_errors
 from accviz._panels.values import rows_column, weight_column
-from accviz._tally import ratio
-from accviz._wording import counted, in_words, percent, weight_sum
+from accviz._text.wording import counted, in_words, percent, weight_sum
 
 COLUMNS = (
     "segment", "features", "n", "share", "accuracy", "low", "high", "error_share", "p_adjusted",

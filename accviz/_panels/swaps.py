@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 
-from accviz._analyses.rounding import class_totals
 from accviz._analyses.swaps import largest_swaps, swapped_weight
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.weak_classes import named_classes
@@ -12,8 +11,9 @@ from accviz._blocks import Message, Section
 from accviz._blocks.rows import Selection
 from accviz._blocks.series import Names, NumberSeries
 from accviz._blocks.tables import Column, Table, TextColumn
+from accviz._findings.rounding import class_totals
 from accviz._panels.values import text_series, unit, weight_series
-from accviz._wording import in_words, sentences
+from accviz._text.wording import in_words, sentences
 
 TITLE, QUESTION = "Swapped labels", "Where a label is missed, which wrong one is given instead?"
 BEYOND_CHANCE = "more often than chance explains"

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from accviz._analyses.axes import Axis
-from accviz._analyses.curve import Run, curve_runs
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.axes import Axis
+from accviz._analyses.thresholds.curve import Run, curve_runs
 from accviz._arrays import Array, Floats
 from accviz._blocks import Message, Section
 from accviz._blocks.charts import (
@@ -21,7 +21,7 @@ from accviz._blocks.charts import (
     percent_ticks,
 )
 from accviz._blocks.series import NumberSeries
-from accviz._metrics.table import ADDED_LATER, METRICS, Metrics
+from accviz._metrics.table import METRICS, Metrics
 from accviz._panels import low_confidence
 from accviz._panels.values import (
     decimals_series,
@@ -29,8 +29,8 @@ from accviz._panels.values import (
     rows_column,
     weight_column,
 )
+from accviz._text.wording import exact
 from accviz._threads import in_parallel
-from accviz._wording import exact
 
 HISTOGRAM_BINS = 60
 # A bar may be a single row, whose weight its height should not give away.
@@ -58,9 +58,9 @@ def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
     where, metrics = first()
     found = _columns(study, metrics)
     columns = {"threshold": thresholds.copy()}
-    for name in sorted(found, key=ADDED_LATER.__contains__):
-        columns[name] = np.empty(len(thresholds), found[name].dtype)
-        columns[name][where] = found[name]
+    for name, values in found.items():
+        columns[name] = np.empty(len(thresholds), values.dtype)
+        columns[name][where] = values
 
     def fill(run: Run) -> None:
         where, metrics = run()
@@ -90,7 +90,7 @@ def section(sweep: ThresholdSweep) -> Section:
     return Section(sweep.task.slider_title, effect, chart, notes, is_wide=True)
 
 
-def still_section(sweep: ThresholdSweep) -> Section:
+def static_section(sweep: ThresholdSweep) -> Section:
     """Show the same chart, with a mark at the current threshold."""
     thresholds = np.union1d(sweep.stops.thresholds, sweep.current)
     chart = _chart(sweep, ThresholdSweep(sweep.study, sweep.current, thresholds))

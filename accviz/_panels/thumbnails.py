@@ -11,9 +11,9 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from accviz._arrays import Integers
+from accviz._data.dataset import Pictures, Rows
+from accviz._inputs.columns.pictures import CHANNELS
 from accviz._inputs.containers import as_array
-from accviz._inputs.dataset import Pictures, Rows
-from accviz._inputs.pictures import CHANNELS
 
 SIDE = 112  # in pixels
 # A file's 500 examples then take 1.4 MB at most. A busy picture gets coarser until it fits.

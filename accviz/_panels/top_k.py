@@ -11,7 +11,7 @@ from accviz._blocks import Message, Section
 from accviz._blocks.charts import Curves, Line
 from accviz._blocks.series import NumberSeries
 from accviz._errors import InputError
-from accviz._wording import percent
+from accviz._text.wording import percent
 
 MAX_GUESSES = 10
 QUOTED_GUESSES = (1, 2, 3, 5)

@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from accviz._analyses.money import Ledger
-from accviz._analyses.rounding import SHARE_PLACES, money_places, rounded, shown_money
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.money import CostTotals
 from accviz._arrays import Array
 from accviz._blocks.series import NumberSeries, TextSeries
-from accviz._inputs.dataset import Dataset, label_array
-from accviz._metrics.intervals import Estimate
+from accviz._data.classes import label_array
+from accviz._data.dataset import Dataset
+from accviz._findings.rounding import SHARE_PLACES, money_places, rounded, shown_money
 from accviz._metrics.table import METRICS
-from accviz._wording import counted, percent_places
+from accviz._stats.intervals import Estimate
+from accviz._text.wording import counted, percent_places
 
 # The page compares typed goals with these, so they keep more places.
 PRECISE = (
@@ -36,7 +37,7 @@ WEIGHT_DIGITS = 12
 
 def metric_series(sweep: ThresholdSweep, name: str) -> NumberSeries:
     """Give a metric of the predictions at each stop."""
-    is_whole = METRICS[name].is_count and sweep.dataset.origin.most_tests == 1
+    is_whole = METRICS[name].is_count and sweep.dataset.origin.max_times_tested == 1
     places = fine_places(sweep.dataset) if name in PRECISE else SHARE_PLACES
     return NumberSeries(sweep.metrics.value(name), 0 if is_whole else places)
 
@@ -55,11 +56,11 @@ def estimate_series(
 
 
 def money_series(
-    ledger: Ledger, total: Estimate
+    costs: CostTotals, total: Estimate
 ) -> tuple[NumberSeries, NumberSeries, NumberSeries]:
     """Give a cost or a saving and the ends of its interval, rounded so as to hide any one price."""
-    places = money_places(ledger)
-    value, low, high = (NumberSeries(shown_money(ledger, x), places) for x in vars(total).values())
+    places = money_places(costs)
+    value, low, high = (NumberSeries(shown_money(costs, x), places) for x in vars(total).values())
     return value, low, high
 
 
@@ -108,4 +109,4 @@ def weight_column(dataset: Dataset, weights: Array) -> Array:
 
 def rows_column(dataset: Dataset, rows: Array) -> Array:
     """Give numbers of rows, as integers unless a splitter tested some again."""
-    return rows.round().astype(np.int64) if dataset.origin.most_tests == 1 else rows
+    return rows.round().astype(np.int64) if dataset.origin.max_times_tested == 1 else rows

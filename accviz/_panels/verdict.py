@@ -1,10 +1,10 @@
 """The verdict at each stop, and the other findings."""
 
-from accviz._analyses.findings import CHECKS, VERDICT_CHECKS, tell_once, under_goal
-from accviz._analyses.findings.performance import Assessor
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks.series import RemarkSeries
-from accviz._wording import Remark
+from accviz._findings import CHECKS, VERDICT_CHECKS, tell_once, under_goal
+from accviz._findings.performance import Assessor
+from accviz._text.wording import Remark
 
 # These speak of what was searched for at the current threshold, or of the goal.
 ON_RELEASE = ("weak-segment", "tuned-on-these-rows", "subgroups-differ")
@@ -37,7 +37,7 @@ def on_release(sweep: ThresholdSweep) -> dict[str, RemarkSeries]:
     return {code: RemarkSeries(CHECKS[code](assessor)) for code in ON_RELEASE}
 
 
-def still(sweep: ThresholdSweep) -> tuple[RemarkSeries, dict[str, RemarkSeries]]:
+def static(sweep: ThresholdSweep) -> tuple[RemarkSeries, dict[str, RemarkSeries]]:
     """Give both parts at one threshold, with the goal put first as the page's script puts it."""
     verdicts, findings = precomputed(sweep)
     return _with_goal_first(sweep, verdicts, findings | on_release(sweep))

@@ -12,8 +12,8 @@ import numpy as np
 
 from accviz._arrays import Array, Integers
 from accviz._blocks.series import MatrixSeries, NumberSeries, RemarkSeries, Series, TextSeries
-from accviz._phrases import PYTHON
-from accviz._wording import Remark
+from accviz._text.phrases import PYTHON
+from accviz._text.wording import Remark
 
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase
 # These mean nothing to JSON, to HTML in a script or to a site's templates, and spell no decimal.

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from accviz._render.text import Summary, TextTable
-from accviz._terminal import one_line
-from accviz._wording import counted, in_words, quoted, shortened
+from accviz._text.terminal import one_line
+from accviz._text.wording import counted, in_words, quoted, shortened
 
 # Emphasis, code, links, HTML, entities, cells, mathematics and headings; then bare addresses and
 # emoji; then what would open a list.

@@ -9,10 +9,10 @@ from dataclasses import MISSING, Field, fields, is_dataclass
 from typing import Annotated, Any, TypedDict, get_args
 
 from accviz._blocks import Block, Chosen, Content
-from accviz._blocks.goals import SetGoal
+from accviz._blocks.goal_controls import SetGoal
 from accviz._blocks.series import STILL, NumberSeries, Series
-from accviz._phrases import PYTHON, Sentences
 from accviz._render.codec import Packed, pack
+from accviz._text.phrases import PYTHON, Sentences
 
 
 class Precomputed(TypedDict):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from accviz._blocks import Content, Section
 from accviz._blocks.charts import Curves, Intervals
 from accviz._blocks.tables import Confusions, Heatmap, Table, TextColumn
-from accviz._phrases import Interface
-from accviz._terminal import printable
-from accviz._wording import percent, weight_sum
+from accviz._text.phrases import Interface
+from accviz._text.terminal import printable
+from accviz._text.wording import percent, weight_sum
 
 # Past these, a table of text shows only the worst, or every so many points.
 MAX_TABLE_ROWS = 20
@@ -108,7 +108,7 @@ def _table(title: str, table: Table) -> TextTable:
 
 
 def _heatmap(title: str, heatmap: Heatmap) -> TextTable:
-    grid = heatmap.still(MAX_TABLE_ROWS)
+    grid = heatmap.static(MAX_TABLE_ROWS)
     down, across = grid.down, grid.across
     if len(across) > MAX_NAMED_COLUMNS and max(map(_width, down)) > SHORT_NAME:
         numbers = [f"[{position + 1}]" for position in range(len(down))]

@@ -10,11 +10,11 @@ from scipy import special
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score, recall_score
 
 from accviz import Report
-from accviz._analyses import stops
-from accviz._analyses.findings import verdict
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds import stops
+from accviz._findings import verdict
 from accviz._panels.verdict import precomputed
-from accviz._wording import percent, portion
+from accviz._text.wording import percent, portion
 from tests import kinds
 from tests.populations import Population
 

@@ -17,7 +17,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from accviz import InputError, Report
-from accviz._analyses.findings import subgroups as findings
+from accviz._findings import subgroups as findings
 from tests import kinds
 from tests.populations import Population
 

@@ -10,8 +10,8 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
 from accviz import InputError, Report, compare
-from accviz._metrics.paired import paired_difference, paired_p_value
-from accviz._tally import Tally
+from accviz._data.tally import Tally
+from accviz._stats.paired import paired_difference, paired_p_value
 
 RANDOM = np.random.default_rng(0)
 Y = RANDOM.integers(2, size=400)

@@ -15,7 +15,7 @@ from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeClassifier
 
 from accviz import Report
-from accviz._analyses import findings
+from accviz import _findings as findings
 
 RNG = np.random.default_rng(0)
 P = special.expit(RNG.normal(0, 3, 2000))

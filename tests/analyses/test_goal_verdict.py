@@ -12,8 +12,8 @@ from sklearn.metrics import confusion_matrix, f1_score
 from sklearn.model_selection import RepeatedKFold
 
 from accviz import DecisionRule, InputError, Report
-from accviz._analyses.goals import choose_goal
-from accviz._analyses.tuning import _deal, out_of_fold
+from accviz._analyses.thresholds.goals import choose_goal
+from accviz._analyses.thresholds.tuning import _deal, out_of_fold
 from tests import kinds
 from tests.populations import Population
 

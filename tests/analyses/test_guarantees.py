@@ -11,9 +11,9 @@ import pytest
 from scipy import optimize, special, stats
 
 from accviz import InputError, Report
-from accviz._analyses.guarantees import safe_cuts
+from accviz._analyses.thresholds.guarantees import safe_cuts
 from accviz._counts.ranking import Ranking
-from accviz._inputs.dataset import Scores
+from accviz._data.dataset import Scores
 from accviz._inputs.numeric import combine_weights
 
 SAMPLES = 300

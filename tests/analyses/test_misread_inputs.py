@@ -7,7 +7,7 @@ import pytest
 from scipy import special
 
 from accviz import Report
-from accviz._analyses.findings import inputs, reading
+from accviz._findings import inputs, reading
 from tests import kinds
 from tests.inputs.reading import codes
 

@@ -13,7 +13,7 @@ from sklearn import metrics as sk
 
 from accviz import InputError, Report, compare
 from accviz._panels import goals as goals_panel
-from accviz._wording import roughly
+from accviz._text.wording import roughly
 from tests import kinds
 from tests.populations import CENSUS, Population
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from accviz import Report
-from accviz._analyses.drill_down import cell_query, find_rows
 from accviz._analyses.low_confidence import unsure_rows
+from accviz._analyses.rows.drill_down import cell_query, find_rows
 from tests.counts.samples import TASKS, draw
 
 

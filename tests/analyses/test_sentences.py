@@ -12,7 +12,7 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score, r
 from sklearn.model_selection import LeaveOneOut, ShuffleSplit
 
 from accviz import Report, compare
-from accviz._analyses.findings import verdict
+from accviz._findings import verdict
 from tests import kinds
 from tests.populations import Population
 

@@ -8,7 +8,7 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from accviz import Report
-from accviz._analyses.findings.subgroups import subgroups_differ
+from accviz._findings.subgroups import subgroups_differ
 from tests import kinds
 from tests.inputs.reading import codes
 

@@ -48,7 +48,7 @@ def shown_remarks(page):
 
 def remarks_of(report):
     """Give the same as Python words them for a reader of a file."""
-    content = _panels.still_content(report._view.sweep(), _panels.TEXT)
+    content = _panels.static_content(report._view.sweep(), _panels.TEXT)
     others = [each for series in content.findings.values() if (each := series.remarks[0])]
     others.sort(key=lambda each: each.severity != "warning")
     return [each._replace(how="").message for each in (content.verdict_now, *others)]

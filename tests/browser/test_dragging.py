@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from accviz import Report
-from accviz._wording import decimal
+from accviz._text.wording import decimal
 from tests import kinds
 from tests.browser.actions import drag
 from tests.browser.reading import hook, shown_threshold, table_text, type_into, value

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from sklearn import metrics
 
 from accviz import Report
-from accviz._wording import amount, decimal
+from accviz._text.wording import amount, decimal
 from tests import kinds
 from tests.browser.actions import drag
 from tests.browser.reading import (

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import confusion_matrix, precision_score, recall_score
 
 from accviz import Report
-from accviz._analyses.findings import verdict
+from accviz._findings import verdict
 from tests import kinds
 from tests.browser.actions import download, drag
 from tests.browser.reading import hook, remarks_of, shown_remarks, shown_threshold, type_into

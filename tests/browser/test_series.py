@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from accviz._blocks.series import MatrixSeries, Names, NumberSeries, RemarkSeries, TextSeries
-from accviz._cells import Cells
+from accviz._data.cells import Cells
 from accviz._render import bundle
 from accviz._render.codec import pack
-from accviz._wording import Remark, decimal
+from accviz._text.wording import Remark, decimal
 
 READ = """async ([source, format, packed, stops, nRows]) => {
   const link = (text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" }));

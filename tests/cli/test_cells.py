@@ -230,13 +230,13 @@ def test_spaces_and_accents_make_no_other_name(ending, record):
 
 
 def test_a_rare_spelling_of_the_truth_is_mended_aloud_but_the_model_s_is_an_error(record):
-    slip = FRAME["truth"].tolist().index("payé")
-    FRAME.assign(truth=FRAME["truth"].mask(FRAME.index == slip, "Payé.")).to_csv("a.csv")
+    input_warning = FRAME["truth"].tolist().index("payé")
+    FRAME.assign(truth=FRAME["truth"].mask(FRAME.index == input_warning, "Payé.")).to_csv("a.csv")
     warning = "In --true 'truth', 'Payé.' is read as 'payé'."
     assert record(f"report a.csv {COLUMNS}", warning) == expected()
     listed = record("report a.csv --true truth --pred guess --classes payé Payé. défaut")
     assert len(listed["classes"]) == 3
-    FRAME.assign(guess=FRAME["truth"].mask(FRAME.index == slip, "Payé.")).to_csv("a.csv")
+    FRAME.assign(guess=FRAME["truth"].mask(FRAME.index == input_warning, "Payé.")).to_csv("a.csv")
     assert record("report a.csv --true truth --pred guess")["metrics"]["n_correct"]["value"] == 399
 
 

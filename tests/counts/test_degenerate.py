@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from accviz import InputError, Report
-from accviz._analyses.drill_down import Query, find_rows
+from accviz._analyses.rows.drill_down import Query, find_rows
 
 Y = [0, 1, 0, 1]
 SETS = [[1, 1], [0, 1], [0, 0], [1, 0]]

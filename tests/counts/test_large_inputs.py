@@ -12,10 +12,10 @@ import pytest
 from sklearn import metrics as sk
 
 from accviz import InputError, Report, _threads
-from accviz._analyses import curve
-from accviz._analyses.example_rows import choose_examples
+from accviz._analyses.rows.example_rows import choose_examples
 from accviz._analyses.study import Study
-from accviz._counts.interface import Slopes
+from accviz._analyses.thresholds import curve
+from accviz._counts.interface import Gradient
 from accviz._counts.sorted_scores import rising_order
 from tests.counts.samples import TASKS, draw
 
@@ -87,7 +87,7 @@ def test_sums_over_multilabel_rows_equal_those_of_each_row_in_turn(seed, n_stops
     )
     thresholds = np.sort(rng.choice(sample.scores.ravel(), n_stops)).astype(float)
     counts = Study(sample.report()._view.study.dataset).counter.confusion(thresholds)
-    slopes = Slopes(*rng.normal(size=(3, 2, len(sample.classes), n_stops)))
+    slopes = Gradient(*rng.normal(size=(3, 2, len(sample.classes), n_stops)))
     spread, sums, true = counts.spread(slopes), counts.row_sums(), sample.true == 1
     for stop, threshold in enumerate(thresholds):
         flagged = sample.scores >= threshold

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from accviz import Report
-from accviz._inputs.labels import LONG_COLUMN, MAX_CLASSES
+from accviz._inputs.labels.codes import LONG_COLUMN, MAX_CLASSES
 from tests.inputs.reading import cells, codes, labels, refusal, value
 
 # Each row is sure of the column of its own position.

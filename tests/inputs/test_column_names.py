@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from accviz import Report
-from accviz._inputs.column_names import match_names
+from accviz._inputs.labels.column_names import match_names
 
 LONG = "the model's score, " * 1000
 

@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.metrics import confusion_matrix
 
 from accviz import Report
-from accviz._inputs import labels as label_reading
+from accviz._inputs.labels import codes as label_reading
 from tests.inputs.reading import (
     assert_same_numbers,
     assert_same_report,

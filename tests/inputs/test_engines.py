@@ -769,7 +769,7 @@ def test_subgroups_bands_and_periods_are_counted_by_the_engine(both, rows, optio
 
 @quick_engines
 def test_a_lazy_column_of_very_many_values_gets_bands_or_a_refusal(lazy, monkeypatch):
-    monkeypatch.setattr("accviz._inputs.engines.subgroups.MAX_FETCHED", 100)
+    monkeypatch.setattr("accviz._inputs.engines.subgroup_keys.MAX_FETCHED", 100)
     columns = binary_rows() | {"key": np.arange(N).astype(str)}
     table = Report.from_frame(lazy(columns), y_true="y", y_score="p", by="logit").breakdown()
     bands = table.drop_duplicates("subgroup")

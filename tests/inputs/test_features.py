@@ -13,7 +13,7 @@ import pytest
 from scipy import sparse
 
 from accviz._errors import InputError
-from accviz._inputs.features import features_of, read_features
+from accviz._inputs.columns.features import features_of, read_features
 
 COLUMNS = {"age": [30, 41, 52], "plan": ["basic", "pro", "basic"]}
 RECORDS = pd.DataFrame(COLUMNS).to_dict("records")
@@ -92,7 +92,7 @@ def test_polars_is_read_without_pyarrow():
     script = """
 import sys; sys.modules["pyarrow"] = None
 import datetime, polars as pl
-from accviz._inputs.features import read_features
+from accviz._inputs.columns.features import read_features
 frame = pl.DataFrame({"n": [1, None], "s": ["a", None], "t": [datetime.datetime(2024, 3, 1), None]})
 frame = frame.with_columns(c=pl.col("s").cast(pl.Categorical), z=pl.col("t").dt.replace_time_zone("UTC"))
 assert read_features(frame).count().tolist() == [1] * 5

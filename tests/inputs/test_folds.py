@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from accviz import Report
-from accviz._inputs import folds
+from accviz._inputs.estimators import cross_validation as folds
 from tests.inputs.reading import assert_same_report, cells, codes, refusal, value
 
 X, Y = make_classification(90, 5, flip_y=0.3, random_state=0)

@@ -14,7 +14,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from accviz import InputError
-from accviz._inputs.dataset import Dataset
+from accviz._data.dataset import Dataset
 from accviz._jupyter import notebook
 from accviz._jupyter.widget import ReportWidget
 from accviz._view import View

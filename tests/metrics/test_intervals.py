@@ -9,9 +9,9 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from accviz import Report
-from accviz._metrics.intervals import area_interval, mean_proportion, proportion
-from accviz._metrics.paired import holm_adjusted, paired_difference, paired_p_value
-from accviz._tally import Tally
+from accviz._data.tally import Tally
+from accviz._stats.intervals import area_interval, mean_proportion, proportion
+from accviz._stats.paired import holm_adjusted, paired_difference, paired_p_value
 from tests.counts.samples import TASKS, draw
 
 SAMPLES = 4000

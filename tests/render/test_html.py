@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 
 import accviz
 from accviz import InputError, Report, _panels
-from accviz._analyses import stops
+from accviz._analyses.thresholds import stops
 from accviz._blocks.series import MatrixSeries, NumberSeries
 from tests import kinds
 

@@ -3,7 +3,7 @@
 import pytest
 
 from accviz import Report
-from accviz._wording import amount, percent
+from accviz._text.wording import amount, percent
 from tests import kinds
 
 

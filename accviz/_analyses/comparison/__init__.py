@@ -15,18 +15,18 @@ from itertools import combinations
 import numpy as np
 
 from accviz._analyses.baseline import DOMINANT_SHARE
+from accviz._analyses.comparison.bootstrap import Resamples
 from accviz._analyses.comparison.differences import at_fixed_thresholds, n_changed
 from accviz._analyses.comparison.models import ComparedModel
-from accviz._analyses.comparison.resampling import Resamples
 from accviz._analyses.comparison.same_rows import on_the_same_rows, with_one_positive_class
 from accviz._analyses.study import Study
+from accviz._data.tally import Tally
 from accviz._errors import InputError
-from accviz._metrics.intervals import Estimate
 from accviz._metrics.names import find_metric
-from accviz._metrics.paired import SIGNIFICANCE, holm_adjusted, student_test
 from accviz._metrics.table import METRICS
-from accviz._phrases import InPython, Keyword, OnCommandLine
-from accviz._tally import Tally
+from accviz._stats.intervals import Estimate
+from accviz._stats.paired import SIGNIFICANCE, holm_adjusted, student_test
+from accviz._text.phrases import InPython, Keyword, OnCommandLine
 
 # The command line takes a column of 0 and 1 for labels, unless it is told otherwise.
 READ_AS_PROBABILITIES = OnCommandLine(
@@ -159,10 +159,8 @@ class PairedComparison:
         return self.goal is not None and metric not in self.models[0].sweep.study.score_metrics
 
     @property
-    def winner(self) -> ComparedModel | None:
-        """The model that is better than all others by more than noise, on input that is sound."""
-        if any(model.doubts for model in self.models):
-            return None
+    def clear_leader(self) -> ComparedModel | None:
+        """The model that is better than all others by more than noise, if there is one."""
         best, *others = self.ranked()
         return best if all(self.is_ahead(best, other) for other in others) else None
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._arrays import Floats, Mask
-from accviz._inputs.one_vs_rest import one_vs_rest
+from accviz._data.one_vs_rest import one_vs_rest
 from accviz._metrics import row_influence
-from accviz._metrics.intervals import Estimate
-from accviz._metrics.paired import paired_difference, paired_p_value, spread_of, student_test
-from accviz._metrics.sample_size import least_size
+from accviz._stats.intervals import Estimate
+from accviz._stats.paired import paired_difference, paired_p_value, spread_of, student_test
+from accviz._stats.sample_size import least_size
 
 # The shares whose rows are the same for every model, and so have McNemar's exact test. Each gives
 # the rows that count for it, and those that it is a share of, from the right, flagged and positive.

@@ -7,13 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from accviz._analyses.findings.doubts import Doubt, input_doubts
-from accviz._analyses.goals import ChosenGoal, choose_goal
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.goals import ChosenGoal, choose_goal
 from accviz._counts.interface import Decisions
 from accviz._errors import InputError
-from accviz._inputs.positive_class import refuse_if_turned
+from accviz._inputs.labels.positive_class import refuse_if_turned
 from accviz._metrics.table import METRICS
 
 
@@ -33,7 +32,7 @@ class ComparedModel:
         study.slider("goal", f", for {name!r},")
         refuse_if_turned(study.dataset, "goal")
         chosen, ranking = choose_goal(study, goal, must_be_met=False), study.ranking
-        if not ranking.good.total.weight:
+        if not ranking.positives.total.weight:
             raise InputError(
                 "goal",
                 f"cannot be pursued for {name!r}: no row belongs above a threshold.",
@@ -56,11 +55,6 @@ class ComparedModel:
         return self.goal is not None and self.goal.threshold is None
 
     @cached_property
-    def doubts(self) -> list[Doubt]:
-        """The warnings that put its input in doubt, and its figures with it."""
-        return input_doubts(self.sweep.study, self.name)
-
-    @cached_property
     def decisions(self) -> Decisions:
         """What it does with each row."""
         return self.sweep.study.counter.decisions(self.sweep.current)
@@ -72,13 +66,13 @@ class ComparedModel:
         return [
             name
             for name, each in METRICS.items()
-            if name in own or (each.is_money and self.sweep.ledger)
+            if name in own or (each.is_money and self.sweep.costs)
         ]
 
     def value(self, metric: str) -> float:
         """Give one of them."""
-        if (ledger := self.sweep.ledger) and METRICS[metric].is_money:
-            return float((ledger.cost if metric == "cost" else ledger.saving).value[0])
+        if (costs := self.sweep.costs) and METRICS[metric].is_money:
+            return float((costs.cost if metric == "cost" else costs.saving).value[0])
         if self.sweep.has(metric):
             return self.sweep.value(metric, 0)
         return float(self.sweep.study.score_metrics[metric].value)

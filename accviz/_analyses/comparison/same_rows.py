@@ -9,12 +9,13 @@ import pandas as pd
 
 from accviz._analyses.study import Study
 from accviz._arrays import Floats
+from accviz._data.classes import Classes
+from accviz._data.dataset import Dataset
+from accviz._data.one_vs_rest import with_other_class_positive
+from accviz._data.tally import Tally
 from accviz._errors import InputError
 from accviz._inputs.alignment import indexes_disagree
-from accviz._inputs.dataset import Classes, Dataset
-from accviz._inputs.one_vs_rest import with_other_class_positive
-from accviz._phrases import Argument, InPython, Keyword, Phrase
-from accviz._tally import Tally
+from accviz._text.phrases import Argument, InPython, Keyword, Phrase
 
 
 def with_one_positive_class(

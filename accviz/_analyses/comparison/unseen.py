@@ -10,9 +10,9 @@ import numpy as np
 
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
-from accviz._metrics.sample_size import Z_95, least_size
+from accviz._data.tally import Tally
 from accviz._metrics.table import METRICS, Metrics
-from accviz._tally import Tally
+from accviz._stats.sample_size import Z_95, least_size
 
 
 def unseen_change(sweep: ThresholdSweep, metric: str) -> float:
@@ -23,8 +23,8 @@ def unseen_change(sweep: ThresholdSweep, metric: str) -> float:
     counts = sweep.metrics.confusion
     support = counts.support[:, 0]
     hidden = np.nan_to_num(support.weight * Z_95**2 / (least_size(support) + Z_95**2))
-    if sweep.ledger is not None and METRICS[metric].is_money:
-        prices, order = sweep.ledger.prices.of_cell, 1 if sweep.dataset.classes.positive else -1
+    if sweep.costs is not None and METRICS[metric].is_money:
+        prices, order = sweep.costs.prices.of_cell, 1 if sweep.dataset.classes.positive else -1
         pairs = (("fp", "tn"), ("fn", "tp"))[::order]
         of_error = [np.mean(np.abs(prices[wrong] - prices[right])) for wrong, right in pairs]
         return float(np.max(hidden * of_error) * counts.total.rows[0] / counts.total.weight[0])

@@ -23,7 +23,7 @@ from accviz._analyses.segments.identifiers import (
     is_text_or_identifier,
 )
 from accviz._arrays import Array, Floats, Mask
-from accviz._inputs.dataset import MIN_ROWS
+from accviz._data.dataset import MIN_ROWS
 
 # Each level costs time and adds to the correction, so only this many of the commonest are tried.
 MAX_LEVELS = 500

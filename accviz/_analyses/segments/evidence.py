@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from accviz._arrays import Floats, Integers, Mask
-from accviz._tally import Tally
+from accviz._data.tally import Tally
 
 # By weight, a blind spot's excess of errors must be so many standard errors.
 WEIGHTED_Z = 3
@@ -40,7 +40,7 @@ class Evidence:
         own = Tally.of_rows(np.ones(len(rows)) if self.counts is None else self.counts[rows])
         own, chances = self.weights[rows] if self.weights else own, self._expected_by_weight[rows]
         weight, errors, expected = (own.weight * each for each in (1, self.wrong[rows], chances))
-        variance = float(own.square @ (chances * (1 - chances)))
+        variance = float(own.squared_weight @ (chances * (1 - chances)))
         return weight.sum(), errors.sum(), expected.sum(), variance
 
     def holds_by_weight(self, rows: Integers, kind: str) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from accviz._analyses.segments.binned_features import Segment
 from accviz._analyses.segments.counting import SearchRows
 from accviz._arrays import Floats, Integers
-from accviz._metrics.sample_size import jackknife_variance
+from accviz._stats.sample_size import jackknife_variance
 
 # A few groups may go far more wrong than their correlation suggests, and the search looks for just
 # such tails. By simulation, this much more correlation pays for them.

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from accviz._arrays import Array, Floats
-from accviz._inputs.column_names import ID_NAME
-from accviz._inputs.dataset import MIN_ROWS
+from accviz._data.dataset import MIN_ROWS
+from accviz._inputs.labels.column_names import ID_NAME
 
 # A column with no more values than this is a set of categories, unless it is plainly of people.
 FEW_VALUES = 20

@@ -18,8 +18,8 @@ from accviz._analyses.segments.counting import Family, SearchRows
 from accviz._analyses.segments.evidence import Evidence
 from accviz._analyses.segments.grouped import GroupedRows
 from accviz._arrays import Floats, Integers, Mask
-from accviz._inputs.dataset import MIN_ROWS
-from accviz._tally import ratio
+from accviz._data.dataset import MIN_ROWS
+from accviz._data.tally import ratio
 
 # At most this share of reports on errors that fall at random may show any segment.
 FALSE_ALARM_RATE = 0.05

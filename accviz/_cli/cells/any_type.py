@@ -21,9 +21,9 @@ from accviz._cli.cells.names import (
 from accviz._cli.cells.number_formats import SAMPLED_CELLS, NumberFormat, is_gap, is_number
 from accviz._cli.columns import Column
 from accviz._errors import InputError, listing
-from accviz._inputs.column_names import is_name_of_codes
-from accviz._inputs.dates import read_dates
-from accviz._inputs.subgroups import FEW_VALUES
+from accviz._inputs.columns.by import FEW_VALUES
+from accviz._inputs.columns.dates import read_dates
+from accviz._inputs.labels.column_names import is_name_of_codes
 
 _CODE = re.compile(r"0\d+(\.\d+)?|\d{16,}|\d+E\d+")
 _VERSION = re.compile(r"\d+(?:\.(0|[1-9]\d?))?")

@@ -14,9 +14,9 @@ from accviz._cli.cells.names import as_text
 from accviz._cli.cells.number_formats import is_gap
 from accviz._cli.columns import Column
 from accviz._cli.messages import UsageError
-from accviz._inputs.column_names import is_name_of_codes
-from accviz._inputs.dates import MIN_SHARE_OF_DATES, SAMPLED_VALUES, read_dates_as
-from accviz._inputs.subgroups import FEW_VALUES
+from accviz._inputs.columns.by import FEW_VALUES
+from accviz._inputs.columns.dates import MIN_SHARE_OF_DATES, SAMPLED_VALUES, read_dates_as
+from accviz._inputs.labels.column_names import is_name_of_codes
 
 # What `--date-format` takes beside a format of strptime.
 EXCEL, EPOCH, NO_DATES = "excel", "epoch", "none"

@@ -13,9 +13,9 @@ import pandas as pd
 from accviz._cli.cells.number_formats import is_gap
 from accviz._cli.columns import Column
 from accviz._cli.messages import UsageError
-from accviz._inputs.dataset import MIN_ROWS
-from accviz._inputs.dates import GAPS, SPREADSHEET_ERRORS
-from accviz._inputs.label_hints import plain_spelling
+from accviz._data.dataset import MIN_ROWS
+from accviz._inputs.columns.dates import GAPS, SPREADSHEET_ERRORS
+from accviz._inputs.labels.label_hints import plain_spelling
 
 # A mark such as "-" or "?" may be a grade, or a model's answer.
 _GAP_WORDS = {text for text in GAPS if re.search("[a-z]", text)}

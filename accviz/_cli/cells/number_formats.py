@@ -15,7 +15,7 @@ import pandas as pd
 from accviz._arrays import Array, Floats, Mask
 from accviz._cli.columns import Column
 from accviz._cli.messages import UsageError
-from accviz._inputs.dates import GAPS
+from accviz._inputs.columns.dates import GAPS
 
 # What a column holds, and its decimal mark, show in so many of its cells.
 SAMPLED_CELLS = 1000

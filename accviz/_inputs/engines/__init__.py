@@ -8,8 +8,8 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 
+from accviz._data.dataset import Dataset
 from accviz._inputs.arguments import Arguments, check_options
-from accviz._inputs.dataset import Dataset
 from accviz._inputs.engines.binning import bin_scores
 from accviz._inputs.engines.survey import take_survey
 from accviz._inputs.engines.table import open_table

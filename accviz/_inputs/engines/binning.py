@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 
 from accviz._arrays import Floats, Label
+from accviz._data.dataset import Dataset, ScoreDigest, Scores
+from accviz._data.one_vs_rest import one_vs_rest
+from accviz._data.tally import mean_and_variance, ratio, tally_by
 from accviz._decimals import as_compared, shortest_decimal
-from accviz._inputs.dataset import Dataset, ScoreDigest, Scores
 from accviz._inputs.engines.batches import BatchCounter, ClassSums, Cuts
 from accviz._inputs.engines.grid import Grid
 from accviz._inputs.engines.queries import (
-    Groups,
+    GroupSums,
     Lazy,
     by_weight,
     collect,
@@ -28,12 +30,10 @@ from accviz._inputs.engines.queries import (
     total,
 )
 from accviz._inputs.engines.streaming import count_in_batches, is_worth_streaming
-from accviz._inputs.engines.subgroups import with_codes
+from accviz._inputs.engines.subgroup_keys import with_codes
 from accviz._inputs.engines.survey import Survey
 from accviz._inputs.engines.table import SCORE_PREFIX
-from accviz._inputs.labels import code_type
-from accviz._inputs.one_vs_rest import one_vs_rest
-from accviz._tally import mean_and_variance, ratio, tally_by
+from accviz._inputs.labels.codes import code_type
 
 # In the engine, `y_true` and `y_pred` become the numbers of their classes' columns of scores.
 TRUE, PREDICTED, SCORE = nw.col("y_true"), nw.col("y_pred"), nw.col("score")
@@ -119,7 +119,7 @@ def _multiclass(survey: Survey, grid: Grid) -> Dataset:
     return replace(dataset, scores=found)
 
 
-def _split_by_column(bins: pd.DataFrame) -> Iterator[Groups]:
+def _split_by_column(bins: pd.DataFrame) -> Iterator[GroupSums]:
     arrays = {name: bins[name].to_numpy() for name in bins.columns}  # quicker to slice than a frame
     for _, rows in sorted(bins.groupby("of").indices.items()):
         yield {name: values[rows] for name, values in arrays.items()}
@@ -246,7 +246,7 @@ def _count_bins(frame: Lazy, keys: Sequence[str], grid: Grid, errors: Errors) ->
     return collect(grouped(binned, [*keys, "bin"], lowest=SCORE.min(), **sums))
 
 
-def _digest(groups: Groups, prevalence: float | None = None) -> ScoreDigest:
+def _digest(groups: GroupSums, prevalence: float | None = None) -> ScoreDigest:
     """Average the losses, which only probabilities have."""
     if "log_loss" not in groups:
         return ScoreDigest(np.nan, np.nan)
@@ -267,7 +267,7 @@ def _digest(groups: Groups, prevalence: float | None = None) -> ScoreDigest:
 
 def _as_rows(
     dataset: Dataset,
-    bins: Groups,
+    bins: GroupSums,
     order: Sequence[Label],
     thresholds: Floats,
     grid: Grid,

@@ -10,8 +10,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from accviz._arrays import Floats
+from accviz._data.dataset import ScoreKind
 from accviz._errors import InputError
-from accviz._inputs.dataset import ScoreKind
 from accviz._inputs.engines.queries import Lazy
 
 # Significant digits of a threshold's distance from 0, or for a probability from 0 or 1.

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from accviz._arrays import Array
-from accviz._tally import Tally
+from accviz._data.tally import Tally
 
 Lazy: TypeAlias = "nw.LazyFrame[Any]"
-Groups: TypeAlias = "pd.DataFrame | Mapping[str, Array]"  # sums that have been fetched
+GroupSums: TypeAlias = "pd.DataFrame | Mapping[str, Array]"  # sums that have been fetched
 
 # The columns that say what a row amounts to, where the user gave `counts` or `sample_weight`.
 SUMS = ("rows", "weight", "square")
@@ -119,7 +119,7 @@ def by_weight(frame: Lazy, value: nw.Expr, squared: bool = False) -> nw.Expr:
     return value * nw.col(weights[0]) if weights else value
 
 
-def tally_of(groups: Groups) -> Tally:
+def tally_of(groups: GroupSums) -> Tally:
     """Say what each group amounts to."""
     rows = np.asarray(groups["rows" if "rows" in groups else "lines"], np.float64)
     if "weight" not in groups:

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from accviz._arrays import Floats, Label, Mask
+from accviz._data.dataset import Dataset
+from accviz._data.origin import Origin
 from accviz._inputs import alignment
 from accviz._inputs.arguments import Arguments
 from accviz._inputs.assemble import Source, assemble, ignored_rows
-from accviz._inputs.class_options import read_declared, read_ignored
 from accviz._inputs.containers import unwrap
-from accviz._inputs.dataset import Dataset, Origin
 from accviz._inputs.engines.grid import Grid
 from accviz._inputs.engines.queries import (
     Lazy,
@@ -27,9 +27,10 @@ from accviz._inputs.engines.queries import (
     tally_of,
     total,
 )
-from accviz._inputs.engines.subgroups import with_codes
+from accviz._inputs.engines.subgroup_keys import with_codes
 from accviz._inputs.engines.table import WEIGHTS, LazyTable
-from accviz._inputs.labels import MAX_CLASSES, read_labels, too_many_classes
+from accviz._inputs.labels.class_options import read_declared, read_ignored
+from accviz._inputs.labels.codes import MAX_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import Numbers, check_weights, infinite_values
 from accviz._inputs.scores import resemblance, settle_kind
 

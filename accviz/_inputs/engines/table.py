@@ -11,15 +11,15 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
+from accviz._data.dataset import Subgroups
 from accviz._errors import InputError
+from accviz._inputs.columns.by import check_width
 from accviz._inputs.containers import read_array, unwrap
-from accviz._inputs.dataset import Subgroups
 from accviz._inputs.engines.queries import Lazy, across, as_floats, first_rows, renamed
-from accviz._inputs.engines.subgroups import KEY_PREFIX, number_subgroups
-from accviz._inputs.labels import MAX_CLASSES, read_labels, too_many_classes
+from accviz._inputs.engines.subgroup_keys import KEY_PREFIX, number_subgroups
+from accviz._inputs.labels.codes import MAX_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import read_numbers
-from accviz._inputs.subgroups import check_width
-from accviz._phrases import LAZY_FRAME, STOP_STREAMING, InPython, Phrase
+from accviz._text.phrases import LAZY_FRAME, STOP_STREAMING, InPython, Phrase
 
 LABELS = ("y_true", "y_pred")
 WEIGHTS = ("sample_weight", "counts")

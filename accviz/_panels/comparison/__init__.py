@@ -8,23 +8,24 @@ import numpy as np
 
 from accviz._analyses.comparison import PairedComparison
 from accviz._analyses.comparison.models import ComparedModel
-from accviz._analyses.findings.comparison import (
+from accviz._arrays import Floats
+from accviz._blocks import Content, Heading, Message, Section
+from accviz._blocks.charts import Curves, Interval, Intervals, Line
+from accviz._blocks.series import Names, NumberSeries, RemarkSeries
+from accviz._blocks.tables import Table, TextColumn
+from accviz._findings.comparison import (
     DECIMAL_METRICS,
     comparison_verdict,
     gain_of,
     title_of,
     written_metric,
 )
-from accviz._arrays import Floats
-from accviz._blocks import Content, Heading, Message, Section
-from accviz._blocks.charts import Curves, Interval, Intervals, Line
-from accviz._blocks.series import Names, NumberSeries, RemarkSeries
-from accviz._blocks.tables import Table, TextColumn
+from accviz._findings.doubts import model_doubts
 from accviz._metrics.table import METRICS
 from accviz._panels.comparison import workload
 from accviz._panels.curves import CURVES, points
 from accviz._panels.values import counted_rows
-from accviz._wording import NOT_AVAILABLE, decimal, exact, p_value, quoted
+from accviz._text.wording import NOT_AVAILABLE, decimal, exact, p_value, quoted
 
 CURVE_POINTS = 200
 LISTED_CLASSES = 15
@@ -46,7 +47,7 @@ def text_content(comparison: PairedComparison) -> Content:
 
 def figure_content(comparison: PairedComparison) -> Content:
     """Give the figures with their intervals, the pairs and the curves."""
-    curves = [*workload.still_sections(comparison), *_curves(comparison.models)]
+    curves = [*workload.static_sections(comparison), *_curves(comparison.models)]
     return _content(comparison, [_pairs(comparison), _side_by_side(comparison), *curves])
 
 
@@ -71,7 +72,7 @@ def _content(comparison: PairedComparison, sections: Sequence[Section]) -> Conte
     faults = [
         doubt.remark._replace(headline=f"{quoted(model.name)}: {doubt.remark.headline}")
         for model in models
-        for doubt in model.doubts
+        for doubt in model_doubts(model)
     ]
     title, *other_titles = {model.sweep.dataset.origin.title for model in models}
     return Content(
@@ -149,7 +150,7 @@ def _pairs(comparison: PairedComparison) -> Section:
         if not np.isnan(pair.p_value):
             gain, low, high, unit = gain_of(pair, metric)
             judged = "real" if pair.is_clear else "noise"
-            judged = "in doubt" if better.doubts or worse.doubts else judged
+            judged = "in doubt" if model_doubts(better) or model_doubts(worse) else judged
             cells = [f"{gain}\n({low} to {high})", f"{judged},\n{p_value(pair.p_adjusted)}"]
         rows.append([f"{better.name} over {worse.name}", *cells])
     headings = [f"Lead{unit and ', points'} (95% interval)", "Verdict"]

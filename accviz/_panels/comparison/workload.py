@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from accviz._analyses.axes import share_axes
 from accviz._analyses.comparison import PairedComparison
 from accviz._analyses.comparison.models import ComparedModel
-from accviz._analyses.goals import flagged_share
+from accviz._analyses.thresholds.axes import share_axes
+from accviz._analyses.thresholds.goals import flagged_share
 from accviz._arrays import Floats
 from accviz._blocks import Message, Section
 from accviz._blocks.charts import (
@@ -21,11 +21,11 @@ from accviz._blocks.charts import (
     ThresholdChart,
 )
 from accviz._blocks.series import NumberSeries, TextSeries
-from accviz._metrics.intervals import Estimate
+from accviz._data.tally import TOLERANCE
 from accviz._metrics.table import METRICS
 from accviz._panels.values import fine_places
-from accviz._tally import TOLERANCE
-from accviz._wording import exact, percent, quoted, shortened
+from accviz._stats.intervals import Estimate
+from accviz._text.wording import exact, percent, quoted, shortened
 
 TITLE = "Share of rows flagged"
 LEGEND_CHARACTERS = 26
@@ -111,7 +111,7 @@ def sections(comparison: PairedComparison) -> list[Section]:
     return [Section(TITLE, question, chart, is_wide=True), *figures]
 
 
-def still_sections(comparison: PairedComparison) -> list[Section]:
+def static_sections(comparison: PairedComparison) -> list[Section]:
     """Show the same curves, with no slider."""
     shares, start = stops(comparison)
     if start is None:

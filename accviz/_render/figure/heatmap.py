@@ -7,11 +7,11 @@ from itertools import product
 import numpy as np
 from matplotlib.colors import to_rgba
 
-from accviz._blocks.tables import Heatmap, StillHeatmap
+from accviz._blocks.tables import Heatmap, StaticHeatmap
 from accviz._render.figure.lettering import BODY, SMALL, shortened, width_of, wrapped
 from accviz._render.figure.pen import BLUE, HALF, MUTED, ORANGE, WHOLE, Drawing, Pen, Style
 from accviz._render.figure.tables import MAX_ROWS
-from accviz._wording import percent, weight_sum
+from accviz._text.wording import percent, weight_sum
 
 COLOURS = {"right": BLUE, "error": ORANGE, "aside": MUTED}
 
@@ -25,7 +25,7 @@ AXIS_NAME = 12.0
 
 def heatmap(block: Heatmap) -> Drawing:
     """Shade each cell by its share of the true class."""
-    grid, n_rows = block.still(MAX_ROWS), len(block.names.names)
+    grid, n_rows = block.static(MAX_ROWS), len(block.names.names)
     if block.outcomes:
         worst = f"The worst {len(grid.down)} of {n_rows:,}, by F1." * (len(grid.down) < n_rows)
         return replace(_Layout(grid, ("Label", ""), []).drawing(), question=worst)
@@ -40,7 +40,7 @@ def heatmap(block: Heatmap) -> Drawing:
 
 @dataclass(frozen=True)
 class _Layout:
-    grid: StillHeatmap
+    grid: StaticHeatmap
     axis_names: tuple[str, str]
     notes: Sequence[Sequence[str]]  # a second line for each cell, or for none
 

@@ -19,7 +19,7 @@ from accviz._render.figure.pen import (
     Style,
     zoomed_start,
 )
-from accviz._wording import decimal, percent
+from accviz._text.wording import decimal, percent
 
 TILE_HEIGHT, TILE_GAP, FIGURE_SIZE = 58.0, 14.0, 14.0
 WIDEST_TITLE = 90.0

@@ -11,7 +11,7 @@ from matplotlib.transforms import offset_copy
 
 from accviz._render.figure.lettering import LEADING, SMALL, literal, shortened, wrapped
 from accviz._render.figure.pen import BLUE, ORANGE, WHOLE, Drawing, Pen
-from accviz._wording import Remark, sentences
+from accviz._text.wording import Remark, sentences
 
 # Lengths are in points, of which an inch has 72.
 MARGIN = 12.0

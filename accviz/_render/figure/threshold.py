@@ -10,7 +10,7 @@ from accviz._arrays import Floats
 from accviz._blocks.charts import Scale, SliderAxis, ThresholdChart
 from accviz._render.figure.lettering import BODY, LEADING, SMALL, shortened
 from accviz._render.figure.pen import DASHED, TONES, WHOLE, YELLOW, Drawing, Pen
-from accviz._wording import exact
+from accviz._text.wording import exact
 
 # In points: the room for the lines' names, and the chart's height.
 KEY, HEIGHT = 92.0, 135.0

@@ -1,0 +1,1 @@
+"""Pick out the rows behind a number."""

@@ -1,0 +1,193 @@
+"""Test each subgroup against the other rows, in a way that their mix of classes does not sway."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from accviz._analyses.subgroups.partition import Partition, Subgroup
+from accviz._analyses.tasks import task_of
+from accviz._arrays import Floats
+from accviz._counts.interface import Confusion
+from accviz._data.dataset import Dataset
+from accviz._data.tally import TOLERANCE, ratio
+from accviz._metrics.table import METRICS
+from accviz._stats.intervals import (
+    Estimate,
+    mean_proportion,
+    unpaired_z_score,
+    weighted_mean,
+    weighted_terms,
+    wilson_interval,
+)
+from accviz._stats.paired import SIGNIFICANCE, holm_adjusted
+from accviz._stats.sample_size import sizes_for_a_mean, two_sided_p
+
+# The least gap that is worth a finding: 5 points of a share, or 0.05 of ROC AUC.
+WIDE_GAP = 0.05
+# A finding names so many gaps, and counts the rest.
+MOST_NAMED = 3
+# The least share of a subgroup's rows that its comparison on shared classes must cover.
+LEAST_SHARED = 0.1
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One subgroup against its other rows, in one metric."""
+
+    partition: Partition
+    subgroup: Subgroup
+    metric: str
+    own: float
+    others: float
+    unexplained: float  # the part of the difference that the mix of labels does not account for
+    p_adjusted: float
+
+    @property
+    def difference(self) -> float:
+        """The subgroup's value less that of the others."""
+        return self.own - self.others
+
+    @property
+    def is_worse(self) -> bool:
+        """Whether the subgroup fares worse than the others."""
+        return (self.difference > 0) == (self.metric == "false_positive_rate")
+
+
+def gap_metrics(dataset: Dataset) -> tuple[str, ...]:
+    """List the metrics in which a gap between subgroups is a finding."""
+    task = task_of(dataset)
+    has_area = "roc_auc" in task.by_subgroup and METRICS["roc_auc"].applies_to(dataset)
+    return (*task.gaps, *["roc_auc"] * has_area)
+
+
+def gaps(partitions: Sequence[Partition], metrics: Sequence[str], threshold: float) -> list[Gap]:
+    """Test every subgroup of these columns in these metrics, with Holm's adjustment over them all.
+
+    It also allows for the tests of any subgroups that a split has pooled for the page.
+    """
+    found, p_values, n_pooled = [], [], 0
+    for partition in partitions:
+        n_pooled += len(metrics) * max(
+            len(partition.unpooled.subgroups) - len(partition.subgroups), 0
+        )
+        for metric in metrics:
+            own, others = _comparable(partition, metric, threshold)
+            expected = (
+                _at_own_mix(partition, others, own, threshold) if metric == "f1_micro" else others
+            )
+            p_values += two_sided_p(unpaired_z_score(own, expected), partition.freedom).tolist()
+            figures = own.value.tolist(), others.value.tolist(), expected.value.tolist()
+            found += [
+                Gap(partition, subgroup, metric, mine, theirs, mine - explained, p_adjusted=np.nan)
+                for subgroup, mine, theirs, explained in zip(
+                    partition.subgroups, *figures, strict=True
+                )
+            ]
+    adjusted = holm_adjusted(np.append(p_values, np.ones(n_pooled))).tolist()
+    return [replace(gap, p_adjusted=p_value) for gap, p_value in zip(found, adjusted, strict=False)]
+
+
+def wide_gaps(partitions: Sequence[Partition], threshold: float) -> list[Gap]:
+    """List the gaps that are wide and beyond chance: the worse subgroups first, by clearness."""
+    partitions = [partition for partition in partitions if not partition.is_over_time]
+    metrics = gap_metrics(partitions[0].counter.dataset) if partitions else ()
+    wide = [
+        gap
+        for gap in gaps(partitions, metrics, threshold)
+        if gap.p_adjusted < SIGNIFICANCE and abs(gap.unexplained) >= WIDE_GAP - TOLERANCE
+    ]
+    return sorted(wide, key=lambda gap: (not gap.is_worse, gap.p_adjusted, -abs(gap.difference)))
+
+
+def named_gaps(wide: Sequence[Gap]) -> list[Gap]:
+    """Choose those that a finding names: the first of each column and metric."""
+    first: dict[tuple[str, str], Gap] = {}
+    for gap in wide:
+        first.setdefault((gap.partition.name, gap.metric), gap)
+    return list(first.values())[:MOST_NAMED]
+
+
+def _comparable(partition: Partition, metric: str, threshold: float) -> tuple[Estimate, Estimate]:
+    """Estimate a metric of each subgroup, and of its other rows: for a period, the earlier ones."""
+    if metric == "roc_auc":
+        return partition.roc_auc_to_compare, _roc_auc_of_others(partition)
+    own, others = partition.own_and_others(threshold)
+    if metric != "balanced_accuracy":
+        return partition.estimates(metric, own)[:, 0], partition.estimates(metric, others)[:, 0]
+    pairs = zip(own, others, strict=True)
+    of_own, of_others = zip(*(_balanced(a.confusion, b.confusion) for a, b in pairs), strict=True)
+    return Estimate.stack(of_own), Estimate.stack(of_others)
+
+
+def _balanced(own: Confusion, others: Confusion) -> tuple[Estimate, Estimate]:
+    """Estimate the balanced accuracy of both sides, on the classes that both have.
+
+    So a subgroup that lacks an easy class is no worse for it. One that shares next to none of its
+    rows' classes, as where each department has its own, is compared on all of them.
+    """
+    mine, theirs = (counts.support.weight[:, 0] for counts in (own, others))
+    shared = (mine > 0) & (theirs > 0)
+    is_shared = mine[shared].sum() >= LEAST_SHARED * mine.sum()
+    classes = np.flatnonzero(shared) if is_shared else np.arange(len(mine))
+
+    def mean(counts: Confusion) -> Estimate:
+        hits, misses = counts.hits[classes], counts.misses[classes]
+        usual, sizes = mean_proportion(hits, misses), sizes_for_a_mean(hits, misses)
+        # With a row or two a class, that interval is too short in the far tail that a test among
+        # many reads. One proportion of as many rows as the mean is worth has the right skew.
+        has_rows = sizes > 0
+        size = ratio(has_rows.sum(axis=0) ** 2, np.where(has_rows, ratio(1, sizes), 0).sum(axis=0))
+        single = wilson_interval(usual.value, size)
+        ends = np.minimum(usual.low, single.low), np.maximum(usual.high, single.high)
+        return Estimate(usual.value, *ends)[0]
+
+    return mean(own), mean(others)
+
+
+def _roc_auc_of_others(partition: Partition) -> Estimate:
+    """Average the other subgroups' own ROC AUC, by their weight.
+
+    The ROC AUC of their pooled rows would also gain from their base rates, where those differ.
+    """
+    whole = partition.unpooled
+    sizes = [float(group.counter.dataset.total.weight) for group in whole.subgroups]
+    terms = weighted_terms(whole.roc_auc_to_compare, np.divide(sizes, max(sizes)))
+    # Each subgroup of the unpooled split lies in one of this one's.
+    inside = partition.column.codes[[group.rows[0] for group in whole.subgroups]]
+    own = np.array([np.bincount(inside, term, len(partition.column.values)) for term in terms])
+    own = own[:, [group.code for group in partition.subgroups]]
+    earlier = np.cumsum(own, axis=1) - own
+    later = np.cumsum(own[:, ::-1], axis=1)[:, ::-1] - own
+    is_period = np.array([group.is_period for group in partition.subgroups])
+    sums = (earlier + later * ~is_period).clip(0)
+    return weighted_mean(np.where(sums[0] > TOLERANCE, sums, 0))
+
+
+def _at_own_mix(
+    partition: Partition, others: Estimate, own: Estimate, threshold: float
+) -> Estimate:
+    """Move the others' micro F1 towards each subgroup's, as far as its mix of labels explains.
+
+    That is indirect standardisation: the others' rates for each label, on the subgroup's labels.
+    """
+    pairs = zip(*partition.own_and_others(threshold), strict=True)
+    expected = np.array([_expected_f1(mine.confusion, rest.confusion) for mine, rest in pairs])
+    ends = np.sort([own.value, others.value], axis=0)
+    shift = np.clip(expected, ends[0], ends[1]) - others.value
+    return others.map(lambda end: end + shift)
+
+
+def _expected_f1(own: Confusion, others: Confusion) -> float:
+    sizes, flagged = _sizes_and_flagged(own)
+    other_sizes, other_flagged = _sizes_and_flagged(others)
+    rates = ratio(other_flagged, other_sizes)
+    hits, false_alarms = np.where(np.isnan(rates), flagged, sizes * rates).sum(axis=1)
+    return float(ratio(2 * hits, hits + false_alarms + sizes[0].sum()))
+
+
+def _sizes_and_flagged(counts: Confusion) -> tuple[Floats, Floats]:
+    """Weigh each label's positives and negatives, and the flagged ones among them."""
+    positives = counts.support.weight[:, 0]
+    sizes = np.array([positives, counts.total.weight[0] - positives])
+    return sizes, np.array([counts.hits.weight[:, 0], counts.false_alarms.weight[:, 0]])

@@ -1,0 +1,207 @@
+"""Each subgroup's metrics, counted as the whole is."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from accviz._analyses.tasks import task_of
+from accviz._arrays import Floats, Integers
+from accviz._counts.binary import BinaryCounter
+from accviz._counts.interface import Counter
+from accviz._data.dataset import OTHER, Dataset, Subgroups
+from accviz._data.tally import ratio
+from accviz._metrics.row_influence import of_area
+from accviz._metrics.score_metrics import Areas, areas
+from accviz._metrics.table import METRICS, Metrics
+from accviz._stats.intervals import Estimate, area_interval, area_variance, proportion
+from accviz._stats.sample_size import kish_size, n_clusters
+from accviz._text.wording import exact
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    """Some rows that share a value, a band or a period."""
+
+    code: int
+    value: object
+    rows: Integers
+    counter: Counter
+    is_pool: bool = False  # it is OTHER
+    has_pool: bool = False  # the few rows of OTHER have joined it
+
+    @cached_property
+    def n(self) -> float:
+        """How many rows it has."""
+        return round(float(self.counter.dataset.total.rows), 6)
+
+    @property
+    def is_period(self) -> bool:
+        """Whether it has a place in time."""
+        return isinstance(self.value, pd.Period)
+
+    @property
+    def name(self) -> str:
+        """Its value in words, and whether other rows have joined it."""
+        return self._value_in_words() + f" + {OTHER}" * self.has_pool
+
+    def _value_in_words(self) -> str:
+        value = self.value
+        if (
+            isinstance(value, pd.Interval)
+            and value.closed == "left"
+            and isinstance(value.left, int | float | np.number)
+        ):
+            low, high = exact(float(value.left)), exact(float(value.right))
+            if np.isinf(value.left) or np.isinf(value.right):
+                return f"under {high}" if np.isinf(value.left) else f"{low} or more"
+            return f"{low} to under {high}"
+        if isinstance(value, pd.Period) and value.freqstr.startswith("W"):
+            return f"week of {value.start_time.date()}"
+        if value is None:
+            return "(missing)"
+        return exact(value) if isinstance(value, float) else str(value)
+
+
+class Partition:
+    """The rows of a dataset, split by one column.
+
+    `joined` is the code of any subgroup that a small pool has joined. `unpooled` is the split from
+    which this one was made, by pooling the subgroups that a page has no room for.
+    """
+
+    def __init__(
+        self,
+        counter: Counter,
+        column: Subgroups,
+        joined: int | None = None,
+        unpooled: Partition | None = None,
+    ) -> None:
+        self.counter, self.column, self.joined, self._unpooled = counter, column, joined, unpooled
+        self.name, self.is_over_time = str(column.name), column.is_over_time
+        self._last: tuple[float, list[Metrics], list[Metrics]] | None = None
+
+    @property
+    def unpooled(self) -> Partition:
+        """The split with all the subgroups that are tested."""
+        return self._unpooled or self
+
+    @cached_property
+    def subgroups(self) -> list[Subgroup]:
+        """Those that have rows, in the column's order."""
+        dataset, kind, values = self.counter.dataset, type(self.counter), self.column.values
+        return [
+            Subgroup(
+                code,
+                values[code],
+                rows,
+                kind(dataset.part(rows)),
+                is_pool=code == len(values) - 2,
+                has_pool=code == self.joined,
+            )
+            for code, rows in enumerate(_rows_by_code(self.column.codes))
+            if len(rows)
+        ]
+
+    @cached_property
+    def freedom(self) -> Floats:
+        """The degrees of freedom of a test of each: with groups, those of its rarer class."""
+        if self.counter.dataset.clusters is None:
+            return np.full(len(self.subgroups), np.inf)
+        parts = [each.counter.dataset for each in self.subgroups]
+        tallies = [p.tally_by(p.true, 2) if p.classes.roles else p.total for p in parts]
+        return np.array([max(float(n_clusters(each).min()) - 1, 2) for each in tallies])
+
+    def metrics(self, thresholds: Floats) -> list[Metrics]:
+        """Count each subgroup."""
+        return [Metrics(g.counter.dataset, g.counter.confusion(thresholds)) for g in self.subgroups]
+
+    def by_period(self, threshold: float) -> list[Metrics]:
+        """Count each of the `periods`."""
+        return self.metrics(np.array([threshold]))[: len(self.periods)]
+
+    def estimates(self, metric: str, counted: Sequence[Metrics]) -> Estimate:
+        """Give a metric of (subgroups, thresholds), from what `metrics` gave."""
+        if metric == "roc_auc":
+            return self.roc_auc[:, None]
+        return Estimate.stack([estimate_of(metric, each) for each in counted])
+
+    @cached_property
+    def roc_auc(self) -> Estimate:
+        """Each subgroup's ROC AUC, where the task is binary."""
+        return self._roc_auc(1)
+
+    @cached_property
+    def roc_auc_to_compare(self) -> Estimate:
+        """The same, with intervals that are widened to the spread of the scores at hand.
+
+        The usual variance is too small where some positives look just like negatives. So it is
+        scaled up to DeLong's, by a factor that is pooled, since a subgroup may have few positives.
+        A pool of subgroups has none, since its ROC AUC also gains from their base rates.
+        """
+        found = np.zeros(2)
+        for subgroup, own in zip(self.subgroups, self._areas, strict=True):
+            if not np.isnan(own.roc):
+                dataset = subgroup.counter.dataset
+                sizes = kish_size(dataset.tally_by(dataset.true, 2))
+                squares = 1 if dataset.weights is None else dataset.weights.squared_weight
+                delong = (squares * of_area("roc_auc", dataset) ** 2).sum()
+                usual = area_variance(np.asarray(own.roc), sizes[0], sizes[1])
+                found += sizes.min() * (sizes.min() - 1) * np.array([delong, usual])
+        is_pool = np.array([subgroup.is_pool for subgroup in self.subgroups])
+        widened = self._roc_auc(float(np.fmax(ratio(*found), 1)))
+        return widened.map(lambda values: np.where(is_pool, np.nan, values))
+
+    def _roc_auc(self, variance_factor: float) -> Estimate:
+        area, *sizes = np.transpose([(own.roc, *own.sizes) for own in self._areas])
+        found = area_interval(area, *(size / variance_factor for size in sizes))
+        if self.counter.dataset.require_scores("ROC AUC").grid is None:
+            return found
+        return found.widened(np.array([own.tied / 2 for own in self._areas]))
+
+    @cached_property
+    def _areas(self) -> list[Areas]:
+        counters = (subgroup.counter for subgroup in self.subgroups)
+        # That of a slider has sorted its scores already.
+        ranked = (c if isinstance(c, BinaryCounter) else BinaryCounter(c.dataset) for c in counters)
+        return [areas(counter.ranking) for counter in ranked]
+
+    @cached_property
+    def periods(self) -> list[Subgroup]:
+        """The subgroups that have a place in time, which come before all others."""
+        return [each for each in self.subgroups if each.is_period]
+
+    def own_and_others(self, threshold: float) -> tuple[list[Metrics], list[Metrics]]:
+        """Count each subgroup, and its other rows: for a period, the earlier ones."""
+        if self._last is None or not np.array_equal(self._last[0], threshold, equal_nan=True):
+            own = self.metrics(np.array([threshold]))
+            whole = earlier = self.counter.confusion(np.array([threshold]))
+            others = []
+            for group, metrics in zip(self.subgroups[::-1], own[::-1], strict=True):
+                earlier = earlier.without(metrics.confusion)  # periods come before all else
+                rest = earlier if group.is_period else whole.without(metrics.confusion)
+                others.append(Metrics(metrics.dataset, rest))
+            self._last = threshold, own, others[::-1]
+        return self._last[1:]
+
+
+def metric_names(dataset: Dataset) -> list[str]:
+    """List the metrics of a breakdown that this dataset has."""
+    names = task_of(dataset).by_subgroup
+    return [name for name in names if name not in METRICS or METRICS[name].applies_to(dataset)]
+
+
+def estimate_of(metric: str, metrics: Metrics) -> Estimate:
+    """Give a metric of the predictions, or the positives' share."""
+    if metric != "prevalence":
+        return metrics[metric]
+    cells = metrics.binary
+    return proportion(cells["tp"] + cells["fn"], cells["fp"] + cells["tn"])
+
+
+def _rows_by_code(codes: Integers) -> list[Integers]:
+    return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])

@@ -1,0 +1,1 @@
+"""Choose thresholds: the default, a goal's, and the slider's stops."""

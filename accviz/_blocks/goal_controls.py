@@ -1,0 +1,133 @@
+"""The goals that the page offers, and all that its script needs to judge one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+from accviz._blocks.series import NumberSeries
+from accviz._text.goal_phrases import Phrases
+
+
+class GoalArguments(TypedDict, total=False):
+    """The arguments of `best_threshold`."""
+
+    maximize: str
+    min_recall: float
+    min_precision: float
+    min_accuracy: float
+    cost: Mapping[str, float | str]
+    confidence_level: float
+    max_flagged: float
+    min_specificity: float
+
+
+@dataclass(frozen=True)
+class GoalMetric:
+    """A metric that a goal can be about. Its title goes inside a sentence."""
+
+    title: str
+    value: NumberSeries
+    low: NumberSeries
+    high: NumberSeries
+    is_decimal: bool = False
+
+
+@dataclass(frozen=True)
+class Workload:
+    """A limit on the share of the rows that are flagged."""
+
+    most: float
+    limit: str  # in words
+    flagged: NumberSeries | None = None  # finer than the script can work it out from the errors
+
+
+@dataclass(frozen=True)
+class Money:
+    """What a goal's prices come to. For typed prices the script adds up the saving alone."""
+
+    prices: str  # in words
+    flagging: str  # what the cheaper constant answer flags
+    baseline: float  # and costs
+    cost: NumberSeries
+    saving: NumberSeries
+    low: NumberSeries
+    high: NumberSeries
+    outlook: NumberSeries  # 0 where it saves nothing, 1 where that could be luck, and else 2
+
+
+@dataclass(frozen=True)
+class RowPrices:
+    """Rounded sums of a cell's price for each row, so that the other prices can be typed.
+
+    A saving is small beside a class's total, so it is taken from the sums on one side alone.
+    """
+
+    clause: str  # as in "a missed “bad” costs its “amount”"
+    flagged: NumberSeries  # over the rows of the cell's class that are flagged
+    passed: NumberSeries
+    whole: float  # over all of them
+    least_step: float  # a sum is rounded to this, or to three significant digits if that is coarser
+
+
+@dataclass(frozen=True)
+class SetGoal:
+    """The goal that a report has."""
+
+    arguments: GoalArguments
+    threshold: float | None  # None where it is out of reach
+    maximized: GoalMetric | None = None
+    workload: Workload | None = None
+    money: Money | None = None
+    row_prices: Mapping[str, RowPrices] | None = None  # by cell
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """A metric's best threshold, and the first and last stop that are about as good."""
+
+    metric: str
+    threshold: float
+    plateau: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """A goal that holds one metric to a typed percentage, and makes the most of another."""
+
+    metric: str
+    gains: str
+    offered: int
+    safe: Sequence[tuple[float, float | None]]  # a percentage, and what holds it on new data
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The weights that a typed price multiplies, and that a typed workload limits."""
+
+    misses: NumberSeries
+    false_alarms: NumberSeries
+    positives: float
+    negatives: float
+    unit: float | None  # of those four, where they are not rows
+    rows: float
+    outcomes: Mapping[str, str]  # each cell in words
+    slack: float  # a cost within this share of the least is about as good
+
+
+@dataclass(frozen=True)
+class GoalChoices:
+    """The places that one click takes the slider to, and the words for what it finds there."""
+
+    start: float
+    optima: Sequence[Optimum]
+    minimums: Sequence[Minimum]
+    confidence: float
+    costs: Costs | None
+    metrics: Mapping[str, GoalMetric]
+    decimals: NumberSeries
+    phrases: Phrases
+    positive: str  # the class's name, where there is one
+    pos_label: str  # its label in Python, where the line to paste has to name it
+    ranking: str  # a sentence on how the scores rank
+    scores_rank: bool
+    drifts: bool  # the model has done worse over time, which undoes a promise

@@ -1,0 +1,28 @@
+"""A remark as users get it. Their pickles name this module, so `Finding` stays here."""
+
+from dataclasses import dataclass
+
+from accviz._text.terminal import printable
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that the reader of a report should know.
+
+    Attributes
+    ----------
+    code : str
+        A stable name, such as ``"class-missed"``, with an entry in the docs.
+    severity : str
+        ``"warning"`` or ``"note"``.
+    message : str
+        This report's own numbers, and the next thing to do.
+    """
+
+    code: str
+    severity: str
+    message: str
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        return printable(f"Finding({fields})")

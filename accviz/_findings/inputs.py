@@ -1,0 +1,285 @@
+"""Findings that point to a slip in what was passed, not to a fault in the model."""
+
+import numpy as np
+
+from accviz._analyses.label_mismatch import rows_by_answer
+from accviz._analyses.study import Study
+from accviz._arrays import Label
+from accviz._data.dataset import MIN_ROWS, Dataset
+from accviz._errors import listing
+from accviz._inputs.labels.stray_answers import free_text_test
+from accviz._inputs.scores import is_of_the_likelier
+from accviz._text.phrases import Argument, InPython, Keyword, Phrase, Sentences
+from accviz._text.wording import Remark, decimal, in_words, percent, portion, quoted
+
+# Class weights or a prior can overrule the top score in many rows, but hardly in more than this.
+MOSTLY = 0.5
+
+_AGREE_FIRST = "First make the labels agree."
+_CHECK_COLUMNS = "Check that each column of ", Argument("y_score"), " is the right class’s."
+
+
+def input_warning(headline: str, detail: str = "", how: Phrase = "") -> Remark:
+    """Warn of a slip in the input. It spoils every figure, so it leads even under a goal."""
+    return Remark("warning", headline, detail, how=how, under_goal="leads")
+
+
+def scores_inverted(study: Study) -> Remark | None:
+    """The scores rank the classes backwards."""
+    area = study.score_metrics.get("roc_auc")
+    if area is None or not area.high < 0.5 or _looks_like_a_confidence(study):
+        return None
+    origin = study.dataset.origin
+    if origin.is_pooled:
+        # Each fold's model leans away from the class that its test rows took, so pooled scores can
+        # rank backwards when no fold's do.
+        by_fold = None if origin.folds is None else origin.folds.get("test_roc_auc")
+        if by_fold is None or not by_fold.max() < 0.5:
+            return None
+    headline = f"The scores point the wrong way: ROC AUC is {decimal(float(area.value))}"
+    return input_warning(f"{headline}, and guessing scores 0.5.", *_turning_round(study.dataset))
+
+
+def _turning_round(dataset: Dataset) -> tuple[str, Phrase]:
+    """Give the likely cause of inverted scores, and the cure for the call that the user made."""
+    origin, classes, scores = dataset.origin, dataset.classes, dataset.require_scores("ROC AUC")
+    if origin.given_as == "confidence":
+        cure = "Check that ", Argument("y_pred"), " is coded as ", Argument("y_true"), " is."
+        return "They are the confidences of the predictions.", cure
+    if origin.outliers is not None:
+        cause = f"The detector’s outliers are read as {origin.outliers!r}."
+        return cause, ("Name the outliers’ label with ", Keyword("pos_label"), ".")
+    if origin.model is not None:
+        return (
+            "The truth may be coded otherwise than in training.",
+            "Check how y is coded, and that it is in the order of X.",
+        )
+    cause = "They may be another class’s."
+    if origin.is_one_vs_rest:
+        return cause, InPython("Check y_score in the report that this one came from.")
+    if classes.positive is None:
+        return cause, _CHECK_COLUMNS
+    if origin.score_columns == "by classes":
+        swapped = Keyword("classes", list(classes.columns[::-1]))
+        return cause, ("If the two columns are swapped, pass ", swapped, ".")
+    if origin.score_columns or scores.negative is not None:
+        return cause, ("Swap the numbers in the two columns of ", Argument("y_score"), ".")
+    positive, negative = quoted(classes.roles["positive"]), classes.labels[1 - classes.positive]
+    is_probability = scores.kind == "probability" and origin.given_as is None
+    return f"They are read as those of {positive}.", (
+        f"If a lower score means {positive}, "
+        f"{'subtract them from 1' if is_probability else 'negate them'}. If they are the scores of "
+        f"{negative!r}, and that is the class to look for, pass ",
+        Keyword("pos_label", negative),
+        ".",
+    )
+
+
+def labels_differ(study: Study) -> Remark | None:
+    """Truth and predictions seem to be coded differently."""
+    classes = study.dataset.classes
+    if pair := study.respelt_labels:
+        effect = "They are counted as two classes."
+        if pair[1] in classes.off_list:
+            effect = "The model usually spells that class otherwise, and each time is an error."
+        return input_warning(
+            f"The labels {pair[0]!r} and {pair[1]!r} differ only by case, spaces or stray marks.",
+            f"{effect} If they are one class, spell them alike.",
+            Sentences(
+                InPython("For example, use .str.strip(' .').str.lower()."),
+                ("If not, list both in ", Keyword("classes"), "."),
+            ),
+        )
+    if study.miscoded_labels is None:
+        return _renamed(study)
+    true, found = study.miscoded_labels
+    predicted = sorted(found - _private_answers(study), key=lambda x: (isinstance(x, str), x))
+    to_clear = "If these really are all the classes, list them in ", Keyword("classes"), "."
+    return input_warning(
+        f"Truth and predictions seem to be coded differently: the truth has "
+        f"{listing(sorted(true), 5)}, and the predictions have "
+        f"{listing(predicted, 5) or 'only other text'}.",
+        "Map one onto the other.",
+        "" if classes.declared else to_clear,
+    )
+
+
+def _private_answers(study: Study) -> set[Label]:
+    """Return the answers outside the classes that could tell something about one row."""
+    is_free_text = free_text_test(study.dataset.classes.labels)
+    return {
+        answer
+        for answer, rows in rows_by_answer(study.dataset).items()
+        if isinstance(answer, str) and (rows < MIN_ROWS or is_free_text(answer))
+    }
+
+
+def _renamed(study: Study) -> Remark | None:
+    if (found := study.renaming) is None:
+        return None
+    dataset = study.dataset
+    true, predicted = (quoted(dataset.classes.names[each]) for each in found[1:])
+    is_of_scores = dataset.has_class_scores and not dataset.require_scores("Renaming").overruled
+    remark = input_warning(
+        f"Accuracy is {percent(study.undeferred.value('accuracy')[0])}, but would be "
+        f"{percent(found.accuracy)} if the predicted classes had other names.",
+        f"For example, {true} is mostly predicted as {predicted}. The model may number its classes "
+        "in another order.",
+        _on_the_order_of_columns(dataset)
+        if is_of_scores
+        else "Map the predictions onto the truth’s labels.",
+    )
+    # Where classes= is only the order of the columns, it does not vouch for that order.
+    can_vouch = dataset.origin.score_columns != "by classes" or dataset.origin.model is not None
+    if can_vouch and dataset.classes.declared:
+        return remark._replace(severity="note", under_goal="")
+    to_clear = "If the labels are right, list them in ", Keyword("classes"), "."
+    return remark._replace(how=Sentences(remark.how, to_clear if can_vouch else ""))
+
+
+def _on_the_order_of_columns(dataset: Dataset) -> Phrase:
+    labels = dataset.classes.columns
+    if dataset.origin.model is not None:
+        return "Check that y is coded as it was in training."
+    if dataset.origin.score_columns != "by classes":
+        return _CHECK_COLUMNS
+    cure = (
+        "List the label of each column of ",
+        Argument("y_score"),
+        ", in order, in ",
+        Keyword("classes"),
+        ".",
+    )
+    are_digits = all(isinstance(label, str) and label.isdecimal() for label in labels)
+    if are_digits and list(labels) != sorted(labels, key=int):
+        return Sentences(cure, "As text, '10' sorts before '2'.")
+    return cure
+
+
+def index_mismatch(study: Study) -> Remark | None:
+    """Two pandas inputs may not line up by position."""
+    if (pair := study.dataset.origin.misaligned) is None:
+        return None
+    return input_warning(
+        f"{pair[0]} and {pair[1]} differ in their index or its order, and rows pair by position.",
+        "Truth and predictions may then be those of different rows.",
+        InPython(
+            "If the indexes name the same rows, align them first, with .loc or .reindex. If the "
+            "order is right as it is, call .reset_index(drop=True) on both."
+        ),
+    )
+
+
+def scores_disagree(study: Study) -> Remark | None:
+    """The scores do not give the user's own predictions."""
+    scores = study.dataset.scores
+    if scores is not None and scores.share_overruled > MOSTLY:
+        share = portion(scores.share_overruled)
+        return input_warning(
+            f"The predicted class lacks the top score in {share} of rows.",
+            "The scores’ columns, or their rows, may be in another order. Then ROC AUC, the "
+            "confidence floor and all else that comes from the scores is wrong.",
+            _on_the_order_of_columns(study.dataset),
+        )
+    if scores is None or study.has_slider or study.dataset.awaits_threshold:
+        return None
+    if _looks_like_a_confidence(study):
+        rescaled = ", divided by 100" if scores.kind == "margin" else ""
+        return input_warning(
+            "The scores look like how sure the model is of its prediction, whichever that is.",
+            f"They are read as the scores of {quoted(study.dataset.classes.roles['positive'])}, "
+            "so ROC AUC and all else that comes from them is wrong, and there is no slider.",
+            (
+                "Pass them as ",
+                Keyword("confidence"),
+                f"{rescaled}, not as ",
+                Argument("y_score"),
+                ".",
+            ),
+        )
+    threshold = Keyword("threshold", scores.natural_cut or 0)  # so not 0.0
+    cause = "Check that both come from one model and the same rows."
+    if study.dataset.origin.is_pooled:
+        cause = "The model may have tuned another threshold in each fold."
+    return input_warning(
+        "No threshold on the scores gives these predictions, so there is no slider.",
+        f"This report judges the predictions. {cause}",
+        ("To judge the scores, with a slider, pass ", threshold, "."),
+    )
+
+
+def _looks_like_a_confidence(study: Study) -> bool:
+    dataset, scores = study.dataset, study.dataset.scores
+    if scores is None or study.has_slider or dataset.task != "binary" or dataset.origin.model:
+        return False
+    scale = 100 if dataset.origin.scores_resemble == "percentages" else 1
+    is_lone = dataset.origin.score_columns is None and dataset.origin.given_as is None
+    return is_lone and is_of_the_likelier(scores.values / scale)
+
+
+def frozen_model(study: Study) -> Remark | None:
+    """Cross-validation could not fit the model anew."""
+    if not study.dataset.origin.is_frozen:
+        return None
+    return input_warning(
+        "The model is frozen, so no fold fitted it anew.",
+        "If it was trained on any of these rows, these figures flatter it.",
+        "Cross-validate it without FrozenEstimator, or judge it on new rows with from_estimator.",
+    )
+
+
+def groups_split(study: Study) -> Remark | None:
+    """Cross-validation trained on the groups that it tested."""
+    if not study.dataset.origin.splits_groups:
+        return None
+    return input_warning(
+        "Some groups are on both sides of a split, so the model had seen them.",
+        "These figures, and any promise, may not hold for new groups.",
+        InPython("Pass a number of folds as cv=, or a splitter that keeps groups whole."),
+    )
+
+
+def class_absent(study: Study) -> Remark | None:
+    """A known class has no true rows."""
+    names = study.dataset.classes.names
+    if len(names) == 1:
+        return Remark(
+            "warning",
+            f"There is only one class, {quoted(names[0])}.",
+            "Any model that always answers it is perfect here. Judge rows of every class.",
+        )
+    support = study.undeferred.confusion.support[:, 0]
+    is_absent = support.weight == 0
+    is_absent[study.stray_answers] = False
+    absent = np.flatnonzero(is_absent & ~study.dataset.is_ignored)
+    if not len(absent):
+        return None
+    listed = in_words([quoted(names[position]) for position in absent[:3]], total=len(absent))
+    has, it = ("has", "it") if len(absent) == 1 else ("have", "them")
+    lack, cure = "no true rows", f"Add rows that have {it}."
+    how: Phrase = ""
+    if study.miscoded_labels or study.respelt_labels:
+        cure = _AGREE_FIRST
+    elif support.rows[absent].any():
+        lack, cure = "no true rows with any weight", "Check the weights."
+    elif not (study.task.has_label_sets or study.dataset.origin.is_pooled):
+        how = "If the split lost them, ", InPython("split with stratify=", "stratify it"), "."
+        are_predicted = study.undeferred.confusion.flagged.rows[absent].all()
+        if are_predicted and not study.dataset.knows_its_classes:
+            cure = "The averages over classes count a 0 for each."
+            how = "If these are stray answers, list the real classes in ", Keyword("classes"), "."
+    return Remark(
+        "warning",
+        f"{listed} {has} {lack}.",
+        f"Nothing here says whether the model can find {it}. {cure}",
+        how=how,
+    )
+
+
+def mend_first(study: Study) -> str:
+    """Name a slip in the input that would make any other advice premature."""
+    if scores_inverted(study):
+        return "First put the scores the right way round."
+    if (remark := labels_differ(study)) and remark.severity == "warning":
+        return _AGREE_FIRST
+    return "First check that the rows line up." if study.dataset.origin.misaligned else ""

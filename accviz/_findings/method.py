@@ -1,0 +1,292 @@
+"""Notes on how far the figures can be trusted. None of them is ever the verdict."""
+
+import numpy as np
+from scipy import special
+
+from accviz._analyses.segments import Segment
+from accviz._analyses.segments.identifiers import repeated_identifier
+from accviz._analyses.study import Study
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._data.tally import TOLERANCE
+from accviz._findings.inputs import mend_first
+from accviz._findings.rounding import binary_totals, rounded
+from accviz._metrics.table import METRICS
+from accviz._stats.sample_size import effective_size, kish_size, n_clusters
+from accviz._text.phrases import InPython, Keyword, Phrase
+from accviz._text.wording import (
+    Remark,
+    amount,
+    counted,
+    decimal,
+    in_points,
+    p_value,
+    percent,
+    places_apart,
+    portion,
+    quoted,
+    weight_sum,
+)
+
+# docs/findings.md gives the meaning of each of these limits.
+WIDE_INTERVAL = 0.1
+FEW_ROWS = 10
+FEW_GROUPS, FEW_GROUPS_OF_A_CLASS = 20, 10
+NOTABLE_RATIO = 1.25
+OVERFIT_GAP = 0.1
+UNSTABLE_SIGNIFICANCE = 0.01
+EFFECTIVE_SHARE = 0.5
+
+
+def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
+    """There are too few rows, overall or in a class."""
+    accuracy = sweep.metrics["accuracy"]
+    low, high = accuracy.low[stop], accuracy.high[stop]
+    noun = "accepted row" if sweep.defers_any(stop) else "row"
+    if high - low > WIDE_INTERVAL:
+        dataset, (cure, how) = sweep.dataset, more_rows(sweep)
+        sample = counted(sweep.value("n", stop), noun)
+        if dataset.n_groups is not None:
+            sample += " in these groups"
+        return Remark(
+            "note",
+            f"With {sample}{' and these weights' * dataset.weighted}, the true accuracy could be "
+            f"anywhere from {percent(low)} to {percent(high)}.",
+            cure,
+            "Or defer fewer." * sweep.defers_any(stop),
+            how,
+        )
+    smallest, rows = sweep.smallest_classes[stop]
+    if not 0 < round(rows, 6) < FEW_ROWS:
+        return None
+    return Remark(
+        "note",
+        f"{sweep.class_name(smallest)} has only {counted(rows, noun)}.",
+        "Its figures, and the averages over classes, are rough. Judge more rows of it.",
+    )
+
+
+def more_rows(sweep: ThresholdSweep) -> tuple[str, Phrase]:
+    """Say what would narrow the intervals, and how Python can help."""
+    dataset = sweep.dataset
+    cure = f"Judge more {'rows' if dataset.n_groups is None else 'groups'}."
+    how = InPython(
+        "If you held these rows out of a larger set, Report.from_cv would test them all."
+    )
+    return cure, "" if dataset.origin.is_pooled else how
+
+
+def few_groups(study: Study) -> Remark | None:
+    """There are too few groups, overall or with some class."""
+    dataset = study.dataset
+    if dataset.groups is None:
+        return None
+    weights = dataset.weights.weight if dataset.weights else None
+    if (n_groups := int(np.count_nonzero(np.bincount(dataset.groups, weights)))) < FEW_GROUPS:
+        headline = f"The rows that count come from only {counted(n_groups, 'group')}."
+        return Remark("note", headline, "The intervals and tests are rough. Judge more groups.")
+    support = study.undeferred.confusion.support[:, 0]
+    at_least = support.rows if support.by_cluster is None else n_clusters(support)
+    rarest = int(np.where(at_least > 0, at_least, np.inf).argmin())
+    if not 0 < at_least[rarest] < FEW_GROUPS_OF_A_CLASS:
+        return None
+    has_it = dataset.true[:, rarest] if study.task.has_label_sets else dataset.true == rarest
+    if (holding := len(np.unique(dataset.groups[has_it]))) >= FEW_GROUPS_OF_A_CLASS:
+        return None
+    name = quoted(dataset.classes.names[rarest])
+    return Remark(
+        "note",
+        f"{name} occurs in only {counted(holding, 'group')}.",
+        "Its figures, and the averages over classes, are rough. Judge more groups that have it.",
+    )
+
+
+def repeated_ids(study: Study) -> Remark | None:
+    """A feature looks like it names groups, and the rows were taken as independent."""
+    dataset = study.dataset
+    if dataset.groups is not None or dataset.rows is None or dataset.rows.features is None:
+        return None
+    for name, column in dataset.rows.features.items():
+        if (found := repeated_identifier(name, column, study.repeats)) is not None:
+            rows, values = found
+            return Remark(
+                "note",
+                f"{quoted(str(name))} has {values:,} values in {counted(rows, 'row')}.",
+                "If rows that share one are alike, every interval here is too narrow"
+                f"{', and the folds flatter the model' * dataset.origin.is_pooled}.",
+                how=("Pass that column as ", Keyword("groups"), "."),
+            )
+    return None
+
+
+def overfit(study: Study) -> Remark | None:
+    """The model does far better on the rows that it trained on."""
+    if (folds := study.dataset.origin.folds) is None:
+        return None
+    means = folds.mean().dropna()
+    names = [name.removeprefix("test_") for name in means.index if name.startswith("test_")]
+    gaps = {name: means.get(f"train_{name}", 0) - means[f"test_{name}"] for name in names}
+    if max(gaps.values(), default=0) <= OVERFIT_GAP + TOLERANCE:
+        return None
+    worst = max(gaps, key=gaps.__getitem__)
+    return Remark(
+        "note",
+        f"{METRICS[worst].title} is {decimal(means[f'train_{worst}'])} on training rows, but "
+        f"{decimal(means[f'test_{worst}'])} on test rows.",
+        "That is usual for forests. For other models, try more regularisation or more rows.",
+    )
+
+
+def unstable_folds(study: Study) -> Remark | None:
+    """The folds' accuracies differ by more than sampling explains: a test of homogeneity."""
+    folds, sizes = study.dataset.origin.folds, study.dataset.origin.fold_sizes
+    if folds is None or sizes is None:
+        return None
+    scored = folds["test_accuracy"].notna().to_numpy()
+    accuracy, n = folds["test_accuracy"].to_numpy()[scored], kish_size(sizes)[scored]
+    pooled = np.average(accuracy, weights=n)
+    if len(accuracy) < 2 or not 0 < pooled < 1:
+        return None
+    statistic = (n * (accuracy - pooled) ** 2).sum() / (pooled * (1 - pooled))
+    if study.dataset.clusters is not None:
+        confusion = study.undeferred.confusion
+        statistic *= (
+            effective_size(confusion.right, confusion.wrong)[0] / kish_size(confusion.total)[0]
+        )
+    chance = float(special.chdtrc(len(accuracy) - 1, statistic))
+    if chance >= UNSTABLE_SIGNIFICANCE:
+        return None
+    places = places_apart(accuracy.min(), accuracy.max())
+    return Remark(
+        "note",
+        f"Accuracy runs from {percent(accuracy.min(), places)} to "
+        f"{percent(accuracy.max(), places)} over the folds, more than their size explains "
+        f"({p_value(chance)}).",
+        "Look for groups or drift in the rows, and trust the spread of the folds over the "
+        "pooled interval.",
+    )
+
+
+def miscalibrated(study: Study) -> Remark | None:
+    """The probabilities do not come true as often as they say."""
+    calibration = study.calibration
+    if calibration is None or not calibration.is_off:
+        return None
+    first, roles = mend_first(study), {} if study.task.defers else study.dataset.classes.roles
+    refit = InPython("refit with scikit-learn’s CalibratedClassifierCV", "calibrate the model")
+    how = "" if first else ("To mend them, ", refit, ".")
+    expected, observed = calibration.expected, calibration.observed
+    outcome = quoted(roles["positive"]) if roles else "right"
+    if is_turned := expected + observed > 1:  # a ratio means most for the rarer outcome
+        expected, observed = 1 - expected, 1 - observed
+    factor = max(expected, observed) / max(min(expected, observed), 1e-300)
+    if factor >= NOTABLE_RATIO and abs(expected - observed) >= calibration.gap / 2:
+        if is_turned:
+            outcome = quoted(roles["negative"]) if roles else "wrong"
+        times = f"about {decimal(factor, int(factor < 3))} times" if factor < 1000 else "far"
+        side = "small" if expected < observed else "large"
+        headline = f"The probabilities of {outcome} are {times} too {side}."
+        if not roles:
+            is_bold = calibration.expected > calibration.observed
+            headline = f"The probabilities are too {'confident' if is_bold else 'modest'}."
+        places = places_apart(expected, observed, 1 + int(min(expected, observed) < 0.005))
+        detail = (
+            f"They expect {percent(expected, places)} of the rows to be {outcome}, and "
+            f"{percent(observed, places)} are."
+        )
+    elif not calibration.is_wide:
+        expected, observed = calibration.errors
+        places = places_apart(expected, observed, 1)
+        headline = "The probabilities are too confident."
+        detail = (
+            f"They expect the less likely outcome in {percent(expected, places)} of the rows, and "
+            f"it comes in {percent(observed, places)}."
+        )
+    else:
+        bins, worst = calibration.bins, calibration.worst
+        score, share = bins.mean_score[worst], float(bins.observed.value[worst])
+        places = places_apart(score, share, int(not 0.1 < score < 0.9))
+        headline = f"The probabilities are off by {in_points(calibration.gap)} on average."
+        detail = (
+            f"Rows whose scores average {percent(score, places)} are {outcome} "
+            f"{percent(share, places)} of the time."
+        )
+    return Remark("note", headline, f"{detail} {first or 'Do not read them as chances.'}", how=how)
+
+
+def weak_segment(sweep: ThresholdSweep) -> Remark | None:
+    """Errors gather in one segment at the current threshold: with scores, more than they expect."""
+    if not sweep.segments or not (sweep.segments[0].blind_to or sweep.dataset.scores is None):
+        return None
+    segment, how = sweep.segments[0], InPython("Read its rows with report.rows(segment=0).")
+    if segment.blind_to:
+        detail = "That is a blind spot: the scores miss something about these rows."
+        return Remark(
+            "note", f"Where {segment.text}, {blind_spot(sweep, segment)}.", detail, how=how
+        )
+    own = sweep.judge(segment)
+    accuracy, overall = float(own.metrics.value("accuracy")[0]), sweep.value("accuracy", 0)
+    if not accuracy < overall:  # by weight, which the search does not go by
+        return None
+    places = places_apart(accuracy, overall)
+    return Remark(
+        "note",
+        f"Where {segment.text}, accuracy is {percent(accuracy, places)}, against "
+        f"{percent(overall, places)} overall.",
+        f"That segment holds {portion(own.error_share[0])} of the errors, and its own baseline is "
+        f"{percent(own.metrics.value('baseline_accuracy')[0])}.",
+        how=how,
+    )
+
+
+def blind_spot(sweep: ThresholdSweep, segment: Segment) -> str:
+    """Set a blind spot's errors against those of rows with the same scores."""
+    evidence = sweep.study.evidence(sweep.current)
+    _, errors, expected, _ = evidence.weighed(segment.rows, segment.blind_to)
+    if sweep.dataset.weighted:
+        errors, expected = rounded(sweep.study, [errors, expected], _weight_at_risk(sweep, segment))
+    else:
+        errors, expected = round(errors), round(expected)
+    kind = segment.blind_to + " by weight" * sweep.dataset.weighted
+    at = sweep.threshold_in_words(" ({})")
+    return (
+        f"there are {weight_sum(errors)} {kind}{at}, and rows with the same scores would have "
+        f"{weight_sum(expected)}"
+    )
+
+
+def _weight_at_risk(sweep: ThresholdSweep, segment: Segment) -> float:
+    """Weigh all the rows of the classes that can make a blind spot's kind of error."""
+    if not sweep.task.has_positive_class:
+        return float(sweep.dataset.total.weight)
+    positives, negatives = binary_totals(sweep.study)
+    return positives if segment.blind_to == "misses" else negatives
+
+
+def rows_dropped(study: Study) -> Remark | None:
+    """Rows with gaps were left out."""
+    dropped = study.dataset.origin.dropped
+    if not dropped:
+        return None
+    given = study.dataset.origin.given or dropped + float(study.dataset.total.rows)
+    return Remark(
+        "note",
+        f"{dropped:,} of {amount(given)} rows had a missing value, and "
+        f"{'is' if dropped == 1 else 'are'} left out.",
+        "If gaps are commoner among the hard rows, these figures flatter the model.",
+    )
+
+
+def few_heavy_weights(study: Study) -> Remark | None:
+    """A few rows carry most of the weight."""
+    if (weights := study.dataset.given_weights) is None:
+        return None
+    total = weights.sum()
+    effective = float(kish_size(total))
+    if effective >= (EFFECTIVE_SHARE - TOLERANCE) * total.rows:
+        return None
+    return Remark(
+        "note",
+        f"The weights are so uneven that {counted(float(total.rows), 'row')} tell as much as "
+        f"{counted(round(effective), 'equal one')}.",
+        "The intervals allow for it. Check that the heaviest rows deserve their weight.",
+    )

@@ -1,0 +1,225 @@
+"""Findings on how a network's or a language model's output was read, where it could mean more."""
+
+import re
+
+import numpy as np
+
+from accviz._analyses.study import Study
+from accviz._arrays import Mask
+from accviz._errors import listing
+from accviz._findings.inputs import input_warning
+from accviz._inputs.labels.indicators import is_one_hot
+from accviz._inputs.labels.label_hints import padding_among
+from accviz._stats.significance import homogeneity_p_value
+from accviz._text.phrases import InPython, Keyword, Phrase, Sentences
+from accviz._text.wording import Remark, counted, portion, sentences
+
+# So many rows with exactly one label each, or with no label twice, are no accident.
+NO_ACCIDENT = 10
+# Batches are at least this long. In a plain matrix, only twice as many columns raise the doubt.
+SHORT_BATCH = 8
+# Columns that differ this surely in their share of 1s are labels, and not places in a batch.
+# Less is asked of a plain matrix with more rows than columns, which is how labels usually come.
+COLUMNS_DIFFER, USUAL_COLUMNS_DIFFER = 1e-3, 0.1
+
+# The tags of the BIO scheme and its kin, such as "B-LOC", and that of a token in no entity.
+ENTITY_TAG, OUTSIDE_TAG = re.compile(r"[BIESLU][-_]\w"), "O"
+# How padding is labelled, as text. `ignore=` is meant for these.
+PADDING = re.compile(r"(?i)-100|255|\W?pad\W?")
+
+BESIDE_THE_VERDICT = "answers outside the classes"  # a fact that must not push the verdict aside
+
+
+def padding_label(study: Study) -> Remark | None:
+    """A label that usually marks padding is counted as a class."""
+    dataset, support = study.dataset, study.undeferred.confusion.support.rows[:, 0]
+    label = padding_among(dataset.classes.labels)
+    if label is None or dataset.classes.declared or study.task.has_label_sets:
+        return None
+    if not (rows := support[dataset.classes.labels.index(label)]):
+        return None
+    return input_warning(
+        f"The true label {label!r} looks like padding, and is counted as a class.",
+        f"It has {portion(rows / support.sum())} of the rows, and every figure here includes them.",
+        how=Sentences(
+            ("Pass ", Keyword("ignore", label), " to leave them out."),
+            ("If it is a class, list it in ", Keyword("classes"), "."),
+        ),
+    )
+
+
+def off_list_answers(study: Study) -> Remark | None:
+    """Some answers are outside the real classes. Without `classes=`, a number is counted as one."""
+    if not len(strays := study.stray_answers):
+        return _outside_the_classes(study)
+    flagged = study.undeferred.confusion.flagged.rows[strays, 0]
+    commonest = strays[np.argsort(-flagged, kind="stable")]
+    answers = [study.dataset.classes.labels[position] for position in commonest]
+    return input_warning(
+        f"{len(strays):,} labels are only ever predicted, in {counted(flagged.sum(), 'row')}: "
+        f"{listing(answers, 3)}.",
+        "Each is counted as a class that scores 0, which drags down the averages over classes.",
+        how=("List the real classes in ", Keyword("classes"), ", and these count as plain errors."),
+    )
+
+
+def _outside_the_classes(study: Study) -> Remark | None:
+    classes, counts = study.dataset.classes, study.undeferred.confusion
+    if not classes.off_list:
+        return None
+    respelt = sum(answer.rows for answer in study.respelt_answers)
+    on_spelling = f"In {counted(respelt, 'row')}, it differs from a class only by case or marks."
+    to_read = InPython(f"To read them, call rows(predicted={classes.other!r}).")
+    to_list = "If some are classes, list all the classes in ", Keyword("classes"), "."
+    rows = float(counts.total.rows[0] - counts.flagged.rows.sum())
+    return Remark(
+        "note",
+        f"In {counted(rows, 'row')} ({portion(rows / counts.total.rows[0])}), the prediction is "
+        "none of the classes.",
+        sentences(
+            f"These are errors, in the column “{classes.other}”.", on_spelling * bool(respelt)
+        ),
+        how=Sentences(to_read if study.dataset.rows else "", "" if classes.declared else to_list),
+        fact=BESIDE_THE_VERDICT,
+    )
+
+
+def ignored_class(study: Study) -> Remark | None:
+    """`ignore=` names a label that is a real answer, so the false alarms on its rows are gone."""
+    dataset = study.dataset
+    is_outside_tag = OUTSIDE_TAG in dataset.origin.ignored_labels and _has_entity_tags(study)
+    predicted = np.flatnonzero(
+        dataset.is_ignored & (study.undeferred.confusion.flagged.rows[:, 0] > 0)
+    )
+    answers = [*(dataset.classes.labels[i] for i in predicted), *dataset.classes.off_list]
+    ignored = [label for label in answers if label in dataset.origin.ignored_labels]
+    label = OUTSIDE_TAG if is_outside_tag else next(iter(ignored), None)
+    if label is None or not dataset.origin.ignored or PADDING.fullmatch(str(label)):
+        return None
+    and_then = InPython(", and read the other classes’ rows of classification_report()", "")
+    return Remark(
+        "warning" if is_outside_tag else "note",
+        f"The rows whose true label is {label!r} are left out, with every false alarm on them.",
+        "Precision and F1 are higher here than they will be on all rows.",
+        how=("Unless those rows are padding, leave out ", Keyword("ignore"), and_then, "."),
+    )
+
+
+def entity_tags(study: Study) -> Remark | None:
+    """The labels mark spans of tokens, which are usually judged whole."""
+    if not _has_entity_tags(study):
+        return None
+    return Remark(
+        "note",
+        "The labels look like entity tags, and are judged token by token.",
+        "An entity with one wrong token is mostly right here, so F1 over whole spans can be far "
+        "lower.",
+        how=("For that figure, use a span scorer", InPython(" such as seqeval", ""), "."),
+    )
+
+
+def _has_entity_tags(study: Study) -> bool:
+    tags = [name for name in study.dataset.classes.names if name != OUTSIDE_TAG]
+    has_start = any(name.startswith(("B", "I")) for name in tags)
+    return has_start and all(ENTITY_TAG.match(name) or PADDING.fullmatch(name) for name in tags)
+
+
+def shape_guessed(study: Study) -> Remark | None:
+    """A matrix was read as multilabel, or lists as sequences, and look like something else."""
+    dataset, origin = study.dataset, study.dataset.origin
+    if origin.guessed_from is None:
+        return None
+    if origin.guessed_from == "narrow masks":
+        return input_warning(
+            f"y_true is read as {counted(origin.n_sequences, 'mask')} of 0 and 1, but it looks "
+            "like batches of multilabel rows.",
+            "Each 0 or 1 is counted as a case of one binary task.",
+            how='If the last axis holds labels, pass task="multilabel". If not, '
+            'task="binary" says so.',
+        )
+    if origin.guessed_from == "lists with no repeats":
+        return _looks_like_sets(origin.n_sequences)
+    n_rows, width = dataset.true.shape
+    read_as = f"y_true is read as {counted(n_rows, 'row')} of {width:,} labels each"
+    has_logits = dataset.scores and (dataset.scores.kind == "margin" or origin.given_as == "logits")
+    if has_logits and n_rows >= NO_ACCIDENT and is_one_hot(dataset.true):
+        headline, task = f"{read_as}, but every row has exactly one.", "multiclass"
+        cure = "If the rows are one-hot and the scores are logits"
+    elif dataset.classes.labels == tuple(range(width)) and _looks_like_batches(
+        dataset.true, origin.guessed_from
+    ):
+        headline, task = f"{read_as}, but it looks like batches or sequences.", "binary"
+        cure = "If each 0 or 1 is a case of its own"
+    else:
+        return None
+    return input_warning(
+        headline,
+        "If the task is not multilabel, the figures here mean little.",
+        how=f'{cure}, pass task="{task}". If it is multilabel, task="multilabel" says so.',
+    )
+
+
+def _looks_like_sets(n_lists: int) -> Remark | None:
+    if n_lists < NO_ACCIDENT:
+        return None
+    return input_warning(
+        f"y_true is read as {n_lists:,} sequences, but none of them repeats a label.",
+        "If they are sets of labels, whose order means nothing, the figures here are wrong.",
+        how='For sets, pass task="multilabel". If they are sequences, task="multiclass" says so.',
+    )
+
+
+def _looks_like_batches(true: Mask, container: str) -> bool:
+    """Places in a batch all have the same share of 1s, and labels seldom do."""
+    (n_rows, width), share = true.shape, true.mean()
+    is_long = width >= 2 * SHORT_BATCH
+    if (container == "a list of arrays" and width >= SHORT_BATCH) or (is_long and width >= n_rows):
+        level = COLUMNS_DIFFER
+    elif is_long and width.bit_count() == 1:
+        level = USUAL_COLUMNS_DIFFER
+    else:
+        return False
+    return bool(
+        0 < share < 1 and homogeneity_p_value(true.mean(axis=0), np.full(width, n_rows)) > level
+    )
+
+
+def flattened(study: Study) -> Remark | None:
+    """Sequences were flattened, and nothing says that their elements belong together."""
+    dataset = study.dataset
+    if not (n := dataset.origin.n_sequences) or dataset.groups is not None:
+        return None
+    how = f"For those, pass groups=range({n})."
+    if dataset.classes.labels == (0, 1) and not dataset.origin.ignored:
+        how += ' If the last axis holds labels, pass task="multilabel".'
+    return Remark(
+        "note",
+        f"The rows are the elements of {counted(n, 'batch or sequence', 'batches or sequences')}, "
+        "and the intervals take them as independent.",
+        "That is right for batches, but makes them too narrow for sentences or masks.",
+        how=how,
+    )
+
+
+def score_kind_guessed(study: Study) -> Remark | None:
+    """The scores are read as margins, and look like something that gives probabilities."""
+    origin = study.dataset.origin
+    if (kind := origin.scores_resemble) is None:
+        return None
+    is_whole_row = origin.score_columns is not None
+    if kind == "percentages":
+        cure: Phrase = "divide them by 100"
+    elif kind == "log-probabilities" and not is_whole_row:
+        cure = InPython("pass numpy.exp of them", "pass their exponentials")
+    elif origin.given_as == "confidence":
+        return None
+    else:
+        cure = "pass ", Keyword("score_kind", "logit")
+    return Remark(
+        "note",
+        f"The scores look like {kind}, and are only read as a ranking.",
+        how=Sentences(
+            ("If they are, ", cure, " to get probabilities and calibration."),
+            ("If not, ", Keyword("score_kind", "margin"), " says so."),
+        ),
+    )

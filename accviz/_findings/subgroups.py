@@ -1,0 +1,181 @@
+"""Whom the model fails, and since when."""
+
+import numpy as np
+
+from accviz._analyses.study import Study
+from accviz._analyses.subgroups.drift import Changes
+from accviz._analyses.subgroups.gaps import WIDE_GAP, Gap, named_gaps
+from accviz._analyses.subgroups.partition import Partition
+from accviz._analyses.subgroups.skill import skill_by_period, skill_metric
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._arrays import Floats
+from accviz._data.dataset import MIN_ROWS
+from accviz._data.tally import TOLERANCE, ratio
+from accviz._metrics.table import Metrics
+from accviz._stats.intervals import Estimate, proportion
+from accviz._stats.paired import SIGNIFICANCE
+from accviz._text.phrases import InPython, Keyword, Sentences
+from accviz._text.wording import (
+    Remark,
+    counted,
+    decimal,
+    in_sentence,
+    in_words,
+    percent,
+    places_apart,
+    portion,
+    quoted,
+    sentences,
+)
+
+# The least that is worth a finding: a fall in skill, and the factor by which a class's odds move.
+REAL_FALL, NEW_MIX = 0.02, 1.25
+
+
+def subgroups_differ(sweep: ThresholdSweep) -> Remark | None:
+    """At the current threshold, some subgroup fares differently from the other rows."""
+    if not (wide := sweep.study.partitions.wide_gaps(sweep.current)):
+        return None
+    named = named_gaps(wide)
+    n_untold = len(wide) - len(named)
+    more = f"The breakdown has {counted(n_untold, 'more such gap')}." * (n_untold > 0)
+    at = sweep.threshold_in_words(" ({})")
+    at_threshold = next((gap for gap in named if gap.metric != "roc_auc"), None)
+    headline, *details = (f"{_in_words(sweep, gap)}{at * (gap is at_threshold)}." for gap in named)
+    return Remark(
+        "warning",
+        headline,
+        sentences(
+            *details, more, "That is more than chance explains. It shows a gap, not its cause."
+        ),
+        how=InPython("See every subgroup with report.breakdown()."),
+    )
+
+
+def _in_words(sweep: ThresholdSweep, gap: Gap) -> str:
+    title, where = sweep.task.title(gap.metric), f"is {quoted(gap.subgroup.name)}"
+    if gap.subgroup.is_pool:
+        where = f"has a value that under {MIN_ROWS} rows share"
+    own, others = percent(gap.own), f"{percent(gap.others)} in the other rows"
+    if gap.metric == "roc_auc":
+        own, others = decimal(gap.own), f"{decimal(gap.others)} in the other subgroups"
+    return f"{title} is {own} where {gap.partition.name} {where}, against {others}"
+
+
+def subgroups_too_small(study: Study) -> Remark | None:
+    """Most rows of some column are in subgroups that are too small to test."""
+    shares = study.partitions.shares_too_small()
+    names = [name for name, share in shares.items() if share > 0.5]
+    if not names:
+        return None
+    also = f"The same goes for {in_words(list(map(quoted, names[1:])))}." if names[1:] else ""
+    return Remark(
+        "warning",
+        f"The subgroups of {quoted(names[0])} are too small to test: "
+        f"{portion(shares[names[0]])} of the rows are in subgroups of under {MIN_ROWS} rows.",
+        sentences(also, "The model could fail some of them unnoticed."),
+        how=Sentences(
+            "Merge them into larger ones, or judge more rows.",
+            InPython(
+                "If they are dates, convert them with pandas.to_datetime.",
+                otherwise=("If they are dates, pass their ", Keyword("date_format"), "."),
+            ),
+            ("If they name who a row belongs to, pass them as ", Keyword("groups"), "."),
+        ),
+    )
+
+
+def skill_changed(study: Study) -> Remark | None:
+    """Over time, a figure that the mix of classes does not move has fallen."""
+    metric = skill_metric(study)
+    for partition in timelines(study):
+        changes = Changes.of(skill_by_period(study, partition)[:, None], _sizes(partition))
+        fell = changes.before - changes.during >= REAL_FALL - TOLERANCE
+        # Only a fall counts, so the two-sided test may spend twice the risk.
+        if found := changes.clearest(fell, 2 * _risk(study), partition.freedom):
+            before, during = (
+                decimal(each[found]) if metric == "roc_auc" else percent(each[found])
+                for each in (changes.before, changes.during)
+            )
+            return Remark(
+                "warning",
+                f"The model does worse {_when(partition, changes, found[0])}: "
+                f"{in_sentence(study.task.title(metric))} is {during}, down from an average of "
+                f"{before} before.",
+                f"That is the clearest fall along {quoted(partition.name)}. It is more than chance "
+                "explains, and the mix of classes does not move this figure.",
+            )
+    return None
+
+
+def class_mix_changed(study: Study) -> Remark | None:
+    """Over time, the classes' shares have moved."""
+    classes, positive = study.ranked_classes, study.dataset.classes.positive
+    for partition in timelines(study):
+        counts = partition.by_period(study.undeferred_threshold)
+        shares = Estimate.stack([_class_shares(each)[classes, 0] for each in counts])
+        changes = Changes.of(shares, _sizes(partition))
+        odds = changes.during * (1 - changes.before), changes.before * (1 - changes.during)
+        moved = np.maximum(*odds) >= NEW_MIX * np.minimum(*odds)
+        if found := changes.clearest(moved, _risk(study), partition.freedom):
+            name = quoted(study.dataset.classes.names[classes[found[1]]])
+            moves = "accuracy" if positive is None else "accuracy and precision"
+            return Remark(
+                "note",
+                f"The share of {name} is {_moved(partition, changes, found)}.",
+                f"That moves {moves} even where the model is as good as it was.",
+            )
+    return None
+
+
+def moved_at_threshold(sweep: ThresholdSweep) -> str:
+    """Say where recall or its like has moved over time, as when scores drift past a threshold."""
+    names = sweep.task.gaps
+    for partition in timelines(sweep.study):
+        counts = partition.by_period(sweep.current)
+        figures = Estimate.stack([Estimate.stack([own[n][0] for n in names]) for own in counts])
+        changes = Changes.of(figures, _sizes(partition))
+        moved = np.abs(changes.during - changes.before) >= WIDE_GAP - TOLERANCE
+        if found := changes.clearest(moved, _risk(sweep.study), partition.freedom):
+            title = sweep.task.title(names[found[1]])
+            where = sweep.threshold_in_words(" at {}")
+            return f"{title}{where} is {_moved(partition, changes, found)}."
+    return ""
+
+
+def timelines(study: Study) -> list[Partition]:
+    """List the columns that have periods to compare."""
+    return [partition for partition in study.partitions.tested if len(partition.periods) > 1]
+
+
+def _risk(study: Study) -> float:
+    return SIGNIFICANCE / len(timelines(study))
+
+
+def _sizes(partition: Partition) -> Floats:
+    weights = np.array(
+        [each.counter.dataset.total.weight for each in partition.periods], np.float64
+    )
+    return ratio(weights, weights.sum())
+
+
+def _moved(partition: Partition, changes: Changes, found: tuple[int, int]) -> str:
+    before, during = float(changes.before[found]), float(changes.during[found])
+    places = places_apart(before, during, int(min(before, during) < 0.05))
+    return (
+        f"{percent(during, places)} {_when(partition, changes, found[0])}, "
+        f"{'up' if during > before else 'down'} from {percent(before, places)} before"
+    )
+
+
+def _class_shares(metrics: Metrics) -> Estimate:
+    support = metrics.confusion.support
+    return proportion(support, metrics.confusion.total - support)
+
+
+def _when(partition: Partition, changes: Changes, run: int) -> str:
+    periods = partition.periods
+    first, last = (periods[each[run]] for each in (changes.first, changes.last))
+    if last is periods[-1]:
+        return f"from {first.name} on" if first is not last else f"in the last period, {first.name}"
+    return f"in {first.name}" if first is last else f"from {first.name} to {last.name}"

@@ -1,0 +1,1 @@
+"""Read the optional columns that stand beside the truth and the predictions."""

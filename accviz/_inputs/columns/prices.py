@@ -1,0 +1,175 @@
+"""Read what each outcome of a binary decision costs."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from accviz._arrays import Floats, Integers, Mask
+from accviz._data.dataset import Dataset
+from accviz._errors import InputError, listing, suggestion
+from accviz._inputs.alignment import indexes_disagree
+from accviz._inputs.containers import is_unnamed, unwrap
+from accviz._inputs.numeric import read_numbers
+from accviz._inputs.options import finite_number
+from accviz._text.phrases import Argument, InPython, Keyword
+
+Price: TypeAlias = float | Floats  # for every row, or one for each
+GivenPrice: TypeAlias = "Price | str | pd.Series[float]"
+
+# The cells of the positives and of the negatives: first where they are flagged, then where not.
+OF_POSITIVES, OF_NEGATIVES = ("tp", "fn"), ("fp", "tn")
+CELLS = ("fn", "fp", "tp", "tn")
+
+# What stands for a column of prices in records, rules and pages, none of which holds a row.
+PER_ROW = "per row"
+
+# Intervals cube the prices and sum them.
+LARGEST_PRICE = 1e50
+
+EXAMPLE_PRICES = InPython('{"fn": 10, "fp": 1}', Keyword("cost", {"fn": 10, "fp": 1}))
+
+
+@dataclass(frozen=True)
+class Prices:
+    """The price of each of the four cells. A negative one is a gain."""
+
+    of_cell: Mapping[str, Price] = field(repr=False, compare=False)
+    given: Mapping[str, GivenPrice] = field(repr=False, compare=False)  # copies of the user's
+    digest: str  # which tells these prices from others
+
+    @property
+    def described(self) -> dict[str, float | str]:
+        """The prices that were given, as plain data."""
+        return {c: p if isinstance(p, float | str) else PER_ROW for c, p in self.given.items()}
+
+    @property
+    def columns(self) -> list[Floats]:
+        """Those that differ from row to row."""
+        return [price for price in self.of_cell.values() if isinstance(price, np.ndarray)]
+
+    def take(self, rows: Integers) -> Prices:
+        """Keep the prices of some rows."""
+        kept = {c: p[rows] if isinstance(p, np.ndarray) else p for c, p in self.of_cell.items()}
+        return replace(self, of_cell=kept)
+
+
+def rows_open_to(cell: str, dataset: Dataset) -> Mask:
+    """Mark the rows of the class that a cell belongs to."""
+    return np.asarray((dataset.true == dataset.classes.positive) == (cell in OF_POSITIVES))
+
+
+def read_prices(cost: object, dataset: Dataset) -> Prices:
+    """Check `cost`, and line any columns up with the rows that the dataset kept."""
+    if isinstance(cost, Prices):
+        return cost
+    cure = "Give the price of a miss and of a false alarm, such as ", EXAMPLE_PRICES, "."
+    if not isinstance(cost, Mapping):
+        raise InputError("cost", f"is a {type(cost).__name__}.", cure)
+    for cell in cost:
+        if cell not in CELLS:
+            raise InputError("cost", f"cannot price {cell!r}.", suggestion(cell, CELLS))
+    if any(set(pair).isdisjoint(cost) for pair in (OF_POSITIVES, OF_NEGATIVES)):
+        raise InputError(
+            "cost", ("prices only ", InPython(str(list(cost)), listing(cost)), "."), cure
+        )
+    given = {cell: _as_given(cell, price, dataset) for cell, price in cost.items()}
+    of_cell = {cell: _by_kept_row(cell, given.get(cell, 0.0), dataset) for cell in CELLS}
+    if not any(_prices_differ(of_cell, *pair, dataset) for pair in (OF_POSITIVES, OF_NEGATIVES)):
+        raise InputError(
+            "cost",
+            "is the same whatever is flagged, so no threshold is best.",
+            ("Give an error a higher price than the right answer, as in ", EXAMPLE_PRICES, "."),
+        )
+    digest = hashlib.sha256(b"".join(np.asarray(each).tobytes() for each in of_cell.values()))
+    return Prices(of_cell, given, digest.hexdigest())
+
+
+def _prices_differ(of_cell: Mapping[str, Price], first: str, second: str, dataset: Dataset) -> bool:
+    """Tell whether two cells of one class differ in price, for any row of that class."""
+    differ = np.not_equal(of_cell[first], of_cell[second])
+    return bool(np.any(differ[rows_open_to(first, dataset)] if differ.ndim else differ))
+
+
+def _as_given(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
+    argument = f"cost[{cell!r}]"
+    if isinstance(price, str):
+        return str(price)
+    if not pd.api.types.is_list_like(price):
+        return finite_number(price, argument)
+    rows = dataset.require_rows(argument, ", with a price a row,")
+    values = _column(price, argument)
+    if len(values) != rows.given_length:
+        raise InputError(
+            argument,
+            (
+                f"has {len(values):,} prices and ",
+                Argument("y_true"),
+                f" has {rows.given_length:,} rows.",
+            ),
+            "Pass one price a row, or one number for all.",
+        )
+    price = price.iloc[:, 0] if isinstance(price, pd.DataFrame) else price
+    if isinstance(price, pd.Series):
+        index = price.index if rows.places is None else price.index[rows.places]
+        is_numbering = rows.places is not None and is_unnamed(price.index)
+        if not is_numbering and indexes_disagree(rows.index, index):
+            raise InputError(
+                argument,
+                "and the report's rows differ in their index or its order, and rows pair by "
+                "position.",
+                "Align it with .loc, or if its order is right, pass .to_numpy().",
+            )
+        return pd.Series(values, price.index.copy(deep=True), name=price.name)
+    return values
+
+
+def _column(container: Any, argument: str) -> Floats:
+    values = read_numbers(unwrap(container, argument)).values.astype(np.float64)
+    if values.ndim > 1:
+        raise InputError(argument, f"has {values.shape[1]} columns.", "Pass one price a row.")
+    return values
+
+
+def _by_kept_row(cell: str, given: GivenPrice, dataset: Dataset) -> Price:
+    argument = f"cost[{cell!r}]"
+    if isinstance(given, str):
+        price: Price = _column(_feature(given, argument, dataset), argument)
+    elif isinstance(given, float):
+        price = given
+    else:
+        places = dataset.require_rows(argument).places
+        price = np.asarray(given)[slice(None) if places is None else places]
+    if isinstance(price, np.ndarray):
+        price = np.where(rows_open_to(cell, dataset), price, 0)  # the others' may be anything
+        if n_gaps := np.count_nonzero(np.isnan(price)):
+            raise InputError(
+                argument,
+                f"is missing for {n_gaps:,} of the rows that it applies to.",
+                "Fill the gaps.",
+            )
+    if np.abs(price).max() > LARGEST_PRICE:
+        raise InputError(argument, f"reaches {np.abs(price).max():.3g}.", "Use a larger unit.")
+    return price
+
+
+def _feature(name: str, argument: str, dataset: Dataset) -> pd.Series[Any]:
+    features = dataset.require_rows(argument, ", with a price a row,").features
+    if features is None or name not in features:
+        others = (
+            "Pass that column in ",
+            Keyword("features"),
+            InPython(", or pass the prices themselves", ""),
+            ".",
+        )
+        raise InputError(
+            argument,
+            f"is {name!r}, which is not a feature.",
+            others if features is None else suggestion(name, features.columns),
+        )
+    return features[name]

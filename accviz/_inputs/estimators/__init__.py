@@ -1,0 +1,1 @@
+"""Get predictions and scores from scikit-learn estimators, fitted or cross-validated."""

@@ -1,0 +1,1 @@
+"""Read labels, and settle the classes, their order and the positive one."""

@@ -1,0 +1,58 @@
+"""Give each label of a multilabel task a threshold of its own."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from accviz._data.classes import Classes
+from accviz._data.dataset import Dataset
+from accviz._decimals import as_compared
+from accviz._errors import InputError, listing
+from accviz._inputs.containers import is_unnamed, unwrap
+from accviz._inputs.labels.column_names import match_names
+from accviz._inputs.numeric import read_numbers
+
+
+def is_by_label(dataset: Dataset, threshold: object) -> bool:
+    """Tell thresholds for each label from one for all."""
+    return dataset.task == "multilabel" and pd.api.types.is_list_like(threshold)
+
+
+def at_label_thresholds(dataset: Dataset, given: object) -> Dataset:
+    """Give the dataset whose predictions those thresholds make."""
+    values = dataset.require_scores("threshold").values
+    thresholds = _read(given, dataset.classes)
+    predicted = values >= as_compared(thresholds, values.dtype).astype(values.dtype)
+    return replace(dataset, predicted=predicted, label_thresholds=thresholds)
+
+
+def without_label_thresholds(dataset: Dataset) -> Dataset:
+    """Give the dataset whose scores a slider can cut."""
+    return replace(dataset, predicted=None, label_thresholds=None)
+
+
+def _read(given: Any, classes: Classes) -> tuple[float, ...]:
+    """Take a Series or a mapping by its labels, and anything else in the order of the classes."""
+    if isinstance(given, Mapping):
+        given = pd.Series(list(given.values()), list(given))
+    values = read_numbers(unwrap(given, "threshold")).values.astype(np.float64)
+    if values.shape != (len(classes),) or np.isnan(values).any():
+        raise InputError(
+            "threshold",
+            f"must hold one number for each of {len(classes):,} labels, with no gap.",
+            f"Pass a Series with the index {listing(classes.labels)}, or one number for all.",
+        )
+    if not isinstance(given, pd.Series):
+        return tuple(values.tolist())
+    labels = match_names(list(given.index), classes.labels, classes.names)
+    if labels is None and not is_unnamed(given.index):
+        raise InputError(
+            "threshold",
+            f"is for {listing(given.index)}, but the labels are {listing(classes.labels)}.",
+            "Name each label once.",
+        )
+    by_label = dict(zip(labels or classes.labels, values.tolist(), strict=True))
+    return tuple(by_label[label] for label in classes.labels)

@@ -1,0 +1,212 @@
+"""Choose the positive one of two classes, and refuse what is unsafe where it was only guessed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from accviz._arrays import Array, Label
+from accviz._data.classes import Classes
+from accviz._data.dataset import Dataset
+from accviz._data.tally import ratio
+from accviz._errors import InputError, listing, suggestion
+from accviz._inputs.labels.class_options import ClassOptions
+from accviz._inputs.labels.column_names import label_in_name
+from accviz._inputs.labels.label_hints import hint_on_labels
+from accviz._text.phrases import Argument, InPython, Keyword, OnCommandLine, Phrase, Sentences
+
+# People look for the rare class. So the last in sorted order is only a guess from this share of the
+# rows, and past the second share, of enough rows to tell, the other class is the better guess.
+GUESSED_SHARE, MAJORITY_SHARE, ROWS_TO_TELL = 0.4, 0.6, 30
+
+# Pairs of labels, negative and positive, that say for themselves which is which.
+_OPPOSITES = (
+    *(("0", "1"), ("-1", "1"), ("false", "true")),
+    *(("no", "yes"), ("negative", "positive")),
+)
+
+
+def with_positive_class(
+    classes: Classes, rows: Array, options: ClassOptions, has_lone_score: bool
+) -> Classes:
+    """Set the positive class, by the first rule that applies. `docs/inputs.md` lists the rules.
+
+    `rows` holds the number of true rows of each class. `has_lone_score` says that `y_score` is a
+    single column, which is the score of whichever class is chosen here.
+    """
+    labels = classes.labels
+    if options.pos_label is not None:
+        position = _position_of_pos_label(classes, options.pos_label)
+        return replace(
+            classes, positive=position if len(labels) == 2 else None, positive_is_named=True
+        )
+    if len(labels) != 2:
+        return classes
+
+    usual = _usual_position(labels, options)
+    if options.models_positive in labels:
+        position = labels.index(options.models_positive)
+        return replace(
+            classes, positive=position, positive_is_named=True, positive_is_turned=position != usual
+        )
+    if (named := _named_by_score(classes, options)) is not None:
+        return replace(
+            classes,
+            positive=named,
+            positive_is_named=True,
+            positive_is_by_score_name=named != usual,
+        )
+    if has_one_as_positive(labels):
+        return replace(classes, positive=usual)
+    if options.declared is not None:
+        if has_lone_score and labels[1] != max(labels):
+            raise InputError(
+                "y_score",
+                (
+                    "has one column, and ",
+                    Keyword("classes"),
+                    f" is not in sorted order, so it could be the score of {labels[0]!r} or of "
+                    f"{labels[1]!r}.",
+                ),
+                ("Say which with ", Keyword("pos_label"), "."),
+            )
+        return replace(classes, positive=1, positive_is_turned=usual != 1)
+
+    # A lone column that names no class stays the usual class's score, as predict_proba(X)[:, 1] is.
+    if (meant := _position_by_meaning(labels)) is not None:
+        if has_lone_score and meant != usual:
+            return replace(classes, positive=usual, positive_is_guessed=True)
+        return replace(classes, positive=meant, positive_is_turned=meant != usual)
+    share = rows[usual] / rows.sum()
+    is_turned = bool(share > MAJORITY_SHARE and rows.sum() >= ROWS_TO_TELL and not has_lone_score)
+    return replace(
+        classes,
+        positive=1 - usual if is_turned else usual,
+        positive_is_guessed=bool(share >= GUESSED_SHARE),
+        positive_is_turned=is_turned,
+    )
+
+
+def has_one_as_positive(labels: tuple[Label, ...]) -> bool:
+    """Tell whether the labels are 1 or True, against 0, -1 or False."""
+    return set(labels) in ({0, 1}, {-1, 1})
+
+
+def is_only_sorted_last(dataset: Dataset) -> bool:
+    """Tell whether only sorted order speaks for the positive class, and it is not the rare one."""
+    classes, positive = dataset.classes, dataset.classes.positive
+    if positive is None or classes.positive_is_named or (classes.declared and positive == 1):
+        return False
+    rows = dataset.tally_by(dataset.true, 2).rows
+    is_common = bool(rows[positive] >= GUESSED_SHARE * rows.sum())
+    return is_common and _position_by_meaning(classes.labels) != positive
+
+
+def refuse_if_guessed(dataset: Dataset, purpose: str, aside: str) -> None:
+    """Refuse a gate on one class's metric, unless it is known which class matters."""
+    classes, origin = dataset.classes, dataset.origin
+    if classes.positive is None or not classes.positive_is_guessed:
+        return
+    reason: Phrase = "it is about the positive class, and nothing says which that is."
+    if dataset.scores is not None and not origin.score_columns and origin.given_as != "confidence":
+        read_as = f" must be that class's score: it is now read as that of {classes.pos_label!r}."
+        reason = Sentences(reason, (Argument("y_score"), read_as))
+    raise _needs_pos_label(classes, purpose, reason, aside)
+
+
+def is_turned(dataset: Dataset) -> bool:
+    """Tell whether a threshold, a goal or a prevalence could be meant for either class."""
+    classes = dataset.classes
+    if classes.positive_is_by_score_name:
+        return _scores_favour_the_negatives(dataset)
+    return classes.positive_is_turned and dataset.task == "binary"  # a floor is the same for both
+
+
+def refuse_if_turned(dataset: Dataset, purpose: str) -> None:
+    """Refuse such a setting until `pos_label` says which class it is for."""
+    classes = dataset.classes
+    if classes.positive is None or not is_turned(dataset):
+        return
+    shown, other = classes.pos_label, classes.labels[1 - classes.positive]
+    cause: Phrase = (
+        Argument("y_score"),
+        f" is named after {shown!r}, but is higher for {other!r}.",
+    )
+    if classes.positive_is_turned:
+        why = ", as the rarer class" * classes.positive_is_guessed
+        why += ", as the model does" * classes.positive_is_named
+        cause = f"The report takes {shown!r} as positive{why}, but sorted order gives {other!r}."
+    raise _needs_pos_label(classes, purpose, ("it means the opposite for each. ", cause))
+
+
+def _needs_pos_label(classes: Classes, purpose: str, reason: Phrase, aside: str = "") -> InputError:
+    first, second = sorted(classes.labels, key=lambda label: label != classes.pos_label)
+    either = Keyword("pos_label", first), " or ", Keyword("pos_label", second)
+    needs = InPython(("needs a report built with ", either), otherwise="is ambiguous")
+    return InputError(
+        purpose,
+        Sentences(aside, (needs, ", since ", reason)),
+        OnCommandLine(("Name the positive class, with ", either, ".")),
+    )
+
+
+def _scores_favour_the_negatives(dataset: Dataset) -> bool:
+    """Tell whether the negatives have the higher mean score, as in `1 - frame.p_bad`."""
+    values, weights = dataset.require_scores("A threshold").values, dataset.row_weights
+    is_positive = (dataset.true == dataset.classes.positive).astype(np.intp)
+    of_negatives, of_positives = ratio(
+        np.bincount(is_positive, weights * values, 2), np.bincount(is_positive, weights, 2)
+    )
+    return bool(of_negatives > of_positives)
+
+
+def _position_of_pos_label(classes: Classes, pos_label: object) -> int:
+    """Find `pos_label` among the labels, or else among the names of `class_names`."""
+    labels, names = classes.labels, classes.names
+    has_names = names != tuple(map(str, labels))
+    if has_names and isinstance(pos_label, str) and pos_label not in labels:
+        if names.count(pos_label) != 1:
+            raise InputError(
+                "pos_label",
+                f"is {pos_label!r}, which is neither a label nor the name of one class.",
+                suggestion(pos_label, dict.fromkeys([*labels, *names])),
+            )
+        pos_label = labels[names.index(pos_label)]
+    position = classes.position(pos_label, "pos_label")
+    if len(labels) > 2:
+        raise InputError(
+            "pos_label",
+            f"is for two classes, and there are {len(labels):,}: {listing(labels)}.",
+            hint_on_labels(labels),
+            ("List the two in ", Keyword("classes"), ", if the others are stray predictions."),
+            InPython(
+                f"Or leave it out, and call the report's one_vs_rest({pos_label!r}).",
+                "Or leave it out.",
+            ),
+        )
+    return position
+
+
+def _usual_position(labels: tuple[Label, ...], options: ClassOptions) -> int:
+    """Return the class that scikit-learn's convention takes: that of the second score column."""
+    if has_one_as_positive(labels):
+        return labels.index(1)
+    if options.fitted is not None and len(options.fitted) == 2:
+        return labels.index(options.fitted[1])
+    return labels.index(max(labels)) if options.declared is None else 1
+
+
+def _named_by_score(classes: Classes, options: ClassOptions) -> int | None:
+    """Return the class that a lone column of scores is named after, as "p_bad" is."""
+    # In "score_0" or "p_1", the number may as well be that of a model.
+    if options.score_name is None or not isinstance(classes.labels[0], str):
+        return None
+    for spellings in (classes.labels, classes.names):
+        named = label_in_name(options.score_name, spellings)
+        if named is not None and spellings.count(named) == 1:
+            return spellings.index(named)
+    return None
+
+
+def _position_by_meaning(labels: tuple[Label, ...]) -> int | None:
+    words = tuple(str(label).strip().casefold() for label in labels)
+    return 1 if words in _OPPOSITES else 0 if words[::-1] in _OPPOSITES else None

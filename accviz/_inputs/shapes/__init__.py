@@ -1,0 +1,1 @@
+"""Decide what an input's shape means, and bring it to one row a case."""

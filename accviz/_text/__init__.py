@@ -1,0 +1,1 @@
+"""Write numbers, names and arguments as text, for errors and findings alike."""
