@@ -9,8 +9,9 @@ from accviz._analyses.thresholds.goals import ChosenGoal, Goal, choose_goal
 from accviz._analyses.thresholds.label_goals import choose_for_each_label
 from accviz._data.dataset import Dataset
 from accviz._errors import InputError, InputWarning
-from accviz._inputs.labels.label_thresholds import is_by_label
+from accviz._inputs.labels.label_thresholds import is_by_label, read_label_thresholds
 from accviz._inputs.labels.positive_class import refuse_if_turned
+from accviz._inputs.options import finite_number
 from accviz._text.phrases import STOP_STREAMING, InPython, OnCommandLine, Phrase
 from accviz._view import View
 
@@ -34,12 +35,12 @@ def open_view(dataset: Dataset, threshold: Any, goal: object) -> View:
         )
     if is_per_label:
         of_labels, thresholds = choose_for_each_label(Study(dataset), Goal.of(goal))
-        view = View(Study(dataset, thresholds))
+        view = View(Study(dataset.with_label_thresholds(tuple(thresholds))))
         view.pursue(of_labels, None)
         return view
     if threshold is None and goal is None and dataset.label_thresholds is None:
         threshold = reproducing_label_thresholds(dataset)
-    study = Study(dataset, threshold)
+    study = _study_at(dataset, threshold)
     if highest := max(study.dataset.label_thresholds or [0]):
         warn_if_odd(study.of_scores, highest, stacklevel=4)
     if study.given_threshold is not None:
@@ -51,8 +52,20 @@ def open_view(dataset: Dataset, threshold: Any, goal: object) -> View:
     return view
 
 
+def _study_at(dataset: Dataset, threshold: object) -> Study:
+    """Read the user's `threshold`: none, one number, or a number for each label."""
+    if threshold is None:
+        return Study(dataset)
+    dataset.require_scores("threshold")
+    if is_by_label(dataset, threshold):
+        return Study(
+            dataset.with_label_thresholds(read_label_thresholds(threshold, dataset.classes))
+        )
+    return Study(dataset, finite_number(threshold, "threshold"))
+
+
 def restore_view(
-    dataset: Dataset, given: Any, threshold: float | None, goal: Any, share: float
+    dataset: Dataset, given: float | None, threshold: float | None, goal: Any, share: float
 ) -> View:
     """Open where a pickled report stood, whether or not its goal is met."""
     study = Study(dataset, given)
@@ -66,8 +79,8 @@ def restore_view(
 
 
 def warn_if_odd(study: Study, asked: float, stacklevel: int) -> None:
-    """Say where a threshold will not do what the user is likely to expect."""
-    taken = study.check_threshold(asked)
+    """Warn of a threshold that looks like a percentage, or that had to move to the grid."""
+    taken = study.on_grid(float(asked))
     if study.slider("threshold").scores.kind == "probability" and 2 < asked <= 100:
         cause: Phrase = f"{asked} is above every probability."
         cure: Phrase = f"For {asked:g}%, pass {asked / 100:g}."

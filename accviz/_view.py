@@ -12,7 +12,7 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.goals import ChosenGoal
 from accviz._analyses.thresholds.stops import Stops
 from accviz._arrays import Floats
-from accviz._inputs.options import share_argument
+from accviz._inputs.options import finite_number, share_argument
 from accviz._render import page_data
 from accviz._render.html import Document
 from accviz._render.page_data import OnRelease, PageData, Precomputed
@@ -56,33 +56,38 @@ class View:
         """Set the size of the low-confidence slice, and tell the observers."""
         self.study.slider("low_confidence_share")
         self.share = share_argument(share, "low_confidence_share")
-        self._tell_observers()
+        self._notify_observers()
+
+    def check_threshold(self, threshold: object) -> float:
+        """Check a threshold that the user gave, and move it onto the grid if there is one."""
+        self.study.slider("threshold")
+        return self.study.on_grid(finite_number(threshold, "threshold"))
 
     def move_to(self, threshold: object) -> None:
         """Set the threshold, and tell the observers."""
-        self.pursue(self.goal, self.study.check_threshold(threshold))
+        self.pursue(self.goal, self.check_threshold(threshold))
 
     def pursue(self, goal: ChosenGoal | None, threshold: float | None) -> None:
         """Set or clear the goal, go to any checked threshold, and tell the observers."""
         self.goal, self._moved_to = goal, self._moved_to if threshold is None else threshold
-        self._tell_observers()
+        self._notify_observers()
 
-    def _tell_observers(self) -> None:
+    def _notify_observers(self) -> None:
         for observer in self.observers:
             observer()
 
     def sweep(self, thresholds: Sequence[float] | Floats | None = None) -> ThresholdSweep:
-        """Give the study at some thresholds, by default the current one."""
+        """Return the study at some thresholds, by default the current one."""
         return ThresholdSweep(
             self.study, self.threshold, thresholds, self.stops, self.goal, self.share
         )
 
     def summary(self, interface: Interface | None = PYTHON) -> Summary:
-        """Give the report as text."""
+        """Return the report as text."""
         return summarize(panels.static_content(self.sweep(), panels.TEXT), interface)
 
     def precomputed(self) -> Precomputed:
-        """Give the part of the page's data that is the same wherever the slider is, and keep it.
+        """Return the part of the page's data that is the same wherever the slider is, and keep it.
 
         It changes only where a finding comes to name a subgroup that the page has pooled.
         """
@@ -95,11 +100,11 @@ class View:
         return self._precomputed
 
     def forget_page(self) -> None:
-        """Free that data, which can be made again."""
+        """Free the precomputed data, which can be made again."""
         self._precomputed = None
 
     def on_release(self, with_examples: bool = False) -> OnRelease:
-        """Give the rest: what is chosen at this threshold, and any spare stops."""
+        """Return the page's data that depends on this threshold, with any spare stops."""
         chosen, spares = panels.on_release(self._at_all_stops(), with_examples), []
         for threshold in dict.fromkeys(
             [self.state.threshold, self.goal.threshold if self.goal else None]
@@ -111,7 +116,7 @@ class View:
         return page_data.on_release(self.precomputed(), chosen, spares)
 
     def document(self, with_examples: bool = False, has_python: bool = False) -> Document:
-        """Give the page as it now stands, for a file or a notebook output."""
+        """Return the page as it now stands, for a file or a notebook output."""
         data = PageData(
             precomputed=self.precomputed(),
             on_release=self.on_release(with_examples),

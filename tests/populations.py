@@ -7,9 +7,12 @@ import numpy as np
 from scipy import special
 
 from accviz import Report
+from accviz._stats import design_of
 
 # Enough rows that the figures of one sample can stand for the population's.
 CENSUS = 600_000
+# For tallies that a test makes up. Their rows are independent, as those of any plain report are.
+INDEPENDENT = design_of(Report([0, 1], [0, 1])._view.study.dataset)
 
 
 @dataclass(frozen=True)

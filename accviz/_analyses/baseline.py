@@ -8,8 +8,13 @@ import numpy as np
 from accviz._arrays import Floats, Mask
 from accviz._data.tally import Tally, ratio
 from accviz._metrics.table import Metrics
-from accviz._stats.intervals import Estimate
-from accviz._stats.paired import SIGNIFICANCE, paired_difference, paired_p_value
+from accviz._stats.distributions import (
+    SIGNIFICANCE,
+)
+from accviz._stats.intervals import (
+    Estimate,
+)
+from accviz._stats.paired import mcnemar_p_value, paired_difference_interval
 
 # Where one class holds this share of the rows, accuracy says more of it than of the model.
 DOMINANT_SHARE = 0.6
@@ -27,7 +32,7 @@ class BaselineComparison:
 
     @cached_property
     def name(self) -> str:
-        """The metric."""
+        """The name of the metric that the two are compared on."""
         return "accuracy" if self.metrics.has_one_label else "f1_micro"
 
     @cached_property
@@ -36,9 +41,9 @@ class BaselineComparison:
         if self.metrics.has_one_label:
             return self.metrics.value("baseline_accuracy")
         confusion = self.metrics.confusion
-        found = np.cumsum(-np.sort(-confusion.support.weight, axis=0), axis=0)
-        flagged = np.arange(1, len(found) + 1)[:, None] * confusion.total.weight
-        return np.asarray(ratio(2 * found, found[-1] + flagged).max(axis=0))
+        hits = np.cumsum(-np.sort(-confusion.support.weight, axis=0), axis=0)
+        flagged = np.arange(1, len(hits) + 1)[:, None] * confusion.total.weight
+        return np.asarray(ratio(2 * hits, hits[-1] + flagged).max(axis=0))
 
     @cached_property
     def errors_removed(self) -> Floats:
@@ -47,15 +52,17 @@ class BaselineComparison:
 
     @cached_property
     def p_value(self) -> Floats:
-        """Of McNemar's test, where there is one."""
+        """The p-value of McNemar's test against the baseline; NaN for multilabel."""
         if not self.metrics.has_one_label:
             return np.full(len(self.baseline), np.nan)
-        return paired_p_value(*self._changes)
+        return mcnemar_p_value(self.metrics.design, *self._discordant)
 
     @cached_property
     def gain(self) -> Estimate:
-        """The difference in accuracy, row by row."""
-        return paired_difference(*self._changes, self.metrics.confusion.total)
+        """The paired difference in accuracy: the model's less the baseline's."""
+        return paired_difference_interval(
+            self.metrics.design, *self._discordant, self.metrics.confusion.total
+        )
 
     @cached_property
     def interval_is_above(self) -> Mask:
@@ -64,18 +71,18 @@ class BaselineComparison:
 
     @cached_property
     def is_above(self) -> Mask:
-        """Whether that or the test says that the model is better."""
+        """Whether the model is better, by its interval or by McNemar's test."""
         return self.interval_is_above | (self.errors_removed > 0) & (self.p_value < SIGNIFICANCE)
 
     @cached_property
     def is_below(self) -> Mask:
-        """Whether either says that it is worse."""
+        """Whether the model is worse, by its interval or by McNemar's test."""
         estimate = self.metrics[self.name]
         by_test = (estimate.value < self.baseline) & (self.p_value < SIGNIFICANCE)
         return np.asarray((estimate.high < self.baseline) | by_test)
 
     @cached_property
-    def _changes(self) -> tuple[Tally, Tally]:
+    def _discordant(self) -> tuple[Tally, Tally]:
         """The rows that only the model gets right, and those that only the baseline does."""
         confusion = self.metrics.confusion
         assert confusion.of_baseline is not None

@@ -1,10 +1,10 @@
 """Notice truth and predictions that name the same classes by different labels."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from accviz._arrays import Floats, Integers, Label
 from accviz._counts.interface import Confusion
@@ -13,7 +13,9 @@ from accviz._data.dataset import Dataset
 from accviz._inputs.labels.label_hints import plain_spelling, spelt_alike
 from accviz._inputs.labels.stray_answers import find_stray_answers
 from accviz._metrics.table import Metrics
-from accviz._stats.sample_size import least_size
+from accviz._stats.distributions import (
+    binomial_log_likelihood_ratio,
+)
 
 # A renaming must gain this much balanced accuracy, and half as much accuracy. A model that it does
 # not help has at most this chance of seeming helped, over all the renamings that there are.
@@ -29,7 +31,7 @@ class Renaming(NamedTuple):
 
 
 def better_renaming(metrics: Metrics, cells: Callable[[], Cells]) -> Renaming | None:
-    """Give each true class the column that holds most of it, and see if that is far better."""
+    """Match each true class to the predicted one that holds most of it, if that is far better."""
     support, now = metrics.confusion.support[:, 0], float(metrics.value("balanced_accuracy")[0])
     is_present = support.weight > 0
     k = int(is_present.sum())
@@ -42,12 +44,13 @@ def better_renaming(metrics: Metrics, cells: Callable[[], Cells]) -> Renaming | 
     gains = balanced - without, 2 * (accuracy - float(metrics.value("accuracy")[0]))
     if min(gains) < RENAMING_GAIN:
         return None
-    # Chernoff's bound for one renaming, times the number of renamings.
-    size = min(k**2 / (1 / least_size(support)[is_present]).sum(), least_size(support.sum()))
-    surprise = special.rel_entr([balanced, max(1 - balanced, 0)], [without, 1 - without]).sum()
-    n_classes = len(is_present)
-    renamings = special.gammaln(n_classes + 1) - special.gammaln(n_classes - k + 1)
-    if size * surprise < renamings - np.log(RENAMING_RISK):
+    # Chernoff's bound on the p-value of one renaming, with Bonferroni's correction for them all.
+    sizes = metrics.design.minimum_size(support)[is_present]
+    size = min(k**2 / (1 / sizes).sum(), metrics.design.minimum_size(support.sum()))
+    log_renamings = math.lgamma(len(is_present) + 1) - math.lgamma(len(is_present) - k + 1)
+    if size * binomial_log_likelihood_ratio(balanced, 1, without) < log_renamings - np.log(
+        RENAMING_RISK
+    ):
         return None
     largest = np.where(true != predicted, weights, -1).argmax()
     return Renaming(accuracy, int(true[largest]), int(predicted[largest]))
@@ -64,7 +67,7 @@ def _one_to_one(cells: Cells, support: Floats) -> tuple[Integers, Integers, Floa
 
 
 def stray_answers(dataset: Dataset, confusion: Confusion) -> Integers:
-    """Give the classes that look like stray answers.
+    """Return the classes that look like stray answers.
 
     Such text is set apart when it is read. Numbers are not, since they may well be classes.
     """
@@ -96,7 +99,7 @@ def rows_by_answer(dataset: Dataset) -> dict[Label, float]:
 
 
 def respelt_answers(dataset: Dataset) -> list[RespeltAnswer]:
-    """List those answers that are spelt almost as a class's label or name."""
+    """List the answers outside the classes that are spelt almost as a class's label or name."""
     classes, answers = dataset.classes, rows_by_answer(dataset)
     position_of = {
         plain_spelling(str(text)): position
@@ -121,7 +124,7 @@ def respelt_labels(
     if not classes.declared and (pair := spelt_alike(classes.labels)):
         return pair
     respelt = np.zeros(len(classes))
-    for answer, position, rows in sorted(answers, key=lambda one: one.rows):
+    for answer, position, rows in sorted(answers, key=lambda answer: answer.rows):
         respelt[position] += rows
         if respelt[position] > confusion.flagged.rows[position, 0]:
             return classes.labels[position], answer
@@ -129,10 +132,10 @@ def respelt_labels(
 
 
 def miscoded_labels(dataset: Dataset, confusion: Confusion) -> tuple[set[Label], set[Label]] | None:
-    """Give the true and the predicted labels, if they look like two codes for the same classes."""
+    """Return the true and predicted labels, if they look like two codes for the same classes."""
     classes = dataset.classes
-    is_said = classes.declared and not classes.off_list
-    if dataset.task == "multilabel" or dataset.predicted is None or is_said:
+    is_declared = classes.declared and not classes.off_list
+    if dataset.task == "multilabel" or dataset.predicted is None or is_declared:
         return None
     if dataset.has_class_scores and set(classes.columns) >= set(classes.labels):
         return None  # the model scores every class, so it knows them all

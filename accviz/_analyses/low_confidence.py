@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from accviz._analyses.study import Study
 from accviz._arrays import Floats
 from accviz._counts.interface import SliceCounts
-from accviz._data.tally import ratio
-from accviz._stats.intervals import Estimate, proportion
-from accviz._stats.sample_size import share
+from accviz._data.tally import ratio, share
+from accviz._stats.intervals import (
+    Estimate,
+    proportion_interval,
+)
 
 DEFAULT_SHARE = 0.05
 
@@ -56,7 +58,7 @@ class UnsureRows:
     error_share: Floats
 
     def record(self, stop: int = 0) -> LowConfidence:
-        """Give the figures at one threshold."""
+        """Return the figures at one threshold."""
         return LowConfidence(
             n=round(float(self.rows[stop])),
             accuracy=float(self.accuracy.value[stop]),
@@ -73,14 +75,14 @@ def unsure_rows(study: Study, thresholds: Floats, shares: tuple[float, ...]) -> 
     slices = study.slider("low_confidence").least_sure(thresholds, shares)
     return [
         UnsureRows(
-            of_rows,
+            asked,
             tallies,
             rows=(tallies.right + tallies.wrong).rows,
             held=share(tallies.right + tallies.wrong, tallies.rest_right + tallies.rest_wrong),
-            accuracy=proportion(tallies.right, tallies.wrong),
+            accuracy=proportion_interval(study.design, tallies.right, tallies.wrong),
             expected=ratio(tallies.expected, (tallies.right + tallies.wrong).weight).clip(0, 1),
-            rest=proportion(tallies.rest_right, tallies.rest_wrong),
+            rest=proportion_interval(study.design, tallies.rest_right, tallies.rest_wrong),
             error_share=share(tallies.wrong, tallies.rest_wrong),
         )
-        for of_rows, tallies in zip(shares, slices, strict=True)
+        for asked, tallies in zip(shares, slices, strict=True)
     ]

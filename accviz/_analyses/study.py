@@ -30,15 +30,12 @@ from accviz._counts.ranking import Ranking
 from accviz._data.dataset import Dataset, ScoreDigest
 from accviz._data.one_vs_rest import one_vs_rest
 from accviz._errors import InputError
-from accviz._inputs.labels.label_thresholds import (
-    at_label_thresholds,
-    is_by_label,
-    without_label_thresholds,
-)
-from accviz._inputs.options import finite_number
 from accviz._metrics.score_metrics import ScoreStatistics, areas, top_k_accuracies
 from accviz._metrics.table import Metrics, score_metrics
-from accviz._stats.intervals import Estimate
+from accviz._stats import design_of
+from accviz._stats.intervals import (
+    Estimate,
+)
 from accviz._text.phrases import Argument, InPython, Keyword
 from accviz._text.wording import sentences
 from accviz._threads import in_parallel
@@ -47,17 +44,18 @@ NO_THRESHOLD = math.nan
 
 
 class Study:
-    """Works each result out when it is first needed, and keeps it."""
+    """A dataset and its counter. It works each result out when it is first needed, and keeps it.
 
-    def __init__(self, dataset: Dataset, threshold: object = None) -> None:
-        self.dataset, self.task = dataset, task_of(dataset)
-        if is_by_label(dataset, threshold):
-            self.dataset, threshold = at_label_thresholds(dataset, threshold), None
-        elif threshold is not None and dataset.scores is not None and not self.task.defers:
-            # The threshold decides, and not y_pred.
-            self.dataset = without_label_thresholds(dataset)
-        self.counter = counter_for(self.dataset)
-        self.given_threshold = None if threshold is None else self.check_threshold(threshold)
+    A `threshold` is where the user asked the report to open. It then makes the predictions, in
+    place of any `y_pred`, unless it is a confidence floor.
+    """
+
+    def __init__(self, dataset: Dataset, threshold: float | None = None) -> None:
+        self.task = task_of(dataset)
+        if threshold is not None and dataset.scores is not None and not self.task.defers:
+            dataset = dataset.without_predictions()
+        self.dataset, self.counter, self.design = dataset, counter_for(dataset), design_of(dataset)
+        self.given_threshold = None if threshold is None else self.on_grid(threshold)
         self._last_search: tuple[Evidence, list[Segment]] | None = None
         self._last_evidence: tuple[float, Evidence] | None = None
 
@@ -67,44 +65,43 @@ class Study:
         return isinstance(self.counter, SliderCounter)
 
     def slider(self, purpose: str, aside: str = "") -> SliderCounter:
-        """Give the counter that follows a threshold, or explain why `purpose` cannot be served."""
+        """Return the counter that follows a threshold, or raise an error about `purpose`."""
         self.dataset.require_scores(purpose, aside)
-        lack = sentences(aside, "needs a slider, and this report has none, because")
+        problem = sentences(aside, "needs a slider, and this report has none, because")
         if self.dataset.label_thresholds is not None:
             raise InputError(
                 purpose,
-                f"{lack} each label has a threshold of its own.",
+                f"{problem} each label has a threshold of its own.",
                 ("Build it with one number as ", Keyword("threshold"), "."),
             )
         if self.dataset.awaits_threshold:
             raise InputError(
                 purpose,
-                f"{lack} it judges the model's own choice among its classes.",
+                f"{problem} it judges the model's own choice among its classes.",
                 "Set the report's threshold or goal first.",
             )
         if not isinstance(self.counter, SliderCounter):
             cause = " no threshold on ", Argument("y_score"), " gives ", Argument("y_pred"), "."
             cure = InPython("Build it with threshold=", ("Leave out ", Keyword("y_pred")))
-            raise InputError(purpose, (lack, cause), (cure, " to judge the scores instead."))
+            raise InputError(purpose, (problem, cause), (cure, " to judge the scores instead."))
         return self.counter
 
     @property
     def of_scores(self) -> Study:
-        """The study with a slider, where this one awaits a threshold; or else itself."""
+        """A study whose slider cuts the scores, if this one `awaits_threshold`; else this one."""
         return self._with_slider if self.dataset.awaits_threshold else self
 
     @cached_property
     def _with_slider(self) -> Study:
-        return Study(without_label_thresholds(self.dataset))
+        return Study(self.dataset.without_predictions())
 
-    def check_threshold(self, threshold: object) -> float:
-        """Check a threshold that the user gave, and move it onto the grid if there is one."""
+    def on_grid(self, threshold: float) -> float:
+        """Return the threshold, or for binned scores the nearest at which counts are exact."""
         counter = self.slider("threshold")
-        value = finite_number(threshold, "threshold")
-        return value if counter.scores.grid is None else counter.ranking.snap(value)
+        return threshold if counter.scores.grid is None else counter.ranking.snap(threshold)
 
     def metrics(self, thresholds: Floats | float) -> Metrics:
-        """Give the metrics at one threshold, or at several in rising order."""
+        """Return the metrics at one threshold, or at several in rising order."""
         return Metrics(self.dataset, self.counter.confusion(np.atleast_1d(thresholds)))
 
     @cached_property
@@ -120,17 +117,17 @@ class Study:
         return (lowest_floor if self.task.defers else default_threshold)(self.counter)
 
     def without_floor(self, threshold: float) -> float:
-        """Give a threshold that decides as this one does, and defers nothing."""
+        """Return a threshold that decides as this one does, and defers nothing."""
         return self.default if self.task.defers else threshold
 
     @property
     def undeferred_threshold(self) -> float:
-        """The start, or where that is a floor, the one that defers nothing."""
+        """The opening threshold or, if that is a confidence floor, one that defers nothing."""
         return self.without_floor(self.start)
 
     @cached_property
     def undeferred(self) -> Metrics:
-        """The metrics of all rows, at that threshold."""
+        """The metrics of all rows, at `undeferred_threshold`."""
         return self.metrics(self.undeferred_threshold)
 
     @cached_property
@@ -180,20 +177,19 @@ class Study:
         return list(range(len(classes))) if classes.positive is None else [classes.positive]
 
     def ranking_of(self, position: int) -> Ranking:
-        """Give the sorted scores of one of those."""
+        """Return the sorted scores of one of `ranked_classes` against the rest."""
         if position == self.dataset.classes.positive:
             return self.ranking
         return BinaryCounter(one_vs_rest(self.dataset, position)).ranking
 
     @cached_property
     def score_statistics(self) -> ScoreStatistics:
-        """What the metrics of the scores are worked out from."""
+        """The areas under the curves, from which the metrics of the scores follow."""
         classes = self.ranked_classes if self.dataset.has_class_scores else []
         n_scores = len(self.dataset.true) * (len(classes) - 1)  # one class has threads of its own
-        found = in_parallel(lambda each: areas(self.ranking_of(each)), classes, n_scores)
-        return ScoreStatistics(
-            self.dataset, found, self.ranking if found and self.dataset.classes.roles else None
-        )
+        by_class = in_parallel(lambda i: areas(self.design, self.ranking_of(i)), classes, n_scores)
+        ranking = self.ranking if by_class and self.dataset.classes.roles else None
+        return ScoreStatistics(self.dataset, by_class, ranking)
 
     @cached_property
     def score_metrics(self) -> dict[str, Estimate]:
@@ -202,7 +198,7 @@ class Study:
 
     @cached_property
     def scores_rank(self) -> bool:
-        """Whether the scores clearly tell the classes apart."""
+        """Whether the whole interval of ROC AUC lies above 0.5."""
         area = self.score_metrics.get("roc_auc")
         return area is not None and bool(area.low > 0.5)
 
@@ -219,7 +215,11 @@ class Study:
         """How well the probabilities match what happened, where a row has one to check."""
         scores = self.dataset.scores
         has_one = scores is not None and scores.kind == "probability"
-        return calibrate(self.ranking) if has_one and not self.task.has_label_sets else None
+        return (
+            calibrate(self.design, self.ranking)
+            if has_one and not self.task.has_label_sets
+            else None
+        )
 
     @cached_property
     def top_k(self) -> Floats | None:
@@ -258,25 +258,29 @@ class Study:
         return last[1]
 
     def evidence(self, threshold: float) -> Evidence:
-        """Give what segments are judged by at a threshold, and keep the last."""
+        """Return the errors at a threshold, for the segment search. The last result is kept."""
         last = self._last_evidence
         if last is None or (self.has_slider and last[0] != threshold):
             dataset, decisions = self.dataset, self.counter.decisions(threshold)
             has_weight = True if dataset.weights is None else dataset.weights.weight > 0
-            found = Evidence(
-                ~decisions.right,
-                decisions.accepted & has_weight,
-                self.repeats,
-                None if dataset.clusters is None else dataset.groups,
-                *error_risks(dataset, decisions),
-                weights=dataset.weights if dataset.weighted else None,
+            confidence, kinds = error_risks(dataset, decisions)
+            self._last_evidence = last = (
+                threshold,
+                Evidence(
+                    wrong=~decisions.right,
+                    judged=decisions.accepted & has_weight,
+                    counts=self.repeats,
+                    confidence=confidence,
+                    kinds=kinds,
+                    weights=dataset.weights if dataset.weighted else None,
+                    error_correlation=self.design.error_correlation,
+                ),
             )
-            self._last_evidence = last = threshold, found
         return last[1]
 
     @cached_property
     def repeats(self) -> Floats | None:
-        """How many rows each line stands for, unless that is always one."""
+        """How many rows each aggregated row stands for, or None if that is always one."""
         weights = self.dataset.weights
         return None if weights is None or (weights.rows == 1).all() else weights.rows
 

@@ -4,15 +4,18 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
 from accviz._analyses.study import Study
 from accviz._analyses.weak_classes import named_classes
 from accviz._arrays import Floats, Integers, Mask, as_sparse, chunks
 from accviz._data.dataset import Dataset
-from accviz._data.tally import TOLERANCE, Tally, ratio, tally_by
-from accviz._stats.paired import SIGNIFICANCE
-from accviz._stats.sample_size import effective_counts
+from accviz._data.tally import TOLERANCE, Tally, ratio
+from accviz._stats.distributions import (
+    SIGNIFICANCE,
+    binomial_tail,
+    poisson_tail,
+)
 
 MAX_SWAPS = 6
 # One row with two wrong labels is no pattern.
@@ -64,20 +67,20 @@ def significant_swaps(study: Study, threshold: float) -> list[Swap]:
         eligible = n_misses[missed] - applies
         given = np.flatnonzero(swapped >= MIN_ROWS - TOLERANCE)
         rates = n_alarms[given] / n_negatives[given]
-        p_values = _binomial_tail(swapped[given], eligible[given] - swapped[given], rates)
+        p_values = binomial_tail(swapped[given], eligible[given] - swapped[given], rates)
         is_clear = n_pairs * p_values < SIGNIFICANCE
         if not is_clear.any():
             continue
         given, p_values = given[is_clear], p_values[is_clear]
         rows = by_label.indices[by_label.indptr[missed] : by_label.indptr[missed + 1]]
         with_given, without = _tally_given(dataset, flagged, rows, given)
-        successes, failures = effective_counts(with_given, without)
+        successes, failures = study.design.effective_counts(with_given, without)
         # Laplace's rule gives a rate also to a label that is never wrongly given elsewhere.
         expected = eligible * (n_alarms - swapped + 1) / (n_negatives - eligible + 2)
         p_values = n_pairs * np.maximum.reduce(
             [
                 p_values,
-                _binomial_tail(successes, failures, weighted_rates[given]),
+                binomial_tail(successes, failures, weighted_rates[given]),
                 _beyond_hard_rows(swapped, expected, given, successes / swapped[given]),
             ]
         )
@@ -119,45 +122,41 @@ def swapped_weight(study: Study, swap: Swap, thresholds: Floats) -> Floats:
     # A row is swapped from the stop that passes its true label's score, until one passes the other.
     scores = study.slider("swaps").scores.values
     rows = np.flatnonzero(could_be & (scores[:, swap.missed] < scores[:, swap.given]))
-    cuts, n_bands = study.ranking.cuts(thresholds), len(thresholds) + 1
+    cuts, n_bins = study.ranking.cuts(thresholds), len(thresholds) + 1
     started, ended = (
-        np.bincount(cuts.searchsorted(scores[rows, label], "right"), weight[rows], n_bands)
+        np.bincount(cuts.searchsorted(scores[rows, label], "right"), weight[rows], n_bins)
         for label in (swap.missed, swap.given)
     )
     return np.asarray((started - ended).cumsum()[:-1].clip(0))
 
 
-def _beyond_hard_rows(swapped: Floats, expected: Floats, given: Integers, worth: Floats) -> Floats:
+def _beyond_hard_rows(
+    swapped: Floats, expected: Floats, given: Integers, efficiency: Floats
+) -> Floats:
     """Return p-values for whether each `given` label stands out among the wrong labels.
 
     `swapped` counts each label's false alarms on the rows that miss one label, and `expected` is
     what the other rows' rates predict. Rows that are hard for all labels have more of every false
     alarm. Where the other labels show that, by a Poisson test, the given label must also have more
     than its expected share. That is the conditional test of two Poisson rates (Przyborowski and
-    Wilenski, 1940, Biometrika 31). Each false alarm counts for `worth` independent ones.
+    Wilenski, 1940, Biometrika 31). Each false alarm counts as `efficiency` independent ones.
     """
     others, others_expected = (np.maximum(x.sum() - x[given], 0) for x in (swapped, expected))
-    are_hard = (others > TOLERANCE) & (
-        special.gammainc(others, others_expected) < SIGN_OF_HARD_ROWS
-    )
+    are_hard = (others > TOLERANCE) & (poisson_tail(others, others_expected) < SIGN_OF_HARD_ROWS)
     allowed = HARD_ROW_MARGIN * expected[given]
     share = allowed / (allowed + others_expected)
-    return np.where(are_hard, _binomial_tail(worth * swapped[given], worth * others, share), 0.0)
-
-
-def _binomial_tail(successes: Floats, failures: Floats, rate: Floats) -> Floats:
-    """Return the chance of at least so many successes. The counts need not be whole."""
-    return np.asarray(special.betainc(successes, failures + 1, np.minimum(rate, 1)))
+    return np.where(
+        are_hard, binomial_tail(efficiency * swapped[given], efficiency * others, share), 0.0
+    )
 
 
 def _tally_given(
     dataset: Dataset, flagged: Mask, rows: Integers, labels: Integers
 ) -> tuple[Tally, Tally]:
-    """Tally those of some rows that wrongly get each label, and those that rightly do not."""
+    """For each label, tally the false positives and the true negatives among some rows."""
     place, column = np.nonzero(~dataset.true[np.ix_(rows, labels)])
-    rows, clusters = rows[place], dataset.clusters
-    keys = 2 * column + flagged[rows, labels[column]]
-    tally = tally_by(keys, 2 * len(labels), dataset.weights_of(rows), clusters and clusters[rows])
+    keys = 2 * column + flagged[rows[place], labels[column]]
+    tally = dataset.tally_by(keys, 2 * len(labels), rows[place])
     return tally[1::2], tally[::2]
 
 

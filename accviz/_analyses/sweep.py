@@ -85,7 +85,7 @@ class ThresholdSweep:
 
     @cached_property
     def unsure(self) -> dict[float, UnsureRows]:
-        """The least sure rows, for each of those shares."""
+        """The least sure rows, for each of `shares`."""
         slices = unsure_rows(self.study, self.thresholds, self.shares)
         return {unsure.share: unsure for unsure in slices}
 
@@ -106,53 +106,53 @@ class ThresholdSweep:
 
     @cached_property
     def swaps(self) -> list[Swap]:
-        """Those of them that a report lists."""
+        """The significant swaps that a report lists."""
         return main_swaps(self.study, self.current, self.significant_swaps)
 
     @cached_property
     def against_baseline(self) -> BaselineComparison:
-        """How the model stands against the baseline."""
+        """The model, tested against the best constant answer."""
         return BaselineComparison(self.metrics)
 
     @cached_property
     def smallest_classes(self) -> list[tuple[int, float]]:
         """(class, rows) for the smallest class that has rows, at each stop."""
         rows = self.metrics.confusion.support.rows
-        return _least(np.where(rows > 0, rows, np.inf))
+        return _smallest(np.where(rows > 0, rows, np.inf))
 
     @cached_property
     def weakest_classes(self) -> list[tuple[int, float]]:
         """(class, recall) for the lowest recall at each stop. An empty class counts as recall 1."""
-        return _least(np.fmin(self.metrics.per_class["recall"], 1))
+        return _smallest(np.fmin(self.metrics.per_class["recall"], 1))
 
     def estimates(self) -> dict[str, Estimate]:
-        """Give every metric at the first stop, those of the scores too."""
+        """Return every metric at the first stop, those of the scores too."""
         of_predictions = {name: self.metrics[name][0] for name in self.metrics.names}
-        found = of_predictions | self.study.score_metrics
+        estimates = of_predictions | self.study.score_metrics
         if self.costs is not None:
-            found |= {name: total[0] for name, total in self.costs.totals.items()}
-        return {name: found[name] for name in METRICS if name in found}
+            estimates |= {name: total[0] for name, total in self.costs.totals.items()}
+        return {name: estimates[name] for name in METRICS if name in estimates}
 
     def judge(self, segment: Segment) -> SegmentMetrics:
         """Count a segment's rows in the way that the whole is counted."""
         rows, whole = self.dataset.take(segment.rows), self.metrics.confusion
-        own = type(self.study.counter)(rows).confusion(self.thresholds)
+        counts = type(self.study.counter)(rows).confusion(self.thresholds)
         return SegmentMetrics(
-            Metrics(rows, own),
-            share=ratio(own.total.weight, whole.total.weight),
-            error_share=ratio(own.wrong.weight, whole.wrong.weight),
+            Metrics(rows, counts),
+            share=ratio(counts.total.weight, whole.total.weight),
+            error_share=ratio(counts.wrong.weight, whole.wrong.weight),
         )
 
     def has(self, metric: str) -> bool:
-        """Tell whether this report has a metric of the predictions."""
+        """Return whether this report has a metric of the predictions."""
         return metric in self.metrics.names
 
     def accepts_any(self, stop: int) -> bool:
-        """Tell whether any weight is left undeferred."""
+        """Return whether any weight is left undeferred."""
         return self._accepts[stop]
 
     def defers_any(self, stop: int) -> bool:
-        """Tell whether a confidence floor holds some rows back."""
+        """Return whether a confidence floor holds some rows back."""
         return self._defers[stop]
 
     @cached_property
@@ -166,17 +166,17 @@ class ThresholdSweep:
         return list(map(bool, rows))
 
     def value(self, name: str, stop: int) -> float:
-        """Give one metric at one stop."""
+        """Return one metric at one stop."""
         if name not in self._values:  # plain floats are quicker, and each stop reads dozens
             self._values[name] = self.metrics.value(name).tolist()
         return self._values[name][stop]
 
     def percent(self, name: str, stop: int) -> str:
-        """Write one metric as a percentage, as finely as the rows deserve."""
+        """Write one metric as a percentage, with as many decimals as the rows justify."""
         return percent(self.value(name, stop), self.places(stop))
 
     def places(self, stop: int) -> int:
-        """Give the decimals that the rows deserve."""
+        """Return how many decimals of a percentage this many rows justify."""
         return percent_places(self.value("n", stop))
 
     def threshold_in_words(self, phrase: str) -> str:
@@ -195,5 +195,5 @@ class ThresholdSweep:
         return (phrase or self.task.baseline_answer).format(commonest=commonest)
 
 
-def _least(by_class: Floats) -> list[tuple[int, float]]:
+def _smallest(by_class: Floats) -> list[tuple[int, float]]:
     return list(zip(by_class.argmin(axis=0).tolist(), by_class.min(axis=0).tolist(), strict=True))

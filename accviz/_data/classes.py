@@ -24,17 +24,17 @@ class Classes:
     # Predictions that are no class. They are numbered on from the classes, and share one column.
     off_list: tuple[Label, ...] = ()
     positive_is_guessed: bool = False  # nothing says which class the user is looking for
-    # With no pos_label, it is not the class that sorted order gives, so a threshold could be
-    # meant for either.
+    # There was no pos_label, and the positive class is not the last in sorted order. So a threshold
+    # from the user could be meant for either class.
     positive_is_turned: bool = False
-    positive_is_by_score_name: bool = False  # which names another class than sorted order gives
+    positive_is_by_score_name: bool = False  # the scores' name overruled sorted order
 
     def __len__(self) -> int:
         return len(self.labels)
 
     @property
     def other(self) -> str:
-        """The name of that column, where there is one."""
+        """The name of the column for predictions that are no class, or "" where there are none."""
         name = "other" if self.off_list else ""
         while name and (name in self.labels or name in self.names):
             name = f"({name})"
@@ -52,7 +52,7 @@ class Classes:
 
     @property
     def name_of(self) -> dict[Label, str]:
-        """The text to show, by label. A rule may have none."""
+        """The text to show for each label. It is empty for a decision rule that stores no names."""
         return dict(zip(self.labels, self.names, strict=False))
 
     @property
@@ -63,7 +63,7 @@ class Classes:
         return {"positive": self.names[self.positive], "negative": self.names[1 - self.positive]}
 
     def position(self, label: object, argument: str) -> int:
-        """Find a label that the user named in `argument`."""
+        """Return the position of a label that the user named in `argument`."""
         if np.isscalar(label) and label in self.labels:
             return self.labels.index(label)
         raise InputError(
@@ -71,7 +71,7 @@ class Classes:
         )
 
     def column_of(self, predicted: Integers) -> Integers:
-        """Give the column of the confusion matrix that each prediction falls into."""
+        """Return the column of the confusion matrix that each prediction falls into."""
         return np.minimum(predicted, len(self)) if self.off_list else predicted
 
     def decode(self, positions: Integers) -> Array:
@@ -86,6 +86,6 @@ def label_array(labels: tuple[Label, ...]) -> Array:
 
 
 def positions_of(labels: Iterable[Label], among: Iterable[Label]) -> list[int]:
-    """Give where each label stands among others, such as those of a matrix's columns."""
+    """Return each label's position among other labels, such as those of a matrix's columns."""
     position = {label: i for i, label in enumerate(among)}
     return [position[label] for label in labels]

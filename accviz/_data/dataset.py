@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -14,37 +14,38 @@ from accviz._arrays import Array, Floats, Integers, Mask
 from accviz._data.classes import Classes
 from accviz._data.origin import Origin
 from accviz._data.tally import Clusters, Tally, tally_by
+from accviz._decimals import as_compared
 from accviz._errors import InputError
 from accviz._text.phrases import LAZY_FRAME, STOP_STREAMING, InPython, Keyword, Sentences
 
 TaskName: TypeAlias = Literal["binary", "multiclass", "multilabel"]
 ScoreKind: TypeAlias = Literal["probability", "margin"]
 
-# So few rows are too few to test, and a value or a figure of theirs could point to a person.
+# Fewer rows than this are too few to test, and a figure of theirs could point to a person.
 MIN_ROWS = 10
 OTHER = "(other)"  # the name of a pool of subgroups, or of stray labels
 
-# Groups are dealt into at most so many batches, which give an interval's width to about 3%.
-# Each class is counted by batch, so many classes get fewer batches, down to the least.
+# Past `MAX_CLUSTERS` groups, several share a cluster. That many give an interval's width to about
+# 3%. Each class is counted in each cluster, so many classes get fewer, down to `MIN_CLUSTERS`.
 MAX_CLUSTERS, MIN_CLUSTERS, MAX_CLASS_CLUSTERS = 512, 40, 2048
 
 
 def max_clusters(n_classes: int) -> int:
-    """Give how many batches a task of so many classes can afford."""
+    """Return the most clusters that a task with this many classes is counted in."""
     return min(max(MAX_CLASS_CLUSTERS // n_classes, MIN_CLUSTERS), MAX_CLUSTERS)
 
 
 @dataclass(frozen=True)
 class ScoreMatrix:
-    """One column of scores a class, in the user's order of columns, which settles ties."""
+    """A column of scores for each class, in the user's order of columns, which settles ties."""
 
     values: Floats
-    column_of: Integers  # for each class
+    column_of: Integers  # each class's column
 
 
 @dataclass(frozen=True)
 class ScoreDigest:
-    """What an engine worked out from the scores before it binned them."""
+    """The metrics that a lazy engine worked out from the raw scores, before it binned them."""
 
     log_loss: float  # NaN for margins
     brier: float
@@ -63,7 +64,7 @@ class Scores:
 
     values: Floats
     kind: ScoreKind
-    declared: bool  # False where the kind is our guess
+    declared: bool  # whether the user or the estimator said which kind they are
     detail: ScoreMatrix | ScoreDigest | None = None
     negative: Floats | None = None  # binary: the other class's probability, where it was given
     overruled: bool = False  # multiclass: whether some prediction is not the top score
@@ -73,7 +74,7 @@ class Scores:
 
     @property
     def natural_cut(self) -> float:
-        """Where a score of this kind changes its mind."""
+        """The usual decision threshold: 0.5 for a probability, and 0 for a margin."""
         return 0.5 if self.kind == "probability" else 0.0
 
 
@@ -82,7 +83,7 @@ class Pictures:
     """The user's own `images`: arrays, Pillow images or paths."""
 
     sources: Any
-    of_row: Integers | None  # where a sequence's rows share a picture
+    of_row: Integers | None  # each row's picture, where the rows of a sequence share one
     folder: str  # where relative paths begin
 
 
@@ -92,7 +93,7 @@ class Rows:
 
     index: pd.Index
     features: pd.DataFrame | None
-    # Where rows were dropped or a splitter chose them: each one's place among so many given.
+    # Where rows were dropped or a splitter chose them: each row's position among `n_given`.
     places: Integers | None = None
     n_given: int | None = None
     pictures: Pictures | None = None  # for the rows as they were given
@@ -105,7 +106,7 @@ class Rows:
 
 @dataclass(frozen=True)
 class Subgroups:
-    """One column of `by`: each row's subgroup, as its place among the `values`."""
+    """One column of `by`: each row's subgroup, as its position in `values`."""
 
     name: Hashable
     codes: Integers
@@ -115,20 +116,25 @@ class Subgroups:
 
 @dataclass(frozen=True)
 class Reweighting:
-    """How `prevalence=` weighed a binary task's classes, whose shares are then no longer luck."""
+    """How `prevalence=` reweighted two classes. Their shares are then fixed, and not sampled."""
 
     prevalence: float
     factors: tuple[float, ...]  # by which the negatives' and the positives' weights were multiplied
     had_weights: bool  # from `sample_weight`
 
     def turned_round(self) -> Reweighting:
-        """Give the same, where the other class is the positive one."""
+        """Return this reweighting for a dataset in which the other class is positive."""
         return Reweighting(1 - self.prevalence, self.factors[::-1], self.had_weights)
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Truth and predictions as class positions: (n,), or an (n, k) mask for multilabel."""
+    """The checked input of one report.
+
+    `true` and `predicted` hold positions in `classes`, of shape (n,). For multilabel they are masks
+    of shape (n, k). One entry may be an *aggregated row*, which stands for as many identical rows
+    as its `weights.rows`: from `counts=`, a confusion matrix or a lazy engine's bin.
+    """
 
     task: TaskName
     classes: Classes
@@ -140,9 +146,7 @@ class Dataset:
     origin: Origin = field(default_factory=Origin)
     groups: Integers | None = None  # each row's group, as a number; their names are not kept
     subgroups: tuple[Subgroups, ...] = ()  # the columns of `by`
-    assigned_clusters: Clusters | None = (
-        None  # the batches, where some whole that these rows are of set them
-    )
+    assigned_clusters: Clusters | None = None  # in place of `groups`, for a `part` or a resample
     reweighting: Reweighting | None = None
     label_thresholds: tuple[float, ...] | None = None  # multilabel: those that gave `predicted`
 
@@ -169,7 +173,7 @@ class Dataset:
     def awaits_threshold(self) -> bool:
         """Whether it has scores, but judges decisions that no single threshold is meant to give.
 
-        Those are made by a threshold for each label, or by which of many classes scores highest.
+        They come from a threshold for each label, or from the top score among several classes.
         """
         is_one_of_many = self.origin.singled_out == "one of many" and self.predicted is not None
         return is_one_of_many or self.label_thresholds is not None
@@ -190,6 +194,11 @@ class Dataset:
         return np.ones(len(self.true)) if self.weights is None else self.weights.weight
 
     @property
+    def row_tally(self) -> Tally:
+        """Each row as a tally of its own, also where there are no weights."""
+        return self.weights or Tally.of_rows(self.row_weights)
+
+    @property
     def given_weights(self) -> Tally | None:
         """Each row's weight as the user gave it, whatever the `prevalence`."""
         if self.reweighting is None or self.weights is None:
@@ -201,7 +210,7 @@ class Dataset:
 
     @cached_property
     def total(self) -> Tally:
-        """All the rows."""
+        """The tally of all rows."""
         if self.clusters is not None:
             return self.tally_by(np.zeros(len(self.true), np.int8), 1).sum()
         if self.weights is None:
@@ -215,7 +224,10 @@ class Dataset:
 
     @cached_property
     def clusters(self) -> Clusters | None:
-        """The independent units, where they are not the rows."""
+        """Each row's cluster, or None where the rows are independent.
+
+        Each group is a cluster. Past `max_clusters`, a fixed shuffle shares the groups out.
+        """
         if self.groups is None or self.n_groups is None:
             return self.assigned_clusters
         if self.n_groups == len(self.true) and (not self.weights or self.weights.rows.max() <= 1):
@@ -225,12 +237,16 @@ class Dataset:
         of_group[sizes > 0] = np.random.default_rng(0).permutation(self.n_groups) % n
         return Clusters(of_group[self.groups], n)
 
-    def tally_by(self, keys: Array, size: int) -> Tally:
-        """Tally the rows by a key each, from 0 to `size` - 1."""
-        return tally_by(keys, size, self.weights, self.clusters)
+    def tally_by(self, keys: Array, size: int, rows: Integers | slice = slice(None)) -> Tally:
+        """Tally all the rows, or some, by a key for each from 0 to `size` - 1."""
+        return tally_by(keys, size, self.weights_of(rows), self.clusters and self.clusters[rows])
+
+    def sum_by(self, keys: Array, size: int, values: Floats) -> Tally:
+        """Sum a value for each row by such a key. The sums are the `weight` of the result."""
+        return tally_by(keys, size, Tally.of_rows(values), self.clusters)
 
     def weights_of(self, rows: Mask | Integers | slice) -> Tally | None:
-        """Give the weights of some rows."""
+        """Return the weights of some rows, or None where each counts once."""
         return None if self.weights is None else self.weights[rows]
 
     def take(self, rows: Integers) -> Dataset:
@@ -247,18 +263,45 @@ class Dataset:
             rows=None,
             groups=None if self.groups is None else self.groups[rows],
             subgroups=(),
-            reweighting=None,  # the classes' shares of only some rows are luck again
+            reweighting=None,  # `prevalence=` does not fix the classes' shares in a subset
             assigned_clusters=self.assigned_clusters and self.assigned_clusters[rows],
         )
 
     def part(self, rows: Integers) -> Dataset:
-        """Keep some rows in the same batches, so that their tallies add up to the whole's."""
+        """Keep some rows in the same clusters, so that their tallies add up to the whole's."""
         return replace(
             self.take(rows), groups=None, assigned_clusters=self.clusters and self.clusters[rows]
         )
 
+    def reassigned(
+        self, rows: Integers, weights: Tally | None, clusters: Clusters | None = None
+    ) -> Dataset:
+        """Take some rows with new weights and any new clusters, in place of their groups."""
+        return replace(self.take(rows), weights=weights, groups=None, assigned_clusters=clusters)
+
+    def contradicts_groups_of(self, other: Dataset) -> bool:
+        """Return whether both datasets of the same rows have groups, and those differ."""
+        if self.groups is None or other.groups is None:
+            return False
+        return bool((pd.factorize(self.groups)[0] != pd.factorize(other.groups)[0]).any())
+
+    def with_groups_from(self, others: Iterable[Dataset]) -> Dataset:
+        """Return this dataset, with the groups of another of the same rows if it has none."""
+        grouped = next((dataset for dataset in (self, *others) if dataset.groups is not None), self)
+        return self if grouped is self else replace(self, groups=grouped.groups)
+
+    def with_label_thresholds(self, thresholds: tuple[float, ...]) -> Dataset:
+        """Return the multilabel dataset whose predictions come from a threshold for each label."""
+        values = self.require_scores("threshold").values
+        predicted = values >= as_compared(thresholds, values.dtype).astype(values.dtype)
+        return replace(self, predicted=predicted, label_thresholds=thresholds)
+
+    def without_predictions(self) -> Dataset:
+        """Return the dataset in which one threshold on the scores makes the predictions."""
+        return replace(self, predicted=None, label_thresholds=None)
+
     def require_rows(self, purpose: str, aside: str = "") -> Rows:
-        """Give the rows, or explain why `purpose`, which any `aside` follows, cannot be served."""
+        """Return the rows, or raise an error that `purpose` needs them, with `aside` after it."""
         if self.rows is None:
             source = InPython("a lazy frame or a confusion matrix", LAZY_FRAME)
             lack = "needs the rows themselves, and this report holds only counts, from "
@@ -270,7 +313,7 @@ class Dataset:
         return self.rows
 
     def require_scores(self, purpose: str, aside: str = "") -> Scores:
-        """Give the scores, or explain why `purpose` cannot be served."""
+        """Return the scores, or raise an error that `purpose` needs them."""
         if self.scores is None:
             raise InputError(
                 purpose,

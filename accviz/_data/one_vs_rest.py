@@ -11,7 +11,7 @@ from accviz._errors import InputError
 
 
 def one_vs_rest(dataset: Dataset, position: int) -> Dataset:
-    """Give the dataset in which `True` is this class, and `False` is all the others."""
+    """Return the dataset in which `True` is this class, and `False` is all the others."""
     name = dataset.classes.names[position]
     columns: tuple[bool, ...] = (False, True)
     if len(dataset.classes) == 2:  # a rule will meet the two columns in the user's order
@@ -58,7 +58,7 @@ def one_vs_rest(dataset: Dataset, position: int) -> Dataset:
 
 
 def with_other_class_positive(dataset: Dataset, predicted: Array) -> Dataset:
-    """Give the same decisions and ranking, where the negative one of two classes is positive."""
+    """Return the same decisions and ranking, where the negative one of two classes is positive."""
     classes, scores = dataset.classes, dataset.scores
     assert classes.positive is not None
     if scores is not None and dataset.task == "binary":

@@ -18,16 +18,16 @@ Resemblance: TypeAlias = Literal["logits", "log-probabilities", "percentages"]
 
 @dataclass(frozen=True)
 class Origin:
-    """Where the input came from, and what was noticed while reading it."""
+    """Facts about how the input was given, for the heading and the findings."""
 
     title: str | None = None
     model: str | None = None
     method: str | None = None  # the estimator's method that gave the scores
-    folds: pd.DataFrame | None = None
+    folds: pd.DataFrame | None = None  # the scores of each fold of a cross-validation
     fold_sizes: Tally | None = None
     max_times_tested: int = 1  # the most times that a splitter tested one row
     singled_out: Literal["one of many", "negative class"] | None = None  # by one_vs_rest
-    dropped: int = 0
+    dropped: int = 0  # rows with a missing value
     given: int | None = None  # rows before any were dropped, where a splitter may not test them all
     is_pooled: bool = False  # from the folds of a cross-validation
     splits_groups: bool = False  # some fold trained on a group that it tested

@@ -1,4 +1,4 @@
-"""How much a set of rows amounts to, in the sums that counts and intervals need."""
+"""Sums over a set of rows: their number, their weight and their squared weight."""
 
 from __future__ import annotations
 
@@ -15,13 +15,16 @@ from accviz._arrays import Array, Floats, Integers, Mask
 # this far to either side of it.
 TOLERANCE = 1e-12
 
-# Within these, a pass over the rows for each key beats one pass that counts them all.
+# Within these limits, one comparison of the rows for each key is quicker than `np.bincount`.
 MAX_COMPARED_KEYS, MIN_COMPARED_ROWS = 16, 10_000
 
 
 @dataclass(frozen=True)
 class Clusters:
-    """The independent units of grouped rows: each group, or several where groups are very many."""
+    """Each row's cluster, from 0 to `n` - 1. Clusters are the independent units of grouped rows.
+
+    A cluster is one group of `groups=`, or several where there are too many to count one by one.
+    """
 
     of_row: Integers
     n: int
@@ -32,12 +35,14 @@ class Clusters:
 
 @dataclass(frozen=True)
 class Tally:
-    """Rows, their summed weight, and their summed squared weight, as arrays of one shape.
+    """The number of some rows, Σw and Σw², for their weights w, as arrays of one shape.
 
-    Without `sample_weight` the three are the same array, and each operation runs once.
+    These are sufficient statistics for a proportion and its variance. Through them `counts`,
+    `sample_weight`, repeated cross-validation and a lazy engine's bins all share one path. Without
+    weights the three are the same array, and each operation runs once.
 
-    With `groups=`, `by_cluster()` gives the weight once more, split along a further last axis. Only
-    intervals and tests need that, so it is put off until one asks.
+    With `groups=`, `by_cluster()` returns Σw for each cluster, along a further last axis. Sums and
+    slices of tallies keep it. It is worked out only when the sampling design asks.
     """
 
     rows: Array
@@ -61,27 +66,27 @@ class Tally:
         return self.weight is not self.rows
 
     def with_clusters(self, by_cluster: Callable[[], Floats]) -> Tally:
-        """Say how to split the weight by batch."""
+        """Attach the function that splits the weight by cluster. It is called at most once."""
         return replace(self, by_cluster=cache(by_cluster))
 
     def map(self, function: Callable[..., Any], *others: Tally) -> Tally:
-        """Apply a function to each of the sums, with the same sum of each other tally.
+        """Apply a function to each of the sums, together with the same sum of each other tally.
 
-        It must leave a further last axis alone.
+        The function is also applied to the weights by cluster, so it must leave a further last axis
+        alone.
         """
         tallies = (self, *others)
         rows = weight = squared_weight = function(*(tally.rows for tally in tallies))
         if any(tally.weighted for tally in tallies):
             weight = function(*(tally.weight for tally in tallies))
             squared_weight = function(*(tally.squared_weight for tally in tallies))
+        result = Tally(rows, weight, squared_weight)
         if self.by_cluster is None:
-            return Tally(rows, weight, squared_weight)
-        return Tally(rows, weight, squared_weight).with_clusters(
-            lambda: function(*map(cluster_weights, tallies))
-        )
+            return result
+        return result.with_clusters(lambda: function(*map(cluster_weights, tallies)))
 
     def times(self, factors: Floats) -> Tally:
-        """Multiply each row's weight."""
+        """Multiply each row's weight by its factor."""
         return Tally(self.rows, self.weight * factors, self.squared_weight * factors**2)
 
     def sum(self) -> Tally:
@@ -95,26 +100,35 @@ class Tally:
         return self.map(np.add, other)
 
     def __sub__(self, other: Tally) -> Tally:
-        left = self.map(np.subtract, other)
+        """Take away a subset of these rows."""
+        left = replace(self, by_cluster=None).map(np.subtract, other)
         if left.rows.dtype.kind == "f":
             # Sums of floats taken in another order leave a trace where there should be nothing.
-            some = left.rows > 1e-9
-            left = Tally(left.rows, left.weight, left.squared_weight).map(
-                lambda x: np.maximum(x, 0) * some
-            )
+            has_rows = left.rows > 1e-9
+            left = left.map(lambda sums: np.maximum(sums, 0) * has_rows)
         if self.by_cluster is None:
             return left
         return left.with_clusters(lambda: remainder(cluster_weights(self), cluster_weights(other)))
 
 
+def share(part: Tally, rest: Tally) -> Floats:
+    """Return the weighted proportion part / (part + rest)."""
+    return ratio(part.weight, part.weight + rest.weight)
+
+
 def cluster_weights(tally: Tally) -> Floats:
-    """Give the weight by batch of a tally of grouped rows."""
+    """Return the weight in each cluster of a tally of grouped rows, along a further last axis."""
     assert tally.by_cluster is not None
     return tally.by_cluster()
 
 
+def n_clusters(tally: Tally) -> Integers:
+    """Count the clusters that hold some of a tally's weight."""
+    return np.asarray(np.count_nonzero(cluster_weights(tally), axis=-1))
+
+
 def remainder(whole: Array, part: Array) -> Floats:
-    """Subtract sums, leaving exactly nothing where they differ only by rounding."""
+    """Subtract sums, leaving exactly 0 where they differ only by rounding."""
     left: Floats = np.subtract(whole, part, dtype=np.float64)
     left[left <= TOLERANCE * whole] = 0
     return left
@@ -127,7 +141,7 @@ def tally_by(
     if weights is None:
         tally, weight = Tally.of_rows(_count_keys(keys, size)), None
     else:
-        tally, weight = weights.map(lambda each: np.bincount(keys, each, size)), weights.weight
+        tally, weight = weights.map(lambda values: np.bincount(keys, values, size)), weights.weight
     if clusters is None:
         return tally
 
@@ -144,30 +158,17 @@ def _count_keys(keys: Array, size: int) -> Integers:
     return np.array([np.count_nonzero(keys == key) for key in range(size)])
 
 
-def mean_and_variance(strata: Tally, sums: Floats, shares: Floats) -> tuple[float, float]:
-    """Give the weighted mean of x over strata of known `shares`, and the variance of that mean.
-
-    `sums` holds each stratum's Σwx, Σw²x and Σw²x².
-    """
-    by_weight, by_square, squared_by_square = sums.T
-    means = by_weight / strata.weight
-    spreads = np.maximum(
-        squared_by_square - 2 * means * by_square + means**2 * strata.squared_weight, 0
-    )
-    return float(shares @ means), float((shares / strata.weight) ** 2 @ spreads)
-
-
 def is_heaviest(weights: Array) -> Mask:
-    """Mark the largest along the first axis. Sums that differ by rounding tie."""
+    """Mark the largest along the first axis. Sums that differ only by rounding tie."""
     # Class-balancing weights make every class the largest, and rounding must not pick the winner.
     slack = 1e-9 if weights.dtype.kind == "f" else 0
     return np.asarray(weights >= weights.max(axis=0) * (1 - slack))
 
 
-def ratio(top: Any, bottom: Any) -> Array:
-    """Divide, giving NaN where there is nothing under the line."""
-    is_defined = np.greater(bottom, 0)
+def ratio(numerator: Any, denominator: Any) -> Array:
+    """Divide, with NaN and no warning where the denominator is not positive."""
+    is_defined = np.greater(denominator, 0)
     with np.errstate(invalid="ignore", over="ignore"):
         if is_defined.all():  # as is usual, and much quicker
-            return np.asarray(np.divide(top, bottom))
-        return np.asarray(top / np.where(is_defined, bottom, np.nan))
+            return np.asarray(np.divide(numerator, denominator))
+        return np.asarray(numerator / np.where(is_defined, denominator, np.nan))

@@ -1,17 +1,19 @@
 """Notes on how far the figures can be trusted. None of them is ever the verdict."""
 
 import numpy as np
-from scipy import special
 
 from accviz._analyses.segments import Segment
 from accviz._analyses.segments.identifiers import repeated_identifier
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._data.tally import TOLERANCE
+from accviz._data.tally import TOLERANCE, n_clusters
 from accviz._findings.inputs import mend_first
 from accviz._findings.rounding import binary_totals, rounded
 from accviz._metrics.table import METRICS
-from accviz._stats.sample_size import effective_size, kish_size, n_clusters
+from accviz._stats.significance import (
+    homogeneity_p_value,
+)
+from accviz._stats.variance import kish_size
 from accviz._text.phrases import InPython, Keyword, Phrase
 from accviz._text.wording import (
     Remark,
@@ -43,7 +45,7 @@ def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
     low, high = accuracy.low[stop], accuracy.high[stop]
     noun = "accepted row" if sweep.defers_any(stop) else "row"
     if high - low > WIDE_INTERVAL:
-        dataset, (cure, how) = sweep.dataset, more_rows(sweep)
+        dataset, (advice, how) = sweep.dataset, more_rows(sweep)
         sample = counted(sweep.value("n", stop), noun)
         if dataset.n_groups is not None:
             sample += " in these groups"
@@ -51,7 +53,7 @@ def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
             "note",
             f"With {sample}{' and these weights' * dataset.weighted}, the true accuracy could be "
             f"anywhere from {percent(low)} to {percent(high)}.",
-            cure,
+            advice,
             "Or defer fewer." * sweep.defers_any(stop),
             how,
         )
@@ -68,11 +70,11 @@ def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
 def more_rows(sweep: ThresholdSweep) -> tuple[str, Phrase]:
     """Say what would narrow the intervals, and how Python can help."""
     dataset = sweep.dataset
-    cure = f"Judge more {'rows' if dataset.n_groups is None else 'groups'}."
+    advice = f"Judge more {'rows' if dataset.n_groups is None else 'groups'}."
     how = InPython(
         "If you held these rows out of a larger set, Report.from_cv would test them all."
     )
-    return cure, "" if dataset.origin.is_pooled else how
+    return advice, "" if dataset.origin.is_pooled else how
 
 
 def few_groups(study: Study) -> Remark | None:
@@ -89,13 +91,13 @@ def few_groups(study: Study) -> Remark | None:
     rarest = int(np.where(at_least > 0, at_least, np.inf).argmin())
     if not 0 < at_least[rarest] < FEW_GROUPS_OF_A_CLASS:
         return None
-    has_it = dataset.true[:, rarest] if study.task.has_label_sets else dataset.true == rarest
-    if (holding := len(np.unique(dataset.groups[has_it]))) >= FEW_GROUPS_OF_A_CLASS:
+    has_class = dataset.true[:, rarest] if study.task.has_label_sets else dataset.true == rarest
+    if (n_groups := len(np.unique(dataset.groups[has_class]))) >= FEW_GROUPS_OF_A_CLASS:
         return None
     name = quoted(dataset.classes.names[rarest])
     return Remark(
         "note",
-        f"{name} occurs in only {counted(holding, 'group')}.",
+        f"{name} occurs in only {counted(n_groups, 'group')}.",
         "Its figures, and the averages over classes, are rough. Judge more groups that have it.",
     )
 
@@ -146,13 +148,9 @@ def unstable_folds(study: Study) -> Remark | None:
     pooled = np.average(accuracy, weights=n)
     if len(accuracy) < 2 or not 0 < pooled < 1:
         return None
-    statistic = (n * (accuracy - pooled) ** 2).sum() / (pooled * (1 - pooled))
-    if study.dataset.clusters is not None:
-        confusion = study.undeferred.confusion
-        statistic *= (
-            effective_size(confusion.right, confusion.wrong)[0] / kish_size(confusion.total)[0]
-        )
-    chance = float(special.chdtrc(len(accuracy) - 1, statistic))
+    counts = study.undeferred.confusion
+    design_effect = study.design.proportion_design_effect(counts.right, counts.wrong)[0]
+    chance = homogeneity_p_value(accuracy, n / design_effect)
     if chance >= UNSTABLE_SIGNIFICANCE:
         return None
     places = places_apart(accuracy.min(), accuracy.max())
@@ -176,18 +174,18 @@ def miscalibrated(study: Study) -> Remark | None:
     how = "" if first else ("To mend them, ", refit, ".")
     expected, observed = calibration.expected, calibration.observed
     outcome = quoted(roles["positive"]) if roles else "right"
-    if is_turned := expected + observed > 1:  # a ratio means most for the rarer outcome
+    if is_complement := expected + observed > 1:  # a ratio means most for the rarer outcome
         expected, observed = 1 - expected, 1 - observed
     factor = max(expected, observed) / max(min(expected, observed), 1e-300)
     if factor >= NOTABLE_RATIO and abs(expected - observed) >= calibration.gap / 2:
-        if is_turned:
+        if is_complement:
             outcome = quoted(roles["negative"]) if roles else "wrong"
         times = f"about {decimal(factor, int(factor < 3))} times" if factor < 1000 else "far"
         side = "small" if expected < observed else "large"
         headline = f"The probabilities of {outcome} are {times} too {side}."
         if not roles:
-            is_bold = calibration.expected > calibration.observed
-            headline = f"The probabilities are too {'confident' if is_bold else 'modest'}."
+            is_overconfident = calibration.expected > calibration.observed
+            headline = f"The probabilities are too {'confident' if is_overconfident else 'modest'}."
         places = places_apart(expected, observed, 1 + int(min(expected, observed) < 0.005))
         detail = (
             f"They expect {percent(expected, places)} of the rows to be {outcome}, and "
@@ -223,8 +221,8 @@ def weak_segment(sweep: ThresholdSweep) -> Remark | None:
         return Remark(
             "note", f"Where {segment.text}, {blind_spot(sweep, segment)}.", detail, how=how
         )
-    own = sweep.judge(segment)
-    accuracy, overall = float(own.metrics.value("accuracy")[0]), sweep.value("accuracy", 0)
+    inside = sweep.judge(segment)
+    accuracy, overall = float(inside.metrics.value("accuracy")[0]), sweep.value("accuracy", 0)
     if not accuracy < overall:  # by weight, which the search does not go by
         return None
     places = places_apart(accuracy, overall)
@@ -232,8 +230,8 @@ def weak_segment(sweep: ThresholdSweep) -> Remark | None:
         "note",
         f"Where {segment.text}, accuracy is {percent(accuracy, places)}, against "
         f"{percent(overall, places)} overall.",
-        f"That segment holds {portion(own.error_share[0])} of the errors, and its own baseline is "
-        f"{percent(own.metrics.value('baseline_accuracy')[0])}.",
+        f"That segment holds {portion(inside.error_share[0])} of the errors, and its own baseline "
+        f"is {percent(inside.metrics.value('baseline_accuracy')[0])}.",
         how=how,
     )
 

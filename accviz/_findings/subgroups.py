@@ -1,4 +1,4 @@
-"""Whom the model fails, and since when."""
+"""Findings on subgroups and periods: whom the model fails, and since when."""
 
 import numpy as np
 
@@ -12,8 +12,12 @@ from accviz._arrays import Floats
 from accviz._data.dataset import MIN_ROWS
 from accviz._data.tally import TOLERANCE, ratio
 from accviz._metrics.table import Metrics
-from accviz._stats.intervals import Estimate, proportion
-from accviz._stats.paired import SIGNIFICANCE
+from accviz._stats.distributions import (
+    SIGNIFICANCE,
+)
+from accviz._stats.intervals import (
+    Estimate,
+)
 from accviz._text.phrases import InPython, Keyword, Sentences
 from accviz._text.wording import (
     Remark,
@@ -86,16 +90,16 @@ def subgroups_too_small(study: Study) -> Remark | None:
 
 
 def skill_changed(study: Study) -> Remark | None:
-    """Over time, a figure that the mix of classes does not move has fallen."""
+    """ROC AUC or balanced accuracy has fallen over time, by the test of `Changes`."""
     metric = skill_metric(study)
     for partition in timelines(study):
         changes = Changes.of(skill_by_period(study, partition)[:, None], _sizes(partition))
         fell = changes.before - changes.during >= REAL_FALL - TOLERANCE
-        # Only a fall counts, so the two-sided test may spend twice the risk.
-        if found := changes.clearest(fell, 2 * _risk(study), partition.freedom):
+        # Only a fall counts, so the two-sided test may spend twice alpha.
+        if found := changes.clearest(fell, 2 * _alpha(study), partition.degrees_of_freedom):
             before, during = (
-                decimal(each[found]) if metric == "roc_auc" else percent(each[found])
-                for each in (changes.before, changes.during)
+                decimal(skill[found]) if metric == "roc_auc" else percent(skill[found])
+                for skill in (changes.before, changes.during)
             )
             return Remark(
                 "warning",
@@ -113,11 +117,11 @@ def class_mix_changed(study: Study) -> Remark | None:
     classes, positive = study.ranked_classes, study.dataset.classes.positive
     for partition in timelines(study):
         counts = partition.by_period(study.undeferred_threshold)
-        shares = Estimate.stack([_class_shares(each)[classes, 0] for each in counts])
+        shares = Estimate.stack([_class_shares(period)[classes, 0] for period in counts])
         changes = Changes.of(shares, _sizes(partition))
         odds = changes.during * (1 - changes.before), changes.before * (1 - changes.during)
         moved = np.maximum(*odds) >= NEW_MIX * np.minimum(*odds)
-        if found := changes.clearest(moved, _risk(study), partition.freedom):
+        if found := changes.clearest(moved, _alpha(study), partition.degrees_of_freedom):
             name = quoted(study.dataset.classes.names[classes[found[1]]])
             moves = "accuracy" if positive is None else "accuracy and precision"
             return Remark(
@@ -133,10 +137,12 @@ def moved_at_threshold(sweep: ThresholdSweep) -> str:
     names = sweep.task.gaps
     for partition in timelines(sweep.study):
         counts = partition.by_period(sweep.current)
-        figures = Estimate.stack([Estimate.stack([own[n][0] for n in names]) for own in counts])
+        figures = Estimate.stack(
+            [Estimate.stack([period[n][0] for n in names]) for period in counts]
+        )
         changes = Changes.of(figures, _sizes(partition))
         moved = np.abs(changes.during - changes.before) >= WIDE_GAP - TOLERANCE
-        if found := changes.clearest(moved, _risk(sweep.study), partition.freedom):
+        if found := changes.clearest(moved, _alpha(sweep.study), partition.degrees_of_freedom):
             title = sweep.task.title(names[found[1]])
             where = sweep.threshold_in_words(" at {}")
             return f"{title}{where} is {_moved(partition, changes, found)}."
@@ -148,13 +154,14 @@ def timelines(study: Study) -> list[Partition]:
     return [partition for partition in study.partitions.tested if len(partition.periods) > 1]
 
 
-def _risk(study: Study) -> float:
+def _alpha(study: Study) -> float:
+    """Share the level of significance between the columns of dates (Bonferroni)."""
     return SIGNIFICANCE / len(timelines(study))
 
 
 def _sizes(partition: Partition) -> Floats:
     weights = np.array(
-        [each.counter.dataset.total.weight for each in partition.periods], np.float64
+        [period.counter.dataset.total.weight for period in partition.periods], np.float64
     )
     return ratio(weights, weights.sum())
 
@@ -170,12 +177,12 @@ def _moved(partition: Partition, changes: Changes, found: tuple[int, int]) -> st
 
 def _class_shares(metrics: Metrics) -> Estimate:
     support = metrics.confusion.support
-    return proportion(support, metrics.confusion.total - support)
+    return metrics.proportion(support, metrics.confusion.total - support)
 
 
 def _when(partition: Partition, changes: Changes, run: int) -> str:
     periods = partition.periods
-    first, last = (periods[each[run]] for each in (changes.first, changes.last))
+    first, last = (periods[ends[run]] for ends in (changes.first, changes.last))
     if last is periods[-1]:
         return f"from {first.name} on" if first is not last else f"in the last period, {first.name}"
     return f"in {first.name}" if first is last else f"from {first.name} to {last.name}"

@@ -1,1 +1,1 @@
-"""Pure functions from counts to numbers and intervals, vectorised over thresholds."""
+"""The metrics: `table.py` declares them, and the other modules hold their formulas."""

@@ -1,9 +1,9 @@
-"""What the metrics of the predictions are worked out from, and the longer of their formulas."""
+"""The formulas of the metrics that follow from a confusion matrix."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,15 +11,11 @@ import numpy as np
 from accviz._arrays import Array, Floats, Mask
 from accviz._counts.interface import Confusion, RowSums
 from accviz._data.dataset import Dataset
-from accviz._data.tally import Tally, ratio
-from accviz._stats.intervals import Estimate, bounded_mean, mean_proportion, proportion, ratio_of
-from accviz._stats.sample_size import (
-    jackknife_variance,
-    least_size,
-    n_clusters,
-    share,
-    without_each_cluster,
-)
+from accviz._data.tally import Tally, ratio, share
+from accviz._stats import design_of
+from accviz._stats.design import SamplingDesign
+from accviz._stats.intervals import Estimate, bounded_mean_interval, proportion_interval
+from accviz._stats.mover import mean_proportion_interval, ratio_interval
 
 # A class's metrics, from the weight of its hits, of its true rows and of the rows predicted as it.
 CLASS_RATES: dict[str, Callable[[Array, Array, Array], Floats]] = {
@@ -31,31 +27,51 @@ CLASS_RATES: dict[str, Callable[[Array, Array, Array], Floats]] = {
 
 @dataclass(frozen=True)
 class ConfusionStatistics:
-    """Sums and ratios of confusion counts. Arrays run over thresholds along their last axis."""
+    """A dataset's confusion counts at some thresholds, and the statistics that follow from them.
+
+    Arrays have the thresholds as their last axis. Counts that are jackknifed or resampled have one
+    more axis after that, which every formula for a value must leave alone.
+    """
 
     dataset: Dataset
     confusion: Confusion
 
+    @cached_property
+    def design(self) -> SamplingDesign:
+        """The dataset's sampling design."""
+        return design_of(self.dataset)
+
     @property
     def has_one_label(self) -> bool:
-        """Whether each row has one class."""
+        """Whether each row has exactly one class, so that the task is not multilabel."""
         return self.confusion.row_sums is None
 
-    @cached_property
-    def jackknifed(self) -> ConfusionStatistics:
-        """The same without each batch of groups in turn, along a further last axis."""
-        return ConfusionStatistics(self.dataset, self.confusion.map(without_each_cluster))
+    def map(self, function: Callable[[Tally], Tally]) -> ConfusionStatistics:
+        """Return the statistics of the counts after the function is applied to each tally."""
+        return ConfusionStatistics(self.dataset, self.confusion.map(function))
+
+    def with_cells(self, hits: Array, misses: Array, false_alarms: Array) -> ConfusionStatistics:
+        """Return the statistics of other weights in each class's cells."""
+        tp, fn, fp = map(Tally.of_rows, (hits, misses, false_alarms))
+        counts = replace(
+            self.confusion, hits=tp, misses=fn, false_alarms=fp, right=tp.sum(), wrong=fn.sum()
+        )
+        return ConfusionStatistics(self.dataset, counts)
+
+    def proportion(self, successes: Tally, failures: Tally) -> Estimate:
+        """Estimate the successes' share of some of these rows, with Wilson's interval."""
+        return proportion_interval(self.design, successes, failures)
 
     @cached_property
     def per_class(self) -> dict[str, Floats]:
-        """Precision, recall and F1, each of (classes, thresholds)."""
+        """Precision, recall and F1, each of shape (classes, thresholds)."""
         counts = self.confusion
         weights = counts.hits.weight, counts.support.weight, counts.flagged.weight
         return {name: rate(*weights) for name, rate in CLASS_RATES.items()}
 
     @cached_property
     def binary(self) -> dict[str, Tally]:
-        """The four cells of a binary matrix. An answer outside the classes is not flagged."""
+        """The cells "tn", "fp", "fn" and "tp". An answer that is no class is not flagged."""
         positive = self.dataset.classes.positive
         assert positive is not None
         hits, misses = self.confusion.hits, self.confusion.misses
@@ -66,7 +82,7 @@ class ConfusionStatistics:
         return {"tn": tn, "fp": fp, "fn": misses[positive], "tp": hits[positive]}
 
     def of_negatives(self, errors: Tally) -> tuple[Tally, Tally]:
-        """Give the negative class's hits, and its own among the misses or the false alarms."""
+        """Return the negative class's hits, and its entry of `errors`: misses or false alarms."""
         negative = int(not self.dataset.classes.positive)
         return self.confusion.hits[negative], errors[negative]
 
@@ -81,7 +97,7 @@ class ConfusionStatistics:
         return (self.confusion.misses + self.confusion.false_alarms).sum().weight
 
     def coverage(self) -> tuple[Tally, Tally]:
-        """Give the accepted rows and the deferred ones."""
+        """Return the accepted rows and the deferred ones."""
         assert self.confusion.deferred is not None
         return self.confusion.total, self.confusion.deferred.sum()
 
@@ -96,67 +112,73 @@ class ConfusionStatistics:
         return np.asarray((occurs.T & ~self.dataset.is_ignored).T)
 
     def average(self, name: str, weighted: bool) -> Floats:
-        """Average as scikit-learn does, with 0 for no value."""
+        """Average precision, recall or F1 over the classes. As in scikit-learn, NaN counts as 0."""
         weight = self.class_weights(weighted)
         return ratio((np.fmax(self.per_class[name], 0) * weight).sum(axis=0), weight.sum(axis=0))
 
     def class_weights(self, weighted: bool) -> Array:
-        """Give what each class counts for in a weighted or a macro average."""
+        """Return each class's weight in an average: its support, or for a macro average 0 or 1."""
         return self.confusion.support.weight if weighted else self.is_averaged
 
     def average_interval(self, name: str, weighted: bool) -> Estimate | None:
-        """Give an average of recalls the interval of the accuracy that it is another name for."""
+        """Return the interval of an average recall that is accuracy or balanced accuracy.
+
+        Return None for any other average, which is left to the delta method.
+        """
         if name != "recall" or not self.has_one_label:
             return None
         if weighted:
-            same = proportion(self.confusion.right, self.confusion.wrong)
+            estimate = self.proportion(self.confusion.right, self.confusion.wrong)
         else:
-            with_rows = ratio(self.n_present, self.is_averaged.sum(axis=0))
-            same = self.balanced_interval.map(lambda balanced: balanced * with_rows)
-        return same.around(self.average(name, weighted))
+            share_present = ratio(self.n_present, self.is_averaged.sum(axis=0))
+            estimate = self.balanced_interval.map(lambda balanced: balanced * share_present)
+        return estimate.around(self.average(name, weighted))
 
     def balanced_accuracy(self) -> Floats:
-        """Give the mean recall of the classes that have true rows."""
+        """Return the mean recall of the classes that have true rows."""
         return ratio(np.nansum(self.per_class["recall"], axis=0), self.n_present)
 
     @cached_property
     def balanced_interval(self) -> Estimate:
         """The interval of balanced accuracy."""
-        return mean_proportion(self.confusion.hits, self.confusion.misses)
+        return mean_proportion_interval(self.design, self.confusion.hits, self.confusion.misses)
 
     def above_chance(self, balanced_accuracy: Floats) -> Floats:
-        """Rescale balanced accuracy so that chance scores 0."""
+        """Return adjusted balanced accuracy, (balanced - 1/k) / (1 - 1/k), for k classes."""
         chance = ratio(1, self.n_present)
         return ratio(balanced_accuracy - chance, 1 - chance)
 
     def mcc(self) -> Floats:
-        """Give the Matthews correlation."""
+        """Return the Matthews correlation, (accuracy - Σtp) / √((1 - Σt²)(1 - Σp²)).
+
+        t and p are each class's share of the truth and of the predictions.
+        """
         accuracy, true, predicted = self.shares
-        of_predicted = (predicted * (1 - predicted)).sum(axis=0) + self.off_list * (
-            1 - self.off_list
+        other = self.off_list * (1 - self.off_list)
+        variances = (true * (1 - true)).sum(axis=0) * (
+            (predicted * (1 - predicted)).sum(axis=0) + other
         )
-        spread = (true * (1 - true)).sum(axis=0) * of_predicted
-        excess = accuracy - (true * predicted).sum(axis=0)
+        covariance = accuracy - (true * predicted).sum(axis=0)
         # With one class on either side the correlation's limit is 0, which scikit-learn gives too.
-        return np.where(spread == 0, 0.0, ratio(excess, np.sqrt(spread)))
+        return np.where(variances == 0, 0.0, ratio(covariance, np.sqrt(variances)))
 
     def kappa(self) -> Floats:
-        """Give Cohen's kappa."""
+        """Return Cohen's kappa, (accuracy - chance agreement) / (1 - chance agreement)."""
         accuracy, true, predicted = self.shares
         by_chance = (true * predicted).sum(axis=0)
         return ratio(accuracy - by_chance, 1 - by_chance)
 
     def f1(self) -> Floats:
-        """Give the positive class's F1."""
+        """Return the positive class's F1."""
         return self.per_class["f1"][self.dataset.classes.positive]
 
     def f1_interval(self) -> Estimate:
-        """F1 rises with the proportion tp / (tp + fp + fn), so it inherits that interval."""
-        jaccard = proportion(self.binary["tp"], self.binary["fp"] + self.binary["fn"])
+        """Estimate F1 = 2J / (1 + J) through Wilson's interval for J = tp / (tp + fp + fn)."""
+        jaccard = self.proportion(self.binary["tp"], self.binary["fp"] + self.binary["fn"])
         return jaccard.map(lambda index: 2 * index / (1 + index)).around(self.f1())
 
     def lift(self) -> Floats:
-        """Give how many times commoner the positives are among the flagged rows than among all."""
+        """Return lift: precision over prevalence."""
         cells = self.binary
         prevalence = ratio((cells["tp"] + cells["fn"]).weight, self.confusion.total.weight)
         return ratio(share(cells["tp"], cells["fp"]), prevalence)
@@ -164,32 +186,31 @@ class ConfusionStatistics:
     def lift_interval(self) -> Estimate:
         """Estimate lift as 1 / (p + (1 - p) r), of the prevalence p and the ratio r of two rates.
 
-        Those are the false positive rate and recall. Their ratio has Donner and Zou's (2012)
-        interval, and its reach and that of the prevalence add in squares.
+        r is the false positive rate over recall, and has Donner and Zou's (2012) interval. How far
+        the limits of p and of r move lift adds in quadrature.
         """
         tn, fp, fn, tp = self.binary.values()
-        value, prevalence = self.lift(), proportion(tp + fn, fp + tn)
-        rates = ratio_of(proportion(fp, tn), proportion(tp, fn))
+        value, prevalence = self.lift(), self.proportion(tp + fn, fp + tn)
+        rates = ratio_interval(self.proportion(fp, tn), self.proportion(tp, fn))
 
-        def reach(rate: Floats, shares: tuple[Floats, Floats], side: int) -> Floats:
-            def move(p: Floats, r: Floats) -> Floats:
+        def distance(limit_of_rates: Floats, side: int) -> Floats:
+            def change(p: Floats, r: Floats) -> Floats:
                 return np.asarray(np.fmax(side * (ratio(1, p + (1 - p) * r) - value), 0))
 
-            by_share = np.maximum(*(move(each, rates.value) for each in shares))
-            return np.asarray(np.hypot(move(prevalence.value, rate), by_share))
+            by_prevalence = np.maximum(*(change(p, rates.value) for p in prevalence.parts[1:]))
+            return np.asarray(np.hypot(change(prevalence.value, limit_of_rates), by_prevalence))
 
-        shares = prevalence.low, prevalence.high
-        low, high = value - reach(rates.high, shares, -1), value + reach(rates.low, shares, 1)
+        low, high = value - distance(rates.high, -1), value + distance(rates.low, 1)
         return Estimate(value, np.maximum(low, 0), high)
 
     def net_benefit(self) -> Floats:
-        """Give Vickers and Elkin's (2006) true positives a row, less the false ones' worth."""
+        """Return net benefit at threshold t: (tp - fp·t/(1 - t)) / n (Vickers and Elkin, 2006)."""
         tp, fp = self.binary["tp"].weight, self.binary["fp"].weight
         return ratio(tp - fp * self.threshold_odds, self.confusion.total.weight)
 
     @property
     def threshold_odds(self) -> Floats:
-        """How many true positives a false one is worth, to someone who chose each threshold."""
+        """The odds t / (1 - t) of each threshold: the harm of a false positive, in true ones."""
         thresholds, total = self.confusion.thresholds, self.confusion.total.weight
         if thresholds is None:
             return np.full(total.shape, np.nan)
@@ -197,29 +218,29 @@ class ConfusionStatistics:
         return odds.reshape(-1, *[1] * (total.ndim - 1))
 
     def f1_micro(self) -> Floats:
-        """Give F1 over all labels of all rows."""
+        """Return F1 over all labels of all rows."""
         twice_hits = 2 * self.confusion.hits.sum().weight
         return ratio(twice_hits, twice_hits + self.label_errors)
 
     def hamming_loss(self) -> Floats:
-        """Give the share of single answers that are wrong."""
+        """Return the Hamming loss: the share of all rows' labels that are wrong."""
         return ratio(self.label_errors, self.confusion.total.weight * len(self.dataset.classes))
 
     def hamming_interval(self) -> Estimate:
-        """Estimate it as the mean of each row's share."""
+        """Estimate the Hamming loss as the mean of each row's share of wrong labels."""
         confusion, n_labels = self.confusion, len(self.dataset.classes)
-        by_square = (confusion.misses + confusion.false_alarms).sum().squared_weight / n_labels
-        squared = self._row_sums.errors_squared / n_labels**2
-        return self._mean_of_rows(ConfusionStatistics.hamming_loss, by_square, squared)
+        w2x = (confusion.misses + confusion.false_alarms).sum().squared_weight / n_labels
+        w2x2 = self._row_sums.errors_squared / n_labels**2
+        return self._mean_of_rows(ConfusionStatistics.hamming_loss, w2x, w2x2)
 
     def jaccard(self) -> Floats:
-        """Give the mean of the rows' Jaccard indexes."""
+        """Return the rows' mean Jaccard index: labels in both sets over labels in either."""
         return ratio(self._row_sums.overlap.weight, self.confusion.total.weight)
 
     def jaccard_interval(self) -> Estimate:
-        """Estimate that mean."""
-        overlap, squared, _ = self._row_sums
-        return self._mean_of_rows(ConfusionStatistics.jaccard, overlap.squared_weight, squared)
+        """Estimate the mean Jaccard index."""
+        overlap, w2x2, _ = self._row_sums
+        return self._mean_of_rows(ConfusionStatistics.jaccard, overlap.squared_weight, w2x2)
 
     @cached_property
     def _row_sums(self) -> RowSums:
@@ -227,16 +248,16 @@ class ConfusionStatistics:
         return self.confusion.row_sums()
 
     def _mean_of_rows(
-        self, value: Callable[[ConfusionStatistics], Floats], by_square: Floats, squared: Floats
+        self, metric: Callable[[ConfusionStatistics], Floats], w2x: Floats, w2x2: Floats
     ) -> Estimate:
-        mean, total = value(self), self.confusion.total
-        spread = squared - 2 * mean * by_square + mean**2 * total.squared_weight
-        variance = ratio(spread * (spread > 1e-9 * squared), total.weight.astype(float) ** 2)
-        if total.by_cluster is not None:
-            shifts = value(self.jackknifed) - mean[:, None]
-            variance = np.maximum(variance, jackknife_variance(shifts))
-            variance = np.where(n_clusters(total) > 1, variance, np.inf)
-        return bounded_mean(mean.clip(0, 1), variance, least_size(total)).around(mean)
+        """Estimate a metric that is the mean of a value x in [0, 1], given Σw²x and Σw²x²."""
+        mean, total = metric(self), self.confusion.total
+        squared_residuals = w2x2 - 2 * mean * w2x + mean**2 * total.squared_weight
+        squared_residuals *= squared_residuals > 1e-9 * w2x2  # less is rounding error
+        if_independent = ratio(squared_residuals, total.weight.astype(float) ** 2)
+        (variance,) = self.design.variances([metric], self, total, if_independent[None])
+        minimum_size = self.design.minimum_size(total)
+        return bounded_mean_interval(mean.clip(0, 1), variance, minimum_size).around(mean)
 
     @cached_property
     def shares(self) -> tuple[Floats, Floats, Floats]:

@@ -1,6 +1,9 @@
-"""How uncertain ROC AUC and average precision are.
+"""The influence functions of ROC AUC and of average precision.
 
-That follows from each row's *influence*: how far a unit of weight at its score moves the area.
+A row's *influence* on a statistic is the derivative of the statistic with respect to the row's
+weight. Both functions take the weight of the positives and of the negatives in rising bins of
+score, and return the influence of a positive and of a negative in each bin. With a bin for each
+distinct score they are exact.
 """
 
 from dataclasses import dataclass
@@ -9,100 +12,103 @@ import numpy as np
 
 from accviz._arrays import Floats
 from accviz._counts.ranking import Ranking
-from accviz._data.tally import Tally, cluster_weights, ratio
-from accviz._stats.sample_size import (
-    NO_VARIANCE,
-    design_effect,
-    kish_size,
-    least_size,
-    without_each_cluster,
-)
+from accviz._data.tally import Tally, ratio
+from accviz._stats.design import SamplingDesign
+from accviz._stats.tuned_constants import UNSEEN_NEGATIVES, UNSEEN_POSITIVES
+from accviz._stats.variance import ZERO_VARIANCE, Influence, Stratum, kish_size
 
-# Influence changes slowly with the score, so rows share it in this many bands of the positives.
-MAX_BANDS = 200
-
-# With few positives the influences understate the variance, as if this many more had been seen.
-UNSEEN_POSITIVES = 8
-
-# Where each negative stands for many, the sample may have none among its highest scores by luck.
-UNSEEN_NEGATIVES = 1
-
-Influences = tuple[Floats, Floats]  # of a positive and of a negative, in each band
+# Influence changes slowly with the score, so for one report's interval the scores are cut at no
+# more than this many quantiles of the positives.
+MAX_CUTS = 200
 
 
-def on_average_precision(gained: Floats, lost: Floats) -> tuple[float, Influences]:
-    """Give the area and its influences, from the positives and negatives in rising bands."""
-    found, flagged = (np.cumsum(each[::-1])[::-1] for each in (gained, gained + lost))
-    per_flagged, recall_gained = np.nan_to_num(ratio(1, flagged)), gained / found[0]
-    precision, dilution = found * per_flagged, recall_gained * per_flagged
-    area = float(recall_gained @ precision)
-    return area, (
-        (precision - area) / found[0] + np.cumsum(dilution * (1 - precision)),
-        -np.cumsum(dilution * precision),
-    )
+def roc_auc_influence(positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:
+    """Return the influences on ROC AUC: (placement - AUC) / the weight of the row's class.
+
+    A row's *placement* is the share of the other class against which it is ranked rightly, with
+    ties as a half (DeLong, DeLong and Clarke-Pearson, 1988).
+    """
+    of_positive = (np.cumsum(negatives) - negatives / 2) / negatives.sum()
+    of_negative = 1 - (np.cumsum(positives) - positives / 2) / positives.sum()
+    auc = positives @ of_positive / positives.sum()
+    return (of_positive - auc) / positives.sum(), (of_negative - auc) / negatives.sum()
+
+
+def average_precision_influence(positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:
+    """Return the influences on average precision.
+
+    A positive adds its own precision to the average. Any row also changes the precision at every
+    positive whose score is no higher than its own.
+    """
+    precision, per_flagged = _precision_by_bin(positives, negatives)
+    recall_step = positives / positives.sum()
+    sensitivity = recall_step * per_flagged
+    own = (precision - recall_step @ precision) / positives.sum()
+    return own + np.cumsum(sensitivity * (1 - precision)), -np.cumsum(sensitivity * precision)
+
+
+def _precision_by_bin(positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:
+    """Return the precision from each bin up, and 1 / the weight that is flagged there."""
+    found, flagged = (np.cumsum(bins[::-1])[::-1] for bins in (positives, positives + negatives))
+    per_flagged = np.nan_to_num(ratio(1, flagged))
+    return found * per_flagged, per_flagged
 
 
 @dataclass(frozen=True)
-class ScoreBands:
-    """One ranking's positives and negatives in rising bands of score."""
+class ScoreBins:
+    """The positives and the negatives of a ranking, tallied in rising bins of score."""
 
     positives: Tally
     negatives: Tally
 
     @classmethod
-    def of(cls, ranking: Ranking) -> "ScoreBands":
-        """Cut at even steps through the positives' weight."""
-        good = ranking.positives
-        steps = np.arange(MAX_BANDS) / MAX_BANDS * good.total.weight * (1 + 1e-9)
-        ranks = steps if good.running is None else good.running.weight.searchsorted(steps) - 1
-        cuts = np.unique(good.scores[ranks.astype(int).clip(0)])
-        edges = np.concatenate([[-np.inf], cuts, [np.inf]])
-        lower, upper = edges[:-1], edges[1:]
+    def of(cls, ranking: Ranking, ties_apart: bool = False) -> "ScoreBins":
+        """Start a bin at each of `MAX_CUTS` weighted quantiles of the positives' scores.
+
+        With `ties_apart`, the scores that equal such a quantile get a bin to themselves.
+        """
+        positives = ranking.positives
+        steps = np.arange(MAX_CUTS) / MAX_CUTS * positives.total.weight * (1 + 1e-9)
+        ranks = (
+            steps if positives.running is None else positives.running.weight.searchsorted(steps) - 1
+        )
+        cuts = np.unique(positives.scores[ranks.astype(int).clip(0)])
+        if ties_apart:
+            cuts = np.union1d(cuts, np.nextafter(cuts, np.inf))
+        lower, upper = np.append(-np.inf, cuts), np.append(cuts, np.inf)
         return cls(*(part.between(part.rank(lower), part.rank(upper)) for part in ranking.parts))
 
-    def roc_auc_sizes(self) -> tuple[float, ...]:
-        """Give the independent positives and negatives that grouped rows are worth."""
-        totals = self.positives.sum(), self.negatives.sum()
-        gained, lost = self.positives.weight, self.negatives.weight
-        beaten = (np.cumsum(lost) - lost) / lost.sum()
-        beating = 1 - np.cumsum(gained) / gained.sum()
-        area = gained @ beaten / gained.sum()
-        influences = (beaten - area) / gained.sum(), (beating - area) / lost.sum()
-        shifts, variance = self._shifts(influences), self._spread(influences)
-        sizes = (kish_size(each) / design_effect(shifts, variance, each) for each in totals)
-        return tuple(max(float(size), 1) for size in sizes)
+    def roc_auc_influence(self) -> Influence:
+        """Return the influence function of ROC AUC."""
+        return self._influence(*roc_auc_influence(self.positives.weight, self.negatives.weight))
 
-    def average_precision_size(self, has_fixed_prevalence: bool) -> float:
-        """Give the size of a proportion that is as uncertain as average precision."""
-        area, influences = on_average_precision(self.positives.weight, self.negatives.weight)
-        if has_fixed_prevalence:
-            of_positive, of_negative = influences
-            influences = (
-                of_positive - np.average(of_positive, weights=self.positives.weight),
-                of_negative - np.average(of_negative, weights=self.negatives.weight),
-            )
-        variance, positives, effect = self._spread(influences), self.positives.sum(), 1.0
-        if variance <= NO_VARIANCE:
-            return float(least_size(positives))
-        if positives.by_cluster is not None:
-            effect = design_effect(self._shifts(influences), variance, positives)
-        seen = float(kish_size(positives))
-        return area * (1 - area) / (variance * effect) * seen / (seen + UNSEEN_POSITIVES)
+    def average_precision_size(self, design: SamplingDesign) -> float:
+        """Return the n at which average precision A has a proportion's variance, A(1 - A) / n."""
+        weights = self.positives.weight, self.negatives.weight
+        by_class = list(average_precision_influence(*weights))
+        if design.is_stratified:
+            by_class = [
+                x - np.average(x, weights=w) for x, w in zip(by_class, weights, strict=True)
+            ]
+        influence, positives = self._influence(*by_class), self.positives.sum()
+        if influence.variance <= ZERO_VARIANCE:
+            return float(design.minimum_size(positives))
+        (design_effect,) = design.design_effects(lambda: influence, [positives])
+        value, seen = self._average_precision(self.negatives.weight), float(kish_size(positives))
+        size = value * (1 - value) / (influence.variance * design_effect)
+        return size * seen / (seen + UNSEEN_POSITIVES)
 
-    def loss_to_unseen_negatives(self) -> float:
-        """Give how far average precision would fall, were one more negative to score highest."""
-        gained, lost, negatives = self.positives.weight, self.negatives.weight, self.negatives.sum()
-        more = np.zeros(len(lost))
-        more[-1] = UNSEEN_NEGATIVES * negatives.weight / least_size(negatives)
-        return on_average_precision(gained, lost)[0] - on_average_precision(gained, lost + more)[0]
+    def fall_from_unseen_negatives(self, design: SamplingDesign) -> float:
+        """Return how far average precision would fall if `UNSEEN_NEGATIVES` more scored highest."""
+        negatives, with_more = self.negatives.sum(), self.negatives.weight.astype(np.float64)
+        with_more[-1] += UNSEEN_NEGATIVES * negatives.weight / design.minimum_size(negatives)
+        return self._average_precision(self.negatives.weight) - self._average_precision(with_more)
 
-    def _spread(self, influences: Influences) -> float:
-        pairs = zip((self.positives, self.negatives), influences, strict=True)
-        return sum(float(rows.squared_weight @ each**2) for rows, each in pairs)
+    def _average_precision(self, negatives: Floats) -> float:
+        positives = self.positives.weight
+        return float(positives @ _precision_by_bin(positives, negatives)[0] / positives.sum())
 
-    def _shifts(self, influences: Influences) -> Floats:
-        def of(rows: Tally, influence: Floats) -> Floats:
-            leverage = ratio(rows.sum().weight, without_each_cluster(rows.sum()).weight)
-            return np.asarray(influence @ cluster_weights(rows) * np.nan_to_num(leverage))
-
-        return of(self.positives, influences[0]) + of(self.negatives, influences[1])
+    def _influence(self, of_positive: Floats, of_negative: Floats) -> Influence:
+        classes = (self.positives, of_positive), (self.negatives, of_negative)
+        strata = [Stratum(bins.sum(), bins.map(by_bin.dot)) for bins, by_bin in classes]
+        return Influence(strata, sum(float(bins.squared_weight @ x**2) for bins, x in classes))

@@ -15,15 +15,15 @@ def average_at_cuts(dataset: Dataset, rate: str, label_weights: Array, cuts: Flo
     A label's rate changes only at its own scores, so the average is the sum of the changes at all
     the scores that reach a cut.
     """
-    scores, by_band = dataset.require_scores("A threshold").values.T, np.zeros(len(cuts) + 1)
+    scores, by_bin = dataset.require_scores("A threshold").values.T, np.zeros(len(cuts) + 1)
     # Each chunk gives a sum for each cut, so many cuts call for large chunks.
     for labels in chunks(len(scores), len(dataset.true), max(CHUNK, len(cuts))):
-        own = np.ascontiguousarray(scores[labels], np.float64)
-        falling = own.argsort(axis=1)[:, ::-1]
+        of_labels = np.ascontiguousarray(scores[labels], np.float64)
+        falling = of_labels.argsort(axis=1)[:, ::-1]
         weights = dataset.row_weights[falling]
         hits = (weights * np.take_along_axis(dataset.true.T[labels], falling, 1)).cumsum(axis=1)
         rates = np.fmax(CLASS_RATES[rate](hits, hits[:, -1:], weights.cumsum(axis=1)), 0)
         changes = np.diff(rates, axis=1, prepend=0) * label_weights[labels, None]
-        bands = cuts.searchsorted(np.take_along_axis(own, falling, 1), "right")
-        by_band += np.bincount(bands.ravel(), changes.ravel(), len(by_band))
-    return ratio(later_sums(by_band), label_weights.sum())
+        bins = cuts.searchsorted(np.take_along_axis(of_labels, falling, 1), "right")
+        by_bin += np.bincount(bins.ravel(), changes.ravel(), len(by_bin))
+    return ratio(later_sums(by_bin), label_weights.sum())

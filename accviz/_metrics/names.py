@@ -17,7 +17,7 @@ ALIASES = {
     "auprc": "average_precision",
 }
 
-# Words more alike than this differ by a slip of the finger. "micro" and "macro" come to just this.
+# Words more alike than this differ by a typing error. "micro" and "macro" come to just this.
 TYPO_SIMILARITY = 0.8
 
 
@@ -50,7 +50,7 @@ def metric_suggestion(wrong: object, choices: Iterable[str]) -> str:
     spellings = {name: name for name in options}
     for name in options:  # a goal such as min_recall is also known by its metric
         metric = name.removeprefix("min_")
-        for spelling in (metric, *(alias for alias, own in ALIASES.items() if own == metric)):
+        for spelling in (metric, *(alias for alias, target in ALIASES.items() if target == metric)):
             spellings.setdefault(spelling, name)
             spellings.setdefault(name.removesuffix(metric) + spelling, name)
     meant = (name for text, name in spellings.items() if _is_misspelling(str(wrong), text))

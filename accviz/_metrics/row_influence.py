@@ -1,6 +1,6 @@
-"""How far a unit of each row's weight moves a metric.
+"""Each row's influence on a metric: the metric's derivative with respect to that row's weight.
 
-Two models' influences, subtracted row by row, give the variance of the difference in the metric.
+Two models' influences, subtracted row by row, give the variance of their difference in the metric.
 """
 
 import numpy as np
@@ -8,63 +8,62 @@ import numpy as np
 from accviz._arrays import Array, Floats, Mask
 from accviz._data.dataset import Dataset
 from accviz._data.tally import ratio
-from accviz._metrics.influence import on_average_precision
+from accviz._metrics.influence import average_precision_influence, roc_auc_influence
 from accviz._metrics.losses import losses_by_row
-from accviz._metrics.table import METRICS, Formula, Metrics
-from accviz._stats.sample_size import kish_size
+from accviz._metrics.table import Metrics, formula_of
+from accviz._stats.variance import kish_size
 
 
-def of_predictions(name: str, metrics: Metrics, predicted: Array) -> Floats:
-    """Give the influences on a metric of these predictions, which `metrics` counts at one stop."""
-    dataset, formula = metrics.dataset, METRICS[name].formula
-    true = dataset.true
+def on_predictions(name: str, metrics: Metrics, predicted: Array) -> Floats:
+    """Return the influences on a metric of these predictions, which `metrics` has counted."""
+    dataset, true = metrics.dataset, metrics.dataset.true
     if name == "hamming_loss":
-        return _on_a_mean(dataset, (true != predicted).mean(axis=1))
+        return _on_mean(dataset, (true != predicted).mean(axis=1))
     if name == "jaccard_samples":
         index = ratio((true & predicted).sum(axis=1), (true | predicted).sum(axis=1))
-        return _on_a_mean(dataset, np.nan_to_num(index))
-    assert isinstance(formula, Formula)
-    assert formula.linearize is not None
-    hit, miss, alarm = (each[:, 0] for each in formula.linearize(metrics, metrics)[1:4])
+        return _on_mean(dataset, np.nan_to_num(index))
+    linearize = formula_of(name).linearize
+    assert linearize is not None, f"`compare` needs a `linearize` in the formula of {name}."
+    hit, miss, alarm = (cell[:, 0] for cell in linearize(metrics, metrics).gradient)
     if true.ndim == 1:
         of_answer = np.append(alarm, 0)[dataset.classes.column_of(predicted)]
-        moves = np.where(true == predicted, hit[true], miss[true] + of_answer)
+        by_row = np.where(true == predicted, hit[true], miss[true] + of_answer)
     else:
-        moves = (true & predicted) @ hit + (true & ~predicted) @ miss + (~true & predicted) @ alarm
-    return np.asarray(moves - np.average(moves, weights=dataset.row_weights))
+        by_row = (true & predicted) @ hit + (true & ~predicted) @ miss + (~true & predicted) @ alarm
+    return np.asarray(by_row - np.average(by_row, weights=dataset.row_weights))
 
 
-def of_loss(name: str, dataset: Dataset) -> Floats:
-    """Give the influences on the log loss or the Brier score."""
-    return _on_a_mean(dataset, losses_by_row(dataset)[int(name == "brier")])
+def on_loss(name: str, dataset: Dataset) -> Floats:
+    """Return the influences on the log loss or the Brier score."""
+    return _on_mean(dataset, losses_by_row(dataset)[name])
 
 
-def of_area(name: str, binary: Dataset) -> Floats:
-    """Give the influences on a binary task's ROC AUC or average precision."""
+def on_area(name: str, binary: Dataset) -> Floats:
+    """Return the influences on a binary task's ROC AUC or average precision."""
     is_positive, weights = binary.true == binary.classes.positive, binary.row_weights
-    _, level = np.unique(binary.require_scores(name).values, return_inverse=True)
-    gained, lost = (
-        np.bincount(level, weights * rows).astype(np.float64)
-        for rows in (is_positive, ~is_positive)
+    _, bin_of_row = np.unique(binary.require_scores(name).values, return_inverse=True)
+    classes = is_positive, ~is_positive
+    positives, negatives = (
+        np.bincount(bin_of_row, weights * rows).astype(float) for rows in classes
     )
     if name == "average_precision":
-        of_positive, of_negative = on_average_precision(gained, lost)[1]
-        return np.where(is_positive, of_positive[level], of_negative[level])
-    # DeLong's placements: the share of the other class that a row outranks, with ties as a half.
-    beaten, beating = np.cumsum(lost) - lost / 2, gained.sum() - np.cumsum(gained) + gained / 2
-    pairs = gained.sum() * lost.sum()
-    area = gained @ beaten / pairs
-    of_positive = (beaten - area * lost.sum()) * _unbiased(binary, is_positive) / pairs
-    of_negative = (beating - area * gained.sum()) * _unbiased(binary, ~is_positive) / pairs
-    return np.asarray(np.where(is_positive, of_positive[level], of_negative[level]))
+        of_positive, of_negative = average_precision_influence(positives, negatives)
+    else:
+        of_positive, of_negative = (
+            influence * _bessel_correction(binary, rows)
+            for influence, rows in zip(
+                roc_auc_influence(positives, negatives), classes, strict=True
+            )
+        )
+    return np.where(is_positive, of_positive[bin_of_row], of_negative[bin_of_row])
 
 
-def _unbiased(dataset: Dataset, rows: Mask) -> float:
-    """Give the factor by which DeLong's variance divides by one row fewer than a class has."""
+def _bessel_correction(dataset: Dataset, rows: Mask) -> float:
+    """Return √(n / (n - 1)) for a class's size n, since DeLong's variance divides by n - 1."""
     size = float(kish_size(dataset.tally_by(rows, 2)[1]))
     return float(np.sqrt(size / max(size - 1, 1)))
 
 
-def _on_a_mean(dataset: Dataset, values: Floats) -> Floats:
+def _on_mean(dataset: Dataset, values: Floats) -> Floats:
     weights = dataset.row_weights
     return np.asarray((values - np.average(values, weights=weights)) / weights.sum())

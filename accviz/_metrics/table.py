@@ -2,45 +2,69 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cached_property, partial
-from typing import Any, Literal
+from functools import cached_property, partial, reduce
+from operator import add
+from typing import Literal
+
+import numpy as np
 
 from accviz._arrays import Floats
 from accviz._data.dataset import Dataset, TaskName
-from accviz._data.tally import Tally
-from accviz._metrics import delta_method, fixed_prevalence
-from accviz._metrics.confusion import ConfusionStatistics as Stats
+from accviz._data.tally import Tally, share
+from accviz._metrics import gradients
+from accviz._metrics.confusion import ConfusionStatistics as Counts
+from accviz._metrics.delta_method import delta_method_intervals
 from accviz._metrics.score_metrics import ScoreStatistics
-from accviz._stats.intervals import Estimate, proportion
-from accviz._stats.sample_size import share
+from accviz._stats.intervals import Estimate
+from accviz._stats.mover import joint_limits
 
 
 @dataclass(frozen=True)
 class Formula:
-    """A metric of the predictions: its value, and one of two ways to its interval."""
+    """How a metric of the predictions follows from the confusion counts.
 
-    value: Callable[[Stats], Floats]
-    estimate: Callable[[Stats], Estimate | None] | None = None
-    # For the interval where `estimate` gives none, and for comparing models.
-    linearize: delta_method.Linearize | None = None
+    Its interval is that of `interval`, where that returns one. Otherwise it comes from `linearize`,
+    by the delta method. `compare` tests a difference by `linearize` too.
+    """
 
-
-def share_of(parts: Callable[[Stats], tuple[Tally, Tally]]) -> Formula:
-    """Define a proportion, with Wilson's interval, by the rows for it and the rows against it."""
-    return Formula(lambda s: share(*parts(s)), lambda s: proportion(*parts(s)))
+    value: Callable[[Counts], Floats]
+    interval: Callable[[Counts], Estimate | None] | None = None
+    linearize: gradients.Linearize | None = None
 
 
-def average_of(name: str, weighted: bool) -> Formula:
-    """Define the average over classes of precision, recall or F1."""
-    functions: tuple[Any, ...] = Stats.average, Stats.average_interval, delta_method.average
-    return Formula(*(partial(each, name=name, weighted=weighted) for each in functions))
+def proportion(parts: Callable[[Counts], tuple[Tally, Tally]]) -> Formula:
+    """Define a proportion by its successes and its failures. It gets Wilson's interval."""
+    return Formula(lambda c: share(*parts(c)), lambda c: c.proportion(*parts(c)))
+
+
+def cell_proportion(successes: str, failures: str) -> Formula:
+    """Define a proportion of binary cells, as "tp" against "fn", or "tp fp" against "tn fn"."""
+    cells = tuple(successes.split()), tuple(failures.split())
+
+    def parts(counts: Counts) -> tuple[Tally, Tally]:
+        first, second = (reduce(add, map(counts.binary.__getitem__, names)) for names in cells)
+        return first, second
+
+    linearize = partial(gradients.binary_proportion, successes=cells[0], failures=cells[1])
+    return replace(proportion(parts), linearize=linearize)
+
+
+def class_average(name: str, weighted: bool) -> Formula:
+    """Define the macro or the weighted average over classes of precision, recall or F1."""
+    return Formula(
+        value=partial(Counts.average, name=name, weighted=weighted),
+        interval=partial(Counts.average_interval, name=name, weighted=weighted),
+        linearize=partial(gradients.class_average, name=name, weighted=weighted),
+    )
 
 
 @dataclass(frozen=True)
 class Metric:
-    """One metric. A plain function as its `formula` judges the scores, whatever the threshold.
+    """One metric's name, formula and manner of display.
 
-    One that needs prices has no formula here: `_analyses/money.py` adds those up.
+    `formula` is a `Formula` for a metric of the predictions, and a plain function for a metric of
+    the scores, which no threshold changes. It is None for cost and saving, which
+    `_analyses/thresholds/money.py` adds up.
     """
 
     name: str
@@ -50,7 +74,7 @@ class Metric:
     tasks: tuple[TaskName, ...] = ("binary", "multiclass", "multilabel")
     _: KW_ONLY
     needs: Literal["labels", "scores", "probabilities", "prices"] = "labels"
-    why_undefined: str = ""  # unless that is only for lack of rows
+    why_undefined: str = ""  # shown in place of a NaN that has a cause other than having no rows
     caption: str = ""  # under a headline figure
     tone: int = 4  # its colour and mark, wherever it is drawn
     is_count: bool = False  # of rows, and so written as a whole number
@@ -74,7 +98,7 @@ class Metric:
         return not (self.can_pass_one or self.is_count or self.is_money)
 
     def applies_to(self, dataset: Dataset) -> bool:
-        """Tell whether a report on this dataset has the metric, with no goal."""
+        """Return whether a report on this dataset has the metric, with no goal."""
         kind = dataset.scores and dataset.scores.kind
         has = {"labels": True, "scores": kind is not None, "probabilities": kind == "probability"}
         if callable(self.formula) and not dataset.has_class_scores:
@@ -93,82 +117,77 @@ TWO_CLASSES = "It needs true rows of two classes."
 # fmt: off
 METRICS = {metric.name: metric for metric in (
     # Rounded, since rows that are tested again and again leave thirds to add up.
-    Metric("n", "Rows", "neither", Formula(lambda s: s.confusion.total.rows.round(6)),
+    Metric("n", "Rows", "neither", Formula(lambda c: c.confusion.total.rows.round(6)),
            is_count=True, is_of_truth=True),
-    Metric("n_correct", "Rows right", "neither", Formula(lambda s: s.confusion.right.rows.round(6)),
+    Metric("n_correct", "Rows right", "neither", Formula(lambda c: c.confusion.right.rows.round(6)),
            is_count=True),
     Metric("accuracy", "Accuracy", "higher",
-           share_of(lambda s: (s.confusion.right, s.confusion.wrong)), tone=0),
+           proportion(lambda c: (c.confusion.right, c.confusion.wrong)), tone=0),
     Metric("error_rate", "Error rate", "lower",
-           share_of(lambda s: (s.confusion.wrong, s.confusion.right))),
+           proportion(lambda c: (c.confusion.wrong, c.confusion.right))),
     Metric("baseline_accuracy", "Baseline accuracy", "neither",
-           share_of(lambda s: (s.confusion.baseline_right, s.confusion.baseline_wrong)),
+           proportion(lambda c: (c.confusion.baseline_right, c.confusion.baseline_wrong)),
            is_of_truth=True),
     Metric("balanced_accuracy", "Balanced accuracy", "higher",
-           Formula(Stats.balanced_accuracy, lambda s: s.balanced_interval, delta_method.balanced),
-           ONE_LABEL, tone=1),
+           Formula(Counts.balanced_accuracy, lambda c: c.balanced_interval,
+                   gradients.balanced_accuracy), ONE_LABEL, tone=1),
     Metric("adjusted_balanced_accuracy", "Adjusted balanced accuracy", "higher",
-           Formula(lambda s: s.above_chance(s.balanced_accuracy()),
-                   lambda s: s.balanced_interval.map(s.above_chance),
-                   partial(delta_method.balanced, is_adjusted=True)),
+           Formula(lambda c: c.above_chance(c.balanced_accuracy()),
+                   lambda c: c.balanced_interval.map(c.above_chance),
+                   partial(gradients.balanced_accuracy, adjusted=True)),
            ONE_LABEL, why_undefined=TWO_CLASSES, is_decimal=True),
-    Metric("precision", "Precision", "higher",
-           replace(share_of(lambda s: (s.binary["tp"], s.binary["fp"])),
-                   linearize=partial(delta_method.of_one_class, name="precision")),
+    Metric("precision", "Precision", "higher", cell_proportion("tp", "fp"),
            BINARY, why_undefined="No row is predicted as this class.", tone=3),
-    Metric("recall", "Recall", "higher", share_of(lambda s: (s.binary["tp"], s.binary["fn"])),
+    Metric("recall", "Recall", "higher", cell_proportion("tp", "fn"),
            BINARY, why_undefined="This class has no true rows here.", tone=2),
     Metric("specificity", "Specificity", "higher",
-           share_of(lambda s: s.of_negatives(s.confusion.misses)),
+           proportion(lambda c: c.of_negatives(c.confusion.misses)),
            BINARY, why_undefined="The negative class has no true rows."),
     Metric("f1", "F1", "higher",
-           Formula(Stats.f1, Stats.f1_interval, partial(delta_method.of_one_class, name="f1")),
+           Formula(Counts.f1, Counts.f1_interval, partial(gradients.one_class_rate, name="f1")),
            BINARY, why_undefined="This class is neither true nor predicted in any row here."),
     Metric("mcc", "Matthews correlation", "higher",
-           Formula(Stats.mcc, linearize=delta_method.mcc), ONE_LABEL, is_decimal=True),
-    Metric("kappa", "Cohen’s kappa", "higher", Formula(Stats.kappa, linearize=delta_method.kappa),
+           Formula(Counts.mcc, linearize=gradients.mcc), ONE_LABEL, is_decimal=True),
+    Metric("kappa", "Cohen’s kappa", "higher", Formula(Counts.kappa, linearize=gradients.kappa),
            ONE_LABEL, why_undefined="It needs two classes among truth and predictions.",
            is_decimal=True),
     Metric("hamming_loss", "Hamming loss", "lower",
-           Formula(Stats.hamming_loss, Stats.hamming_interval),
+           Formula(Counts.hamming_loss, Counts.hamming_interval),
            MULTILABEL, caption="of single answers are wrong", tone=2),
     Metric("jaccard_samples", "Jaccard index", "higher",
-           Formula(Stats.jaccard, Stats.jaccard_interval),
+           Formula(Counts.jaccard, Counts.jaccard_interval),
            MULTILABEL, caption="overlap with the true labels", tone=1),
     Metric("f1_micro", "Micro F1", "higher",
-           Formula(Stats.f1_micro, linearize=delta_method.f1_micro),
+           Formula(Counts.f1_micro, linearize=gradients.f1_micro),
            MULTILABEL, why_undefined="No label is true or predicted in any row.",
            caption="over all labels of all rows", tone=3),
     *(Metric(f"{name}_{average}", f"{average.title()} {title}", "higher",
-             average_of(name, weighted=average == "weighted"), caption=caption)
+             class_average(name, weighted=average == "weighted"), caption=caption)
       for average, caption in (("macro", "every class counts the same"), ("weighted", ""))
       for name, title in (("precision", "precision"), ("recall", "recall"), ("f1", "F1"))),
-    Metric("coverage", "Coverage", "higher", share_of(Stats.coverage),
+    Metric("coverage", "Coverage", "higher", proportion(Counts.coverage),
            ("multiclass",), needs="scores", tone=2),
     Metric("roc_auc", "ROC AUC", "higher", lambda s: s.roc_auc,
            needs="scores", why_undefined=TWO_CLASSES),
     Metric("average_precision", "Average precision", "higher", lambda s: s.average_precision,
            BINARY, needs="scores", why_undefined="The positive class has no true rows."),
-    Metric("log_loss", "Log loss", "lower", lambda s: s.losses[0],
+    Metric("log_loss", "Log loss", "lower", lambda s: s.losses["log_loss"],
            ONE_LABEL, needs="probabilities", can_pass_one=True),
-    Metric("brier", "Brier score", "lower", lambda s: s.losses[1],
+    Metric("brier", "Brier score", "lower", lambda s: s.losses["brier"],
            ONE_LABEL, needs="probabilities", can_pass_one=True),
-    Metric("flag_rate", "Flag rate", "neither",
-           share_of(lambda s: (s.binary["tp"] + s.binary["fp"], s.binary["tn"] + s.binary["fn"])),
-           BINARY),
-    Metric("false_positive_rate", "False positive rate", "lower",
-           share_of(lambda s: (s.binary["fp"], s.binary["tn"])),
+    Metric("flag_rate", "Flag rate", "neither", cell_proportion("tp fp", "tn fn"), BINARY),
+    Metric("false_positive_rate", "False positive rate", "lower", cell_proportion("fp", "tn"),
            BINARY, why_undefined="The negative class has no true rows."),
     Metric("npv", "Negative predictive value", "higher",
-           replace(share_of(lambda s: s.of_negatives(s.confusion.false_alarms)),
-                   linearize=partial(delta_method.of_one_class, name="precision", is_other=True)),
+           replace(proportion(lambda c: c.of_negatives(c.confusion.false_alarms)),
+                   linearize=partial(gradients.one_class_rate, name="precision", negative=True)),
            BINARY, why_undefined="Every row is flagged."),
-    Metric("lift", "Lift", "higher", Formula(Stats.lift, Stats.lift_interval, delta_method.lift),
+    Metric("lift", "Lift", "higher", Formula(Counts.lift, Counts.lift_interval, gradients.lift),
            BINARY, why_undefined="It needs flagged rows, and positives.",
            is_decimal=True, can_pass_one=True),
     # Its threshold says what a false alarm is worth, so two thresholds cannot be ranked by it.
     Metric("net_benefit", "Net benefit", "neither",
-           Formula(Stats.net_benefit, linearize=delta_method.net_benefit), BINARY,
+           Formula(Counts.net_benefit, linearize=gradients.net_benefit), BINARY,
            needs="probabilities", why_undefined="It needs a threshold from 0 to under 1.",
            is_decimal=True),
     Metric("cost", "Cost", "lower", None, BINARY, needs="prices"),
@@ -176,65 +195,79 @@ METRICS = {metric.name: metric for metric in (
 )}
 # fmt: on
 
-# The classes' shares change neither these nor their intervals.
-_OF_EACH_CLASS = (
+# These depend only on each class's own rows, so `prevalence=` changes neither value nor interval.
+_INDEPENDENT_OF_PREVALENCE = (
     *("n", "n_correct", "recall", "specificity", "false_positive_rate"),
     *("balanced_accuracy", "adjusted_balanced_accuracy", "recall_macro"),
 )
 
 
 @dataclass(frozen=True)
-class Metrics(Stats):
-    """The metrics of the predictions at some thresholds, each worked out when it is asked for."""
+class Metrics(Counts):
+    """The metrics of the predictions at some thresholds, each worked out when it is asked for.
 
-    _estimates: dict[str, Estimate | None] = field(default_factory=dict, repr=False)
+    `metrics["recall"]` is an `Estimate`, and `metrics.value("recall")` the value alone.
+    """
+
+    _intervals: dict[str, Estimate | None] = field(default_factory=dict, repr=False)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The metrics that apply, in the table's order."""
-        metrics = (each for each in METRICS.values() if isinstance(each.formula, Formula))
+        metrics = (metric for metric in METRICS.values() if isinstance(metric.formula, Formula))
         return tuple(metric.name for metric in metrics if metric.applies_to(self.dataset))
 
+    def value(self, name: str) -> Floats:
+        """Return a metric without the cost of its interval."""
+        return formula_of(name).value(self)
+
     def __getitem__(self, name: str) -> Estimate:
-        return self._direct(name) or self._linearised[name]
+        return self._own_interval(name) or self._by_delta_method[name]
 
-    def _direct(self, name: str) -> Estimate | None:
-        if name not in self._estimates:
-            formula = _formula(name)
-            if self.dataset.reweighting is not None and name not in _OF_EACH_CLASS:
-                found: Estimate | None = self._at_fixed_prevalence(name)
+    def _own_interval(self, name: str) -> Estimate | None:
+        """Return a metric's estimate, or None where that is left to the delta method."""
+        if name not in self._intervals:
+            formula = formula_of(name)
+            if self.design.is_stratified and name not in _INDEPENDENT_OF_PREVALENCE:
+                self._intervals[name] = self._at_fixed_prevalence(name)
+            elif formula.interval is not None:
+                self._intervals[name] = formula.interval(self)
             else:
-                found = formula.estimate(self) if formula.estimate else None
-            has_none = found is None and formula.linearize is None
-            self._estimates[name] = Estimate.bare(self.value(name)) if has_none else found
-        return self._estimates[name]
-
-    def _at_fixed_prevalence(self, name: str) -> Estimate:
-        value = self.value(name)
-        if name == "baseline_accuracy":  # which the user has set
-            return Estimate(value, value, value)
-        return fixed_prevalence.estimate(value, _formula(name).value(self._plausible))
+                self._intervals[name] = (
+                    None if formula.linearize else Estimate.bare(self.value(name))
+                )
+        return self._intervals[name]
 
     @cached_property
-    def _plausible(self) -> Stats:
-        return fixed_prevalence.plausible_counts(self)
-
-    @cached_property
-    def _linearised(self) -> dict[str, Estimate]:
+    def _by_delta_method(self) -> dict[str, Estimate]:
         metrics = {
             name: (formula.value, formula.linearize)
             for name in self.names
-            if (formula := _formula(name)).linearize is not None and not self._direct(name)
+            if (formula := formula_of(name)).linearize is not None and not self._own_interval(name)
         }
-        return dict(zip(metrics, delta_method.estimates(self, list(metrics.values())), strict=True))
+        return dict(zip(metrics, delta_method_intervals(self, list(metrics.values())), strict=True))
 
-    def value(self, name: str) -> Floats:
-        """Give a metric without the cost of its interval."""
-        return _formula(name).value(self)
+    def _at_fixed_prevalence(self, name: str) -> Estimate:
+        """Return a metric's range over the joint limits of recall and specificity.
+
+        Where `prevalence=` has fixed the classes' shares, only those two rates are uncertain.
+        """
+        value = self.value(name)
+        if name == "baseline_accuracy":  # which the user has set
+            return Estimate(value, value, value)
+        values = formula_of(name).value(self._at_joint_limits)
+        return Estimate(value, np.fmin.reduce(values, -1), np.fmax.reduce(values, -1)).around(value)
+
+    @cached_property
+    def _at_joint_limits(self) -> Counts:
+        recalls = joint_limits(self.design, self.confusion.hits, self.confusion.misses)
+        support = self.confusion.support.weight[..., None]
+        hits, misses = support * recalls.clip(0, 1), support * (1 - recalls).clip(0, 1)
+        return self.with_cells(hits, misses, false_alarms=misses[::-1])
 
 
 def score_metrics(statistics: ScoreStatistics) -> dict[str, Estimate]:
-    """Give the metrics of the scores that apply, in the table's order."""
+    """Return the metrics of the scores that apply, in the table's order."""
     return {
         name: metric.formula(statistics)
         for name, metric in METRICS.items()
@@ -242,7 +275,8 @@ def score_metrics(statistics: ScoreStatistics) -> dict[str, Estimate]:
     }
 
 
-def _formula(name: str) -> Formula:
+def formula_of(name: str) -> Formula:
+    """Return the formula of a metric of the predictions."""
     formula = METRICS[name].formula
     assert isinstance(formula, Formula)
     return formula

@@ -1,21 +1,23 @@
-"""95% intervals for proportions, means, and the area under a ROC curve."""
+"""95% confidence intervals for one statistic: a proportion, a mean, a total or a ROC AUC."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from accviz._arrays import Array, Floats
-from accviz._data.tally import Tally, ratio
-from accviz._stats.sample_size import Z_95, effective_size, share, sizes_for_a_mean
+from accviz._data.tally import Tally, ratio, share
+from accviz._stats.design import SamplingDesign
+from accviz._stats.distributions import Z_95, t_95
+from accviz._stats.tuned_constants import MIN_DEGREES_OF_FREEDOM_OF_TOTAL, UNSEEN_ROWS
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value and its 95% interval, which is NaN where there is none."""
+    """A value and the limits of its 95% interval, which are NaN where it has none."""
 
     value: Floats
     low: Floats
@@ -28,136 +30,123 @@ class Estimate:
         return cls(value, np.full_like(value, np.nan), np.full_like(value, np.nan))
 
     @classmethod
-    def stack(cls, parts: Sequence[Estimate]) -> Estimate:
+    def stack(cls, estimates: Sequence[Estimate]) -> Estimate:
         """Join estimates along a new first axis."""
-        return cls(*map(np.array, zip(*(vars(each).values() for each in parts), strict=True)))
+        return cls(*map(np.array, zip(*(estimate.parts for estimate in estimates), strict=True)))
+
+    @property
+    def parts(self) -> tuple[Floats, Floats, Floats]:
+        """The value, the lower limit and the upper limit."""
+        return self.value, self.low, self.high
 
     @property
     def standard_error(self) -> Floats:
-        """That which the interval's width implies."""
+        """The standard error of a Wald interval of the same width."""
         return (self.high - self.low) / (2 * Z_95)
 
-    def map(self, rising: Any) -> Estimate:
-        """Carry the value and its interval through a rising function."""
-        return Estimate(rising(self.value), rising(self.low), rising(self.high))
+    def map(self, increasing: Callable[[Floats], Any]) -> Estimate:
+        """Apply an increasing function to the value and to both limits."""
+        return Estimate(*map(increasing, self.parts))
 
     def around(self, value: Floats) -> Estimate:
-        """Keep the interval for the same value as another formula rounds it."""
+        """Replace the value, and stretch the interval if rounding has left the value outside."""
         return Estimate(value, np.minimum(self.low, value), np.maximum(self.high, value))
 
     def widened(self, by: float | Floats) -> Estimate:
-        """Allow for a known error in a share."""
+        """Move both limits outwards by a known bound on an error, but not past 0 and 1."""
         return Estimate(self.value, np.maximum(self.low - by, 0), np.minimum(self.high + by, 1))
 
     def __getitem__(self, key: Any) -> Estimate:
         return self.map(lambda array: array[key])
 
 
+def proportion_interval(design: SamplingDesign, successes: Tally, failures: Tally) -> Estimate:
+    """Estimate the successes' share of the weight: Wilson's interval at the effective size."""
+    return wilson_interval(share(successes, failures), design.effective_size(successes, failures))
+
+
 def wilson_interval(p: Array, n: Array) -> Estimate:
-    """Give Wilson's (1927) score interval for a proportion `p` of `n`."""
+    """Return Wilson's (1927) score interval for a proportion `p` of `n` independent rows.
+
+    Its limits are (p + z²/2n ± z √(p(1 - p)/n + z²/4n²)) / (1 + z²/n).
+    """
     z2_n = ratio(Z_95**2, n)
-    centre = (p + z2_n / 2) / (1 + z2_n)
-    half = np.sqrt(z2_n * (p * (1 - p) + z2_n / 4)) / (1 + z2_n)
-    low, high = np.maximum(centre - half, 0), np.minimum(centre + half, 1)
-    return Estimate(p, np.minimum(low, p), np.maximum(high, p))
+    center = (p + z2_n / 2) / (1 + z2_n)
+    half_width = np.sqrt(z2_n * (p * (1 - p) + z2_n / 4)) / (1 + z2_n)
+    low, high = np.maximum(center - half_width, 0), np.minimum(center + half_width, 1)
+    return Estimate(p, low, high).around(p)
 
 
-def proportion(good: Tally, bad: Tally) -> Estimate:
-    """Estimate the good rows' share."""
-    return wilson_interval(share(good, bad), effective_size(good, bad))
+def wald_interval(center: Floats, variance: Floats) -> Estimate:
+    """Return center ± z √variance."""
+    half_width = Z_95 * np.sqrt(np.maximum(variance, 0))
+    return Estimate(center, center - half_width, center + half_width)
 
 
-def mean_proportion(good: Tally, bad: Tally) -> Estimate:
-    """Estimate the mean of independent proportions along the first axis, skipping empty ones.
+def bounded_mean_interval(mean: Floats, variance: Floats, minimum_size: Floats) -> Estimate:
+    """Estimate a mean of values in [0, 1]: Wilson's interval at n = mean(1 - mean) / variance.
 
-    The interval takes the wider ends of combined Wilson intervals (MOVER) and of Price and
-    Bonett's (2004) adjusted Wald interval, since each alone covers too little somewhere.
+    Such values vary no more than 0s and 1s do, so n is never under `minimum_size`.
     """
-    p, n = share(good, bad), sizes_for_a_mean(good, bad)
-    k = np.count_nonzero(~np.isnan(p), axis=0)
-
-    def mean(values: Array) -> Floats:
-        return ratio(np.nansum(values, axis=0), k)
-
-    def spread(variances: Array) -> Floats:
-        return ratio(np.sqrt(np.nansum(variances, axis=0)), k)
-
-    each = wilson_interval(p, n)
-    padded_n = n + ratio(4, k)
-    padded_p = (p * n + ratio(2, k)) / padded_n
-    half = Z_95 * spread(padded_p * (1 - padded_p) / padded_n)
-    low = np.minimum(mean(p) - spread((p - each.low) ** 2), mean(padded_p) - half)
-    high = np.maximum(mean(p) + spread((each.high - p) ** 2), mean(padded_p) + half)
-    return Estimate(mean(p), np.maximum(low, 0), np.minimum(high, 1))
+    return wilson_interval(mean, np.fmax(ratio(mean * (1 - mean), variance), minimum_size))
 
 
-def weighted_terms(estimates: Estimate, weights: Floats) -> Floats:
-    """Give each estimate's four terms of a weighted mean, on a new first axis. NaN gives 0."""
-    weights = np.where(np.isnan(estimates.low), 0, weights)
-    value, low, high = (np.nan_to_num(each) for each in vars(estimates).values())
-    return np.array(
-        [weights, weights * value, (weights * (value - low)) ** 2, (weights * (high - value)) ** 2]
-    )
+def skewed_mean_interval(mean: float, variance: float, n: float, unseen_value: float) -> Estimate:
+    """Estimate a positive mean that a few large values skew, by a Wald interval of its logarithm.
 
-
-def weighted_mean(sums: Floats) -> Estimate:
-    """Average independent estimates, from sums of their `weighted_terms` (MOVER)."""
-    weight, total, under, over = sums
-    # A sum that was found by subtraction may round to just under 0.
-    ends = total - np.sqrt(np.abs(under)), total + np.sqrt(np.abs(over))
-    return Estimate(ratio(total, weight), *(ratio(end, weight) for end in ends))
-
-
-def ratio_of(top: Estimate, bottom: Estimate) -> Estimate:
-    """Estimate the ratio of two independent shares, by Donner and Zou's (2012) MOVER-R.
-
-    Where the bottom can be 0, the largest float stands for infinity.
+    The limits are mean · exp(± z √variance / mean). For the upper one, half a row with the
+    `unseen_value` is first added to the `n` effective rows.
     """
-
-    def low_end(a: Estimate, b: Estimate) -> Floats:
-        product, under = a.value * b.value, a.low * (2 * a.value - a.low)
-        root = np.sqrt(np.maximum(product**2 - under * b.high * (2 * b.value - b.high), 0))
-        return np.asarray(np.nan_to_num(ratio(under, product + root)))
-
-    value, high = ratio(top.value, bottom.value), ratio(1, low_end(bottom, top))
-    most = float(np.finfo(float).max)
-    return Estimate(np.fmin(value, most), low_end(top, bottom), np.fmin(high, most))
+    shift = max(unseen_value - mean, 0) / (2 * n + 1)
+    low = mean * np.exp(-Z_95 * np.sqrt(variance) / mean) if mean > 0 else 0.0
+    high = (mean + shift) * np.exp(Z_95 * np.sqrt(variance + shift**2) / (mean + shift))
+    return Estimate(np.asarray(mean), np.asarray(low), np.asarray(high))
 
 
-def unpaired_z_score(own: Estimate, other: Estimate) -> Floats:
-    """Give two independent estimates' gap in standard errors, by the ends that face each other.
+def abc_interval(
+    total: Floats, variance: Floats, skewness: Floats, one_more_row: Floats
+) -> Estimate:
+    """Estimate a skewed total by the ABC interval of DiCiccio and Efron (1992).
 
-    For proportions that is the test which goes with Newcombe's (1998) hybrid score interval.
+    A limit lies √variance · w / (1 - a·w)² from the total, where w = a ± t and the acceleration a
+    is skewness / 6. A total that rests on a few rows has a variance that does too, so t has
+    4 / skewness² degrees of freedom.
+
+    `one_more_row` holds, along its first axis, how far one more row in each cell would move the
+    total. Each limit adds in quadrature what `UNSEEN_ROWS` rows in the worst cell would do.
     """
-    gap = own.value - other.value
-    sides = [
-        np.where(sign * gap > 0, each.value - each.low, each.high - each.value)
-        for sign, each in ((1, own), (-1, other))
-    ]
-    return np.where(gap == 0, 0.0, Z_95 * ratio(np.abs(gap), np.hypot(*sides)))
+    acceleration = skewness.clip(-1, 1) / 6
+    t = t_95(np.fmax(ratio(4, skewness**2 + 1e-9), MIN_DEGREES_OF_FREEDOM_OF_TOTAL))
+
+    def limit(side: int) -> Floats:
+        w = acceleration + side * t
+        distance = np.sqrt(variance) * w / (1 - acceleration * w) ** 2
+        unseen = UNSEEN_ROWS * np.max(side * one_more_row, axis=0).clip(0)
+        return np.asarray(total + side * np.hypot(distance, unseen))
+
+    return Estimate(total, limit(-1), limit(1))
 
 
-def bounded_mean(mean: Floats, variance: Floats, rows: Floats) -> Estimate:
-    """Estimate a mean of shares by Wilson's interval, at the size that its variance implies.
+def hanley_mcneil_variance(auc: Floats, n_positives: Floats, n_negatives: Floats) -> Floats:
+    """Return Hanley and McNeil's (1982) variance of ROC AUC, in Newcombe's (2006) symmetric form.
 
-    Shares vary no more than hits and misses do, so that size is never under the `rows` they are of.
+    For an area A, m positives and n negatives, it is
+    A(1 - A) (1 + N((1 - A)/(2 - A) + A/(1 + A))) / mn, where N = (m + n)/2 - 1.
     """
-    return wilson_interval(mean, np.fmax(ratio(mean * (1 - mean), variance), rows))
+    others = (n_positives + n_negatives) / 2 - 1
+    inflation = 1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc))
+    return ratio(auc * (1 - auc) * inflation, n_positives * n_negatives)
 
 
-def area_variance(area: Floats, n_positive: Floats, n_negative: Floats) -> Floats:
-    """Give Hanley and McNeil's variance of ROC AUC, in Newcombe's symmetric form."""
-    others = (n_positive + n_negative) / 2 - 1
-    inflation = 1 + others * ((1 - area) / (2 - area) + area / (1 + area))
-    return ratio(area * (1 - area) * inflation, n_positive * n_negative)
+def roc_auc_interval(auc: Floats, n_positives: Floats, n_negatives: Floats) -> Estimate:
+    """Return Newcombe's (2006) score interval for ROC AUC, at these effective sizes.
 
-
-def area_interval(area: Floats, n_positive: Floats, n_negative: Floats) -> Estimate:
-    """Give Newcombe's (2006) score interval for ROC AUC, on Hanley and McNeil's variance."""
-    # Halve the way to 0 and to 1 at once.
-    inside, outside = np.array([area, area]), np.array([np.zeros_like(area), np.ones_like(area)])
+    It holds every A with (A - auc)² ≤ z² · variance(A). Both limits are found by bisection.
+    """
+    inside, outside = np.array([auc, auc]), np.array([np.zeros_like(auc), np.ones_like(auc)])
     for _ in range(40):
         middle = (inside + outside) / 2
-        plausible = (middle - area) ** 2 <= Z_95**2 * area_variance(middle, n_positive, n_negative)
-        inside, outside = np.where(plausible, middle, inside), np.where(plausible, outside, middle)
-    return Estimate(area, *inside)
+        variance = hanley_mcneil_variance(middle, n_positives, n_negatives)
+        is_inside = (middle - auc) ** 2 <= Z_95**2 * variance
+        inside, outside = np.where(is_inside, middle, inside), np.where(is_inside, outside, middle)
+    return Estimate(auc, *inside)

@@ -11,7 +11,8 @@ from statsmodels.stats.multitest import multipletests
 
 from accviz import InputError, Report, compare
 from accviz._data.tally import Tally
-from accviz._stats.paired import paired_difference, paired_p_value
+from accviz._stats.paired import mcnemar_p_value, paired_difference_interval
+from tests.populations import INDEPENDENT
 
 RANDOM = np.random.default_rng(0)
 Y = RANDOM.integers(2, size=400)
@@ -73,26 +74,33 @@ def simulate(n, chances, spread):
 @pytest.mark.parametrize("chances", [(0.02, 0.01), (0.1, 0.1), (0.15, 0.02), (0.4, 0.2)], ids=str)
 @pytest.mark.simulation
 def test_the_interval_covers_the_true_difference(n, chances, spread):
-    found, truth = paired_difference(*simulate(n, chances, spread)), chances[0] - chances[1]
+    found, truth = (
+        paired_difference_interval(INDEPENDENT, *simulate(n, chances, spread)),
+        chances[0] - chances[1],
+    )
     covered = np.mean((found.low <= truth) & (truth <= found.high))
     assert covered >= 0.93
     if n * min(chances) >= 50:  # and where rows are plenty, it is no wider than it must be
-        if (chances, spread) == ((0.1, 0.1), 1) and covered > 0.97:
-            pytest.xfail(f"{covered:.2%}: under weights it is as cautious as the exact test")
-        assert covered <= 0.97
+        # Under weights the exact test is cautious, and the interval must agree with it.
+        assert covered <= (0.98 if spread else 0.97)
 
 
 @pytest.mark.parametrize("n", [30, 100, 500])
 @pytest.mark.simulation
 def test_equal_models_seldom_differ_under_weights(n):
-    assert np.mean(paired_p_value(*simulate(n, (0.1, 0.1), spread=1)[:2]) < 0.05) <= 0.05
+    assert (
+        np.mean(mcnemar_p_value(INDEPENDENT, *simulate(n, (0.1, 0.1), spread=1)[:2]) < 0.05) <= 0.05
+    )
 
 
 @pytest.mark.parametrize("spread", [0, 1])
 @pytest.mark.parametrize("n", [12, 100, 500])
 def test_the_interval_excludes_zero_exactly_where_the_test_rejects(n, spread):
     fixed, broken, total = simulate(n, (0.05 + 1.5 / n**0.5, 0.05), spread)
-    found, rejects = paired_difference(fixed, broken, total), paired_p_value(fixed, broken) < 0.05
+    found, rejects = (
+        paired_difference_interval(INDEPENDENT, fixed, broken, total),
+        mcnemar_p_value(INDEPENDENT, fixed, broken) < 0.05,
+    )
     assert 0.05 < rejects.mean() < 0.999
     assert np.array_equal((found.low > 0) | (found.high < 0), rejects)
 

@@ -83,6 +83,8 @@ def test_equal_models_seldom_differ_on_any_metric(name):
     [
         *((name, goal) for name in ("plain", "groups") for goal in GOALS),
         ("larger", {"min_precision": 0.7, "confidence_level": 0.95}),
+        *((name, {"min_precision": 0.5, "confidence_level": 0.9}) for name in POPULATIONS),
+        ("multiclass", {"min_accuracy": 0.8, "confidence_level": 0.9}),
         ("weighted", {"min_recall": 0.6, "confidence_level": 0.9}),
         ("larger", {"min_precision": 1}),
         ("larger", {"min_recall": 1}),
@@ -295,7 +297,7 @@ def test_the_record_keeps_every_key_of_its_first_format_and_a_pickle_its_goal():
     assert pickle.loads(pickle.dumps(both)).to_dict() == both.to_dict()
 
 
-def test_new_metrics_come_last_and_a_cost_is_listed():
+def test_metrics_come_in_the_order_of_their_table_and_a_cost_is_listed():
     y, scores, _ = rare_positives()
     names = compare({"labels": Report(y, y), "scored": Report(y, y_score=scores)}).metrics().index
     assert list(names[-6:-3]) == ["brier", "flag_rate", "false_positive_rate"]

@@ -11,10 +11,11 @@ import pytest
 from scipy import optimize, special, stats
 
 from accviz import InputError, Report
-from accviz._analyses.thresholds.guarantees import safe_cuts
+from accviz._analyses.thresholds.guarantees import guaranteed_cuts
 from accviz._counts.ranking import Ranking
 from accviz._data.dataset import Scores
 from accviz._inputs.numeric import combine_weights
+from tests.populations import INDEPENDENT
 
 SAMPLES = 300
 # A population is this many equally likely scores, so its true figures are plain sums.
@@ -52,8 +53,15 @@ POPULATIONS = {
     "binormal 0.86": lambda: binormal(1.5),
     "binormal 0.95": lambda: binormal(2.3),
 }
-# Too few of their rows reach a precision of 0.7 for the targets on waste to be met.
-WEAK = ("beta 0.83", "beta 0.85", "logit-normal 0.81", "logit-normal 0.85", "binormal 0.80")
+# For min_precision=0.7: the share of samples that get an answer, and their mean true precision, as
+# docs/methods.md gives them. Few of a weak model's rows reach 0.7, so it is often refused.
+WEAK = {
+    "binormal 0.80": (0.617, 0.780),
+    "logit-normal 0.81": (0.617, 0.780),
+    "beta 0.83": (0.587, 0.781),
+    "beta 0.85": (0.893, 0.781),
+    "logit-normal 0.85": (0.970, 0.770),
+}
 
 
 @dataclass
@@ -79,7 +87,7 @@ def simulate(name, chance, goal, minimum, n=2000, scores=None, weigh=None):
             weights = rng.lognormal(size=n)
         drawn = Scores(scores[rows], "probability", declared=True)
         ranking = Ranking.of(drawn, is_good, combine_weights(weights, None))
-        (cuts[sample],) = safe_cuts(ranking, goal, np.array([minimum]), 0.95)
+        (cuts[sample],) = guaranteed_cuts(INDEPENDENT, ranking, goal, np.array([minimum]), 0.95)
     figures = truth[scores.searchsorted(cuts[~np.isnan(cuts)])]
     mean = figures.mean() if len(figures) else np.nan
     outcome = Outcome(len(figures) / SAMPLES, (figures < minimum).sum() / SAMPLES, mean)
@@ -112,17 +120,20 @@ def test_precision_holds(name):
     assert outcome.broken <= 0.05
 
 
-MISS = pytest.mark.xfail(reason="a limit on weak models, stated in docs/methods.md")
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=MISS) if n in WEAK else n for n in POPULATIONS]
-)
+@pytest.mark.parametrize("name", [name for name in POPULATIONS if name not in WEAK])
 @pytest.mark.simulation
 def test_precision_gets_an_answer_that_averages_at_most_77_percent(name):
     outcome = precision_outcome(name)
     assert outcome.answered >= 0.95
     assert outcome.mean <= 0.77
+
+
+@pytest.mark.parametrize("name", WEAK)
+@pytest.mark.simulation
+def test_precision_is_answered_as_documented_for_weak_models(name):
+    outcome, (answered, mean) = precision_outcome(name), WEAK[name]
+    assert outcome.answered == pytest.approx(answered, abs=0.01)
+    assert outcome.mean == pytest.approx(mean, abs=0.002)
 
 
 @pytest.mark.simulation
@@ -164,7 +175,9 @@ def test_many_minimums_at_once_match_the_report_whatever_the_form_of_the_rows(go
     counted = Report(true, y_score=scores, counts=counts)
     repeated = Report(true.repeat(counts), y_score=scores.repeat(counts))
     minimums = np.array([0.1, 0.5, 0.7, 0.8, 1])
-    cuts = safe_cuts(repeated._view.study.ranking, goal, minimums, 0.95)
+    cuts = guaranteed_cuts(
+        repeated._view.study.design, repeated._view.study.ranking, goal, minimums, 0.95
+    )
     for minimum, cut in zip(minimums[:-1], cuts[:-1], strict=True):
         found = counted.best_threshold(**{goal: minimum}, confidence_level=0.95)
         assert np.array_equal(scores >= found, scores >= cut)

@@ -1,7 +1,7 @@
 """Compare models on the same rows, and test whether they differ by more than noise.
 
 `same_rows` checks the reports, and `models` puts each at its threshold. `differences` tests a pair
-at fixed thresholds, and `resampling` at those of a goal.
+at fixed thresholds, and `bootstrap` at those of a goal.
 """
 
 from __future__ import annotations
@@ -15,8 +15,8 @@ from itertools import combinations
 import numpy as np
 
 from accviz._analyses.baseline import DOMINANT_SHARE
-from accviz._analyses.comparison.bootstrap import Resamples
-from accviz._analyses.comparison.differences import at_fixed_thresholds, n_changed
+from accviz._analyses.comparison.bootstrap import GoalBootstrap
+from accviz._analyses.comparison.differences import at_fixed_thresholds, n_discordant
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.comparison.same_rows import on_the_same_rows, with_one_positive_class
 from accviz._analyses.study import Study
@@ -24,8 +24,10 @@ from accviz._data.tally import Tally
 from accviz._errors import InputError
 from accviz._metrics.names import find_metric
 from accviz._metrics.table import METRICS
+from accviz._stats.distributions import SIGNIFICANCE
 from accviz._stats.intervals import Estimate
-from accviz._stats.paired import SIGNIFICANCE, holm_adjusted, student_test
+from accviz._stats.paired import paired_t_test
+from accviz._stats.significance import holm_adjusted
 from accviz._text.phrases import InPython, Keyword, OnCommandLine
 
 # The command line takes a column of 0 and 1 for labels, unless it is told otherwise.
@@ -50,7 +52,7 @@ class Pair:
 
     @property
     def is_clear(self) -> bool:
-        """Whether the difference is more than noise."""
+        """Whether the difference is significant, after adjustment."""
         return self.p_adjusted < SIGNIFICANCE
 
     def changes(self) -> tuple[Tally, Tally]:
@@ -61,8 +63,8 @@ class Pair:
         return cells[1], cells[2]
 
     def reversed(self) -> Pair:
-        """Give the change from `b` to `a`."""
-        value, low, high = vars(self.difference).values()
+        """Return the change from `b` to `a`."""
+        value, low, high = self.difference.parts
         difference = Estimate(0 - value, 0 - high, 0 - low)
         return Pair(self.b, self.a, difference, self.p_value, self.p_adjusted)
 
@@ -94,7 +96,7 @@ class PairedComparison:
                     ),
                 )
             self.asked_metric = self.check_metric(name)
-        self.metric = self.asked_metric or self._fitting_metric()
+        self.metric = self.asked_metric or self._default_metric()
 
     def _find_metric(self, metric: object, argument: str) -> str:
         known = dict.fromkeys(name for model in self.models for name in model.metric_names)
@@ -125,11 +127,11 @@ class PairedComparison:
 
     @staticmethod
     def direction(metric: str) -> int:
-        """Give 1 where more of a metric is better, -1 where less is, and else 0."""
+        """Return 1 where more of a metric is better, -1 where less is, and else 0."""
         return {"higher": 1, "lower": -1}.get(METRICS[metric].better, 0)
 
     def pairs(self, metric: str) -> list[Pair]:
-        """Test every pair, in the order given."""
+        """Test every pair of models in the order given, with Holm's adjustment."""
         if metric not in self._pairs:
             tested = self._tests(metric)
             adjusted = holm_adjusted(np.array([p_value for _, p_value in tested]))
@@ -142,20 +144,20 @@ class PairedComparison:
         return self._pairs[metric]
 
     def pair(self, a: ComparedModel, b: ComparedModel, metric: str | None = None) -> Pair:
-        """Give the change from `a` to `b`, by default in the leading metric."""
+        """Return the change from `a` to `b`, by default in the leading metric."""
         pairs = self.pairs(metric or self.metric)
-        found = next(each for each in pairs if {id(each.a), id(each.b)} == {id(a), id(b)})
-        return found if found.a is a else found.reversed()
+        pair = next(pair for pair in pairs if {id(pair.a), id(pair.b)} == {id(a), id(b)})
+        return pair if pair.a is a else pair.reversed()
 
     def ranked(self, metric: str | None = None) -> list[ComparedModel]:
         """List the models from the best, with last any that misses the goal or has no value."""
         name = metric or self.metric
-        merits = [self.direction(name) * model.value(name) for model in self.models]
+        scores = [self.direction(name) * model.value(name) for model in self.models]
         misses = [model.misses_goal and self.follows_goal(name) for model in self.models]
-        return [self.models[i] for i in np.lexsort((np.negative(merits), np.array(misses)))]
+        return [self.models[i] for i in np.lexsort((np.negative(scores), np.array(misses)))]
 
     def follows_goal(self, metric: str) -> bool:
-        """Tell whether a metric depends on the thresholds that a goal has set."""
+        """Return whether a metric depends on the thresholds that a goal has set."""
         return self.goal is not None and metric not in self.models[0].sweep.study.score_metrics
 
     @property
@@ -165,11 +167,12 @@ class PairedComparison:
         return best if all(self.is_ahead(best, other) for other in others) else None
 
     def is_ahead(self, model: ComparedModel, other: ComparedModel) -> bool:
-        """Tell whether one model is better than another by more than noise."""
+        """Return whether one model is better than another by more than noise."""
         pair = self.pair(other, model)
         return pair.is_clear and self.direction(self.metric) * float(pair.difference.value) > 0
 
-    def _fitting_metric(self) -> str:
+    def _default_metric(self) -> str:
+        """Choose accuracy, unless one class dominates or the task is multilabel."""
         first = self.models[0].sweep
         if first.task.has_label_sets:
             return "f1_micro"
@@ -180,23 +183,24 @@ class PairedComparison:
         return "roc_auc" if has_scores else "balanced_accuracy"
 
     def _tests(self, metric: str) -> list[tuple[Estimate, float]]:
-        drawn = {}
+        """Return each pair's difference, with its interval, and its unadjusted p-value."""
+        resampled = {}
         if self.follows_goal(metric):
-            drawn = {model.name: self._resamples.values(model, metric) for model in self.models}
+            resampled = {model.name: self._bootstrap.values(model, metric) for model in self.models}
 
         def test(a: ComparedModel, b: ComparedModel) -> tuple[Estimate, float]:
             difference, missing = b.value(metric) - a.value(metric), a.misses_goal + b.misses_goal
             # One that misses the goal flags nothing, which is a fair score only in what it gains.
-            is_fair = not (drawn and missing) or (missing == 1 and metric == self._gained)
+            is_fair = not (resampled and missing) or (missing == 1 and metric == self._gained)
             if math.isnan(difference) or not is_fair:
                 return Estimate.bare(np.nan), math.nan
-            if not drawn:
+            if not resampled:
                 return at_fixed_thresholds(a, b, metric)
-            spread = self._resamples.spread(drawn[b.name] - drawn[a.name])
-            return student_test(difference, spread, n_changed(a, b, metric))
+            variance = self._bootstrap.variance(resampled[b.name] - resampled[a.name])
+            return paired_t_test(difference, variance, n_discordant(a, b, metric))
 
         return [test(a, b) for a, b in combinations(self.models, 2)]
 
     @cached_property
-    def _resamples(self) -> Resamples:
-        return Resamples(self.models)
+    def _bootstrap(self) -> GoalBootstrap:
+        return GoalBootstrap(self.models)

@@ -1,170 +1,145 @@
-"""A bootstrap in which each model chooses its threshold for the goal anew.
+"""A bootstrap in which each model chooses its threshold for the goal again.
 
-Thresholds that were chosen on these rows are as much luck as the counts at them. The rows are dealt
-into batches and counted once; a resample then only weighs the batches.
+A threshold that was chosen on these rows varies from sample to sample, as the counts at it do. So
+each resample picks its own from a few hundred candidates, and is judged there.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import pandas as pd
-from scipy import special
 
 from accviz._analyses.comparison.models import ComparedModel
-from accviz._analyses.thresholds.goals import flagged_share
-from accviz._analyses.thresholds.guarantees import MAIN_BEGINNING, fewest_to_prove, halfway_size
+from accviz._analyses.thresholds.goals import ChosenGoal, flagged_share
 from accviz._analyses.thresholds.money import CostTotals
-from accviz._arrays import Floats, Integers, Mask
+from accviz._arrays import Floats, Integers, Mask, chunks
 from accviz._counts import counter_for
-from accviz._counts.interface import Confusion
-from accviz._data.dataset import MIN_CLUSTERS, max_clusters
-from accviz._data.tally import TOLERANCE, Clusters, Tally, cluster_weights, ratio
+from accviz._data.tally import TOLERANCE
 from accviz._metrics.table import Metrics
-from accviz._stats.paired import Variance
-from accviz._stats.sample_size import least_size
+from accviz._stats.resampling import MAX_COUNTS, N_RESAMPLES, ClusterBootstrap
+from accviz._stats.sequential_tests import last_passing_test
+from accviz._stats.tuned_constants import DEGREES_OF_FREEDOM_OF_GUARANTEE
+from accviz._stats.variance import Variance
 
-# Enough to give a standard error to about 3%.
-N_RESAMPLES = 500
-
-# A resample chooses among so many thresholds near the chosen one, and as many over all the scores.
-# Near means within so many square roots of the positives' number: 8 standard errors or more.
-N_THRESHOLDS, NEAR = 200, 4
-# The most counts that are held at once, by class, threshold and resample or batch.
-MOST_COUNTS = 2_000_000
-
-# A few unlucky rows can move a promise far, so what it gains has heavy tails. By simulation, they
-# are about those of Student's distribution with so many degrees of freedom.
-PROMISE_FREEDOM = 6
+# The candidates are this many thresholds near the chosen one, and as many over all the scores.
+N_THRESHOLDS = 200
+# "Near" is within this many times √(positives) ranks, which is 8 standard errors or more.
+NEAR = 4
 
 
-class Resamples:
-    """The same resamples of the rows, or of whole groups, for every model."""
+class GoalBootstrap:
+    """The same resamples for every model of a comparison under a goal."""
 
     def __init__(self, models: Sequence[ComparedModel]) -> None:
-        rng = np.random.default_rng(0)
-        self._lines, self._weights, self._batch = _deal(models, rng)
-        n = int(self._batch.max()) + 1
-        # The scarcer kind of row limits what the resamples can show.
-        rarer = min(float(least_size(part.total)) for part in models[0].sweep.study.ranking.parts)
-        self._n_units = min(max(rarer, 2), n)
-        self._freedom = min(self._n_units - 1, *map(_freedom_of_limit, models))
-        self._times_drawn = rng.multinomial(n, np.full(n, 1 / n), N_RESAMPLES).T.astype(np.float64)
+        study = models[0].sweep.study
+        self._bootstrap = ClusterBootstrap(study.dataset, partial(_canonical_order, models))
+        # The rarer kind of row limits what the resamples can show.
+        self._size = min(
+            float(study.design.minimum_size(part.total)) for part in study.ranking.parts
+        )
+        self._degrees_of_freedom = min(map(_degrees_of_freedom, models))
 
-    def spread(self, differences: Floats) -> Variance:
-        """Give how much a difference varies over the resamples in which it has a value."""
-        known, n = differences[~np.isnan(differences)], self._n_units
-        if len(known) < 2 or n < 2:
-            return Variance(np.inf)
-        return Variance(float(known.var(ddof=1)) * n / (n - 1), self._freedom)
+    def variance(self, differences: Floats) -> Variance:
+        """Return the variance of the difference between two models' `values`."""
+        return self._bootstrap.variance(differences, self._size, self._degrees_of_freedom)
 
     def values(self, model: ComparedModel, metric: str) -> Floats:
-        """Give a metric in each resample, at the threshold that the goal gets there."""
-        taken = model.sweep.dataset.take(self._lines)
-        clusters = Clusters(self._batch, len(self._times_drawn))
-        dataset = replace(taken, weights=self._weights, groups=None, assigned_clusters=clusters)
-        thresholds = _candidates(model)
+        """Return a metric in each resample, at the threshold that the goal gets there."""
+        dataset, thresholds = self._bootstrap.clustered(model.sweep.dataset), _candidates(model)
         counts, goal = counter_for(dataset).confusion(thresholds), model.goal
         assert goal is not None
-        cluster_costs = None
-        if goal.prices is not None:
-            prices = goal.prices.take(self._lines)
-            cluster_costs = CostTotals(Metrics(dataset, counts), prices).by_cluster(prices.of_cell)
-        step, found = max(MOST_COUNTS // (len(dataset.classes) * len(thresholds)), 2), []
-        for start in range(0, N_RESAMPLES, step):
-            times_drawn = self._times_drawn[:, start : start + step]
-            metrics = Metrics(dataset, _weighed(counts, times_drawn))
-            if cluster_costs is None:
-                merit, values = _merit(model, metrics), metrics.value(metric)
-            else:  # in a difference, the saving is minus the cost
-                merit = (
-                    -cluster_costs
-                    @ times_drawn
-                    * dataset.total.rows
-                    / metrics.confusion.total.weight
+        prices = goal.prices and goal.prices.take(self._bootstrap.rows)
+        cost = (
+            CostTotals(Metrics(dataset, counts), prices).priced(prices.of_cell) if prices else None
+        )
+        by_run = []
+        for run in chunks(
+            N_RESAMPLES, min(len(dataset.classes) * len(thresholds), MAX_COUNTS // 2), MAX_COUNTS
+        ):
+            resample = partial(self._bootstrap.resample, resamples=run)
+            deferred = counts.deferred and resample(counts.deferred)
+            metrics = Metrics(dataset, replace(counts.map(resample), deferred=deferred))
+            if cost is None:
+                objective, values = (
+                    _objective(model, goal, metrics, thresholds),
+                    metrics.value(metric),
                 )
-                money = {"cost": -merit, "saving": merit}
+            else:  # in a difference, the saving is minus the cost
+                objective = (
+                    -resample(cost).weight * dataset.total.rows / metrics.confusion.total.weight
+                )
+                money = {"cost": -objective, "saving": objective}
                 values = money[metric] if metric in money else metrics.value(metric)
-            merit = np.nan_to_num(merit, nan=-np.inf, neginf=-np.inf)
-            best = len(thresholds) - 1 - merit[::-1].argmax(axis=0)  # of equals, the highest
-            if _fits_luck(model):
+            objective = np.nan_to_num(objective, nan=-np.inf, neginf=-np.inf)
+            best = len(thresholds) - 1 - objective[::-1].argmax(axis=0)  # of equals, the highest
+            if _needs_selection_correction(goal):
                 best[::2] = np.roll(best, 1)[::2]
-            found.append(values[best, np.arange(len(best))])
-        return np.concatenate(found)
+            by_run.append(values[best, np.arange(len(best))])
+        return np.concatenate(by_run)
 
 
-def _freedom_of_limit(model: ComparedModel) -> float:
-    """Give few degrees of freedom to a minimum that allows few errors, as one of 100% does.
+def _degrees_of_freedom(model: ComparedModel) -> float:
+    """Return few degrees of freedom for a minimum that allows few errors, as one of 100% does.
 
     Its threshold rests on the most extreme scores, and no resample can go beyond those.
     """
     if model.goal is None or model.goal.minimum is None or model.misses_goal:
         return np.inf
-    held, least = model.goal.minimum
-    most = PROMISE_FREEDOM if model.goal.is_guarantee else np.inf
+    metric, minimum = model.goal.minimum
     ranking = model.sweep.study.ranking
-    good, bad = ranking.above(ranking.cuts(model.sweep.current))
-    among = {"recall": ranking.positives.total, "specificity": ranking.negatives.total}.get(
-        held, good + bad
+    tp, fp = ranking.above(ranking.cuts(model.sweep.current))
+    rows = {"recall": ranking.positives.total, "specificity": ranking.negatives.total}.get(
+        metric, tp + fp
     )
-    return min(3 + 2 * (1 - least) * float(among.rows), most)
+    most = DEGREES_OF_FREEDOM_OF_GUARANTEE if model.goal.is_guarantee else np.inf
+    return min(3 + 2 * (1 - minimum) * float(rows.rows), most)
 
 
-def _fits_luck(model: ComparedModel) -> bool:
-    """Tell whether every second resample is to be judged at the threshold of another.
+def _needs_selection_correction(goal: ChosenGoal) -> bool:
+    """Return whether every second resample is to be judged at the threshold of another.
 
-    A best value varies less over resamples than over new samples, since each fits the same luck
-    again, and so does a promise. Judged wholly at other thresholds, they vary too much.
+    An optimum varies less over resamples than over new samples, since every resample overfits the
+    same noise. So does a guarantee. With all judged at other thresholds, they would vary too much.
     """
-    goal = model.goal
-    return goal is not None and (goal.is_guarantee or goal.kind in ("maximize", "cost"))
+    return goal.is_guarantee or goal.kind in ("maximize", "cost")
 
 
-def _weighed(counts: Confusion, times_drawn: Floats) -> Confusion:
-    """Give the counts of some resamples, along a further last axis."""
-
-    def weigh(tally: Tally) -> Tally:
-        return Tally.of_rows(cluster_weights(tally) @ times_drawn)
-
-    return replace(counts.map(weigh), deferred=counts.deferred and weigh(counts.deferred))
-
-
-def _merit(model: ComparedModel, metrics: Metrics) -> Floats:
-    """Rank the thresholds by the goal. One that breaks its limit gets NaN."""
-    goal = model.goal
-    assert goal is not None
-    gained = metrics.value(goal.optimised)
+def _objective(
+    model: ComparedModel, goal: ChosenGoal, metrics: Metrics, thresholds: Floats
+) -> Floats:
+    """Return what the goal maximizes, by threshold and resample; NaN where it breaks a limit."""
+    optimized = metrics.value(goal.optimised)
     if goal.kind == "max_flagged":
-        most = flagged_share(model.sweep.study, goal.arguments["max_flagged"])
-        return np.where(metrics.value("flag_rate") <= most + TOLERANCE, gained, np.nan)
+        limit = flagged_share(model.sweep.study, goal.arguments["max_flagged"])
+        return np.where(metrics.value("flag_rate") <= limit + TOLERANCE, optimized, np.nan)
     if goal.minimum is None:
-        return gained
-    held, least = goal.minimum
-    values = metrics.value(held)
-    if not goal.is_guarantee:
-        return np.where(values >= least - TOLERANCE, gained, np.nan)
-    if held in ("recall", "specificity"):  # a promise asks these rows for as much as they gave
-        return np.where(values >= model.value(held) - TOLERANCE, gained, np.nan)
-    return np.where(_is_promised(model, metrics, held, least), gained, np.nan)
+        return optimized
+    metric, minimum = goal.minimum
+    values = metrics.value(metric)
+    if goal.is_guarantee and metric in ("precision", "accuracy"):
+        return np.where(_is_guaranteed(model, goal, values, thresholds), optimized, np.nan)
+    if goal.is_guarantee:  # a tolerance limit is at the same rank in every resample
+        minimum = model.value(metric)
+    return np.where(values >= minimum - TOLERANCE, optimized, np.nan)
 
 
-def _is_promised(model: ComparedModel, metrics: Metrics, held: str, least: float) -> Mask:
-    """Mimic `guarantees.py`, whose tests run down from the top and end at the first that fails.
-
-    Where that is, and whether there is a promise at all, is largely luck.
-    """
-    assert model.goal is not None
-    total, risk = model.sweep.study.ranking.total, 1 - model.goal.arguments["confidence_level"]
-    size = halfway_size(total)
-    sizes = size * metrics.value("flag_rate" if held == "precision" else "coverage")
-    margin = -special.ndtri(risk) * np.sqrt(ratio(least * (1 - least), sizes))
-    is_tested = sizes >= min(MAIN_BEGINNING * float(fewest_to_prove(least, risk)), size / 2)
-    fails = is_tested & ~(metrics.value(held) >= least + margin)
-    return np.asarray(is_tested & ~np.logical_or.accumulate(fails[::-1])[::-1])
+def _is_guaranteed(
+    model: ComparedModel, goal: ChosenGoal, rates: Floats, thresholds: Floats
+) -> Mask:
+    """Run the guarantee's own sequence of tests on each resample's precision or accuracy."""
+    assert goal.minimum is not None
+    study, alpha = model.sweep.study, 1 - goal.arguments["confidence_level"]
+    tp, fp = study.ranking.above(thresholds[::-1])
+    minimums = np.array(goal.minimum[1:])
+    last = last_passing_test(
+        study.design, tp, fp, study.ranking.total, minimums, alpha, rates[::-1]
+    )
+    return np.asarray(np.arange(len(thresholds))[::-1, None] <= last)
 
 
 def _candidates(model: ComparedModel) -> Floats:
-    """Give rising thresholds at the good rows' scores, and last one that no score reaches."""
+    """Return rising thresholds at the positives' scores, and last one that no score reaches."""
     ranking, n_classes = model.sweep.study.ranking, len(model.sweep.dataset.classes)
     scores, n = (
         ranking.positives.scores,
@@ -176,32 +151,11 @@ def _candidates(model: ComparedModel) -> Floats:
     return np.union1d(scores[ranks.clip(0, len(scores) - 1)], [ranking.lowest, np.inf])
 
 
-def _deal(
-    models: Sequence[ComparedModel], rng: np.random.Generator
-) -> tuple[Integers, Tally | None, Integers]:
-    """Give lines of the data, their weights and their batches, whatever the order of the rows."""
-    dataset = models[0].sweep.dataset
-    if dataset.clusters is not None:
-        return np.arange(len(dataset.true)), dataset.weights, dataset.clusters.of_row
-    costs = models[0].sweep.costs
-    keys = [*(costs.prices.columns if costs else ()), dataset.row_weights]
-    for model in sorted(models, key=lambda each: each.name):
+def _canonical_order(models: Sequence[ComparedModel]) -> Integers:
+    """Sort the rows by their content, so that the order in which they came changes nothing."""
+    first = models[0].sweep
+    keys = [*(first.costs.prices.columns if first.costs else ()), first.dataset.row_weights]
+    for model in sorted(models, key=lambda model: model.name):
         scores = model.sweep.dataset.require_scores("goal").values
         keys += [model.decisions.right, scores if scores.ndim == 1 else scores.sum(axis=1)]
-    lines, n = np.lexsort(keys), max_clusters(len(dataset.classes))
-    weights = dataset.weights_of(lines)
-    if dataset.origin.max_times_tested > 1:  # the tests of one row stay together
-        row = pd.factorize(dataset.require_rows("goal").index[lines])[0]
-        return lines, weights, rng.permutation(row.max() + 1)[row] % n
-    if weights is None or weights.rows.max() <= 1:
-        return lines, weights, rng.permutation(len(lines)) % n
-    # A line that counts several rows shares them out.
-    counts = weights.rows.round().astype(np.int64)
-    if counts.sum() <= MOST_COUNTS:
-        line, rows = np.repeat(np.arange(len(lines)), counts), np.ones(1, np.int64)
-        batch = rng.permutation(len(line)) % n
-    else:
-        n = min(n, max(5 * MOST_COUNTS // len(lines), MIN_CLUSTERS))
-        shared = rng.multinomial(counts, np.full(n, 1 / n))
-        (line, batch), rows = np.nonzero(shared), shared[shared > 0]
-    return lines[line], weights[line].map(lambda sums: sums * rows / counts[line]), batch
+    return np.lexsort(keys)

@@ -56,23 +56,23 @@ class ComparedModel:
 
     @cached_property
     def decisions(self) -> Decisions:
-        """What it does with each row."""
+        """The model's decision on each row."""
         return self.sweep.study.counter.decisions(self.sweep.current)
 
     @cached_property
     def metric_names(self) -> list[str]:
         """The metrics that it has, in the order of their table."""
-        own = {*self.sweep.metrics.names, *self.sweep.study.score_metrics}
+        names = {*self.sweep.metrics.names, *self.sweep.study.score_metrics}
         return [
             name
-            for name, each in METRICS.items()
-            if name in own or (each.is_money and self.sweep.costs)
+            for name, metric in METRICS.items()
+            if name in names or (metric.is_money and self.sweep.costs)
         ]
 
     def value(self, metric: str) -> float:
-        """Give one of them."""
+        """Return the value of one of `metric_names`."""
         if (costs := self.sweep.costs) and METRICS[metric].is_money:
-            return float((costs.cost if metric == "cost" else costs.saving).value[0])
+            return float(costs.totals[metric].value[0])
         if self.sweep.has(metric):
             return self.sweep.value(metric, 0)
         return float(self.sweep.study.score_metrics[metric].value)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
 from accviz._analyses.study import Study
 from accviz._arrays import Floats
@@ -34,28 +33,28 @@ def with_one_positive_class(
     )
     if leader is None:
         return reports
-    return {name: _following(leader, *report) for name, report in reports.items()}
+    return {name: _with_positive_of(leader, *report) for name, report in reports.items()}
 
 
-def _following(leader: Classes, study: Study, threshold: float) -> tuple[Study, float]:
-    dataset, own = study.dataset, study.dataset.classes
-    can_follow = own.positive_is_guessed and set(own.labels) == set(leader.labels)
-    if not can_follow or _choice_of(own) == _choice_of(leader):
+def _with_positive_of(leader: Classes, study: Study, threshold: float) -> tuple[Study, float]:
+    dataset, current = study.dataset, study.dataset.classes
+    can_follow = current.positive_is_guessed and set(current.labels) == set(leader.labels)
+    if not can_follow or _positive_choice(current) == _positive_choice(leader):
         return study, threshold
     classes = replace(
-        own,
+        current,
         positive_is_guessed=leader.positive_is_guessed,
         positive_is_turned=leader.positive_is_turned,
     )
     dataset = replace(dataset, classes=classes)
-    if own.pos_label == leader.pos_label:
+    if current.pos_label == leader.pos_label:
         return Study(dataset, study.given_threshold), threshold
     predicted = study.counter.decisions(threshold).predicted
     turned = Study(with_other_class_positive(dataset, predicted), None)
     return turned, turned.start
 
 
-def _choice_of(classes: Classes) -> tuple[object, bool, bool]:
+def _positive_choice(classes: Classes) -> tuple[object, bool, bool]:
     return classes.pos_label, classes.positive_is_guessed, classes.positive_is_turned
 
 
@@ -75,13 +74,11 @@ def on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
                     otherwise="Judge each by itself, with accviz report.",
                 ),
             )
-    given = (study.dataset.groups for study in studies.values())
-    groups = next((each for each in given if each is not None), None)
+    datasets = [study.dataset for study in studies.values()]
 
     def grouped(study: Study) -> Study:
-        if groups is None or study.dataset.groups is not None:
-            return study
-        return Study(replace(study.dataset, groups=groups), study.given_threshold)
+        dataset = study.dataset.with_groups_from(datasets)
+        return study if dataset is study.dataset else Study(dataset, study.given_threshold)
 
     return {name: grouped(study) for name, study in studies.items()}
 
@@ -105,7 +102,7 @@ def _how_rows_differ(first: Dataset, other: Dataset) -> Phrase | None:
     if (first.origin.dropped or other.origin.dropped) and not mine.index.equals(theirs.index):
         return Keyword("missing", "drop"), " took different rows from each"
     shares = {
-        each.reweighting and round(each.reweighting.prevalence, 12) for each in (first, other)
+        side.reweighting and round(side.reweighting.prevalence, 12) for side in (first, other)
     }
     if len(shares) > 1:
         return "they differ in prevalence"
@@ -117,10 +114,8 @@ def _how_rows_differ(first: Dataset, other: Dataset) -> Phrase | None:
         )
     if not np.allclose(_relative_weights(first), _relative_weights(other), rtol=1e-6, atol=0):
         return "their rows have different weights"
-    if first.groups is not None and other.groups is not None:
-        my_numbers, their_numbers = (pd.factorize(each)[0] for each in (first.groups, other.groups))
-        if (my_numbers != their_numbers).any():
-            return "their rows are in different groups"
+    if first.contradicts_groups_of(other):
+        return "their rows are in different groups"
     positive, other_positive = first.classes.positive, other.classes.positive
     if positive is not None and other_positive is not None and in_other[positive] != other_positive:
         return (

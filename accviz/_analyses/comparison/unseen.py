@@ -12,31 +12,35 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
 from accviz._data.tally import Tally
 from accviz._metrics.table import METRICS, Metrics
-from accviz._stats.sample_size import Z_95, least_size
+from accviz._stats.distributions import (
+    Z_95,
+)
 
 
 def unseen_change(sweep: ThresholdSweep, metric: str) -> float:
-    """Give how far a metric moves where the costliest class loses the hits that could hide.
+    """Return how far a metric would move if one class lost as many hits as could go unseen.
 
-    Those are the share that Wilson's interval allows when it has seen none.
+    That is the share z² / (n + z²) of the class: Wilson's upper limit for 0 events in n rows.
     """
     counts = sweep.metrics.confusion
     support = counts.support[:, 0]
-    hidden = np.nan_to_num(support.weight * Z_95**2 / (least_size(support) + Z_95**2))
+    unseen = np.nan_to_num(
+        support.weight * Z_95**2 / (sweep.study.design.minimum_size(support) + Z_95**2)
+    )
     if sweep.costs is not None and METRICS[metric].is_money:
         prices, order = sweep.costs.prices.of_cell, 1 if sweep.dataset.classes.positive else -1
         pairs = (("fp", "tn"), ("fn", "tp"))[::order]
         of_error = [np.mean(np.abs(prices[wrong] - prices[right])) for wrong, right in pairs]
-        return float(np.max(hidden * of_error) * counts.total.rows[0] / counts.total.weight[0])
+        return float(np.max(unseen * of_error) * counts.total.rows[0] / counts.total.weight[0])
     if not sweep.has(metric):
         return 0.0
 
     # One column for the smallest class and one for the largest, each lost to the other.
-    ends = np.where(hidden > 0, support.weight, np.inf).argmin(), support.weight.argmax()
-    lost, gained = np.zeros((2, len(hidden), 2))
-    for column, (own, other) in enumerate((ends, ends[::-1])):
-        lost[own, column] = min(hidden[own], counts.hits.weight[own, 0])
-        gained[other if other != own else own - 1, column] = lost[own, column]
+    ends = np.where(unseen > 0, support.weight, np.inf).argmin(), support.weight.argmax()
+    lost, gained = np.zeros((2, len(unseen), 2))
+    for column, (loser, gainer) in enumerate((ends, ends[::-1])):
+        lost[loser, column] = min(unseen[loser], counts.hits.weight[loser, 0])
+        gained[gainer if gainer != loser else loser - 1, column] = lost[loser, column]
 
     def moved(tally: Tally, by: Floats) -> Tally:
         return Tally.of_rows(np.maximum(tally.weight + by, 0))
@@ -50,5 +54,5 @@ def unseen_change(sweep: ThresholdSweep, metric: str) -> float:
         right=moved(counts.right, -rows),
         wrong=moved(counts.wrong, rows),
     )
-    shifts = Metrics(sweep.dataset, changed).value(metric) - sweep.value(metric, 0)
-    return float(np.nan_to_num(np.abs(shifts)).max())
+    changes = Metrics(sweep.dataset, changed).value(metric) - sweep.value(metric, 0)
+    return float(np.nan_to_num(np.abs(changes)).max())

@@ -2,7 +2,7 @@
 
 `binning` (with `cuts` and `identifiers`) turns each feature into a column of `conditions`, and
 `binned_features` holds those columns. `search` tests every *candidate*, which is one condition or
-two, on the sums that `counting` makes of the `evidence`. `grouped` allows for `groups=`.
+two, on the sums that `counting` makes of the `evidence`.
 """
 
 from accviz._analyses.segments.binned_features import BinnedFeatures, Segment

@@ -36,38 +36,45 @@ class SearchRows:
         return float(np.average(self.errors, weights=self._counts)) if len(self.errors) else 0.0
 
     def without(self, segment: Segment) -> SearchRows:
-        others = np.delete(self.positions, self.places(segment))
+        others = np.delete(self.positions, self.find(segment.rows))
         return SearchRows(self.evidence, others, self.by_score)
 
     def sample(self, most: int) -> SearchRows:
-        """Draw at most so many rows, the same ones each time."""
+        """Draw at most this many rows, the same ones each time."""
         # Counted rows are never sampled: dropping them in clumps would look like a pattern.
         if len(self.positions) <= most or self._counts is not None:
             return self
         drawn = np.random.default_rng(0).choice(self.positions, most, replace=False)
         return SearchRows(self.evidence, np.sort(drawn), self.by_score)
 
-    def totals(self, segments: Sequence[Segment]) -> Floats:
-        """Count each segment."""
-        terms = [self.weights, self.weights * self.errors, *self._moments]
-        sums = [[term[places].sum() for term in terms] for places in map(self.places, segments)]
-        return np.reshape(sums, (len(segments), len(terms))).T
+    def totals(self, subsets: Sequence[Integers]) -> Floats:
+        """Count each subset of the dataset's rows."""
+        terms = [self.counts, self.counts * self.errors, *self._moments]
+        sums = [[term[places].sum() for term in terms] for places in map(self.find, subsets)]
+        return np.reshape(sums, (len(subsets), len(terms))).T
 
     @cached_property
-    def weights(self) -> Floats:
+    def counts(self) -> Floats:
         """How many rows each position stands for."""
         return np.ones(len(self.positions)) if self._counts is None else self._counts
 
     @cached_property
+    def judged_counts(self) -> Floats:
+        """How many judged rows each row of the whole dataset stands for."""
+        return np.asarray(
+            self.evidence.judged * (1.0 if self.evidence.counts is None else self.evidence.counts)
+        )
+
+    @cached_property
     def expected(self) -> Floats:
-        """Each one's chance of error."""
+        """Each row's probability of error under the null hypothesis."""
         if self.by_score:
             return self.evidence.expected[self.positions]
         return np.full(len(self.positions), self.error_rate)
 
     @cached_property
     def _moments(self) -> list[Floats]:
-        return [self.weights * self.expected**power for power in (1, 2) if self.by_score]
+        return [self.counts * self.expected**power for power in (1, 2) if self.by_score]
 
     @cached_property
     def _place_of_row(self) -> Integers:
@@ -75,9 +82,9 @@ class SearchRows:
         places[self.positions] = np.arange(len(self.positions))
         return places
 
-    def places(self, segment: Segment) -> Integers:
-        """Find a segment's rows among the positions."""
-        places = self._place_of_row[segment.rows]
+    def find(self, subset: Integers) -> Integers:
+        """Return the indices into `positions` of those of the dataset's rows that are there."""
+        places = self._place_of_row[subset]
         return np.asarray(places[places >= 0])
 
     def count(self, family: Family) -> Floats:
@@ -97,10 +104,10 @@ class SearchRows:
     def _tabulate(self, keys: Array, size: int) -> Floats:
         keys = keys.astype(np.intp, copy=False)
         (right, wrong), *moments = (
-            np.bincount(keys, each, 2 * size).reshape(2, size)
-            for each in (self._counts, *self._moments)
+            np.bincount(keys, terms, 2 * size).reshape(2, size)
+            for terms in (self._counts, *self._moments)
         )
-        return np.array([right + wrong, wrong, *(each.sum(axis=0) for each in moments)], float)
+        return np.array([right + wrong, wrong, *(moment.sum(axis=0) for moment in moments)], float)
 
     def _bins_of(self, column: BinnedColumn) -> Array:
         if column not in self._bins:
@@ -109,7 +116,7 @@ class SearchRows:
         return self._bins[column]
 
     def _pair_keys(self, column: BinnedColumn) -> tuple[Array, Array]:
-        """Give a column's part in a row's cell number, as first of a pair and as second."""
+        """Return a column's part in a row's cell number, as first of a pair and as second."""
         if column not in self._keys:
             bins = np.minimum(self._bins_of(column), PAIRED_BINS - 1).astype(np.uint16)
             self._keys[column] = (self.errors * PAIRED_BINS + bins) * PAIRED_BINS, bins

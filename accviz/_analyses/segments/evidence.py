@@ -1,6 +1,6 @@
 """What a search goes by: which rows are wrong, and how often rows with their scores are."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,8 +8,9 @@ import numpy as np
 
 from accviz._arrays import Floats, Integers, Mask
 from accviz._data.tally import Tally
+from accviz._stats.correlated_errors import ErrorRows, IndependentErrors
 
-# By weight, a blind spot's excess of errors must be so many standard errors.
+# By weight, a blind spot's excess of errors must be this many standard errors.
 WEIGHTED_Z = 3
 
 
@@ -19,12 +20,12 @@ class Evidence:
 
     wrong: Mask
     judged: Mask  # accepted, and of some weight
-    counts: Floats | None = None
-    groups: Integers | None = None
+    counts: Floats | None = None  # of aggregated rows
     confidence: Floats | None = None  # rises with how sure the model is of its answer
     # Each kind of error in which a blind spot may show, and the rows that could make it.
     kinds: Mapping[str, Mask] = field(default_factory=dict)
     weights: Tally | None = None  # only those of `sample_weight`
+    error_correlation: Callable[[ErrorRows], IndependentErrors] = lambda _: IndependentErrors()
 
     @cached_property
     def expected(self) -> Floats:
@@ -32,19 +33,24 @@ class Evidence:
         return self._fit(np.ones(len(self.wrong)) if self.counts is None else self.counts)
 
     def weighed(self, rows: Integers, kind: str = "") -> tuple[float, float, float, float]:
-        """Weigh some rows, their errors, those that their scores expect, and the variance of that.
+        """Return some rows' weight, errors and expected errors by weight, and the errors' variance.
 
         With a `kind` of error, only the rows that could make it count.
         """
         rows = rows[self.judged[rows] & (self.kinds[kind][rows] if kind else True)]
-        own = Tally.of_rows(np.ones(len(rows)) if self.counts is None else self.counts[rows])
-        own, chances = self.weights[rows] if self.weights else own, self._expected_by_weight[rows]
-        weight, errors, expected = (own.weight * each for each in (1, self.wrong[rows], chances))
-        variance = float(own.squared_weight @ (chances * (1 - chances)))
+        tally = Tally.of_rows(np.ones(len(rows)) if self.counts is None else self.counts[rows])
+        tally, chances = (
+            self.weights[rows] if self.weights else tally,
+            self._expected_by_weight[rows],
+        )
+        weight, errors, expected = (
+            tally.weight * factor for factor in (1, self.wrong[rows], chances)
+        )
+        variance = float(tally.squared_weight @ (chances * (1 - chances)))
         return weight.sum(), errors.sum(), expected.sum(), variance
 
     def holds_by_weight(self, rows: Integers, kind: str) -> bool:
-        """Tell whether a blind spot among the rows is one by their weights too.
+        """Return whether a blind spot among the rows is one by their weights too.
 
         Weights may undo how the rows were sampled, and with that an excess of errors.
         """
@@ -65,8 +71,8 @@ class Evidence:
             rows = np.flatnonzero(could_make & self.judged)
             if self.confidence is not None and len(rows):
                 _, level = np.unique(self.confidence[rows], return_inverse=True)
-                own = weights[rows]
-                sizes, errors = (np.bincount(level, x) for x in (own, own * self.wrong[rows]))
+                weight = weights[rows]
+                sizes, errors = (np.bincount(level, x) for x in (weight, weight * self.wrong[rows]))
                 fit = isotonic_regression(errors / sizes, weights=sizes, increasing=False)
                 expected[rows] = fit.x[level].clip(0, 1)
         return expected

@@ -10,16 +10,20 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betainc, ndtri, rel_entr
 
 from accviz._analyses.segments.binned_features import BinnedFeatures, Segment, segment_of
 from accviz._analyses.segments.conditions import BinnedColumn
 from accviz._analyses.segments.counting import Family, SearchRows
 from accviz._analyses.segments.evidence import Evidence
-from accviz._analyses.segments.grouped import GroupedRows
 from accviz._arrays import Floats, Integers, Mask
 from accviz._data.dataset import MIN_ROWS
 from accviz._data.tally import ratio
+from accviz._stats.correlated_errors import IndependentErrors
+from accviz._stats.distributions import (
+    binomial_log_likelihood_ratio,
+    binomial_tail,
+    normal_quantile,
+)
 
 # At most this share of reports on errors that fall at random may show any segment.
 FALSE_ALARM_RATE = 0.05
@@ -61,8 +65,8 @@ def weak_segments(features: BinnedFeatures, evidence: Evidence) -> list[Segment]
     found: list[Segment] = []
     for kind, rows in _by_kind(evidence).items():
         spots = _search(features.columns, rows, n_tests * len(evidence.kinds), n_paired, found)
-        spots = [each for each in spots if evidence.holds_by_weight(each.rows, kind)]
-        found += [replace(each, blind_to=kind) for each in spots]
+        spots = [spot for spot in spots if evidence.holds_by_weight(spot.rows, kind)]
+        found += [replace(spot, blind_to=kind) for spot in spots]
     found.sort(key=lambda segment: segment.p_adjusted)
     if len(found) < MAX_SEGMENTS:
         rows = SearchRows(evidence, np.flatnonzero(evidence.judged))
@@ -71,12 +75,14 @@ def weak_segments(features: BinnedFeatures, evidence: Evidence) -> list[Segment]
 
 
 def tested(segments: Sequence[Segment], evidence: Evidence) -> list[Segment]:
-    """Test whether each of these is worse than overall, and whether it is a blind spot."""
+    """Test whether each segment is worse than overall, and whether it is a blind spot."""
     rows = SearchRows(evidence, np.flatnonzero(evidence.judged))
-    p_values = _Test.of(rows, len(segments)).judge(segments)
-    found = [replace(each, p_adjusted=float(p)) for each, p in zip(segments, p_values, strict=True)]
+    p_values = _BinomialTest.of(rows, len(segments)).judge(segments)
+    found = [
+        replace(segment, p_adjusted=float(p)) for segment, p in zip(segments, p_values, strict=True)
+    ]
     for kind, rows in _by_kind(evidence).items():
-        p_values = _Test.of(rows, len(segments) * len(evidence.kinds)).judge(segments)
+        p_values = _BinomialTest.of(rows, len(segments) * len(evidence.kinds)).judge(segments)
         for i in np.flatnonzero(p_values <= FALSE_ALARM_RATE):
             if evidence.holds_by_weight(found[i].rows, kind):
                 found[i] = replace(found[i], blind_to=kind)
@@ -101,43 +107,46 @@ def _search(
     searched = rows.sample(MAX_SEARCH_ROWS)
     if not columns or not 0 < searched.error_rate < 1:
         return []
-    on_all = _Test.of(rows, n_tests)
+    on_all = _BinomialTest.of(rows, n_tests)
     test = replace(on_all, rate=None if rows.by_score else searched.error_rate)
     candidates = _candidates(columns, searched, test, min(n_paired, MAX_PAIRED_COLUMNS))
     found = _best_distinct(candidates, reduce(SearchRows.without, listed, searched), test)
     p_values = on_all.judge(found)
     return [
         replace(found[i], p_adjusted=float(p_values[i]))
-        for i in np.argsort(-on_all.log_ratio(rows.totals(found)), kind="stable")
+        for i in np.argsort(
+            -on_all.log_ratio(rows.totals([segment.rows for segment in found])), kind="stable"
+        )
         if p_values[i] <= FALSE_ALARM_RATE
     ]
 
 
 @dataclass(frozen=True)
-class _Test:
+class _BinomialTest:
     """Judge candidates by their `totals`, which are stacked as `SearchRows` counts them."""
 
     rate: float | None  # the overall error rate, unless each row has its own
     n_tests: int
     rows: SearchRows
-    grouped: GroupedRows | None
+    errors: IndependentErrors
 
     @classmethod
-    def of(cls, rows: SearchRows, n_tests: int) -> _Test:
-        groups = rows.evidence.groups
-        grouped = None if groups is None else GroupedRows(rows, groups)
-        return cls(None if rows.by_score else rows.error_rate, n_tests, rows, grouped)
+    def of(cls, rows: SearchRows, n_tests: int) -> _BinomialTest:
+        rate = None if rows.by_score else rows.error_rate
+        return cls(rate, n_tests, rows, rows.evidence.error_correlation(rows))
 
     def count(self, rows: SearchRows, family: Family) -> Floats:
-        totals = rows.count(family)
-        return self.grouped.roughly(totals) if self.grouped else totals
+        """Return the totals of a family's candidates, over an approximate design effect."""
+        return self.errors.approximate(rows.count(family))
 
     def judge(self, segments: Sequence[Segment]) -> Floats:
-        """Give segments' adjusted p-values on all the rows."""
-        return self.p_adjusted((self.grouped or self.rows).totals(segments))
+        """Return segments' adjusted p-values on all the rows, each with its own design effect."""
+        subsets = [self.errors.trimmed(segment.rows) for segment in segments]
+        design_effects = np.array([self.errors.design_effect(subset) for subset in subsets])
+        return self.p_adjusted(self.rows.totals(subsets) / design_effects)
 
     def binomial(self, totals: Floats) -> tuple[Floats, Floats | float]:
-        """Give the trials and the rate of a binomial with the errors' mean and variance."""
+        """Return the trials and the rate of a binomial with the errors' mean and variance."""
         if self.rate is not None:
             return totals[0], self.rate
         rate = np.fmin(np.fmax(ratio(totals[3], totals[2]), 1e-12), 1 - 1e-12)
@@ -148,14 +157,13 @@ class _Test:
 
     def log_ratio(self, totals: Floats) -> Floats:
         """The log likelihood ratio of a candidate's own error rate, or 0 if that is no higher."""
-        (n, rate), errors = self.binomial(totals), totals[1]
-        both = rel_entr(errors, n * rate) + rel_entr(np.maximum(n - errors, 0), n * (1 - rate))
-        return np.where(self.excess(totals) > 0, both, 0)
+        log_ratio = binomial_log_likelihood_ratio(totals[1], *self.binomial(totals))
+        return np.where(self.excess(totals) > 0, log_ratio, 0)
 
     def p_adjusted(self, totals: Floats) -> Floats:
-        """The binomial chance of so many errors or more, times the number of candidates tried."""
+        """The binomial chance of this many errors or more, times the number of candidates tried."""
         (n, rate), errors = self.binomial(totals), totals[1]
-        tail = np.where(errors > 0, betainc(errors, np.maximum(n - errors, 0) + 1, rate), 1)
+        tail = binomial_tail(errors, np.maximum(n - errors, 0), rate)
         return np.asarray(np.minimum(tail * self.n_tests, 1))
 
     def may_pass(self, totals: Floats) -> Mask:
@@ -168,7 +176,7 @@ class _Test:
             variance = np.maximum(totals[2] - totals[3], 1e-9)
         else:
             variance = totals[0] * (self.rate * (1 - self.rate))
-        needed = np.sqrt(variance * (ndtri(FALSE_ALARM_RATE / self.n_tests) ** 2 / 2))
+        needed = np.sqrt(variance * (normal_quantile(FALSE_ALARM_RATE / self.n_tests) ** 2 / 2))
         return np.asarray((totals[0] >= MIN_ROWS) & (self.excess(totals) >= needed))
 
     def passes(self, totals: Floats) -> Mask:
@@ -192,7 +200,7 @@ class _Shortlist(NamedTuple):
     merit: Floats  # the log likelihood ratio, less the margin for a pair
     excess: Floats  # errors beyond those expected
 
-    def weak_in(self, totals: Floats, test: _Test) -> _Shortlist:
+    def weak_in(self, totals: Floats, test: _BinomialTest) -> _Shortlist:
         """Keep the candidates that pass on these totals, with enough of their excess in them."""
         totals = totals[:, self.members]
         keep = test.may_pass(totals) & (test.excess(totals) >= NEW_SHARE * self.excess)
@@ -206,7 +214,7 @@ class _Shortlist(NamedTuple):
 
 
 def _candidates(
-    columns: Sequence[BinnedColumn], rows: SearchRows, test: _Test, n_paired: int
+    columns: Sequence[BinnedColumn], rows: SearchRows, test: _BinomialTest, n_paired: int
 ) -> Iterator[_Shortlist]:
     """Find those that may pass, leaving out pairs that say no more than one of their halves."""
     counted = {column: test.count(rows, (column,)) for column in columns}
@@ -235,7 +243,7 @@ def _candidates(
 def _best_distinct(
     candidates: Iterable[_Shortlist],
     rows: SearchRows,
-    test: _Test,
+    test: _BinomialTest,
 ) -> list[Segment]:
     """List the best candidate that is weak on the `rows` not yet listed, again and again."""
     found: list[Segment] = []
@@ -253,8 +261,8 @@ def _best_distinct(
         if queue[0][-1] is not head:
             continue
         best = head.best()
-        # Until now groups were only roughly allowed for, so a few bad ones could pass.
-        if test.grouped is None or test.judge([best])[0] <= FALSE_ALARM_RATE:
+        # Until now the design effect was approximate, so a few bad groups could pass.
+        if test.errors.approximation_is_exact or test.judge([best])[0] <= FALSE_ALARM_RATE:
             found.append(best)
             rows = rows.without(best)
         else:

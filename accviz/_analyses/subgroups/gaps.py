@@ -11,21 +11,28 @@ from accviz._arrays import Floats
 from accviz._counts.interface import Confusion
 from accviz._data.dataset import Dataset
 from accviz._data.tally import TOLERANCE, ratio
-from accviz._metrics.table import METRICS
+from accviz._metrics.table import METRICS, Metrics
+from accviz._stats.distributions import (
+    SIGNIFICANCE,
+)
 from accviz._stats.intervals import (
     Estimate,
-    mean_proportion,
+    wilson_interval,
+)
+from accviz._stats.mover import (
+    mean_proportion_interval,
     unpaired_z_score,
     weighted_mean,
     weighted_terms,
-    wilson_interval,
 )
-from accviz._stats.paired import SIGNIFICANCE, holm_adjusted
-from accviz._stats.sample_size import sizes_for_a_mean, two_sided_p
+from accviz._stats.significance import (
+    holm_adjusted,
+    two_sided_p_value,
+)
 
 # The least gap that is worth a finding: 5 points of a share, or 0.05 of ROC AUC.
 WIDE_GAP = 0.05
-# A finding names so many gaps, and counts the rest.
+# A finding names this many gaps, and counts the rest.
 MOST_NAMED = 3
 # The least share of a subgroup's rows that its comparison on shared classes must cover.
 LEAST_SHARED = 0.1
@@ -64,32 +71,36 @@ def gap_metrics(dataset: Dataset) -> tuple[str, ...]:
 def gaps(partitions: Sequence[Partition], metrics: Sequence[str], threshold: float) -> list[Gap]:
     """Test every subgroup of these columns in these metrics, with Holm's adjustment over them all.
 
-    It also allows for the tests of any subgroups that a split has pooled for the page.
+    It also allows for the tests of any subgroups that a partition has pooled for the page.
     """
-    found, p_values, n_pooled = [], [], 0
+    tested, p_values, n_pooled = [], [], 0
     for partition in partitions:
         n_pooled += len(metrics) * max(
             len(partition.unpooled.subgroups) - len(partition.subgroups), 0
         )
         for metric in metrics:
-            own, others = _comparable(partition, metric, threshold)
+            own, others = _own_and_others(partition, metric, threshold)
             expected = (
                 _at_own_mix(partition, others, own, threshold) if metric == "f1_micro" else others
             )
-            p_values += two_sided_p(unpaired_z_score(own, expected), partition.freedom).tolist()
+            p_values += two_sided_p_value(
+                unpaired_z_score(own, expected), partition.degrees_of_freedom
+            ).tolist()
             figures = own.value.tolist(), others.value.tolist(), expected.value.tolist()
-            found += [
+            tested += [
                 Gap(partition, subgroup, metric, mine, theirs, mine - explained, p_adjusted=np.nan)
                 for subgroup, mine, theirs, explained in zip(
                     partition.subgroups, *figures, strict=True
                 )
             ]
     adjusted = holm_adjusted(np.append(p_values, np.ones(n_pooled))).tolist()
-    return [replace(gap, p_adjusted=p_value) for gap, p_value in zip(found, adjusted, strict=False)]
+    return [
+        replace(gap, p_adjusted=p_value) for gap, p_value in zip(tested, adjusted, strict=False)
+    ]
 
 
 def wide_gaps(partitions: Sequence[Partition], threshold: float) -> list[Gap]:
-    """List the gaps that are wide and beyond chance: the worse subgroups first, by clearness."""
+    """List the gaps that are wide and beyond chance: the worse subgroups first, by p-value."""
     partitions = [partition for partition in partitions if not partition.is_over_time]
     metrics = gap_metrics(partitions[0].counter.dataset) if partitions else ()
     wide = [
@@ -101,41 +112,47 @@ def wide_gaps(partitions: Sequence[Partition], threshold: float) -> list[Gap]:
 
 
 def named_gaps(wide: Sequence[Gap]) -> list[Gap]:
-    """Choose those that a finding names: the first of each column and metric."""
+    """Choose the gaps that a finding names: the first of each column and metric."""
     first: dict[tuple[str, str], Gap] = {}
     for gap in wide:
         first.setdefault((gap.partition.name, gap.metric), gap)
     return list(first.values())[:MOST_NAMED]
 
 
-def _comparable(partition: Partition, metric: str, threshold: float) -> tuple[Estimate, Estimate]:
-    """Estimate a metric of each subgroup, and of its other rows: for a period, the earlier ones."""
+def _own_and_others(
+    partition: Partition, metric: str, threshold: float
+) -> tuple[Estimate, Estimate]:
+    """Estimate a metric of each subgroup and of its other rows: for a period, the earlier ones."""
     if metric == "roc_auc":
         return partition.roc_auc_to_compare, _roc_auc_of_others(partition)
     own, others = partition.own_and_others(threshold)
     if metric != "balanced_accuracy":
         return partition.estimates(metric, own)[:, 0], partition.estimates(metric, others)[:, 0]
     pairs = zip(own, others, strict=True)
-    of_own, of_others = zip(*(_balanced(a.confusion, b.confusion) for a, b in pairs), strict=True)
+    of_own, of_others = zip(*(_balanced_accuracies(a, b) for a, b in pairs), strict=True)
     return Estimate.stack(of_own), Estimate.stack(of_others)
 
 
-def _balanced(own: Confusion, others: Confusion) -> tuple[Estimate, Estimate]:
+def _balanced_accuracies(own: Metrics, others: Metrics) -> tuple[Estimate, Estimate]:
     """Estimate the balanced accuracy of both sides, on the classes that both have.
 
     So a subgroup that lacks an easy class is no worse for it. One that shares next to none of its
     rows' classes, as where each department has its own, is compared on all of them.
     """
-    mine, theirs = (counts.support.weight[:, 0] for counts in (own, others))
+    mine, theirs = (side.confusion.support.weight[:, 0] for side in (own, others))
     shared = (mine > 0) & (theirs > 0)
     is_shared = mine[shared].sum() >= LEAST_SHARED * mine.sum()
     classes = np.flatnonzero(shared) if is_shared else np.arange(len(mine))
 
-    def mean(counts: Confusion) -> Estimate:
+    def mean(side: Metrics) -> Estimate:
+        counts, design = side.confusion, side.design
         hits, misses = counts.hits[classes], counts.misses[classes]
-        usual, sizes = mean_proportion(hits, misses), sizes_for_a_mean(hits, misses)
+        usual, sizes = (
+            mean_proportion_interval(design, hits, misses),
+            design.sizes_for_mean(hits, misses),
+        )
         # With a row or two a class, that interval is too short in the far tail that a test among
-        # many reads. One proportion of as many rows as the mean is worth has the right skew.
+        # many reads. One proportion at the mean's effective size, k² / Σ(1/n), has the right skew.
         has_rows = sizes > 0
         size = ratio(has_rows.sum(axis=0) ** 2, np.where(has_rows, ratio(1, sizes), 0).sum(axis=0))
         single = wilson_interval(usual.value, size)
@@ -153,7 +170,7 @@ def _roc_auc_of_others(partition: Partition) -> Estimate:
     whole = partition.unpooled
     sizes = [float(group.counter.dataset.total.weight) for group in whole.subgroups]
     terms = weighted_terms(whole.roc_auc_to_compare, np.divide(sizes, max(sizes)))
-    # Each subgroup of the unpooled split lies in one of this one's.
+    # Each subgroup of the unpooled partition lies in one of this one's.
     inside = partition.column.codes[[group.rows[0] for group in whole.subgroups]]
     own = np.array([np.bincount(inside, term, len(partition.column.values)) for term in terms])
     own = own[:, [group.code for group in partition.subgroups]]

@@ -15,11 +15,16 @@ from accviz._counts.binary import BinaryCounter
 from accviz._counts.interface import Counter
 from accviz._data.dataset import OTHER, Dataset, Subgroups
 from accviz._data.tally import ratio
-from accviz._metrics.row_influence import of_area
+from accviz._metrics.row_influence import on_area
 from accviz._metrics.score_metrics import Areas, areas
 from accviz._metrics.table import METRICS, Metrics
-from accviz._stats.intervals import Estimate, area_interval, area_variance, proportion
-from accviz._stats.sample_size import kish_size, n_clusters
+from accviz._stats import design_of
+from accviz._stats.intervals import (
+    Estimate,
+    hanley_mcneil_variance,
+    roc_auc_interval,
+)
+from accviz._stats.variance import kish_size
 from accviz._text.wording import exact
 
 
@@ -31,7 +36,7 @@ class Subgroup:
     value: object
     rows: Integers
     counter: Counter
-    is_pool: bool = False  # it is OTHER
+    is_pool: bool = False  # whether it is OTHER, the pool of subgroups that are not shown
     has_pool: bool = False  # the few rows of OTHER have joined it
 
     @cached_property
@@ -68,10 +73,10 @@ class Subgroup:
 
 
 class Partition:
-    """The rows of a dataset, split by one column.
+    """The rows of a dataset, divided into subgroups by one column of `by`.
 
-    `joined` is the code of any subgroup that a small pool has joined. `unpooled` is the split from
-    which this one was made, by pooling the subgroups that a page has no room for.
+    `joined` is the code of any subgroup that a small pool has joined. `unpooled` is the partition
+    from which this one was made, by pooling the subgroups that a page has no room for.
     """
 
     def __init__(
@@ -87,19 +92,19 @@ class Partition:
 
     @property
     def unpooled(self) -> Partition:
-        """The split with all the subgroups that are tested."""
+        """The partition with all the subgroups that are tested."""
         return self._unpooled or self
 
     @cached_property
     def subgroups(self) -> list[Subgroup]:
-        """Those that have rows, in the column's order."""
-        dataset, kind, values = self.counter.dataset, type(self.counter), self.column.values
+        """The subgroups that have rows, in the column's order."""
+        dataset, counter_type, values = self.counter.dataset, type(self.counter), self.column.values
         return [
             Subgroup(
                 code,
                 values[code],
                 rows,
-                kind(dataset.part(rows)),
+                counter_type(dataset.part(rows)),
                 is_pool=code == len(values) - 2,
                 has_pool=code == self.joined,
             )
@@ -108,13 +113,14 @@ class Partition:
         ]
 
     @cached_property
-    def freedom(self) -> Floats:
-        """The degrees of freedom of a test of each: with groups, those of its rarer class."""
-        if self.counter.dataset.clusters is None:
-            return np.full(len(self.subgroups), np.inf)
-        parts = [each.counter.dataset for each in self.subgroups]
-        tallies = [p.tally_by(p.true, 2) if p.classes.roles else p.total for p in parts]
-        return np.array([max(float(n_clusters(each).min()) - 1, 2) for each in tallies])
+    def degrees_of_freedom(self) -> Floats:
+        """The degrees of freedom of a test of each subgroup."""
+        return np.array(
+            [
+                design_of(group.counter.dataset).subgroup_degrees_of_freedom()
+                for group in self.subgroups
+            ]
+        )
 
     def metrics(self, thresholds: Floats) -> list[Metrics]:
         """Count each subgroup."""
@@ -125,10 +131,10 @@ class Partition:
         return self.metrics(np.array([threshold]))[: len(self.periods)]
 
     def estimates(self, metric: str, counted: Sequence[Metrics]) -> Estimate:
-        """Give a metric of (subgroups, thresholds), from what `metrics` gave."""
+        """Return a metric of shape (subgroups, thresholds), from the result of `metrics`."""
         if metric == "roc_auc":
             return self.roc_auc[:, None]
-        return Estimate.stack([estimate_of(metric, each) for each in counted])
+        return Estimate.stack([estimate_of(metric, metrics) for metrics in counted])
 
     @cached_property
     def roc_auc(self) -> Estimate:
@@ -137,43 +143,42 @@ class Partition:
 
     @cached_property
     def roc_auc_to_compare(self) -> Estimate:
-        """The same, with intervals that are widened to the spread of the scores at hand.
+        """Each subgroup's ROC AUC, with an interval that is widened for tests between subgroups.
 
-        The usual variance is too small where some positives look just like negatives. So it is
-        scaled up to DeLong's, by a factor that is pooled, since a subgroup may have few positives.
-        A pool of subgroups has none, since its ROC AUC also gains from their base rates.
+        Hanley and McNeil's variance is too small where some positives look just like negatives. So
+        it is scaled up to DeLong's, by one factor for all, since a subgroup may have few positives.
+        A pool of subgroups gets NaN, since its ROC AUC also gains from their base rates.
         """
-        found = np.zeros(2)
-        for subgroup, own in zip(self.subgroups, self._areas, strict=True):
-            if not np.isnan(own.roc):
+        pooled_variances = np.zeros(2)
+        for subgroup, area in zip(self.subgroups, self._areas, strict=True):
+            if not np.isnan(area.roc):
                 dataset = subgroup.counter.dataset
                 sizes = kish_size(dataset.tally_by(dataset.true, 2))
-                squares = 1 if dataset.weights is None else dataset.weights.squared_weight
-                delong = (squares * of_area("roc_auc", dataset) ** 2).sum()
-                usual = area_variance(np.asarray(own.roc), sizes[0], sizes[1])
-                found += sizes.min() * (sizes.min() - 1) * np.array([delong, usual])
+                delong = dataset.row_tally.squared_weight @ on_area("roc_auc", dataset) ** 2
+                hanley = hanley_mcneil_variance(np.asarray(area.roc), sizes[0], sizes[1])
+                pooled_variances += sizes.min() * (sizes.min() - 1) * np.array([delong, hanley])
         is_pool = np.array([subgroup.is_pool for subgroup in self.subgroups])
-        widened = self._roc_auc(float(np.fmax(ratio(*found), 1)))
+        widened = self._roc_auc(float(np.fmax(ratio(*pooled_variances), 1)))
         return widened.map(lambda values: np.where(is_pool, np.nan, values))
 
     def _roc_auc(self, variance_factor: float) -> Estimate:
-        area, *sizes = np.transpose([(own.roc, *own.sizes) for own in self._areas])
-        found = area_interval(area, *(size / variance_factor for size in sizes))
+        auc, *sizes = np.transpose([(area.roc, *area.sizes) for area in self._areas])
+        estimate = roc_auc_interval(auc, *(size / variance_factor for size in sizes))
         if self.counter.dataset.require_scores("ROC AUC").grid is None:
-            return found
-        return found.widened(np.array([own.tied / 2 for own in self._areas]))
+            return estimate
+        return estimate.widened(np.array([area.tied / 2 for area in self._areas]))
 
     @cached_property
     def _areas(self) -> list[Areas]:
         counters = (subgroup.counter for subgroup in self.subgroups)
-        # That of a slider has sorted its scores already.
+        # The counter of a slider has sorted its scores already.
         ranked = (c if isinstance(c, BinaryCounter) else BinaryCounter(c.dataset) for c in counters)
-        return [areas(counter.ranking) for counter in ranked]
+        return [areas(design_of(counter.dataset), counter.ranking) for counter in ranked]
 
     @cached_property
     def periods(self) -> list[Subgroup]:
         """The subgroups that have a place in time, which come before all others."""
-        return [each for each in self.subgroups if each.is_period]
+        return [subgroup for subgroup in self.subgroups if subgroup.is_period]
 
     def own_and_others(self, threshold: float) -> tuple[list[Metrics], list[Metrics]]:
         """Count each subgroup, and its other rows: for a period, the earlier ones."""
@@ -196,11 +201,11 @@ def metric_names(dataset: Dataset) -> list[str]:
 
 
 def estimate_of(metric: str, metrics: Metrics) -> Estimate:
-    """Give a metric of the predictions, or the positives' share."""
+    """Return a metric of the predictions, or for "prevalence" the positives' share."""
     if metric != "prevalence":
         return metrics[metric]
     cells = metrics.binary
-    return proportion(cells["tp"] + cells["fn"], cells["fp"] + cells["tn"])
+    return metrics.proportion(cells["tp"] + cells["fn"], cells["fp"] + cells["tn"])
 
 
 def _rows_by_code(codes: Integers) -> list[Integers]:

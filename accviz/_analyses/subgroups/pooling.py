@@ -14,7 +14,7 @@ from accviz._counts.interface import Counter
 from accviz._data.dataset import MIN_ROWS, OTHER, Subgroups
 from accviz._inputs.columns.by import MOST_PERIODS, calendar_periods
 
-# A page shows so many subgroups a column, and pools the rest.
+# A page shows this many subgroups a column, and pools the rest.
 MAX_SHOWN = 50
 
 
@@ -32,7 +32,7 @@ class PooledPartitions:
         return [_without_small(self._counter, column, sizes) for column, sizes in self._sized]
 
     def shares_too_small(self) -> dict[str, float]:
-        """Give each column's share of the rows that are in subgroups too small to test."""
+        """Return each column's share of the rows that are in subgroups too small to test."""
         return {
             str(column.name): float(sizes[_is_small(sizes)].sum() / sizes.sum())
             for column, sizes in self._sized
@@ -47,7 +47,7 @@ class PooledPartitions:
         return [(column, _sizes(column, repeats)) for column in columns]
 
     def wide_gaps(self, threshold: float) -> list[Gap]:
-        """Test those subgroups, unless the last test was at this threshold, which may be NaN."""
+        """Return the wide gaps among the `tested` subgroups. The last result is kept."""
         if self._last_gaps is None or self._last_gaps[0] != repr(threshold):
             self._last_gaps = repr(threshold), wide_gaps(self.tested, threshold)
         return self._last_gaps[1]
@@ -71,12 +71,12 @@ class PooledPartitions:
     @cached_property
     def _by_priority(self) -> list[list[int]]:
         """Each column's subgroups: those that differ where the report opens, and then by size."""
-        wide, found = self.wide_gaps(self._start), []
+        wide, by_column = self.wide_gaps(self._start), []
         for partition in self.tested:
             largest = sorted(partition.subgroups, key=lambda subgroup: -subgroup.n)
             by_size = [subgroup.code for subgroup in largest if not subgroup.is_pool]
-            found.append([*_codes_in(partition, wide), *by_size])
-        return found
+            by_column.append([*_codes_in(partition, wide), *by_size])
+        return by_column
 
 
 def _is_small(sizes: Floats) -> Mask:

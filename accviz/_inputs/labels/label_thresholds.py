@@ -1,7 +1,6 @@
-"""Give each label of a multilabel task a threshold of its own."""
+"""Read a threshold for each label of a multilabel task."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,6 @@ import pandas as pd
 
 from accviz._data.classes import Classes
 from accviz._data.dataset import Dataset
-from accviz._decimals import as_compared
 from accviz._errors import InputError, listing
 from accviz._inputs.containers import is_unnamed, unwrap
 from accviz._inputs.labels.column_names import match_names
@@ -17,25 +15,12 @@ from accviz._inputs.numeric import read_numbers
 
 
 def is_by_label(dataset: Dataset, threshold: object) -> bool:
-    """Tell thresholds for each label from one for all."""
+    """Return whether `threshold` holds a number for each label, and not one for all."""
     return dataset.task == "multilabel" and pd.api.types.is_list_like(threshold)
 
 
-def at_label_thresholds(dataset: Dataset, given: object) -> Dataset:
-    """Give the dataset whose predictions those thresholds make."""
-    values = dataset.require_scores("threshold").values
-    thresholds = _read(given, dataset.classes)
-    predicted = values >= as_compared(thresholds, values.dtype).astype(values.dtype)
-    return replace(dataset, predicted=predicted, label_thresholds=thresholds)
-
-
-def without_label_thresholds(dataset: Dataset) -> Dataset:
-    """Give the dataset whose scores a slider can cut."""
-    return replace(dataset, predicted=None, label_thresholds=None)
-
-
-def _read(given: Any, classes: Classes) -> tuple[float, ...]:
-    """Take a Series or a mapping by its labels, and anything else in the order of the classes."""
+def read_label_thresholds(given: Any, classes: Classes) -> tuple[float, ...]:
+    """Return a threshold for each label: from a Series or a mapping by name, and else by order."""
     if isinstance(given, Mapping):
         given = pd.Series(list(given.values()), list(given))
     values = read_numbers(unwrap(given, "threshold")).values.astype(np.float64)

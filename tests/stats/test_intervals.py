@@ -10,9 +10,12 @@ from statsmodels.stats.proportion import proportion_confint
 
 from accviz import Report
 from accviz._data.tally import Tally
-from accviz._stats.intervals import area_interval, mean_proportion, proportion
-from accviz._stats.paired import holm_adjusted, paired_difference, paired_p_value
+from accviz._stats.intervals import proportion_interval, roc_auc_interval
+from accviz._stats.mover import mean_proportion_interval
+from accviz._stats.paired import mcnemar_p_value, paired_difference_interval
+from accviz._stats.significance import holm_adjusted
 from tests.counts.samples import TASKS, draw
+from tests.populations import INDEPENDENT
 
 SAMPLES = 4000
 
@@ -59,8 +62,8 @@ def coverages(name, sizes, recalls, weigh):
     good, bad = tally(hits), tally(support - hits)
     accuracy = np.average(recalls, weights=None if weigh == "balancing" else sizes)
     found = (
-        covered(proportion(good.sum(), bad.sum()), accuracy),
-        covered(mean_proportion(good, bad), recalls.mean()),
+        covered(proportion_interval(INDEPENDENT, good.sum(), bad.sum()), accuracy),
+        covered(mean_proportion_interval(INDEPENDENT, good, bad), recalls.mean()),
     )
     print(f"\n{name}: accuracy {found[0]:.1%}, balanced accuracy {found[1]:.1%}")
     return found
@@ -84,7 +87,7 @@ def test_the_interval_of_roc_auc_covers_the_truth(positives, negatives, area):
     scores = np.random.default_rng(0).normal(size=(SAMPLES, positives + negatives))
     scores[:, :positives] += np.sqrt(2) * special.ndtri(area)
     wins = stats.rankdata(scores, axis=1)[:, :positives].sum(axis=1) - sum(range(positives + 1))
-    found = covered(area_interval(wins / (positives * negatives), positives, negatives), area)
+    found = covered(roc_auc_interval(wins / (positives * negatives), positives, negatives), area)
     print(f"\nROC AUC of {area}: {found:.1%}")
     assert found >= 0.93
 
@@ -111,18 +114,22 @@ def tallies(*counts):
 @pytest.mark.parametrize(("fixed", "broken"), [(0, 0), (5, 0), (7, 7), (12, 30), (4000, 4150)])
 def test_the_paired_test_is_exact_mcnemar(fixed, broken):
     expected = mcnemar([[0, fixed], [broken, 0]], exact=True).pvalue
-    assert paired_p_value(*tallies(fixed, broken)) == pytest.approx(expected)
+    assert mcnemar_p_value(INDEPENDENT, *tallies(fixed, broken)) == pytest.approx(expected)
 
 
 @pytest.mark.simulation
 def test_the_interval_of_a_paired_difference_covers_the_truth():
     fixed, broken, _ = np.random.default_rng(0).multinomial(200, [0.08, 0.03, 0.89], SAMPLES).T
-    assert 0.93 <= covered(paired_difference(*tallies(fixed, broken, 200)), 0.05) <= 0.98
+    assert (
+        0.93
+        <= covered(paired_difference_interval(INDEPENDENT, *tallies(fixed, broken, 200)), 0.05)
+        <= 0.98
+    )
 
 
 def test_two_weighted_rows_that_are_both_fixed_prove_nothing():
     both, none = Tally(*np.array([2.0, 3.0, 5.0])), Tally(*np.zeros(3))
-    assert paired_p_value(both, none) > 0.05
+    assert mcnemar_p_value(INDEPENDENT, both, none) > 0.05
 
 
 def test_holm_agrees():

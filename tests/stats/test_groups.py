@@ -91,7 +91,7 @@ def test_groups_of_independent_rows_widen_the_intervals_by_under_a_fifth(shape):
 @pytest.mark.lengthy
 @pytest.mark.parametrize("alike", [0.3, 1])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_a_promised_recall_holds_and_is_still_promised(shape, alike):
+def test_a_guaranteed_recall_holds_and_is_still_given(shape, alike):
     population = Population(**PATIENTS, alike=alike, **SHAPES[shape])
     promised, broken = promises(population, 500, "recall", 0.8)
     print(f"\n{shape}, alike {alike}: promised {len(promised) / 500:.1%}, broken {broken:.1%}")

@@ -1,0 +1,53 @@
+"""The small-sample corrections that were tuned by simulation, and not derived.
+
+Each names the test that holds it to its error rate. Run `make simulate` after changing one.
+"""
+
+import math
+
+# The delta method adds this many right rows, and as many wrong ones, as Agresti and Coull (1998)
+# add two of each to a proportion. See `test_intervals_cover_92_to_98_percent_of_the_time`.
+PSEUDO_COUNT = 1.75
+
+# With m positives, the influence function understates the variance of average precision by about
+# m / (m + this). See `test_intervals_cover_92_to_98_percent_of_the_time`.
+UNSEEN_POSITIVES = 8
+
+# Under `prevalence=` each negative may stand for many, and the sample may by luck have none among
+# its highest scores. The lower limit of average precision allows for this many.
+# See `test_intervals_cover_and_are_not_wide`.
+UNSEEN_NEGATIVES = 1
+
+# A small sample often lacks the rare, confident errors that make up much of a good model's loss. So
+# the upper limit adds half a row whose true class was given a probability of 0.1, which has these
+# losses. See `test_intervals_cover_92_to_98_percent_of_the_time`.
+UNSEEN_LOSS = {"log_loss": 2.3, "brier": 0.81}
+
+# A cell that is empty in the sample need not be so in new rows. Jeffreys's upper limit for a count
+# of 0 is about this many rows, and each limit of a total cost allows for them. However skewed the
+# total, it keeps these degrees of freedom.
+# See `test_the_intervals_of_cost_and_saving_cover_92_to_98_percent`.
+UNSEEN_ROWS = 2.5
+MIN_DEGREES_OF_FREEDOM_OF_TOTAL = 10
+
+# A sample that looks good by luck also shows too little of how whole groups go wrong together. So a
+# guarantee allows for this many more groups whose rows are perfectly correlated.
+# See `test_a_guaranteed_recall_holds_and_is_still_given`.
+UNSEEN_GROUPS = 1.5
+
+# Where a sequence of tests may start, as multiples of the fewest rows that could prove the minimum,
+# and the share of alpha that each start gets. Few rows prove little, but are the only hope of a
+# model that meets the minimum only at its very top; many rows prove one that is met narrowly. For
+# most models, 6 is near the best single start.
+# See `test_precision_gets_an_answer_that_averages_at_most_77_percent`.
+SEQUENCE_STARTS = ((2, 0.05), (6, 0.85), (25, 0.04), (100, 0.02), (1000, 0.02), (math.inf, 0.02))
+
+# A few unlucky rows can move a guaranteed threshold far, so a metric at that threshold has heavy
+# tails: about those of Student's t with these degrees of freedom.
+# See `test_equal_models_seldom_differ_under_a_goal`.
+DEGREES_OF_FREEDOM_OF_GUARANTEE = 6
+
+# A few groups may go far more wrong than their intraclass correlation suggests, and the search for
+# weak segments looks for just such tails. It multiplies the correlation by this.
+# See `test_noise_that_describes_groups_seldom_gives_a_segment`.
+CORRELATION_MARGIN = 1.5
