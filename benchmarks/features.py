@@ -33,5 +33,5 @@ def measure(scale: Scale) -> Iterator[Result]:
 
     rng, small = np.random.default_rng(0), samples.binary(2000)
     tables = (pd.DataFrame(rng.random((2000, width))).add_prefix("x") for width in (1000, 4000))
-    narrow, wide = side_by_side(*(replace(small, features=each).report().rows for each in tables))
+    narrow, wide = side_by_side(*(replace(small, features=table).report().rows for table in tables))
     yield time_ratio("`rows()`, from 1,000 to 4,000 columns", wide, narrow, most=6)

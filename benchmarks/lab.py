@@ -40,9 +40,9 @@ def draw(threshold):
     ConfusionMatrixDisplay.from_predictions(y_true, (y_score >= threshold).astype(int), ax=right)
     plt.show()"""
 
-# Each gives what a cell's output now shows, or nothing while it is being replaced.
+# Each script returns what a cell's output now shows, or nothing while it is being replaced.
 OUR_RESULT = """output => [...output.querySelectorAll(".accviz")]
-    .findLast((each) => each.shadowRoot)
+    .findLast((host) => host.shadowRoot)
     .shadowRoot.querySelector("[data-test=cell-1-1]").dataset.value"""
 BASELINE_RESULT = """output => {
     const image = output.querySelector("img");

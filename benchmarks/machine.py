@@ -14,7 +14,7 @@ PACKAGES = (
 
 
 def describe_machine() -> str:
-    """Give the hardware and the versions, as a Markdown list."""
+    """Return the hardware and the versions, as a Markdown list."""
     memory = psutil.virtual_memory().total / 2**30
     versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
     return (
@@ -27,5 +27,5 @@ def describe_machine() -> str:
 
 def _processor() -> str:
     info = Path("/proc/cpuinfo")  # on Linux, `platform.processor` gives only the architecture
-    found = info.exists() and re.search(r"model name\s*: (.+)", info.read_text(encoding="utf-8"))
-    return found[1] if found else platform.processor()
+    match = info.exists() and re.search(r"model name\s*: (.+)", info.read_text(encoding="utf-8"))
+    return match[1] if match else platform.processor()

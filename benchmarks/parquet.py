@@ -69,7 +69,7 @@ def _in_a_new_process(engine: str, files: list[str]) -> tuple[int, float, int]:
 
 
 def _report_on(engine: str, files: list[str]) -> tuple[int, float, int]:
-    """Give the rows that the report counted, its seconds, and this process's peak bytes."""
+    """Return the rows that the report counted, the seconds taken, and this process's peak bytes."""
     with scan(engine, files) as frame:
         start = time.perf_counter()
         report = Report.from_frame(frame, y_true="label", y_score="score")

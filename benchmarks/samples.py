@@ -37,8 +37,8 @@ class Sample:
 
     def report(self) -> Report:
         """Build a new report, from the scores where there are any."""
-        given = {name: each for name, each in vars(self).items() if each is not None}
-        return Report(**given | ({} if self.y_score is None else {"y_pred": None}))
+        arguments = {name: value for name, value in vars(self).items() if value is not None}
+        return Report(**arguments | ({} if self.y_score is None else {"y_pred": None}))
 
     def page(self) -> str:
         """Do all of accviz's work: build a new report and export it."""
@@ -46,27 +46,27 @@ class Sample:
 
 
 def binary(rows: int, seed: int = 0) -> Sample:
-    """Give calibrated float64 probabilities with no ties, and about 22% positives."""
+    """Return calibrated float64 probabilities with no ties, and about 22% positives."""
     rng = np.random.default_rng(seed)
     score = expit(rng.normal(-2, 2, rows))
     return Sample((rng.random(rows) < score).astype(int), (score >= 0.5).astype(int), score)
 
 
 def weighted(rows: int) -> Sample:
-    """Give the same, with a weight for each row."""
+    """Return a binary sample with a weight for each row."""
     weights = np.random.default_rng(1).lognormal(sigma=0.5, size=rows)
     return replace(binary(rows), sample_weight=weights)
 
 
 def multilabel(rows: int, labels: int) -> Sample:
-    """Give calibrated probabilities, by which a row has a few labels, some far commoner."""
+    """Return calibrated probabilities. A row has a few labels, and some labels are far commoner."""
     rng = np.random.default_rng(0)
     score = expit(rng.normal(np.log(3 / labels) + rng.normal(-1.5, 0.5, labels), 2, (rows, labels)))
     return Sample((rng.random(score.shape) < score).astype(int), None, score)
 
 
 def multiclass(rows: int, classes: int, dtype: type[np.floating[Any]] = np.float64) -> Sample:
-    """Give probabilities that are right on about three rows in four, with scattered errors."""
+    """Return probabilities that are right on about three rows in four, with scattered errors."""
     rng = np.random.default_rng(0)
     y_true = rng.permutation(rows) % classes
     logits = rng.standard_normal((rows, classes), dtype=np.float32).astype(dtype, copy=False)
@@ -76,7 +76,7 @@ def multiclass(rows: int, classes: int, dtype: type[np.floating[Any]] = np.float
 
 
 def with_features(rows: int, columns: int) -> Sample:
-    """Give a binary sample with mixed columns, which is often wrong in one segment of two."""
+    """Return a binary sample with mixed columns, often wrong in a segment that two define."""
     rng = np.random.default_rng(1)
     kinds = (
         lambda: rng.normal(size=rows),
@@ -93,7 +93,7 @@ def with_features(rows: int, columns: int) -> Sample:
 
 
 def in_subgroups(rows: int, n_subgroups: int = 20) -> Sample:
-    """Give binary scores, with a column of text to break them down by."""
+    """Return binary scores, with a column of text to break them down by."""
     names = pd.Series([f"site {number}" for number in range(n_subgroups)])
     return replace(
         binary(rows), by=names.sample(rows, replace=True, random_state=0, ignore_index=True)

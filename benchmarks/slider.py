@@ -29,15 +29,15 @@ MOST_TIMES_PLAIN = 1.25
 STEPS_A_PAUSE, PAUSE_MILLISECONDS = 10, 150
 # Starting the browser and drawing the page for the first time are no part of a step.
 SETTLING_MILLISECONDS = 1000
-# Gives the time of each step or, if it is to pause, of each pause; and how often accuracy changed.
+# Returns the time of each step (or of each pause, if it pauses), and how often accuracy changed.
 SWEEP = """async (slider, [steps, stepsAPause, pause]) => {
     const accuracy = slider.getRootNode().querySelector("[data-test=accuracy]");
     const [low, high] = [Number(slider.min), Number(slider.max)];
     const {setTimeout, requestAnimationFrame} = window;
     let spent = 0;
-    const timed = (work) => (...given) => {
+    const timed = (work) => (...args) => {
         const start = performance.now();
-        work(...given);
+        work(...args);
         document.body.getBoundingClientRect();
         spent += performance.now() - start;
     };

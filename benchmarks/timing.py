@@ -17,11 +17,11 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def side_by_side(*works: Callable[[], object], runs: int = RUNS) -> list[float]:
-    """Give each one's shortest run. They take turns, so that a slow spell is fair to all."""
+    """Return each function's shortest time. They take turns, so a slow spell is fair to all."""
     turns = [list(map(seconds, works)) for _ in range(runs)]
-    return [min(own) for own in zip(*turns, strict=True)]
+    return [min(times) for times in zip(*turns, strict=True)]
 
 
 def best_seconds(work: Callable[[], object]) -> float:
-    """Give the shortest of a few runs."""
+    """Return the shortest time of a few runs."""
     return side_by_side(work)[0]

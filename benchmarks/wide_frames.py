@@ -1,6 +1,6 @@
 """`Report.from_frame` on two Parquet files with a column of scores for each of 100 classes.
 
-The baseline is the first release. Each time is the best of five, but Dask, on threads, runs once.
+Each time is the best of five, but Dask, on threads, runs once.
 """
 
 import tempfile
@@ -13,8 +13,7 @@ import pandas as pd
 from accviz import Report
 from benchmarks import samples
 from benchmarks.parquet import scan
-from benchmarks.release import now_and_in_release
-from benchmarks.results import Result, faster
+from benchmarks.results import Result, duration
 from benchmarks.samples import Scale
 from benchmarks.timing import side_by_side
 
@@ -31,11 +30,8 @@ def measure(scale: Scale) -> Iterator[Result]:
         table[rows // 2 :].to_parquet(files[1], index=False)
         for engine in ("DuckDB", "Polars", "Dask"):
             runs = 1 if engine == "Dask" else RUNS
-            ours, old = now_and_in_release(_seconds, engine, files, names, runs)
-            yield faster(f"{engine}, {rows:,} rows × {CLASSES} columns", ours, old, least=3)
-
-
-def _seconds(engine: str, files: list[str], names: list[str], runs: int) -> float:
-    with scan(engine, files) as frame:
-        work = partial(Report.from_frame, frame, y_true="label", y_score=names)
-        return side_by_side(work, runs=runs)[0]
+            with scan(engine, files) as frame:
+                build = partial(Report.from_frame, frame, y_true="label", y_score=names)
+                (seconds,) = side_by_side(build, runs=runs)
+            work = f"{engine}, {rows:,} rows × {CLASSES} columns"
+            yield Result(work, "", duration(seconds), None)

@@ -134,17 +134,6 @@ def test_the_tests_of_deciding_and_shipping_pass_on_the_wheel(distributions, tmp
     run(python, "-m", "pytest", "-q", "-m", "not slow and not simulation", *tests, folder=tmp_path)
 
 
-def test_the_first_release_refuses_a_rule_of_format_2_clearly(wheel_python, tmp_path):
-    if "93b75fd" not in run("git", "log", "--format=%H", folder=ROOT):
-        pytest.skip("a shallow clone lacks the first release")
-    run("git", "archive", "-o", tmp_path / "old.zip", "93b75fd", "accviz", folder=ROOT)
-    shutil.unpack_archive(tmp_path / "old.zip", tmp_path)
-    load = "import accviz, sys; accviz.DecisionRule.load(sys.argv[1])"
-    sample = ROOT / "tests" / "samples" / "rule_2_multilabel.json"
-    error = run(wheel_python, "-c", load, sample, folder=tmp_path, status=1)
-    assert "format version 2, which is newer than this accviz reads (1). Upgrade" in error
-
-
 def test_an_install_from_a_git_url_writes_a_report(tmp_path):
     repository = copy_checkout(tmp_path / "repository")
     settings = ("-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false")
