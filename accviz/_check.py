@@ -1,4 +1,4 @@
-"""`CheckResult`: what `check` gives, for an `assert` or a pull request."""
+"""`CheckResult`: what `check` returns, for an `assert` or a pull request."""
 
 import math
 from dataclasses import replace
@@ -14,11 +14,12 @@ from accviz._render.text import TextTable
 from accviz._text.terminal import printable
 from accviz._text.wording import NOT_AVAILABLE, counted, decimal, percent, quoted
 
-DECIMALS, MOST_DECIMALS = 3, 8
+# A figure gets more decimals than the usual where rounding would carry it across its limit.
+DECIMALS, MAX_DECIMALS = 3, 8
 
 
 class CheckResult:
-    """True only if every requirement passes.
+    """The outcome of each requirement of a check. It is true only if every requirement passes.
 
     Examples
     --------
@@ -35,18 +36,18 @@ class CheckResult:
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row a requirement: its ``value``, ``low``, ``high`` and ``outcome``.
+        """One row per requirement: its ``value``, ``low``, ``high`` and ``outcome``.
 
         A comparison adds ``model``, two classes add ``pos_label``, and input that is in doubt adds
         ``reason``.
         """
         rows = [
-            (each.requirement.text, float(each.value), each.low, each.high, each.outcome)
-            for each in self._judged
+            (judged.requirement.text, float(judged.value), judged.low, judged.high, judged.outcome)
+            for judged in self._judged
         ]
         table = pd.DataFrame(rows, columns=["requirement", "value", "low", "high", "outcome"])
         if self._first_model is not None:
-            table["model"] = [each.model for each in self._judged]
+            table["model"] = [judged.model for judged in self._judged]
         if self._classes.positive is not None:
             table["pos_label"] = self._classes.pos_label
         if self._doubts:
@@ -54,10 +55,10 @@ class CheckResult:
         return table
 
     def to_markdown(self) -> str:
-        """Give the outcomes as a table in Markdown. Of too many, passes are left out first."""
+        """Return the outcomes as a Markdown table. If it is too long, passes are left out first."""
         table = self._as_text()
-        by_outcome = sorted(table.rows, key=lambda row: row[-1] == "pass")
-        return check_as_markdown(table, replace(table, rows=by_outcome))
+        passes_last = sorted(table.rows, key=lambda row: row[-1] == "pass")
+        return check_as_markdown(table, replace(table, rows=passes_last))
 
     def _records(self) -> list[dict[str, Any]]:
         """Return the table as strict JSON, with money rounded as it is in a report's record."""
@@ -70,27 +71,27 @@ class CheckResult:
         return list(map(strict_json, records))
 
     def __bool__(self) -> bool:
-        return all(each.outcome == "pass" for each in self._judged)
+        return all(judged.outcome == "pass" for judged in self._judged)
 
     def __str__(self) -> str:
         return str(self._as_text())
 
     def __repr__(self) -> str:
         """Say what went wrong in one line, which is all that a failed `assert` shows."""
-        faults = [
-            f"{each.outcome}: {self._subject(each)} is {value}{ends and f' ({ends})'}"
-            for each in self._judged
-            if each.outcome != "pass"
-            for value, ends in [_figures(each)]
+        failures = [
+            f"{judged.outcome}: {self._subject(judged)} is {value}{interval and f' ({interval})'}"
+            for judged in self._judged
+            if judged.outcome != "pass"
+            for value, interval in [_format_estimate(judged)]
         ]
-        faults += [f"nothing passes while {self._reason()}"] * bool(self._doubts)
-        return printable(f"<CheckResult {'; '.join(faults) or 'pass'}>")
+        failures += [f"nothing passes while {self._reason()}"] * bool(self._doubts)
+        return printable(f"<CheckResult {'; '.join(failures) or 'pass'}>")
 
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
         printer.text(str(self))
 
     def _as_text(self) -> TextTable:
-        outcomes = [each.outcome for each in self._judged]
+        outcomes = [judged.outcome for judged in self._judged]
         title = f"Check {'passed' if self else 'not passed'}: {outcomes.count('pass')} of "
         title += f"{counted(len(outcomes), 'requirement')} met"
         if self._coverage < 1:
@@ -99,32 +100,37 @@ class CheckResult:
             title += f", since {self._reason()}"
         elif "unsure" in outcomes:
             title += f", and the rows are too few to be sure of {outcomes.count('unsure')}"
-        rows = [[self._subject(each), *_figures(each), each.outcome] for each in self._judged]
+        rows = [
+            [self._subject(judged), *_format_estimate(judged), judged.outcome]
+            for judged in self._judged
+        ]
         positive = self._classes.roles.get("positive")
         corner = "" if positive is None else f"Positive class {quoted(positive)}"
         return TextTable(title, [corner, "Value", "95% interval", "Outcome"], rows)
 
     def _reason(self) -> str:
+        """Return why the input is in doubt, with the code of each warning."""
         return " and ".join(f"{doubt.cause} ({doubt.code})" for doubt in self._doubts)
 
     def _subject(self, judged: Judged) -> str:
+        """Return a requirement's text, with the models that it is about in a comparison."""
         text = judged.requirement.text
         if judged.model is None or not judged.requirement.metric:
             return text if judged.model is None else f"{text} for “{judged.model}”"
         return f"from “{self._first_model}” to “{judged.model}”, change in {text}"
 
 
-def _figures(judged: Judged) -> tuple[str, str]:
-    """Write a value and its interval, finely enough to show on which side of the limit each is."""
+def _format_estimate(judged: Judged) -> tuple[str, str]:
+    """Return a value and its interval as text, with enough decimals to compare with the limit."""
     requirement, numbers = judged.requirement, judged.shown
     if not requirement.metric:
         return ", ".join(judged.warnings) or "none", ""
     if math.isnan(judged.value):
         return NOT_AVAILABLE, ""
     places = 0 if METRICS[requirement.metric].is_count or abs(judged.value) >= 1000 else DECIMALS
-    while places < MOST_DECIMALS and any(
-        requirement.is_met_by(each) != requirement.is_met_by(round(each, places))
-        for each in numbers
+    while places < MAX_DECIMALS and any(
+        requirement.is_met_by(number) != requirement.is_met_by(round(number, places))
+        for number in numbers
     ):
         places += 1
     value, low, high = (decimal(x, places) if math.isfinite(x) else str(x) for x in numbers)

@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import pandas as pd
 
 from accviz._analyses.comparison import PairedComparison
-from accviz._analyses.study import Study
 from accviz._check import CheckResult
 from accviz._errors import InputError
 from accviz._files import PathLike, write_atomically
 from accviz._findings.comparison import comparison_verdict
 from accviz._findings.doubts import winner_of
 from accviz._findings.requirements import judge_comparison, read_requirements
-from accviz._formats.pickles import read_report_state, report_state
+from accviz._formats.pickles import comparison_state, read_comparison_state
 from accviz._formats.record import comparison_record, pair_records
 from accviz._metrics.table import METRICS
 from accviz._panels.comparison import figure_content, page_content, text_content, workload
@@ -46,8 +45,9 @@ def compare(
         Each model's name and report. Without `goal`, each is taken at its threshold as it now
         stands, and a multiclass one with nothing deferred.
     metric : str, optional
-        What to judge them on. By default, what `goal` makes the most of; or else accuracy, unless
-        one class holds 60% of the rows, and then ROC AUC or balanced accuracy.
+        The metric to judge them on. By default, the one that `goal` optimises. With no goal it is
+        micro F1 for multilabel, and otherwise accuracy, unless one class holds 60% of the rows or
+        more: then it is ROC AUC if every model has scores, and balanced accuracy if not.
     goal : mapping, optional
         The arguments of `Report.best_threshold`. Each model goes to its own threshold for it.
 
@@ -64,7 +64,7 @@ def compare(
 
 
 class Comparison:
-    """What `compare` gives. It displays and exports as a `Report` does."""
+    """The result of `compare`. It displays and exports as a `Report` does."""
 
     def __init__(
         self,
@@ -87,8 +87,8 @@ class Comparison:
                     "Make a Report of it first.",
                 )
         views = {str(name): report._view for name, report in reports.items()}
-        placed = {name: (view.study, view.threshold) for name, view in views.items()}
-        self._paired = PairedComparison(placed, metric, goal)
+        models = {name: (view.study, view.threshold) for name, view in views.items()}
+        self._paired = PairedComparison(models, metric, goal)
 
     @property
     def metric(self) -> str:
@@ -117,7 +117,7 @@ class Comparison:
         return None if (model := winner_of(self._paired)) is None else model.name
 
     def metrics(self) -> pd.DataFrame:
-        """Give a row a metric and a column a model, with NaN where a model lacks the metric.
+        """Return one row per metric and one column per model, with NaN where a model lacks one.
 
         Examples
         --------
@@ -133,15 +133,15 @@ class Comparison:
         return table.loc[[name for name in METRICS if name in table.index]]
 
     def pairs(self, metric: str | None = None) -> pd.DataFrame:
-        """Test each pair on a metric: by default the one that the verdict goes by.
+        """Test each pair of models on a metric: by default the one that the verdict goes by.
 
         Returns
         -------
         pandas.DataFrame
             ``fixed`` counts the rows that ``a`` gets wrong and ``b`` gets right, and ``broken``
-            the reverse. ``difference`` is ``b``'s metric less ``a``'s, within ``low`` and
-            ``high``. ``p_adjusted`` is Holm's adjustment of ``p_value``, and ``metric`` names
-            the metric.
+            the reverse. ``difference`` is ``b``'s metric minus ``a``'s, and ``low`` and ``high``
+            are its 95% interval. ``p_adjusted`` is Holm's adjustment of ``p_value``, and
+            ``metric`` names the metric.
 
         Examples
         --------
@@ -156,7 +156,10 @@ class Comparison:
     def check(
         self, *requirements: str, on: Literal["interval", "value"] = "interval"
     ) -> CheckResult:
-        """Hold each later model's difference from the first to requirements, as a report does.
+        """Check requirements on each later model's difference from the first model.
+
+        So "recall >= -0.01" allows recall to fall by 0.01. The arguments are those of
+        `Report.check`.
 
         Examples
         --------
@@ -165,11 +168,11 @@ class Comparison:
         >>> both.check("recall >= -0.01", "precision >= -0.01").table["outcome"].tolist()
         ['fail', 'fail']
         """
-        judged = judge_comparison(self._paired, read_requirements(requirements, on), on)
-        return CheckResult(judged, self._paired.models[0].name)
+        outcome = judge_comparison(self._paired, read_requirements(requirements, on), on)
+        return CheckResult(outcome, first_model=self._paired.models[0].name)
 
     def to_markdown(self) -> str:
-        """Give the verdict and the main tables as Markdown, for a pull request.
+        """Return the verdict and the main tables as Markdown, for a pull request.
 
         Examples
         --------
@@ -192,7 +195,7 @@ class Comparison:
         return figure.whole(figure_content(self._paired))
 
     def to_dict(self) -> dict[str, Any]:
-        """Give the verdict and its numbers as plain data that is strict JSON, with a ``format``.
+        """Return the verdict and its numbers as plain data that is strict JSON, with a ``format``.
 
         Examples
         --------
@@ -219,7 +222,7 @@ class Comparison:
         return text if path is None else write_atomically(path, text)
 
     def snapshot(self) -> Snapshot:
-        """Give the page as a notebook output. A comparison always displays this way.
+        """Return the page as a notebook output. A comparison always displays this way.
 
         Examples
         --------
@@ -234,10 +237,8 @@ class Comparison:
         return summarize(text_content(self._paired), interface)
 
     def _document(self) -> Document:
-        summary = self._summary(None)
-        return Document(
-            whole_page(page_content(self._paired), *workload.stops(self._paired)), summary
-        )
+        page = whole_page(page_content(self._paired), *workload.stops(self._paired))
+        return Document(page, self._summary(None))
 
     def _repr_html_(self) -> str:
         return self._document().fragment()
@@ -249,22 +250,10 @@ class Comparison:
         return self.snapshot()._display_()
 
     def __getstate__(self) -> dict[str, Any]:
-        """Copy and pickle the models as reports do, and leave what was worked out behind."""
-        paired, sweeps = self._paired, {model.name: model.sweep for model in self._paired.models}
-        reports = {
-            name: report_state(sweep.dataset, sweep.study.given_threshold, sweep.current)
-            for name, sweep in sweeps.items()
-        }
-        goal = paired.goal and paired.goal.as_given
-        return {"reports": reports, "metric": paired.asked_metric, "goal": goal}
+        return comparison_state(self._paired)
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
-        placed = {}
-        for name, own in state["reports"].items():
-            dataset, given, threshold, *_ = read_report_state(own)
-            assert threshold is not None
-            placed[name] = Study(dataset, given), threshold
-        self._paired = PairedComparison(placed, state["metric"], state["goal"])
+        self._paired = read_comparison_state(state)
 
     def __str__(self) -> str:
         return str(self._summary(PYTHON))

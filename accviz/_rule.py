@@ -30,8 +30,8 @@ from accviz._inputs.estimators.responses import (
 from accviz._inputs.estimators.wrappers import model_name
 from accviz._inputs.new_scores import NewScores
 
-# What `FrozenEstimator` asks of the model that it holds.
-_ESTIMATOR_NEEDS = ("fit", "__sklearn_tags__")
+# The attributes that `FrozenEstimator` needs in the model that it holds.
+_ESTIMATOR_ATTRIBUTES = ("fit", "__sklearn_tags__")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +89,7 @@ class DecisionRule:
     class_names: tuple[str, ...] | None = field(default=None, repr=False, compare=False)
 
     def predict(self, scores: Any, *, deferred: object = None, confidence: Any = None) -> Array:
-        """Decide new rows.
+        """Return the rule's decision for each new row of scores.
 
         Parameters
         ----------
@@ -105,7 +105,7 @@ class DecisionRule:
         Returns
         -------
         numpy.ndarray
-            A label a row; for multilabel, 0 or 1 for each of `classes`.
+            One label for each row; for multilabel, 0 or 1 for each row and each of `classes`.
 
         Examples
         --------
@@ -114,32 +114,32 @@ class DecisionRule:
         ['ham', 'spam']
         """
         positive = None if self.pos_label is None else self.classes.index(self.pos_label)
-        classes = Classes(
-            self.classes, self.class_names or (), positive, columns=self.score_columns
-        )
+        names = self.class_names or ()
+        classes = Classes(self.classes, names, positive=positive, columns=self.score_columns)
         reader = NewScores(
             self.task, classes, self.score_kind, self.response_method, self.score_type
         )
-        values, top = reader.read(scores, confidence)
-        reaches = values >= as_compared(self.threshold, values.dtype).astype(values.dtype)
+        values, top_labels = reader.read(scores, confidence)
+        meets_threshold = values >= as_compared(self.threshold, values.dtype).astype(values.dtype)
         if positive is not None:
-            return classes.decode(np.where(reaches, positive, 1 - positive))
-        if top is None:
-            return reaches.astype(int)
+            return classes.decode(np.where(meets_threshold, positive, 1 - positive))
+        if top_labels is None:  # multilabel
+            return meets_threshold.astype(int)
         if np.isscalar(deferred) and deferred in self.classes:
             raise InputError(
                 "deferred", f"is {deferred!r}, which is a class.", "Choose another marker."
             )
-        if reaches.all():
-            return top
+        if meets_threshold.all():
+            return top_labels
         marker = np.empty(1, object)
         marker[0] = deferred  # held whole, even if it is a tuple
-        if isinstance(deferred, int | np.integer) and np.asarray(deferred).dtype.kind == "i":
-            marker = np.array([deferred]) if top.dtype.kind == "i" else marker
-        return np.where(reaches, top, marker)
+        is_integer = isinstance(deferred, int | np.integer)
+        if is_integer and np.asarray(deferred).dtype.kind == top_labels.dtype.kind == "i":
+            marker = np.array([deferred])  # so that integer labels stay an array of integers
+        return np.where(meets_threshold, top_labels, marker)
 
     def wrap(self, estimator: Any) -> Any:
-        """Give a fitted scikit-learn classifier that decides by this binary rule.
+        """Return a fitted scikit-learn classifier that decides by this binary rule.
 
         The result is a ``FixedThresholdClassifier`` over a ``FrozenEstimator``. It holds
         nothing of accviz, so it unpickles without it.
@@ -167,7 +167,7 @@ class DecisionRule:
                 f"is for binary rules, and this one is {self.task}.",
                 "Call rule.predict on the estimator's scores.",
             )
-        method = self._method_of(estimator)
+        method = self._response_method_for(estimator)
         wrapped = FixedThresholdClassifier(
             FrozenEstimator(estimator),
             threshold=self.threshold,
@@ -177,23 +177,23 @@ class DecisionRule:
         # A frozen estimator ignores the rows; fitting only marks the wrapper as ready.
         return wrapped.fit(np.zeros((2, 1)), np.asarray(estimator.classes_))
 
-    def _method_of(self, estimator: Any) -> str:
-        """Name the method that gives this rule's scores, or explain why none does."""
+    def _response_method_for(self, estimator: Any) -> str:
+        """Return the name of the estimator's method that gives this rule's scores, or raise."""
         check_classifier(estimator)
         check_fitted(estimator)
-        fitted = fitted_classes(estimator)
-        if fitted is None or not all(hasattr(estimator, name) for name in _ESTIMATOR_NEEDS):
+        labels = fitted_classes(estimator)
+        if labels is None or not all(hasattr(estimator, name) for name in _ESTIMATOR_ATTRIBUTES):
             raise InputError(
                 "estimator",
                 f"({model_name(estimator)}) is not a scikit-learn classifier with classes_.",
                 "Call rule.predict on its scores.",
             )
         # False == 0, but the False and True of `one_vs_rest` are not a model's 0 and 1.
-        is_recoded = self.response_method is None and type(fitted[0]) is not type(self.classes[0])
-        if set(fitted) != set(self.classes) or is_recoded:
+        is_recoded = self.response_method is None and type(labels[0]) is not type(self.classes[0])
+        if set(labels) != set(self.classes) or is_recoded:
             raise InputError(
                 "estimator",
-                f"has the classes {listing(fitted)}, but the rule has {listing(self.classes)}.",
+                f"has the classes {listing(labels)}, but the rule has {listing(self.classes)}.",
                 "Pass the model that gave the scores, or call rule.predict on them.",
             )
         methods = (name for name, kind in KIND_OF_METHOD.items() if kind == self.score_kind)
@@ -225,7 +225,7 @@ class DecisionRule:
         ...     DecisionRule.load(rule.save(f"{folder}/rule.json")) == rule
         True
         """
-        return write_rule(path, vars(self))
+        return write_rule(path, self)
 
     @classmethod
     def load(cls, path: PathLike) -> DecisionRule:
@@ -239,14 +239,14 @@ class DecisionRule:
         return cls(**read_rule(path))
 
     def __getstate__(self) -> dict[str, Any]:
-        return rule_state(vars(self))
+        return rule_state(self)
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
-        vars(self).update(read_rule_state(state))
+        DecisionRule.__init__(self, **read_rule_state(state))
 
 
 def rule_of(study: Study, threshold: float, goal: ChosenGoal | None) -> DecisionRule:
-    """Make the rule that gives a study's counts at a threshold."""
+    """Return the rule whose decisions are those that a study counts at a threshold."""
     dataset, classes = study.dataset, study.dataset.classes
     scores = (study.of_scores if dataset.label_thresholds else study).slider("rule").scores
     if dataset.origin.singled_out == "negative class":

@@ -1,3 +1,5 @@
-"""Pickles of format 1 import this name from here."""
+"""Report pickles of format 1 import this name from here."""
 
-from accviz._data.tally import Tally as Tally
+from accviz._formats.migrations import stand_in
+
+Tally = stand_in("tally")

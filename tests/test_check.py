@@ -82,8 +82,8 @@ def test_a_model_just_short_of_a_requirement_seldom_passes_and_a_good_one_mostly
 
 def test_a_comparison_stops_a_model_whose_recall_fell_to_nothing():
     y, scores = kinds.binary_rows()
-    given = {"old": scores, "never": scores / 100, "same": scores}
-    three = compare({name: Report(y, y_score=each) for name, each in given.items()})
+    models = {"old": scores, "never": scores / 100, "same": scores}
+    three = compare({name: Report(y, y_score=y_score) for name, y_score in models.items()})
     result = three.check("recall >= -0.01", "precision >= -0.01", "roc_auc >= -0.01")
     assert result.table["model"].tolist() == ["never", "same"] * 3
     assert result.table["outcome"].tolist() == ["fail", "pass", "fail", "pass", "pass", "pass"]

@@ -4,7 +4,7 @@ import json
 import pickle
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -38,8 +38,8 @@ def assert_as_counted(report, y_true, predicted):
     matrix = report.confusion_matrix()
     labels = matrix.index.tolist()
     kept = pd.notna(predicted)
-    found = confusion_matrix(np.asarray(y_true)[kept], predicted[kept].tolist(), labels=labels)
-    assert found.tolist() == matrix.to_numpy().tolist()
+    recounted = confusion_matrix(np.asarray(y_true)[kept], predicted[kept].tolist(), labels=labels)
+    assert recounted.tolist() == matrix.to_numpy().tolist()
 
 
 def run_python(script, folder):
@@ -106,8 +106,13 @@ def test_a_multiclass_rule_defers_what_the_report_deferred(scores, classes):
 def test_named_columns_may_come_in_any_order_and_ties_still_fall_as_they_did():
     frame = pd.DataFrame(CHANCES, columns=PETS)[["dog", "eel", "cat"]]
     report = Report(PETS[THREE], y_score=frame, classes=PETS)
-    for given in (frame, frame.to_numpy(), frame[["cat", "eel", "dog"]], frame.add_prefix("p_")):
-        assert_as_counted(report, PETS[THREE], report.rule().predict(given))
+    for passed in (
+        frame,
+        frame.to_numpy(),
+        frame[["cat", "eel", "dog"]],
+        frame.add_prefix("p_"),
+    ):
+        assert_as_counted(report, PETS[THREE], report.rule().predict(passed))
     with pytest.raises(InputError, match="only some are"):
         report.rule().predict(frame.set_axis(["cat", "fox", "dog"], axis=1))
 
@@ -116,8 +121,8 @@ def test_a_multilabel_rule_marks_each_label_in_the_reports_order():
     truth, scores = pd.DataFrame(MARKS, columns=PETS), pd.DataFrame(expit(X), columns=PETS)
     order = ["eel", "cat", "dog"]
     report = Report(truth, y_score=scores, classes=order, threshold=0.6)
-    for given in (scores, scores.to_numpy(), scores[["dog", "cat", "eel"]]):
-        cells = multilabel_confusion_matrix(truth[order], report.rule().predict(given))
+    for passed in (scores, scores.to_numpy(), scores[["dog", "cat", "eel"]]):
+        cells = multilabel_confusion_matrix(truth[order], report.rule().predict(passed))
         assert cells.reshape(3, 4).tolist() == report.confusion_matrix().to_numpy().tolist()
 
 
@@ -294,14 +299,22 @@ SAMPLE_REPORTS = {
         ("multilabel", [[0.6, 0.1, 0.9]], [[1, 0, 1]]),
     ],
 )
-def test_files_of_format_1_are_still_read_and_written(task, scores, answers, tmp_path):
+def test_files_of_format_1_are_read_and_format_2_is_written(task, scores, answers, tmp_path):
     sample = SAMPLES / f"rule_1_{task}.json"
     assert DecisionRule.load(sample).predict(scores).tolist() == answers
     then = json.loads(sample.read_text())
     now = json.loads(SAMPLE_REPORTS[task]().rule(0.6).save(tmp_path / "rule").read_text())
     for name, value in then.pop("metrics").items():
         assert now["metrics"][name] == pytest.approx(value)
-    assert {key: now[key] for key in then} == then
+    assert {key: now[key] for key in then} == then | {"format": 2}
+
+
+def test_a_file_holds_every_attribute_of_a_rule(tmp_path):
+    scores, names = SCORES.astype(np.float32), ["ham", "spam"]
+    rule = Report(CODES, y_score=scores, class_names=names, goal={"min_recall": 0.9}).rule()
+    path = rule.save(tmp_path / "rule.json")
+    assert list(json.loads(path.read_text())) == ["kind", "format", *asdict(rule)]
+    assert asdict(DecisionRule.load(path)) == asdict(rule)
 
 
 def edited(tmp_path, task="binary", **changes):
@@ -319,13 +332,14 @@ def edited(tmp_path, task="binary", **changes):
         ("binary", "threshold", [..., None, "0.6", True, np.nan, np.inf, 10**400, [0.6]]),
         ("binary", "classes", [..., "ab", [], ["spam"], ["a", "a"], ["spam", 1], [[1], [2]]]),
         ("binary", "pos_label", [..., None, "eggs", ["spam"]]),
-        ("binary", "score_kind", [..., "odds", {}]),
+        ("binary", "score_kind", [..., "odds", {}, "logit"]),  # logits need format 2
         ("binary", "response_method", [..., "__reduce__", []]),
         ("binary", "score_columns", [..., ["spam"], ["ham", "eggs"]]),
         ("binary", "metrics", [..., [], {"recall": "high"}]),
         ("multiclass", "pos_label", [1]),
         ("multiclass", "score_columns", [[False, True], [0, 1, 3]]),
         ("multilabel", "score_columns", [[0, 1]]),
+        ("multilabel", "threshold", [[0.5, 0.5, 0.5]]),  # a list needs format 2
     ],
 )
 def test_a_damaged_field_is_named(tmp_path, task, key, values):
@@ -396,11 +410,16 @@ def test_the_container_of_narrow_scores_makes_no_difference(dtype, tmp_path):
     y, scores = [0, 0, 0, 1, 1, 1], np.array([0.6, 0.65, 0.69, 0.7, 0.7, 0.9], dtype)
     report = Report(y, y_score=scores, goal={"min_recall": 1})
     rule = DecisionRule.load(path := report.rule().save(tmp_path / "rule.json"))
-    for given in (scores, scores.tolist(), scores.astype(float), [0.6, 0.65, 0.69, 0.7, 0.7, 0.9]):
-        assert rule.predict(given).tolist() == y
+    for passed in (
+        scores,
+        scores.tolist(),
+        scores.astype(float),
+        [0.6, 0.65, 0.69, 0.7, 0.7, 0.9],
+    ):
+        assert rule.predict(passed).tolist() == y
     record = json.loads(path.read_text())
-    assert (record["format"], record["threshold"], record.pop("score_type")) == (1, 0.7, dtype)
-    path.write_text(json.dumps(record))  # as an older release saved it
+    assert (record["format"], record["threshold"], record.pop("score_type")) == (2, 0.7, dtype)
+    path.write_text(json.dumps(record | {"format": 1}))  # as an older release saved it
     old = DecisionRule.load(path).predict(np.float32([0.7]).tolist())
     assert old.tolist() == [0]
 

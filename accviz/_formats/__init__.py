@@ -1,1 +1,1 @@
-"""What users save. Each format has a version, and never changes in place."""
+"""The formats that users save. Each has a version, and a released version never changes."""

@@ -1,16 +1,20 @@
-"""The state that a `Report` or a `DecisionRule` pickles as: versioned plain data.
+"""The state that a `Report`, a `Comparison` or a `DecisionRule` pickles as.
 
-From format 2, it holds only built-in types and the arrays and tables of NumPy and pandas, so
-accviz's own classes are free to move. Format 1 held the classes of `_PARTS`, which must therefore
-stay importable from the modules where they now are. Format 3 also says how the positive class was
-chosen, and the share of the low-confidence slice.
+A state is versioned plain data: built-in types, the arrays and tables of NumPy and pandas, and any
+pictures as the user passed them. It names no private class, and all its keys are declared here, so
+the classes of `_data/` are free to change.
+
+To add, remove or redefine a key after a release, raise `FORMAT`, add a step to `migrations.py`, and
+keep a sample in `tests/samples/`.
 """
 
-from collections.abc import Mapping
-from dataclasses import fields, replace
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
+from accviz._analyses.comparison import PairedComparison
 from accviz._analyses.low_confidence import DEFAULT_SHARE
+from accviz._analyses.study import Study
 from accviz._data.classes import Classes
 from accviz._data.dataset import (
     Dataset,
@@ -25,103 +29,182 @@ from accviz._data.dataset import (
 from accviz._data.origin import Origin
 from accviz._data.tally import Tally
 from accviz._errors import InputError
-from accviz._formats.rule_file import OPTIONAL
+from accviz._formats.migrations import upgrade_report, upgrade_rule
+from accviz._formats.rule_file import RULE_KEYS
 from accviz._inputs.columns.pictures import without_damaged
 from accviz._inputs.labels.positive_class import is_only_sorted_last
 
 FORMAT = 3
 
-# The name under which each part of a dataset is stored.
-_PARTS: dict[str, Any] = {
-    "dataset": Dataset,
-    "classes": Classes,
-    "scores": Scores,
-    "score matrix": ScoreMatrix,
-    "score digest": ScoreDigest,
-    "rows": Rows,
-    "pictures": Pictures,
-    "subgroups": Subgroups,
-    "origin": Origin,
-    "reweighting": Reweighting,
-    "tally": Tally,
-    "unweighted tally": Tally.of_rows,
-}
-_NAMES = {part: name for name, part in _PARTS.items()}
-_FIELD_OF_KEY = {
-    "square": "squared_weight",
-    "most_tests": "max_times_tested",
-    "dealt": "assigned_clusters",
-    "by_batch": "by_cluster",
-}
-_KEY_OF_FIELD = {field: key for key, field in _FIELD_OF_KEY.items()}
-_RENAMED = {"recast": "singled_out", "against_rest": "one_vs_rest", **_FIELD_OF_KEY}
+
+@dataclass(frozen=True)
+class PartSchema:
+    """How one class of `_data/` is stored: as a dict of `keys`, with its name under "part".
+
+    A key holds the field of the same name, unless `renamed` maps it to another. So when a field is
+    renamed, its key stays as it is, and `renamed` gains an entry.
+    """
+
+    constructor: Callable[..., Any]
+    keys: tuple[str, ...]
+    renamed: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def field_of_key(self) -> dict[str, str]:
+        """The name of the field that each stored key holds."""
+        return {key: self.renamed.get(key, key) for key in self.keys}
+
+
+SCHEMA = {
+    "dataset": PartSchema(
+        Dataset,
+        ("task", "classes", "true", "predicted", "scores", "weights", "rows", "origin", "groups",
+         "subgroups", "reweighting", "label_thresholds"),
+    ),
+    "classes": PartSchema(
+        Classes,
+        ("labels", "names", "positive", "declared", "columns", "positive_is_named", "off_list",
+         "positive_is_guessed", "positive_is_turned", "positive_is_by_score_name"),
+    ),
+    "scores": PartSchema(
+        Scores,
+        ("values", "kind", "declared", "detail", "negative", "overruled", "share_overruled", "grid",
+         "means"),
+    ),
+    "score matrix": PartSchema(ScoreMatrix, ("values", "column_of")),
+    "score digest": PartSchema(
+        ScoreDigest, ("log_loss", "brier", "rank_weights", "one_vs_rest", "variances")
+    ),
+    "rows": PartSchema(Rows, ("index", "features", "places", "n_given", "pictures")),
+    "pictures": PartSchema(Pictures, ("sources", "of_row", "folder")),
+    "subgroups": PartSchema(Subgroups, ("name", "codes", "values", "is_over_time")),
+    "origin": PartSchema(
+        Origin,
+        ("title", "model", "method", "folds", "fold_sizes", "most_tests", "singled_out", "dropped",
+         "given", "is_pooled", "splits_groups", "is_one_vs_rest", "score_columns", "misaligned",
+         "ignored", "ignored_labels", "given_as", "scores_resemble", "n_sequences", "guessed_from",
+         "is_frozen", "outliers"),
+        renamed={"most_tests": "max_times_tested"},
+    ),
+    "reweighting": PartSchema(Reweighting, ("prevalence", "factors", "had_weights")),
+    "tally": PartSchema(Tally, ("rows", "weight", "square"), renamed={"square": "squared_weight"}),
+    # Its three sums are one array. joblib would load three copies, which would pass for weights.
+    "unweighted tally": PartSchema(Tally.of_rows, ("rows",)),
+}  # fmt: skip
+_PART_OF_CLASS = {schema.constructor: part for part, schema in SCHEMA.items()}
+
+
+class StoredReport(NamedTuple):
+    """What a report's pickle holds."""
+
+    dataset: Dataset
+    given_threshold: float | None  # the one that the report was built with
+    threshold: float | None  # the current one, or None where there is no slider
+    goal: Any
+    low_confidence_share: float
 
 
 def report_state(
     dataset: Dataset,
-    given: float | None,
+    given_threshold: float | None,
     threshold: float | None,
     goal: Any = None,
-    share: float = DEFAULT_SHARE,
+    low_confidence_share: float = DEFAULT_SHARE,
 ) -> dict[str, Any]:
-    """Give a report's data, its first and current threshold, its goal and its slice's share."""
-    state = {"dataset": _plain(dataset), "chosen": given, "threshold": threshold, "goal": goal}
-    return {"format": FORMAT, **state, "low_confidence_share": share}
-
-
-def read_report_state(state: Any) -> tuple[Dataset, float | None, float | None, Any, float]:
-    """Return the dataset, first and current threshold, goal and share, from any format."""
-    if isinstance(state, tuple):  # format 1
-        state = report_state(*state) | {"format": 1}
-    _check_format(state, "Report")
-    dataset = _built(state["dataset"])
-    if dataset.origin.folds is not None:  # which is all that older pickles say of it
-        dataset = replace(dataset, origin=replace(dataset.origin, is_pooled=True))
-    if state["format"] < 3 and is_only_sorted_last(dataset):  # it keeps that class, as a guess
-        dataset = replace(dataset, classes=replace(dataset.classes, positive_is_guessed=True))
-    share = state.get("low_confidence_share", DEFAULT_SHARE)
-    return dataset, state["chosen"], state["threshold"], state.get("goal"), share
-
-
-def rule_state(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Give a rule's fields, which are plain as they are."""
-    return {"format": FORMAT, **values}
-
-
-def read_rule_state(state: Mapping[str, Any]) -> dict[str, Any]:
-    """Give them back. Format 1 had no optional fields, and no version."""
-    _check_format(state, "DecisionRule")
-    return dict.fromkeys(OPTIONAL) | {
-        name: value for name, value in state.items() if name != "format"
+    """Return the state that a report pickles as. The arguments are those of `StoredReport`."""
+    return {
+        "format": FORMAT,
+        "dataset": _encode(dataset),
+        "chosen": given_threshold,
+        "threshold": threshold,
+        "goal": goal,
+        "low_confidence_share": low_confidence_share,
     }
 
 
-def _check_format(state: Mapping[str, Any], noun: str) -> None:
-    if (version := state.get("format", 1)) > FORMAT:
+def read_report_state(state: Any) -> StoredReport:
+    """Return what a report's pickle holds, from a state of any format."""
+    version = _readable_version(state, "Report")
+    state = upgrade_report(state, version)
+    dataset = _decode(state["dataset"])
+    # Older formats do not say whether the positive class was a guess, so today's rule decides.
+    if version < 3 and is_only_sorted_last(dataset):
+        dataset = replace(dataset, classes=replace(dataset.classes, positive_is_guessed=True))
+    return StoredReport(
+        dataset=dataset,
+        given_threshold=state["chosen"],
+        threshold=state["threshold"],
+        goal=state["goal"],
+        low_confidence_share=state.get("low_confidence_share", DEFAULT_SHARE),
+    )
+
+
+def comparison_state(comparison: PairedComparison) -> dict[str, Any]:
+    """Return the state that a comparison pickles as: its models' states, its metric and goal."""
+    sweeps = {model.name: model.sweep for model in comparison.models}
+    reports = {
+        name: report_state(sweep.dataset, sweep.study.given_threshold, sweep.current)
+        for name, sweep in sweeps.items()
+    }
+    goal = comparison.goal and comparison.goal.as_given
+    return {"format": FORMAT, "reports": reports, "metric": comparison.asked_metric, "goal": goal}
+
+
+def read_comparison_state(state: Mapping[str, Any]) -> PairedComparison:
+    """Return the comparison that a state describes."""
+    _readable_version(state, "Comparison")
+    models = {}
+    for name, model_state in state["reports"].items():
+        report = read_report_state(model_state)
+        assert report.threshold is not None
+        models[name] = Study(report.dataset, report.given_threshold), report.threshold
+    return PairedComparison(models, state["metric"], state["goal"])
+
+
+def rule_state(rule: object) -> dict[str, Any]:
+    """Return the state that a `DecisionRule` pickles as."""
+    return {"format": FORMAT} | {key: getattr(rule, key) for key in RULE_KEYS}
+
+
+def read_rule_state(state: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the arguments of a `DecisionRule`, from a state of any format."""
+    state = upgrade_rule(state, _readable_version(state, "DecisionRule"))
+    return {key: state[key] for key in RULE_KEYS}
+
+
+def _readable_version(state: Any, class_name: str) -> int:
+    """Return a state's format version, or refuse one that is too new. Format 1 stored none."""
+    version: int = state.get("format", 1) if isinstance(state, Mapping) else 1
+    if version > FORMAT:
         raise InputError(
             None,
-            f"This {noun} was pickled in format version {version}, which is newer than this accviz "
-            f"reads ({FORMAT}).",
+            f"This {class_name} was pickled in format version {version}, which is newer than this "
+            f"accviz reads ({FORMAT}).",
             "Upgrade accviz.",
         )
+    return version
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, Tally) and not value.weighted:  # joblib would make three arrays of one
-        return {"part": "unweighted tally", "rows": value.rows}
-    value = without_damaged(value) if isinstance(value, Pictures) else value
-    if type(value) in _NAMES:
-        own = {_RENAMED.get(name, name): each for name, each in vars(value).items()}
-        kept = [field.name for field in fields(value) if field.name in own]
-        return {
-            "part": _NAMES[type(value)],
-            **{_KEY_OF_FIELD.get(name, name): _plain(own[name]) for name in kept},
-        }
-    return tuple(map(_plain, value)) if isinstance(value, tuple) else value
+def _encode(value: Any) -> Any:
+    """Return a value as plain data, with a dict in place of each object that `SCHEMA` declares."""
+    if isinstance(value, tuple):
+        return tuple(map(_encode, value))
+    if (part := _PART_OF_CLASS.get(type(value))) is None:
+        return value
+    if isinstance(value, Tally) and not value.weighted:
+        part = "unweighted tally"
+    if isinstance(value, Pictures):
+        value = without_damaged(value)
+    fields = SCHEMA[part].field_of_key.items()
+    return {"part": part} | {key: _encode(getattr(value, name)) for key, name in fields}
 
 
-def _built(value: Any) -> Any:
-    if isinstance(value, dict):
-        own = {str(_FIELD_OF_KEY.get(name, name)): _built(each) for name, each in value.items()}
-        return _PARTS[own.pop("part")](**own)
-    return tuple(map(_built, value)) if isinstance(value, tuple) else value
+def _decode(value: Any) -> Any:
+    """Return plain data of the current format as the objects that `SCHEMA` declares."""
+    if isinstance(value, tuple):
+        return tuple(map(_decode, value))
+    if not isinstance(value, dict):
+        return value
+    schema = SCHEMA[value["part"]]
+    fields = schema.field_of_key.items()
+    return schema.constructor(**{name: _decode(value[key]) for key, name in fields})

@@ -1,11 +1,11 @@
 """A report or a comparison as plain data, for experiment trackers.
 
-Later releases add keys and change none.
+Later releases add keys and change none. Every key is spelt out here, or is the name of a metric,
+of a goal's argument, or of a column in a public DataFrame.
 """
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -25,13 +25,19 @@ COMPARISON_FORMAT = 1
 # A matrix of more classes is millions of zeros, which no tracker wants.
 MAX_MATRIX_CLASSES = 1000
 
+# Each key is the name of a public attribute of `Finding` or of `LowConfidence`.
+FINDING_KEYS = ("code", "severity", "message")
+LOW_CONFIDENCE_KEYS = (
+    "n", "accuracy", "low", "high", "expected_accuracy", "rest_accuracy", "error_share",
+)  # fmt: skip
+
 
 def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
-    """Give the numbers of the main panels, with None for NaN."""
+    """Return a report's record: the numbers of its main panels, with None for NaN."""
     study, dataset = sweep.study, sweep.dataset
     classes, origin = dataset.classes, dataset.origin
     has_matrix = sweep.task.has_label_sets or len(classes) <= MAX_MATRIX_CLASSES
-    unsure = asdict(sweep.unsure[sweep.share].record()) if study.has_slider else None
+    low_confidence = sweep.unsure[sweep.share].record() if study.has_slider else None
     record = {
         "format": FORMAT,
         "title": origin.title,
@@ -44,12 +50,12 @@ def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
         "weighted": dataset.weighted,
         "threshold": dataset.label_thresholds or sweep.current,
         "verdict": verdict(sweep).message,
-        "findings": [asdict(finding) for finding in findings(sweep)],
+        "findings": [_attributes(finding, FINDING_KEYS) for finding in findings(sweep)],
         "metrics": metric_records(sweep),
         "roc_auc_error": study.score_statistics.roc_auc_error,
         "confusion_matrix": matrix.dataframe(sweep).to_numpy().tolist() if has_matrix else None,
         "classification_report": class_table.dataframe(sweep).to_dict("records"),
-        "low_confidence": unsure,
+        "low_confidence": low_confidence and _attributes(low_confidence, LOW_CONFIDENCE_KEYS),
         "folds": None if origin.folds is None else origin.folds.to_dict("records"),
         "goal": sweep.goal and sweep.goal.arguments,
         "n_groups": dataset.n_groups,
@@ -63,7 +69,7 @@ def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
 
 
 def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
-    """Give a comparison's verdict, each model's metrics, and the pairs on its leading metric."""
+    """Return a comparison's record: its verdict, each model's metrics, and each pair's test."""
     winner, goal = winner_of(comparison), comparison.goal
     models = {
         model.name: {
@@ -80,7 +86,7 @@ def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
         "verdict": comparison_verdict(comparison).message,
         "models": models,
         "pairs": [
-            pair | _publishable(comparison.models[0].sweep, comparison.metric, pair)
+            pair | _rounded_for_export(comparison.models[0].sweep, comparison.metric, pair)
             for pair in pair_records(comparison, comparison.metric)
         ],
     }
@@ -88,36 +94,51 @@ def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
 
 
 def metric_records(sweep: ThresholdSweep) -> dict[str, dict[str, float]]:
-    """Give each metric's value and interval. No total of money shows a single row's price."""
+    """Return each metric's value and interval, by name, with money rounded for export."""
     table = metrics.dataframe(sweep).to_dict("index")
-    return {str(name): _publishable(sweep, str(name), row) for name, row in table.items()}
+    return {str(name): _rounded_for_export(sweep, str(name), row) for name, row in table.items()}
 
 
-def _publishable(sweep: ThresholdSweep, metric: str, record: Mapping[Any, Any]) -> dict[str, float]:
+def _rounded_for_export(
+    sweep: ThresholdSweep, metric: str, record: Mapping[Any, Any]
+) -> dict[str, float]:
+    """Return a record's estimate and interval, rounded where they could reveal one row's price."""
     keys = (key for key in ("value", "difference", "low", "high") if key in record)
     return {key: without_row_prices(sweep.costs, metric, record[key]) for key in keys}
 
 
 def pair_records(comparison: PairedComparison, metric: str) -> list[dict[str, Any]]:
-    """Give a record for each pair of models."""
+    """Return the rows of `Comparison.pairs`: the test of each pair of models on one metric."""
     records = []
     for pair in comparison.pairs(metric):
-        fixed, broken = (round(float(rows.rows)) for rows in pair.changes())
-        difference, low, high = map(float, vars(pair.difference).values())
+        fixed, broken = (round(float(tally.rows)) for tally in pair.changes())
         records.append(
-            {"a": pair.a.name, "b": pair.b.name, "fixed": fixed, "broken": broken}
-            | {"difference": difference, "low": low, "high": high}
-            | {"p_value": pair.p_value, "p_adjusted": pair.p_adjusted, "metric": metric}
+            {
+                "a": pair.a.name,
+                "b": pair.b.name,
+                "fixed": fixed,
+                "broken": broken,
+                "difference": float(pair.difference.value),
+                "low": float(pair.difference.low),
+                "high": float(pair.difference.high),
+                "p_value": pair.p_value,
+                "p_adjusted": pair.p_adjusted,
+                "metric": metric,
+            }
         )
     return records
 
 
+def _attributes(source: object, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}
+
+
 def strict_json(value: Any) -> Any:
-    """Copy data with only what JSON has: lists for tuples, and None for NaN."""
+    """Return a copy of data that JSON can hold: lists for tuples, and None for NaN or infinity."""
     if isinstance(value, dict):
-        return {key: strict_json(each) for key, each in value.items()}
+        return {key: strict_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple | np.ndarray):
-        return [strict_json(each) for each in value]
+        return [strict_json(item) for item in value]
     if isinstance(value, np.generic):
         value = value.item()
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,8 +1,12 @@
-"""The JSON file that holds a decision rule. A change to what a key means needs a new `FORMAT`."""
+"""The JSON file that holds a decision rule. A change to what a key means needs a new `FORMAT`.
+
+Only format 2 is written. It adds a list of thresholds and the score kind "logit" to format 1, and
+changes nothing else, so a valid file of format 1 migrates as it is.
+"""
 
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,27 +14,44 @@ from accviz._errors import InputError
 from accviz._files import PathLike, as_path, write_atomically
 from accviz._inputs.estimators.responses import KIND_OF_METHOD
 
-# Format 2 adds a list of thresholds, and logits. A rule that needs neither is saved as format 1, so
-# that older releases can still read it.
 FORMAT = 2
 KIND = "accviz.DecisionRule"
-OPTIONAL = ("goal", "score_type", "class_names")
+# A file leaves these out where they are None.
+_OPTIONAL_KEYS = ("goal", "score_type", "class_names")
+# What a file and a pickle store. Each key is the name of a public attribute of `DecisionRule`.
+RULE_KEYS = (
+    "task", "threshold", "classes", "pos_label", "score_kind", "response_method", "score_columns",
+    "metrics", *_OPTIONAL_KEYS,
+)  # fmt: skip
 
 
-def write_rule(path: PathLike, fields: Mapping[str, Any]) -> Path:
-    """Write a rule's fields under the name and the version of the format."""
-    is_new = isinstance(fields["threshold"], tuple) or fields["score_kind"] == "logit"
-    version = FORMAT if is_new else 1
-    kept = {key: value for key, value in fields.items() if value is not None or key not in OPTIONAL}
-    record = {"kind": KIND, "format": version, **kept}
+def write_rule(path: PathLike, rule: object) -> Path:
+    """Write a `DecisionRule` to a file, and return the file's path."""
+    record = {"kind": KIND, "format": FORMAT}
+    for key in RULE_KEYS:
+        if (value := getattr(rule, key)) is not None or key not in _OPTIONAL_KEYS:
+            record[key] = value
     return write_atomically(path, json.dumps(record, indent=2, allow_nan=False) + "\n")
 
 
 def read_rule(path: PathLike) -> dict[str, Any]:
-    """Give a rule's fields, each checked."""
+    """Return the arguments of the `DecisionRule` in a file, after checking each of them."""
     file = as_path(path)
+    record: dict[str, Any] = dict.fromkeys(_OPTIONAL_KEYS) | _read_record(file)
+    arguments: dict[str, Any] = {}
+    for key, is_valid in _validators(record).items():
+        if key not in record or not is_valid(record[key]):
+            raise _damaged_file_error(file, f'its "{key}" is missing or not valid')
+        arguments[key] = tuple(record[key]) if isinstance(record[key], list) else record[key]
+    threshold = record["threshold"]  # JSON may hold whole numbers
+    threshold = tuple(map(float, threshold)) if isinstance(threshold, list) else float(threshold)
+    return arguments | {"threshold": threshold}
+
+
+def _read_record(file: Path) -> dict[str, Any]:
+    """Return a file's JSON object, if it says that it is a rule of a format that can be read."""
     try:
-        record = json.loads(file.read_bytes(), object_pairs_hook=_without_repeats)
+        record = json.loads(file.read_bytes(), object_pairs_hook=_dict_without_duplicates)
     except OSError as error:
         raise InputError(
             "path",
@@ -38,12 +59,12 @@ def read_rule(path: PathLike) -> dict[str, Any]:
             "Pass a file that save wrote.",
         ) from error
     except (ValueError, RecursionError) as error:
-        raise _damaged(file, f"it is not valid JSON ({error})") from error
+        raise _damaged_file_error(file, f"it is not valid JSON ({error})") from error
     if not isinstance(record, dict) or record.get("kind") != KIND:
-        raise _damaged(file, f'it has no "kind": "{KIND}"')
+        raise _damaged_file_error(file, f'it has no "kind": "{KIND}"')
     version = record.get("format")
     if type(version) is not int or version < 1:
-        raise _damaged(file, 'its "format" is missing or not valid')
+        raise _damaged_file_error(file, 'its "format" is missing or not valid')
     if version > FORMAT:
         raise InputError(
             "path",
@@ -51,20 +72,12 @@ def read_rule(path: PathLike) -> dict[str, Any]:
             f"accviz reads ({FORMAT}).",
             "Upgrade accviz.",
         )
-    fields = {}
-    for key in OPTIONAL:
-        record.setdefault(key, None)
-    for key, is_valid in _checks(record).items():
-        if key not in record or not is_valid(record[key]):
-            raise _damaged(file, f'its "{key}" is missing or not valid')
-        fields[key] = tuple(record[key]) if isinstance(record[key], list) else record[key]
-    given = record["threshold"]
-    return fields | {"threshold": tuple(map(float, given)) if type(given) is list else float(given)}
+    return record
 
 
-def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
-    """Give each field's check, in an order in which a later one can rely on the earlier."""
-    task = record.get("task")
+def _validators(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
+    """Return a check of each key's value, in an order in which each can rely on those before it."""
+    task, is_format_1 = record.get("task"), record["format"] == 1
 
     def is_class(value: Any) -> bool:  # by type too, since True == 1 == 1.0
         return type(value) is type(record["classes"][0]) and value in record["classes"]
@@ -77,7 +90,7 @@ def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
         return columns == classes or (task == "multiclass" and columns < classes)
 
     def is_threshold(value: Any) -> bool:
-        if not (isinstance(value, list) and task == "multilabel" and record["format"] > 1):
+        if is_format_1 or task != "multilabel" or not isinstance(value, list):
             return _is_number(value)
         return len(value) == len(record["classes"]) and all(map(_is_number, value))
 
@@ -90,7 +103,7 @@ def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
         "threshold": is_threshold,
         "pos_label": lambda value: is_class(value) if task == "binary" else value is None,
         "score_kind": lambda value: (
-            value in ("probability", "margin") or (value == "logit" and record["format"] > 1)
+            value in ("probability", "margin") or (value == "logit" and not is_format_1)
         ),
         "response_method": lambda value: value in (None, *KIND_OF_METHOD),
         "score_columns": are_columns,
@@ -103,7 +116,7 @@ def _checks(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
     }
 
 
-def _damaged(file: Path, fault: str) -> InputError:
+def _damaged_file_error(file: Path, fault: str) -> InputError:
     return InputError(
         "path",
         f"{str(file)!r} is damaged, or is not a decision rule: {fault}.",
@@ -111,18 +124,20 @@ def _damaged(file: Path, fault: str) -> InputError:
     )
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _dict_without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(dict(pairs)) < len(pairs):
         raise ValueError("a key appears twice")
     return dict(pairs)
 
 
 def _is_number(value: object) -> bool:
+    """Return whether a value is a finite float, or an integer that a float can hold."""
     if type(value) is int:
         return abs(value) < 1e308
     return type(value) is float and math.isfinite(value)
 
 
 def _are_labels(values: Any) -> bool:
+    """Return whether a value is a list of two or more different labels, all of one type."""
     is_one_type = isinstance(values, list) and set(map(type, values)) in ({str}, {int}, {bool})
     return is_one_type and len(set(values)) == len(values) > 1

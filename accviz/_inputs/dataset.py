@@ -1,5 +1,11 @@
-"""Pickles of format 1 import these names from here."""
+"""Report pickles of format 1 import these names from here."""
 
-from accviz._data.classes import Classes as Classes
-from accviz._data.dataset import *  # noqa: F403
-from accviz._data.origin import Origin as Origin
+from accviz._formats.migrations import stand_in
+
+Classes = stand_in("classes")
+Dataset = stand_in("dataset")
+Origin = stand_in("origin")
+Rows = stand_in("rows")
+ScoreDigest = stand_in("score digest")
+ScoreMatrix = stand_in("score matrix")
+Scores = stand_in("scores")

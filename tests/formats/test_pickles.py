@@ -1,25 +1,30 @@
 """Pickles of every format load, and give the numbers that they gave when they were made.
 
-Each sample holds a (Report or DecisionRule, what it then gave) for each kind of input. They were
-made with the oldest NumPy and pandas that accviz allows, whose pickles all later ones read.
+Each sample maps a kind of input to a Report, a DecisionRule or a Comparison, and what it then gave.
+They were made from synthetic data with the oldest NumPy and pandas that accviz allows, whose
+pickles all later ones read.
 """
 
 import io
 import json
 import pickle
 import pickletools
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 import joblib
 import pandas as pd
 import pytest
 
-from accviz import DecisionRule, InputError, Report
-from accviz._formats.pickles import FORMAT
+from accviz import DecisionRule, InputError, Report, compare
+from accviz._formats.pickles import FORMAT, SCHEMA
+from accviz._formats.rule_file import RULE_KEYS
 from tests import kinds
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 FORMATS = range(1, FORMAT + 1)
+# Analyses set these on data that they derive. A report's own dataset never has them.
+FIELDS_NOT_STORED = {"dataset": {"assigned_clusters"}, "tally": {"by_cluster"}}
 
 
 def load(name):
@@ -27,28 +32,91 @@ def load(name):
 
 
 def flat(value, path=""):
-    """Give each leaf of plain data under its path."""
+    """Return each leaf of plain data under its path."""
     if not isinstance(value, dict | list):
         return {path: value}
     items = value.items() if isinstance(value, dict) else enumerate(value)
-    return {k: v for key, each in items for k, v in flat(each, f"{path}/{key}").items()}
+    return {k: v for key, item in items for k, v in flat(item, f"{path}/{key}").items()}
 
 
-@pytest.mark.parametrize("version", [*FORMATS, "2_earlier_defaults"])
+def assert_same_numbers(record, stored_json):
+    now = flat(record)
+    # Later releases may reword sentences, and add intervals where there were none.
+    then = {
+        path: value
+        for path, value in flat(json.loads(stored_json)).items()
+        if value is not None and not path.startswith(("/verdict", "/findings"))
+    }
+    assert {path: now[path] for path in then} == pytest.approx(then)
+
+
+class RawState:
+    """Stands in for a public class, and keeps its pickled state unread."""
+
+    def __setstate__(self, state):
+        self.state = state
+
+
+class RawUnpickler(pickle.Unpickler):
+    def find_class(self, module, name):
+        return RawState if module.startswith("accviz") else super().find_class(module, name)
+
+
+def stored_keys(value):
+    """Return the keys of a state at every depth, with its version and the names of its parts."""
+    if isinstance(value, tuple):
+        return [stored_keys(item) for item in value if isinstance(item, dict)]
+    if not isinstance(value, dict):
+        return None
+    return {
+        key: item if key in ("format", "part") else stored_keys(item)
+        for key, item in value.items()
+        if key != "metrics"  # a rule's, whose names are data
+    }
+
+
+@pytest.mark.parametrize("version", [*FORMATS, "2_earlier_defaults", "3_every_part"])
 def test_a_pickled_report_gives_the_same_numbers_and_rows(version):
     samples = load(f"reports_{version}")
     assert len(samples) >= 5
     for report, record, rows in samples.values():
-        now = flat(report.to_dict())
-        # Later releases may reword sentences, and add intervals where there were none.
-        then = {
-            path: value
-            for path, value in flat(json.loads(record)).items()
-            if value is not None and not path.startswith(("/verdict", "/findings"))
-        }
-        assert {path: now[path] for path in then} == pytest.approx(then)
+        assert_same_numbers(report.to_dict(), record)
         assert rows is None or report.rows().to_csv(lineterminator="\n") == rows
         assert report.to_html()
+
+
+def test_a_pickled_comparison_gives_the_same_numbers():
+    samples = load("comparisons_3")
+    assert len(samples) == 2
+    for comparison, record in samples.values():
+        assert_same_numbers(comparison.to_dict(), record)
+        assert comparison.to_html()
+
+
+@pytest.mark.parametrize("name", ["reports_{}_every_part", "rules_{}", "comparisons_{}"])
+def test_the_keys_that_are_written_are_those_of_the_kept_sample(name):
+    name = name.format(FORMAT)
+    kept = RawUnpickler(io.BytesIO((SAMPLES / f"{name}.pickle").read_bytes())).load()
+    for kind, (loaded, *_) in load(name).items():
+        assert stored_keys(loaded.__getstate__()) == stored_keys(kept[kind][0].state), kind
+
+
+def test_the_kept_sample_has_every_part_of_the_schema():
+    reports = [report for report, *_ in load(f"reports_{FORMAT}_every_part").values()]
+    leaves = flat([stored_keys(report.__getstate__()) for report in reports])
+    assert {value for path, value in leaves.items() if path.endswith("/part")} == set(SCHEMA)
+
+
+@pytest.mark.parametrize(
+    "part", [part for part, schema in SCHEMA.items() if is_dataclass(schema.constructor)]
+)
+def test_the_schema_declares_every_field(part):
+    declared = set(SCHEMA[part].field_of_key.values()) | FIELDS_NOT_STORED.get(part, set())
+    assert declared == {field.name for field in fields(SCHEMA[part].constructor)}
+
+
+def test_every_field_of_a_rule_is_stored():
+    assert set(RULE_KEYS) == {field.name for field in fields(DecisionRule)}
 
 
 def test_what_format_1_kept_under_other_names_is_carried_over():
@@ -80,16 +148,18 @@ def test_a_pickle_remembers_that_its_positive_class_is_a_guess():
 def test_a_pickled_rule_decides_as_it_did(version):
     samples = load(f"rules_{version}")
     assert len(samples) == 3
-    for rule, fields, scores, decided in samples.values():
-        assert {name: getattr(rule, name) for name in fields} == fields
+    for rule, attributes, scores, decided in samples.values():
+        assert {name: getattr(rule, name) for name in attributes} == attributes
         assert rule.predict(scores).tolist() == decided
 
 
 @pytest.mark.parametrize("kind", ["binary", "3 classes", "multilabel", "folds"])
 def test_a_pickle_names_no_class_of_ours_but_the_public_one(kind):
     report = kinds.KINDS[kind]()
-    for each, module in ((report, "accviz._report"), (report.rule(), "accviz._rule")):
-        words = [str(word) for _, word, _ in pickletools.genops(pickle.dumps(each))]
+    modules = {"accviz._report": report, "accviz._rule": report.rule()}
+    modules["accviz._comparison"] = compare({"old": report, "new": report})
+    for module, public_object in modules.items():
+        words = [str(word) for _, word, _ in pickletools.genops(pickle.dumps(public_object))]
         assert [word for word in words if word.startswith("accviz")] == [module]
 
 
@@ -101,14 +171,22 @@ def test_a_finding_pickled_by_the_first_release_loads():
     assert vars(pickle.loads(saved)) == {"code": "too-good", "severity": "note", "message": "Text."}
 
 
+def test_a_low_confidence_record_and_an_error_pickled_by_the_first_release_load():
+    saved = b"caccviz._analyses.low_confidence\nLowConfidence\n)\x81(Vn\nI5\ndb."
+    assert type(pickle.loads(saved)) is type(kinds.binary(n=20).low_confidence())
+    error = pickle.loads(b"caccviz\nInputError\n(Vy_true is empty.\ntR.")
+    assert (type(error), str(error)) == (InputError, "y_true is empty.")
+
+
 def test_a_newer_format_asks_for_an_upgrade(monkeypatch):
     report = kinds.binary(n=20)
     with monkeypatch.context() as patch:
         patch.setattr("accviz._formats.pickles.FORMAT", FORMAT + 1)
-        newer = pickle.dumps(report), pickle.dumps(report.rule())
-    for each in newer:
-        with pytest.raises(InputError, match="Upgrade accviz"):
-            pickle.loads(each)
+        objects = report, report.rule(), compare({"old": report, "new": report})
+        newer = {type(public).__name__: pickle.dumps(public) for public in objects}
+    for class_name, pickled in newer.items():
+        with pytest.raises(InputError, match=f"This {class_name} .* Upgrade accviz"):
+            pickle.loads(pickled)
 
 
 def test_joblib_does_not_turn_counts_into_weights():

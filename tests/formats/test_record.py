@@ -1,6 +1,7 @@
 """`to_dict` is strict JSON, and what format 1 holds never changes."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -42,8 +43,8 @@ def assert_plain(value):
     if isinstance(value, dict):
         assert all(type(key) is str for key in value)
         value = list(value.values())
-    for each in value if isinstance(value, list) else ():
-        assert_plain(each)
+    for item in value if isinstance(value, list) else ():
+        assert_plain(item)
 
 
 def assert_kept(then, now, key=None):
@@ -85,6 +86,14 @@ def test_a_record_holds_scikit_learns_numbers_at_the_current_threshold():
     assert record["metrics"]["f1"]["value"] == pytest.approx(metrics.f1_score(Y, flagged))
     recalls = [row["recall"] for row in record["classification_report"]]
     assert recalls == pytest.approx(metrics.recall_score(Y, flagged, average=None))
+
+
+def test_a_record_holds_every_field_of_a_finding_and_of_the_low_confidence_slice():
+    report = Report(Y, y_score=SCORES)
+    report.low_confidence_share = 0.5
+    record = report.to_dict()
+    assert record["findings"] == [asdict(finding) for finding in report.findings()] != []
+    assert record["low_confidence"] == asdict(report.low_confidence())
 
 
 def test_what_has_no_value_is_null():
