@@ -1,4 +1,4 @@
-"""Line the arguments up row by row: lengths, gaps and pandas indexes."""
+"""Check that the arguments pair up row by row: lengths, missing values and pandas indexes."""
 
 from collections.abc import Iterable, Mapping, Sized
 from itertools import combinations
@@ -19,18 +19,15 @@ MISSING_CHOICES = ("raise", "drop")
 
 def check_lengths(arguments: Mapping[str, Sized]) -> None:
     """Require as many rows in each argument as in the first, and at least one."""
-    (first, reference), *others = arguments.items()
+    (first_name, reference), *others = arguments.items()
     if not len(reference):
-        raise InputError(first, "is empty.", "Pass at least one row.")
+        raise InputError(first_name, "is empty.", "Pass at least one row.")
     for name, other in others:
         if len(other) != len(reference):
+            n_rows = counted(len(reference), "row")
             raise InputError(
-                first,
-                (
-                    f"has {counted(len(reference), 'row')} but ",
-                    Argument(name),
-                    f" has {len(other):,}.",
-                ),
+                first_name,
+                (f"has {n_rows} but ", Argument(name), f" has {len(other):,}."),
                 "Rows pair by position, so pass the same rows in each.",
             )
 
@@ -38,9 +35,10 @@ def check_lengths(arguments: Mapping[str, Sized]) -> None:
 def incomplete_rows(
     columns: Iterable[Labels | Numbers | Groups], missing: str, places: Array | None = None
 ) -> Mask | None:
-    """Mark the rows with a gap, if the user has asked to drop them; refuse them otherwise.
+    """Return a mask of the rows with a missing value in any column, or None if there are none.
 
-    `places` says where the user had each row, if some have already been left out.
+    With `missing="raise"`, such a row is an error instead. If some rows are already left out,
+    `places` holds each remaining row's position in the user's input, for the error message.
     """
     incomplete = None
     for column in columns:
@@ -57,24 +55,31 @@ def incomplete_rows(
     return incomplete
 
 
-def rows_in(marked: Mask, counts: Array | None) -> int:
-    """Count the rows that the marked ones stand for. One with no usable count stands for itself."""
+def rows_in(mask: Mask, counts: Array | None) -> int:
+    """Return how many rows the masked ones stand for, given each one's count.
+
+    A row whose count is negative or missing counts once.
+    """
     if counts is None:
-        return int(marked.sum())
-    return int(np.where(counts[marked] >= 0, counts[marked], 1).sum(dtype=np.float64))
+        return int(mask.sum())
+    return int(np.where(counts[mask] >= 0, counts[mask], 1).sum(dtype=np.float64))
 
 
 def missing_values(
     argument: str, n_rows: int, first: int | None = None, is_text: bool = False
 ) -> InputError:
-    """Explain that an argument has gaps."""
+    """Return the error for an argument that is missing in `n_rows` rows.
+
+    `first` is the position of the first such row, if known. `is_text` says that the argument holds
+    text labels, for which the advice differs.
+    """
     where: Phrase = ""
     if first is not None:
         where = InPython(
             f", first at position {first:,}", f", first in row {first + 1:,} of the data"
         )
     cause = f"is missing or blank in {counted(n_rows, 'row')}", where, "."
-    misread = InPython(
+    read_csv_hint = InPython(
         'If a class is called "None" or "NA", pandas.read_csv took it for a gap: read the file '
         "with keep_default_na=False."
     )
@@ -95,11 +100,11 @@ def missing_values(
             fill if is_text else InPython(fill, otherwise=OnCommandLine(fill, "report")),
             OnCommandLine(("To compare only the other rows, pass ", drop, "."), "compare"),
         )
-    return InputError(argument, cause, misread if is_text else "", cure)
+    return InputError(argument, cause, read_csv_hint if is_text else "", cure)
 
 
 def nothing_left() -> InputError:
-    """Explain that dropping the incomplete rows leaves none."""
+    """Return the error for when dropping the incomplete rows leaves none."""
     return InputError(
         None,
         ("Every row has a missing value, so ", Keyword("missing", "drop"), " leaves none."),
@@ -108,7 +113,7 @@ def nothing_left() -> InputError:
 
 
 def pandas_indexes(arguments: Mapping[str, object]) -> dict[str, pd.Index]:
-    """Collect the index of each argument that has one."""
+    """Return the index of each argument that is a pandas Series or DataFrame, by name."""
     return {
         name: value.index
         for name, value in arguments.items()
@@ -117,7 +122,7 @@ def pandas_indexes(arguments: Mapping[str, object]) -> dict[str, pd.Index]:
 
 
 def misaligned_pair(indexes: Mapping[str, pd.Index]) -> tuple[str, str] | None:
-    """Name two arguments whose indexes suggest that their rows do not pair by position."""
+    """Return the names of the first two arguments whose indexes disagree, or None."""
     for (name, index), (other_name, other) in combinations(indexes.items(), 2):
         if indexes_disagree(index, other):
             return name, other_name
@@ -125,24 +130,29 @@ def misaligned_pair(indexes: Mapping[str, pd.Index]) -> tuple[str, str] | None:
 
 
 def indexes_disagree(index: pd.Index, other: pd.Index) -> bool:
-    """Tell whether two indexes are one in two orders, or differ and both mean something."""
-    if index.equals(other) or (_is_plain(index) and _is_plain(other)):
+    """Tell whether two indexes suggest that their rows do not pair by position.
+
+    The default index, 0 to n - 1, disagrees only with a shuffled copy of itself. Any other two
+    indexes disagree unless they hold the same values in the same order.
+    """
+    if index.equals(other) or (_is_default(index) and _is_default(other)):
         return False
-    if _is_plain(index) or _is_plain(other):
-        named = other if _is_plain(index) else index
-        return named.dtype.kind in "iu" and _is_plain(named.sort_values())
+    if _is_default(index) or _is_default(other):
+        named = other if _is_default(index) else index
+        return named.dtype.kind in "iu" and _is_default(named.sort_values())
     # To pandas, the same values in a nullable type are another index.
     return index.dtype == other.dtype or not index.astype(object).equals(other.astype(object))
 
 
 def user_index(indexes: Mapping[str, pd.Index], n_rows: int) -> pd.Index:
-    """Choose the index that names the rows: the first that is more than 0…n-1."""
-    named = (index for index in indexes.values() if not _is_plain(index))
+    """Return a copy of the first index that is not the default, or else 0 to `n_rows` - 1."""
+    named = (index for index in indexes.values() if not _is_default(index))
     return next(named, pd.RangeIndex(n_rows)).copy(deep=True)
 
 
-def _is_plain(index: pd.Index) -> bool:
+def _is_default(index: pd.Index) -> bool:
+    """Tell whether an index is 0 to n - 1, in that order."""
     if isinstance(index, pd.RangeIndex):
         return index.equals(pd.RangeIndex(len(index)))
-    is_whole = index.dtype.kind in "iu" and not index.hasnans
-    return is_whole and np.array_equal(index, np.arange(len(index)))
+    is_integer = index.dtype.kind in "iu" and not index.hasnans
+    return is_integer and np.array_equal(index, np.arange(len(index)))

@@ -24,7 +24,11 @@ MAX_CELLS = 250_000_000
 
 @dataclass(frozen=True)
 class Unwrapped:
-    """An argument's values, which may still be the user's own. Ragged rows stay objects."""
+    """An argument's values, taken out of their container but not yet copied or checked.
+
+    `values` may share memory with the user's data. Rows of unequal length are held as a 1-D array
+    of objects. `columns` holds a table's column names, or None if it has no names.
+    """
 
     argument: str
     values: Array | ExtensionArray
@@ -40,8 +44,10 @@ class Unwrapped:
 
     @property
     def first(self) -> Any:
-        """The first value that is no gap, or None."""
-        return _first(self.values.flat if isinstance(self.values, np.ndarray) else self.values)
+        """The first value that is not missing, or None."""
+        return _first_present(
+            self.values.flat if isinstance(self.values, np.ndarray) else self.values
+        )
 
     @property
     def is_ragged(self) -> bool:
@@ -50,7 +56,10 @@ class Unwrapped:
 
 
 def read_array(container: Any, argument: str) -> Unwrapped:
-    """Take the values out of any container, in whatever shape they have."""
+    """Return the values of any container, in whatever shape they have.
+
+    `argument` is the name to use in error messages.
+    """
     if isinstance(container, Unwrapped):
         return container
     container = as_list_if_sequence(container)
@@ -64,7 +73,9 @@ def read_array(container: Any, argument: str) -> Unwrapped:
     if isinstance(container, ExtensionArray) and not _is_arrow_nested(container):
         return Unwrapped(argument, container)
     if isinstance(container, Mapping):
-        raise InputError(argument, "is a mapping, not one value a row.", _pick(container, argument))
+        raise InputError(
+            argument, "is a mapping, not one value a row.", _mapping_cure(container, argument)
+        )
 
     values, columns = _to_numpy(container, argument)
     if values.ndim == 0:
@@ -79,12 +90,15 @@ def read_array(container: Any, argument: str) -> Unwrapped:
 
 
 def unwrap(container: Any, argument: str) -> Unwrapped:
-    """Read values of shape (n,), or (n, k) with k above 1. One column counts as a flat list."""
-    given = read_array(container, argument)
-    values = given.values
+    """Return values of shape (n,), or (n, k) with k above 1, and refuse any other shape.
+
+    A matrix with one column is flattened to shape (n,).
+    """
+    raw = read_array(container, argument)
+    values = raw.values
     if values.ndim == 2 and values.shape[1] == 1:
-        return replace(given, values=np.asarray(values)[:, 0], columns=None)
-    if given.is_ragged:
+        return replace(raw, values=np.asarray(values)[:, 0], columns=None)
+    if raw.is_ragged:
         raise InputError(
             argument, "has rows of different lengths.", "Give each row as many values."
         )
@@ -92,11 +106,14 @@ def unwrap(container: Any, argument: str) -> Unwrapped:
         raise InputError(
             argument, f"has shape {values.shape}.", "Pass one value a row, or one for each class."
         )
-    return given
+    return raw
 
 
 def as_list_if_sequence(container: Any) -> Any:
-    """Fetch the values of a sequence that NumPy does not know, such as a data set's column."""
+    """Return a sequence that NumPy does not know, such as a data set's column, as a list.
+
+    Any other container is returned unchanged.
+    """
     is_known = isinstance(container, list | tuple | range | str | bytes | bytearray)
     is_foreign = isinstance(container, Sequence) and not hasattr(container, "__array__")
     return list(container) if is_foreign and not is_known else container
@@ -114,7 +131,7 @@ def check_cells(argument: str, n_rows: int, n_labels: int) -> None:
 
 
 def _sparse_shape(container: Any) -> tuple[int, int] | None:
-    """Give the rows and columns of a sparse matrix or table, or of a list of sparse batches."""
+    """Return the shape of a sparse matrix, table or list of batches, or None if it is dense."""
     if isinstance(container, pd.DataFrame):
         is_sparse = any(isinstance(dtype, pd.SparseDtype) for dtype in container.dtypes)
         return container.shape if is_sparse else None
@@ -125,7 +142,7 @@ def _sparse_shape(container: Any) -> tuple[int, int] | None:
 
 
 def lone_column_name(container: Any) -> Hashable | None:
-    """Give the name of a series, or of a table's only column."""
+    """Return the name of a series or of a table's only column, or None for anything else."""
     if isinstance(container, pd.DataFrame):
         return container.columns[0] if container.shape[1] == 1 else None
     if isinstance(container, pd.Series):
@@ -139,7 +156,7 @@ def lone_column_name(container: Any) -> Hashable | None:
 
 
 def as_array(container: Any) -> Array:
-    """Convert one list, array, tensor or vector."""
+    """Convert one list, array, tensor or vector to NumPy. Masked values become NaN."""
     if isinstance(container, list | tuple):
         return _from_list(container)
     if isinstance(container, np.ma.MaskedArray) and np.ma.is_masked(container):
@@ -154,41 +171,42 @@ def as_array(container: Any) -> Array:
     if hasattr(container, "detach"):  # NumPy takes no gradients, no GPU and no bfloat16
         container = container.detach()
         container = container.cpu() if hasattr(container, "cpu") else container
-        container = container.float() if _is_brain_float(container) else container
-    if _has_arrow_gaps(container):  # a bare Arrow array, which narwhals does not take
+        container = container.float() if _is_bfloat16(container) else container
+    if _has_arrow_nulls(container):  # a bare Arrow array, which narwhals does not take
         return object_array(container.to_pylist())
     values = np.asarray(container)
-    return values.astype(np.float32) if _is_brain_float(values) else values
+    return values.astype(np.float32) if _is_bfloat16(values) else values
 
 
 def object_array(items: Sequence[Any]) -> Array:
-    """Hold each item whole, where `np.array` would unpack sequences or convert text."""
+    """Return a 1-D array of the items, which `np.array` would unpack or convert to fixed text."""
     return np.fromiter(items, object, len(items))
 
 
-def is_gap(value: object) -> bool:
-    """Tell whether one value, of any type, is missing."""
+def is_missing(value: object) -> bool:
+    """Tell whether one value, of any type, is None, `pd.NA` or NaN."""
     is_float = isinstance(value, float | np.floating)
     return value is None or value is pd.NA or (is_float and bool(np.isnan(value)))  # type: ignore[call-overload]
 
 
 def is_unnamed(axis: pd.Index) -> bool:
-    """Tell pandas' own numbering of an axis from labels that happen to be 0, 1, 2..."""
+    """Tell whether an axis has pandas' default numbering, and not labels that are 0, 1, 2..."""
     is_range = isinstance(axis, pd.RangeIndex) and axis.equals(pd.RangeIndex(len(axis)))
     return is_range and axis.name is None
 
 
 def numpy_type(dtype: Any) -> np.dtype[Any]:
-    """Give the NumPy type behind a nullable, Arrow or sparse one, or else `object`."""
-    behind = dtype.subtype if isinstance(dtype, pd.SparseDtype) else dtype
-    behind = getattr(behind, "numpy_dtype", behind)
-    return behind if isinstance(behind, np.dtype) else np.dtype(object)
+    """Return the NumPy type behind a nullable, Arrow or sparse one, or else `object`."""
+    underlying = dtype.subtype if isinstance(dtype, pd.SparseDtype) else dtype
+    underlying = getattr(underlying, "numpy_dtype", underlying)
+    return underlying if isinstance(underlying, np.dtype) else np.dtype(object)
 
 
 def _to_numpy(container: Any, argument: str) -> tuple[Array, tuple[Hashable, ...] | None]:
+    """Return a container's values as an array, and its column names or None."""
     if sparse.issparse(container) and argument in ("y_true", "y", "y_pred"):
         stored = container.tocsr()  # type: ignore[attr-defined]
-        if np.isin(stored.data, (0, 1)).all():  # marks, for which eight bytes each are a waste
+        if np.isin(stored.data, (0, 1)).all():  # float16 holds 0 and 1 in a quarter of the memory
             return stored.astype(np.uint8).toarray().astype(np.float16), None
     if isinstance(container, pd.DataFrame):
         columns = None if is_unnamed(container.columns) else tuple(container.columns)
@@ -230,19 +248,21 @@ def _from_series(series: nw.Series[Any]) -> Array:
     return _from_list(series.to_list()) if inner == nw.Struct else series.to_numpy()
 
 
-def _pick(mapping: Mapping[Any, Any], argument: str) -> str:
+def _mapping_cure(mapping: Mapping[Any, Any], argument: str) -> str:
+    """Return advice on which entry of a mapping to pass instead."""
     if "logits" in mapping:
         return f'Pass {argument}["logits"] as y_score=, with score_kind="logit".'
     return "Pass the entry that holds them, or for one entry a class, pandas.DataFrame of it."
 
 
-def _is_brain_float(array: Any) -> bool:
+def _is_bfloat16(array: Any) -> bool:
     dtype = getattr(array, "dtype", None)
     is_numpys = isinstance(dtype, np.dtype) and dtype.kind != "V"  # whose names are slow to write
     return not is_numpys and str(dtype).endswith("bfloat16")
 
 
-def _has_arrow_gaps(array: Any) -> bool:
+def _has_arrow_nulls(array: Any) -> bool:
+    """Tell whether an Arrow array has nulls, and is not of a float type that holds them as NaN."""
     has_gaps = hasattr(array, "to_pylist") and getattr(array, "null_count", 0) > 0
     return has_gaps and str(array.type) not in ("halffloat", "float", "double")
 
@@ -251,8 +271,8 @@ def _from_list(items: list[Any] | tuple[Any, ...]) -> Array:
     """Convert a list, without letting NumPy turn numbers into text or round large integers."""
     if items and isinstance(items[0], str):
         return object_array(items)
-    if _is_foreign(_first(items)):
-        items = [as_array(item) if _is_foreign(item) else item for item in items]
+    if _needs_conversion(_first_present(items)):
+        items = [as_array(item) if _needs_conversion(item) else item for item in items]
     try:
         values = np.asarray(items)
     except ValueError:  # rows of several lengths, or missing ones
@@ -265,15 +285,15 @@ def _is_arrow_nested(values: ExtensionArray) -> bool:
     return isinstance(values.dtype, pd.ArrowDtype) and values.dtype.type in (list, dict)
 
 
-def _first(values: Any) -> Any:
-    return next((value for value in values if not is_gap(value)), None)
+def _first_present(values: Any) -> Any:
+    return next((value for value in values if not is_missing(value)), None)
 
 
-def _is_foreign(value: object) -> bool:
+def _needs_conversion(value: object) -> bool:
     """Tell whether a value is, or begins with, a tensor or a vector that NumPy cannot take."""
     if isinstance(value, list | tuple):
-        return _is_foreign(_first(value))
-    return hasattr(value, "detach") or hasattr(value, "toArray") or _is_brain_float(value)
+        return _needs_conversion(_first_present(value))
+    return hasattr(value, "detach") or hasattr(value, "toArray") or _is_bfloat16(value)
 
 
 def _is_sequence(value: object) -> bool:
@@ -281,15 +301,17 @@ def _is_sequence(value: object) -> bool:
 
 
 def _stack_rows(values: Array) -> Array:
-    """Turn a column of equal lists into a matrix, in which a missing list is a row of gaps."""
+    """Turn a column of equally long lists into a matrix. A missing list becomes a row of NaN."""
     if values.ndim != 1 or values.dtype != object:
         return values
-    if _is_foreign(_first(values)):
+    if _needs_conversion(_first_present(values)):
         values = _from_list(values.tolist())
-    if values.ndim != 1 or not _is_sequence(first := _first(values)):
+    if values.ndim != 1 or not _is_sequence(first := _first_present(values)):
         return values
-    if isinstance(first, np.ndarray) and _is_sequence(_first(first.flat)):  # as Arrow nests lists
-        return _from_list([row if is_gap(row) else _stack_rows(row) for row in values])
+    if isinstance(first, np.ndarray) and _is_sequence(
+        _first_present(first.flat)
+    ):  # as Arrow nests lists
+        return _from_list([row if is_missing(row) else _stack_rows(row) for row in values])
     gap = np.full(len(first), np.nan, np.float16)  # the narrowest type widens no other row
-    stacked = _from_list([gap if is_gap(row) else row for row in values])
+    stacked = _from_list([gap if is_missing(row) else row for row in values])
     return values if stacked.ndim == 1 else stacked

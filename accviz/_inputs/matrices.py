@@ -1,4 +1,4 @@
-"""Read a finished confusion matrix as one counted row a cell."""
+"""Read a confusion matrix as aggregated rows: one for each nonzero cell, with its count."""
 
 import re
 from collections.abc import Hashable, Iterable
@@ -27,30 +27,28 @@ _TRUTH = ("true", "truth", "y_true", "actual", "reference", "observed")
 
 
 def read_matrix(matrix: Any, arguments: Arguments) -> Dataset:
-    """Read true classes down and predicted classes across; a DataFrame brings its labels."""
+    """Return the dataset of a matrix with true classes down and predicted classes across.
+
+    A DataFrame brings its own labels, and is transposed if its axes are named the other way round.
+    """
     if isinstance(matrix, pd.DataFrame) and _has_predictions_down(matrix):
         matrix = matrix.T
     cells = _read_cells(matrix)
     down, across = _axis_labels(*_axis_names(matrix), cells, read_declared(arguments.classes))
     check_one_type(down + across, "matrix")
     true, predicted = np.nonzero(cells)
-    # Text that is only predicted may be a stray answer, and no class.
-    answers = {across[column] for column in predicted} - {down[row] for row in true}
-    phrases = {label for label in answers if label not in down or " " in str(label)}
-    certain = tuple(x for x in down + across if not (x in phrases and isinstance(x, str)))
-    return assemble(
-        replace(
-            arguments,
-            y_true=label_array(down)[true],
-            y_pred=label_array(across)[predicted],
-            counts=cells[true, predicted],
-        ),
-        Source(implied=tuple(dict.fromkeys(certain)), has_rows=False),
-    )
+    # Text that is only predicted may be a stray answer, so it is not taken for a known class.
+    only_predicted = {across[column] for column in predicted} - {down[row] for row in true}
+    texts = (label for label in only_predicted if isinstance(label, str))
+    maybe_stray = {text for text in texts if text not in down or " " in text}
+    known = tuple(label for label in dict.fromkeys(down + across) if label not in maybe_stray)
+    y_true, y_pred = label_array(down)[true], label_array(across)[predicted]
+    rows = replace(arguments, y_true=y_true, y_pred=y_pred, counts=cells[true, predicted])
+    return assemble(rows, Source(implied=known, has_rows=False))
 
 
 def _has_predictions_down(matrix: pd.DataFrame) -> bool:
-    """Tell whether the axes say so, as those of R's caret and yardstick do."""
+    """Tell whether the axis names put predictions in the rows, as R's caret and yardstick do."""
 
     def is_predicted(axis: pd.Index) -> bool:
         labels = [str(label) for label in axis if str(label).casefold() not in TOTALS]
@@ -64,6 +62,7 @@ def _has_predictions_down(matrix: pd.DataFrame) -> bool:
 
 
 def _read_cells(matrix: Any) -> Array:
+    """Return the cells as a 2-D array, and refuse anything but whole counts of rows."""
     values = np.asarray(unwrap(matrix, "matrix").values)
     if not len(values):
         raise InputError(
@@ -87,7 +86,7 @@ def _read_cells(matrix: Any) -> Array:
 
 
 def _axis_names(matrix: Any) -> tuple[LabelList, LabelList]:
-    """Give the labels down and across; none for an axis that has no names."""
+    """Return the labels of the rows and of the columns. An axis with no names gives ()."""
     if not isinstance(matrix, pd.DataFrame):
         return (), _as_labels(unwrap(matrix, "matrix").columns or ())
     down, across = (() if is_unnamed(axis) else _as_labels(axis) for axis in matrix.axes)
@@ -106,6 +105,10 @@ def _as_labels(names: Iterable[Hashable]) -> LabelList:
 def _axis_labels(
     down: LabelList, across: LabelList, cells: Array, declared: LabelList | None
 ) -> tuple[LabelList, LabelList]:
+    """Return the label of every row and every column, filling in an axis that has no names.
+
+    Such an axis takes the other axis's labels, or else those of `classes=`, or else 0, 1, 2...
+    """
     _refuse_totals(down, cells, "row")
     _refuse_totals(across, cells.T, "column")
     if down and across:
@@ -129,18 +132,19 @@ def _axis_labels(
     return labels, labels
 
 
-def _refuse_totals(labels: LabelList, cells: Array, line: str) -> None:
+def _refuse_totals(labels: LabelList, cells: Array, axis_name: str) -> None:
+    """Refuse a last row of `cells` that is named as a total, and is the sum of the others."""
     is_total = labels and str(labels[-1]).strip().casefold() in TOTALS
     if is_total and np.array_equal(cells[-1], cells[:-1].sum(axis=0)):
         raise InputError(
             "matrix",
-            f"ends with a {line} of totals, {labels[-1]!r}.",
+            f"ends with a {axis_name} of totals, {labels[-1]!r}.",
             "Drop the totals, or pass margins=False to crosstab.",
         )
 
 
 def _as_row_labels(across: LabelList, down: LabelList) -> LabelList:
-    """Read columns such as "predicted cat" as the rows such as "true cat"."""
+    """Return the column labels in the rows' spelling, so "predicted cat" becomes "true cat"."""
     are_numbers = not any(isinstance(label, str) for label in down + across)
     if are_numbers or not set(down).isdisjoint(across):
         return across

@@ -13,13 +13,8 @@ from accviz._data.classes import Classes, label_array, positions_of
 from accviz._errors import InputError, InputWarning, listing
 from accviz._inputs.columns.confidence import refuse_words
 from accviz._inputs.containers import Unwrapped, read_array, unwrap
-from accviz._inputs.labels.class_options import ClassOptions
-from accviz._inputs.labels.class_order import (
-    ColumnLayout,
-    by_their_names,
-    labels_of_scores,
-    names_of,
-)
+from accviz._inputs.labels.class_options import ClassOptions, display_names
+from accviz._inputs.labels.class_order import ColumnLayout, by_their_names, labels_of_scores
 from accviz._inputs.labels.codes import read_labels
 from accviz._inputs.labels.column_names import is_numbering, label_in_name, match_names
 from accviz._inputs.numeric import read_numbers
@@ -38,7 +33,11 @@ from accviz._inputs.shapes.records import holds_records, is_one_answer, read_rec
 
 @dataclass(frozen=True)
 class NewScores:
-    """What a rule knows of the scores that it was chosen on."""
+    """A reader of new scores, which knows the scores that a decision rule was chosen on.
+
+    `kind` is "probability", "margin" or "logit". `method` is the estimator's response method, if
+    there was an estimator. `score_type` names the float type to compare the threshold in.
+    """
 
     task: str
     classes: Classes
@@ -47,36 +46,40 @@ class NewScores:
     score_type: str | None
 
     def read(self, container: Any, confidence: Any) -> tuple[Floats, Array | None]:
-        """Give the numbers to compare with the threshold, and for multiclass each row's label."""
+        """Return the numbers to compare with the threshold, and each row's predicted label.
+
+        The labels are None unless the task is multiclass. `container` holds scores or records, or
+        predicted labels if `confidence` is given.
+        """
         if is_one_answer(container) and "label" not in self.classes.labels:
             container = [container]
         container = _as_rows(container, self.task, self.classes, self.kind)
-        given = read_array(container, "scores")
-        if are_records := holds_records(given):
-            found = read_records(given, None)
-            if "y_score" in found:
-                return self._of_scores(
-                    replace(found["y_score"], argument="scores"), must_be_named=True
-                )
-            given, confidence = found["y_pred"], found.get("confidence", confidence)
+        raw = read_array(container, "scores")
+        if are_records := holds_records(raw):
+            answers = read_records(raw, n_rows=None)
+            if "y_score" in answers:
+                scores = replace(answers["y_score"], argument="scores")
+                return self._read_scores(scores, must_be_named=True)
+            raw, confidence = answers["y_pred"], answers.get("confidence", confidence)
         if confidence is not None:
-            return self._of_labels(replace(given, argument="scores"), confidence, are_records)
+            return self._read_predictions(replace(raw, argument="scores"), confidence, are_records)
         if self.classes.positive is not None and self.kind == "probability":
-            _warn_of_the_other_class(container, self.classes.labels, self.classes.positive)
-        return self._of_scores(given, must_be_named=False)
+            _warn_if_named_after_negative(container, self.classes.labels, self.classes.positive)
+        return self._read_scores(raw, must_be_named=False)
 
-    def _numbers(self, given: Unwrapped) -> Floats:
-        numbers = read_numbers(unwrap(given, given.argument), are_logits=self.kind == "logit")
-        if (gaps := numbers.missing()).any():
-            raise _missing(given.argument, gaps)
+    def _read_numbers(self, raw: Unwrapped) -> Floats:
+        """Return complete numbers, in the float type that the rule was chosen on."""
+        numbers = read_numbers(unwrap(raw, raw.argument), are_logits=self.kind == "logit")
+        _refuse_missing(raw.argument, numbers.missing())
         if self.score_type is None:
             return numbers.values
         largest = float(np.finfo(np.dtype(self.score_type)).max)
         return numbers.values.astype(np.float64).clip(-largest, largest).astype(self.score_type)
 
-    def _of_labels(
-        self, given: Unwrapped, confidence: Any, are_records: bool
+    def _read_predictions(
+        self, raw: Unwrapped, confidence: Any, are_records: bool
     ) -> tuple[Floats, Array | None]:
+        """Read predicted labels with a confidence for each, and return what `read` returns."""
         if self.task == "multilabel" or self.kind == "logit":
             raise InputError(
                 "confidence",
@@ -85,24 +88,22 @@ class NewScores:
                 "Pass those as scores.",
             )
         refuse_words(confidence)
-        classes, values = self.classes, self._numbers(read_array(confidence, "confidence"))
-        labels = by_their_names(read_labels(unwrap(given, "scores")), classes.name_of)
+        classes, values = self.classes, self._read_numbers(read_array(confidence, "confidence"))
+        labels = by_their_names(read_labels(unwrap(raw, "scores")), classes.name_of)
         if values.shape != (len(labels),):
             raise InputError(
                 "confidence", "must have one number for each label in scores.", "Pass as many."
             )
-        if (gaps := labels.missing()).any():
-            raise _missing("scores", gaps)
-        if len(values):
-            _check_kind(values, self.kind, must_sum_to_one=False, argument="confidence")
+        _refuse_missing("scores", labels.missing())
+        _check_kind(values, self.kind, must_sum_to_one=False, argument="confidence")
         if classes.positive is None:
             return values, label_array(labels.values)[labels.codes]
+        pos_label = classes.labels[classes.positive]
         strays = [label for label in labels.values if label not in classes.labels]
-        if are_records and len(labels.values) == 1 and not strays and self.kind == "probability":
-            is_positive = labels.values[0] == classes.labels[classes.positive]
-            if not is_of_the_likelier(values):  # a model with one output, which is for that label
-                return (values if is_positive else complement(values)), None
         if strays or self.kind == "margin" or (len(values) and not is_of_the_likelier(values)):
+            # A model with one sigmoid output names the same label in every record.
+            if are_records and len(labels.values) == 1 and not strays and self.kind != "margin":
+                return (values if labels.values[0] == pos_label else complement(values)), None
             fault = (
                 f"scores holds {listing(strays)}" if strays else "that is not what confidence holds"
             )
@@ -112,15 +113,19 @@ class NewScores:
                 f"to 1, but {fault}.",
                 "Pass those, or the positive class's score alone.",
             )
-        return positive_probability(values, labels.among([classes.labels[classes.positive]])), None
+        return positive_probability(values, labels.among([pos_label])), None
 
-    def _of_scores(self, given: Unwrapped, must_be_named: bool) -> tuple[Floats, Array | None]:
+    def _read_scores(self, raw: Unwrapped, must_be_named: bool) -> tuple[Floats, Array | None]:
+        """Read a column or a matrix of scores, and return what `read` returns.
+
+        With `must_be_named`, as for records, columns are matched to classes by name alone.
+        """
         classes, columns, kind = self.classes, self.classes.columns, self.kind
-        if self.task == "multiclass" and isinstance(given.first, str):
+        if self.task == "multiclass" and isinstance(raw.first, str):
             raise InputError(
                 "scores", "holds labels.", "Pass how sure the model is of each as confidence=."
             )
-        values, is_multilabel = self._numbers(given), self.task == "multilabel"
+        values, is_multilabel = self._read_numbers(raw), self.task == "multilabel"
         if not len(values):
             top = classes.decode(np.empty(0, int)) if self.task == "multiclass" else None
             return np.empty((0, len(classes)) if is_multilabel else 0), top
@@ -130,12 +135,12 @@ class NewScores:
             if is_mirrored and classes.labels[classes.positive] == columns[0]:
                 values = -values
         elif values.shape[1:] != (len(columns),):
-            or_else = " Or pass the predicted labels, with confidence=." * (not is_multilabel)
+            alternative = " Or pass the predicted labels, with confidence=." * (not is_multilabel)
             raise InputError(
                 "scores",
                 f"has shape {values.shape}, but the rule needs a column for each of "
                 f"{listing(columns)}.",
-                f"Pass just those, as a table: one row is [[a, b, ...]].{or_else}",
+                f"Pass just those, as a table: one row is [[a, b, ...]].{alternative}",
             )
         if kind == "logit":
             values, kind = from_logits(values, not is_multilabel, "scores"), "probability"
@@ -144,36 +149,36 @@ class NewScores:
             return values, None
 
         options = ClassOptions(declared=columns, class_names=classes.name_of)
-        if must_be_named and not match_names(
-            given.columns or (), columns, names_of(columns, options)
-        ):
+        names = raw.columns or ()
+        if must_be_named and not match_names(names, columns, display_names(columns, options)):
             raise InputError(
                 None,
-                f"The records score {listing(given.columns or ())}, but the rule's classes are "
+                f"The records score {listing(names)}, but the rule's classes are "
                 f"{listing(columns)}.",
                 "Name them alike, or build the report with class_names=.",
             )
-        found = labels_of_scores(
-            ColumnLayout("scores", len(columns), given.columns), columns, options
-        )
+        layout = ColumnLayout("scores", width=len(columns), names=raw.columns)
+        column_labels = labels_of_scores(layout, columns, options)
         if is_multilabel:
-            return values[:, positions_of(classes.labels, found)], None
-        if found != columns:  # a tie goes to the report's first column, whatever the order here
-            values = values[:, positions_of(columns, found)]
-        scores, first = class_scores(values, classes, None, kind)
-        return scores.values, None if first is None else classes.decode(first)
+            return values[:, positions_of(classes.labels, column_labels)], None
+        if column_labels != columns:  # so that ties break in the report's order of columns
+            values = values[:, positions_of(columns, column_labels)]
+        scores, predicted = class_scores(values, classes, None, kind)
+        return scores.values, None if predicted is None else classes.decode(predicted)
 
 
-def _missing(argument: str, gaps: Mask) -> InputError:
-    return InputError(
-        argument,
-        f"is missing at position {gaps.argmax():,}.",
-        "Fill the gaps, or leave those rows out.",
-    )
+def _refuse_missing(argument: str, is_missing: Mask) -> None:
+    if is_missing.any():
+        cause = f"is missing at position {is_missing.argmax():,}."
+        raise InputError(argument, cause, "Fill the gaps, or leave those rows out.")
 
 
 def _as_rows(container: Any, task: str, classes: Classes, kind: str) -> Any:
-    """Turn a Series or a mapping whose keys name the classes into a table of one row."""
+    """Turn a Series or a mapping that holds one score for each class into a table of one row.
+
+    Anything else is returned unchanged. In a binary task a Series of two numbers could also be two
+    rows, so its index decides, with a warning where that is unclear.
+    """
     if isinstance(container, Mapping) and all(map(np.isscalar, container.values())):
         return pd.DataFrame([container])
     if not isinstance(container, pd.Series) or len(container) != len(classes.columns):
@@ -190,33 +195,32 @@ def _as_rows(container: Any, task: str, classes: Classes, kind: str) -> Any:
     if is_named and (is_complete or not is_numbering(list(index)) or set(index) == {"0", "1"}):
         return row
     if is_named or is_complete:
-        warnings.warn(
-            InputWarning(
-                "scores",
-                f"is read as two rows, {listing(index)}.",
-                "If it is one row with a score for each class, pass scores.to_frame().T; if not, "
-                "scores.to_numpy().",
-            ),
-            stacklevel=4,
+        _warn(
+            f"is read as two rows, {listing(index)}.",
+            "If it is one row with a score for each class, pass scores.to_frame().T; if not, "
+            "scores.to_numpy().",
         )
     return container
 
 
-def _warn_of_the_other_class(container: Any, labels: tuple[Label, ...], positive: int) -> None:
+def _warn_if_named_after_negative(container: Any, labels: tuple[Label, ...], positive: int) -> None:
+    """Warn if a single column of scores is named after the negative class."""
     name, *others = list(getattr(container, "columns", ())) or [getattr(container, "name", None)]
     if not others and label_in_name(name, labels) == labels[1 - positive]:
-        warnings.warn(
-            InputWarning(
-                "scores",
-                f"is named {name!r}, but one column is read as the score of {labels[positive]!r}.",
-                "Pass that class's column, or both; or if the name misleads, a plain array.",
-            ),
-            stacklevel=4,
+        _warn(
+            f"is named {name!r}, but one column is read as the score of {labels[positive]!r}.",
+            "Pass that class's column, or both; or if the name misleads, a plain array.",
         )
 
 
+def _warn(cause: str, cure: str) -> None:
+    """Warn about `scores`, at the user's call of `DecisionRule.predict`."""
+    warnings.warn(InputWarning("scores", cause, cure), stacklevel=5)
+
+
 def _check_kind(values: Floats, kind: str, must_sum_to_one: bool, argument: str = "scores") -> None:
-    if kind == "margin":
+    """Refuse scores that are not probabilities, if the rule was chosen on probabilities."""
+    if kind == "margin" or not len(values):
         return
     low, high = float(values.min()), float(values.max())
     if settle_kind("auto", low, high) != kind:
@@ -225,8 +229,5 @@ def _check_kind(values: Floats, kind: str, must_sum_to_one: bool, argument: str 
         fault = f"has a row that sums to {total:.4g}"
     else:
         return
-    raise InputError(
-        argument,
-        f"{fault}, but the rule was chosen on probabilities.",
-        "Pass the same kind of score.",
-    )
+    cause = f"{fault}, but the rule was chosen on probabilities."
+    raise InputError(argument, cause, "Pass the same kind of score.")

@@ -20,7 +20,7 @@ LARGEST_WEIGHT = 1e50
 
 @dataclass(frozen=True)
 class Numbers:
-    """A private copy of an argument's numbers, (n,) or (n, k), with NaN for a gap."""
+    """A private copy of an argument's numbers, of shape (n,) or (n, k), with NaN where missing."""
 
     argument: str
     values: Array
@@ -30,49 +30,50 @@ class Numbers:
         return len(self.values)
 
     def missing(self) -> Mask:
-        """Mark the rows with a gap."""
+        """Return a mask of the rows with any missing value."""
         gaps: Mask = np.isnan(self.values)
         return gaps if gaps.ndim == 1 else np.asarray(gaps.any(axis=1))
 
     def take(self, rows: Integers) -> Numbers:
-        """Keep some rows."""
+        """Return only the rows at these positions."""
         return replace(self, values=self.values[rows])
 
 
 def read_numbers(column: Unwrapped, are_logits: bool = False) -> Numbers:
-    """Copy numbers, keeping a narrow float type: it decides how a threshold compares."""
+    """Return a copy of an argument as floats, and refuse anything but finite numbers and NaN.
+
+    float16 and float32 are kept, since a threshold is compared in the scores' own type. With
+    `are_logits`, infinite values are clipped to the type's range instead of refused.
+    """
     values = column.values
-    source = numpy_type(values.dtype)
-    is_narrow = source.kind == "f" and source.itemsize < 8
-    dtype = source.newbyteorder("=") if is_narrow else np.dtype(np.float64)
-    if source.kind in "mM":
+    source_type = numpy_type(values.dtype)
+    is_narrow = source_type.kind == "f" and source_type.itemsize < 8
+    dtype = source_type.newbyteorder("=") if is_narrow else np.dtype(np.float64)
+    if source_type.kind in "mM":
         raise InputError(column.argument, "holds dates or durations.", "Pass numbers.")
-    if source.kind not in "biuf":
-        copy = _from_objects(np.asarray(values, dtype=object), column.argument)
+    if source_type.kind not in "biuf":
+        floats = _from_objects(np.asarray(values, dtype=object), column.argument)
     elif isinstance(values, np.ndarray):
-        copy = values.astype(dtype, order="C")
+        floats = values.astype(dtype, order="C")
     else:
-        copy = np.array(values.to_numpy(dtype=dtype, na_value=np.nan))
-    if are_logits:  # the logarithm of 0 is a fair one
-        copy = copy.clip(np.finfo(copy.dtype).min, np.finfo(copy.dtype).max)
-    if np.isinf(copy).any():
+        floats = np.array(values.to_numpy(dtype=dtype, na_value=np.nan))
+    if are_logits:  # -inf is a valid logit: the logarithm of a probability of 0
+        floats = floats.clip(np.finfo(floats.dtype).min, np.finfo(floats.dtype).max)
+    if np.isinf(floats).any():
         raise infinite_values(column.argument)
-    if source.kind != "f" and column.argument == "y_score":
-        _refuse_merged_integers(np.asarray(values), copy)
-    return Numbers(column.argument, copy, column.columns)
+    if source_type.kind != "f" and column.argument == "y_score":
+        _refuse_merged_integers(np.asarray(values), floats)
+    return Numbers(column.argument, floats, column.columns)
 
 
 def infinite_values(argument: str) -> InputError:
-    """Explain that a column holds infinities."""
-    return InputError(
-        argument,
-        "holds infinite values.",
-        ("Replace them with finite ones", InPython(", for example with numpy.clip", ""), "."),
-    )
+    """Return the error for an argument that holds infinite values."""
+    cure = "Replace them with finite ones", InPython(", for example with numpy.clip", ""), "."
+    return InputError(argument, "holds infinite values.", cure)
 
 
 def as_indicators(matrix: Numbers) -> Mask:
-    """Check that a matrix of labels holds only 0 and 1."""
+    """Return a label indicator matrix as booleans, and refuse any value but 0 and 1."""
     ones: Mask = matrix.values == 1
     others = matrix.values[~ones & (matrix.values != 0)]
     if len(others):
@@ -104,22 +105,17 @@ def check_weights(weights: Numbers) -> None:
         raise InputError(argument, "is 0 for every row.", "Give at least one row more than 0.")
     if not 1 / LARGEST_WEIGHT < float(values.max()) < LARGEST_WEIGHT:
         raise InputError(argument, f"reaches {values.max():.3g}.", "Rescale it to be nearer to 1.")
+    cure = "Pass importances as ", Keyword("sample_weight"), "."
     if argument == "counts" and len(fractions := values[values != np.floor(values)]):
-        raise InputError(
-            "counts",
-            f"holds {fractions[0]:.6g}, but it counts whole rows.",
-            ("Pass importances as ", Keyword("sample_weight"), "."),
-        )
+        raise InputError("counts", f"holds {fractions[0]:.6g}, but it counts whole rows.", cure)
     if argument == "counts" and (total := values.sum(dtype=np.float64)) > LARGEST_EXACT_INTEGER:
         raise InputError(
-            "counts",
-            f"adds up to {total:.3g}, which is too many rows to count exactly.",
-            ("Pass importances as ", Keyword("sample_weight"), "."),
+            "counts", f"adds up to {total:.3g}, which is too many rows to count exactly.", cure
         )
 
 
 def combine_weights(sample_weight: Array | None, counts: Array | None) -> Tally | None:
-    """Say what each row amounts to."""
+    """Return each row's tally of rows, weight and squared weight, or None if neither is given."""
     repeats = None if counts is None else counts.astype(np.float64, copy=False)
     if sample_weight is None:
         return None if repeats is None else Tally.of_rows(repeats)
@@ -129,21 +125,20 @@ def combine_weights(sample_weight: Array | None, counts: Array | None) -> Tally 
     return Tally(repeats, repeats * weight, repeats * weight**2)
 
 
-def _refuse_merged_integers(given: Array, copy: Array) -> None:
-    is_large = np.abs(copy) >= LARGEST_EXACT_INTEGER
-    if is_large.any() and len(pd.unique(given[is_large])) > len(pd.unique(copy[is_large])):
+def _refuse_merged_integers(original: Array, floats: Array) -> None:
+    """Refuse distinct integer scores that became ties when they were converted to floats."""
+    is_large = np.abs(floats) >= LARGEST_EXACT_INTEGER
+    if is_large.any() and len(pd.unique(original[is_large])) > len(pd.unique(floats[is_large])):
+        ranks_hint = InPython(", from scipy.stats.rankdata", "")
         raise InputError(
             "y_score",
             "holds integers past 2**53, of which a float cannot tell some apart.",
-            (
-                "Subtract the least from them all, or pass their ranks",
-                InPython(", from scipy.stats.rankdata", ""),
-                ".",
-            ),
+            ("Subtract the least from them all, or pass their ranks", ranks_hint, "."),
         )
 
 
 def _from_objects(objects: Array, argument: str) -> Array:
+    """Convert an array of Python objects to float64, with NaN for missing values."""
     gaps = pd.isna(objects)
     present = objects[~gaps]
     if pd.api.types.infer_dtype(present) not in ("floating", "integer", "boolean"):
@@ -168,6 +163,7 @@ def _refuse_non_numbers(present: Array, argument: str) -> None:
 
 
 def _text_cure(example: str) -> Phrase:
+    """Return advice on converting text to numbers, chosen by one example of the text."""
     # The command line parses a text file's numbers itself, so this is a column typed as text.
     retype = "Save the column as plain numbers."
     if "%" in example:

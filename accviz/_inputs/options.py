@@ -12,7 +12,7 @@ from accviz._inputs.numeric import read_numbers
 
 
 def finite_number(value: object, argument: str) -> float:
-    """Check that an argument is one finite number."""
+    """Return an argument as a float, and refuse anything but one finite number."""
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
@@ -21,7 +21,7 @@ def finite_number(value: object, argument: str) -> float:
 
 
 def share_argument(value: object, argument: str) -> float:
-    """Check that an argument is a share: above 0, and at most 1."""
+    """Return an argument as a float, and refuse it unless it is above 0 and at most 1."""
     number = finite_number(value, argument)
     if not 0 < number <= 1:
         example = number / 100 if 1 < number <= 100 else 0.8
@@ -34,9 +34,9 @@ def share_argument(value: object, argument: str) -> float:
 
 
 def read_thresholds(thresholds: object) -> Floats:
-    """Check one threshold, or a flat list of them."""
-    given = [thresholds] if np.isscalar(thresholds) else thresholds
-    values = read_numbers(unwrap(given, "thresholds")).values.astype(np.float64)
+    """Return one threshold, or a flat list of them, as a 1-D array of floats."""
+    listed = [thresholds] if np.isscalar(thresholds) else thresholds
+    values = read_numbers(unwrap(listed, "thresholds")).values.astype(np.float64)
     if values.ndim > 1 or not len(values) or np.isnan(values).any():
         raise InputError(
             "thresholds", "is empty, nested or has a gap.", "Pass a flat list of numbers."

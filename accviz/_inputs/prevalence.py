@@ -1,4 +1,4 @@
-"""Weigh a binary task's classes to the shares that they have where the model will be used."""
+"""Reweight a binary task's classes to the shares that they have where the model is used."""
 
 from dataclasses import replace
 
@@ -12,13 +12,13 @@ from accviz._inputs.options import share_argument
 from accviz._text.phrases import Keyword
 
 # A rarer class is lost in the rounding of sums over both.
-LEAST_SHARE = 1e-9
+MIN_CLASS_SHARE = 1e-9
 
 
 def check_prevalence(prevalence: object) -> float:
-    """Check the positives' share."""
+    """Return `prevalence=` as a float, and refuse a share too near to 0 or 1."""
     share = share_argument(prevalence, "prevalence")
-    if not LEAST_SHARE <= share <= 1 - LEAST_SHARE:
+    if not MIN_CLASS_SHARE <= share <= 1 - MIN_CLASS_SHARE:
         raise InputError(
             "prevalence",
             f"is {prevalence!r}, which leaves one class next to nothing.",
@@ -28,19 +28,17 @@ def check_prevalence(prevalence: object) -> float:
 
 
 def at_prevalence(dataset: Dataset, prevalence: object) -> Dataset:
-    """Weigh the rows so that positives make up this share, and the weights add up to the rows."""
+    """Return the dataset reweighted so that the positives hold the share `prevalence`.
+
+    The new weights add up to the number of rows. With `prevalence=None`, nothing changes.
+    """
     if prevalence is None:
         return dataset
     share = check_prevalence(prevalence)
     if dataset.task != "binary" and dataset.classes.positive is not None:
-        raise InputError(
-            "prevalence",
-            "cannot be combined with a confidence floor.",
-            (
-                ("Leave out ", Keyword("confidence")),
-                (", or pass the positive class's scores as ", Keyword("y_score"), "."),
-            ),
-        )
+        or_scores = ", or pass the positive class's scores as ", Keyword("y_score"), "."
+        cure = "Leave out ", Keyword("confidence"), or_scores
+        raise InputError("prevalence", "cannot be combined with a confidence floor.", cure)
     if dataset.task != "binary":
         raise InputError(
             "prevalence",

@@ -1,4 +1,4 @@
-"""Decide what kind of scores these are, and reduce them to the number that the slider cuts."""
+"""Decide what kind of scores these are, and reduce them to the numbers that a threshold cuts."""
 
 import warnings
 
@@ -17,26 +17,30 @@ from accviz._text.phrases import Argument, Keyword, OnCommandLine
 SCORE_KINDS = ("auto", "probability", "margin", "logit")
 
 # Saved probabilities are often rounded, or summed in float32.
-RANGE_SLACK = 1e-3
-SUM_SLACK = 0.01
-# Where the user vouches for them, a row may be as far off as many columns of two decimals leave it.
+RANGE_TOLERANCE = 1e-3
+SUM_TOLERANCE = 0.01
+# With score_kind="probability", allow for many columns that were each rounded to two decimals.
 DECLARED_SUM_SLACK = 0.05
 
 # A network's logits stay within this of 0. Larger scores are on some scale of their own.
 LARGEST_LOGIT = 100
-# A few logits may all lie from 0 to 1 by chance.
-ENOUGH_TO_TELL = 10
+# Fewer logits than this may all lie from 0 to 1 by chance, so they get no warning.
+MIN_LOGITS_TO_WARN = 10
 
 
 def settle_kind(
     score_kind: str, low: float, high: float, worst_sum: float = 1.0, argument: str = "y_score"
 ) -> ScoreKind:
-    """Tell probabilities from margins, by their range and the row sum that is farthest from 1."""
+    """Return "probability" or "margin", and refuse declared probabilities that cannot be so.
+
+    `score_kind` is what the user declared, or "auto". `low` and `high` are the lowest and highest
+    score, and `worst_sum` is the row sum that is farthest from 1.
+    """
     if score_kind == "margin":
         return "margin"
-    in_range = low >= -RANGE_SLACK - 1e-7 and high <= 1 + RANGE_SLACK + 1e-7
-    is_vouched_for = score_kind == "probability" and abs(worst_sum - 1) <= DECLARED_SUM_SLACK
-    if in_range and (is_vouched_for or sums_to_one(worst_sum)):
+    in_range = low >= -RANGE_TOLERANCE - 1e-7 and high <= 1 + RANGE_TOLERANCE + 1e-7
+    is_declared_and_near = score_kind == "probability" and abs(worst_sum - 1) <= DECLARED_SUM_SLACK
+    if in_range and (is_declared_and_near or sums_to_one(worst_sum)):
         return "probability"
     if score_kind == "auto":
         return "margin"
@@ -53,11 +57,15 @@ def settle_kind(
 
 
 def resemblance(low: float, high: float, worst_sum: float | None) -> Resemblance | None:
-    """Guess what scores that are no probabilities might be. One column has no row sums."""
-    if low >= 0 and high <= 1 + RANGE_SLACK:
+    """Guess whether scores that are not probabilities are percentages, logarithms or logits.
+
+    `low` and `high` are the lowest and highest score. `worst_sum` is the row sum that is farthest
+    from 1, or None where rows need not sum to 1. Return None if no guess fits.
+    """
+    if low >= 0 and high <= 1 + RANGE_TOLERANCE:
         return None
     adds_up = high > 50 if worst_sum is None else sums_to_one(worst_sum / 100)
-    if low >= 0 and high <= 100 * (1 + RANGE_SLACK) and adds_up:
+    if low >= 0 and high <= 100 * (1 + RANGE_TOLERANCE) and adds_up:
         return "percentages"
     if np.log(0.5) < high <= 0:
         return "log-probabilities"
@@ -66,75 +74,84 @@ def resemblance(low: float, high: float, worst_sum: float | None) -> Resemblance
 
 
 def from_logits(logits: Floats, are_exclusive: bool, argument: str = "y_score") -> Floats:
-    """Take the softmax of each row, or else the sigmoid of each score."""
-    wide = logits.astype(np.float64)  # in which sure answers still differ
+    """Return float64 probabilities, and warn if the logits look like probabilities already.
+
+    A matrix whose classes `are_exclusive` gets the softmax of each row. Anything else gets the
+    sigmoid of each score.
+    """
+    wide = logits.astype(np.float64)  # in a narrower type, confident answers would tie at 1
     cure = OnCommandLine(("If they are probabilities, leave out ", Keyword("score_kind"), "."))
     if wide.ndim == 1 or not are_exclusive:
-        if wide.size >= ENOUGH_TO_TELL and wide.min() >= 0 and wide.max() <= 1:
-            doubt = "is read as logits, but lies from 0 to 1, as probabilities do."
-            warnings.warn(InputWarning(argument, doubt, cure), stacklevel=2)
+        if wide.size >= MIN_LOGITS_TO_WARN and wide.min() >= 0 and wide.max() <= 1:
+            cause = "is read as logits, but lies from 0 to 1, as probabilities do."
+            warnings.warn(InputWarning(argument, cause, cure), stacklevel=2)
         return np.asarray(special.expit(wide))
     with np.errstate(over="ignore"):
         if len(wide) > 1 and wide.min() >= 0 and sums_to_one(worst_row_sum(wide)):
-            doubt = "is read as logits, but its rows are probabilities that add up to 1."
-            warnings.warn(InputWarning(argument, doubt, cure), stacklevel=2)
+            cause = "is read as logits, but its rows are probabilities that add up to 1."
+            warnings.warn(InputWarning(argument, cause, cure), stacklevel=2)
         return np.asarray(special.softmax(wide, axis=1))
 
 
 def no_logit_is_a_confidence() -> InputError:
-    """Refuse the top logit alone."""
+    """Return the error for `confidence=` together with `score_kind="logit"`."""
+    reason = ", since one logit of several gives no probability."
     return InputError(
         "confidence",
-        (
-            "cannot be combined with ",
-            Keyword("score_kind", "logit"),
-            ", since one logit of several gives no probability.",
-        ),
+        ("cannot be combined with ", Keyword("score_kind", "logit"), reason),
         ("Pass them all as ", Keyword("y_score"), ", or leave ", Argument("score_kind"), " out."),
     )
 
 
 def is_of_the_likelier(confidence: Floats) -> bool:
-    """Tell whether each number could be the larger of two probabilities."""
-    return bool(confidence.min() >= 0.5 - RANGE_SLACK and confidence.max() <= 1 + RANGE_SLACK)
+    """Tell whether every confidence is from 0.5 to 1, as the larger of two probabilities is."""
+    return bool(
+        confidence.min() >= 0.5 - RANGE_TOLERANCE and confidence.max() <= 1 + RANGE_TOLERANCE
+    )
 
 
 def positive_probability(confidence: Floats, is_flagged: Mask) -> Floats:
-    """Recover it, on the side of 0.5 that the prediction is on."""
+    """Return the positive class's probability, from the confidence in each binary prediction.
+
+    `is_flagged` marks the rows that are predicted positive. Their result is at least 0.5 and that
+    of the others is below 0.5, so a threshold of 0.5 gives back the predictions.
+    """
     half = confidence.dtype.type(0.5)
     other = complement(confidence).clip(0, np.nextafter(half, half - half))
     return np.where(is_flagged, confidence.clip(half), other)
 
 
 def complement(probabilities: Floats) -> Floats:
-    """Subtract from 1, with rounding, so that 1 - 0.9 reaches a threshold of 0.1."""
+    """Return 1 - p, rounded so that 1 - 0.9 reaches a threshold of 0.1."""
     return np.asarray((1 - probabilities.astype(np.float64)).round(15).astype(probabilities.dtype))
 
 
 def sums_to_one(row_sum: float) -> bool:
-    """Tell whether a row of probabilities is complete."""
-    return abs(row_sum - 1) <= SUM_SLACK + 1e-7
+    """Tell whether the sum of a row of probabilities is 1, within `SUM_TOLERANCE`."""
+    return abs(row_sum - 1) <= SUM_TOLERANCE + 1e-7
 
 
 def worst_row_sum(matrix: Floats) -> float:
-    """Give the row sum that is farthest from 1."""
+    """Return the row sum that is farthest from 1."""
     sums = np.einsum("ij->i", matrix, dtype=np.float64)  # far quicker than sum on short rows
     return float(sums[np.abs(sums - 1).argmax()])
 
 
 def independent_scores(values: Floats, score_kind: str, argument: str = "y_score") -> Scores:
-    """Read scores that each stand alone: one positive class's, or each label's."""
+    """Return `Scores` for values that need not sum to 1, such as one class's or each label's."""
     kind = settle_kind(score_kind, float(values.min()), float(values.max()), 1.0, argument)
-    return Scores(values, kind, score_kind != "auto")
+    return Scores(values, kind, declared=score_kind != "auto")
 
 
 def class_scores(
-    values: Floats,
-    classes: Classes,
-    predicted: Integers | None,
-    score_kind: str,
+    values: Floats, classes: Classes, predicted: Integers | None, score_kind: str
 ) -> tuple[Scores, Integers | None]:
-    """Read one column a class. For multiclass, also give the predictions if there were none."""
+    """Reduce a matrix with a column for each class to one score a row.
+
+    Return the scores and the predicted class positions. A binary task's score is the positive
+    class's probability, or the difference of the two margins, and `predicted` is returned as it is.
+    A multiclass score is that of the predicted class, which defaults to the highest-scoring one.
+    """
     kind = settle_kind(score_kind, float(values.min()), float(values.max()), worst_row_sum(values))
     declared = score_kind != "auto"
     values, column_labels = with_every_class(values, classes.columns, classes.labels, kind)
@@ -153,7 +170,8 @@ def class_scores(
     overruled = not np.array_equal(predicted, top)
     share = float((confidence < values.max(axis=1)).mean()) if overruled else 0.0
     matrix = ScoreMatrix(values, column_of)
-    return Scores(confidence, kind, declared, matrix, None, overruled, share), predicted
+    scores = Scores(confidence, kind, declared, matrix, overruled=overruled, share_overruled=share)
+    return scores, predicted
 
 
 def _difference(positive: Floats, negative: Floats) -> Floats:
@@ -166,7 +184,10 @@ def _difference(positive: Floats, negative: Floats) -> Floats:
 def with_every_class(
     values: Floats, column_labels: LabelList, labels: LabelList, kind: ScoreKind
 ) -> tuple[Floats, LabelList]:
-    """Add a column of the lowest score for each class that a model never saw."""
+    """Return the scores and their column labels, with a column added for each unscored class.
+
+    A class that the model never saw gets a probability of 0, or a margin below all the others.
+    """
     scored = set(column_labels)
     unseen = tuple(label for label in labels if label not in scored)
     if not unseen:

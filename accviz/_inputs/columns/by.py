@@ -1,4 +1,4 @@
-"""Read `by`: the columns to break the results down by, as values, round bands or periods."""
+"""Read `by`: the columns that divide the rows into subgroups, by value, numeric bin or period."""
 
 from __future__ import annotations
 
@@ -20,34 +20,37 @@ from accviz._inputs.labels.column_names import is_name_of_codes
 from accviz._text.phrases import Argument, Keyword
 
 MAX_COLUMNS = 10
-# Past so many subgroups, such small ones are pooled at once.
+# Outside this many of the largest subgroups, those with under MIN_ROWS rows are pooled as OTHER.
 MAX_SMALL_SUBGROUPS = 200
 
-# A number with more values than this is cut into bands, near these shares of the rows.
-FEW_VALUES, BAND_EDGES, BAND_SLACK = 20, (0.2, 0.4, 0.6, 0.8), 0.06
-_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")  # as pandas infers them
+# A numeric column with more than FEW_VALUES distinct values is cut into bins. Each edge is a round
+# number within QUANTILE_TOLERANCE of one of the quantiles.
+FEW_VALUES, BIN_QUANTILES, QUANTILE_TOLERANCE = 20, (0.2, 0.4, 0.6, 0.8), 0.06
+_NUMERIC_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")  # as pandas infers them
 
-CALENDAR, FEWEST_PERIODS, MOST_PERIODS = ("h", "D", "W", "M", "Q", "Y"), 6, 24
-# A stray date, such as a 1970 that stands for a gap, must not decide the unit.
+# Dates are grouped by one of these pandas units, aiming for a number of periods in this range.
+PERIOD_UNITS, FEWEST_PERIODS, MOST_PERIODS = ("h", "D", "W", "M", "Q", "Y"), 6, 24
+# This share of the rows at each end is ignored, so that a stray date, such as a 1970 that stands
+# for a missing one, does not decide the unit.
 STRAY_SHARE = 0.01
 # Past a year of days, even the user's own periods are merged.
 MAX_PERIODS = 400
 
 
 def read_by(by: object, rows: Rows, weights: Tally | None) -> tuple[Subgroups, ...]:
-    """Read names of features, a column or a table, for the rows that a report kept."""
+    """Return the subgroups of each column of `by`, for the rows that a report kept.
+
+    `by` holds names of features, a column or a table.
+    """
     table = _named_features(by, rows)
     if table is None:
         table = read_features(table_of_columns(by, rows.given_length, "by"), "by")
         table = table.rename(columns={"x0": "by"}) if table.shape[1] == 1 else table
         if len(table) != rows.given_length:
+            expected = Argument("y_true"), f" has {rows.given_length:,}."
             raise InputError(
                 "by",
-                (
-                    f"has {len(table):,} rows and ",
-                    Argument("y_true"),
-                    f" has {rows.given_length:,}.",
-                ),
+                (f"has {len(table):,} rows and ", expected),
                 f"Pass one value a row{', or names of features' * (rows.features is not None)}.",
             )
         table = table if rows.places is None else table.iloc[rows.places]
@@ -57,7 +60,7 @@ def read_by(by: object, rows: Rows, weights: Tally | None) -> tuple[Subgroups, .
 
 
 def names_features(by: object, rows: Rows) -> bool:
-    """Tell names of features from values."""
+    """Tell whether `by` holds names of features, and not values."""
     return _named_features(by, rows) is not None
 
 
@@ -73,15 +76,16 @@ def check_width(n_columns: int) -> None:
 
 
 def subgroups_of(name: Hashable, column: pd.Series[Any], counts: Floats | None) -> Subgroups:
-    """Split the rows by one column. `counts` says how many rows each line stands for."""
+    """Partition the rows by one column: dates by period, measurements by bin, the rest by value.
+
+    `counts` says how many rows each aggregated row stands for. The column's distinct values are
+    called its levels here.
+    """
     try:
         codes, distinct = pd.factorize(column)
     except (TypeError, NotImplementedError) as error:
-        raise InputError(
-            "by",
-            f"holds values such as lists or dicts, in {name!r}.",
-            "Pass numbers, text or dates.",
-        ) from error
+        cause = f"holds values such as lists or dicts, in {name!r}."
+        raise InputError("by", cause, "Pass numbers, text or dates.") from error
     levels, are_categories = pd.Index(distinct, tupleize_cols=False), _is_categorical(column.dtype)
     if are_categories and not isinstance(levels, pd.CategoricalIndex):
         levels = pd.Index(levels.tolist(), tupleize_cols=False)
@@ -91,30 +95,34 @@ def subgroups_of(name: Hashable, column: pd.Series[Any], counts: Floats | None) 
     periods = None if are_categories else _periods(name, levels, sizes)
     is_continuous = len(levels) > FEW_VALUES and not (are_categories or are_codes(name, levels))
     if periods is not None:
-        of_level, values = _by_value(periods, sizes, len(periods))
-    elif is_continuous and levels.inferred_type in _NUMBERS:
-        of_level, values = _bands(levels.to_numpy(float), sizes)
+        subgroup, values = _by_value(periods, sizes, len(periods))
+    elif is_continuous and levels.inferred_type in _NUMERIC_TYPES:
+        subgroup, values = _by_bin(levels.to_numpy(float), sizes)
     elif is_continuous and levels.dtype.kind == "m":
         raise durations(name)
     else:
         is_blank = [isinstance(level, str) and not level.strip() for level in levels]
         levels = levels.where(~np.array(is_blank)) if any(is_blank) else levels
-        of_level, values = _by_value(levels, sizes, MAX_SMALL_SUBGROUPS)
-    # Code -1, for a gap, finds the last entry.
-    of_level = np.append(of_level, len(values) + 1).astype(code_type_of(values))
-    return Subgroups(name, of_level[codes], (*values, OTHER, None), periods is not None)
+        subgroup, values = _by_value(levels, sizes, MAX_SMALL_SUBGROUPS)
+    # A missing value has the code -1, which indexes the entry appended here.
+    subgroup = np.append(subgroup, len(values) + 1).astype(code_type_of(values))
+    values += [OTHER, None]
+    return Subgroups(name, subgroup[codes], tuple(values), is_over_time=periods is not None)
 
 
 def are_codes(name: Hashable, levels: pd.Index) -> bool:
-    """Tell whole numbers that only name things. In bands, one that the model fails would hide."""
-    if levels.inferred_type not in _NUMBERS or not is_name_of_codes(name):
+    """Tell whether a column holds whole numbers that only name things, such as store numbers.
+
+    Such a column is not binned, since a bin would hide the one store where the model fails.
+    """
+    if levels.inferred_type not in _NUMERIC_TYPES or not is_name_of_codes(name):
         return False
     values = levels.to_numpy(float)
     return bool((np.floor(values) == values).all())
 
 
 def code_type_of(values: Sized) -> type[np.int16] | type[np.int32]:
-    """Give a type that can number so many subgroups. NumPy sorts the narrow one much faster."""
+    """Return an integer type for the codes of these subgroups. NumPy sorts int16 much faster."""
     return np.int16 if len(values) + 2 < np.iinfo(np.int16).max else np.int32
 
 
@@ -124,7 +132,7 @@ def _is_categorical(dtype: Any) -> bool:
 
 
 def durations(name: Hashable) -> InputError:
-    """Refuse a column whose bands have no round edges until it has a unit."""
+    """Return the error for a column of durations, which needs a unit to have round bin edges."""
     return InputError(
         "by", f"holds durations, in {name!r}.", "Pass them as a number, such as of hours."
     )
@@ -133,24 +141,28 @@ def durations(name: Hashable) -> InputError:
 def calendar_periods(
     dates: pd.DatetimeIndex, sizes: Array, most: int = MOST_PERIODS
 ) -> pd.PeriodIndex:
-    """Choose the finest calendar unit that gives from 6 to `most` periods, or comes nearest."""
-    known = pd.Series(sizes, dates)[dates.notna()].sort_index()
-    held = (known.cumsum() / known.sum()).to_numpy()
-    first, last = known.index[held.searchsorted([STRAY_SHARE, 1 - STRAY_SHARE])]
+    """Return each date's period, in the finest unit that gives from 6 to `most` periods.
 
-    def misfit(unit: str) -> float:
+    If no unit does, take the one that comes nearest. `sizes` is the number of rows at each date.
+    """
+    known = pd.Series(sizes, dates)[dates.notna()].sort_index()
+    cumulative_share = (known.cumsum() / known.sum()).to_numpy()
+    first, last = known.index[cumulative_share.searchsorted([STRAY_SHARE, 1 - STRAY_SHARE])]
+
+    def distance_from_range(unit: str) -> float:
         n = last.to_period(unit).ordinal - first.to_period(unit).ordinal + 1
         return float(max(min(FEWEST_PERIODS, most) / n, n / most, 1))
 
     # No unit is finer than the dates themselves.
     days = pd.DatetimeIndex(known.index)
     finest = "h" if (days != days.normalize()).any() else "M" if (days.day == 1).all() else "D"
-    periods = dates.to_period(min(CALENDAR[CALENDAR.index(finest) :], key=misfit))
-    return periods if periods.nunique() <= MAX_PERIODS else dates.to_period(CALENDAR[-1])
+    units = PERIOD_UNITS[PERIOD_UNITS.index(finest) :]
+    periods = dates.to_period(min(units, key=distance_from_range))
+    return periods if periods.nunique() <= MAX_PERIODS else dates.to_period(PERIOD_UNITS[-1])
 
 
 def _named_features(by: object, rows: Rows) -> pd.DataFrame | None:
-    """Give the features that `by` names, or None where it holds values itself."""
+    """Return the features that `by` names, or None if it holds values itself."""
     available: list[Any] = [] if rows.features is None else list(rows.features.columns)
     is_one = isinstance(by, str | int | np.integer) or (isinstance(by, tuple) and by in available)
     names: Sequence[Any] = [by] if is_one else by if isinstance(by, list | tuple) else []
@@ -168,16 +180,13 @@ def _named_features(by: object, rows: Rows) -> pd.DataFrame | None:
         )
     for name in names:
         if name not in available:
-            raise InputError(
-                "by",
-                f"names {name!r}, which is not a column of features.",
-                suggestion(name, available),
-            )
+            cause = f"names {name!r}, which is not a column of features."
+            raise InputError("by", cause, suggestion(name, available))
     return rows.features.iloc[:, [available.index(name) for name in dict.fromkeys(names)]]
 
 
 def _periods(name: Hashable, levels: pd.Index, sizes: Array) -> pd.PeriodIndex | None:
-    """Give the period of each level, if they are dates. Those of a file are often still text."""
+    """Return the period of each level, or None unless they are periods, dates or dates as text."""
     if not sizes.sum():
         return None
     if isinstance(levels, pd.PeriodIndex):
@@ -185,45 +194,48 @@ def _periods(name: Hashable, levels: pd.Index, sizes: Array) -> pd.PeriodIndex |
     if levels.inferred_type == "string":
         dates = read_dates(name, levels, sizes)
         return None if dates is None else calendar_periods(dates, sizes)
-    if levels.dtype.kind != "M" and levels.inferred_type not in ("date", "datetime"):
-        return None
-    if levels.dtype.kind != "M":  # objects, each of which may have a time zone of its own
-        return _periods(name, pd.Index([each.isoformat() for each in levels]), sizes)
-    return calendar_periods(pd.DatetimeIndex(levels).tz_localize(None), sizes)
+    if levels.dtype.kind == "M":
+        return calendar_periods(pd.DatetimeIndex(levels).tz_localize(None), sizes)
+    if levels.inferred_type in ("date", "datetime"):  # objects, whose time zones may differ
+        return _periods(name, pd.Index([date.isoformat() for date in levels]), sizes)
+    return None
 
 
-def _by_value(levels: pd.Index, sizes: Array, most: int) -> tuple[Integers, list[object]]:
-    """Give each level's place among the sorted values that are kept, or that of OTHER or a gap.
+def _by_value(levels: pd.Index, sizes: Array, n_largest: int) -> tuple[Integers, list[object]]:
+    """Return each level's subgroup code, and the sorted values that have a subgroup of their own.
 
-    The `most` largest are kept, and all that have `MIN_ROWS`.
+    Those are the `n_largest` values by rows, and any others with at least `MIN_ROWS` rows. The two
+    codes after theirs stand for `OTHER` and for a missing value.
     """
     codes, values = levels.factorize(sort=levels.dtype != object)
     if levels.dtype == object:  # whose values may be of several kinds
         order = sorted(range(len(values)), key=lambda i: _sort_key(values[i]))
         codes, values = np.append(np.argsort(order), -1)[codes], values[order]
     totals = np.bincount(codes + 1, sizes, len(values) + 1)[1:]
-    n_kept = max(most, np.count_nonzero(totals.round(6) >= MIN_ROWS))
+    n_kept = max(n_largest, np.count_nonzero(totals.round(6) >= MIN_ROWS))
     kept = np.sort(np.argsort(-totals, kind="stable")[:n_kept])
-    place = np.append(np.full(len(values), len(kept)), len(kept) + 1)
-    place[kept] = np.arange(len(kept))
-    return place[codes], values[kept].tolist()
+    subgroup = np.append(np.full(len(values), len(kept)), len(kept) + 1)
+    subgroup[kept] = np.arange(len(kept))
+    return subgroup[codes], values[kept].tolist()
 
 
 def _sort_key(value: object) -> tuple[bool, float, str]:
-    """Put numbers first, by size, and all else by its text."""
+    """Return a key that sorts numbers first, by size, and everything else by its text."""
     return (False, float(value), "") if isinstance(value, numbers.Real) else (True, 0, str(value))
 
 
-def _bands(levels: Floats, sizes: Array) -> tuple[Integers, list[object]]:
-    """Cut at the shortest decimal near each fifth of the rows."""
+def _by_bin(levels: Floats, sizes: Array) -> tuple[Integers, list[object]]:
+    """Return each level's bin, and the bins as intervals with a round edge near each quintile."""
     order = np.argsort(levels)
-    rising, held = levels[order], np.cumsum(sizes[order]) / sizes.sum()
+    ascending, cumulative = levels[order], np.cumsum(sizes[order]) / sizes.sum()
     cuts = set()
-    for share in BAND_EDGES:
-        low, middle, high = held.searchsorted(share + BAND_SLACK * np.array([-1, 0, 1]))
-        above, at_most = rising[[low, min(max(high, low + 1), len(rising) - 1)]].tolist()
+    for quantile in BIN_QUANTILES:
+        low, middle, high = cumulative.searchsorted(
+            quantile + QUANTILE_TOLERANCE * np.array([-1, 0, 1])
+        )
+        above, at_most = ascending[[low, min(max(high, low + 1), len(ascending) - 1)]].tolist()
         if np.isfinite([above, at_most]).all() and above < at_most:
-            cuts.add(shortest_decimal(above, at_most, float(rising[middle]), np.dtype(float)))
+            cuts.add(shortest_decimal(above, at_most, float(ascending[middle]), np.dtype(float)))
     edges = [-np.inf, *sorted(cuts), np.inf]
-    bands = pd.IntervalIndex.from_breaks(edges, closed="left").tolist()
-    return np.searchsorted(edges[1:-1], levels, "right"), list(bands)
+    bins = pd.IntervalIndex.from_breaks(edges, closed="left")
+    return np.searchsorted(edges[1:-1], levels, "right"), list(bins)

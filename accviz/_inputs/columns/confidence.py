@@ -36,7 +36,10 @@ def ranks_of_words(confidence: Any) -> Floats | None:
 
 
 def refuse_words(confidence: Any) -> None:
-    """Refuse words for a rule, which knows only positions: a batch may list other categories."""
+    """Refuse a confidence in words for a decision rule.
+
+    A rule knows only the words' positions, and new data may list other categories.
+    """
     if (word := _first_word(confidence)) is not None and not any(map(str.isdigit, word)):
         raise InputError(
             "confidence",
@@ -47,7 +50,8 @@ def refuse_words(confidence: Any) -> None:
 
 
 def _first_word(confidence: Any) -> str | None:
+    """Return the first value of `confidence` if it is a column of text, or else None."""
     if confidence is None:
         return None
-    given = read_array(confidence, "confidence")
-    return str(given.first) if given.values.ndim == 1 and isinstance(given.first, str) else None
+    raw = read_array(confidence, "confidence")
+    return str(raw.first) if raw.values.ndim == 1 and isinstance(raw.first, str) else None

@@ -10,17 +10,18 @@ from accviz._arrays import Array, Mask
 from accviz._errors import InputError
 from accviz._text.phrases import InPython, Keyword
 
-# Text is of dates where this share of its rows is. The rest, such as "pending", are gaps.
+# A text column holds dates if this share of its rows does. The rest, such as "pending", count as
+# missing.
 MIN_SHARE_OF_DATES = 0.9
-# Of those, only so many different ones may have digits, as a typing error or 9999-99-99 does.
+# At most this many distinct texts that are not dates may have digits, as a typo or 9999-99-99 does.
 MAX_MISTYPED_DAYS = 3
 SPREADSHEET_ERRORS = frozenset({"#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!"})
-# How programs and people write a gap among dates or numbers, in lower case.
+# How programs and people write a missing value among dates or numbers, in lower case.
 GAPS = SPREADSHEET_ERRORS | {
     *("", "-", "--", "–", "—", ".", "?"),
     *("n/a", "na", "<na>", "nan", "nat", "none", "null", "(null)", "\\n"),
 }
-# Most columns hold no dates, which so many of their values are enough to show.
+# Most columns hold no dates, and a sample of this size is enough to show that.
 SAMPLED_VALUES = 200
 
 # A time of day, of which only the hour matters. It is read on its own clock, whatever its zone.
@@ -67,25 +68,26 @@ def read_dates(name: Hashable, texts: pd.Index, sizes: Array) -> pd.DatetimeInde
         np.argsort(-sizes)[:SAMPLED_VALUES],
         np.arange(0, len(texts), len(texts) // SAMPLED_VALUES + 1),
     )
-    if _readings(_without_time(values.iloc[sample])[0].unique()).isna().all(axis=None):
+    if _parse_all_formats(_split_off_time(values.iloc[sample])[0].unique()).isna().all(axis=None):
         return None
 
-    days, hours = _without_time(values)
+    days, hours = _split_off_time(values)
     codes, distinct = pd.factorize(days)
-    readings, rows = _readings(distinct), np.bincount(codes, sizes)
-    is_date: Mask = readings.notna().any(axis=1).to_numpy()
-    is_gap = values.str.strip().str.lower().isin(GAPS).to_numpy()
-    if rows[is_date].sum() < MIN_SHARE_OF_DATES * sizes[~is_gap].sum():
+    parsed, rows = _parse_all_formats(distinct), np.bincount(codes, sizes)
+    is_date: Mask = parsed.notna().any(axis=1).to_numpy()
+    is_missing = values.str.strip().str.lower().isin(GAPS).to_numpy()
+    if rows[is_date].sum() < MIN_SHARE_OF_DATES * sizes[~is_missing].sum():
         return None
 
-    def example(marked: Mask) -> str:
-        return repr(values.iloc[int(marked[codes].argmax())])
+    def example(mask: Mask) -> str:
+        return repr(values.iloc[int(mask[codes].argmax())])
 
-    fitting = readings.loc[:, readings[is_date].notna().all()]
-    # As gaps, the days of a month that is spelt otherwise would hide a change in that month.
+    fitting = parsed.loc[:, parsed[is_date].notna().all()]
+    # If the dates of a month that is spelt differently counted as missing, a change in that month
+    # would be hidden.
     is_unread = ~is_date & np.array([bool(re.search(r"[1-9]", day)) for day in distinct], bool)
     if fitting.empty or is_unread.sum() > MAX_MISTYPED_DAYS:
-        commonest = readings.iloc[:, int((rows @ readings.notna().to_numpy()).argmax())]
+        commonest = parsed.iloc[:, int((rows @ parsed.notna().to_numpy()).argmax())]
         fits: Mask = commonest.notna().to_numpy()
         raise InputError(
             "by",
@@ -113,24 +115,27 @@ def read_dates(name: Hashable, texts: pd.Index, sizes: Array) -> pd.DatetimeInde
 
 
 def read_dates_as(texts: pd.Index, form: str) -> pd.DatetimeIndex:
-    """Read each text in a format of `strptime`, or give NaT where it does not fit.
+    """Return each text as a date in the `strptime` format `form`, or NaT where it does not fit.
 
     The format may leave out the time of day, and may have other separators than the text.
     """
     dates = pd.Series(pd.to_datetime(texts, format=form, errors="coerce", utc=True))
     dates = dates.dt.tz_localize(None).astype("M8[s]")
     if dates.isna().any() and "%z" not in form:
-        days, hours = _without_time(pd.Series(texts[dates.isna().to_numpy()], dtype=object))
+        days, hours = _split_off_time(pd.Series(texts[dates.isna().to_numpy()], dtype=object))
         codes, distinct = pd.factorize(days)
-        plain = pd.Index([re.sub(r"[-/.\s]+", "-", day.strip()) for day in distinct], dtype=object)
-        read = pd.to_datetime(plain, format=re.sub(r"[-/.\s]+", "-", form), errors="coerce")
-        dates[dates.isna()] = read.to_numpy("M8[s]")[codes] + hours.astype("m8[h]")
+        dashed = pd.Index([re.sub(r"[-/.\s]+", "-", day.strip()) for day in distinct], dtype=object)
+        parsed = pd.to_datetime(dashed, format=re.sub(r"[-/.\s]+", "-", form), errors="coerce")
+        dates[dates.isna()] = parsed.to_numpy("M8[s]")[codes] + hours.astype("m8[h]")
     # In any format, pandas takes "now" and "today" for dates.
     return pd.DatetimeIndex(dates.mask(texts.isin(["now", "today"])))
 
 
-def _without_time(values: "pd.Series[str]") -> "tuple[pd.Series[str], Array]":
-    """Split each text into its day and its hour, in one pass, since every row may have its own."""
+def _split_off_time(values: "pd.Series[str]") -> "tuple[pd.Series[str], Array]":
+    """Return each text without its time of day, and the hour, which is 0 if it has no time.
+
+    This takes one pass over the texts, since every row may have a different time.
+    """
     days, hours = [], np.zeros(len(values), np.int64)
     for i, text in enumerate(values.tolist()):
         if time := _TIME.search(text):
@@ -140,12 +145,12 @@ def _without_time(values: "pd.Series[str]") -> "tuple[pd.Series[str], Array]":
     return pd.Series(days, dtype=object), hours
 
 
-def _readings(days: Array | pd.Index) -> pd.DataFrame:
-    """Read each text in each format: a column of dates for each, with NaT where it does not fit."""
-    parts = [_parts(text) for text in days]
+def _parse_all_formats(days: Array | pd.Index) -> pd.DataFrame:
+    """Parse each text in each format. Return a column of dates a format, with NaT for no fit."""
+    parts = [_date_parts(text) for text in days]
     formats = (*_WITH_DAY, *_WITHOUT_DAY, *_SHORT_YEAR, *_short_number_formats(days, parts))
-    plain = pd.Series(["-".join(own) for own in parts], dtype=object)
-    table = {form: pd.to_datetime(plain, format=form, errors="coerce") for form in formats}
+    dashed = pd.Series(map("-".join, parts), dtype=object)
+    table = {form: pd.to_datetime(dashed, format=form, errors="coerce") for form in formats}
     for form in _WITHOUT_DAY:
         table[form] = table[form].where(table[form].dt.year.between(*_LIKELY_YEARS))
     table["%Y-%m-%d"] = table["%Y-%m-%d"].fillna(table["%Y-%m"])  # ISO 8601 may leave out the day
@@ -153,20 +158,21 @@ def _readings(days: Array | pd.Index) -> pd.DataFrame:
 
 
 def _short_number_formats(days: Array | pd.Index, parts: list[list[str]]) -> tuple[str, ...]:
-    """List the formats that texts such as 31/01/24 may have, in which no part is plainly a year."""
+    """Return the formats that texts such as 31/01/24 may have, with no four-digit year."""
     short = [
-        (text, own)
-        for text, own in zip(days, parts, strict=True)
-        if len(own) == 3 and all(part.isdecimal() and len(part) <= 2 for part in own)
+        (text, fields)
+        for text, fields in zip(days, parts, strict=True)
+        if len(fields) == 3 and all(part.isdecimal() and len(part) <= 2 for part in fields)
     ]
     # Without slashes, a few such values are as likely to be versions or codes.
     if not short or ("/" not in short[0][0] and len(short) <= MONTHS):
         return ()
-    n_first, n_last = (len({own[end] for _, own in short}) for end in (0, 2))
+    n_first, n_last = (len({fields[end] for _, fields in short}) for end in (0, 2))
     return ("%y-%m-%d",) if n_last > max(MONTHS, n_first) else ("%d-%m-%y", "%m-%d-%y")
 
 
-def _parts(text: str) -> list[str]:
+def _date_parts(text: str) -> list[str]:
+    """Split a date into its day, month and year as written. Return [] if it cannot be a date."""
     # In any format, pandas takes "now" and "today" for dates.
     if _VERSION.fullmatch(text.strip()) or not re.search(r"\d", text):
         return []

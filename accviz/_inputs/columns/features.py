@@ -21,7 +21,10 @@ MAX_UNNAMED_COLUMNS = 200
 
 
 def read_features(features: object, argument: str = "features") -> pd.DataFrame:
-    """Copy any kind of table into pandas, with distinct column names and a pandas input's index."""
+    """Return a pandas copy of any kind of table, with distinct column names.
+
+    The index of a pandas input is kept.
+    """
     try:
         table = _as_frame(features)
     except (TypeError, ValueError, RuntimeError) as error:
@@ -32,21 +35,23 @@ def read_features(features: object, argument: str = "features") -> pd.DataFrame:
         ) from error
     table = table.copy(deep=True)
     table.index = table.index.copy(deep=True)
-    names = _distinct(table.columns)
+    names = _deduplicate(table.columns)
     if names != list(table.columns):
         table.columns = pd.Index(names, tupleize_cols=False)
     return table
 
 
-def table_of_columns(given: Any, n_rows: int, argument: str) -> Any:
-    """Turn a list of columns into a table. Anything else, such as a list of rows, is kept."""
-    if not isinstance(given, list | tuple) or not given or len(given) == n_rows:
-        return given
-    if not all(
-        is_list_like(one) and isinstance(one, Sized) and len(one) == n_rows for one in given
-    ):
-        return given
-    tables = [read_features(column, argument) for column in given]
+def table_of_columns(data: Any, n_rows: int, argument: str) -> Any:
+    """Join a list of columns, each `n_rows` long, into a table.
+
+    Anything else, such as a list of rows, is returned unchanged.
+    """
+    if not isinstance(data, list | tuple) or not data or len(data) == n_rows:
+        return data
+    for column in data:
+        if not (is_list_like(column) and isinstance(column, Sized) and len(column) == n_rows):
+            return data
+    tables = [read_features(column, argument) for column in data]
     if any(indexes_disagree(a.index, b.index) for a, b in combinations(tables, 2)):
         raise InputError(
             argument,
@@ -60,7 +65,10 @@ def table_of_columns(given: Any, n_rows: int, argument: str) -> Any:
 
 
 def features_of(X: object) -> pd.DataFrame | None:
-    """Read an estimator's input as features, or give None where it is no table."""
+    """Return an estimator's input as a table of features, or None if it is not one.
+
+    Documents, sparse data, and wide arrays such as pixels are not.
+    """
     shape = _shape(X)
     is_wide = len(shape) == 2 and shape[1] > MAX_UNNAMED_COLUMNS
     if is_wide and (not hasattr(X, "columns") or isinstance(X.columns, pd.RangeIndex)):
@@ -76,7 +84,7 @@ def features_of(X: object) -> pd.DataFrame | None:
 
 
 def _shape(X: Any) -> tuple[int, ...]:
-    """Tell the shape without copying anything, as far as it can be told."""
+    """Return the shape of an array or of nested lists without copying, or () if it is unknown."""
     if isinstance(X, list | tuple) and X:
         return () if isinstance(X[0], Mapping) else (len(X), *_shape(X[0]))
     shape = getattr(X, "shape", None)
@@ -102,7 +110,9 @@ def _as_frame(features: Any) -> pd.DataFrame:
         table = _from_columns((name, features[name]) for name in features.column_names)
     elif hasattr(features, "column_names") and hasattr(features, "columns"):
         # PyArrow, column by column, since narwhals refuses its repeated names.
-        table = _from_columns(zip(_distinct(features.column_names), features.columns, strict=True))
+        table = _from_columns(
+            zip(_deduplicate(features.column_names), features.columns, strict=True)
+        )
     else:
         table = _from_other_library(features)
     if table.shape[1] == 0:
@@ -111,6 +121,7 @@ def _as_frame(features: Any) -> pd.DataFrame:
 
 
 def _from_other_library(features: Any) -> pd.DataFrame:
+    """Convert a frame or series that narwhals knows, or anything that NumPy takes for an array."""
     wrapped = nw.from_native(features, allow_series=True, pass_through=True)
     if isinstance(wrapped, nw.LazyFrame):
         raise TypeError("it is lazy, so collect it first")
@@ -123,7 +134,7 @@ def _from_other_library(features: Any) -> pd.DataFrame:
     array = np.asanyarray(features)
     if array.ndim not in (1, 2):
         raise ValueError(f"it has {array.ndim} dimensions")
-    return pd.DataFrame(array) if array.dtype.names else _numbered(pd.DataFrame(array))
+    return pd.DataFrame(array) if array.dtype.names else _with_default_names(pd.DataFrame(array))
 
 
 def _from_rows(rows: Sequence[Any]) -> pd.DataFrame:
@@ -135,7 +146,7 @@ def _from_rows(rows: Sequence[Any]) -> pd.DataFrame:
     if len(_shape(rows)) > 2:
         raise ValueError(f"it has {len(_shape(rows))} dimensions")
     table = pd.DataFrame(list(rows)).reset_index(drop=True)
-    return _numbered(table) if isinstance(table.columns, pd.RangeIndex) else table
+    return _with_default_names(table) if isinstance(table.columns, pd.RangeIndex) else table
 
 
 def _from_columns(named: Iterable[tuple[Hashable, Any]]) -> pd.DataFrame:
@@ -146,7 +157,7 @@ def _from_columns(named: Iterable[tuple[Hashable, Any]]) -> pd.DataFrame:
 
 
 def _as_series(name: Hashable, values: Any) -> pd.Series[Any]:
-    """Make one column, without its index: rows pair by position."""
+    """Return one column as a Series with the default index, since rows pair by position."""
     if isinstance(values, pd.Series):
         return values.reset_index(drop=True)
     column = nw.from_native(values, allow_series=True, pass_through=True)
@@ -158,7 +169,7 @@ def _as_series(name: Hashable, values: Any) -> pd.Series[Any]:
 
 
 def _from_narwhals(column: nw.Series[Any]) -> pd.Series[Any]:
-    """Convert by way of NumPy or a list, because `to_pandas` needs PyArrow."""
+    """Convert a column to pandas by way of NumPy or a list, because `to_pandas` needs PyArrow."""
     dtype = column.dtype
     if isinstance(dtype, nw.Datetime) and dtype.time_zone:
         in_utc = column.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy()
@@ -177,12 +188,13 @@ def _from_narwhals(column: nw.Series[Any]) -> pd.Series[Any]:
     return pd.Series(column.to_list(), dtype="category" if dtype == nw.Categorical else None)
 
 
-def _numbered(table: pd.DataFrame) -> pd.DataFrame:
+def _with_default_names(table: pd.DataFrame) -> pd.DataFrame:
+    """Name a table's numbered columns x0, x1..., and infer their types."""
     return table.infer_objects().rename(columns="x{}".format)
 
 
-def _distinct(names: Iterable[Hashable]) -> list[Hashable]:
-    """Number the repeats of a name, as `age_2`. Names that print alike count as repeats."""
+def _deduplicate(names: Iterable[Hashable]) -> list[Hashable]:
+    """Return the names with repeats numbered, as `age_2`. Names that print alike are repeats."""
     distinct = list(names)
     taken, last_number = {str(name) for name in distinct}, dict[str, int]()
     for position, text in enumerate(map(str, distinct)):

@@ -14,7 +14,7 @@ from accviz._inputs.containers import unwrap
 
 @dataclass(frozen=True)
 class Groups:
-    """Each row's group, as its place among the sorted names, or -1 for a gap."""
+    """Each row's group, as its position among the sorted group names, or -1 if it is missing."""
 
     codes: Integers
     argument: str = "groups"
@@ -23,16 +23,16 @@ class Groups:
         return len(self.codes)
 
     def missing(self) -> Mask:
-        """Mark the rows with no group."""
+        """Return a mask of the rows with no group."""
         return self.codes < 0
 
     def take(self, rows: Integers) -> Groups:
-        """Keep some rows."""
+        """Return only the rows at these positions."""
         return Groups(self.codes[rows])
 
 
 def read_groups(container: object) -> Groups:
-    """Number the groups in a way that the order of the rows cannot change."""
+    """Read `groups=`, and number the groups in a way that does not depend on the order of rows."""
     column = unwrap(container, "groups")
     if column.is_matrix:
         raise InputError(
@@ -42,9 +42,8 @@ def read_groups(container: object) -> Groups:
             "frame.groupby(columns).ngroup().",
         )
     # A categorical would be sorted by its categories, which may come in the order of the rows.
-    names = (
-        np.asarray(column.values) if isinstance(column.values, pd.Categorical) else column.values
-    )
+    is_categorical = isinstance(column.values, pd.Categorical)
+    names = np.asarray(column.values) if is_categorical else column.values
     try:
         codes, _ = pd.factorize(names, sort=True)  # type: ignore[arg-type]
     except TypeError as error:

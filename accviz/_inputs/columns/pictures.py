@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from accviz._arrays import Integers
 from accviz._data.dataset import Pictures
 from accviz._errors import InputError
-from accviz._inputs.containers import as_array, is_gap, read_array
+from accviz._inputs.containers import as_array, is_missing, read_array
 from accviz._inputs.shapes.sequences import Sequences
 
 CHANNELS = {1, 3, 4}  # grey, RGB and RGBA
@@ -18,40 +19,36 @@ _KINDS = "an array of pictures, or a list of Pillow images or of file paths"
 
 
 def read_pictures(images: Any, n_rows: int, sequences: Sequences | None) -> Pictures:
-    """Check that there is a picture for each row, or for each sequence."""
+    """Return `images=` as pictures, and check that there is one for each row or each sequence."""
     sources = _as_sequence(images)
 
-    def fits(n_pictures: int) -> bool:
-        return n_pictures == n_rows or (
-            sequences is not None and sequences.entry_of_row(n_pictures) is not None
-        )
+    def picture_of_row(n_pictures: int) -> Integers | None:
+        """Return each row's picture if rows share pictures by sequence, or else None."""
+        return sequences.entry_of_row(n_pictures) if sequences and n_pictures != n_rows else None
 
     are_batches = isinstance(sources, list) and sources and _is_batch(sources[0])
-    if are_batches and all(map(np.iterable, sources)) and fits(sum(map(len, sources))):
-        sources = [each for batch in sources for each in batch]
-    if not fits(len(sources)):
-        raise InputError(
-            "images",
-            f"has {len(sources):,} pictures and y_true has {n_rows:,} rows.",
-            "Pass one picture a row.",
-        )
-    first = next((each for each in sources if not is_gap(each)), "")
+    if are_batches and all(map(np.iterable, sources)):
+        n_pictures = sum(map(len, sources))
+        if n_pictures == n_rows or picture_of_row(n_pictures) is not None:
+            sources = [picture for batch in sources for picture in batch]
+    of_row = picture_of_row(len(sources))
+    if len(sources) != n_rows and of_row is None:
+        cause = f"has {len(sources):,} pictures and y_true has {n_rows:,} rows."
+        raise InputError("images", cause, "Pass one picture a row.")
+    first = next((source for source in sources if not is_missing(source)), "")
     if not (isinstance(first, str | bytes | Path | Mapping) or hasattr(first, "thumbnail")):
         _check_shape(as_array(first).shape)
-    of_row = (
-        None if len(sources) == n_rows or not sequences else sequences.entry_of_row(len(sources))
-    )
-    return Pictures(sources, of_row, str(Path.cwd()))
+    return Pictures(sources, of_row, folder=str(Path.cwd()))
 
 
 def without_damaged(pictures: Pictures) -> Pictures:
-    """Leave out Pillow images that cannot be decoded, which would stop a pickle."""
+    """Replace Pillow images that cannot be decoded with None, since they cannot be pickled."""
     if not isinstance(pictures.sources, list):
         return pictures
-    return replace(pictures, sources=list(map(_if_whole, pictures.sources)))
+    return replace(pictures, sources=list(map(_none_if_damaged, pictures.sources)))
 
 
-def _if_whole(source: Any) -> Any:
+def _none_if_damaged(source: Any) -> Any:
     try:
         if hasattr(source, "thumbnail"):
             source.tobytes()
@@ -61,6 +58,7 @@ def _if_whole(source: Any) -> Any:
 
 
 def _as_sequence(images: Any) -> Any:
+    """Return the pictures in a container that is indexed by position."""
     if isinstance(images, str | bytes | Mapping) or not hasattr(images, "__getitem__"):
         raise InputError("images", f"is a single {type(images).__name__}.", f"Pass {_KINDS}.")
     if isinstance(images, pd.DataFrame) and images.shape[1] == 1:
@@ -74,7 +72,7 @@ def _as_sequence(images: Any) -> Any:
 
 
 def _is_batch(item: Any) -> bool:
-    """Tell several pictures from one. Three axes are one picture if they can be."""
+    """Tell whether an item holds several pictures. Three axes are one picture if they can be."""
     if isinstance(item, list | tuple):
         return bool(item) and not isinstance(item[0], list | tuple)
     shape = tuple(getattr(item, "shape", ()))
@@ -86,6 +84,7 @@ def _is_picture(shape: tuple[int, ...]) -> bool:
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:
+    """Refuse an array shape that is not a picture's, and say how to reshape flattened pixels."""
     if _is_picture(shape):
         return
     cure = f"Pass {_KINDS}, each of (height, width) with 1, 3 or 4 channels first or last."

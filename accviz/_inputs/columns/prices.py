@@ -19,10 +19,10 @@ from accviz._inputs.numeric import read_numbers
 from accviz._inputs.options import finite_number
 from accviz._text.phrases import Argument, InPython, Keyword
 
-Price: TypeAlias = float | Floats  # for every row, or one for each
-GivenPrice: TypeAlias = "Price | str | pd.Series[float]"
+Price: TypeAlias = float | Floats  # one number for all rows, or one for each row
+GivenPrice: TypeAlias = "Price | str | pd.Series[float]"  # text is the name of a feature
 
-# The cells of the positives and of the negatives: first where they are flagged, then where not.
+# The confusion matrix's cells for each true class: first where it is flagged, then where it is not.
 OF_POSITIVES, OF_NEGATIVES = ("tp", "fn"), ("fp", "tn")
 CELLS = ("fn", "fp", "tp", "tn")
 
@@ -37,35 +37,45 @@ EXAMPLE_PRICES = InPython('{"fn": 10, "fp": 1}', Keyword("cost", {"fn": 10, "fp"
 
 @dataclass(frozen=True)
 class Prices:
-    """The price of each of the four cells. A negative one is a gain."""
+    """The price of each cell of a binary confusion matrix. A negative price is a gain.
+
+    `of_cell` has all four cells, and its arrays line up with the rows that the dataset kept.
+    `given` has only the cells that the user priced, in the form that they were passed.
+    """
 
     of_cell: Mapping[str, Price] = field(repr=False, compare=False)
     given: Mapping[str, GivenPrice] = field(repr=False, compare=False)  # copies of the user's
-    digest: str  # which tells these prices from others
+    digest: str  # a hash of `of_cell`, by which prices are compared
 
     @property
     def described(self) -> dict[str, float | str]:
-        """The prices that were given, as plain data."""
-        return {c: p if isinstance(p, float | str) else PER_ROW for c, p in self.given.items()}
+        """The prices that were given, with `PER_ROW` in place of each array."""
+        return {
+            cell: price if isinstance(price, float | str) else PER_ROW
+            for cell, price in self.given.items()
+        }
 
     @property
     def columns(self) -> list[Floats]:
-        """Those that differ from row to row."""
+        """The prices that are arrays, with a value for each row."""
         return [price for price in self.of_cell.values() if isinstance(price, np.ndarray)]
 
     def take(self, rows: Integers) -> Prices:
-        """Keep the prices of some rows."""
-        kept = {c: p[rows] if isinstance(p, np.ndarray) else p for c, p in self.of_cell.items()}
+        """Return the prices of the rows at these positions."""
+        kept = {
+            cell: price[rows] if isinstance(price, np.ndarray) else price
+            for cell, price in self.of_cell.items()
+        }
         return replace(self, of_cell=kept)
 
 
 def rows_open_to(cell: str, dataset: Dataset) -> Mask:
-    """Mark the rows of the class that a cell belongs to."""
+    """Return a mask of the rows that can fall into a cell: the positives for "tp" and "fn"."""
     return np.asarray((dataset.true == dataset.classes.positive) == (cell in OF_POSITIVES))
 
 
 def read_prices(cost: object, dataset: Dataset) -> Prices:
-    """Check `cost`, and line any columns up with the rows that the dataset kept."""
+    """Return `cost` as checked prices, with any columns lined up with the dataset's rows."""
     if isinstance(cost, Prices):
         return cost
     cure = "Give the price of a miss and of a false alarm, such as ", EXAMPLE_PRICES, "."
@@ -78,16 +88,16 @@ def read_prices(cost: object, dataset: Dataset) -> Prices:
         raise InputError(
             "cost", ("prices only ", InPython(str(list(cost)), listing(cost)), "."), cure
         )
-    given = {cell: _as_given(cell, price, dataset) for cell, price in cost.items()}
-    of_cell = {cell: _by_kept_row(cell, given.get(cell, 0.0), dataset) for cell in CELLS}
+    given = {cell: _copy_price(cell, price, dataset) for cell, price in cost.items()}
+    of_cell = {cell: _align_price(cell, given.get(cell, 0.0), dataset) for cell in CELLS}
     if not any(_prices_differ(of_cell, *pair, dataset) for pair in (OF_POSITIVES, OF_NEGATIVES)):
         raise InputError(
             "cost",
             "is the same whatever is flagged, so no threshold is best.",
             ("Give an error a higher price than the right answer, as in ", EXAMPLE_PRICES, "."),
         )
-    digest = hashlib.sha256(b"".join(np.asarray(each).tobytes() for each in of_cell.values()))
-    return Prices(of_cell, given, digest.hexdigest())
+    digest = hashlib.sha256(b"".join(np.asarray(price).tobytes() for price in of_cell.values()))
+    return Prices(of_cell=of_cell, given=given, digest=digest.hexdigest())
 
 
 def _prices_differ(of_cell: Mapping[str, Price], first: str, second: str, dataset: Dataset) -> bool:
@@ -96,22 +106,20 @@ def _prices_differ(of_cell: Mapping[str, Price], first: str, second: str, datase
     return bool(np.any(differ[rows_open_to(first, dataset)] if differ.ndim else differ))
 
 
-def _as_given(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
+def _copy_price(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
+    """Check one cell's price, and return a copy in the form that the user passed it."""
     argument = f"cost[{cell!r}]"
     if isinstance(price, str):
         return str(price)
     if not pd.api.types.is_list_like(price):
         return finite_number(price, argument)
     rows = dataset.require_rows(argument, ", with a price a row,")
-    values = _column(price, argument)
+    values = _read_column(price, argument)
     if len(values) != rows.given_length:
+        expected = Argument("y_true"), f" has {rows.given_length:,} rows."
         raise InputError(
             argument,
-            (
-                f"has {len(values):,} prices and ",
-                Argument("y_true"),
-                f" has {rows.given_length:,} rows.",
-            ),
+            (f"has {len(values):,} prices and ", expected),
             "Pass one price a row, or one number for all.",
         )
     price = price.iloc[:, 0] if isinstance(price, pd.DataFrame) else price
@@ -129,47 +137,43 @@ def _as_given(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
     return values
 
 
-def _column(container: Any, argument: str) -> Floats:
+def _read_column(container: Any, argument: str) -> Floats:
     values = read_numbers(unwrap(container, argument)).values.astype(np.float64)
     if values.ndim > 1:
         raise InputError(argument, f"has {values.shape[1]} columns.", "Pass one price a row.")
     return values
 
 
-def _by_kept_row(cell: str, given: GivenPrice, dataset: Dataset) -> Price:
+def _align_price(cell: str, given: GivenPrice, dataset: Dataset) -> Price:
+    """Return one cell's price as a number, or as an array for the rows that the dataset kept.
+
+    An array is 0 in the rows of the other class, whatever the user passed there.
+    """
     argument = f"cost[{cell!r}]"
     if isinstance(given, str):
-        price: Price = _column(_feature(given, argument, dataset), argument)
+        price: Price = _read_column(_feature(given, argument, dataset), argument)
     elif isinstance(given, float):
         price = given
     else:
         places = dataset.require_rows(argument).places
         price = np.asarray(given)[slice(None) if places is None else places]
     if isinstance(price, np.ndarray):
-        price = np.where(rows_open_to(cell, dataset), price, 0)  # the others' may be anything
+        price = np.where(rows_open_to(cell, dataset), price, 0)
         if n_gaps := np.count_nonzero(np.isnan(price)):
-            raise InputError(
-                argument,
-                f"is missing for {n_gaps:,} of the rows that it applies to.",
-                "Fill the gaps.",
-            )
+            cause = f"is missing for {n_gaps:,} of the rows that it applies to."
+            raise InputError(argument, cause, "Fill the gaps.")
     if np.abs(price).max() > LARGEST_PRICE:
         raise InputError(argument, f"reaches {np.abs(price).max():.3g}.", "Use a larger unit.")
     return price
 
 
 def _feature(name: str, argument: str, dataset: Dataset) -> pd.Series[Any]:
+    """Return the feature that a price names."""
     features = dataset.require_rows(argument, ", with a price a row,").features
-    if features is None or name not in features:
-        others = (
-            "Pass that column in ",
-            Keyword("features"),
-            InPython(", or pass the prices themselves", ""),
-            ".",
-        )
-        raise InputError(
-            argument,
-            f"is {name!r}, which is not a feature.",
-            others if features is None else suggestion(name, features.columns),
-        )
-    return features[name]
+    if features is not None and name in features:
+        return features[name]
+    cause = f"is {name!r}, which is not a feature."
+    if features is not None:
+        raise InputError(argument, cause, suggestion(name, features.columns))
+    or_prices = InPython(", or pass the prices themselves", "")
+    raise InputError(argument, cause, ("Pass that column in ", Keyword("features"), or_prices, "."))

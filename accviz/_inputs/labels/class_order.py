@@ -1,16 +1,20 @@
-"""Settle which classes there are, their order, their names and the positive one."""
+"""Decide which classes there are, their order, and which class each column of scores is for."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from accviz._arrays import Array, Label
 from accviz._data.classes import Classes
-from accviz._errors import InputError, listing, suggestion
-from accviz._inputs.labels.class_options import ClassOptions, LabelList, names_by_label
+from accviz._errors import InputError, listing
+from accviz._inputs.labels.class_options import (
+    ClassOptions,
+    LabelList,
+    display_names,
+    names_by_label,
+)
 from accviz._inputs.labels.codes import (
     MAX_CLASSES,
     Labels,
@@ -26,7 +30,10 @@ from accviz._text.phrases import Argument, InPython, Keyword, OnCommandLine, Phr
 
 @dataclass(frozen=True)
 class ColumnLayout:
-    """The shape of an argument that has one column a class. One lone column has width 1."""
+    """The width and the column names of an argument that has a column for each class.
+
+    A single column of scores has width 1.
+    """
 
     argument: str
     width: int
@@ -39,11 +46,15 @@ def settle_classes(
     options: ClassOptions,
     counts: Array | None = None,
 ) -> Classes:
-    """Work out the classes from the labels seen, the truth's first, and the columns of scores."""
+    """Return the classes, with their order, their names, the positive one and the column order.
+
+    `seen` holds the true labels first, and then any predicted ones. `columns` describes the scores,
+    if there are any. `counts` says how many rows each aggregated row stands for.
+    """
     _check_same_type(seen, options)
     labels = known_labels(seen, columns, options)
     if len(labels) > MAX_CLASSES:
-        first, *others = (each.argument for each in (*seen, columns) if each is not None)
+        first, *others = (source.argument for source in (*seen, columns) if source is not None)
         aside = Sentences(*(("with ", Argument(name)) for name in others))
         raise too_many_classes(first, len(labels), aside)
     if all(isinstance(value, bool) for value in seen[0].values) and set(labels) <= {0, 1}:
@@ -53,18 +64,21 @@ def settle_classes(
 
     is_single_score = columns is not None and columns.width == 1
     if is_single_score and len(labels) != 2:
-        raise _one_score_error(labels, has_predictions=len(seen) > 1)
+        raise _single_score_error(labels, has_predictions=len(seen) > 1)
     if columns is None or is_single_score:
         columns = ColumnLayout("y_score", len(labels))
-    classes = Classes(labels, names_of(labels, options), declared=options.declared is not None)
-    rows_of = seen[0].rows_by_label(counts) if len(labels) == 2 else {}
-    rows = np.array([rows_of.get(label, 0) for label in labels])
+    classes = Classes(labels, display_names(labels, options), declared=options.declared is not None)
+    rows_by_label = seen[0].rows_by_label(counts) if len(labels) == 2 else {}
+    rows = np.array([rows_by_label.get(label, 0) for label in labels])
     classes = with_positive_class(classes, rows, options, is_single_score)
     return replace(classes, columns=labels_of_scores(columns, labels, options))
 
 
 def labels_of_scores(columns: ColumnLayout, labels: LabelList, options: ClassOptions) -> LabelList:
-    """Say which class each column is for: by an estimator, by name, or by position."""
+    """Return the label of each column of scores.
+
+    An estimator's `classes_` decide first, then the column names, and then the columns' positions.
+    """
     if options.fitted is not None:
         return options.fitted
     if columns.width != len(labels):
@@ -78,7 +92,7 @@ def labels_of_scores(columns: ColumnLayout, labels: LabelList, options: ClassOpt
     by_position = options.declared or options.implied or tuple(sorted(labels))
     if columns.names is None:
         return by_position
-    by_name = match_names(columns.names, labels, names_of(labels, options))
+    by_name = match_names(columns.names, labels, display_names(labels, options))
     if by_name is None and names_contradict(columns.names, by_position):
         raise InputError(
             columns.argument,
@@ -93,44 +107,25 @@ def labels_of_scores(columns: ColumnLayout, labels: LabelList, options: ClassOpt
     return by_name or by_position
 
 
-def names_of(labels: LabelList, options: ClassOptions) -> tuple[str, ...]:
-    """Give the text to show for each label."""
-    if options.class_names is None:
-        return tuple(map(str, labels))
-    given = names_by_label(options.class_names)
-    is_listed = not isinstance(options.class_names, Mapping | pd.Series)
-    if is_listed and (unnamed := [label for label in labels if label not in given]):
-        raise InputError(
-            "class_names",
-            f"is a list, whose {len(given):,} items name the labels from 0 up, but {unnamed[0]!r} "
-            "is a label too.",
-            hint_on_labels(labels),
-            f"Pass a mapping such as {{{unnamed[0]!r}: 'its name'}}.",
-        )
-    # Names for classes that this sample lacks are fine; a key that matches nothing is a slip.
-    strays = set(given) - set(labels)
-    nameless = set(labels) - set(given)
-    if strays and nameless:
-        stray = next(key for key in given if key in strays)
-        raise InputError(
-            "class_names", f"names {stray!r}, which is not a class.", suggestion(stray, labels)
-        )
-    return tuple(str(given.get(label, label)) for label in labels)
-
-
 def by_their_names(predicted: Labels, class_names: object, known: LabelList = ()) -> Labels:
-    """Read predictions that are the names of classes as those classes, unless they are labels."""
+    """Replace predictions that are names from `class_names=` with the labels that they name.
+
+    A name is left as it is if several classes share it, or if it is itself a label: a key of
+    `class_names`, or one of the `known` labels.
+    """
     if class_names is None:
         return predicted
     names = {label: str(name) for label, name in names_by_label(class_names).items()}
-    times = Counter([*names.values(), *{*names, *known}])
-    of_name = {
-        name: as_label(key, "class_names") for key, name in names.items() if times[name] == 1
+    uses = Counter([*names.values(), *{*names, *known}])
+    label_by_name: dict[Label, Label] = {
+        name: as_label(key, "class_names") for key, name in names.items() if uses[name] == 1
     }
-    return replace(predicted, values=tuple(of_name.get(each, each) for each in predicted.values))  # type: ignore[arg-type]
+    labels = tuple(label_by_name.get(value, value) for value in predicted.values)
+    return replace(predicted, values=labels)
 
 
 def _check_same_type(seen: Sequence[Labels], options: ClassOptions) -> None:
+    """Refuse text labels in one place beside numeric labels in another, since none could match."""
     for labels in seen:
         check_one_type(labels.values, labels.argument)
     examples = [(labels.argument, labels.values[0]) for labels in seen]
@@ -150,24 +145,23 @@ def _check_same_type(seen: Sequence[Labels], options: ClassOptions) -> None:
                 f"To show names for numbers, pass class_names={{{number!r}: 'its name', ...}}.",
                 otherwise="List the labels as the file has them.",
             )
-        raise InputError(
-            text_name,
-            (
-                f"holds text such as {text!r}, but ",
-                Argument(number_name),
-                f" holds numbers such as {number!r}, so no label can match.",
-            ),
-            cure,
-        )
+        numbers = Argument(number_name), f" holds numbers such as {number!r}"
+        cause = f"holds text such as {text!r}, but ", numbers, ", so no label can match."
+        raise InputError(text_name, cause, cure)
 
 
 def known_labels(
     seen: Sequence[Labels], columns: ColumnLayout | None, options: ClassOptions
 ) -> LabelList:
-    """List every class in display order."""
+    """Return the label of every class, in display order.
+
+    The order is that of `classes=`, or else of `options.implied`, of score columns named exactly as
+    the labels, or of a categorical. Any remaining labels are sorted.
+    """
     if options.declared is not None:
-        sources = [(labels.argument, labels.values) for labels in seen]
-        _check_declared([*sources, ("the estimator", options.fitted or ())], options.declared)
+        for labels in seen:
+            _check_declared(labels.argument, labels.values, options.declared)
+        _check_declared("the estimator", options.fitted or (), options.declared)
         return options.declared
 
     present = {value for labels in seen for value in labels.values}
@@ -177,39 +171,36 @@ def known_labels(
         return named
 
     categories = next((labels.categories for labels in seen if labels.categories), ())
-    wanted = max(columns.width if columns else 0, 2)
-    if len(present) < wanted:  # a model may score the label whose rows are left out
-        present |= {each for each in options.ignored if _could_have_a_column(each, present, wanted)}
+    width = max(columns.width if columns else 0, 2)
+    if len(present) < width:  # a model may score the label whose rows are left out
+        present |= {label for label in options.ignored if _may_be_scored(label, present, width)}
     # One-hot columns are all the classes that there are.
-    if len(present) < wanted and (options.implied is None or wanted == 2):
-        present = _fill_in(present, wanted, categories, options.pos_label)
+    if len(present) < width and (options.implied is None or width == 2):
+        present = _with_absent_classes(present, width, categories, options.pos_label)
     ordered = [label for label in options.implied or categories if label in present]
     return (*ordered, *sorted(present.difference(ordered)))
 
 
-def _could_have_a_column(label: Label, present: set[Label], width: int) -> bool:
+def _may_be_scored(label: Label, present: set[Label], width: int) -> bool:
+    """Tell whether an ignored label could be that of one of `width` columns of scores."""
     is_text = isinstance(next(iter(present)), str)
     return is_text if isinstance(label, str) else not is_text and 0 <= label < width
 
 
-def _check_declared(sources: Iterable[tuple[str, LabelList]], declared: LabelList) -> None:
-    allowed = set(declared)
-    for argument, values in sources:
-        if strays := [value for value in values if value not in allowed]:
-            raise InputError(
-                argument,
-                (
-                    f"holds {listing(strays)}, which ",
-                    Keyword("classes"),
-                    f" does not list ({listing(declared)}).",
-                ),
-                hint_on_labels((*declared, *strays)),
-                ("Add to ", Keyword("classes"), ", or mend the labels."),
-            )
+def _check_declared(argument: str, labels: LabelList, declared: LabelList) -> None:
+    """Refuse labels that `classes=` does not list."""
+    allowed, classes = set(declared), Keyword("classes")
+    if strays := [label for label in labels if label not in allowed]:
+        raise InputError(
+            argument,
+            (f"holds {listing(strays)}, which ", classes, f" does not list ({listing(declared)})."),
+            hint_on_labels((*declared, *strays)),
+            ("Add to ", classes, ", or mend the labels."),
+        )
 
 
 def _names_as_labels(columns: ColumnLayout | None, present: set[Label]) -> LabelList | None:
-    """Give the column names as labels, where every label seen is among them."""
+    """Return the column names as labels, or None unless they include every label present."""
     if columns is None or columns.names is None:
         return None
     example = next(iter(present))
@@ -228,40 +219,29 @@ def _names_as_labels(columns: ColumnLayout | None, present: set[Label]) -> Label
     return tuple(labels) if len(set(labels)) == len(labels) and present <= set(labels) else None
 
 
-def _fill_in(
-    present: set[Label], wanted: int, categories: LabelList, pos_label: object
+def _with_absent_classes(
+    present: set[Label], n_classes: int, categories: LabelList, pos_label: object
 ) -> set[Label]:
-    """Add the classes that the sample lacks, where there is no doubt about them."""
-    if len(categories) == wanted and present <= set(categories):
+    """Return the labels present, with those that the sample lacks if there is no doubt of them."""
+    if len(categories) == n_classes and present <= set(categories):
         return set(categories)
-    if wanted == 2 and present <= {-1, 1} and (present == {-1} or pos_label == -1):
+    if n_classes == 2 and present <= {-1, 1} and (present == {-1} or pos_label == -1):
         return {-1, 1}
-    if (0 in present or wanted == 2) and present <= set(range(wanted)):
-        return set(range(wanted))
+    if (0 in present or n_classes == 2) and present <= set(range(n_classes)):
+        return set(range(n_classes))
     return present
 
 
-def _one_score_error(labels: LabelList, has_predictions: bool) -> InputError:
+def _single_score_error(labels: LabelList, has_predictions: bool) -> InputError:
+    """Return the error for a single column of scores, where there are not exactly two classes."""
     if len(labels) == 1:
-        name_one = (
-            "name the one that ",
-            Argument("y_score"),
-            " is for in ",
-            Keyword("pos_label"),
-            ".",
-        )
+        name_one = "name the one that ", Argument("y_score"), " is for in ", Keyword("pos_label")
         return InputError(
             "y_true",
             f"holds only {labels[0]!r}, so the other class is unknown.",
-            ("List both in ", Keyword("classes"), ", and ", name_one),
+            ("List both in ", Keyword("classes"), ", and ", name_one, "."),
         )
-    or_else = (
-        "If it is how sure the model is of ",
-        Argument("y_pred"),
-        ", pass it as ",
-        Keyword("confidence"),
-        ".",
-    )
+    if_confidence = "If it is how sure the model is of ", Argument("y_pred")
     return InputError(
         "y_score",
         f"has one number a row, but there are {len(labels):,} classes: {listing(labels)}.",
@@ -269,5 +249,5 @@ def _one_score_error(labels: LabelList, has_predictions: bool) -> InputError:
         InPython("Pass one column a class, such as all of predict_proba(X)."),
         OnCommandLine("Pass one column a class.", "report"),
         OnCommandLine("With more than two classes, pass each model's predicted labels.", "compare"),
-        or_else if has_predictions else "",
+        (if_confidence, ", pass it as ", Keyword("confidence"), ".") if has_predictions else "",
     )

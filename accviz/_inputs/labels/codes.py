@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,18 +17,18 @@ from accviz._arrays import Array, Integers, Label, Mask
 from accviz._data.classes import positions_of
 from accviz._data.tally import Tally, tally_by
 from accviz._errors import InputError
-from accviz._inputs.containers import Unwrapped
+from accviz._inputs.containers import Unwrapped, object_array
 from accviz._text.phrases import InPython, Keyword, Phrase, Sentences
 
 # Over twice the 21,841 classes of the full ImageNet, the largest label set in common use.
 MAX_CLASSES = 50_000
 
-# Past this many classes, with this share of the rows each in a class of its own, nobody is
-# classifying.
-FEW_CLASSES = 100
-NEARLY_ALL = 0.9
+# A column looks like identifiers if it has more distinct values than the first number, and they
+# are at least the second number's share of its rows.
+IDENTIFIER_COUNT = 100
+IDENTIFIER_SHARE = 0.9
 
-# A column this long is first tried on its start, so that identifiers are refused at once.
+# In a column this long, the first rows are checked first, so that identifiers are refused quickly.
 LONG_COLUMN = 10 * MAX_CLASSES
 
 # An odd number near 2**32 over the golden ratio, whose powers scatter characters well.
@@ -41,7 +42,7 @@ MISSING = -1
 
 @dataclass(frozen=True)
 class Labels:
-    """A column of labels: `values[codes]`, with `MISSING` for a gap."""
+    """A column of labels: row `i` holds `values[codes[i]]`, unless its code is `MISSING`."""
 
     argument: str
     codes: Integers
@@ -52,28 +53,31 @@ class Labels:
         return len(self.codes)
 
     def missing(self) -> Mask:
-        """Mark the rows with no label."""
-        gaps: Mask = self.codes == MISSING
-        return gaps
+        """Return a mask of the rows with no label."""
+        return np.asarray(self.codes == MISSING)
 
     def among(self, labels: Iterable[Label]) -> Mask:
-        """Mark the rows that have one of these labels."""
+        """Return a mask of the rows that have one of these labels."""
         wanted = set(labels)
         return np.array([*(value in wanted for value in self.values), False])[self.codes]
 
     def rows_by_label(self, counts: Array | None) -> dict[Label, float]:
-        """Count each label's rows, in a column that has no gaps."""
+        """Return the number of rows with each label. The column must have no missing values."""
         repeats = None if counts is None else Tally.of_rows(counts)
         rows = tally_by(self.codes, len(self.values), repeats).rows
         return dict(zip(self.values, rows.tolist(), strict=True))
 
     def take(self, rows: Integers) -> Labels:
-        """Keep some rows, and forget the labels that only the others had."""
+        """Return only the rows at these positions, without the labels that none of them has."""
         codes = self.codes[rows]
-        return _without_unused(replace(self, codes=codes))
+        is_used = np.zeros(len(self.values) + 1, bool)  # MISSING, being -1, indexes the extra entry
+        is_used[codes] = True
+        is_used[MISSING] = False
+        new_code = np.where(is_used, np.cumsum(is_used) - 1, MISSING).astype(codes.dtype)
+        return replace(self, codes=new_code[codes], values=tuple(compress(self.values, is_used)))
 
     def recode(self, labels: tuple[Label, ...]) -> Integers:
-        """Give each row's position among `labels`."""
+        """Return the position of each row's label among `labels`."""
         if labels[: len(self.values)] == self.values:
             return self.codes
         lookup = np.array(positions_of(self.values, labels), code_type(len(labels)))
@@ -81,12 +85,12 @@ class Labels:
 
 
 def code_type(n_classes: int) -> np.dtype[Any]:
-    """Give the smallest type that holds every class position and `MISSING`."""
+    """Return the smallest integer type that holds every class position and `MISSING`."""
     return np.min_scalar_type(-n_classes - 1)
 
 
 def read_labels(column: Unwrapped, declared: Iterable[Label] = ()) -> Labels:
-    """Encode labels. Blank text is a gap, as in a spreadsheet, unless it is a declared class."""
+    """Encode a column of labels. Blank text is missing, unless it is a `declared` class."""
     argument = column.argument
     if len(column.values) >= LONG_COLUMN:
         start = column.values[: 2 * MAX_CLASSES]
@@ -99,14 +103,14 @@ def read_labels(column: Unwrapped, declared: Iterable[Label] = ()) -> Labels:
     kept = tuple(dict.fromkeys(v for v in values if v in allowed or not _is_blank(v)))
     codes = codes.astype(code_type(len(values)), copy=False)
     if len(kept) < len(values):
-        position = {label: i for i, label in enumerate(kept)}
+        position = {label: code for code, label in enumerate(kept)}
         lookup = [position.get(value, MISSING) for value in values]
         codes = np.array([*lookup, MISSING], codes.dtype)[codes]
     return Labels(argument, codes, kept, _categories(column, kept))
 
 
 def as_label(value: object, argument: str) -> Label:
-    """Turn one value into plain text, a boolean or an integer."""
+    """Return one value as a built-in `str`, `bool` or `int`, and refuse what cannot be a label."""
     if isinstance(value, np.generic) and value.dtype.kind not in "mM":
         value = value.item()
     if isinstance(value, bool):
@@ -123,10 +127,8 @@ def as_label(value: object, argument: str) -> Label:
         return int(value)
     cure: Phrase = InPython("convert each, for example with str()", "save the column as text")
     if isinstance(value, Collection):
-        cure = (
-            "pass one a row",
-            InPython(", or for a multilabel task a set of them in every row", ""),
-        )
+        or_sets = InPython(", or for a multilabel task a set of them in every row", "")
+        cure = "pass one a row", or_sets
     raise InputError(
         argument,
         f"holds {value!r}, of type {type(value).__name__}.",
@@ -148,13 +150,10 @@ def check_one_type(labels: Iterable[Label], argument: str) -> None:
 def check_not_identifiers(labels: Labels, n_rows: float) -> None:
     """Refuse a column in which nearly every row is a class of its own."""
     n_classes = len(labels.values)
-    if n_classes > FEW_CLASSES and n_classes >= NEARLY_ALL * n_rows:
+    if n_classes > IDENTIFIER_COUNT and n_classes >= IDENTIFIER_SHARE * n_rows:
         reason = f"there are only {n_rows:,.0f} rows"
-        cure = (
-            "Pass the column of class labels, or if these are classes, list them in ",
-            Keyword("classes"),
-            ".",
-        )
+        advice = "Pass the column of class labels, or if these are classes, list them in "
+        cure = advice, Keyword("classes"), "."
         raise too_many_classes(labels.argument, n_classes, reason=reason, cure=cure)
 
 
@@ -165,13 +164,18 @@ def too_many_classes(
     reason: str = f"the limit is {MAX_CLASSES:,}",
     cure: Phrase = "Pass the column of class labels, or merge classes until they fit.",
 ) -> InputError:
-    """Explain that a column is unlikely to hold classes."""
+    """Return the error for a column with too many distinct values to be classes.
+
+    `aside` follows the argument's name in the message, to say which rows or other arguments were
+    counted. `reason` says why the number is too high.
+    """
     cause = f"has {n_classes:,} different values, and {reason}."
-    doubt = "This looks like identifiers or a regression target, not classes."
-    return InputError(argument, Sentences(aside, cause, doubt), cure)
+    diagnosis = "This looks like identifiers or a regression target, not classes."
+    return InputError(argument, Sentences(aside, cause, diagnosis), cure)
 
 
 def _as_text(value: str, argument: str) -> str:
+    """Return a string as a built-in `str`, and refuse one that cannot be encoded as UTF-8."""
     text = str.__str__(value)  # the text itself, also of a subclass such as an enum
     try:
         text.encode()
@@ -185,7 +189,7 @@ def _as_text(value: str, argument: str) -> str:
 
 
 def _categories(column: Unwrapped, used: tuple[Label, ...]) -> tuple[Label, ...]:
-    """Give a categorical's categories, less any unused ones that could not be classes."""
+    """Return a categorical's categories, without any unused ones that could not be classes."""
     if not isinstance(column.values, pd.Categorical) or not used:
         return ()
     is_text, present = isinstance(used[0], str), set(used)
@@ -199,7 +203,11 @@ def _categories(column: Unwrapped, used: tuple[Label, ...]) -> tuple[Label, ...]
 
 
 def _factorize(values: Any) -> tuple[Integers, Array]:
-    """Give new codes and the distinct values, in no set order."""
+    """Return a new array of codes, with `MISSING` for missing values, and the distinct values.
+
+    The distinct values are in no set order. For dates and unhashable values, which cannot be
+    labels, just one example is returned, for `as_label` to refuse.
+    """
     if isinstance(values, np.ndarray):
         if values.dtype.kind in "mM":
             return np.zeros(len(values), np.int8), np.array(list(values[:1]), dtype=object)
@@ -216,10 +224,10 @@ def _factorize(values: Any) -> tuple[Integers, Array]:
         values = values.astype(values.dtype.newbyteorder("="), copy=False)
     try:
         codes, distinct = pd.factorize(values)
-    except TypeError:  # unhashable, such as sets: let `as_label` name the first
-        odd = next(value for value in values if not np.isscalar(value) and value is not None)
-        return np.zeros(len(values), np.int8), np.array([odd, None], dtype=object)[:1]
-    # Arrow keeps NaN apart from null, and both are gaps here.
+    except TypeError:  # values such as sets
+        unhashable = next(value for value in values if not np.isscalar(value) and value is not None)
+        return np.zeros(len(values), np.int8), object_array([unhashable])
+    # Arrow keeps NaN apart from null, and both are missing values here.
     distinct = np.asarray(distinct)
     gaps = pd.isna(distinct)
     if gaps.any():
@@ -228,33 +236,42 @@ def _factorize(values: Any) -> tuple[Integers, Array]:
 
 
 def _factorize_text(values: Array) -> tuple[Integers, Array] | None:
-    """Encode NumPy's fixed-width text without making a Python string of each row."""
-    characters = _characters(values)
+    """Factorize NumPy's fixed-width text without making a Python string of each row.
+
+    Return the codes and the distinct texts, or None if two texts share a hash.
+    """
+    characters = _code_points(values)
     sampled = np.unique(values[:: len(values) // SAMPLED_TEXTS + 1]).astype(values.dtype)
     if len(sampled) == 2:  # the commonest input needs no hashing: one character tells them apart
-        first, second = _characters(sampled)
-        telling = (first != second).argmax()
-        codes = (characters[:, telling] != first[telling]).view(np.int8)
-        if _spell(codes, sampled, characters):
+        first, second = _code_points(sampled)
+        position = (first != second).argmax()
+        codes = (characters[:, position] != first[position]).view(np.int8)
+        if _codes_match(codes, sampled, characters):
             return codes, sampled
 
     powers = np.full(characters.shape[1], HASH_MULTIPLIER, np.uint32).cumprod(dtype=np.uint32)
     codes, hashes = pd.factorize(np.einsum("ij,j->i", characters, powers))
-    example = np.empty(len(hashes), np.intp)
-    example[codes] = np.arange(len(codes))
-    return (codes, values[example]) if _spell(codes, values[example], characters) else None
+    example_row = np.empty(len(hashes), np.intp)
+    example_row[codes] = np.arange(len(codes))
+    distinct = values[example_row]
+    return (codes, distinct) if _codes_match(codes, distinct, characters) else None
 
 
-def _spell(codes: Integers, distinct: Array, characters: Array) -> bool:
-    """Check every row, since a sample may miss a label, and two labels may share a hash."""
-    return np.array_equal(_characters(distinct).take(codes, axis=0), characters)
+def _codes_match(codes: Integers, distinct: Array, characters: Array) -> bool:
+    """Tell whether the codes give back every row's text.
+
+    They may not, since a sample can miss a label and two labels can share a hash.
+    """
+    return np.array_equal(_code_points(distinct).take(codes, axis=0), characters)
 
 
-def _characters(texts: Array) -> Array:
+def _code_points(texts: Array) -> Array:
+    """Return fixed-width text as a matrix of code points, with a row for each text."""
     return np.ascontiguousarray(texts).view(np.uint32).reshape(len(texts), -1)
 
 
 def _check_distinct(distinct: Array, argument: str, where: str = "") -> None:
+    """Refuse distinct values that include fractions, or are more than `MAX_CLASSES`."""
     if distinct.dtype.kind == "f":
         fractions = distinct[distinct != np.floor(distinct)]
         if len(fractions):
@@ -264,35 +281,17 @@ def _check_distinct(distinct: Array, argument: str, where: str = "") -> None:
 
 
 def _fraction_error(value: float, argument: str) -> InputError:
+    """Return the error for a label that is a float but not a whole number."""
     if not np.isfinite(value):
         return InputError(argument, f"holds {value}, which is no label.", "Remove or replace it.")
-    holds = f"holds fractions such as {value:.6g}"
     if argument == "y_pred":
-        looks = "probabilities" if 0 <= value <= 1 else "scores"
-        return InputError(
-            argument,
-            f"{holds}, which look like {looks}.",
-            ("Pass them as ", Keyword("y_score"), "."),
-        )
-    return InputError(
-        argument,
-        f"{holds}, which look like a regression target or scores.",
-        (
-            "accviz judges classifiers: pass class labels here, and scores as ",
-            Keyword("y_score"),
-            ".",
-        ),
-    )
+        looks_like, advice = "probabilities" if 0 <= value <= 1 else "scores", "Pass them as "
+    else:
+        looks_like = "a regression target or scores"
+        advice = "accviz judges classifiers: pass class labels here, and scores as "
+    cause = f"holds fractions such as {value:.6g}, which look like {looks_like}."
+    return InputError(argument, cause, (advice, Keyword("y_score"), "."))
 
 
 def _is_blank(label: Label) -> bool:
     return isinstance(label, str) and not label.strip()
-
-
-def _without_unused(labels: Labels) -> Labels:
-    used = np.zeros(len(labels.values) + 1, bool)
-    used[labels.codes] = True
-    used[MISSING] = False
-    lookup = np.where(used, np.cumsum(used) - 1, MISSING).astype(labels.codes.dtype)
-    values = tuple(value for value, is_used in zip(labels.values, used, strict=False) if is_used)
-    return replace(labels, codes=lookup[labels.codes], values=values)

@@ -1,14 +1,16 @@
 """Read matrices of 0 and 1: one-hot rows, or the labels of a multilabel task."""
 
-from collections.abc import Hashable, Sequence
-
 import numpy as np
 
 from accviz._arrays import Array, Mask
 from accviz._data.classes import Classes, positions_of
 from accviz._errors import InputError, listing
-from accviz._inputs.labels.class_options import ClassOptions, LabelList, read_declared
-from accviz._inputs.labels.class_order import names_of
+from accviz._inputs.labels.class_options import (
+    ClassOptions,
+    LabelList,
+    display_names,
+    read_declared,
+)
 from accviz._inputs.labels.codes import Labels
 from accviz._inputs.labels.column_names import match_names, names_contradict
 from accviz._inputs.numeric import Numbers, as_indicators
@@ -21,7 +23,12 @@ def is_multilabel(
     scores: Numbers | None,
     task: str | None,
 ) -> bool:
-    """Tell a multilabel task from one-hot rows, where truth and model each pick one class."""
+    """Tell whether the task is multilabel. `task` decides, if the user gave it.
+
+    Otherwise a matrix of truth is multilabel unless the truth and the model both pick one class a
+    row: the truth and any matrix of predictions are one-hot, and a matrix of scores sums to 1.
+    Beside predicted labels, the scores are not looked at.
+    """
     if isinstance(true, Labels) and task == "multilabel":
         raise InputError(
             "task",
@@ -45,10 +52,17 @@ def is_one_hot(indicators: Mask) -> bool:
 
 
 def labels_of_columns(true: Numbers, declared: LabelList | None) -> LabelList:
-    """Give the label of each column of a matrix of truth."""
+    """Return each truth column's label: from `classes=`, or else its name, or else its position."""
     width = true.values.shape[1]
     if declared is None:
-        return _names_as_labels(true.columns, true.argument) or tuple(range(width))
+        try:
+            return read_declared(true.columns) or tuple(range(width))
+        except InputError as error:
+            raise InputError(
+                true.argument,
+                f"has the columns {listing(true.columns or ())}, which cannot serve as labels.",
+                "Give each a name of its own, or list the labels in classes=.",
+            ) from error
     if len(declared) != width:
         raise InputError(
             "classes",
@@ -72,7 +86,7 @@ def one_hot_labels(matrix: Numbers, column_labels: LabelList) -> Labels:
 
 
 def multilabel_classes(column_labels: LabelList, options: ClassOptions) -> Classes:
-    """Give the labels of a multilabel task, in display order."""
+    """Return the classes of a multilabel task, in display order."""
     if options.pos_label is not None:
         raise InputError(
             "pos_label",
@@ -80,12 +94,15 @@ def multilabel_classes(column_labels: LabelList, options: ClassOptions) -> Class
             "Leave it out, and call one_vs_rest(label) on the report.",
         )
     labels = options.declared or column_labels
-    declared = options.declared is not None
-    return Classes(labels, names_of(labels, options), None, declared, column_labels)
+    names = display_names(labels, options)
+    return Classes(labels, names, declared=options.declared is not None, columns=column_labels)
 
 
 def in_label_order(matrix: Labels | Numbers, by_position: LabelList, classes: Classes) -> Array:
-    """Arrange a multilabel argument's columns as the labels: by name, or else by position."""
+    """Return a multilabel argument's values, with their columns in the order of `classes`.
+
+    Columns are matched by name. If their names say nothing, `by_position` gives their labels.
+    """
     labels = classes.labels
     if isinstance(matrix, Labels) or matrix.values.shape[1:] != (len(labels),):
         width = 1 if isinstance(matrix, Labels) else matrix.values[0].size
@@ -104,14 +121,3 @@ def in_label_order(matrix: Labels | Numbers, by_position: LabelList, classes: Cl
         )
     order = positions_of(labels, by_name or by_position)
     return matrix.values if order == sorted(order) else matrix.values.take(order, axis=1)
-
-
-def _names_as_labels(names: Sequence[Hashable] | None, argument: str) -> LabelList | None:
-    try:
-        return read_declared(names)
-    except InputError as error:
-        raise InputError(
-            argument,
-            f"has the columns {listing(names or ())}, which cannot serve as labels.",
-            "Give each a name of its own, or list the labels in classes=.",
-        ) from error

@@ -1,4 +1,4 @@
-"""Spot labels that are probably no class of their own: padding, or another's misspelling."""
+"""Spot labels that are probably not classes: padding, or a misspelling of another label."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ FAR_FROM_255 = 200
 
 
 def hint_on_labels(labels: tuple[Label, ...]) -> Phrase:
-    """Point out a label that may be why there are too many, as the start of a cure."""
+    """Return a sentence on a label that may explain why there are too many classes, or ""."""
     if (padding := padding_among(labels)) is not None:
         return f"If {padding!r} is padding, pass ", Keyword("ignore", padding), "."
     if pair := spelt_alike(labels):
@@ -24,7 +24,7 @@ def hint_on_labels(labels: tuple[Label, ...]) -> Phrase:
 
 
 def padding_among(labels: Iterable[Label]) -> Label | None:
-    """Find -100, or a 255 that is far from the other labels."""
+    """Return the label that looks like padding, if any: -100, or a 255 far above the others."""
     by_text = {str(label): label for label in labels}
     if "-100" in by_text:
         return by_text["-100"]
@@ -34,17 +34,17 @@ def padding_among(labels: Iterable[Label]) -> Label | None:
 
 
 def spelt_alike(labels: Iterable[Label]) -> tuple[str, str] | None:
-    """Find two labels that differ only by letter case, spaces or stray marks."""
+    """Return the first two labels that differ only in letter case, spaces or stray marks."""
     first_spelling: dict[str, str] = {}
     for label in labels:
-        plain = plain_spelling(label) if isinstance(label, str) else ""
-        if plain and first_spelling.setdefault(plain, str(label)) != label:
-            return first_spelling[plain], str(label)
+        normalized = plain_spelling(label) if isinstance(label, str) else ""
+        if normalized and first_spelling.setdefault(normalized, str(label)) != label:
+            return first_spelling[normalized], str(label)
     return None
 
 
 def plain_spelling(label: str) -> str:
-    """Take away letter case, spaces and stray marks."""
+    """Return a label in lower case, without extra spaces, markup, quotes or a final full stop."""
     text = STRAY_MARKS.sub("", unicodedata.normalize("NFKC", label))
     text = " ".join(text.split()).casefold().removesuffix(".")
     # Only marks on both sides are wrapping: the grade "A*" is not the grade "A".

@@ -14,59 +14,44 @@ from accviz._inputs.labels.column_names import label_in_name
 from accviz._inputs.labels.label_hints import hint_on_labels
 from accviz._text.phrases import Argument, InPython, Keyword, OnCommandLine, Phrase, Sentences
 
-# People look for the rare class. So the last in sorted order is only a guess from this share of the
-# rows, and past the second share, of enough rows to tell, the other class is the better guess.
-GUESSED_SHARE, MAJORITY_SHARE, ROWS_TO_TELL = 0.4, 0.6, 30
+# People usually look for the rare class. So the class that sorts last is only a guess if it has
+# GUESSED_SHARE of the rows. If it has over MAJORITY_SHARE of at least MIN_ROWS_TO_SWAP rows, the
+# other class is the better guess.
+GUESSED_SHARE, MAJORITY_SHARE, MIN_ROWS_TO_SWAP = 0.4, 0.6, 30
 
 # Pairs of labels, negative and positive, that say for themselves which is which.
-_OPPOSITES = (
-    *(("0", "1"), ("-1", "1"), ("false", "true")),
-    *(("no", "yes"), ("negative", "positive")),
-)
+_OPPOSITES = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive"))
 
 
 def with_positive_class(
     classes: Classes, rows: Array, options: ClassOptions, has_lone_score: bool
 ) -> Classes:
-    """Set the positive class, by the first rule that applies. `docs/inputs.md` lists the rules.
+    """Return `classes` with the positive one set, by the first rule in `docs/inputs.md` that fits.
 
     `rows` holds the number of true rows of each class. `has_lone_score` says that `y_score` is a
     single column, which is the score of whichever class is chosen here.
     """
-    labels = classes.labels
+    labels, as_named = classes.labels, replace(classes, positive_is_named=True)
     if options.pos_label is not None:
         position = _position_of_pos_label(classes, options.pos_label)
-        return replace(
-            classes, positive=position if len(labels) == 2 else None, positive_is_named=True
-        )
+        return replace(as_named, positive=position if len(labels) == 2 else None)
     if len(labels) != 2:
         return classes
 
     usual = _usual_position(labels, options)
     if options.models_positive in labels:
         position = labels.index(options.models_positive)
-        return replace(
-            classes, positive=position, positive_is_named=True, positive_is_turned=position != usual
-        )
-    if (named := _named_by_score(classes, options)) is not None:
-        return replace(
-            classes,
-            positive=named,
-            positive_is_named=True,
-            positive_is_by_score_name=named != usual,
-        )
+        return replace(as_named, positive=position, positive_is_turned=position != usual)
+    if (named := _position_by_score_name(classes, options)) is not None:
+        return replace(as_named, positive=named, positive_is_by_score_name=named != usual)
     if has_one_as_positive(labels):
         return replace(classes, positive=usual)
     if options.declared is not None:
         if has_lone_score and labels[1] != max(labels):
+            either = f"so it could be the score of {labels[0]!r} or of {labels[1]!r}."
             raise InputError(
                 "y_score",
-                (
-                    "has one column, and ",
-                    Keyword("classes"),
-                    f" is not in sorted order, so it could be the score of {labels[0]!r} or of "
-                    f"{labels[1]!r}.",
-                ),
+                ("has one column, and ", Keyword("classes"), f" is not in sorted order, {either}"),
                 ("Say which with ", Keyword("pos_label"), "."),
             )
         return replace(classes, positive=1, positive_is_turned=usual != 1)
@@ -77,13 +62,10 @@ def with_positive_class(
             return replace(classes, positive=usual, positive_is_guessed=True)
         return replace(classes, positive=meant, positive_is_turned=meant != usual)
     share = rows[usual] / rows.sum()
-    is_turned = bool(share > MAJORITY_SHARE and rows.sum() >= ROWS_TO_TELL and not has_lone_score)
-    return replace(
-        classes,
-        positive=1 - usual if is_turned else usual,
-        positive_is_guessed=bool(share >= GUESSED_SHARE),
-        positive_is_turned=is_turned,
-    )
+    if share > MAJORITY_SHARE and rows.sum() >= MIN_ROWS_TO_SWAP and not has_lone_score:
+        rarer = 1 - usual
+        return replace(classes, positive=rarer, positive_is_guessed=True, positive_is_turned=True)
+    return replace(classes, positive=usual, positive_is_guessed=bool(share >= GUESSED_SHARE))
 
 
 def has_one_as_positive(labels: tuple[Label, ...]) -> bool:
@@ -102,7 +84,10 @@ def is_only_sorted_last(dataset: Dataset) -> bool:
 
 
 def refuse_if_guessed(dataset: Dataset, purpose: str, aside: str) -> None:
-    """Refuse a gate on one class's metric, unless it is known which class matters."""
+    """Refuse a requirement on the positive class's metric, if that class was only guessed.
+
+    The error message opens with `purpose`, the argument at fault, and then `aside`, its value.
+    """
     classes, origin = dataset.classes, dataset.origin
     if classes.positive is None or not classes.positive_is_guessed:
         return
@@ -114,23 +99,28 @@ def refuse_if_guessed(dataset: Dataset, purpose: str, aside: str) -> None:
 
 
 def is_turned(dataset: Dataset) -> bool:
-    """Tell whether a threshold, a goal or a prevalence could be meant for either class."""
+    """Tell whether a threshold, a goal or a prevalence could be meant for either class.
+
+    That is so if, with no `pos_label`, the positive class is not the one that scikit-learn would
+    take. If the name of the scores chose it, it is so only where they are higher for the negatives.
+    """
     classes = dataset.classes
     if classes.positive_is_by_score_name:
         return _scores_favour_the_negatives(dataset)
-    return classes.positive_is_turned and dataset.task == "binary"  # a floor is the same for both
+    # A confidence floor, whose task is multiclass, means the same for both classes.
+    return classes.positive_is_turned and dataset.task == "binary"
 
 
 def refuse_if_turned(dataset: Dataset, purpose: str) -> None:
-    """Refuse such a setting until `pos_label` says which class it is for."""
+    """Refuse a threshold, a goal or a prevalence that could be meant for either class.
+
+    `purpose` names that setting in the error message, which asks for `pos_label`.
+    """
     classes = dataset.classes
     if classes.positive is None or not is_turned(dataset):
         return
     shown, other = classes.pos_label, classes.labels[1 - classes.positive]
-    cause: Phrase = (
-        Argument("y_score"),
-        f" is named after {shown!r}, but is higher for {other!r}.",
-    )
+    cause: Phrase = Argument("y_score"), f" is named after {shown!r}, but is higher for {other!r}."
     if classes.positive_is_turned:
         why = ", as the rarer class" * classes.positive_is_guessed
         why += ", as the model does" * classes.positive_is_named
@@ -139,6 +129,7 @@ def refuse_if_turned(dataset: Dataset, purpose: str) -> None:
 
 
 def _needs_pos_label(classes: Classes, purpose: str, reason: Phrase, aside: str = "") -> InputError:
+    """Return the error that asks for `pos_label`, since `purpose` is ambiguous without it."""
     first, second = sorted(classes.labels, key=lambda label: label != classes.pos_label)
     either = Keyword("pos_label", first), " or ", Keyword("pos_label", second)
     needs = InPython(("needs a report built with ", either), otherwise="is ambiguous")
@@ -153,14 +144,14 @@ def _scores_favour_the_negatives(dataset: Dataset) -> bool:
     """Tell whether the negatives have the higher mean score, as in `1 - frame.p_bad`."""
     values, weights = dataset.require_scores("A threshold").values, dataset.row_weights
     is_positive = (dataset.true == dataset.classes.positive).astype(np.intp)
-    of_negatives, of_positives = ratio(
+    negative_mean, positive_mean = ratio(
         np.bincount(is_positive, weights * values, 2), np.bincount(is_positive, weights, 2)
     )
-    return bool(of_negatives > of_positives)
+    return bool(negative_mean > positive_mean)
 
 
 def _position_of_pos_label(classes: Classes, pos_label: object) -> int:
-    """Find `pos_label` among the labels, or else among the names of `class_names`."""
+    """Return the position of `pos_label` among the labels, or else among their display names."""
     labels, names = classes.labels, classes.names
     has_names = names != tuple(map(str, labels))
     if has_names and isinstance(pos_label, str) and pos_label not in labels:
@@ -187,7 +178,7 @@ def _position_of_pos_label(classes: Classes, pos_label: object) -> int:
 
 
 def _usual_position(labels: tuple[Label, ...], options: ClassOptions) -> int:
-    """Return the class that scikit-learn's convention takes: that of the second score column."""
+    """Return the position of the class that scikit-learn would take as positive."""
     if has_one_as_positive(labels):
         return labels.index(1)
     if options.fitted is not None and len(options.fitted) == 2:
@@ -195,8 +186,8 @@ def _usual_position(labels: tuple[Label, ...], options: ClassOptions) -> int:
     return labels.index(max(labels)) if options.declared is None else 1
 
 
-def _named_by_score(classes: Classes, options: ClassOptions) -> int | None:
-    """Return the class that a lone column of scores is named after, as "p_bad" is."""
+def _position_by_score_name(classes: Classes, options: ClassOptions) -> int | None:
+    """Return the position of the class that a single score column is named after, as "p_bad" is."""
     # In "score_0" or "p_1", the number may as well be that of a model.
     if options.score_name is None or not isinstance(classes.labels[0], str):
         return None
@@ -208,5 +199,6 @@ def _named_by_score(classes: Classes, options: ClassOptions) -> int | None:
 
 
 def _position_by_meaning(labels: tuple[Label, ...]) -> int | None:
+    """Return the position of the positive one in a pair such as "no" and "yes", or else None."""
     words = tuple(str(label).strip().casefold() for label in labels)
     return 1 if words in _OPPOSITES else 0 if words[::-1] in _OPPOSITES else None

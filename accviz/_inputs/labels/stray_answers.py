@@ -7,11 +7,12 @@ from statistics import median
 from accviz._arrays import Label
 from accviz._data.dataset import MIN_ROWS
 
-# Stray answers are so many labels, of which each has at most this share of the rows, or two rows.
-LEAST_STRAYS, STRAY_SHARE = 3, 0.05
+# It takes this many rare labels to suggest stray answers. A label is rare with at most this share
+# of the rows, or at most two rows.
+MIN_STRAYS, STRAY_SHARE = 3, 0.05
 
-# Free text has so many more words than any class's label, or so many characters more than twice
-# as many. The second is for languages that put no spaces between words.
+# Free text has at least this many more words than the longest class label, or this many characters
+# more than twice its length. The second test is for languages that put no spaces between words.
 EXTRA_WORDS, EXTRA_CHARACTERS = 2, 8
 _CONTACT_DETAIL = re.compile(r"@|\d{4}")
 
@@ -33,25 +34,24 @@ def find_stray_answers(
     n_rare_classes = sum(rows <= min(3 * typical + 1, few_rows) for rows in true_rows.values())
     free_text = list(filter(free_text_test(true_rows), unseen))
     if not n_rare_classes:  # then a phrase that only a few rows hold is no class, however short
-        free_text += [
-            x for x, rows in unseen.items() if rows < MIN_ROWS and len(str(x).split()) > 1
-        ]
-    if n_rare >= LEAST_STRAYS * (1 + n_rare_classes) or (free_text and not n_rare_classes):
+        phrases = (label for label in unseen if len(str(label).split()) > 1)
+        free_text += [label for label in phrases if unseen[label] < MIN_ROWS]
+    if n_rare >= MIN_STRAYS * (1 + n_rare_classes) or (free_text and not n_rare_classes):
         return list(unseen)
     return free_text
 
 
 def free_text_test(classes: Collection[Label]) -> Callable[[Label], bool]:
-    """Return a test of whether an answer reads as free text, beside the labels of these classes."""
+    """Return a function that tells whether an answer is free text, compared with these labels."""
     texts = [str(label) for label in classes]
-    least_words = max((len(text.split()) for text in texts), default=1) + EXTRA_WORDS
-    least_characters = 2 * max(map(len, texts), default=0) + EXTRA_CHARACTERS
+    min_words = max((len(text.split()) for text in texts), default=1) + EXTRA_WORDS
+    min_characters = 2 * max(map(len, texts), default=0) + EXTRA_CHARACTERS
     are_words = not any(re.search(r"[@\d]", text) for text in texts)
 
     def is_free_text(answer: Label) -> bool:
         return isinstance(answer, str) and (
-            len(answer.split()) >= least_words
-            or len(answer.strip()) >= least_characters
+            len(answer.split()) >= min_words
+            or len(answer.strip()) >= min_characters
             or (are_words and bool(_CONTACT_DETAIL.search(answer)))
         )
 

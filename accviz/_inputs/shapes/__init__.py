@@ -1,1 +1,1 @@
-"""Decide what an input's shape means, and bring it to one row a case."""
+"""Decide what an input's shape means, and convert it to one row for each case."""
