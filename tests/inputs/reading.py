@@ -36,12 +36,12 @@ def assert_same_numbers(report, other):
     if report.threshold is not None:
         tables.append("threshold_curve")
         for share in (0.05, 0.4):
-            ours, theirs = (astuple(each.low_confidence(share)) for each in (report, other))
+            ours, theirs = (astuple(side.low_confidence(share)) for side in (report, other))
             np.testing.assert_allclose(np.array(ours, float), np.array(theirs, float), atol=1e-9)
     if "log_loss" in report.metrics().index:
         tables.append("calibration")
     for table in tables:
-        ours, theirs = (getattr(each, table)().to_numpy(float) for each in (report, other))
+        ours, theirs = (getattr(side, table)().to_numpy(float) for side in (report, other))
         np.testing.assert_allclose(ours, theirs, atol=1e-9, err_msg=table)
     assert codes(report) == codes(other)
 

@@ -33,11 +33,12 @@ LOGITS = {
 def test_logits_give_the_report_and_the_rule_of_their_probabilities(
     true, logits, chances, tmp_path
 ):
-    report, plain = Report(true, y_score=logits, score_kind="logit"), Report(true, y_score=chances)
-    pd.testing.assert_frame_equal(report.metrics(), plain.metrics())
+    report = Report(true, y_score=logits, score_kind="logit")
+    reference = Report(true, y_score=chances)
+    pd.testing.assert_frame_equal(report.metrics(), reference.metrics())
     rule = DecisionRule.load(report.rule(0.7).save(tmp_path / "rule.json"))
     assert rule.score_kind == "logit"
-    assert rule.predict(logits).tolist() == plain.rule(0.7).predict(chances).tolist()
+    assert rule.predict(logits).tolist() == reference.rule(0.7).predict(chances).tolist()
 
 
 def test_a_masked_logit_is_a_probability_of_zero():
@@ -51,8 +52,8 @@ def test_sure_logits_in_half_precision_do_not_tie():
 
 
 def test_a_binary_confidence_gives_back_the_probability():
-    report, plain = Report(BIT, FLAG, confidence=BIT_SURE), Report(BIT, y_score=CHANCE)
-    pd.testing.assert_frame_equal(report.metrics(), plain.metrics())
+    report, reference = Report(BIT, FLAG, confidence=BIT_SURE), Report(BIT, y_score=CHANCE)
+    pd.testing.assert_frame_equal(report.metrics(), reference.metrics())
     assert value(report, "roc_auc") == pytest.approx(metrics.roc_auc_score(BIT, CHANCE))
     decided = report.rule(0.2).predict(FLAG, confidence=BIT_SURE)
     assert decided.tolist() == (CHANCE >= 0.2).tolist()
@@ -94,12 +95,12 @@ def test_a_saved_rule_takes_the_records_that_its_report_took(tmp_path):
     names = ["NEGATIVE", "POSITIVE"]
     records = [{"label": names[f], "score": s} for f, s in zip(FLAG, BIT_SURE, strict=True)]
     rule = Report(BIT, records, class_names=names).rule(0.2)
-    for each in (
+    for loaded in (
         DecisionRule.load(rule.save(tmp_path / "rule.json")),
         pickle.loads(pickle.dumps(rule)),
     ):
-        assert each.predict(records).tolist() == (CHANCE >= 0.2).tolist()
-        assert each.predict({"label": "NEGATIVE", "score": 0.7}).tolist() == [1]
+        assert loaded.predict(records).tolist() == (CHANCE >= 0.2).tolist()
+        assert loaded.predict({"label": "NEGATIVE", "score": 0.7}).tolist() == [1]
     with refusal("holds 'NEUTRAL'"):
         rule.predict([{"label": "NEUTRAL", "score": 0.9}])
 
@@ -123,29 +124,30 @@ def test_options_that_do_not_fit_are_refused(options, words):
         Report(Y, **options)
 
 
-@pytest.mark.parametrize("weights", [None, 1 + np.arange(600) % 4], ids=["plain", "weighted"])
+@pytest.mark.parametrize("weights", [None, 1 + np.arange(600) % 4], ids=["unweighted", "weighted"])
 @pytest.mark.parametrize("classes", [kinds.MOODS, kinds.MOODS[:2]], ids=["three", "two"])
 def test_answers_outside_the_classes_count_as_in_scikit_learn(weights, classes):
     kept = np.isin(TRUTH, classes)
     true, answer, weights = TRUTH[kept], ANSWER[kept], None if weights is None else weights[kept]
     report = Report(true, answer, classes=classes, sample_weight=weights)
     pooled = np.where(np.isin(answer, classes), answer, "other")
-    given = {"y_true": true, "y_pred": pooled, "sample_weight": weights}
+    arguments = {"y_true": true, "y_pred": pooled, "sample_weight": weights}
     expected = {
-        "accuracy": metrics.accuracy_score(**given),
-        "mcc": metrics.matthews_corrcoef(**given),
+        "accuracy": metrics.accuracy_score(**arguments),
+        "mcc": metrics.matthews_corrcoef(**arguments),
         "kappa": metrics.cohen_kappa_score(true, pooled, sample_weight=weights),
-        "balanced_accuracy": metrics.recall_score(**given, labels=classes, average="macro"),
+        "balanced_accuracy": metrics.recall_score(**arguments, labels=classes, average="macro"),
     }
     for name in ("precision", "recall", "f1"):
         score = getattr(metrics, f"{name}_score")
         for average in ("macro", "weighted"):
-            expected[f"{name}_{average}"] = score(**given, labels=classes, average=average)
+            expected[f"{name}_{average}"] = score(**arguments, labels=classes, average=average)
         if len(classes) == 2:
-            expected[name] = score(**given, labels=classes[1:], average="macro")
+            expected[name] = score(**arguments, labels=classes[1:], average="macro")
     assert {name: value(report, name) for name in expected} == pytest.approx(expected)
     assert (
-        cells(report) == metrics.confusion_matrix(**given, labels=[*classes, "other"])[:-1].tolist()
+        cells(report)
+        == metrics.confusion_matrix(**arguments, labels=[*classes, "other"])[:-1].tolist()
     )
     assert list(report.confusion_matrix()) == [*classes, "other"]
 
@@ -159,8 +161,8 @@ def test_an_answer_outside_two_classes_is_neither_flagged_nor_cleared():
 def test_the_answers_outside_the_classes_can_be_read():
     report = Report(TRUTH, ANSWER, classes=kinds.MOODS)
     strays = ANSWER[~np.isin(ANSWER, kinds.MOODS)]
-    for each in (report, pickle.loads(pickle.dumps(report))):
-        assert sorted(each.rows(predicted="other")["y_pred"]) == sorted(strays)
+    for version in (report, pickle.loads(pickle.dumps(report))):
+        assert sorted(version.rows(predicted="other")["y_pred"]) == sorted(strays)
 
 
 def test_a_class_called_other_keeps_its_name():
@@ -183,7 +185,7 @@ def test_answers_outside_the_classes_are_errors_in_every_analysis():
     assert value(floor, "accuracy") == pytest.approx(is_right[sure >= 0.6].mean())
     models = {"a": ANSWER, "b": TRUTH}
     pairs = compare(
-        {k: Report(TRUTH, each, classes=kinds.MOODS) for k, each in models.items()}
+        {k: Report(TRUTH, answers, classes=kinds.MOODS) for k, answers in models.items()}
     ).pairs()
     assert abs(pairs["difference"][0]) == pytest.approx(1 - is_right.mean())
 
@@ -230,4 +232,4 @@ def test_a_rule_takes_every_class_of_one_text_as_one_row():
     rule = Report(Y, y_score=P, class_names=NAMES).rule(0.6)
     one = [{"label": name, "score": p} for name, p in zip(NAMES, [0.1, 0.7, 0.2], strict=True)]
     assert rule.predict(one).tolist() == [1]
-    assert rule.predict([each | {"score": 0.9} for each in one]).tolist() == [0, 1, 2]
+    assert rule.predict([record | {"score": 0.9} for record in one]).tolist() == [0, 1, 2]

@@ -53,7 +53,7 @@ def test_whole_numbers_under_the_name_of_a_code_are_categories(name, dtype):
     ],
     ids=lambda by: next(iter(by)),
 )
-def test_measurements_are_bands(by):
+def test_measurements_are_binned(by):
     assert [type(value) for value in subgroups(by, 800)] == [pd.Interval] * 5
 
 
@@ -68,7 +68,7 @@ def test_no_gate_passes_where_the_model_fails_one_numbered_site(engine):
     assert any("site is “117”" in finding.message for finding in report.findings())
 
 
-def test_a_lazy_frame_refuses_too_many_codes_and_bands_them_under_another_name():
+def test_a_lazy_frame_refuses_too_many_codes_and_bins_them_under_another_name():
     row = np.arange(100_100)
     frame = pl.LazyFrame({"y": row % 2, "order_id": row})
     with pytest.raises(InputError, match="over 100,000 different codes"):
@@ -128,8 +128,8 @@ def test_a_short_year_comes_last_unless_the_days_plainly_do(dates):
 
 
 def test_gaps_among_dates_are_one_subgroup_however_many():
-    found = subgroups(TIMES.dt.strftime("%d/%m/%Y").mask(TIMES.index % 3 == 0, "N/A"))
-    assert (len(found), found[None]) == (13, len(TIMES[::3]))
+    sizes = subgroups(TIMES.dt.strftime("%d/%m/%Y").mask(TIMES.index % 3 == 0, "N/A"))
+    assert (len(sizes), sizes[None]) == (13, len(TIMES[::3]))
 
 
 def test_dates_that_could_be_read_two_ways_are_refused_with_cures_that_work():
@@ -164,13 +164,13 @@ def test_a_list_of_columns_is_a_table():
     )
     expected = Report(y, y, by=table).breakdown()
     columns = [table["site"], table["sex"]]
-    for found in (
+    for breakdown in (
         Report(y, y, by=columns).breakdown(),
         Report(y, y, by=list(map(pl.from_pandas, columns))).breakdown(),
         Report(y, y).breakdown(columns),
         Report(y, y, features=columns, by=["site", "sex"]).breakdown(),
     ):
-        pd.testing.assert_frame_equal(found, expected)
+        pd.testing.assert_frame_equal(breakdown, expected)
     assert Report(y, y, by=[SITES % 3, SITES % 2]).breakdown()["column"].nunique() == 2
     with refusal("indexes differ"):
         Report(y, y, by=[table["site"], table["sex"][::-1]])
@@ -191,11 +191,11 @@ class Column(Sequence):
 
 
 def test_a_data_set_s_column_serves_for_any_argument():
-    given = {"y_true": SITES % 2, "y_score": SITES / 200, "groups": SITES, "by": SITES % 3}
-    given |= {"sample_weight": SITES, "features": SITES % 5}
-    report, plain = Report(**{k: Column(v) for k, v in given.items()}), Report(**given)
-    assert_same_numbers(report, plain)
-    assert report.breakdown(Column(SITES % 3)).equals(plain.breakdown())
+    arguments = {"y_true": SITES % 2, "y_score": SITES / 200, "groups": SITES, "by": SITES % 3}
+    arguments |= {"sample_weight": SITES, "features": SITES % 5}
+    report, reference = Report(**{k: Column(v) for k, v in arguments.items()}), Report(**arguments)
+    assert_same_numbers(report, reference)
+    assert report.breakdown(Column(SITES % 3)).equals(reference.breakdown())
     site = Column(SITES % 3)
     site.column_name = "site"
-    assert set(plain.breakdown(site)["column"]) == {"site"}
+    assert set(reference.breakdown(site)["column"]) == {"site"}

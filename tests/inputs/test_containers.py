@@ -109,15 +109,15 @@ def sample(seed, n_classes, n_rows=60):
 @pytest.mark.parametrize("names", [[0, 1], [False, True], ["no", "yes"]], ids=str)
 def test_every_kind_of_column_gives_the_same_report(kind, names):
     true, scores, weights = sample(len(kind), 2)
-    given = {
+    arguments = {
         "y_true": np.array(names)[true],
         "y_pred": np.array(names)[scores.argmax(axis=1)],
         "y_score": scores[:, 1],
         "sample_weight": weights,
     }
-    report = Report(**{name: COLUMNS[kind](values) for name, values in given.items()})
-    assert_same_report(report, Report(**given))
-    expected = confusion_matrix(given["y_true"], given["y_pred"], sample_weight=weights)
+    report = Report(**{name: COLUMNS[kind](values) for name, values in arguments.items()})
+    assert_same_report(report, Report(**arguments))
+    expected = confusion_matrix(arguments["y_true"], arguments["y_pred"], sample_weight=weights)
     np.testing.assert_allclose(cells(report), expected)
 
 
@@ -166,7 +166,7 @@ def test_one_odd_text_among_thousands_of_two_others_is_its_own_class(rare, order
 
 GAPPED = {
     "list": list,
-    "list with NaN": lambda v: [np.nan if each is None else each for each in v],
+    "list with NaN": lambda v: [np.nan if item is None else item for item in v],
     "nullable": pd.array,
     "categorical": lambda v: pd.Categorical(pd.array(v)),
     "arrow-backed": in_arrow,
@@ -224,13 +224,13 @@ def test_the_users_arrays_are_neither_changed_nor_kept(held, n_classes):
         return Report(held(true), y_score=held(scores), sample_weight=held(weights))
 
     true, scores, weights = sample(0, n_classes)
-    given = [true.astype(np.int8), scores[:, 1].copy() if n_classes == 2 else scores, weights]
-    copies = [each.copy() for each in given]
-    report = build(*given)
-    str(build(*given))
-    for each, copy in zip(given, copies, strict=True):
-        np.testing.assert_array_equal(each, copy)
-        each[:] = 0
+    arrays = [true.astype(np.int8), scores[:, 1].copy() if n_classes == 2 else scores, weights]
+    copies = [array.copy() for array in arrays]
+    report = build(*arrays)
+    str(build(*arrays))
+    for array, copy in zip(arrays, copies, strict=True):
+        np.testing.assert_array_equal(array, copy)
+        array[:] = 0
     assert_same_report(report, build(*copies))
 
 

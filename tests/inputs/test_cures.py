@@ -69,10 +69,10 @@ def test_the_cure_for_no_answer_counts_it_as_an_error(labels, stand_in):
 
 @pytest.mark.parametrize("odd", [{"y_pred": ["Unsure"]}, {"confidence": [0.4]}])
 def test_two_classes_keep_their_metrics_under_a_confidence_floor(odd):
-    given = {"y_pred": list(WORDS[GUESS]), "confidence": list(np.maximum(P, 1 - P))}
-    given |= {name: first + given[name][1:] for name, first in odd.items()}
-    report = Report(WORDS[Y], **given, classes=WORDS, threshold=0.7, by=GROUPS % 2)
-    kept, flagged = np.array(given["confidence"]) >= 0.7, np.array(given["y_pred"]) == "yes"
+    answers = {"y_pred": list(WORDS[GUESS]), "confidence": list(np.maximum(P, 1 - P))}
+    answers |= {name: first + answers[name][1:] for name, first in odd.items()}
+    report = Report(WORDS[Y], **answers, classes=WORDS, threshold=0.7, by=GROUPS % 2)
+    kept, flagged = np.array(answers["confidence"]) >= 0.7, np.array(answers["y_pred"]) == "yes"
     assert value(report, "coverage") == pytest.approx(kept.mean())
     for name in ("recall", "precision", "f1"):
         score = getattr(metrics, f"{name}_score")(Y[kept], flagged[kept])
@@ -89,8 +89,8 @@ def test_a_confidence_in_words_needs_their_order():
     words = np.take(levels, np.digitize(abs(P - 0.5), [0.15, 0.3]))
     said = refusal_of(lambda: Report(Y, GUESS, confidence=words))
     ordered = eval(re.search(r"as in (.*)\.$", said)[1], {"pandas": pd, "confidence": words})
-    for given in (ordered, pl.Series(words, dtype=pl.Enum(levels))):
-        report = Report(Y, GUESS, confidence=given, threshold=1)
+    for confidence in (ordered, pl.Series(words, dtype=pl.Enum(levels))):
+        report = Report(Y, GUESS, confidence=confidence, threshold=1)
         assert value(report, "accuracy") == pytest.approx((Y == GUESS)[words != "low"].mean())
     said = refusal_of(lambda: report.rule().predict(GUESS, confidence=ordered))
     positions = eval(re.search(r"as in (.*)\.$", said)[1], {"confidence": ordered})
@@ -145,7 +145,7 @@ def test_a_table_that_still_has_its_identifiers_is_refused(name, ids, task):
     assert value(Report(true["target"], guess["target"]), "accuracy") == (Y == GUESS).mean()
 
 
-def test_so_are_scores_beside_their_identifiers():
+def test_scores_beside_their_identifiers_are_refused():
     with refusal(r"column 'PassengerId'.*y_score\['p'\]"):
         Report(Y, y_score=pd.DataFrame({"PassengerId": range(400), "p": P}))
     assert Report(["en", "id"] * 2, y_score=pd.DataFrame({"id": P[:4], "en": 1 - P[:4]}))
@@ -163,8 +163,8 @@ def test_so_are_scores_beside_their_identifiers():
 )
 def test_a_matrix_is_read_the_way_that_its_axes_say(down, across):
     matrix = pd.DataFrame([[900, 30], [60, 110]], down, across)
-    for given in (matrix, matrix.T):
-        assert cells(Report.from_confusion_matrix(given)) == [[900, 60], [30, 110]]
+    for table in (matrix, matrix.T):
+        assert cells(Report.from_confusion_matrix(table)) == [[900, 60], [30, 110]]
 
 
 def test_a_model_that_is_called_the_reference_does_not_turn_a_matrix():
@@ -174,12 +174,12 @@ def test_a_model_that_is_called_the_reference_does_not_turn_a_matrix():
 
 def test_sparse_labels_are_refused_past_the_limit_before_they_are_made_dense():
     marks = sparse.eye(100_000, 5000, format="csr")
-    for given in (marks, sparse.coo_array(marks), [marks[:50_000], marks[50_000:]]):
+    for container in (marks, sparse.coo_array(marks), [marks[:50_000], marks[50_000:]]):
         with refusal("100,000 rows and 5,000 labels"):
-            Report(given, given)
+            Report(container, container)
     y, scores = kinds.multilabel_rows()
-    given = y, scores > 0.5
-    assert_same_numbers(Report(*map(sparse.csr_matrix, given)), Report(*given))
+    dense = y, scores > 0.5
+    assert_same_numbers(Report(*map(sparse.csr_matrix, dense)), Report(*dense))
 
 
 def test_a_picture_with_broken_exif_is_shown_upright():
@@ -223,7 +223,7 @@ def test_groups_reach_a_splitter_inside_the_model(model):
     assert value(Report.from_cv(model, X, Y, cv=2, groups=GROUPS), "n") == 400
 
 
-def test_where_they_cannot_the_refusal_does_not_deny_that_they_were_passed():
+def test_the_refusal_of_unroutable_groups_does_not_deny_that_they_were_passed():
     class Wrapper(GaussianNB):
         def __init__(self, inner):
             super().__init__()

@@ -28,8 +28,8 @@ def shown(report):
 
 
 def saved(folder):
-    for i, each in enumerate(PIXELS):
-        Image.fromarray(each).save(folder / f"{i}.png")
+    for i, pixels in enumerate(PIXELS):
+        Image.fromarray(pixels).save(folder / f"{i}.png")
     return [folder / f"{i}.png" for i in range(6)]
 
 
@@ -37,11 +37,11 @@ HOLDERS = {
     "an array": lambda _: PIXELS,
     "channels first, from 0 to 1": lambda _: Tensor(np.moveaxis(PIXELS, 3, 1) / 255, True),
     "batches": lambda _: [PIXELS[:4], PIXELS[4:]],
-    "Pillow images": lambda _: [Image.fromarray(each) for each in PIXELS],
+    "Pillow images": lambda _: [Image.fromarray(pixels) for pixels in PIXELS],
     "paths": saved,
     "a column of paths": lambda folder: pd.Series(map(str, saved(folder)), index=range(6, 0, -1)),
     "undecoded": lambda folder: [
-        {"bytes": each.read_bytes(), "path": None} for each in saved(folder)
+        {"bytes": path.read_bytes(), "path": None} for path in saved(folder)
     ],
 }
 
@@ -53,13 +53,13 @@ def test_each_row_has_its_own_picture(holder, tmp_path):
 
 def test_pictures_follow_their_rows_past_those_left_out_and_into_a_pickle():
     report = Report([0, -100, 1, None, 1, 2], Y, images=PIXELS, ignore=-100, missing="drop")
-    for each in (report, report.one_vs_rest(1), pickle.loads(pickle.dumps(report))):
-        assert shown(each) == PIXELS[[0, 2, 4, 5]].tolist()
+    for version in (report, report.one_vs_rest(1), pickle.loads(pickle.dumps(report))):
+        assert shown(version) == PIXELS[[0, 2, 4, 5]].tolist()
 
 
 def test_a_frame_names_its_column_of_paths(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    frame = pd.DataFrame({"y": Y, "file": [each.name for each in saved(tmp_path)]})
+    frame = pd.DataFrame({"y": Y, "file": [path.name for path in saved(tmp_path)]})
     report = Report.from_frame(frame, y_true="y", y_pred="y", images="file")
     monkeypatch.chdir(tmp_path.parent)
     assert shown(report) == PIXELS.tolist()

@@ -78,7 +78,7 @@ def test_the_first_rule_that_applies_chooses_the_class(sizes, options, expected,
 
 
 @pytest.mark.parametrize(
-    "given",
+    "arguments",
     [
         {"y_pred": GUESS},
         {"y_score": BOTH},
@@ -89,14 +89,14 @@ def test_the_first_rule_that_applies_chooses_the_class(sizes, options, expected,
     ],
     ids=range(6),
 )
-def test_the_rarer_class_is_shown_and_a_gate_on_it_asks_which_is_meant(given):
-    report = Report(Y, **given)
+def test_the_rarer_class_is_shown_and_a_gate_on_it_asks_which_is_meant(arguments):
+    report = Report(Y, **arguments)
     assert value(report, "recall") == metrics.recall_score(Y, GUESS, pos_label="fraud")
     assert report.check("accuracy >= 0.7")
     for metric in ("recall", "precision", "f1", "specificity", "fpr", "npv", "flag_rate", "lift"):
         with refusal("with pos_label='fraud' or pos_label='ok'"):
             report.check(f"{metric} >= 0")
-    result = Report(Y, **given, pos_label="fraud").check("recall >= 0.8")
+    result = Report(Y, **arguments, pos_label="fraud").check("recall >= 0.8")
     assert result.table[["outcome", "pos_label"]].to_numpy().tolist() == [["fail", "fraud"]]
     assert all("Positive class “fraud”" in text for text in (str(result), result.to_markdown()))
 
@@ -231,17 +231,17 @@ def test_a_cross_validated_estimator_names_its_own_positive_class():
 
 @pytest.mark.parametrize("label", ["fraud", "ok"])
 @pytest.mark.parametrize(
-    "given", [{"y_pred": GUESS}, {"y_score": BOTH}, {"y_score": 1 - P, "threshold": 0.7}]
+    "arguments", [{"y_pred": GUESS}, {"y_score": BOTH}, {"y_score": 1 - P, "threshold": 0.7}]
 )
-def test_a_comparison_brings_a_guess_into_line_on_the_same_decisions(given, label):
-    guessed = Report(Y, **given)
+def test_a_comparison_aligns_a_guessed_class_and_keeps_its_decisions(arguments, label):
+    guessed = Report(Y, **arguments)
     predicted = guessed.rows().sort_index()["y_pred"]
     both = compare({"old": guessed, "new": Report(Y, y_score=BOTH, pos_label=label)})
     for comparison in (both, pickle.loads(pickle.dumps(both))):
         old = comparison.metrics()["old"]
         assert old["recall"] == pytest.approx(metrics.recall_score(Y, predicted, pos_label=label))
         assert comparison.check("recall >= -1").table["pos_label"].tolist() == [label]
-    if "y_score" in given:
+    if "y_score" in arguments:
         assert old["roc_auc"] == pytest.approx(metrics.roc_auc_score(BIT, P))
 
 

@@ -27,12 +27,12 @@ def outcomes(task, rng, n_rows):
 @pytest.mark.parametrize("seed", range(3))
 def test_counts_give_the_report_of_the_repeated_rows(task, weighted, seed):
     rng = np.random.default_rng(seed)
-    given = outcomes(task, rng, 50)
+    arguments = outcomes(task, rng, 50)
     if weighted:
-        given["sample_weight"] = rng.uniform(0.2, 3, 50)
+        arguments["sample_weight"] = rng.uniform(0.2, 3, 50)
     counts = rng.integers(0, 4 ** (seed + 1), 50)
-    counted = Report(**given, counts=counts)
-    repeated = Report(**{name: values.repeat(counts, axis=0) for name, values in given.items()})
+    counted = Report(**arguments, counts=counts)
+    repeated = Report(**{name: values.repeat(counts, axis=0) for name, values in arguments.items()})
     assert_same_report(counted, repeated)
     if task != "labels":
         counted.threshold = repeated.threshold = 0.62

@@ -22,18 +22,20 @@ NAMES = np.array(["cat", "dog", "owl"])
 CUTS = [7, 30, 31, 100, 170]
 
 
-def assert_same_figures(report, plain):
-    pd.testing.assert_frame_equal(report.metrics(), plain.metrics(), atol=1e-6)
-    assert cells(report) == cells(plain)
+def assert_same_figures(report, reference):
+    pd.testing.assert_frame_equal(report.metrics(), reference.metrics(), atol=1e-6)
+    assert cells(report) == cells(reference)
 
 
 SHAPES = {
     "equal batches": lambda rows: np.split(rows, 10),
     "a short last batch": lambda rows: np.split(rows, range(32, 240, 32)),
     "batches of one row": lambda rows: np.split(rows, 240),
-    "tensors": lambda rows: [Tensor(each, rows.dtype.kind == "f") for each in np.split(rows, CUTS)],
-    "nested lists": lambda rows: [each.tolist() for each in np.split(rows, CUTS)],
-    "an empty sequence": lambda rows: [each.tolist() for each in np.split(rows, [50, 50])],
+    "tensors": lambda rows: [
+        Tensor(batch, rows.dtype.kind == "f") for batch in np.split(rows, CUTS)
+    ],
+    "nested lists": lambda rows: [batch.tolist() for batch in np.split(rows, CUTS)],
+    "an empty sequence": lambda rows: [batch.tolist() for batch in np.split(rows, [50, 50])],
     "padded sequences": lambda rows: rows.reshape(12, 20, *rows.shape[1:]),
     "masks": lambda rows: rows.reshape(4, 6, 10, *rows.shape[1:]),
     "masks of two sizes": lambda rows: [
@@ -41,16 +43,16 @@ SHAPES = {
         rows[40:].reshape(10, 20, *rows.shape[1:]),
     ],
     "a Series of arrays": lambda rows: pd.Series(np.split(rows, CUTS)),
-    "Polars lists": lambda rows: pl.Series([each.tolist() for each in np.split(rows, CUTS)]),
-    "equal Polars lists": lambda rows: pl.Series([each.tolist() for each in np.split(rows, 10)]),
-    "Arrow lists": lambda rows: pa.array([each.tolist() for each in np.split(rows, CUTS)]),
+    "Polars lists": lambda rows: pl.Series([batch.tolist() for batch in np.split(rows, CUTS)]),
+    "equal Polars lists": lambda rows: pl.Series([batch.tolist() for batch in np.split(rows, 10)]),
+    "Arrow lists": lambda rows: pa.array([batch.tolist() for batch in np.split(rows, CUTS)]),
 }
 
 
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 @pytest.mark.parametrize("answers", [{"y_pred": GUESS}, {"y_score": P}], ids=min)
 def test_each_element_is_a_row(shape, answers):
-    shaped = Report(shape(Y), **{name: shape(each) for name, each in answers.items()})
+    shaped = Report(shape(Y), **{name: shape(values) for name, values in answers.items()})
     assert_same_figures(shaped, Report(Y, **answers))
     assert value(shaped, "accuracy") == pytest.approx(metrics.accuracy_score(Y, GUESS))
 
@@ -72,15 +74,15 @@ def test_tags_are_sequences_once_one_repeats():
 
 def test_what_goes_with_the_rows_may_come_once_a_sequence():
     of_row = np.repeat(np.arange(12), 20)
-    given = {
+    by_sequence = {
         "groups": np.arange(12),
         "sample_weight": 1 + np.arange(12) % 3,
         "by": np.array(["news", "chat"] * 6),
     }
-    report = Report(Y.reshape(12, 20), GUESS.reshape(12, 20), **given)
-    plain = Report(Y, GUESS, **{name: each[of_row] for name, each in given.items()})
-    assert_same_numbers(report, plain)
-    pd.testing.assert_frame_equal(report.breakdown(), plain.breakdown())
+    report = Report(Y.reshape(12, 20), GUESS.reshape(12, 20), **by_sequence)
+    reference = Report(Y, GUESS, **{name: values[of_row] for name, values in by_sequence.items()})
+    assert_same_numbers(report, reference)
+    pd.testing.assert_frame_equal(report.breakdown(), reference.breakdown())
     with refusal("groups has 5 entries, and y_true has 12 sequences with 240 elements"):
         Report(Y.reshape(12, 20), GUESS.reshape(12, 20), groups=range(5))
 
@@ -135,7 +137,7 @@ def test_lists_of_one_name_each_stay_one_column():
 
 def test_a_pair_of_scores_for_each_label_is_multilabel():
     true, scores = kinds.multilabel_rows()
-    pairs = [np.column_stack([1 - each, each]) for each in scores.T]
+    pairs = [np.column_stack([1 - column, column]) for column in scores.T]
     assert_same_numbers(Report(true, y_score=pairs), Report(true, y_score=scores))
 
 
@@ -151,11 +153,11 @@ def best_first(row):
 
 RECORDS = {
     "every class": best_first,
-    "a mapping": lambda row: {each["label"]: each["score"] for each in best_first(row)},
+    "a mapping": lambda row: {record["label"]: record["score"] for record in best_first(row)},
     "zero-shot": lambda row: {
         "sequence": "some text",
-        "labels": [each["label"] for each in best_first(row)],
-        "scores": [each["score"] for each in best_first(row)],
+        "labels": [record["label"] for record in best_first(row)],
+        "scores": [record["score"] for record in best_first(row)],
     },
 }
 
@@ -182,8 +184,8 @@ def test_records_that_score_every_class_are_scores(record, argument):
     ids=["top", "top 1", "top 2", "batches", "pandas", "Polars"],
 )
 def test_records_of_the_best_classes_are_a_prediction_and_its_confidence(records):
-    plain = Report(NAMES[Y], NAMES[GUESS], confidence=P.max(axis=1))
-    assert_same_numbers(Report(NAMES[Y], records), plain)
+    reference = Report(NAMES[Y], NAMES[GUESS], confidence=P.max(axis=1))
+    assert_same_numbers(Report(NAMES[Y], records), reference)
 
 
 @pytest.mark.parametrize(
@@ -191,7 +193,7 @@ def test_records_of_the_best_classes_are_a_prediction_and_its_confidence(records
     [
         lambda scores: Tensor(scores, requires_grad=True, dtype="torch.bfloat16"),
         lambda scores: [Tensor(row, requires_grad=True) for row in scores],
-        lambda scores: [[Tensor(each, requires_grad=True) for each in row] for row in scores],
+        lambda scores: [[Tensor(score, requires_grad=True) for score in row] for row in scores],
         lambda scores: pd.Series([DenseVector(row) for row in scores]),
     ],
     ids=["bfloat16", "rows with gradients", "numbers with gradients", "Spark vectors"],
@@ -209,7 +211,7 @@ def test_integer_scores_that_floats_would_tie_are_refused(container):
 
 
 @pytest.mark.parametrize(
-    ("true", "name", "given", "right"),
+    ("true", "name", "container", "right"),
     [
         (Y, "y_score", P.T, P),
         (Y, "y_score", P.T.tolist(), P),
@@ -217,20 +219,20 @@ def test_integer_scores_that_floats_would_tie_are_refused(container):
         (Y, "y_score", (Tensor(LOGITS, True), Tensor(np.zeros((240, 16)), True)), LOGITS),
         (Y.reshape(4, 6, 10), "y_score", np.moveaxis(P.reshape(4, 6, 10, 3), 3, 1), P),
         (Y.reshape(12, 20), "y_score", Tensor(np.moveaxis(P.reshape(12, 20, 3), 2, 1)), P),
-        (Y, "y_pred", [{"answer": ["cat", "dog", "owl"][each]} for each in GUESS], None),
+        (Y, "y_pred", [{"answer": ["cat", "dog", "owl"][code]} for code in GUESS], None),
     ],
 )
-def test_the_code_in_a_refusal_gives_the_right_report(true, name, given, right):
+def test_the_code_in_a_refusal_gives_the_right_report(true, name, container, right):
     true = true if right is not None else NAMES[true]
     with pytest.raises(InputError) as refused:
-        Report(true, **{name: given})
+        Report(true, **{name: container})
     cure = re.search(
         r"(?:[Pp]ass|such as|as in) ([\w.(\[]*(?:y_score|\[row).*?)(?:, and .*)?\.$",
         str(refused.value),
     )
-    cured = eval(cure[1].rpartition("such as ")[2], {"numpy": np, name: given})
-    plain = Report(Y, GUESS) if right is None else Report(Y, y_score=right)
-    assert_same_figures(Report(true, **{name: cured}), plain)
+    cured = eval(cure[1].rpartition("such as ")[2], {"numpy": np, name: container})
+    reference = Report(Y, GUESS) if right is None else Report(Y, y_score=right)
+    assert_same_figures(Report(true, **{name: cured}), reference)
 
 
 @pytest.mark.parametrize(
@@ -310,7 +312,7 @@ def test_lists_of_numbers_that_never_repeat_are_doubted():
 @pytest.mark.parametrize("row", [set, sorted])
 def test_records_beside_sets_of_labels_are_sets_or_scores(row):
     true = [*map(row, TOPICS)]
-    chosen = [[{"label": name, "score": 0.9} for name in each] for each in ANSWERED]
+    chosen = [[{"label": name, "score": 0.9} for name in answer] for answer in ANSWERED]
     assert_same_numbers(Report(true, chosen), Report(TOPICS, ANSWERED))
     report = Report([row("ab"), row("ba")], [{"a": 0.9, "b": 0.1}, {"a": 0.9, "b": 0.9}])
     assert value(report, "f1_micro") == pytest.approx(6 / 7)
@@ -351,11 +353,11 @@ def test_channels_that_come_first_are_refused_with_the_code_that_moves_them(batc
     def as_given(array):
         return array if batch is None else np.split(array, 6 // batch)
 
-    def cured(name, given, **others):
+    def cured(name, container, **others):
         with pytest.raises(InputError) as refused:
-            Report(**{name: given}, **others)
+            Report(**{name: container}, **others)
         code = re.search(r"[Pp]ass (.*?)(, and move.*)?\.$", str(refused.value))[1]
-        return eval(code, {"numpy": np, name: given})
+        return eval(code, {"numpy": np, name: container})
 
     one_hot, scores = (as_given(np.moveaxis(a, 3, 1)) for a in (np.eye(3)[MASKS], MASK_SCORES))
     moved = cured("y_score", scores, y_true=as_given(MASKS))
