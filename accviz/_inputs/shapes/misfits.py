@@ -31,10 +31,11 @@ def refuse_identifier_columns(tables: Iterable[Unwrapped]) -> None:
             is_named = bool(ID_NAME.search(str(name)) or _INDEX_NAME.search(str(name)))
             min_rows = 3 if is_named else DISTINCT_ROWS if argument != "y_score" else np.inf
             if len(table) >= min_rows and _are_identifiers(np.asarray(table.values)[:, i]):
-                select = f"[{names[1 - i]!r}]" if len(names) == 2 else f".drop(columns={name!r})"
+                others = names[:i] + names[i + 1 :]
                 cure = InPython(
                     "Rows pair by position, so put the truth and the answers in the same order of "
-                    f"{name!r}, and pass {argument}{select}.",
+                    f"{name!r}, and pass {argument}"
+                    + (f"[{others[0]!r}]." if len(others) == 1 else f".drop(columns={name!r})."),
                     otherwise="Leave that column out.",
                 )
                 raise InputError(argument, f"has the column {name!r}, which names its rows.", cure)
