@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
+import numbers
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
 import numpy as np
 import pandas as pd
 
 from accviz import _panels as panels
+from accviz._analyses.calibration import Strategy
 from accviz._analyses.low_confidence import LowConfidence, unsure_rows
-from accviz._analyses.rows.drill_down import Query
+from accviz._analyses.rows.drill_down import Query, require_features
 from accviz._analyses.study import NO_THRESHOLD
 from accviz._analyses.thresholds.goals import Goal, best_threshold, choose_goal
 from accviz._analyses.thresholds.label_goals import choose_for_each_label
 from accviz._analyses.thresholds.stops import Stops
 from accviz._check import CheckResult
-from accviz._errors import InputError, suggestion
+from accviz._data.dataset import Dataset, Subgroups
+from accviz._errors import InputError, check_choice, suggestion
 from accviz._files import PathLike, write_atomically
 from accviz._findings import findings, verdict
 from accviz._findings.finding import Finding
 from accviz._findings.requirements import judge_report, read_requirements
 from accviz._formats.pickles import read_report_state, report_state
 from accviz._formats.record import as_record
+from accviz._inputs.alignment import indexes_disagree
 from accviz._inputs.arguments import ANSWERS, OF_ROWS, Arguments
 from accviz._inputs.assemble import assemble
+from accviz._inputs.columns.by import read_by
 from accviz._inputs.estimators.cross_validation import Plan, cross_validate
 from accviz._inputs.estimators.responses import read_estimator
 from accviz._inputs.frames import read_frame, with_price_columns
@@ -36,15 +41,14 @@ from accviz._inputs.matrices import read_matrix
 from accviz._inputs.options import read_thresholds, share_argument
 from accviz._opening import open_view, restore_view, warn_if_odd
 from accviz._panels import breakdown as breakdown_panel
-from accviz._panels import calibration as calibration_panel
 from accviz._panels import classes as classes_panel
-from accviz._panels import folds as folds_panel
 from accviz._panels import matrix as matrix_panel
 from accviz._panels import metrics as metrics_panel
 from accviz._panels import rows as rows_panel
-from accviz._panels import segments as segments_panel
-from accviz._panels import threshold as threshold_panel
-from accviz._panels import top_k as top_k_panel
+from accviz._panels.overview import folds as folds_panel
+from accviz._panels.rows import segments as segments_panel
+from accviz._panels.scores import calibration as calibration_panel
+from accviz._panels.scores import threshold as threshold_panel
 from accviz._panels.values import class_index
 from accviz._render.html import Snapshot
 from accviz._render.markdown import as_markdown
@@ -65,8 +69,8 @@ if TYPE_CHECKING:
 class Report:
     """Whether a classifier's accuracy is worth anything, and where to put its threshold.
 
-    End a notebook cell with it to see the page. Each panel has a method that gives its numbers
-    at the current `threshold`.
+    End a notebook cell with it to see the page. Each panel has a method that returns its
+    numbers at the current `threshold`.
 
     Parameters
     ----------
@@ -155,9 +159,10 @@ class Report:
         images: Any = None,
     ) -> None:
         arguments = Arguments(
-            y_true, y_pred, y_score, sample_weight, counts, features,
-            classes, pos_label, class_names, score_kind, missing, title, groups, by, prevalence,
-            confidence, ignore, task, images,
+            y_true=y_true, y_pred=y_pred, y_score=y_score, confidence=confidence, task=task,
+            sample_weight=sample_weight, counts=counts, groups=groups, prevalence=prevalence,
+            classes=classes, pos_label=pos_label, class_names=class_names, score_kind=score_kind,
+            features=features, by=by, images=images, missing=missing, ignore=ignore, title=title,
         )  # fmt: skip
         self._open(open_view(assemble(arguments), threshold, goal))
 
@@ -209,10 +214,9 @@ class Report:
         >>> len(Report.from_cv(GaussianNB(), *load_iris(return_X_y=True), cv=3).folds())
         3
         """
-        method = options.pop("response_method", "auto")
-        plan = Plan(cv, random_state, n_jobs, method)
-        given = {"y_true": y, "groups": groups, **dict.fromkeys(ANSWERS)}
-        arguments, opening = _split_options(options, **given)
+        plan = Plan(cv, random_state, n_jobs, options.pop("response_method", "auto"))
+        answers = dict.fromkeys(ANSWERS)
+        arguments, opening = _split_options(options, y_true=y, groups=groups, **answers)
         return cls._of(open_view(cross_validate(estimator, X, plan, arguments), *opening))
 
     @classmethod
@@ -261,16 +265,14 @@ class Report:
         """
         for name in ("groups", "by"):
             if options.pop(name, None) is not None:
-                raise InputError(
-                    name,
-                    "needs the rows themselves, and from_confusion_matrix has only counts.",
-                    "Pass the rows to Report.",
-                )
+                cause = "needs the rows themselves, and from_confusion_matrix has only counts."
+                raise InputError(name, cause, "Pass the rows to Report.")
         arguments, opening = _split_options(options, **dict.fromkeys(OF_ROWS))
         return cls._of(open_view(read_matrix(matrix, arguments), *opening))
 
     @classmethod
     def _of(cls, view: View) -> Report:
+        """Return a report on a view, without reading any input."""
         report = cls.__new__(cls)
         report._open(view)
         return report
@@ -280,7 +282,10 @@ class Report:
         self._notebook: Notebook | None = None
 
     def _reopen(self, view: View) -> None:
-        """Become a report of another kind. Any page on show then says that it is not connected."""
+        """Switch to a new view, as when the report gains or loses its slider.
+
+        Any page that is on show then says that it is not connected.
+        """
         if self._notebook is not None:
             self._notebook.release()
         view.share = self._view.share
@@ -288,7 +293,10 @@ class Report:
 
     @property
     def threshold(self) -> Any:
-        """The slider's value, or a Series of each label's, to read and to set; or else None."""
+        """The slider's value, to read and to set.
+
+        It is a Series where each label has its own threshold, and otherwise None with no slider.
+        """
         if (by_label := self._view.study.dataset.label_thresholds) is not None:
             return self._by_label(by_label)
         return self._view.state.threshold
@@ -305,9 +313,8 @@ class Report:
             warn_if_odd(self._view.study, value, stacklevel=3)
 
     def _by_label(self, thresholds: tuple[float, ...]) -> pd.Series[float]:
-        return pd.Series(
-            thresholds, class_index(self._view.study.dataset, "class"), name="threshold"
-        )
+        labels = class_index(self._view.study.dataset, "class")
+        return pd.Series(thresholds, labels, name="threshold")
 
     @property
     def goal(self) -> dict[str, Any] | None:
@@ -359,7 +366,7 @@ class Report:
         self._view.choose_share(value)
 
     def metrics(self) -> pd.DataFrame:
-        """Give a row a metric: its ``value``, and ``low`` and ``high`` of its 95% interval.
+        """Return one row per metric: its ``value``, and ``low`` and ``high`` of its 95% interval.
 
         Examples
         --------
@@ -372,19 +379,23 @@ class Report:
     def confusion_matrix(
         self, normalize: Literal["true", "pred", "all"] | None = None
     ) -> pd.DataFrame:
-        """Give true labels down and predicted ones across, `normalize`d as in scikit-learn.
+        """Return true labels down and predicted ones across, `normalize`d as in scikit-learn.
 
-        For multilabel it has a row a label, and the columns ``tn``, ``fp``, ``fn`` and ``tp``.
+        For multilabel it has one row per label, and the columns ``tn``, ``fp``, ``fn`` and ``tp``.
 
         Examples
         --------
         >>> Report([0, 0, 1], [0, 1, 1]).confusion_matrix("true").to_numpy().tolist()
         [[0.5, 0.5], [0.0, 1.0]]
         """
+        if normalize is not None:
+            check_choice("normalize", normalize, matrix_panel.NORMALIZE_AXES)
         return matrix_panel.dataframe(self._view.sweep(), normalize)
 
     def classification_report(self) -> pd.DataFrame:
-        """Give a row a class: ``precision``, ``recall``, ``f1``, ``support``, any ``deferred``.
+        """Return one row per class, with ``precision``, ``recall``, ``f1`` and ``support``.
+
+        A report with a confidence floor also has the column ``deferred``.
 
         Examples
         --------
@@ -394,7 +405,7 @@ class Report:
         return classes_panel.dataframe(self._view.sweep())
 
     def threshold_curve(self, thresholds: Any = None) -> pd.DataFrame:
-        """Give each metric that depends on the threshold, by default at the slider's stops.
+        """Return each metric that depends on the threshold, by default at the slider's stops.
 
         Examples
         --------
@@ -435,17 +446,22 @@ class Report:
         return findings(self._view.sweep())
 
     def top_k_accuracy(self, k: int) -> float:
-        """Give the share of all rows whose true class is among the `k` highest scores.
+        """Return the share of all rows whose true class is among the `k` highest scores.
 
         Examples
         --------
         >>> Report([0, 1], y_score=[[0.6, 0.3, 0.1], [0.5, 0.4, 0.1]]).top_k_accuracy(2)
         1.0
         """
-        return top_k_panel.accuracy(self._view.study, k)
+        if (top_k := self._view.study.top_k) is None:
+            cause = "needs three or more classes, and scores for each."
+            raise InputError("top_k_accuracy", cause, "Pass y_score= with one column a class.")
+        if isinstance(k, bool) or not isinstance(k, numbers.Integral) or int(k) < 1:
+            raise InputError("k", f"is {k!r}.", f"Pass a whole number from 1 to {len(top_k):,}.")
+        return float(top_k[min(int(k), len(top_k)) - 1])
 
     def folds(self) -> pd.DataFrame:
-        """Give a row a fold of `from_cv`, with ``test_<metric>`` and ``train_<metric>``.
+        """Return one row per fold of `from_cv`, with ``test_<metric>`` and ``train_<metric>``.
 
         Examples
         --------
@@ -457,7 +473,7 @@ class Report:
         return folds_panel.dataframe(self._view.sweep())
 
     def calibration(self, strategy: Literal["uniform", "quantile"] = "uniform") -> pd.DataFrame:
-        """Give a row a bin of probability: ``mean_score``, ``observed``, its interval, ``n``.
+        """Return one row per probability bin: ``mean_score``, ``observed``, its interval, ``n``.
 
         As in scikit-learn, the ten bins are equally wide, or with "quantile" equally full.
 
@@ -466,10 +482,13 @@ class Report:
         >>> Report([0, 0, 0, 1], y_score=[0.25] * 4).calibration()["observed"].tolist()
         [0.25]
         """
+        check_choice("strategy", strategy, get_args(Strategy))
         return calibration_panel.dataframe(self._view.sweep(), strategy)
 
     def segments(self, by: Hashable | None = None) -> pd.DataFrame:
-        """Give the segments that are weak beyond chance, blind spots first, or all of column `by`.
+        """Return the segments that are weak beyond chance, blind spots first.
+
+        With `by`, return every segment of that feature instead, worst first.
 
         Examples
         --------
@@ -479,10 +498,11 @@ class Report:
                   segment   n  accuracy
         0  plan = "basic"  50       0.5
         """
-        return segments_panel.dataframe(self._view.sweep(), by)
+        groups = None if by is None else require_features(self._view.study, "segments").split_by(by)
+        return segments_panel.dataframe(self._view.sweep(), groups)
 
     def breakdown(self, by: Any = None) -> pd.DataFrame:
-        """Give a row for each subgroup and metric, by the report's `by` or by another.
+        """Return one row per subgroup and metric, by the report's `by` or by another.
 
         ``difference`` is against the other rows, or for a period against all earlier ones.
 
@@ -494,7 +514,9 @@ class Report:
         4         a    1.0         0.5
         11        b    0.5        -0.5
         """
-        return breakdown_panel.dataframe(self._view.sweep(), by)
+        dataset = self._view.study.dataset
+        columns = dataset.subgroups if by is None else _read_breakdown_columns(by, dataset)
+        return breakdown_panel.dataframe(self._view.sweep(), columns)
 
     def rows(
         self,
@@ -505,7 +527,7 @@ class Report:
         share: float | None = None,
         segment: str | int | None = None,
     ) -> pd.DataFrame:
-        """Give the rows that meet all the conditions, most telling first, under your own index.
+        """Return the rows that meet all the conditions, most telling first, under your own index.
 
         Parameters
         ----------
@@ -595,8 +617,9 @@ class Report:
         0.27
         """
         goal = Goal(
-            maximize, min_recall, min_precision, min_accuracy, cost, confidence_level,
-            max_flagged, min_specificity, per_label,
+            maximize=maximize, min_recall=min_recall, min_precision=min_precision,
+            min_accuracy=min_accuracy, min_specificity=min_specificity, max_flagged=max_flagged,
+            cost=cost, confidence_level=confidence_level, per_label=per_label,
         )  # fmt: skip
         if goal.is_per_label:
             return self._by_label(choose_for_each_label(self._view.study, goal)[1])
@@ -621,11 +644,11 @@ class Report:
         >>> report.check("recall >= 0.94")
         <CheckResult unsure: recall >= 0.94 is 0.950 (0.910 to 0.973)>
         """
-        wanted = read_requirements(requirements, on)
-        return CheckResult(judge_report(self._view.sweep(), wanted, on))
+        parsed = read_requirements(requirements, on)
+        return CheckResult(judge_report(self._view.sweep(), parsed, on))
 
     def rule(self, threshold: Any = None) -> DecisionRule:
-        """Give the `DecisionRule` at `threshold`, by default the current one.
+        """Return the `DecisionRule` at `threshold`, by default the current one.
 
         Examples
         --------
@@ -633,7 +656,7 @@ class Report:
         [0, 1]
         """
         study, goal = self._view.study, self._view.goal
-        # An estimator that names its positive class has the very rule that it would get here.
+        # If an estimator names its positive class, the current rule is the estimator's own.
         is_estimators_own = study.dataset.origin.method and study.dataset.classes.positive_is_named
         if study.dataset.scores is not None and (threshold is not None or not is_estimators_own):
             refuse_if_turned(study.dataset, "rule")
@@ -646,7 +669,7 @@ class Report:
         return rule_of(study, study.check_threshold(threshold), goal)
 
     def one_vs_rest(self, label: Any) -> Report:
-        """Give a binary report in which True is this class or label, and False is the rest.
+        """Return a binary report in which True is this class or label, and False is the rest.
 
         It starts from the model's own predictions, on all rows. With multiclass scores, set its
         `threshold` or `goal` to cut that class's score instead, which brings the slider.
@@ -677,7 +700,7 @@ class Report:
         return self._in_notebook().lend_widget()
 
     def snapshot(self) -> Snapshot:
-        """Give the page as a notebook output with no widget, for notebooks that get published.
+        """Return the page as a notebook output with no widget, for notebooks that get published.
 
         Examples
         --------
@@ -708,7 +731,7 @@ class Report:
         return text if path is None else write_atomically(path, text)
 
     def to_markdown(self) -> str:
-        """Give the verdict and the main tables as Markdown, for a pull request.
+        """Return the verdict and the main tables as Markdown, for a pull request.
 
         Examples
         --------
@@ -744,7 +767,7 @@ class Report:
         return figure.whole(panels.static_content(self._view.sweep(), panels.FIGURE))
 
     def to_dict(self) -> dict[str, Any]:
-        """Give the main numbers as plain data that is strict JSON, with a ``format`` version.
+        """Return the main numbers as plain data that is strict JSON, with a ``format`` version.
 
         Examples
         --------
@@ -790,15 +813,33 @@ class Report:
         self._open(restore_view(*read_report_state(state)))
 
 
-def _split_options(options: dict[str, Any], **given: Any) -> tuple[Arguments, tuple[Any, Any]]:
-    """Join a constructor's own arguments with the options that it passes on.
+def _split_options(options: dict[str, Any], **fixed: Any) -> tuple[Arguments, tuple[Any, Any]]:
+    """Return the `Arguments` that describe the data, and the pair (threshold, goal).
 
-    The threshold and the goal say where the report opens, and come apart.
+    `options` are the user's extra keywords. `fixed` are the arguments that the calling constructor
+    sets itself, which `options` may therefore not hold.
     """
-    allowed = [each.name for each in fields(Arguments) if each.name not in given]
+    allowed = [field.name for field in fields(Arguments) if field.name not in fixed]
     allowed += ["threshold", "goal"]
     for name in options:
         if name not in allowed:
             raise InputError(name, "is not an option here.", suggestion(name, allowed))
     opening = options.pop("threshold", None), options.pop("goal", None)
-    return Arguments(**given, **options), opening
+    return Arguments(**fixed, **options), opening
+
+
+def _read_breakdown_columns(by: Any, dataset: Dataset) -> tuple[Subgroups, ...]:
+    """Read the argument of `Report.breakdown`, and check that it pairs with the report's rows."""
+    rows, origin = dataset.require_rows("breakdown(by)"), dataset.origin
+    if rows.places is None and (origin.dropped or origin.given) and not isinstance(by, str):
+        raise InputError(
+            "by",
+            "cannot be paired with the rows of this report, which an earlier release saved "
+            "after choosing among them.",
+            "Name a feature, or build the report again with by=.",
+        )
+    is_indexed = isinstance(by, pd.Series | pd.DataFrame) and rows.places is None
+    if is_indexed and len(by) == len(rows.index) and indexes_disagree(rows.index, by.index):
+        cause = "has another index than the report's rows, and rows pair by position."
+        raise InputError("by", cause, "Put it in their order, or pass by.to_numpy() if it is.")
+    return read_by(by, rows, dataset.weights)

@@ -82,8 +82,8 @@ def broken_down():
 
 def at_equal_workload():
     y, scores = binary_rows()
-    given = {"logistic": scores, LONG_NAMES[0]: scores.round(1), "random": scores[::-1]}
-    reports = {name: Report(y, y_score=each) for name, each in given.items()}
+    models = {"logistic": scores, LONG_NAMES[0]: scores.round(1), "random": scores[::-1]}
+    reports = {name: Report(y, y_score=values) for name, values in models.items()}
     return compare(reports, goal={"max_flagged": 100})
 
 
@@ -114,7 +114,7 @@ def labels_only(k=2, n=3000):
 
 def two_classes_with_a_floor():
     y, scores = binary_rows(600)
-    true, answers = (np.take(["no", "yes"], each).tolist() for each in (y, 1 * (scores > 0.4)))
+    true, answers = np.take(["no", "yes"], [y, 1 * (scores > 0.4)]).tolist()
     answers[0] = "I would rather not say"
     return Report(true, answers, confidence=abs(2 * scores - 1), threshold=0.2)
 
@@ -162,7 +162,7 @@ KINDS = {
 
 
 def drifting(late_separation=0.8, **options):
-    """A year in whose second half the classes' scores lie this far apart, and not 2."""
+    """A year in which the classes' mean logits lie 2 apart, and from July `late_separation`."""
     rng, days = np.random.default_rng(0), pd.date_range("2023-01-01", "2023-12-31").repeat(20)
     y = rng.random(len(days)) < 0.3
     scores = expit(rng.normal(np.where(days.month < 7, 2, late_separation) * y - 1.5))

@@ -100,16 +100,17 @@ def run(file, capsys):
             main([name, "--help"])
         usage = " ".join(re.findall(r"(?m)^  (-.*?)(?:  |$)", capsys.readouterr().out))
         status = main([name, str(file), *flags])
-        said = " ".join(" ".join(capsys.readouterr()).split())
-        assert faults_in(said, usage) == []
-        return status, said
+        output = " ".join(" ".join(capsys.readouterr()).split())
+        assert faults_in(output, usage) == []
+        return status, output
 
     return run
 
 
 def faults_in(message, usage):
-    flags, own = (set(re.findall(r"--[a-z][a-z-]*", text)) for text in (message, usage))
-    return [*CODE.findall(message), *KEYWORD.findall(GOALS.sub("", message)), *flags - own]
+    """Return the Python code in a message, and the flags that `usage` does not list."""
+    flags, accepted = (set(re.findall(r"--[a-z][a-z-]*", text)) for text in (message, usage))
+    return [*CODE.findall(message), *KEYWORD.findall(GOALS.sub("", message)), *flags - accepted]
 
 
 def test_python_and_a_flag_that_the_command_lacks_are_seen():
@@ -293,8 +294,8 @@ compare --true kind --model top any --prevalence 0.1 | weigh the classes with --
 @pytest.mark.parametrize("case", REFUSALS.strip().splitlines(), ids=lambda c: c.split(" | ")[0])
 def test_a_refusal_ends_with_a_cure_for_that_command(run, case):
     command, cure, *cured = case.split(" | ")
-    status, said = run(command)
-    assert (status, said[-len(cure) :]) == (2, cure)
+    status, output = run(command)
+    assert (status, output[-len(cure) :]) == (2, cure)
     for flags in cured:
         assert run(f"{command} {flags}")[0] != 2
 
@@ -341,23 +342,29 @@ compare --true y --model p margin --score-kind logit | leave out --score-kind.
 @pytest.mark.parametrize("case", FINDINGS.strip().splitlines(), ids=lambda c: c.split(" | ")[0])
 def test_a_finding_names_only_what_that_command_has(run, case):
     command, words = case.split(" | ")
-    status, said = run(command)
+    status, output = run(command)
     assert status == 0
-    assert words in said
+    assert words in output
 
 
-# What takes a model, a rule, a matrix, nested rows or a call of a method, by module or function.
+# The modules and functions that the command line never reaches: they take a model, a rule, a
+# matrix or nested rows, or serve a method of `Report`.
 PYTHON_ONLY = {
-    *("_panels/breakdown", "_panels/calibration", "_panels/curves", "_panels/matrix"),
-    *("_panels/top_k", "_report", "_rule"),
-    *("_analyses/drill_down", "_analyses/label_goals", "_analyses/segments/binned_features"),
-    *("_inputs/estimators", "_inputs/indicators", "_inputs/label_sets", "_inputs/matrices"),
-    *("_inputs/new_scores", "_inputs/one_vs_rest", "_inputs/outcomes", "_inputs/pictures"),
-    *("_inputs/records", "_inputs/sequences", "_inputs/splits"),
+    *("_report", "_rule", "_data/one_vs_rest"),
+    *("_panels/breakdown", "_panels/matrix", "_panels/scores/calibration", "_panels/scores/curves"),
+    *("_analyses/rows/drill_down", "_analyses/thresholds/label_goals"),
+    "_analyses/segments/binned_features",
+    *("_inputs/estimators/responses", "_inputs/estimators/splitters", "_inputs/labels/indicators"),
+    *("_inputs/shapes/label_sets", "_inputs/shapes/records", "_inputs/shapes/sequences"),
+    *("_inputs/columns/pictures", "_inputs/matrices", "_inputs/new_scores", "_inputs/outcomes"),
     *("shape_guessed", "_looks_like_sets", "flattened", "_how_it_was_read", "as_indicators"),
     *("table_of_columns", "refuse_a_known_misfit", "misfit"),
 }
-MAKERS = {"InputError", "OutOfReachError", "InputWarning", "Remark", "slip", "Phrase"}
+# A function that uses one of these names makes a message.
+MAKERS = {
+    *("InputError", "OutOfReachError", "InputWarning", "NotApplicable"),
+    *("Remark", "slip", "Phrase"),
+}
 ARGUMENT = re.compile(r"\by_(?:true|pred|score)\b|(?<![\w.-])(?<!--goal )[a-z_]+=")
 
 
@@ -369,7 +376,7 @@ def plain_mentions(source):
     """
 
     def makes_messages(node):
-        return any(getattr(each, "id", None) in MAKERS for each in ast.walk(node))
+        return any(getattr(child, "id", None) in MAKERS for child in ast.walk(node))
 
     def texts(node):
         children = list(ast.iter_child_nodes(node))
@@ -391,13 +398,13 @@ def plain_mentions(source):
 
 
 def test_no_message_that_the_command_line_reaches_names_an_argument_in_plain_text():
-    found = [
+    mentions = [
         (path.relative_to(PACKAGE).with_suffix("").as_posix(), function, text)
         for path in sorted(PACKAGE.rglob("*.py"))
         for function, text in plain_mentions(path.read_text(encoding="utf-8"))
     ]
-    assert [each for each in found if PYTHON_ONLY.isdisjoint(each[:2])] == []
-    assert PYTHON_ONLY.difference(*found) == set()  # no exemption outlives its need
+    assert [mention for mention in mentions if PYTHON_ONLY.isdisjoint(mention[:2])] == []
+    assert PYTHON_ONLY.difference(*mentions) == set()  # no exemption outlives its need
 
 
 @pytest.mark.parametrize(

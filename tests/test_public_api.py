@@ -143,17 +143,18 @@ def reference():
 def signature(function):
     """Write a signature as the docs do: with no types and no `self`."""
     parameters = inspect.signature(function).parameters.values()
-    bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
+    bare = [param.replace(annotation=param.empty) for param in parameters if param.name != "self"]
     return str(inspect.Signature(bare)).replace("'", '"')
 
 
 def members(owner):
-    found = {name: getattr(owner, name) for name in dir(owner) if not name.startswith("_")}
-    if dataclasses.is_dataclass(owner):  # a field with a default is in FIELDS
-        found = {name: each for name, each in found.items() if name not in owner.__annotations__}
+    # A dataclass field with a default is an attribute of its class too, and belongs in FIELDS.
+    fields = owner.__annotations__ if dataclasses.is_dataclass(owner) else {}
+    names = [name for name in dir(owner) if not name.startswith("_") and name not in fields]
+    public = {name: getattr(owner, name) for name in names}
     return {
         name: PROPERTY if isinstance(member, property) else signature(member)
-        for name, member in found.items()
+        for name, member in public.items()
     }
 
 
@@ -172,7 +173,7 @@ def test_an_input_error_is_a_value_error():
     assert issubclass(accviz.InputError, ValueError)
 
 
-def test_the_ways_in_keep_their_signatures(reference):
+def test_the_constructors_keep_their_signatures(reference):
     assert signature(Report) == CONSTRUCTOR
     assert (
         signature(accviz.compare) == signature(Comparison) == "(reports, *, metric=None, goal=None)"
@@ -194,7 +195,7 @@ def test_the_reference_gives_each_member_with_its_signature(owner, reference):
 
 def test_tables_and_records_keep_their_fields(reference):
     report = Report([0, 1] * 5, y_score=[0.2, 0.4] * 5, features=pd.DataFrame({"age": range(10)}))
-    found = {
+    results = {
         "rule": dataclasses.asdict(report.rule()),
         "finding": dataclasses.asdict(report.findings()[0]),
         "low_confidence": dataclasses.asdict(report.low_confidence()),
@@ -206,15 +207,15 @@ def test_tables_and_records_keep_their_fields(reference):
         "pairs": accviz.compare({"one": report, "other": report}).pairs(),
         "to_dict": report.to_dict(),
     }
-    assert {name: " ".join(fields) for name, fields in found.items()} == FIELDS
+    assert {name: " ".join(fields) for name, fields in results.items()} == FIELDS
     assert not undocumented(" ".join(FIELDS.values()).split(), reference)
 
 
 @pytest.mark.parametrize("kind", METRICS)
 def test_a_kind_of_report_keeps_its_metric_names(kind, reference):
-    arguments, own = METRICS[kind]
+    arguments, extra = METRICS[kind]
     names = Report(**arguments).metrics().index
-    assert sorted(names) == sorted(f"{EVERY_REPORT} {own}".split())
+    assert sorted(names) == sorted(f"{EVERY_REPORT} {extra}".split())
     assert not undocumented(names, reference.partition("### Metric names")[2])
 
 

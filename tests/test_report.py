@@ -22,10 +22,10 @@ def test_a_copy_gives_the_same_page_and_has_a_threshold_of_its_own(kind, duplica
     report = kinds.KINDS[kind]()
     if report.threshold is not None:
         report.threshold = 0.61234
-    twin = duplicate(report)
-    assert twin.to_html() == report.to_html()
+    copied = duplicate(report)
+    assert copied.to_html() == report.to_html()
     if report.threshold is not None:
-        twin.threshold = 0.1
+        copied.threshold = 0.1
         assert report.threshold == 0.61234
 
 
@@ -73,8 +73,8 @@ def test_a_copy_of_a_report_on_predictions_picks_the_same_thresholds(scores):
 @pytest.mark.parametrize("options", [{"threshold": 0.3}, {"y_pred": kinds.binary_rows()[0]}])
 def test_either_class_against_the_rest_opens_on_the_same_decisions(label, options):
     report = kinds.binary(**options)
-    own = report.one_vs_rest(label).classification_report().loc[True]
-    assert own.tolist() == report.classification_report().loc[label].tolist()
+    singled_out = report.one_vs_rest(label).classification_report().loc[True]
+    assert singled_out.tolist() == report.classification_report().loc[label].tolist()
 
 
 def test_a_rule_of_one_class_against_the_rest_never_reads_the_columns_backwards():
@@ -98,7 +98,7 @@ def test_rounded_probabilities_can_be_declared():
 
 
 @pytest.mark.parametrize(
-    ("slip", "cure"),
+    ("mistake", "cure"),
     [
         (lambda: Report(GaussianNB(), [[0], [1]]), "from_estimator"),
         (lambda: Report([0, 1], [0, 1], classes=["ham", "spam"]), "class_names="),
@@ -106,6 +106,6 @@ def test_rounded_probabilities_can_be_declared():
         (lambda: Report([0, 1], y_score=[0.2, 0.7]).rule().predict(0.7), "even for one row"),
     ],
 )
-def test_a_common_slip_gets_its_own_cure(slip, cure):
+def test_a_common_input_mistake_gets_its_own_cure(mistake, cure):
     with pytest.raises(InputError, match=cure):
-        slip()
+        mistake()

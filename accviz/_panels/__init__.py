@@ -4,7 +4,6 @@ A panel is a module here and a line in `PANELS`. `docs/code.md` walks through ad
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Flag, auto
 from functools import partial
@@ -12,27 +11,17 @@ from functools import partial
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Chosen, Content, Section
 from accviz._errors import InputError, check_choice
-from accviz._panels import (
-    breakdown,
-    calibration,
-    classes,
-    curves,
-    decision_curves,
-    examples,
-    folds,
-    goals,
-    headline,
-    low_confidence,
-    matrix,
-    methods,
-    metrics,
-    segments,
-    swaps,
-    threshold,
-    top_k,
-    verdict,
+from accviz._panels import breakdown, classes, goals, low_confidence, matrix, metrics, swaps
+from accviz._panels.applicability import NotApplicable
+from accviz._panels.overview import folds, heading, headline, methods, verdict
+from accviz._panels.rows import examples, segments
+from accviz._panels.scores import calibration, curves, threshold, top_k
+from accviz._panels.scores.decision_curves import (
+    gains,
+    net_benefit,
+    why_no_gains,
+    why_no_net_benefit,
 )
-from accviz._panels.heading import heading
 
 
 class Output(Flag):
@@ -41,79 +30,87 @@ class Output(Flag):
     PAGE = auto()
     FIGURE = auto()
     TEXT = auto()
-    ALONE = auto()  # as a figure, but only where it is asked for by name
+    BY_NAME = auto()  # as a figure, but only in `plot(name)`
 
 
-PAGE, FIGURE, TEXT, ALONE = Output
+PAGE, FIGURE, TEXT, BY_NAME = Output
 
 
 @dataclass(frozen=True)
 class Panel:
     """One part of a report, and where it appears.
 
-    Where the panel does not apply, `section` raises an `InputError` that says why, or gives None.
-    At any thresholds it gives the same blocks: only their series may differ.
+    `why_not` returns the reason why the panel does not apply to a report, or None if it applies.
+    Only then is `section` called, which may still return None if it has nothing to show. An error
+    in either function propagates.
+
+    `section` must return the same blocks at any thresholds: only their series may differ.
     """
 
     name: str  # by which `Report.plot` draws it, if it is in the figure
     section: Callable[[ThresholdSweep], Section | None]
     outputs: Output = PAGE | FIGURE | TEXT
     drawer: str = ""  # the title under "More" behind which the page folds it
-    on_release: bool = False  # it is chosen anew when the slider is let go
+    on_release: bool = False  # whether it is built again when the slider is let go
+    why_not: Callable[[ThresholdSweep], NotApplicable | None] = lambda _: None
 
 
 RANKING, CALIBRATION, ALL_METRICS = "ROC, precision–recall, gains", "Calibration", "All metrics"
+ROC, PR = curves.CurvePanel("roc"), curves.CurvePanel("precision_recall")
 
 PANELS = (
     Panel("accuracy", headline.section, PAGE),
     Panel("accuracy", headline.static_section, FIGURE),
     Panel("metrics", metrics.summary, TEXT),
-    Panel("threshold_curve", threshold.section, PAGE),
-    Panel("threshold_curve", threshold.static_section, FIGURE),
-    Panel("breakdown", breakdown.section, PAGE),
-    Panel("breakdown", breakdown.conclusions, PAGE, on_release=True),
-    Panel("breakdown", breakdown.static_section, FIGURE),
-    Panel("over_time", breakdown.beside_subgroups, FIGURE),
-    *(Panel("breakdown", partial(breakdown.table, half), TEXT) for half in (0, 1)),
+    Panel("threshold_curve", threshold.section, PAGE, why_not=threshold.why_not),
+    Panel("threshold_curve", threshold.static_section, FIGURE, why_not=threshold.why_not),
+    Panel("breakdown", breakdown.section, PAGE, why_not=breakdown.why_not),
+    Panel("breakdown", breakdown.conclusions, PAGE, on_release=True, why_not=breakdown.why_not),
+    Panel("breakdown", breakdown.static_section, FIGURE, why_not=breakdown.why_not),
+    Panel("over_time", breakdown.beside_subgroups, FIGURE, why_not=breakdown.why_not),
+    Panel("breakdown", partial(breakdown.text_table, part=0), TEXT, why_not=breakdown.why_not),
+    Panel("breakdown", partial(breakdown.text_table, part=1), TEXT, why_not=breakdown.why_not),
     Panel("confusion_matrix", matrix.before_class_table, PAGE),
     Panel("confusion_matrix", matrix.section, FIGURE | TEXT),
     Panel("classification_report", classes.section),
     Panel("confusion_matrix", matrix.beside_class_table, PAGE),
     Panel("swaps", swaps.section, on_release=True),
-    Panel("low_confidence", low_confidence.section, PAGE),
-    Panel("low_confidence", low_confidence.static_section, FIGURE),
-    Panel("low_confidence", low_confidence.summary, TEXT),
-    Panel("segments", segments.section, PAGE | FIGURE, on_release=True),
+    Panel("low_confidence", low_confidence.section, PAGE, why_not=low_confidence.why_not),
+    Panel("low_confidence", low_confidence.static_section, FIGURE, why_not=low_confidence.why_not),
+    Panel("low_confidence", low_confidence.summary, TEXT, why_not=low_confidence.why_not),
+    Panel("segments", segments.section, PAGE | FIGURE, on_release=True, why_not=segments.why_not),
     Panel("top_k", top_k.section, PAGE),
-    Panel("folds", folds.section, PAGE | FIGURE),
-    Panel("roc", partial(curves.through_stops, "roc"), PAGE, RANKING),
-    Panel("precision_recall", partial(curves.through_stops, "precision_recall"), PAGE, RANKING),
-    Panel("roc", partial(curves.through_scores, "roc"), FIGURE),
-    Panel("precision_recall", partial(curves.through_scores, "precision_recall"), FIGURE),
-    Panel("gains", decision_curves.gains, PAGE | ALONE, RANKING),
-    Panel("net_benefit", decision_curves.net_benefit, PAGE | ALONE, RANKING),
-    Panel("calibration", calibration.section, PAGE | FIGURE, CALIBRATION),
-    Panel("calibration", calibration.explanation, PAGE, CALIBRATION),
-    Panel("metrics", metrics.of_predictions, PAGE, ALL_METRICS),
-    Panel("metrics", metrics.of_scores, PAGE, ALL_METRICS),
+    Panel("folds", folds.section, PAGE | FIGURE, why_not=folds.why_not),
+    Panel("roc", ROC.section, PAGE, RANKING, why_not=ROC.why_not),
+    Panel("precision_recall", PR.section, PAGE, RANKING, why_not=PR.why_not),
+    Panel("roc", ROC.static_section, FIGURE, why_not=ROC.why_not),
+    Panel("precision_recall", PR.static_section, FIGURE, why_not=PR.why_not),
+    Panel("gains", gains, PAGE | BY_NAME, RANKING, why_not=why_no_gains),
+    Panel("net_benefit", net_benefit, PAGE | BY_NAME, RANKING, why_not=why_no_net_benefit),
+    Panel(
+        "calibration", calibration.section, PAGE | FIGURE, CALIBRATION, why_not=calibration.why_not
+    ),
+    Panel("calibration", calibration.explanation, PAGE, CALIBRATION, why_not=calibration.why_not),
+    Panel("metrics", metrics.prediction_metrics, PAGE, ALL_METRICS),
+    Panel("metrics", metrics.score_metrics, PAGE, ALL_METRICS),
     Panel("methods", methods.section, PAGE, "How these numbers are made"),
 )
 
 
 def static_content(sweep: ThresholdSweep, output: Output) -> Content:
-    """Give the whole report for the figure or the text."""
+    """Return the whole report for the figure or the text."""
     sections = _sections(sweep, lambda panel: output in panel.outputs)
-    return Content(heading(sweep), *verdict.static(sweep), sections)
+    return Content(heading.heading(sweep), *verdict.static(sweep), sections)
 
 
 def precomputed(sweep: ThresholdSweep) -> Content:
-    """Give the part of the page that does not depend on where the slider was let go."""
+    """Return the part of the page that does not depend on where the slider was let go."""
     sections = _sections(sweep, lambda panel: PAGE in panel.outputs and not panel.on_release)
-    return Content(heading(sweep), *verdict.for_the_page(sweep), sections, goals.choices(sweep))
+    return Content(heading.heading(sweep), *verdict.for_page(sweep), sections, goals.choices(sweep))
 
 
 def on_release(sweep: ThresholdSweep, with_examples: bool) -> Chosen:
-    """Give the part of the page that is chosen at the current threshold."""
+    """Return the part of the page that is chosen at the current threshold."""
     sections = _sections(sweep, lambda panel: PAGE in panel.outputs and panel.on_release)
     rows = examples.examples(sweep) if with_examples else None
     goal, typed_slice = goals.chosen(sweep), low_confidence.typed_slice(sweep)
@@ -121,14 +118,17 @@ def on_release(sweep: ThresholdSweep, with_examples: bool) -> Chosen:
 
 
 def figure_section(sweep: ThresholdSweep, name: object) -> Section:
-    """Give the one panel that the user asked to plot, or explain why this report has none."""
-    panels = {panel.name: panel for panel in PANELS if (FIGURE | ALONE) & panel.outputs}
+    """Return the one panel that the user asked to plot, or raise an error that says why not."""
+    panels = {panel.name: panel for panel in PANELS if (FIGURE | BY_NAME) & panel.outputs}
     check_choice("panel", name, panels)
-    if (section := panels[str(name)].section(sweep)) is None:
-        raise InputError(
-            "panel", f"{name!r} does not apply to this report.", "plot() draws all that do."
-        )
-    return section
+    panel = panels[str(name)]
+    if reason := panel.why_not(sweep):
+        raise reason.as_error()
+    if section := panel.section(sweep):
+        return section
+    raise InputError(
+        "panel", f"{name!r} does not apply to this report.", "plot() draws all that do."
+    )
 
 
 def _panels_in_order(sweep: ThresholdSweep) -> list[Panel]:
@@ -145,11 +145,9 @@ def _panels_in_order(sweep: ThresholdSweep) -> list[Panel]:
 
 
 def _sections(sweep: ThresholdSweep, is_wanted: Callable[[Panel], bool]) -> list[Section]:
-    found = []
-    for position, panel in enumerate(_panels_in_order(sweep)):
-        with suppress(InputError):
-            if is_wanted(panel) and (section := panel.section(sweep)):
-                found.append(
-                    replace(section, name=panel.name, drawer=panel.drawer, position=position)
-                )
-    return found
+    """Return the sections of the wanted panels that apply, each with its place among all panels."""
+    return [
+        replace(section, name=panel.name, drawer=panel.drawer, position=position)
+        for position, panel in enumerate(_panels_in_order(sweep))
+        if is_wanted(panel) and not panel.why_not(sweep) and (section := panel.section(sweep))
+    ]

@@ -1,12 +1,11 @@
 """How the model does in each subgroup, and in each period."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from accviz._analyses.subgroups.gaps import WIDE_GAP, Gap, gap_metrics, gaps
+from accviz._analyses.subgroups.gaps import WIDE_GAP, gap_metrics, gaps
 from accviz._analyses.subgroups.partition import Partition, estimate_of, metric_names
 from accviz._analyses.subgroups.pooling import MAX_SHOWN
 from accviz._analyses.subgroups.skill import skill_by_period, skill_metric
@@ -18,13 +17,11 @@ from accviz._blocks.charts import Curves, Interval, Intervals, Line
 from accviz._blocks.rows import Selection
 from accviz._blocks.series import Names, NumberSeries
 from accviz._blocks.tables import Table, TextColumn
-from accviz._data.dataset import MIN_ROWS, OTHER
-from accviz._errors import InputError
+from accviz._data.dataset import MIN_ROWS, OTHER, Subgroups
 from accviz._findings import subgroups as findings
-from accviz._inputs.alignment import indexes_disagree
-from accviz._inputs.columns.by import read_by
 from accviz._metrics.table import METRICS
-from accviz._panels.values import rows_column
+from accviz._panels.applicability import NotApplicable
+from accviz._panels.values import as_series, rows_column
 from accviz._stats.intervals import Estimate
 from accviz._text.wording import (
     NOT_AVAILABLE,
@@ -40,58 +37,47 @@ from accviz._text.wording import (
 )
 
 TITLE = "Breakdown"
-COLUMNS = ("column", "subgroup", "metric", "n", "value", "low", "high", "difference", "p_adjusted")
+NO_COLUMN = NotApplicable(
+    "breakdown", "needs a column to split the rows by, and this report has none.", "Pass by=."
+)
 
-# A share under this gets a decimal, and so does one as near to 100%.
+# A share within this of 0% or 100% is written with one decimal.
 SMALL_SHARE = 0.1
-METRICS_A_TABLE = 4
+# More would make a table too wide for a terminal.
+METRICS_PER_TABLE = 4
 
 
-def dataframe(sweep: ThresholdSweep, by: Any = None) -> pd.DataFrame:
-    """Give a row for each subgroup and metric, however small the subgroup."""
-    study, columns = sweep.study, sweep.dataset.subgroups
-    if by is not None:
-        rows = sweep.dataset.require_rows("breakdown(by)")
-        origin = sweep.dataset.origin
-        if rows.places is None and (origin.dropped or origin.given) and not isinstance(by, str):
-            raise InputError(
-                "by",
-                "cannot be paired with the rows of this report, which an earlier release saved "
-                "after choosing among them.",
-                "Name a feature, or build the report again with by=.",
-            )
-        is_indexed = isinstance(by, pd.Series | pd.DataFrame) and rows.places is None
-        if is_indexed and len(by) == len(rows.index) and indexes_disagree(rows.index, by.index):
-            raise InputError(
-                "by",
-                "has another index than the report's rows, and rows pair by position.",
-                "Put it in their order, or pass by.to_numpy() if it is.",
-            )
-        columns = read_by(by, rows, sweep.dataset.weights)
-    _require(columns)
-    return _table(sweep, [Partition(study.counter, column) for column in columns])
+def why_not(sweep: ThresholdSweep) -> NotApplicable | None:
+    """Return the reason why this report has no breakdown, or None if it has one."""
+    return None if sweep.dataset.subgroups else NO_COLUMN
+
+
+def dataframe(sweep: ThresholdSweep, columns: Sequence[Subgroups]) -> pd.DataFrame:
+    """Return one row per metric and subgroup of these columns, however small the subgroup."""
+    if not columns:
+        raise NO_COLUMN.as_error()
+    return _table(sweep, [Partition(sweep.study.counter, column) for column in columns])
 
 
 def records(sweep: ThresholdSweep) -> list[dict[str, object]] | None:
-    """Give the same for the subgroups that a page shows, each by its name."""
+    """Return the breakdown as records, for the subgroups that a page shows and by their names."""
     if not sweep.partitions:
         return None
     table = _table(sweep, sweep.partitions, by_name=True)
-    return [dict(zip(COLUMNS, row, strict=True)) for row in table.itertuples(index=False)]
+    return [dict(zip(table.columns, row, strict=True)) for row in table.itertuples(index=False)]
 
 
 def section(sweep: ThresholdSweep) -> Section:
     """Show one metric at a time, at the reader's choice."""
     partitions, names = sweep.partitions, metric_names(sweep.dataset)
-    _require(partitions)
     metrics = [
         BreakdownMetric(
-            name,
-            sweep.task.title(name),
-            _style(name),
-            METRICS[name].tone if name in METRICS else 3,
-            NumberSeries(_of_the_whole(sweep, name)),
-            METRICS[name].why_undefined if name in METRICS else "",
+            key=name,
+            title=sweep.task.title(name),
+            style=_style(name),
+            tone=METRICS[name].tone if name in METRICS else 3,
+            whole=_overall(sweep, name),
+            why_undefined=METRICS[name].why_undefined if name in METRICS else "",
         )
         for name in names
     ]
@@ -99,89 +85,65 @@ def section(sweep: ThresholdSweep) -> Section:
     first = skill_metric(sweep.study) if is_over_time else sweep.task.gaps[0]
     columns = [_column(sweep, i, partition, names) for i, partition in enumerate(partitions)]
     block = Breakdown(metrics, names.index(first) if first in names else 0, columns)
-    question = (
-        f"{'Has it changed over time' if is_over_time else 'Whom does it fail'}? "
-        "Pale: 95% interval. Dark mark: all rows."
-    )
-    return Section(TITLE, question, block, _on_pooling(partitions), is_wide=True)
+    question = "Has it changed over time?" if is_over_time else "Whom does it fail?"
+    question += " Pale: 95% interval. Dark mark: all rows."
+    return Section(TITLE, question, block, _pooling_notes(partitions), is_wide=True)
 
 
 def conclusions(sweep: ThresholdSweep) -> Section:
     """Say what was tested and found, for the subgroups at the current threshold."""
-    study, said = sweep.study, []
-    _require(sweep.partitions)
-    if any(
-        len(partition.subgroups) > 1 and not partition.is_over_time
-        for partition in sweep.partitions
-    ):
+    study, partitions, texts = sweep.study, sweep.partitions, []
+    if any(len(partition.subgroups) > 1 and not partition.is_over_time for partition in partitions):
         tested = in_words([in_sentence(sweep.task.title(name)) for name in sweep.task.gaps])
-        at = sweep.threshold_in_words(" at {}")
-        at += ", and in ROC AUC" * ("roc_auc" in gap_metrics(sweep.dataset))
-        none = (
-            f"In {tested}{at}, no subgroup is "
-            f"{in_points(WIDE_GAP)} from the other rows beyond chance. That does not show "
-            "that they are equal: see the intervals."
+        tested += sweep.threshold_in_words(" at {}")
+        tested += ", and in ROC AUC" * ("roc_auc" in gap_metrics(sweep.dataset))
+        no_gap = (
+            f"In {tested}, no subgroup is {in_points(WIDE_GAP)} from the other rows beyond chance. "
+            "That does not show that they are equal: see the intervals."
         )
-        said.append(_told(findings.subgroups_differ(sweep)) or none)
+        texts.append(_text_of(findings.subgroups_differ(sweep)) or no_gap)
     if findings.timelines(study):
-        skill = in_sentence(sweep.task.title(skill_metric(study)))
-        said.append(_told(findings.skill_changed(study)) or f"There is no clear fall in {skill}.")
-        said += [findings.moved_at_threshold(sweep), _told(findings.class_mix_changed(study))]
-    said = said or ["There are no two subgroups or periods with enough rows to compare."]
-    return Section(
-        "What differs",
-        "Is any of that more than chance?",
-        messages=list(map(Message, said)),
-        is_wide=True,
-    )
+        no_fall = f"There is no clear fall in {in_sentence(sweep.task.title(skill_metric(study)))}."
+        texts.append(_text_of(findings.skill_changed(study)) or no_fall)
+        texts += [findings.moved_at_threshold(sweep), _text_of(findings.class_mix_changed(study))]
+    texts = texts or ["There are no two subgroups or periods with enough rows to compare."]
+    question = "Is any of that more than chance?"
+    return Section("What differs", question, messages=list(map(Message, texts)), is_wide=True)
 
 
-def table(half: int, sweep: ThresholdSweep) -> Section | None:
-    """List some of the metrics with their intervals. All would be too wide for a terminal."""
-    partitions = sweep.partitions
-    names = metric_names(sweep.dataset)[half * METRICS_A_TABLE :][:METRICS_A_TABLE]
-    if not partitions or not names:
+def text_table(sweep: ThresholdSweep, part: int) -> Section | None:
+    """List the first (`part` 0) or the next (`part` 1) few metrics, with their intervals."""
+    names = metric_names(sweep.dataset)[part * METRICS_PER_TABLE :][:METRICS_PER_TABLE]
+    if not names:
         return None
-    counts = [partition.metrics(sweep.thresholds) for partition in partitions]
-    columns = [
-        TextColumn("Rows", [amount(g.n) for partition in partitions for g in partition.subgroups])
-    ]
-    for name in names:
-        found = (
-            partition.estimates(name, own)
-            for partition, own in zip(partitions, counts, strict=True)
-        )
-        texts = [_with_interval(each[i, 0], name) for each in found for i in range(len(each.value))]
-        columns.append(TextColumn(sweep.task.title(name), texts))
-    rows = Names(
-        [
-            f"{partition.name}: {each.name}"
-            for partition in partitions
-            for each in partition.subgroups
-        ]
-    )
-    title = f"{TITLE}, {'continued' if half else 'with 95% intervals'}"
-    return Section(
-        title,
-        "",
-        Table("", rows, columns),
-        [] if half else [*_on_pooling(partitions), Message(findings.moved_at_threshold(sweep))],
-    )
+    row_names, sizes, cells = [], [], {name: list[str]() for name in names}
+    for partition in sweep.partitions:
+        row_names += [f"{partition.name}: {subgroup.name}" for subgroup in partition.subgroups]
+        sizes += [amount(subgroup.n) for subgroup in partition.subgroups]
+        metrics = partition.metrics(sweep.thresholds)
+        for name in names:
+            estimates = partition.estimates(name, metrics)
+            cells[name] += [_with_interval(estimates[i, 0], name) for i in range(len(metrics))]
+    columns = [TextColumn(sweep.task.title(name), texts) for name, texts in cells.items()]
+    table = Table("", Names(row_names), [TextColumn("Rows", sizes), *columns])
+    if part:
+        return Section(f"{TITLE}, continued", "", table, [])
+    notes = [*_pooling_notes(sweep.partitions), Message(findings.moved_at_threshold(sweep))]
+    return Section(f"{TITLE}, with 95% intervals", "", table, notes)
 
 
 def static_section(sweep: ThresholdSweep) -> Section | None:
-    """Show the subgroups in the metrics that findings go by, or else the periods."""
-    _require(sweep.partitions)
+    """Show the subgroups in the metrics that findings test; or if there are only dates, periods."""
     rows = []
-    for partition in (each for each in sweep.partitions if not each.periods):
-        counts = partition.metrics(sweep.thresholds)
+    for partition in (partition for partition in sweep.partitions if not partition.periods):
+        metrics = partition.metrics(sweep.thresholds)
         for name in gap_metrics(sweep.dataset):
-            found = partition.estimates(name, counts)
+            estimates = partition.estimates(name, metrics)
             rows += [
                 Interval(
                     subgroup.name,
-                    *map(NumberSeries, vars(found[i]).values()),
-                    tick=NumberSeries(_of_the_whole(sweep, name)),
+                    *as_series(estimates[i]),
+                    tick=_overall(sweep, name),
                     style=_style(name),
                     tone=METRICS[name].tone,
                     group="" if i else f"{sweep.task.title(name)}, by {partition.name}",
@@ -189,103 +151,101 @@ def static_section(sweep: ThresholdSweep) -> Section | None:
                 for i, subgroup in enumerate(partition.subgroups)
             ]
     question = "Whom does it fail? Bar: 95% interval. Tick: all rows."
-    return Section(TITLE, question, Intervals(rows)) if rows else over_time(sweep)
-
-
-def over_time(sweep: ThresholdSweep) -> Section | None:
-    """Show the model's skill, and what it finds, along the first column of dates."""
-    partition = next((each for each in sweep.partitions if each.periods), None)
-    if partition is None:
-        return None
-    periods, counts = partition.periods, partition.metrics(sweep.thresholds)
-    figures = {skill_metric(sweep.study): skill_by_period(sweep.study, partition)}
-    for name in [sweep.task.gaps[0], *["prevalence"] * sweep.task.has_positive_class]:
-        figures[name] = partition.estimates(name, counts)[: len(periods), 0]
-    xs, lines = NumberSeries((np.arange(len(periods)) + 0.5) / len(periods)), []
-    for tone, (name, figure) in enumerate(figures.items()):
-        value, low, high = map(NumberSeries, vars(figure).values())
-        lines.append(Line(xs, value, name=sweep.task.title(name), tone=tone, whiskers=(low, high)))
-    curves = Curves(partition.name, "", lines, x_labels=[each.name for each in periods])
-    return Section("Over time", "Has it changed? Bar: 95% interval.", curves)
+    return Section(TITLE, question, Intervals(rows)) if rows else _over_time(sweep)
 
 
 def beside_subgroups(sweep: ThresholdSweep) -> Section | None:
-    """Show the periods, unless `static_section` does."""
-    _require(sweep.partitions)
-    return None if all(each.periods for each in sweep.partitions) else over_time(sweep)
+    """Show the periods, unless `static_section` already does."""
+    return None if all(partition.periods for partition in sweep.partitions) else _over_time(sweep)
 
 
-def _require(columns: Sequence[object]) -> None:
-    if not columns:
-        raise InputError(
-            "breakdown",
-            "needs a column to split the rows by, and this report has none.",
-            "Pass by=.",
-        )
+def _over_time(sweep: ThresholdSweep) -> Section | None:
+    """Show the drift metric, the main gap metric and any prevalence along the first date column."""
+    partition = next((partition for partition in sweep.partitions if partition.periods), None)
+    if partition is None:
+        return None
+    periods, metrics = partition.periods, partition.metrics(sweep.thresholds)
+    estimates = {skill_metric(sweep.study): skill_by_period(sweep.study, partition)}
+    for name in [sweep.task.gaps[0], *["prevalence"] * sweep.task.has_positive_class]:
+        estimates[name] = partition.estimates(name, metrics)[: len(periods), 0]
+    xs, lines = NumberSeries((np.arange(len(periods)) + 0.5) / len(periods)), []
+    for tone, (name, estimate) in enumerate(estimates.items()):
+        value, low, high = as_series(estimate)
+        lines.append(Line(xs, value, name=sweep.task.title(name), tone=tone, whiskers=(low, high)))
+    curves = Curves(partition.name, "", lines, x_labels=[period.name for period in periods])
+    return Section("Over time", "Has it changed? Bar: 95% interval.", curves)
 
 
 def _table(
-    sweep: ThresholdSweep, partitions: Sequence[Partition], by_name: bool = False
+    sweep: ThresholdSweep, partitions: list[Partition], by_name: bool = False
 ) -> pd.DataFrame:
-    """Test the metrics that a finding goes by as one family, and each of the others as its own."""
-    names, found = metric_names(sweep.dataset), list[Gap]()
-    tested = gap_metrics(sweep.dataset)
-    families = [tested, *([name] for name in names if name not in tested)]
+    """Return one row per subgroup and metric, labelled by the user's values or `by_name` in words.
+
+    The p-values are adjusted within families. The metrics that findings test form one family, and
+    every other metric its own. Periods and other subgroups are never in the same family.
+    """
+    names, tested = metric_names(sweep.dataset), gap_metrics(sweep.dataset)
+    families, rows = [tested, *([name] for name in names if name not in tested)], []
     for is_over_time in (False, True):
         alike = [partition for partition in partitions if partition.is_over_time == is_over_time]
-        found += [gap for family in families for gap in gaps(alike, family, sweep.current)]
-    found.sort(
-        key=lambda g: (partitions.index(g.partition), g.subgroup.code, names.index(g.metric))
+        rows += [gap for family in families for gap in gaps(alike, family, sweep.current)]
+    rows.sort(
+        key=lambda gap: (
+            partitions.index(gap.partition),
+            gap.subgroup.code,
+            names.index(gap.metric),
+        )
     )
-    own = np.concatenate([_figures(partition, names, sweep.current) for partition in partitions])
-    columns = (
-        [gap.partition.name if by_name else gap.partition.column.name for gap in found],
-        pd.Series([g.subgroup.name if by_name else g.subgroup.value for g in found], dtype=object),
-        [gap.metric for gap in found],
-        [gap.subgroup.n for gap in found],
-        *own.T,
-        [gap.difference for gap in found],
-        [gap.p_adjusted for gap in found],
-    )
-    table = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
-    table["n"] = rows_column(sweep.dataset, table["n"].to_numpy(float))
-    return table
+    values = np.concatenate([_values(partition, names, sweep.current) for partition in partitions])
+    subgroups = [gap.subgroup.name if by_name else gap.subgroup.value for gap in rows]
+    columns = {
+        "column": [gap.partition.name if by_name else gap.partition.column.name for gap in rows],
+        "subgroup": pd.Series(subgroups, dtype=object),
+        "metric": [gap.metric for gap in rows],
+        "n": rows_column(sweep.dataset, np.array([gap.subgroup.n for gap in rows], float)),
+        **dict(zip(("value", "low", "high"), values.T, strict=True)),
+        "difference": [gap.difference for gap in rows],
+        "p_adjusted": [gap.p_adjusted for gap in rows],
+    }
+    return pd.DataFrame(columns)
 
 
-def _figures(partition: Partition, names: list[str], threshold: float) -> Floats:
-    """Give the value and the ends of its interval, in a row for each subgroup and then metric."""
-    counts = partition.own_and_others(threshold)[0]
-    found = Estimate.stack([partition.estimates(name, counts)[:, 0] for name in names])
-    return np.column_stack([each.T.ravel() for each in (found.value, found.low, found.high)])
+def _values(partition: Partition, names: list[str], threshold: float) -> Floats:
+    """Return (value, low, high) in shape (subgroups × metrics, 3), sorted by subgroup first."""
+    metrics = partition.own_and_others(threshold)[0]
+    stacked = Estimate.stack([partition.estimates(name, metrics)[:, 0] for name in names])
+    return np.column_stack([part.T.ravel() for part in (stacked.value, stacked.low, stacked.high)])
 
 
 def _column(
-    sweep: ThresholdSweep, position: int, partition: Partition, names: list[str]
+    sweep: ThresholdSweep, index: int, partition: Partition, names: list[str]
 ) -> BreakdownColumn:
-    counts, subgroups = partition.metrics(sweep.thresholds), partition.subgroups
-    found = (partition.estimates(name, counts) for name in names)
+    """Return what the page shows of a partition, which is column number `index` of `by`."""
+    metrics, subgroups = partition.metrics(sweep.thresholds), partition.subgroups
+    estimates = (partition.estimates(name, metrics) for name in names)
     return BreakdownColumn(
-        partition.name,
-        [each.name for each in subgroups],
-        [counted(each.n, "row") for each in subgroups],
-        [
-            Selection(f"{partition.name}: {g.name}", {"subgroup": (position, g.code)})
-            for g in subgroups
+        title=partition.name,
+        names=[subgroup.name for subgroup in subgroups],
+        sizes=[counted(subgroup.n, "row") for subgroup in subgroups],
+        selections=[
+            Selection(f"{partition.name}: {subgroup.name}", {"subgroup": (index, subgroup.code)})
+            for subgroup in subgroups
         ],
-        len(partition.periods),
-        [(NumberSeries(e.value), _end(e.low), _end(e.high)) for e in found],
+        n_periods=len(partition.periods),
+        figures=[(NumberSeries(e.value), _rounded(e.low), _rounded(e.high)) for e in estimates],
     )
 
 
-def _end(shares: Floats) -> NumberSeries:
-    """Round the end of an interval to the one decimal of a percent that is shown, to save room."""
-    return NumberSeries(np.floor(shares * 1000 + 0.5) / 1000, 3)
+def _rounded(interval_ends: Floats) -> NumberSeries:
+    """Round to the one decimal of a percentage that is shown, which keeps the page small."""
+    return NumberSeries(np.floor(interval_ends * 1000 + 0.5) / 1000, 3)
 
 
-def _of_the_whole(sweep: ThresholdSweep, name: str) -> Floats:
+def _overall(sweep: ThresholdSweep, name: str) -> NumberSeries:
+    """Return a metric of all the rows, to set the subgroups against."""
     if name == "roc_auc":
-        return sweep.study.score_metrics[name].value
-    return estimate_of(name, sweep.metrics).value
+        return NumberSeries(sweep.study.score_metrics[name].value)
+    return NumberSeries(estimate_of(name, sweep.metrics).value)
 
 
 def _style(name: str) -> NumberStyle:
@@ -293,23 +253,24 @@ def _style(name: str) -> NumberStyle:
 
 
 def _with_interval(estimate: Estimate, name: str) -> str:
+    """Write one value of the metric `name` with its interval, as in "83% (79–86)"."""
     if np.isnan(estimate.value):
         return NOT_AVAILABLE
-    is_small = not SMALL_SHARE <= estimate.value <= 1 - SMALL_SHARE
-    scale, places = (1, 2) if _style(name) == "decimal" else (100, int(is_small))
+    is_extreme = not SMALL_SHARE <= estimate.value <= 1 - SMALL_SHARE
+    scale, places = (1, 2) if _style(name) == "decimal" else (100, int(is_extreme))
     low, high = (decimal(scale * float(end), places) for end in (estimate.low, estimate.high))
     return f"{written(float(estimate.value), _style(name), places)} ({low}–{high})"
 
 
-def _on_pooling(partitions: Sequence[Partition]) -> list[Message]:
-    is_pooled = any(
-        each.is_pool or each.has_pool for partition in partitions for each in partition.subgroups
-    )
+def _pooling_notes(partitions: Sequence[Partition]) -> list[Message]:
+    """Return a footnote on which subgroups were pooled, if any were."""
+    subgroups = (subgroup for partition in partitions for subgroup in partition.subgroups)
+    is_pooled = any(subgroup.is_pool or subgroup.has_pool for subgroup in subgroups)
     text = f"{OTHER} pools the subgroups of under {MIN_ROWS} rows"
     if any(partition.unpooled is not partition for partition in partitions):
         text += f", and those beyond the {MAX_SHOWN} shown, which are each tested too"
-    return [Message(f"{text}.", is_footnote=True)] * is_pooled
+    return [Message(f"{text}.", is_footnote=True)] if is_pooled else []
 
 
-def _told(remark: Remark | None) -> str:
+def _text_of(remark: Remark | None) -> str:
     return "" if remark is None else remark.worded(None)

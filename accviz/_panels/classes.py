@@ -14,16 +14,16 @@ from accviz._text.wording import exact
 
 # Past this, the cells of a matrix are too small to read, and the page shows a few classes at once.
 MAX_CLASSES_IN_FULL = 24
-CLASSES_A_PAGE = 10
+CLASSES_PER_PAGE = 10
 
 # A longer name takes three lines or more in a table of half the page's width.
-LONGEST_NAME_IN_HALF = 32
+LONG_NAME = 32
 
 AVERAGES = ("macro", "weighted")
 
 
 def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
-    """Give a row a class."""
+    """Return one row per class."""
     confusion = sweep.metrics.confusion
     columns = {name: values[:, 0] for name, values in sweep.metrics.per_class.items()}
     for name, tally in {"support": confusion.support, "deferred": confusion.deferred}.items():
@@ -37,7 +37,7 @@ def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
 def section(sweep: ThresholdSweep) -> Section:
     """List each class's precision, recall, F1 and size, and their averages."""
     dataset, per_class, noun = sweep.dataset, sweep.metrics.per_class, sweep.task.class_nouns[0]
-    columns = [
+    columns: list[Column | TextColumn] = [
         Column(
             METRICS[name].title,
             NumberSeries(values, 3),
@@ -50,18 +50,16 @@ def section(sweep: ThresholdSweep) -> Section:
         for name, values in per_class.items()
     ]
     support = sweep.metrics.confusion.support.weight
-    whole = class_totals(sweep.study)
-    sizes = weight_series(sweep.study, support, whole[:, None])
-    totals = [weight_series(sweep.study, support.sum(axis=0), whole.sum())] * len(AVERAGES)
-    thresholds = list(map(exact, dataset.label_thresholds or ()))
+    class_weights = class_totals(sweep.study)
+    sizes = weight_series(sweep.study, support, class_weights[:, None])
+    totals = [weight_series(sweep.study, support.sum(axis=0), class_weights.sum())] * len(AVERAGES)
+    columns.append(Column(unit(dataset), sizes, "weight", footers=totals))
+    if thresholds := list(map(exact, dataset.label_thresholds or ())):
+        columns.append(TextColumn("Threshold", thresholds, n_footers=len(AVERAGES)))
     table = Table(
         noun.title(),
         Names(dataset.classes.names),
-        [
-            *columns,
-            Column(unit(dataset), sizes, "weight", footers=totals),
-            *[TextColumn("Threshold", thresholds, n_footers=len(AVERAGES))] * bool(thresholds),
-        ],
+        columns,
         footers=[f"{average.title()} average" for average in AVERAGES],
         worst_by=list(per_class).index("f1"),
         paging=paging(sweep),
@@ -73,11 +71,11 @@ def section(sweep: ThresholdSweep) -> Section:
 
 
 def paging(sweep: ThresholdSweep) -> Paging | None:
-    """Page through the classes, if they are many."""
+    """Return how the page splits the classes into pages, or None if they all fit."""
     is_many = len(sweep.dataset.classes) > MAX_CLASSES_IN_FULL
-    return Paging(CLASSES_A_PAGE, sweep.task.class_nouns[1]) if is_many else None
+    return Paging(CLASSES_PER_PAGE, sweep.task.class_nouns[1]) if is_many else None
 
 
 def needs_whole_width(sweep: ThresholdSweep) -> bool:
-    """Tell whether a paged list of these classes is too cramped in half of the page."""
-    return bool(paging(sweep)) and max(map(len, sweep.dataset.classes.names)) > LONGEST_NAME_IN_HALF
+    """Return whether a paged list of these classes is too cramped in half of the page."""
+    return bool(paging(sweep)) and max(map(len, sweep.dataset.classes.names)) > LONG_NAME

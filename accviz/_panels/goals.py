@@ -47,7 +47,7 @@ from accviz._text.wording import in_sentence, quoted
 
 
 def choices(sweep: ThresholdSweep) -> GoalChoices | None:
-    """Offer the task's optima, minimums and costs."""
+    """Return the goals that the page offers (optima, minimums and costs), if it has a slider."""
     task, stops, classes = sweep.task, sweep.stops, sweep.dataset.classes
     if not sweep.study.has_slider:
         return None
@@ -58,7 +58,10 @@ def choices(sweep: ThresholdSweep) -> GoalChoices | None:
             Optimum(name, best, plateau(sweep.metrics, sweep.thresholds, name, best))
             for name, best in stops.optima.items()
         ],
-        minimums=[Minimum(*each, stops.safe[each[0]]) for each in task.minimums],
+        minimums=[
+            Minimum(metric, gains, offered, stops.safe[metric])
+            for metric, gains, offered in task.minimums
+        ],
         confidence=SAFE_CONFIDENCE,
         costs=_costs(sweep) if "cost" in task.goals else None,
         metrics={name: _metric(sweep, name) for name in names},
@@ -73,15 +76,14 @@ def choices(sweep: ThresholdSweep) -> GoalChoices | None:
 
 
 def chosen(sweep: ThresholdSweep) -> SetGoal | None:
-    """Give the report's goal, with its metric if that is none of those on offer."""
+    """Return the report's goal for the page, with any series that `choices` does not send."""
     if (goal := sweep.goal) is None or not sweep.study.has_slider:
         return None
     name = goal.arguments.get("maximize")
     metric = None if name is None or name in sweep.stops.optima else _metric(sweep, name)
-    workload = None
+    workload = money = row_prices = None
     if goal.kind == "max_flagged":
         workload = Workload(*workload_limit(sweep.study, goal), metric_series(sweep, "flag_rate"))
-    money = row_prices = None
     if sweep.costs is not None:
         money = _money(sweep.costs, prices_in_words(sweep, goal))
         row_prices = _row_prices(sweep.costs, price_clauses(sweep, goal)) or None
@@ -90,26 +92,31 @@ def chosen(sweep: ThresholdSweep) -> SetGoal | None:
 
 
 def _row_prices(costs: CostTotals, clauses: dict[str, str]) -> dict[str, RowPrices]:
-    places, found = money_places(costs), {}
+    """Return rounded sums of each price that differs by row, by its cell of the matrix."""
+    places, by_cell = money_places(costs), {}
     for cell, price in costs.prices.of_cell.items():
         if isinstance(price, np.ndarray):
             flagged, passed = (
                 NumberSeries(shown_money(costs, costs.cost_of(side, price)), places)
                 for side in (OF_POSITIVES if cell in OF_POSITIVES else OF_NEGATIVES)
             )
-            whole = float(shown_money(costs, costs.if_all_were(cell, price)))
-            found[cell] = RowPrices(clauses[cell], flagged, passed, whole, least_step=10.0**-places)
-    return found
+            total = float(shown_money(costs, costs.if_all_were(cell, price)))
+            by_cell[cell] = RowPrices(clauses[cell], flagged, passed, total, 10.0**-places)
+    return by_cell
 
 
 def _money(costs: CostTotals, prices: str) -> Money:
-    what, baseline = costs.baseline
+    """Return the cost and the saving at each stop. `prices` describes the prices in words."""
+    baseline_flags, baseline_cost = costs.baseline
+    saving, low, high = money_series(costs, costs.saving)
     return Money(
-        prices,
-        what,
-        float(shown_money(costs, baseline)),
-        money_series(costs, costs.cost)[0],
-        *money_series(costs, costs.saving),
+        prices=prices,
+        flagging=baseline_flags,
+        baseline=float(shown_money(costs, baseline_cost)),
+        cost=money_series(costs, costs.cost)[0],
+        saving=saving,
+        low=low,
+        high=high,
         outlook=NumberSeries(outlooks(costs), 0),
     )
 
@@ -120,14 +127,15 @@ def _metric(sweep: ThresholdSweep, name: str) -> GoalMetric:
 
 
 def _costs(sweep: ThresholdSweep) -> Costs:
+    """Return the misses and false alarms at each stop, which prices typed on the page multiply."""
     errors = PricedErrors.of(sweep.study, sweep.metrics)
     places = weight_places(sweep.dataset) if errors.unit is None else SHARE_PLACES
     return Costs(
-        NumberSeries(errors.misses, places),
-        NumberSeries(errors.false_alarms, places),
-        errors.positives,
-        errors.negatives,
-        errors.unit,
+        misses=NumberSeries(errors.misses, places),
+        false_alarms=NumberSeries(errors.false_alarms, places),
+        positives=errors.positives,
+        negatives=errors.negatives,
+        unit=errors.unit,
         rows=sweep.value("n", 0),
         outcomes=outcome_names(sweep),
         slack=COST_SLACK,

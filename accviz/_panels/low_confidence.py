@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,24 +17,32 @@ from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._blocks.slices import Slice, Slices
 from accviz._counts.interface import CONFIDENT
 from accviz._data.tally import TOLERANCE
-from accviz._panels.values import fine_places, text_series
+from accviz._panels.applicability import NotApplicable, reason_from
+from accviz._panels.values import max_share_places, text_series
 from accviz._stats.intervals import Estimate
 from accviz._text.wording import as_typed, counted, percent, portion, roughly, sentences
 
 TITLE = "Low-confidence rows"
 
-# Where a slice holds so many times its share, the sentence says why.
-SWOLLEN = 1.5
-# Fewer rows than this say nothing of whether their scores expect too much or too little.
-LEAST_ROWS_TO_COMPARE = 10
-# Nor can a slice be set against the rest, unless as many of those would hold so many errors.
-LEAST_ERRORS_TO_COMPARE = 10
+# Where a slice holds more than this many times the share that was asked for, the text says why.
+OVERSIZE_FACTOR = 1.5
+# A slice needs this many rows to be compared with the accuracy that its scores predict.
+MIN_ROWS_TO_COMPARE = 10
+# A slice is compared with the rest only if, at their error rate, it would hold this many errors.
+MIN_ERRORS_TO_COMPARE = 10
 # From here up a count is written as "about 120k", which is all that a reader takes from it.
 LARGE_COUNT = 100_000
-# Decimals enough to place a mark on a chart, and to write a whole percentage.
+# Enough decimal places to put a mark on a chart, and to write a whole percentage.
 PLACES = 3
-# Of a percentage. With more, a slice of one row would give its weight away.
-MOST_DECIMALS = 2
+# The most decimals in a slice's size as a percentage. More would reveal a single row's weight.
+MAX_SIZE_DECIMALS = 2
+# A share this near to a whole percentage rounds to it.
+HALF_POINT = 0.005
+
+
+def why_not(sweep: ThresholdSweep) -> NotApplicable | None:
+    """Return the reason why this report has no low-confidence slice, or None if it has one."""
+    return reason_from(sweep.study.slider, "low_confidence")
 
 
 def section(sweep: ThresholdSweep) -> Section:
@@ -44,13 +52,13 @@ def section(sweep: ThresholdSweep) -> Section:
 
 
 def typed_slice(sweep: ThresholdSweep) -> Slice | None:
-    """Give the chosen slice, unless it is one of those on offer."""
+    """Return the slice of the user's own share, or None if the page offers that share anyway."""
     is_typed = sweep.study.has_slider and sweep.share not in PANEL_SHARES
     return _slice(sweep, sweep.share) if is_typed else None
 
 
 def static_section(sweep: ThresholdSweep) -> Section:
-    """Show each different slice once, and the rows outside the chosen one."""
+    """Show each slice of a distinct size, and the rows outside the chosen slice."""
     if not sweep.unsure[sweep.share].rows[0]:  # a floor leaves no row to draw
         return summary(sweep)
     slices = {share: _slice(sweep, share) for share in sweep.unsure}
@@ -61,8 +69,8 @@ def static_section(sweep: ThresholdSweep) -> Section:
         for size, row in by_size.items()
     ]
     if rest_size := chosen.rest_size.texts[0]:
-        exact = NumberSeries(sweep.unsure[sweep.share].rest.value)
-        rows.append(replace(chosen.rest, title=f"{chosen.rest.title} {rest_size}", value=exact))
+        value = NumberSeries(sweep.unsure[sweep.share].rest.value)  # not rounded down
+        rows.append(replace(chosen.rest, title=f"{chosen.rest.title} {rest_size}", value=value))
     return Section(TITLE, _question(sweep), Intervals(rows), chosen.messages)
 
 
@@ -72,7 +80,7 @@ def summary(sweep: ThresholdSweep) -> Section:
 
 
 def band(unsure: UnsureRows, axis: Axis) -> tuple[NumberSeries, NumberSeries]:
-    """Give a slice's ends, as shares of the way along an axis."""
+    """Return where a slice starts and ends, as fractions of the way along an axis."""
     low, high = (
         NumberSeries(np.where(unsure.rows > 0, axis.share_along(end), np.nan), PLACES)
         for end in (unsure.tallies.low, unsure.tallies.high)
@@ -93,17 +101,15 @@ def _question(sweep: ThresholdSweep) -> str:
 
 def _slice(sweep: ThresholdSweep, share: float) -> Slice:
     unsure, wording = sweep.unsure[share], _Wording(sweep, share)
-    accuracy = NumberSeries(unsure.accuracy.value, fine_places(sweep.dataset))
+    accuracy = NumberSeries(unsure.accuracy.value, max_share_places(sweep.dataset))
+    expected = NumberSeries(unsure.expected, PLACES)
     return Slice(
         share,
         size=text_series(sweep, wording.size),
         rest_size=text_series(sweep, wording.rest_size),
-        accuracy=replace(
-            _dot("Least sure", accuracy, unsure.accuracy),
-            tick=NumberSeries(unsure.expected, PLACES),
-        ),
-        rest=_dot("The other", _same_percentages(unsure.rest.value), unsure.rest),
-        messages=[wording.message(has_dots=True), _sure_errors(sweep, unsure)],
+        accuracy=replace(_dot("Least sure", accuracy, unsure.accuracy), tick=expected),
+        rest=_dot("The other", _rounded_down(unsure.rest.value), unsure.rest),
+        messages=[wording.message(has_dots=True), _confident_errors(sweep, unsure)],
         bands=[band(unsure, axis) for axis in sweep.stops.axes],
     )
 
@@ -113,74 +119,81 @@ def _dot(title: str, value: NumberSeries, estimate: Estimate) -> Interval:
     return Interval(title, value, *ends)
 
 
-def _same_percentages(shares: Floats) -> NumberSeries:
+def _rounded_down(shares: Floats) -> NumberSeries:
     """Round down, since 0.8746 rounded to 0.875 would show as 88% beside a sentence with 87%."""
     return NumberSeries(np.floor((shares + TOLERANCE) * 10**PLACES) / 10**PLACES, PLACES)
 
 
 @lru_cache(maxsize=4096)
 def _count(rows: float, noun: str) -> str:
-    """Write a count. That of repeated cross-validation is a mean over the repeats."""
+    """Write a count, with "about" if it is large, or a mean over cross-validation repeats."""
     if rows >= LARGE_COUNT:
         return f"about {roughly([rows], 2)[0]} {noun}s"
     whole = max(round(rows), 1)
     return "about " * (abs(whole - rows) > 1e-6) + counted(whole, noun)
 
 
+def _size_decimals(sweep: ThresholdSweep, share: float) -> list[int]:
+    """Return how many decimals to write in the size of the slice for `share`, at each stop.
+
+    The sizes are shown side by side, so two slices of different rows should not read the same.
+    """
+    size, offered = sweep.unsure[share].held, np.array(PANEL_SHARES)[:, None]
+
+    # An offered slice is written as a whole percentage, unless that would round up to an offered
+    # share: a slice of 4.7% must not read like the 5% slice, which holds 5% or more.
+    rounds_up = (offered - HALF_POINT - 1e-9 <= size) & (size < offered - TOLERANCE)
+    if_offered = np.where(rounds_up.any(axis=0), 1, 0)
+
+    # A typed slice keeps the decimals that were typed, and has at least one near an offered share.
+    n_typed = min(len(as_typed(share).removesuffix("%").partition(".")[2]), MAX_SIZE_DECIMALS)
+    is_near_offered = (abs(size - offered) < HALF_POINT).any(axis=0)
+    if_typed = np.where(is_near_offered, max(n_typed, 1), n_typed)
+
+    # A typed slice with the same rows as an offered one counts as that one.
+    is_offered = np.any([size == sweep.unsure[other].held for other in PANEL_SHARES], axis=0)
+    return list(map(int, np.where(is_offered, if_offered, if_typed)))
+
+
 class _Wording:
-    """The words for one slice, stop by stop."""
+    """The words for the slice of one share, stop by stop.
+
+    `_rows` is how many rows the slice has at each stop, and `_held` its share of the weight.
+    """
 
     def __init__(self, sweep: ThresholdSweep, share: float) -> None:
         self._sweep, self._share, self._unsure = sweep, share, sweep.unsure[share]
         self._rows: list[float] = self._unsure.rows.tolist()
         self._held: list[float] = self._unsure.held.tolist()
+        self._asked, self._places = as_typed(share), _size_decimals(sweep, share)
 
     def size(self, stop: int) -> str:
         """Write the share that the slice really holds, which ties make larger than was asked."""
         return percent(self._held[stop], self._places[stop]) if self._rows[stop] else self._asked
 
     def rest_size(self, stop: int) -> str:
-        """Write the share that it leaves, if it leaves any."""
+        """Write the share of the rows outside the slice, or "" if there are none."""
         if math.isnan(self._unsure.rest.value[stop]):
             return ""
         places = self._places[stop]
-        # What the size leaves of 100%, even where both would round up.
+        # Subtract the size as it is shown, so that the two add up to 100% even if both round up.
         shown = math.floor(self._held[stop] * 100 * 10**places + 0.5 + 1e-9) / (100 * 10**places)
         return percent(1 - (shown if 0 < shown < 1 else self._held[stop]), places)
 
-    @cached_property
-    def _asked(self) -> str:
-        return as_typed(self._share)
-
-    @cached_property
-    def _places(self) -> list[int]:
-        """The decimals of its size, such that two sizes read alike only for the same rows."""
-        held = self._unsure.held
-        # A slice of 4.7% must not read as the next on offer, which holds 5% or more.
-        is_just_under = [
-            (share - 0.005 - 1e-9 <= held) & (held < share - TOLERANCE) for share in PANEL_SHARES
-        ]
-        of_offered = np.any(is_just_under, axis=0).astype(int)
-        if self._share in PANEL_SHARES:
-            return list(map(int, of_offered))
-        is_offered = np.any(
-            [self._sweep.unsure[share].held == held for share in PANEL_SHARES], axis=0
-        )
-        typed = len(self._asked.removesuffix("%").partition(".")[2])
-        is_near_offered = np.any([abs(held - share) < 0.005 for share in PANEL_SHARES], axis=0)
-        of_typed = np.maximum(min(typed, MOST_DECIMALS), is_near_offered)
-        return list(map(int, np.where(is_offered, of_offered, of_typed)))
-
     def message(self, has_dots: bool) -> Message:
-        """Say what checking the slice would find, and how right the other rows are."""
+        """Say what checking the slice would find, and how right the other rows are.
+
+        The slice's own accuracy is left out if `has_dots`, since a chart then shows it.
+        """
         return Message(
             text_series(self._sweep, lambda stop: self._sentences(stop, has_dots)),
-            link=text_series(self._sweep, self._opening),
+            link=text_series(self._sweep, self._link),
             selection=Selection("Least sure rows", {"slice": "low_confidence"}),
             key="low-confidence",
         )
 
-    def _opening(self, stop: int) -> str:
+    def _link(self, stop: int) -> str:
+        """Write the first words of the sentence, which link to the rows."""
         if not self._held[stop] > 0:
             return ""
         rows = _count(self._rows[stop], "least sure row")
@@ -195,8 +208,8 @@ class _Wording:
             f"would find {self._errors_found(stop)}{comparison}.",
             f"Those rows are right {accuracy} of the time."
             * (not has_dots and self._rows[stop] > 1),
-            self._of_the_rest(stop),
-            self._why_swollen(stop),
+            self._rest_sentence(stop),
+            self._why_oversized(stop),
         )
 
     def _errors_found(self, stop: int) -> str:
@@ -208,33 +221,32 @@ class _Wording:
         return f"{_count(float(errors), 'error')} ({of_all}{by_weight})"
 
     def _against_chance(self, stop: int) -> str:
-        """Say where the slice is not clearly worse than the rest, so that checking it is no use."""
+        """Return a clause if the slice is not clearly worse than the rest, or else nothing."""
         rest = self._unsure.rest.value[stop]
-        is_telling = self._rows[stop] * (1 - rest) >= LEAST_ERRORS_TO_COMPARE
-        is_no_worse = is_telling and self._unsure.accuracy.high[stop] >= rest
+        is_large_enough = self._rows[stop] * (1 - rest) >= MIN_ERRORS_TO_COMPARE
+        is_no_worse = is_large_enough and self._unsure.accuracy.high[stop] >= rest
         return ", not clearly more than in rows picked at random" if is_no_worse else ""
 
     def _against_scores(self, stop: int) -> str:
-        """Say where the accuracy that the scores expect lies outside the slice's interval."""
+        """Return a clause if the accuracy that the scores expect is outside the interval."""
         accuracy, expected = self._unsure.accuracy, self._unsure.expected[stop]
-        if self._rows[stop] < LEAST_ROWS_TO_COMPARE:
+        if self._rows[stop] < MIN_ROWS_TO_COMPARE:
             return ""
         if expected > accuracy.high[stop] + TOLERANCE:
             return ", more than their scores expect"
-        return (
-            ", fewer than their scores expect" if expected < accuracy.low[stop] - TOLERANCE else ""
-        )
+        is_better = expected < accuracy.low[stop] - TOLERANCE
+        return ", fewer than their scores expect" if is_better else ""
 
-    def _of_the_rest(self, stop: int) -> str:
+    def _rest_sentence(self, stop: int) -> str:
         if not (size := self.rest_size(stop)):
             return "No other rows are left."
         accuracy = percent(float(self._unsure.rest.value[stop]))
         return f"The other {size} are right {accuracy} of the time."
 
-    def _why_swollen(self, stop: int) -> str:
+    def _why_oversized(self, stop: int) -> str:
         rows, held = self._rows[stop], self._held[stop]
-        # A whole row more than was asked for is only rounding.
-        if held <= SWOLLEN * self._share or held * (rows - 1) / rows < self._share:
+        # Up to one row more than was asked for is only rounding.
+        if held <= OVERSIZE_FACTOR * self._share or held * (rows - 1) / rows < self._share:
             return ""
         cause = "Tied scores or heavy rows" if self._sweep.dataset.weighted else "Tied scores"
         if self._sweep.dataset.require_scores("low_confidence").grid is not None:
@@ -242,16 +254,15 @@ class _Wording:
         return f"{cause} make the slice larger than {self._asked}."
 
 
-def _sure_errors(sweep: ThresholdSweep, unsure: UnsureRows) -> Message:
-    """Count the confidently wrong outside a slice, wherever there are any."""
+def _confident_errors(sweep: ThresholdSweep, unsure: UnsureRows) -> Message:
+    """Count the confident errors outside a slice, at each stop that has any."""
     how_sure = "in the surer half of the rows"
     if sweep.dataset.require_scores("low_confidence").kind == "probability":
         how_sure = f"with {percent(CONFIDENT)} confidence or more"
         if not sweep.task.defers:
             how_sure = "with a score far on the wrong side of the threshold"
-    counts = [
-        _count(n, "other error") if n else "" for n in unsure.tallies.sure_errors.rows.tolist()
-    ]
+    n_errors = unsure.tallies.sure_errors.rows.tolist()
+    counts = [_count(n, "other error") if n else "" for n in n_errors]
     verbs = [count and ("were" if count.endswith("s") else "was") for count in counts]
     return Message(
         TextSeries([verb and f"{verb} made {how_sure}." for verb in verbs]),

@@ -13,7 +13,7 @@ from accviz._blocks.tables import CellKind, Confusions, Heatmap
 from accviz._counts.multilabel import CELL_NAMES
 from accviz._data.cells import Cells
 from accviz._data.tally import ratio
-from accviz._errors import InputError, check_choice
+from accviz._errors import InputError
 from accviz._findings.rounding import class_totals, rounded
 from accviz._panels.classes import needs_whole_width, paging
 from accviz._panels.values import class_index, unit, weight_column, weight_places, weight_series
@@ -26,25 +26,26 @@ OUTCOMES: tuple[tuple[str, CellKind], ...] = (
 # Up to this, no count in a cell needs more than four digits.
 SHORT_COUNT = 1000
 
-# Rounded sums of weights often tie, so the page is told the order of so many.
+# Rounded sums of weights often tie, so the page is told the true order of this many errors.
 RANKED_ERRORS = 200
 
-# The whole matrix then takes 5 GB, nearly all of it zeros. ImageNet-21k still fits.
+# The axes over which each choice of `normalize` makes the cells add up to 1.
+NORMALIZE_AXES = {"true": (-1,), "pred": (-2,), "all": (-2, -1)}
+
+# At this many classes the whole matrix takes 5 GB, nearly all of it zeros. ImageNet-21k still fits.
 MAX_DENSE_CLASSES = 25_000
 
 
 def dataframe(sweep: ThresholdSweep, normalize: str | None = None) -> pd.DataFrame:
-    """Give true classes down and predicted ones across; for multilabel, a row a label."""
+    """Return true classes down and predicted ones across; for multilabel, one row per label."""
     dataset, k = sweep.dataset, len(sweep.dataset.classes)
-    if normalize is not None:
-        check_choice("normalize", normalize, ("true", "pred", "all"))
     if k > MAX_DENSE_CLASSES and not sweep.task.has_label_sets:
-        each_error = ', and rows(slice="errors") for each mistake' * (dataset.rows is not None)
+        rows_hint = ', and rows(slice="errors") for each mistake' * (dataset.rows is not None)
         raise InputError(
             "confusion_matrix",
             f"of {k:,} classes would take {8 * k * k / 1e9:.0f} GB, and the limit is "
             f"{MAX_DENSE_CLASSES:,} classes.",
-            f"Call classification_report() for a row a class{each_error}. The page lists the worst "
+            f"Call classification_report() for a row a class{rows_hint}. The page lists the worst "
             "confusions.",
         )
     cells = weight_column(dataset, sweep.cells.first())
@@ -59,26 +60,24 @@ def dataframe(sweep: ThresholdSweep, normalize: str | None = None) -> pd.DataFra
 
 def section(sweep: ThresholdSweep) -> Section:
     """Show the matrix, or the worst confusions where it has too many columns."""
-    if not _is_too_wide(sweep):
+    if paging(sweep) is None or sweep.task.has_label_sets:
         return _heatmap_section(sweep)
     heatmap, headings = _heatmap(sweep), ("True", "Predicted", unit(sweep.dataset))
     worst = Confusions(
-        heatmap.names,
-        heatmap.cells,
-        headings,
-        "There are no errors here.",
-        heatmap.totals,
-        _heaviest_errors(sweep),
-        heatmap.other,
+        names=heatmap.names,
+        cells=heatmap.cells,
+        headings=headings,
+        none="There are no errors here.",
+        totals=heatmap.totals,
+        heaviest=_heaviest_errors(sweep),
+        other=heatmap.other,
     )
-    question = "Which mistakes are commonest?"
-    return Section(
-        "Worst confusions", question, worst, _on_rounding(sweep), is_wide=needs_whole_width(sweep)
-    )
+    question, notes = "Which mistakes are commonest?", _rounding_notes(sweep)
+    return Section("Worst confusions", question, worst, notes, is_wide=needs_whole_width(sweep))
 
 
 def before_class_table(sweep: ThresholdSweep) -> Section | None:
-    """Show that on the page, unless all it has are the rows that the class table pages through."""
+    """Show `section` on the page, except for many labels, which `beside_class_table` covers."""
     return None if paging(sweep) and sweep.task.has_label_sets else section(sweep)
 
 
@@ -88,10 +87,6 @@ def beside_class_table(sweep: ThresholdSweep) -> Section | None:
     return _heatmap_section(sweep, which_rows) if paging(sweep) else None
 
 
-def _is_too_wide(sweep: ThresholdSweep) -> bool:
-    return paging(sweep) is not None and not sweep.task.has_label_sets
-
-
 def _heatmap_section(sweep: ThresholdSweep, which_rows: str = "") -> Section:
     heatmap, question = _heatmap(sweep), "What is mistaken for what?"
     if heatmap.outcomes:
@@ -99,10 +94,10 @@ def _heatmap_section(sweep: ThresholdSweep, which_rows: str = "") -> Section:
     elif not heatmap.captions:
         question += " True down, predicted across."
     question += which_rows
-    return Section("Confusion matrix", question, heatmap, _on_rounding(sweep))
+    return Section("Confusion matrix", question, heatmap, _rounding_notes(sweep))
 
 
-def _on_rounding(sweep: ThresholdSweep) -> list[Message]:
+def _rounding_notes(sweep: ThresholdSweep) -> list[Message]:
     text = "These are weighted sums, not counts of rows. They are rounded to hide single weights."
     return [Message(text, is_footnote=True)] * sweep.dataset.weighted
 
@@ -132,6 +127,7 @@ def _heatmap(sweep: ThresholdSweep) -> Heatmap:
 
 
 def _heaviest_errors(sweep: ThresholdSweep) -> list[int]:
+    """Return the flat indices of the heaviest errors in a weighted matrix, heaviest first."""
     if not sweep.dataset.weighted:
         return []
     cells = sweep.study.counter.cells(np.array([sweep.study.default]))
@@ -140,6 +136,7 @@ def _heaviest_errors(sweep: ThresholdSweep) -> list[int]:
 
 
 def _rounded_cells(sweep: ThresholdSweep) -> Cells:
+    """Return the cells, with any sums of weights rounded to hide a single row's weight."""
     cells = sweep.cells
     if not sweep.dataset.weighted:
         return cells
@@ -153,5 +150,4 @@ def _rounded_cells(sweep: ThresholdSweep) -> Cells:
 def _normalized(cells: Array, normalize: str | None) -> Array:
     if normalize is None:
         return cells
-    axis = {"true": (-1,), "pred": (-2,), "all": (-2, -1)}[normalize]
-    return ratio(cells, cells.sum(axis=axis, keepdims=True))
+    return ratio(cells, cells.sum(axis=NORMALIZE_AXES[normalize], keepdims=True))

@@ -11,20 +11,18 @@ from accviz._blocks import Message, Section
 from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries
 from accviz._metrics.table import METRICS
-from accviz._panels.values import estimate_series, money_series
+from accviz._panels.values import as_series, estimate_series, money_series
 from accviz._text.wording import counted
 
 DECIMALS = 3
 
 
 def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
-    """Give a row a metric."""
-    found = sweep.estimates()
-    return pd.DataFrame(
-        np.array([[each.value, each.low, each.high] for each in found.values()], np.float64),
-        index=pd.Index(list(found), name="metric"),
-        columns=["value", "low", "high"],
-    )
+    """Return one row per metric, with its value and interval."""
+    estimates = sweep.estimates()
+    rows = [[estimate.value, estimate.low, estimate.high] for estimate in estimates.values()]
+    index = pd.Index(list(estimates), name="metric")
+    return pd.DataFrame(np.array(rows, np.float64), index, ["value", "low", "high"])
 
 
 def summary(sweep: ThresholdSweep) -> Section:
@@ -43,15 +41,15 @@ def summary(sweep: ThresholdSweep) -> Section:
     return Section("Metrics", "What does it score?", Intervals(rows, "table"), notes)
 
 
-def of_predictions(sweep: ThresholdSweep) -> Section:
+def prediction_metrics(sweep: ThresholdSweep) -> Section:
     """List the metrics that a threshold can change."""
     what = "follow the slider" if sweep.study.has_slider else "judge the predicted labels"
     rows = [_row(sweep, name) for name in sweep.metrics.names]
     return Section("The predictions", f"These {what}.", Intervals(rows, "table"))
 
 
-def of_scores(sweep: ThresholdSweep) -> Section | None:
-    """List the metrics that it cannot."""
+def score_metrics(sweep: ThresholdSweep) -> Section | None:
+    """List the metrics of the scores themselves, which no threshold changes."""
     rows = [_row(sweep, name) for name in sweep.study.score_metrics]
     question = "These are on all rows, whatever the threshold."
     return Section("The scores", question, Intervals(rows, "table")) if rows else None
@@ -59,17 +57,16 @@ def of_scores(sweep: ThresholdSweep) -> Section | None:
 
 def _row(sweep: ThresholdSweep, name: str) -> Interval:
     metric = METRICS[name]
-    is_in_goals = sweep.study.has_slider and any(name == each[0] for each in sweep.task.minimums)
-    if sweep.has(name) and (metric.is_count or name in sweep.task.lines or is_in_goals):
-        value, low, high = estimate_series(sweep, name)  # which the page has anyway
-    elif sweep.has(name):
-        value, low, high = map(as_shown, vars(sweep.metrics[name]).values())
+    is_goal = sweep.study.has_slider and name in (minimum[0] for minimum in sweep.task.minimums)
+    if not sweep.has(name):
+        series = as_series(sweep.study.score_metrics[name], 9)
+    elif metric.is_count or name in sweep.task.lines or is_goal:
+        series = estimate_series(sweep, name)  # which the page has anyway
     else:
-        found = sweep.study.score_metrics[name]
-        value, low, high = (NumberSeries(each, 9) for each in (found.value, found.low, found.high))
+        series = as_series(sweep.metrics[name].map(round_as_shown), DECIMALS)
     return Interval(
         metric.title,
-        *(value, low, high),
+        *series,
         style="amount" if metric.is_count else "decimal",
         decimals=NumberSeries(DECIMALS, 0),
         why_undefined=metric.why_undefined,
@@ -77,8 +74,7 @@ def _row(sweep: ThresholdSweep, name: str) -> Interval:
     )
 
 
-def as_shown(values: Floats) -> NumberSeries:
-    """Round as `decimal` does. A further place would double what these add to a file."""
+def round_as_shown(values: Floats) -> Floats:
+    """Round to `DECIMALS` as `decimal` does. One more place would double their size in a file."""
     scale = 10**DECIMALS
-    rounded = np.sign(values) * np.floor(np.abs(values) * scale + 0.5 + 1e-9) / scale
-    return NumberSeries(rounded, DECIMALS)
+    return np.asarray(np.sign(values) * np.floor(np.abs(values) * scale + 0.5 + 1e-9) / scale)

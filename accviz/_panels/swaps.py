@@ -27,7 +27,7 @@ def section(sweep: ThresholdSweep) -> Section | None:
     at = sweep.threshold_in_words(" at {}")
     if not swaps:
         none = Message(f"No two labels are swapped {BEYOND_CHANCE}{at}.")
-        return Section(TITLE, QUESTION, messages=[none, _on_the_weakest(sweep)])
+        return Section(TITLE, QUESTION, messages=[none, _weakest_note(sweep)])
     weights = np.array([swapped_weight(study, swap, sweep.thresholds) for swap in swaps])
     totals = class_totals(study)[[swap.missed for swap in swaps], None]
     shares = NumberSeries(weights / totals, 3)
@@ -45,37 +45,32 @@ def section(sweep: ThresholdSweep) -> Section | None:
         ],
         key="swaps",
     )
-    note = Message(
-        f"The table has the main swaps{at}, and none that chance explains.", is_footnote=True
-    )
-    return Section(TITLE, QUESTION, table, [_on_the_weakest(sweep), note])
+    note = f"The table has the main swaps{at}, and none that chance explains."
+    return Section(TITLE, QUESTION, table, [_weakest_note(sweep), Message(note, is_footnote=True)])
 
 
-def _on_the_weakest(sweep: ThresholdSweep) -> Message:
-    """Speak of each label that the findings name at a stop, unless the table has its swap.
+def _weakest_note(sweep: ThresholdSweep) -> Message:
+    """Say whether each of the weakest labels is swapped for another, unless the table shows it.
 
-    Which labels those are follows the slider, while the swaps were tested at one threshold.
+    The weakest labels change with the slider, but the swaps were tested at the current threshold.
     """
     recalls, name = sweep.metrics.per_class["recall"], sweep.class_name
     listed, largest = {swap.missed for swap in sweep.swaps}, largest_swaps(sweep.significant_swaps)
     at = sweep.threshold_in_words(" at {}")
 
     @cache
-    def words(*named: int) -> str:
-        rank = "the weakest label" if len(named) == 1 else "among the weakest labels"
-        unlisted = [
+    def words(*weakest: int) -> str:
+        rank = "the weakest label" if len(weakest) == 1 else "among the weakest labels"
+        texts = [
             f"{name(label)} is {rank}, and {name(largest[label].given)} is given in its place "
             f"{BEYOND_CHANCE}{at}."
-            for label in named
+            for label in weakest
             if label in largest and label not in listed
         ]
-        if not (unswapped := [name(label) for label in named if label not in largest]):
-            return sentences(*unlisted)
-        verb, whose = ("is", "its") if len(unswapped) == 1 else ("are", "their")
-        return sentences(
-            *unlisted,
-            f"{in_words(unswapped)} {verb} {rank}, but no one label is given in {whose} place "
-            f"{BEYOND_CHANCE}{at}.",
-        )
+        if unswapped := [name(label) for label in weakest if label not in largest]:
+            verb, whose = ("is", "its") if len(unswapped) == 1 else ("are", "their")
+            no_swap = f"no one label is given in {whose} place {BEYOND_CHANCE}{at}"
+            texts.append(f"{in_words(unswapped)} {verb} {rank}, but {no_swap}.")
+        return sentences(*texts)
 
     return Message(text_series(sweep, lambda stop: words(*named_classes(recalls[:, stop]))))

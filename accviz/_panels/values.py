@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,8 +20,11 @@ from accviz._metrics.table import METRICS
 from accviz._stats.intervals import Estimate
 from accviz._text.wording import counted, percent_places
 
-# The page compares typed goals with these, so they keep more places.
-PRECISE = (
+# A value, and the low and high ends of its interval.
+SeriesWithInterval: TypeAlias = tuple[NumberSeries, NumberSeries, NumberSeries]
+
+# The page compares typed goals with these metrics, so they keep more decimal places.
+GOAL_METRICS = (
     "accuracy",
     "balanced_accuracy",
     "precision",
@@ -30,83 +34,86 @@ PRECISE = (
     "specificity",
 )
 
-# Sums are packed to this many digits of all the weight, which leaves room for the lightest class
+# Sums are packed to this many digits of the total weight, which leaves room for the lightest class
 # and stays well inside a JavaScript integer.
 WEIGHT_DIGITS = 12
 
 
 def metric_series(sweep: ThresholdSweep, name: str) -> NumberSeries:
-    """Give a metric of the predictions at each stop."""
-    is_whole = METRICS[name].is_count and sweep.dataset.origin.max_times_tested == 1
-    places = fine_places(sweep.dataset) if name in PRECISE else SHARE_PLACES
-    return NumberSeries(sweep.metrics.value(name), 0 if is_whole else places)
+    """Return a metric of the predictions at each stop."""
+    is_integer = METRICS[name].is_count and sweep.dataset.origin.max_times_tested == 1
+    places = max_share_places(sweep.dataset) if name in GOAL_METRICS else SHARE_PLACES
+    return NumberSeries(sweep.metrics.value(name), 0 if is_integer else places)
 
 
-def fine_places(dataset: Dataset) -> int:
-    """Give the most decimal places to which a share may be sent."""
+def max_share_places(dataset: Dataset) -> int:
+    """Return the most decimal places to which a share may be sent to the page.
+
+    With weights there are fewer, since a more exact share would reveal a single row's weight.
+    """
     return SHARE_PLACES if dataset.weighted else 6
 
 
-def estimate_series(
-    sweep: ThresholdSweep, name: str
-) -> tuple[NumberSeries, NumberSeries, NumberSeries]:
-    """Give a metric of the predictions, and the ends of its interval."""
+def as_series(estimate: Estimate, places: int = 4) -> SeriesWithInterval:
+    """Return an estimate's value and the ends of its interval, all to the same decimal places."""
+    value, low, high = estimate.value, estimate.low, estimate.high
+    return NumberSeries(value, places), NumberSeries(low, places), NumberSeries(high, places)
+
+
+def estimate_series(sweep: ThresholdSweep, name: str) -> SeriesWithInterval:
+    """Return a metric of the predictions, and the ends of its interval."""
     estimate = sweep.metrics[name]
     return metric_series(sweep, name), NumberSeries(estimate.low), NumberSeries(estimate.high)
 
 
-def money_series(
-    costs: CostTotals, total: Estimate
-) -> tuple[NumberSeries, NumberSeries, NumberSeries]:
-    """Give a cost or a saving and the ends of its interval, rounded so as to hide any one price."""
-    places = money_places(costs)
-    value, low, high = (NumberSeries(shown_money(costs, x), places) for x in vars(total).values())
-    return value, low, high
+def money_series(costs: CostTotals, total: Estimate) -> SeriesWithInterval:
+    """Return a cost or a saving and the ends of its interval, rounded to hide any single price."""
+    return as_series(total.map(lambda values: shown_money(costs, values)), money_places(costs))
 
 
-def decimals_series(rows: Array) -> NumberSeries:
-    """Give the decimals that a percentage of so many rows deserves at each stop."""
-    return NumberSeries([percent_places(each) for each in rows], 0)
+def decimals_series(n_rows: Array) -> NumberSeries:
+    """Return, for each stop, how many decimals to show in a percentage of that many rows."""
+    return NumberSeries(list(map(percent_places, n_rows)), 0)
 
 
 def weight_series(study: Study, sums: ArrayLike, totals: ArrayLike) -> NumberSeries:
-    """Give counts, or sums of weights that are rounded by their totals."""
+    """Return counts as they are, or sums of weights rounded to three digits of their `totals`."""
     return NumberSeries(rounded(study, sums, totals), weight_places(study.dataset))
 
 
 def weight_places(dataset: Dataset) -> int:
-    """Give the decimal places that counts, or rounded sums of weights, need."""
+    """Return the decimal places that counts, or rounded sums of weights, need."""
     if dataset.whole_counts:
         return 0
     return WEIGHT_DIGITS - math.ceil(math.log10(float(dataset.total.weight)))
 
 
 def text_series(sweep: ThresholdSweep, text_at: Callable[[int], str]) -> TextSeries:
-    """Write a text for each stop."""
+    """Return the text that `text_at` writes for each stop."""
     return TextSeries([text_at(stop) for stop in range(len(sweep))])
 
 
-def counted_rows(dataset: Dataset) -> str:
+def sample_size_text(dataset: Dataset) -> str:
     """Write how many rows were judged, and from how many groups."""
     rows = counted(float(dataset.total.rows), "row")
     return rows if dataset.n_groups is None else f"{rows} from {counted(dataset.n_groups, 'group')}"
 
 
 def unit(dataset: Dataset) -> str:
-    """Name what the cells of the matrix hold."""
+    """Return the heading for a column of counts, which hold weight if the rows are weighted."""
     return "Weight" if dataset.weighted else "Rows"
 
 
 def class_index(dataset: Dataset, name: str) -> pd.Index:
-    """Give the labels as an index."""
+    """Return the class labels as an index with this name."""
     return pd.Index(label_array(dataset.classes.labels), name=name)
 
 
 def weight_column(dataset: Dataset, weights: Array) -> Array:
-    """Give sums of weights, as integers where they are counts."""
+    """Return sums of weights, as integers where they are counts."""
     return weights.astype(np.int64 if dataset.whole_counts else np.float64, copy=False)
 
 
 def rows_column(dataset: Dataset, rows: Array) -> Array:
-    """Give numbers of rows, as integers unless a splitter tested some again."""
+    """Return numbers of rows, as integers unless cross-validation tested some rows repeatedly."""
     return rows.round().astype(np.int64) if dataset.origin.max_times_tested == 1 else rows

@@ -1,4 +1,4 @@
-"""A comparison of models, in the same blocks as a report, with a series a model."""
+"""A comparison of models, in the same blocks as a report, with one series per model."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,14 +23,13 @@ from accviz._findings.comparison import (
 from accviz._findings.doubts import model_doubts
 from accviz._metrics.table import METRICS
 from accviz._panels.comparison import workload
-from accviz._panels.curves import CURVES, points
-from accviz._panels.values import counted_rows
+from accviz._panels.scores.curves import CURVES, points
+from accviz._panels.values import as_series, sample_size_text
 from accviz._text.wording import NOT_AVAILABLE, decimal, exact, p_value, quoted
 
 CURVE_POINTS = 200
 LISTED_CLASSES = 15
 SIDE_BY_SIDE = ("accuracy", "balanced_accuracy", "recall", "precision")
-OFF_THE_SCALE = [name for name, each in METRICS.items() if each.is_decimal or not each.is_bounded]
 
 CURVE_QUESTIONS = {
     "roc": "Which ranks the rows better? Dot: its threshold.",
@@ -41,47 +40,43 @@ CURVE_QUESTIONS = {
 
 
 def text_content(comparison: PairedComparison) -> Content:
-    """Give the verdict and the two main tables."""
+    """Return the verdict and the two main tables."""
     return _content(comparison, [_metrics(comparison), _pairs(comparison)])
 
 
 def figure_content(comparison: PairedComparison) -> Content:
-    """Give the figures with their intervals, the pairs and the curves."""
+    """Return the figures with their intervals, the pairs and the curves."""
     curves = [*workload.static_sections(comparison), *_curves(comparison.models)]
     return _content(comparison, [_pairs(comparison), _side_by_side(comparison), *curves])
 
 
 def page_content(comparison: PairedComparison) -> Content:
-    """Give the whole page. Only the sections on workload follow its slider."""
+    """Return the whole page. Only the sections on workload follow its slider."""
     models = comparison.models
     first = [_side_by_side(comparison), _pairs(comparison), *workload.sections(comparison)]
     return _content(comparison, [*first, *_curves(models), _metrics(comparison), _classes(models)])
 
 
 def _content(comparison: PairedComparison, sections: Sequence[Section]) -> Content:
+    """Add the heading, the verdict and the doubts about each model's input to the sections."""
     models, dataset = comparison.models, comparison.models[0].sweep.dataset
-    positive = dataset.classes.roles.get("positive")
-    prevalence = (
-        dataset.reweighting and f" to {100 * dataset.reweighting.prevalence:.4g}% positives"
-    )
-    parts = [f"{len(models):,} models", f"the same {counted_rows(dataset)}"]
-    parts += [
-        "weighted" * dataset.weighted + (prevalence or ""),
-        f"positive class {quoted(positive)}" if positive else "",
-    ]
-    faults = [
+    parts = [f"{len(models):,} models", f"the same {sample_size_text(dataset)}"]
+    if dataset.reweighting:
+        parts.append(f"weighted to {100 * dataset.reweighting.prevalence:.4g}% positives")
+    elif dataset.weighted:
+        parts.append("weighted")
+    if positive := dataset.classes.roles.get("positive"):
+        parts.append(f"positive class {quoted(positive)}")
+    doubts = [
         doubt.remark._replace(headline=f"{quoted(model.name)}: {doubt.remark.headline}")
         for model in models
         for doubt in model_doubts(model)
     ]
     title, *other_titles = {model.sweep.dataset.origin.title for model in models}
     return Content(
-        Heading(
-            title if title and not other_titles else "Model comparison",
-            " · ".join(filter(None, parts)),
-        ),
+        Heading(title if title and not other_titles else "Model comparison", " · ".join(parts)),
         RemarkSeries([comparison_verdict(comparison)]),
-        {str(i): RemarkSeries([fault]) for i, fault in enumerate(faults)},
+        {str(i): RemarkSeries([remark]) for i, remark in enumerate(doubts)},
         [replace(section, name=section.name or section.title) for section in sections],
     )
 
@@ -95,36 +90,36 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
 def _side_by_side(comparison: PairedComparison) -> Section:
     """Show the leading metric, if it is a share, and then the usual ones."""
     models, first, rows = comparison.models, comparison.models[0].sweep, []
-    found = [model.sweep.estimates() for model in models]
+    estimates = [model.sweep.estimates() for model in models]
     for name in dict.fromkeys([comparison.metric, *SIDE_BY_SIDE]):
-        if all(name in own for own in found) and name not in OFF_THE_SCALE:
+        is_share = METRICS[name].is_bounded and not METRICS[name].is_decimal
+        if is_share and all(name in by_metric for by_metric in estimates):
             is_decimal = name in DECIMAL_METRICS
             rows += [
                 Interval(
                     model.name,
-                    *(NumberSeries(each, 6) for each in vars(own[name]).values()),
+                    *as_series(estimates[position][name], 6),
                     style="decimal" if is_decimal else "percent",
                     decimals=NumberSeries(first.places(0) + 2 * is_decimal, 0),
                     tone=position,
                     group="" if position else first.task.title(name),
                 )
-                for position, (model, own) in enumerate(zip(models, found, strict=True))
+                for position, model in enumerate(models)
             ]
     question = "How sure is each figure alone? Bar: 95% interval."
     return Section("Side by side", question, Intervals(rows, is_zoomed=True))
 
 
 def _metrics(comparison: PairedComparison) -> Section:
+    """List the main metrics, with one column per model."""
     models, has_goal = comparison.models, comparison.goal is not None
     sweeps, task = [model.sweep for model in models], models[0].sweep.task
 
     def cell(model: ComparedModel, name: str) -> str:
         if name not in model.metric_names:
             return ""
-        value = model.value(name)
-        return (
-            written_metric(model, name, value, 0) if METRICS[name].is_money else decimal(value, 3)
-        )
+        value, is_money = model.value(name), METRICS[name].is_money
+        return written_metric(model, name, value, 0) if is_money else decimal(value, 3)
 
     rows = [
         [task.title(name), *(cell(model, name) for model in models)]
@@ -149,9 +144,9 @@ def _pairs(comparison: PairedComparison) -> Section:
         cells = [NOT_AVAILABLE, "not tested"]
         if not np.isnan(pair.p_value):
             gain, low, high, unit = gain_of(pair, metric)
-            judged = "real" if pair.is_clear else "noise"
-            judged = "in doubt" if model_doubts(better) or model_doubts(worse) else judged
-            cells = [f"{gain}\n({low} to {high})", f"{judged},\n{p_value(pair.p_adjusted)}"]
+            verdict = "real" if pair.is_clear else "noise"
+            verdict = "in doubt" if model_doubts(better) or model_doubts(worse) else verdict
+            cells = [f"{gain}\n({low} to {high})", f"{verdict},\n{p_value(pair.p_adjusted)}"]
         rows.append([f"{better.name} over {worse.name}", *cells])
     headings = [f"Lead{unit and ', points'} (95% interval)", "Verdict"]
     table = replace(_table(headings, rows), heading="Pair", key="pairs")
@@ -166,16 +161,17 @@ def _pairs(comparison: PairedComparison) -> Section:
 
 
 def _curves(models: Sequence[ComparedModel]) -> list[Section]:
+    """Show each of the task's curves, with one line per model that has a slider."""
     task, sections = models[0].sweep.task, []
     for name in task.curves:
-        title, across, up = CURVES[name]
+        title, x_rate, y_rate = CURVES[name]
         lines = [
             _line(name, model, position)
             for position, model in enumerate(models)
             if model.sweep.study.has_slider and model.sweep.task is task
         ]
         if lines:
-            curves = Curves(across, up, lines, is_zoomed=True)
+            curves = Curves(x_rate, y_rate, lines, is_zoomed=True)
             sections.append(Section(title, CURVE_QUESTIONS[name], curves))
     return sections
 
@@ -194,8 +190,9 @@ def _classes(models: Sequence[ComparedModel]) -> Section:
     classes = first.sweep.dataset.classes
 
     def in_first_order(model: ComparedModel, metric: str) -> Floats:
-        own = model.sweep.dataset.classes.labels
-        by_label = dict(zip(own, model.sweep.metrics.per_class[metric][:, 0], strict=True))
+        """Return a model's metric for each class of the first model, or NaN if it lacks one."""
+        labels = model.sweep.dataset.classes.labels
+        by_label = dict(zip(labels, model.sweep.metrics.per_class[metric][:, 0], strict=True))
         return np.array([by_label.get(label, np.nan) for label in classes.labels])
 
     headings, columns, change = [], [], np.zeros(len(classes))
@@ -210,7 +207,7 @@ def _classes(models: Sequence[ComparedModel]) -> Section:
     if len(classes) > LISTED_CLASSES:
         shown = np.argsort(-change, kind="stable")[:LISTED_CLASSES]
         title = f"The {LISTED_CLASSES} classes that differ most"
-    table = _table(headings, [[classes.names[i], *(each[i] for each in columns)] for i in shown])
+    table = _table(headings, [[classes.names[i], *(texts[i] for texts in columns)] for i in shown])
     return Section(title, "Which classes gain, and which lose?", table, is_wide=True)
 
 

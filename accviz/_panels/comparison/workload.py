@@ -23,49 +23,53 @@ from accviz._blocks.charts import (
 from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._data.tally import TOLERANCE
 from accviz._metrics.table import METRICS
-from accviz._panels.values import fine_places
+from accviz._panels.values import max_share_places
 from accviz._stats.intervals import Estimate
 from accviz._text.wording import exact, percent, quoted, shortened
 
 TITLE = "Share of rows flagged"
 LEGEND_CHARACTERS = 26
 
-_UNTESTED = Message(
+_INTERVALS_NOTE = Message(
     "Each bar is one model’s own 95% interval. The verdict and the pairs do not follow the slider.",
     is_footnote=True,
 )
 
 
 @dataclass(frozen=True)
-class _AtShares:
-    """One model at each of the slider's stops."""
+class _ModelAtShares:
+    """One model's threshold, recall, precision and flag rate at each share that it may flag."""
 
     name: str
     thresholds: list[float]
     estimates: dict[str, Estimate]
-    places: int
+    places: int  # the decimal places to which the page gets the values
 
     @classmethod
-    def of(cls, model: ComparedModel, shares: Floats) -> "_AtShares":
-        """Flag the highest scores up to each share. Ties that would pass it stay out."""
+    def of(cls, model: ComparedModel, shares: Floats) -> "_ModelAtShares":
+        """Flag the highest scores up to each share, leaving out ties that would exceed it."""
         study = model.sweep.study
-        ranking, room = study.ranking, (shares + TOLERANCE) * study.ranking.total.weight
-        too_low = np.nextafter(ranking.score_from_top(room, by_weight=True), np.inf)
-        cuts = np.where(shares < 1, too_low, ranking.lowest)
+        ranking, budget = study.ranking, (shares + TOLERANCE) * study.ranking.total.weight
+        above_limit = np.nextafter(ranking.score_from_top(budget, by_weight=True), np.inf)
+        cuts = np.where(shares < 1, above_limit, ranking.lowest)
         thresholds = [ranking.threshold_for(cut, study.default) for cut in cuts.tolist()]
         rising, order = np.unique(thresholds, return_inverse=True)
         metrics = study.metrics(rising)
-        found = {name: metrics[name][order] for name in ("recall", "precision", "flag_rate")}
-        return cls(model.name, thresholds, found, fine_places(study.dataset))
+        estimates = {name: metrics[name][order] for name in ("recall", "precision", "flag_rate")}
+        return cls(model.name, thresholds, estimates, max_share_places(study.dataset))
 
     def series(self, metric: str) -> NumberSeries:
+        """Return a metric's value at each share."""
         return NumberSeries(self.estimates[metric].value, self.places)
 
 
 def stops(comparison: PairedComparison) -> tuple[list[float], float | None]:
-    """Give the slider's shares and the one that it opens on; none unless all have binary scores."""
+    """Return the slider's shares, and the one that it opens on.
+
+    Unless every model has binary scores and a slider, return no shares and None.
+    """
     sweeps, goal = [model.sweep for model in comparison.models], comparison.goal
-    if not all(each.study.has_slider and each.task.has_positive_class for each in sweeps):
+    if not all(sweep.study.has_slider and sweep.task.has_positive_class for sweep in sweeps):
         return [], None
     start = float(f"{sweeps[0].study.prevalence:.2g}")
     if goal is not None and goal.kind == "max_flagged":
@@ -80,7 +84,7 @@ def sections(comparison: PairedComparison) -> list[Section]:
     shares, start = stops(comparison)
     if start is None:
         return []
-    models = [_AtShares.of(model, np.array(shares)) for model in comparison.models]
+    models = [_ModelAtShares.of(model, np.array(shares)) for model in comparison.models]
     first = comparison.models[0].sweep
     positive = quoted(first.dataset.classes.roles["positive"])
     decimals = NumberSeries(first.places(0), 0)
@@ -96,27 +100,24 @@ def sections(comparison: PairedComparison) -> list[Section]:
         ],
     )
     question = f"If each may flag the same share of the rows, how much of {positive} does it find?"
-    figures = [
-        Section(
-            f"{METRICS[metric].title} at that workload",
-            asks,
-            Intervals([_row(model, i, metric, decimals) for i, model in enumerate(models)]),
-            notes,
+    sections = [Section(TITLE, question, chart, is_wide=True)]
+    for metric, question, note in (
+        ("recall", f"How much of {positive} is found?", _thresholds_note(models)),
+        ("precision", "How many of the flagged rows are right?", _INTERVALS_NOTE),
+    ):
+        rows = Intervals([_row(model, i, metric, decimals) for i, model in enumerate(models)])
+        sections.append(
+            Section(f"{METRICS[metric].title} at that workload", question, rows, [note])
         )
-        for metric, asks, notes in (
-            ("recall", f"How much of {positive} is found?", [_where_they_stand(models)]),
-            ("precision", "How many of the flagged rows are right?", [_UNTESTED]),
-        )
-    ]
-    return [Section(TITLE, question, chart, is_wide=True), *figures]
+    return sections
 
 
 def static_sections(comparison: PairedComparison) -> list[Section]:
-    """Show the same curves, with no slider."""
+    """Show each model's recall against the share flagged, for the figure."""
     shares, start = stops(comparison)
     if start is None:
         return []
-    models = [_AtShares.of(model, np.array(shares)) for model in comparison.models]
+    models = [_ModelAtShares.of(model, np.array(shares)) for model in comparison.models]
     lines = [
         Line(model.series("flag_rate"), model.series("recall"), name=model.name, tone=i)
         for i, model in enumerate(models)
@@ -125,12 +126,12 @@ def static_sections(comparison: PairedComparison) -> list[Section]:
     return [Section("Workload", question, Curves(TITLE, "Recall", lines, (0, 1)))]
 
 
-def _line(model: _AtShares, position: int) -> MetricLine:
+def _line(model: _ModelAtShares, position: int) -> MetricLine:
     recall, name = model.series("recall"), shortened(model.name, LEGEND_CHARACTERS)
     return MetricLine(f"model-{position}", name, position, recall, recall, 0, "main", False)
 
 
-def _row(model: _AtShares, position: int, metric: str, decimals: NumberSeries) -> Interval:
+def _row(model: _ModelAtShares, position: int, metric: str, decimals: NumberSeries) -> Interval:
     estimate = model.estimates[metric]
     return Interval(
         model.name,
@@ -142,16 +143,12 @@ def _row(model: _AtShares, position: int, metric: str, decimals: NumberSeries) -
     )
 
 
-def _where_they_stand(models: list[_AtShares]) -> Message:
-    """Give each model's threshold, and what it flags, which ties can keep under the share."""
-    texts = [
-        [
-            f"{quoted(model.name)} flags {percent(flagged, 1)} at {exact(threshold)}."
-            for threshold, flagged in zip(
-                model.thresholds, model.estimates["flag_rate"].value.tolist(), strict=True
-            )
-        ]
-        for model in models
-    ]
-    series = TextSeries(list(map(" ".join, zip(*texts, strict=True))))
+def _thresholds_note(models: list[_ModelAtShares]) -> Message:
+    """State each model's threshold and the share that it flags, which ties can keep lower."""
+    by_model = []
+    for model in models:
+        flagged = (percent(share, 1) for share in model.estimates["flag_rate"].value.tolist())
+        pairs = zip(flagged, map(exact, model.thresholds), strict=True)
+        by_model.append([f"{quoted(model.name)} flags {share} at {cut}." for share, cut in pairs])
+    series = TextSeries(list(map(" ".join, zip(*by_model, strict=True))))
     return Message(series, is_footnote=True, key="workloads")

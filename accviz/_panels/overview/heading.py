@@ -5,13 +5,13 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.defaults import has_natural_cut
 from accviz._blocks import Heading
 from accviz._findings.inputs import MOSTLY
-from accviz._panels.values import counted_rows
+from accviz._panels.values import sample_size_text
 from accviz._text.phrases import InPython, Keyword, Sentences
 from accviz._text.wording import as_typed, counted, exact, in_words, percent, percent_places, quoted
 
 # A positive class this common is seldom the one that the user is looking for.
 LARGE_MAJORITY = 0.8
-# A bound on what binning does to average precision is worth a note from this size.
+# The error that binning may cause in average precision gets a note from this size.
 NOTABLE_ERROR = 0.005
 
 NO_SCORES = Sentences(
@@ -23,28 +23,28 @@ NO_CUT_YET = Sentences(
 
 
 def heading(sweep: ThresholdSweep) -> Heading:
-    """Give the title, what was judged, and what is unusual in how the input was read."""
+    """Return the title, what was judged, and what is unusual in how the input was read."""
     study, dataset = sweep.study, sweep.dataset
-    threshold = f"{sweep.task.slider_title.lower()} {exact(sweep.current)}"
     return Heading(
-        dataset.origin.title or "Classifier report",
-        " · ".join(_subtitle(study)),
-        _score_notes(study),
+        title=dataset.origin.title or "Classifier report",
+        subtitle=" · ".join(_subtitle_parts(study)),
+        notes=_score_notes(study),
         hints=_positive_class_hints(study)
         + [NO_SCORES] * (dataset.scores is None)
         + [NO_CUT_YET] * (dataset.awaits_threshold and dataset.label_thresholds is None),
-        threshold=threshold if study.has_slider else "",
-        # A splitter that tests a row again gives it another line in the table of rows.
+        threshold=sweep.threshold_in_words("{}"),
+        # A splitter that tests a row again gives it another entry in the table of rows.
         line_noun="row" if dataset.origin.max_times_tested == 1 else "prediction",
         has_rows=dataset.rows is not None,
     )
 
 
-def _subtitle(study: Study) -> list[str]:
+def _subtitle_parts(study: Study) -> list[str]:
+    """Return phrases on the model, the rows, the classes and the scores."""
     dataset = study.dataset
     origin, classes = dataset.origin, dataset.classes
     rows = float(dataset.total.rows)
-    parts = [origin.model or "", counted_rows(dataset)]
+    parts = [origin.model or "", sample_size_text(dataset)]
     if origin.folds is not None:
         parts.append(f"out of fold, {counted(len(origin.folds), 'fold')}")
     if origin.max_times_tested > 1:
@@ -60,10 +60,10 @@ def _subtitle(study: Study) -> list[str]:
         share += " of the weight" if dataset.weighted else " of rows"
         if reweighting:
             positives = study.undeferred.confusion.support.rows[classes.positive, 0]
-            given = float(f"{reweighting.prevalence:.4g}")
+            prevalence = float(f"{reweighting.prevalence:.4g}")
             share = (
                 f"{percent(positives / rows, percent_places(rows))} of rows, weighted to a "
-                f"prevalence of {as_typed(given)}"
+                f"prevalence of {as_typed(prevalence)}"
             )
         parts.append(f"positive class {quoted(classes.names[classes.positive])}, {share}")
     elif study.task.has_label_sets:
@@ -75,13 +75,15 @@ def _subtitle(study: Study) -> list[str]:
         kind = "probabilities" if scores.kind == "probability" else "margins"
         if origin.given_as is None:
             parts.append(kind if scores.declared else f"scores read as {kind}")
+        elif dataset.has_class_scores:
+            parts.append(f"{kind} from {origin.given_as}")
         else:
-            is_own = not dataset.has_class_scores
-            parts.append("a confidence a row" if is_own else f"{kind} from {origin.given_as}")
+            parts.append("a confidence a row")
     return [part for part in parts if part]
 
 
 def _positive_class_hints(study: Study) -> list[Sentences]:
+    """Suggest `pos_label` where the user named no positive class and may have meant the other."""
     classes = study.dataset.classes
     if classes.positive is None or classes.positive_is_named:
         return []
@@ -96,14 +98,14 @@ def _positive_class_hints(study: Study) -> list[Sentences]:
 
 
 def _positive_share(study: Study, positive: int) -> float:
-    return float(
-        study.undeferred.confusion.support.weight[positive, 0] / study.dataset.total.weight
-    )
+    """Return the share of the total weight in the class at position `positive`."""
+    support = study.undeferred.confusion.support
+    return float(support.weight[positive, 0] / study.dataset.total.weight)
 
 
 def _score_notes(study: Study) -> list[str]:
-    scores = study.dataset.scores
-    if scores is None:
+    """Return a sentence for each thing that is unusual in the scores or in how they were read."""
+    if (scores := study.dataset.scores) is None:
         return []
     notes = []
     if study.has_only_votes:

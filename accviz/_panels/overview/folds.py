@@ -6,25 +6,32 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Section
 from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries
-from accviz._errors import InputError
 from accviz._metrics.table import METRICS
+from accviz._panels.applicability import NotApplicable
 from accviz._text.wording import decimal
 
-# Leave-one-out has a fold a row. More dots than this only cover each other.
+# Leave-one-out has as many folds as rows. More dots than this only cover each other.
 MAX_DOTS = 100
+
+NO_FOLDS = NotApplicable(
+    "folds", "needs a cross-validated report.", "Build it with Report.from_cv."
+)
+
+
+def why_not(sweep: ThresholdSweep) -> NotApplicable | None:
+    """Return the reason why this report has no folds, or None if it has them."""
+    return NO_FOLDS if sweep.dataset.origin.folds is None else None
 
 
 def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
-    """Give a row a fold."""
+    """Return one row per fold."""
     if (folds := sweep.dataset.origin.folds) is None:
-        raise InputError(
-            "folds", "needs a cross-validated report.", "Build it with Report.from_cv."
-        )
+        raise NO_FOLDS.as_error()
     return folds.copy()
 
 
 def section(sweep: ThresholdSweep) -> Section:
-    """Show a dot a fold for each metric that some fold has."""
+    """Show one dot per fold, for each metric that some fold has."""
     folds, rows = dataframe(sweep), []
     for name in (column.removeprefix("test_") for column in folds.filter(regex="^test_").columns):
         test, train = folds[f"test_{name}"].dropna(), folds[f"train_{name}"].dropna()

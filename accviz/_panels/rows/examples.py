@@ -11,11 +11,12 @@ from accviz._arrays import Array, Integers
 from accviz._blocks.rows import Examples, SliceMarks
 from accviz._blocks.series import MatrixSeries, Names, NumberSeries
 from accviz._data.cells import Cells
-from accviz._panels import rows as row_table
 from accviz._panels.classes import paging
+from accviz._panels.rows import page
 
 # The page ranks classes by a rounded F1, so its first page may hold any of a few more.
 SPARE_CLASSES = 2
+# The significant digits that the largest multilabel score keeps.
 SCORE_DIGITS = 6
 
 
@@ -24,10 +25,11 @@ def examples(sweep: ThresholdSweep) -> Examples:
     study, dataset = sweep.study, sweep.dataset
     dataset.require_rows("rows=True")
     rows = choose_examples(sweep, _classes_in_view(sweep))
-    text = row_table.page(study, sweep.current, rows, Query(), start=0, total=len(dataset.true))
+    table = page(study, sweep.current, rows, Query(), start=0, total=len(dataset.true))
     right, accepted = np.empty((2, len(rows), len(sweep)), bool)
 
     def cells_at(stop: int) -> Integers:
+        """Return each example's cells at a stop, and fill in `right` and `accepted` there."""
         decisions = study.counter.decisions(sweep.thresholds[stop], rows)
         right[:, stop], accepted[:, stop] = decisions.right, decisions.accepted
         return 1 + cells_of_rows(study, rows, decisions)
@@ -36,7 +38,7 @@ def examples(sweep: ThresholdSweep) -> Examples:
     shares = sweep.shares if study.has_slider else ()
     scores = np.zeros(len(rows)) if dataset.scores is None else dataset.scores.values[rows]
     return Examples(
-        text,
+        table,
         scores=scores.tolist() if scores.ndim == 1 else [],
         is_two_sided=not sweep.task.defers,
         cells=MatrixSeries(cells, len(sweep), 0),
@@ -49,35 +51,35 @@ def examples(sweep: ThresholdSweep) -> Examples:
             segment.text: np.flatnonzero(np.isin(rows, segment.rows)).tolist()
             for segment in sweep.segments
         },
-        subgroups=[split.column.codes[rows].tolist() for split in sweep.partitions],
-        label_scores=(Names(dataset.classes.names), _in_short(scores)) if scores.ndim > 1 else None,
+        subgroups=[partition.column.codes[rows].tolist() for partition in sweep.partitions],
+        label_scores=(Names(dataset.classes.names), _rounded(scores)) if scores.ndim > 1 else None,
     )
 
 
 def _slice_marks(sweep: ThresholdSweep, share: float, rows: Integers) -> SliceMarks:
     doubt = sweep.study.slider("rows=True").doubt(sweep.thresholds, share, rows)
-    return SliceMarks(
-        share, NumberSeries(doubt.unsure.T, 0), NumberSeries(doubt.confidently_wrong.T, 0)
-    )
+    unsure, wrong = NumberSeries(doubt.unsure.T, 0), NumberSeries(doubt.confidently_wrong.T, 0)
+    return SliceMarks(share, low_confidence=unsure, confidently_wrong=wrong)
 
 
 def _predicted_by_cell(sweep: ThresholdSweep) -> list[str]:
+    """Return the label that each cell of the matrix predicts, if the slider changes predictions."""
     names = sweep.dataset.classes.names
     if sweep.task.defers or not sweep.study.has_slider:
         return []
     if sweep.task.has_label_sets:
-        return [each for name in names for each in ("", name, "", name)]
+        return [text for name in names for text in ("", name, "", name)]  # tn, fp, fn and tp
     return [*names, *names]
 
 
 def _classes_in_view(sweep: ThresholdSweep) -> Integers:
-    """Give the rows of the matrix as the page opens."""
+    """Return the classes whose rows of the matrix are in view when the page opens."""
     if (pages := paging(sweep)) is None:
         return np.arange(len(sweep.dataset.classes))
     f1 = sweep.study.metrics(sweep.current).per_class["f1"][:, 0]
     return np.argsort(f1, kind="stable")[: pages.n_rows + SPARE_CLASSES]
 
 
-def _in_short(scores: Array) -> NumberSeries:
+def _rounded(scores: Array) -> NumberSeries:
     places = SCORE_DIGITS - math.ceil(math.log10(max(float(np.abs(scores).max()), 1e-200)))
     return NumberSeries(np.round(scores.astype(np.float64), places), places)

@@ -1,4 +1,4 @@
-"""The metrics along the threshold, over histograms of the scores, and the goals to go to."""
+"""The chart of the metrics against the threshold, over histograms of the scores."""
 
 from dataclasses import replace
 
@@ -23,12 +23,8 @@ from accviz._blocks.charts import (
 from accviz._blocks.series import NumberSeries
 from accviz._metrics.table import METRICS, Metrics
 from accviz._panels import low_confidence
-from accviz._panels.values import (
-    decimals_series,
-    metric_series,
-    rows_column,
-    weight_column,
-)
+from accviz._panels.applicability import NotApplicable, reason_from
+from accviz._panels.values import decimals_series, metric_series, rows_column, weight_column
 from accviz._text.wording import exact
 from accviz._threads import in_parallel
 
@@ -39,26 +35,35 @@ WEIGHTED_BAR_PLACES = 3
 # With a baseline this near to a half, accuracy and balanced accuracy draw nearly the same line.
 NEARLY_EVEN = 0.05
 
-# Where a zoomed scale of accuracy may start. Floors that accept a mere handful do not decide it.
+# Where a zoomed scale of accuracy may start.
 ZOOMED_STARTS = (0.99, 0.98, 0.96, 0.9, 0.8, 0.7, 0.6, 0.5)
-LEAST_COVERAGE = 0.05
+# Floors that accept less than this share of the rows are ignored in choosing that start.
+MIN_COVERAGE = 0.05
 # A zoomed scale spans at least this many rows, so that a single error does not look like a cliff.
-LEAST_ROWS_IN_ZOOM = 10
+MIN_ROWS_IN_ZOOM = 10
 # Coverage has words for ticks, so that they do not read as more of the accuracy's scale.
 COVERAGE_STRIP = Scale(0, 0, 0.22, [(0, "none"), (1, "all")], "Rows accepted")
 
 SAME_CONFIDENCE = "Every row has the same confidence, so a floor defers all of them or none."
 
 
+def why_not(sweep: ThresholdSweep) -> NotApplicable | None:
+    """Return the reason why this report has no threshold chart, or None if it has one."""
+    return reason_from(sweep.study.slider, "threshold_curve")
+
+
 def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
-    """Give a row a threshold, in the order given."""
+    """Return one row per threshold, in the order given.
+
+    The thresholds are counted in runs. The first run gives the columns and their types, and the
+    other runs fill in their own rows, on several threads if the task is binary and they are many.
+    """
     if study.ranking.grid is not None:
         thresholds = np.array([study.ranking.snap(value) for value in thresholds])
     first, *others = curve_runs(study, thresholds)
     where, metrics = first()
-    found = _columns(study, metrics)
     columns = {"threshold": thresholds.copy()}
-    for name, values in found.items():
+    for name, values in _columns(study, metrics).items():
         columns[name] = np.empty(len(thresholds), values.dtype)
         columns[name][where] = values
 
@@ -91,7 +96,7 @@ def section(sweep: ThresholdSweep) -> Section:
 
 
 def static_section(sweep: ThresholdSweep) -> Section:
-    """Show the same chart, with a mark at the current threshold."""
+    """Show the chart in the figure, with marks at the current threshold and the slice."""
     thresholds = np.union1d(sweep.stops.thresholds, sweep.current)
     chart = _chart(sweep, ThresholdSweep(sweep.study, sweep.current, thresholds))
     if chart.is_flat:
@@ -105,7 +110,7 @@ def static_section(sweep: ThresholdSweep) -> Section:
 
 
 def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
-    """Draw the curves through the stops of `along`, and mark those of `sweep` on them."""
+    """Draw the curves through the thresholds of `along`, and mark those of `sweep` on them."""
     scores = sweep.study.slider("threshold_curve").scores
     task = sweep.task
     above, below = (name.format(**sweep.dataset.classes.roles) for name in task.histogram_names)
@@ -149,13 +154,13 @@ def _scales(study: Study, stops: Floats) -> list[Scale]:
     if not study.task.defers:
         return [WHOLE_SCALE]
     metrics = study.metrics(stops)
-    is_telling = metrics.value("coverage") >= LEAST_COVERAGE
+    accepts_enough = metrics.value("coverage") >= MIN_COVERAGE
     names = [name for name in study.task.lines[:-1] if name != "coverage"]
-    lines = [metrics.value(name)[is_telling] for name in names]
+    lines = [metrics.value(name)[accepts_enough] for name in names]
     if all(np.allclose(line, line[:1]) for line in lines):
         return [WHOLE_SCALE]
-    least = min(np.nanmin(line, initial=1) for line in lines)
-    highest_start = min(least, 1 - LEAST_ROWS_IN_ZOOM / metrics.value("n").max())
+    lowest = min(np.nanmin(line, initial=1) for line in lines)
+    highest_start = min(lowest, 1 - MIN_ROWS_IN_ZOOM / metrics.value("n").max())
     for start in ZOOMED_STARTS:
         if start <= highest_start:
             return [Scale(start, 0.44, 1, percent_ticks(start, (start + 1) / 2, 1)), COVERAGE_STRIP]

@@ -11,11 +11,11 @@ from accviz._analyses.study import Study
 from accviz._arrays import Array, Floats, Integers
 from accviz._blocks.rows import RowsPage
 from accviz._data.dataset import Dataset
-from accviz._panels.thumbnails import thumbnails
+from accviz._panels.rows.pictures import thumbnails
 from accviz._panels.values import rows_column
 from accviz._text.wording import quoted, shortened
 
-# The page is for a look; report.selection has every column in full.
+# The page shows only a preview. `Report.selection` has every column in full.
 MAX_COLUMNS = 33
 MAX_CHARACTERS = 200
 # A text can be opened on the page, so it is sent whole, up to the length of a short book's chapter.
@@ -23,7 +23,7 @@ MAX_TEXT = 50_000
 
 
 def dataframe(study: Study, threshold: float, query: Query | None) -> pd.DataFrame:
-    """Give the rows that a query finds, or none where there is no query."""
+    """Return the rows that a query finds, or none where there is no query."""
     positions = np.empty(0, np.intp) if query is None else find_rows(study, threshold, query)
     return _table(study, threshold, positions, query or Query())
 
@@ -31,17 +31,18 @@ def dataframe(study: Study, threshold: float, query: Query | None) -> pd.DataFra
 def page(
     study: Study, threshold: float, positions: Integers, query: Query, start: int, total: int
 ) -> RowsPage:
-    """Write some rows as text, with the index first. They begin at `start` of `total`."""
+    """Write the rows at `positions` as text, with the index first.
+
+    They are one page of a list of `total` rows, and begin at number `start` of that list.
+    """
     table = _table(study, threshold, positions, query)
     classes, shown = study.dataset.classes, table.iloc[:, :MAX_COLUMNS]
-    names = classes.name_of
-    columns = [[_cell(key) for key in shown.index]]
-    for position in (0, 1):
+    name_of, columns = classes.name_of, [[_cell(key) for key in shown.index]]
+    for position in (0, 1):  # the true labels, and the predicted
         labels = shown.iloc[:, position]
-        sets = labels if study.task.has_label_sets else ([label] for label in labels)
-        columns.append(
-            [", ".join(names.get(label) or _cell(label) for label in each) for each in sets]
-        )
+        label_sets = labels if study.task.has_label_sets else ([label] for label in labels)
+        names = ((name_of.get(label) or _cell(label) for label in row) for row in label_sets)
+        columns.append(list(map(", ".join, names)))
     headings = ["Index", "True", "Predicted", "Score", *map(str, shown.columns[3:])]
     columns += [list(map(_cell, shown.iloc[:, i].array)) for i in range(2, shown.shape[1])]
     if study.dataset.scores is None:
@@ -51,60 +52,59 @@ def page(
     elif query.label is not None:
         headings[3] = f"Score of {quoted(classes.names[query.label])}"
     elif study.task.has_label_sets:
-        told = telling_labels(study, threshold, positions, None, query.slice != "low_confidence")
-        pairs = zip(study.dataset.scores.values[positions, told], told, strict=True)
+        which = telling_labels(study, threshold, positions, None, query.slice != "low_confidence")
+        pairs = zip(study.dataset.scores.values[positions, which], which, strict=True)
         columns[3] = [f"{_cell(score)} ({classes.names[label]})" for score, label in pairs]
-    rows, left_out = list(map(list, zip(*columns, strict=True))), table.shape[1] - shown.shape[1]
-    pictures = thumbnails(study.dataset.require_rows("rows"), positions)
     return RowsPage(
         columns=headings,
-        rows=rows,
-        pictures=pictures,
+        rows=list(map(list, zip(*columns, strict=True))),
+        pictures=thumbnails(study.dataset.require_rows("rows"), positions),
         start=start,
         total=total,
-        columns_left_out=left_out,
+        columns_left_out=table.shape[1] - shown.shape[1],
     )
 
 
 def _table(study: Study, threshold: float, positions: Integers, query: Query) -> pd.DataFrame:
-    """Give these rows under the user's index: truth, prediction, score, and then the features."""
+    """Return rows under the user's index: truth, prediction, score, features and any weights."""
     dataset = study.dataset
     rows = dataset.require_rows("rows")
     predicted = study.counter.decisions(threshold, positions).predicted
-    own: dict[Hashable, Any] = {
+    results: dict[Hashable, Any] = {
         "y_true": _decode(dataset.true[positions], dataset),
         "y_pred": _decode(predicted, dataset),
         "y_score": _scores(study, threshold, positions, query),
     }
     weights: dict[Hashable, Any] = {}
-    if (given := dataset.given_weights) is not None:
-        tally = given[positions]
-        if given.weighted:
+    if (user_weights := dataset.given_weights) is not None:
+        tally = user_weights[positions]
+        if user_weights.weighted:
             weights["sample_weight"] = tally.weight / tally.rows
-        if (given.rows > 1).any():
+        if (user_weights.rows > 1).any():
             weights["counts"] = rows_column(dataset, tally.rows)
 
-    parts = [pd.DataFrame(own), pd.DataFrame(weights)]
+    parts = [pd.DataFrame(results), pd.DataFrame(weights)]
     if rows.features is not None:
         features = rows.features.iloc[positions].reset_index(drop=True)
-        reserved, others = {*own, *weights}, set[Hashable](features.columns)
-        names = [_free_name(name, reserved, others) for name in features.columns]
+        reserved, others = {*results, *weights}, set[Hashable](features.columns)
+        names = [_unique_name(name, reserved, others) for name in features.columns]
         parts.insert(1, features.set_axis(pd.Index(names, tupleize_cols=False), axis=1))
     table = pd.concat([part for part in parts if part.shape[1]], axis=1)
     return table.set_axis(rows.index[positions])
 
 
 def _cell(value: object) -> str:
+    """Write a value for the table on the page. A missing value is left blank."""
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
     if isinstance(value, float | np.floating):
         digits = 6 if abs(float(value)) < 1e5 else 15  # a large float is often an identifier
         return "" if np.isnan(value) else f"{value:.{digits}g}"
-    text = str(value)
-    return shortened(text, MAX_TEXT if isinstance(value, str) else MAX_CHARACTERS)
+    return shortened(str(value), MAX_TEXT if isinstance(value, str) else MAX_CHARACTERS)
 
 
 def _decode(values: Array, dataset: Dataset) -> Any:
+    """Return the user's labels for class positions; for multilabel, a tuple of labels per row."""
     if values.ndim == 1:
         return dataset.classes.decode(values)
     labels = dataset.classes.labels
@@ -113,6 +113,7 @@ def _decode(values: Array, dataset: Dataset) -> Any:
 
 
 def _scores(study: Study, threshold: float, positions: Integers, query: Query) -> Floats:
+    """Return one score per row. For multilabel, `telling_labels` chooses whose score that is."""
     if (scores := study.dataset.scores) is None:
         return np.full(len(positions), np.nan)
     if not study.task.has_label_sets:
@@ -121,7 +122,8 @@ def _scores(study: Study, threshold: float, positions: Integers, query: Query) -
     return scores.values[positions, labels]
 
 
-def _free_name(name: Hashable, reserved: set[Hashable], others: set[Hashable]) -> Hashable:
+def _unique_name(name: Hashable, reserved: set[Hashable], others: set[Hashable]) -> Hashable:
+    """Return a feature's name, with a suffix if it is that of one of the table's own columns."""
     if name not in reserved:
         return name
     while name in reserved or name in others:

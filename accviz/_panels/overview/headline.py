@@ -1,4 +1,4 @@
-"""The headline figures, each with a tick where knowing nothing would score."""
+"""The headline figures, with ticks at what a model that knows nothing would score."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from accviz._metrics.table import METRICS
 from accviz._panels.values import decimals_series, estimate_series, text_series
 from accviz._text.wording import amount, counted, percent, quoted, roughly
 
-# From here, a count in full is too long for a caption.
+# From this size, a count in full is too long for a caption.
 LONG_COUNT = 1e9
 
 
@@ -24,7 +24,7 @@ def section(sweep: ThresholdSweep) -> Section:
 
 
 def static_section(sweep: ThresholdSweep) -> Section:
-    """Show the same, but coverage only if some rows are deferred."""
+    """Show the headline metrics in the figure, with coverage only if some rows are deferred."""
     names = [name for name in sweep.task.headline if name != "coverage" or sweep.defers_any(0)]
     return _section(sweep, names)
 
@@ -32,7 +32,7 @@ def static_section(sweep: ThresholdSweep) -> Section:
 def _section(sweep: ThresholdSweep, names: Sequence[str]) -> Section:
     tiles = [_tile(sweep, name) for name in names if sweep.has(name)]
     if "roc_auc" in sweep.task.headline and "roc_auc" in sweep.study.score_metrics:
-        tiles.append(_of_ranking(sweep))
+        tiles.append(_roc_auc_tile(sweep))
     question = "Is it worth anything? Ranges: 95% intervals. Ticks: knowing nothing."
     note = Message(sweep.task.headline_note, is_footnote=True)
     return Section("Accuracy", question, Intervals(tiles, "tiles"), [note])
@@ -49,10 +49,10 @@ def _tile(sweep: ThresholdSweep, name: str) -> Interval:
         tone=metric.tone,
         key=name,
     )
-    return _CONTEXTS[name](sweep, tile) if name in _CONTEXTS else tile
+    return _ADD_CONTEXT[name](sweep, tile) if name in _ADD_CONTEXT else tile
 
 
-def _of_ranking(sweep: ThresholdSweep) -> Interval:
+def _roc_auc_tile(sweep: ThresholdSweep) -> Interval:
     metric, area = METRICS["roc_auc"], sweep.study.score_metrics["roc_auc"]
     return Interval(
         metric.title,
@@ -68,50 +68,57 @@ def _of_ranking(sweep: ThresholdSweep) -> Interval:
 
 
 def _against_constant(sweep: ThresholdSweep, tile: Interval) -> Interval:
+    """Mark the micro F1 of the baseline, which gives every row the same labels."""
     return replace(tile, tick=NumberSeries(sweep.against_baseline.baseline, 3))
 
 
 def _against_baseline(sweep: ThresholdSweep, tile: Interval) -> Interval:
+    """Mark the accuracy of always giving the commonest answer."""
+
     def caption(stop: int) -> str:
         answer = sweep.baseline_answer(stop, sweep.task.baseline_caption)
         return f"{answer} scores {sweep.percent('baseline_accuracy', stop)}"
 
     tick = NumberSeries(sweep.metrics.value("baseline_accuracy"), 3)
-    return replace(tile, caption=_of_accepted(sweep, caption), tick=tick)
+    return replace(tile, caption=_captions(sweep, caption), tick=tick)
 
 
 def _against_chance(sweep: ThresholdSweep, tile: Interval) -> Interval:
+    """Mark the balanced accuracy of guessing: one over the number of classes that have rows."""
     chance = ratio(1, sweep.metrics.n_present)
 
     def caption(stop: int) -> str:
         return f"chance scores {percent(chance[stop], int(chance[stop] < 0.01))}"
 
-    return replace(tile, caption=_of_accepted(sweep, caption), tick=NumberSeries(chance, 3))
+    return replace(tile, caption=_captions(sweep, caption), tick=NumberSeries(chance, 3))
 
 
-def _of_positive_class(sweep: ThresholdSweep, tile: Interval) -> Interval:
+def _with_positive_counts(sweep: ThresholdSweep, tile: Interval) -> Interval:
+    """Name the positive class in a tile of recall or precision, and give the counts behind it."""
     cells, total = sweep.metrics.binary, sweep.metrics.confusion.total
     true, flagged = cells["tp"] + cells["fn"], cells["tp"] + cells["fp"]
-    # Flagging at random finds as large a share as it flags, as precisely as the class is common.
-    whole, other, words, by_weight = {
+    # When rows are flagged at random, recall is the flag rate and precision is the prevalence.
+    denominator, by_chance, words, weighted_caption = {
         "recall": (true, flagged, "found", "of its weight is found"),
         "precision": (flagged, true, "flagged are right", "of the flagged weight is right"),
     }[tile.key]
+    counts = None if denominator.weighted else _count_captions(cells["tp"], denominator, words)
     return replace(
         tile,
         title=f"{tile.title} of {quoted(sweep.dataset.classes.roles['positive'])}",
-        caption=by_weight if whole.weighted else TextSeries(_so_many_of(cells["tp"], whole, words)),
-        decimals=decimals_series(whole.rows),
-        tick=NumberSeries(ratio(other.weight, total.weight), 3),
+        caption=weighted_caption if counts is None else TextSeries(counts),
+        decimals=decimals_series(denominator.rows),
+        tick=NumberSeries(ratio(by_chance.weight, total.weight), 3),
     )
 
 
-def _of_all_rows(sweep: ThresholdSweep, tile: Interval) -> Interval:
+def _with_coverage_counts(sweep: ThresholdSweep, tile: Interval) -> Interval:
+    """Say in the tile of coverage how many rows are accepted, and how many deferred."""
     accepted, deferred = sweep.metrics.coverage()
     whole = accepted + deferred
     captions = ["of the weight is accepted"] * len(sweep)
     if not whole.weighted:
-        captions = _so_many_of(accepted, whole, "accepted")
+        captions = _count_captions(accepted, whole, "accepted")
     for stop in np.flatnonzero(deferred.rows):
         captions[stop] += f"; {counted(deferred.rows[stop], 'row')} deferred"
     # With no floor, new rows would all be accepted too, so there is no interval.
@@ -124,23 +131,25 @@ def _of_all_rows(sweep: ThresholdSweep, tile: Interval) -> Interval:
     return replace(tile, low=low, high=high, caption=TextSeries(captions), decimals=decimals)
 
 
-def _of_accepted(sweep: ThresholdSweep, caption: Callable[[int], str]) -> TextSeries:
+def _captions(sweep: ThresholdSweep, caption: Callable[[int], str]) -> TextSeries:
+    """Return `caption` at each stop, except where the floor accepts no row."""
     none = "no rows are accepted"
     return text_series(sweep, lambda stop: caption(stop) if sweep.accepts_any(stop) else none)
 
 
-def _so_many_of(part: Tally, whole: Tally, words: str) -> list[str]:
+def _count_captions(part: Tally, whole: Tally, words: str) -> list[str]:
+    """Write "30 of 40" for each stop, followed by `words`."""
     pairs = zip(part.weight.tolist(), whole.weight.tolist(), strict=True)
     texts = (roughly(pair, 3) if pair[1] >= LONG_COUNT else map(amount, pair) for pair in pairs)
-    return [f"{some} of {every} {words}" for some, every in texts]
+    return [f"{count} of {total} {words}" for count, total in texts]
 
 
-# Metrics that mean little without something to set them against.
-_CONTEXTS = {
+# Some metrics mean little alone. These functions add a caption or a tick to their tiles.
+_ADD_CONTEXT = {
     "accuracy": _against_baseline,
     "balanced_accuracy": _against_chance,
-    "recall": _of_positive_class,
-    "precision": _of_positive_class,
-    "coverage": _of_all_rows,
+    "recall": _with_positive_counts,
+    "precision": _with_positive_counts,
+    "coverage": _with_coverage_counts,
     "f1_micro": _against_constant,
 }

@@ -19,11 +19,11 @@ SIDE = 112  # in pixels
 # A file's 500 examples then take 1.4 MB at most. A busy picture gets coarser until it fits.
 MAX_BYTES = 2100
 ATTEMPTS = ((SIDE, 75), (SIDE, 45), (84, 40), (56, 35), (36, 30), (20, 20))  # side and quality
-# One this small is shown enlarged, where every pixel matters.
+# A picture with sides up to this is stored without loss if it fits, since it is shown enlarged.
 TINY = 32
 
-# How a picture fails that is missing, is cut short, or is not one. Pillow uses SyntaxError too,
-# and a path into an unknown home folder RuntimeError.
+# The errors of a file that is missing, truncated or no picture. Pillow raises SyntaxError too,
+# and a path into an unknown home folder raises RuntimeError.
 _UNREADABLE = (
     OSError,
     ValueError,
@@ -38,14 +38,13 @@ _UNREADABLE = (
 
 
 def thumbnails(rows: Rows, positions: Integers) -> list[str]:
-    """Give each row's picture as a data URL, or "" where it cannot be read."""
-    pictures = rows.pictures
-    if pictures is None:
+    """Return each row's picture as a data URL, or "" where it cannot be read."""
+    if (pictures := rows.pictures) is None:
         return []
     places = positions if rows.places is None else rows.places[positions]
     places = places if pictures.of_row is None else pictures.of_row[places]
-    made = {place: _thumbnail(pictures, place) for place in set(places.tolist())}
-    return [made[place] for place in places.tolist()]
+    urls = {place: _thumbnail(pictures, place) for place in set(places.tolist())}
+    return [urls[place] for place in places.tolist()]
 
 
 def _thumbnail(pictures: Pictures, place: int) -> str:
@@ -63,6 +62,7 @@ def _thumbnail(pictures: Pictures, place: int) -> str:
 
 
 def _small(source: Any, folder: Path) -> Image.Image:
+    """Return a picture in RGB or RGBA, at most `SIDE` pixels a side and with no metadata."""
     if isinstance(source, Mapping):  # as a data set stores a picture that it has not decoded
         source = source["bytes"] or source["path"]
     if isinstance(source, str | Path | bytes):
@@ -82,7 +82,10 @@ def _small(source: Any, folder: Path) -> Image.Image:
 
 
 def _upright(image: Image.Image) -> Image.Image:
-    """Turn a copy as its EXIF says. Pillow would rewrite all of that data, which may be broken."""
+    """Return a copy that is rotated as its EXIF orientation says.
+
+    The copy keeps only that tag, since Pillow would rewrite all the EXIF data, which may be broken.
+    """
     try:
         orientation = image.getexif().get(ExifTags.Base.Orientation)
     except _UNREADABLE:
@@ -95,7 +98,10 @@ def _upright(image: Image.Image) -> Image.Image:
 
 
 def _from_array(source: Any) -> Image.Image:
-    """Take bytes and shares of 1 as they are, and stretch any other numbers from black to white."""
+    """Return an array as a picture, with its channels first or last.
+
+    Bytes and values from 0 to 1 keep their scale. Other numbers are stretched from black to white.
+    """
     values = as_array(source)
     if values.ndim == 3 and values.shape[-1] not in CHANNELS:
         values = np.moveaxis(values, 0, -1)
@@ -103,9 +109,8 @@ def _from_array(source: Any) -> Image.Image:
         raise ValueError("it is no picture")
     if values.dtype != np.uint8 or values.max() <= 1:
         values = np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0)
-        low, high = (
-            (0, 1) if values.min() >= 0 and values.max() <= 1 else (values.min(), values.max())
-        )
+        low, high = values.min(), values.max()
+        low, high = (0, 1) if low >= 0 and high <= 1 else (low, high)
         values = ((values - low) / (high - low or 1) * 255).round().astype(np.uint8)
     return Image.fromarray(values[..., 0] if values.shape[2:] == (1,) else values)
 

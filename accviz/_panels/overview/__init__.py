@@ -1,0 +1,1 @@
+"""The parts that sum a report up: heading, verdict, headline figures, folds and methods."""
