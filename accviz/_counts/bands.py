@@ -1,4 +1,8 @@
-"""Count at many thresholds in one pass. A score's *band* is how many of them it clears."""
+"""Count at many thresholds in one pass, by putting the scores into bins.
+
+A score's *bin* is the number of thresholds that it is at or above, so n thresholds make n + 1 bins.
+A score is flagged at threshold i, counting from 0, exactly when its bin is greater than i.
+"""
 
 import numpy as np
 
@@ -6,49 +10,49 @@ from accviz._arrays import Array, Floats, Integers, chunks
 from accviz._data.tally import Clusters, Tally, tally_by
 from accviz._threads import THREAD_CHUNK, in_parallel
 
-# Up to so many cuts, comparing with each is quicker than a binary search with its random branches.
+# Up to this many cuts, comparing with each is faster than a binary search, which branches randomly.
 MAX_COMPARED = 200
 
 
-def bands_of(values: Array, cuts: Floats) -> Integers:
-    """Count the rising cuts that each value reaches, in the narrowest type that holds that."""
+def bins_of(values: Array, cuts: Floats) -> Integers:
+    """Return each value's bin among ascending cuts, in the narrowest integer type that fits."""
     flat, dtype = values.ravel(), np.min_scalar_type(len(cuts))
-    bands = np.zeros(len(flat), dtype)
+    bins = np.zeros(len(flat), dtype)
 
-    def fill(run: slice) -> None:
-        own, counts = flat[run].astype(np.float64, copy=False), bands[run]
+    def fill(rows: slice) -> None:
+        chunk, counts = flat[rows].astype(np.float64, copy=False), bins[rows]
         if len(cuts) > MAX_COMPARED:
-            counts[:] = cuts.searchsorted(own, "right")
+            counts[:] = cuts.searchsorted(chunk, "right")
         else:
             for cut in cuts:
-                counts += (own >= cut).view(np.uint8)
+                counts += (chunk >= cut).view(np.uint8)
 
     in_parallel(fill, chunks(len(flat), size=THREAD_CHUNK), len(flat))
-    return bands.reshape(values.shape)
+    return bins.reshape(values.shape)
 
 
-def tally_by_band(
+def tally_by_bin(
     classes: Integers,
-    bands: Integers,
+    bins: Integers,
     shape: tuple[int, int],
     weights: Tally | None,
     clusters: Clusters | None = None,
 ) -> Tally:
-    """Tally rows into a table of (classes, bands)."""
-    summed = tally_by(classes * shape[1] + bands, shape[0] * shape[1], weights, clusters)
+    """Tally rows by class and bin, into a table whose `shape` is (classes, bins)."""
+    summed = tally_by(classes * shape[1] + bins, shape[0] * shape[1], weights, clusters)
     return summed.map(lambda sums: sums.reshape(*shape, *sums.shape[1:]))
 
 
-def later_sums(by_band: Array) -> Array:
-    """Give, for each threshold, the sum along the last axis over the bands that clear it."""
-    return np.cumsum(by_band[..., :0:-1], axis=-1)[..., ::-1]
+def later_sums(by_bin: Array) -> Array:
+    """Return, for each threshold, the sum of the bins at or above it. Bins are the last axis."""
+    return np.cumsum(by_bin[..., :0:-1], axis=-1)[..., ::-1]
 
 
-def sum_of_later_bands(by_band: Tally) -> Tally:
-    """Give, for each class and threshold, the sum over the bands that clear it."""
-    return by_band.map(lambda sums: np.cumsum(sums[:, :0:-1], axis=1)[:, ::-1])
+def sum_above(by_bin: Tally) -> Tally:
+    """Turn a tally of (classes, bins) into one of the rows at or above each threshold."""
+    return by_bin.map(lambda sums: np.cumsum(sums[:, :0:-1], axis=1)[:, ::-1])
 
 
-def sum_of_earlier_bands(by_band: Tally) -> Tally:
-    """Give, for each class and threshold, the sum over the bands that fall short of it."""
-    return by_band.map(lambda sums: np.cumsum(sums[:, :-1], axis=1))
+def sum_below(by_bin: Tally) -> Tally:
+    """Turn a tally of (classes, bins) into one of the rows below each threshold."""
+    return by_bin.map(lambda sums: np.cumsum(sums[:, :-1], axis=1))

@@ -26,7 +26,7 @@ from accviz._data.tally import Tally
 
 
 class BinaryCounter(SliderCounter):
-    """Two arrays of sorted scores, so that a threshold costs two binary searches."""
+    """Counts from the sorted scores of each class, so a threshold costs two binary searches."""
 
     def __init__(self, dataset: Dataset) -> None:
         super().__init__(dataset)
@@ -35,31 +35,30 @@ class BinaryCounter(SliderCounter):
 
     @cached_property
     def ranking(self) -> Ranking:
-        """Positives against negatives."""
+        """The sorted scores of the positive class and of the negative class."""
         dataset = self.dataset
         is_positive = dataset.true == self.positive
         return Ranking.of(self.scores, is_positive, dataset.weights, dataset.clusters)
 
     def confusion(self, thresholds: Floats) -> Confusion:
-        cuts = self.cuts(thresholds)
-        counts = self.confusion_at_ranks(
-            self.ranking.positives.rank(cuts), self.ranking.negatives.rank(cuts)
-        )
+        cuts, (positives, negatives) = self.cuts(thresholds), self.ranking.parts
+        counts = self.confusion_at_ranks(positives.rank(cuts), negatives.rank(cuts))
         return replace(counts, thresholds=np.asarray(thresholds, np.float64))
 
-    def confusion_at_ranks(self, missed: Integers, passed: Integers) -> Confusion:
-        """Count where so many positives and so many negatives lie under the threshold."""
+    def confusion_at_ranks(self, positive_ranks: Integers, negative_ranks: Integers) -> Confusion:
+        """Return the counts at thresholds that are given by the rank of each in either class."""
         positives, negatives = self.ranking.parts
-        tn, fp = negatives.below(passed), negatives.above(passed)
-        fn, tp = positives.below(missed), positives.above(missed)
+        tn, fp = negatives.below(negative_ranks), negatives.above(negative_ranks)
+        fn, tp = positives.below(positive_ranks), positives.above(positive_ranks)
+        # One class's misses are the other's false alarms. The positive class may be 0 or 1.
         order = 1 if self.positive else -1
         hits, misses = (Tally.stack(pair[::order]) for pair in ([tn, tp], [fp, fn]))
 
-        def crossed(slopes: Gradient) -> Floats:
-            both = slopes.misses * slopes.false_alarms[:, ::-1]
-            return np.asarray((misses.squared_weight * both).sum(axis=1))
+        def cross_term(gradient: Gradient) -> Floats:
+            products = gradient.misses * gradient.false_alarms[:, ::-1]
+            return np.asarray((misses.squared_weight * products).sum(axis=1))
 
-        return one_label_confusion(hits, misses, misses[::-1], crossed)
+        return one_label_confusion(hits, misses, misses[::-1], cross_term)
 
     def cells(self, thresholds: Floats) -> Cells:
         confusion = self.confusion(thresholds)
@@ -67,54 +66,56 @@ class BinaryCounter(SliderCounter):
         return Cells.from_dense(np.array([[hits[0], misses[0]], [misses[1], hits[1]]]))
 
     def decisions(self, threshold: float, rows: RowChoice = ALL_ROWS) -> Decisions:
-        flagged = self.reaches(threshold, rows)
+        flagged = self.is_at_or_above(threshold, rows)
         predicted = (flagged if self.positive else ~flagged).view(np.int8)
         right = predicted == self.dataset.true[rows]
         return Decisions(predicted, right, np.ones(len(right), bool))
 
     def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[SliceCounts]:
         cuts = self.cuts(thresholds)
-        sure = self._sure_bounds(cuts)
+        sure = self._confident_beyond(cuts)
         windows = zip(*self._window(cuts, np.array(shares)[:, None]), strict=True)
-        return [self._slice(cuts, low, high, *sure) for low, high in windows]
+        return [self._slice_counts(cuts, low, high, *sure) for low, high in windows]
 
     def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> RowConfidence:
         cuts = self.cuts(thresholds)[:, None]
         values = self.scores.values[rows].astype(np.float64)
         low, high = self._window(cuts, share)
-        sure_below, sure_above = self._sure_bounds(cuts)
+        sure_below, sure_above = self._confident_beyond(cuts)
         unsure = (values >= low) & (values <= high)
         flagged = values >= cuts
         sure = np.where(flagged, values > sure_above, values < sure_below)
         wrong = flagged != (self.dataset.true[rows] == self.positive)
         with np.errstate(over="ignore"):
-            distance = np.abs(values - self.ranking.centre(cuts))
-        return RowConfidence(distance, unsure, wrong & sure & ~unsure)
+            distance = np.abs(values - self.ranking.clip_to_scores(cuts))
+        return RowConfidence(distance, unsure, confidently_wrong=wrong & sure & ~unsure)
 
     def _window(self, cuts: Floats, share: float | Floats) -> tuple[Floats, Floats]:
+        """Return the ends of the range of scores around each cut that holds `share` of the rows."""
         return window(self.ranking, cuts, share * self.ranking.total.weight, both_sides=True)
 
-    def _sure_bounds(self, cuts: Floats) -> tuple[Floats, Floats]:
-        """Give the scores beyond which a "no" and a "yes" are confident."""
+    def _confident_beyond(self, cuts: Floats) -> tuple[Floats, Floats]:
+        """Return the scores below which a "no" is confident, and above which a "yes" is."""
         if self.scores.kind == "margin":
             return self._window(cuts, UNSURE_SHARE_OF_MARGINS)
         no, yes = self.confident_bounds(cuts)
         return np.nextafter(no, np.inf), np.nextafter(yes, -np.inf)
 
-    def _slice(
+    def _slice_counts(
         self, cuts: Floats, low: Floats, high: Floats, sure_below: Floats, sure_above: Floats
     ) -> SliceCounts:
+        """Count the slice from `low` to `high`. Ranks are p_ in the positives, n_ in the rest."""
         positives, negatives = self.ranking.parts
         (p_low, p_cut, p_high), (n_low, n_cut, n_high) = (
             (part.rank(low), part.rank(cuts), part.rank(high, "right"))
             for part in (positives, negatives)
         )
-        missed, passed = positives.between(p_low, p_cut), negatives.between(n_low, n_cut)
+        fn, tn = positives.between(p_low, p_cut), negatives.between(n_low, n_cut)
 
         expected = np.full(len(cuts), np.nan)
         if self.scores.kind == "probability":
-            # A flagged row is right with its probability, and any other with 1 less it.
-            expected = (missed + passed).weight + sum(
+            # A flagged row is right with probability p, its score, and any other with 1 - p.
+            expected = (fn + tn).weight + sum(
                 part.probability_between(cut, top) - part.probability_between(bottom, cut)
                 for part, bottom, cut, top in (
                     (positives, p_low, p_cut, p_high),
@@ -124,10 +125,10 @@ class BinaryCounter(SliderCounter):
         sure_misses = positives.below(np.minimum(p_low, positives.rank(sure_below)))
         sure_alarms = negatives.above(np.maximum(n_high, negatives.rank(sure_above, "right")))
         return SliceCounts(
-            low,
-            high,
-            right=passed + positives.between(p_cut, p_high),
-            wrong=missed + negatives.between(n_cut, n_high),
+            low=low,
+            high=high,
+            right=tn + positives.between(p_cut, p_high),
+            wrong=fn + negatives.between(n_cut, n_high),
             rest_right=negatives.below(n_low) + positives.above(p_high),
             rest_wrong=positives.below(p_low) + negatives.above(n_high),
             expected=expected,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from accviz._arrays import Array, Floats, Mask
-from accviz._counts.bands import bands_of, sum_of_earlier_bands, sum_of_later_bands
+from accviz._counts.bands import bins_of, sum_above, sum_below
 from accviz._counts.interface import (
     ALL_ROWS,
     UNSURE_SHARE_OF_MARGINS,
@@ -19,7 +19,7 @@ from accviz._counts.interface import (
     SliceCounts,
     SliderCounter,
 )
-from accviz._counts.label_bands import LabelBands
+from accviz._counts.label_bins import LabelBins
 from accviz._counts.ranking import Ranking
 from accviz._counts.sorted_labels import Nearness, SortedLabels
 from accviz._counts.sorted_scores import SortedScores, rising_order
@@ -31,72 +31,81 @@ from accviz._threads import in_parallel
 
 CELL_NAMES = ("tn", "fp", "fn", "tp")
 
-# A page asks again and again for its stops, its threshold and its two optima. More thresholds than
-# a slider has are asked for once, and their counts are large.
-KEPT_COUNTS, MAX_KEPT_THRESHOLDS = 4, 1000
+# A page asks repeatedly for four sets of thresholds: its stops, its current one and its two optima.
+# A set that is larger than a slider's is asked for only once, and its counts take much memory.
+CACHED_COUNTS, MAX_CACHED_THRESHOLDS = 4, 1000
 
 # The kinds of row that the least sure slices count.
 RIGHT, UNSURE_ERROR, SURE_ERROR = KINDS = range(3)
 
 
 class LabelSetCounter(Counter):
-    """Predicted sets of labels, with no slider. Arrays here are (labels, rows), to sum quickly."""
+    """Counts predicted sets of labels, which no threshold changes.
+
+    Arrays here are (labels, rows), the transpose of the dataset's, which is faster to sum.
+    """
 
     def __init__(self, dataset: Dataset) -> None:
         super().__init__(dataset)
-        self._kept: dict[bytes, tuple[LabelBands, Confusion]] = {}
+        self._cache: dict[bytes, tuple[LabelBins, Confusion]] = {}
 
     def confusion(self, thresholds: Floats) -> Confusion:
         return self._count(thresholds)[1]
 
     def cells(self, thresholds: Floats) -> Cells:
-        """Give a row a label, with the columns of `CELL_NAMES`."""
+        """Return a matrix with a row for each label, and the columns of `CELL_NAMES`."""
         confusion = self.confusion(thresholds)
-        passed = confusion.total - confusion.support - confusion.false_alarms
-        cells = passed, confusion.false_alarms, confusion.misses, confusion.hits
-        return Cells.from_dense(np.stack([each.weight for each in cells], axis=1))
+        true_negatives = confusion.total - confusion.support - confusion.false_alarms
+        cells = true_negatives, confusion.false_alarms, confusion.misses, confusion.hits
+        return Cells.from_dense(np.stack([cell.weight for cell in cells], axis=1))
 
     def decisions(self, threshold: float, rows: RowChoice = ALL_ROWS) -> Decisions:
-        flagged = bands_of(self._values[:, rows], self._value_cuts(np.array([threshold]))) > 0
+        flagged = bins_of(self._values[:, rows], self._value_cuts(np.array([threshold]))) > 0
         right = np.asarray((flagged == self._true[:, rows]).all(axis=0))
         return Decisions(flagged.T, right, np.ones(len(right), bool))
 
-    def _count(self, thresholds: Floats) -> tuple[LabelBands, Confusion]:
-        """Count at some thresholds, unless that has just been done."""
+    def _count(self, thresholds: Floats) -> tuple[LabelBins, Confusion]:
+        """Return the scores' bins and the counts at some thresholds, from the cache if possible."""
         key = np.asarray(thresholds, np.float64).tobytes()
-        if key in self._kept:
-            return self._kept[key]
-        bands = LabelBands.of(self.dataset, self._true, self._values, self._value_cuts(thresholds))
-        applies, others = bands.by_label()
-        hits, false_alarms = sum_of_later_bands(applies), sum_of_later_bands(others)
-        counts = hits, sum_of_earlier_bands(applies), false_alarms
-        found = bands, self._with_rows(thresholds, *counts, lambda: bands)
-        if len(thresholds) <= MAX_KEPT_THRESHOLDS:
-            self._kept = dict([*self._kept.items(), (key, found)][-KEPT_COUNTS:])
-        return found
+        if key in self._cache:
+            return self._cache[key]
+        bins = LabelBins.of(self.dataset, self._true, self._values, self._value_cuts(thresholds))
+        applies, others = bins.by_label()
+        hits, misses, false_alarms = sum_above(applies), sum_below(applies), sum_above(others)
+        counted = bins, self._confusion_from(thresholds, hits, misses, false_alarms, lambda: bins)
+        if len(thresholds) <= MAX_CACHED_THRESHOLDS:
+            self._cache = dict([*self._cache.items(), (key, counted)][-CACHED_COUNTS:])
+        return counted
 
-    def _with_rows(
+    def _confusion_from(
         self,
         thresholds: Floats,
         hits: Tally,
         misses: Tally,
         false_alarms: Tally,
-        bands: Callable[[], LabelBands],
+        bins: Callable[[], LabelBins],
     ) -> Confusion:
-        """Complete the labels' counts with those of whole rows."""
+        """Return a `Confusion` of the labels' counts, adding the counts of whole rows.
+
+        `bins` is a function, since only the variance and the row sums need its result.
+        """
         cuts = self._value_cuts(thresholds)
-        started, stopped = (each.below(each.rank(cuts)) for each in self._right_between)
-        right, same = started - stopped, np.zeros(len(thresholds), int)
+        started, stopped = (edge.below(edge.rank(cuts)) for edge in self._sorted_edges)
+        right, zeros = started - stopped, np.zeros(len(thresholds), int)
         return Confusion(
-            hits, misses, false_alarms, right, self.dataset.total - right,
-            commonest=same,
-            baseline_right=self._commonest_set[None][same],
-            delta_variance=lambda slopes: bands().delta_variance(slopes),
-            row_sums=cache(lambda: bands().row_sums()),
-        )  # fmt: skip
+            hits=hits,
+            misses=misses,
+            false_alarms=false_alarms,
+            right=right,
+            wrong=self.dataset.total - right,
+            commonest=zeros,
+            baseline_right=self._commonest_set[None][zeros],
+            delta_variance=lambda gradient: bins().delta_variance(gradient),
+            row_sums=cache(lambda: bins().row_sums()),
+        )
 
     def _value_cuts(self, thresholds: Floats) -> Floats:
-        """Give what `_values` must reach for a label to be flagged."""
+        """Return, for each threshold, the least of `_values` at which a label is flagged."""
         return np.ones(len(thresholds))
 
     @cached_property
@@ -105,20 +114,24 @@ class LabelSetCounter(Counter):
 
     @cached_property
     def _values(self) -> Array:
+        """What is compared with the cuts: the predictions here, and the scores in the subclass."""
         assert self.dataset.predicted is not None
         return np.ascontiguousarray(self.dataset.predicted.T)
 
     @cached_property
     def _edges(self) -> tuple[Floats, Floats]:
-        """Each row's highest value of a label that does not apply, and lowest of one that does."""
+        """Each row's highest value among its false labels, and its lowest among its true ones.
+
+        The row is right exactly when the cut is above the first and at most the second.
+        """
         labels = list(zip(self._true, self._values, strict=True))
         highest = reduce(np.maximum, (np.where(true, -np.inf, values) for true, values in labels))
         lowest = reduce(np.minimum, (np.where(true, values, np.inf) for true, values in labels))
         return highest.astype(np.float64), lowest.astype(np.float64)
 
     @cached_property
-    def _right_between(self) -> list[SortedScores]:
-        """A row is right once its last wrong label has dropped out, until a true one drops too."""
+    def _sorted_edges(self) -> list[SortedScores]:
+        """Both `_edges`, sorted, of the rows that are right at some threshold."""
         can_be_right, dataset = np.less(*self._edges), self.dataset
         return [
             SortedScores.of(edge, can_be_right, dataset.weights, clusters=dataset.clusters)
@@ -127,7 +140,7 @@ class LabelSetCounter(Counter):
 
     @cached_property
     def _commonest_set(self) -> Tally:
-        """The rows that have the commonest set of labels."""
+        """The tally of the rows that have the commonest set of labels, which is the baseline."""
         packed = np.packbits(self.dataset.true, axis=1)
         packed = np.ascontiguousarray(np.pad(packed, [(0, 0), (0, -packed.shape[1] % 8)]))
         as_one = ">u8" if packed.shape[1] == 8 else f"V{packed.shape[1]}"  # integers sort quicker
@@ -137,74 +150,81 @@ class LabelSetCounter(Counter):
 
 
 class MultilabelCounter(LabelSetCounter, SliderCounter):
-    """A score for each label, all cut by one threshold."""
+    """Counts a score for each label, with one threshold for all the labels."""
 
     @cached_property
     def ranking(self) -> Ranking:
-        """Every label of every row: those that apply against those that do not."""
+        """The sorted scores of all labels of all rows. The positives are those that apply."""
         weights, n_labels = self.dataset.weights, len(self.dataset.classes)
-        each = None if weights is None else weights.map(lambda row: np.repeat(row, n_labels))
-        return Ranking.of(self.scores, self.dataset.true, each)
+        repeated = weights and weights.map(lambda sums: np.repeat(sums, n_labels))
+        return Ranking.of(self.scores, self.dataset.true, repeated)
 
     @cached_property
     def peaks(self) -> Floats:
-        """Every metric peaks at the score of a label that applies, or where nothing is flagged."""
+        """The cuts at which a metric can peak: each score of a label that applies, and infinity."""
         return np.append(np.unique(self.ranking.positives.scores), np.inf)
 
     @cached_property
     def pooled_at_peaks(self) -> Confusion:
-        """The counts there of all the labels as one, which are quick however many the peaks."""
+        """The counts at `peaks` with the labels pooled, which is fast however many peaks."""
         hits, false_alarms = self.ranking.above(self.peaks[None])
         misses = self.ranking.positives.total - hits
-        bands = partial(LabelBands.of, self.dataset, self._true, self._values, self.peaks)
-        return self._with_rows(self.peaks, hits, misses, false_alarms, bands)
+        bins = partial(LabelBins.of, self.dataset, self._true, self._values, self.peaks)
+        return self._confusion_from(self.peaks, hits, misses, false_alarms, bins)
 
     def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[SliceCounts]:
-        by_stop = self._at_each_stop(thresholds, partial(self._rings, shares))
-        reaches, tallies, expected = zip(*by_stop, strict=True)
+        by_stop = self._at_each_stop(thresholds, partial(self._count_rings, shares))
+        half_widths, tallies, expected = zip(*by_stop, strict=True)
         by_ring = [Tally.stack(tallies)[:, kind :: len(KINDS)] for kind in KINDS]
         right, wrong = by_ring[RIGHT], by_ring[UNSURE_ERROR] + by_ring[SURE_ERROR]
-        centre = self.ranking.centre(self.cuts(thresholds))
+        centre = self.ranking.clip_to_scores(self.cuts(thresholds))
         with np.errstate(over="ignore"):
             return [
                 SliceCounts(
-                    low=centre - reach,
-                    high=centre + reach,
-                    right=sum_of_earlier_bands(right)[:, ring],
-                    wrong=sum_of_earlier_bands(wrong)[:, ring],
-                    rest_right=sum_of_later_bands(right)[:, ring],
-                    rest_wrong=sum_of_later_bands(wrong)[:, ring],
+                    low=centre - half_width,
+                    high=centre + half_width,
+                    right=sum_below(right)[:, ring],
+                    wrong=sum_below(wrong)[:, ring],
+                    rest_right=sum_above(right)[:, ring],
+                    rest_wrong=sum_above(wrong)[:, ring],
                     expected=np.cumsum(expected, axis=1)[:, ring],
-                    sure_errors=sum_of_later_bands(by_ring[SURE_ERROR])[:, ring],
+                    sure_errors=sum_above(by_ring[SURE_ERROR])[:, ring],
                 )
-                for ring, reach in enumerate(np.transpose(reaches))
+                for ring, half_width in enumerate(np.transpose(half_widths))
             ]
 
-    def _rings(self, shares: tuple[float, ...], near: Nearness) -> tuple[Floats, Tally, Floats]:
-        """Count the rings between slices that lie one inside the other, and the rows beyond them.
+    def _count_rings(
+        self, shares: tuple[float, ...], nearness: Nearness
+    ) -> tuple[Floats, Tally, Floats]:
+        """Count the least sure rows at one cut, by ring.
 
-        Give each slice's reach; each ring's tally of each of the `KINDS` in turn; and the weight
-        that the scores expect to be right in each ring.
+        The slices for ascending shares are nested. Ring i holds the rows that slice i adds to the
+        one before, and a last ring holds the rows outside them all. Return each slice's half-width,
+        the tally of each ring and kind of row (flattened, ring first), and each ring's expected
+        right weight.
         """
-        reach, weights = self._reaches(near, shares), self.dataset.weights
-        ring = (near.distance > reach[:, None]).sum(axis=0, dtype=np.uint8)
-        kind = self._wrong(near.cut).view(np.uint8) + self._sure_errors(near)
+        half_width, weights = self._half_widths(nearness, shares), self.dataset.weights
+        ring = (nearness.distance > half_width[:, None]).sum(axis=0, dtype=np.uint8)
+        kind = self._wrong(nearness.cut).view(np.uint8) + self._sure_errors(nearness)
         tally = self.dataset.tally_by(len(KINDS) * ring + kind, len(KINDS) * (len(shares) + 1))
         if self.scores.kind == "margin":
-            return reach, tally, np.full(len(shares), np.nan)
+            return half_width, tally, np.full(len(shares), np.nan)
         rows = np.flatnonzero(ring < len(shares))
-        chances = self._sorted.chances.take(near.places[rows])
-        chances *= 1 if weights is None else weights.weight[rows]
-        return reach, tally, np.asarray(np.bincount(ring[rows], chances, len(shares)), np.float64)
+        p_right = self._sorted.p_right.take(nearness.places[rows])
+        p_right *= 1 if weights is None else weights.weight[rows]
+        return (
+            half_width,
+            tally,
+            np.asarray(np.bincount(ring[rows], p_right, len(shares)), np.float64),
+        )
 
     def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> RowConfidence:
-        def marks(near: Nearness) -> tuple[Floats, Mask, Mask]:
-            unsure = near.distance[rows] <= self._reaches(near, (share,))
-            return near.distance[rows], unsure, self._sure_errors(near)[rows] & ~unsure
+        def marks(nearness: Nearness) -> tuple[Floats, Mask, Mask]:
+            unsure = nearness.distance[rows] <= self._half_widths(nearness, (share,))
+            return nearness.distance[rows], unsure, self._sure_errors(nearness)[rows] & ~unsure
 
-        return RowConfidence(
-            *map(np.array, zip(*self._at_each_stop(thresholds, marks), strict=True))
-        )
+        by_stop = self._at_each_stop(thresholds, marks)
+        return RowConfidence(*map(np.array, zip(*by_stop, strict=True)))
 
     @cached_property
     def _values(self) -> Floats:
@@ -218,42 +238,48 @@ class MultilabelCounter(LabelSetCounter, SliderCounter):
         # Never -inf, which is the edge of a row whose labels all apply.
         return np.maximum(self.cuts(thresholds), float(np.finfo(self.scores.values.dtype).min))
 
-    def _at_each_stop(self, thresholds: Floats, judge: Callable[[Nearness], Any]) -> list[Any]:
-        band, cuts = self._count(thresholds)[0].band, self._value_cuts(thresholds)
-        labels, centres = self._sorted, self.ranking.centre(cuts)
+    def _at_each_stop(self, thresholds: Floats, function: Callable[[Nearness], Any]) -> list[Any]:
+        """Call `function` with the rows' `Nearness` to each threshold, and return the results."""
+        bins, cuts = self._count(thresholds)[0].bins, self._value_cuts(thresholds)
+        labels, centres = self._sorted, self.ranking.clip_to_scores(cuts)
 
         def at(stop: int) -> Any:
-            n_under = (band <= stop).view(np.uint8).sum(0, np.min_scalar_type(len(band)))
-            return judge(labels.nearness(cuts[stop], centres[stop], n_under))
+            n_under = (bins <= stop).view(np.uint8).sum(0, np.min_scalar_type(len(bins)))
+            return function(labels.nearness(cuts[stop], centres[stop], n_under))
 
-        return in_parallel(at, range(len(cuts)), band.size)
+        return in_parallel(at, range(len(cuts)), bins.size)
 
     @np.errstate(over="ignore")  # a distance past the largest float is rightly infinite
-    def _reaches(self, near: Nearness, shares: tuple[float, ...]) -> Floats:
-        """Give the distance that takes in each of some rising shares of the weight."""
-        distance = near.distance
+    def _half_widths(self, nearness: Nearness, shares: tuple[float, ...]) -> Floats:
+        """Return the distances from the cut that hold each ascending share of the weight."""
+        distance = nearness.distance
         wanted = np.array(shares) * (1 - TOLERANCE)
         if (weights := self.dataset.weights) is None:
             last = np.ceil(wanted * len(distance)).astype(int) - 1
-            reach = np.sort(np.partition(distance, last[-1])[: last[-1] + 1])[last]
+            half_width = np.sort(np.partition(distance, last[-1])[: last[-1] + 1])[last]
         else:
             order = rising_order(distance)
-            held = np.cumsum(weights.weight[order])
-            reach = distance[order[held.searchsorted(wanted * held[-1])]]
-        return np.asarray(reach + rounding_slack(abs(near.centre) + reach, self.ranking.dtype))
+            cumulative = np.cumsum(weights.weight[order])
+            half_width = distance[order[cumulative.searchsorted(wanted * cumulative[-1])]]
+        slack = rounding_slack(abs(nearness.centre) + half_width, self.ranking.dtype)
+        return np.asarray(half_width + slack)
 
     def _wrong(self, cut: float) -> Mask:
+        """Return a mask of the rows that have a wrong label at this cut."""
         highest_false, lowest_true = self._edges
         return (highest_false >= cut) | (lowest_true < cut)
 
-    def _sure_errors(self, near: Nearness) -> Mask:
-        cut = near.cut
+    def _sure_errors(self, nearness: Nearness) -> Mask:
+        """Return a mask of the rows that are confidently wrong.
+
+        With probabilities, that takes one confidently wrong label. With margins, it takes a wrong
+        row with no score near the cut.
+        """
+        cut = nearness.cut
         if self.scores.kind == "margin":
-            reach = self._reaches(near, (UNSURE_SHARE_OF_MARGINS,))
-            return self._wrong(cut) & (near.distance > reach)
-        (highest_false, lowest_true), (no, yes) = (
-            self._edges,
-            self.confident_bounds(np.asarray(cut)),
-        )
-        adds = highest_false >= max(cut, float(yes))
-        return np.asarray(adds | (lowest_true < cut) & (lowest_true <= no))
+            half_width = self._half_widths(nearness, (UNSURE_SHARE_OF_MARGINS,))
+            return self._wrong(cut) & (nearness.distance > half_width)
+        highest_false, lowest_true = self._edges
+        no, yes = self.confident_bounds(np.asarray(cut))
+        has_sure_alarm = highest_false >= max(cut, float(yes))
+        return np.asarray(has_sure_alarm | (lowest_true < cut) & (lowest_true <= no))

@@ -1,4 +1,4 @@
-"""Scores split into the rows that belong above a threshold and those that do not."""
+"""The sorted scores of the positives and of the negatives, and searches among them."""
 
 from __future__ import annotations
 
@@ -18,9 +18,13 @@ from accviz._threads import in_parallel
 
 @dataclass(frozen=True)
 class Ranking:
-    """Positives and negatives, or for a confidence floor, right and wrong answers.
+    """The sorted scores of the positives and of the negatives.
 
-    A *cut* is a threshold as NumPy compares it with the scores: rounded to their float type.
+    The positives are the rows that belong at or above a threshold. Under a confidence floor they
+    are the right answers, and the negatives are the wrong ones. In a multilabel task, each label of
+    each row counts as a row, and is positive if the label applies.
+
+    A *cut* is a threshold as NumPy compares it with the scores: rounded to `dtype`, their type.
     """
 
     positives: SortedScores
@@ -30,20 +34,20 @@ class Ranking:
 
     @classmethod
     def of(
-        cls, scores: Scores, is_good: Mask, weights: Tally | None, clusters: Clusters | None = None
+        cls, scores: Scores, positive: Mask, weights: Tally | None, clusters: Clusters | None = None
     ) -> Ranking:
-        """Split and sort the scores."""
+        """Split the scores by the mask `positive`, and sort each part."""
         values = scores.values.ravel()
-        good, bad = in_parallel(
+        positives, negatives = in_parallel(
             lambda rows: SortedScores.of(values, rows, weights, scores.means, clusters),
-            [is_good.ravel(), ~is_good.ravel()],
+            [positive.ravel(), ~positive.ravel()],
             len(values),
         )
-        return cls(good, bad, values.dtype, scores.grid)
+        return cls(positives, negatives, dtype=values.dtype, grid=scores.grid)
 
     @property
     def parts(self) -> tuple[SortedScores, SortedScores]:
-        """The good rows and the bad ones."""
+        """The positives and the negatives, in that order."""
         return self.positives, self.negatives
 
     @cached_property
@@ -58,40 +62,43 @@ class Ranking:
 
     @cached_property
     def total(self) -> Tally:
-        """All the rows."""
+        """The tally of all the rows."""
         return self.positives.total + self.negatives.total
 
     def cuts(self, thresholds: Any) -> Floats:
         """Round thresholds to the scores' float type."""
         return as_compared(thresholds, self.dtype)
 
-    def centre(self, cuts: Floats) -> Floats:
-        """Bring cuts within the scores: beyond them, the nearest rows are the same."""
+    def clip_to_scores(self, cuts: Floats) -> Floats:
+        """Clip cuts to the range of the scores, which does not change the rows nearest to them."""
         return np.clip(cuts, self.lowest, self.highest)
 
     def above(self, cuts: Any) -> tuple[Tally, Tally]:
-        """Tally the good and the bad rows with a score of at least each cut."""
-        return self.positives.above(self.positives.rank(cuts)), self.negatives.above(
-            self.negatives.rank(cuts)
-        )
+        """Tally the positives and the negatives with a score of at least each cut."""
+        positives, negatives = self.parts
+        return positives.above(positives.rank(cuts)), negatives.above(negatives.rank(cuts))
 
     def score_from_top(self, amounts: Array, by_weight: bool = False) -> Floats:
-        """Find the highest cuts that keep at least these amounts of rows, or else the lowest."""
+        """Return, for each amount, the highest score with at least that many rows at or above it.
+
+        With `by_weight`, the amounts are weights. An amount over the total gets the lowest score.
+        """
         below = SortedScores.weight_below if by_weight else SortedScores.rows_below
         total = sum(below(part, np.asarray(len(part))) for part in self.parts)
-        found = np.full(len(amounts), self.lowest)
-        for own, other in (self.parts, self.parts[::-1]):
-            low, high = np.full(len(amounts), -1), np.full(len(amounts), len(own))
-            for _ in range(len(own).bit_length()):
+        cuts = np.full(len(amounts), self.lowest)
+        # The answer is a score of one part or the other, so bisect each and keep the higher.
+        for searched, other in (self.parts, self.parts[::-1]):
+            low, high = np.full(len(amounts), -1), np.full(len(amounts), len(searched))
+            for _ in range(len(searched).bit_length()):
                 middle = np.maximum((low + high) // 2, 0)
-                kept = total - below(own, middle) - below(other, other.rank(own.scores[middle]))
-                enough = kept >= amounts
+                in_other = other.rank(searched.scores[middle])
+                enough = total - below(searched, middle) - below(other, in_other) >= amounts
                 low, high = np.where(enough, middle, low), np.where(enough, high, middle)
-            found[low >= 0] = np.maximum(found[low >= 0], own.scores[low[low >= 0]])
-        return found
+            cuts[low >= 0] = np.maximum(cuts[low >= 0], searched.scores[low[low >= 0]])
+        return cuts
 
     def threshold_for(self, cut: float, near: float) -> float:
-        """Give the shortest decimal that splits the rows as `cut` does."""
+        """Return the shortest decimal that splits the rows as `cut` does. Ties go by `near`."""
         above, at_most = -np.inf, np.inf
         for part in self.parts:
             rank = int(part.rank(cut))
@@ -102,7 +109,11 @@ class Ranking:
         return self.threshold_within(float(above), float(at_most), near)
 
     def threshold_within(self, above: float, at_most: float, near: float) -> float:
-        """Give the shortest decimal in (`above`, `at_most`] at which counts are exact."""
+        """Return the shortest decimal in (`above`, `at_most`] at which counts are exact.
+
+        Of equally short decimals, it is the nearest to `near`. If the scores are binned and no
+        point of their grid is in the range, a point beside the range is returned.
+        """
         shortest = shortest_decimal(above, at_most, near, self.dtype)
         if self.grid is None or shortest in self.grid:
             return shortest
@@ -111,16 +122,16 @@ class Ranking:
         return float(min(fitting, key=lambda value: (len(repr(value)), abs(value - near))))
 
     def snap(self, threshold: float) -> float:
-        """Move a threshold to the nearest at which counts are exact."""
+        """Return the nearest threshold at which counts are exact, which only binning limits."""
         if self.grid is None:
             return threshold
         return float(self.grid[np.abs(self.grid - threshold).argmin()])
 
 
 def reproducing_range(dataset: Dataset, axis: int | None = None) -> tuple[Floats, Floats]:
-    """Give the ends of (above, at most]: the thresholds that give the user's own predictions.
+    """Return the ends of the range (above, at most] of thresholds that reproduce `y_pred`.
 
-    With `axis=0`, each label has its own.
+    No threshold does if `above >= at_most`. With `axis=0`, each label gets a range of its own.
     """
     values = dataset.require_scores("A threshold").values
     positive = True if dataset.task == "multilabel" else dataset.classes.positive

@@ -1,4 +1,4 @@
-"""Sorted scores with running sums, which count the rows between any two scores at once."""
+"""Sorted scores with cumulative sums, which count the rows between two scores without a scan."""
 
 from __future__ import annotations
 
@@ -18,11 +18,15 @@ from accviz._threads import in_parallel, sort_in_parallel
 
 @dataclass(frozen=True)
 class SortedScores:
-    """Some rows in rising order of score. A *rank* is a number of rows from the bottom."""
+    """Some rows in ascending order of score.
+
+    A *rank* is a position in that order: the number of entries before it. An entry is one row, or
+    an aggregated row that stands for several.
+    """
 
     scores: Floats  # float64, which holds every narrower float exactly
-    running: Tally | None  # sums up to each rank; None where each row counts once
-    mean_sums: Floats | None = None  # binned scores: running sums of the scores before binning
+    running: Tally | None  # cumulative sums up to each rank; None where each entry counts once
+    mean_sums: Floats | None = None  # if binned, cumulative weighted sums of the original scores
     clusters: Clusters | None = None
 
     @classmethod
@@ -34,7 +38,11 @@ class SortedScores:
         means: Floats | None = None,
         clusters: Clusters | None = None,
     ) -> SortedScores:
-        """Sort the scores of `rows`. Only weights and groups need their order, which is slower."""
+        """Sort the scores that the mask `rows` selects.
+
+        `means` is, for binned scores, the mean score of each entry before binning. Only weights
+        and clusters need the permutation, which is slower to find than the sorted scores alone.
+        """
         if weights is None and clusters is None:
             chosen = _compress(scores, rows, np.promote_types(scores.dtype, "f4"))
             sort_in_parallel(chosen)
@@ -44,39 +52,40 @@ class SortedScores:
             lambda: weights and _running_tally(weights, order),
             lambda: scores.take(order).astype(np.float64, copy=False),
         ]
-        running, rising = in_parallel(lambda lookup: lookup(), lookups, len(order))
+        running, ascending = in_parallel(lambda lookup: lookup(), lookups, len(order))
         mean_sums = None
         if means is not None and weights is not None:
-            mean_sums = _add_up(_after_a_zero(means * weights.weight, order))
-        return cls(rising, running, mean_sums, clusters and clusters[order])
+            mean_sums = _cumsum_in_place(_take_after_zero(means * weights.weight, order))
+        return cls(ascending, running, mean_sums, clusters and clusters[order])
 
     def __len__(self) -> int:
         return len(self.scores)
 
     @cached_property
     def total(self) -> Tally:
-        """All the rows."""
+        """The tally of all the rows."""
         return self.below(np.asarray(len(self)))
 
     def rank(self, cuts: Any, side: Literal["left", "right"] = "left") -> Integers:
-        """Count the scores below each cut, or with `side="right"` those up to it."""
+        """Return the number of scores below each cut, or with `side="right"` at or below it."""
         return np.asarray(self.scores.searchsorted(cuts, side))
 
     def below(self, rank: Integers) -> Tally:
         """Tally the rows under a rank."""
         tally = Tally.of_rows(rank) if self.running is None else self.running[rank]
-        return (
-            tally
-            if self.clusters is None
-            else tally.with_clusters(lambda: self._below_by_cluster(rank))
-        )
+        if self.clusters is None:
+            return tally
+        return tally.with_clusters(lambda: self._below_by_cluster(rank))
 
     def _below_by_cluster(self, rank: Integers) -> Floats:
-        """Sum each batch's rows between neighbouring ranks, in one pass, and add those up."""
+        """Return the weight under each rank, split by cluster along a further last axis.
+
+        One pass sums each cluster's rows between neighbouring ranks, and those are accumulated.
+        """
         assert self.clusters is not None
         key = np.shape(rank), rank.tobytes()
-        if (known := self._in_use.get(key)) is not None:
-            return known
+        if (cached := self._cluster_cache.get(key)) is not None:
+            return cached
         (edges, place), n = np.unique(rank, return_inverse=True), self.clusters.n
         cells = self.clusters.of_row[: edges[-1]]
         if len(edges) > 1:
@@ -85,12 +94,12 @@ class SortedScores:
         between = np.bincount(cells, weights, len(edges) * n).reshape(-1, n)
         for lower, upper in pairwise(between):  # far quicker than cumsum down so wide a table
             np.add(lower, upper, out=upper)
-        found = self._in_use[key] = between[place.reshape(np.shape(rank))].astype(np.float64)
-        return found
+        sums = self._cluster_cache[key] = between[place.reshape(np.shape(rank))].astype(np.float64)
+        return sums
 
     @cached_property
-    def _in_use(self) -> WeakValueDictionary[object, Floats]:
-        """Those results that a tally still holds, since many tallies share a rank."""
+    def _cluster_cache(self) -> WeakValueDictionary[object, Floats]:
+        """The results of `_below_by_cluster` that a tally still holds. Many share their ranks."""
         return WeakValueDictionary()
 
     def above(self, rank: Integers) -> Tally:
@@ -102,15 +111,15 @@ class SortedScores:
         return self.below(stop) - self.below(start)
 
     def rows_below(self, rank: Integers) -> Array:
-        """Give the rows alone of `below`, for loops that need no more."""
+        """Return `below(rank).rows`, without the cost of building a tally."""
         return rank if self.running is None else np.asarray(self.running.rows[rank])
 
     def weight_below(self, rank: Integers) -> Array:
-        """Give the weight alone of `below`, for loops that need no more."""
+        """Return `below(rank).weight`, without the cost of building a tally."""
         return rank if self.running is None else np.asarray(self.running.weight[rank])
 
     def probability_between(self, start: Integers, stop: Integers) -> Floats:
-        """Sum the scores, as probabilities and by weight, from one rank up to another."""
+        """Return the sum of weight × score, as a probability, from one rank up to another."""
         return np.asarray(self._probability_sums[stop] - self._probability_sums[start])
 
     @cached_property
@@ -125,7 +134,7 @@ class SortedScores:
 
 
 def rising_order(scores: Floats, positions: Integers | None = None) -> Integers:
-    """Put some positions, or all, in the order of their scores.
+    """Return `positions`, or all positions, in ascending order of their scores.
 
     `np.sort` is several times as quick as `np.argsort`, so each position rides in the last bits of
     its score. The few scores that differ only in those bits are put right afterwards.
@@ -146,37 +155,39 @@ def rising_order(scores: Floats, positions: Integers | None = None) -> Integers:
     packed ^= order
     is_close = packed[1:] == packed[:-1]
     close = np.flatnonzero(np.append(is_close, False) | np.append(False, is_close))
-    doubtful = scores.take(order[close])
-    if (doubtful[1:] < doubtful[:-1]).any():  # and not mere ties
-        order[close] = order[close[doubtful.argsort()]]
+    close_scores = scores.take(order[close])
+    if (close_scores[1:] < close_scores[:-1]).any():  # and not mere ties
+        order[close] = order[close[close_scores.argsort()]]
     return order
 
 
 def _compress(scores: Floats, rows: Mask, dtype: np.dtype[Any]) -> Floats:
-    """Copy the marked scores a chunk at a time, which spares an array of all their positions."""
+    """Return `scores[rows]`, copied in chunks to avoid an array of all the positions."""
     chosen, filled = np.empty(np.count_nonzero(rows), dtype), 0
-    for run in chunks(len(rows)):
-        own = scores[run].compress(rows[run])
-        chosen[filled : filled + len(own)] = own
-        filled += len(own)
+    for chunk in chunks(len(rows)):
+        selected = scores[chunk].compress(rows[chunk])
+        chosen[filled : filled + len(selected)] = selected
+        filled += len(selected)
     return chosen
 
 
 def _running_tally(weights: Tally, order: Integers) -> Tally:
-    """Tally the first 0, 1, … n rows, taken in this order."""
+    """Return the tallies of the first 0, 1, … n entries, taken in `order`."""
     if weights.rows.strides != (0,):
-        return weights.map(lambda each: _add_up(_after_a_zero(each, order)))
-    weight = _after_a_zero(weights.weight, order)  # each line is one row, which spares two lookups
-    sums, squares = in_parallel(_add_up, [weight, np.square(weight)], len(order))
+        return weights.map(lambda sums: _cumsum_in_place(_take_after_zero(sums, order)))
+    # A stride of 0 is a broadcast 1: no row is aggregated, so the other sums need no lookup.
+    weight = _take_after_zero(weights.weight, order)
+    sums, squares = in_parallel(_cumsum_in_place, [weight, np.square(weight)], len(order))
     return Tally(np.arange(len(sums), dtype=np.float64), sums, squares)
 
 
-def _after_a_zero(values: Array, order: Integers) -> Floats:
+def _take_after_zero(values: Array, order: Integers) -> Floats:
+    """Return `values[order]` as floats, with a 0 in front."""
     taken = np.empty(len(order) + 1)
     taken[0] = 0
     values.astype(np.float64, copy=False).take(order, out=taken[1:], mode="clip")  # not buffered
     return taken
 
 
-def _add_up(values: Floats) -> Floats:
+def _cumsum_in_place(values: Floats) -> Floats:
     return np.cumsum(values, out=values)

@@ -22,21 +22,21 @@ class Sample:
     thresholds: list
 
     def report(self, **options):
-        given = {
+        arguments = {
             "y_score": self.scores,
             "classes": self.classes,
             "pos_label": self.positive,
             "score_kind": self.kind,
             "sample_weight": self.weights,
         }
-        return Report(self.true, **given | options)
+        return Report(self.true, **arguments | options)
 
     @property
     def weight(self):
         return np.ones(len(self.true)) if self.weights is None else self.weights
 
     def decide(self, threshold):
-        """Give the predictions, and mark the accepted rows."""
+        """Return the predictions, and a mask of the accepted rows."""
         if self.task == "multiclass":
             return self.scores.argmax(axis=1), self.scores.max(axis=1) >= threshold
         flagged, accepted = self.scores >= threshold, np.ones(len(self.true), bool)

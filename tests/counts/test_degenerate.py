@@ -43,7 +43,7 @@ GOALS = [{}, {"maximize": "mcc"}, {"cost": {"fn": 3, "fp": 1}}] + [
     for level in (None, 0.95)
 ]
 # The goals that must get an answer, except in the cases where no threshold can meet any.
-WITHIN_REACH = {
+ATTAINABLE = {
     "binary": GOALS[:3],
     "multiclass": [{"min_accuracy": 0.9, "confidence_level": None}],
     "multilabel": [{}],
@@ -61,8 +61,8 @@ def test_every_question_gets_an_answer_or_a_reason(case):
         with contextlib.suppress(InputError):
             assert np.isfinite(report.best_threshold(**goal))
             answered.append(goal)
-    within_reach = [] if case in HOPELESS else WITHIN_REACH[report.to_dict()["task"]]
-    assert answered[: len(within_reach) or None] == within_reach
+    attainable = [] if case in HOPELESS else ATTAINABLE[report.to_dict()["task"]]
+    assert answered[: len(attainable) or None] == attainable
     for threshold in (report.threshold, -LARGEST, 1e30, LARGEST):
         report.threshold = threshold
         table = report.metrics()

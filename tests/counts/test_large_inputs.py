@@ -40,10 +40,10 @@ def test_saturated_weighted_scores_give_scikit_learns_areas():
     steps = rng.integers(0, 4000, 60_000)
     true, scores = rng.random(60_000) < 1 - steps / 4000, 1 - steps * 2.0**-53
     weights = rng.lognormal(size=60_000)
-    found = Report(true, y_score=scores, sample_weight=weights).metrics()["value"]
+    values = Report(true, y_score=scores, sample_weight=weights).metrics()["value"]
     areas = {"roc_auc": sk.roc_auc_score, "average_precision": sk.average_precision_score}
     for name, area in areas.items():
-        assert found[name] == pytest.approx(area(true, scores, sample_weight=weights), abs=1e-11)
+        assert values[name] == pytest.approx(area(true, scores, sample_weight=weights), abs=1e-11)
 
 
 @pytest.mark.parametrize("seed", [0, 1, 3])
@@ -69,13 +69,13 @@ def test_two_threads_give_what_one_gives(task, seed, monkeypatch):
 def test_a_curve_that_is_counted_in_runs_keeps_the_order_given(task, seed, monkeypatch):
     sample = draw(task, seed)
     thresholds = np.random.default_rng(seed).choice(sample.scores.ravel(), 40).astype(float)
-    singly = pd.concat([sample.report().threshold_curve([each]) for each in thresholds])
+    singly = pd.concat([sample.report().threshold_curve([threshold]) for threshold in thresholds])
     monkeypatch.setattr(curve, "CHUNK", 14)
     monkeypatch.setattr(curve, "LONG_RUN", 30)
-    found = sample.report().threshold_curve(thresholds)
-    pd.testing.assert_frame_equal(found, singly.reset_index(drop=True), atol=1e-12)
-    right = [sample.right(each) & sample.decide(each)[1] for each in thresholds]
-    assert found["n_correct"].tolist() == np.sum(right, axis=1).tolist()
+    table = sample.report().threshold_curve(thresholds)
+    pd.testing.assert_frame_equal(table, singly.reset_index(drop=True), atol=1e-12)
+    right = [sample.right(threshold) & sample.decide(threshold)[1] for threshold in thresholds]
+    assert table["n_correct"].tolist() == np.sum(right, axis=1).tolist()
 
 
 @pytest.mark.parametrize("n_stops", [1, 3, 30, 250])
@@ -87,15 +87,17 @@ def test_sums_over_multilabel_rows_equal_those_of_each_row_in_turn(seed, n_stops
     )
     thresholds = np.sort(rng.choice(sample.scores.ravel(), n_stops)).astype(float)
     counts = Study(sample.report()._view.study.dataset).counter.confusion(thresholds)
-    slopes = Gradient(*rng.normal(size=(3, 2, len(sample.classes), n_stops)))
-    spread, sums, true = counts.spread(slopes), counts.row_sums(), sample.true == 1
+    gradient = Gradient(*rng.normal(size=(3, 2, len(sample.classes), n_stops)))
+    variance, sums, true = counts.delta_variance(gradient), counts.row_sums(), sample.true == 1
     for stop, threshold in enumerate(thresholds):
         flagged = sample.scores >= threshold
         cells = true & flagged, true & ~flagged, flagged & ~true
-        moves = sum(cell @ each[:, :, stop].T for cell, each in zip(cells, slopes, strict=True))
+        influence = sum(
+            cell @ part[:, :, stop].T for cell, part in zip(cells, gradient, strict=True)
+        )
         jaccard = cells[0].sum(axis=1) / np.maximum((true | flagged).sum(axis=1), 1)
         squares, errors = sample.weight**2, (true != flagged).sum(axis=1)
-        assert spread[:, stop] == pytest.approx(squares @ moves**2)
+        assert variance[:, stop] == pytest.approx(squares @ influence**2)
         assert sums.overlap.weight[stop] == pytest.approx(sample.weight @ jaccard)
         assert sums.overlap_squared[stop] == pytest.approx(squares @ jaccard**2)
         assert sums.errors_squared[stop] == pytest.approx(squares @ errors**2)
@@ -110,14 +112,14 @@ def test_the_best_average_over_many_labels_is_scikit_learns(average):
     def f1_at(threshold):
         return sk.f1_score(true, scores >= threshold, average=average, zero_division=0)
 
-    found = Report(true, y_score=scores).best_threshold(f"f1_{average}")
-    assert f1_at(found) == max(map(f1_at, np.unique(scores)))
+    best = Report(true, y_score=scores).best_threshold(f"f1_{average}")
+    assert f1_at(best) == max(map(f1_at, np.unique(scores)))
 
 
 def test_a_threshold_under_every_float32_flags_every_label():
     scores = np.float32([[-3, 2], [4, 1], [-1, 5]])
-    found = Report([[1, 1], [1, 1], [0, 1]], y_score=scores).threshold_curve([-LARGEST, LARGEST])
-    assert found["n_correct"].tolist() == [2, 0]
+    table = Report([[1, 1], [1, 1], [0, 1]], y_score=scores).threshold_curve([-LARGEST, LARGEST])
+    assert table["n_correct"].tolist() == [2, 0]
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +129,7 @@ def many_classes():
     return Report(true, predicted, confidence=np.linspace(0.2, 1, 300_000))
 
 
-def test_a_matrix_too_large_to_hold_is_refused_with_ways_on_that_work(many_classes):
+def test_a_matrix_too_large_to_hold_is_refused_with_alternatives_that_work(many_classes):
     with pytest.raises(InputError, match=r"30,000 classes would take 7 GB.*rows\(slice="):
         many_classes.confusion_matrix()
     assert len(many_classes.classification_report()) == 30_000
@@ -155,7 +157,7 @@ def work():
     print(accviz.Report(scores > 0.5, y_score=scores).metrics().loc["roc_auc", "value"])
 threading.Thread(target=work).start()
 """
-    environment = {name: each for name, each in os.environ.items() if name != "OMP_NUM_THREADS"}
+    environment = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
     assert (
         subprocess.check_output([sys.executable, "-c", program], env=environment).strip() == b"1.0"
     )

@@ -6,7 +6,7 @@ import pytest
 from accviz import Report
 
 N = 5000
-# Weight grows anything but evenly with the reach, so that guesses fail and halving takes over.
+# Weight grows anything but evenly with the half-width, so interpolation fails and bisection runs.
 SCORES = {
     "even": lambda rng: rng.random(N),
     "over 30 powers of ten": lambda rng: 10 ** rng.uniform(-30, 0, N),
