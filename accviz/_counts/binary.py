@@ -104,8 +104,9 @@ class BinaryCounter(SliderCounter):
     def _slice_counts(
         self, cuts: Floats, low: Floats, high: Floats, sure_below: Floats, sure_above: Floats
     ) -> SliceCounts:
-        """Count the slice from `low` to `high`. Ranks are p_ in the positives, n_ in the rest."""
+        """Count the slice of rows with a score from `low` to `high`, at each cut."""
         positives, negatives = self.ranking.parts
+        # The ranks of the slice's ends and of the cut, among the positives (p) and negatives (n).
         (p_low, p_cut, p_high), (n_low, n_cut, n_high) = (
             (part.rank(low), part.rank(cuts), part.rank(high, "right"))
             for part in (positives, negatives)

@@ -136,16 +136,14 @@ class FloorCounter(LabelCounter, SliderCounter):
         return Cells((self.n_classes, k + 1), stop[order], cell[order], value[order], n_aside=1)
 
     def decisions(self, threshold: float, rows: RowChoice = ALL_ROWS) -> Decisions:
-        return replace(
-            super().decisions(threshold, rows), accepted=self.is_at_or_above(threshold, rows)
-        )
+        accepted = self.is_at_or_above(threshold, rows)
+        return replace(super().decisions(threshold, rows), accepted=accepted)
 
     def least_sure(self, thresholds: Floats, shares: tuple[float, ...]) -> list[SliceCounts]:
         cuts = self.cuts(thresholds)
         sure_above = self._confident_above(cuts)
-        return [
-            self._slice_counts(cuts, self._slice_top(cuts, share), sure_above) for share in shares
-        ]
+        tops = (self._slice_top(cuts, share) for share in shares)
+        return [self._slice_counts(cuts, top, sure_above) for top in tops]
 
     def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> RowConfidence:
         cuts = self.cuts(thresholds)[:, None]

@@ -212,11 +212,8 @@ class MultilabelCounter(LabelSetCounter, SliderCounter):
         rows = np.flatnonzero(ring < len(shares))
         p_right = self._sorted.p_right.take(nearness.places[rows])
         p_right *= 1 if weights is None else weights.weight[rows]
-        return (
-            half_width,
-            tally,
-            np.asarray(np.bincount(ring[rows], p_right, len(shares)), np.float64),
-        )
+        expected = np.bincount(ring[rows], p_right, len(shares))
+        return half_width, tally, np.asarray(expected, np.float64)
 
     def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> RowConfidence:
         def marks(nearness: Nearness) -> tuple[Floats, Mask, Mask]:

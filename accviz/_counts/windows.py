@@ -41,9 +41,8 @@ def window(
     >>> np.round(window(ranking, np.array([0.5]), np.array([2]), both_sides=True), 6).tolist()
     [[0.4], [0.6]]
     """
-    centre, cuts, wanted = np.broadcast_arrays(
-        ranking.clip_to_scores(cuts), cuts, wanted * (1 - TOLERANCE)
-    )
+    centre = ranking.clip_to_scores(cuts)
+    centre, cuts, wanted = np.broadcast_arrays(centre, cuts, wanted * (1 - TOLERANCE))
     shape = centre.shape
     centre, cuts, wanted = centre.ravel(), cuts.ravel(), wanted.ravel()
 
