@@ -1,6 +1,6 @@
 """One line that shows whether a classifier's accuracy is worth anything."""
 
-# It cannot be imported once the main thread has ended, and another may be the first to need it.
+# Imported now, since it cannot be once the main thread has ended, when another thread may need it.
 import concurrent.futures.thread  # noqa: F401
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Short names for the arrays that pass between the layers, and two ways to cut them down."""
+"""Type aliases for arrays, and helpers to process them in chunks or as sparse matrices."""
 
 from collections.abc import Iterator
 from typing import Any, TypeAlias
@@ -18,14 +18,17 @@ CHUNK = 1 << 16
 
 
 def chunks(n_rows: int, width: int = 1, size: int = CHUNK) -> Iterator[slice]:
-    """Cut rows of `width` numbers each into runs of about `size` numbers."""
+    """Yield slices of `n_rows` rows of `width` numbers each, with about `size` numbers a slice."""
     step = max(size // width, 1)
     return (slice(start, start + step) for start in range(0, n_rows, step))
 
 
-def as_sparse(marks: Mask, width: int | None = None) -> "sparse.csr_array[np.float64]":
-    """Hold a matrix of few marks as ones, widened to any `width`. SciPy's own way is far slower."""
-    row, column = np.divmod(np.flatnonzero(marks), marks.shape[1])
-    starts = np.append(0, np.bincount(row, minlength=len(marks)).cumsum())
-    shape = len(marks), width or marks.shape[1]
+def as_sparse(mask: Mask, width: int | None = None) -> "sparse.csr_array[np.float64]":
+    """Return a mostly false mask as a sparse matrix of ones, padded to `width` columns.
+
+    SciPy's own conversion from a dense array is far slower.
+    """
+    row, column = np.divmod(np.flatnonzero(mask), mask.shape[1])
+    starts = np.append(0, np.bincount(row, minlength=len(mask)).cumsum())
+    shape = len(mask), width or mask.shape[1]
     return sparse.csr_array((np.ones(len(row)), column, starts), shape)

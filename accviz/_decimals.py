@@ -1,4 +1,4 @@
-"""Pick thresholds that a person can copy from the screen."""
+"""Pick thresholds with few digits, which a person can copy from the screen."""
 
 import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
@@ -19,39 +19,41 @@ def as_compared(thresholds: Any, dtype: np.dtype[Any]) -> Floats:
 
 
 def shortest_decimal(above: float, at_most: float, near: float, dtype: np.dtype[Any]) -> float:
-    """Find the shortest decimal in (`above`, `at_most`]; of several, the one nearest to `near`.
+    """Return the shortest decimal in (`above`, `at_most`]; of several, the nearest to `near`.
 
-    Every threshold between two neighbouring scores gives the same counts. Either end may be
-    infinite.
+    Every threshold between two neighbouring scores gives the same counts. A decimal is in the range
+    if it is once rounded to `dtype`, the scores' type. Either end may be infinite.
     """
     is_double = dtype == np.float64
     ends = _last_to_round_to(above, dtype), _last_to_round_to(at_most, dtype)
 
     def fits(candidate: float) -> bool:
-        if not (ends[0] <= candidate <= ends[1] and math.isfinite(candidate)):  # spares NumPy
+        if not (ends[0] <= candidate <= ends[1] and math.isfinite(candidate)):  # a fast check
             return False
         return bool(above < (candidate if is_double else as_compared(candidate, dtype)) <= at_most)
 
     if fits(0.0):
         return 0.0
     anchor = Decimal(min(max(near, ends[0]), ends[1]))
-    sizes = [Decimal(end).adjusted() for end in ends if math.isfinite(end)] or [0]
-    coarsest = max(sizes) + 1 if len(sizes) == 2 else max(sizes[0] + 1, 0)  # an open end reaches 1
+    exponents = [Decimal(end).adjusted() for end in ends if math.isfinite(end)] or [0]
+    coarsest = (
+        max(exponents) + 1 if len(exponents) == 2 else max(exponents[0] + 1, 0)
+    )  # an open end reaches 1
     if 0 < (width := ends[1] - ends[0]) < math.inf:
-        # A step wider than the range fits once at most, and then no coarser step has another.
+        # The range holds at most one multiple of a wider step, so coarser steps add no candidate.
         coarsest = min(coarsest, Decimal(width).adjusted() + 1)
-    found: list[float] = []
-    for power in range(coarsest, min(sizes) - FLOAT_DIGITS, -1):
+    candidates: list[float] = []
+    for power in range(coarsest, min(exponents) - FLOAT_DIGITS, -1):
         step = Decimal(1).scaleb(power)
         steps = anchor.scaleb(-power)
         floor, ceiling = steps.to_integral(ROUND_FLOOR), steps.to_integral(ROUND_CEILING)
-        beside = (float(multiple * step) for multiple in (floor - 1, floor, ceiling, ceiling + 1))
-        found += filter(fits, beside)
+        nearby = (float(multiple * step) for multiple in (floor - 1, floor, ceiling, ceiling + 1))
+        candidates += filter(fits, nearby)
         # Whole numbers all have no decimals, so they compete by significant digits.
-        if found and power <= 0:
+        if candidates and power <= 0:
             break
     return min(
-        found,
+        candidates,
         key=lambda value: (value.is_integer() and _significant_digits(value), abs(value - near)),
         default=at_most,
     )
@@ -60,23 +62,23 @@ def shortest_decimal(above: float, at_most: float, near: float, dtype: np.dtype[
 def shorter_decimals(value: float) -> dict[float, int]:
     """Return the decimals around `value` that have fewer significant digits, with their digits.
 
-    At each length they reach ten steps to either side, which is one step of the next shorter.
+    For each number of digits, they go ten steps to either side, which is one step of a digit fewer.
 
     >>> sorted(decimal for decimal in shorter_decimals(0.0443) if 0.04 <= decimal < 0.043)
     [0.04, 0.041, 0.042]
     """
-    written, found = Decimal(repr(value)), {}
+    written, n_digits = Decimal(repr(value)), {}
     for digits in range(1, _significant_digits(value)):
         power = written.adjusted() + 1 - digits
         nearest = round(written.scaleb(-power))
         for multiple in range(nearest - 10, nearest + 11):
             if math.isfinite(decimal := float(f"{multiple}e{power}")):
-                found[decimal] = _significant_digits(decimal)
-    return {decimal: n for decimal, n in found.items() if n < _significant_digits(value)}
+                n_digits[decimal] = _significant_digits(decimal)
+    return {decimal: n for decimal, n in n_digits.items() if n < _significant_digits(value)}
 
 
 def _last_to_round_to(value: float, dtype: np.dtype[Any]) -> float:
-    """Give the highest threshold that NumPy compares as no more than `value`."""
+    """Return the highest threshold that is at most `value` once it is rounded to `dtype`."""
     if dtype == np.float64:
         return value
     with np.errstate(over="ignore"):

@@ -10,7 +10,8 @@ from accviz._text.phrases import PYTHON, Argument, Interface, Phrase, Sentences
 class _InputProblem(Exception):
     """The argument at fault, the cause and the cures, as data that each interface words.
 
-    The cause goes on from the argument's name, as in "is empty." or "=0.9 is out of reach."
+    The cause continues a sentence that starts with the argument's name, as in "is empty." or
+    "=0.9 is out of reach." A cure is a sentence that says what to do.
     """
 
     def __init__(self, argument: str | None, cause: Phrase = "", *cures: Phrase) -> None:
@@ -18,7 +19,7 @@ class _InputProblem(Exception):
         super().__init__(self.worded(PYTHON))
 
     def worded(self, interface: Interface) -> str:
-        """Return the message for one interface, less the cures that cannot be followed there."""
+        """Return the message for one interface, without the cures that cannot be followed there."""
         subject = self.argument and (interface.words(Argument(self.argument)) or self.argument)
         cause = interface.words(self.cause) or PYTHON.words(self.cause)
         space = " " * bool(subject and cause and not cause.startswith((",", "=")))
@@ -51,18 +52,18 @@ class InputError(_InputProblem, ValueError):
 
 
 class InputWarning(_InputProblem, UserWarning):
-    """Input that accviz goes on with, though it may not be what the user meant."""
+    """Input that accviz accepts, though it may not be what the user meant."""
 
 
 def listing(values: Iterable[object], most: int = 8) -> str:
-    """Spell out the first few values, as they would be typed in Python."""
+    """Return the reprs of the first `most` values, and how many more there are."""
     items = list(values)
     shown = ", ".join(repr(item) for item in items[:most])
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
 def suggestion(wrong: object, choices: Iterable[object], most: int = 20) -> str:
-    """Name the choice nearest to a wrong one, if any is near, and then list the choices."""
+    """Return a hint that names the choice nearest to `wrong`, if any is, and lists the choices."""
     options = list(choices)
     by_spelling = {str(option).strip().casefold(): option for option in options}
     near = difflib.get_close_matches(str(wrong).strip().casefold(), by_spelling, n=1)
@@ -71,7 +72,7 @@ def suggestion(wrong: object, choices: Iterable[object], most: int = 20) -> str:
 
 
 def check_choice(name: str, value: object, choices: Iterable[object]) -> None:
-    """Refuse an option that is not one of its choices."""
+    """Raise an `InputError` if the argument `name` has a value that is not one of `choices`."""
     options = list(choices)
     if not any(isinstance(value, type(option)) and value == option for option in options):
         raise InputError(name, f"cannot be {value!r}.", suggestion(value, options))

@@ -14,7 +14,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 
 def as_path(path: object) -> Path:
-    """Check that an argument names a file."""
+    """Return an argument as a path with `~` expanded, or refuse it if it cannot name a file."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(
             "path", f"is a {type(path).__name__}.", "Pass a file name, as text or a Path."
@@ -29,49 +29,49 @@ def as_path(path: object) -> Path:
 
 
 def writable_target(path: PathLike) -> Path:
-    """Give the file that a path leads to through any links, or explain why it cannot be written."""
-    given = as_path(path)
-    target = Path(os.path.realpath(given))
+    """Return the file that a path leads to through any links, or say why it cannot be written."""
+    requested = as_path(path)
+    target = Path(os.path.realpath(requested))
     if any(map(os.path.islink, (target, *target.parents))):
-        fault = "leads through a link that loops.", "Mend the link, or choose another name."
+        cause, cure = "leads through a link that loops.", "Mend the link, or choose another name."
     elif target.is_dir():
-        fault = "is a folder.", "Add a file name."
-    elif given.exists() and not given.is_file():  # swapping would destroy a pipe or a device
-        fault = "is not an ordinary file.", "Choose another name."
-    elif target.exists() and _is_read_only(target):  # swapping would not ask
-        fault = "is read-only.", "Make it writable, or choose another name."
+        cause, cure = "is a folder.", "Add a file name."
+    elif requested.exists() and not requested.is_file():  # a pipe or a device would be destroyed
+        cause, cure = "is not an ordinary file.", "Choose another name."
+    elif target.exists() and _is_read_only(target):  # replacing a file ignores its permissions
+        cause, cure = "is read-only.", "Make it writable, or choose another name."
     elif not target.parent.is_dir():
-        fault = (
-            f"is in the folder {str(target.parent)!r}, which does not exist.",
-            "Make the folder first, or choose another.",
-        )
+        cause = f"is in the folder {str(target.parent)!r}, which does not exist."
+        cure = "Make the folder first, or choose another."
     else:
         return target
-    cause, cure = fault
-    raise InputError("path", f"{str(given)!r} {cause}", cure)
+    raise InputError("path", f"{str(requested)!r} {cause}", cure)
 
 
 def _is_read_only(file: Path) -> bool:
-    """Go by the mode too, since an administrator has access whatever it says."""
+    """Tell whether a file is read-only. The mode counts too, since root always has access."""
     may_write = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
     return not (file.stat().st_mode & may_write and os.access(file, os.W_OK))
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> Path:
-    """Write beside the target and then swap it in, so a failure loses nothing. Text is UTF-8."""
-    given, target = as_path(path), writable_target(path)
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    """Write a temporary file and rename it to `path`, so that a failure loses nothing.
+
+    Text is written as UTF-8. The path is returned.
+    """
+    requested, target = as_path(path), writable_target(path)
+    temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             if target.exists():  # first, so that a private file's text is never open to others
-                shutil.copymode(target, draft)
+                shutil.copymode(target, temporary)
             file.write(content.encode("utf-8") if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:  # name the user's file, not the draft
-        raise OSError(error.errno, error.strerror or str(error), str(given)) from error
+        temporary.replace(target)
+    except OSError as error:  # name the user's file, not the temporary one
+        raise OSError(error.errno, error.strerror or str(error), str(requested)) from error
     finally:
         with suppress(OSError):
-            draft.unlink()
-    return given
+            temporary.unlink()
+    return requested

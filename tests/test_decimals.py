@@ -1,4 +1,4 @@
-"""A picked threshold is the shortest decimal that gives the counts it promises."""
+"""A picked threshold is the shortest decimal that gives the intended counts."""
 
 import numpy as np
 import pytest
@@ -12,8 +12,8 @@ def by_brute_force(low, high, near):
     """Try every decimal near the range, the shortest first, comparing as NumPy does."""
     for places in range(1, 18):
         scale = 10**places
-        reach = int(float(np.spacing(high)) * scale) + 2
-        whole = range(int(float(low) * scale) - reach, int(float(high) * scale) + reach)
+        margin = int(float(np.spacing(high)) * scale) + 2
+        whole = range(int(float(low) * scale) - margin, int(float(high) * scale) + margin)
         pair = np.array([low, high])
         fitting = [i / scale for i in whole if (pair >= i / scale).tolist() == [False, True]]
         if fitting:
@@ -28,8 +28,8 @@ def test_the_shortest_and_then_the_nearest_decimal_wins(dtype):
         low = dtype(round(rng.uniform(0.05, 0.8), rng.choice([2, 3, 12])))
         high = max(dtype(low + 10 ** rng.uniform(-9, -1)), np.nextafter(low, dtype(1)))
         near = rng.choice([0.0, 0.5, 1.0])
-        found = shortest_decimal(float(low), float(high), near, np.dtype(dtype))
-        assert found == by_brute_force(low, high, near), (low, high, near)
+        shortest = shortest_decimal(float(low), float(high), near, np.dtype(dtype))
+        assert shortest == by_brute_force(low, high, near), (low, high, near)
 
 
 @pytest.mark.parametrize(
@@ -54,10 +54,10 @@ def test_open_huge_and_tiny_ranges(above, at_most, near, expected):
 
 
 def test_shorter_decimals_have_fewer_digits_and_lie_on_both_sides():
-    found = shorter_decimals(0.04433)
-    assert [found[decimal] for decimal in (0, 0.04, 0.1, 0.044, 0.0444)] == [0, 1, 1, 2, 3]
-    assert max(found.values()) == 3
-    assert shorter_decimals(-0.04433) == {-decimal: n for decimal, n in found.items()}
+    digits = shorter_decimals(0.04433)
+    assert [digits[decimal] for decimal in (0, 0.04, 0.1, 0.044, 0.0444)] == [0, 1, 1, 2, 3]
+    assert max(digits.values()) == 3
+    assert shorter_decimals(-0.04433) == {-decimal: n for decimal, n in digits.items()}
     assert shorter_decimals(1250.0)[1200] == 2
     assert max(shorter_decimals(1.75e308)) == 1.7e308
     assert shorter_decimals(0.3) == shorter_decimals(0.0) == shorter_decimals(np.inf) == {}

@@ -1,4 +1,4 @@
-"""Read the command, and refuse what can be refused before the file is opened."""
+"""Parse the command line, and refuse what can be refused before a file is opened."""
 
 import codecs
 import re
@@ -13,7 +13,7 @@ import pandas as pd
 
 from accviz import __version__
 from accviz._cli.cells.date_formats import EPOCH, EXCEL, NO_DATES
-from accviz._cli.cells.names import tidy
+from accviz._cli.cells.names import normalize_text
 from accviz._cli.cells.number_formats import OTHER_MARK
 from accviz._cli.messages import GOAL_KEYS, UsageError
 from accviz._cli.readers import format_of
@@ -31,24 +31,28 @@ EXIT_STATUS = (
 
 
 class _Parser(ArgumentParser):
+    """A parser that raises `UsageError` in place of exiting."""
+
     def error(self, message: str) -> NoReturn:
         order = " Give the file first." * message.endswith("required: FILE")
         raise UsageError(f"{message.rstrip('.')}.{order} See {self.prog} --help.")
 
-    def column(self, flag: str, about: str, **more: Any) -> None:
-        self.add_argument(flag, metavar="COL", help=about, **more)
+    def column(self, flag: str, about: str, **options: Any) -> None:
+        """Add a flag that takes the name of one column."""
+        self.add_argument(flag, metavar="COL", help=about, **options)
 
-    def several(self, *flags: str, **more: Any) -> None:
+    def several(self, *flags: str, **options: Any) -> None:
         """Add a flag that takes several values, and may be given again."""
-        more.setdefault("metavar", "COL")
-        self.add_argument(*flags, nargs="+", action="extend", default=[], **more)
+        options.setdefault("metavar", "COL")
+        self.add_argument(*flags, nargs="+", action="extend", default=[], **options)
 
 
 def read_flags(arguments: Sequence[str] | None) -> Namespace:
-    """Give the checked flags, with `goal` as the library takes it."""
+    """Return the checked flags, with `goal` as the dict that the library takes."""
     flags = _parser().parse_args(arguments)
-    flags.classes, flags.ignore = list(map(tidy, flags.classes)), list(map(tidy, flags.ignore))
-    flags.pos_label = flags.pos_label and tidy(flags.pos_label)
+    flags.classes = list(map(normalize_text, flags.classes))
+    flags.ignore = list(map(normalize_text, flags.ignore))
+    flags.pos_label = flags.pos_label and normalize_text(flags.pos_label)
     if flags.command == "compare" and len(set(flags.model)) < max(len(flags.model), 2):
         raise UsageError("compare takes two or more different columns as --model.")
     if flags.command == "report" and not (flags.pred or flags.score):
@@ -68,6 +72,7 @@ def read_flags(arguments: Sequence[str] | None) -> Namespace:
 
 
 def _check_files(flags: Namespace) -> None:
+    """Refuse flags that do not fit the number or the format of the files."""
     if len(flags.files) > 2:
         raise UsageError(
             f"There are {len(flags.files)} files, and the limit is two: the truth, and then the "
@@ -87,7 +92,7 @@ def _check_files(flags: Namespace) -> None:
 
 
 def _decimal_mark(decimal: str | None, thousands: str | None) -> str | None:
-    """Return the decimal mark, which is the other one where a point or a comma parts thousands."""
+    """Return `--decimal`, or else the mark that `--thousands` leaves for it, if any."""
     if decimal is not None and decimal == thousands:
         raise UsageError(f"--decimal and --thousands are both {decimal!r}. Leave one out.")
     return decimal or OTHER_MARK.get(thousands or "")
@@ -97,26 +102,8 @@ def _parser() -> _Parser:
     top = _Parser("accviz", description="Judge a classifier from a file of its predictions.")
     top.add_argument("--version", action="version", version=f"accviz {__version__}")
     commands = top.add_subparsers(dest="command", required=True)
-    about = {"report": "judge one model", "compare": "compare models on the same rows"}
-    report, compare = (
-        commands.add_parser(
-            name,
-            help=words,
-            description=f"{words.capitalize()}.",
-            epilog=EXIT_STATUS,
-            allow_abbrev=False,
-        )
-        for name, words in about.items()
-    )
-    for command in (report, compare):
-        command.add_argument(
-            "files",
-            type=Path,
-            nargs="+",
-            metavar="FILE",
-            help="CSV, TSV, Parquet, JSON Lines or Excel; or two, of the truth and the predictions",
-        )
-        command.column("--true", "the true labels", required=True)
+    report = _add_command(commands, "report", "judge one model")
+    compare = _add_command(commands, "compare", "compare models on the same rows")
     report.column("--pred", "the predicted labels")
     report.several("--score", help="the positive class's scores, or a column for each class")
     report.column("--confidence", "how sure the model is of --pred")
@@ -129,12 +116,25 @@ def _parser() -> _Parser:
     )
     compare.add_argument("--metric", metavar="NAME", help="what to judge them on")
     compare.set_defaults(pred=None, score=[], confidence=None, stream=False)
-    for command in (report, compare):
-        _add_options(command)
+    _add_options(report)
+    _add_options(compare)
     return top
 
 
+def _add_command(commands: Any, name: str, about: str) -> _Parser:
+    """Add a command, with its files and `--true`, and return its parser."""
+    description = f"{about.capitalize()}."
+    command: _Parser = commands.add_parser(
+        name, help=about, description=description, epilog=EXIT_STATUS, allow_abbrev=False
+    )
+    formats = "CSV, TSV, Parquet, JSON Lines or Excel; or two, of the truth and the predictions"
+    command.add_argument("files", type=Path, nargs="+", metavar="FILE", help=formats)
+    command.column("--true", "the true labels", required=True)
+    return command
+
+
 def _add_options(command: _Parser) -> None:
+    """Add the flags that both commands have."""
     add = command.add_argument
     add("--pos-label", metavar="LABEL", help="the positive one of two classes")
     command.several(
@@ -185,11 +185,12 @@ def _add_options(command: _Parser) -> None:
         metavar="NAME",
         help="such as cp1252; by default UTF-8",
     )
-    add("--skip-rows", type=_count, default=0, metavar="N", help="lines above the header")
+    add("--skip-rows", type=_line_count, default=0, metavar="N", help="lines above the header")
     add("--sheet", metavar="NAME", help="of a workbook; by default the one that has the columns")
 
 
 def _goal(pairs: Sequence[str]) -> dict[str, Any] | None:
+    """Turn the KEY=VALUE pairs of `--goal` into a dict, in which `cost.fn` is nested."""
     goal: dict[str, Any] = {}
     for pair in pairs:
         key, _, text = (part.strip() for part in pair.partition("="))
@@ -199,17 +200,17 @@ def _goal(pairs: Sequence[str]) -> dict[str, Any] | None:
             cure = f"Write maximize={key}." if key in METRICS and not text else cure
             raise UsageError(f"--goal {pair!r} is not a KEY=VALUE such as min_recall=0.8. {cure}")
         name, _, cell = key.partition(".")
-        within, entry = (goal.setdefault(name, {}), cell) if cell else (goal, name)
-        if entry in within:
+        target, entry = (goal.setdefault(name, {}), cell) if cell else (goal, name)
+        if entry in target:
             raise UsageError(f"--goal gives {key} twice. Keep one.")
-        within[entry] = text  # a metric's name, or a column's
+        target[entry] = text  # a metric's name, or a column's
         with suppress(ArgumentTypeError):
-            within[entry] = _number(text)
+            target[entry] = _number(text)
     return goal or None
 
 
 def _number(text: str) -> float:
-    """Read a number or a percentage. A whole one stays whole, as a count of rows is."""
+    """Parse a number or a percentage. An integer stays one, since it may be a count of rows."""
     try:
         if text.endswith("%"):
             return float(Decimal(text[:-1]) / 100)
@@ -218,7 +219,7 @@ def _number(text: str) -> float:
         raise ArgumentTypeError(f"{text!r} is not a number such as 0.25 or 25%") from None
 
 
-def _count(text: str) -> int:
+def _line_count(text: str) -> int:
     if not (text.isdecimal() and len(text) < 7):
         raise ArgumentTypeError(f"{text!r} is not a number of lines under a million")
     return int(text)
@@ -231,15 +232,15 @@ def _separator(text: str) -> str:
     return mark
 
 
-def _date_format(form: str) -> str:
-    if form.lower() in (EXCEL, EPOCH, NO_DATES):
-        return form.lower()
+def _date_format(text: str) -> str:
+    if text.lower() in (EXCEL, EPOCH, NO_DATES):
+        return text.lower()
     with suppress(ValueError, re.error):
-        pd.to_datetime([""], format=form, errors="coerce")  # which still refuses a bad directive
-        if re.search("%[Yy]", form):
-            return form
+        pd.to_datetime([""], format=text, errors="coerce")  # which still refuses a bad directive
+        if re.search("%[Yy]", text):
+            return text
     raise ArgumentTypeError(
-        f"{form!r} is not a format with a year, such as '%d/%m/%Y', nor one of {EXCEL}, {EPOCH} "
+        f"{text!r} is not a format with a year, such as '%d/%m/%Y', nor one of {EXCEL}, {EPOCH} "
         f"and {NO_DATES}"
     )
 

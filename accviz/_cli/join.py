@@ -1,8 +1,7 @@
 """Read one file, or join the truth in one file to the predictions in another."""
 
-from __future__ import annotations
-
 from argparse import Namespace
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,61 +10,60 @@ import pandas as pd
 
 from accviz._arrays import Integers
 from accviz._cli.cells.names import as_identifiers
-from accviz._cli.columns import OF_THE_MODEL, Table, WantedColumns
+from accviz._cli.columns import MODEL_FLAGS, Table, WantedColumns
 from accviz._cli.messages import UsageError
 from accviz._cli.readers import read_table
 from accviz._text.wording import counted
 
 
 def read_files(flags: Namespace) -> tuple[list[Table], Namespace]:
-    """Return each file's columns, with their rows in line, and the flags that name those."""
+    """Return a table for each file, with their rows aligned, and the flags that name the columns.
+
+    The flags are a changed copy if the truth and the predictions have the same name in two files.
+    """
     wanted = WantedColumns.of(flags)
     if len(flags.files) == 1:
         return [read_table(flags.files[0], wanted, flags)], flags
     tables = [read_table(file, replace(wanted, required=[flags.id]), flags) for file in flags.files]
     names = list(dict.fromkeys(name for table in tables for name in table.names))
     wanted.require([name for table in tables for name in table.frame.columns], names)
-    first, second = _in_line(tables, flags)
+    first, second = _align_rows(tables, flags)
 
-    of_the_model = [flags.pred, flags.confidence, *flags.score, *flags.model]
-    if flags.true in of_the_model:  # as in a competition's solution and submission
+    model_columns = [flags.pred, flags.confidence, *flags.score, *flags.model]
+    if flags.true in model_columns:  # as in a competition's solution and submission
         if flags.true not in first or flags.true not in second:
             raise UsageError(
                 f"{flags.true!r} is named as the truth and as the model's answer, but only one "
                 "file has it. Name the column of each file."
             )
         truth = f"{flags.true} in {flags.files[0].name}"
-        first, flags = (
-            first.rename(columns={flags.true: truth}),
-            Namespace(**vars(flags) | {"true": truth}),
-        )
-    # A column that both files have is the second's if it is the model's, and else the first's.
+        first, flags = first.rename(columns={flags.true: truth}), copy(flags)
+        flags.true = truth
+    # Of a column that both files have, the model's comes from the second, any other from the first.
     flag_of = WantedColumns.of(flags).flag_of
     shared = first.columns.intersection(second.columns)
-    first = first.drop(columns=[name for name in shared if flag_of[name] in OF_THE_MODEL])
+    first = first.drop(columns=[name for name in shared if flag_of[name] in MODEL_FLAGS])
     second = second.drop(columns=[name for name in shared if name in first])
     frames = zip(tables, (first, second), strict=True)
     return [replace(table, frame=frame) for table, frame in frames], flags
 
 
-def _in_line(tables: list[Table], flags: Namespace) -> list[pd.DataFrame]:
-    """Put both files' rows in the first's order. A row that one lacks has gaps for its columns."""
-    first, second = (
-        _identifiers(table, file, flags) for table, file in zip(tables, flags.files, strict=True)
-    )
+def _align_rows(tables: list[Table], flags: Namespace) -> list[pd.DataFrame]:
+    """Put both files' rows in the first's order, by `--id`. A row that one lacks is empty there."""
+    first = _identifiers(tables[0], flags.files[0], flags)
+    second = _identifiers(tables[1], flags.files[1], flags)
+    # The position in the second file of each row of the first, or -1. Empty ids match nothing.
     in_second = np.where(first.isna(), -1, second.dropna().get_indexer(first))
     in_second = np.append(np.flatnonzero(second.notna()), -1)[in_second]
     only_second = np.setdiff1d(np.arange(len(second)), in_second)
     only_first = np.flatnonzero(in_second < 0)
     has_any_pair = len(only_first) < len(first)
     if (len(only_first) or len(only_second)) and not (flags.missing == "drop" and has_any_pair):
-        lacking = zip(
-            (first[only_first], second[only_second]), flags.files, flags.files[::-1], strict=True
-        )
+        unpaired = first[only_first], second[only_second]
         faults = [
-            f"{str(other)!r} lacks {counted(len(ids), 'id')} of {str(own)!r}, such as "
+            f"{str(other)!r} lacks {counted(len(ids), 'id')} of {str(file)!r}, such as "
             f"{'an empty one' if pd.isna(ids[0]) else repr(ids[0])}"
-            for ids, own, other in lacking
+            for ids, file, other in zip(unpaired, flags.files, flags.files[::-1], strict=True)
             if len(ids)
         ]
         cure = "Add those rows, or pass --missing drop to judge only the rest."
@@ -73,14 +71,13 @@ def _in_line(tables: list[Table], flags: Namespace) -> list[pd.DataFrame]:
             f"--id {flags.id!r} does not pair every row: {', and '.join(faults)}. "
             + (cure if has_any_pair else "Write the ids alike in both files.")
         )
-    places = (
-        np.append(np.arange(len(first)), np.full(len(only_second), -1)),
-        np.append(in_second, only_second),
-    )
-    return [_taken(table.frame, own) for table, own in zip(tables, places, strict=True)]
+    first_rows = np.append(np.arange(len(first)), np.full(len(only_second), -1))
+    second_rows = np.append(in_second, only_second)
+    return [_take_rows(tables[0].frame, first_rows), _take_rows(tables[1].frame, second_rows)]
 
 
 def _identifiers(table: Table, file: Path, flags: Namespace) -> pd.Index:
+    """Return a file's ids, and refuse any that are repeated."""
     ids = pd.Index(as_identifiers(table.frame[flags.id], "--id"), dtype=object)
     if len(repeated := ids[ids.duplicated() & ids.notna()].unique()):
         raise UsageError(
@@ -90,8 +87,8 @@ def _identifiers(table: Table, file: Path, flags: Namespace) -> pd.Index:
     return ids
 
 
-def _taken(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
-    """Take rows by position, with gaps for -1. As floats, long integers would be rounded."""
-    if (places < 0).any():
+def _take_rows(frame: pd.DataFrame, positions: Integers) -> pd.DataFrame:
+    """Take rows by position, with missing values for -1."""
+    if (positions < 0).any():  # pandas would make integers floats, and round the long ones
         frame = frame.astype({name: object for name in frame if frame[name].dtype.kind in "iub"})
-    return frame.reset_index(drop=True).reindex(places).reset_index(drop=True)
+    return frame.reset_index(drop=True).reindex(positions).reset_index(drop=True)

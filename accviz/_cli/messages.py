@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import warnings
 from dataclasses import dataclass
 
 from accviz._analyses.thresholds.goals import GAINED_UNDER
@@ -13,6 +14,11 @@ class UsageError(Exception):
     """Bad input, in words that already speak of flags."""
 
 
+def warn(message: str) -> None:
+    """Issue a warning, which the command prints on standard error when it ends."""
+    warnings.warn(message, stacklevel=2)
+
+
 GOAL_KEYS = (
     *("maximize", "confidence_level"),
     *(name for name in GAINED_UNDER if name != "cost"),
@@ -22,7 +28,7 @@ _SAME_NAME = (
     *("by", "classes", "date_format", "encoding", "features", "goal", "groups", "ignore"),
     *("missing", "on", "pos_label", "prevalence", "score_kind", "threshold", "title"),
 )
-_OF_BOTH_COMMANDS = {
+_SHARED_FLAGS = {
     **{name: f"--{name.replace('_', '-')}" for name in _SAME_NAME},
     **{name: f"--goal {name}" for name in (*GOAL_KEYS, "cost")},
     **{f"cost[{cell!r}]": f"--goal cost.{cell}" for cell in CELLS},
@@ -33,12 +39,10 @@ _OF_BOTH_COMMANDS = {
     "best_threshold": "--goal",
 }
 _LIKE_A_FLAG = re.compile(r"-(?!\d+$)")
-FLAGS = {
-    "report": _OF_BOTH_COMMANDS
-    | {"y_pred": "--pred", "y_score": "--score", "confidence": "--confidence"},
-    "compare": _OF_BOTH_COMMANDS
-    | {"y_pred": "--model", "y_score": "--model", "metric": "--metric"},
-}
+_REPORT_FLAGS = {"y_pred": "--pred", "y_score": "--score", "confidence": "--confidence"}
+_COMPARE_FLAGS = {"y_pred": "--model", "y_score": "--model", "metric": "--metric"}
+# For each command, the flag that stands for each of the library's arguments.
+FLAGS = {"report": _SHARED_FLAGS | _REPORT_FLAGS, "compare": _SHARED_FLAGS | _COMPARE_FLAGS}
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class CommandLine(Interface):
     """
 
     command: str
-    model: str | None = None  # the one of a comparison that is at fault
+    model: str | None = None  # in a comparison, the model that is at fault
 
     has_python = False
 
@@ -69,7 +73,7 @@ class CommandLine(Interface):
         if name == "cost" and isinstance(value, dict):
             return "--goal " + " ".join(f"cost.{cell}={price}" for cell, price in value.items())
         values = [] if value is ... else value if isinstance(value, list | tuple) else [value]
-        typed = [shlex.quote(str(one)) for one in values]
+        typed = [shlex.quote(str(item)) for item in values]
         # Apart from its flag, a label such as -ve would be read as another flag.
         is_joined = name in GOAL_KEYS or (len(typed) == 1 and _LIKE_A_FLAG.match(typed[0]))
         return f"{flag}={''.join(typed)}" if is_joined else " ".join([flag, *typed])

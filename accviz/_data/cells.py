@@ -1,4 +1,4 @@
-"""A matrix along rising thresholds, held as the cells that change."""
+"""A matrix at each of many thresholds, stored as the cells that change."""
 
 from __future__ import annotations
 
@@ -12,17 +12,20 @@ from accviz._arrays import Array, Integers
 
 @dataclass(frozen=True)
 class Cells:
-    """A matrix along rising thresholds, as the cells that take a new value at each."""
+    """A matrix at each of some ascending thresholds, stored as a list of changes.
+
+    Change i says that from threshold `stop[i]` on, the cell `cell[i]` holds `value[i]`.
+    """
 
     shape: tuple[int, int]
     stop: Integers  # ascending; every cell is 0 until it is listed
     cell: Integers  # row * width + column
     value: Array
-    n_aside: int = 0  # last columns, of rows that are neither right nor wrong
+    n_aside: int = 0  # the number of last columns that hold deferred rows, which are not errors
 
     @classmethod
     def from_dense(cls, matrices: Array) -> Cells:
-        """Keep what changes in an array of (rows, columns, thresholds)."""
+        """Build the changes from an array of (rows, columns, thresholds)."""
         height, width, n_stops = matrices.shape
         by_stop = matrices.reshape(-1, n_stops).T
         stop, cell = np.nonzero(np.diff(by_stop, axis=0, prepend=0))
@@ -30,7 +33,7 @@ class Cells:
 
     @classmethod
     def from_matrices(cls, matrices: Iterable[Array]) -> Cells:
-        """Keep what changes from each matrix to the next, holding only two at a time."""
+        """Build the changes from one matrix per threshold, holding only two at a time."""
         last, cells, values = np.zeros((1, 1), np.int8), [], []
         for matrix in matrices:
             cells.append(np.flatnonzero(matrix != last))
@@ -40,15 +43,14 @@ class Cells:
         return cls(last.shape, stop, np.concatenate(cells), np.concatenate(values))
 
     def worst_confusions(self, heaviest: Sequence[int] = ()) -> tuple[Integers, Integers, Array]:
-        """Give the true class, predicted class and value of the errors, largest first.
+        """Return the true class, predicted class and value of the errors, largest first.
 
-        Of equal values, the cells that are listed as the `heaviest` come first, in that order.
+        These are the errors at the first threshold. Of equal values, the cells that are listed in
+        `heaviest` come first, in that order.
         """
         true, predicted = np.divmod(self.cell, self.shape[1])
-        is_error = (
-            (true != predicted) & (predicted < self.shape[1] - self.n_aside) & (self.value != 0)
-        )
-        errors = np.flatnonzero(is_error & (self.stop == 0))
+        is_error = (true != predicted) & (predicted < self.shape[1] - self.n_aside)
+        errors = np.flatnonzero(is_error & (self.value != 0) & (self.stop == 0))
         places = {cell: place for place, cell in enumerate(heaviest)}
         if places:
             place = [places.get(cell, len(places)) for cell in self.cell[errors].tolist()]
@@ -57,7 +59,7 @@ class Cells:
         return true[errors], predicted[errors], self.value[errors]
 
     def first(self) -> Array:
-        """Give the whole matrix at the first threshold."""
+        """Return the whole matrix at the first threshold."""
         matrix = np.zeros(self.shape, self.value.dtype)
         listed = self.stop == 0
         matrix.flat[self.cell[listed]] = self.value[listed]

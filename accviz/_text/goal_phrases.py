@@ -1,12 +1,13 @@
-"""The words for a goal, which Python and the page's script both fill in."""
+"""The sentence templates for a goal, which Python and the page's script both fill in."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Phrases:
-    """The sentences of a verdict on a goal."""
+    """The templates of a verdict on a goal. The page's script gets them by their field names."""
 
+    # A minimum for one metric.
     met: str = (
         "The goal is met on these rows: {metric} is {value}, and at least {minimum} is wanted."
     )
@@ -25,6 +26,7 @@ class Phrases:
     only_by_flagging_all: str = "But every row is flagged, which needs no model."
     only_by_flagging_none: str = "But no row is flagged, which needs no model."
 
+    # A limit on the flagged rows.
     within_limit: str = (
         "The goal is met on these rows: {value} are flagged, and the limit is {limit}."
     )
@@ -32,12 +34,14 @@ class Phrases:
         "The goal is missed: {value} of the rows are flagged, and the limit is {limit}."
     )
 
+    # A metric to maximise.
     best: str = "The goal is the best {metric}: it is {value} here, the most on these rows."
     short_of_best: str = (
         "The goal is the best {metric}: it is {value} here, and {best} at its best."
     )
     interval: str = "Here its 95% interval is {low} to {high}."
 
+    # The lowest cost.
     saves: str = "This saves about {saving} ({low} to {high}) against flagging {what}."
     saves_at_typed_prices: str = "This saves about {saving} against flagging {what}."
     no_interval: str = "For typed prices, this page cannot say how much of that could be luck."

@@ -27,9 +27,9 @@ class Keyword:
 
 @dataclass(frozen=True)
 class InPython:
-    """Words that are of use only in Python, and any that take their place on the command line.
+    """Words that apply only in Python, and the words to use `otherwise`, on the command line.
 
-    Where there are none, the command line leaves out the whole sentence.
+    If `otherwise` is None, the command line leaves out the whole sentence.
     """
 
     words: Phrase
@@ -38,7 +38,7 @@ class InPython:
 
 @dataclass(frozen=True)
 class OnCommandLine:
-    """Words that are of use only on the command line, or only in one of its commands."""
+    """Words that apply only on the command line, or only in one of its commands."""
 
     words: Phrase
     command: str | None = None
@@ -57,12 +57,12 @@ class Sentences:
         return bool(self.sentences)
 
 
-# A tuple is its parts, joined with nothing between them. Text is shown as it is, everywhere.
+# The parts of a tuple are joined with nothing between them. Plain text is the same everywhere.
 Phrase: TypeAlias = (
     str | Argument | Keyword | InPython | OnCommandLine | Sentences | tuple["Phrase", ...]
 )
 
-# These take one of a few fixed words, which the manual writes in double quotes.
+# These arguments take one of a few fixed words, which the manual writes in double quotes.
 _TAKE_A_CHOICE = frozenset({"maximize", "missing", "response_method", "score_kind", "task"})
 
 
@@ -73,17 +73,17 @@ class Interface:
     command = ""
 
     def argument(self, name: str) -> str | None:
-        """Name an argument, or return None if this interface has no such argument."""
+        """Return the name of an argument, or None if this interface has no such argument."""
         return name
 
     def keyword(self, name: str, value: object) -> str | None:
-        """Show how an argument is passed, or return None if it cannot be."""
+        """Return how an argument is passed, or None if it cannot be. `...` stands for no value."""
         if value is ...:
             return f"{name}="
         return f'{name}="{value}"' if name in _TAKE_A_CHOICE else f"{name}={value!r}"
 
     def words(self, phrase: Phrase) -> str:
-        """Word a phrase. It is empty if some part of it means nothing in this interface."""
+        """Return a phrase as text, which is empty if some part does not apply in this interface."""
         return self._words(phrase) or ""
 
     def _words(self, phrase: Phrase | None) -> str | None:
@@ -95,8 +95,8 @@ class Interface:
             case InPython(words, otherwise):
                 return self._words(words if self.has_python else otherwise)
             case OnCommandLine(words, command):
-                is_of_use = not self.has_python and command in (None, self.command)
-                return self._words(words) if is_of_use else None
+                applies = not self.has_python and command in (None, self.command)
+                return self._words(words) if applies else None
             case Sentences():
                 return " ".join(filter(None, map(self._words, phrase.sentences)))
             case tuple():

@@ -1,11 +1,11 @@
-"""Make any text safe to print: no control codes, and no letter that the terminal lacks."""
+"""Make any text safe to print: no control codes, and no character that the terminal lacks."""
 
 import re
 import sys
 
-# Control codes, those that turn the direction of the text round, and halves of a character.
+# Control codes, codes that change the direction of the text, and surrogates.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_PLAINER = dict(zip("“”‘’·–−×", "\"\"''|--x", strict=True)) | {"…": "..."}  # noqa: RUF001
+_ASCII_SUBSTITUTES = dict(zip("“”‘’·–−×", "\"\"''|--x", strict=True)) | {"…": "..."}  # noqa: RUF001
 
 
 def one_line(text: str) -> str:
@@ -19,10 +19,10 @@ def one_line(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Give `one_line`, with stand-ins for the letters that standard output cannot take."""
+    """Return a text on one line, with substitutes for what standard output cannot encode."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     text = one_line(text)
-    for letter, plainer in _PLAINER.items():
-        if not letter.encode(encoding, "ignore"):
-            text = text.replace(letter, plainer)
+    for character, substitute in _ASCII_SUBSTITUTES.items():
+        if not character.encode(encoding, "ignore"):
+            text = text.replace(character, substitute)
     return text.encode(encoding, "backslashreplace").decode(encoding)

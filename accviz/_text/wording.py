@@ -1,4 +1,4 @@
-"""Write numbers and names as the sentences of a report show them."""
+"""Format numbers and names for the sentences of a report."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ ROWS_FOR_A_DECIMAL = 1000
 # The most decimals that are added to tell one figure from another.
 MOST_EXTRA_PLACES = 4
 
-# Of a sum of weights.
+# A sum of weights is rounded to this many digits.
 SIGNIFICANT_DIGITS = 3
 
 NOT_AVAILABLE = "n/a"
@@ -31,35 +31,36 @@ class Remark(NamedTuple):
     severity: Severity
     headline: str
     detail: str = ""
-    advice: str = ""  # on the threshold, which a goal silences
+    advice: str = ""  # on which threshold to use; dropped once there is a goal
     how: Phrase = ""  # what to pass, for a reader who has Python or the command line
-    # Under a goal, a slip in the input still "leads", and a complaint about accuracy "yields".
+    # Under a goal, an input warning still "leads" (it stays the verdict), and a complaint about
+    # accuracy "yields" (it becomes a note).
     under_goal: Literal["", "leads", "yields"] = ""
-    fact: str = ""  # of several remarks that tell the same one, a page shows only the first
+    fact: str = ""  # a key: of several remarks with the same one, a page shows only the first
 
     @property
     def message(self) -> str:
-        """All of it, for a user of Python."""
+        """The whole text, worded for a user of Python."""
         return self.worded(PYTHON)
 
     def worded(self, interface: Interface | None) -> str:
-        """Return all that is of use in an interface. The reader of a file has none."""
+        """Return the whole text for an interface. None, as for a file, leaves out `how`."""
         how = "" if interface is None else interface.words(self.how)
         return sentences(self.headline, self.detail, self.advice, how)
 
     def given_a_goal(self) -> "Remark":
-        """Give what is left to say once the user has chosen what matters."""
+        """Return the remark for use under a goal: without advice, and a note if it yields."""
         severity = "note" if self.under_goal == "yields" else self.severity
         return self._replace(severity=severity, advice="")
 
 
 def sentences(*parts: str) -> str:
-    """Join those that are not empty."""
+    """Join the sentences that are not empty, with spaces."""
     return " ".join(filter(None, parts))
 
 
 def decimal(value: float, places: int = 2) -> str:
-    """Round half away from zero, as the page's script does, so that both show the same digits."""
+    """Format a number, rounding half away from zero so as to match the page's script."""
     if math.isnan(value):
         return NOT_AVAILABLE
     scaled = math.floor(abs(float(value)) * 10**places + 0.5 + 1e-9)
@@ -73,7 +74,7 @@ def _digits(scaled: int, places: int) -> str:
 
 @lru_cache(maxsize=4096)
 def percent(share: float, places: int = 0) -> str:
-    """Write a share as a percentage. Only all is 100%, and only none is 0%."""
+    """Format a share as a percentage. Only exactly 1 reads as 100%, and only 0 as 0%."""
     if math.isnan(share):
         return NOT_AVAILABLE
     text = decimal(100 * share, places)
@@ -93,7 +94,7 @@ def portion(share: float) -> str:
 
 
 def places_apart(first: float, second: float, places: int = 0) -> int:
-    """Give the decimals, from `places` up, at which two shares read as different percentages."""
+    """Return the fewest decimals, from `places` up, that tell two shares apart as percentages."""
     finer = range(places, places + MOST_EXTRA_PLACES)
     return next((n for n in finer if percent(first, n) != percent(second, n)), places)
 
@@ -104,25 +105,25 @@ def in_points(gap: float) -> str:
 
 
 def places_for_signs(low: float, high: float, places: int) -> int:
-    """Give the decimals at which neither end of an interval, in points, reads as 0 unless it is."""
+    """Return the decimals at which no non-zero end of an interval, in points, reads as 0."""
     finer = range(places, places + MOST_EXTRA_PLACES)
     least = min((abs(end) for end in (low, high) if end), default=1)
     return next((n for n in finer if 100 * least >= 0.5 / 10**n), finer[-1])
 
 
 def points_between(low: float, high: float, places: int) -> str:
-    """Write an interval of a difference in shares."""
+    """Write the interval of a difference of shares, as "between 1.2 and 3.4 points"."""
     places = places_for_signs(low, high, places)
     return f"between {decimal(100 * low, places)} and {decimal(100 * high, places)} points"
 
 
 def percent_places(rows: float) -> int:
-    """Give the decimals that a headline percentage of this many rows deserves."""
+    """Return the number of decimals for a headline percentage of this many rows."""
     return 1 if rows >= ROWS_FOR_A_DECIMAL else 0
 
 
 def amount(value: float) -> str:
-    """Write a count in full, and a sum of weights to three significant digits or as a whole."""
+    """Format a count or a sum of weights: whole from 100 up, else to three significant digits."""
     if abs(value) >= 100 or abs(value - round(value)) < 1e-9 * abs(value):
         return decimal(value, 0)
     return exact(float(f"{value:.3g}"))
@@ -135,9 +136,10 @@ def significant(value: float) -> float:
 
 
 def roughly(totals: Sequence[float], digits: int) -> list[str]:
-    """Write sums of money in one unit, to so many digits of the largest, as the page's script does.
+    """Format sums of money in one unit, to `digits` significant digits of the largest.
 
-    They get more digits where two would read alike, or the first would read as 0.
+    They get more digits where two would read alike, or the first would read as 0. The page's script
+    does the same.
 
     >>> roughly([1_234_567, 912_000, 1_480_000], 2)
     ['1.2M', '0.9M', '1.5M']
@@ -145,22 +147,22 @@ def roughly(totals: Sequence[float], digits: int) -> list[str]:
     power = math.floor(math.log10(max(map(abs, totals)) or 1) + 1e-9)
     unit = 0 if power < 4 else min(power // 3, len(UNITS) - 1)
     for last in range(power + 1 - digits, power - MOST_EXTRA_PLACES - 1, -1):
-        steps = [math.floor(each / 10.0**last + 0.5 + 1e-9) for each in totals]
+        steps = [math.floor(total / 10.0**last + 0.5 + 1e-9) for total in totals]
         if len(set(steps)) == len(set(totals)) and (steps[0] or not totals[0]):
             break
-    values = [each * 10.0 ** (last - 3 * unit) for each in steps]
-    is_whole = last < 0 and not unit and all(each % 10**-last == 0 for each in steps)
+    values = [step * 10.0 ** (last - 3 * unit) for step in steps]
+    is_whole = last < 0 and not unit and all(step % 10**-last == 0 for step in steps)
     places = 0 if is_whole else max(3 * unit - last, 0)
-    return [decimal(each, places) + UNITS[unit] if each else "0" for each in values]
+    return [decimal(value, places) + UNITS[unit] if value else "0" for value in values]
 
 
 def weight_sum(value: float) -> str:
-    """Write a count or a rounded sum of weights. Minus x stands for some weight under x."""
+    """Format a count or a rounded sum of weights. A negative value -x encodes "less than x"."""
     return f"<{amount(-value)}" if value < 0 else amount(value)
 
 
 def written(value: float, style: NumberStyle, places: int = 0) -> str:
-    """Write a number in one of the styles."""
+    """Format a number in a `NumberStyle`. `places` applies to decimals and percentages."""
     if style == "weight":
         return weight_sum(value)
     if style == "amount":
@@ -193,7 +195,7 @@ def as_typed(share: float) -> str:
 
 
 def p_value(value: float) -> str:
-    """Write a p-value no more finely than it matters."""
+    """Format a p-value, as "p = 0.03" or "p < 0.001", with more digits very near 0.05."""
     if value < 0.001:
         return "p < 0.001"
     is_marginal = 0 < abs(value - 0.05) < 0.0005  # and would read as exactly 0.05
@@ -201,7 +203,7 @@ def p_value(value: float) -> str:
 
 
 def in_sentence(title: str) -> str:
-    """Drop a title's capital, unless it is a symbol's or a name's, as in F1."""
+    """Return a title with its first letter in lower case, unless it is a symbol or a name."""
     is_common = title[1].islower() and not title.startswith(
         ("Matthews", "Cohen", "Jaccard", "Hamming", "Brier")
     )
@@ -209,12 +211,12 @@ def in_sentence(title: str) -> str:
 
 
 def quoted(name: str) -> str:
-    """Mark off the user's words from ours."""
+    """Put a name from the user's data in quotation marks."""
     return f"“{name}”"
 
 
 def shortened(text: str, most: int) -> str:
-    """Cut a text to so many characters, the last of which then says so."""
+    """Cut a text to `most` characters, ending with an ellipsis if any were dropped."""
     return text if len(text) <= most else text[: most - 1] + "…"
 
 

@@ -1,4 +1,4 @@
-"""Numbers, dates and names are read as they were meant, or the doubt is named with its cure."""
+"""Numbers, dates and names are read as they were meant, or the error names a cure."""
 
 import re
 import shlex
@@ -22,8 +22,8 @@ def cures(message, flag):
     ]
 
 
-def sizes(found):
-    return {row["subgroup"]: row["n"] for row in found["breakdown"] if row["metric"] == "accuracy"}
+def sizes(result):
+    return {row["subgroup"]: row["n"] for row in result["breakdown"] if row["metric"] == "accuracy"}
 
 
 @pytest.mark.parametrize("separator", [",", ";"])
@@ -43,8 +43,8 @@ def sizes(found):
 )
 def test_an_amount_is_read_however_it_is_written(written, separator, record):
     FRAME.assign(amount=FRAME["amount"].map(written)).to_csv("a.csv", sep=separator)
-    found = record(f"report a.csv {COLUMNS} --weight amount --by amount")
-    assert found == expected(sample_weight="amount", by="amount")
+    result = record(f"report a.csv {COLUMNS} --weight amount --by amount")
+    assert result == expected(sample_weight="amount", by="amount")
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
@@ -54,8 +54,8 @@ def test_whole_amounts_with_thousands_are_no_fractions(thousands, decimal, separ
     written = WHOLE.map(lambda value: f"{value:,}".replace(",", thousands))
     FRAME.assign(amount=written).to_csv("a.csv", sep=separator, decimal=decimal)
     goal = {"cost": {"fn": "amount", "fp": 500}}
-    found = record(f"report a.csv {COLUMNS} --goal cost.fn=amount cost.fp=500")
-    assert found == expected(FRAME.assign(amount=WHOLE), goal=goal)
+    result = record(f"report a.csv {COLUMNS} --goal cost.fn=amount cost.fp=500")
+    assert result == expected(FRAME.assign(amount=WHOLE), goal=goal)
 
 
 @pytest.mark.parametrize(("separator", "mark"), [(";", "."), (",", ","), (";", ","), (",", ".")])
@@ -136,8 +136,8 @@ def test_dates_give_months_however_they_are_written(form, ending, record):
 @pytest.mark.parametrize("form", ["%Y%m%d", "epoch in 1e-3"])
 def test_numbers_that_can_only_be_dates_need_no_name(form, record):
     FRAME.assign(x=DATES[form]).to_json("a.jsonl", lines=True, orient="records", date_format="iso")
-    found = record(f"report a.jsonl {COLUMNS} --by x", read_as_dates(DATES[form]))
-    assert found == expected(FRAME.assign(x=DAYS), by="x")
+    result = record(f"report a.jsonl {COLUMNS} --by x", read_as_dates(DATES[form]))
+    assert result == expected(FRAME.assign(x=DAYS), by="x")
 
 
 @pytest.mark.parametrize("numbers", [SERIAL, SECONDS])
@@ -215,8 +215,8 @@ def test_a_word_among_numbers_is_a_gap(gap, record):
 )
 def test_text_that_looks_like_numbers_stays_apart(values, record):
     FRAME.assign(part=values * (400 // len(values))).to_csv("a.csv")
-    found = sizes(record(f"report a.csv {COLUMNS} --by part"))
-    assert found == dict.fromkeys(values, 400 // len(values))
+    result = sizes(record(f"report a.csv {COLUMNS} --by part"))
+    assert result == dict.fromkeys(values, 400 // len(values))
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
@@ -224,12 +224,12 @@ def test_spaces_and_accents_make_no_other_name(ending, record):
     places = ["Zürich", "Zürich ", " Zu\u0308rich", "St Gallen", "St\xa0Gallen"] * 80
     truth = FRAME["truth"].mask(FRAME.index % 2 == 0, FRAME["truth"] + " ")
     getattr(FRAME.assign(place=places, truth=truth), f"to_{ending}")(f"a.{ending}")
-    found = record(f"report a.{ending} {COLUMNS} --by place")
-    assert sizes(found) == {"Zürich": 240, "St Gallen": 160}
-    assert found["metrics"] == expected()["metrics"]
+    result = record(f"report a.{ending} {COLUMNS} --by place")
+    assert sizes(result) == {"Zürich": 240, "St Gallen": 160}
+    assert result["metrics"] == expected()["metrics"]
 
 
-def test_a_rare_spelling_of_the_truth_is_mended_aloud_but_the_model_s_is_an_error(record):
+def test_a_rare_spelling_of_the_truth_is_corrected_with_a_warning_but_not_the_model_s(record):
     input_warning = FRAME["truth"].tolist().index("payé")
     FRAME.assign(truth=FRAME["truth"].mask(FRAME.index == input_warning, "Payé.")).to_csv("a.csv")
     warning = "In --true 'truth', 'Payé.' is read as 'payé'."
@@ -245,8 +245,8 @@ def test_na_among_labels_that_are_numbers_is_a_gap(record, refusal):
         "a.csv", na_rep="NA"
     )
     assert "--missing drop" in refusal("report a.csv --true y --pred guess")
-    found = record("report a.csv --true y --pred guess --missing drop")
-    assert found["metrics"] == Report(Y[5:] * 1, (P[5:] > 0.5) * 1).to_dict()["metrics"]
+    result = record("report a.csv --true y --pred guess --missing drop")
+    assert result["metrics"] == Report(Y[5:] * 1, (P[5:] > 0.5) * 1).to_dict()["metrics"]
 
 
 @pytest.mark.parametrize("written", ["{:.5E}".format, float])
@@ -277,11 +277,11 @@ def test_numbered_weeks_are_not_months(record):
 def test_a_date_format_leaves_other_numbers_alone(record):
     salaries = FRAME.assign(salary=38_000 + 30 * FRAME.index)
     salaries.assign(day=DAYS.dt.strftime("%d%m%Y")).to_csv("a.csv")
-    found = record(f"report a.csv {COLUMNS} --by salary day --date-format %d%m%Y")
-    assert found == expected(salaries, by=["salary", "day"])
+    result = record(f"report a.csv {COLUMNS} --by salary day --date-format %d%m%Y")
+    assert result == expected(salaries, by=["salary", "day"])
     salaries.assign(day=SERIAL).to_csv("a.csv")
-    found = record(f"report a.csv {COLUMNS} --by day amount --features salary --date-format excel")
-    assert found == expected(salaries, by=["day", "amount"], features="salary")
+    result = record(f"report a.csv {COLUMNS} --by day amount --features salary --date-format excel")
+    assert result == expected(salaries, by=["day", "amount"], features="salary")
 
 
 @pytest.mark.parametrize(
@@ -312,7 +312,7 @@ def test_a_gap_among_named_groups_is_no_group(gap, record, refusal):
     assert record(f"report a.csv {COLUMNS} --groups country")["n_groups"] == 2
 
 
-def test_nothing_that_is_mended_or_dropped_flatters_the_model(run, tmp_path):
+def test_nothing_that_is_corrected_or_dropped_flatters_the_model(run, tmp_path):
     gate = "report a.csv --true y --pred guess --missing drop --require 'accuracy >= 0.9'"
     for rows in ("Cat,Cat\nDog,dog\n" * 60 + "dog,Dog\n", "1,1\n0,0\n1,None\n" * 40):
         (tmp_path / "a.csv").write_text("y,guess\n" + rows)

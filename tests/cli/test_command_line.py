@@ -65,8 +65,8 @@ def test_compare_takes_scores_or_labels_and_gates_on_the_first_model(run, record
         name: Report.from_frame(FRAME, **OPTIONS | {"y_score": name}) for name in ("old", "risk")
     }
     goal = {"cost": {"fn": FRAME["amount"], "fp": 500}}
-    found = record(f"{command} --goal cost.fn=amount cost.fp=500")
-    assert found == compare(reports, goal=goal).to_dict()
+    result = record(f"{command} --goal cost.fn=amount cost.fp=500")
+    assert result == compare(reports, goal=goal).to_dict()
     assert run(f"{command} --require 'roc_auc >= -0.01'")[0] == 0
     assert run(f"{command} --require 'roc_auc <= 0.01'")[0] == 1
     reports["guess"] = Report(FRAME["truth"], FRAME["guess"], pos_label="défaut")
@@ -92,8 +92,8 @@ def test_labels_stay_labels(written, classes, ending, record):
         "xlsx": frame.to_excel,
         "jsonl": lambda path: frame.to_json(path, lines=True, orient="records"),
     }[ending](f"a.{ending}")
-    found = record(f"report a.{ending} --true y --pred guess")
-    assert (repr(found["classes"]), found["metrics"]["n"]["value"]) == (repr(classes), len(frame))
+    result = record(f"report a.{ending} --true y --pred guess")
+    assert (repr(result["classes"]), result["metrics"]["n"]["value"]) == (repr(classes), len(frame))
 
 
 @pytest.mark.parametrize("prefix", ["", "p_", "score_"])
@@ -150,14 +150,14 @@ def test_gaps_as_r_writes_them_are_named_and_then_dropped_from_every_model(refus
     gaps.to_csv("r.csv", na_rep="NA")
     command = "compare r.csv --true truth --model risk old --missing drop"
     assert "list the real ones with --classes" in refusal(command)
-    found = record(f"{command} --classes payé défaut --pos-label défaut")["models"]
-    assert [each["metrics"]["n"]["value"] for each in found.values()] == [395, 395]
+    result = record(f"{command} --classes payé défaut --pos-label défaut")["models"]
+    assert [model["metrics"]["n"]["value"] for model in result.values()] == [395, 395]
 
 
 def test_a_gap_among_numbered_groups_is_no_group(record):
     FRAME.assign(g=pd.Series(FRAME.index % 40).mask(FRAME.index < 9)).to_csv("r.csv", na_rep="NA")
-    found = record("report r.csv --true truth --score risk --groups g --missing drop")
-    assert (found["n_groups"], found["metrics"]["n"]["value"]) == (40, 391)
+    result = record("report r.csv --true truth --score risk --groups g --missing drop")
+    assert (result["n_groups"], result["metrics"]["n"]["value"]) == (40, 391)
 
 
 def test_scores_of_the_other_class_get_the_flag_that_turns_them_round(run):
@@ -180,10 +180,10 @@ def test_a_network_s_file_takes_logits_padding_and_a_confidence(record, tmp_path
     frame.assign(sure=np.maximum(P, 1 - P)).to_csv(tmp_path / "net.csv", index=False)
     right = Report(padded, y_score=P, ignore=-100).to_dict()
     for flags in ("--score z --score-kind logit", "--pred label --confidence sure"):
-        found = record(f"report net.csv --true y {flags} --ignore -100")
-        assert found["n_ignored"] == right["n_ignored"] == 45
-        assert found["confusion_matrix"] == right["confusion_matrix"]
-        assert found["metrics"]["log_loss"] == pytest.approx(right["metrics"]["log_loss"])
+        result = record(f"report net.csv --true y {flags} --ignore -100")
+        assert result["n_ignored"] == right["n_ignored"] == 45
+        assert result["confusion_matrix"] == right["confusion_matrix"]
+        assert result["metrics"]["log_loss"] == pytest.approx(right["metrics"]["log_loss"])
 
 
 def test_findings_on_a_network_s_file_name_flags(run, record, tmp_path):
@@ -194,9 +194,9 @@ def test_findings_on_a_network_s_file_name_flags(run, record, tmp_path):
     assert "--ignore -100" in run("report llm.csv --true padded --pred padded")[1]
     both = record("compare llm.csv --true y --model said --model right --classes angry calm happy")
     assert both["winner"] == "right"
-    found = record("report llm.csv --true y --pred said --classes angry calm happy")
-    assert found == Report(truth, answer, classes=kinds.MOODS).to_dict() | {
-        "findings": found["findings"]
+    result = record("report llm.csv --true y --pred said --classes angry calm happy")
+    assert result == Report(truth, answer, classes=kinds.MOODS).to_dict() | {
+        "findings": result["findings"]
     }
 
 
@@ -214,15 +214,15 @@ def test_a_comparison_takes_a_title_and_a_yes_or_no_test_as_probabilities(run, r
 def test_json_holds_the_outcomes_with_no_single_price(run, tmp_path):
     command = f"report clean.csv {COLUMNS} --goal cost.fn=amount cost.fp=500 -o a.json"
     assert run(f"{command} --require 'roc_auc > 0.6' 'cost < 1' 'no warnings'")[0] == 1
-    found = json.loads((tmp_path / "a.json").read_text(encoding="utf-8"))
-    area, cost, warnings = found["check"]
-    assert area == found["metrics"]["roc_auc"] | {
+    result = json.loads((tmp_path / "a.json").read_text(encoding="utf-8"))
+    area, cost, warnings = result["check"]
+    assert area == result["metrics"]["roc_auc"] | {
         "requirement": "roc_auc > 0.6",
         "outcome": "pass",
         "pos_label": "défaut",
     }
-    assert (cost["outcome"], cost["value"]) == ("fail", found["metrics"]["cost"]["value"])
-    codes = [finding["code"] for finding in found["findings"] if finding["severity"] == "warning"]
+    assert (cost["outcome"], cost["value"]) == ("fail", result["metrics"]["cost"]["value"])
+    codes = [finding["code"] for finding in result["findings"] if finding["severity"] == "warning"]
     assert (warnings["warnings"], warnings["low"]) == (codes, None)
 
 

@@ -77,8 +77,8 @@ def test_parquet_is_binned_only_when_streamed(record):
 def test_a_partition_is_a_column(how, record):
     months = FRAME.assign(month=FRAME["day"].dt.strftime("%Y-%m"))
     months.to_parquet("folder", partition_cols=["month"])
-    found = record(f"report folder {COLUMNS} --by month {how}")["breakdown"]
-    sizes = {row["subgroup"]: row["n"] for row in found if row["metric"] == "accuracy"}
+    result = record(f"report folder {COLUMNS} --by month {how}")["breakdown"]
+    sizes = {row["subgroup"]: row["n"] for row in result if row["metric"] == "accuracy"}
     assert sizes == months["month"].value_counts().to_dict()
 
 
@@ -88,8 +88,8 @@ def test_parquet_may_have_any_time_zone(how, record):
         "+05:30"
     )
     FRAME.assign(at=at).to_parquet("a.parquet")
-    found = record(f"report a.parquet {COLUMNS} --by at {how}")["breakdown"]
-    sizes = {row["subgroup"]: row["n"] for row in found if row["metric"] == "accuracy"}
+    result = record(f"report a.parquet {COLUMNS} --by at {how}")["breakdown"]
+    sizes = {row["subgroup"]: row["n"] for row in result if row["metric"] == "accuracy"}
     assert sizes == at.dt.tz_convert(None).dt.strftime("%Y-%m").value_counts().to_dict()
 
 
@@ -177,8 +177,8 @@ def as_csv(records):
 def test_a_dotted_name_reaches_a_nested_field(save, record, refusal):
     rows = zip(Y.tolist(), P.tolist(), strict=True)
     name = save([{"case": {"y": int(y)}, "out": {"scores": [1 - p, p]}} for y, p in rows])
-    found = record(f"report {name} --true case.y --score out.scores.1")
-    assert found == Report(Y * 1, y_score=P).to_dict()
+    result = record(f"report {name} --true case.y --score out.scores.1")
+    assert result == Report(Y * 1, y_score=P).to_dict()
     assert "'case.label'" in refusal(f"report {name} --true case --score out.scores")
     assert "'case.y'" in refusal(f"report {name} --true y --score out.scores")
 
@@ -201,9 +201,9 @@ def test_one_field_may_hold_all_the_scores(save, field, record):
     scores = rng.dirichlet([1, 1, 1], 90)
     y = np.take(["cat", "dog", "eel"], (scores + rng.random((90, 3))).argmax(axis=1)).tolist()
     name = save([{"y": y[i], "s": field(scores[i].tolist())} for i in range(90)])
-    found, right = record(f"report {name} --true y --score s"), Report(y, y_score=scores).to_dict()
+    result, right = record(f"report {name} --true y --score s"), Report(y, y_score=scores).to_dict()
     for metric in ("accuracy", "roc_auc", "log_loss"):
-        assert found["metrics"][metric] == pytest.approx(right["metrics"][metric])
+        assert result["metrics"][metric] == pytest.approx(right["metrics"][metric])
 
 
 @pytest.mark.parametrize("save", [as_json_lines, as_parquet])
@@ -212,10 +212,10 @@ def test_long_ids_beside_a_gap_and_tiny_scores_stay_exact(save, record):
         {"y": i % 2, "p": (i + 1) * 1e-320, "user": 1234567890123456000 + i // 2 if i else None}
         for i in range(400)
     ]
-    found = record(f"report {save(rows)} --true y --score p --groups user --missing drop")
-    assert found["n_groups"] == 200
+    result = record(f"report {save(rows)} --true y --score p --groups user --missing drop")
+    assert result["n_groups"] == 200
     right = roc_auc_score(np.arange(1, 400) % 2, np.arange(1, 400))
-    assert found["metrics"]["roc_auc"]["value"] == pytest.approx(right)
+    assert result["metrics"]["roc_auc"]["value"] == pytest.approx(right)
 
 
 @pytest.mark.parametrize(
@@ -234,8 +234,8 @@ def test_bad_json_gets_one_plain_message(content, message, refusal):
 def test_json_may_have_comments_and_a_comma_after_the_last_item(record):
     lines = '{"y": "a,}", "guess": "a,}",}\n{"y": "b", "guess": "b", "seen": [1,],\n},\n'
     Path("a.jsonl").write_text(f"```jsonl\n// exported today\n{lines * 9}```\n")
-    found = record("report a.jsonl --true y --pred guess")
-    assert (found["classes"], found["confusion_matrix"]) == (["a,}", "b"], [[9, 0], [0, 9]])
+    result = record("report a.jsonl --true y --pred guess")
+    assert (result["classes"], result["confusion_matrix"]) == (["a,}", "b"], [[9, 0], [0, 9]])
 
 
 def test_the_visible_sheet_with_the_columns_is_judged_unless_there_are_two(record, refusal):

@@ -1,4 +1,4 @@
-"""CSV and its kin give the clean file's result however they were saved, or name the doubt."""
+"""Delimited text gives the clean file's result however it was saved, or an error says why not."""
 
 import csv
 import gzip
@@ -157,8 +157,8 @@ def test_a_file_that_is_quoted_properly_keeps_its_rows_whatever_its_texts(seed, 
     texts = ["".join(rng.choice(pieces, rng.integers(9))) for _ in Y]
     rows = pd.DataFrame({"y": Y * 1, "guess": (P > 0.5) * 1, "text": texts})
     rows[list(rng.permutation(rows.columns))].to_csv("saved.csv", index=False)
-    found = record("report saved.csv --true y --pred guess")
-    assert found == Report(rows["y"], rows["guess"]).to_dict()
+    result = record("report saved.csv --true y --pred guess")
+    assert result == Report(rows["y"], rows["guess"]).to_dict()
 
 
 def test_stray_quotes_lose_no_row_beside_answers_in_free_text(run):
@@ -184,8 +184,8 @@ def test_a_file_with_no_header_is_read_by_position(separator, record, refusal):
     rows.to_csv("a.out", sep=separator, decimal=".,"[separator == ";"], header=False, index=False)
     assert "--no-header" in refusal("report a.out --true 1 --score 2")
     assert "--no-header" in refusal("report a.out --true y --score p")
-    found = record("report a.out --true 1 --score 2 --no-header")
-    assert found == Report(Y * 1, y_score=P).to_dict()
+    result = record("report a.out --true 1 --score 2 --no-header")
+    assert result == Report(Y * 1, y_score=P).to_dict()
 
 
 def test_a_row_of_data_is_not_taken_for_the_header(record, refusal):
@@ -220,8 +220,8 @@ OTHER_ROWS = {
 @pytest.mark.parametrize("footer", OTHER_ROWS)
 def test_totals_and_notes_are_left_out_aloud(footer, record):
     write(VOTES.to_csv(index=False, lineterminator="\n") + footer)
-    found = record("report saved.csv --true y --pred guess --weight amount", OTHER_ROWS[footer])
-    assert found == Report(VOTES["y"], VOTES["guess"], sample_weight=VOTES["amount"]).to_dict()
+    result = record("report saved.csv --true y --pred guess --weight amount", OTHER_ROWS[footer])
+    assert result == Report(VOTES["y"], VOTES["guess"], sample_weight=VOTES["amount"]).to_dict()
 
 
 def test_subtotals_and_units_are_left_out_aloud(record, run):
@@ -238,8 +238,8 @@ def test_subtotals_and_units_are_left_out_aloud(record, run):
         "Row 2 holds units, and is left out.\n"
         "accviz: warning: Rows 4, 204 and 405 hold totals, and are left out."
     )
-    found = record("report saved.csv --true y --pred guess", warning)
-    assert found == Report(VOTES["y"], VOTES["guess"]).to_dict()
+    result = record("report saved.csv --true y --pred guess", warning)
+    assert result == Report(VOTES["y"], VOTES["guess"]).to_dict()
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,8 @@ def test_rows_pair_by_id_across_formats_and_dialects(record):
     models = {
         name: Report.from_frame(FRAME, **OPTIONS | {"y_score": name}) for name in ("old", "risk")
     }
-    found = record(f"compare {files} --true truth --pos-label défaut --model old risk")
-    assert found == compare(models).to_dict()
+    result = record(f"compare {files} --true truth --pos-label défaut --model old risk")
+    assert result == compare(models).to_dict()
 
 
 def test_a_solution_and_a_submission_may_name_their_columns_alike(record, refusal):
@@ -49,10 +49,10 @@ def test_ids_that_one_file_lacks_are_counted_or_dropped(record, refusal):
     message = refusal(COMMAND)
     assert "'scores.csv' lacks 2 ids of 'truth.csv', such as '1234567890123456398'" in message
     assert "'truth.csv' lacks 3 ids" in message
-    found = record(f"{COMMAND} --missing drop --weight amount")
-    assert found["metrics"] == expected(FRAME[3:398], sample_weight="amount")["metrics"]
+    result = record(f"{COMMAND} --missing drop --weight amount")
+    assert result["metrics"] == expected(FRAME[3:398], sample_weight="amount")["metrics"]
     assert "5 of 400 rows" in next(
-        f["message"] for f in found["findings"] if f["code"] == "rows-dropped"
+        f["message"] for f in result["findings"] if f["code"] == "rows-dropped"
     )
 
 
@@ -72,6 +72,6 @@ def test_empty_ids_do_not_pair(refusal):
         (SCORES, COMMAND.replace("truth.csv", "truth.csv clean.csv"), "the limit is two"),
     ],
 )
-def test_a_join_that_is_in_doubt_is_refused(scores, command, message, refusal):
+def test_an_ambiguous_join_is_refused(scores, command, message, refusal):
     save(scores=scores)
     assert message in refusal(command)

@@ -1,7 +1,5 @@
 """Read numbers as people write them: with either decimal mark, thousands separators and units."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata
@@ -17,7 +15,7 @@ from accviz._cli.columns import Column
 from accviz._cli.messages import UsageError
 from accviz._inputs.columns.dates import GAPS
 
-# What a column holds, and its decimal mark, show in so many of its cells.
+# This many cells are enough to show what a column holds, and its decimal mark.
 SAMPLED_CELLS = 1000
 
 OTHER_MARK = {".": ",", ",": "."}
@@ -43,36 +41,36 @@ _MULTIPLIER = re.compile(
 _PLAIN_MONEY = re.compile(_CURRENCY.removesuffix("(?= )"))
 _AMBIGUOUS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 _HUNDREDS = re.compile(r"[^\d-]*\d{3}[^\d.,]*")
-# Whole hundreds that are under this share of a column's values may be a code for a gap.
+# Whole hundreds that are under this share of a column's values may be a code for a missing value.
 MIN_SHARE_OF_HUNDREDS = 0.05
 # No number is written in more characters, and a long text would be slow to match.
 LONGEST_NUMBER = 64
 
 
-def is_gap(text: str) -> bool:
-    """Tell how programs write a gap among numbers, as "NA", "-" or "#DIV/0!"."""
+def is_missing(text: str) -> bool:
+    """Tell whether a text stands for a missing number, as "NA", "-" and "#DIV/0!" do."""
     return text.strip().lower() in GAPS
 
 
 @lru_cache(maxsize=1024)
 def is_number(text: str) -> bool:
     """Tell whether a text is a number under either decimal mark, with no word beside it."""
-    readings = (_reading(text, mark) for mark in OTHER_MARK)
-    return any(not math.isnan(value) and _is_sign(unit) for value, unit in readings)
+    readings = (_parse_number(text, mark) for mark in OTHER_MARK)
+    return any(not math.isnan(value) and _is_symbol(unit) for value, unit in readings)
 
 
 def loosely_as_numbers(column: Column) -> Floats:
-    """Read a column with the mark that it shows, or else a point. Other cells are NaN."""
+    """Return a column as numbers, with NaN for other cells. An unclear decimal mark is a point."""
     texts = [str(cell) for cell in column]
-    mark = shown_decimal_mark(texts) or "."
-    return np.array([_reading(text, mark)[0] for text in texts])
+    mark = detect_decimal_mark(texts) or "."
+    return np.array([_parse_number(text, mark)[0] for text in texts])
 
 
-def shown_decimal_mark(texts: Iterable[object]) -> str | None:
+def detect_decimal_mark(texts: Iterable[object]) -> str | None:
     """Return the decimal mark of the first text that is a number under one mark alone."""
     for text in texts:
         if isinstance(text, str) and ("." in text or "," in text):
-            fitting = [mark for mark in OTHER_MARK if not math.isnan(_reading(text, mark)[0])]
+            fitting = [mark for mark in OTHER_MARK if not math.isnan(_parse_number(text, mark)[0])]
             if len(fitting) == 1:
                 return fitting[0]
     return None
@@ -82,12 +80,21 @@ def shown_decimal_mark(texts: Iterable[object]) -> str | None:
 class NumberFormat:
     """What is known of a file's decimal mark, for a column that does not show its own."""
 
-    given: str | None  # by --decimal, or as the opposite of --thousands
-    shown: frozenset[str]  # by the file's other columns of numbers
+    declared: str | None  # by --decimal, or as the opposite of --thousands
+    detected: frozenset[str]  # in the file's columns of numbers
     has_semicolons: bool
 
+    @classmethod
+    def of(cls, columns: Iterable[Column], mark: str | None, semicolons: bool) -> "NumberFormat":
+        """Detect the decimal marks of a file's numeric `columns`. `mark` is any declared one."""
+        detected = (detect_decimal_mark(column.iloc[:SAMPLED_CELLS]) for column in columns)
+        return cls(mark, frozenset(filter(None, detected)), has_semicolons=semicolons)
+
     def read_column(self, column: Column, subject: str) -> tuple[Floats, Array, Mask]:
-        """Return the numbers, the distinct texts among the cells, and which of those are words."""
+        """Return the numbers, the distinct texts among the cells, and which of those are words.
+
+        A word is a text that is neither a number nor missing. `subject` names the column in errors.
+        """
         cells = column.to_numpy(object)
         values, is_text = np.full(len(cells), np.nan), np.ones(len(cells), bool)
         if pd.api.types.infer_dtype(cells, skipna=False) != "string":
@@ -102,27 +109,26 @@ class NumberFormat:
         return values, texts, is_word
 
     def _read(self, texts: Sequence[str], subject: str) -> tuple[Floats, Mask]:
-        """Return the numbers, and which texts are neither a number nor a gap."""
+        """Return each text's number or NaN, and which texts are neither a number nor missing."""
         mark = self._decimal_mark(texts, subject)
         numbers, units = np.empty(len(texts)), dict[int, str]()
         for position, text in enumerate(texts):
-            numbers[position], unit = _reading(text, mark)
+            numbers[position], unit = _parse_number(text, mark)
             if unit:
                 units[position] = unit
-        if units and not _can_be_dropped(units, numbers):
+        if units and not _can_drop_units(units, numbers):
             numbers[list(units)] = np.nan
-        is_text = np.zeros(len(texts), bool)
+        is_word = np.zeros(len(texts), bool)
         for position in np.flatnonzero(np.isnan(numbers)).tolist():
-            is_text[position] = not is_gap(texts[position])
-        return numbers, is_text
+            is_word[position] = not is_missing(texts[position])
+        return numbers, is_word
 
     def _decimal_mark(self, texts: Sequence[str], subject: str) -> str:
-        """Settle a column such as "850, 1.472", where a mark may be the decimal one or not."""
-        if (own := shown_decimal_mark(texts)) is not None or self.given is not None:
-            return own or self.given or "."
-        marked = [
-            text for text in texts if ("." in text or "," in text) and _AMBIGUOUS.fullmatch(text)
-        ]
+        """Return a column's decimal mark. Refuse values such as 1.472 if nothing settles it."""
+        if known := detect_decimal_mark(texts) or self.declared:
+            return known
+        with_marks = (text for text in texts if "." in text or "," in text)
+        marked = list(filter(_AMBIGUOUS.fullmatch, with_marks))
         if not marked:
             return "."
         mark = "." if "." in marked[0] else ","
@@ -131,8 +137,8 @@ class NumberFormat:
         n_hundreds = sum(bool(_HUNDREDS.fullmatch(text)) for text in texts)
         has_hundreds = n_hundreds >= MIN_SHARE_OF_HUNDREDS * len(texts)
         ends_in_zero = any(text.endswith("0") for text in marked)
-        likely = {usual} if not self.shown else self.shown
-        if self.shown == {other} or (has_hundreds and (ends_in_zero or likely == {other})):
+        likely = self.detected or {usual}
+        if self.detected == {other} or (has_hundreds and (ends_in_zero or likely == {other})):
             return other
         if not n_hundreds and likely == {mark}:
             return mark
@@ -142,19 +148,23 @@ class NumberFormat:
         )
 
 
-def _can_be_dropped(units: dict[int, str], numbers: Floats) -> bool:
-    """Tell whether a column's unit changes nothing, as the k of 5k, or a second currency, would."""
+def _can_drop_units(units: dict[int, str], numbers: Floats) -> bool:
+    """Tell whether the units can be ignored. The k of 5k cannot, nor can a second currency.
+
+    `units` maps the position of each of the `numbers` that has a unit to that unit.
+    """
     unit, *others = set(units.values())
     is_on_all = not np.nan_to_num(np.delete(numbers, list(units))).any()
     is_plain = is_on_all and not _MULTIPLIER.fullmatch(unit)
     return not others and (is_plain or bool(_PLAIN_MONEY.fullmatch(unit)))
 
 
-def _is_sign(unit: str) -> bool:
+def _is_symbol(unit: str) -> bool:
+    """Tell whether a unit is empty, a percent sign or a currency, and so is not a word."""
     return unit in ("", "%") or bool(_PLAIN_MONEY.fullmatch(unit))
 
 
-def _reading(text: str, mark: str) -> tuple[float, str]:
+def _parse_number(text: str, mark: str) -> tuple[float, str]:
     """Return a text's value under a decimal mark, or NaN, and any unit beside it."""
     # Python reads 1_000 as a number, where in a file it is a code.
     if "_" in text:

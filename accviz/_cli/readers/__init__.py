@@ -1,4 +1,4 @@
-"""Read the columns that the flags name, with the one reader that a file's name calls for."""
+"""Open a file, and read the wanted columns with the reader for its format."""
 
 import bz2
 import gzip
@@ -24,7 +24,7 @@ FORMATS = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "JSON"),
     **dict.fromkeys((".xlsx", ".xlsm"), "Excel"),
     **dict.fromkeys((".parquet", ".pq"), "Parquet"),
-    # These would only be refused as text in an unknown encoding.
+    # These are listed to be refused by name. Otherwise they would seem text in an unknown encoding.
     **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers", ".feather", ".arrow", ".orc"), "other"),
     **dict.fromkeys((".pkl", ".pickle", ".npy", ".npz", ".rds", ".sav", ".dta", ".avro"), "other"),
     **dict.fromkeys((".tar", ".tgz", ".7z", ".zst"), "other"),
@@ -38,7 +38,10 @@ DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
 
 
 def format_of(file: PurePath) -> str:
-    """Go by the last known ending, as in "part-0.parquet.gzip", or else by the first bytes."""
+    """Return a file's format by its last known suffix, or else by its first bytes.
+
+    So "part-0.parquet.gzip" is Parquet. A `PurePath` names a file in an archive, and is not opened.
+    """
     if isinstance(file, Path) and file.is_dir():
         return "Parquet"
     if known := [FORMATS[ending] for ending in map(str.lower, file.suffixes) if ending in FORMATS]:
@@ -52,18 +55,16 @@ def format_of(file: PurePath) -> str:
 
 def read_table(file: Path, wanted: WantedColumns, flags: Namespace) -> Table:
     """Read the wanted columns that one file has."""
-    with explaining_failure(file, flags), ExitStack() as opened:
+    with explaining_failure(file, flags), ExitStack() as stack:
         kind = format_of(file)
         if kind == "Parquet" and file.suffix.lower() != ".zip":
             table = read_parquet(file, wanted)
         else:
-            content, kind = _opened(file, kind, opened)
+            content, kind = _open(file, kind, stack)
             table = _read(content, kind, wanted, flags)
         if not len(table.frame):
-            cure = (
-                "Check --skip-rows." if flags.skip_rows else "It needs a header, and rows under it."
-            )
-            raise UsageError(f"It has no rows. {cure}")
+            cure = "It needs a header, and rows under it."
+            raise UsageError(f"It has no rows. {'Check --skip-rows.' if flags.skip_rows else cure}")
     return table
 
 
@@ -80,20 +81,23 @@ def _read(content: IO[bytes], kind: str, wanted: WantedColumns, flags: Namespace
         return read_json(text, wanted) if kind == "JSON" else read_delimited(text, wanted, flags)
 
 
-def _opened(file: Path, kind: str, opened: ExitStack) -> tuple[IO[bytes], str]:
-    """Open a file, or the one in an archive, whose own name then says what it is."""
+def _open(file: Path, kind: str, stack: ExitStack) -> tuple[IO[bytes], str]:
+    """Open a file, decompressing it if need be, and return its bytes and its format.
+
+    In a zip archive, the name of the one file inside can overrule the format `kind`.
+    """
     if file.suffix.lower() != ".zip":
         unpack = DECOMPRESSORS.get(file.suffix.lower())
-        return opened.enter_context(unpack(file) if unpack else file.open("rb")), kind
-    archive = opened.enter_context(zipfile.ZipFile(file))
+        return stack.enter_context(unpack(file) if unpack else file.open("rb")), kind
+    archive = stack.enter_context(zipfile.ZipFile(file))
     # macOS adds hidden files, such as "__MACOSX/._test.csv" and ".DS_Store".
     names = [name for name in archive.namelist() if name.rpartition("/")[2][:1] not in ("", ".")]
     if len(names) != 1:
         raise UsageError(
             f"It holds {len(names)} files: {listing(names)}. Unpack it, and name the one to judge."
         )
-    own = format_of(PurePath(names[0]))
-    return opened.enter_context(archive.open(names[0])), kind if own == "text" else own
+    inner_kind = format_of(PurePath(names[0]))
+    return stack.enter_context(archive.open(names[0])), kind if inner_kind == "text" else inner_kind
 
 
 @contextmanager
@@ -115,11 +119,11 @@ def explaining_failure(file: Path, flags: Namespace) -> Iterator[None]:
     except (PermissionError, MemoryError):
         raise
     except Exception as error:  # each library has errors of its own for a damaged file
-        raise damaged(file, error) from error
+        raise unreadable_file(file, error) from error
 
 
-def damaged(file: Path, error: BaseException) -> UsageError:
-    """Pass on the first line of a library's complaint about a file."""
+def unreadable_file(file: Path, error: BaseException) -> UsageError:
+    """Return the error for a damaged file, which quotes the first line of a library's `error`."""
     cause = str(error).strip().partition("\n")[0].rstrip(".")
     cure = "Check that it is whole, and of the kind that its name says."
     if file.is_dir():

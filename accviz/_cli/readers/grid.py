@@ -1,6 +1,4 @@
-"""Find the table in a grid of cells, as a CSV file or a sheet has: its header, and its rows."""
-
-from __future__ import annotations
+"""Find the header and the rows of a table in a grid of cells, from a CSV file or a sheet."""
 
 from array import array
 from collections.abc import Iterator, Sequence
@@ -14,35 +12,30 @@ import pandas as pd
 from accviz._cli.cells.number_formats import is_number
 from accviz._cli.columns import WantedColumns
 from accviz._cli.messages import UsageError
-from accviz._cli.other_rows import without_other_rows
+from accviz._cli.non_data_rows import drop_non_data_rows
 
 # The row's number in the file, and its cells. An empty cell is "".
 Row: TypeAlias = tuple[int, list[Any]]
 
-# The header is looked for in so many rows. `--skip-rows` reaches one that is further down.
-HEADER_WITHIN = 100
+# The header is looked for in this many rows. `--skip-rows` reaches one that is further down.
+HEADER_SEARCH_ROWS = 100
 # A row of totals says so in one of its first cells.
 LEADING_COLUMNS = 2
 
 
-def names_in(cells: Sequence[object]) -> list[str]:
-    """Read a row as the names of columns."""
-    return [str(cell) for cell in cells]
-
-
 def numbered(width: int) -> list[str]:
-    """Name the columns of a file that has no header."""
+    """Return "1", "2" and so on: the column names of a file that has no header."""
     return [str(position + 1) for position in range(width)]
 
 
 def find_header(rows: Sequence[Sequence[object]], wanted: WantedColumns) -> tuple[int, int]:
-    """Return the first row that has the most wanted columns, and how many it has.
+    """Return the position of the first row with the most wanted columns, and how many it has.
 
-    Where no row has any, the widest is the likeliest, and serves to list the names.
+    If no row has any, the fullest row is the likeliest header, and an error can list its names.
     """
     best, most = 0, 0
     for position, cells in enumerate(rows):
-        if (n_found := len(wanted.among(names_in(cells)))) > most:
+        if (n_found := len(wanted.find_in(list(map(str, cells))))) > most:
             best, most = position, n_found
         if most == len(wanted.flag_of):
             break
@@ -54,55 +47,56 @@ def find_header(rows: Sequence[Sequence[object]], wanted: WantedColumns) -> tupl
 def check_header(
     names: Sequence[str], wanted: WantedColumns, is_first: bool, cure: str = ""
 ) -> None:
-    """Refuse a header that lacks a column, or that may as well be a row of data."""
-    found, positions = wanted.among(names), numbered(len(names))
+    """Refuse a header that lacks a required column, or that may be a row of data.
+
+    `is_first` says that no row is above it. `cure` is added to the error for a missing column.
+    """
+    matches, positions = wanted.find_in(names), numbered(len(names))
     are_positions = all(column in positions for column in wanted.required)
-    if are_positions and (len(found) < len(wanted.required) or not is_first or _is_data(names)):
+    is_data = not is_first or all(is_number(name) or not name for name in names)
+    if are_positions and (len(matches) < len(wanted.required) or is_data):
         raise UsageError(
             "It seems to have no header. Pass --no-header, which names the columns 1, 2 and so "
             "on. If its header is of numbers, add --skip-rows to pass over that."
         )
-    if not found and any(map(is_number, names)):
+    if not matches and any(map(is_number, names)):
         cure += " If it has no header, pass --no-header, which names the columns 1, 2 and so on."
-    elif not found:
-        cure += f" If the header is below the first {HEADER_WITHIN} rows, pass --skip-rows."
-    wanted.require(found, names, cure.strip())
+    elif not matches:
+        cure += f" If the header is below the first {HEADER_SEARCH_ROWS} rows, pass --skip-rows."
+    wanted.require(matches, names, cure.strip())
 
 
-def _is_data(names: Sequence[str]) -> bool:
-    return all(is_number(name) or not name for name in names)
+def read_body(names: Sequence[str], rows: Iterator[Row], wanted: WantedColumns) -> pd.DataFrame:
+    """Return the wanted columns of the rows under the header, indexed by their row numbers.
 
-
-def under_header(names: Sequence[str], rows: Iterator[Row], wanted: WantedColumns) -> pd.DataFrame:
-    """Keep the wanted columns of rows that are as wide as the header, indexed by their numbers."""
+    Every row must be at least as wide as `names`.
+    """
     if (first := next(rows, None)) is None:
         return pd.DataFrame()
-    found = wanted.among(names)
-    leading = [place for place, name in enumerate(names) if name or first[1][place] != ""]
+    matches = wanted.find_in(names)
+    leading = [position for position, name in enumerate(names) if name or first[1][position] != ""]
     leading = leading[:LEADING_COLUMNS]
-    places = sorted({*leading, *chain.from_iterable(found.values())})
-    # With one place, itemgetter would give no tuple.
-    pick, numbers, kept = itemgetter(*places, places[0]), array("q"), list[Any]()
+    positions = sorted({*leading, *chain.from_iterable(matches.values())})
+    # One position is repeated, and dropped again below, so that itemgetter always returns a tuple.
+    pick, numbers, kept = itemgetter(*positions, positions[0]), array("q"), list[Any]()
     for number, cells in chain([first], rows):
         numbers.append(number)
         kept += pick(cells)
     values = np.array(kept, object).reshape(len(numbers), -1)[:, :-1]
-    grid = pd.DataFrame(values, np.array(numbers), places, object)
+    grid = pd.DataFrame(values, np.array(numbers), positions, object)
     grid = _without_repeated_headers(grid, names)
-    frame = pd.DataFrame(
-        {
-            column: wanted.only_copy(column, [grid[place] for place in own])
-            for column, own in found.items()
-        },
-        dtype=object,
-    )
-    return without_other_rows(frame, wanted, grid[leading], first[1])
+    copies = {name: [grid[position] for position in matches[name]] for name in matches}
+    columns = {name: wanted.single_copy(name, copies[name]) for name in copies}
+    return drop_non_data_rows(pd.DataFrame(columns, dtype=object), wanted, grid[leading], first[1])
 
 
 def _without_repeated_headers(grid: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """Join up files that were put end to end. Separate tables may be of different models."""
-    named = [place for place, name in enumerate(names) if name and place in grid]
-    texts = [names[place] for place in named]
+    """Drop the repeated headers of files that were concatenated.
+
+    A header that starts a separate table is refused, since that may be of a different model.
+    """
+    named = [column for column, name in enumerate(names) if name and column in grid]
+    texts = [names[column] for column in named]
     has_name = grid[named[0]].isin([*filter(None, names), f"\ufeff{names[0]}"])
     repeats = grid.loc[has_name, named].replace("^\ufeff", "", regex=True)
     # Where a name is also a value, as 0 or "a" can be, it shows in other rows too.

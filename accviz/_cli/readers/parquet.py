@@ -1,7 +1,5 @@
 """Read a Parquet file or folder with PyArrow, or leave it to Polars to count for `--stream`."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
 from importlib import import_module
@@ -12,7 +10,7 @@ import pandas as pd
 
 from accviz._cli.columns import Column, Table, WantedColumns
 from accviz._cli.messages import UsageError
-from accviz._cli.other_rows import without_other_rows
+from accviz._cli.non_data_rows import drop_non_data_rows
 from accviz._cli.readers.nested import columns_by_path
 from accviz._cli.readers.packages import require_package
 
@@ -25,27 +23,27 @@ SAMPLED_ROWS = 10_000
 def read_parquet(file: Path, wanted: WantedColumns) -> Table:
     """Load the wanted columns."""
     table = _load(_dataset(file), file, wanted, None)
-    return replace(table, frame=without_other_rows(table.frame, wanted))
+    return replace(table, frame=drop_non_data_rows(table.frame, wanted))
 
 
 def scan_parquet(file: Path, wanted: WantedColumns) -> tuple[Any, Table]:
     """Return the wanted columns as a lazy frame of Polars, and their first rows."""
     dataset = _dataset(file)
     first_rows = _load(dataset, file, wanted, SAMPLED_ROWS)
-    # Else Polars cannot open a file that has a column at a fixed offset, such as +05:30.
+    # Otherwise Polars cannot open a file that has a column at a fixed offset, such as +05:30.
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
     polars = require_package("polars", "--stream", "parquet")
     try:
         scan = polars.scan_parquet(dataset.files, glob=False, hive_partitioning=file.is_dir())
         schema = scan.collect_schema()
-    except polars.exceptions.PanicException as error:  # which is no Exception
+    except polars.exceptions.PanicException as error:  # not a subclass of Exception
         raise UsageError(
             "It has a type of column that Polars cannot open. Leave out --stream."
         ) from error
-    names, found, columns = list(schema), wanted.among(list(schema)), []
-    wanted.require(found, names, "For a nested field, leave out --stream.")
-    for name, (place, *_) in found.items():
-        column, dtype = polars.nth(place), schema[names[place]]
+    names, matches, columns = list(schema), wanted.find_in(list(schema)), []
+    wanted.require(matches, names, "For a nested field, leave out --stream.")
+    for name, (position, *_) in matches.items():
+        column, dtype = polars.nth(position), schema[names[position]]
         if dtype in (polars.String, polars.Binary):
             column = column.cast(polars.String).str.strip_chars().str.normalize("NFC")
         elif isinstance(dtype, polars.Datetime) and dtype.time_zone:
@@ -54,7 +52,8 @@ def scan_parquet(file: Path, wanted: WantedColumns) -> tuple[Any, Table]:
     return scan.select(columns), first_rows
 
 
-def _load(dataset: Any, file: Path, wanted: WantedColumns, most_rows: int | None) -> Table:
+def _load(dataset: Any, file: Path, wanted: WantedColumns, max_rows: int | None) -> Table:
+    """Load the wanted columns of a PyArrow dataset: `max_rows` rows, or all if that is None."""
     metadata = dataset.schema.pandas_metadata or {}
     # pandas stores an index of evenly spaced integers as their range alone.
     ranges = {
@@ -68,22 +67,22 @@ def _load(dataset: Any, file: Path, wanted: WantedColumns, most_rows: int | None
     field = import_module("pyarrow.dataset").field
 
     def read(name: str, n_rows: int | None) -> Column:
-        n_rows = n_rows or most_rows
+        n_rows = n_rows or max_rows
         if name not in dataset.schema.names:
             return pd.Series(ranges[name][:n_rows])
         scanner = dataset.scanner(columns={"values": field(name)})
         column = _as_pandas((scanner.to_table() if n_rows is None else scanner.head(n_rows))[0])
         return column.astype("category") if name in categorical else column
 
-    frame, names = columns_by_path(
-        list(dict.fromkeys([*dataset.schema.names, *ranges])), read, wanted
-    )
+    keys = list(dict.fromkeys([*dataset.schema.names, *ranges]))
+    frame, names = columns_by_path(keys, read, wanted)
     return Table(frame, names, keeps_types=True)
 
 
 def _dataset(file: Path) -> Any:
+    """Open a file or a folder as a PyArrow dataset, with the columns of all its files."""
     datasets = require_package("pyarrow.dataset", "Reading Parquet", "parquet")
-    import_module("pandas.core.arrays.arrow.extension_types")  # for its periods and intervals
+    import_module("pandas.core.arrays.arrow.extension_types")  # registers periods and intervals
     for log, kind in _TABLE_LOGS.items():
         if file.is_dir() and (file / log).exists():
             raise UsageError(
@@ -96,22 +95,23 @@ def _dataset(file: Path) -> Any:
         raise UsageError("It is a folder with no Parquet files. Name a file of predictions.")
     if len(dataset.files) == 1:
         return dataset
-    # By itself it takes the first file's columns, though a later one may have more, or fractions.
+    # PyArrow takes the first file's schema, but a later file may have more columns or wider types.
     schemas = [dataset.schema, *(part.physical_schema for part in dataset.get_fragments())]
     schema = import_module("pyarrow").unify_schemas(schemas, promote_options="permissive")
     return datasets.dataset(file.resolve(), schema, "parquet", partitioning=partitioning)
 
 
 def _as_pandas(values: Any) -> Column:
+    """Convert a PyArrow column, keeping nested values as dicts and lists."""
     types = import_module("pyarrow").types
     if types.is_map(values.type):
         return pd.Series([row and dict(row) for row in values.to_pylist()], dtype=object)
     if types.is_nested(values.type):
         return pd.Series(values.to_pylist(), dtype=object)
     if types.is_binary(values.type) or types.is_large_binary(values.type):
-        # Impala and older versions of Spark write text so. Other bytes may be identifiers.
+        # Impala and older versions of Spark store text as bytes. Other bytes may be ids.
         texts = [row and row.decode(errors="backslashreplace") for row in values.to_pylist()]
         return pd.Series(texts, dtype=object)
-    # As floats, long integers beside a gap would be rounded.
+    # As floats, long integers beside a missing value would be rounded.
     column: Column = values.to_pandas(integer_object_nulls=True)
     return column

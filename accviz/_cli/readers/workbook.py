@@ -1,7 +1,5 @@
 """Read an Excel workbook: the visible sheet that has the wanted columns."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from argparse import Namespace
@@ -15,15 +13,7 @@ import pandas as pd
 
 from accviz._cli.columns import Table, WantedColumns
 from accviz._cli.messages import UsageError
-from accviz._cli.readers.grid import (
-    HEADER_WITHIN,
-    Row,
-    check_header,
-    find_header,
-    names_in,
-    numbered,
-    under_header,
-)
+from accviz._cli.readers import grid
 from accviz._cli.readers.packages import require_package
 from accviz._errors import listing, suggestion
 
@@ -36,33 +26,33 @@ def read_workbook(content: IO[bytes], wanted: WantedColumns, flags: Namespace) -
     """Read the wanted columns, with each cell of the type that it has."""
     load = require_package("openpyxl", "Reading Excel", "excel").load_workbook
     with warnings.catch_warnings():
-        # It warns of styles and extensions, which are nothing to the cells.
+        # openpyxl warns of styles and extensions, which do not affect the cells' values.
         warnings.filterwarnings("ignore", module="openpyxl")
         with closing(load(content, read_only=True, data_only=True)) as book:
-            sheet = _sheet(book, wanted, flags)
+            sheet = _choose_sheet(book, wanted, flags)
             rows = _rows(sheet, flags.skip_rows)
-            head = list(islice(rows, HEADER_WITHIN))
+            head = list(islice(rows, grid.HEADER_SEARCH_ROWS))
             if not head:
                 return Table(pd.DataFrame(), [])
             if flags.no_header:
-                names = numbered(max(len(cells) for _, cells in head))
-                wanted.require(wanted.among(names), names)
+                names = grid.numbered(max(len(cells) for _, cells in head))
+                wanted.require(wanted.find_in(names), names)
             else:
-                position, _ = find_header([cells for _, cells in head], wanted)
-                names, head = names_in(head[position][1]), head[position + 1 :]
-                check_header(names, wanted, position == 0, _on_other_sheets(book, sheet))
-            padded = (
-                (n, cells + [""] * (len(names) - len(cells))) for n, cells in chain(head, rows)
-            )
-            frame = under_header(names, padded, wanted)
+                position, _ = grid.find_header([cells for _, cells in head], wanted)
+                names, head = list(map(str, head[position][1])), head[position + 1 :]
+                grid.check_header(names, wanted, position == 0, _other_sheets_hint(book, sheet))
+            width = len(names)
+            padded = ((n, cells + [""] * (width - len(cells))) for n, cells in chain(head, rows))
+            frame = grid.read_body(names, padded, wanted)
             stores_zeros = getattr(book.calculation, "calcId", None) == _NEVER_CALCULATED
-            if doubtful := _without_a_value(frame, wanted.among(names), stores_zeros):
+            if suspects := _possibly_uncalculated(frame, wanted.find_in(names), stores_zeros):
                 with closing(load(content, read_only=True)) as formulas:
-                    _refuse_uncalculated(sheet, formulas[sheet.title], doubtful)
+                    _refuse_uncalculated(sheet, formulas[sheet.title], suspects)
     return Table(frame, names)
 
 
-def _sheet(book: Any, wanted: WantedColumns, flags: Namespace) -> Any:
+def _choose_sheet(book: Any, wanted: WantedColumns, flags: Namespace) -> Any:
+    """Return the sheet of `--sheet`, or else the visible one with the most wanted columns."""
     by_name = {sheet.title: sheet for sheet in book.worksheets}
     for sheet in by_name.values():
         sheet.reset_dimensions()  # which some programs state wrongly
@@ -73,14 +63,14 @@ def _sheet(book: Any, wanted: WantedColumns, flags: Namespace) -> Any:
         return by_name[flags.sheet]
 
     def n_found(sheet: Any) -> int:
-        last = flags.skip_rows + HEADER_WITHIN
-        return find_header(list(sheet.iter_rows(max_row=last, values_only=True)), wanted)[1]
+        last = flags.skip_rows + grid.HEADER_SEARCH_ROWS
+        return grid.find_header(list(sheet.iter_rows(max_row=last, values_only=True)), wanted)[1]
 
     visible = [sheet for sheet in by_name.values() if sheet.sheet_state == "visible"]
-    found = {sheet.title: 0 if flags.no_header else n_found(sheet) for sheet in visible or book}
-    first, *others = (name for name in found if found[name] == max(found.values()))
-    # One may hold the training rows, and a gate on those would pass.
-    if others and found[first] >= len(wanted.required):
+    counts = {sheet.title: 0 if flags.no_header else n_found(sheet) for sheet in visible or book}
+    first, *others = (name for name in counts if counts[name] == max(counts.values()))
+    # Do not guess: one may hold the training rows, on which a requirement would wrongly pass.
+    if others and counts[first] >= len(wanted.required):
         raise UsageError(
             f"The sheets {listing([first, *others])} all have those columns. "
             "Name the one to judge with --sheet."
@@ -88,13 +78,13 @@ def _sheet(book: Any, wanted: WantedColumns, flags: Namespace) -> Any:
     return by_name[first]
 
 
-def _on_other_sheets(book: Any, sheet: Any) -> str:
+def _other_sheets_hint(book: Any, sheet: Any) -> str:
     others = [other.title for other in book.worksheets if other is not sheet]
     cure = f"That is the sheet {sheet.title!r}. For another, pass --sheet with {listing(others)}."
     return cure if others else ""
 
 
-def _rows(sheet: Any, n_skipped: int) -> Iterator[Row]:
+def _rows(sheet: Any, n_skipped: int) -> Iterator[grid.Row]:
     """Yield the rows that are not empty. A merged cell's value is in each row that it covers."""
     starting = _merged_ranges(sheet)
     covering: dict[int, tuple[int, object]] = {}  # by column: the last row, and the value
@@ -122,29 +112,32 @@ def _merged_ranges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
     return ranges
 
 
-def _without_a_value(
-    frame: pd.DataFrame, found: dict[str, list[int]], stores_zeros: bool
+def _possibly_uncalculated(
+    frame: pd.DataFrame, positions: dict[str, list[int]], stores_zeros: bool
 ) -> dict[int, set[int]]:
-    """Return, by column, the rows that a formula would be in if it was never calculated."""
-    doubtful = {}
+    """Return, by column position, the rows whose cell may be a formula that was never calculated.
+
+    Such a cell is empty, or 0 if the program that wrote the file `stores_zeros`.
+    """
+    suspects = {}
     for name, column in frame.items():
         rows = column.index if stores_zeros and (column == 0).all() else column.index[column == ""]
         if len(rows):
-            doubtful[found[str(name)][0]] = set(rows)
-    return doubtful
+            suspects[positions[str(name)][0]] = set(rows)
+    return suspects
 
 
-def _refuse_uncalculated(values: Any, formulas: Any, doubtful: dict[int, set[int]]) -> None:
+def _refuse_uncalculated(values: Any, formulas: Any, suspects: dict[int, set[int]]) -> None:
+    """Refuse a suspect cell that is a formula with no value. The sheet is open in both forms."""
     formulas.reset_dimensions()
-    last = max(map(max, doubtful.values()))
+    last = max(map(max, suspects.values()))
     pairs = zip(values.iter_rows(max_row=last), formulas.iter_rows(max_row=last), strict=False)
     for number, (stored, written) in enumerate(pairs, 1):
-        for column, rows in doubtful.items():
-            is_formula = (
-                number in rows and column < len(written) and written[column].data_type == "f"
-            )
+        for column, rows in suspects.items():
+            if number not in rows or column >= len(written):
+                continue
             # A formula that was calculated, and gave empty text, has the type of text.
-            if is_formula and stored[column].data_type == "n":
+            if written[column].data_type == "f" and stored[column].data_type == "n":
                 raise UsageError(
                     f"Cell {written[column].coordinate} holds a formula with no stored value. "
                     "Open the workbook in Excel or LibreOffice, recalculate it and save it."
