@@ -139,11 +139,13 @@ def lazily(y, scores):
 @pytest.mark.parametrize("make", [lambda y, scores: Report(y, y_score=scores), lazily])
 def test_one_class_of_many_keeps_the_model_s_decisions_until_its_score_is_cut(make, n_classes):
     y, scores = kinds.multiclass_rows(n_classes, 900)
-    report, own, is_true = make(y, scores), scores[:, 2], y == 2
+    report, class_scores, is_true = make(y, scores), scores[:, 2], y == 2
     one = pickle.loads(pickle.dumps(report.one_vs_rest(2)))
     for metric in ("recall", "precision"):
         assert value(one, metric) == report.classification_report().loc[2, metric]
-    assert value(one, "roc_auc") == pytest.approx(metrics.roc_auc_score(is_true, own), abs=0.002)
+    assert value(one, "roc_auc") == pytest.approx(
+        metrics.roc_auc_score(is_true, class_scores), abs=0.002
+    )
     assert one.threshold is None
     assert "scores-disagree" not in codes(one)
     assert "the model’s own predictions" in str(one)
@@ -156,7 +158,11 @@ def test_one_class_of_many_keeps_the_model_s_decisions_until_its_score_is_cut(ma
     assert one.threshold == best
     one = report.one_vs_rest(2)
     one.threshold = 0.3
-    assert value(one, "recall") == one.rule().metrics["recall"] == (own[is_true] >= 0.3).mean()
+    assert (
+        value(one, "recall")
+        == one.rule().metrics["recall"]
+        == (class_scores[is_true] >= 0.3).mean()
+    )
     assert "judged by its own score" in str(one)
 
 

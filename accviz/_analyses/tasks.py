@@ -1,6 +1,7 @@
-"""What differs by task, as one object each: its words, headline metrics, curves and goals.
+"""What differs between binary, multiclass and multilabel reports: words, metrics and goals.
 
-In a phrase, {positive} and {negative} stand for the names of a binary task's classes.
+In a phrase, {positive} and {negative} stand for the names of a binary task's classes, and
+{commonest} for the name of the largest class.
 """
 
 from collections.abc import Mapping
@@ -13,35 +14,36 @@ from accviz._text.phrases import InPython, Keyword, Phrase
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """All that panels and findings need to know of a task."""
+    """The settings that panels and findings read, so that they need not branch on the task."""
 
     defers: bool = False  # the slider is a confidence floor, which changes no prediction
     has_label_sets: bool = False  # a row has any number of labels
 
     class_nouns: tuple[str, str] = ("class", "classes")
-    titles: Mapping[str, str] = field(default_factory=dict)  # in place of a metric's usual one
-    baseline_answer: str = "“{commonest}”"
+    titles: Mapping[str, str] = field(default_factory=dict)  # overrides of metrics' titles
+    baseline_answer: str = "“{commonest}”"  # follows "always answering" in a sentence
     baseline_caption: str = "always “{commonest}”"
     slider_title: str = "Threshold"
     slider_effect: str
-    where_unsure: str = "near the threshold"
+    where_unsure: str = "near the threshold"  # where the least sure rows lie
     histogram_names: tuple[str, str]  # the rows that belong above the threshold, and the rest
-    error_kinds: Mapping[str, str] = field(default_factory=dict)  # each column's name, and its cell
+    # For each kind of binary error, its name as a column and its cell of the confusion matrix.
+    error_kinds: Mapping[str, str] = field(default_factory=dict)
 
-    headline: tuple[str, ...]
+    headline: tuple[str, ...]  # the metrics at the top of the page
     headline_note: str = ""
     summary: tuple[str, ...]  # the metrics that the text lists
-    lines: tuple[str, ...]  # along the threshold; the last is shown only on request
-    curves: tuple[str, ...]  # those on which a comparison overlays its models
+    lines: tuple[str, ...]  # the metrics of the threshold chart; the last is shown only on request
+    curves: tuple[str, ...]  # the curves on which a comparison overlays its models
     by_subgroup: tuple[str, ...]  # the metrics of a breakdown
-    gaps: tuple[str, ...]  # those of them in which a gap between subgroups is a finding
+    gaps: tuple[str, ...]  # the metrics in which a gap between subgroups is a finding
 
-    goals: tuple[str, ...]  # the arguments of `best_threshold` that it takes
-    wrong_goal: tuple[Phrase, ...]  # why another is refused, to follow its name, and the cures
+    goals: tuple[str, ...]  # the arguments of `best_threshold` that apply to this task
+    wrong_goal: tuple[Phrase, ...]  # the cause and cures of the error for any other goal
     default_goal: str = "balanced_accuracy"
     optima: tuple[str, ...] = ()  # the metrics whose best threshold is one click away
-    advised: tuple[str, ...] = ()  # those whose best threshold a finding may name
-    # A metric that can be held to a minimum, the one that then gains, and the percentage offered.
+    advised: tuple[str, ...] = ()  # the metrics whose best threshold a finding may recommend
+    # The minimums that the page offers: (constrained metric, maximised metric, initial percentage).
     minimums: tuple[tuple[str, str, int], ...] = ()
 
     @property
@@ -50,21 +52,22 @@ class Task:
         return bool(self.error_kinds)
 
     def title(self, metric: str) -> str:
-        """Name a metric."""
+        """Return a metric's title for this task."""
         return self.titles.get(metric) or METRICS[metric].title
 
 
-_FIRST = ("accuracy", "baseline_accuracy")
-_LAST = ("f1_macro", "roc_auc")
+# The metrics with which a summary starts and ends.
+_OPENING = ("accuracy", "baseline_accuracy")
+_CLOSING = ("f1_macro", "roc_auc")
 
 TASKS: dict[TaskName, Task] = {
     "binary": Task(
-        titles={"prevalence": "Prevalence"},  # which only a breakdown has
+        titles={"prevalence": "Prevalence"},  # a column of the breakdown, not in `METRICS`
         slider_effect="A row is flagged “{positive}” when its score is at least the threshold.",
         histogram_names=("true {positive}", "true {negative}"),
         error_kinds={"misses": "fn", "false_alarms": "fp"},
         headline=("accuracy", "balanced_accuracy", "recall", "precision", "roc_auc"),
-        summary=(*_FIRST, "balanced_accuracy", "precision", "recall", "f1", *_LAST),
+        summary=(*_OPENING, "balanced_accuracy", "precision", "recall", "f1", *_CLOSING),
         lines=("accuracy", "balanced_accuracy", "recall", "precision", "f1"),
         curves=("roc", "precision_recall"),
         by_subgroup=(
@@ -95,7 +98,7 @@ TASKS: dict[TaskName, Task] = {
         where_unsure="just above the floor",
         histogram_names=("right answers", "errors"),
         headline=("accuracy", "balanced_accuracy", "f1_macro", "coverage"),
-        summary=(*_FIRST, "balanced_accuracy", "coverage", *_LAST),
+        summary=(*_OPENING, "balanced_accuracy", "coverage", *_CLOSING),
         lines=("accuracy", "balanced_accuracy", "coverage", "f1_macro"),
         curves=("accuracy_coverage",),
         by_subgroup=("accuracy", "balanced_accuracy", "f1_macro", "coverage"),
@@ -126,7 +129,7 @@ TASKS: dict[TaskName, Task] = {
         headline_note="Exact match counts a row only if every label is right. Jaccard and micro F1 "
         "give credit for each true label found, and none for a row that rightly has no label. "
         "Hamming loss also credits every label that is rightly left off.",
-        summary=(*_FIRST, "jaccard_samples", "f1_micro", "hamming_loss", *_LAST),
+        summary=(*_OPENING, "jaccard_samples", "f1_micro", "hamming_loss", *_CLOSING),
         lines=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
         curves=("pooled_precision_recall",),
         by_subgroup=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
@@ -145,12 +148,13 @@ TASKS: dict[TaskName, Task] = {
     ),
 }
 
-# Two classes whose confidences are no probabilities: the slider is a floor, and the metrics binary.
+# Two classes, with confidences that are not probabilities. The slider is then a confidence floor,
+# as for multiclass, but the metrics are binary.
 _TWO_CLASSES_WITH_A_FLOOR = replace(
     TASKS["multiclass"],
     titles=TASKS["binary"].titles,
     headline=("accuracy", "balanced_accuracy", "recall", "precision", "coverage"),
-    summary=(*_FIRST, "balanced_accuracy", "precision", "recall", "f1", "coverage", "f1_macro"),
+    summary=(*_OPENING, "balanced_accuracy", "precision", "recall", "f1", "coverage", "f1_macro"),
     by_subgroup=(*TASKS["binary"].by_subgroup, "coverage"),
     gaps=TASKS["binary"].gaps,
     wrong_goal=(
@@ -166,6 +170,6 @@ _TWO_CLASSES_WITH_A_FLOOR = replace(
 
 
 def task_of(dataset: Dataset) -> Task:
-    """Give the words and choices that fit a dataset."""
+    """Return the settings that fit a dataset."""
     has_floor_and_positive = dataset.task == "multiclass" and dataset.classes.positive is not None
     return _TWO_CLASSES_WITH_A_FLOOR if has_floor_and_positive else TASKS[dataset.task]

@@ -1,4 +1,21 @@
-"""Say in words what is wrong with a model or with how it was measured, worst first."""
+"""Turn a report's numbers into findings and a verdict.
+
+1. A *check* compares a number with a named limit, or reads the result of a statistical test. If
+   there is something to say, it returns a `Remark`: a severity, a headline, detail and advice.
+   Otherwise it returns None. `CHECKS` lists every check under its code, and docs/findings.md
+   documents each code.
+2. `findings` runs all the checks at one threshold. Each remark becomes a `Finding`, which is the
+   public form: a code, a severity and one message.
+3. The *verdict* is the remark that opens a report. `tell_once` picks it from the remarks of
+   `VERDICT_CHECKS`: the first warning, or else the first note. If there is neither, the verdict
+   says how the model compares with the baseline.
+4. If the user has set a goal, `under_goal` replaces that verdict with one on the goal, unless it
+   warns of an input mistake.
+
+`inputs` and `reading` check the input, `performance` the model, `method` and `tuned` how it was
+measured, and `subgroups` the columns of `by=`. `comparison` gives the verdict on several models,
+and `requirements` the outcome of `check()`.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
@@ -9,40 +26,41 @@ from accviz._findings import goal, inputs, method, reading, subgroups, tuned
 from accviz._findings.doubts import INPUT_DOUBTS
 from accviz._findings.finding import Finding
 from accviz._findings.performance import Assessor
-from accviz._findings.reading import BESIDE_THE_VERDICT
 from accviz._text.terminal import one_line
 from accviz._text.wording import Remark, sentences
 
-# Gives a finding's words at each stop, or None where it does not apply.
+# Returns one remark for each stop of the assessor's sweep, or None where it has nothing to say.
 Check: TypeAlias = Callable[[Assessor], Sequence[Remark | None]]
 
-# With more classes than this, a finding about a few of them does not open the verdict.
+# With more classes than this, the verdict opens with overall accuracy, and a finding about a few
+# of the classes follows as its detail.
 MANY_CLASSES = 20
 ABOUT_A_FEW_CLASSES = ("class-missed", "class-absent")
+# The findings whose advice is to raise balanced accuracy.
 ABOUT_BALANCE = ("imbalance-hides-errors", "class-missed")
 
 
 def _static(check: Callable[[Study], Remark | None]) -> Check:
-    """Repeat, at each stop, a remark that does not depend on the threshold."""
+    """Return a check that runs once on the study, since no threshold changes its remark."""
     return _at_current(lambda sweep: check(sweep.study))
 
 
 def _at_current(check: Callable[[ThresholdSweep], Remark | None]) -> Check:
-    """Repeat, at each stop, a remark about the report's own threshold."""
+    """Return a check that runs once, at the report's threshold, and repeats at every stop."""
     return lambda assessor: [check(assessor.sweep)] * len(assessor.sweep)
 
 
 def _per_stop(check: Callable[[Assessor, int], Remark | None]) -> Check:
-    """Judge each stop at which there are rows to judge."""
+    """Return a check that runs at every stop, except where all the rows are deferred."""
     return lambda assessor: [
         check(assessor, stop) if assessor.sweep.accepts_any(stop) else None
         for stop in range(len(assessor.sweep))
     ]
 
 
-# Within a severity, findings come in this order. Only the first group can be the verdict.
+# Within a severity, findings come in this order. Only `VERDICT_CHECKS` can be the verdict.
 VERDICT_CHECKS: dict[str, Check] = {
-    **{code: _static(doubt.check) for code, doubt in INPUT_DOUBTS.items()},
+    **{code: _static(check) for code, (check, _) in INPUT_DOUBTS.items()},
     "scores-disagree": _static(inputs.scores_disagree),
     "off-list-answers": _static(reading.off_list_answers),
     "frozen-model": _static(inputs.frozen_model),
@@ -79,54 +97,74 @@ CHECKS: dict[str, Check] = VERDICT_CHECKS | {
 
 
 def findings(sweep: ThresholdSweep) -> list[Finding]:
-    """List the findings at the first stop, warnings first."""
-    remarks = _at_one_stop(Assessor(sweep), CHECKS)
+    """Return the findings at the sweep's first stop, warnings first."""
+    remarks = _run_checks(Assessor(sweep), CHECKS)
     if sweep.goal is not None:
         remarks = {code: remark.given_a_goal() for code, remark in remarks.items()}
-    found = [Finding(code, each.severity, one_line(each.message)) for code, each in remarks.items()]
-    return sorted(found, key=lambda finding: finding.severity != "warning")
+    return [
+        Finding(code, remark.severity, one_line(remark.message))
+        for code, remark in _warnings_first(remarks).items()
+    ]
 
 
 def verdict(sweep: ThresholdSweep) -> Remark:
-    """Give the verdict at the first stop."""
+    """Return the verdict at the sweep's first stop."""
     assessor = Assessor(sweep)
-    codes = (code for code in VERDICT_CHECKS if code != "goal-missed")  # `under_goal` says that
-    usual, _ = tell_once(_at_one_stop(assessor, codes), assessor, 0)
-    return usual if sweep.goal is None else under_goal(sweep, usual)
+    codes = (code for code in VERDICT_CHECKS if code != "goal-missed")  # left to `under_goal`
+    without_goal, _ = tell_once(_run_checks(assessor, codes), assessor, 0)
+    return without_goal if sweep.goal is None else under_goal(sweep, without_goal)
 
 
-def under_goal(sweep: ThresholdSweep, usual: Remark) -> Remark:
-    """Give the verdict on the sweep's goal, unless the `usual` one is of a slip in the input."""
+def under_goal(sweep: ThresholdSweep, without_goal: Remark) -> Remark:
+    """Return the verdict of a report that has a goal, given the verdict that it has without one.
+
+    An input warning stays the verdict, since it makes the goal's figures unreliable too.
+    """
     assert sweep.goal is not None
-    return usual if usual.under_goal == "leads" else goal.goal_verdict(sweep, sweep.goal)
+    is_input_warning = without_goal.under_goal == "leads"
+    return without_goal if is_input_warning else goal.goal_verdict(sweep, sweep.goal)
 
 
 def tell_once(
-    found: Mapping[str, Remark], assessor: Assessor, stop: int
+    remarks: Mapping[str, Remark], assessor: Assessor, stop: int
 ) -> tuple[Remark, dict[str, Remark]]:
-    """Make a verdict of what the `VERDICT_CHECKS` found, and give those that have more to say."""
-    others = dict(sorted(found.items(), key=lambda pair: pair[1].severity != "warning"))
-    code = next((code for code, each in others.items() if each.fact != BESIDE_THE_VERDICT), None)
-    if code is None:
-        return assessor.what_was_shown(stop), others
-    first = others.pop(code)
-    if code in ABOUT_A_FEW_CLASSES and len(assessor.sweep.dataset.classes) > MANY_CLASSES:
-        whole = assessor.what_was_shown(stop)
-        detail, advice = sentences(first.headline, first.detail), first.advice or whole.advice
-        first = first._replace(headline=whole.headline, detail=detail, advice=advice)
-        others.pop("thin-margin", None)
-    told = {first.fact}
-    for later, remark in list(others.items()):
-        if remark.fact and remark.fact in told:
-            del others[later]
-            if code == "no-better-than-baseline" and later in ABOUT_BALANCE and remark.advice:
-                # Finding the weakest class matters more than accuracy that is gained by losing it.
+    """Choose the verdict at one stop, and drop the remarks that would repeat what is said already.
+
+    `remarks` holds, by code, what the `VERDICT_CHECKS` returned there. The verdict is the first
+    warning, or else the first note, or else a comparison with the baseline. Several checks can
+    state the same thing, such as the weakest class's recall. Their remarks then have the same
+    `fact`, and only the first of them is kept.
+
+    Return the verdict, and by code the remarks that remain to be shown under it.
+    """
+    others = _warnings_first(remarks)
+    lead_code = next((code for code in others if others[code].fact != reading.NEVER_VERDICT), None)
+    if lead_code is None:
+        return assessor.summary(stop), others
+    lead = others.pop(lead_code)
+    if lead_code in ABOUT_A_FEW_CLASSES and len(assessor.sweep.dataset.classes) > MANY_CLASSES:
+        summary = assessor.summary(stop)
+        detail, advice = sentences(lead.headline, lead.detail), lead.advice or summary.advice
+        lead = lead._replace(headline=summary.headline, detail=detail, advice=advice)
+        others.pop("thin-margin", None)  # its remark is the summary
+    stated_facts = {lead.fact}
+    for code, remark in list(others.items()):
+        if remark.fact and remark.fact in stated_facts:
+            del others[code]
+            if lead_code == "no-better-than-baseline" and code in ABOUT_BALANCE and remark.advice:
+                # Prefer the advice that finds the weakest class to advice that raises accuracy,
+                # which may do so by giving up on that class.
                 balanced = assessor.sweep.percent("balanced_accuracy", stop)
-                detail = sentences(first.detail, f"Balanced accuracy is only {balanced}.")
-                first, code = first._replace(detail=detail, advice=remark.advice), later
-        told.add(remark.fact)
-    return first, others
+                detail = sentences(lead.detail, f"Balanced accuracy is only {balanced}.")
+                lead, lead_code = lead._replace(detail=detail, advice=remark.advice), code
+        stated_facts.add(remark.fact)
+    return lead, others
 
 
-def _at_one_stop(assessor: Assessor, codes: Iterable[str]) -> dict[str, Remark]:
+def _run_checks(assessor: Assessor, codes: Iterable[str]) -> dict[str, Remark]:
+    """Return, by code, the remarks of some checks at the first stop."""
     return {code: remark for code in codes if (remark := CHECKS[code](assessor)[0])}
+
+
+def _warnings_first(remarks: Mapping[str, Remark]) -> dict[str, Remark]:
+    return dict(sorted(remarks.items(), key=lambda item: item[1].severity != "warning"))

@@ -1,4 +1,9 @@
-"""Say whether models that were compared differ by more than noise."""
+"""The verdict on a comparison: whether the models differ by more than noise.
+
+A difference is "more than noise" if the paired test of the two models gives p < 0.05, after Holm's
+adjustment for the number of pairs. `_analyses.comparison` chooses the test: McNemar's exact test
+for accuracy at fixed thresholds, for example, and a paired bootstrap where a goal sets them.
+"""
 
 import math
 
@@ -10,7 +15,6 @@ from accviz._findings.rounding import shown_money
 from accviz._metrics.table import METRICS
 from accviz._text.wording import (
     Remark,
-    Severity,
     amount,
     counted,
     decimal,
@@ -24,12 +28,12 @@ from accviz._text.wording import (
     sentences,
 )
 
-# These are read as decimals, and the other metrics as percentages.
+# These metrics of the scores are written as decimals, such as 0.85, and not as percentages.
 DECIMAL_METRICS = ("roc_auc", "average_precision", "log_loss", "brier")
 
 
 def title_of(model: ComparedModel, metric: str) -> str:
-    """Name a metric inside a sentence."""
+    """Return a metric's title as it is written inside a sentence."""
     return in_sentence(model.sweep.task.title(metric))
 
 
@@ -38,183 +42,176 @@ def _is_percentage(metric: str) -> bool:
 
 
 def written_metric(model: ComparedModel, metric: str, value: float, places: int) -> str:
-    """Write a value of a metric, or of the cost."""
+    """Write a value as money, as a percentage with `places` decimals, or as a decimal as fine."""
     if (costs := model.sweep.costs) and METRICS[metric].is_money:
         return amount(float(shown_money(costs, value))) if math.isfinite(value) else "any amount"
     return percent(value, places) if _is_percentage(metric) else decimal(value, places + 2)
 
 
 def gain_of(pair: Pair, metric: str) -> tuple[str, str, str, str]:
-    """Write by how much `b` is better than `a`, both ends of that interval, and their unit."""
-    sign, places = PairedComparison.direction(metric), pair.a.sweep.places(0)
-    gain, *ends = (sign * float(each) for each in vars(pair.difference).values())
-    if METRICS[metric].is_bounded:  # it cannot differ by more, though a wide interval may say so
-        widest = 1 + (not _is_percentage(metric))
+    """Return as text how much better model `b` is than `a`: (gain, low, high, unit).
+
+    `low` and `high` are the ends of the gain's 95% interval. The unit is " points" or "".
+    """
+    sign, change = PairedComparison.direction(metric), pair.difference
+    gain, *ends = (sign * float(number) for number in (change.value, change.low, change.high))
+    if METRICS[metric].is_bounded:  # a wide interval can exceed the largest possible difference
+        widest = 1 if _is_percentage(metric) else 2
         ends = [min(max(end, -widest), widest) for end in ends]
-    places = places_for_signs(min(ends), max(ends), places)
+    places = places_for_signs(min(ends), max(ends), pair.a.sweep.places(0))
     if not METRICS[metric].is_money and math.isfinite(sum(ends)):
         places = places_apart(ends[0], ends[1], places)
-    figures = gain, *sorted(ends)
+    numbers = gain, *sorted(ends)
     if _is_percentage(metric):
-        lead, low, high = (decimal(100 * each, places) for each in figures)
+        lead, low, high = (decimal(100 * number, places) for number in numbers)
         return lead, low, high, " points"
-    lead, low, high = (written_metric(pair.a, metric, each, places) for each in figures)
+    lead, low, high = (written_metric(pair.a, metric, number, places) for number in numbers)
     return lead, low, high, ""
 
 
 def comparison_verdict(comparison: PairedComparison) -> Remark:
-    """Say whether one model is clearly the best, where each of the others stands, and any doubt."""
-    if causes := [
-        model_doubts(model)[0].cause for model in comparison.models if model_doubts(model)
-    ]:
+    """Return a remark on whether one model is clearly the best, and where the others stand."""
+    if causes := [doubts[0].cause for doubts in map(model_doubts, comparison.models) if doubts]:
         headline = f"{_capitalised(in_words(causes))}, so the models cannot be compared yet."
         return Remark("warning", headline)
-    ranked, metric = comparison.ranked(), comparison.metric
-    best, *others = ranked
-    others = [each for each in others if not math.isnan(comparison.pair(each, best).p_value)]
-    if others:
-        headline, detail = _on_the_best(comparison, best, others)
+    goal = _goal_clause(comparison)
+    n_meeting_goal = sum(not model.misses_goal for model in comparison.models)
+    if goal and n_meeting_goal == 0:
+        return Remark("warning", f"No model has a threshold {goal}.")
+    best, *others = comparison.ranked()
+    rivals = [model for model in others if not math.isnan(comparison.pair(model, best).p_value)]
+    headline, detail = f"The models cannot be compared on {title_of(best, comparison.metric)}.", ""
+    if rivals:
+        headline, detail = _best_against_rivals(comparison, best, rivals)
+    if goal and n_meeting_goal == 1:
+        detail = _capitalised(sentences(headline, detail))
+        headline = f"Only {quoted(best.name)} has a threshold {goal} on these rows."
     else:
-        headline, detail = f"The models cannot be compared on {title_of(best, metric)}.", ""
-    if sum(not each.misses_goal for each in ranked) == 1 and comparison.follows_goal(metric):
-        only = f"Only {quoted(best.name)} has a threshold {_on_the_goal(comparison)} on these rows."
-        headline, detail = only, sentences(headline.removeprefix(_opening(comparison)), detail)
-        detail = _capitalised(detail)
-    doubts = sentences(_on_the_unjudged(comparison), _on_balance(comparison, best))
-    severity: Severity = "good" if winner_of(comparison) and not doubts else "note"
-    detail = sentences(detail, doubts)
-    if all(each.misses_goal for each in ranked) and comparison.follows_goal(metric):
-        return Remark("warning", f"No model has a threshold {_on_the_goal(comparison)}.")
-    warning, note = _on_the_baseline(comparison)
+        headline = _capitalised(f"{goal}, {headline}" if goal and rivals else headline)
+    caveats = sentences(_unjudged_models(comparison), _better_balanced_model(comparison, best))
+    warning, note = _against_baseline(comparison)
     if warning:
-        return Remark("warning", warning, sentences(headline, detail))
-    return Remark(severity, headline, sentences(detail, note))
+        return Remark("warning", warning, sentences(headline, detail, caveats))
+    is_good = winner_of(comparison) and not caveats
+    return Remark("good" if is_good else "note", headline, sentences(detail, caveats, note))
 
 
-def _on_the_goal(comparison: PairedComparison) -> str:
-    """Word the limit or the prices under which the models are compared."""
-    goal = comparison.goal
-    return "" if goal is None else goal_in_words(comparison.models[0].sweep, goal)
-
-
-def _opening(comparison: PairedComparison) -> str:
-    words = _on_the_goal(comparison) * comparison.follows_goal(comparison.metric)
-    return words and f"{_capitalised(words)}, "
+def _goal_clause(comparison: PairedComparison) -> str:
+    """Return the goal in words, or "" if there is none or the compared metric ignores it."""
+    if comparison.goal is None or not comparison.follows_goal(comparison.metric):
+        return ""
+    return goal_in_words(comparison.models[0].sweep, comparison.goal)
 
 
 def _capitalised(text: str) -> str:
-    """Unlike `str.capitalize`, leave the names inside as they are."""
+    """Capitalise the first letter. Unlike `str.capitalize`, leave the rest as it is."""
     return text[0].upper() + text[1:]
 
 
-def _on_the_best(
-    comparison: PairedComparison, best: ComparedModel, others: list[ComparedModel]
+def _best_against_rivals(
+    comparison: PairedComparison, best: ComparedModel, rivals: list[ComparedModel]
 ) -> tuple[str, str]:
+    """Return a headline, not yet capitalised, and its detail. `rivals` run from the best down.
+
+    The headline is on the first rival that `best` does not clearly beat, or else on the runner-up.
+    """
     metric = comparison.metric
-    level = [each for each in others if not comparison.pair(each, best).is_clear]
-    behind = [each for each in others if comparison.pair(each, best).is_clear]
-    rival, title, places = (level or behind)[0], title_of(best, metric), best.sweep.places(0)
-    if not level and not METRICS[metric].is_money:
+    tied = [model for model in rivals if not comparison.pair(model, best).is_clear]
+    beaten = [model for model in rivals if comparison.pair(model, best).is_clear]
+    rival, title, places = (tied or beaten)[0], title_of(best, metric), best.sweep.places(0)
+    if not tied and not METRICS[metric].is_money:
         places = places_apart(best.value(metric), rival.value(metric), places)
 
     def figure(model: ComparedModel) -> str:
         return written_metric(model, metric, model.value(metric), places)
 
-    def about(models: list[ComparedModel], sentence: str) -> str:
-        named = [f"{quoted(each.name)} ({figure(each)})" for each in models]
-        return sentence.format(quoted(best.name), in_words(named, len(named))) if named else ""
+    def sentence_on(models: list[ComparedModel], template: str) -> str:
+        names = [f"{quoted(model.name)} ({figure(model)})" for model in models]
+        return template.format(quoted(best.name), in_words(names, len(names))) if names else ""
 
-    figures = f"{figure(best)} against {figure(rival)}"
-    if level:
-        headline = (
-            f"the difference in {title} between {quoted(best.name)} and {quoted(rival.name)} "
-            f"could be noise: {figures}."
-        )
-        rest = [
-            about(level[1:], "The lead of {} over {} could be noise too."),
-            about(behind, "{} is clearly better than {}."),
-        ]
+    if tied:
+        both = f"{quoted(best.name)} and {quoted(rival.name)}"
+        claim = f"the difference in {title} between {both} could be noise"
+        also_tied = sentence_on(tied[1:], "The lead of {} over {} could be noise too.")
+        rest = sentences(also_tied, sentence_on(beaten, "{} is clearly better than {}."))
     else:
         is_better = f"has {'higher' if comparison.direction(metric) > 0 else 'lower'} {title}"
         is_better = "is more accurate" if title == "accuracy" else is_better
-        headline = (
-            f"{quoted(best.name)} {is_better} than {quoted(rival.name)}, by more than noise: "
-            f"{figures}."
-        )
-        rest = [about(behind[1:], "{} is also clearly better than {}.")]
-    headline = _opening(comparison) + headline
-    detail = _what_changes(comparison.pair(rival, best), metric)
-    return _capitalised(headline), sentences(detail, *rest)
+        claim = f"{quoted(best.name)} {is_better} than {quoted(rival.name)}, by more than noise"
+        rest = sentence_on(beaten[1:], "{} is also clearly better than {}.")
+    headline = f"{claim}: {figure(best)} against {figure(rival)}."
+    return headline, sentences(_describe_lead(comparison.pair(rival, best), metric), rest)
 
 
-def _what_changes(pair: Pair, metric: str) -> str:
-    chance = p_value(pair.p_value)
-    if p_value(pair.p_adjusted) != chance:  # the interval goes with the first of these
-        chance += f"; after allowing for all the pairs, {p_value(pair.p_adjusted)}"
+def _describe_lead(pair: Pair, metric: str) -> str:
+    """Return the interval and p-value of `b`'s lead, and for accuracy the rows that change."""
+    p_values = p_value(pair.p_value)  # the interval agrees with this unadjusted one
+    if p_value(pair.p_adjusted) != p_values:
+        p_values += f"; after allowing for all the pairs, {p_value(pair.p_adjusted)}"
     _, low, high, unit = gain_of(pair, metric)
     if pair.difference.low == pair.difference.high == 0:
         return "They score the same in every row."
-    lead = f"is between {low} and {high}{unit} ({chance})."
+    lead = f"is between {low} and {high}{unit} ({p_values})."
     if metric != "accuracy" or pair.b.sweep.defers_any(0) or pair.a.sweep.defers_any(0):
         return f"The lead of {quoted(pair.b.name)} {lead}"
-    (won, lost), places = pair.changes(), pair.b.sweep.places(0)
-    fixes, breaks = counted(float(won.rows), "row"), amount(float(lost.rows))
-    if won.weighted:
+    (fixed, broken), places = pair.changes(), pair.b.sweep.places(0)
+    fixes, breaks = counted(float(fixed.rows), "row"), amount(float(broken.rows))
+    if fixed.weighted:
         total = pair.b.sweep.dataset.total.weight
-        fixes += f" ({percent(float(won.weight / total), places)} of the weight)"
-        breaks += f" ({percent(float(lost.weight / total), places)})"
+        fixes += f" ({percent(float(fixed.weight / total), places)} of the weight)"
+        breaks += f" ({percent(float(broken.weight / total), places)})"
     return (
         f"{quoted(pair.b.name)} fixes {fixes} that {quoted(pair.a.name)} gets wrong, and breaks "
         f"{breaks}. Its lead {lead}"
     )
 
 
-def _on_the_unjudged(comparison: PairedComparison) -> str:
-    """Name the models that cannot meet the goal, or have no value."""
+def _unjudged_models(comparison: PairedComparison) -> str:
+    """Return sentences that name the models that cannot meet the goal, or have no value."""
     models, title = comparison.models, title_of(comparison.models[0], comparison.metric)
-    unmet = [quoted(each.name) for each in models if each.misses_goal]
-    unknown = [quoted(each.name) for each in models if math.isnan(each.value(comparison.metric))]
+    unmet = [quoted(model.name) for model in models if model.misses_goal]
+    unknown = [quoted(model.name) for model in models if math.isnan(model.value(comparison.metric))]
     return sentences(
         f"No threshold meets the goal for {in_words(unmet, len(unmet))}." if unmet else "",
         f"There is no {title} for {in_words(unknown, len(unknown))}." if unknown else "",
     )
 
 
-def _on_balance(comparison: PairedComparison, best: ComparedModel) -> str:
-    """Say so where the most accurate model is clearly not the one with the best balance."""
+def _better_balanced_model(comparison: PairedComparison, best: ComparedModel) -> str:
+    """Return a sentence if another model clearly beats the most accurate on balanced accuracy."""
     metric = "balanced_accuracy"
     if comparison.metric != "accuracy" or not best.sweep.has(metric):
         return ""
-    fairest = comparison.ranked(metric)[0]
-    if fairest is best or not comparison.pair(best, fairest, metric).is_clear:
+    other = comparison.ranked(metric)[0]
+    if other is best or not comparison.pair(best, other, metric).is_clear:
         return ""
-    ahead, behind = fairest.value(metric), best.value(metric)
+    ahead, behind = other.value(metric), best.value(metric)
     places = places_apart(ahead, behind)
     return (
-        f"But {quoted(fairest.name)} has higher balanced accuracy than {quoted(best.name)}, by "
+        f"But {quoted(other.name)} has higher balanced accuracy than {quoted(best.name)}, by "
         f"more than noise: {percent(ahead, places)} against {percent(behind, places)}."
     )
 
 
-def _on_the_baseline(comparison: PairedComparison) -> tuple[str, str]:
-    """Give a warning where no model shows any skill, or a note where none beats the baseline."""
-    sweeps = [model.sweep for model in comparison.models]
-    first, against_baseline = sweeps[0], sweeps[0].against_baseline
-    is_alone = first.has("balanced_accuracy") and first.metrics.n_present[0] < 2
-    if is_alone or any(sweep.against_baseline.is_above[0] for sweep in sweeps):
+def _against_baseline(comparison: PairedComparison) -> tuple[str, str]:
+    """Return (warning, note) on models of which none beats the baseline. At least one is "".
+
+    It is a warning if they are compared on the baseline's own metric, or if none shows any skill.
+    """
+    sweep = comparison.models[0].sweep
+    has_one_class = sweep.has("balanced_accuracy") and sweep.metrics.n_present[0] < 2
+    if has_one_class or any(m.sweep.against_baseline.is_above[0] for m in comparison.models):
         return "", ""
-    baseline = (
-        f"the {percent(float(against_baseline.baseline[0]), first.places(0))} "
-        f"{in_sentence(first.task.title(against_baseline.name))} of always answering "
-        f"{first.baseline_answer(0)}"
-    )
-    if comparison.metric == against_baseline.name or not any(map(_shows_skill, comparison.models)):
+    metric, value = sweep.against_baseline.name, float(sweep.against_baseline.baseline[0])
+    figure = f"{percent(value, sweep.places(0))} {in_sentence(sweep.task.title(metric))}"
+    baseline = f"the {figure} of always answering {sweep.baseline_answer(0)}"
+    if comparison.metric == metric or not any(map(_shows_skill, comparison.models)):
         return f"No model clearly beats {baseline}.", ""
-    note = f"At these thresholds no model clearly beats {baseline}."
-    return "", "" if comparison.goal else note
+    return "", "" if comparison.goal else f"At these thresholds no model clearly beats {baseline}."
 
 
 def _shows_skill(model: ComparedModel) -> bool:
+    """Return whether the 95% interval of ROC AUC, or of balanced accuracy, lies above chance."""
     sweep = model.sweep
     if sweep.study.scores_rank or not sweep.has("balanced_accuracy"):
         return sweep.study.scores_rank

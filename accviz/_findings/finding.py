@@ -1,4 +1,4 @@
-"""A remark as users get it. Their pickles name this module, so `Finding` stays here."""
+"""The public form of a remark. Users' pickles name this module, so `Finding` must stay here."""
 
 from dataclasses import dataclass
 
@@ -24,5 +24,5 @@ class Finding:
     message: str
 
     def __repr__(self) -> str:
-        fields = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        fields = f"code={self.code!r}, severity={self.severity!r}, message={self.message!r}"
         return printable(f"Finding({fields})")

@@ -1,4 +1,4 @@
-"""Findings that point to a slip in what was passed, not to a fault in the model."""
+"""Findings that point to a mistake in what was passed, and not to a fault in the model."""
 
 import numpy as np
 
@@ -12,36 +12,38 @@ from accviz._inputs.scores import is_of_the_likelier
 from accviz._text.phrases import Argument, InPython, Keyword, Phrase, Sentences
 from accviz._text.wording import Remark, decimal, in_words, percent, portion, quoted
 
-# Class weights or a prior can overrule the top score in many rows, but hardly in more than this.
+# Class weights or a prior can make the predicted class differ from the top-scoring one, but hardly
+# in more than this share of the rows.
 MOSTLY = 0.5
 
+_Y_SCORE, _CLASSES = Argument("y_score"), Keyword("classes")
 _AGREE_FIRST = "First make the labels agree."
-_CHECK_COLUMNS = "Check that each column of ", Argument("y_score"), " is the right class’s."
+_CHECK_COLUMNS = "Check that each column of ", _Y_SCORE, " is the right class’s."
 
 
 def input_warning(headline: str, detail: str = "", how: Phrase = "") -> Remark:
-    """Warn of a slip in the input. It spoils every figure, so it leads even under a goal."""
+    """Return a warning of an input mistake. It stays the verdict even under a goal."""
     return Remark("warning", headline, detail, how=how, under_goal="leads")
 
 
 def scores_inverted(study: Study) -> Remark | None:
-    """The scores rank the classes backwards."""
-    area = study.score_metrics.get("roc_auc")
-    if area is None or not area.high < 0.5 or _looks_like_a_confidence(study):
+    """Warn if the scores rank backwards: the 95% interval of ROC AUC lies below 0.5."""
+    auc = study.score_metrics.get("roc_auc")
+    if auc is None or not auc.high < 0.5 or _looks_like_a_confidence(study):
         return None
     origin = study.dataset.origin
     if origin.is_pooled:
-        # Each fold's model leans away from the class that its test rows took, so pooled scores can
-        # rank backwards when no fold's do.
+        # A class that is common in a fold's test rows is rarer in its training rows, and so scores
+        # lower there. Pooled scores can therefore rank backwards when no single fold's do.
         by_fold = None if origin.folds is None else origin.folds.get("test_roc_auc")
         if by_fold is None or not by_fold.max() < 0.5:
             return None
-    headline = f"The scores point the wrong way: ROC AUC is {decimal(float(area.value))}"
-    return input_warning(f"{headline}, and guessing scores 0.5.", *_turning_round(study.dataset))
+    headline = f"The scores point the wrong way: ROC AUC is {decimal(float(auc.value))}"
+    return input_warning(f"{headline}, and guessing scores 0.5.", *_inversion_cause(study.dataset))
 
 
-def _turning_round(dataset: Dataset) -> tuple[str, Phrase]:
-    """Give the likely cause of inverted scores, and the cure for the call that the user made."""
+def _inversion_cause(dataset: Dataset) -> tuple[str, Phrase]:
+    """Return the likely cause of inverted scores, and a cure that fits how they were passed."""
     origin, classes, scores = dataset.origin, dataset.classes, dataset.require_scores("ROC AUC")
     if origin.given_as == "confidence":
         cure = "Check that ", Argument("y_pred"), " is coded as ", Argument("y_true"), " is."
@@ -50,10 +52,8 @@ def _turning_round(dataset: Dataset) -> tuple[str, Phrase]:
         cause = f"The detector’s outliers are read as {origin.outliers!r}."
         return cause, ("Name the outliers’ label with ", Keyword("pos_label"), ".")
     if origin.model is not None:
-        return (
-            "The truth may be coded otherwise than in training.",
-            "Check how y is coded, and that it is in the order of X.",
-        )
+        cause = "The truth may be coded otherwise than in training."
+        return cause, "Check how y is coded, and that it is in the order of X."
     cause = "They may be another class’s."
     if origin.is_one_vs_rest:
         return cause, InPython("Check y_score in the report that this one came from.")
@@ -63,20 +63,22 @@ def _turning_round(dataset: Dataset) -> tuple[str, Phrase]:
         swapped = Keyword("classes", list(classes.columns[::-1]))
         return cause, ("If the two columns are swapped, pass ", swapped, ".")
     if origin.score_columns or scores.negative is not None:
-        return cause, ("Swap the numbers in the two columns of ", Argument("y_score"), ".")
+        return cause, ("Swap the numbers in the two columns of ", _Y_SCORE, ".")
     positive, negative = quoted(classes.roles["positive"]), classes.labels[1 - classes.positive]
     is_probability = scores.kind == "probability" and origin.given_as is None
-    return f"They are read as those of {positive}.", (
-        f"If a lower score means {positive}, "
-        f"{'subtract them from 1' if is_probability else 'negate them'}. If they are the scores of "
-        f"{negative!r}, and that is the class to look for, pass ",
-        Keyword("pos_label", negative),
-        ".",
+    reverse = "subtract them from 1" if is_probability else "negate them"
+    cures = (
+        f"If a lower score means {positive}, {reverse}. If they are the scores of {negative!r}, "
+        "and that is the class to look for, pass "
     )
+    return f"They are read as those of {positive}.", (cures, Keyword("pos_label", negative), ".")
 
 
 def labels_differ(study: Study) -> Remark | None:
-    """Truth and predictions seem to be coded differently."""
+    """Warn if the true and predicted labels seem to be spelt, coded or ordered differently.
+
+    Only the last rests on a test, which `_classes_permuted` describes.
+    """
     classes = study.dataset.classes
     if pair := study.respelt_labels:
         effect = "They are counted as two classes."
@@ -87,25 +89,25 @@ def labels_differ(study: Study) -> Remark | None:
             f"{effect} If they are one class, spell them alike.",
             Sentences(
                 InPython("For example, use .str.strip(' .').str.lower()."),
-                ("If not, list both in ", Keyword("classes"), "."),
+                ("If not, list both in ", _CLASSES, "."),
             ),
         )
     if study.miscoded_labels is None:
-        return _renamed(study)
-    true, found = study.miscoded_labels
-    predicted = sorted(found - _private_answers(study), key=lambda x: (isinstance(x, str), x))
-    to_clear = "If these really are all the classes, list them in ", Keyword("classes"), "."
+        return _classes_permuted(study)
+    true, predicted = study.miscoded_labels
+    quotable = sorted(predicted - _private_answers(study), key=lambda x: (isinstance(x, str), x))
+    to_dismiss = "If these really are all the classes, list them in ", _CLASSES, "."
     return input_warning(
         f"Truth and predictions seem to be coded differently: the truth has "
         f"{listing(sorted(true), 5)}, and the predictions have "
-        f"{listing(predicted, 5) or 'only other text'}.",
+        f"{listing(quotable, 5) or 'only other text'}.",
         "Map one onto the other.",
-        "" if classes.declared else to_clear,
+        "" if classes.declared else to_dismiss,
     )
 
 
 def _private_answers(study: Study) -> set[Label]:
-    """Return the answers outside the classes that could tell something about one row."""
+    """Return the predicted texts that must not be quoted, being rare or free text."""
     is_free_text = free_text_test(study.dataset.classes.labels)
     return {
         answer
@@ -114,42 +116,40 @@ def _private_answers(study: Study) -> set[Label]:
     }
 
 
-def _renamed(study: Study) -> Remark | None:
-    if (found := study.renaming) is None:
+def _classes_permuted(study: Study) -> Remark | None:
+    """Warn if the model would be far more accurate with its predicted classes renamed.
+
+    The gain must be beyond chance by Chernoff's bound, times the number of possible renamings.
+    """
+    if (renaming := study.renaming) is None:
         return None
-    dataset = study.dataset
-    true, predicted = (quoted(dataset.classes.names[each]) for each in found[1:])
-    is_of_scores = dataset.has_class_scores and not dataset.require_scores("Renaming").overruled
+    dataset, names = study.dataset, study.dataset.classes.names
+    true, predicted = quoted(names[renaming.true]), quoted(names[renaming.predicted])
+    from_scores = dataset.has_class_scores and not dataset.require_scores("Renaming").overruled
+    relabel = "Map the predictions onto the truth’s labels."
     remark = input_warning(
         f"Accuracy is {percent(study.undeferred.value('accuracy')[0])}, but would be "
-        f"{percent(found.accuracy)} if the predicted classes had other names.",
+        f"{percent(renaming.accuracy)} if the predicted classes had other names.",
         f"For example, {true} is mostly predicted as {predicted}. The model may number its classes "
         "in another order.",
-        _on_the_order_of_columns(dataset)
-        if is_of_scores
-        else "Map the predictions onto the truth’s labels.",
+        _column_order_cure(dataset) if from_scores else relabel,
     )
-    # Where classes= is only the order of the columns, it does not vouch for that order.
-    can_vouch = dataset.origin.score_columns != "by classes" or dataset.origin.model is not None
-    if can_vouch and dataset.classes.declared:
+    # Passing classes= confirms the labels, unless it also sets the order of the score columns,
+    # which is the very thing in doubt.
+    can_confirm = dataset.origin.score_columns != "by classes" or dataset.origin.model is not None
+    if can_confirm and dataset.classes.declared:
         return remark._replace(severity="note", under_goal="")
-    to_clear = "If the labels are right, list them in ", Keyword("classes"), "."
-    return remark._replace(how=Sentences(remark.how, to_clear if can_vouch else ""))
+    to_dismiss = "If the labels are right, list them in ", _CLASSES, "."
+    return remark._replace(how=Sentences(remark.how, to_dismiss if can_confirm else ""))
 
 
-def _on_the_order_of_columns(dataset: Dataset) -> Phrase:
+def _column_order_cure(dataset: Dataset) -> Phrase:
     labels = dataset.classes.columns
     if dataset.origin.model is not None:
         return "Check that y is coded as it was in training."
     if dataset.origin.score_columns != "by classes":
         return _CHECK_COLUMNS
-    cure = (
-        "List the label of each column of ",
-        Argument("y_score"),
-        ", in order, in ",
-        Keyword("classes"),
-        ".",
-    )
+    cure = "List the label of each column of ", _Y_SCORE, ", in order, in ", _CLASSES, "."
     are_digits = all(isinstance(label, str) and label.isdecimal() for label in labels)
     if are_digits and list(labels) != sorted(labels, key=int):
         return Sentences(cure, "As text, '10' sorts before '2'.")
@@ -157,7 +157,7 @@ def _on_the_order_of_columns(dataset: Dataset) -> Phrase:
 
 
 def index_mismatch(study: Study) -> Remark | None:
-    """Two pandas inputs may not line up by position."""
+    """Warn if two pandas inputs have different indexes, since rows are paired by position."""
     if (pair := study.dataset.origin.misaligned) is None:
         return None
     return input_warning(
@@ -171,7 +171,7 @@ def index_mismatch(study: Study) -> Remark | None:
 
 
 def scores_disagree(study: Study) -> Remark | None:
-    """The scores do not give the user's own predictions."""
+    """Warn if the predictions that were passed do not follow from the scores."""
     scores = study.dataset.scores
     if scores is not None and scores.share_overruled > MOSTLY:
         share = portion(scores.share_overruled)
@@ -179,7 +179,7 @@ def scores_disagree(study: Study) -> Remark | None:
             f"The predicted class lacks the top score in {share} of rows.",
             "The scores’ columns, or their rows, may be in another order. Then ROC AUC, the "
             "confidence floor and all else that comes from the scores is wrong.",
-            _on_the_order_of_columns(study.dataset),
+            _column_order_cure(study.dataset),
         )
     if scores is None or study.has_slider or study.dataset.awaits_threshold:
         return None
@@ -189,15 +189,9 @@ def scores_disagree(study: Study) -> Remark | None:
             "The scores look like how sure the model is of its prediction, whichever that is.",
             f"They are read as the scores of {quoted(study.dataset.classes.roles['positive'])}, "
             "so ROC AUC and all else that comes from them is wrong, and there is no slider.",
-            (
-                "Pass them as ",
-                Keyword("confidence"),
-                f"{rescaled}, not as ",
-                Argument("y_score"),
-                ".",
-            ),
+            ("Pass them as ", Keyword("confidence"), f"{rescaled}, not as ", _Y_SCORE, "."),
         )
-    threshold = Keyword("threshold", scores.natural_cut or 0)  # so not 0.0
+    threshold = Keyword("threshold", scores.natural_cut or 0)  # written as 0, and not 0.0
     cause = "Check that both come from one model and the same rows."
     if study.dataset.origin.is_pooled:
         cause = "The model may have tuned another threshold in each fold."
@@ -209,16 +203,17 @@ def scores_disagree(study: Study) -> Remark | None:
 
 
 def _looks_like_a_confidence(study: Study) -> bool:
+    """Return whether binary scores look like the probability of whichever class was predicted."""
     dataset, scores = study.dataset, study.dataset.scores
     if scores is None or study.has_slider or dataset.task != "binary" or dataset.origin.model:
         return False
     scale = 100 if dataset.origin.scores_resemble == "percentages" else 1
-    is_lone = dataset.origin.score_columns is None and dataset.origin.given_as is None
-    return is_lone and is_of_the_likelier(scores.values / scale)
+    is_one_column = dataset.origin.score_columns is None and dataset.origin.given_as is None
+    return is_one_column and is_of_the_likelier(scores.values / scale)
 
 
 def frozen_model(study: Study) -> Remark | None:
-    """Cross-validation could not fit the model anew."""
+    """Warn if the model is frozen, so that cross-validation could not refit it."""
     if not study.dataset.origin.is_frozen:
         return None
     return input_warning(
@@ -229,7 +224,7 @@ def frozen_model(study: Study) -> Remark | None:
 
 
 def groups_split(study: Study) -> Remark | None:
-    """Cross-validation trained on the groups that it tested."""
+    """Warn if cross-validation put rows of one cluster in both training and test sets."""
     if not study.dataset.origin.splits_groups:
         return None
     return input_warning(
@@ -240,14 +235,11 @@ def groups_split(study: Study) -> Remark | None:
 
 
 def class_absent(study: Study) -> Remark | None:
-    """A known class has no true rows."""
+    """Warn if a known class has no true rows, or if there is only one class."""
     names = study.dataset.classes.names
     if len(names) == 1:
-        return Remark(
-            "warning",
-            f"There is only one class, {quoted(names[0])}.",
-            "Any model that always answers it is perfect here. Judge rows of every class.",
-        )
+        detail = "Any model that always answers it is perfect here. Judge rows of every class."
+        return Remark("warning", f"There is only one class, {quoted(names[0])}.", detail)
     support = study.undeferred.confusion.support[:, 0]
     is_absent = support.weight == 0
     is_absent[study.stray_answers] = False
@@ -267,17 +259,13 @@ def class_absent(study: Study) -> Remark | None:
         are_predicted = study.undeferred.confusion.flagged.rows[absent].all()
         if are_predicted and not study.dataset.knows_its_classes:
             cure = "The averages over classes count a 0 for each."
-            how = "If these are stray answers, list the real classes in ", Keyword("classes"), "."
-    return Remark(
-        "warning",
-        f"{listed} {has} {lack}.",
-        f"Nothing here says whether the model can find {it}. {cure}",
-        how=how,
-    )
+            how = "If these are stray answers, list the real classes in ", _CLASSES, "."
+    detail = f"Nothing here says whether the model can find {it}. {cure}"
+    return Remark("warning", f"{listed} {has} {lack}.", detail, how=how)
 
 
 def mend_first(study: Study) -> str:
-    """Name a slip in the input that would make any other advice premature."""
+    """Return a sentence on the input mistake to fix before any other advice applies, or ""."""
     if scores_inverted(study):
         return "First put the scores the right way round."
     if (remark := labels_differ(study)) and remark.severity == "warning":

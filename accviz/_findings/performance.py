@@ -1,4 +1,4 @@
-"""Findings on whether the accuracy is worth anything. They follow the threshold."""
+"""Findings on whether the model's accuracy is worth anything. They change with the threshold."""
 
 import math
 from functools import cached_property
@@ -25,72 +25,92 @@ from accviz._text.wording import (
     sentences,
 )
 
-# docs/findings.md gives the meaning of each of these limits.
+# From this adjusted balanced accuracy up, the rare classes make up for a loss of accuracy.
 WORTHWHILE_TRADE = 0.3
+# Accuracy hides errors where it exceeds balanced accuracy by more than this.
 HIDDEN_GAP = 0.1
+# Of the weakest class. From the first, hidden errors are only a note. A "good" verdict needs the
+# second.
 PASSABLE_RECALL, GOOD_RECALL = 0.5, 0.8
+# Missed classes are only a note where they are under this share of all the classes.
 NEGLIGIBLE_SHARE_OF_CLASSES = 0.01
+# Shares of the baseline's errors that the model removes. Under the first it is "only a little
+# above" the baseline, and from the second "well above".
 THIN_MARGIN, WIDE_MARGIN = 0.2, 0.5
+# So high an accuracy and balanced accuracy, on at least so many rows, suggest leakage.
 SUSPICIOUS_ACCURACY, SUSPICIOUS_ROWS = 0.99, 30
 
-WEAKEST_CLASS = "the weakest class"  # a fact that several findings tell
-_DOUBTED = ("accuracy", "balanced_accuracy", "n")
+# The `fact` of every remark that states the weakest class's recall, so that it is shown only once.
+WEAKEST_CLASS = "the weakest class"
 
 
 class Assessor:
-    """Words each of these findings, and the verdict where there is none, at any stop of a sweep."""
+    """Judges the model's performance at any stop of a sweep.
+
+    Each check is a method, named after its finding, that takes a stop and returns a remark or None.
+    `summary` gives the verdict where no check has anything to say. A page runs the checks at some
+    500 stops, so they share one assessor, and with it one `Adviser`.
+
+    The *baseline* is the best constant answer. The model *beats* it if the 95% interval of its
+    accuracy lies above the baseline's accuracy, or if it is ahead by McNemar's exact test. A
+    multilabel model is judged by the interval of its micro F1 alone.
+    """
 
     def __init__(self, sweep: ThresholdSweep) -> None:
-        self.sweep, self.against_baseline = sweep, sweep.against_baseline
-        self._has_balanced = sweep.has("balanced_accuracy")
+        self.sweep, self._comparison = sweep, sweep.against_baseline
+        self._has_balanced_accuracy = sweep.has("balanced_accuracy")
 
     def no_better_than_baseline(self, stop: int) -> Remark | None:
-        """The model is not clearly above the best constant answer."""
-        if self._beats_baseline[stop] or self._is_trade(stop) or not self._baseline[stop]:
+        """Warn if the model does not beat the baseline, by its interval or by McNemar's test."""
+        sweep, baseline = self.sweep, self._comparison.baseline[stop]
+        if self._comparison.is_above[stop] or self._trades_for_recall(stop) or not baseline:
             return None
-        sweep, adviser = self.sweep, self.adviser
-        remark = Remark("warning", self._not_above(stop), under_goal=self._under_goal)
-        if self._baseline[stop] > 1 - TOLERANCE:
+        remark = Remark("warning", self._not_above_baseline(stop), under_goal=self._under_goal)
+        if baseline > 1 - TOLERANCE:
             detail = "Every row that counts here has the same answer."
             if sweep.defers_any(stop):
                 return remark._replace(detail=detail, advice="Defer fewer rows.")
             return remark._replace(detail=f"{detail} Judge rows of every class.")
-        if self._removed[stop] >= THIN_MARGIN - TOLERANCE:  # a wide gap, on too few rows
+        chance, adviser = self._could_be_chance(stop), self._adviser
+        if self._comparison.errors_removed[stop] >= THIN_MARGIN - TOLERANCE:  # so too few rows
             cure, how = more_rows(sweep)
-            return remark._replace(detail=sentences(self._could_be_chance(stop), cure), how=how)
-        detail = sentences(self._could_be_chance(stop), self._what_it_finds(stop), adviser.obstacle)
+            return remark._replace(detail=sentences(chance, cure), how=how)
+        detail = sentences(chance, self._weakest_recall(stop), adviser.obstacle)
         advice = adviser.for_accuracy(stop)
         return remark._replace(detail=detail, advice=advice, how=adviser.how, fact=WEAKEST_CLASS)
 
     def traded_for_recall(self, stop: int) -> Remark | None:
-        """Accuracy is no better than the baseline because the model looks for the rare classes."""
-        if self._beats_baseline[stop] or not self._is_trade(stop):
+        """Note that the model does not beat the baseline because it looks for the rare classes.
+
+        The 95% interval of adjusted balanced accuracy must lie above 0, which is chance.
+        """
+        if self._comparison.is_above[stop] or not self._trades_for_recall(stop):
             return None
-        sweep, found = self.sweep, "In return, the model finds some of the smaller classes"
+        sweep, benefit = self.sweep, "In return, the model finds some of the smaller classes"
         if sweep.task.has_positive_class:
             rare = 1 - int(sweep.metrics.confusion.commonest[stop])
             recall = sweep.metrics.per_class["recall"][rare, stop]
-            found = f"But the model finds {portion(recall)} of {sweep.class_name(rare)}"
-        found += f", and balanced accuracy is {sweep.percent('balanced_accuracy', stop)}."
-        detail = sentences(self._could_be_chance(stop), found)
-        advice = self.adviser.on_the_scores(stop, faults_accuracy=True)
-        fact = WEAKEST_CLASS * sweep.task.has_positive_class
-        return Remark("note", self._not_above(stop), detail, advice, fact=fact)
+            benefit = f"But the model finds {portion(recall)} of {sweep.class_name(rare)}"
+        benefit += f", and balanced accuracy is {sweep.percent('balanced_accuracy', stop)}."
+        detail = sentences(self._could_be_chance(stop), benefit)
+        advice = self._adviser.on_the_scores(stop, must_gain_accuracy=True)
+        fact = WEAKEST_CLASS if sweep.task.has_positive_class else ""
+        return Remark("note", self._not_above_baseline(stop), detail, advice, fact=fact)
 
     def imbalance_hides_errors(self, stop: int) -> Remark | None:
-        """The large classes carry the accuracy."""
-        sweep, adviser = self.sweep, self.adviser
-        if not self._has_balanced:
+        """Warn if accuracy is far above balanced accuracy, so that the large classes carry it."""
+        if not self._has_balanced_accuracy:
             return None
+        sweep, adviser = self.sweep, self._adviser
         gap = sweep.value("accuracy", stop) - sweep.value("balanced_accuracy", stop)
         if gap <= HIDDEN_GAP + TOLERANCE:
             return None
         is_passable = sweep.weakest_classes[stop][1] >= PASSABLE_RECALL - TOLERANCE
+        balanced = sweep.percent("balanced_accuracy", stop)
         return Remark(
             "note" if is_passable else "warning",
-            f"{self._it_is(stop)}, but balanced accuracy is only "
-            f"{sweep.percent('balanced_accuracy', stop)}.",
-            sentences(self._what_it_finds(stop), adviser.obstacle),
+            f"{self._accuracy_clause(stop)}, but balanced accuracy is only {balanced}.",
+            sentences(self._weakest_recall(stop), adviser.obstacle),
             advice=adviser.for_balance(stop),
             how=adviser.how,
             under_goal=self._under_goal,
@@ -98,21 +118,19 @@ class Assessor:
         )
 
     def class_missed(self, stop: int) -> Remark | None:
-        """The model almost never finds some class."""
-        sweep, adviser = self.sweep, self.adviser
+        """Warn if the model almost never finds some class."""
+        sweep, adviser = self.sweep, self._adviser
         if sweep.weakest_classes[stop][1] >= MISSED_RECALL - TOLERANCE:
             return None
-        recalls = sweep.metrics.per_class["recall"][:, stop]
-        missed = missed_classes(recalls)
-        headline, fact = self._what_it_finds(stop), WEAKEST_CLASS
+        missed = missed_classes(sweep.metrics.per_class["recall"][:, stop])
+        is_negligible = len(missed) < NEGLIGIBLE_SHARE_OF_CLASSES * len(sweep.dataset.classes)
+        headline, fact = self._weakest_recall(stop), WEAKEST_CLASS
         if len(missed) > 1:
             worst = [sweep.class_name(position) for position in missed[:MOST_NAMED]]
-            names = in_words(worst, MOST_NAMED, len(missed))
-            headline = f"{self._finds(stop)} under {percent(MISSED_RECALL)} of each of {names}."
-            fact = ""
-        is_negligible = len(missed) < NEGLIGIBLE_SHARE_OF_CLASSES * len(recalls)
-        if is_negligible and len(missed) == 1:  # one of very many, which alone would seem arbitrary
-            headline = self._weakest(stop)
+            names, limit = in_words(worst, MOST_NAMED, len(missed)), percent(MISSED_RECALL)
+            headline, fact = f"{self._model_finds(stop)} under {limit} of each of {names}.", ""
+        elif is_negligible:  # one class among very many would seem arbitrary, unless called weakest
+            headline = self._weakest_class(stop)
         remark = Remark("note" if is_negligible else "warning", headline, fact=fact)
         if sweep.task.has_label_sets and sweep.study.has_slider:
             how = InPython(
@@ -120,26 +138,23 @@ class Assessor:
                 "To study one alone, use one_vs_rest(label)."
             )
             return remark._replace(how=how)
-        advice = adviser.for_balance(stop)
-        return remark._replace(
-            detail="" if is_negligible else adviser.obstacle, advice=advice, how=adviser.how
-        )
+        detail = "" if is_negligible else adviser.obstacle
+        return remark._replace(detail=detail, advice=adviser.for_balance(stop), how=adviser.how)
 
     def thin_margin(self, stop: int) -> Remark | None:
-        """The model beats the baseline, but by little."""
-        if not self._beats_baseline[stop] or self._removed[stop] >= THIN_MARGIN - TOLERANCE:
-            return None
-        return self.what_was_shown(stop)
+        """Note that the model beats the baseline, but removes few of its errors."""
+        is_wide = self._comparison.errors_removed[stop] >= THIN_MARGIN - TOLERANCE
+        return self.summary(stop) if self._comparison.is_above[stop] and not is_wide else None
 
     def too_good(self, stop: int) -> Remark | None:
-        """The model is so good that a leak is the likelier story."""
-        sweep = self.sweep
-        if not self._has_balanced:
+        """Note that the model is so accurate that the answer may have leaked into its features."""
+        if not self._has_balanced_accuracy:
             return None
-        if sweep.task.defers:  # deferring the hard rows flatters any model
-            accuracy, balanced, n = self._undeferred
+        sweep, names = self.sweep, ("accuracy", "balanced_accuracy", "n")
+        if sweep.task.defers:  # deferring the hard rows flatters any model, so judge all the rows
+            accuracy, balanced, n = (self._undeferred.value(name, 0) for name in names)
         else:
-            accuracy, balanced, n = (sweep.value(name, stop) for name in _DOUBTED)
+            accuracy, balanced, n = (sweep.value(name, stop) for name in names)
         if min(accuracy, balanced) < SUSPICIOUS_ACCURACY - TOLERANCE or n < SUSPICIOUS_ROWS:
             return None
         subject = "With nothing deferred, accuracy" if sweep.defers_any(stop) else "Accuracy"
@@ -151,120 +166,113 @@ class Assessor:
             "gives the answer away.",
         )
 
-    def what_was_shown(self, stop: int) -> Remark:
-        """Say how the model stands against the baseline, and where it is weakest."""
-        sweep, removed = self.sweep, self._removed[stop]
+    def summary(self, stop: int) -> Remark:
+        """Return a remark on how the model compares with the baseline, and on its weakest class."""
+        sweep, comparison = self.sweep, self._comparison
         if not sweep.accepts_any(stop):
             return Remark("note", "Every row is deferred.", advice="Lower the floor to judge some.")
-        if not self._baseline[stop]:
+        if not comparison.baseline[stop]:
             return Remark("note", "No label applies to any row.")
-        if not self._beats_baseline[stop]:
-            return Remark("note", self._not_above(stop))
-        it_is, baseline = self._beside_baseline(stop)
-        is_thin = removed < THIN_MARGIN - TOLERANCE
-        by = "only a little " if is_thin else "well " if removed >= WIDE_MARGIN else ""
+        if not comparison.is_above[stop]:
+            return Remark("note", self._not_above_baseline(stop))
+        is_thin = bool(comparison.errors_removed[stop] < THIN_MARGIN - TOLERANCE)
+        is_wide = comparison.errors_removed[stop] >= WIDE_MARGIN
+        above = "only a little above" if is_thin else "well above" if is_wide else "above"
         gain = ""
-        if not self.against_baseline.interval_is_above[stop]:
-            ends = (
-                float(self.against_baseline.gain.low[stop]),
-                float(self.against_baseline.gain.high[stop]),
-            )
-            gain = f"On the same rows, the gain is {points_between(*ends, sweep.places(stop))}."
-        recall, unanswered = sweep.weakest_classes[stop][1], self._never_answered(stop)
-        is_good = recall >= GOOD_RECALL - TOLERANCE and removed >= WIDE_MARGIN and not unanswered
+        if not comparison.interval_is_above[stop]:  # only the paired test shows it, so quote that
+            low, high = float(comparison.gain.low[stop]), float(comparison.gain.high[stop])
+            gain = f"On the same rows, the gain is {points_between(low, high, sweep.places(stop))}."
+        recall, deferred = sweep.weakest_classes[stop][1], self._wholly_deferred_classes(stop)
         return Remark(
-            "good" if is_good else "note",
-            f"{it_is}, {by}above the {baseline} of always answering {sweep.baseline_answer(stop)}.",
-            sentences(gain, self._weakest(stop) * (recall < 1), unanswered),
-            self.adviser.on_the_scores(stop, faults_accuracy=is_thin),
+            "good" if recall >= GOOD_RECALL - TOLERANCE and is_wide and not deferred else "note",
+            self._versus_baseline(stop, above, must_differ=True),
+            sentences(gain, self._weakest_class(stop) if recall < 1 else "", deferred),
+            self._adviser.on_the_scores(stop, must_gain_accuracy=is_thin),
             fact=WEAKEST_CLASS,
         )
 
-    # These wait to be asked for: the findings that follow a release of the slider need none.
     @cached_property
-    def adviser(self) -> Adviser:
-        """What words the advice."""
+    def _adviser(self) -> Adviser:
+        """Made on first use, since the checks that rerun on the slider's release need no advice."""
         return Adviser(self.sweep)
 
     @cached_property
-    def _beats_baseline(self) -> list[bool]:
-        return list(map(bool, self.against_baseline.is_above))
-
-    @cached_property
-    def _removed(self) -> list[float]:
-        return list(map(float, self.against_baseline.errors_removed))
-
-    @cached_property
-    def _baseline(self) -> list[float]:
-        return list(map(float, self.against_baseline.baseline))
+    def _undeferred(self) -> ThresholdSweep:
+        """A sweep of one stop, at which no row is deferred."""
+        return ThresholdSweep(self.sweep.study, self.sweep.study.undeferred_threshold)
 
     @property
     def _under_goal(self) -> Literal["", "yields"]:
+        """Under a goal, a complaint about accuracy is only a note, provided the scores rank."""
         return "yields" if self.sweep.study.scores_rank else ""
 
-    @cached_property
-    def _undeferred(self) -> list[float]:
-        return [float(self.sweep.study.undeferred.value(name)[0]) for name in _DOUBTED]
-
-    def _is_trade(self, stop: int) -> bool:
-        if not (self._has_balanced and self._baseline[stop] >= DOMINANT_SHARE - TOLERANCE):
+    def _trades_for_recall(self, stop: int) -> bool:
+        """Return whether one class dominates, and balanced accuracy is well above chance."""
+        is_imbalanced = self._comparison.baseline[stop] >= DOMINANT_SHARE - TOLERANCE
+        if not (self._has_balanced_accuracy and is_imbalanced):
             return False
         adjusted = self.sweep.metrics["adjusted_balanced_accuracy"]
         return bool(adjusted.value[stop] >= WORTHWHILE_TRADE - TOLERANCE and adjusted.low[stop] > 0)
 
-    def _it_is(self, stop: int, places: int | None = None) -> str:
-        sweep, name = self.sweep, self.against_baseline.name
-        subject = sweep.task.title(name)
+    def _accuracy_clause(self, stop: int, places: int | None = None) -> str:
+        """Return a clause such as "Accuracy is 91%". For a multilabel task it quotes micro F1."""
+        sweep, metric = self.sweep, self._comparison.name
+        subject = sweep.task.title(metric)
         if sweep.defers_any(stop):
             subject += f" on the accepted {percent(sweep.value('coverage', stop))} of rows"
         places = sweep.places(stop) if places is None else places
-        return f"{subject} is {percent(sweep.value(name, stop), places)}"
+        return f"{subject} is {percent(sweep.value(metric, stop), places)}"
 
-    def _beside_baseline(self, stop: int) -> tuple[str, str]:
-        """Write the figure and the baseline finely enough to tell them apart."""
-        value, baseline = self.sweep.value(self.against_baseline.name, stop), self._baseline[stop]
-        places = places_apart(value, baseline, self.sweep.places(stop))
-        return self._it_is(stop, places), percent(baseline, places)
+    def _versus_baseline(self, stop: int, relation: str, must_differ: bool) -> str:
+        """Return a sentence such as "Accuracy is 91%, above the 60% of always answering “ham”."
 
-    def _not_above(self, stop: int) -> str:
-        answering = f"always answering {self.sweep.baseline_answer(stop)}"
-        if self.against_baseline.is_below[stop]:
-            it_is, baseline = self._beside_baseline(stop)
-            return f"{it_is}, below the {baseline} of {answering}."
-        baseline = percent(self._baseline[stop], self.sweep.places(stop))
-        how = "not clearly above" if self._removed[stop] > TOLERANCE else "no better than"
-        return f"{self._it_is(stop)}, {how} the {baseline} of {answering}."
+        With `must_differ`, the two figures get more decimals if they would read the same.
+        """
+        sweep, baseline = self.sweep, float(self._comparison.baseline[stop])
+        places = sweep.places(stop)
+        if must_differ:
+            places = places_apart(sweep.value(self._comparison.name, stop), baseline, places)
+        constant = f"{percent(baseline, places)} of always answering {sweep.baseline_answer(stop)}"
+        return f"{self._accuracy_clause(stop, places)}, {relation} the {constant}."
+
+    def _not_above_baseline(self, stop: int) -> str:
+        if self._comparison.is_below[stop]:
+            return self._versus_baseline(stop, "below", must_differ=True)
+        is_ahead = self._comparison.errors_removed[stop] > TOLERANCE
+        relation = "not clearly above" if is_ahead else "no better than"
+        return self._versus_baseline(stop, relation, must_differ=False)
 
     def _could_be_chance(self, stop: int) -> str:
-        chance = float(self.against_baseline.p_value[stop])
-        if math.isnan(chance) or not self._removed[stop] > TOLERANCE:
+        """Return a sentence with the p-value of McNemar's test, if the model is ahead at all."""
+        p = float(self._comparison.p_value[stop])
+        if math.isnan(p) or not self._comparison.errors_removed[stop] > TOLERANCE:
             return ""
-        return f"On these rows, that gap can be chance ({p_value(chance)})."
+        return f"On these rows, that gap can be chance ({p_value(p)})."
 
-    def _weakest(self, stop: int) -> str:
+    def _weakest_class(self, stop: int) -> str:
         sweep, (weakest, recall) = self.sweep, self.sweep.weakest_classes[stop]
         return (
             f"The weakest {sweep.task.class_nouns[0]} is {sweep.class_name(weakest)}: the model "
             f"finds {portion(recall)} of {'its accepted rows' if sweep.defers_any(stop) else 'it'}."
         )
 
-    def _never_answered(self, stop: int) -> str:
-        """Name the classes that a floor defers whole, and that no figure therefore speaks of."""
-        sweep, counts = self.sweep, self.sweep.metrics.confusion
-        if counts.deferred is None or not sweep.defers_any(stop):
+    def _weakest_recall(self, stop: int) -> str:
+        """Return a sentence on the weakest class's recall, or "" if every class is always found."""
+        weakest, recall = self.sweep.weakest_classes[stop]
+        if not recall < 1:
             return ""
-        gone = np.flatnonzero(
-            (counts.support.rows[:, stop] == 0) & (counts.deferred.rows[:, stop] > 0)
-        )
-        names = [sweep.class_name(each) for each in gone[:3]]
-        return f"Every row of {in_words(names, total=len(gone))} is deferred." if names else ""
+        return f"{self._model_finds(stop)} {portion(recall)} of {self.sweep.class_name(weakest)}."
 
-    def _finds(self, stop: int) -> str:
-        among = "Among the accepted rows, the" if self.sweep.defers_any(stop) else "The"
-        return f"{among} model finds"
+    def _model_finds(self, stop: int) -> str:
+        opening = "Among the accepted rows, the" if self.sweep.defers_any(stop) else "The"
+        return f"{opening} model finds"
 
-    def _what_it_finds(self, stop: int) -> str:
-        weakest, found = self.sweep.weakest_classes[stop]
-        if not found < 1:
+    def _wholly_deferred_classes(self, stop: int) -> str:
+        """Return a sentence on any classes whose rows are all deferred, and so are in no metric."""
+        sweep, confusion = self.sweep, self.sweep.metrics.confusion
+        if confusion.deferred is None or not sweep.defers_any(stop):
             return ""
-        return f"{self._finds(stop)} {portion(found)} of {self.sweep.class_name(weakest)}."
+        accepted, deferred = confusion.support.rows[:, stop], confusion.deferred.rows[:, stop]
+        classes = np.flatnonzero((accepted == 0) & (deferred > 0))
+        names = [sweep.class_name(position) for position in classes[:3]]
+        return f"Every row of {in_words(names, total=len(classes))} is deferred." if names else ""

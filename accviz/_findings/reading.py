@@ -1,4 +1,4 @@
-"""Findings on how a network's or a language model's output was read, where it could mean more."""
+"""Findings on how ambiguous input was read, such as a network's or a language model's output."""
 
 import re
 
@@ -14,24 +14,26 @@ from accviz._stats.significance import homogeneity_p_value
 from accviz._text.phrases import InPython, Keyword, Phrase, Sentences
 from accviz._text.wording import Remark, counted, portion, sentences
 
-# So many rows with exactly one label each, or with no label twice, are no accident.
+# From this many rows, it is no accident if each has exactly one label, or none repeats a label.
 NO_ACCIDENT = 10
-# Batches are at least this long. In a plain matrix, only twice as many columns raise the doubt.
+# The shortest batch that is suspected in a list of arrays. A matrix needs twice as many columns.
 SHORT_BATCH = 8
-# Columns that differ this surely in their share of 1s are labels, and not places in a batch.
-# Less is asked of a plain matrix with more rows than columns, which is how labels usually come.
-COLUMNS_DIFFER, USUAL_COLUMNS_DIFFER = 1e-3, 0.1
+# Significance levels. Columns whose shares of 1s differ at the first are labels, and not positions
+# in a batch. The second is for a matrix with more rows than columns, as labels usually have.
+COLUMNS_DIFFER, TALL_COLUMNS_DIFFER = 1e-3, 0.1
 
 # The tags of the BIO scheme and its kin, such as "B-LOC", and that of a token in no entity.
 ENTITY_TAG, OUTSIDE_TAG = re.compile(r"[BIESLU][-_]\w"), "O"
-# How padding is labelled, as text. `ignore=` is meant for these.
+# The usual labels of padding, as text. `ignore=` is meant for these.
 PADDING = re.compile(r"(?i)-100|255|\W?pad\W?")
 
-BESIDE_THE_VERDICT = "answers outside the classes"  # a fact that must not push the verdict aside
+# The `fact` of a remark that is shown under the verdict but never becomes it. A few answers outside
+# the classes are normal for a language model, and say less than its accuracy does.
+NEVER_VERDICT = "answers outside the classes"
 
 
 def padding_label(study: Study) -> Remark | None:
-    """A label that usually marks padding is counted as a class."""
+    """Warn if a true label that usually marks padding is counted as a class."""
     dataset, support = study.dataset, study.undeferred.confusion.support.rows[:, 0]
     label = padding_among(dataset.classes.labels)
     if label is None or dataset.classes.declared or study.task.has_label_sets:
@@ -49,12 +51,16 @@ def padding_label(study: Study) -> Remark | None:
 
 
 def off_list_answers(study: Study) -> Remark | None:
-    """Some answers are outside the real classes. Without `classes=`, a number is counted as one."""
+    """Report predictions that are none of the real classes.
+
+    Without `classes=`, a stray number is counted as a class of its own, which gets a warning.
+    Answers that are already counted as plain errors get a note.
+    """
     if not len(strays := study.stray_answers):
-        return _outside_the_classes(study)
+        return _answers_outside_classes(study)
     flagged = study.undeferred.confusion.flagged.rows[strays, 0]
-    commonest = strays[np.argsort(-flagged, kind="stable")]
-    answers = [study.dataset.classes.labels[position] for position in commonest]
+    commonest_first = strays[np.argsort(-flagged, kind="stable")]
+    answers = [study.dataset.classes.labels[position] for position in commonest_first]
     return input_warning(
         f"{len(strays):,} labels are only ever predicted, in {counted(flagged.sum(), 'row')}: "
         f"{listing(answers, 3)}.",
@@ -63,34 +69,32 @@ def off_list_answers(study: Study) -> Remark | None:
     )
 
 
-def _outside_the_classes(study: Study) -> Remark | None:
-    classes, counts = study.dataset.classes, study.undeferred.confusion
+def _answers_outside_classes(study: Study) -> Remark | None:
+    classes, confusion = study.dataset.classes, study.undeferred.confusion
     if not classes.off_list:
         return None
-    respelt = sum(answer.rows for answer in study.respelt_answers)
-    on_spelling = f"In {counted(respelt, 'row')}, it differs from a class only by case or marks."
+    n_respelt = sum(answer.rows for answer in study.respelt_answers)
+    spelling = f"In {counted(n_respelt, 'row')}, it differs from a class only by case or marks."
+    errors = f"These are errors, in the column “{classes.other}”."
     to_read = InPython(f"To read them, call rows(predicted={classes.other!r}).")
     to_list = "If some are classes, list all the classes in ", Keyword("classes"), "."
-    rows = float(counts.total.rows[0] - counts.flagged.rows.sum())
+    rows = float(confusion.total.rows[0] - confusion.flagged.rows.sum())
     return Remark(
         "note",
-        f"In {counted(rows, 'row')} ({portion(rows / counts.total.rows[0])}), the prediction is "
+        f"In {counted(rows, 'row')} ({portion(rows / confusion.total.rows[0])}), the prediction is "
         "none of the classes.",
-        sentences(
-            f"These are errors, in the column “{classes.other}”.", on_spelling * bool(respelt)
-        ),
+        sentences(errors, spelling if n_respelt else ""),
         how=Sentences(to_read if study.dataset.rows else "", "" if classes.declared else to_list),
-        fact=BESIDE_THE_VERDICT,
+        fact=NEVER_VERDICT,
     )
 
 
 def ignored_class(study: Study) -> Remark | None:
-    """`ignore=` names a label that is a real answer, so the false alarms on its rows are gone."""
+    """Report that `ignore=` names a real answer, so that the false alarms on its rows are lost."""
     dataset = study.dataset
     is_outside_tag = OUTSIDE_TAG in dataset.origin.ignored_labels and _has_entity_tags(study)
-    predicted = np.flatnonzero(
-        dataset.is_ignored & (study.undeferred.confusion.flagged.rows[:, 0] > 0)
-    )
+    is_predicted = study.undeferred.confusion.flagged.rows[:, 0] > 0
+    predicted = np.flatnonzero(dataset.is_ignored & is_predicted)
     answers = [*(dataset.classes.labels[i] for i in predicted), *dataset.classes.off_list]
     ignored = [label for label in answers if label in dataset.origin.ignored_labels]
     label = OUTSIDE_TAG if is_outside_tag else next(iter(ignored), None)
@@ -106,7 +110,7 @@ def ignored_class(study: Study) -> Remark | None:
 
 
 def entity_tags(study: Study) -> Remark | None:
-    """The labels mark spans of tokens, which are usually judged whole."""
+    """Note that the labels mark spans of tokens, which are usually judged as whole spans."""
     if not _has_entity_tags(study):
         return None
     return Remark(
@@ -125,7 +129,11 @@ def _has_entity_tags(study: Study) -> bool:
 
 
 def shape_guessed(study: Study) -> Remark | None:
-    """A matrix was read as multilabel, or lists as sequences, and look like something else."""
+    """Warn if the task was guessed from the shape of the labels, and they look like another task.
+
+    A matrix of 0s and 1s that was read as multilabel may be one-hot rows, or batches of a binary
+    task. A chi-squared test of homogeneity over its columns tells batches from labels.
+    """
     dataset, origin = study.dataset, study.dataset.origin
     if origin.guessed_from is None:
         return None
@@ -142,12 +150,11 @@ def shape_guessed(study: Study) -> Remark | None:
     n_rows, width = dataset.true.shape
     read_as = f"y_true is read as {counted(n_rows, 'row')} of {width:,} labels each"
     has_logits = dataset.scores and (dataset.scores.kind == "margin" or origin.given_as == "logits")
+    is_unnamed = dataset.classes.labels == tuple(range(width))
     if has_logits and n_rows >= NO_ACCIDENT and is_one_hot(dataset.true):
         headline, task = f"{read_as}, but every row has exactly one.", "multiclass"
         cure = "If the rows are one-hot and the scores are logits"
-    elif dataset.classes.labels == tuple(range(width)) and _looks_like_batches(
-        dataset.true, origin.guessed_from
-    ):
+    elif is_unnamed and _looks_like_batches(dataset.true, origin.guessed_from):
         headline, task = f"{read_as}, but it looks like batches or sequences.", "binary"
         cure = "If each 0 or 1 is a case of its own"
     else:
@@ -170,13 +177,18 @@ def _looks_like_sets(n_lists: int) -> Remark | None:
 
 
 def _looks_like_batches(true: Mask, container: str) -> bool:
-    """Places in a batch all have the same share of 1s, and labels seldom do."""
+    """Return whether the rows of a 0/1 matrix look like batches, and not like sets of labels.
+
+    Every position in a batch has the same expected share of 1s, and labels seldom do. So the matrix
+    must have a batch's shape, and Pearson's chi-squared test must find no difference between its
+    columns. `container` says in words what the user passed.
+    """
     (n_rows, width), share = true.shape, true.mean()
     is_long = width >= 2 * SHORT_BATCH
     if (container == "a list of arrays" and width >= SHORT_BATCH) or (is_long and width >= n_rows):
         level = COLUMNS_DIFFER
-    elif is_long and width.bit_count() == 1:
-        level = USUAL_COLUMNS_DIFFER
+    elif is_long and width.bit_count() == 1:  # a power of two, as batch sizes often are
+        level = TALL_COLUMNS_DIFFER
     else:
         return False
     return bool(
@@ -185,7 +197,7 @@ def _looks_like_batches(true: Mask, container: str) -> bool:
 
 
 def flattened(study: Study) -> Remark | None:
-    """Sequences were flattened, and nothing says that their elements belong together."""
+    """Note that sequences were flattened without `groups=`, so intervals may be too narrow."""
     dataset = study.dataset
     if not (n := dataset.origin.n_sequences) or dataset.groups is not None:
         return None
@@ -202,14 +214,13 @@ def flattened(study: Study) -> Remark | None:
 
 
 def score_kind_guessed(study: Study) -> Remark | None:
-    """The scores are read as margins, and look like something that gives probabilities."""
+    """Note that the scores were read as margins, but look convertible to probabilities."""
     origin = study.dataset.origin
     if (kind := origin.scores_resemble) is None:
         return None
-    is_whole_row = origin.score_columns is not None
     if kind == "percentages":
         cure: Phrase = "divide them by 100"
-    elif kind == "log-probabilities" and not is_whole_row:
+    elif kind == "log-probabilities" and origin.score_columns is None:
         cure = InPython("pass numpy.exp of them", "pass their exponentials")
     elif origin.given_as == "confidence":
         return None

@@ -1,4 +1,9 @@
-"""Read requirements such as "recall >= 0.8", and hold estimates to them. No code is run."""
+"""Parse requirements such as "recall >= 0.8", and judge estimates against them.
+
+A requirement passes if the whole 95% interval meets it, fails if none of the interval does, and is
+otherwise "unsure". With `on="value"` the point estimate decides. The text is parsed by a regular
+expression, and never run as code.
+"""
 
 import math
 import operator
@@ -6,6 +11,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -32,15 +38,15 @@ Outcome = Literal["pass", "fail", "unsure"]
 
 ON_CHOICES = ("interval", "value")  # what must meet a requirement
 NO_WARNINGS = "no warnings"
-_SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
-_FORM = re.compile(
+_OPERATORS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_PATTERN = re.compile(
     r"(\w+) ?([<>]=?) ?([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?) ?(%?)", re.IGNORECASE
 )
 _EXAMPLES = f'"recall >= 0.8", "error_rate < 5%" or "{NO_WARNINGS}"'
 
-# What a report must have been given, to have a metric.
 _NEEDS_PRICES = "It needs prices, such as ", EXAMPLE_PRICES, InPython(", in a cost goal", ""), "."
 _OR_ANOTHER = Sentences(OnCommandLine("Require another metric."), READ_AS_PROBABILITIES)
+# What to pass to get a metric that a report lacks, by what the metric needs.
 _CURES: dict[str, Phrase] = {
     "scores": ("It needs scores: pass ", Keyword("y_score"), "."),
     "probabilities": InPython(
@@ -61,7 +67,10 @@ _CURES_IN_A_COMPARISON: dict[str, Phrase] = {
 
 @dataclass(frozen=True)
 class Requirement:
-    """A limit on a metric; or, with no metric, that there be no warnings."""
+    """A limit on a metric. With no metric, it requires that there be no warnings.
+
+    `text` is as the user typed it.
+    """
 
     text: str
     metric: str = ""
@@ -69,111 +78,111 @@ class Requirement:
     limit: float = 0
 
     def is_met_by(self, value: float) -> bool:
-        """Tell whether a number meets it. One that is off the limit only by rounding is on it."""
+        """Return whether a value meets the limit. Within rounding error, it equals the limit."""
         is_on_limit = math.isclose(value, self.limit, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
-        return bool(_SIGNS[self.sign](self.limit if is_on_limit else value, self.limit))
+        return bool(_OPERATORS[self.sign](self.limit if is_on_limit else value, self.limit))
 
 
 @dataclass(frozen=True)
 class Judged:
-    """What became of one requirement."""
+    """The outcome of one requirement, with the estimate that it was judged on."""
 
     requirement: Requirement
     value: float
     low: float
     high: float
     outcome: Outcome
-    model: str | None = None  # in a comparison
-    warnings: Sequence[str] = ()  # their codes
-    shown: tuple[float, ...] = ()  # those three numbers to print, which give no row's price away
+    model: str | None = None  # its name, in a comparison
+    warnings: Sequence[str] = ()  # the codes of the warnings that fail "no warnings"
+    shown: tuple[float, ...] = ()  # value, low and high for display, with private totals rounded
 
 
 @dataclass(frozen=True)
 class CheckOutcome:
-    """What became of all the requirements, and what they were judged on."""
+    """The outcomes of all the requirements, and what they were judged on."""
 
     judged: Sequence[Judged]
     classes: Classes
     doubts: Sequence[InputDoubt]
     coverage: float = 1  # the share of the rows that a confidence floor accepts
 
-    @classmethod
-    def of(
-        cls, judged: Iterable[Judged], classes: Classes, doubts: Sequence[InputDoubt]
-    ) -> "CheckOutcome":
-        """Let no requirement pass on input that is in doubt."""
-        capped = [
-            replace(one, outcome="unsure") if doubts and one.outcome == "pass" else one
-            for one in judged
-        ]
-        return cls(capped, classes, doubts)
-
 
 def read_requirements(texts: Sequence[object], on: object) -> list[Requirement]:
-    """Check the arguments of `check`."""
+    """Validate the arguments of `check`, and return its requirements."""
     check_choice("on", on, ON_CHOICES)
     if not texts:
-        raise InputError(
-            "check", "has no requirements.", f"Pass at least one, such as {_EXAMPLES}."
-        )
-    return list(map(_read, texts))
+        cure = f"Pass at least one, such as {_EXAMPLES}."
+        raise InputError("check", "has no requirements.", cure)
+    return list(map(_parse, texts))
 
 
-def judge_report(sweep: ThresholdSweep, wanted: Iterable[Requirement], on: str) -> CheckOutcome:
-    """Hold a report to each requirement."""
-    estimates = sweep.estimates()
-
-    def judge(each: Requirement) -> Judged:
-        if not each.metric:
-            return _of_warnings(each, sweep)
-        if each.metric not in estimates:
-            raise _lacking(each, sweep, _CURES)
-        return _of_estimate(each, estimates[each.metric], on, sweep)
-
-    found = CheckOutcome.of(map(judge, wanted), sweep.dataset.classes, input_doubts(sweep.study))
-    return replace(found, coverage=sweep.value("coverage", 0)) if sweep.defers_any(0) else found
+def judge_report(sweep: ThresholdSweep, required: Iterable[Requirement], on: str) -> CheckOutcome:
+    """Judge a report against each requirement."""
+    estimates, judged = sweep.estimates(), []
+    for requirement in required:
+        if not requirement.metric:
+            judged.append(_judge_warnings(requirement, sweep))
+        elif requirement.metric in estimates:
+            judged.append(_judge_estimate(requirement, estimates[requirement.metric], on, sweep))
+        else:
+            raise _missing_metric_error(requirement, sweep, _CURES)
+    doubts = input_doubts(sweep.study)
+    coverage = sweep.value("coverage", 0) if sweep.defers_any(0) else 1
+    return CheckOutcome(_unless_in_doubt(judged, doubts), sweep.dataset.classes, doubts, coverage)
 
 
 def judge_comparison(
-    comparison: PairedComparison, wanted: Iterable[Requirement], on: str
+    comparison: PairedComparison, required: Iterable[Requirement], on: str
 ) -> CheckOutcome:
-    """Hold each later model's difference from the first to each requirement."""
+    """Judge each later model's difference from the first model against each requirement."""
     (first, *later), judged = comparison.models, []
-    for each in wanted:
-        for model in later:
-            if each.metric:
-                difference = _difference(comparison, first, model, each)
-                judged.append(_of_estimate(each, difference, on, model.sweep, model.name))
-            else:
-                judged.append(_of_warnings(each, model.sweep, model.name))
+    for requirement, model in product(required, later):
+        if requirement.metric:
+            difference = _difference(comparison, model, requirement)
+            judged.append(_judge_estimate(requirement, difference, on, model.sweep, model.name))
+        else:
+            judged.append(_judge_warnings(requirement, model.sweep, model.name))
     doubts = [doubt for model in comparison.models for doubt in model_doubts(model)]
-    return CheckOutcome.of(judged, first.sweep.dataset.classes, doubts)
+    return CheckOutcome(_unless_in_doubt(judged, doubts), first.sweep.dataset.classes, doubts)
 
 
-def _difference(
-    comparison: PairedComparison, first: ComparedModel, later: ComparedModel, each: Requirement
-) -> Estimate:
+def _unless_in_doubt(results: list[Judged], doubts: Sequence[InputDoubt]) -> list[Judged]:
+    """Return the results, with every pass turned to "unsure" if the input is in doubt."""
+    return [
+        replace(result, outcome="unsure") if doubts and result.outcome == "pass" else result
+        for result in results
+    ]
+
+
+def _difference(paired: PairedComparison, later: ComparedModel, required: Requirement) -> Estimate:
+    """Return the change in the required metric from the first model to a later one.
+
+    Where two models agree on nearly every row, an approximate interval is too narrow to show that
+    one is at most a little worse. So unless the test is exact, the interval's half-width is at
+    least the change that could hide in kinds of rows that this sample lacks.
+    """
+    first, metric = paired.models[0], required.metric
     for model in (first, later):
-        if each.metric not in model.metric_names:
-            raise _lacking(each, model.sweep, _CURES_IN_A_COMPARISON, f" for {model.name!r}")
-    metric = comparison.check_metric(each.metric, "requirement")
-    found = comparison.pair(first, later, metric).difference
-    if has_exact_test(each.metric) and not comparison.follows_goal(each.metric):
-        return found
-    reach = unseen_change(first.sweep, each.metric)
-    value, low, high = vars(found).values()
-    return Estimate(value, np.minimum(low, value - reach), np.maximum(high, value + reach))
+        if metric not in model.metric_names:
+            where = f" for {model.name!r}"
+            raise _missing_metric_error(required, model.sweep, _CURES_IN_A_COMPARISON, where)
+    change = paired.pair(first, later, paired.check_metric(metric, "requirement")).difference
+    if has_exact_test(metric) and not paired.follows_goal(metric):
+        return change
+    half_width = unseen_change(first.sweep, metric)
+    low, high = change.value - half_width, change.value + half_width
+    return Estimate(change.value, np.minimum(change.low, low), np.maximum(change.high, high))
 
 
-def _lacking(
-    each: Requirement, sweep: ThresholdSweep, cures: Mapping[str, Phrase], where: str = ""
+def _missing_metric_error(
+    requirement: Requirement, sweep: ThresholdSweep, cures: Mapping[str, Phrase], where: str = ""
 ) -> InputError:
-    metric, task = METRICS[each.metric], sweep.dataset.task
-    cause, another = f"{each.text!r} cannot be judged{where}.", "Require another metric."
+    metric, task = METRICS[requirement.metric], sweep.dataset.task
+    cause, another = f"{requirement.text!r} cannot be judged{where}.", "Require another metric."
     cure = cures.get(metric.needs, OnCommandLine(another))
     if task not in metric.tasks and metric.is_of_one_class:
-        average = f"{each.metric}_macro"
-        cause += f" A {task} report has no single {each.metric}."
+        average = f"{requirement.metric}_macro"
+        cause += f" A {task} report has no single {requirement.metric}."
         cure = Sentences(
             f"Use {average}." if average in sweep.estimates() else OnCommandLine(another),
             InPython("For one class, check the report's one_vs_rest(label)."),
@@ -184,53 +193,53 @@ def _lacking(
     return InputError("requirement", cause, cure)
 
 
-def _read(given: object) -> Requirement:
-    if not isinstance(given, str):
-        raise InputError(
-            "requirement", f"is {given!r}.", f"Pass each as text of its own, such as {_EXAMPLES}."
-        )
-    text = " ".join(given.split())
+def _parse(original: object) -> Requirement:
+    if not isinstance(original, str):
+        cure = f"Pass each as text of its own, such as {_EXAMPLES}."
+        raise InputError("requirement", f"is {original!r}.", cure)
+    text = " ".join(original.split())
     if text.lower() == NO_WARNINGS:
-        return Requirement(given)
-    if not (form := _FORM.fullmatch(text)):
-        raise InputError(
-            "requirement",
-            f"{given!r} cannot be read.",
-            f"Write one metric, one of >=, >, <= and <, and a number, such as {_EXAMPLES}.",
-        )
-    typed, sign, number, percent = form.groups()
+        return Requirement(original)
+    if not (match := _PATTERN.fullmatch(text)):
+        cure = f"Write one metric, one of >=, >, <= and <, and a number, such as {_EXAMPLES}."
+        raise InputError("requirement", f"{original!r} cannot be read.", cure)
+    typed, sign, number, percent = match.groups()
     if (name := canonical_name(typed)) not in METRICS:
-        raise InputError(
-            "requirement", f"{given!r} names no metric.", metric_suggestion(typed, METRICS)
-        )
+        cure = metric_suggestion(typed, METRICS)
+        raise InputError("requirement", f"{original!r} names no metric.", cure)
     limit = float(Decimal(number) / (100 if percent else 1))
     if abs(limit) > 1 and METRICS[name].is_bounded:  # so it could never pass, or never fail
         raise InputError(
             "requirement",
-            f"{given!r} is out of range, since {name} is at most 1.",
+            f"{original!r} is out of range, since {name} is at most 1.",
             "Write a share such as 0.8, or a percentage such as 80%.",
         )
-    return Requirement(given, name, sign, limit)
+    return Requirement(original, name, sign, limit)
 
 
-def _of_estimate(
-    each: Requirement, found: Estimate, on: str, sweep: ThresholdSweep, model: str | None = None
+def _judge_estimate(
+    required: Requirement,
+    estimate: Estimate,
+    on: str,
+    sweep: ThresholdSweep,
+    model: str | None = None,
 ) -> Judged:
-    if METRICS[each.metric].is_of_one_class:
-        refuse_if_guessed(sweep.dataset, "requirement", repr(each.text))
-    value, low, high = map(float, vars(found).values())
-    ends = (value,) if on == "value" or METRICS[each.metric].is_count else (low, high)
-    outcome: Outcome = "unsure"
-    if math.isnan(value):
+    """Judge one estimate. An undefined value fails, and an undefined interval is "unsure"."""
+    if METRICS[required.metric].is_of_one_class:
+        refuse_if_guessed(sweep.dataset, "requirement", repr(required.text))
+    value, low, high = float(estimate.value), float(estimate.low), float(estimate.high)
+    ends = (value,) if on == "value" or METRICS[required.metric].is_count else (low, high)
+    outcome: Outcome = "pass" if all(map(required.is_met_by, ends)) else "unsure"
+    if math.isnan(value) or not any(required.is_met_by(end) or math.isnan(end) for end in ends):
         outcome = "fail"
-    elif all(map(each.is_met_by, ends)):
-        outcome = "pass"
-    elif not any(each.is_met_by(end) or math.isnan(end) for end in ends):
-        outcome = "fail"
-    shown = tuple(without_row_prices(sweep.costs, each.metric, x) for x in (value, low, high))
-    return Judged(each, value, low, high, outcome, model, shown=shown)
+    shown = tuple(without_row_prices(sweep.costs, required.metric, x) for x in (value, low, high))
+    return Judged(required, value, low, high, outcome, model, shown=shown)
 
 
-def _of_warnings(each: Requirement, sweep: ThresholdSweep, model: str | None = None) -> Judged:
+def _judge_warnings(
+    required: Requirement, sweep: ThresholdSweep, model: str | None = None
+) -> Judged:
+    """Judge "no warnings". The value is the number of warnings, and has no interval."""
     codes = [finding.code for finding in findings(sweep) if finding.severity == "warning"]
-    return Judged(each, len(codes), math.nan, math.nan, "fail" if codes else "pass", model, codes)
+    outcome: Outcome = "fail" if codes else "pass"
+    return Judged(required, len(codes), math.nan, math.nan, outcome, model, warnings=codes)

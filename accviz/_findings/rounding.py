@@ -1,4 +1,8 @@
-"""Round sums of weights and prices for showing. Exact sums at two stops would give a row away."""
+"""Round sums of weights and of prices before they are shown, to keep single rows private.
+
+Two neighbouring stops can differ by one row. The difference of their exact sums would then be that
+row's weight or price.
+"""
 
 import math
 from dataclasses import dataclass
@@ -13,14 +17,15 @@ from accviz._inputs.columns.prices import OF_NEGATIVES, OF_POSITIVES
 from accviz._metrics.table import METRICS, Metrics
 from accviz._text.wording import SIGNIFICANT_DIGITS, significant
 
-# Enough for a percentage to one decimal. More would undo the rounding of the sums.
+# The decimals of a share: enough for a percentage to one decimal. More would undo the rounding.
 SHARE_PLACES = 4
 
 
 def rounded(study: Study, sums: ArrayLike, totals: ArrayLike) -> Floats:
     """Round each sum to three significant digits of its total. Counts of rows stay as they are.
 
-    A sum that would round to nothing becomes minus one step, which `weight_sum` writes as "<step".
+    A positive sum that would round to 0 is returned as minus one rounding step, which `weight_sum`
+    writes as "<100", for example.
 
     >>> from accviz import Report
     >>> study = Report([0, 1], [0, 1], sample_weight=[2, 3])._view.study
@@ -33,33 +38,35 @@ def rounded(study: Study, sums: ArrayLike, totals: ArrayLike) -> Floats:
     powers = np.floor(np.log10(np.where(totals, totals, 1)) + 1e-9)
     step = 10.0 ** (powers + 1 - SIGNIFICANT_DIGITS)
     steps = np.floor(sums / step + 0.5)
-    # Running sums leave a speck where there is nothing.
+    # Cumulative sums leave floating-point error where the true sum is 0, so ignore tiny ones.
     return np.asarray(step * np.where((steps == 0) & (sums > 1e-9 * step), -1, steps))
 
 
 def class_totals(study: Study) -> Floats:
-    """Give each class's weight, with nothing deferred."""
+    """Return each class's total weight, with nothing deferred."""
     return np.asarray(study.undeferred.confusion.support.weight[:, 0])
 
 
 def rounded_errors(study: Study, metrics: Metrics) -> tuple[Floats, Floats]:
-    """Round the misses and the false alarms of a binary task, or of some of its rows."""
+    """Return the rounded weights of the false negatives and the false positives in `metrics`."""
     positives, negatives = binary_totals(study)
     misses, alarms = (metrics.binary[cell].weight for cell in ("fn", "fp"))
     return rounded(study, misses, positives), rounded(study, alarms, negatives)
 
 
 def binary_totals(study: Study) -> tuple[float, float]:
-    """Give the weight of the positives and of the negatives."""
+    """Return the total weight of the positives and of the negatives."""
     cells = {name: tally.weight[0] for name, tally in study.undeferred.binary.items()}
     return float(cells["tp"] + cells["fn"]), float(cells["fp"] + cells["tn"])
 
 
 @dataclass(frozen=True)
 class PricedErrors:
-    """What prices multiply, in multiples of `unit`, which is None for counts of rows.
+    """The errors at each stop, and the class totals, which the page multiplies by typed prices.
 
-    A price magnifies rounding. So weights go as shares of the smaller class, to three digits.
+    Without weights these are counts of rows, and `unit` is None. With weights, a high price would
+    magnify an error from rounding to a fixed step. So they are then shares of the smaller class, to
+    three significant digits, and `unit` is the size of that class in rows of average weight.
     """
 
     misses: Floats
@@ -70,35 +77,36 @@ class PricedErrors:
 
     @classmethod
     def of(cls, study: Study, metrics: Metrics) -> "PricedErrors":
-        """Take them from binary metrics."""
+        """Return the errors in the metrics of a binary task."""
         misses, alarms = (metrics.binary[cell].weight for cell in ("fn", "fp"))
         positives, negatives = binary_totals(study)
         if not study.dataset.weighted:
             return cls(misses, alarms, positives, negatives, None)
-        least_unit = 1e-9 * (positives + negatives)  # so that the shares can still be packed
-        unit = max(min(positives, negatives), least_unit)
+        total = positives + negatives
+        unit = max(min(positives, negatives), 1e-9 * total)  # so the page can still encode shares
         misses, alarms, totals = (
-            np.round([significant(share) for share in np.divide(each, unit).tolist()], SHARE_PLACES)
-            for each in (misses, alarms, [positives, negatives])
+            np.round([significant(share) for share in np.divide(sums, unit).tolist()], SHARE_PLACES)
+            for sums in (misses, alarms, [positives, negatives])
         )
-        in_rows = unit * float(study.dataset.total.rows) / (positives + negatives)
-        return cls(misses, alarms, float(totals[0]), float(totals[1]), significant(in_rows))
+        unit_in_rows = significant(unit * float(study.dataset.total.rows) / total)
+        return cls(misses, alarms, float(totals[0]), float(totals[1]), unit_in_rows)
 
 
 def money_places(costs: CostTotals) -> int:
-    """Give the decimal places, often negative, to which totals of money may be shown.
+    """Return the decimal places, often negative, to which totals of money may be shown.
 
-    They keep five digits of the smaller class's stake, which is the most that a model can save, but
-    only four of any total that could give a row away.
+    They keep five digits of the smaller of the two classes' stakes, which is the most that a model
+    can save. They keep only four digits of any total that could reveal a row's price or weight.
     """
     stakes = _stakes(costs)
-    # Nor are they so fine that the largest total would not fit in a JavaScript integer.
+    # The last term keeps the largest total, in units of its last place, within a JavaScript
+    # integer.
     scale = max(min(stakes) / 10, *_private_totals(costs), 1e-8 * max(stakes)) or 1
     return SHARE_PLACES - math.ceil(math.log10(scale) - 1e-9)
 
 
 def shown_money(costs: CostTotals, totals: ArrayLike) -> Floats:
-    """Round totals to those places, and private ones to three significant digits too."""
+    """Round totals to `money_places`, and to three digits too if they could reveal a row."""
     totals = np.asarray(totals, np.float64)
     if _private_totals(costs):
         totals = np.sign(totals) * np.vectorize(significant)(np.abs(totals))
@@ -106,7 +114,7 @@ def shown_money(costs: CostTotals, totals: ArrayLike) -> Floats:
 
 
 def without_row_prices(costs: CostTotals | None, metric: str, value: float) -> float:
-    """Round a total of prices by row as a page does, since it may be one row's. Leave all else."""
+    """Return a metric's value, rounded as on the page if it is a total of prices by row."""
     if costs is None or not math.isfinite(value):
         return float(value)
     is_private = METRICS[metric].is_money and costs.prices.columns
@@ -114,15 +122,19 @@ def without_row_prices(costs: CostTotals | None, metric: str, value: float) -> f
 
 
 def _stakes(costs: CostTotals) -> list[float]:
-    """Give, for each class, how much its decisions can change the cost."""
-    of = costs.prices.of_cell
-    return [costs.if_all_were(a, np.abs(of[a] - of[b])) for a, b in (OF_POSITIVES, OF_NEGATIVES)]
+    """Return the most that decisions can change the cost: on the positives, and the negatives."""
+    price, cell_pairs = costs.prices.of_cell, (OF_POSITIVES, OF_NEGATIVES)
+    return [costs.if_all_were(a, np.abs(price[a] - price[b])) for a, b in cell_pairs]
 
 
 def _private_totals(costs: CostTotals) -> list[float]:
-    """Total each column of prices; and with weights, the smaller class at each class's price."""
-    of, weights = costs.prices.of_cell, costs.metrics.dataset.given_weights
-    totals = [costs.if_all_were(cell, np.abs(of[cell])) for cell in of if np.ndim(of[cell])]
+    """Return the totals whose exact digits could reveal a row's price or weight.
+
+    There is one for each column of prices. With weights there is also one for each class: the
+    size of the smaller class, times this class's mean stake per row.
+    """
+    prices, weights = costs.prices.of_cell.items(), costs.metrics.dataset.given_weights
+    totals = [costs.if_all_were(cell, np.abs(price)) for cell, price in prices if np.ndim(price)]
     if weights is not None and weights.weighted:
         sizes = [costs.if_all_were(cell, 1.0) for cell in ("tp", "fp")]
         pairs = zip(_stakes(costs), sizes, strict=True)

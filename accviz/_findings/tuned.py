@@ -1,4 +1,9 @@
-"""The note that a threshold flatters the model on the rows that it was chosen on."""
+"""The note that a threshold flatters the model on the rows that it was chosen on.
+
+The note rests on 10-fold cross-validation of the choice of threshold, and not on a test.
+*In-sample* figures are those at the threshold chosen on all the rows. *Out-of-fold* figures judge
+each row at the threshold chosen on the other folds.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,35 +15,37 @@ from accviz._analyses.thresholds.goals import ChosenGoal
 from accviz._analyses.thresholds.money import CostTotals
 from accviz._analyses.thresholds.tuning import Figures, figures_at
 from accviz._data.tally import TOLERANCE
-from accviz._findings.goal import figure
+from accviz._findings.goal import format_metric
 from accviz._findings.rounding import shown_money
 from accviz._metrics.table import METRICS
 from accviz._stats.sample_size import kish_size
 from accviz._text.wording import Remark, counted, in_sentence, roughly
 
-# Cross-validation must be worse by so much to be worth a note: points, or a share of a cost.
+# The out-of-fold figure must be this much worse to be worth a note. For a cost, it is a share.
 OPTIMISM = 0.01
 
-# With so many rows of each kind, a choice of threshold has too little to fit. Up to so many scores,
-# the page's optima are cross-validated before anyone asks for them.
-PLENTY_OF_ROWS, FEW_SCORES = 50_000, 20_000
+# With this effective number of positives and of negatives, one threshold cannot overfit much.
+PLENTY_OF_ROWS = 50_000
+# Up to this many scores, every optimum that the page offers is cross-validated in advance. With
+# more, only the one that the slider is on.
+FEW_SCORES = 20_000
 
 
 def tuned_on_these_rows(sweep: ThresholdSweep) -> list[Remark | None]:
-    """At a threshold that was the best on these rows, new rows can be expected to do worse."""
+    """Return a note for each stop that was tuned to these rows and does worse out of fold."""
     study, remarks = sweep.study, {}
     if sweep.dataset.label_thresholds is not None:
-        return [_of_each_label(sweep)]
+        return [_per_label_note(sweep)]
     if study.has_slider and min(kish_size(p.total) for p in study.ranking.parts) < PLENTY_OF_ROWS:
-        tuned = {at: goal for at, goal in _tuned_goals(sweep).items() if at in sweep.thresholds}
-        figures = sweep.stops.out_of_fold(list(tuned.values()))
-        for (threshold, goal), unseen in zip(tuned.items(), figures, strict=True):
-            remarks[threshold] = _optimism(sweep, threshold, goal, unseen)
+        goals = _goals_by_threshold(sweep)
+        figures = sweep.stops.out_of_fold(list(goals.values()))
+        for (threshold, goal), out_of_fold in zip(goals.items(), figures, strict=True):
+            remarks[threshold] = _optimism_note(sweep, threshold, goal, out_of_fold)
     return [remarks.get(threshold) for threshold in sweep.thresholds.tolist()]
 
 
-def _tuned_goals(sweep: ThresholdSweep) -> dict[float, ChosenGoal]:
-    """Map each threshold that was picked from all the scores to the goal that picked it."""
+def _goals_by_threshold(sweep: ThresholdSweep) -> dict[float, ChosenGoal]:
+    """Map each of the sweep's thresholds that was tuned to these rows to the goal that chose it."""
     study, stops, goal = sweep.study, sweep.stops, sweep.goal
     is_cheap = sweep.dataset.true.size <= FEW_SCORES
     # A reader who follows the advice lands on a rounded optimum, which flatters about as much.
@@ -54,60 +61,62 @@ def _tuned_goals(sweep: ThresholdSweep) -> dict[float, ChosenGoal]:
     }
     if goal is not None and goal.threshold is not None:
         goals.pop(goal.threshold, None)
-        if _is_tuned(goal):
+        if _can_overfit(goal):
             goals[goal.threshold] = goal
-    return goals
+    return {threshold: goals[threshold] for threshold in goals if threshold in sweep.thresholds}
 
 
-def _optimism(
-    sweep: ThresholdSweep, threshold: float, goal: ChosenGoal, unseen: Figures
+def _optimism_note(
+    sweep: ThresholdSweep, threshold: float, goal: ChosenGoal, out_of_fold: Figures
 ) -> Remark | None:
-    seen = figures_at(sweep.study, threshold, goal.prices)
+    in_sample = figures_at(sweep.study, threshold, goal.prices)
     if goal.prices is not None:
-        if not unseen["cost"] - seen["cost"] > (OPTIMISM - TOLERANCE) * abs(seen["cost"]):
+        cost = in_sample["cost"]
+        if not out_of_fold["cost"] - cost > (OPTIMISM - TOLERANCE) * abs(cost):
             return None
         costs = CostTotals(sweep.metrics, goal.prices)
-        savings = shown_money(costs, [seen["saving"], unseen["saving"]]).tolist()
+        savings = shown_money(costs, [in_sample["saving"], out_of_fold["saving"]]).tolist()
         return _note("This threshold is tuned to", "the saving", *roughly(savings, 2))
-    if (name := _most_flattered(goal, seen, unseen)) is None:
+    if (metric := _most_optimistic_metric(goal, in_sample, out_of_fold)) is None:
         return None
-    figures = (figure(name, each[name], 1) for each in (seen, unseen))
-    how = "tuned to" if threshold == goal.threshold else "nearly the best on"
-    return _note(f"This threshold is {how}", in_sentence(sweep.task.title(name)), *figures)
+    figures = (format_metric(metric, values[metric], 1) for values in (in_sample, out_of_fold))
+    relation = "tuned to" if threshold == goal.threshold else "nearly the best on"
+    return _note(f"This threshold is {relation}", in_sentence(sweep.task.title(metric)), *figures)
 
 
-def _of_each_label(sweep: ThresholdSweep) -> Remark | None:
-    """Judge thresholds by label, if they are the goal's or else those of the best F1."""
+def _per_label_note(sweep: ThresholdSweep) -> Remark | None:
+    """Return the note for thresholds by label, if the goal chose them, or with no goal, F1 did."""
     goal = sweep.goal or ChosenGoal({"maximize": "f1"}, None)
-    if not _is_tuned(goal) or not (found := sweep.stops.out_of_fold_by_label(goal)):
+    if not _can_overfit(goal) or not (by_label := sweep.stops.out_of_fold_by_label(goal)):
         return None
-    seen, unseen = (
-        pd.DataFrame(each).fillna(0).mean().to_dict() for each in zip(*found, strict=True)
+    in_sample, out_of_fold = (
+        pd.DataFrame(figures).fillna(0).mean().to_dict() for figures in zip(*by_label, strict=True)
     )
-    if (name := _most_flattered(goal, seen, unseen)) is None:
+    if (metric := _most_optimistic_metric(goal, in_sample, out_of_fold)) is None:
         return None
-    title = f"the mean {in_sentence(METRICS[name].title)} of {counted(len(found), 'label')}"
-    figures = (figure(name, values[name], 1) for values in (seen, unseen))
+    title = f"the mean {in_sentence(METRICS[metric].title)} of {counted(len(by_label), 'label')}"
+    figures = (format_metric(metric, values[metric], 1) for values in (in_sample, out_of_fold))
     return _note("These thresholds are tuned to", title, *figures)
 
 
-def _is_tuned(goal: ChosenGoal) -> bool:
-    """A promise allows for its own search, and a workload is set by the scores alone."""
+def _can_overfit(goal: ChosenGoal) -> bool:
+    """Return False for a guarantee, which allows for its own search, and for a workload limit."""
     return not goal.is_guarantee and goal.kind != "max_flagged"
 
 
-def _most_flattered(
-    goal: ChosenGoal, seen: Mapping[Any, float], unseen: Mapping[Any, float]
+def _most_optimistic_metric(
+    goal: ChosenGoal, in_sample: Mapping[Any, float], out_of_fold: Mapping[Any, float]
 ) -> str | None:
+    """Return the goal's metric that falls the most out of fold, or None if it falls little."""
     names = [goal.minimum[0], goal.optimised] if goal.minimum else [goal.optimised]
-    name = max(names, key=lambda each: seen[each] - unseen[each])
-    return name if seen[name] - unseen[name] >= OPTIMISM - TOLERANCE else None
+    worst = max(names, key=lambda name: in_sample[name] - out_of_fold[name])
+    return worst if in_sample[worst] - out_of_fold[worst] >= OPTIMISM - TOLERANCE else None
 
 
-def _note(opening: str, title: str, seen: str, unseen: str) -> Remark:
+def _note(opening: str, title: str, in_sample: str, out_of_fold: str) -> Remark:
     return Remark(
         "note",
-        f"{opening} these rows, where {title} is {seen}.",
-        f"Chosen on nine tenths of the rows and judged on the rest in turn, that is {unseen}, "
+        f"{opening} these rows, where {title} is {in_sample}.",
+        f"Chosen on nine tenths of the rows and judged on the rest in turn, that is {out_of_fold}, "
         "a rough but fairer guide to new rows.",
     )

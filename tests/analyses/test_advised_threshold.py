@@ -93,12 +93,12 @@ def test_advice_on_accuracy_and_on_micro_f1_is_rounded_too():
     report = Report(y, y_score=scores, threshold=0.95)
     advice, advised = advice_of(report)
     assert digits(advised) < digits(report.best_threshold())
-    there, best = (
+    at_advised, best = (
         f1_score(y, scores >= threshold, average="micro")
         for threshold in (advised, report.best_threshold())
     )
-    assert f"micro F1 is {percent(there)}." in advice
-    assert there >= best - 0.005
+    assert f"micro F1 is {percent(at_advised)}." in advice
+    assert at_advised >= best - 0.005
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -108,7 +108,7 @@ def test_rounding_changes_no_conclusion_at_any_stop(seed, monkeypatch):
     thresholds = report._view.sweep().stops.thresholds
     monkeypatch.setattr(stops.Stops, "thresholds", thresholds)
     rounded = advice_at_every_stop(report)
-    named = {float(found[1]) for found in map(ADVISED.search, rounded) if found}
+    named = {float(match[1]) for match in map(ADVISED.search, rounded) if match}
     assert named
     assert named <= set(thresholds.tolist())
     monkeypatch.setattr(stops.Stops, "rounded_best", stops.Stops.best)
@@ -153,6 +153,8 @@ def test_a_reader_who_follows_the_advice_still_hears_that_it_flatters():
 
 def test_the_exact_best_is_named_where_the_rounded_one_would_not_help(monkeypatch):
     y, scores = rows_of(0)
-    monkeypatch.setattr(stops, "_shortest_as_good", lambda study, *_: stops.Best.at(study, 1.0))
+    monkeypatch.setattr(
+        stops, "_shortest_as_good", lambda study, *_: stops.OperatingPoint.at(study, 1.0)
+    )
     report = Report(y, y_score=scores)
     assert advice_of(report)[1] == report.best_threshold()

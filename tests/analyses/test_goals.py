@@ -22,7 +22,7 @@ NOT_GOALS = {
     "fn",
     "tp",
 }
-# The larger size has several blocks of positives, most of which the search rules out unseen.
+# The larger size has several blocks of positives, most of which the search never evaluates.
 SIZES = [None, 5000]
 
 
@@ -44,8 +44,8 @@ def test_every_metric_is_maximised(task, n, seed):
     report = sample.report()
     curve = every_threshold(sample, report)
     for name in set(curve) - NOT_GOALS:
-        found = at(report, report.best_threshold(name))[name]
-        assert found == pytest.approx(curve[name].max(), abs=1e-10), name
+        reached = at(report, report.best_threshold(name))[name]
+        assert reached == pytest.approx(curve[name].max(), abs=1e-10), name
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -54,20 +54,22 @@ def test_minimums_and_costs_get_the_best_that_there_is(n, seed):
     sample = draw("binary", seed, n)
     report = sample.report()
     curve = every_threshold(sample, report)
-    for held, gained in [("recall", "precision"), ("precision", "recall")]:
+    for limited, maximised in [("recall", "precision"), ("precision", "recall")]:
         for minimum in (0.3, 0.6, 0.8, 0.95, 1):
-            meeting, goal = curve[curve[held] >= minimum - 1e-12], {f"min_{held}": minimum}
+            meeting, goal = curve[curve[limited] >= minimum - 1e-12], {f"min_{limited}": minimum}
             if meeting.empty:
                 with pytest.raises(InputError, match="out of reach"):
                     report.best_threshold(**goal)
                 continue
-            best = meeting[meeting[gained] >= meeting[gained].max() - 1e-12]
-            found = at(report, report.best_threshold(**goal))
-            assert found[[held, gained]].tolist() == pytest.approx(best[[held, gained]].max())
+            best = meeting[meeting[maximised] >= meeting[maximised].max() - 1e-12]
+            reached = at(report, report.best_threshold(**goal))
+            assert reached[[limited, maximised]].tolist() == pytest.approx(
+                best[[limited, maximised]].max()
+            )
     for fn, fp in [(10, 1), (1, 7.5), (1, 0), (0, 1), (1000, 1)]:
-        found = at(report, report.best_threshold(cost={"fn": fn, "fp": fp}))
+        reached = at(report, report.best_threshold(cost={"fn": fn, "fp": fp}))
         least = (fn * curve["fn"] + fp * curve["fp"]).min()
-        assert fn * found["fn"] + fp * found["fp"] == pytest.approx(least, abs=1e-8)
+        assert fn * reached["fn"] + fp * reached["fp"] == pytest.approx(least, abs=1e-8)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -82,9 +84,9 @@ def test_a_minimum_accuracy_gets_the_most_coverage(n, seed):
             with pytest.raises(InputError, match="out of reach"):
                 report.best_threshold(min_accuracy=minimum)
             continue
-        found = at(report, report.best_threshold(min_accuracy=minimum))
-        assert found["accuracy"] >= minimum - 1e-12
-        assert found["coverage"] == pytest.approx(meeting["coverage"].max())
+        reached = at(report, report.best_threshold(min_accuracy=minimum))
+        assert reached["accuracy"] >= minimum - 1e-12
+        assert reached["coverage"] == pytest.approx(meeting["coverage"].max())
 
 
 def test_the_default_stays_where_it_is_among_the_best():
@@ -138,9 +140,9 @@ def test_max_flagged_gives_the_most_recall_that_brute_force_finds(seed, option):
         most = limit * weights.sum() if isinstance(limit, float) else limit
         chosen = scores >= report.best_threshold(max_flagged=limit)
         assert weights @ chosen <= most + 1e-6
-        found = (flagged & y) @ weights
+        reached = (flagged & y) @ weights
         assert weights @ (chosen & y) == pytest.approx(
-            found[flagged @ weights <= most + 1e-6].max()
+            reached[flagged @ weights <= most + 1e-6].max()
         )
 
 

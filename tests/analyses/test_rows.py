@@ -1,4 +1,4 @@
-"""The least sure rows, the confidently wrong, and the rows behind each number."""
+"""The least sure rows, the confidently wrong, and the rows behind per_label number."""
 
 import dataclasses
 
@@ -53,8 +53,8 @@ def chance_of_right(sample, threshold):
         return np.full(len(scores), np.nan)
     if sample.task == "multiclass":
         return scores.max(axis=1)
-    each = np.where(sample.scores >= threshold, scores, 1 - scores)
-    return each.reshape(len(scores), -1).prod(axis=1)
+    per_label = np.where(sample.scores >= threshold, scores, 1 - scores)
+    return per_label.reshape(len(scores), -1).prod(axis=1)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -73,10 +73,15 @@ def test_the_slice_and_its_opposite_match_a_walk_over_the_rows(task, seed):
         if not sample.weight[accepted].any():
             continue
         inside = nearest_rows(sample, threshold, share)
-        found = report.low_confidence(share)
-        assert found.n == inside.sum()
+        least_sure = report.low_confidence(share)
+        assert least_sure.n == inside.sum()
         np.testing.assert_allclose(
-            [found.accuracy, found.expected_accuracy, found.rest_accuracy, found.error_share],
+            [
+                least_sure.accuracy,
+                least_sure.expected_accuracy,
+                least_sure.rest_accuracy,
+                least_sure.error_share,
+            ],
             [
                 mean(right, inside),
                 mean(chance_of_right(sample, threshold), inside),
@@ -115,7 +120,7 @@ def test_distances_that_differ_by_rounding_are_ties(dtype):
     report = Report(np.arange(101) % 2, y_score=scores)
     for step in range(5, 96, 3):
         report.threshold = step / 100
-        assert report.low_confidence(0.035).n == 5  # the fourth row's twin comes with it
+        assert report.low_confidence(0.035).n == 5  # the row that ties with the fourth comes too
 
 
 def test_five_percent_of_a_hundred_rows_is_five():
@@ -142,17 +147,19 @@ def test_each_cell_holds_the_weight_of_its_rows(task, seed):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("task", TASKS)
-def test_the_groups_of_a_column_pool_to_the_whole(task, seed):
+def test_the_segments_of_a_column_pool_to_the_whole(task, seed):
     sample = draw(task, seed, n=300)
     shop = np.random.default_rng(seed).choice(np.array(["a", "b", "c", None]), 300)
     threshold = float(np.median(sample.scores.astype(float)))
     report = sample.report(features=pd.DataFrame({"shop": shop}), threshold=threshold)
-    groups, overall = report.segments(by="shop"), report.metrics()["value"]
-    assert len(groups) == 4
-    assert groups["n"].sum() == overall["n"]
-    assert groups[["share", "error_share"]].sum().tolist() == pytest.approx([1, 1])
-    assert groups["share"] @ groups["accuracy"] == pytest.approx(overall["accuracy"])
-    assert [len(report.rows(segment=text)) for text in groups["segment"]] == groups["n"].tolist()
+    segments, overall = report.segments(by="shop"), report.metrics()["value"]
+    assert len(segments) == 4
+    assert segments["n"].sum() == overall["n"]
+    assert segments[["share", "error_share"]].sum().tolist() == pytest.approx([1, 1])
+    assert segments["share"] @ segments["accuracy"] == pytest.approx(overall["accuracy"])
+    assert [len(report.rows(segment=text)) for text in segments["segment"]] == segments[
+        "n"
+    ].tolist()
 
 
 def test_a_miss_just_under_a_low_threshold_is_not_confidently_wrong():

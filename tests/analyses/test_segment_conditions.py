@@ -80,7 +80,8 @@ def rules(binned_features):
 
 def texts(values, counts=None):
     return [
-        group.text for group in BinnedFeatures(pd.DataFrame({"x": values}), counts).split_by("x")
+        segment.text
+        for segment in BinnedFeatures(pd.DataFrame({"x": values}), counts).split_by("x")
     ]
 
 
@@ -89,11 +90,11 @@ def texts(values, counts=None):
 def test_every_text_is_true_of_exactly_its_rows(kind, with_gaps):
     series = KINDS[kind].mask(np.arange(N) % 9 == 0) if with_gaps else KINDS[kind]
     binned_features = pickle.loads(pickle.dumps(BinnedFeatures(series.to_frame("x"))))
-    groups, values = binned_features.split_by("x"), list(series.array)
+    bins, values = binned_features.split_by("x"), list(series.array)
     assert binned_features.passed_over == ()
-    assert len(groups) <= 21
-    assert sorted(np.concatenate([group.rows for group in groups])) == list(range(N))
-    for segment in [*groups, *map(binned_features.find, rules(binned_features))]:
+    assert len(bins) <= 21
+    assert sorted(np.concatenate([segment.rows for segment in bins])) == list(range(N))
+    for segment in [*bins, *map(binned_features.find, rules(binned_features))]:
         clauses = segment.text.removeprefix("x ").split(" and x ")
         meant = [i for i, value in enumerate(values) if all(holds(c, value) for c in clauses)]
         assert segment.rows.tolist() == binned_features.find(segment.text).rows.tolist() == meant
@@ -151,11 +152,11 @@ def test_identifiers_prose_and_lists_are_passed_over_but_incomes_are_not():
 
 def test_no_rule_names_a_rare_value_or_a_stray_address():
     values = ["a"] * 50 + ["b"] * 10 + ["rare"] * 9 + ["user@example.com"] * 20
-    found = rules(BinnedFeatures(pd.DataFrame({"x": values})))
-    assert found == ['x = "a"', 'x != "a"', 'x = "b"', 'x != "b"']
+    conditions = rules(BinnedFeatures(pd.DataFrame({"x": values})))
+    assert conditions == ['x = "a"', 'x != "a"', 'x = "b"', 'x != "b"']
 
 
-def test_groups_give_every_level_however_many():
+def test_splitting_by_a_column_gives_every_level_however_many():
     assert len(texts([f"shop {i}" for i in range(3000)])) == 3000
 
 

@@ -14,7 +14,7 @@ from tests import kinds
 Y, SCORES = kinds.binary_rows()
 
 
-def said(report):
+def slice_sentence(report):
     return next(line[2:] for line in str(report).splitlines() if "least sure" in line)
 
 
@@ -22,11 +22,11 @@ def test_the_share_is_the_default_everywhere_and_is_saved():
     report = Report(Y, y_score=SCORES)
     assert report.low_confidence_share == 0.05
     report.low_confidence_share = 0.2
-    for each in (report, copy.deepcopy(report), pickle.loads(pickle.dumps(report))):
-        assert each.low_confidence_share == each.to_dict()["low_confidence_share"] == 0.2
-        assert each.low_confidence().n == each.to_dict()["low_confidence"]["n"] == 600
-        assert len(each.rows(slice="low_confidence")) == 600
-        assert "the 600 least sure rows" in each.to_markdown()
+    for version in (report, copy.deepcopy(report), pickle.loads(pickle.dumps(report))):
+        assert version.low_confidence_share == version.to_dict()["low_confidence_share"] == 0.2
+        assert version.low_confidence().n == version.to_dict()["low_confidence"]["n"] == 600
+        assert len(version.rows(slice="low_confidence")) == 600
+        assert "the 600 least sure rows" in version.to_markdown()
     assert (
         report.low_confidence(0.01).n == len(report.rows(slice="low_confidence", share=0.01)) == 30
     )
@@ -35,9 +35,9 @@ def test_the_share_is_the_default_everywhere_and_is_saved():
 def test_a_report_that_changes_kind_keeps_the_share():
     report = kinds.KINDS["3 classes"]()
     report.low_confidence_share = 0.1
-    of_one = report.one_vs_rest(report.to_dict()["classes"][0])
-    of_one.threshold = 0.4
-    assert of_one.low_confidence_share == 0.1
+    one_class = report.one_vs_rest(report.to_dict()["classes"][0])
+    one_class.threshold = 0.4
+    assert one_class.low_confidence_share == 0.1
 
 
 @pytest.mark.parametrize("share", [0, 10, -0.1, None, "5%", float("nan")])
@@ -56,11 +56,11 @@ def test_a_share_needs_scores():
 def test_the_sentence_counts_the_errors_that_a_checker_would_see():
     is_wrong = (SCORES >= 0.5) != Y
     inside, outside = np.split(np.argsort(np.abs(SCORES - 0.5)), [150])
-    found = is_wrong[inside].sum()
-    assert said(Report(Y, y_score=SCORES)) == (
-        f"Checking the 150 least sure rows would find {found} errors "
-        f"({found / is_wrong.sum():.0%} of all). "
-        f"Those rows are right {1 - found / 150:.0%} of the time. "
+    n_errors = is_wrong[inside].sum()
+    assert slice_sentence(Report(Y, y_score=SCORES)) == (
+        f"Checking the 150 least sure rows would find {n_errors} errors "
+        f"({n_errors / is_wrong.sum():.0%} of all). "
+        f"Those rows are right {1 - n_errors / 150:.0%} of the time. "
         f"The other 95% are right {1 - is_wrong[outside].mean():.0%} of the time."
     )
 
@@ -69,8 +69,10 @@ def test_the_sentence_counts_the_errors_that_a_checker_would_see():
 def test_only_enough_rows_are_set_against_their_scores(n_unsure, is_compared):
     scores = np.r_[np.linspace(0.51, 0.52, n_unsure), np.linspace(0.9, 0.99, 19 * n_unsure)]
     y = np.r_[np.ones(len(scores) - 1), 0]
-    assert ("fewer than their scores expect" in said(Report(y, y_score=scores))) == is_compared
-    assert "about as" not in said(Report(y, y_score=scores))
+    assert (
+        "fewer than their scores expect" in slice_sentence(Report(y, y_score=scores))
+    ) == is_compared
+    assert "about as" not in slice_sentence(Report(y, y_score=scores))
 
 
 def test_a_slice_is_called_no_better_than_chance_where_it_is_not():
@@ -78,16 +80,18 @@ def test_a_slice_is_called_no_better_than_chance_where_it_is_not():
         random = np.random.default_rng(seed)
         scores = random.random(2000)
         chances = scores if is_informative else np.where(scores > 0.5, 0.8, 0.2)
-        return "picked at random" in said(Report(random.random(2000) < chances, y_score=scores))
+        return "picked at random" in slice_sentence(
+            Report(random.random(2000) < chances, y_score=scores)
+        )
 
     assert sum(is_called_so(seed, False) for seed in range(40)) >= 36
     assert not any(is_called_so(seed, True) for seed in range(20))
 
 
 def test_a_slice_of_every_row_says_that_ties_made_it():
-    words = said(Report([0, 1] * 50, y_score=[0.4] * 100))
+    words = slice_sentence(Report([0, 1] * 50, y_score=[0.4] * 100))
     assert words.endswith("No other rows are left. Tied scores make the slice larger than 5%.")
-    assert "Tied" not in said(Report([0, 0, 1], y_score=[0.1, 0.55, 0.9]))
+    assert "Tied" not in slice_sentence(Report([0, 0, 1], y_score=[0.1, 0.55, 0.9]))
 
 
 def test_a_slice_of_one_row_does_not_give_its_weight_away():

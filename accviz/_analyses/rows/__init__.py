@@ -1,1 +1,1 @@
-"""Pick out the rows behind a number."""
+"""Select the rows behind a number: on request, or as the examples that a saved file carries."""

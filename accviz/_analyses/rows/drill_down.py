@@ -1,4 +1,4 @@
-"""Pick out the rows behind a number, most telling first."""
+"""Find the rows behind a number, and sort them with the most informative first."""
 
 import numbers
 from dataclasses import dataclass
@@ -19,26 +19,29 @@ SLICES = ("low_confidence", "confidently_wrong", "errors", "deferred")
 
 @dataclass(frozen=True)
 class Query:
-    """Conditions that rows must all meet. Classes are positions."""
+    """Conditions that the rows must all meet. Classes and labels are given by position."""
 
     true: int | None = None
     predicted: int | None = None
-    not_true: int | None = None  # multilabel cells
+    not_true: int | None = None  # multilabel: a label that the row must lack
     not_predicted: int | None = None
-    slice: str | None = None
-    share: float = DEFAULT_SHARE
-    segment: object = None
-    subgroup: tuple[int, int] | None = None  # a column of `by` as the page shows it, and a code
-    label: int | None = None  # multilabel: the one whose score is shown, and orders the rows
+    slice: str | None = None  # one of `SLICES`
+    share: float = DEFAULT_SHARE  # the size of the low-confidence slice
+    segment: object = None  # a segment's text, or its position among the weak segments
+    subgroup: tuple[int, int] | None = None  # a partition's position, and a subgroup's code
+    label: int | None = None  # multilabel: the label whose score is shown, and sorts the rows
 
 
 def swap_query(missed: int, given: int) -> Query:
-    """Ask for the rows that were given one label in place of another."""
+    """Return a query for the multilabel rows that got the label `given` in place of `missed`."""
     return Query(true=missed, not_predicted=missed, predicted=given, not_true=given, label=missed)
 
 
 def cell_query(study: Study, row: int, column: int) -> Query:
-    """Ask for the rows of one cell of the page's matrix."""
+    """Return a query for the rows in one cell of the page's confusion matrix.
+
+    A multilabel matrix has a row for each label, and the columns tn, fp, fn and tp.
+    """
     if study.task.has_label_sets:
         is_true, is_predicted = divmod(column, 2)
         return Query(
@@ -54,27 +57,29 @@ def cell_query(study: Study, row: int, column: int) -> Query:
 
 
 def matrix_width(study: Study) -> int:
-    """Count the columns of the page's matrix: a label's four cells, or classes and deferred."""
+    """Return the number of columns in the page's matrix, including any for deferred rows."""
     if study.task.has_label_sets:
         return 4
     return study.dataset.classes.n_columns + (study.task.defers and study.has_slider)
 
 
 def cells_of_rows(study: Study, rows: Integers, decisions: Decisions) -> Integers:
-    """Give the cells that each row is counted in, as row * width + column: one, or one a label."""
-    true, k = study.dataset.true[rows].astype(np.int64), len(study.dataset.classes)
+    """Return the matrix cells that count each row, numbered as matrix row * width + column.
+
+    The shape is (rows, labels) for a multilabel task, and otherwise (rows, 1).
+    """
+    true, classes = study.dataset.true[rows].astype(np.int64), study.dataset.classes
     if study.task.has_label_sets:
-        return np.asarray(4 * np.arange(k) + 2 * true + decisions.predicted)
-    classes = study.dataset.classes
+        return np.asarray(4 * np.arange(len(classes)) + 2 * true + decisions.predicted)
     column = np.where(decisions.accepted, classes.column_of(decisions.predicted), classes.n_columns)
     return np.asarray(true * matrix_width(study) + column)[:, None]
 
 
 def find_rows(study: Study, threshold: float, query: Query) -> Integers:
-    """Give the positions of the matching rows.
+    """Return the positions of the rows that match a query.
 
-    Errors come first, the surest at the top, and then right answers from the least sure. The
-    low-confidence slice runs from the least sure, right or wrong.
+    Errors come first, from the most confident, and then right answers, from the least confident.
+    The low-confidence slice runs from the least confident row, right or wrong.
     """
     dataset, counter = study.dataset, study.counter
     dataset.require_rows("rows")
@@ -82,7 +87,7 @@ def find_rows(study: Study, threshold: float, query: Query) -> Integers:
     if query.slice is not None:
         check_choice("slice", query.slice, SLICES)
     if query.slice not in (None, "errors"):
-        study.slider(f"slice={query.slice!r}")
+        study.slider(f"slice={query.slice!r}")  # raises if there is none
 
     decisions = counter.decisions(threshold)
     keep = _matches_classes(dataset.true, dataset.classes.column_of(decisions.predicted), query)
@@ -94,32 +99,33 @@ def find_rows(study: Study, threshold: float, query: Query) -> Integers:
         keep &= study.partitions.shown(threshold)[column].column.codes == code
     rows: Integers = np.flatnonzero(keep)
     if query.segment is not None:
-        members = find_segment(study, threshold, query.segment).rows
+        members = _find_segment(study, threshold, query.segment).rows
         rows = members[keep[members]]
     right = decisions.right[rows]
     if not isinstance(counter, SliderCounter):
         return rows[np.argsort(right, kind="stable")]
 
-    doubt = counter.doubt(np.array([threshold]), share, rows)
-    distance = doubt.distance[0]
+    confidence = counter.doubt(np.array([threshold]), share, rows)
+    distance = confidence.distance[0]
     if query.slice == "low_confidence":
         order = np.argsort(distance, kind="stable")
-        return np.asarray(rows[order[doubt.unsure[0][order]]])
+        return np.asarray(rows[order[confidence.unsure[0][order]]])
     if (label := query.label) is not None:
         right = decisions.predicted[rows, label] == dataset.true[rows, label]
         distance = _distances(study, threshold, counter.scores.values[rows, label])
     order = np.lexsort((np.where(right, distance, -distance), right))
     if query.slice == "confidently_wrong":
-        order = order[doubt.confidently_wrong[0][order]]
+        order = order[confidence.confidently_wrong[0][order]]
     return rows[order]
 
 
 def telling_labels(
     study: Study, threshold: float, rows: Integers, label: int | None, shows_errors: bool
 ) -> Integers:
-    """Give, for each multilabel row, the label whose score stands for it.
+    """Return, for each multilabel row, the label whose score is shown for it.
 
-    That is `label`, or else its surest error if those are shown, or the nearest to the threshold.
+    That is `label`, if given. Otherwise, with `shows_errors`, it is the row's most confident error.
+    Failing that, it is the label whose score is nearest to the threshold.
     """
     if label is not None:
         return np.full(len(rows), label)
@@ -132,27 +138,26 @@ def telling_labels(
 
 @np.errstate(over="ignore")
 def _distances(study: Study, threshold: float, values: Array) -> Floats:
+    """Return how far each score lies from the threshold, or from its label's own threshold."""
     scores = study.dataset.require_scores("rows")
-    cut = study.dataset.label_thresholds or (
-        scores.natural_cut if np.isnan(threshold) else threshold
-    )
-    # Beyond the scores, a threshold only blurs their distances by rounding.
+    shared = scores.natural_cut if np.isnan(threshold) else threshold
+    cut = study.dataset.label_thresholds or shared
+    # A threshold far outside the scores sorts them as the nearest score does, but loses precision.
     centre = np.clip(cut, float(scores.values.min()), float(scores.values.max()))
     return np.asarray(np.abs(values.astype(np.float64) - centre))
 
 
 def require_features(study: Study, purpose: str) -> BinnedFeatures:
-    """Give the binned features, or explain why `purpose` cannot be served."""
+    """Return the binned features, or raise an error that says that `purpose` needs them."""
     study.dataset.require_rows(purpose)
     if study.binned_features is None:
-        raise InputError(
-            purpose, "needs a table of features, and this report has none.", "Pass features=."
-        )
+        cause = "needs a table of features, and this report has none."
+        raise InputError(purpose, cause, "Pass features=.")
     return study.binned_features
 
 
-def find_segment(study: Study, threshold: float, segment: object) -> Segment:
-    """Find a segment by its text, or by its position among the weak ones."""
+def _find_segment(study: Study, threshold: float, segment: object) -> Segment:
+    """Return a segment, given its text or its position among the weak segments."""
     features = require_features(study, "segment")
     if not isinstance(segment, numbers.Integral):
         return features.find(str(segment))

@@ -1,4 +1,4 @@
-"""All that can be said about the rows of one table, and the rows that each segment picks out."""
+"""The binned columns of a table of features, and the segments that conditions on them define."""
 
 import math
 import re
@@ -16,19 +16,23 @@ from accviz._errors import InputError, suggestion
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    """Conditions in words, and the ascending positions of all the rows that meet them."""
+    """The rows that meet one or two conditions on the features.
+
+    `text` is the conditions in words, and `rows` the ascending positions of all the rows that meet
+    them. A *blind spot* is a segment with more errors than its rows' scores predict.
+    """
 
     text: str
     features: tuple[Hashable, ...]
     rows: Integers
-    p_adjusted: float = math.nan
+    p_adjusted: float = math.nan  # for a segment that the search found
     blind_to: str = ""  # for a blind spot, the kind of error that it has too many of
 
 
 def segment_of(
     terms: Sequence[tuple[BinnedColumn, Condition]], rows: Integers | None = None
 ) -> Segment:
-    """Join conditions into a segment, finding its rows unless they are known."""
+    """Return the segment that meets all the conditions. Pass its `rows` if they are known."""
     if rows is None:
         rows = np.flatnonzero(np.all([column.mask(term) for column, term in terms], axis=0))
     text = " and ".join(column.text(term) for column, term in terms)
@@ -39,7 +43,9 @@ class BinnedFeatures:
     """The columns of a table, binned once for searches at any threshold.
 
     `counts` says how many identical rows each row stands for. The columns that are named in
-    `withheld` are not searched.
+    `withheld` are not searched. Of the rest, `passed_over` names those that are unfit to search,
+    such as identifiers and free text, and `searched` counts the others. `columns` holds the
+    searched columns that have any condition to test.
     """
 
     def __init__(
@@ -48,29 +54,30 @@ class BinnedFeatures:
         self.counts = None if counts is None else np.asarray(counts, dtype=float)
         binned = {name: bin_column(name, series, self.counts) for name, series in table.items()}
         self._by_name = {name: column for name, (column, _) in binned.items()}
-        binned = {name: found for name, found in binned.items() if name not in withheld}
-        self.passed_over = tuple(name for name, (_, usable) in binned.items() if not usable)
-        self.searched = len(binned) - len(self.passed_over)
-        self.columns = tuple(c for c, usable in binned.values() if usable and c and c.conditions)
+        is_fit = {name: fit for name, (_, fit) in binned.items() if name not in withheld}
+        self.passed_over = tuple(name for name, fit in is_fit.items() if not fit)
+        searched = [self._by_name[name] for name, fit in is_fit.items() if fit]
+        self.searched = len(searched)
+        self.columns = tuple(column for column in searched if column and column.conditions)
 
     def split_by(self, column: Hashable) -> list[Segment]:
-        """Split all the rows by one column, even one that the search passes over."""
+        """Return a segment for each bin of a column, even one that the search passes over."""
         binned = self._column(column)
         in_order = np.argsort(binned.bins, kind="stable")
         by_bin = np.split(in_order, np.cumsum(np.bincount(binned.bins))[:-1])
         return [
-            segment_of([(binned, condition) for condition in binned.group(number)], rows)
+            segment_of([(binned, condition) for condition in binned.bin_conditions(number)], rows)
             for number, rows in enumerate(by_bin)
             if len(rows)
         ]
 
     def find(self, text: str) -> Segment:
-        """Give the segment that a search or `split_by` worded as `text`."""
+        """Return the segment that a search or `split_by` worded as `text`."""
         if isinstance(text, str):
-            # A name or a value may itself hold " and ", so try each as the joint.
-            joints = [match.start() for match in re.finditer("(?= and )", text)]
-            for parts in [[text], *([text[:at], text[at + len(" and ") :]] for at in joints)]:
-                terms = [term for part in parts if (term := self._term(part))]
+            # A name or a value may itself hold " and ", so try splitting at each one.
+            splits = [match.start() for match in re.finditer("(?= and )", text)]
+            for parts in [[text], *([text[:at], text[at + len(" and ") :]] for at in splits)]:
+                terms = [term for part in parts if (term := self._parse_condition(part))]
                 if len(terms) == len(parts):
                     return segment_of(terms)
         raise InputError(
@@ -79,7 +86,7 @@ class BinnedFeatures:
             'Copy one from the "segment" column of segments() or segments(by=...).',
         )
 
-    def _term(self, text: str) -> tuple[BinnedColumn, Condition] | None:
+    def _parse_condition(self, text: str) -> tuple[BinnedColumn, Condition] | None:
         for column in self._by_name.values():
             if column and text.startswith(f"{column.label} ") and text in column.by_text:
                 return column, column.by_text[text]
@@ -87,16 +94,9 @@ class BinnedFeatures:
 
     def _column(self, name: Hashable) -> BinnedColumn:
         if not pd.api.types.is_hashable(name) or name not in self._by_name:
-            raise InputError(
-                "by",
-                f"cannot be {name!r}, which is not a column of features.",
-                suggestion(name, self._by_name),
-            )
-        column = self._by_name[name]
-        if column is None:
-            raise InputError(
-                "by",
-                f"cannot be {name!r}, which holds values such as lists or dicts.",
-                "Choose a column of numbers, dates or categories.",
-            )
+            cause = f"cannot be {name!r}, which is not a column of features."
+            raise InputError("by", cause, suggestion(name, self._by_name))
+        if (column := self._by_name[name]) is None:
+            cause = f"cannot be {name!r}, which holds values such as lists or dicts."
+            raise InputError("by", cause, "Choose a column of numbers, dates or categories.")
         return column

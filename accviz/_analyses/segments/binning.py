@@ -25,7 +25,8 @@ from accviz._analyses.segments.identifiers import (
 from accviz._arrays import Array, Floats, Mask
 from accviz._data.dataset import MIN_ROWS
 
-# Each level costs time and adds to the correction, so only this many of the commonest are tried.
+# Each level of a categorical feature costs time and adds to the correction for multiple testing,
+# so only this many of the commonest are tried.
 MAX_LEVELS = 500
 # This many levels are enough to tell prose from the names of categories.
 EXAMPLE_LEVELS = 100
@@ -34,13 +35,17 @@ EXAMPLE_LEVELS = 100
 def bin_column(
     name: Hashable, series: pd.Series[Any], counts: Floats | None
 ) -> tuple[BinnedColumn | None, bool]:
-    """Bin a feature, and say whether it may be searched. Lists and dicts give no column."""
+    """Return a feature's binned column, and whether it is fit to search for segments.
+
+    Identifiers and free text are binned, but are not fit. Lists and dicts give None for the column.
+    `counts` says how many identical rows each row stands for.
+    """
     try:
         present = series.notna().to_numpy(dtype=bool)
         ordered = _ordered_values(series if present.all() else series[present])
         if ordered is None:
             return _bin_levels(name, series, counts)
-    except (TypeError, NotImplementedError):  # what pandas and PyArrow say of unhashable values
+    except (TypeError, NotImplementedError):  # pandas and PyArrow, on unhashable values
         return None, False
     if ordered.dtype.kind == "f" and (is_nan := np.isnan(ordered)).any():
         present = present.copy()  # PyArrow and nullable floats can hold NaN beside null
@@ -50,7 +55,7 @@ def bin_column(
 
 
 def _ordered_values(series: pd.Series[Any]) -> Array | None:
-    """Give numbers, dates and durations as a plain array, and None for anything else."""
+    """Return numbers, dates and durations as a NumPy array, and None for anything else."""
     if isinstance(series.dtype, pd.CategoricalDtype) or series.empty:
         return None
     if series.dtype.kind in "iuf":
@@ -65,7 +70,7 @@ def _ordered_values(series: pd.Series[Any]) -> Array | None:
             case "floating" | "mixed-integer-float" | "decimal":
                 return series.to_numpy(dtype=float)
             case "datetime" | "datetime64" | "date":
-                # A condition reads on the clock of the column's own time zone.
+                # Keep the local time, so that a condition is in the column's own time zone.
                 return pd.DatetimeIndex(series).tz_localize(None).to_numpy()
             case "timedelta" | "timedelta64":
                 return pd.TimedeltaIndex(series).to_numpy()
@@ -77,6 +82,10 @@ def _ordered_values(series: pd.Series[Any]) -> Array | None:
 def _bin_ordered(
     name: Hashable, ordered: Array, present: Mask, counts: Floats | None
 ) -> tuple[BinnedColumn, bool]:
+    """Bin numbers, dates or durations. `ordered` holds the values of the rows marked `present`.
+
+    A few distinct values get a bin each. Many are cut into ranges near their deciles.
+    """
     sizes: Array
     if counts is None:
         values, sizes = np.unique(ordered, return_counts=True)
@@ -93,13 +102,13 @@ def _bin_ordered(
     bins[present] = sum((ordered >= start).view(np.uint8) for start in values)
 
     end = len(values) + 1
-    # Where `=` is offered, it already says what a cut beside the first or last value would.
-    spare = 0 if has_ranges else 1
+    # Where `=` is offered, skip the inequalities that would select only the first or last value.
+    skip = 0 if has_ranges else 1
     conditions = [
-        *_on_missing(present),
+        *_missing_conditions(present),
         *(Condition("=", k, k + 1) for k in range(1, end) if not has_ranges and end > 2),
-        *(Condition(">=", k, end) for k in range(2, end - spare)),
-        *(Condition("<", 1, k) for k in range(2 + spare, end)),
+        *(Condition(">=", k, end) for k in range(2, end - skip)),
+        *(Condition("<", 1, k) for k in range(2 + skip, end)),
     ]
     return BinnedColumn(name, bins, values, tuple(conditions), has_ranges), is_searched
 
@@ -107,18 +116,19 @@ def _bin_ordered(
 def _bin_levels(
     name: Hashable, series: pd.Series[Any], counts: Floats | None
 ) -> tuple[BinnedColumn, bool]:
+    """Bin a categorical feature, with a bin for each level from the commonest down."""
     codes, distinct = series.factorize()
     levels = pd.Index(distinct, tupleize_cols=False)
     sizes = np.bincount(codes + 1, counts, minlength=len(levels) + 1)[1:].astype(float)
     commonest = np.argsort(-sizes, kind="stable")
     levels, sizes = levels[commonest], sizes[commonest]
     bin_of = np.zeros(len(levels) + 1, dtype=np.min_scalar_type(len(levels) + 1))
-    bin_of[commonest] = np.arange(1, len(levels) + 1)  # code -1, for missing, finds the last 0
+    bin_of[commonest] = np.arange(1, len(levels) + 1)  # a missing value's code, -1, gets bin 0
     bins = bin_of[codes]
     if is_text_or_identifier(name, levels[:EXAMPLE_LEVELS].tolist(), sizes):
         return BinnedColumn(name, bins, levels, ()), False
 
-    conditions = _on_missing(codes >= 0)
+    conditions = _missing_conditions(codes >= 0)
     common = levels[sizes >= MIN_ROWS][:MAX_LEVELS].tolist() if len(levels) > 1 else []
     for k, level in enumerate(common, start=1):
         if not is_private(level):
@@ -128,5 +138,5 @@ def _bin_levels(
     return BinnedColumn(name, bins, levels, tuple(conditions)), True
 
 
-def _on_missing(present: Mask) -> list[Condition]:
+def _missing_conditions(present: Mask) -> list[Condition]:
     return [MISSING, NOT_MISSING] if present.any() and not present.all() else []

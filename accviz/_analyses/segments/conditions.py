@@ -6,6 +6,7 @@ import json
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,12 +14,13 @@ import pandas as pd
 
 from accviz._arrays import Array, Floats, Integers, Mask
 
-# Pairs are counted in a table this many bins square. Its last bin pools a column's rarer levels.
+# Pairs of features are counted in a square table with this many bins a side. The last bin pools a
+# column's rarer levels, so only a condition on earlier bins is *pairable* with another feature's.
 PAIRED_BINS = 32
 
 
 class Condition(NamedTuple):
-    """The bins from `start` up to `stop`, or for a negated operator all the others."""
+    """Selects the bins in `range(start, stop)`, or with a negated operator all the others."""
 
     operator: str
     start: int
@@ -45,11 +47,11 @@ class BinnedColumn:
 
     @property
     def label(self) -> str:
-        """The name as a condition spells it: `0 < 5` would not read as one."""
+        """The column's name in a condition. A number gets a prefix, since `0 < 5` would mislead."""
         return f"column {self.name}" if isinstance(self.name, int | np.integer) else str(self.name)
 
     def text(self, condition: Condition) -> str:
-        """Put a condition in words, such as `age < 25`."""
+        """Return a condition in words, such as `age < 25`."""
         operator, start, stop = condition
         if start == 0:
             return f"{self.label} {operator}"
@@ -57,12 +59,12 @@ class BinnedColumn:
         return f"{self.label} {operator} {_literal(value)}"
 
     def mask(self, condition: Condition) -> Mask:
-        """Mark the rows that meet a condition."""
+        """Return a mask of the rows that meet a condition."""
         inside = (self.bins >= condition.start) & (self.bins < condition.stop)
         return ~inside if condition.negated else inside
 
-    def group(self, number: int) -> list[Condition]:
-        """Give the conditions that together pick out one bin."""
+    def bin_conditions(self, number: int) -> list[Condition]:
+        """Return the conditions that together select exactly one bin."""
         if number == 0:
             return [MISSING]
         if not self.has_ranges:
@@ -81,19 +83,20 @@ class BinnedColumn:
 
     @cached_property
     def membership(self) -> Floats:
-        """A 0/1 matrix that says which paired bins each pairable condition covers."""
+        """A 0/1 matrix of (pairable conditions, `PAIRED_BINS`): the bins that each one selects."""
         start, stop, negated = self._spans[:, self._spans[1] < PAIRED_BINS, np.newaxis]
         bins = np.arange(PAIRED_BINS)
         return np.asarray(((bins >= start) & (bins < stop)) != negated, dtype=float)
 
     @cached_property
     def by_text(self) -> dict[str, Condition]:
-        """Every condition that a segment or a group can have, under its wording."""
-        of_groups = [c for number in range(len(self.values) + 1) for c in self.group(number)]
-        return {self.text(condition): condition for condition in (*self.conditions, *of_groups)}
+        """Every condition that the search or a single bin can use, keyed by its words."""
+        by_bin = map(self.bin_conditions, range(len(self.values) + 1))
+        return {self.text(condition): condition for condition in chain(self.conditions, *by_bin)}
 
     @cached_property
     def _spans(self) -> Integers:
+        """The conditions' starts, stops and negations, in an array of (3, conditions)."""
         spans = [(c.start, c.stop, c.negated) for c in self.conditions]
         return np.array(spans, dtype=np.intp).reshape(-1, 3).T
 

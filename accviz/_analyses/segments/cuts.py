@@ -12,17 +12,20 @@ import numpy as np
 from accviz._arrays import Array
 
 DECILES = np.arange(1, 10) / 10
-# A cut may stray this share of the rows from its decile to land on a rounder number. The odd
-# digits keep the window's ends off whole rows, where rounding in the counts would decide them.
+# A cut may move this share of the rows away from its decile to land on a rounder number. The last
+# digit keeps the ends of that window off whole rows, where rounding error would decide the result.
 LEEWAY = 0.0200001
 TIME_UNITS = ("Y", "M", "D", "h", "m", "s", "ms", "us")
-# A fraction of more significant digits than this is a measurement. So is a whole number of one
-# more, where the values are typically this far apart.
+# A non-integer with more significant digits than the first is a measurement. An integer needs one
+# digit more than that, and the median gap between the column's values must reach the second.
 PLAIN_DIGITS, SPARSE_GAP = 2, 10
 
 
 def round_cuts(values: Array, sizes: Array) -> Array:
-    """Give ascending cuts, from the sorted distinct `values` and the rows that hold each."""
+    """Return ascending round cuts near the deciles.
+
+    `values` are sorted and distinct, and `sizes` says how many rows hold each.
+    """
     if values.dtype.kind == "f":
         finite = slice(int(np.isinf(values[0])), len(values) - int(np.isinf(values[-1])))
         values, sizes = values[finite], sizes[finite]
@@ -36,14 +39,14 @@ def round_cuts(values: Array, sizes: Array) -> Array:
         for below, above in spans:
             if below >= 0 and above < len(values):
                 cut = _roundest(values[below], values[middle], values[above])
-                cuts[np.searchsorted(values, cut)] = cut  # one cut to a gap, so no bin is empty
+                cuts[np.searchsorted(values, cut)] = cut  # one cut per gap, so no bin is empty
     return np.array(sorted(cuts.values()), dtype=values.dtype)
 
 
 def are_measurements(values: Array) -> bool:
-    """Tell a few sorted values of a continuous feature, such as salaries, from codes and counts.
+    """Return whether a few sorted values look measured, like salaries, and not codes or counts.
 
-    Each may be one person's own, so a segment must not quote it.
+    A measurement may belong to one person, so a segment must not quote it.
     """
     if len(values) < 2:
         return False
@@ -62,7 +65,7 @@ def are_measurements(values: Array) -> bool:
 
 
 def cuts_between(values: Array) -> Array:
-    """Give a round cut in each gap between sorted distinct values."""
+    """Return a round cut in each gap between sorted distinct values."""
     finite = values[np.isfinite(values)] if values.dtype.kind == "f" else values
     cuts = []
     for low, high in pairwise(finite):
@@ -72,13 +75,14 @@ def cuts_between(values: Array) -> Array:
 
 
 def _roundest(low: Any, aim: Any, high: Any) -> Any:
-    """Find the roundest value above `low` and up to `high`, in the column's own type."""
+    """Return the roundest value in (`low`, `high`], near `aim` and in the column's own type."""
     is_time = isinstance(aim, np.datetime64 | np.timedelta64)
     candidates = _round_times(aim) if is_time else _round_numbers(low, aim, high)
     return next((cut for cut in candidates if low < cut <= high), high)
 
 
 def _round_times(aim: Any) -> Iterator[Any]:
+    """Yield the whole years, months, days and so on, on either side of a time."""
     # Years and months have no fixed length, so they do not measure a duration.
     for unit in TIME_UNITS if isinstance(aim, np.datetime64) else TIME_UNITS[2:]:
         floor = aim.astype(f"{aim.dtype.kind}8[{unit}]")
@@ -87,15 +91,18 @@ def _round_times(aim: Any) -> Iterator[Any]:
 
 
 def _round_numbers(low: Any, aim: Any, high: Any) -> Iterator[Any]:
-    """Try multiples of ... 100, 50, 10, 5, 1 ..., in fractions, which lose no digit."""
-    least, target, most = (Fraction(str(value)) for value in (low, aim, high))
+    """Yield multiples of ..., 100, 50, 10, 5, 1, ... in (`low`, `high`], the roundest first.
+
+    The arithmetic is in fractions, so that no digit is lost.
+    """
+    lower, target, upper = (Fraction(str(value)) for value in (low, aim, high))
     convert = float if isinstance(aim, np.floating) else int
     # The window holds at most one multiple of a step wider than itself, and some of a finer one.
-    width = most - least
-    wider = len(str(width.numerator)) - len(str(width.denominator)) + 1
-    for exponent in range(wider, wider - 3, -1):
+    width = upper - lower
+    coarsest = len(str(width.numerator)) - len(str(width.denominator)) + 1
+    for exponent in range(coarsest, coarsest - 3, -1):
         for step in (Fraction(10) ** exponent, Fraction(10) ** exponent / 2):
             floor = target // step * step
             for cut in sorted((floor, floor + step), key=lambda cut: abs(cut - target)):
-                if least < cut <= most:
+                if lower < cut <= upper:
                     yield type(aim)(convert(cut))

@@ -1,4 +1,7 @@
-"""Tell identifiers and free text from features: segments of them explain nothing, and may leak."""
+"""Detect columns of identifiers and free text.
+
+A segment on such a column explains nothing, and its wording could leak personal data.
+"""
 
 import re
 from collections.abc import Hashable, Sequence
@@ -11,27 +14,30 @@ from accviz._arrays import Array, Floats
 from accviz._data.dataset import MIN_ROWS
 from accviz._inputs.labels.column_names import ID_NAME
 
-# A column with no more values than this is a set of categories, unless it is plainly of people.
+# A column with no more values than this is a set of categories, unless it plainly names people.
 FEW_VALUES = 20
 # Categories have short names. Values that average more than either of these are prose.
 MAX_CHARACTERS, MAX_WORDS = 40, 4.5
-# Where chance would repeat this many values, a measurement repeats none once in 3,000 columns.
-TELLING_REPEATS = 8
-# Unique numbers that all have this many digits or more, and as many, are account or phone numbers.
+# If chance predicts this many repeated values, a measurement has none with probability exp(-8), or
+# about 1 in 3,000. So a column with far fewer repeats is taken for serial numbers.
+MIN_EXPECTED_REPEATS = 8
+# Unique numbers of equal length, with this many digits or more, are account or phone numbers.
 ACCOUNT_DIGITS = 7
 
+# Column names that may be of people. They also fit "plan_name" and "is_customer", so they count
+# only for a column with many values.
 PERSONAL_NAME = re.compile(
     r"(?i)(name|phone|ssn|email|address|account|customer|client|user|patient|person|employee)"
     r"([\W_]?(no|nr|num|number|code|key))?$"
 )
-# Names that leave no doubt, in snake_case. Those above also fit "plan_name" and "is_customer".
+# Column names, in snake_case, that are of people however few the values.
 _PERSON = "patient|customer|client|user|person|employee|member|student|applicant|doctor|nurse"
 _PART = "first|last|full|given|family|middle|sur|fore|nick"
 PERSONAL_KEY = re.compile(
     rf"^(name|patient|person|employee)$|(^|_)(({_PART})_?name|name_({_PART}))(_|$)"
     rf"|(^|_)({_PERSON}|account|card|national|tax)_?(name|id|no|nr|num|number|key)$"
 )
-# These also stand in names such as "phone_type" and "years_at_address", so the values must agree.
+# These words also occur in "phone_type" and "years_at_address", so the values must match `DETAIL`.
 PERSONAL_DETAIL = re.compile(
     r"(^|_)(ssn|social_security|passport|iban|mrn|(tele|cell_?)?phone|tel|mobile|e_?mail|address"
     r"|dob|date_of_birth|birth_?date)\d*(_|$)"
@@ -46,13 +52,14 @@ ADDRESS_OR_HASH = re.compile(r"\S@\S+\.\w|[0-9a-fA-F-]{24}")
 
 
 def is_numeric_identifier(name: Hashable, values: Array, sizes: Array) -> bool:
-    """Judge sorted distinct numbers, given how many rows hold each."""
+    """Return whether a numeric column looks like identifiers.
+
+    `values` are sorted and distinct, and `sizes` says how many rows hold each.
+    """
     kind = values.dtype.kind
     if len(values) <= FEW_VALUES:
         return _names_people(name, values.tolist())
-    if kind in "mM":
-        return False
-    if kind == "f" and not all(value.is_integer() for value in map(float, values)):
+    if kind in "mM" or (kind == "f" and not all(float(value).is_integer() for value in values)):
         return False
     is_long = abs(int(values[0])) >= 10 ** (ACCOUNT_DIGITS - 1)
     if ID_NAME.search(str(name)) or (is_long and PERSONAL_NAME.search(str(name))):
@@ -61,16 +68,20 @@ def is_numeric_identifier(name: Hashable, values: Array, sizes: Array) -> bool:
     if repeats > n / 100:
         return False
     # Measurements such as incomes collide now and then, as birthdays do. Serial numbers never do.
+    # n values that are spread evenly over a range collide about n² / (2 × range) times.
     spread = 2 * (int(values[3 * n // 4]) - int(values[n // 4]))
-    by_chance = n * n / (2 * spread)
-    if by_chance >= max(TELLING_REPEATS, 10 * repeats):
+    expected_repeats = n * n / (2 * spread)
+    if expected_repeats >= max(MIN_EXPECTED_REPEATS, 10 * repeats):
         return True
     fewest_digits, most_digits = (len(str(int(value))) for value in values[[0, -1]])
     return not repeats and values[0] > 0 and fewest_digits == most_digits >= ACCOUNT_DIGITS
 
 
 def is_text_or_identifier(name: Hashable, examples: Sequence[object], sizes: Array) -> bool:
-    """Judge a column of levels by some of them, and by how many rows hold each of them all."""
+    """Return whether a categorical column looks like free text or identifiers.
+
+    `examples` are some of its levels, and `sizes` says how many rows hold each of all its levels.
+    """
     mostly_rare = sizes[sizes < MIN_ROWS].sum() > sizes.sum() / 2
     texts = [str(example) for example in examples]
     if _names_people(name, examples):
@@ -90,7 +101,7 @@ def is_text_or_identifier(name: Hashable, examples: Sequence[object], sizes: Arr
 
 
 def _names_people(name: Hashable, values: Sequence[object]) -> bool:
-    """Tell by its name that a column picks out people, however few. "has_phone" does not."""
+    """Return whether a column identifies people, by its name and values. "has_phone" does not."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", str(name)).strip("_").lower()
     texts = [str(value).lower().removesuffix(".0") for value in values]
     if PERSONAL_KEY.search(words) or words in ("ssn", "phone", "email", "address"):
@@ -106,20 +117,23 @@ def _is_contact(text: str) -> bool:
 def repeated_identifier(
     name: Hashable, column: "pd.Series[Any]", counts: Floats | None
 ) -> tuple[float, int] | None:
-    """Give the rows and the values of a column that names something which has several rows."""
+    """Return the numbers of rows and of distinct values, if a column looks like a cluster's id.
+
+    It must be named like an identifier, and have many values, with two or more rows a value.
+    """
     if not (ID_NAME.search(str(name)) or PERSONAL_NAME.search(str(name))):
         return None
     try:
-        values = column.nunique()
+        n_values = column.nunique()
     except TypeError:  # lists or dicts
         return None
-    is_there = column.notna().to_numpy()
-    rows = float(is_there.sum() if counts is None else np.round(counts @ is_there))
-    return (rows, values) if values > FEW_VALUES and rows >= 2 * values else None
+    is_present = column.notna().to_numpy()
+    n_rows = float(is_present.sum() if counts is None else np.round(counts @ is_present))
+    return (n_rows, n_values) if n_values > FEW_VALUES and n_rows >= 2 * n_values else None
 
 
 def is_private(level: object) -> bool:
-    """Spot a remark or an address that has strayed into a column of categories."""
+    """Return whether one level of a categorical column looks like a comment or contact detail."""
     text = str(level)
     is_long = len(text) > 1.5 * MAX_CHARACTERS or len(text.split()) > 1.5 * MAX_WORDS
     return is_long or _is_contact(text)

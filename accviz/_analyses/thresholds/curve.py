@@ -1,4 +1,4 @@
-"""Count at any number of thresholds, in any order, a run at a time so that memory stays small."""
+"""Compute metrics at any number of thresholds, in any order, in chunks that keep memory small."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -15,18 +15,18 @@ from accviz._errors import InputError
 from accviz._metrics.table import Metrics
 from accviz._threads import in_parallel
 
-# Thresholds × classes. So many take about half a minute.
+# The limit on thresholds × classes. Counting this many takes about half a minute.
 MAX_COUNTS = 200_000_000
 
-# Where each run costs a pass over the rows, it takes so many of those.
+# Thresholds × classes in one run, for the tasks where each run costs a pass over the rows.
 LONG_RUN = 1 << 22
 
-# Gives the positions of some of the thresholds, and the metrics there.
+# The work on one chunk. It returns the positions of its thresholds, and the metrics at them.
 Run: TypeAlias = Callable[[], tuple[Integers | slice, Metrics]]
 
 
 def curve_runs(study: Study, thresholds: Floats) -> Iterator[Run]:
-    """Share the thresholds out among runs, which are yet to be counted."""
+    """Return runs that together cover the thresholds. Each counts its chunk when called."""
     n_classes, counter = len(study.dataset.classes), study.counter
     if len(thresholds) * n_classes > MAX_COUNTS:
         raise InputError(
@@ -39,14 +39,18 @@ def curve_runs(study: Study, thresholds: Floats) -> Iterator[Run]:
     if isinstance(counter, BinaryCounter):
         return _binary_runs(counter, thresholds, order)
 
-    def at(run: slice) -> tuple[Integers, Metrics]:
+    def count(run: slice) -> tuple[Integers, Metrics]:
         return order[run], study.metrics(thresholds[order[run]])
 
-    return (partial(at, run) for run in chunks(len(order), n_classes, LONG_RUN))
+    return (partial(count, run) for run in chunks(len(order), n_classes, LONG_RUN))
 
 
 def _binary_runs(counter: BinaryCounter, thresholds: Floats, order: Integers) -> Iterator[Run]:
-    """Search in rising order, which is quick, and put only the ranks back in the order given."""
+    """Return the runs of a binary task, which keep the thresholds in the order given.
+
+    A binary search is much quicker for sorted keys. So the thresholds are ranked among the scores
+    in rising `order`, and only those ranks are put back in the order given.
+    """
     cuts = counter.cuts(thresholds.take(order))
 
     def ranks_in(part: SortedScores) -> Integers:
@@ -54,10 +58,10 @@ def _binary_runs(counter: BinaryCounter, thresholds: Floats, order: Integers) ->
         ranks[order] = part.rank(cuts)
         return ranks
 
-    missed, passed = in_parallel(ranks_in, counter.ranking.parts, len(order))
+    positive_ranks, negative_ranks = in_parallel(ranks_in, counter.ranking.parts, len(order))
 
-    def at(run: slice) -> tuple[slice, Metrics]:
-        counts = counter.confusion_at_ranks(missed[run], passed[run])
+    def count(run: slice) -> tuple[slice, Metrics]:
+        counts = counter.confusion_at_ranks(positive_ranks[run], negative_ranks[run])
         return run, Metrics(counter.dataset, replace(counts, thresholds=thresholds[run]))
 
-    return (partial(at, run) for run in chunks(len(order), 2, CHUNK))
+    return (partial(count, run) for run in chunks(len(order), 2, CHUNK))

@@ -12,7 +12,11 @@ from accviz._decimals import shortest_decimal
 
 
 def default_threshold(counter: SliderCounter) -> float:
-    """Give the user's own predictions, or take the scores' natural cut."""
+    """Return the default threshold of a binary or multilabel task.
+
+    It reproduces the user's predictions, if there are any. Otherwise it is the scores' natural cut,
+    which is 0.5 for probabilities and 0 for margins, or failing that it matches the prevalence.
+    """
     dataset, ranking, natural = counter.dataset, counter.ranking, counter.scores.natural_cut
     if dataset.predicted is not None:
         above, at_most = map(float, reproducing_range(dataset))
@@ -23,7 +27,10 @@ def default_threshold(counter: SliderCounter) -> float:
 
 
 def reproducing_label_thresholds(dataset: Dataset) -> list[float] | None:
-    """Find a threshold for each label that gives the predictions, where one for all does not."""
+    """Return a threshold for each label that reproduces the user's multilabel predictions.
+
+    Return None if one threshold does so for all the labels, or if some label has none that does.
+    """
     scores = dataset.scores
     if dataset.task != "multilabel" or scores is None or dataset.predicted is None:
         return None
@@ -38,7 +45,11 @@ def reproducing_label_thresholds(dataset: Dataset) -> list[float] | None:
 
 
 def has_natural_cut(dataset: Dataset) -> bool:
-    """Give False for undeclared scores that all lie on one side of 0, such as risk points."""
+    """Return whether 0.5 or 0 is a sensible threshold for the scores.
+
+    It is not for scores such as risk points, which lie on one side of 0 and come with neither a
+    declared kind nor predictions.
+    """
     scores = dataset.scores
     if scores is None or scores.declared or scores.kind == "probability":
         return True
@@ -46,7 +57,7 @@ def has_natural_cut(dataset: Dataset) -> bool:
 
 
 def lowest_floor(counter: SliderCounter) -> float:
-    """Give 0 for probabilities; else a short decimal just under the lowest score."""
+    """Return a floor that defers nothing: 0, or a short decimal just under the lowest margin."""
     ranking, lowest = counter.ranking, counter.ranking.lowest
     if counter.scores.kind == "probability" and lowest >= 0:
         return 0.0
@@ -55,10 +66,10 @@ def lowest_floor(counter: SliderCounter) -> float:
 
 
 def _matching_prevalence(ranking: Ranking) -> float:
-    """Give the threshold that flags as nearly as many rows as are positive."""
-    positives = ranking.positives.total.weight
-    (enough,) = ranking.score_from_top(np.array([positives * (1 - TOLERANCE)]), by_weight=True)
-    cuts = np.array([enough, math.nextafter(enough, math.inf)])
-    good, bad = ranking.above(cuts)
-    cut = cuts[np.abs((good + bad).weight - positives).argmin()]
-    return ranking.threshold_for(float(cut), near=float(enough))
+    """Return the threshold at which the flagged weight is nearest to that of the positives."""
+    target = ranking.positives.total.weight
+    (score,) = ranking.score_from_top(np.array([target * (1 - TOLERANCE)]), by_weight=True)
+    cuts = np.array([score, math.nextafter(score, math.inf)])
+    hits, false_alarms = ranking.above(cuts)
+    cut = cuts[np.abs((hits + false_alarms).weight - target).argmin()]
+    return ranking.threshold_for(float(cut), near=float(score))

@@ -1,4 +1,4 @@
-"""Check a goal, and get its threshold from `threshold_search`, or for a promise `guarantees`."""
+"""Validate a goal, and get its threshold from `search`, or from `guarantees` for a guarantee."""
 
 import numbers
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ from accviz._metrics.names import canonical_name, find_metric, metric_suggestion
 from accviz._metrics.table import METRICS, Metrics
 from accviz._text.phrases import InPython, Keyword
 
-# The metric that is made the best of under each limit.
+# The metric that is optimised under each kind of goal, other than `maximize`.
 GAINED_UNDER = {
     "min_recall": "precision",
     "min_precision": "recall",
@@ -34,7 +34,7 @@ GAINED_UNDER = {
 
 @dataclass(frozen=True)
 class Goal:
-    """The arguments of `Report.best_threshold`, not yet checked."""
+    """The arguments of `Report.best_threshold`, not yet validated."""
 
     maximize: object = None
     min_recall: object = None
@@ -47,23 +47,21 @@ class Goal:
     per_label: object = None
 
     @classmethod
-    def of(cls, given: object) -> "Goal":
-        """Take them from a mapping."""
-        names = [each.name for each in fields(cls)]
-        if not isinstance(given, Mapping):
-            example = {"maximize": given} if isinstance(given, str) else {"min_recall": 0.8}
-            raise InputError(
-                "goal",
-                f"is {given!r}.",
-                f"Pass a mapping of best_threshold's arguments, such as {example}.",
-            )
-        known = {canonical_name(str(name)): value for name, value in given.items()}
-        for name in given:
+    def of(cls, mapping: object) -> "Goal":
+        """Return the goal in a mapping, whose keys may use aliases such as "min_sensitivity"."""
+        names = [field.name for field in fields(cls)]
+        if not isinstance(mapping, Mapping):
+            example = {"maximize": mapping} if isinstance(mapping, str) else {"min_recall": 0.8}
+            cure = f"Pass a mapping of best_threshold's arguments, such as {example}."
+            raise InputError("goal", f"is {mapping!r}.", cure)
+        arguments = {canonical_name(str(name)): value for name, value in mapping.items()}
+        for name in mapping:
             if canonical_name(str(name)) not in names:
                 raise InputError("goal", f"cannot hold {name!r}.", metric_suggestion(name, names))
-        if len(known) < len(given):
-            raise InputError("goal", f"names one limit twice, among {listing(given)}.", "Keep one.")
-        return cls(**known)
+        if len(arguments) < len(mapping):
+            cause = f"names one limit twice, among {listing(mapping)}."
+            raise InputError("goal", cause, "Keep one.")
+        return cls(**arguments)
 
     @property
     def is_per_label(self) -> bool:
@@ -72,19 +70,23 @@ class Goal:
             raise InputError("per_label", f"is {self.per_label!r}.", "Pass True or False.")
         return bool(self.per_label)
 
-    def given(self, but: tuple[str, ...] = ()) -> dict[str, object]:
-        """Give the arguments that were passed, `but` for some."""
-        pairs = vars(self).items()
-        return {name: value for name, value in pairs if value is not None and name not in but}
+    def passed(self, excluding: tuple[str, ...]) -> dict[str, object]:
+        """Return the arguments that are not None, apart from those named in `excluding`."""
+        names = (field.name for field in fields(self) if field.name not in excluding)
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
 
 
 @dataclass(frozen=True)
 class ChosenGoal:
-    """A checked goal: `best_threshold`'s arguments as plain data, and any threshold for it."""
+    """A validated goal, and the threshold that was chosen for it.
+
+    `arguments` are those of `best_threshold` as plain data, with the goal itself first. `threshold`
+    is None if the goal is out of reach, or if each label has its own.
+    """
 
     arguments: dict[str, Any]
     threshold: float | None
-    prices: Prices | None = None  # of which `arguments` holds no column
+    prices: Prices | None = None  # `arguments` describes columns of prices, but lacks them
 
     @property
     def as_given(self) -> dict[str, Any]:
@@ -94,7 +96,7 @@ class ChosenGoal:
 
     @property
     def kind(self) -> str:
-        """The argument that says what is wanted."""
+        """The name of the goal's main argument, such as "maximize" or "min_recall"."""
         return next(iter(self.arguments))
 
     @property
@@ -109,36 +111,39 @@ class ChosenGoal:
 
     @property
     def optimised(self) -> str:
-        """The metric that it makes the best of."""
+        """The metric that the goal maximises, or "cost"."""
         return str(self.arguments.get("maximize") or GAINED_UNDER[self.kind])
 
     @property
     def minimum(self) -> tuple[str, float] | None:
-        """The metric that it holds to a minimum, and that minimum."""
-        limits = (
-            (name, value) for name, value in self.arguments.items() if name.startswith("min_")
-        )
-        return next(((name.removeprefix("min_"), value) for name, value in limits), None)
+        """The metric that the goal holds to a minimum, and that minimum, if it has one."""
+        metric = self.kind.removeprefix("min_")
+        return (metric, self.arguments[self.kind]) if self.kind.startswith("min_") else None
 
 
-def choose_goal(study: Study, given: object, must_be_met: bool = True) -> ChosenGoal:
-    """Check a mapping of `best_threshold`'s arguments, and find its threshold."""
-    study.slider("goal")
-    goal, threshold, prices = Goal.of(given), None, None
-    if _single_goal(study, goal)[0] == "cost":
-        prices = read_prices(goal.cost, study.dataset)
+def choose_goal(study: Study, mapping: object, must_be_met: bool = True) -> ChosenGoal:
+    """Validate a mapping of `best_threshold`'s arguments, and find its threshold.
+
+    A goal that is out of reach raises an error, or without `must_be_met` gets no threshold.
+    """
+    study.slider("goal")  # raises if there is none
+    goal, threshold, prices = Goal.of(mapping), None, None
+    name, value = _single_goal(study, goal)
+    if name == "cost":
+        value = prices = read_prices(value, study.dataset)
         goal = replace(goal, cost=prices)
     try:
         threshold = best_threshold(study, goal)
     except OutOfReachError:
         if must_be_met:
             raise
-    pairs = _single_goal(study, goal), ("confidence_level", goal.confidence_level)
-    arguments = {name: _plain(name, each) for name, each in pairs if each is not None}
+    pairs = (name, value), ("confidence_level", goal.confidence_level)
+    arguments = {key: _serialisable(key, passed) for key, passed in pairs if passed is not None}
     return ChosenGoal(arguments, threshold, prices)
 
 
-def _plain(name: str, value: Any) -> Any:
+def _serialisable(name: str, value: Any) -> Any:
+    """Return a validated argument in built-in types, as JSON and pickles store it."""
     if name == "max_flagged" and _is_count(value):
         return int(value)
     if isinstance(value, Prices):
@@ -147,26 +152,25 @@ def _plain(name: str, value: Any) -> Any:
 
 
 def best_threshold(study: Study, goal: Goal) -> float:
-    """Give the shortest decimal that best meets one goal."""
+    """Return the threshold that best meets one goal, as the shortest decimal that does."""
     counter = study.slider("best_threshold")
     name, value = _single_goal(study, goal)
     if goal.confidence_level is not None:
-        return _guaranteed(study, name, value, goal.confidence_level)
+        return _guaranteed_threshold(study, name, value, goal.confidence_level)
     cut: float | None
     if isinstance(counter, MultilabelCounter):
-        cut = search.best_for_all_labels(study, counter, _metric(study, value))
+        cut = search.best_for_all_labels(study, counter, _metric_to_maximise(study, value))
     elif not isinstance(counter, BinaryCounter):  # a confidence floor
         cut = search.most_coverage(counter.ranking, share_argument(value, name))
     elif name == "maximize":
-        cut = search.best_metric(counter, _metric(study, value), study.default)
+        cut = search.best_metric(counter, _metric_to_maximise(study, value), study.default)
     elif name == "cost":
         cut = search.least_cost(counter, read_prices(value, study.dataset), study.default)
     elif name == "max_flagged":
         cut = search.most_recall(counter.ranking, flagged_share(study, value))
     else:
-        cut = search.best_with_minimum(
-            counter, name, share_argument(value, name), GAINED_UNDER[name]
-        )
+        minimum = share_argument(value, name)
+        cut = search.best_with_minimum(counter, name, minimum, GAINED_UNDER[name])
     if cut is None:
         raise OutOfReachError(
             name,
@@ -178,62 +182,70 @@ def best_threshold(study: Study, goal: Goal) -> float:
 
 
 def threshold_at(study: Study, cut: float) -> float:
-    """Give the threshold to show for a cut."""
+    """Return the shortest decimal that splits the rows as `cut` does.
+
+    For a confidence floor that defers nothing, return the default floor.
+    """
     if study.task.defers and cut <= study.ranking.lowest:
         return study.default
     return study.ranking.threshold_for(cut, study.default)
 
 
 def flagged_share(study: Study, limit: object) -> float:
-    """Give the share of the weight that `max_flagged` allows."""
+    """Return `max_flagged`, which is a number of rows or a share, as a share of the weight."""
     value = -1 if isinstance(limit, bool) else finite_number(limit, "max_flagged")
     if value < 0 or (value > 1 and value % 1):
-        raise InputError(
-            "max_flagged",
-            f"is {limit!r}.",
-            "Pass a whole number of rows, such as 200, or a share of them, such as 0.05.",
-        )
+        cure = "Pass a whole number of rows, such as 200, or a share of them, such as 0.05."
+        raise InputError("max_flagged", f"is {limit!r}.", cure)
     return min(value / float(study.dataset.total.rows), 1) if _is_count(limit) else value
 
 
 def plateau(metrics: Metrics, thresholds: Floats, name: str, best: float) -> tuple[int, int]:
-    """Give the first and last stop of the run around `best` that is within one standard error."""
+    """Return the first and last stop of the stretch around the threshold `best` that is as good.
+
+    A stop is as good if the metric `name` is within one standard error of its value at `best`.
+    """
     estimate = metrics[name]
-    at = min(int(thresholds.searchsorted(best)), len(thresholds) - 1)
-    worse = np.flatnonzero(~(estimate.value >= estimate.value[at] - estimate.standard_error[at]))
-    first = worse[worse < at].max(initial=-1) + 1
-    last = worse[worse > at].min(initial=len(thresholds)) - 1
+    peak = min(int(thresholds.searchsorted(best)), len(thresholds) - 1)
+    lowest = estimate.value[peak] - estimate.standard_error[peak]
+    worse = np.flatnonzero(~(estimate.value >= lowest))  # which includes NaN
+    first = worse[worse < peak].max(initial=-1) + 1
+    last = worse[worse > peak].min(initial=len(thresholds)) - 1
     return int(first), int(last)
 
 
 def _single_goal(study: Study, goal: Goal) -> tuple[str, object]:
-    given = goal.given(but=("confidence_level", "per_label"))
+    """Return the name and value of the one goal that was passed, or of the task's default."""
+    passed = goal.passed(excluding=("confidence_level", "per_label"))
     if goal.is_per_label:
         raise InputError(
             "per_label",
             "cannot be part of this goal, which sets one threshold for each model.",
             InPython('Give each report its own, with goal={"maximize": "f1", "per_label": True}.'),
         )
-    if len(given) > 1:
-        raise InputError(
-            "best_threshold", f"takes one goal, and got {' and '.join(given)}.", "Keep one."
-        )
-    name, value = next(iter(given.items()), ("maximize", study.task.default_goal))
+    if len(passed) > 1:
+        cause = f"takes one goal, and got {' and '.join(passed)}."
+        raise InputError("best_threshold", cause, "Keep one.")
+    name, value = next(iter(passed.items()), ("maximize", study.task.default_goal))
     if name not in study.task.goals:
         raise InputError(name, *study.task.wrong_goal)
     return name, value
 
 
-def _metric(study: Study, name: object) -> str:
-    goals = [each for each in study.undeferred.names if METRICS[each].better == "higher"]
-    return find_metric("maximize", name, goals)
+def _metric_to_maximise(study: Study, name: object) -> str:
+    choices = [metric for metric in study.undeferred.names if METRICS[metric].better == "higher"]
+    return find_metric("maximize", name, choices)
 
 
 def _is_count(limit: Any) -> bool:
+    """Return whether `max_flagged` is a number of rows. 1 is one row, and 1.0 is all of them."""
     return isinstance(limit, numbers.Integral) or bool(limit > 1)
 
 
-def _guaranteed(study: Study, name: str, value: object, confidence_level: object) -> float:
+def _guaranteed_threshold(
+    study: Study, name: str, value: object, confidence_level: object
+) -> float:
+    """Return a threshold at which a minimum holds on new data, with the given confidence."""
     if not name.startswith("min_"):
         raise InputError(
             "confidence_level",
@@ -246,24 +258,16 @@ def _guaranteed(study: Study, name: str, value: object, confidence_level: object
     minimum = share_argument(value, name)
     level = share_argument(confidence_level, "confidence_level")
     if not 0.5 <= level < 1:
-        raise InputError(
-            "confidence_level", f"is {level:g}.", "Pass 0.5 or more and under 1, as 0.95."
-        )
+        cure = "Pass 0.5 or more and under 1, as 0.95."
+        raise InputError("confidence_level", f"is {level:g}.", cure)
     (cut,) = guarantees.safe_cuts(study.ranking, name, np.array([minimum]), level)
     if not np.isnan(cut):
         return threshold_at(study, float(cut))
 
-    lesser = np.arange(1, 1000) / 1000  # to say, to three decimals, what could be promised
+    lesser = np.arange(1, 1000) / 1000  # to find, to three decimals, what can be guaranteed
     lesser = lesser[lesser < minimum]
     provable = lesser[~np.isnan(guarantees.safe_cuts(study.ranking, name, lesser, level))]
-    best = (
-        f"The most they can promise is {provable[-1]:g}." if len(provable) else "They are too few."
-    )
-    raise OutOfReachError(
-        None,
-        (
-            ("These rows cannot promise ", Keyword(name), f"{minimum:g}"),
-            (" with ", Keyword("confidence_level"), f"{level:g}. {best}"),
-        ),
-        "Ask for less, or judge more rows.",
-    )
+    best = f"The most they can promise is {provable[-1]:g}" if len(provable) else "They are too few"
+    asked = Keyword(name), f"{minimum:g} with ", Keyword("confidence_level"), f"{level:g}"
+    cause = "These rows cannot promise ", asked, f". {best}."
+    raise OutOfReachError(None, cause, "Ask for less, or judge more rows.")

@@ -11,65 +11,67 @@ from accviz._analyses.thresholds.tuning import Figures, figures_at, out_of_fold
 from accviz._data.one_vs_rest import one_vs_rest
 from accviz._errors import InputError
 
-# Of more labels, an even choice is cross-validated, since each takes ten searches.
+# Cross-validation takes ten searches a label, so at most this many, evenly spaced, are validated.
 MAX_CROSS_VALIDATED = 40
 
 
 def choose_for_each_label(study: Study, goal: Goal) -> tuple[ChosenGoal, tuple[float, ...]]:
-    """Check the goal, and give each label's threshold. One with no true rows keeps the usual."""
+    """Return the validated goal, and the threshold that meets it for each label.
+
+    A label with no true rows keeps the default threshold.
+    """
     dataset = study.dataset
     if not study.task.has_label_sets:
-        raise InputError(
-            "per_label",
-            f"is for a multilabel report, and this one is {dataset.task}.",
-            "Leave it out.",
-        )
+        cause = f"is for a multilabel report, and this one is {dataset.task}."
+        raise InputError("per_label", cause, "Leave it out.")
     dataset.require_scores("per_label")
-    given = _for_one_label(goal)
-    chosen = [_choose(study, position, given) for position in range(len(dataset.classes))]
-    arguments = chosen[0].arguments | {"per_label": True}
-    usual = study.of_scores.default
-    thresholds = tuple(usual if each.threshold is None else each.threshold for each in chosen)
-    return ChosenGoal(arguments, None), thresholds
+    arguments = _binary_arguments(goal)
+    goals = [_choose_for_label(study, label, arguments) for label in range(len(dataset.classes))]
+    default = study.of_scores.default
+    thresholds = tuple(default if best.threshold is None else best.threshold for best in goals)
+    return ChosenGoal(goals[0].arguments | {"per_label": True}, None), thresholds
 
 
 def out_of_fold_by_label(study: Study, goal: ChosenGoal) -> list[tuple[Figures, Figures]]:
-    """Give figures on these rows and out of fold, for labels whose thresholds are the goal's."""
-    thresholds, found = study.dataset.label_thresholds or (), []
-    given = {name: value for name, value in goal.arguments.items() if name != "per_label"}
-    positions = np.linspace(0, len(thresholds) - 1, MAX_CROSS_VALIDATED).round().astype(int)
-    for position in np.unique(positions).tolist():
-        own = Study(one_vs_rest(study.dataset, position))
-        if own.ranking.positives.total.weight:
-            chosen = choose_goal(own, given, must_be_met=False)
-            if chosen.threshold != thresholds[position]:
+    """Return the in-sample and out-of-fold figures of the labels that have true rows.
+
+    Return an empty list if the study's thresholds are not the ones that the goal would choose.
+    """
+    thresholds, figures = study.dataset.label_thresholds or (), []
+    arguments = {name: value for name, value in goal.arguments.items() if name != "per_label"}
+    labels = np.linspace(0, len(thresholds) - 1, MAX_CROSS_VALIDATED).round().astype(int)
+    for label in np.unique(labels).tolist():
+        binary = Study(one_vs_rest(study.dataset, label))
+        if binary.ranking.positives.total.weight:
+            chosen = choose_goal(binary, arguments, must_be_met=False)
+            if chosen.threshold != thresholds[label]:
                 return []
-            found.append(
-                (figures_at(own, thresholds[position], None), out_of_fold(own, [chosen])[0])
-            )
-    return found
+            in_sample = figures_at(binary, thresholds[label], None)
+            figures.append((in_sample, out_of_fold(binary, [chosen])[0]))
+    return figures
 
 
-def _for_one_label(goal: Goal) -> dict[str, object]:
+def _binary_arguments(goal: Goal) -> dict[str, object]:
+    """Return a per-label goal as the arguments for one label's binary task."""
     if goal.cost is not None:
         raise InputError(
             "cost",
             "and per_label cannot be combined, since labels seldom cost alike.",
             "Use one_vs_rest(label).best_threshold(cost=...) for each.",
         )
-    given = goal.given(but=("per_label",))
-    if isinstance(goal.maximize, str):  # an average over labels is best where each label's own is
-        given["maximize"] = goal.maximize.removesuffix("_macro").removesuffix("_weighted")
-    return given or {"maximize": "f1"}
+    arguments = goal.passed(excluding=("per_label",))
+    if isinstance(goal.maximize, str):  # maximising every label's metric maximises their average
+        arguments["maximize"] = goal.maximize.removesuffix("_macro").removesuffix("_weighted")
+    return arguments or {"maximize": "f1"}
 
 
-def _choose(study: Study, position: int, given: dict[str, object]) -> ChosenGoal:
-    own = Study(one_vs_rest(study.dataset, position))
-    if not own.ranking.positives.total.weight:
-        return replace(choose_goal(own, given, must_be_met=False), threshold=None)
+def _choose_for_label(study: Study, position: int, arguments: dict[str, object]) -> ChosenGoal:
+    binary = Study(one_vs_rest(study.dataset, position))
+    if not binary.ranking.positives.total.weight:
+        return replace(choose_goal(binary, arguments, must_be_met=False), threshold=None)
     try:
-        return choose_goal(own, given)
+        return choose_goal(binary, arguments)
     except OutOfReachError as error:
         label = study.dataset.classes.labels[position]
-        fault = str(InputError(error.argument, error.cause))
-        raise OutOfReachError(None, (f"For the label {label!r}: ", fault), *error.cures) from error
+        cause = str(InputError(error.argument, error.cause))
+        raise OutOfReachError(None, (f"For the label {label!r}: ", cause), *error.cures) from error

@@ -1,6 +1,6 @@
 """Search all the distinct scores for the cut that best meets a goal.
 
-A search gives None where the goal has no value at any cut, as when a class has no true rows.
+A search returns None where the goal has no value at any cut, as when a class has no true rows.
 """
 
 from bisect import bisect_left
@@ -10,7 +10,7 @@ import numpy as np
 
 from accviz._analyses.study import Study
 from accviz._analyses.thresholds.money import gains_of_flagging
-from accviz._arrays import Floats, Integers, chunks
+from accviz._arrays import Floats, chunks
 from accviz._counts.binary import BinaryCounter
 from accviz._counts.multilabel import MultilabelCounter
 from accviz._counts.ranking import Ranking
@@ -24,7 +24,7 @@ from accviz._text.wording import exact, percent
 
 Objective = Callable[[Metrics], Floats]
 
-# The positives' scores are ruled out so many at a time.
+# The number of positives' scores that `_maximise` can rule out at once.
 BLOCK = 256
 
 
@@ -33,61 +33,69 @@ class OutOfReachError(InputError):
 
 
 def best_metric(counter: BinaryCounter, metric: str, near: float) -> float | None:
-    """Find the cut with the most of a metric. Of equals, take the one nearest to `near`."""
+    """Return the cut that maximises a metric. Among ties, take the one nearest to `near`."""
     return _maximise(counter, lambda metrics: metrics.value(metric), near)
 
 
 def least_cost(counter: BinaryCounter, prices: Prices, near: float) -> float | None:
-    """Find the cheapest cut. Only a few scores need trying, if every error has the same price."""
-    of, dataset = prices.of_cell, counter.dataset
-    miss, alarm = of["fn"] - of["tp"], of["fp"] - of["tn"]
+    """Return the cheapest cut. Among ties, take the one nearest to `near`.
+
+    If prices are the same for every row, and no error is cheaper than the right answer, branch and
+    bound applies. Otherwise the saving is summed at every distinct score.
+    """
+    price = prices.of_cell
+    miss, alarm = price["fn"] - price["tp"], price["fp"] - price["tn"]
     if not prices.columns and miss >= 0 and alarm >= 0:
 
-        def objective(metrics: Metrics) -> Floats:  # from -1 to 0
+        def objective(metrics: Metrics) -> Floats:  # from -1 to 0, so `TOLERANCE` suits it
             errors = miss * metrics.binary["fn"].weight + alarm * metrics.binary["fp"].weight
             return np.asarray(-errors / ((miss + alarm) * metrics.confusion.total.weight))
 
         return _maximise(counter, objective, near)
-    cuts, level = np.unique(counter.scores.values, return_inverse=True)
-    gains = np.bincount(level, gains_of_flagging(prices, dataset))
+    cuts, cut_of_row = np.unique(counter.scores.values, return_inverse=True)
+    gains = np.bincount(cut_of_row, gains_of_flagging(prices, counter.dataset))
     savings = np.append(np.cumsum(gains[::-1])[::-1], 0) / (np.abs(gains).sum() or 1)
     return _nearest_best(np.append(cuts.astype(np.float64), np.inf), savings, near)
 
 
-def most_recall(ranking: Ranking, most_flagged: float) -> float | None:
-    """Find the lowest score of a positive at which no more than this share is flagged."""
+def most_recall(ranking: Ranking, max_share: float) -> float | None:
+    """Return the lowest positive's score that flags at most the share `max_share`, or infinity."""
     if not ranking.positives.total.weight:
         return None
-    room, scores = (most_flagged + TOLERANCE) * ranking.total.weight, ranking.positives.scores
+    max_weight, scores = (max_share + TOLERANCE) * ranking.total.weight, ranking.positives.scores
 
     def fits(rank: int) -> bool:
-        good, bad = ranking.above(scores[rank])
-        return bool(good.weight + bad.weight <= room)
+        hits, false_alarms = ranking.above(scores[rank])
+        return bool(hits.weight + false_alarms.weight <= max_weight)
 
     rank = bisect_left(range(len(scores)), True, key=fits)
     return float(scores[rank]) if rank < len(scores) else np.inf
 
 
 def best_with_minimum(
-    counter: BinaryCounter, name: str, minimum: float, gained: str
+    counter: BinaryCounter, name: str, minimum: float, maximised: str
 ) -> float | None:
-    """Find the most of the metric `gained` under a minimum, which `name` gives as "min_recall"."""
-    held, ranking = name.removeprefix("min_"), counter.ranking
+    """Return the cut that maximises the metric `maximised`, subject to a minimum on another.
+
+    `name` is the goal's argument, such as "min_recall". Raise an error if no cut meets the minimum.
+    """
+    limited, ranking = name.removeprefix("min_"), counter.ranking
 
     def objective(metrics: Metrics) -> Floats:
-        return np.where(metrics.value(held) >= minimum - TOLERANCE, metrics.value(gained), np.nan)
+        meets = metrics.value(limited) >= minimum - TOLERANCE
+        return np.where(meets, metrics.value(maximised), np.nan)
 
-    # Of thresholds that gain alike, take the one that does best on the minimum.
-    cut = _maximise(counter, objective, ranking.lowest if held == "recall" else ranking.highest)
-    if cut is not None or not ranking.positives.total.weight or held == "specificity":
+    # Among ties, take the cut that does best on the limited metric.
+    cut = _maximise(counter, objective, ranking.lowest if limited == "recall" else ranking.highest)
+    if cut is not None or not ranking.positives.total.weight or limited == "specificity":
         return cut
-    best = best_metric(counter, held, ranking.lowest)
+    best = best_metric(counter, limited, ranking.lowest)
     assert best is not None
     raise _out_of_reach(name, minimum, ranking, best)
 
 
 def most_coverage(ranking: Ranking, minimum: float) -> float:
-    """Find the lowest floor at which the accepted rows are accurate enough."""
+    """Return the lowest confidence floor at which the accepted rows reach an accuracy."""
     wrong = ranking.negatives.scores
     # Accuracy rises only as a floor passes a wrong answer, so try the floors just past those.
     peaks = np.append(ranking.lowest, np.nextafter(wrong[wrong < ranking.highest], np.inf))
@@ -99,7 +107,10 @@ def most_coverage(ranking: Ranking, minimum: float) -> float:
 
 
 def best_for_all_labels(study: Study, counter: MultilabelCounter, metric: str) -> float | None:
-    """Try each score of a label that applies: every multilabel metric peaks at one of those."""
+    """Return the one cut for all labels that maximises a multilabel metric.
+
+    Every such metric peaks at the score of a true label, or where nothing is flagged.
+    """
     cuts = counter.peaks
     rate, _, average = metric.partition("_")
     if average in ("macro", "weighted"):
@@ -111,6 +122,7 @@ def best_for_all_labels(study: Study, counter: MultilabelCounter, metric: str) -
 
 
 def _out_of_reach(name: str, minimum: float, ranking: Ranking, best_cut: float) -> InputError:
+    """Return the error for an unreachable minimum. It quotes the best value, rounded down."""
     best = float(share(*ranking.above(best_cut)))
     return OutOfReachError(
         name,
@@ -122,16 +134,17 @@ def _out_of_reach(name: str, minimum: float, ranking: Ranking, best_cut: float) 
 
 
 def _maximise(counter: BinaryCounter, objective: Objective, near: float) -> float | None:
-    """Find the best cut for an objective that likes true positives and dislikes false ones.
+    """Return the cut that maximises an objective, by branch and bound.
 
-    Such an objective peaks at a positive's score, or at flagging all or nothing. A block of those
-    scores can do no better than its most true positives with its fewest false ones, which rules
-    out nearly every block unseen.
+    The objective must not fall with more true positives, nor rise with more false positives. It
+    then peaks at a positive's score, or at flagging all or nothing. Those scores are split into
+    blocks. No cut in a block can beat the block's most true positives combined with its fewest
+    false positives, and that bound rules out nearly every block without evaluating its cuts.
     """
     positives, negatives = counter.ranking.parts
 
-    def evaluate(for_positives: Floats, for_negatives: Floats) -> Floats:
-        ranks = positives.rank(for_positives), negatives.rank(for_negatives)
+    def evaluate(positive_cuts: Floats, negative_cuts: Floats) -> Floats:
+        ranks = positives.rank(positive_cuts), negatives.rank(negative_cuts)
         values = objective(Metrics(counter.dataset, counter.confusion_at_ranks(*ranks)))
         return np.where(np.isnan(values), -np.inf, values)
 
@@ -139,10 +152,9 @@ def _maximise(counter: BinaryCounter, objective: Objective, near: float) -> floa
     firsts = positives.scores[starts]
     lasts = positives.scores[np.minimum(starts + BLOCK, len(positives)) - 1]
     ends = np.array([counter.ranking.lowest, np.inf])
-    known = np.append(firsts, ends)
-    promising: Integers = starts[
-        evaluate(firsts, lasts) >= evaluate(known, known).max() - TOLERANCE
-    ]
+    probes = np.append(firsts, ends)
+    upper_bounds = evaluate(firsts, lasts)
+    promising = starts[upper_bounds >= evaluate(probes, probes).max() - TOLERANCE]
 
     ranks = (promising[:, None] + np.arange(BLOCK)).ravel()
     cuts = np.append(positives.scores[ranks[ranks < len(positives)]], ends)
@@ -151,6 +163,7 @@ def _maximise(counter: BinaryCounter, objective: Objective, near: float) -> floa
 
 
 def _nearest_best(cuts: Floats, values: Floats, near: float) -> float | None:
+    """Return the cut with the highest value, and among ties the one nearest to `near`."""
     if not np.isfinite(values).any():
         return None
     best = cuts[values >= np.nanmax(values) - TOLERANCE]

@@ -21,18 +21,19 @@ from accviz._decimals import shorter_decimals
 
 # With an axis's round values and the optima, these make about 500 stops.
 QUANTILE_STOPS = 170
-RARE_QUANTILE_STOPS = 80  # among the rarer half: the positives, or the errors
+RARE_QUANTILE_STOPS = 80  # among the rarer class, or under a floor usually the errors
 MIN_STOPS = 12
 
-# What a page can afford: cells of per-class counts, those split by batch of groups, passes over a
-# multilabel score, and changes to the matrix. Past any of them it gets fewer stops.
+# Limits on a page's size and time. Past any of them it gets fewer stops. In order, they limit
+# stops × classes, stops × classes × clusters, stops × multilabel scores, and the changes to cells
+# of the confusion matrix from one stop to the next.
 CLASS_BUDGET = 200_000
 CLUSTER_BUDGET = 2_000_000
 MULTILABEL_BUDGET = 400_000_000
 CHANGE_BUDGET = 300_000
 
-# The page has a stop that is safe for each of these percentages, and rounds a typed goal up to one.
-# Each adds to a file's size, so those that few would ask for are left out.
+# For each of these percentages, the page has a stop that guarantees it as a minimum on new data. A
+# typed goal is rounded up to one of them. Each makes a file larger, so unlikely ones are left out.
 _HIGH = (*range(50, 100), 99.5, 99.8, 99.9)
 SAFE_PERCENTS = (*range(1, 20), *range(20, 50, 5), *_HIGH)
 FEWER_SAFE_PERCENTS = {
@@ -47,29 +48,37 @@ NEGLIGIBLE_STANDARD_ERRORS, NEGLIGIBLE_LOSS = 0.25, 0.005
 
 
 @dataclass(frozen=True)
-class Best:
-    """A metric's best threshold, or one as good, and how the model does there."""
+class OperatingPoint:
+    """A threshold, and how the model does there."""
 
     threshold: float
     against_baseline: BaselineComparison
 
     @classmethod
-    def at(cls, study: Study, threshold: float) -> "Best":
-        """Judge the model at a threshold."""
+    def at(cls, study: Study, threshold: float) -> "OperatingPoint":
+        """Return a study's operating point at a threshold."""
         return cls(threshold, BaselineComparison(study.metrics(threshold)))
 
     def value(self, metric: str) -> float:
-        """Give any metric there."""
+        """Return a metric's value at this threshold."""
         return float(self.against_baseline.metrics.value(metric)[0])
+
+    def standard_error(self, metric: str) -> float:
+        """Return a metric's standard error at this threshold."""
+        return float(self.against_baseline.metrics[metric].standard_error[0])
+
+    def recall(self, position: int) -> float:
+        """Return one class's recall at this threshold."""
+        return float(self.against_baseline.metrics.per_class["recall"][position, 0])
 
 
 @dataclass(frozen=True)
 class Stops:
-    """Where a study's slider can go. Each part is worked out when it is first needed."""
+    """Where a study's slider can go. Each result is computed on first use, and cached."""
 
     study: Study
-    _best: dict[str, Best | None] = field(default_factory=dict, repr=False)
-    _rounded: dict[str, Best | None] = field(default_factory=dict, repr=False)
+    _best: dict[str, OperatingPoint | None] = field(default_factory=dict, repr=False)
+    _rounded: dict[str, OperatingPoint | None] = field(default_factory=dict, repr=False)
     _out_of_fold: dict[str, Figures] = field(default_factory=dict, repr=False)
     _by_label: dict[str, list[tuple[Figures, Figures]]] = field(default_factory=dict, repr=False)
 
@@ -81,87 +90,86 @@ class Stops:
     @cached_property
     def optima(self) -> dict[str, float]:
         """The best threshold for each metric that the curve marks."""
-        found = {name: self.best(name) for name in self.study.task.optima}
-        return {name: best.threshold for name, best in found.items() if best}
+        return {name: top.threshold for name in self.study.task.optima if (top := self.best(name))}
 
-    def best(self, metric: str) -> Best | None:
-        """Give the threshold with the most of a metric, where the slider offers a choice."""
+    def best(self, metric: str) -> OperatingPoint | None:
+        """Return the point that maximises a metric, or None if there is no threshold to choose."""
         if metric not in self._best:
             study, self._best[metric] = self.study, None
             can_choose = study.has_slider and not study.task.defers
             if can_choose and all(part.total.weight for part in study.ranking.parts):
-                self._best[metric] = Best.at(study, best_threshold(study, Goal(metric)))
+                threshold = best_threshold(study, Goal(maximize=metric))
+                self._best[metric] = OperatingPoint.at(study, threshold)
         return self._best[metric]
 
-    def rounded_best(self, metric: str) -> Best | None:
-        """Give the threshold to advise: the shortest that is as good as the best."""
+    def rounded_best(self, metric: str) -> OperatingPoint | None:
+        """Return the point to recommend: the shortest decimal that is as good as the best."""
         if metric not in self._rounded:
             best = self.best(metric)
             self._rounded[metric] = best and _shortest_as_good(self.study, metric, best)
         return self._rounded[metric]
 
     def out_of_fold(self, goals: Sequence[ChosenGoal]) -> list[Figures]:
-        """Cross-validate the choice of each goal's threshold, once."""
+        """Return each goal's figures when its choice of threshold is cross-validated."""
         if new := {repr(goal): goal for goal in goals if repr(goal) not in self._out_of_fold}:
             figures = out_of_fold(self.study, list(new.values()))
             self._out_of_fold.update(zip(new, figures, strict=True))
         return [self._out_of_fold[repr(goal)] for goal in goals]
 
     def out_of_fold_by_label(self, goal: ChosenGoal) -> list[tuple[Figures, Figures]]:
-        """Do likewise where each label has a threshold of its own."""
+        """Return the labels' in-sample and out-of-fold figures, under a per-label goal."""
         if repr(goal) not in self._by_label:
             self._by_label[repr(goal)] = out_of_fold_by_label(self.study, goal)
         return self._by_label[repr(goal)]
 
     @cached_property
     def safe(self) -> dict[str, list[tuple[float, float | None]]]:
-        """For each metric, (percentage, the stop that holds it on new data, if any does).
+        """For each metric, pairs of a minimum in percent and the threshold that guarantees it.
 
-        A page that can afford few stops leaves some of the percentages out.
+        The threshold is None where these rows cannot guarantee the minimum. A page that can afford
+        few stops leaves some of the percentages out.
         """
-        study, found = self.study, {}
+        study, by_metric = self.study, {}
         for metric, *_ in study.task.minimums:
             percents = FEWER_SAFE_PERCENTS.get(metric, SAFE_PERCENTS)
             minimums = np.array(percents) / 100
             cuts = safe_cuts(study.ranking, f"min_{metric}", minimums, SAFE_CONFIDENCE)
-            # From the most demanding, which is then never left out.
+            # Start from the highest minimum, so that thinning never drops it.
             distinct = np.array(list(dict.fromkeys(cuts[~np.isnan(cuts)][::-1])))
-            kept = _evenly(distinct, _most_stops(study) // 2).tolist()
-            shown = {cut: threshold_at(study, cut) for cut in kept}
-            found[metric] = [
-                (percent, shown.get(cut))
+            kept = _evenly_spaced(distinct, _max_stops(study) // 2).tolist()
+            threshold_of = {cut: threshold_at(study, cut) for cut in kept}
+            by_metric[metric] = [
+                (percent, threshold_of.get(cut))
                 for percent, cut in zip(percents, cuts.tolist(), strict=True)
-                if cut in shown or np.isnan(cut)
+                if cut in threshold_of or np.isnan(cut)
             ]
-        return found
+        return by_metric
 
     @cached_property
     def thresholds(self) -> Floats:
-        """Round values, quantiles of the scores, all that is recommended, and both extremes."""
+        """The stops: round values, quantiles of the scores, recommendations, and both extremes."""
         study = self.study
         if not study.has_slider:
             return np.array([NO_THRESHOLD])
         ranking, needed = study.ranking, [study.start, study.default, *self.optima.values()]
         for name in study.task.advised:
-            needed += [
-                best.threshold for best in (self.best(name), self.rounded_best(name)) if best
-            ]
-        safe = {each for pairs in self.safe.values() for _, each in pairs if each is not None}
+            points = self.best(name), self.rounded_best(name)
+            needed += [point.threshold for point in points if point]
+        safe = {stop for pairs in self.safe.values() for _, stop in pairs if stop is not None}
         round_values = np.concatenate([axis.round_values for axis in self.axes])
         if ranking.grid is not None:
             round_values = np.array([ranking.snap(value) for value in round_values])
-        others = np.union1d(round_values, _quantiles(ranking, study.default))
+        optional = np.union1d(round_values, _quantile_stops(ranking, study.default))
         if study.task.defers:  # floors under every score are all the same floor
-            others = others[(others > ranking.lowest) | np.isin(others, self.axes[0].ticks)]
+            optional = optional[(optional > ranking.lowest) | np.isin(optional, self.axes[0].ticks)]
         else:
-            needed += _extremes(ranking, self.axes)
-        return _affordable(
-            study, np.array([*needed, *safe]), others, _most_stops(study) - len(safe)
-        )
+            needed += _extreme_stops(ranking, self.axes)
+        limit = _max_stops(study) - len(safe)
+        return _within_budget(study, np.array([*needed, *safe]), optional, limit)
 
 
-def _shortest_as_good(study: Study, metric: str, best: Best) -> Best:
-    """Find the decimal with the fewest significant digits whose loss in `metric` is negligible.
+def _shortest_as_good(study: Study, metric: str, best: OperatingPoint) -> OperatingPoint:
+    """Return the decimal with the fewest significant digits whose loss in `metric` is negligible.
 
     Advice on accuracy is for beating the baseline, so it must still do that if the best does. Of
     several, take the one with the most of the metric, and then the nearest. This is a stricter form
@@ -171,8 +179,7 @@ def _shortest_as_good(study: Study, metric: str, best: Best) -> Best:
     candidates = np.sort(list(digits)) if grid is None else np.intersect1d(list(digits), grid)
     if not len(candidates):
         return best
-    standard_error = best.against_baseline.metrics[metric].standard_error[0]
-    allowed = np.minimum(NEGLIGIBLE_STANDARD_ERRORS * standard_error, NEGLIGIBLE_LOSS)
+    allowed = np.minimum(NEGLIGIBLE_STANDARD_ERRORS * best.standard_error(metric), NEGLIGIBLE_LOSS)
     losses = best.value(metric) - _values_at(study, metric, candidates)
     as_good = [
         (digits[threshold], round(loss / TOLERANCE), abs(threshold - best.threshold), threshold)
@@ -181,24 +188,25 @@ def _shortest_as_good(study: Study, metric: str, best: Best) -> Best:
     ]
     must_beat_baseline = metric == "accuracy" and best.against_baseline.is_above[0]
     for *_, threshold in sorted(as_good):
-        rounded = Best.at(study, threshold)
+        rounded = OperatingPoint.at(study, threshold)
         if not must_beat_baseline or rounded.against_baseline.is_above[0]:
             return rounded
     return best
 
 
 def _values_at(study: Study, metric: str, thresholds: Floats) -> Floats:
+    """Return a metric at several thresholds, without intervals."""
     if metric != "f1_micro":
         return study.metrics(thresholds).value(metric)
-    # Micro F1 pools the labels, as the ranking does, which spares a pass over every score.
+    # `study.metrics` gives the same micro F1, but passes over every score of every label. The
+    # ranking has pooled and sorted them already, so a binary search does, about 100 times as fast.
     hits, false_alarms = study.ranking.above(study.ranking.cuts(thresholds))
-    return ratio(
-        2 * hits.weight, (hits + false_alarms).weight + study.ranking.positives.total.weight
-    )
+    flagged, true = (hits + false_alarms).weight, study.ranking.positives.total.weight
+    return ratio(2 * hits.weight, flagged + true)
 
 
-def _extremes(ranking: Ranking, axes: tuple[Axis, ...]) -> list[float]:
-    """Give thresholds that flag everything and nothing, as near to the scores as is tidy."""
+def _extreme_stops(ranking: Ranking, axes: tuple[Axis, ...]) -> list[float]:
+    """Return two short decimals near the scores: one flags every row, and one flags none."""
     linear = next(axis for axis in axes if not axis.is_log_odds)
     step = (linear.high - linear.low) / 100
     lowest, highest = ranking.lowest, ranking.highest
@@ -210,33 +218,38 @@ def _extremes(ranking: Ranking, axes: tuple[Axis, ...]) -> list[float]:
     ]
 
 
-def _most_stops(study: Study) -> int:
+def _max_stops(study: Study) -> int:
     dataset = study.dataset
-    most = CLASS_BUDGET // len(dataset.classes)
+    limit = CLASS_BUDGET // len(dataset.classes)
     if dataset.clusters is not None:
-        most = min(most, CLUSTER_BUDGET // (len(dataset.classes) * dataset.clusters.n))
+        limit = min(limit, CLUSTER_BUDGET // (len(dataset.classes) * dataset.clusters.n))
     if study.task.has_label_sets:
-        most = min(most, MULTILABEL_BUDGET // (dataset.true.size + 20 * len(dataset.true)))
-    return max(most, MIN_STOPS)
+        limit = min(limit, MULTILABEL_BUDGET // (dataset.true.size + 20 * len(dataset.true)))
+    return max(limit, MIN_STOPS)
 
 
-def _evenly(values: Floats, most: int) -> Floats:
-    return values.take(np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int))
+def _evenly_spaced(values: Floats, n: int) -> Floats:
+    """Return up to `n` of the values, at evenly spaced positions from the first."""
+    return values.take(np.linspace(0, len(values) - 1, min(n, len(values))).round().astype(int))
 
 
-def _affordable(study: Study, needed: Floats, others: Floats, most: int) -> Floats:
-    most = min(max(most, MIN_STOPS), len(others))
+def _within_budget(study: Study, needed: Floats, optional: Floats, limit: int) -> Floats:
+    """Return all the `needed` thresholds and up to `limit` of the `optional` ones, sorted.
+
+    For a confidence floor, halve that limit until the matrix's changes fit in `CHANGE_BUDGET`.
+    """
+    limit = min(max(limit, MIN_STOPS), len(optional))
     while True:
-        thresholds = np.union1d(needed, _evenly(others, most))
-        if not study.task.defers or most <= MIN_STOPS:
+        thresholds = np.union1d(needed, _evenly_spaced(optional, limit))
+        if not study.task.defers or limit <= MIN_STOPS:
             return thresholds
         if np.count_nonzero(study.counter.cells(thresholds).stop) <= CHANGE_BUDGET:
             return thresholds
-        most = max(most // 2, MIN_STOPS)
+        limit = max(limit // 2, MIN_STOPS)
 
 
-def _quantiles(ranking: Ranking, near: float) -> list[float]:
-    """Give a short decimal between each two neighbouring quantiles."""
+def _quantile_stops(ranking: Ranking, near: float) -> list[float]:
+    """Return a short decimal between each two neighbouring quantiles of the scores."""
     amounts = np.linspace(0, 1, QUANTILE_STOPS + 1) * ranking.total.rows
     scores = ranking.score_from_top(np.maximum(amounts.round(), 1))
     rare = min(ranking.parts, key=lambda part: float(part.total.rows))

@@ -1,4 +1,4 @@
-"""Findings on misread input fire on a slip, name a cure that works, and are otherwise silent."""
+"""Findings on misread input fire on a mistake, name a cure that works, and are otherwise silent."""
 
 from collections import Counter
 
@@ -17,8 +17,9 @@ BIT, CHANCE = kinds.binary_rows(640)
 FLAG, SURE = (CHANCE >= 0.5).astype(int), np.maximum(CHANCE, 1 - CHANCE)
 TRUTH, ANSWER = kinds.language_model_rows()
 AS_TEXT = [str(i) for i in range(20)]
-# For each slip: the arguments, its finding, the words of the cure, the cure, and the right report.
-SLIPS = {
+# For each input mistake: the arguments, (its finding's code, words of its advice, the arguments
+# that follow that advice), and the arguments of the right report.
+MISTAKES = {
     "padding": (
         {"y_true": np.r_[Y, [-100] * 99], "y_pred": np.r_[GUESS, [-100] * 99]},
         ("padding-label", "ignore=-100", {"ignore": -100}),
@@ -81,14 +82,14 @@ SLIPS = {
 }
 
 
-@pytest.mark.parametrize(("slip", "advice", "right"), SLIPS.values(), ids=SLIPS)
-def test_following_a_finding_gives_the_right_report(slip, advice, right):
+@pytest.mark.parametrize(("mistaken", "advice", "right"), MISTAKES.values(), ids=MISTAKES)
+def test_following_a_finding_gives_the_right_report(mistaken, advice, right):
     code, words, cure = advice
-    found = {each.code: each.message for each in Report(**slip).findings()}
-    assert words in found[code]
-    assert "scores-inverted" not in found
-    assert "class-absent" not in found or code == "shape-guessed"
-    cured = Report(**slip | cure)
+    messages = {finding.code: finding.message for finding in Report(**mistaken).findings()}
+    assert words in messages[code]
+    assert "scores-inverted" not in messages
+    assert "class-absent" not in messages or code == "shape-guessed"
+    cured = Report(**mistaken | cure)
     np.testing.assert_allclose(cured.metrics(), Report(**right).metrics(), atol=1e-6)
     assert set(codes(cured)) - set(codes(Report(**right))) <= {"flattened"} - {code}
 
@@ -100,9 +101,9 @@ def single_label(rng, skill):
     y = np.r_[0, 1, rng.choice(k, n, p=shares / shares.sum())]
     logits = rng.normal(size=(len(y), k)) + skill * np.eye(k)[y] + rng.random() * np.log(shares)
     scores = special.softmax(logits, axis=1)
-    given = {"y_pred": scores.argmax(axis=1), "y_score": scores[:, 1] if k == 2 else scores}
-    names = [["y_pred"], ["y_score"], list(given)][rng.integers(3)]
-    return Report(y, **{name: given[name] for name in names})
+    outputs = {"y_pred": scores.argmax(axis=1), "y_score": scores[:, 1] if k == 2 else scores}
+    names = [["y_pred"], ["y_score"], list(outputs)][rng.integers(3)]
+    return Report(y, **{name: outputs[name] for name in names})
 
 
 def multilabel(rng, skill):
@@ -114,7 +115,7 @@ def multilabel(rng, skill):
     return Report(y, **[{"y_score": scores}, {"y_pred": scores > 0.5}][rng.integers(2)])
 
 
-DOUBTS = [
+INPUT_CHECKS = [
     inputs.labels_differ,
     inputs.scores_disagree,
     reading.flattened,
@@ -131,7 +132,7 @@ DOUBTS = [
 def test_ordinary_reports_raise_none_of_these(draw, skill):
     rng = np.random.default_rng(skill)
     studies = (draw(rng, skill)._view.study for _ in range(400))
-    fired = Counter(doubt.__name__ for study in studies for doubt in DOUBTS if doubt(study))
+    fired = Counter(check.__name__ for study in studies for check in INPUT_CHECKS if check(study))
     assert fired.total() <= 2, fired
 
 

@@ -21,7 +21,7 @@ Y, SCORES = kinds.binary_rows()
 LOGITS = np.column_stack([-special.logit(SCORES), special.logit(SCORES)])
 
 
-def found(report):
+def messages(report):
     return {finding.code: finding.message for finding in report.findings()}
 
 
@@ -46,7 +46,7 @@ def random_rows(seed, shares=None):
 
 
 def complained_of(code, rows, threshold, weakest):
-    """Give the figure that a finding is about, by scikit-learn."""
+    """Return the figure that a finding is about, by scikit-learn."""
     answers = rows["y_true"], (rows["y_score"] >= threshold).astype(int)
     weight = {"sample_weight": rows["sample_weight"]}
     if rows["y_true"].ndim == 2:
@@ -64,11 +64,12 @@ def test_the_threshold_that_a_finding_names_improves_what_it_complains_of():
         rows = random_rows(seed, (0.3, 0.1, 0.05) if seed % 8 == 0 else None)
         report = Report(**rows)
         weakest = report.classification_report()["recall"].idxmin()
-        for code, message in found(report).items():
+        for code, message in messages(report).items():
             assert not re.search("(lower|higher) threshold", message)
             for named in map(float, NAMED_THRESHOLD.findall(message)):
                 before, after = (
-                    complained_of(code, rows, each, weakest) for each in (rows["threshold"], named)
+                    complained_of(code, rows, threshold, weakest)
+                    for threshold in (rows["threshold"], named)
                 )
                 assert after > before, (seed, message)
                 assert named in report.threshold_curve()["threshold"].tolist()  # a slider's stop
@@ -85,7 +86,7 @@ def test_renaming_and_reordering_the_classes_changes_no_finding(seed):
     order = rng.permutation(k) if k > 2 else [1, 0]
     first = Report.from_confusion_matrix(cells)
     second = Report.from_confusion_matrix(cells[order][:, order], classes=list("zyxw")[:k])
-    assert list(found(first)) == list(found(second))
+    assert list(messages(first)) == list(messages(second))
     assert verdict_of(first).severity == verdict_of(second).severity
 
     rows = random_rows(seed, (0.5, 0.3, 0.2) if k > 2 else None)
@@ -94,7 +95,7 @@ def test_renaming_and_reordering_the_classes_changes_no_finding(seed):
     if k == 2:
         renamed |= {"classes": list(names[::-1]), "pos_label": names[1]}
     rows["classes"] = list(range(len(names)))
-    assert list(found(Report(**rows))) == list(found(Report(**rows | renamed)))
+    assert list(messages(Report(**rows))) == list(messages(Report(**rows | renamed)))
 
 
 @pytest.mark.parametrize(
@@ -110,7 +111,9 @@ def test_renaming_and_reordering_the_classes_changes_no_finding(seed):
 )
 def test_the_argument_that_inverted_scores_call_for_cures_them(arguments):
     arguments = {"y_true": Y} | arguments
-    ((name, value),) = re.findall(r"(\w+)=(.+)\.$", found(Report(**arguments))["scores-inverted"])
+    ((name, value),) = re.findall(
+        r"(\w+)=(.+)\.$", messages(Report(**arguments))["scores-inverted"]
+    )
     cured = Report(**arguments | {name: ast.literal_eval(value)})
     assert cured.metrics().loc["roc_auc", "value"] > 0.8
 
@@ -122,7 +125,7 @@ def test_no_argument_is_advised_that_could_not_cure_inverted_scores():
         Report(Y, y_score=pd.DataFrame(LOGITS[:, ::-1], columns=["0", "1"])),
         Report(np.eye(2)[Y], y_score=special.softmax(LOGITS[:, ::-1], axis=1)),
     ):
-        assert "=" not in found(report)["scores-inverted"]
+        assert "=" not in messages(report)["scores-inverted"]
 
 
 def test_pooling_the_folds_of_a_model_that_knows_nothing_is_not_called_inversion():
@@ -130,7 +133,7 @@ def test_pooling_the_folds_of_a_model_that_knows_nothing_is_not_called_inversion
         DummyClassifier(), np.zeros((40, 1)), [0, 0, 0, 1] * 10, cv=LeaveOneOut()
     )
     assert report.metrics().loc["roc_auc", "value"] == 0
-    assert "scores-inverted" not in [*found(report), *found(report.one_vs_rest(1))]
+    assert "scores-inverted" not in [*messages(report), *messages(report.one_vs_rest(1))]
 
 
 def test_two_rows_are_not_called_below_the_baseline_and_a_real_gap_shows_its_digits():
@@ -153,7 +156,7 @@ def test_an_interval_that_includes_zero_keeps_its_minus_sign():
 def test_a_share_under_one_percent_is_put_in_words():
     assert (
         "finds under 1% of"
-        in found(Report.from_confusion_matrix([[9000, 0], [999, 1]]))["class-missed"]
+        in messages(Report.from_confusion_matrix([[9000, 0], [999, 1]]))["class-missed"]
     )
 
 
@@ -167,14 +170,14 @@ def test_a_weak_segment_never_reads_the_same_as_the_whole():
     cells = pd.DataFrame({"y": [1, 1, 1, 1, 0], "guess": [1, 0, 1, 0, 0], "plan": list("aabbb")})
     counts = [936_000, 64_000, 44_000, 56_000, 900_000]
     report = Report(cells["y"], cells["guess"], counts=counts, features=cells[["plan"]])
-    assert "93.6%, against 94.0% overall" in found(report)["weak-segment"]
+    assert "93.6%, against 94.0% overall" in messages(report)["weak-segment"]
 
 
 def test_dropped_rows_are_counted_among_all_the_rows_given():
     y = np.where(np.arange(300) < 20, np.nan, Y[:300])
     splitter = ShuffleSplit(1, test_size=0.1, random_state=0)
     report = Report.from_cv(DummyClassifier(), np.zeros((300, 1)), y, cv=splitter, missing="drop")
-    assert found(report)["rows-dropped"].startswith("20 of 300 rows")
+    assert messages(report)["rows-dropped"].startswith("20 of 300 rows")
 
 
 def test_a_modest_model_is_not_praised():
@@ -199,13 +202,13 @@ def test_hundreds_of_labels_are_judged_by_their_own_figures():
     scores = special.expit(rng.normal(-4, 2, (1000, 300)))
     report = Report(rng.random(scores.shape) < scores, y_score=scores, threshold=0.2)
     assert report.metrics().loc["accuracy", "value"] == 0
-    assert "no-better-than-baseline" not in found(report)
+    assert "no-better-than-baseline" not in messages(report)
     assert verdict_of(report).headline.startswith("Micro F1 is 4")
 
 
 def test_the_text_tells_a_fact_once_and_findings_keep_every_code():
     report = Report.from_confusion_matrix([[900, 0], [99, 1]])
-    assert len(found(report)) == 3
+    assert len(messages(report)) == 3
     assert str(report).count("finds 1% of") == 1
 
 
@@ -229,14 +232,14 @@ def test_a_price_that_was_worked_out_from_a_column_is_not_said_to_be_that_column
 
 
 @pytest.mark.parametrize(("late_separation", "severity"), [(2, "good"), (0.8, "note")])
-def test_nothing_is_promised_for_later_rows_where_the_model_has_got_worse(
+def test_nothing_is_guaranteed_for_later_rows_where_the_model_has_got_worse(
     late_separation, severity
 ):
     report = kinds.drifting(late_separation, goal={"min_recall": 0.6, "confidence_level": 0.95})
-    said = verdict_of(report)
-    assert said.severity == severity
-    assert ("It holds on new data" in said.message) == (severity == "good")
-    assert ("later rows may fall short" in said.message) == ("skill-changed" in found(report))
+    remark = verdict_of(report)
+    assert remark.severity == severity
+    assert ("It holds on new data" in remark.message) == (severity == "good")
+    assert ("later rows may fall short" in remark.message) == ("skill-changed" in messages(report))
 
 
 def test_the_gaps_that_go_unnamed_are_counted_as_the_breakdown_lists_them():
@@ -245,9 +248,9 @@ def test_the_gaps_that_go_unnamed_are_counted_as_the_breakdown_lists_them():
     report = Report(y, y_score=special.expit(rng.normal(2 * y - 1 + (site - 2.5) / 2)), by=site)
     table = report.breakdown().query("metric in ['recall', 'false_positive_rate']")
     n_gaps = ((table["p_adjusted"] < 0.05) & (table["difference"].abs() >= 0.05)).sum()
-    said = found(report)["subgroups-differ"]
+    message = messages(report)["subgroups-differ"]
     assert n_gaps > 6
-    assert f"has {n_gaps - said.count('in the other rows')} more such gaps" in said
+    assert f"has {n_gaps - message.count('in the other rows')} more such gaps" in message
 
 
 @pytest.mark.parametrize(("boldness", "is_off"), [(1, False), (1.7, True)])
@@ -258,16 +261,16 @@ def test_overconfidence_on_even_classes_is_set_against_the_errors(boldness, is_o
     report = Report(y, y_score=special.expit(boldness * logits))
     assert report._view.study.calibration.gap < 0.05
     errors = f"and it comes in {np.mean(y != (logits >= 0)):.1%}."
-    assert (errors in found(report).get("miscalibrated", "")) == is_off
+    assert (errors in messages(report).get("miscalibrated", "")) == is_off
 
 
 def test_a_floor_that_defers_a_whole_class_says_so_and_is_not_green():
     true = np.repeat([0, 1, 2], 100)
     predicted = np.where(np.arange(300) < 5, 1, true)
     report = Report(true, predicted, confidence=np.where(true == 2, 0.6, 0.9), threshold=0.8)
-    said = verdict_of(report)
-    assert said.severity == "note"
-    assert "finds 95% of its accepted rows. Every row of “2” is deferred." in said.message
+    remark = verdict_of(report)
+    assert remark.severity == "note"
+    assert "finds 95% of its accepted rows. Every row of “2” is deferred." in remark.message
 
 
 def test_a_slice_that_ties_have_swollen_gives_its_true_share():

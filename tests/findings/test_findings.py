@@ -52,7 +52,7 @@ def folds(estimator=None, y=Y, **options):
     return Report.from_cv(estimator or LogisticRegression(), X, y, **options)
 
 
-def found(report):
+def by_code(report):
     return {finding.code: finding for finding in report.findings()}
 
 
@@ -60,9 +60,9 @@ def verdict(report):
     return findings.verdict(report._view.sweep())
 
 
-# For each code: its severity, a report where it fires, and a near one where it must not.
 TAGS = np.take(["O", "O", "B-LOC", "I-LOC"], ROW % 4)
 
+# For each code: its severity, a report where it fires, and a similar one where it must not.
 CASES = {
     "shape-guessed": (
         "warning",
@@ -213,12 +213,12 @@ CASES = {
 @pytest.mark.parametrize("code", CASES)
 def test_a_finding_fires(code):
     severity, fires, _ = CASES[code]
-    assert found(fires())[code].severity == severity
+    assert by_code(fires())[code].severity == severity
 
 
 @pytest.mark.parametrize("code", CASES)
 def test_a_finding_stays_quiet(code):
-    assert code not in found(CASES[code][2]())
+    assert code not in by_code(CASES[code][2]())
 
 
 def test_every_code_is_tested_and_documented_in_order():
@@ -258,7 +258,7 @@ def test_every_code_is_tested_and_documented_in_order():
     ],
 )
 def test_the_finer_points_of_the_rules(build, code, severity):
-    assert getattr(found(build()).get(code), "severity", None) == severity
+    assert getattr(by_code(build()).get(code), "severity", None) == severity
 
 
 @pytest.mark.parametrize(
@@ -273,7 +273,7 @@ def test_the_finer_points_of_the_rules(build, code, severity):
         lambda: Report(LABEL_Y, y_score=LABEL_P),
     ],
 )
-def test_a_good_model_gets_no_warning_but_what_was_shown_and_its_weakest_class(build):
+def test_a_good_model_gets_no_warning_but_a_summary_with_its_weakest_class(build):
     report = build()
     assert "warning" not in [finding.severity for finding in report.findings()]
     assert "well above" in verdict(report).headline
@@ -283,22 +283,22 @@ def test_a_good_model_gets_no_warning_but_what_was_shown_and_its_weakest_class(b
 
 def test_warnings_come_first_and_the_first_finding_is_the_verdict():
     report = matrix([72, 18, 0], [2, 7, 0], [0, 0, 0])
-    assert list(found(report)) == ["class-absent", "traded-for-recall", "small-sample"]
+    assert list(by_code(report)) == ["class-absent", "traded-for-recall", "small-sample"]
     assert verdict(report).message == report.findings()[0].message
 
 
 def test_a_note_on_the_model_is_the_verdict_but_a_note_on_method_never_is():
     trade, small = matrix([720, 180], [20, 80]), matrix([30, 5], [5, 30])
-    assert verdict(trade).message == found(trade)["traded-for-recall"].message
-    assert list(found(small)) == ["small-sample"]
+    assert verdict(trade).message == by_code(trade)["traded-for-recall"].message
+    assert list(by_code(small)) == ["small-sample"]
     assert verdict(small).severity == "good"
 
 
 def test_findings_follow_the_slider():
     report = Report(RARE_Y, y_score=RARE_P)
-    assert "imbalance-hides-errors" in found(report)
+    assert "imbalance-hides-errors" in by_code(report)
     report.threshold = 0.1
-    assert list(found(report)) == ["traded-for-recall"]
+    assert list(by_code(report)) == ["traded-for-recall"]
 
 
 BASELINE = "no-better-than-baseline"
@@ -335,7 +335,7 @@ BASELINE = "no-better-than-baseline"
     ],
 )
 def test_the_advice_fits_the_case(build, code, words):
-    assert words in found(build())[code].message
+    assert words in by_code(build())[code].message
 
 
 def test_balanced_class_weights_are_called_miscalibrated_and_plain_ones_are_not():
@@ -343,7 +343,7 @@ def test_balanced_class_weights_are_called_miscalibrated_and_plain_ones_are_not(
     for class_weight in ("balanced", None):
         model = LogisticRegression(class_weight=class_weight).fit(features[:3000], y[:3000])
         report = Report(y[3000:], y_score=model.predict_proba(features[3000:]))
-        assert ("miscalibrated" in found(report)) == (class_weight == "balanced")
+        assert ("miscalibrated" in by_code(report)) == (class_weight == "balanced")
 
 
 @pytest.mark.parametrize("n", [50, 300, 2000])
@@ -366,9 +366,9 @@ def test_rare_events_scored_ten_times_too_low_are_miscalibrated(seed):
     rng = np.random.default_rng(seed)
     chances = rng.beta(1, 30, 20_000)
     true = rng.random(20_000) < chances
-    message = found(Report(true, y_score=chances / 10))["miscalibrated"].message
+    message = by_code(Report(true, y_score=chances / 10))["miscalibrated"].message
     assert re.search(r"about (9|10|11) times too small", message)
-    assert "miscalibrated" not in found(Report(true, y_score=chances))
+    assert "miscalibrated" not in by_code(Report(true, y_score=chances))
 
 
 @pytest.mark.parametrize("strategy", ["uniform", "quantile"])

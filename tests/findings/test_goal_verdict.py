@@ -33,8 +33,8 @@ def test_a_goal_moves_the_slider_and_stays_when_it_moves_on(goal, tmp_path):
     assert report.threshold == report.best_threshold(**goal) == Report(**ROWS, goal=goal).threshold
     report.threshold = 0.3
     report.goal.clear()  # a copy
-    for each in (report, copy.copy(report), pickle.loads(pickle.dumps(report))):
-        assert (each.goal, each.threshold) == (goal, 0.3)
+    for version in (report, copy.copy(report), pickle.loads(pickle.dumps(report))):
+        assert (version.goal, version.threshold) == (goal, 0.3)
     assert json.loads(json.dumps(report.to_dict()))["goal"] == goal
     assert DecisionRule.load(report.rule().save(tmp_path / "rule.json")).goal == goal
     report.goal = None
@@ -47,15 +47,15 @@ def test_a_cost_gets_a_verdict_on_the_cost_and_no_finding_argues_with_it():
     (_, alarms), (misses, hits) = confusion_matrix(
         ROWS["y_true"], ROWS["y_score"] >= report.threshold
     )
-    said = report.to_dict()["verdict"]
-    assert f"rows cost {10 * misses + alarms:,}, against {10 * (misses + hits):,}," in said
-    assert "against flagging nothing." in said
-    assert "The scores rank well" in said
+    verdict = report.to_dict()["verdict"]
+    assert f"rows cost {10 * misses + alarms:,}, against {10 * (misses + hits):,}," in verdict
+    assert "against flagging nothing." in verdict
+    assert "The scores rank well" in verdict
     assert "warning" not in severities(report).values()
     report.threshold = 0.5
     assert severities(report)["no-better-than-baseline"] == "note"
     assert severities(report)["imbalance-hides-errors"] == "note"
-    assert not [each for each in report.findings() if "threshold" in each.message]
+    assert not [finding for finding in report.findings() if "threshold" in finding.message]
 
 
 def test_scores_that_do_not_rank_keep_their_warning_under_a_goal():
@@ -65,7 +65,7 @@ def test_scores_that_do_not_rank_keep_their_warning_under_a_goal():
     assert "do not clearly tell the classes apart" in report.to_dict()["verdict"]
 
 
-def test_a_slip_in_the_input_comes_before_the_goal():
+def test_an_input_warning_comes_before_the_goal():
     report = Report(ROWS["y_true"], y_score=1 - ROWS["y_score"], goal=RECALL)
     assert "point the wrong way" in repr(report)
 
@@ -112,7 +112,7 @@ def test_a_goal_needs_scores_that_give_the_predictions():
     assert Report(**ROWS, y_pred=ROWS["y_true"], goal=RECALL, threshold=0.5).goal == RECALL
 
 
-def test_a_lower_threshold_keeps_a_promise_of_recall_and_no_flagged_row_is_put_in_words():
+def test_a_lower_threshold_keeps_a_guarantee_of_recall_and_no_flagged_row_is_put_in_words():
     report = Report(**ROWS, goal=RECALL | {"confidence_level": 0.95})
     report.threshold *= 0.999
     assert "holds on new data from the same source" in report.to_dict()["verdict"]
@@ -125,7 +125,9 @@ def test_a_lower_threshold_keeps_a_promise_of_recall_and_no_flagged_row_is_put_i
 def test_the_note_on_tuning_ignores_the_names_of_classes_and_groups():
     def note(true, **options):
         report = Report(true, y_score=ROWS["y_score"][:600], goal=F1, **options)
-        (message,) = (each.message for each in report.findings() if each.code.startswith("tuned"))
+        (message,) = (
+            finding.message for finding in report.findings() if finding.code.startswith("tuned")
+        )
         return message
 
     true, groups = ROWS["y_true"][:600], np.arange(600) % 50
@@ -135,8 +137,8 @@ def test_the_note_on_tuning_ignores_the_names_of_classes_and_groups():
 
 def test_the_tests_of_one_row_stay_in_one_fold():
     rows = Population(n_groups=100).draw(np.random.default_rng(0))
-    given = LogisticRegression(), rows["y_score"][:, None], rows["y_true"]
-    report = Report.from_cv(*given, cv=RepeatedKFold(n_repeats=3))
+    arguments = LogisticRegression(), rows["y_score"][:, None], rows["y_true"]
+    report = Report.from_cv(*arguments, cv=RepeatedKFold(n_repeats=3))
     dataset, _, fold = _deal(report._view.study.dataset, [])
     assert (
         pd.Series(fold).groupby(dataset.groups).agg(["nunique", "size"]).eq([1, 3]).all(axis=None)
@@ -157,39 +159,41 @@ def test_cross_validation_takes_back_most_of_what_tuning_on_400_rows_adds():
     population, figures, noted = Population((0.9, 0.1), 1.2, n_groups=400), [], []
     for report in population.reports(150, goal=F1):
         study = report._view.study
-        (unseen,) = out_of_fold(study, [choose_goal(study, F1)])
+        (held_out,) = out_of_fold(study, [choose_goal(study, F1)])
         true = population.census.threshold_curve(report.threshold)["f1"][0]
-        figures.append([report.metrics().loc["f1", "value"], unseen["f1"], true])
+        figures.append([report.metrics().loc["f1", "value"], held_out["f1"], true])
         noted.append("tuned-on-these-rows" in severities(report))
         assert noted[-1] == (figures[-1][0] - figures[-1][1] >= 0.01 - 1e-12)
-    seen, cross_validated, true = np.mean(figures, axis=0)
-    print(f"\nF1 {seen:.3f}, {cross_validated:.3f}, truly {true:.3f}; noted {np.mean(noted):.0%}")
-    assert seen - true > 0.04
-    assert abs(cross_validated - true) < (seen - true) / 2
+    in_sample, cross_validated, true = np.mean(figures, axis=0)
+    print(
+        f"\nF1 {in_sample:.3f}, {cross_validated:.3f}, truly {true:.3f}; noted {np.mean(noted):.0%}"
+    )
+    assert in_sample - true > 0.04
+    assert abs(cross_validated - true) < (in_sample - true) / 2
     assert np.mean(noted) >= 0.8
 
 
-def test_plenty_of_rows_or_a_promise_get_no_note_on_tuning():
+def test_plenty_of_rows_or_a_guarantee_get_no_note_on_tuning():
     for report in Population(n_groups=30_000).reports(3, goal=F1):
         assert "tuned-on-these-rows" not in severities(report)
     for report in Population(n_groups=150).reports(5, goal=RECALL | {"confidence_level": 0.9}):
         assert "tuned-on-these-rows" not in severities(report)
 
 
-def test_folds_ignore_the_order_of_rows_and_keep_groups_whole():
+def test_folds_ignore_the_order_of_rows_and_keep_clusters_whole():
     rows = Population((0.8, 0.2), 1, n_groups=10, size=30, alike=0.7).draw(np.random.default_rng(3))
     y, scores, groups = rows["y_true"], rows["y_score"], rows["groups"]
 
-    def unseen_f1(order, **options):
+    def out_of_fold_f1(order, **options):
         report = Report(y[order], y_score=scores[order], **options)
         study = report._view.study
         return out_of_fold(study, [choose_goal(study, F1)])[0]["f1"]
 
     forwards, backwards = np.arange(300), np.arange(300)[::-1]
-    assert unseen_f1(forwards) == unseen_f1(backwards)
+    assert out_of_fold_f1(forwards) == out_of_fold_f1(backwards)
     cuts = [
         Report(y[groups != g], y_score=scores[groups != g]).best_threshold("f1") for g in range(10)
     ]
-    assert unseen_f1(forwards, groups=groups) == pytest.approx(
+    assert out_of_fold_f1(forwards, groups=groups) == pytest.approx(
         f1_score(y, scores >= np.take(cuts, groups))
     )
