@@ -666,7 +666,7 @@ class Report:
             return rule_of(open_view(study.dataset, threshold, None).study, NO_THRESHOLD, None)
         study, goal = study.of_scores, goal if study.has_slider else None
         warn_if_odd(study, threshold, stacklevel=3)
-        return rule_of(study, study.check_threshold(threshold), goal)
+        return rule_of(study, self._view.check_threshold(threshold), goal)
 
     def one_vs_rest(self, label: Any) -> Report:
         """Return a binary report in which True is this class or label, and False is the rest.

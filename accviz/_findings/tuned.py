@@ -18,7 +18,7 @@ from accviz._data.tally import TOLERANCE
 from accviz._findings.goal import format_metric
 from accviz._findings.rounding import shown_money
 from accviz._metrics.table import METRICS
-from accviz._stats.sample_size import kish_size
+from accviz._stats.variance import kish_size
 from accviz._text.wording import Remark, counted, in_sentence, roughly
 
 # The out-of-fold figure must be this much worse to be worth a note. For a cost, it is a share.

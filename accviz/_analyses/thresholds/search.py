@@ -14,12 +14,11 @@ from accviz._arrays import Floats, chunks
 from accviz._counts.binary import BinaryCounter
 from accviz._counts.multilabel import MultilabelCounter
 from accviz._counts.ranking import Ranking
-from accviz._data.tally import TOLERANCE
+from accviz._data.tally import TOLERANCE, share
 from accviz._errors import InputError
 from accviz._inputs.columns.prices import Prices
 from accviz._metrics.label_averages import average_at_cuts
 from accviz._metrics.table import Metrics
-from accviz._stats.sample_size import share
 from accviz._text.wording import exact, percent
 
 Objective = Callable[[Metrics], Floats]

@@ -11,7 +11,7 @@ from accviz._analyses.baseline import BaselineComparison
 from accviz._analyses.study import NO_THRESHOLD, Study
 from accviz._analyses.thresholds.axes import Axis, choose_axes
 from accviz._analyses.thresholds.goals import ChosenGoal, Goal, best_threshold, threshold_at
-from accviz._analyses.thresholds.guarantees import safe_cuts
+from accviz._analyses.thresholds.guarantees import guaranteed_cuts
 from accviz._analyses.thresholds.label_goals import out_of_fold_by_label
 from accviz._analyses.thresholds.tuning import Figures, out_of_fold
 from accviz._arrays import Floats
@@ -133,7 +133,9 @@ class Stops:
         for metric, *_ in study.task.minimums:
             percents = FEWER_SAFE_PERCENTS.get(metric, SAFE_PERCENTS)
             minimums = np.array(percents) / 100
-            cuts = safe_cuts(study.ranking, f"min_{metric}", minimums, SAFE_CONFIDENCE)
+            cuts = guaranteed_cuts(
+                study.design, study.ranking, f"min_{metric}", minimums, SAFE_CONFIDENCE
+            )
             # Start from the highest minimum, so that thinning never drops it.
             distinct = np.array(list(dict.fromkeys(cuts[~np.isnan(cuts)][::-1])))
             kept = _evenly_spaced(distinct, _max_stops(study) // 2).tolist()

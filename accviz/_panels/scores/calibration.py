@@ -39,7 +39,7 @@ def dataframe(sweep: ThresholdSweep, strategy: Strategy) -> pd.DataFrame:
     """Return one row per bin of probability."""
     if reason := why_not(sweep):
         raise reason.as_error()
-    bins = reliability(sweep.study.ranking, strategy)
+    bins = reliability(sweep.study.design, sweep.study.ranking, strategy)
     observed, rows = bins.observed, rows_column(sweep.dataset, bins.total.rows)
     columns = {"observed": observed.value, "low": observed.low, "high": observed.high, "n": rows}
     return pd.DataFrame({"mean_score": bins.mean_score, **columns})
