@@ -63,7 +63,7 @@ def _batches(frame: Lazy, n_rows: int) -> Iterator[Columns]:
     else:
         is_new = hasattr(type(native), "to_arrow_reader")
         reader = native.to_arrow_reader(n_rows) if is_new else native.fetch_arrow_reader(n_rows)
-        parts = (import_module("pyarrow").LazyTable.from_batches([batch]) for batch in reader)
+        parts = (import_module("pyarrow").Table.from_batches([batch]) for batch in reader)
     return (as_arrays(nw.from_native(part, eager_only=True)) for part in parts)
 
 
