@@ -1,4 +1,4 @@
-"""The arguments that describe a report's data, and the checks that need none of it read."""
+"""The arguments that describe a report's data, and the checks that need no data to be read."""
 
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -11,9 +11,12 @@ from accviz._inputs.prevalence import check_prevalence
 from accviz._inputs.scores import SCORE_KINDS, no_logit_is_a_confidence
 from accviz._text.phrases import Argument, Keyword
 
-# Those that hold a model's answers, and all that hold a value for each row.
+# The arguments that hold a model's output.
 ANSWERS = ("y_pred", "y_score", "confidence")
-OF_ROWS = ("y_true", *ANSWERS, "sample_weight", "counts", "features", "groups", "by", "images")
+# The arguments that weigh a row.
+WEIGHTS = ("sample_weight", "counts")
+# The arguments that hold a value for each row.
+OF_ROWS = ("y_true", *ANSWERS, *WEIGHTS, "features", "groups", "by", "images")
 
 
 @dataclass(frozen=True)
@@ -42,43 +45,28 @@ class Arguments:
 
 
 def check_options(arguments: Arguments) -> None:
-    """Check what can be checked without reading any data."""
+    """Refuse bad options, and arguments that are missing or cannot be combined."""
     check_choices(arguments)
     if hasattr(type(arguments.y_true), "predict") or hasattr(type(arguments.y_true), "fit"):
         raise InputError("y_true", "is a model.", "Use Report.from_estimator(model, X, y).")
+    y_pred, y_score = Argument("y_pred"), Keyword("y_score")
     if arguments.confidence is not None and arguments.y_score is not None:
-        raise InputError(
-            "confidence",
-            (
-                "and ",
-                Argument("y_score"),
-                " cannot be combined, since the scores already say how sure the model is.",
-            ),
-            "Leave one out.",
-        )
+        reason = " cannot be combined, since the scores already say how sure the model is."
+        raise InputError("confidence", ("and ", Argument("y_score"), reason), "Leave one out.")
     if arguments.confidence is not None and arguments.score_kind == "logit":
         raise no_logit_is_a_confidence()
     if arguments.confidence is not None and arguments.y_pred is None:
         raise InputError(
             "confidence",
-            ("is how sure the model is of ", Argument("y_pred"), ", which is not given."),
+            ("is how sure the model is of ", y_pred, ", which is not given."),
             (
-                ("Pass the predicted labels as ", Argument("y_pred")),
-                (", or the positive class's probabilities as ", Keyword("y_score"), "."),
+                ("Pass the predicted labels as ", y_pred),
+                (", or the positive class's probabilities as ", y_score, "."),
             ),
         )
     if arguments.y_pred is None and arguments.y_score is None:
-        raise InputError(
-            None,
-            "There is nothing to judge.",
-            (
-                "Pass predicted labels as ",
-                Argument("y_pred"),
-                ", or scores as ",
-                Keyword("y_score"),
-                ".",
-            ),
-        )
+        cure = "Pass predicted labels as ", y_pred, ", or scores as ", y_score, "."
+        raise InputError(None, "There is nothing to judge.", cure)
 
 
 def check_choices(arguments: Arguments) -> None:
@@ -92,6 +80,10 @@ def check_choices(arguments: Arguments) -> None:
 
 
 def class_options(arguments: Arguments) -> ClassOptions:
-    """Gather what the user has said about the classes."""
-    declared, ignored = read_declared(arguments.classes), read_ignored(arguments.ignore)
-    return ClassOptions(declared, arguments.pos_label, arguments.class_names, ignored=ignored)
+    """Return what the user has said about the classes, with `classes` and `ignore` checked."""
+    return ClassOptions(
+        declared=read_declared(arguments.classes),
+        pos_label=arguments.pos_label,
+        class_names=arguments.class_names,
+        ignored=read_ignored(arguments.ignore),
+    )

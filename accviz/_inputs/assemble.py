@@ -1,20 +1,18 @@
-"""Turn the arguments of a report into a `Dataset`. Every constructor ends here."""
+"""Turn the arguments of a report into a `Dataset`, for all data that is in memory."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
 from accviz._arrays import Array, Integers, Label, Mask
-from accviz._data.classes import Classes
 from accviz._data.dataset import Dataset, Rows
-from accviz._data.origin import Origin, Resemblance
+from accviz._data.origin import Origin
 from accviz._errors import InputError, listing
 from accviz._inputs import alignment
-from accviz._inputs.arguments import ANSWERS, Arguments, check_options, class_options
+from accviz._inputs.arguments import ANSWERS, WEIGHTS, Arguments, check_options, class_options
 from accviz._inputs.columns.by import names_features, read_by
 from accviz._inputs.columns.confidence import ranks_of_words
 from accviz._inputs.columns.features import read_features, table_of_columns
@@ -23,9 +21,8 @@ from accviz._inputs.columns.pictures import read_pictures
 from accviz._inputs.containers import as_list_if_sequence, lone_column_name, read_array, unwrap
 from accviz._inputs.labels.class_options import ClassOptions, LabelList
 from accviz._inputs.labels.codes import Labels, read_labels
-from accviz._inputs.labels.column_names import match_names
 from accviz._inputs.numeric import Numbers, check_weights, combine_weights, read_numbers
-from accviz._inputs.outcomes import Outcomes, read_outcomes, with_one_output
+from accviz._inputs.outcomes import names_match_classes, read_outcomes, read_sigmoid_records
 from accviz._inputs.prevalence import at_prevalence
 from accviz._inputs.scores import resemblance, worst_row_sum
 from accviz._inputs.shapes.interpretation import Shaped, as_they_are, into_rows
@@ -34,23 +31,23 @@ from accviz._text.phrases import Argument, InPython, Keyword
 
 @dataclass(frozen=True)
 class Source:
-    """What a constructor knows beyond those arguments."""
+    """What a constructor of `Report` knows beyond the user's `Arguments`."""
 
     origin: Origin = field(default_factory=Origin)
     fitted: LabelList | None = None  # an estimator's classes_, which its score columns follow
     models_positive: Label | None = None  # the class that an estimator's threshold is for
-    implied: LabelList | None = None  # classes that exist, with rows or without
-    table: pd.DataFrame | None = None  # features that are already read
-    indexes: Mapping[str, pd.Index] = field(default_factory=dict)  # of other arguments, as X
+    implied: LabelList | None = None  # classes that exist, even if they have no rows
+    features: pd.DataFrame | None = None  # already read, from an estimator's X
+    indexes: Mapping[str, pd.Index] = field(default_factory=dict)  # of other inputs, such as X
     tested: Integers | None = None  # the row that each prediction is for, after a splitter
-    has_rows: bool = True
+    has_rows: bool = True  # False where only counts were given
 
 
 _Columns = dict[str, Labels | Numbers | Groups]
 
 
 def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
-    """Check, copy and encode everything, once."""
+    """Check the arguments, drop the rows that do not count, and return an encoded copy."""
     source = source or Source()
     check_options(arguments)
     options = class_options(arguments)
@@ -70,32 +67,34 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
     columns = _read_columns(arguments, shaped, options)
     rows = _read_rows(arguments, shaped, columns, source, indexes)
 
-    if source.tested is not None:
-        of_rows = {name: column for name, column in columns.items() if name not in ANSWERS}
-        of_rows, rows = _take(of_rows, rows, source.tested)
-        columns |= of_rows
-    columns, rows, n_ignored = _without_ignored(columns, rows, options.ignored)
-    kept, dropped = _rows_to_keep(columns, arguments.missing, rows.places)
+    if source.tested is not None:  # the model's output already has a row for each test
+        taken, rows = _take(_without_answers(columns), rows, source.tested)
+        columns |= taken
+    n_ignored = 0
+    if options.ignored and (is_ignored := ignored_rows(columns["y_true"], options.ignored)).any():
+        n_ignored = alignment.rows_in(is_ignored, _unchecked_counts(columns))
+        columns, rows = _take(columns, rows, np.flatnonzero(~is_ignored))
+    kept, n_dropped = _rows_to_keep(columns, arguments.missing, rows.places)
     if kept is not None:
         columns, rows = _take(columns, rows, kept)
 
-    sample_weight, counts = _weights(columns, "sample_weight"), _weights(columns, "counts")
+    sample_weight, counts = (_checked_weights(columns.get(name)) for name in WEIGHTS)
     max_times_tested = 1
     if source.tested is not None and rows.places is not None:
-        tests = np.bincount(rows.places)[rows.places]
-        max_times_tested = int(tests.max())
+        times_tested = np.bincount(rows.places)[rows.places]
+        max_times_tested = int(times_tested.max())
         if max_times_tested > 1:  # a row is one piece of evidence, however often it is tested
-            counts = (1.0 if counts is None else counts.astype(np.float64)) / tests
+            counts = (1.0 if counts is None else counts.astype(np.float64)) / times_tested
 
     task = "multilabel" if shaped.reading == "sets" else arguments.task
     if "confidence" in columns and arguments.confidence is None:  # it came from records
-        columns, options = with_one_output(columns, options, counts)
-    outcomes = read_outcomes(columns, options, arguments.score_kind, task, counts)
+        columns, options = read_sigmoid_records(columns, options, counts)
+    dataset = read_outcomes(columns, options, arguments.score_kind, task, counts)
     origin = replace(
-        _how_it_was_read(arguments, shaped, columns, outcomes, source.origin),
+        _note_how_it_was_read(arguments, shaped, columns, dataset, source.origin),
         title=None if arguments.title is None else str(arguments.title),
         max_times_tested=max_times_tested,
-        dropped=source.origin.dropped + dropped,
+        dropped=source.origin.dropped + n_dropped,
         ignored=source.origin.ignored + n_ignored,
         ignored_labels=options.ignored,
         misaligned=alignment.misaligned_pair(indexes),
@@ -104,8 +103,8 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
     groups, by = columns.get("groups"), arguments.by
     if by is not None and shaped.sequences is not None and not names_features(by, rows):
         by = shaped.sequences.spread_table(by, "by")
-    dataset = Dataset(
-        **vars(outcomes),
+    dataset = replace(
+        dataset,
         weights=weights,
         rows=rows if source.has_rows else None,
         origin=origin,
@@ -116,11 +115,11 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
 
 
 def _with_plain_containers(arguments: Arguments) -> Arguments:
-    """Fetch the truth and the answers once if they are lazy, and join any list of columns."""
+    """Fetch any lazy sequence of truth or answers once, and join a list of columns into a table."""
     plain = {name: as_list_if_sequence(getattr(arguments, name)) for name in ("y_true", *ANSWERS)}
-    for name, given in (("by", arguments.by), ("features", arguments.features)):
-        if isinstance(given, list | tuple) and given and is_list_like(given[0]):
-            plain[name] = table_of_columns(given, len(read_array(plain["y_true"], "y_true")), name)
+    for name, value in (("by", arguments.by), ("features", arguments.features)):
+        if isinstance(value, list | tuple) and value and is_list_like(value[0]):
+            plain[name] = table_of_columns(value, len(read_array(plain["y_true"], "y_true")), name)
     return replace(arguments, **plain)
 
 
@@ -144,22 +143,19 @@ def ignored_rows(true: Labels | Numbers | Groups, ignored: LabelList) -> Mask:
     if not ignored:
         return np.zeros(len(true), bool)
     if not isinstance(true, Labels):
+        purpose = "leaves out rows by their one true label, and "
         raise InputError(
             "ignore",
-            (
-                "leaves out rows by their one true label, and ",
-                Argument("y_true"),
-                " is read as a matrix of labels.",
-            ),
+            (purpose, Argument("y_true"), " is read as a matrix of labels."),
             InPython('Leave it out, or if the rows are sequences of 0 and 1, pass task="binary".'),
         )
     as_text = {str(label): label for label in true.values}
-    for label in ignored:
-        if (own := as_text.get(str(label), label)) not in ignored:
+    for label in ignored:  # catch "-100" passed for -100, or the reverse
+        if (actual := as_text.get(str(label), label)) not in ignored:
             raise InputError(
                 "ignore",
-                (f"is {label!r}, but ", Argument("y_true"), f" holds {own!r}."),
-                ("Pass ", Keyword("ignore", own), "."),
+                (f"is {label!r}, but ", Argument("y_true"), f" holds {actual!r}."),
+                ("Pass ", Keyword("ignore", actual), "."),
             )
     marked = true.among(ignored)
     if marked.all():
@@ -170,18 +166,20 @@ def ignored_rows(true: Labels | Numbers | Groups, ignored: LabelList) -> Mask:
 
 
 def _read_columns(arguments: Arguments, shaped: Shaped, options: ClassOptions) -> _Columns:
-    given, columns = dict(shaped.given), _Columns()
-    for name in ("sample_weight", "counts", "groups"):
+    """Read the truth, the answers, the weights and the groups, with the truth first."""
+    arrays, columns = dict(shaped.given), _Columns()
+    read = shaped.sequences.spread if shaped.sequences else unwrap
+    for name in (*WEIGHTS, "groups"):
         if (container := getattr(arguments, name)) is not None:
-            given[name] = (shaped.sequences.spread if shaped.sequences else unwrap)(container, name)
-    for name in sorted(given, key=lambda each: each != "y_true"):
+            arrays[name] = read(container, name)
+    for name in sorted(arrays, key=lambda argument: argument != "y_true"):
         if name in ("y_true", "y_pred"):
-            columns[name] = read_targets(given[name], name, options.declared)
+            columns[name] = read_targets(arrays[name], name, options.declared)
         elif name == "groups":
-            columns[name] = read_groups(given[name])
+            columns[name] = read_groups(arrays[name])
         else:
             are_logits = name == "y_score" and arguments.score_kind == "logit"
-            columns[name] = read_numbers(unwrap(given[name], name), are_logits)
+            columns[name] = read_numbers(unwrap(arrays[name], name), are_logits)
     return columns
 
 
@@ -192,40 +190,28 @@ def _read_rows(
     source: Source,
     indexes: Mapping[str, pd.Index],
 ) -> Rows:
+    """Check that the columns are equally long, and return the rows' index, features and images."""
     sequences, n_rows = shaped.sequences, len(columns["y_true"])
-    table = source.table if sequences is None else None
+    features = source.features if sequences is None else None
     if arguments.features is not None:
         read = read_features if sequences is None else sequences.spread_table
-        table = read(arguments.features, "features")
-    _check_lengths(columns, table, source)
+        features = read(arguments.features, "features")
+    aligned = columns if source.tested is None else _without_answers(columns)
+    alignment.check_lengths(aligned if features is None else {**aligned, "features": features})
     index = alignment.user_index(indexes, n_rows)
     if sequences is not None and len(index) == len(sequences):
         index = index[sequences.of_row]
     if arguments.images is None:
-        return Rows(index, table)
-    return Rows(index, table, pictures=read_pictures(arguments.images, n_rows, sequences))
+        return Rows(index, features)
+    return Rows(index, features, pictures=read_pictures(arguments.images, n_rows, sequences))
 
 
-def _check_lengths(columns: _Columns, table: pd.DataFrame | None, source: Source) -> None:
-    sized: dict[str, Sized] = {
-        name: column
-        for name, column in columns.items()
-        if source.tested is None or name not in ANSWERS
-    }
-    alignment.check_lengths(sized if table is None else {**sized, "features": table})
+def _without_answers(columns: _Columns) -> _Columns:
+    return {name: column for name, column in columns.items() if name not in ANSWERS}
 
 
-def _without_ignored(
-    columns: _Columns, rows: Rows, ignored: LabelList
-) -> tuple[_Columns, Rows, int]:
-    if not ignored or not (marked := ignored_rows(columns["y_true"], ignored)).any():
-        return columns, rows, 0
-    n_ignored = alignment.rows_in(marked, _repeats(columns))
-    return *_take(columns, rows, np.flatnonzero(~marked)), n_ignored
-
-
-def _repeats(columns: _Columns) -> Array | None:
-    """Give `counts` before they are checked, unless they are of a shape that will be refused."""
+def _unchecked_counts(columns: _Columns) -> Array | None:
+    """Return the values of `counts`, or None if there are none or their shape will be refused."""
     counts = columns.get("counts")
     return counts.values if isinstance(counts, Numbers) and counts.values.ndim == 1 else None
 
@@ -233,16 +219,20 @@ def _repeats(columns: _Columns) -> Array | None:
 def _rows_to_keep(
     columns: _Columns, missing: str, places: Integers | None
 ) -> tuple[Integers | None, int]:
-    """Give the rows that count, or None for all, and how many were dropped for gaps."""
+    """Return the positions of the rows that count, and the number of rows dropped for gaps.
+
+    The positions are None where every row counts. `places` holds each row's position in the
+    user's input, for an error to point to.
+    """
     incomplete = alignment.incomplete_rows(columns.values(), missing, places)
-    if (counts := _repeats(columns)) is None:
+    if (counts := _unchecked_counts(columns)) is None:
         if incomplete is None:
             return None, 0
         return np.flatnonzero(~incomplete), int(incomplete.sum())
     if incomplete is None:
         incomplete = np.zeros(len(counts), bool)
     dropped = alignment.rows_in(incomplete, counts)
-    # A row repeated no times is not there. If that is every row, `check_weights` says so.
+    # A row whose count is 0 does not exist. If that is every row, `check_weights` refuses them.
     keep = ~incomplete & (counts != 0)
     if keep.all():
         return None, 0
@@ -253,62 +243,51 @@ def _take(columns: _Columns, rows: Rows, kept: Integers) -> tuple[_Columns, Rows
     features = None if rows.features is None else rows.features.iloc[kept]
     taken = {name: column.take(kept) for name, column in columns.items()}
     places = kept if rows.places is None else rows.places[kept]
-    return taken, Rows(rows.index[kept], features, places, rows.given_length, rows.pictures)
+    index, n_given = rows.index[kept], rows.given_length
+    return taken, replace(rows, index=index, features=features, places=places, n_given=n_given)
 
 
-def _how_it_was_read(
-    arguments: Arguments, shaped: Shaped, columns: _Columns, outcomes: Outcomes, origin: Origin
+def _note_how_it_was_read(
+    arguments: Arguments, shaped: Shaped, columns: _Columns, dataset: Dataset, origin: Origin
 ) -> Origin:
-    """Note what the findings need, to doubt a guess about the shape or the kind of scores."""
-    origin = replace(origin, score_columns=_score_columns(columns, outcomes.classes))
-    if shaped.scores_are_records and not _are_named(columns["y_score"], outcomes.classes):
+    """Return `origin` with the guesses about shapes and scores, which findings may question."""
+    true, raw_scores = columns["y_true"], columns.get("y_score", columns.get("confidence"))
+    names = raw_scores.columns if isinstance(raw_scores, Numbers) else None
+    if shaped.scores_are_records and not names_match_classes(names, dataset.classes):
         raise InputError(
             None,
             f"The records score {listing(shaped.given['y_score'].columns or ())}, but the classes "
-            f"are {listing(outcomes.classes.labels)}.",
+            f"are {listing(dataset.classes.labels)}.",
             "Say which label each name stands for, as in class_names={0: 'its name', ...}.",
         )
-    if "confidence" in columns:
-        origin = replace(origin, given_as="confidence")
-    elif "y_score" in columns and arguments.score_kind == "logit":
-        origin = replace(origin, given_as="logits")
     if shaped.reading == "sequences" and shaped.sequences is not None:
         origin = replace(origin, n_sequences=len(shaped.sequences), guessed_from=shaped.doubt)
-    true, scores = columns["y_true"], outcomes.scores
-    is_said = arguments.task or origin.model or shaped.reading == "sets"
-    if outcomes.task == "multilabel" and isinstance(true, Numbers) and not is_said:
+    task_is_known = arguments.task or origin.model or shaped.reading == "sets"
+    if dataset.task == "multilabel" and isinstance(true, Numbers) and not task_is_known:
         truth = arguments.y_true
         is_list = isinstance(truth, list | tuple) and hasattr(truth[0], "shape")
         origin = replace(origin, guessed_from="a list of arrays" if is_list else "a matrix")
-    if scores is not None and scores.kind == "margin" and not (scores.declared or origin.model):
-        given = columns.get("y_score", columns.get("confidence"))
-        origin = replace(origin, scores_resemble=_resemblance(given, outcomes))
+    if dataset.scores is None or not isinstance(raw_scores, Numbers):
+        return origin
+
+    values = raw_scores.values
+    if values.ndim > 1:
+        is_one_hot = isinstance(true, Numbers) or isinstance(columns.get("y_pred"), Numbers)
+        is_fixed = is_one_hot or names_match_classes(names, dataset.classes)
+        origin = replace(origin, score_columns="fixed" if is_fixed else "by classes")
+    if "confidence" in columns:
+        origin = replace(origin, given_as="confidence")
+    elif arguments.score_kind == "logit":
+        origin = replace(origin, given_as="logits")
+    if dataset.scores.kind == "margin" and not (dataset.scores.declared or origin.model):
+        has_sums = values.ndim > 1 and dataset.task != "multilabel"
+        worst_sum = worst_row_sum(values) if has_sums else None
+        guess = resemblance(float(values.min()), float(values.max()), worst_sum)
+        origin = replace(origin, scores_resemble=guess)
     return origin
 
 
-def _resemblance(scores: object, outcomes: Outcomes) -> Resemblance | None:
-    assert isinstance(scores, Numbers)
-    values = scores.values
-    has_sums = values.ndim > 1 and outcomes.task != "multilabel"
-    worst_sum = worst_row_sum(values) if has_sums else None
-    return resemblance(float(values.min()), float(values.max()), worst_sum)
-
-
-def _are_named(scores: object, classes: Classes) -> bool:
-    names = scores.columns if isinstance(scores, Numbers) else None
-    return bool(names and match_names(names, classes.labels, classes.names))
-
-
-def _score_columns(columns: _Columns, classes: Classes) -> Literal["by classes", "fixed"] | None:
-    scores = columns.get("y_score")
-    if not isinstance(scores, Numbers) or scores.values.ndim == 1:
-        return None
-    is_one_hot = any(isinstance(columns.get(name), Numbers) for name in ("y_true", "y_pred"))
-    return "fixed" if is_one_hot or _are_named(scores, classes) else "by classes"
-
-
-def _weights(columns: _Columns, name: str) -> Array | None:
-    column = columns.get(name)
+def _checked_weights(column: Labels | Numbers | Groups | None) -> Array | None:
     if not isinstance(column, Numbers):
         return None
     check_weights(column)

@@ -19,8 +19,11 @@ from accviz._text.phrases import Argument, InPython
 
 
 def read_frame(frame: Any, arguments: Arguments) -> Dataset:
-    """Read a frame, where each of `OF_ROWS` is a column name or a list of them."""
-    table = _as_table(frame)
+    """Return the dataset of a frame, whose columns the arguments in `OF_ROWS` name.
+
+    A lazy frame is counted by its own engine, and never collected.
+    """
+    table = _wrap_frame(frame)
     if isinstance(table, nw.LazyFrame) and not table.implementation.is_polars():
         available = list(table.to_native().columns)  # a schema would hide a repeated name
     elif isinstance(table, pd.DataFrame):
@@ -35,23 +38,26 @@ def read_frame(frame: Any, arguments: Arguments) -> Dataset:
             "narwhals-dask package.",
         )
     names = {
-        argument: _column_names(wanted, argument, available)
+        argument: _column_names(requested, argument, available)
         for argument in OF_ROWS
-        if (wanted := getattr(arguments, argument)) is not None or argument == "y_true"
+        if (requested := getattr(arguments, argument)) is not None or argument == "y_true"
     }
     if isinstance(table, nw.LazyFrame):
         from accviz._inputs.engines import count_on_engine
 
         dataset = count_on_engine(table, names, arguments)
     else:
-        columns = {argument: _select(table, wanted) for argument, wanted in names.items()}
+        columns = {argument: _select(table, names[argument]) for argument in names}
         dataset = assemble(replace(arguments, **columns))
     _refuse_repeated_header(dataset, names)
     return dataset
 
 
 def with_price_columns(goal: Any, frame: Any, dataset: Dataset) -> Any:
-    """Put the frame's columns in place of any prices that name them and are not features."""
+    """Return the goal, with each price that names a column of the frame replaced by that column.
+
+    A price that names one of the report's features is left as it is.
+    """
     if not (isinstance(goal, Mapping) and isinstance(goal.get("cost"), Mapping) and dataset.rows):
         return goal
     table = frame if isinstance(frame, pd.DataFrame) else nw.from_native(frame)
@@ -63,8 +69,8 @@ def with_price_columns(goal: Any, frame: Any, dataset: Dataset) -> Any:
     return {**goal, "cost": cost}
 
 
-def _as_table(frame: Any) -> Any:
-    if isinstance(frame, pd.DataFrame):  # directly, since its names need not be text or unique
+def _wrap_frame(frame: Any) -> Any:
+    if isinstance(frame, pd.DataFrame):  # not in narwhals, since its names may repeat
         return frame
     try:
         return nw.from_native(frame, pass_through=True)
@@ -85,19 +91,20 @@ def _select(table: pd.DataFrame | nw.DataFrame[Any], names: list[Any]) -> Any:
     return table.iloc[:, [position[name] for name in names]]
 
 
-def _column_names(wanted: Any, argument: str, available: Sequence[Hashable]) -> list[Any]:
-    is_several = isinstance(wanted, list | pd.Index | np.ndarray) or (
-        isinstance(wanted, tuple) and wanted not in available
+def _column_names(requested: Any, argument: str, available: Sequence[Hashable]) -> list[Any]:
+    """Return an argument's column names as a list, and refuse any that is absent or ambiguous."""
+    is_several = isinstance(requested, list | pd.Index | np.ndarray) or (
+        isinstance(requested, tuple) and requested not in available
     )
-    names = list(wanted) if is_several else [wanted]
+    names = list(requested) if is_several else [requested]
     names = [name.item() if isinstance(name, np.generic) else name for name in names]
     if not names or not all(isinstance(name, Hashable) for name in names):
         raise InputError(
             argument,
-            f"is a {type(wanted).__name__}, but from_frame takes column names.",
+            f"is a {type(requested).__name__}, but from_frame takes column names.",
             "Pass a name or a list of names, or pass the values to Report itself.",
         )
-    n_available, n_wanted = Counter(available), Counter(names)
+    n_available, n_requested = Counter(available), Counter(names)
     for name in names:
         if name not in n_available:
             raise InputError(
@@ -106,7 +113,7 @@ def _column_names(wanted: Any, argument: str, available: Sequence[Hashable]) -> 
                 suggestion(name, available),
                 InPython(_reading_hint(available)),
             )
-        if n_available[name] > 1 or n_wanted[name] > 1:
+        if n_available[name] > 1 or n_requested[name] > 1:
             raise InputError(
                 argument,
                 f"matches the column {name!r} more than once.",
@@ -116,6 +123,7 @@ def _column_names(wanted: Any, argument: str, available: Sequence[Hashable]) -> 
 
 
 def _reading_hint(available: Sequence[Hashable]) -> str:
+    """Return advice where the column names suggest that a CSV file was read wrongly."""
     if len(available) == 1 and any(mark in str(available[0]) for mark in ";\t|,"):
         return "The frame has one column, so the file may have been read with the wrong sep=."
     if any(str(name).startswith("Unnamed: ") for name in available[1:]):
@@ -124,7 +132,7 @@ def _reading_hint(available: Sequence[Hashable]) -> str:
 
 
 def _refuse_repeated_header(dataset: Dataset, names: Mapping[str, list[Any]]) -> None:
-    """Catch files joined end to end, whose later headers would count as two more classes."""
+    """Refuse files joined end to end, whose later headers would count as two more classes."""
     labels = dataset.classes.labels
     headers = [names[argument][0] for argument in ("y_true", "y_pred") if argument in names]
     if dataset.task != "multiclass" or dataset.predicted is None or len(set(headers)) < 2:
@@ -132,12 +140,6 @@ def _refuse_repeated_header(dataset: Dataset, names: Mapping[str, list[Any]]) ->
     if all(header in labels for header in headers):
         true, predicted = (labels.index(header) for header in headers)
         if np.array_equal(dataset.true == true, dataset.predicted == predicted):
-            raise InputError(
-                "y_true",
-                (
-                    f"holds {headers[0]!r} where ",
-                    Argument("y_pred"),
-                    f" holds {headers[1]!r}, which are the columns' own names.",
-                ),
-                "The header seems to be repeated: drop those rows.",
-            )
+            ending = f" holds {headers[1]!r}, which are the columns' own names."
+            cause = f"holds {headers[0]!r} where ", Argument("y_pred"), ending
+            raise InputError("y_true", cause, "The header seems to be repeated: drop those rows.")

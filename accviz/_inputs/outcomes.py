@@ -1,19 +1,20 @@
 """Settle the task, and encode the truth, the predictions and the scores."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from accviz._arrays import Array
+from accviz._arrays import Array, Floats
 from accviz._data.classes import Classes
-from accviz._data.dataset import Scores, TaskName
+from accviz._data.dataset import Dataset, ScoreKind
 from accviz._errors import InputError, listing
 from accviz._inputs.labels import indicators
 from accviz._inputs.labels.class_options import ClassOptions, LabelList
 from accviz._inputs.labels.class_order import ColumnLayout, by_their_names, settle_classes
 from accviz._inputs.labels.codes import Labels, check_not_identifiers
+from accviz._inputs.labels.column_names import match_names
 from accviz._inputs.labels.label_hints import hint_on_labels
 from accviz._inputs.labels.positive_class import has_one_as_positive
 from accviz._inputs.labels.stray_answers import find_stray_answers
@@ -30,25 +31,18 @@ from accviz._inputs.scores import (
 )
 
 
-@dataclass(frozen=True)
-class Outcomes:
-    """The fields of a `Dataset` that say what is true and what the model answered."""
-
-    task: TaskName
-    classes: Classes
-    true: Array
-    predicted: Array | None
-    scores: Scores | None
-
-
 def read_outcomes(
     columns: Mapping[str, object],
     options: ClassOptions,
     score_kind: str,
     task: str | None,
     counts: Array | None,
-) -> Outcomes:
-    """Encode columns that have no gaps. `task` is the user's word, if any."""
+) -> Dataset:
+    """Return a dataset with only its task, classes, truth, predictions and scores filled in.
+
+    `columns` holds the arguments by name, with no gaps. `task` is the one that the user asked
+    for, if any, and `counts` says how many rows each row stands for.
+    """
     true, predicted = columns["y_true"], columns.get("y_pred")
     scores, confidence = columns.get("y_score"), columns.get("confidence")
     assert isinstance(true, Labels | Numbers)
@@ -61,7 +55,7 @@ def read_outcomes(
         score_kind = "probability"
 
     if isinstance(true, Numbers):
-        of_columns = indicators.labels_of_columns(true, options.declared)
+        column_labels = indicators.labels_of_columns(true, options.declared)
         if is_multilabel and confidence is not None:
             raise InputError(
                 "confidence",
@@ -69,26 +63,86 @@ def read_outcomes(
                 "Pass those as y_score=, as a pipeline gives them with top_k=None.",
             )
         if is_multilabel:
-            return _multilabel(true, predicted, scores, of_columns, options, score_kind)
-        true = indicators.one_hot_labels(true, of_columns)
-        options = replace(options, implied=of_columns)
-    found = _single_label(true, predicted, scores, options, score_kind, counts)
-    if task == "binary" and len(labels := found.classes.labels) > 2:
+            return _multilabel(true, predicted, scores, column_labels, options, score_kind)
+        true = indicators.one_hot_labels(true, column_labels)
+        options = replace(options, implied=column_labels)
+    dataset = _single_label(true, predicted, scores, options, score_kind, counts)
+    check_task(task, dataset.classes)
+    return dataset if confidence is None else _with_confidence(dataset, confidence, score_kind)
+
+
+def encode_labels(
+    true: Labels,
+    predicted: Labels | None,
+    score_layout: ColumnLayout | None,
+    options: ClassOptions,
+    counts: Array | None,
+) -> Dataset:
+    """Settle the classes of a task with one label a row, and return a dataset of the labels.
+
+    Of any scores, this needs only `score_layout`: the number and the names of their columns. So
+    it serves both rows in memory and the pairs of labels that a lazy engine has counted.
+    """
+    if predicted is not None:
+        predicted = by_their_names(predicted, options.class_names, options.declared or true.values)
+
+    # Every score belongs to a class, so with scores every prediction has to be a class.
+    off_list = () if predicted is None or score_layout else _outside_declared(predicted, options)
+    seen = [true] if predicted is None or off_list else [true, predicted]
+    if not (options.declared or options.implied or (score_layout and score_layout.width > 1)):
+        n_rows = len(true) if counts is None else float(counts.sum(dtype=np.float64))
+        for labels in seen:
+            check_not_identifiers(labels, n_rows)
+    if predicted is not None and not (score_layout or options.declared or options.fitted):
+        off_list = _stray_answers(true, predicted, options, counts)
+        if off_list:
+            seen = [true, predicted.take(np.flatnonzero(~predicted.among(off_list)))]
+            seen = [labels for labels in seen if len(labels)]
+    classes = replace(settle_classes(seen, score_layout, options, counts), off_list=off_list)
+    return Dataset(
+        task="multiclass" if classes.positive is None else "binary",
+        classes=classes,
+        true=true.recode(classes.labels),
+        predicted=None if predicted is None else predicted.recode(classes.labels + off_list),
+        scores=None,
+        weights=None,
+        rows=None,
+    )
+
+
+def check_task(task: str | None, classes: Classes) -> None:
+    """Refuse `task="binary"` where there are more than two classes."""
+    if task == "binary" and len(classes) > 2:
         raise InputError(
             "task",
-            f"is 'binary', but there are {len(labels):,} classes: {listing(labels)}.",
-            hint_on_labels(labels),
+            f"is 'binary', but there are {len(classes):,} classes: {listing(classes.labels)}.",
+            hint_on_labels(classes.labels),
             'Pass task="multiclass", or list the two in classes=.',
         )
-    return found if confidence is None else _with_confidence(found, confidence, score_kind)
 
 
-def with_one_output(
+def confidence_gives_probability(confidence: Floats, kind: ScoreKind, classes: Classes) -> bool:
+    """Return whether the positive class's probability can be recovered from these confidences.
+
+    That takes two classes, no prediction outside them, and probabilities from 0.5 to 1.
+    """
+    is_binary = classes.positive is not None and not classes.off_list
+    return is_binary and kind == "probability" and is_of_the_likelier(confidence)
+
+
+def names_match_classes(names: tuple[Hashable, ...] | None, classes: Classes) -> bool:
+    """Return whether the names of the columns of scores say which class each is for."""
+    return bool(names and match_names(names, classes.labels, classes.names))
+
+
+def read_sigmoid_records(
     columns: dict[str, Any], options: ClassOptions, counts: Array | None
 ) -> tuple[dict[str, Any], ClassOptions]:
-    """Read records that all name one of two classes as that class's probability, where some is low.
+    """Turn the records of a model with one sigmoid output into a column of scores.
 
-    A pipeline with one sigmoid gives such records, and their label is no prediction.
+    Such records all name the same one of two classes, and some score is under 0.5. So their score
+    is that class's probability, and their label is not a prediction. Any other records leave
+    `columns` and `options` unchanged.
     """
     true, predicted, values = columns["y_true"], columns["y_pred"], columns["confidence"].values
     is_probability = settle_kind("auto", values.min(), values.max()) == "probability"
@@ -102,7 +156,7 @@ def with_one_output(
         options = replace(options, models_positive=label)
     classes = settle_classes([true], None, options, counts)
     scores = Numbers("y_score", values if label == classes.pos_label else complement(values))
-    others = {name: own for name, own in columns.items() if name not in ("y_pred", "confidence")}
+    others = {name: columns[name] for name in columns if name not in ("y_pred", "confidence")}
     return others | {"y_score": scores}, replace(options, pos_label=classes.pos_label)
 
 
@@ -110,71 +164,56 @@ def _multilabel(
     true: Numbers,
     predicted: Labels | Numbers | None,
     scores: Numbers | None,
-    of_columns: LabelList,
+    column_labels: LabelList,
     options: ClassOptions,
     score_kind: str,
-) -> Outcomes:
-    classes = indicators.multilabel_classes(of_columns, options)
+) -> Dataset:
+    classes = indicators.multilabel_classes(column_labels, options)
 
-    def arranged(matrix: Labels | Numbers) -> Array:
-        return indicators.in_label_order(matrix, of_columns, classes)
+    def in_order(matrix: Labels | Numbers) -> Array:
+        return indicators.in_label_order(matrix, column_labels, classes)
 
-    def marks(matrix: Labels | Numbers) -> Array:
-        return as_indicators(Numbers(matrix.argument, arranged(matrix)))
+    def as_mask(matrix: Labels | Numbers) -> Array:
+        return as_indicators(Numbers(matrix.argument, in_order(matrix)))
 
-    return Outcomes(
-        "multilabel",
-        classes,
-        marks(replace(true, columns=None)),
-        None if predicted is None else marks(predicted),
-        None if scores is None else independent_scores(arranged(scores), score_kind),
+    return Dataset(
+        task="multilabel",
+        classes=classes,
+        true=as_mask(replace(true, columns=None)),
+        predicted=None if predicted is None else as_mask(predicted),
+        scores=None if scores is None else independent_scores(in_order(scores), score_kind),
+        weights=None,
+        rows=None,
     )
 
 
 def _single_label(
     true: Labels,
     predicted: Labels | Numbers | None,
-    given: Numbers | None,
+    y_score: Numbers | None,
     options: ClassOptions,
     score_kind: str,
     counts: Array | None,
-) -> Outcomes:
-    if isinstance(predicted, Numbers):
+) -> Dataset:
+    if isinstance(predicted, Numbers):  # one-hot rows
         as_indicators(predicted)
-        marked = settle_classes([true], _shape(predicted), options)
-        predicted = indicators.one_hot_labels(predicted, marked.columns)
-        options = replace(options, implied=options.implied or marked.columns)
-    if predicted is not None:
-        predicted = by_their_names(predicted, options.class_names, options.declared or true.values)
-
-    # A score is of a class, so beside scores every prediction has to be one.
-    off_list = () if predicted is None or given is not None else _off_list(predicted, options)
-    seen = [true] if predicted is None or off_list else [true, predicted]
-    has_class_columns = given is not None and given.values.ndim == 2
-    if not (options.declared or options.implied or has_class_columns):
-        n_rows = len(true) if counts is None else float(counts.sum(dtype=np.float64))
-        for labels_seen in seen:
-            check_not_identifiers(labels_seen, n_rows)
-    if predicted is not None and given is None and not (options.declared or options.fitted):
-        off_list = _stray_answers(true, predicted, options, counts)
-        if off_list:
-            seen = [true, predicted.take(np.flatnonzero(~predicted.among(off_list)))]
-            seen = [labels for labels in seen if len(labels)]
-    classes = settle_classes(seen, None if given is None else _shape(given), options, counts)
-    classes = replace(classes, off_list=off_list)
-    codes = None if predicted is None else predicted.recode(classes.labels + off_list)
-
-    scores = None
-    if given is not None and has_class_columns:
-        scores, codes = class_scores(given.values, classes, codes, score_kind)
-    elif given is not None:
-        scores = independent_scores(given.values, score_kind)
-    task: TaskName = "multiclass" if classes.positive is None else "binary"
-    return Outcomes(task, classes, true.recode(classes.labels), codes, scores)
+        column_labels = settle_classes([true], _layout(predicted), options).columns
+        predicted = indicators.one_hot_labels(predicted, column_labels)
+        options = replace(options, implied=options.implied or column_labels)
+    if y_score is None:
+        return encode_labels(true, predicted, None, options, counts)
+    dataset = encode_labels(true, predicted, _layout(y_score), options, counts)
+    if y_score.values.ndim == 1:
+        return replace(dataset, scores=independent_scores(y_score.values, score_kind))
+    scores, codes = class_scores(y_score.values, dataset.classes, dataset.predicted, score_kind)
+    return replace(dataset, scores=scores, predicted=codes)
 
 
-def _off_list(predicted: Labels, options: ClassOptions) -> LabelList:
-    """List the predictions outside `classes=`, unless none is even of the classes' type."""
+def _outside_declared(predicted: Labels, options: ClassOptions) -> LabelList:
+    """Return the predicted labels that `classes=` does not list.
+
+    Return none if the predictions and the classes differ in type, which is refused later.
+    """
     declared = set(options.declared or ())
     types = {isinstance(label, str) for label in predicted.values}
     if not any(isinstance(label, str) in types for label in declared):
@@ -185,37 +224,36 @@ def _off_list(predicted: Labels, options: ClassOptions) -> LabelList:
 def _stray_answers(
     true: Labels, predicted: Labels, options: ClassOptions, counts: Array | None
 ) -> LabelList:
-    """List the text that is predicted and is no class, where no `classes=` says which are."""
+    """Return the predicted texts that do not look like classes, where `classes=` is not given."""
     known = {*true.values, *(options.implied or ()), *options.ignored}
     texts = {label for label in predicted.values if isinstance(label, str)}
     if not all(isinstance(label, str) for label in true.values):
-        # Where the model answers by the names of numbered classes, other text is no name.
+        # Where the model answers by the names of numbered classes, any other text is a stray.
         has_names = options.class_names is not None and len(texts) < len(predicted.values)
         return tuple(sorted(texts)) if has_names else ()
     if len(texts) < len(predicted.values) or texts <= known:
         return ()
-    found = find_stray_answers(true.rows_by_label(counts), predicted.rows_by_label(counts))
-    return tuple(sorted(set(found) - known, key=str))
+    strays = find_stray_answers(true.rows_by_label(counts), predicted.rows_by_label(counts))
+    return tuple(sorted(set(strays) - known, key=str))
 
 
-def _with_confidence(found: Outcomes, confidence: Numbers, score_kind: str) -> Outcomes:
-    """Recover a binary task's probabilities, or else let the slider be a confidence floor."""
-    values, classes = confidence.values, found.classes
+def _with_confidence(dataset: Dataset, confidence: Numbers, score_kind: str) -> Dataset:
+    """Add the scores: a binary task's probabilities, or else confidences for a confidence floor."""
+    values, classes = confidence.values, dataset.classes
     if values.ndim > 1:
         raise InputError(
             "confidence",
             f"has {values.shape[1]} columns.",
             "Pass one number a row, or pass a score for each class as y_score=.",
         )
-    if score_kind == "logit":  # here, from records
+    if score_kind == "logit":  # the confidence came from records, so `check_options` missed it
         raise no_logit_is_a_confidence()
     scores = independent_scores(values, score_kind, "confidence")
-    is_pair = classes.positive is not None and not classes.off_list
-    if is_pair and scores.kind == "probability" and is_of_the_likelier(values):
-        recovered = positive_probability(values, np.asarray(found.predicted == classes.positive))
-        return replace(found, scores=replace(scores, values=recovered))
-    return replace(found, task="multiclass", scores=scores)
+    if confidence_gives_probability(values, scores.kind, classes):
+        recovered = positive_probability(values, np.asarray(dataset.predicted == classes.positive))
+        return replace(dataset, scores=replace(scores, values=recovered))
+    return replace(dataset, task="multiclass", scores=scores)
 
 
-def _shape(numbers: Numbers) -> ColumnLayout:
+def _layout(numbers: Numbers) -> ColumnLayout:
     return ColumnLayout(numbers.argument, numbers.values[0].size, numbers.columns)

@@ -18,6 +18,7 @@ from sklearn import metrics
 import accviz
 from accviz import InputError, Report
 from accviz._inputs.engines.batches import Cuts
+from tests.inputs.reading import codes
 
 N = 1500
 PETS = ["p_dog", "p_cat", "p_eel"]
@@ -130,7 +131,7 @@ def grid_of(report):
 
 
 def assert_same(binned, exact):
-    """Compare all that is promised to be exact, and hold ROC AUC to its bound."""
+    """Compare all that is guaranteed to be exact, and hold ROC AUC to its bound."""
     ours, theirs = binned.metrics(), exact.metrics()
     pd.testing.assert_frame_equal(
         ours.drop(BINNED, errors="ignore"), theirs.drop(BINNED, errors="ignore"), rtol=1e-9
@@ -154,8 +155,8 @@ def assert_same(binned, exact):
 def assert_counts_as_numpy_does(report, y, scores):
     grid = grid_of(report)
     curve = report.threshold_curve(grid)
-    for name, own in (("tp", scores[y == 1]), ("fp", scores[y == 0])):
-        assert curve[name].tolist() == [np.count_nonzero(own >= each) for each in grid.tolist()]
+    for name, values in (("tp", scores[y == 1]), ("fp", scores[y == 0])):
+        assert curve[name].tolist() == [np.count_nonzero(values >= cut) for cut in grid.tolist()]
     assert (curve["tp"] + curve["fp"]).iloc[[0, -1]].tolist() == [len(y), 0]
 
 
@@ -174,7 +175,16 @@ def test_weighted_probabilities_match(both):
     binned, exact = both(binary_rows(), y_true="y", y_score="p", sample_weight="w", counts="c")
     assert_same(binned, exact)
     pd.testing.assert_frame_equal(binned.calibration(), exact.calibration())
-    assert [each.code for each in binned.findings()] == [each.code for each in exact.findings()]
+    assert codes(binned) == codes(exact)
+
+
+@quick_engines
+def test_the_name_of_a_lone_column_of_scores_chooses_the_positive_class(both):
+    rows = binary_rows()
+    rows = {"y": np.where(rows["y"], "bad", "ok"), "p_bad": rows["p"]}
+    binned, exact = both(rows, y_true="y", y_score="p_bad", prevalence=0.1)
+    assert binned.rule().pos_label == "bad"
+    assert_same(binned, exact)
 
 
 @quick_engines
@@ -337,7 +347,7 @@ def test_the_report_opens_on_the_predictions_as_in_memory(both, scores, flagged)
     rows = {"y": [0, 1, 0, 1], "guess": flagged, "p": scores}
     binned, exact = both(rows, y_true="y", y_pred="guess", y_score="p")
     assert binned.threshold == exact.threshold
-    assert [each.code for each in binned.findings()] == [each.code for each in exact.findings()]
+    assert codes(binned) == codes(exact)
     assert_same(binned, exact)
 
 
@@ -423,8 +433,8 @@ def test_many_columns_of_logits_match_with_gaps_padding_and_subgroups(both):
     binned, exact = both(rows, y_true="gappy", y_score=WIDE, **options)
     assert_same(binned, exact)
     for pair in ((binned, exact), (binned.one_vs_rest("b"), exact.one_vs_rest("b"))):
-        found, expected = (each.breakdown().query("metric != 'roc_auc'") for each in pair)
-        pd.testing.assert_frame_equal(found, expected)
+        actual, expected = (report.breakdown().query("metric != 'roc_auc'") for report in pair)
+        pd.testing.assert_frame_equal(actual, expected)
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
@@ -435,7 +445,7 @@ def test_the_table_of_cuts_places_scores_as_a_search_does(dtype, size):
     spread = np.random.default_rng(4).uniform(-size, size, 50_000).astype(dtype)
     scores = np.concatenate([with_neighbours(cuts[1:]), spread, dtype([-0.0, -1e-44, -1e-300])])
     cuts, scores = cuts.astype(np.float64), scores.astype(np.float64)
-    assert (Cuts(cuts).reached_by(scores) == cuts.searchsorted(scores, "right") - 1).all()
+    assert (Cuts(cuts).bins_of(scores) == cuts.searchsorted(scores, "right") - 1).all()
 
 
 def test_a_dask_cluster_counts_without_accviz_on_its_workers(dask_cluster):
@@ -459,7 +469,7 @@ def test_a_dask_cluster_counts_without_accviz_on_its_workers(dask_cluster):
 PATTERNS = ["*", "^s.*$", "^.*$", "^(", "s", "[ab]", "s?", "^$"]
 QUOTED = ["a.b", 'say "x"', "`tick`", "it's", "a b; --", "#1", "x\\y\n", "größe"]
 ALIASES = ["y_pred", "y_true", "score_2", "score_0", "by_0", "counts", "sample_weight", "score_1"]
-INNER = ["score", "bin", "rows", "weight", "sum", "lines", "value", "unused_0"]
+INNER = ["score", "bin", "rows", "weight", "sum", "group_size", "value", "unused_0"]
 CASES = ["abc", "Abc", "aBc", "abC", "ABc", "AbC", "aBC", "ABC"]
 ODD_NAMES = {"patterns": PATTERNS, "quoted": QUOTED, "aliases": ALIASES, "inner": INNER}
 ODD_NAMES |= {"cases": CASES, "bare": ["  ", " ", "select", "NULL", "?", "$1", "{}", "%s"]}
@@ -487,11 +497,11 @@ def assert_names_do_not_matter(frame, rows, names):
         options = {"y_score": scores, "sample_weight": weight, "counts": counts, "by": by}
         return read(table, y_true=true, y_pred=predicted, **options)
 
-    found, expected = report(Report.from_frame, frame, names), report(in_memory, rows, list(rows))
+    actual, expected = report(Report.from_frame, frame, names), report(in_memory, rows, list(rows))
     pd.testing.assert_frame_equal(
-        *(each.metrics().drop(BINNED, errors="ignore") for each in (found, expected))
+        *(result.metrics().drop(BINNED, errors="ignore") for result in (actual, expected))
     )
-    ours, theirs = found.breakdown(), expected.breakdown()
+    ours, theirs = actual.breakdown(), expected.breakdown()
     assert set(ours.iloc[:, 0]) == {names[-1]}
     assert ours[["subgroup", "n"]].equals(theirs[["subgroup", "n"]])
 
@@ -569,7 +579,7 @@ def test_rows_with_any_kind_of_gap_are_dropped_on_request(both):
     options = {"y_pred": "guess", "y_score": "p", "sample_weight": "w", "counts": "c"}
     binned, exact = both(rows, y_true="y", missing="drop", **options)
     assert_same(binned, exact)
-    assert "rows-dropped" in [each.code for each in binned.findings()]
+    assert "rows-dropped" in codes(binned)
     assert binned.findings() == exact.findings()
 
 
@@ -640,6 +650,14 @@ FAULTS_IN_THE_SUMS = {
     "not probabilities": ({"p": [0.1, 3, 0.4, 0.2]}, {"score_kind": "probability"}),
     "short of 1": ({"w": [0.5] * 4}, {"y_score": ["w", "p"], "score_kind": "probability"}),
     "unknown option": ({}, {"score_kind": "odds"}),
+    "too many rows in all": ({"y": [1] * 4, "guess": [1] * 4, "w": [3e15] * 4}, {"counts": "w"}),
+    "not multilabel": ({}, {"task": "multilabel"}),
+    "not binary": ({"y": [0, 1, 2, 0]}, {"y_score": None, "task": "binary"}),
+    "prevalence of one class": ({"y": [1] * 4}, {"prevalence": 0.1}),
+    "prevalence with scores against their name": (
+        {"y": ["ok", "bad", "bad", "ok"], "p_bad": [0.9, 0.1, 0.6, 0.8]},
+        {"y_pred": None, "y_score": "p_bad", "prevalence": 0.1},
+    ),
 }
 
 
@@ -647,9 +665,9 @@ def assert_same_error(lazy, changes, options):
     options = {"y_true": "y", "y_pred": "guess", "y_score": "p"} | options
     with pytest.raises(InputError) as expected:
         in_memory(GOOD | changes, **options)
-    with pytest.raises(InputError) as found:
+    with pytest.raises(InputError) as actual:
         Report.from_frame(lazy(GOOD | changes), **options)
-    assert str(found.value) == str(expected.value).replace(", first at position 1", "")
+    assert str(actual.value) == str(expected.value).replace(", first at position 1", "")
 
 
 @every_engine
@@ -746,7 +764,7 @@ def test_every_method_works_from_counts_or_says_that_it_needs_rows(both, rows, s
         (pet_rows, {"y_pred": "y"}),
     ],
 )
-def test_subgroups_bands_and_periods_are_counted_by_the_engine(both, rows, options):
+def test_subgroups_intervals_and_periods_are_counted_by_the_engine(both, rows, options):
     rng, columns = np.random.default_rng(2), rows()
     columns["site"] = pa.array(rng.choice(np.array(["a", "b", " ", None]), N).tolist())
     columns["age"] = np.where(rng.random(N) < 0.05, np.nan, rng.uniform(18, 80, N))
@@ -758,24 +776,24 @@ def test_subgroups_bands_and_periods_are_counted_by_the_engine(both, rows, optio
         for name in set(PETS) & set(columns):
             columns[name] = np.where(is_late, columns[name][::-1], columns[name])
     lazily, eagerly = both(columns, y_true="y", by=["site", "age", "day"], **options)
-    found, expected = lazily.breakdown(), eagerly.breakdown()
+    actual, expected = lazily.breakdown(), eagerly.breakdown()
     is_binned = expected["metric"] == "roc_auc"
-    pd.testing.assert_frame_equal(found[~is_binned], expected[~is_binned])
-    np.testing.assert_allclose(found["value"][is_binned], expected["value"][is_binned], atol=0.015)
+    pd.testing.assert_frame_equal(actual[~is_binned], expected[~is_binned])
+    np.testing.assert_allclose(actual["value"][is_binned], expected["value"][is_binned], atol=0.015)
     for report in (lazily, eagerly):
         assert ("does worse from 2024-08 on" in str(report)) == ("y_score" in options)
     assert lazily.to_html()
 
 
 @quick_engines
-def test_a_lazy_column_of_very_many_values_gets_bands_or_a_refusal(lazy, monkeypatch):
+def test_a_lazy_column_of_very_many_values_gets_intervals_or_a_refusal(lazy, monkeypatch):
     monkeypatch.setattr("accviz._inputs.engines.subgroup_keys.MAX_FETCHED", 100)
     columns = binary_rows() | {"key": np.arange(N).astype(str)}
     table = Report.from_frame(lazy(columns), y_true="y", y_score="p", by="logit").breakdown()
-    bands = table.drop_duplicates("subgroup")
-    assert len(bands) == 5
-    assert list(bands["n"]) == [
-        sum(x in band for x in columns["logit"]) for band in bands["subgroup"]
+    intervals = table.drop_duplicates("subgroup")
+    assert len(intervals) == 5
+    assert list(intervals["n"]) == [
+        sum(x in interval for x in columns["logit"]) for interval in intervals["subgroup"]
     ]
     with pytest.raises(InputError, match="by is the column 'key', which has over 100"):
         Report.from_frame(lazy(columns), y_true="y", y_score="p", by="key")
@@ -820,7 +838,7 @@ NETWORK_OPTIONS = {
 @pytest.mark.parametrize("options", NETWORK_OPTIONS.values(), ids=NETWORK_OPTIONS)
 def test_logits_confidences_padding_and_stray_answers_match(both, options):
     binned, exact = both(network_rows(), **options)
-    ours, theirs = (each.metrics().drop(BINNED, errors="ignore") for each in (binned, exact))
+    ours, theirs = (side.metrics().drop(BINNED, errors="ignore") for side in (binned, exact))
     pd.testing.assert_frame_equal(ours, theirs, rtol=1e-6)
     pd.testing.assert_frame_equal(binned.confusion_matrix(), exact.confusion_matrix())
     assert binned.to_dict()["n_ignored"] == exact.to_dict()["n_ignored"]

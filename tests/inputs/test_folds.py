@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from accviz import Report
-from accviz._inputs.estimators import cross_validation as folds
+from accviz._inputs.estimators import cross_validation
 from tests.inputs.reading import assert_same_report, cells, codes, refusal, value
 
 X, Y = make_classification(90, 5, flip_y=0.3, random_state=0)
@@ -122,9 +122,9 @@ def test_a_fold_of_no_weight_has_no_score():
 
 @pytest.mark.parametrize("cv", [3, THIRDS], ids=["number", "splitter"])
 def test_dropping_missing_labels_is_like_dropping_them_first(cv):
-    known = np.arange(90) % 9 > 0
-    report = Report.from_cv(GaussianNB(), X, np.where(known, Y, np.nan), cv=cv, missing="drop")
-    expected = Report.from_cv(GaussianNB(), X[known], Y[known], cv=cv)
+    has_label = np.arange(90) % 9 > 0
+    report = Report.from_cv(GaussianNB(), X, np.where(has_label, Y, np.nan), cv=cv, missing="drop")
+    expected = Report.from_cv(GaussianNB(), X[has_label], Y[has_label], cv=cv)
     pd.testing.assert_frame_equal(report.folds(), expected.folds())
     assert cells(report) == cells(expected)
     assert "rows-dropped" in codes(report)
@@ -166,7 +166,7 @@ def test_parallel_folds_give_the_same_report():
 
 @pytest.mark.parametrize(("delay", "shows"), [(0, True), (3600, False)])
 def test_progress_shows_only_once_fitting_is_slow(delay, shows, monkeypatch, capsys):
-    monkeypatch.setattr(folds, "PROGRESS_DELAY", delay)
+    monkeypatch.setattr(cross_validation, "PROGRESS_DELAY", delay)
     Report.from_cv(GaussianNB(), X, Y, cv=2)
     assert ("Fitting folds" in capsys.readouterr().err) == shows
 

@@ -29,15 +29,15 @@ def read(text, answers, **options):
     return Report.from_frame(pd.read_csv(io.StringIO(text)), y_true="truth", **answers, **options)
 
 
-@pytest.mark.parametrize("held", [pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize("make_frame", [pd.DataFrame, pl.DataFrame, pa.table])
 @pytest.mark.parametrize("scores", [["c", "a", "b"], "lists"], ids=str)
-def test_a_frame_gives_the_report_of_its_columns(held, scores):
+def test_a_frame_gives_the_report_of_its_columns(make_frame, scores):
     names = {"y_true": "truth", "y_pred": "said", "sample_weight": "weight", "counts": "times"}
-    frame = held(COLUMNS | {"lists": SCORES.tolist()})
+    frame = make_frame(COLUMNS | {"lists": SCORES.tolist()})
     options = {"classes": ["a", "b", "c"], "missing": "drop"}
     report = Report.from_frame(frame, **names, y_score=scores, features="times", **options)
-    given = {argument: COLUMNS[name] for argument, name in names.items()}
-    assert_same_report(report, Report(**given, y_score=SCORES, **options))
+    arrays = {argument: COLUMNS[name] for argument, name in names.items()}
+    assert_same_report(report, Report(**arrays, y_score=SCORES, **options))
     assert report.rows()["times"].to_dict() == {0: 4, 1: 1, 3: 3, 4: 1}
 
 

@@ -1,30 +1,34 @@
-"""Count a lazy frame in its own engine, or a batch at a time, and keep only sums by group."""
+"""Count a lazy frame in its own engine (Polars, DuckDB, Dask or Spark), and fetch only sums.
+
+`table.py` selects the columns. `survey.py` makes the first pass, which settles the classes and
+the grid of thresholds. `binning.py` makes the later passes, which count the scores in the bins
+of that grid. The result is a `Dataset` of aggregated rows, each with a count.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
-
-import narwhals.stable.v2 as nw
 
 from accviz._data.dataset import Dataset
 from accviz._inputs.arguments import Arguments, check_options
 from accviz._inputs.engines.binning import bin_scores
+from accviz._inputs.engines.queries import Lazy
 from accviz._inputs.engines.survey import take_survey
 from accviz._inputs.engines.table import open_table
 from accviz._inputs.prevalence import at_prevalence
 
 
-def count_on_engine(
-    table: nw.LazyFrame[Any], names: Mapping[str, list[str]], arguments: Arguments
-) -> Dataset:
-    """Survey the rows, which settles the classes and the grid, and then bin any scores."""
+def count_on_engine(frame: Lazy, names: Mapping[str, list[str]], arguments: Arguments) -> Dataset:
+    """Return the dataset of a lazy frame. `names` holds the frame's columns for each argument."""
     check_options(arguments)
-    opened = open_table(table, names, are_logits=arguments.score_kind == "logit")
-    survey = take_survey(opened, replace(arguments, prevalence=None))
-    dataset = at_prevalence(survey.dataset, arguments.prevalence)
+    table = open_table(frame, names, are_logits=arguments.score_kind == "logit")
+    survey = take_survey(table, arguments)
+    # Refuse a prevalence that the labels rule out before the frame is read again. Whether the
+    # scores contradict their column's name can be checked only once they are binned.
+    classes = replace(survey.labels.classes, positive_is_by_score_name=False)
+    reweighted = at_prevalence(replace(survey.labels, classes=classes), arguments.prevalence)
     if survey.grid is None:
-        return dataset
-    prevalence = None if dataset.reweighting is None else dataset.reweighting.prevalence
+        return reweighted
+    prevalence = None if reweighted.reweighting is None else reweighted.reweighting.prevalence
     return at_prevalence(bin_scores(survey, survey.grid, prevalence), prevalence)

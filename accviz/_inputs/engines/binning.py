@@ -1,4 +1,4 @@
-"""The later passes: count the rows in each bin, and sum what binning would lose."""
+"""The later passes: count the rows in each bin of scores, and sum the losses that bins hide."""
 
 from __future__ import annotations
 
@@ -12,73 +12,72 @@ import pandas as pd
 
 from accviz._arrays import Floats, Label
 from accviz._data.dataset import Dataset, ScoreDigest, Scores
+from accviz._data.losses import log_loss
 from accviz._data.one_vs_rest import one_vs_rest
 from accviz._data.tally import mean_and_variance, ratio, tally_by
 from accviz._decimals import as_compared, shortest_decimal
-from accviz._inputs.engines.batches import BatchCounter, ClassSums, Cuts
+from accviz._inputs.engines import queries
+from accviz._inputs.engines.batches import BatchCounter, ClassSums, Cuts, loss_terms, weighted
 from accviz._inputs.engines.grid import Grid
-from accviz._inputs.engines.queries import (
-    GroupSums,
-    Lazy,
-    by_weight,
-    collect,
-    grouped,
-    one_if,
-    stack_scores,
-    sums_in,
-    tally_of,
-    total,
-)
-from accviz._inputs.engines.streaming import count_in_batches, is_worth_streaming
+from accviz._inputs.engines.queries import GroupSums, Lazy, add_all, one_if
+from accviz._inputs.engines.streaming import count_in_batches, should_count_in_batches
 from accviz._inputs.engines.subgroup_keys import with_codes
 from accviz._inputs.engines.survey import Survey
 from accviz._inputs.engines.table import SCORE_PREFIX
 from accviz._inputs.labels.codes import code_type
 
-# In the engine, `y_true` and `y_pred` become the numbers of their classes' columns of scores.
+# In these queries, `y_true` and `y_pred` hold positions of classes, from `_encode_labels`.
 TRUE, PREDICTED, SCORE = nw.col("y_true"), nw.col("y_pred"), nw.col("score")
+TRUE_SCORE, TOP_SCORE = nw.col("true_score"), nw.col("top_score")
 
-# What the losses are made from: each row's probability of the truth, and its squared error.
-Errors: TypeAlias = tuple[nw.Expr, nw.Expr]
-LOSSES = ("log_loss", "brier")
+# Each row's probability of its true class, for the log loss, and its Brier score.
+LossInputs: TypeAlias = tuple[nw.Expr, nw.Expr]
 
 
 def bin_scores(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
-    """Give the surveyed dataset with a row for each bin of each pair of labels."""
-    if survey.dataset.task == "binary":
-        return _binary(survey, grid, prevalence)
-    return (_multiclass if survey.dataset.has_class_scores else _with_confidence)(survey, grid)
+    """Return a dataset with an aggregated row for each pair of labels, subgroup and bin.
+
+    Its losses are averaged at `prevalence`, but its rows are not yet reweighted to it.
+    """
+    if survey.labels.task == "binary":
+        return _bin_binary(survey, grid, prevalence)
+    if survey.table.score_argument == "confidence":
+        return _bin_confidences(survey, grid)
+    return _bin_multiclass(survey, grid)
 
 
-def _binary(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
-    table, classes = survey.table, survey.dataset.classes
+def _bin_binary(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
+    table, classes = survey.table, survey.labels.classes
     assert classes.positive is not None
     order = classes.labels[1 - classes.positive], classes.labels[classes.positive]
     if len(table.scores) == 1:
         (score,) = table.scores
-        if table.score_argument == "confidence":
+        if table.score_argument == "confidence":  # as `positive_probability` does in memory
             under_half = float(np.nextafter(*np.array([0.5, 0], grid.dtype)))
-            other = (
-                (1 - score).round(15).cast(table.score_type).cast(nw.Float64).clip(0, under_half)
-            )
-            score = nw.when(PREDICTED == 1).then(score.clip(0.5)).otherwise(other)
-        errors = _binary_errors(score, None)
+            complement = (1 - score).round(15).cast(table.score_type).cast(nw.Float64)
+            unflagged = complement.clip(0, under_half)
+            score = nw.when(PREDICTED == 1).then(score.clip(0.5)).otherwise(unflagged)
+        losses = _binary_loss_inputs(score)
     else:
         negative, score = (table.scores[classes.columns.index(label)] for label in order)
-        errors = _binary_errors(score, negative)
+        losses = _binary_loss_inputs(score, negative)
         if grid.kind == "margin":
             score = (score - negative).cast(table.score_type).cast(nw.Float64)
 
-    frame = _numbered(survey, order).with_columns(score=score)
-    bins = _count_bins(frame, [*table.labels, *table.keys], grid, errors)
+    frame = _encode_labels(survey, order).with_columns(score=score)
+    bins = _count_bins(frame, [*table.label_columns, *table.subgroup_columns], grid, losses)
     thresholds = grid.thresholds()
     if "y_pred" in bins:
         thresholds = np.union1d(thresholds, _reproducing_threshold(bins, grid))
-    return _as_rows(survey.dataset, bins, order, thresholds, grid, _digest(bins, prevalence))
+    scores = _binned_scores(survey, grid, bins, thresholds, _digest(bins, prevalence))
+    return _with_bins(survey.labels, bins, order, scores)
 
 
 def _reproducing_threshold(bins: pd.DataFrame, grid: Grid) -> list[float]:
-    """Find any threshold that gives `y_pred`. It is exact, since `y_pred` parts the bins too."""
+    """Return a list of the threshold that reproduces `y_pred`, or an empty one if none does.
+
+    The answer is exact, since the rows of each bin are also grouped by `y_pred`.
+    """
     flagged = bins["y_pred"].to_numpy() == 1
     above = float(np.where(flagged, -np.inf, bins["highest"]).max())
     at_most = float(np.where(flagged, bins["lowest"], np.inf).min())
@@ -86,129 +85,137 @@ def _reproducing_threshold(bins: pd.DataFrame, grid: Grid) -> list[float]:
     return [shortest_decimal(above, at_most, near, grid.dtype)] if above < at_most else []
 
 
-def _with_confidence(survey: Survey, grid: Grid) -> Dataset:
-    classes, (confidence,) = survey.dataset.classes, survey.table.scores
+def _bin_confidences(survey: Survey, grid: Grid) -> Dataset:
+    classes, (confidence,) = survey.labels.classes, survey.table.scores
     order = classes.labels + classes.off_list
-    frame = _numbered(survey, order).with_columns(score=confidence)
-    keys = ["y_true", "y_pred", *survey.table.keys]
+    frame = _encode_labels(survey, order).with_columns(score=confidence)
+    keys = ["y_true", "y_pred", *survey.table.subgroup_columns]
     bins = _count_bins(frame, keys, grid, (0 * SCORE, 0 * SCORE))  # no loss is ever shown
-    return _as_rows(survey.dataset, bins, order, grid.thresholds(), grid, _digest(bins))
+    scores = _binned_scores(survey, grid, bins, grid.thresholds(), _digest(bins))
+    return _with_bins(survey.labels, bins, order, scores)
 
 
-def _multiclass(survey: Survey, grid: Grid) -> Dataset:
-    classes, thresholds = survey.dataset.classes, grid.thresholds()
-    if is_worth_streaming(survey.complete, len(classes.columns)):
-        bins, ranks, by_column, losses = _sums_of_batches(survey, grid, thresholds)
+def _bin_multiclass(survey: Survey, grid: Grid) -> Dataset:
+    classes, thresholds = survey.labels.classes, grid.thresholds()
+    if should_count_in_batches(survey.complete_rows, len(classes.columns)):
+        bins, ranks, by_column, losses = _sums_from_batches(survey, grid, thresholds)
     else:
-        bins, ranks, by_column, losses = _sums_of_queries(survey, grid)
-    own_bins = dict(zip(classes.columns, _split_by_column(by_column), strict=True))
-    own_losses = dict(zip(classes.columns, _split_by_column(losses), strict=True))
+        bins, ranks, by_column, losses = _sums_from_queries(survey, grid)
+    class_bins = dict(zip(classes.columns, _split_by_column(by_column), strict=True))
+    class_losses = dict(zip(classes.columns, _split_by_column(losses), strict=True))
 
     def against_the_rest(position: int, label: Label) -> Dataset:
-        alone, digest = one_vs_rest(survey.dataset, position), _digest(own_losses[label])
-        return _as_rows(alone, own_bins[label], (False, True), thresholds, grid, digest)
+        binary, digest = one_vs_rest(survey.labels, position), _digest(class_losses[label])
+        binary = replace(binary, origin=replace(binary.origin, singled_out="one of many"))
+        scores = _binned_scores(survey, grid, class_bins[label], thresholds, digest)
+        return _with_bins(binary, class_bins[label], (False, True), scores)
 
-    binary = tuple(against_the_rest(*each) for each in enumerate(classes.labels))
-    by_rank = tally_by(ranks["place"].to_numpy(int), len(classes.columns), tally_of(ranks))
-    digest = replace(_digest(bins), rank_weights=by_rank.weight, one_vs_rest=binary)
-    dataset = _as_rows(survey.dataset, bins, classes.columns, thresholds, grid, digest)
-    assert dataset.scores is not None
-    overruled = bool(ranks["overruled"].any())
-    share = float(np.average(ranks["beaten"], weights=ranks["lines"]))
-    found = replace(dataset.scores, overruled=overruled, share_overruled=share)
-    return replace(dataset, scores=found)
+    binaries = tuple(against_the_rest(i, label) for i, label in enumerate(classes.labels))
+    by_rank = tally_by(ranks["true_rank"].to_numpy(int), len(classes), queries.tally_of(ranks))
+    digest = replace(_digest(bins), rank_weights=by_rank.weight, one_vs_rest=binaries)
+    scores = _binned_scores(survey, grid, bins, thresholds, digest)
+    share = float(np.average(ranks["beaten"], weights=ranks["group_size"]))
+    scores = replace(scores, overruled=bool(ranks["overruled"].any()), share_overruled=share)
+    return _with_bins(survey.labels, bins, classes.columns, scores)
 
 
-def _split_by_column(bins: pd.DataFrame) -> Iterator[GroupSums]:
-    arrays = {name: bins[name].to_numpy() for name in bins.columns}  # quicker to slice than a frame
-    for _, rows in sorted(bins.groupby("of").indices.items()):
+def _split_by_column(sums: pd.DataFrame) -> Iterator[GroupSums]:
+    """Yield the sums of each column of scores, in the columns' order."""
+    arrays = {name: sums[name].to_numpy() for name in sums.columns}  # quicker to slice than a frame
+    for _, rows in sorted(sums.groupby("score_column").indices.items()):
         yield {name: values[rows] for name, values in arrays.items()}
 
 
-def _sums_of_batches(survey: Survey, grid: Grid, thresholds: Floats) -> ClassSums:
-    table, place = survey.table, _places(survey, survey.dataset.classes.columns)
-    scores, sums = table.numbers["y_score"], sums_in(table.frame)
-    tiny = _tiny(grid) if grid.kind == "probability" else None
-    cuts = Cuts(as_compared(thresholds, grid.dtype))
-    frame = survey.complete.select(*place, *table.keys, *sums, *scores)
-    return count_in_batches(frame, BatchCounter(scores, place, table.keys, sums, cuts, tiny))
-
-
-def _sums_of_queries(survey: Survey, grid: Grid) -> ClassSums:
-    scores, order = survey.table.scores, survey.dataset.classes.columns
-    best = nw.col("best")
-    first_best = nw.min_horizontal(
-        one_if(score < best) * len(scores) + i for i, score in enumerate(scores)
+def _sums_from_batches(survey: Survey, grid: Grid, thresholds: Floats) -> ClassSums:
+    counter = BatchCounter(
+        score_columns=survey.table.score_columns,
+        positions=_label_positions(survey, survey.labels.classes.columns),
+        subgroup_columns=survey.table.subgroup_columns,
+        tally_columns=queries.tally_columns(survey.table.frame),
+        cuts=Cuts(as_compared(thresholds, grid.dtype)),
+        probability_dtype=grid.dtype if grid.kind == "probability" else None,
     )
-    frame = _numbered(survey, order)
-    guessed = frame.with_columns(best=nw.max_horizontal(scores)).with_columns(top=first_best)
-    if "y_pred" in survey.table.labels:
-        guessed = guessed.with_columns(score=_pick(scores, PREDICTED))
-    else:
-        guessed = guessed.with_columns(y_pred=nw.col("top"), score=best)
-    guessed = guessed.with_columns(own=_pick(scores, TRUE))
+    return count_in_batches(survey.complete_rows, counter)
 
-    squares = total(_square(score.clip(0, 1)) for score in scores)
-    errors = nw.col("own"), squares - 2 * nw.col("own").clip(0, 1) + 1
-    bins = _count_bins(guessed, ["y_true", "y_pred", *survey.table.keys], grid, errors)
-    by_column = _count_each_column(guessed.drop("score"), survey, grid)
-    return ClassSums(bins, _count_ranks(guessed, scores), by_column, by_column)
+
+def _sums_from_queries(survey: Survey, grid: Grid) -> ClassSums:
+    scores = survey.table.scores
+    argmax = nw.min_horizontal(  # the first column that has the top score
+        one_if(score < TOP_SCORE) * len(scores) + i for i, score in enumerate(scores)
+    )
+    frame = _encode_labels(survey, survey.labels.classes.columns)
+    frame = frame.with_columns(top_score=nw.max_horizontal(scores)).with_columns(top=argmax)
+    if "y_pred" in survey.table.label_columns:
+        frame = frame.with_columns(score=_pick(scores, PREDICTED))
+    else:
+        frame = frame.with_columns(y_pred=nw.col("top"), score=TOP_SCORE)
+    frame = frame.with_columns(true_score=_pick(scores, TRUE))
+
+    squares = add_all(_square(score.clip(0, 1)) for score in scores)
+    losses = TRUE_SCORE, squares - 2 * TRUE_SCORE.clip(0, 1) + 1
+    bins = _count_bins(frame, ["y_true", "y_pred", *survey.table.subgroup_columns], grid, losses)
+    by_column = _count_one_vs_rest(frame.drop("score"), survey, grid)
+    return ClassSums(bins, _count_ranks(frame, scores), by_column, one_vs_rest_losses=by_column)
 
 
 def _count_ranks(frame: Lazy, scores: Sequence[nw.Expr]) -> pd.DataFrame:
-    """Count by how many classes lead the true one. The prediction leads, and ties go by column."""
-    own = nw.col("own")
-    ahead = total(
-        one_if((score > own) | ((score == own) & (i < TRUE)) | (i == PREDICTED))
+    """Count the rows by how many classes rank above the true one.
+
+    The prediction ranks first, and ties go to the earlier column.
+    """
+    n_ahead = add_all(
+        one_if((score > TRUE_SCORE) | ((score == TRUE_SCORE) & (i < TRUE)) | (i == PREDICTED))
         for i, score in enumerate(scores)
     )
     ranked = frame.with_columns(
-        place=ahead * one_if(TRUE != PREDICTED),
+        true_rank=n_ahead * one_if(TRUE != PREDICTED),
         overruled=nw.col("top") != PREDICTED,
-        beaten=nw.col("best") > SCORE,
+        beaten=TOP_SCORE > SCORE,
     )
-    return collect(grouped(ranked, ["place", "overruled", "beaten"]))
+    return queries.collect(queries.count_by(ranked, ["true_rank", "overruled", "beaten"]))
 
 
-def _count_each_column(frame: Lazy, survey: Survey, grid: Grid) -> pd.DataFrame:
-    """Bin every column in one pass, as a binary problem for its class."""
-    columns, keys = survey.table.numbers["y_score"], survey.table.keys
+def _count_one_vs_rest(frame: Lazy, survey: Survey, grid: Grid) -> pd.DataFrame:
+    """Bin every column of scores in one pass, each as a binary problem for its class."""
+    columns, subgroups = survey.table.score_columns, survey.table.subgroup_columns
     marked = frame.with_columns(
-        own=nw.concat_str(nw.lit(SCORE_PREFIX), TRUE),
-        chosen=nw.concat_str(nw.lit(SCORE_PREFIX), PREDICTED),
+        true_column=nw.concat_str(nw.lit(SCORE_PREFIX), TRUE),
+        predicted_column=nw.concat_str(nw.lit(SCORE_PREFIX), PREDICTED),
     )
-    stacked = stack_scores(marked, columns, ["own", "chosen", *keys, *sums_in(frame)]).with_columns(
-        y_true=one_if(nw.col("of") == nw.col("own")),
-        y_pred=one_if(nw.col("of") == nw.col("chosen")),
+    kept = ["true_column", "predicted_column", *subgroups, *queries.tally_columns(frame)]
+    stacked = queries.stack_scores(marked, columns, kept).with_columns(
+        y_true=one_if(nw.col("score_column") == nw.col("true_column")),
+        y_pred=one_if(nw.col("score_column") == nw.col("predicted_column")),
     )
-    keys = ["of", "y_true", "y_pred", *keys]
-    bins = _count_bins(stacked, keys, grid, _binary_errors(SCORE, None))
-    return bins.assign(of=bins["of"].map({name: i for i, name in enumerate(columns)}))
+    keys = ["score_column", "y_true", "y_pred", *subgroups]
+    bins = _count_bins(stacked, keys, grid, _binary_loss_inputs(SCORE))
+    return bins.assign(score_column=bins["score_column"].map(columns.index))
 
 
-def _places(survey: Survey, order: Sequence[Label]) -> dict[str, dict[Any, int]]:
-    """Give the place in `order` of each value of each column of labels."""
-    place = {label: i for i, label in enumerate(order)}
+def _label_positions(survey: Survey, order: Sequence[Label]) -> dict[str, dict[Any, int]]:
+    """Return, for each column of labels, the position in `order` of each of its values."""
+    position = {label: i for i, label in enumerate(order)}
     return {
-        argument: {value: place[label] for value, label in spelt.items()}
-        for argument, spelt in survey.spellings.items()
+        argument: {value: position[label] for value, label in labels.items()}
+        for argument, labels in survey.label_of_value.items()
     }
 
 
-def _numbered(survey: Survey, order: Sequence[Label]) -> Lazy:
-    """Replace each label by its place in `order`, and leave out the rows with a blank one."""
-    numbers = {
-        name: total(one_if(nw.col(name) == value) * (i + 1) for value, i in places.items()) - 1
-        for name, places in _places(survey, order).items()
+def _encode_labels(survey: Survey, order: Sequence[Label]) -> Lazy:
+    """Replace each label by its position in `order`, and drop the blank and the ignored ones."""
+    codes = {
+        name: add_all(one_if(nw.col(name) == value) * (i + 1) for value, i in positions.items()) - 1
+        for name, positions in _label_positions(survey, order).items()
     }
-    return survey.complete.with_columns(**numbers).filter(*(nw.col(name) >= 0 for name in numbers))
+    return survey.complete_rows.with_columns(**codes).filter(*(nw.col(name) >= 0 for name in codes))
 
 
-def _pick(scores: Sequence[nw.Expr], column: nw.Expr) -> nw.Expr:
-    return total(score * one_if(column == i) for i, score in enumerate(scores))
+def _pick(scores: Sequence[nw.Expr], position: nw.Expr) -> nw.Expr:
+    """Return each row's score from the column at `position`."""
+    return add_all(score * one_if(position == i) for i, score in enumerate(scores))
 
 
-def _binary_errors(positive: nw.Expr, negative: nw.Expr | None) -> Errors:
+def _binary_loss_inputs(positive: nw.Expr, negative: nw.Expr | None = None) -> LossInputs:
     error = positive.clip(0, 1) - TRUE
     if negative is None:
         return (positive.clip(0, 1) - (1 - TRUE)).abs(), _square(error)
@@ -220,37 +227,34 @@ def _square(value: nw.Expr) -> nw.Expr:
     return value * value  # far quicker than a power
 
 
-def _tiny(grid: Grid) -> float:
-    return float(np.finfo(grid.dtype).eps)  # scikit-learn's floor under the logarithm
+def _count_bins(frame: Lazy, keys: Sequence[str], grid: Grid, losses: LossInputs) -> pd.DataFrame:
+    """Fetch a row for each group of `keys` and bin of `score`, with its `lowest` score.
 
-
-def _count_bins(frame: Lazy, keys: Sequence[str], grid: Grid, errors: Errors) -> pd.DataFrame:
-    """Group by some keys and the bin of `score`. Probabilities and their errors are summed."""
+    For probabilities, the row also has their weighted sum and the sums of `loss_terms`.
+    """
     terms = {}
     if grid.kind == "probability":
-        frame = frame.with_columns(of_truth=errors[0], brier=errors[1])
-        of_truth = nw.col("of_truth").clip(_tiny(grid), 1 - _tiny(grid))
-        frame = frame.with_columns(log_loss=0.0 - of_truth.log())
-        terms = {"probability": by_weight(frame, SCORE.clip(0, 1))}
-        for name in LOSSES:
-            loss = nw.col(name)
-            terms[name] = by_weight(frame, loss)
-            if "square" in sums_in(frame):  # or else it is the same sum
-                terms[f"{name}_by_square"] = by_weight(frame, loss, squared=True)
-            terms[f"{name}_squared"] = by_weight(frame, _square(loss), squared=True)
+        tally = {name: nw.col(name) for name in queries.tally_columns(frame)}
+        frame = frame.with_columns(true_probability=losses[0], brier=losses[1])
+        frame = frame.with_columns(log_loss=log_loss(nw.col("true_probability"), grid.dtype))
+        terms = {"probability": weighted(SCORE.clip(0, 1), tally)}
+        terms |= loss_terms(nw.col("log_loss"), nw.col("brier"), tally)
         frame = frame.with_columns(**terms)
     sums = {name: nw.col(name).sum() for name in terms}
     if "y_pred" in keys:  # for `_reproducing_threshold`
         sums["highest"] = SCORE.max()
     binned = grid.with_bins(frame)
-    return collect(grouped(binned, [*keys, "bin"], lowest=SCORE.min(), **sums))
+    return queries.collect(queries.count_by(binned, [*keys, "bin"], lowest=SCORE.min(), **sums))
 
 
 def _digest(groups: GroupSums, prevalence: float | None = None) -> ScoreDigest:
-    """Average the losses, which only probabilities have."""
+    """Return the mean and the variance of each loss, or NaN where the scores are margins.
+
+    With a `prevalence`, the two classes are strata with fixed shares.
+    """
     if "log_loss" not in groups:
-        return ScoreDigest(np.nan, np.nan)
-    weights = tally_of(groups)
+        return ScoreDigest(log_loss=np.nan, brier=np.nan)
+    weights = queries.tally_of(groups)
     by_square = "_by_square" if weights.weighted else ""
     shares, stratum = np.ones(1), np.zeros(len(weights.rows), int)
     if prevalence is not None:
@@ -261,33 +265,34 @@ def _digest(groups: GroupSums, prevalence: float | None = None) -> ScoreDigest:
         terms = (np.asarray(groups[name]) for name in (loss, loss + by_square, f"{loss}_squared"))
         return np.column_stack([np.bincount(stratum, term, len(shares)) for term in terms])
 
-    log_loss, brier = (mean_and_variance(strata, sums(loss), shares) for loss in LOSSES)
-    return ScoreDigest(log_loss[0], brier[0], variances=(log_loss[1], brier[1]))
+    log, brier = (mean_and_variance(strata, sums(loss), shares) for loss in ("log_loss", "brier"))
+    return ScoreDigest(log_loss=log[0], brier=brier[0], variances=(log[1], brier[1]))
 
 
-def _as_rows(
-    dataset: Dataset,
-    bins: GroupSums,
-    order: Sequence[Label],
-    thresholds: Floats,
-    grid: Grid,
-    digest: ScoreDigest,
-) -> Dataset:
-    """Make a row of each bin, with the highest threshold that its scores reach as its score."""
-    cuts, weights = as_compared(thresholds, grid.dtype), tally_of(bins)
+def _binned_scores(
+    survey: Survey, grid: Grid, bins: GroupSums, thresholds: Floats, digest: ScoreDigest
+) -> Scores:
+    """Return a score for each row of `bins`: the highest threshold at or below its scores."""
+    cuts = as_compared(thresholds, grid.dtype)
     values = cuts[cuts.searchsorted(np.asarray(bins["lowest"]), "right") - 1].astype(grid.dtype)
     means = None
     if grid.kind == "probability":
-        means = np.nan_to_num(ratio(np.asarray(bins["probability"]), weights.weight))
+        means = np.nan_to_num(ratio(np.asarray(bins["probability"]), queries.tally_of(bins).weight))
+    declared = survey.score_kind_is_declared
+    return Scores(values, grid.kind, declared, detail=digest, grid=thresholds, means=means)
 
+
+def _with_bins(
+    dataset: Dataset, bins: GroupSums, order: Sequence[Label], scores: Scores
+) -> Dataset:
+    """Return the dataset with `bins` as its rows. Their labels are positions in `order`."""
     labels = dataset.classes.labels + dataset.classes.off_list
-    declared = dataset.require_scores("Binning").declared
     position = np.array([labels.index(label) for label in order], code_type(len(labels)))
     return replace(
         dataset,
         true=position[np.asarray(bins["y_true"], int)],
         predicted=position[np.asarray(bins["y_pred"], int)] if "y_pred" in bins else None,
-        scores=Scores(values, grid.kind, declared, digest, grid=thresholds, means=means),
-        weights=weights,
+        scores=scores,
+        weights=queries.tally_of(bins),
         subgroups=with_codes(dataset.subgroups, bins),
     )

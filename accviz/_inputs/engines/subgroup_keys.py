@@ -1,4 +1,4 @@
-"""Turn each column of `by` into a small number, which is one more key of every group-by."""
+"""Encode each column of `by` as a small integer, which becomes one more key of every group-by."""
 
 from __future__ import annotations
 
@@ -12,44 +12,39 @@ import pandas as pd
 from accviz._data.dataset import Subgroups
 from accviz._errors import InputError
 from accviz._inputs.columns.by import are_codes, code_type_of, durations, subgroups_of
-from accviz._inputs.engines.queries import (
-    GroupSums,
-    Lazy,
-    collect,
-    grouped,
-    is_nan,
-    one_if,
-    tally_of,
-    total,
-)
+from accviz._inputs.engines import queries
+from accviz._inputs.engines.queries import GroupSums, Lazy, add_all, collect, count_by
 
 KEY_PREFIX = "by_"
 
-# A column with more values is not fetched whole. If it is of numbers, so many bins stand for it.
+# The most distinct values that are fetched of a column. Past that, numbers are put in this many
+# narrow bins, and text is refused.
 MAX_FETCHED = 100_000
 
 _VALUE = nw.col("value")
 
 
-def number_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.Expr]:
-    """Find a column's subgroups in a pass of its own, and give the expression for their codes."""
+def encode_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.Expr]:
+    """Return a column's subgroups, and an expression for each row's subgroup code.
+
+    This takes a pass over the frame. `alias` is the column's name there, and `name` the user's.
+    """
     schema = frame.collect_schema()
     dtype, value = schema[alias], nw.col(alias)
     if dtype.is_nested():
-        raise InputError(
-            "by", f"is the column {name!r}, of type {dtype}.", "Pass numbers, text or dates."
-        )
+        cause = f"is the column {name!r}, of type {dtype}."
+        raise InputError("by", cause, "Pass numbers, text or dates.")
     if dtype == nw.Duration:
         raise durations(name)
     is_time = dtype in (nw.Datetime, nw.Date)
-    is_gap = value.is_null() | is_nan(value.abs()) if dtype.is_float() else value.is_null()
+    is_gap = value.is_null() | queries.is_nan(value.abs()) if dtype.is_float() else value.is_null()
     if is_time:  # as 2024013123, since every engine can take a date apart
         parts = [value.dt.year(), value.dt.month(), value.dt.day()]
         parts += [value.dt.hour()] if dtype == nw.Datetime else []
-        value = total(p.fill_null(0).cast(nw.Int64) * 100 ** (3 - i) for i, p in enumerate(parts))
+        value = add_all(p.fill_null(0).cast(nw.Int64) * 100 ** (3 - i) for i, p in enumerate(parts))
     sums = {"rows": nw.col("counts")} if "counts" in schema else {}
     present = frame.filter(~is_gap).select(value=value, **sums)
-    levels = collect(grouped(present, ["value"]).head(MAX_FETCHED + 1))
+    levels = collect(count_by(present, ["value"]).head(MAX_FETCHED + 1))
     if len(levels) > MAX_FETCHED and are_codes(name, pd.Index(levels["value"])):
         raise InputError(
             "by",
@@ -57,32 +52,31 @@ def number_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.
             "Pass a column with fewer, or if these are measurements, give the column another name.",
         )
     if len(levels) > MAX_FETCHED:
-        levels = collect(grouped(present, ["value"])) if is_time else _coarser(present, name)
-    column = levels["value"]
-    shown = (
-        pd.to_datetime(column.astype("int64").astype(str), format="%Y%m%d%H", errors="coerce")
-        if is_time
-        else column
-    )
-    shown = shown.astype("category") if dtype in (nw.Categorical, nw.Enum) else shown
-    found = subgroups_of(name, shown, tally_of(levels).rows)
-    gap = len(found.values) - 1
-    if blanks := column[found.codes == gap].tolist():  # such as empty text, or an infinite date
+        levels = collect(count_by(present, ["value"])) if is_time else _binned_levels(present, name)
+    column = values = levels["value"]
+    if is_time:
+        digits = column.astype("int64").astype(str)
+        values = pd.to_datetime(digits, format="%Y%m%d%H", errors="coerce")
+    elif dtype in (nw.Categorical, nw.Enum):
+        values = column.astype("category")
+    subgroups = subgroups_of(name, values, queries.tally_of(levels).rows)
+    gap = len(subgroups.values) - 1
+    if blanks := column[subgroups.codes == gap].tolist():  # such as empty text, or an infinite date
         is_gap |= value.is_in(blanks).fill_null(False)
-    code = nw.when(is_gap).then(gap).otherwise(_code(found, column, value, is_time))
-    return found, code.cast(nw.Int32)
+    code = nw.when(is_gap).then(gap).otherwise(_code_of(subgroups, column, value, is_time))
+    return subgroups, code.cast(nw.Int32)
 
 
 def with_codes(subgroups: tuple[Subgroups, ...], groups: GroupSums) -> tuple[Subgroups, ...]:
-    """Give the subgroups of the groups that a query has fetched."""
+    """Return the subgroups with a code for each group that a query has fetched."""
     return tuple(
-        replace(own, codes=np.asarray(groups[f"{KEY_PREFIX}{i}"], code_type_of(own.values)))
-        for i, own in enumerate(subgroups)
+        replace(column, codes=np.asarray(groups[f"{KEY_PREFIX}{i}"], code_type_of(column.values)))
+        for i, column in enumerate(subgroups)
     )
 
 
-def _coarser(present: Lazy, name: str) -> pd.DataFrame:
-    """Stand in for very many numbers by the least of each narrow bin."""
+def _binned_levels(present: Lazy, name: str) -> pd.DataFrame:
+    """Fetch the lowest value and the count of each narrow bin, in place of very many numbers."""
     if not present.collect_schema()["value"].is_numeric():
         raise InputError(
             "by",
@@ -93,26 +87,33 @@ def _coarser(present: Lazy, name: str) -> pd.DataFrame:
     finite = present.with_columns(value=number).filter(_VALUE.abs() < np.inf)
     low, high = collect(finite.select(low=_VALUE.min(), high=_VALUE.max())).iloc[0]
     binned = finite.with_columns(bin=((_VALUE - low) * (MAX_FETCHED / (high - low))).round(0))
-    return collect(grouped(binned, ["bin"], value=_VALUE.min()))
+    return collect(count_by(binned, ["bin"], value=_VALUE.min()))
 
 
-def _code(found: Subgroups, levels: pd.Series[Any], value: nw.Expr, is_time: bool) -> nw.Expr:
-    other = len(found.values) - 2
+def _code_of(
+    subgroups: Subgroups, levels: pd.Series[Any], value: nw.Expr, is_time: bool
+) -> nw.Expr:
+    """Return an expression for the code of a value that is not missing.
+
+    `levels` holds the fetched values, and `subgroups.codes` the code of each.
+    """
+    other = len(subgroups.values) - 2  # the code of OTHER, and the number of subgroups before it
     if not other:
         return nw.lit(other)
-    are_bands = isinstance(found.values[0], pd.Interval)
-    if are_bands or is_time:  # in rising order
-        starts = levels.groupby(found.codes).min().reindex(range(other)).bfill().tolist()
-        if are_bands:
-            starts = [band.left for band in found.values[:other] if isinstance(band, pd.Interval)]
-        return total(_one_if(value >= start) for start in starts[1:]) if other > 1 else nw.lit(0)
-    # One test for each binary digit of the distance from OTHER, however many subgroups there are.
-    distances = (other - found.codes.astype(np.int64)).clip(0)
-    digits = (1 << place for place in range(other.bit_length()))
-    return other - total(
-        _one_if(value.is_in(levels[distances & digit > 0].tolist())) * digit for digit in digits
+    are_intervals = isinstance(subgroups.values[0], pd.Interval)
+    if are_intervals or is_time:  # the codes rise with the values
+        starts = levels.groupby(subgroups.codes).min().reindex(range(other)).bfill().tolist()
+        if are_intervals:
+            starts = [span.left for span in subgroups.values if isinstance(span, pd.Interval)]
+        return add_all(_one_if(value >= start) for start in starts[1:]) if other > 1 else nw.lit(0)
+    # One membership test for each bit of `other - code`, rather than one for each subgroup.
+    distances = (other - subgroups.codes.astype(np.int64)).clip(0)
+    bits = (1 << shift for shift in range(other.bit_length()))
+    return other - add_all(
+        _one_if(value.is_in(levels[distances & bit > 0].tolist())) * bit for bit in bits
     )
 
 
 def _one_if(condition: nw.Expr) -> nw.Expr:
-    return one_if(condition.fill_null(False))  # Dask cannot cast a gap, even one that is not used
+    # Dask cannot cast a missing value, even in a branch that is not taken.
+    return queries.one_if(condition.fill_null(False))

@@ -1,4 +1,4 @@
-"""Select the user's columns under fixed names, and refuse early what cannot be counted."""
+"""Select the user's columns under fixed names, and refuse early what an engine cannot count."""
 
 from __future__ import annotations
 
@@ -13,20 +13,20 @@ import pandas as pd
 
 from accviz._data.dataset import Subgroups
 from accviz._errors import InputError
+from accviz._inputs.arguments import WEIGHTS
 from accviz._inputs.columns.by import check_width
 from accviz._inputs.containers import read_array, unwrap
-from accviz._inputs.engines.queries import Lazy, across, as_floats, first_rows, renamed
-from accviz._inputs.engines.subgroup_keys import KEY_PREFIX, number_subgroups
+from accviz._inputs.engines.queries import Lazy, across, as_floats, first_rows, select_as
+from accviz._inputs.engines.subgroup_keys import KEY_PREFIX, encode_subgroups
 from accviz._inputs.labels.codes import MAX_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import read_numbers
 from accviz._text.phrases import LAZY_FRAME, STOP_STREAMING, InPython, Phrase
 
 LABELS = ("y_true", "y_pred")
-WEIGHTS = ("sample_weight", "counts")
 SCORE_PREFIX = "score_"
 
 # Enough rows to show identifiers or scores among the labels, before the engine groups by them.
-GLANCE = 2 * MAX_CLASSES
+PREVIEW_ROWS = 2 * MAX_CLASSES
 
 
 @dataclass(frozen=True)
@@ -34,22 +34,27 @@ class LazyTable:
     """A frame whose columns are named after the arguments, with every number a float64."""
 
     frame: Lazy
-    labels: list[str]
-    numbers: dict[str, list[str]]  # the columns of each numeric argument
-    score_names: list[str]  # as the user has them
-    score_type: nw.dtypes.DType  # a narrow float decides how a threshold compares
-    subgroups: tuple[Subgroups, ...]
+    label_columns: list[str]  # "y_true", and "y_pred" if it was given
+    number_columns: dict[str, list[str]]  # the columns of each numeric argument
     score_argument: str  # "y_score" or "confidence"
+    score_names: list[str]  # the user's names for the columns of scores
+    score_type: nw.dtypes.DType  # their float type, to which a threshold is rounded
+    subgroups: tuple[Subgroups, ...]
 
     @property
-    def keys(self) -> list[str]:
+    def subgroup_columns(self) -> list[str]:
         """The columns of the subgroups' codes, by which every count is split."""
         return [f"{KEY_PREFIX}{i}" for i in range(len(self.subgroups))]
 
+    @property
+    def score_columns(self) -> list[str]:
+        """The frame's names for the columns of scores, in the user's order."""
+        return self.number_columns.get(self.score_argument, [])
+
     @cached_property
     def scores(self) -> list[nw.Expr]:
-        """The columns of scores, in the user's order."""
-        return [nw.col(name) for name in self.numbers.get(self.score_argument, ())]
+        """An expression for each of `score_columns`."""
+        return [nw.col(name) for name in self.score_columns]
 
     @property
     def score_dtype(self) -> np.dtype[Any]:
@@ -58,7 +63,10 @@ class LazyTable:
 
 
 def open_table(frame: Lazy, names: Mapping[str, list[str]], are_logits: bool) -> LazyTable:
-    """Check the columns' types and their first labels, and rename them."""
+    """Check the columns' types and the first labels, and return the columns under fixed names.
+
+    `names` holds the user's columns for each argument. Logits are converted to probabilities.
+    """
     _check_arguments(names)
     schema = frame.collect_schema()
     labels = [argument for argument in LABELS if argument in names]
@@ -69,9 +77,9 @@ def open_table(frame: Lazy, names: Mapping[str, list[str]], are_logits: bool) ->
     columns = {argument: [argument] for argument in labels} | numbers
     if "by" in names:
         columns["by"] = [f"{KEY_PREFIX}{i}" for i in range(len(names["by"]))]
-    frame = _under_aliases(frame, names, columns)
+    frame = _select_aliases(frame, names, columns)
 
-    _check_first_labels(first_rows(frame.select(labels), GLANCE))
+    _check_first_labels(first_rows(frame.select(labels), PREVIEW_ROWS))
     for argument, aliases in numbers.items():
         for name, alias in zip(names[argument], aliases, strict=True):
             _check_numeric(frame, alias, name, schema[name], argument)
@@ -79,52 +87,54 @@ def open_table(frame: Lazy, names: Mapping[str, list[str]], are_logits: bool) ->
 
     score_names = names.get(score_argument, [])
     types = {schema[name] for name in score_names}
-    is_one_float = not are_logits and len(types) == 1 and all(each.is_float() for each in types)
-    score_type = types.pop() if is_one_float else nw.Float64()
+    is_one_float = len(types) == 1 and all(dtype.is_float() for dtype in types)
+    score_type = types.pop() if is_one_float and not are_logits else nw.Float64()
     subgroups, codes = [], {}
     for name, alias in zip(names.get("by", ()), columns.get("by", ()), strict=True):
-        found, codes[alias] = number_subgroups(frame, alias, name)
-        subgroups.append(found)
-    selected = _with_sums(frame.with_columns(**codes) if codes else frame, names)
-    if are_logits and "y_score" in numbers:
-        selected = _from_logits(selected, numbers["y_score"])
+        column, codes[alias] = encode_subgroups(frame, alias, name)
+        subgroups.append(column)
+    frame = _with_tally_columns(frame.with_columns(**codes) if codes else frame, names)
     return LazyTable(
-        selected, labels, numbers, score_names, score_type, tuple(subgroups), score_argument
+        frame=_from_logits(frame, numbers["y_score"]) if are_logits and score_names else frame,
+        label_columns=labels,
+        number_columns=numbers,
+        score_argument=score_argument,
+        score_names=score_names,
+        score_type=score_type,
+        subgroups=tuple(subgroups),
     )
 
 
-def _under_aliases(
+def _select_aliases(
     frame: Lazy, names: Mapping[str, list[str]], aliases: Mapping[str, list[str]]
 ) -> Lazy:
-    """Leave the user's names behind. A column that serves several arguments is copied."""
-    first: dict[str, str] = {}
+    """Select the columns under their aliases, and copy any that serves several arguments."""
+    first_alias: dict[str, str] = {}
     copies = {}
     for argument in aliases:
         for name, alias in zip(names[argument], aliases[argument], strict=True):
-            if first.setdefault(name, alias) != alias:
-                copies[alias] = nw.col(first[name])
-    frame = renamed(frame, first)
+            if first_alias.setdefault(name, alias) != alias:
+                copies[alias] = nw.col(first_alias[name])
+    frame = select_as(frame, first_alias)
     return frame.with_columns(**copies) if copies else frame
 
 
 def _from_logits(frame: Lazy, columns: list[str]) -> Lazy:
-    """Take the softmax of several columns, or the sigmoid of one."""
+    """Replace several columns by their softmax, or one column by its sigmoid."""
+    # No exponent is positive, since some engines raise an error on overflow.
     if len(columns) == 1:
-        logit = nw.col(columns)  # no exponent is positive, since some engines refuse to overflow
-        size = logit.abs()
-        return frame.with_columns(
-            **{columns[0]: ((logit - size) / 2).exp() / (1 + (0 - size).exp())}
-        )
+        logit = nw.col(columns)
+        sigmoid = ((logit - logit.abs()) / 2).exp() / (1 + (0 - logit.abs()).exp())
+        return frame.with_columns(sigmoid.alias(columns[0]))
     frame = across(frame, columns, top="max")
     frame = frame.with_columns(**{name: (nw.col(name) - nw.col("top")).exp() for name in columns})
-    frame = across(frame, columns, top="sum")
-    return frame.with_columns(**{name: nw.col(name) / nw.col("top") for name in columns}).drop(
-        "top"
-    )
+    frame = across(frame, columns, total="sum")
+    frame = frame.with_columns(**{name: nw.col(name) / nw.col("total") for name in columns})
+    return frame.drop("top", "total")
 
 
-def _with_sums(frame: Lazy, names: Mapping[str, list[str]]) -> Lazy:
-    """Say what each row amounts to, as `combine_weights` does in memory."""
+def _with_tally_columns(frame: Lazy, names: Mapping[str, list[str]]) -> Lazy:
+    """Add the columns of each row's tally, as `combine_weights` works them out in memory."""
     weight = importance = nw.col("sample_weight")
     if "counts" in names:
         frame, weight = frame.with_columns(rows=nw.col("counts")), nw.col("counts") * importance
@@ -135,13 +145,13 @@ def _with_sums(frame: Lazy, names: Mapping[str, list[str]]) -> Lazy:
 
 def _check_arguments(names: Mapping[str, list[str]]) -> None:
     check_width(len(names.get("by", ())))
-    lack = "needs the rows themselves, and ", LAZY_FRAME, " gives only counts."
+    cause = "needs the rows themselves, and ", LAZY_FRAME, " gives only counts."
     for argument in names.keys() & {"features", "images"}:
         cure = "Leave it out, or collect a sample of the frame and pass that."
-        raise InputError(argument, lack, InPython(cure, STOP_STREAMING))
+        raise InputError(argument, cause, InPython(cure, STOP_STREAMING))
     if "groups" in names:
         cure = "Collect the frame, or a sample of whole groups, and pass that."
-        raise InputError("groups", lack, InPython(cure, STOP_STREAMING))
+        raise InputError("groups", cause, InPython(cure, STOP_STREAMING))
     for argument in (*LABELS, *WEIGHTS, "confidence"):
         if (width := len(names.get(argument, ()))) > 1:
             cure = (
@@ -153,6 +163,7 @@ def _check_arguments(names: Mapping[str, list[str]]) -> None:
 
 
 def _check_first_labels(first: pd.DataFrame) -> None:
+    """Refuse lists, identifiers and scores among the labels of the frame's first rows."""
     for argument in first.columns:
         column = read_array(first[argument], argument)
         if column.is_matrix or column.is_ragged:
@@ -166,7 +177,7 @@ def _check_first_labels(first: pd.DataFrame) -> None:
                 ),
             )
         kind = first[argument].dtype.kind  # fractions have an error of their own
-        values = first[argument].astype(str) if kind == "O" else first[argument]  # to hash any
+        values = first[argument].astype(str) if kind == "O" else first[argument]  # to be hashable
         if kind != "f" and (n_values := values.nunique()) > MAX_CLASSES + 1:
             raise too_many_classes(argument, n_values, f", in its first {len(first):,} rows,")
         read_labels(column)
@@ -185,5 +196,5 @@ def _check_numeric(
             otherwise=cure,
         )
     elif not dtype.is_nested():  # text gets the advice that it gets in memory
-        read_numbers(unwrap(first_rows(frame.select(alias), GLANCE)[alias], argument))
+        read_numbers(unwrap(first_rows(frame.select(alias), PREVIEW_ROWS)[alias], argument))
     raise InputError(argument, f"is the column {name!r}, of type {dtype}.", cure)

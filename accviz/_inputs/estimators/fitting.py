@@ -10,7 +10,7 @@ from accviz._inputs.estimators.wrappers import model_name, parameters_of
 
 
 def fit_a_copy(estimator: Any, X: Any, y: Array, groups: Integers | None) -> Any:
-    """Return a fitted copy. Any splitter inside it that goes by groups is given them."""
+    """Return a fitted copy of the estimator. It gets `groups` if a splitter inside needs them."""
     from sklearn import config_context
 
     def cure(error: Exception) -> str:
@@ -36,7 +36,7 @@ def fit_a_copy(estimator: Any, X: Any, y: Array, groups: Integers | None) -> Any
 
 
 def is_frozen(estimator: Any) -> bool:
-    """Tell whether the model, or any that predicts inside it, keeps its training when fitted."""
+    """Return whether the model, or a predictor inside it, is frozen and so cannot be refitted."""
     from sklearn.frozen import FrozenEstimator
 
     models = (estimator, *parameters_of(estimator).values())
@@ -52,8 +52,9 @@ def refuse_trained_network(estimator: Any) -> None:
 
     for model in (estimator, *parameters_of(estimator).values()):
         parameters = {} if isinstance(model, type) else parameters_of(model)
-        own = (name for name, value in parameters.items() if "__" not in name and is_network(value))
-        name = next((name for name in own if not name.startswith("criterion")), None)
+        # A nested parameter is seen with its own model, and a criterion is only a loss function.
+        direct = (key for key in parameters if "__" not in key and not key.startswith("criterion"))
+        name = next((key for key in direct if is_network(parameters[key])), None)
         if name is not None and is_fitted(model):
             raise InputError(
                 "estimator",
@@ -68,19 +69,19 @@ def _fresh_copy(estimator: Any) -> Any:
 
     try:
         return clone(estimator, safe=False)
-    except RuntimeError:  # it changes a setting that it is given, as CatBoost does cat_features
+    except RuntimeError:  # its constructor copies a parameter, as CatBoost does cat_features
         return deepcopy(estimator)
 
 
 def _splits_by_groups(model: Any) -> bool:
-    """Tell a search from another library, which takes `groups` as scikit-learn's do."""
+    """Return whether the model's own `cv` needs `groups`, as in another library's search."""
     from sklearn.utils.metadata_routing import get_routing_for_object
 
     return bool(get_routing_for_object(getattr(model, "cv", None)).consumes("split", ["groups"]))
 
 
 def _routes_groups(model: Any) -> bool:
-    """Tell whether scikit-learn's metadata routing would take `groups` to a splitter inside."""
+    """Return whether scikit-learn's metadata routing would take `groups` to a splitter inside."""
     from sklearn import config_context
     from sklearn.utils.metadata_routing import get_routing_for_object
 

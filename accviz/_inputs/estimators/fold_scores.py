@@ -9,7 +9,11 @@ from accviz._inputs.estimators.responses import Response
 
 
 def score_fold(y: Array, predicted: Array, ranking: Response, weight: Array) -> dict[str, float]:
-    """Score one side of a fold with the functions that `cross_validate` itself calls."""
+    """Return the metrics of a fold's training or test rows, by name.
+
+    ROC AUC comes from the scores of `ranking`, and averages the classes or labels that have both
+    positive and negative rows. If no row has any weight, every metric is NaN.
+    """
     from sklearn import metrics
 
     if not weight.any():
@@ -25,13 +29,13 @@ def score_fold(y: Array, predicted: Array, ranking: Response, weight: Array) -> 
     if ranking.scores is not None:
         columns = ranking.scores.reshape(len(y), -1).T
         labels = ranking.fitted or ()
-        members = list(y.T) if y.ndim == 2 else [y == label for label in labels]
+        truths = list(y.T) if y.ndim == 2 else [y == label for label in labels]
         if y.ndim == 1 and len(labels) == 2:
-            members, columns = members[-1:], columns[-1:]
+            truths, columns = truths[-1:], columns[-1:]
         areas = [
-            metrics.roc_auc_score(member, column, sample_weight=weight)
-            for member, column in zip(members, columns, strict=False)
-            if len(np.unique(member[weight > 0])) == 2
+            metrics.roc_auc_score(truth, column, sample_weight=weight)
+            for truth, column in zip(truths, columns, strict=False)
+            if len(np.unique(truth[weight > 0])) == 2
         ]
         scores["roc_auc"] = np.mean(areas) if areas else np.nan
     return {name: float(value) for name, value in scores.items()}

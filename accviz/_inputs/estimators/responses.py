@@ -19,12 +19,7 @@ from accviz._inputs.arguments import Arguments
 from accviz._inputs.assemble import Source, assemble
 from accviz._inputs.columns.features import features_of
 from accviz._inputs.containers import read_array, unwrap
-from accviz._inputs.estimators.wrappers import (
-    innermost,
-    model_name,
-    own_positive_class,
-    parameters_of,
-)
+from accviz._inputs.estimators.wrappers import innermost, model_name, model_pos_label, parameters_of
 from accviz._inputs.labels.class_options import LabelList, read_declared, read_ignored
 from accviz._inputs.labels.codes import as_label, read_labels
 from accviz._inputs.labels.column_names import match_names
@@ -42,48 +37,46 @@ DATA_ERRORS = (ValueError, TypeError, LookupError, AttributeError)
 
 @dataclass(frozen=True)
 class Response:
-    """What a classifier says about some rows."""
+    """A classifier's predictions and scores for some rows."""
 
     predicted: Array
     scores: Array | None = None
-    method: str | None = None
+    method: str | None = None  # the estimator's method that gave the scores
     fitted: LabelList | None = None  # the label of each column of scores
     outliers: Label | None = None  # the class that a detector's -1 was read as
 
 
 def read_estimator(estimator: Any, X: Any, response_method: str, arguments: Arguments) -> Dataset:
-    """Judge a fitted classifier on `X` against `arguments.y_true`."""
+    """Return the dataset of a fitted classifier's output on `X`, against `arguments.y_true`."""
     check_classifier(estimator)
     check_same_rows(X, arguments.y_true)
     try:
-        response = respond(estimator, X, method_for(estimator, response_method, arguments))
+        response = get_response(estimator, X, method_for(estimator, response_method, arguments))
     except Exception as error:
-        # Only now: to scikit-learn, a working model of the user's own can look unfitted.
+        # Checked only on failure, since scikit-learn may take a working custom model for unfitted.
         if error.__cause__ is not None or not isinstance(error, InputError):
             check_fitted(estimator)
         raise
-    response = in_true_labels(response, arguments)
+    response = relabel_outliers(response, arguments)
     origin = Origin(model=model_name(estimator))
-    source = Source(origin, models_positive=own_positive_class(estimator))
+    source = Source(origin, models_positive=model_pos_label(estimator))
     return assemble_response(response, X, arguments, source)
 
 
 def assemble_response(response: Response, X: Any, arguments: Arguments, source: Source) -> Dataset:
-    """Encode a classifier's answers, with `X` as the features unless others were given."""
+    """Return the dataset of a response, with `X` as the features unless others were given."""
     score_kind, scores = arguments.score_kind, response.scores
     if scores is not None and response.method == "predict_proba":
-        score_kind = _kind_of_probabilities(scores, score_kind, response.fitted is not None)
+        score_kind = _kind_of_predict_proba(scores, score_kind, response.fitted is not None)
     elif score_kind == "auto" and response.method is not None:
         score_kind = KIND_OF_METHOD[response.method]
     dataset = assemble(
-        replace(
-            arguments, y_pred=response.predicted, y_score=response.scores, score_kind=score_kind
-        ),
+        replace(arguments, y_pred=response.predicted, y_score=scores, score_kind=score_kind),
         replace(
             source,
             origin=replace(source.origin, method=response.method, outliers=response.outliers),
             fitted=response.fitted,
-            table=features_of(X) if arguments.features is None else None,
+            features=features_of(X) if arguments.features is None else None,
             indexes={**pandas_indexes({"X": X}), **source.indexes},
         ),
     )
@@ -93,8 +86,12 @@ def assemble_response(response: Response, X: Any, arguments: Arguments, source: 
     return dataset
 
 
-def _kind_of_probabilities(scores: Array, score_kind: str, are_exclusive: bool) -> str:
-    """Believe `predict_proba`, unless it gives raw scores or ones that do not add up."""
+def _kind_of_predict_proba(scores: Array, score_kind: str, are_exclusive: bool) -> str:
+    """Return the `score_kind` with which to read the output of `predict_proba`.
+
+    "auto" becomes "probability", unless the scores leave 0 to 1, or the classes `are_exclusive`
+    and some row does not add up to 1.
+    """
     if scores.dtype.kind != "f" or not np.isfinite(scores).all():
         return "probability" if score_kind == "auto" else score_kind
     total = worst_row_sum(scores) if are_exclusive else 1.0
@@ -113,13 +110,16 @@ def _kind_of_probabilities(scores: Array, score_kind: str, are_exclusive: bool) 
 
 
 def method_for(estimator: Any, response_method: str, arguments: Arguments) -> str:
-    """Take logits from `decision_function`, unless the user has named a method."""
+    """Return the response method to use. For logits, "auto" means any `decision_function`."""
     wants_logits = arguments.score_kind == "logit" and hasattr(estimator, "decision_function")
     return "decision_function" if wants_logits and response_method == "auto" else response_method
 
 
-def in_true_labels(response: Response, arguments: Arguments) -> Response:
-    """Name an outlier detector's two answers as the truth does."""
+def relabel_outliers(response: Response, arguments: Arguments) -> Response:
+    """Replace an outlier detector's -1 and 1 by the two labels that the truth uses.
+
+    Any other model's response is returned unchanged.
+    """
     if response.outliers is None:
         return response
     true = read_labels(unwrap(arguments.y_true, "y"))
@@ -143,7 +143,10 @@ def in_true_labels(response: Response, arguments: Arguments) -> Response:
 
 
 def check_classifier(estimator: Any, will_be_fitted: bool = False) -> None:
-    """Refuse what does not predict classes. A stack, for one, can only once it is fitted."""
+    """Refuse an object that does not predict classes.
+
+    `will_be_fitted` admits a model, such as a stack, that has `predict` only once it is fitted.
+    """
     if isinstance(estimator, type):
         raise InputError(
             "estimator", f"is the class {estimator.__name__}.", "Pass an instance of it."
@@ -175,7 +178,7 @@ def check_classifier(estimator: Any, will_be_fitted: bool = False) -> None:
 
 
 def sklearn_tags(estimator: Any) -> Any:
-    """Give what a model declares about itself to scikit-learn, or None."""
+    """Return a model's scikit-learn tags, or None if it has none."""
     try:
         return estimator.__sklearn_tags__()
     except AttributeError:  # also from a mixin with no BaseEstimator beside it
@@ -186,7 +189,10 @@ def sklearn_tags(estimator: Any) -> Any:
 def explaining_failure(
     estimator: Any, action: str, cure: Callable[[Exception], str]
 ) -> Iterator[None]:
-    """Report a model's own complaint about the data as bad input, with the complaint as cause."""
+    """Turn an error that a model raises about its data into an `InputError`.
+
+    The message reads "cannot `action`", then the error's first line, then `cure(error)`.
+    """
     try:
         yield
     except DATA_ERRORS as error:
@@ -207,7 +213,7 @@ def check_fitted(estimator: Any) -> None:
 
 
 def is_fitted(estimator: Any) -> bool | None:
-    """Tell whether a model has been fitted, or return None where it has no way to say."""
+    """Return whether a model has been fitted, or None where it has no way to say."""
     from sklearn.base import BaseEstimator
     from sklearn.exceptions import NotFittedError
     from sklearn.utils.validation import check_is_fitted
@@ -232,17 +238,17 @@ def check_same_rows(X: Any, y: Any) -> None:
 
 
 def fitted_classes(estimator: Any) -> LabelList | None:
-    """Give a classifier's `classes_`, where it has one label a row."""
+    """Return a classifier's `classes_`, or None if it has none or a list for each output."""
     classes = getattr(estimator, "classes_", None)
     if classes is None or not all(np.isscalar(label) for label in classes):
         return None
     return tuple(as_label(label, "the estimator's classes_") for label in classes)
 
 
-def respond(
+def get_response(
     estimator: Any, X: Any, response_method: str, trained_on: LabelList | None = None
 ) -> Response:
-    """Get predictions, and scores with one column a class or label.
+    """Return a model's predictions on `X`, and any scores, with a column for each class or label.
 
     `trained_on` stands in for `classes_` where a model has none.
     """
@@ -256,25 +262,21 @@ def respond(
         )
     is_multilabel = predicted.ndim == 2
     fitted = None if is_multilabel else fitted_classes(estimator) or trained_on
-    if _detects_outliers(estimator) and np.isin(predicted, (-1, 1)).all():
-        scores = None if method is None else _by_class(_call(estimator, method, X), method, (-1, 1))
-        return Response(predicted, scores, method, (-1, 1), outliers=-1)
+    is_detector = getattr(sklearn_tags(estimator), "estimator_type", None) == "outlier_detector"
+    if is_detector and np.isin(predicted, (-1, 1)).all():
+        fitted = -1, 1
+        scores = _scores_by_class(_call(estimator, method, X), method, fitted) if method else None
+        return Response(predicted, scores, method, fitted, outliers=-1)
     if method is None or (fitted is not None and len(fitted) == 1):
         return Response(predicted, fitted=fitted)
 
-    answer = _call(estimator, method, X)
-    if is_multilabel and isinstance(answer, list) and np.ndim(answer[0]) == 2:
-        classes = getattr(estimator, "classes_", [(0, 1)] * len(answer))
-        answer = np.column_stack(list(map(_chance_of_one, answer, classes)))
+    output = _call(estimator, method, X)
+    if is_multilabel and isinstance(output, list) and np.ndim(output[0]) == 2:
+        classes = getattr(estimator, "classes_", [(0, 1)] * len(output))
+        output = np.column_stack(list(map(_probability_of_one, output, classes)))
     if fitted is None:
-        return Response(predicted, np.asarray(unwrap(answer, "y_score").values), method)
-    return Response(predicted, _by_class(answer, method, fitted), method, fitted)
-
-
-def _detects_outliers(estimator: Any) -> bool:
-    """Tell a model that calls outliers -1, and scores the inliers higher."""
-    tags = sklearn_tags(estimator)
-    return tags is not None and bool(tags.estimator_type == "outlier_detector")
+        return Response(predicted, np.asarray(unwrap(output, "y_score").values), method)
+    return Response(predicted, _scores_by_class(output, method, fitted), method, fitted)
 
 
 def _call(estimator: Any, method: str, X: Any) -> Any:
@@ -282,20 +284,20 @@ def _call(estimator: Any, method: str, X: Any) -> Any:
     settings = parameters_of(estimator)
     if any(name.split("__")[-1] == "copy" and value is False for name, value in settings.items()):
         X = deepcopy(X)
-    with explaining_failure(estimator, f"run {method} on X", _cure_for_a_call):
+    with explaining_failure(estimator, f"run {method} on X", _cure_for_failed_call):
         return getattr(estimator, method)(X)
 
 
-def _cure_for_a_call(error: Exception) -> str:
+def _cure_for_failed_call(error: Exception) -> str:
     if isinstance(error, TypeError) and re.search(r"missing \d+ required", str(error)):
         return "It needs more than X, so call it yourself, and pass the result: Report(y, y_pred)."
     return "Pass X as it was in training."
 
 
-def _by_class(answer: Any, method: str, fitted: LabelList) -> Array:
-    """Arrange scores as one column for each of `fitted`."""
-    given = unwrap(answer, "y_score")
-    scores = np.asarray(given.values)
+def _scores_by_class(output: Any, method: str, fitted: LabelList) -> Array:
+    """Return the output of `method` as a matrix, with a column for each label of `fitted`."""
+    unwrapped = unwrap(output, "y_score")
+    scores = np.asarray(unwrapped.values)
     if scores.ndim == 1:
         # As two columns, a lone score follows classes_ whichever class is positive.
         pair = [1 - scores, scores] if method == "predict_proba" else [-scores / 2, scores / 2]
@@ -307,15 +309,16 @@ def _by_class(answer: Any, method: str, fitted: LabelList) -> Array:
             "classes.",
             'Pass response_method="predict" to judge it without scores.',
         )
-    if by_name := match_names(given.columns or (), fitted):
+    if by_name := match_names(unwrapped.columns or (), fitted):
         return scores[:, positions_of(fitted, by_name)]
     return scores
 
 
 def _choose_method(estimator: Any, response_method: str) -> str | None:
+    """Return the name of the estimator's method to call for scores, or None for no scores."""
     check_choice("response_method", response_method, RESPONSE_METHODS)
     usable = [method for method in KIND_OF_METHOD if hasattr(estimator, method)]
-    if "decision_function" in usable and _scores_pairs(estimator):
+    if "decision_function" in usable and _is_one_vs_one(estimator):
         usable.remove("decision_function")
     if response_method == "auto":
         return usable[0] if usable else None
@@ -331,13 +334,13 @@ def _choose_method(estimator: Any, response_method: str) -> str | None:
     return response_method
 
 
-def _scores_pairs(estimator: Any) -> bool:
-    """Tell whether `decision_function` gives a column for each pair of classes."""
+def _is_one_vs_one(estimator: Any) -> bool:
+    """Return whether `decision_function` gives a column for each pair of classes."""
     model = innermost(estimator, "best_estimator_", "final_estimator_", "estimator_")
     is_pairwise = getattr(model, "decision_function_shape", None) == "ovo"
     return is_pairwise and len(getattr(estimator, "classes_", ())) > 2
 
 
-def _chance_of_one(scores: Array, classes: Any) -> Array:
-    """Take a label's probability of 1, which is none if training never showed a 1."""
+def _probability_of_one(scores: Array, classes: Any) -> Array:
+    """Return a label's probability of being 1, which is 0 if it was never 1 in training."""
     return np.asarray(scores[:, np.asarray(classes) == 1].sum(axis=1))

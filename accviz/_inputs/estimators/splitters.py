@@ -18,39 +18,38 @@ TrainTestSplit = tuple[Integers, Integers]
 
 
 def split_rows(
-    X: Any, y: Array, complete: Mask, cv: Any, groups: Any, random_state: Any
+    X: Any, y: Array, usable: Mask, cv: Any, groups: Any, random_state: Any
 ) -> list[TrainTestSplit]:
-    """Give each fold's training and test rows, among the `complete` ones."""
-    members = None if groups is None else _read_groups(groups, complete)
+    """Return the positions of each fold's training and test rows, among the `usable` ones."""
+    group_ids = None if groups is None else _read_groups(groups, usable)
     try:
-        splitter = _splitter(cv, y, members is not None, random_state)
-        rows = np.flatnonzero(complete) if _takes_any_rows(splitter) else np.arange(len(y))
+        splitter = _splitter(cv, y, group_ids is not None, random_state)
+        rows = np.flatnonzero(usable) if _can_split_a_subset(splitter) else np.arange(len(y))
         if len(rows) < len(y):
-            X, y, members = rows, y[rows], None if members is None else members[rows]
-        splits = [(rows[train], rows[test]) for train, test in splitter.split(X, y, members)]
+            X, y, group_ids = rows, y[rows], None if group_ids is None else group_ids[rows]
+        splits = [(rows[train], rows[test]) for train, test in splitter.split(X, y, group_ids)]
     except (ValueError, TypeError, IndexError) as error:
         cure = "Pass a number of folds that the rows can fill, or a scikit-learn splitter."
-        if members is None and "groups" in str(error):
+        if group_ids is None and "groups" in str(error):
             cure = "Pass each row's group as groups=."
-        raise InputError(
-            "cv", f"cannot split these rows: {str(error).rstrip('.')}.", cure
-        ) from error
-    splits = [(train[complete[train]], test[complete[test]]) for train, test in splits]
+        cause = f"cannot split these rows: {str(error).rstrip('.')}."
+        raise InputError("cv", cause, cure) from error
+    splits = [(train[usable[train]], test[usable[test]]) for train, test in splits]
     if not splits or not all(len(train) and len(test) for train, test in splits):
         raise InputError("cv", "gives no folds, or a fold with no rows.", "Use fewer folds.")
     return splits
 
 
-def _read_groups(groups: Any, complete: Mask) -> Array:
-    members = np.asarray(unwrap(groups, "groups").values)
-    check_lengths({"y": complete, "groups": members})
-    if members.ndim == 1 and (gaps := pd.isna(members) & complete).any():
+def _read_groups(groups: Any, usable: Mask) -> Array:
+    group_ids = np.asarray(unwrap(groups, "groups").values)
+    check_lengths({"y": usable, "groups": group_ids})
+    if group_ids.ndim == 1 and (gaps := pd.isna(group_ids) & usable).any():
         raise InputError(
             "groups",
             f"is missing in {counted(gaps.sum(), 'row')}, first at position {gaps.argmax():,}.",
             "Give each row a group, if need be one of its own.",
         )
-    return members
+    return group_ids
 
 
 def _splitter(cv: Any, y: Array, has_groups: bool, random_state: Any) -> Any:
@@ -60,16 +59,19 @@ def _splitter(cv: Any, y: Array, has_groups: bool, random_state: Any) -> Any:
     if not isinstance(cv, numbers.Integral):
         return model_selection.check_cv(cv, y, classifier=True)
     if y.ndim == 2:  # multilabel rows cannot be stratified
-        kind = model_selection.GroupKFold if has_groups else model_selection.KFold
+        splitter_type = model_selection.GroupKFold if has_groups else model_selection.KFold
     elif has_groups:
-        kind = model_selection.StratifiedGroupKFold
+        splitter_type = model_selection.StratifiedGroupKFold
     else:
-        kind = model_selection.StratifiedKFold
-    return kind(cv, shuffle=True, random_state=random_state)
+        splitter_type = model_selection.StratifiedKFold
+    return splitter_type(cv, shuffle=True, random_state=random_state)
 
 
-def _takes_any_rows(splitter: Any) -> bool:
-    """Tell scikit-learn's own rules from splits that may name rows by their position in X."""
-    kind = type(splitter)
-    is_fixed = kind.__name__ == "PredefinedSplit" or kind.__name__.startswith("_")
-    return kind.__module__.startswith("sklearn.") and not is_fixed
+def _can_split_a_subset(splitter: Any) -> bool:
+    """Return whether a splitter may be given only some of the rows.
+
+    scikit-learn's own may. A list of splits, a `PredefinedSplit` or a custom splitter may refer
+    to rows by their position in the whole of `X`.
+    """
+    is_fixed = type(splitter).__name__.startswith(("PredefinedSplit", "_"))
+    return type(splitter).__module__.startswith("sklearn.") and not is_fixed

@@ -9,12 +9,12 @@ from accviz._inputs.labels.codes import as_label
 
 
 def innermost(estimator: Any, *attributes: str) -> Any:
-    """Follow pipelines, and wrappers that keep their model in one of `attributes`."""
+    """Return the model inside any pipelines, and wrappers that keep it in one of `attributes`."""
     return list(_layers(estimator, attributes))[-1]
 
 
 def model_name(estimator: Any) -> str:
-    """Name the model inside any pipeline or search."""
+    """Return the class name of the model inside any pipeline or search."""
     return type(innermost(estimator, "best_estimator_")).__name__
 
 
@@ -25,7 +25,7 @@ def parameters_of(estimator: Any) -> dict[str, Any]:
     return {}
 
 
-def own_positive_class(estimator: Any) -> Label | None:
+def model_pos_label(estimator: Any) -> Label | None:
     """Return the class that a model's own threshold is for, where the model names one."""
     from sklearn.frozen import FrozenEstimator
     from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
@@ -39,7 +39,7 @@ def own_positive_class(estimator: Any) -> Label | None:
         elif isinstance(model, FrozenEstimator) or hasattr(model, "refit"):  # or an unfitted search
             is_fitted_search = hasattr(model, "best_estimator_") and hasattr(model, "refit")
             inner = None if is_fitted_search else getattr(model, "estimator", None)
-            label = None if inner is None else own_positive_class(inner)
+            label = None if inner is None else model_pos_label(inner)
         if label is not None:
             return as_label(label, "the estimator's pos_label")
     return None
