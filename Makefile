@@ -53,7 +53,7 @@ bench: .venv/.has-bench ## Run the benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)
 
 simulate: .venv/.has-test ## Run every simulation, the longest too, and print what each finds
-	$(BIN)/python $(PYTEST) -rP -m "lengthy or not browser" tests/metrics tests/analyses $(ARGS)
+	$(BIN)/python $(PYTEST) -rP -m "lengthy or not browser" tests/stats tests/metrics tests/analyses tests/findings $(ARGS)
 
 # These are few and long. Handed out in eights, they would leave one process idle at the end.
 test-hosts: .venv/.has-test .venv-colab/.ready .venv-hosts/.ready ## Test in the notebook hosts, Firefox and WebKit

@@ -13,7 +13,7 @@ from accviz import Report
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds import stops
 from accviz._findings import verdict
-from accviz._panels.verdict import precomputed
+from accviz._panels.overview.verdict import precomputed
 from accviz._text.wording import percent, portion
 from tests import kinds
 from tests.populations import Population

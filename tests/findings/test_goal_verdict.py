@@ -13,7 +13,7 @@ from sklearn.model_selection import RepeatedKFold
 
 from accviz import DecisionRule, InputError, Report
 from accviz._analyses.thresholds.goals import choose_goal
-from accviz._analyses.thresholds.tuning import _deal, out_of_fold
+from accviz._analyses.thresholds.tuning import assign_folds, out_of_fold
 from tests import kinds
 from tests.populations import Population
 
@@ -139,10 +139,10 @@ def test_the_tests_of_one_row_stay_in_one_fold():
     rows = Population(n_groups=100).draw(np.random.default_rng(0))
     arguments = LogisticRegression(), rows["y_score"][:, None], rows["y_true"]
     report = Report.from_cv(*arguments, cv=RepeatedKFold(n_repeats=3))
-    dataset, _, fold = _deal(report._view.study.dataset, [])
-    assert (
-        pd.Series(fold).groupby(dataset.groups).agg(["nunique", "size"]).eq([1, 3]).all(axis=None)
-    )
+    dataset = report._view.study.dataset
+    rows, _, fold = assign_folds(dataset, [])
+    by_case = pd.Series(fold).groupby(dataset.rows.index[rows])
+    assert by_case.agg(["nunique", "size"]).eq([1, 3]).all(axis=None)
 
 
 def test_every_task_and_constructor_takes_a_goal():

@@ -21,7 +21,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from accviz import InputError, Report
-from accviz._panels.thumbnails import _small
+from accviz._panels.rows.pictures import _small
 from tests import kinds
 from tests.inputs.reading import assert_same_numbers, cells, codes, refusal, value
 

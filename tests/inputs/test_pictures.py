@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from accviz import Report
-from accviz._panels.thumbnails import thumbnails
+from accviz._panels.rows.pictures import thumbnails
 from tests import kinds
 from tests.inputs.reading import refusal
 from tests.inputs.stand_ins import Tensor

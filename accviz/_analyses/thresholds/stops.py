@@ -222,9 +222,7 @@ def _extreme_stops(ranking: Ranking, axes: tuple[Axis, ...]) -> list[float]:
 
 def _max_stops(study: Study) -> int:
     dataset = study.dataset
-    limit = CLASS_BUDGET // len(dataset.classes)
-    if dataset.clusters is not None:
-        limit = min(limit, CLUSTER_BUDGET // (len(dataset.classes) * dataset.clusters.n))
+    limit = min(CLASS_BUDGET, CLUSTER_BUDGET // study.design.sums_per_count) // len(dataset.classes)
     if study.task.has_label_sets:
         limit = min(limit, MULTILABEL_BUDGET // (dataset.true.size + 20 * len(dataset.true)))
     return max(limit, MIN_STOPS)

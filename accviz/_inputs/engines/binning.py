@@ -14,7 +14,7 @@ from accviz._arrays import Floats, Label
 from accviz._data.dataset import Dataset, ScoreDigest, Scores
 from accviz._data.losses import log_loss
 from accviz._data.one_vs_rest import one_vs_rest
-from accviz._data.tally import mean_and_variance, ratio, tally_by
+from accviz._data.tally import ratio, tally_by
 from accviz._decimals import as_compared, shortest_decimal
 from accviz._inputs.engines import queries
 from accviz._inputs.engines.batches import BatchCounter, ClassSums, Cuts, loss_terms, weighted
@@ -25,6 +25,7 @@ from accviz._inputs.engines.subgroup_keys import with_codes
 from accviz._inputs.engines.survey import Survey
 from accviz._inputs.engines.table import SCORE_PREFIX
 from accviz._inputs.labels.codes import code_type
+from accviz._stats.variance import mean_and_variance
 
 # In these queries, `y_true` and `y_pred` hold positions of classes, from `_encode_labels`.
 TRUE, PREDICTED, SCORE = nw.col("y_true"), nw.col("y_pred"), nw.col("score")
