@@ -357,7 +357,7 @@ PYTHON_ONLY = {
     *("_inputs/estimators/responses", "_inputs/estimators/splitters", "_inputs/labels/indicators"),
     *("_inputs/shapes/label_sets", "_inputs/shapes/records", "_inputs/shapes/sequences"),
     *("_inputs/columns/pictures", "_inputs/matrices", "_inputs/new_scores", "_inputs/outcomes"),
-    *("shape_guessed", "_looks_like_sets", "flattened", "_how_it_was_read", "as_indicators"),
+    *("shape_guessed", "_looks_like_sets", "flattened", "_note_how_it_was_read", "as_indicators"),
     *("table_of_columns", "refuse_a_known_misfit", "misfit"),
 }
 # A function that uses one of these names makes a message.

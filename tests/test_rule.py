@@ -436,3 +436,10 @@ def test_the_sample_of_a_rule_on_logits_decides_as_it_did_and_is_what_is_saved(t
     rule = DecisionRule.load(sample)
     assert rule.predict([-1.0, -0.8]).tolist() == [0, 1]  # 0.27 and 0.31, against 0.3
     assert rule.save(tmp_path / "again.json").read_text() == sample.read_text()
+
+
+def test_a_confidence_beside_columns_of_scores_is_refused():
+    scores = np.eye(3)[[0, 1, 2, 0]] * 0.7 + 0.1
+    rule = Report([0, 1, 2, 1], y_score=scores).rule()
+    with pytest.raises(InputError, match="confidence goes with one predicted label a row"):
+        rule.predict(scores, confidence=[0.8] * 4)

@@ -12,6 +12,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 _RENAMED_IN_FORMAT_2 = {"recast": "singled_out", "against_rest": "one_vs_rest"}
 
 # For each part, the keys that format 2 may lack and format 3 has, with the value that they take.
@@ -69,7 +71,10 @@ def _part_1_to_2(value: Any) -> Any:
     if not isinstance(value, Format1Object):
         return value
     attributes = vars(value)
-    if value.part == "tally" and attributes["weight"] is attributes["rows"]:
+    # Without weights, a tally's sums were one array, of which joblib loads three equal copies.
+    if value.part == "tally" and all(
+        np.array_equal(attributes["rows"], x) for x in attributes.values()
+    ):
         return {"part": "unweighted tally", "rows": attributes["rows"]}
     return {"part": value.part} | {
         _RENAMED_IN_FORMAT_2.get(name, name): _part_1_to_2(attribute)

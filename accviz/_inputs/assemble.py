@@ -12,7 +12,14 @@ from accviz._data.dataset import Dataset, Rows
 from accviz._data.origin import Origin
 from accviz._errors import InputError, listing
 from accviz._inputs import alignment
-from accviz._inputs.arguments import ANSWERS, WEIGHTS, Arguments, check_options, class_options
+from accviz._inputs.arguments import (
+    ANSWERS,
+    OF_ROWS,
+    WEIGHTS,
+    Arguments,
+    check_options,
+    class_options,
+)
 from accviz._inputs.columns.by import names_features, read_by
 from accviz._inputs.columns.confidence import ranks_of_words
 from accviz._inputs.columns.features import read_features, table_of_columns
@@ -60,7 +67,9 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         score_name=lone_column_name(arguments.y_score),
     )
     arguments = _with_plain_containers(arguments)
-    indexes = {**alignment.pandas_indexes(vars(arguments)), **source.indexes}
+    indexes = alignment.pandas_indexes({name: getattr(arguments, name) for name in OF_ROWS}) | dict(
+        source.indexes
+    )
     if (ranks := ranks_of_words(arguments.confidence)) is not None:
         arguments = replace(arguments, confidence=ranks, score_kind="margin")
     shaped = into_rows(arguments, options) if source.tested is None else as_they_are(arguments)

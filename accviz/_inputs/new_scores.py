@@ -87,6 +87,9 @@ class NewScores:
                 f"{'logits' if self.kind == 'logit' else 'scores'}.",
                 "Pass those as scores.",
             )
+        if raw.is_matrix:
+            cause = "goes with one predicted label a row, and scores has several columns."
+            raise InputError("confidence", cause, "Leave it out, or pass the labels as scores.")
         refuse_words(confidence)
         classes, values = self.classes, self._read_numbers(read_array(confidence, "confidence"))
         labels = by_their_names(read_labels(unwrap(raw, "scores")), classes.name_of)

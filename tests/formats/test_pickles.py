@@ -13,11 +13,13 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 import joblib
+import numpy as np
 import pandas as pd
 import pytest
 
 from accviz import DecisionRule, InputError, Report, compare
-from accviz._formats.pickles import FORMAT, SCHEMA
+from accviz._formats.migrations import Format1Object
+from accviz._formats.pickles import FORMAT, SCHEMA, read_report_state
 from accviz._formats.rule_file import RULE_KEYS
 from tests import kinds
 
@@ -161,6 +163,28 @@ def test_a_pickle_names_no_class_of_ours_but_the_public_one(kind):
     for module, public_object in modules.items():
         words = [str(word) for _, word, _ in pickletools.genops(pickle.dumps(public_object))]
         assert [word for word in words if word.startswith("accviz")] == [module]
+
+
+def test_format_1_through_joblib_gains_no_weights():
+    def as_joblib_loads_it(value):
+        for name, part in vars(value).items():
+            if isinstance(part, Format1Object):
+                as_joblib_loads_it(part)
+            elif isinstance(part, np.ndarray):
+                setattr(value, name, part.copy())
+
+    class Unpickler(pickle.Unpickler):
+        def find_class(self, module, name):
+            return RawState if name == "Report" else super().find_class(module, name)
+
+    with (SAMPLES / "reports_1.pickle").open("rb") as file:
+        states = [report.state for report, *_ in Unpickler(file).load().values()]
+    states = [state for state in states if state[0].weights is not None]
+    weighted = [read_report_state(state).dataset.weighted for state in states]
+    for state in states:
+        as_joblib_loads_it(state[0])
+    assert [read_report_state(state).dataset.weighted for state in states] == weighted
+    assert set(weighted) == {False, True}
 
 
 def test_a_finding_pickled_by_the_first_release_loads():

@@ -198,3 +198,13 @@ def test_many_real_classes_are_accepted():
     true = np.arange(21_841).repeat(2)
     assert value(Report(true, np.roll(true, 1)), "accuracy") == 0.5
     assert value(Report(range(200), range(200), classes=range(200)), "n") == 200
+
+
+def test_the_index_of_class_names_is_not_taken_for_that_of_the_rows():
+    names = pd.Series({"a": "Apple", "b": "Banana"})
+    assert sorted(Report(list("abab"), list("abba"), class_names=names).rows().index) == [
+        0,
+        1,
+        2,
+        3,
+    ]

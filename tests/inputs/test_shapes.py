@@ -1,5 +1,6 @@
 """Batches, sequences, masks, sets and records give the report of the plain rows in them."""
 
+import datetime as dt
 import re
 
 import numpy as np
@@ -386,3 +387,8 @@ def test_the_spans_of_a_tagger_are_refused():
     span = {"entity": "PER", "score": 0.9, "start": 0, "end": 3}
     with refusal("holds spans of text"):
         Report([["PER", "O", "O"], ["O", "O"]], [[span], []])
+
+
+def test_dates_beside_sets_of_labels_are_refused_with_a_cause():
+    with pytest.raises(InputError, match="y_pred"):
+        Report([{"a"}, {"a", "b"}], [dt.date(2024, 1, 1)] * 2)

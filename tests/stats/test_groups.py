@@ -188,3 +188,10 @@ def test_a_handful_of_groups_gives_wide_intervals_and_a_page(traits, n_groups):
     assert widths(report).notna().all()
     assert n_groups > 1 or (widths(report) > 0.25).all()
     assert report.to_html()
+
+
+def test_one_group_gives_no_metric_a_narrow_interval():
+    rows = Population(n_groups=2000).draw(np.random.default_rng(0))
+    table = Report(**rows | {"groups": np.zeros(2000)}).metrics()
+    widths = (table["high"] - table["low"])[["accuracy", "f1", "mcc", "kappa", "f1_macro"]]
+    assert (widths > 0.8).all()

@@ -89,7 +89,7 @@ def _read_row(row: Any, argument: str) -> list[Label] | None:
     """Return one row's labels, or None if the row is missing or holds only missing values."""
     if is_missing(row):
         return None
-    if np.isscalar(row):
+    if np.isscalar(row) or not (np.iterable(row) or hasattr(row, "__array__")):
         raise InputError(
             argument,
             f"holds the single label {as_label(row, argument)!r}, among sets of labels.",
