@@ -11,6 +11,7 @@ import pytest
 from accviz import Report, compare
 from tests import kinds
 from tests.inputs.reading import codes, value
+from tests.pages import searchable
 
 Y, P = kinds.binary_rows(400)
 TRUTH = ["no", "yes"] * 200
@@ -18,7 +19,8 @@ SECRET = "Yes, Ann Vogel has diabetes"
 
 
 def outputs(judged):
-    return judged.to_html() + str(judged) + judged.to_markdown() + json.dumps(judged.to_dict())
+    page = searchable(judged.to_html())
+    return page + str(judged) + judged.to_markdown() + json.dumps(judged.to_dict())
 
 
 def lazily(true, answers):
@@ -59,7 +61,7 @@ def test_a_stray_answer_is_an_error_whose_text_stays_out(make, answers):
 def test_nor_is_it_in_a_comparison_a_rule_a_matrix_or_a_multilabel_report(tmp_path):
     report = Report(TRUTH, [SECRET, *TRUTH[1:]], confidence=P)
     assert report.rows(predicted="other")["y_pred"].tolist() == [SECRET]
-    assert "Vogel" in report.to_html(rows=True)
+    assert "Vogel" in searchable(report.to_html(rows=True))
     assert "Vogel" not in report.rule().save(tmp_path / "rule.json").read_text()
     assert "Vogel" not in outputs(compare({"a": report, "b": Report(TRUTH, TRUTH)}))
     matrix = pd.crosstab(np.array(TRUTH), np.array([SECRET, *TRUTH[1:]]))
@@ -141,7 +143,7 @@ PERSON = np.arange(400) // 20
 def test_a_segment_of_one_person_is_cut_between_the_values_of_a_measurement(values):
     report = Report(Y, y_score=np.where(PERSON == 7, 1 - Y, P), features={"x": values})
     text = report.segments()["segment"][0]
-    assert not any(str(own) in text for own in set(values))
+    assert not any(str(measurement) in text for measurement in set(values))
     assert set(report.rows(segment=text).index) == set(np.flatnonzero(PERSON == 7))
 
 

@@ -21,13 +21,19 @@ from typing import (
 from accviz._blocks import Block, series
 from accviz._jupyter.messages import Move, Reply, Request, Traits
 from accviz._render.codec import Packed
-from accviz._render.page_data import PageData, Tag, is_omitted_if_empty, sent_fields
+from accviz._render.page_data import (
+    CompressedPage,
+    OnRelease,
+    PrecomputedPart,
+    is_omitted_if_empty,
+    sent_fields,
+)
 from accviz._text.phrases import Sentences
 
-ROOTS = PageData, Traits, Reply
+ROOTS = CompressedPage, PrecomputedPart, OnRelease, Traits, Reply
 UNIONS = {"Request": Request, "Move": Move, "Packed": Packed}
 
-# A series is sent as its place in a list, and `Ref` remembers what it gives at a stop.
+# A series is sent as its position in a list. `Ref` records the type of its value at a stop.
 PREAMBLE = "type Ref<T> = number & { readonly gives: T };"
 SIMPLE = {
     str: "string",
@@ -46,6 +52,7 @@ SIMPLE = {
 
 
 def declarations():
+    """Return the whole TypeScript namespace."""
     interfaces = {}
     for root in ROOTS:
         type_of(root, interfaces)
@@ -54,7 +61,7 @@ def declarations():
 
 
 def type_of(hint, interfaces):
-    """Translate a type, and add the classes that it names to `interfaces`."""
+    """Return the TypeScript for a type hint, and add the classes that it names to `interfaces`."""
     origin, arguments = get_origin(hint), get_args(hint)
     if hint in SIMPLE:
         return SIMPLE[hint]
@@ -80,13 +87,14 @@ def type_of(hint, interfaces):
 
 
 def members(kind, interfaces):
+    """Yield the TypeScript members of a TypedDict, or of a dataclass as it is sent."""
     hints = get_type_hints(kind, include_extras=True)
     if is_typeddict(kind):
         for name, hint in hints.items():
             yield f"{name}{'?' * (name in kind.__optional_keys__)}: {type_of(hint, interfaces)};"
         return
     if kind in get_args(Block):
-        yield from (f'{key}: "{kind.__name__}";' for key in get_type_hints(Tag))
+        yield f'kind: "{kind.__name__}";'
     for field in sent_fields(kind):
         written = type_of(hints[field.name], interfaces)
         is_optional = written.endswith(" | null") or is_omitted_if_empty(field)

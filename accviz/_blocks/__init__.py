@@ -13,7 +13,7 @@ from accviz._blocks.charts import Curves, Intervals, ThresholdChart
 from accviz._blocks.goal_controls import GoalChoices, SetGoal
 from accviz._blocks.message import Message as Message
 from accviz._blocks.rows import Examples
-from accviz._blocks.series import STILL, RemarkSeries
+from accviz._blocks.series import STATIC_ONLY, RemarkSeries
 from accviz._blocks.slices import Slice, Slices
 from accviz._blocks.tables import Confusions, Heatmap, Table
 from accviz._text.phrases import Sentences
@@ -26,28 +26,28 @@ Block: TypeAlias = (
 
 @dataclass(frozen=True)
 class Section:
-    """What one panel has to say. The last three fields are filled in from its listing."""
+    """One panel's content. The last three fields are filled in from its entry in `PANELS`."""
 
     title: str
     question: str  # that it answers
     block: Block | None = None
     messages: Sequence[Message] = ()
     is_wide: bool = False
-    name: str = field(default="", metadata=STILL)
+    name: str = field(default="", metadata=STATIC_ONLY)
     drawer: str = ""  # the title under "More" behind which the page folds it
     position: int = 0
 
 
 @dataclass(frozen=True)
 class Heading:
-    """What was judged."""
+    """The title of a report or comparison, and the lines under it that describe the data."""
 
     title: str
     subtitle: str
     notes: Sequence[str] = ()
     hints: Sequence[Sentences] = ()  # of what else to pass, for a reader who can
-    threshold: str = field(default="", metadata=STILL)  # the page has the slider to say it
-    line_noun: str = "row"  # for a line in a table of rows
+    threshold: str = field(default="", metadata=STATIC_ONLY)  # the page has the slider to say it
+    line_noun: str = "row"  # what the user's rows are called where they are listed
     has_rows: bool = False
 
 
@@ -57,7 +57,7 @@ class Content:
 
     heading: Heading
     verdict: RemarkSeries
-    findings: Mapping[str, RemarkSeries]  # the others, by code
+    findings: Mapping[str, RemarkSeries]  # all but the verdict, by code
     sections: Sequence[Section]
     goals: GoalChoices | None = None
 
@@ -71,7 +71,7 @@ class Content:
 
 @dataclass(frozen=True)
 class Chosen:
-    """The part of a page that is chosen for one threshold, and anew when the slider is let go."""
+    """Content that is chosen for one threshold, and again whenever the slider is let go."""
 
     findings: Mapping[str, RemarkSeries] = field(default_factory=dict)
     sections: Sequence[Section] = ()

@@ -16,7 +16,7 @@ class BreakdownMetric:
     title: str
     style: NumberStyle
     tone: int
-    whole: NumberSeries  # of all the rows
+    whole: NumberSeries  # the metric over all the rows
     why_undefined: str
 
 
@@ -38,5 +38,5 @@ class Breakdown:
     """Subgroups with intervals, on the page."""
 
     metrics: Sequence[BreakdownMetric]
-    opens_on: int
+    opens_on: int  # the index of the metric that is shown first
     columns: Sequence[BreakdownColumn]

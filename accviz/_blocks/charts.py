@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
-from accviz._blocks.rows import Selection
-from accviz._blocks.series import STILL, NumberSeries, Words, number_now
+from accviz._blocks.series import STATIC_ONLY, NumberSeries, Words, number_now
 from accviz._text.wording import NumberStyle, interval, written
 
 
@@ -23,20 +22,19 @@ class Interval:
     text: str = ""  # written in place of the value
     why_undefined: str = ""
     caption: Words = ""
-    tick: NumberSeries | None = None  # a figure to set it against
+    tick: NumberSeries | None = None  # a reference value, such as the baseline
     samples: Sequence[float] = ()  # drawn in place of the value, which is their mean
     tone: int = 0  # here and in every block: which colour and mark
     group: str = ""  # a heading over this row and those after it
-    is_lit: bool = False
-    selection: Selection | None = None
+    is_lit: bool = False  # highlighted
     key: str = ""
 
     def written(self) -> str:
-        """Write the figure at the first stop."""
+        """Return the value at the first stop, as text."""
         return self.text or written(self.value.now, self.style, self._decimals_now)
 
     def written_interval(self) -> str:
-        """Write its interval in the same style."""
+        """Return the interval at the first stop, as text in the style of the value."""
         return interval(*self.ends(), self.style, self._decimals_now)
 
     @property
@@ -44,7 +42,7 @@ class Interval:
         return int(self.decimals.now) if self.decimals else 0
 
     def ends(self) -> tuple[float, float]:
-        """Give the interval at the first stop."""
+        """Return the ends of the interval at the first stop, or NaNs if there is none."""
         return number_now(self.low), number_now(self.high)
 
 
@@ -60,13 +58,13 @@ class Intervals:
 
 @dataclass(frozen=True)
 class Line:
-    """Points of shares, joined unless told not to be."""
+    """Points whose coordinates are shares. They are joined unless `is_scattered`."""
 
     xs: NumberSeries
     ys: NumberSeries
     _: KW_ONLY
     name: str = ""  # for the key
-    aside: str = field(default="", metadata=STILL)  # beside the name
+    aside: str = field(default="", metadata=STATIC_ONLY)  # beside the name
     tone: int = 0
     marker: tuple[NumberSeries, NumberSeries] | None = None  # where the threshold is
     whiskers: tuple[NumberSeries, NumberSeries] | None = None  # each point's interval
@@ -86,7 +84,7 @@ class Curves:
     x_labels: Sequence[str] = ()  # one for each point, in place of percentages
     is_zoomed: bool = False
     most: float = 1  # the share at which both axes end
-    most_across: float | None = None  # unless that across ends here
+    most_across: float | None = None  # where the horizontal axis ends, if not at `most`
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,7 @@ class Scale:
 
 
 def percent_ticks(*shares: float) -> list[tuple[float, str]]:
-    """Label these shares as percentages."""
+    """Return each share with its label as a percentage."""
     return [(share, f"{100 * share:g}%") for share in shares]
 
 
@@ -117,18 +115,18 @@ class MetricLine:
     tone: int
     curve: NumberSeries  # over the chart's thresholds
     value: NumberSeries
-    scale: int  # which of the chart's
+    scale: int  # an index into the chart's `scales`
     stroke: Literal["thin", "main", "broad"]
     is_optional: bool  # off until the reader asks for it
 
 
 @dataclass(frozen=True)
 class Histogram:
-    """What one of the two histograms under the curves is of."""
+    """The name and look of one of the two histograms of scores under the curves."""
 
     name: str
     tone: int | None  # None for grey
-    belongs_above: bool  # the threshold
+    belongs_above: bool  # whether its rows are right when above the threshold
 
 
 @dataclass(frozen=True)
@@ -155,7 +153,7 @@ class ThresholdChart:
     is_flat: bool = False  # the lines would say nothing, so the page draws only the slider
     histograms: Sequence[Histogram] = ()  # two, the lower first, or none
     axes: Sequence[SliderAxis]  # it opens on the first
-    thresholds: Sequence[float] = field(default=(), metadata=STILL)
-    current: float = field(default=0, metadata=STILL)
+    thresholds: Sequence[float] = field(default=(), metadata=STATIC_ONLY)
+    current: float = field(default=0, metadata=STATIC_ONLY)
     # The least sure rows' ends, as shares of the first axis. The page has them from its slice.
-    band: Sequence[NumberSeries] = field(default=(), metadata=STILL)
+    band: Sequence[NumberSeries] = field(default=(), metadata=STATIC_ONLY)

@@ -36,21 +36,21 @@ class GoalMetric:
 class Workload:
     """A limit on the share of the rows that are flagged."""
 
-    most: float
+    most: float  # the largest share allowed
     limit: str  # in words
     flagged: NumberSeries | None = None  # finer than the script can work it out from the errors
 
 
 @dataclass(frozen=True)
 class Money:
-    """What a goal's prices come to. For typed prices the script adds up the saving alone."""
+    """The cost totals of a goal's prices. For typed prices the script adds up its own."""
 
     prices: str  # in words
-    flagging: str  # what the cheaper constant answer flags
-    baseline: float  # and costs
+    flagging: str  # what the cheaper constant prediction flags: "nothing" or "everything"
+    baseline: float  # the cost of that constant prediction
     cost: NumberSeries
     saving: NumberSeries
-    low: NumberSeries
+    low: NumberSeries  # of the saving's interval
     high: NumberSeries
     outlook: NumberSeries  # 0 where it saves nothing, 1 where that could be luck, and else 2
 
@@ -65,7 +65,7 @@ class RowPrices:
     clause: str  # as in "a missed “bad” costs its “amount”"
     flagged: NumberSeries  # over the rows of the cell's class that are flagged
     passed: NumberSeries
-    whole: float  # over all of them
+    whole: float  # over all the rows of that class
     least_step: float  # a sum is rounded to this, or to three significant digits if that is coarser
 
 
@@ -95,9 +95,9 @@ class Minimum:
     """A goal that holds one metric to a typed percentage, and makes the most of another."""
 
     metric: str
-    gains: str
-    offered: int
-    safe: Sequence[tuple[float, float | None]]  # a percentage, and what holds it on new data
+    gains: str  # the metric that is maximised
+    offered: int  # the percentage that the box starts with
+    safe: Sequence[tuple[float, float | None]]  # (percentage, threshold that guarantees it)
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Costs:
     false_alarms: NumberSeries
     positives: float
     negatives: float
-    unit: float | None  # of those four, where they are not rows
+    unit: float | None  # what one unit of the four fields above stands for, if not one row
     rows: float
     outcomes: Mapping[str, str]  # each cell in words
     slack: float  # a cost within this share of the least is about as good
@@ -116,7 +116,7 @@ class Costs:
 
 @dataclass(frozen=True)
 class GoalChoices:
-    """The places that one click takes the slider to, and the words for what it finds there."""
+    """The goals that the page offers under the slider, and the phrases of their verdicts."""
 
     start: float
     optima: Sequence[Optimum]
@@ -129,5 +129,5 @@ class GoalChoices:
     positive: str  # the class's name, where there is one
     pos_label: str  # its label in Python, where the line to paste has to name it
     ranking: str  # a sentence on how the scores rank
-    scores_rank: bool
-    drifts: bool  # the model has done worse over time, which undoes a promise
+    scores_rank: bool  # whether the scores clearly tell the classes apart
+    drifts: bool  # the model has done worse over time, which voids a guarantee

@@ -49,11 +49,11 @@ class SliceMarks:
 
 @dataclass(frozen=True)
 class Examples:
-    """Rows that travel in a file, with what its script needs to filter and order them."""
+    """The example rows of an exported file, with what its script needs to filter and order them."""
 
     table: RowsPage
     scores: Sequence[float]
-    is_two_sided: bool  # a score is sure by its distance from the threshold, not by its size
+    is_two_sided: bool  # confidence is a score's distance from the threshold, not its size
     cells: MatrixSeries  # (examples, cells of each): 1 + row * width + column
     width: int
     predicted_by_cell: Sequence[str]  # empty where the slider changes no prediction

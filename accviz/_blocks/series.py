@@ -1,4 +1,4 @@
-"""Values that follow the slider. The page gets every stop, and a still output reads the first.
+"""Values that follow the slider. The page gets every stop, and a static output reads the first.
 
 A series of one value holds at every stop.
 """
@@ -14,14 +14,14 @@ from accviz._arrays import Floats
 from accviz._data.cells import Cells
 from accviz._text.wording import Remark
 
-# Marks a field that only the still outputs need: the text and the figure.
-STILL = {"is_still": True}
+# Marks a field that is not sent to the page, since only the text and the figure need it.
+STATIC_ONLY = {"is_static_only": True}
 
 
 class NumberSeries:
-    """Numbers of shape (stops,) or (rows, stops), which the page gets to so many decimal places.
+    """Numbers of shape (stops,) or (rows, stops), sent to the page to `places` decimal places.
 
-    A line's points are also held as one, which is read whole.
+    The coordinates of a curve are also held as a series, which is then read whole and not by stop.
     """
 
     def __init__(self, values: ArrayLike, places: int = 4) -> None:
@@ -69,10 +69,10 @@ Words: TypeAlias = str | TextSeries
 
 
 def words_now(words: Words) -> str:
-    """Give a text at the first stop."""
+    """Return the text at the first stop."""
     return words if isinstance(words, str) else words.texts[0]
 
 
 def number_now(series: NumberSeries | None) -> float:
-    """Give a number at the first stop, or NaN if there is none."""
+    """Return the number at the first stop, or NaN if there is no series."""
     return np.nan if series is None else series.now

@@ -8,7 +8,7 @@ import numpy as np
 
 from accviz._arrays import Array, Floats, Integers
 from accviz._blocks.rows import Selection
-from accviz._blocks.series import STILL, MatrixSeries, Names, NumberSeries, TextSeries
+from accviz._blocks.series import STATIC_ONLY, MatrixSeries, Names, NumberSeries, TextSeries
 from accviz._data.tally import ratio
 from accviz._text.wording import NumberStyle, written
 
@@ -30,7 +30,7 @@ class Column:
     footers: Sequence[NumberSeries] = ()
 
     def written(self, rows: Integers) -> list[str]:
-        """Write these rows at the first stop, and then the footers."""
+        """Return the texts of these rows at the first stop, followed by those of the footers."""
         values = [*self.values.values[rows, 0], *(footer.now for footer in self.footers)]
         return [written(value, self.style, self.decimals) for value in values]
 
@@ -42,10 +42,10 @@ class TextColumn:
     title: str
     texts: Sequence[str]
     is_names: bool = False  # set to the left, and free to wrap
-    n_footers: int = field(default=0, metadata=STILL)  # which it leaves blank
+    n_footers: int = field(default=0, metadata=STATIC_ONLY)  # which it leaves blank
 
     def written(self, rows: Integers) -> list[str]:
-        """Give these rows, and then the footers."""
+        """Return the texts of these rows, followed by a blank for each footer."""
         return [self.texts[row] for row in rows] + [""] * self.n_footers
 
 
@@ -54,12 +54,12 @@ class Paging:
     """How a table that is too long for the page shows a few rows at a time, with a search."""
 
     n_rows: int
-    nouns: str
+    nouns: str  # what the rows are, in the plural
 
 
 @dataclass(frozen=True)
 class Table:
-    """Named rows."""
+    """A table whose rows have names."""
 
     heading: str  # over the names
     names: Names
@@ -73,11 +73,11 @@ class Table:
     selections: Sequence[Selection] = ()
     key: str = ""
 
-    def rows_that_fit(self, most: int) -> Integers:
-        """Give all the rows, or the worst where there are too many and they can be ranked."""
+    def rows_that_fit(self, max_rows: int) -> Integers:
+        """Return the indices of all rows, or of the worst `max_rows` if they can be ranked."""
         column = None if self.worst_by is None else self.columns[self.worst_by]
         ranking = column.values if isinstance(column, Column) else None
-        return _rows_that_fit(len(self.names.names), ranking, most)
+        return _rows_that_fit(len(self.names.names), ranking, max_rows)
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class StaticHeatmap:
 
 @dataclass(frozen=True)
 class Heatmap:
-    """Counts with a row a class. Its columns are the same classes, unless it has `outcomes`."""
+    """A matrix of counts with one row per class. Its columns are the classes, or `outcomes`."""
 
     names: Names
     cells: MatrixSeries
@@ -106,23 +106,23 @@ class Heatmap:
     paging: Paging | None = None  # it shows the rows that the page's paged table does
     has_short_counts: bool = False
     totals: NumberSeries | None = None  # of each row, where its cells are too rounded to add up
-    worst_by: NumberSeries | None = field(default=None, metadata=STILL)
+    worst_by: NumberSeries | None = field(default=None, metadata=STATIC_ONLY)
 
-    def static(self, most: int) -> StaticHeatmap:
-        """Lay it out for a still output."""
+    def static(self, max_rows: int) -> StaticHeatmap:
+        """Return the heatmap at the first stop. With `outcomes`, only the worst rows are kept."""
         names, counts = self.names.names, self.cells.cells.first()
         if self.outcomes:
-            rows = _rows_that_fit(len(names), self.worst_by, most)
+            rows = _rows_that_fit(len(names), self.worst_by, max_rows)
             pairs = counts[rows].clip(0).reshape(len(rows), -1, 2)
             shares = ratio(pairs, pairs.sum(axis=2, keepdims=True)).reshape(len(rows), -1)
             titles, kind = zip(*self.outcomes, strict=True)
             kinds = np.tile(kind, (len(rows), 1))
             return StaticHeatmap([names[row] for row in rows], titles, counts[rows], shares, kinds)
         across = [*names, *filter(None, [self.other])]
-        k = len(across)
-        counts = counts if counts[:, k:].any() else counts[:, :k]
+        n_answers = len(across)
+        counts = counts if counts[:, n_answers:].any() else counts[:, :n_answers]
         kinds = np.where(np.eye(len(names), counts.shape[1]) > 0, "right", "error")
-        kinds[:, k:] = "aside"
+        kinds[:, n_answers:] = "aside"
         totals = counts.sum(axis=1, keepdims=True) if self.totals is None else self.totals.values
         shares = ratio(counts.clip(0), totals)
         return StaticHeatmap(names, [*across, self.aside][: counts.shape[1]], counts, shares, kinds)
@@ -136,15 +136,15 @@ class Confusions:
     cells: MatrixSeries
     headings: tuple[str, str, str]  # over the true class, the predicted one and the count
     none: str  # said where there is no error
-    totals: NumberSeries | None = field(default=None, metadata=STILL)  # as a heatmap's
+    totals: NumberSeries | None = field(default=None, metadata=STATIC_ONLY)  # see `Heatmap`
     heaviest: Sequence[int] = ()  # cells, in the order that settles ties of rounded sums
-    other: str = ""  # as a heatmap's
+    other: str = ""  # see `Heatmap`
 
-    def table(self, most: int) -> tuple[Table, int]:
-        """List the worst at the first stop, and say how many there are."""
+    def table(self, max_rows: int) -> tuple[Table, int]:
+        """Return a table of the worst confusions at the first stop, and the number of all."""
         names, cells = self.names.names, self.cells.cells
         errors = cells.worst_confusions(self.heaviest)
-        true, predicted, counts = (each[:most] for each in errors)
+        true, predicted, counts = (array[:max_rows] for array in errors)
         sums = np.bincount(cells.cell // cells.shape[1], cells.value)
         shares = counts.clip(0) / (sums if self.totals is None else self.totals.values[:, 0])[true]
         columns: list[Column | TextColumn] = [
@@ -157,7 +157,7 @@ class Confusions:
         return Table(self.headings[0], Names([names[i] for i in true]), columns), len(errors[0])
 
 
-def _rows_that_fit(n_rows: int, ranking: NumberSeries | None, most: int) -> Integers:
-    if ranking is None or n_rows <= most:
+def _rows_that_fit(n_rows: int, ranking: NumberSeries | None, max_rows: int) -> Integers:
+    if ranking is None or n_rows <= max_rows:
         return np.arange(n_rows)
-    return np.argsort(ranking.values[:, 0], kind="stable")[:most]
+    return np.argsort(ranking.values[:, 0], kind="stable")[:max_rows]

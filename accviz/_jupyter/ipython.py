@@ -25,21 +25,21 @@ class CellRun(NamedTuple):
 
     cell: str
     run: object
-    has_id: bool = False  # or else several cells may go by one name
+    has_id: bool = False  # if not, `cell` is its code, which several cells may share
 
 
 def is_terminal() -> bool:
-    """Tell whether only text can be shown."""
+    """Return whether only text can be shown."""
     return isinstance(get_ipython(), TerminalInteractiveShell)
 
 
 def is_voila() -> bool:
-    """Tell whether the notebook is served as an app, which saves nothing."""
+    """Return whether the notebook is served as an app, which saves nothing."""
     return "VOILA_KERNEL_ID" in os.environ
 
 
 def is_only_formatting() -> bool:
-    """Tell whether the caller wants the output's data, as `Output.append_display_data` does.
+    """Return whether the caller wants the output's data, as `Output.append_display_data` does.
 
     IPython runs the same hook for that as for displaying, so only the stack tells them apart.
     """
@@ -49,12 +49,16 @@ def is_only_formatting() -> bool:
         frame = frame.f_back
     formatting = inspect.unwrap(DisplayFormatter.format).__code__
     # A host's own formatter may wrap IPython's under the same name.
-    callers = (b for a, b in pairwise(codes) if a.co_name == "format" and b.co_name != "format")
+    callers = (
+        caller
+        for callee, caller in pairwise(codes)
+        if callee.co_name == "format" and caller.co_name != "format"
+    )
     return formatting in codes and next(callers).co_name not in _DISPLAYERS
 
 
 def running_cell() -> CellRun:
-    """Name the running cell, and this run of it."""
+    """Return identifiers of the running cell and of this run of it."""
     shell = get_ipython()
     # Voilà runs each cell once and names none, so the same code there is another cell.
     if shell is None or is_voila():

@@ -4,7 +4,6 @@ from typing import Literal, TypeAlias, TypedDict
 
 from accviz._blocks.goal_controls import GoalArguments
 from accviz._blocks.rows import RowFilter, RowsPage
-from accviz._render.page_data import OnRelease, Precomputed
 
 
 class Traits(TypedDict):
@@ -15,12 +14,12 @@ class Traits(TypedDict):
     """
 
     threshold: float | None  # for the user's links, which may set it in the browser too
-    _threshold: float | None  # the same, but only ever as Python has it
+    _threshold: float | None  # Python's threshold, which the browser never sets
     _share: float  # of the low-confidence slice
-    _precomputed: Precomputed
-    _on_release: OnRelease
-    _twin: str  # names the saved page that the widget hides
-    _stamp: str  # names the threshold, the goal and the share, as it does on a saved page
+    _precomputed: str  # both parts of the page are compressed, as in a file
+    _on_release: str
+    _saved_id: str  # of the saved page that the widget hides
+    _stamp: str  # a hash of the threshold, the goal and the share, as on a saved page
     _variable: str  # what the user calls the report, if anything
     _click: str  # the id of the request that made the selection
 
@@ -61,7 +60,7 @@ class MoveRequest(TypedDict):
 
 
 class RowsRequest(TypedDict):
-    """Give a page of rows."""
+    """Ask for one page of the rows that match a filter."""
 
     kind: Literal["rows"]
     id: str
@@ -71,7 +70,7 @@ class RowsRequest(TypedDict):
 
 
 class SaveRequest(TypedDict):
-    """Update the saved page, as the slider is at "rest"; or hand that "snapshot" over."""
+    """Ask Python to update the saved page ("rest"), or to return it in the reply ("snapshot")."""
 
     kind: Literal["rest", "snapshot"]
     id: str

@@ -22,15 +22,15 @@ MAX_LEFT_ON_SHOW = 8
 
 
 class Notebook:
-    """One report's outputs."""
+    """One report's outputs in a notebook: its widget and its saved page."""
 
     def __init__(self, report: object, view: View) -> None:
         self._view = view
         self._saved = SavedPage(report, view)
         self._widget: ReportWidget | None = None
-        self._runs: dict[str, object] = {}  # each cell that uses it, and the run that did
-        self._is_lent = False
-        self._may_be_elsewhere = False  # than in those cells
+        self._runs: dict[str, object] = {}  # by cell, the run that used the widget
+        self._is_lent = False  # to the user's code, as `report.widget`
+        self._may_be_elsewhere = False  # shown outside the cells of `_runs`
         self._awaits_cell_end = False
         view.observers.append(self._follow)
 
@@ -48,7 +48,7 @@ class Notebook:
         ipython.display(data | {"text/plain": ""}, metadata=metadata, raw=True)
 
     def as_one_output(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Give the data and metadata of the widget and the text, for the caller to place."""
+        """Return the data and metadata of one output with the widget and the text."""
         text = {"text/plain": str(self._view.summary())}
         if get_ipython() is None or ipython.is_terminal():
             return text, {}
@@ -57,7 +57,7 @@ class Notebook:
         return data | text, metadata
 
     def lend_widget(self) -> ReportWidget:
-        """Give the widget to the user's code. It stays open for as long as they keep the report."""
+        """Return the widget for the user's code. It stays open while they keep the report."""
         self._is_lent = self._may_be_elsewhere = True
         return self._widget_for_this_cell()
 
@@ -76,6 +76,7 @@ class Notebook:
         self._saved.update()
 
     def _widget_for_this_cell(self) -> ReportWidget:
+        """Return an open widget, and close those of other reports that are no longer needed."""
         if self._widget is not None and not self._widget.is_open:
             self._widget.close()
             self._widget = None
@@ -91,26 +92,32 @@ class Notebook:
             if other._runs.get(cell, run) != run:
                 other._runs.pop(cell, None)
         unused = [other for other in others if not other._is_in_use()]
-        left = [other for other in unused if other._may_be_on_show()][-MAX_LEFT_ON_SHOW:]
+        kept_open = [other for other in unused if other._may_be_on_show()][-MAX_LEFT_ON_SHOW:]
         for other in unused:
-            if other not in left:
+            if other not in kept_open:
                 other.release()
         return self._widget
 
     def _is_in_use(self) -> bool:
-        """Whether a cell's latest run or the user's code may still need the widget."""
+        """Return whether a cell's latest run or the user's code may still need the widget."""
         if self._widget is None or not self._widget.is_open:
             return False
         return bool(self._runs) or (self._is_lent and self._is_kept())
 
     def _is_kept(self) -> bool:
-        """IPython keeps every cell's result in Out, which is no sign that the user wants it."""
+        """Return whether the user still holds the report.
+
+        A cell's result does not count, since IPython keeps every one of those in `Out`.
+        """
         report = self._saved.report()
         results = getattr(get_ipython(), "user_ns", {}).get("_oh", {})
         return report is not None and all(result is not report for result in list(results.values()))
 
     def _may_be_on_show(self) -> bool:
-        """Ask the browser only where the cells cannot tell, since some never take back a yes."""
+        """Return whether a browser may still show the widget outside the cells that used it.
+
+        Some hosts never lower their count of views, so it is used only where cells cannot tell.
+        """
         if self._widget is None or not self._widget.may_be_on_show:
             return False
         return self._may_be_elsewhere or self._is_kept()  # as in another cell's Output

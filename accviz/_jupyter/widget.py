@@ -17,6 +17,7 @@ from accviz._jupyter.messages import Move, Reply, Request, RowsRequest, Traits
 from accviz._jupyter.saved_page import SavedPage
 from accviz._panels import rows
 from accviz._render import bundle
+from accviz._render.codec import compress
 from accviz._view import View
 
 
@@ -28,9 +29,9 @@ class ReportWidget(anywidget.AnyWidget):
     threshold: Any = traitlets.TraitType(None).tag(sync=True)
     _threshold = traitlets.Float(None, allow_none=True).tag(sync=True)
     _share = traitlets.Float().tag(sync=True)
-    _precomputed: Any = traitlets.Dict().tag(sync=True)
-    _on_release: Any = traitlets.Dict().tag(sync=True)
-    _twin = traitlets.Unicode().tag(sync=True)
+    _precomputed = traitlets.Unicode().tag(sync=True)
+    _on_release = traitlets.Unicode().tag(sync=True)
+    _saved_id = traitlets.Unicode().tag(sync=True)
     _stamp = traitlets.Unicode().tag(sync=True)
     _variable = traitlets.Unicode().tag(sync=True)
     _click = traitlets.Unicode().tag(sync=True)
@@ -38,24 +39,24 @@ class ReportWidget(anywidget.AnyWidget):
     # Both are None once it is closed.
     _view: View | None = None
     _saved: SavedPage | None = None
-    # The last goal's that had a price for each row. The page does not have those to send back.
+    # The prices of the last goal that had one for each row, which the page cannot send back.
     _row_prices: Prices | None = None
-    _is_in_burst = False
+    _is_in_burst = False  # see `MoveRequest`
 
     def __init__(self, view: View, saved: SavedPage) -> None:
         state = Traits(
             threshold=view.state.threshold,
             _threshold=view.state.threshold,
             _share=view.share,
-            _precomputed=view.precomputed(),
-            _on_release=view.on_release(),
-            _twin=saved.twin,
+            _precomputed=view.precomputed()["compressed"],
+            _on_release=compress(view.on_release()),
+            _saved_id=saved.id,
             _stamp=saved.stamp,
             _variable=saved.variable(),
             _click="",
         )
         super().__init__(**state, _view_count=0)  # which asks the browser to keep count
-        self._view, self._saved, self._own_layout = view, saved, self.layout
+        self._view, self._saved, self._first_layout = view, saved, self.layout
         self._stamp_of_data = saved.stamp
         # JupyterLab can have requests answered in a second thread, while a cell runs.
         self._lock = threading.RLock()
@@ -68,21 +69,21 @@ class ReportWidget(anywidget.AnyWidget):
 
     @property
     def may_be_on_show(self) -> bool:
-        """Whether a browser has shown it, and not said that it stopped. Some hosts never say."""
+        """Whether a browser reports a view of the widget. Some hosts never report its removal."""
         return self.is_open and bool(self._view_count)
 
     @property
     def model_id(self) -> str:
-        """Answer when closed too, or one old box would stop all widgets surviving a reload."""
+        """The widget's id, also once closed. Otherwise one old box breaks all on a reload."""
         return str(self._model_id if self.comm is None else self.comm.comm_id)
 
     def close(self) -> None:
-        """Let go of the data as well, since a box that holds the widget is kept for ever."""
+        """Close the widget and drop its data, since a box that holds it is kept for ever."""
         super().close()
         if self._view is not None:
-            self._own_layout.close()
+            self._first_layout.close()
             self._view = self._saved = self._row_prices = None
-            self._precomputed, self._on_release = {}, {}
+            self._precomputed = self._on_release = ""
 
     def follow(self) -> None:
         """Bring the page to the view's state, with the data that it needs there."""
@@ -94,7 +95,8 @@ class ReportWidget(anywidget.AnyWidget):
                 self._row_prices = view.goal.prices
             self._variable, self._stamp = saved.variable(), saved.stamp
             if self._stamp_of_data != self._stamp and not self._is_in_burst:
-                self._precomputed, self._on_release = view.precomputed(), view.on_release()
+                self._precomputed = view.precomputed()["compressed"]
+                self._on_release = compress(view.on_release())
                 self._stamp_of_data = self._stamp
             self._threshold, self._share = view.state.threshold, view.share
             self.threshold = view.state.threshold  # last, as the user's observers may move it on
@@ -117,6 +119,7 @@ class ReportWidget(anywidget.AnyWidget):
             self._view.move_to(change.new)
 
     def _answer(self, request: Request, _buffers: object) -> None:
+        """Carry out a request from the page, and always send a reply."""
         view, saved = self._view, self._saved
         if view is None or saved is None:
             return
@@ -163,17 +166,20 @@ class ReportWidget(anywidget.AnyWidget):
         return ""
 
     def _with_prices(self, goal: GoalArguments) -> dict[str, object]:
-        """Put the columns of prices back, where the page has only `PER_ROW` for them."""
+        """Return a goal's arguments, with the column of prices in place of each `PER_ROW`."""
         if "cost" not in goal or self._row_prices is None:
             return dict(goal)
         columns, prices = self._row_prices.given, goal["cost"].items()
-        return {"cost": {cell: columns[cell] if own == PER_ROW else own for cell, own in prices}}
+        return {
+            "cost": {cell: columns[cell] if price == PER_ROW else price for cell, price in prices}
+        }
 
     def __repr__(self) -> str:
         return "<The live report, which needs a running kernel>"
 
 
 def _page_of_rows(view: View, request: RowsRequest) -> RowsPage:
+    """Return the page of rows that was asked for. A click also sets the report's selection."""
     where, study = request["where"], view.study
     if "cell" in where:
         query = cell_query(study, *where["cell"])
@@ -185,8 +191,8 @@ def _page_of_rows(view: View, request: RowsRequest) -> RowsPage:
         query = Query(slice=where.get("slice"), share=view.share, segment=where.get("segment"))
     if request["is_click"]:
         view.selected = query
-    found = find_rows(study, view.threshold, query)
+    positions = find_rows(study, view.threshold, query)
     size = PICTURES_A_PAGE if study.dataset.require_rows("rows").pictures else ROWS_A_PAGE
-    start = size * max(min(request["page"], (len(found) - 1) // size), 0)
-    shown = found[start : start + size]
-    return rows.page(study, view.threshold, shown, query, start, len(found))
+    start = size * max(min(request["page"], (len(positions) - 1) // size), 0)
+    shown = positions[start : start + size]
+    return rows.page(study, view.threshold, shown, query, start, len(positions))

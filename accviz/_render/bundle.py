@@ -42,7 +42,7 @@ _OUTSIDE_DIALECT = re.compile(r"^(?:import|export)\b|</script|<!--", re.MULTILIN
 
 
 def script(unused: frozenset[str] = frozenset()) -> str:
-    """Give the script that brings to life every page of its version in a document.
+    """Return the script that draws every page of its version in a document.
 
     It leaves out the `unused` modules, into which its pages must never call.
     """
@@ -50,18 +50,18 @@ def script(unused: frozenset[str] = frozenset()) -> str:
 
 
 def widget_module() -> str:
-    """Give the ES module that anywidget loads."""
+    """Return the ES module that anywidget loads."""
     return f'export default ({_program(WIDGET_ENTRY)})().widget("{version()}");'
 
 
 @cache
 def version(unused: frozenset[str] = frozenset()) -> str:
-    """Name this script, so that outputs saved by other versions keep their own."""
+    """Return a short hash of the script, so that it leaves alone the pages of other versions."""
     return hashlib.sha256(_program(WIDGET_ENTRY, unused).encode()).hexdigest()[:8]
 
 
 def fill_file(title: str, body: str) -> str:
-    """Put markup into the template of a whole file."""
+    """Return a whole HTML file, from the markup of its title and of its body."""
     parts = {"title": title, "body": body}
     return re.sub(r"@@(\w+)@@", lambda match: parts[match[1]], read("file.html"))
 
@@ -73,6 +73,7 @@ def read(name: str) -> str:
 
 @cache
 def _program(entry: str, unused: frozenset[str] = frozenset()) -> str:
+    """Return the source of one function that holds `entry` and all that it imports."""
     modules: dict[str, str] = {}
     for name in sorted(unused):  # an unused style sheet is still joined to the others
         modules[name] = "" if name.endswith(".js") else f'const {_variable(name, modules)}="";\n'
@@ -118,10 +119,11 @@ def _add_module(name: str, modules: dict[str, str], importers: tuple[str, ...]) 
 
 
 def _compact(source: str) -> str:
+    """Remove comments that fill their lines, type casts, indentation and blank lines."""
     lines = _INLINE_TYPE.sub("", _COMMENT_LINES.sub("", source)).splitlines()
     return "\n".join(filter(None, map(str.strip, lines)))
 
 
 def _variable(name: str, modules: dict[str, str]) -> str:
-    """Number an imported text by its place, or the one that it is about to get."""
+    """Return the variable for an imported text, numbered by its position among the modules."""
     return f"${[*modules, name].index(name)}"

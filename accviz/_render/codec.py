@@ -1,11 +1,13 @@
-"""Pack a value for each of the slider's stops into a few bytes. `web/series.js` unpacks them.
+"""Encode each series as JSON that compresses well, and compress it. `web/series.js` decodes it.
 
-Neighbouring stops differ little, so each kind of series sends only the differences.
+Neighbouring stops differ little, so numbers are rounded, scaled to integers and sent as the
+differences from one stop to the next. zlib then removes what repeats, in numbers and texts alike.
 """
 
-import re
-import string
-from collections.abc import Iterable
+import base64
+import json
+import zlib
+from collections.abc import Sequence
 from typing import Literal, TypeAlias, TypedDict
 
 import numpy as np
@@ -15,48 +17,43 @@ from accviz._blocks.series import MatrixSeries, NumberSeries, RemarkSeries, Seri
 from accviz._text.phrases import PYTHON
 from accviz._text.wording import Remark
 
-_LETTERS = string.ascii_uppercase + string.ascii_lowercase
-# These mean nothing to JSON, to HTML in a script or to a site's templates, and spell no decimal.
-_DIGITS = np.frombuffer(f"{_LETTERS}0123456789!#$%&'()*+-/:;=>?@[]^_`|}}~".encode(), "S1")
-_BASE = len(_DIGITS) // 2
-_FIGURE = re.compile(r"(\d+(?:[.,]\d+)*)")
-_COUNT = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3}){0,4}")  # and exact in JavaScript
-
-# The codes of a series of numbers. Those between 0 and `LONG_RUN` say the last number so many
-# times more, `LONG_RUN` is followed by such a count, and any higher one is a step from that number.
-MISSING, LONG_RUN = 0, 9
+# On these data the default level, 6, takes up to twice as long and saves only a few percent more.
+_ZLIB_LEVEL = 5
 
 
-# Decimal places, stops, and the codes of rows of so many numbers, end to end. A page has hundreds,
-# so they go without keys.
-PackedNumbers: TypeAlias = tuple[int, int, str]
+class PackedNumbers(TypedDict):
+    """Rows of `n_stops` numbers each, end to end, in units of `10 ** -places`."""
+
+    kind: Literal["numbers"]
+    places: int
+    n_stops: int
+    differences: list[int | None]  # from the last number that is not missing; None if missing
 
 
 class PackedTexts(TypedDict):
-    """Each wording once, and for each stop its number and the figures that have changed in it.
-
-    The number is left out where the wording stays. A remark is a text with a line for each field.
-    """
+    """The text at each stop. A remark is sent as a text with one line for each of its fields."""
 
     kind: Literal["texts", "remarks"]
-    wordings: list[list[str]]
-    changes: str
+    texts: list[str | None]  # None where the text is the same as at the stop before
 
 
 class PackedMatrix(TypedDict):
-    """The cells that are ever used, and how many of them change at each stop: which, by what."""
+    """A sparse matrix at each stop, as the changes to its cells in order of stop.
+
+    A cell is `row * width + column`, and its slot is its index among the cells that are ever used.
+    """
 
     kind: Literal["matrix"]
     places: int
     width: int
-    cells: str
-    n_changes: str
-    slots: str
-    added: str  # 0 stands for minus the one before, as when rows move to the next cell
+    cell_differences: list[int]  # their running sums are the used cells, in ascending order
+    n_changes: list[int]  # at each stop
+    slot_differences: list[int]  # their running sums are the slot of each change
+    increments: list[int]  # what each change adds, in units of `10 ** -places`
 
 
 class PackedNames(TypedDict):
-    """Names, as they are."""
+    """Names, which are the same at every stop."""
 
     kind: Literal["names"]
     names: list[str]
@@ -66,114 +63,82 @@ Packed: TypeAlias = PackedNumbers | PackedTexts | PackedMatrix | PackedNames
 
 
 def pack(series: Series) -> Packed:
-    """Pack any series."""
+    """Return the JSON form of a series of any kind."""
     match series:
         case NumberSeries():
-            return _numbers(series)
+            return _pack_numbers(series)
         case TextSeries(texts):
-            return _texts("texts", texts)
+            return PackedTexts(kind="texts", texts=_without_repeats(texts))
         case RemarkSeries(remarks):
-            return _texts("remarks", map(_as_lines, remarks))
+            texts = [_remark_as_lines(remark) if remark else "" for remark in remarks]
+            return PackedTexts(kind="remarks", texts=_without_repeats(texts))
         case MatrixSeries():
-            return _matrix(series)
+            return _pack_matrix(series)
     return PackedNames(kind="names", names=list(series.names))
 
 
-def _numbers(series: NumberSeries) -> PackedNumbers:
-    present = np.isfinite(series.values.ravel())
-    steps = np.diff(_quantize(series.values.ravel()[present], series.places), prepend=0)
-    codes = np.full(len(present), MISSING)
-    codes[present] = _zigzag(steps) + LONG_RUN + 1
-    repeats = np.append(False, present[1:] == present[:-1])
-    repeats[present] &= steps == 0
-    firsts = np.flatnonzero(~repeats)
-    n_repeats = np.diff(firsts, append=len(codes)) - 1
-    triples = np.column_stack([codes[firsts], np.minimum(n_repeats, LONG_RUN), n_repeats])
-    packed = _as_digits(triples[n_repeats[:, None] >= [0, 1, LONG_RUN]])
-    return series.places, series.values.shape[-1], packed
+def compress(data: object) -> str:
+    """Return data as JSON, compressed by zlib and written in base64.
+
+    Base64 has no character that could end a script element, whatever text the data holds.
+    """
+    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    # A lone surrogate has no UTF-8 form, and Python's escape for it is also JSON's.
+    utf_8 = text.encode("utf-8", "backslashreplace")
+    return base64.b64encode(zlib.compress(utf_8, _ZLIB_LEVEL)).decode()
 
 
-def _as_lines(remark: Remark | None) -> str:
-    if remark is None:
-        return ""
-    *words, how, under_goal, _ = remark  # the page has no use for the last field
-    parts = (*map(str, words), PYTHON.words(how), under_goal)
-    return "\n".join(part.replace("\n", " ") for part in parts)
+def _pack_numbers(series: NumberSeries) -> PackedNumbers:
+    values = series.values.ravel()
+    is_present = np.isfinite(values)
+    differences = np.full(len(values), None)
+    differences[is_present] = np.diff(_quantize(values[is_present], series.places), prepend=0)
+    return PackedNumbers(
+        kind="numbers",
+        places=series.places,
+        n_stops=series.values.shape[-1],
+        differences=differences.tolist(),
+    )
 
 
-def _texts(kind: Literal["texts", "remarks"], texts: Iterable[str]) -> PackedTexts:
-    wordings: dict[tuple[str, ...], tuple[int, list[str]]] = {}
-    changes, previous, previous_number = [], None, None
-    for text in texts:
-        if text == previous:
-            changes.append("")
-            continue
-        parts = _FIGURE.split(text)
-        wording, figures = tuple(parts[::2]), parts[1::2]
-        number, last = wordings.get(wording, (len(wordings), [""] * len(figures)))
-        changed = [
-            _change(new, old) if new != old else "" for new, old in zip(figures, last, strict=True)
-        ]
-        changes.append("|".join([str(number) * (number != previous_number), *changed]).rstrip("|"))
-        wordings[wording], previous, previous_number = (number, figures), text, number
-    joined = ";".join(changes).rstrip(";")  # the last text holds from there on
-    return PackedTexts(kind=kind, wordings=list(map(list, wordings)), changes=joined)
+def _remark_as_lines(remark: Remark) -> str:
+    how = PYTHON.words(remark.how)
+    fields = remark.severity, remark.headline, remark.detail, remark.advice, how, remark.under_goal
+    return "\n".join(field.replace("\n", " ") for field in fields)
 
 
-def _change(new: str, old: str) -> str:
-    """Write a figure that has changed, or for a count its step, in letters."""
-    if not (_COUNT.fullmatch(new) and _COUNT.fullmatch(old)):
-        return new
-    step = int(new.replace(",", "")) - int(old.replace(",", ""))
-    natural, letters = 2 * abs(step) - (step < 0), ""
-    while natural:
-        natural, digit = divmod(natural, len(_LETTERS))
-        letters = _LETTERS[digit] + letters
-    return letters
+def _without_repeats(texts: Sequence[str]) -> list[str | None]:
+    pairs = zip(texts, [None, *texts], strict=False)
+    return [None if text == previous else text for text, previous in pairs]
 
 
-def _matrix(series: MatrixSeries) -> PackedMatrix:
+def _pack_matrix(series: MatrixSeries) -> PackedMatrix:
     cells = series.cells
-    used, slot = np.unique(cells.cell, return_inverse=True)
+    used_cells, slot = np.unique(cells.cell, return_inverse=True)
     by_cell = np.lexsort((cells.stop, slot))
     values = _quantize(cells.value[by_cell], series.places)
-    is_first = np.diff(slot[by_cell], prepend=-1) != 0
-    added = np.empty_like(values)
-    added[by_cell] = np.where(is_first, values, np.diff(values, prepend=0))
-    real = added != 0
-    steps = added[real]
-    is_opposite = np.append(False, steps[1:] == -steps[:-1])[: len(steps)]
+    is_first_of_cell = np.diff(slot[by_cell], prepend=-1) != 0
+    increments = np.empty_like(values)
+    increments[by_cell] = np.where(is_first_of_cell, values, np.diff(values, prepend=0))
+    is_change = increments != 0  # rounding can leave a cell as it was
     return PackedMatrix(
         kind="matrix",
         places=series.places,
         width=cells.shape[1],
-        cells=_as_digits(_zigzag(np.diff(used, prepend=0))),
-        n_changes=_as_digits(np.bincount(cells.stop[real], minlength=series.n_stops)),
-        slots=_as_digits(_zigzag(np.diff(slot[real], prepend=0))),
-        added=_as_digits(_zigzag(np.where(is_opposite, 0, steps))),
+        cell_differences=np.diff(used_cells, prepend=0).tolist(),
+        n_changes=np.bincount(cells.stop[is_change], minlength=series.n_stops).tolist(),
+        slot_differences=np.diff(slot[is_change], prepend=0).tolist(),
+        increments=increments[is_change].tolist(),
     )
 
 
 def _quantize(values: Array, places: int) -> Integers:
-    """Round so that rounding again, to fewer places, gives what the exact value would.
+    """Return the values in units of `10 ** -places`, rounded so that a second rounding is safe.
 
-    Only an exact value may end in 0 or 5, since those digits decide the second rounding.
+    The page rounds again, to fewer places, and must get the digits that the exact value would
+    give. A last digit of 0 or 5 decides that rounding, so only an exact value may end in one.
     """
     scaled = values * 10.0**places
     nearest, floor = np.rint(scaled), np.floor(scaled)
     is_exact = np.abs(scaled - nearest) <= 1e-8 + 1e-13 * np.abs(scaled)
     return np.where(is_exact, nearest, floor + (floor % 5 == 0)).astype(np.int64)
-
-
-def _zigzag(signed: Array) -> Integers:
-    return np.where(signed < 0, -2 * signed - 1, 2 * signed).astype(np.int64)
-
-
-def _as_digits(naturals: Array) -> str:
-    """Write whole numbers low digit first. A digit from `_BASE` up says that more follow."""
-    width = 1
-    while _BASE**width <= int(naturals.max(initial=0)):
-        width += 1
-    shifted = naturals[:, None] // _BASE ** np.arange(width, dtype=np.int64)
-    digits = shifted % _BASE + _BASE * (shifted >= _BASE)
-    return bytes(_DIGITS[digits[(shifted > 0) | (np.arange(width) == 0)]]).decode()

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from html import escape
 
 from accviz._render import bundle
-from accviz._render.page_data import PageData
+from accviz._render.codec import compress
+from accviz._render.page_data import CompressedPage, PageData
 from accviz._render.text import Summary, TextTable
 
 # Without these, a notebook typesets a class called $a_b$ as mathematics.
@@ -14,27 +15,41 @@ NO_MATH = "tex2jax_ignore mathjax_ignore"
 
 @dataclass(frozen=True)
 class Document:
-    """A page at one threshold."""
+    """A page at one threshold: the data for its script, and its text for readers without one."""
 
     data: PageData
     summary: Summary
 
     def file(self) -> str:
-        """Give a whole HTML file."""
+        """Return the page as a whole HTML file."""
         return bundle.fill_file(_text(self.summary.title), self._element({}))
 
-    def fragment(self, twin: str = "", stamp: str = "", variable: str = "") -> str:
-        """Give the page as a notebook output. A live widget hides the one that is its `twin`."""
-        return self._element({"twin": twin, "stamp": stamp, "variable": variable})
+    def fragment(self, saved_id: str = "", stamp: str = "", variable: str = "") -> str:
+        """Return the page as HTML for a notebook's output.
+
+        A saved page passes all three arguments: the id by which its live widget finds and hides
+        it, the stamp of its state, and the report's name in the notebook.
+        """
+        # Saved notebooks hold the id in the attribute `data-accviz-twin`, so that name is fixed.
+        return self._element({"twin": saved_id, "stamp": stamp, "variable": variable})
 
     def _element(self, marks: dict[str, str]) -> str:
-        """The tables show until the script runs, and stay where it is not allowed to."""
+        """Return the page's element and script, with a `data-accviz-` attribute for each mark.
+
+        The plain tables show until the script runs, and stay where it is not allowed to run.
+        """
         unused = _unused_modules(self.data, has_python=bool(marks.get("twin")))
-        data = "".join(f' data-accviz-{name}="{_text(mark)}"' for name, mark in marks.items())
+        attributes = "".join(f' data-accviz-{name}="{_text(mark)}"' for name, mark in marks.items())
+        page = CompressedPage(
+            precomputed=self.data["precomputed"]["compressed"],
+            on_release=compress(self.data["on_release"]),
+            share=self.data["share"],
+            threshold=self.data["threshold"],
+        )
+        page_json = json.dumps(page, allow_nan=False, separators=(",", ":"))
         return (
-            f'<div class="accviz {NO_MATH}" data-accviz="{bundle.version(unused)}"{data}>'
-            f"{_plain_html(self.summary)}"
-            f'<script type="application/json">{script_safe_json(self.data)}</script></div>'
+            f'<div class="accviz {NO_MATH}" data-accviz="{bundle.version(unused)}"{attributes}>'
+            f'{_plain_html(self.summary)}<script type="application/json">{page_json}</script></div>'
             f"<script>{bundle.script(unused)}</script>"
         )
 
@@ -49,7 +64,7 @@ class Snapshot:
         return self._document.fragment()
 
     def _display_(self) -> object:
-        import marimo  # this is its hook; it runs a script only inside a frame
+        import marimo  # only marimo calls this method, and it runs scripts only in a frame
 
         return marimo.iframe(self._document.file())
 
@@ -58,7 +73,7 @@ class Snapshot:
 
 
 def _unused_modules(data: PageData, has_python: bool) -> frozenset[str]:
-    """Name the script's modules that this page has no use for, without a kernel."""
+    """Return the script's modules that this page does not need when it has no kernel."""
     content, chosen = data["precomputed"]["static"], data["on_release"]["static"]
     sections = [*content["sections"], *chosen.get("sections", [])]
     kinds = {section["block"]["kind"] for section in sections if "block" in section}
@@ -73,14 +88,8 @@ def _unused_modules(data: PageData, has_python: bool) -> frozenset[str]:
     return frozenset(module for module, used in is_used.items() if not used)
 
 
-def script_safe_json(data: object) -> str:
-    """Write JSON that cannot end the script element around it, whatever text it holds."""
-    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    # A lone surrogate has no UTF-8 form, and Python's escape for it is also JSON's.
-    return text.replace("<", "\\u003c").encode("utf-8", "backslashreplace").decode()
-
-
 def _text(text: str) -> str:
+    """Escape text for HTML, and replace any lone surrogate, which has no UTF-8 form."""
     return escape(text).encode("utf-8", "replace").decode()
 
 

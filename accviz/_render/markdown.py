@@ -27,39 +27,42 @@ _Item = TypeVar("_Item")
 
 
 def as_markdown(summary: Summary) -> str:
-    """Write a report or a comparison, so that it fits a comment on GitHub."""
+    """Return a report or a comparison as Markdown, shortened to fit a comment on GitHub."""
 
-    def written(cut: _Cuts) -> list[str]:
-        notes = cut.first(summary.notes, "note")
+    def blocks_of(trimmer: _Trimmer) -> list[str]:
+        notes = trimmer.first(summary.notes, "note")
         return [
-            f"### {escaped(cut.text(summary.title, SENTENCE_LENGTH))}",
-            escaped(cut.text(summary.subtitle, SENTENCE_LENGTH)),
-            f"**{escaped(cut.text(summary.verdict, SENTENCE_LENGTH))}**",
-            *(as_table(cut.table(table)) for table in summary.tables),
-            "\n".join(f"- {escaped(cut.text(note, SENTENCE_LENGTH))}" for note in notes),
+            f"### {escaped(trimmer.text(summary.title, SENTENCE_LENGTH))}",
+            escaped(trimmer.text(summary.subtitle, SENTENCE_LENGTH)),
+            f"**{escaped(trimmer.text(summary.verdict, SENTENCE_LENGTH))}**",
+            *(as_table(trimmer.table(table)) for table in summary.tables),
+            "\n".join(f"- {escaped(trimmer.text(note, SENTENCE_LENGTH))}" for note in notes),
         ]
 
     sizes = [size for table in summary.tables for size in (len(table.rows), len(table.header))]
-    return _fitted(written, max([len(summary.notes), *sizes]), REPORT_LENGTH)
+    return _fitted(blocks_of, max([len(summary.notes), *sizes]), REPORT_LENGTH)
 
 
 def check_as_markdown(table: TextTable, by_importance: TextTable) -> str:
-    """Write a check's table, or where that is too long, the first rows of `by_importance`."""
+    """Return a check's table as Markdown or, if too long, the first rows of `by_importance`."""
 
-    def written(cut: _Cuts) -> list[str]:
-        return [as_table(table if cut.most is None else cut.table(by_importance))]
+    def blocks_of(trimmer: _Trimmer) -> list[str]:
+        return [as_table(table if trimmer.max_items is None else trimmer.table(by_importance))]
 
-    return _fitted(written, len(table.rows), CHECK_LENGTH)
+    return _fitted(blocks_of, len(table.rows), CHECK_LENGTH)
 
 
-class _Cuts:
-    """Keeps the first `most` rows, columns and notes, and lists what it has left out."""
+class _Trimmer:
+    """Keeps the first `max_items` rows, columns and notes, or all if that is None.
 
-    def __init__(self, most: int | None) -> None:
-        self.most, self.left_out = most, dict[str, None]()
+    `left_out` describes what was dropped. It is a dict in order to be an ordered set.
+    """
+
+    def __init__(self, max_items: int | None) -> None:
+        self.max_items, self.left_out = max_items, dict[str, None]()
 
     def text(self, text: str, length: int) -> str:
-        if self.most is None or len(text) <= length:
+        if self.max_items is None or len(text) <= length:
             return text
         self.left_out["the ends of long names and sentences"] = None
         return shortened(text, length)
@@ -67,7 +70,7 @@ class _Cuts:
     def first(
         self, items: Sequence[_Item], noun: str, where: str = "", least: int = 1
     ) -> Sequence[_Item]:
-        kept = items if self.most is None else items[: max(self.most, least)]
+        kept = items if self.max_items is None else items[: max(self.max_items, least)]
         if len(kept) < len(items):
             self.left_out[counted(len(items) - len(kept), noun) + where] = None
         return kept
@@ -83,11 +86,11 @@ class _Cuts:
         return TextTable(title, header, rows)
 
 
-def _fitted(written: Callable[[_Cuts], list[str]], n_items: int, length: int) -> str:
-    """Cut more and more until the text fits. It then ends by saying what is gone."""
-    for most in (None, *(n_items >> halvings for halvings in range(n_items.bit_length() + 1))):
-        blocks = written(cut := _Cuts(most))
-        if gone := list(cut.left_out):
+def _fitted(blocks_of: Callable[[_Trimmer], list[str]], n_items: int, length: int) -> str:
+    """Return the Markdown, halving the items kept until it fits. It says what was left out."""
+    for max_items in (None, *(n_items >> halvings for halvings in range(n_items.bit_length() + 1))):
+        blocks = blocks_of(trimmer := _Trimmer(max_items))
+        if gone := list(trimmer.left_out):
             listed = escaped(in_words(gone, len(gone)))
             blocks.append(f"*Left out, to fit a comment on GitHub: {listed}.*")
         if len(text := "\n\n".join(filter(None, blocks)) + "\n") <= length:
@@ -96,7 +99,7 @@ def _fitted(written: Callable[[_Cuts], list[str]], n_items: int, length: int) ->
 
 
 def as_table(table: TextTable) -> str:
-    """Write a table under its title, with its figures to the right."""
+    """Return a table as Markdown, under its title and with its figures aligned right."""
     header, *rows = (list(map(escaped, row)) for row in (table.header, *table.rows))
     rule = [":--", *["--:"] * (len(header) - 1)]
     lines = (f"| {' | '.join(row)} |" for row in (header, rule, *rows))
@@ -104,7 +107,7 @@ def as_table(table: TextTable) -> str:
 
 
 def escaped(text: str) -> str:
-    r"""Write text so that it shows as it is.
+    r"""Return text escaped so that Markdown shows it literally.
 
     >>> print(escaped("*a* | [b](http://c)"))
     \*a\* \| \[b\](http\://c)

@@ -1,7 +1,8 @@
-"""Turn content into the JSON that the page's script reads.
+"""Turn content into the data that the page's script reads.
 
-It has two halves. `static` is the blocks, field for field, with a number in place of each series.
-`per_stop` lists those series, packed, and the number is a place in that list, counted from 1.
+A page has two parts, `Precomputed` and `OnRelease`, which are compressed separately. In both,
+`static` is the blocks, field for field, with a number in place of each series. `per_stop` lists
+those series, packed, and the number is a position in that list, counted from 1.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
@@ -10,36 +11,54 @@ from typing import Annotated, Any, TypedDict, get_args
 
 from accviz._blocks import Block, Chosen, Content
 from accviz._blocks.goal_controls import SetGoal
-from accviz._blocks.series import STILL, NumberSeries, Series
-from accviz._render.codec import Packed, pack
+from accviz._blocks.series import STATIC_ONLY, NumberSeries, Series
+from accviz._render.codec import Packed, compress, pack
 from accviz._text.phrases import PYTHON, Sentences
 
 
-class Precomputed(TypedDict):
-    """The part of a page that is worked out once."""
+class PrecomputedPart(TypedDict):
+    """The part of a page that is worked out once, at all of the slider's stops."""
 
-    thresholds: list[float]  # of the stops; none where there is no slider
+    thresholds: list[float]  # of the stops; empty where there is no slider
     static: Annotated[dict[str, Any], Content]
-    per_stop: list[Packed | int]  # a number says: the same as the series in that place
+    per_stop: list[Packed | int]  # a number repeats the series at that position
+
+
+class Precomputed(PrecomputedPart):
+    """The precomputed part with its compressed form, which every later output reuses."""
+
+    compressed: str
 
 
 class SpareStop(TypedDict):
     """Every series of both parts, at a threshold that is not one of the stops."""
 
     threshold: float
-    per_stop: list[Packed | int | None]  # None where it is the same as at the stops
+    per_stop: list[Packed | int | None]  # None where the series is the same as at the stops
 
 
 class OnRelease(TypedDict):
-    """The part that is worked out anew when the slider is let go. Its series follow the others."""
+    """The part of a page that is worked out again whenever the slider is let go.
+
+    Its series are numbered after those of the precomputed part.
+    """
 
     static: Annotated[dict[str, Any], Chosen]
     per_stop: list[Packed | int]
     spares: list[SpareStop]  # the current threshold and the goal's, unless they are stops
 
 
+class PageData(TypedDict):
+    """All that a page is drawn from, before compression."""
+
+    precomputed: Precomputed
+    on_release: OnRelease
+    share: float  # of the low-confidence slice, if the page has one
+    threshold: float | None
+
+
 class Sent(TypedDict):
-    """Where a file opened when it left Python."""
+    """The state in which Python exported a file."""
 
     threshold: float | None
     goal: SetGoal | None
@@ -47,98 +66,101 @@ class Sent(TypedDict):
 
 
 class Downloaded(TypedDict, total=False):
-    """What a file's download button adds, since the copy opens where its reader had moved to."""
+    """What the page adds to a copy of itself, which opens in the state that its reader left."""
 
+    goal: SetGoal | None  # replaces the goal in `on_release`
     sent: Sent
-    last_prices: SetGoal | None  # which the reader may have left for another goal
+    last_prices: SetGoal | None  # the last cost goal, which another goal may have replaced
 
 
-class PageData(Downloaded):
-    """All that a page is drawn from."""
+class CompressedPage(Downloaded):
+    """`PageData` as a file holds it, with each of its two parts passed through `compress`."""
 
-    precomputed: Precomputed
-    on_release: OnRelease
-    share: float  # of the low-confidence slice, if it has one
+    precomputed: str
+    on_release: str
+    share: float
     threshold: float | None
 
 
-class Tag(TypedDict):
-    """What a block carries beside its fields: the name of its class."""
-
-    kind: str
-
-
 def precomputed(content: Content, thresholds: list[float]) -> Precomputed:
-    """Pack content that was worked out at these stops."""
+    """Return the precomputed part of a page, from content that was worked out at `thresholds`."""
     packer = _Packer()
-    return Precomputed(thresholds=thresholds, static=packer.plain(content), per_stop=packer.series)
+    static = packer.to_json(content)
+    part = PrecomputedPart(thresholds=thresholds, static=static, per_stop=packer.series)
+    return Precomputed(**part, compressed=compress(part))
 
 
 def on_release(
-    first: Precomputed, chosen: Chosen, spares: Sequence[tuple[float, Content, Chosen]] = ()
+    first_part: Precomputed, chosen: Chosen, spares: Sequence[tuple[float, Content, Chosen]] = ()
 ) -> OnRelease:
-    """Pack what was chosen, and both parts once more at each spare threshold."""
-    packer = _Packer(len(first["per_stop"]))
-    second = OnRelease(static=packer.plain(chosen), per_stop=packer.series, spares=[])
-    for threshold, *parts in spares:
-        again = _Packer()
-        again.plain(parts)
-        pairs = zip(again.series, first["per_stop"] + second["per_stop"], strict=True)
+    """Return the part of a page that follows `first_part`.
+
+    Each of `spares` is a threshold between the stops, with the content of both parts there.
+    """
+    packer = _Packer(n_earlier=len(first_part["per_stop"]))
+    part = OnRelease(static=packer.to_json(chosen), per_stop=packer.series, spares=[])
+    for threshold, *contents in spares:
+        spare_packer = _Packer()
+        spare_packer.to_json(contents)
+        pairs = zip(spare_packer.series, first_part["per_stop"] + part["per_stop"], strict=True)
         per_stop = [
-            None if own == usual and not isinstance(own, int) else own for own, usual in pairs
+            None if at_spare == at_stops and not isinstance(at_spare, int) else at_spare
+            for at_spare, at_stops in pairs
         ]
-        second["spares"].append(SpareStop(threshold=threshold, per_stop=per_stop))
-    return second
+        part["spares"].append(SpareStop(threshold=threshold, per_stop=per_stop))
+    return part
 
 
 def whole_page(content: Content, stops: list[float], start: float | None) -> PageData:
-    """Pack a page on which nothing is chosen anew when a slider is let go."""
-    first = precomputed(content, stops)
+    """Return a page that opens at the threshold `start`, and has nothing to work out on release."""
+    part = precomputed(content, stops)
     return PageData(
-        precomputed=first, on_release=on_release(first, Chosen()), share=0, threshold=start
+        precomputed=part, on_release=on_release(part, Chosen()), share=0, threshold=start
     )
 
 
-def sent_fields(kind: Any) -> list[Field[Any]]:
-    """List the fields of a block, or of a part of one, that the page gets."""
-    return [each for each in fields(kind) if each.metadata != STILL]
+def sent_fields(dataclass: Any) -> list[Field[Any]]:
+    """Return the fields of a block, or of a part of one, that are sent to the page."""
+    return [field for field in fields(dataclass) if field.metadata != STATIC_ONLY]
 
 
 def is_omitted_if_empty(field: Field[Any]) -> bool:
-    """Tell whether a field is empty by default, which is then what its absence says."""
+    """Return whether a field's default is empty or zero, so that such a value need not be sent."""
     return field.default not in (MISSING, None) and not field.default
 
 
 class _Packer:
-    """Walks blocks, and gathers the series that it meets."""
+    """Converts blocks to JSON values, and collects their series in `series`."""
 
-    def __init__(self, n_before: int = 0) -> None:
+    def __init__(self, n_earlier: int = 0) -> None:
         self.series: list[Packed | int] = []
-        self._n_before = n_before
-        self._first_places: dict[Hashable, int] = {}
+        self._n_earlier = n_earlier
+        self._first_positions: dict[Hashable, int] = {}
 
-    def plain(self, value: Any) -> Any:
+    def to_json(self, value: Any) -> Any:
+        """Return a value as dicts, lists and scalars, with its position for each series."""
         if isinstance(value, Series):
-            return self._place(value)
+            return self._add_series(value)
         if isinstance(value, Sentences):
             return PYTHON.words(value)
         if is_dataclass(value):
-            data = dict(Tag(kind=type(value).__name__)) if type(value) in get_args(Block) else {}
+            data = {"kind": type(value).__name__} if type(value) in get_args(Block) else {}
             for field in sent_fields(value):
-                own = getattr(value, field.name)
-                if own or not (own is None or is_omitted_if_empty(field)):
-                    data[field.name] = self.plain(own)
+                member = getattr(value, field.name)
+                if member or not (member is None or is_omitted_if_empty(field)):
+                    data[field.name] = self.to_json(member)
             return data
         if isinstance(value, Mapping):
-            return {key: self.plain(each) for key, each in value.items()}
-        return list(map(self.plain, value)) if isinstance(value, list | tuple) else value
+            return {key: self.to_json(member) for key, member in value.items()}
+        return list(map(self.to_json, value)) if isinstance(value, list | tuple) else value
 
-    def _place(self, series: Series) -> int:
-        place, packed = self._n_before + len(self.series) + 1, None
+    def _add_series(self, series: Series) -> int:
+        """Append a series, or the position of an equal one, and return its own position."""
+        position, packed = self._n_earlier + len(self.series) + 1, None
         if isinstance(series, NumberSeries):  # often repeated, and quicker to compare than to pack
             key: Hashable = series.places, series.values.shape, series.values.tobytes()
         else:
             key = repr(packed := pack(series))
-        first = self._first_places.setdefault(key, place)
-        self.series.append((packed or pack(series)) if first == place else first)
-        return place
+        first = self._first_positions.setdefault(key, position)
+        self.series.append((packed or pack(series)) if first == position else first)
+        return position

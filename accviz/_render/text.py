@@ -62,7 +62,7 @@ class Summary:
 
 
 def summarize(content: Content, interface: Interface | None) -> Summary:
-    """Write each block as a table, and the findings and all messages as notes under them.
+    """Return a summary with each block as a table, and the findings and messages as notes.
 
     With no `interface`, as in a file, the reader is not told what to pass.
     """
@@ -101,10 +101,10 @@ def _table(title: str, table: Table) -> TextTable:
     shown, names = table.rows_that_fit(MAX_TABLE_ROWS), table.names.names
     columns = [column.written(shown)[: len(shown)] for column in table.columns]
     # One column of names needs no heading, but two have to be told apart.
-    has_more_names = any(isinstance(each, TextColumn) and each.is_names for each in table.columns)
-    header = [table.heading if has_more_names else "", *(each.title for each in table.columns)]
+    has_more_names = any(isinstance(col, TextColumn) and col.is_names for col in table.columns)
+    header = [table.heading if has_more_names else "", *(col.title for col in table.columns)]
     rows = list(zip((names[row] for row in shown), *columns, strict=True))
-    return TextTable(title + _worst(len(shown), len(names)), header, rows)
+    return TextTable(title + _worst_suffix(len(shown), len(names)), header, rows)
 
 
 def _heatmap(title: str, heatmap: Heatmap) -> TextTable:
@@ -118,22 +118,24 @@ def _heatmap(title: str, heatmap: Heatmap) -> TextTable:
     rows = [
         [name, *map(weight_sum, counts)] for name, counts in zip(down, grid.counts, strict=True)
     ]
-    return TextTable(title + _worst(len(rows), len(heatmap.names.names)), ["", *across], rows)
+    return TextTable(
+        title + _worst_suffix(len(rows), len(heatmap.names.names)), ["", *across], rows
+    )
 
 
 def _curves(title: str, curves: Curves) -> TextTable:
     rows = []
     for line in curves.lines:
         xs, ys = curves.x_labels or list(map(percent, line.xs.values)), line.ys.values
-        every = 1 + (len(ys) - 1) * len(curves.lines) // MAX_TABLE_ROWS
-        rows += [[line.name, xs[i], percent(ys[i], 1)] for i in range(0, len(ys), every)]
+        step = 1 + (len(ys) - 1) * len(curves.lines) // MAX_TABLE_ROWS
+        rows += [[line.name, xs[i], percent(ys[i], 1)] for i in range(0, len(ys), step)]
     return TextTable(title, ["", curves.across, curves.up], rows)
 
 
-def _worst(shown: int, total: int) -> str:
+def _worst_suffix(shown: int, total: int) -> str:
     return "" if shown == total else f" (the worst {shown} of {total:,})"
 
 
 def _width(text: str) -> int:
-    """Count terminal columns, where Chinese characters take two."""
+    """Return the width of text in terminal columns. Chinese characters take two."""
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser import chromium
 from tests.browser.jupyter import NotebookDriver, jupyter_server
+from tests.browser.reading import wait_until_drawn
 
 # Playwright's 5 s is too short for a widget's first drawing on a busy machine.
 expect.set_options(timeout=20_000)
@@ -83,6 +84,8 @@ def open_html(new_page, tmp_path_factory):
         page.on("request", record)
         page.on("websocket", record)
         page.goto(url)
+        if options.get("java_script_enabled", True):
+            wait_until_drawn(page)
         return page
 
     return open_html

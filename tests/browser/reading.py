@@ -4,6 +4,19 @@ import numpy as np
 
 from accviz import _panels
 
+# Whether every page in a document is drawn. That follows the load, as decompression takes a moment.
+IS_DRAWN = "() => [...document.querySelectorAll('[data-accviz]')].every(page => page.shadowRoot)"
+
+
+def wait_until_drawn(page):
+    """Wait for the reports in a document. Those inside its frames are not waited for."""
+    # `wait_for_function` needs `eval`, which a file's content security policy refuses.
+    for _ in range(2000):
+        if page.evaluate(IS_DRAWN):
+            return
+        page.wait_for_timeout(10)
+    raise AssertionError("The page was never drawn.")
+
 
 def hook(page, name):
     return page.locator(f'[data-test="{name}"]')
@@ -41,14 +54,14 @@ def table_text(rows):
 
 
 def shown_remarks(page):
-    """Give the verdict and the findings under it."""
+    """Return the verdict and the findings under it."""
     paragraphs = page.locator(".verdict p:not(.room, [hidden] *)")
     return [text.strip() for text in paragraphs.all_text_contents()]
 
 
 def remarks_of(report):
-    """Give the same as Python words them for a reader of a file."""
+    """Return the verdict and the findings as Python words them for a reader of a file."""
     content = _panels.static_content(report._view.sweep(), _panels.TEXT)
-    others = [each for series in content.findings.values() if (each := series.remarks[0])]
-    others.sort(key=lambda each: each.severity != "warning")
-    return [each._replace(how="").message for each in (content.verdict_now, *others)]
+    others = [remark for series in content.findings.values() if (remark := series.remarks[0])]
+    others.sort(key=lambda remark: remark.severity != "warning")
+    return [remark._replace(how="").message for remark in (content.verdict_now, *others)]

@@ -44,17 +44,17 @@ def test_each_subgroup_and_period_follows_the_slider_in_the_chosen_metric(open_h
 def test_one_slider_holds_all_the_models_at_equal_workload(open_html, is_weighted):
     y, scores = kinds.binary_rows()
     weights = 1 + is_weighted * np.arange(len(y)) % 3
-    given = {"fine": scores, "coarse": scores.round(1)}
+    scores_by_model = {"fine": scores, "coarse": scores.round(1)}
     options = {"sample_weight": weights} if is_weighted else {}
-    both = compare({name: Report(y, y_score=s, **options) for name, s in given.items()})
+    both = compare({name: Report(y, y_score=s, **options) for name, s in scores_by_model.items()})
     page = open_html(both.to_html())
     verdict = hook(page, "verdict").text_content()
     for fraction in (0.05, 0.7, 1, 0):
         drag(hook(page, "slider"), fraction, release=False)
         share = shown_threshold(page)
         assert share == pytest.approx(fraction, abs=0.01)
-        for i, own in enumerate(given.values()):
-            choices = own >= np.append(np.unique(own), 2)[:, None]
+        for i, model_scores in enumerate(scores_by_model.values()):
+            choices = model_scores >= np.append(np.unique(model_scores), 2)[:, None]
             flagged = choices[choices @ weights <= share * weights.sum() + 1e-6][0]
             recall = metrics.recall_score(y, flagged, sample_weight=weights)
             assert value(page, f"recall-{i}") == pytest.approx(recall, abs=1e-4)

@@ -13,6 +13,7 @@ from accviz import Report
 from tests import kinds
 from tests.browser import servers
 from tests.browser.actions import THUMB_PIXELS
+from tests.browser.reading import IS_DRAWN
 from tests.browser.test_looks import LAYOUT_FAULTS
 
 pytestmark = pytest.mark.hosts
@@ -55,6 +56,7 @@ class Page:
         (self.folder / "page.html").write_text(page, encoding="utf-8")
         (self.folder / "frame.html").write_text(FRAME, encoding="utf-8")
         self.driver.get((self.folder / "page.html").as_uri())
+        self.wait_for(lambda: self.run(IS_DRAWN))
 
     def run(self, function):
         script = f"return ({function})(document.querySelector('.accviz'))"
@@ -71,7 +73,7 @@ class Page:
 
     def matrix(self):
         cells = [self.hook(f"cell-{i}-{j}") for i in (0, 1) for j in (0, 1)]
-        return np.reshape([float(each.get_dom_attribute("data-value")) for each in cells], (2, 2))
+        return np.reshape([float(cell.get_dom_attribute("data-value")) for cell in cells], (2, 2))
 
     def drag(self, slider, start, end):
         from selenium.webdriver import ActionChains
@@ -137,6 +139,7 @@ def test_no_label_overlaps_or_is_cut_off(engine, kind):
         engine.driver.switch_to.default_content()
         engine.driver.execute_script(f"document.querySelector('iframe').style.width = '{width}px'")
         engine.driver.switch_to.frame(0)
+        engine.wait_for(lambda: engine.run(IS_DRAWN))
         closed = "'.fold[aria-expanded=false]'"
         engine.run(f"host => host.shadowRoot.querySelectorAll({closed}).forEach(b => b.click())")
         assert engine.run(LAYOUT_FAULTS) == []

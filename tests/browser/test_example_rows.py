@@ -111,11 +111,11 @@ def test_with_more_cells_than_examples_each_class_has_a_right_answer(open_html):
 
 def test_a_small_cell_is_there_whole(open_html):
     report = rare_positives()
-    found = report.rows(true=True, predicted=True).index
-    assert 1 < len(found) <= 10
+    expected_rows = report.rows(true=True, predicted=True).index
+    assert 1 < len(expected_rows) <= 10
     page = open_html(report.to_html(rows=True))
     hook(page, "cell-1-1").click()
-    assert [int(line[0]) for line in listed_rows(page)] == list(found)
+    assert [int(line[0]) for line in listed_rows(page)] == list(expected_rows)
 
 
 def test_a_multilabel_row_shows_the_score_of_the_label_in_question(open_html):

@@ -406,7 +406,7 @@ def test_rounding_many_small_weights_changes_no_share_and_no_order(open_html):
     assert total == pytest.approx(matrix[row].sum(), abs=5)
 
     order = np.argsort(-(matrix * (1 - np.eye(200))).ravel())[:5]
-    worst = [[str(each) for each in divmod(cell, 200)] for cell in order]
+    worst = [[str(label) for label in divmod(cell, 200)] for cell in order]
     assert [line[:2] for line in table_text(page.locator(".confusions tbody tr"))[:5]] == worst
     lines = str(report).partition("Worst confusions")[2].splitlines()[2:7]
     assert [line.split()[:2] for line in lines] == worst

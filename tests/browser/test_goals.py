@@ -353,7 +353,7 @@ def test_a_multiclass_accuracy_goal_keeps_the_most_rows_that_a_stop_can(open_htm
     assert accepted.mean() == report.threshold_curve().query("accuracy >= 0.95")["coverage"].max()
 
 
-def test_a_click_on_the_goal_that_is_set_keeps_its_promise(open_html):
+def test_a_click_on_the_goal_that_is_set_keeps_its_guarantee(open_html):
     report = Report(Y, y_score=SCORES, goal={"min_recall": 0.8, "confidence_level": 0.95})
     page = open_html(report.to_html())
     type_into(page, "threshold", 0.6)

@@ -26,6 +26,7 @@ from tests.browser.hosted import (
     wait_for_snapshot,
 )
 from tests.browser.hosted_data import p, p3, y, y3
+from tests.pages import searchable
 
 REPORT = "report = Report(y, y_score=p, features=features)\nreport"
 AWKWARD = ["$a_b$", "</SCRIPT>", "<img src=x onerror=alert(1)>", "{{x}}"]
@@ -109,7 +110,7 @@ def test_the_slider_and_the_kernel_share_one_threshold(lab, open_html, tmp_path)
     lab.wait_until("report.threshold == 0.123456")
     expect_threshold(cell, 0.123456)
     assert_agrees_with_scikit_learn(cell)
-    assert [each.cell_type for each in lab.save().cells] == ["code", "code"]
+    assert [saved.cell_type for saved in lab.save().cells] == ["code", "code"]
 
     enter(hook(cell, "goal-recall"), "83.6")
     exact = lab.evaluate("report.best_threshold(min_recall=0.836)")
@@ -206,7 +207,7 @@ def test_a_click_opens_rows_that_the_saved_notebook_does_not_keep(lab):
         assert lab.evaluate(f"report.selection.equals(report.rows({query}))")
 
     # Open rows follow the threshold, and asking for them never moves it back.
-    lab.execute("for each in (0.2, 0.3, 0.4):\n    report.threshold = each")
+    lab.execute("for cut in (0.2, 0.3, 0.4):\n    report.threshold = cut")
     expect_rows(cell, lab.evaluate("report.selection"))
     lab.page.wait_for_timeout(QUIET_MS)
     assert lab.evaluate("report.threshold") == shown_threshold(cell) == 0.4
@@ -217,7 +218,9 @@ def test_a_click_opens_rows_that_the_saved_notebook_does_not_keep(lab):
     expect(hook(cell, "rows")).to_contain_text(f"of {((y == 1) & (p < dragged)).sum()}")
 
     wait_for_snapshot(lab, 1, dragged)
-    assert "private-" not in json.dumps(lab.save())
+    notebook = lab.save()
+    pages = [searchable(notebook.cells[i].outputs[0]["data"]["text/html"]) for i in (1, 2)]
+    assert "private-" not in json.dumps([notebook, pages])
     lab.reopen_without_kernel()
     for index, threshold in [(1, dragged), (2, 0.314159)]:
         assert assert_agrees_with_scikit_learn(lab.cell(index)) == threshold

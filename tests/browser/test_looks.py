@@ -136,7 +136,7 @@ def test_a_dark_page_prints_dark_on_white_without_its_controls(open_html):
 def test_tab_reaches_every_control_with_a_visible_focus_and_arrows_cross_the_matrix(open_html):
     page = open_html(kinds.with_features().to_html(rows=True))
     controls = page.locator('button, input, summary, [tabindex="0"]').locator("visible=true")
-    script = "all => all.filter(each => each.tabIndex === 0 && (each.dataset.due = 'yes')).length"
+    script = "all => all.filter(node => node.tabIndex === 0 && (node.dataset.due = 'yes')).length"
     for _ in range(controls.evaluate_all(script)):
         page.keyboard.press("Tab")
         focused = page.locator(".frame :focus")
@@ -153,7 +153,7 @@ def test_tab_reaches_every_control_with_a_visible_focus_and_arrows_cross_the_mat
 def test_reports_in_one_document_keep_out_of_each_others_way_and_the_hosts(open_html):
     report = kinds.binary()
     outputs = "".join(
-        each.snapshot()._repr_html_() for each in (report, report, kinds.multilabel())
+        shown.snapshot()._repr_html_() for shown in (report, report, kinds.multilabel())
     )
     page = open_html(
         "<meta charset=utf-8><style>h2, .tile { display: none } body { font-size: 40px }</style>"
@@ -199,9 +199,9 @@ def test_forced_colours_keep_the_graphics(open_html, scheme):
 
     whole = picture()
     for part in (".cursor", ".rail .interval", ".meter .interval", ".tick", ".mark", ".band"):
-        each = page.locator(part)
-        each.evaluate_all("all => all.forEach(each => { each.style.visibility = 'hidden' })")
+        marks = page.locator(part)
+        marks.evaluate_all("all => all.forEach(mark => { mark.style.visibility = 'hidden' })")
         assert np.abs(picture() - whole).max() > 0.1, part
-        each.evaluate_all("all => all.forEach(each => { each.style.visibility = '' })")
+        marks.evaluate_all("all => all.forEach(mark => { mark.style.visibility = '' })")
     track = imread(BytesIO(hook(page, "slider").screenshot()))[:, 100, :3]
     assert np.ptp(track) > 0.9

@@ -75,7 +75,7 @@ def test_the_notebook_gets_the_keys_that_the_page_does_not_use(app):
         app.page.keyboard.press(key)
     expect_threshold(cell, 1)
     enter(hook(cell, "threshold"), "1bx")
-    assert [each.cell_type for each in app.save().cells] == ["code"] * 3
+    assert [saved.cell_type for saved in app.save().cells] == ["code"] * 3
     drag_and_check(cell, 0.3)
     app.page.keyboard.press("b")
     expect(app.page.locator(".jp-Notebook .jp-Cell")).to_have_count(4)
@@ -162,8 +162,8 @@ def test_the_page_speaks_of_the_report_by_its_name_and_only_of_its_own_selection
 
     dragged = drag_and_check(boxed, 0.3)
     expect(first.locator(".keep code:visible")).to_have_text(f"churn.threshold = {dragged}")
-    own = drag_and_check(nameless, 0.6)
-    expect(nameless.locator(".keep code:visible")).to_have_text(f"threshold={own}")
+    nameless_threshold = drag_and_check(nameless, 0.6)
+    expect(nameless.locator(".keep code:visible")).to_have_text(f"threshold={nameless_threshold}")
 
     hook(first, "cell-0-1").click()
     expect(hook(first, "rows")).to_contain_text("they are churn.selection")

@@ -1,20 +1,19 @@
 """What `codec.py` packs, `series.js` unpacks."""
 
-import json
-
 import numpy as np
 import pytest
 
 from accviz._blocks.series import MatrixSeries, Names, NumberSeries, RemarkSeries, TextSeries
 from accviz._data.cells import Cells
 from accviz._render import bundle
-from accviz._render.codec import pack
+from accviz._render.codec import compress, pack
 from accviz._text.wording import Remark, decimal
 
-READ = """async ([source, format, packed, stops, nRows]) => {
-  const link = (text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" }));
-  const { unpack } = await import(link(source.replace("./format.js", link(format))));
-  const [series] = unpack(JSON.parse(packed), []);
+READ = """async ([source, part, stops, nRows]) => {
+  const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  const { decompressPage, unpack } = await import(url);
+  const { precomputed } = await decompressPage({ precomputed: part, on_release: part });
+  const [series] = unpack(precomputed, []);
   const plain = (value, row) =>
     value?.get ? Array.from({ length: value.width }, (_, column) => value.get(row, column)) : value;
   return stops.map((stop) =>
@@ -36,10 +35,9 @@ def page(shared_page, page_errors):
 
 
 def round_trip(page, series, stops, n_rows=1):
-    """Give what the script reads at each of these stops, in this order, for each row."""
-    packed = json.dumps([pack(series)], allow_nan=False)
-    sources = map(bundle.read, ("series.js", "format.js"))
-    return page.evaluate(READ, [*sources, packed, list(stops), n_rows])
+    """Return what the script reads at each of these stops, in this order, for each row."""
+    part = compress([pack(series)])
+    return page.evaluate(READ, [bundle.read("series.js"), part, list(stops), n_rows])
 
 
 def runs(rng, shape, choices):
@@ -57,14 +55,14 @@ def runs(rng, shape, choices):
 def test_numbers_come_back_with_their_gaps(page, places, scale, shape):
     choices = np.array([np.nan, 0, 1, -1, 2, 15, 16, -17, 1023, 9999]) * scale
     values = runs(np.random.default_rng(shape), shape, choices)
-    found = round_trip(page, NumberSeries(values, places), range(shape[1]), shape[0])
-    np.testing.assert_allclose(np.transpose(found), values, rtol=1e-14)
+    unpacked = round_trip(page, NumberSeries(values, places), range(shape[1]), shape[0])
+    np.testing.assert_allclose(np.transpose(unpacked), values, rtol=1e-14)
 
 
 def test_rounding_twice_gives_the_digits_of_rounding_once(page):
     values = np.array([0.124996, 0.125, 0.125004, 0.994999, 0.995, 1 / 3])
-    found = round_trip(page, NumberSeries(values, 3), range(len(values)))
-    assert [decimal(each) for (each,) in found] == list(map(decimal, values))
+    unpacked = round_trip(page, NumberSeries(values, 3), range(len(values)))
+    assert [decimal(value) for (value,) in unpacked] == list(map(decimal, values))
 
 
 def test_a_series_of_one_value_holds_at_every_stop(page):
@@ -82,7 +80,7 @@ def test_remarks_come_back_in_their_parts(page):
     parts = "warning", "Up 1%.", "Two\nlines", "Try 0.2.", "Pass x=1.", "yields"
     remarks = [None, Remark("note", "Up 1%."), Remark(*parts), None, None]
     fields = "severity", "headline", "detail", "advice", "how", "underGoal"
-    assert [each for (each,) in round_trip(page, RemarkSeries(remarks), range(5))] == [
+    assert [remark for (remark,) in round_trip(page, RemarkSeries(remarks), range(5))] == [
         None,
         dict.fromkeys(fields, "") | {"severity": "note", "headline": "Up 1%."},
         dict(zip(fields, parts, strict=True)) | {"detail": "Two lines"},
@@ -96,5 +94,5 @@ def test_a_matrix_comes_back_at_stops_visited_in_any_order(page, places, scale):
     rng = np.random.default_rng(0)
     matrices = runs(rng, (4, 5, 60), [0, 0, 1, 7, 10**9]) * scale
     stops = rng.integers(60, size=100).tolist()
-    found = round_trip(page, MatrixSeries(Cells.from_dense(matrices), 60, places), stops, 4)
-    np.testing.assert_array_equal(np.moveaxis(found, 0, -1), matrices[..., stops])
+    unpacked = round_trip(page, MatrixSeries(Cells.from_dense(matrices), 60, places), stops, 4)
+    np.testing.assert_array_equal(np.moveaxis(unpacked, 0, -1), matrices[..., stops])

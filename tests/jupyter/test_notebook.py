@@ -80,9 +80,13 @@ def widget_of(outputs):
     return open_widgets[outputs[-1]["data"][WIDGET]["model_id"]]
 
 
+def report_widgets():
+    return [widget for widget in open_widgets.values() if isinstance(widget, ReportWidget)]
+
+
 def alive(kind):
     gc.collect()
-    return [each for each in gc.get_objects() if type(each) is kind]
+    return [thing for thing in gc.get_objects() if type(thing) is kind]
 
 
 def test_a_report_displays_a_snapshot_and_then_a_widget(shell):
@@ -94,7 +98,7 @@ def test_a_report_displays_a_snapshot_and_then_a_widget(shell):
 
 def test_the_snapshot_is_sent_once_when_a_cell_has_moved_the_threshold(shell):
     snapshot, _ = run(shell, f"report = {NEW}\nreport")
-    (update,) = run(shell, "for each in (0.2, 0.3, 0.35):\n    report.threshold = each")
+    (update,) = run(shell, "for cut in (0.2, 0.3, 0.35):\n    report.threshold = cut")
     assert (update["is_update"], update["id"]) == (True, snapshot["id"])
     assert '"threshold":0.35}</script>' in update["data"]["text/html"]
     assert run(shell, "report.threshold = 0.35") == []
@@ -113,7 +117,7 @@ def test_the_snapshot_is_sent_once_when_a_cell_has_moved_the_threshold(shell):
 @pytest.mark.thorough
 def test_running_a_cell_many_times_leaves_one_widget(shell, code, is_in_out, runs):
     def counts():
-        widgets = [each for each in open_widgets.values() if isinstance(each, ReportWidget)]
+        widgets = report_widgets()
         pages = [view for view in alive(View) if view._precomputed is not None]
         listeners = shell.events.callbacks["post_run_cell"]
         # IPython's own cache of results keeps each report, as it would a DataFrame.
@@ -140,7 +144,7 @@ def test_a_widget_stays_open_while_another_cell_shows_it(shell):
 def test_reports_from_one_run_or_from_cells_of_the_same_code_all_stay_open(shell):
     code = f"display({QUICK}, {QUICK})"
     outputs = run(shell, code, cell="a") + run(shell, code, cell="b")
-    assert all(each["data"][WIDGET]["model_id"] in open_widgets for each in outputs[1::2])
+    assert all(output["data"][WIDGET]["model_id"] in open_widgets for output in outputs[1::2])
 
 
 def test_a_lent_widget_stays_open_while_its_report_is_kept(shell):
@@ -194,7 +198,7 @@ def test_a_terminal_gets_the_text_alone(tmp_path, monkeypatch):
 def test_old_widgets_close_in_a_host_that_never_lowers_its_count_of_views(shell, code, cell, most):
     for _ in range(12):
         run(shell, code, cell)
-        ours = [each for each in open_widgets.values() if isinstance(each, ReportWidget)]
+        ours = report_widgets()
         ours[-1]._view_count = 1
     assert len(ours) == most
 

@@ -108,10 +108,10 @@ def faults(figure):
     boxes = [(t.get_text(), t.get_window_extent(renderer)) for t in texts if t.get_text()]
     assert boxes
     inside = figure.bbox.contains
-    found = [text for text, box in boxes if not (inside(*box.min) and inside(*box.max))]
+    cut_off = [text for text, box in boxes if not (inside(*box.min) and inside(*box.max))]
     # A line's box is taller than its letters, so boxes may touch.
     ends = [(text, *box.padded(-0.5 * figure.dpi / 72).extents) for text, box in boxes]
-    return found + [
+    return cut_off + [
         (a[0], b[0])
         for a, b in combinations(ends, 2)
         if a[1] < b[3] and b[1] < a[3] and a[2] < b[4] and b[2] < a[4]
@@ -289,13 +289,13 @@ def test_the_histograms_are_of_each_true_class():
 
 def test_roc_and_precision_recall_are_scikit_learns_with_a_dot_at_the_threshold():
     report = Report(Y[:900], y_score=MARGIN[:900], sample_weight=WEIGHT[:900], threshold=0.4)
-    given, now = (Y[:900], MARGIN[:900]), report.metrics()["value"]
+    inputs, now = (Y[:900], MARGIN[:900]), report.metrics()["value"]
     (ax,) = report.plot("roc").axes
-    x, y, _ = metrics.roc_curve(*given, sample_weight=WEIGHT[:900], drop_intermediate=False)
+    x, y, _ = metrics.roc_curve(*inputs, sample_weight=WEIGHT[:900], drop_intermediate=False)
     np.testing.assert_allclose(points(ax, "curve")[0][::-1].T, [x, y], atol=1e-9)
     np.testing.assert_allclose(points(ax, "threshold")[0], [[1 - now.specificity, now.recall]])
     (ax,) = report.plot("precision_recall").axes
-    area = metrics.average_precision_score(*given, sample_weight=WEIGHT[:900])
+    area = metrics.average_precision_score(*inputs, sample_weight=WEIGHT[:900])
     assert metrics.auc(*points(ax, "curve")[0].T) == pytest.approx(area)
     np.testing.assert_allclose(points(ax, "threshold")[0], [[now.recall, now.precision]])
 
@@ -310,10 +310,10 @@ def test_a_few_labels_get_a_curve_each():
 def test_the_unsure_rows_calibration_segments_and_folds_are_their_tables():
     report, ax = report_of("binary"), drawn("binary", "low_confidence")
     slices = [report.low_confidence(share) for share in (0.01, 0.05, 0.1, 0.2)]
-    measured = [*(each.accuracy for each in slices), slices[1].rest_accuracy]
+    measured = [*(part.accuracy for part in slices), slices[1].rest_accuracy]
     assert [dot[0, 0] for dot in points(ax, "values")] == pytest.approx(measured)
     ticks = [tick[0, 0] for tick in points(ax, "tick")]
-    assert ticks[:4] == pytest.approx([each.expected_accuracy for each in slices])
+    assert ticks[:4] == pytest.approx([part.expected_accuracy for part in slices])
 
     (bins,) = points(drawn("binary", "calibration"), "observed")
     judged = report._view.study.calibration.bins

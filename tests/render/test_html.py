@@ -1,6 +1,5 @@
 """What an exported file holds, and what it leaves out."""
 
-import json
 import re
 from dataclasses import is_dataclass
 
@@ -14,14 +13,15 @@ from accviz import InputError, Report, _panels
 from accviz._analyses.thresholds import stops
 from accviz._blocks.series import MatrixSeries, NumberSeries
 from tests import kinds
+from tests.pages import page_data, searchable
 
 
 def size(report):
     return len(report.to_html().encode())
 
 
-def page_data(html):
-    return json.loads(re.search(r'<script type="application/json">(.*?)</script>', html)[1])
+def test_the_same_report_always_gives_the_same_file():
+    assert kinds.binary().to_html() == kinds.binary().to_html()
 
 
 def test_a_path_gets_the_same_text_as_utf_8(tmp_path):
@@ -98,11 +98,13 @@ def test_no_row_index_or_free_text_leaves_unless_asked_for(private):
     report.rows(slice="errors")
     report.segments(by="email")
     comparison = accviz.compare({"a": report, "b": report})
-    for text in (report.to_html(), report.snapshot()._repr_html_(), comparison.to_html()):
+    pages = report.to_html(), report.snapshot()._repr_html_(), comparison.to_html()
+    for text in map(searchable, pages):
         assert "SECRET" not in text
         assert not any(f"{score:.12f}"[:12] in text for score in scores[scores > 1e-3])
-    assert "Passed over as identifiers or free text: email and comment." in report.to_html()
-    assert "SECRET-id-" in report.to_html(rows=True)
+    note = "Passed over as identifiers or free text: email and comment."
+    assert note in searchable(report.to_html())
+    assert "SECRET-id-" in searchable(report.to_html(rows=True))
 
 
 def test_example_rows_are_capped_and_hold_the_surest_errors(private):
@@ -168,8 +170,8 @@ def test_a_person_with_many_rows_is_not_named_as_a_segment(column, spelling):
     y = np.arange(4000) // 200 % 2
     features = {column: [spelling(i) for i in person.tolist()]}
     report = Report(y, np.where(person == 7, 1 - y, y), features=features)
-    assert f"Passed over as identifiers or free text: {column}." in report.to_html()
-    assert str(spelling(7)) not in report.to_html()
+    assert f"Passed over as identifiers or free text: {column}." in searchable(report.to_html())
+    assert str(spelling(7)) not in searchable(report.to_html())
 
 
 @pytest.mark.parametrize(
@@ -206,7 +208,7 @@ def test_a_column_of_few_people_is_passed_over_and_one_of_categories_is_not(
     which, y = np.arange(4000) % 8, np.arange(4000) // 8 % 2
     report = Report(y, np.where(which == 0, 1 - y, y), features={column: np.take(values, which)})
     assert report.segments().empty == is_private
-    assert (f"identifiers or free text: {column}." in report.to_html()) == is_private
+    assert (f"identifiers or free text: {column}." in searchable(report.to_html())) == is_private
 
 
 def series_in(block):
@@ -215,8 +217,8 @@ def series_in(block):
     elif is_dataclass(block):
         yield from series_in(list(vars(block).values()))
     elif isinstance(block, list | tuple | dict):
-        for each in block.values() if isinstance(block, dict) else block:
-            yield from series_in(each)
+        for member in block.values() if isinstance(block, dict) else block:
+            yield from series_in(member)
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "multilabel"])
@@ -236,15 +238,15 @@ def test_a_file_holds_no_sum_of_weights_to_more_than_three_digits(task):
             sums += values.ravel().tolist()
         elif values.size > 100:  # a share at each stop
             assert series.places <= 4
-    html = report.to_html()
+    html = searchable(report.to_html())
     body = html[: html.rindex("<script>")]
     sums += [
         float(text.replace(",", ""))
-        for text in re.findall(r"(?<=[ >|])\d{1,3}(?:,\d{3}){2,}\b", body)
+        for text in re.findall(r'(?<=[ >"])\d{1,3}(?:,\d{3}){2,}\b', body)
     ]
     sums += [float(text) for text in re.findall(r"(?<=:)\d{7,}\.\d+", body)]
     assert len(sums) > 100
-    assert [float(f"{each:.3g}") for each in sums] == pytest.approx(sums, rel=1e-12)
+    assert [float(f"{total:.3g}") for total in sums] == pytest.approx(sums, rel=1e-12)
     assert report.classification_report()["support"].iloc[1] % 1  # which stays exact
 
 

@@ -33,15 +33,15 @@ def one(section: Section, ax: object) -> Figure:
 
 def _drawing(section: Section) -> Drawing:
     words = " ".join(filter(None, map(str, section.messages)))
-    drawing = _of_block(section)
+    drawing = _block_drawing(section)
     question = " ".join(filter(None, [section.question, drawing.question]))
     if drawing.has_ticks:  # which take the room under the axes
         return replace(drawing, title=section.title, question=f"{question} {words}".strip())
-    drawing = _with_words(drawing, words, stretches=not isinstance(section.block, Table))
+    drawing = _with_paragraph(drawing, words, stretches=not isinstance(section.block, Table))
     return replace(drawing, title=section.title, question=question)
 
 
-def _of_block(section: Section) -> Drawing:
+def _block_drawing(section: Section) -> Drawing:
     match section.block:
         case Intervals(layout="tiles") as tiles:
             return intervals.tiles(tiles)
@@ -60,8 +60,11 @@ def _of_block(section: Section) -> Drawing:
     return Drawing(Pen.sheet, HALF, 0)
 
 
-def _with_words(drawing: Drawing, words: str, stretches: bool) -> Drawing:
-    """Make room for a paragraph under a drawing, which may leave tall axes partly empty."""
+def _with_paragraph(drawing: Drawing, words: str, stretches: bool) -> Drawing:
+    """Return a drawing with a paragraph added under it.
+
+    Unless it `stretches`, the drawing keeps its height, and may leave tall axes partly empty.
+    """
     if not words:
         return drawing
 

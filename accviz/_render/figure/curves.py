@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.colors import to_rgba
 
-from accviz._blocks.charts import Curves, Line
+from accviz._blocks.charts import Curves, Line, percent_ticks
 from accviz._render.figure.lettering import SMALL, shortened, width_of
 from accviz._render.figure.pen import DASHED, TONES, Drawing, Pen, zoomed_start
 
@@ -23,13 +23,12 @@ def curves(block: Curves) -> Drawing:
 
     def paint(pen: Pen) -> None:
         end = block.most_across or block.most
-        shares = {each: f"{100 * each:g}%" for each in (0, end / 2, end)}
-        names = block.across, block.up
-        pen.chart(0, end, ticks or shares, names, key, (least, block.most))
+        x_ticks = ticks or dict(percent_ticks(0, end / 2, end))
+        pen.chart(0, end, x_ticks, (block.across, block.up), key, (least, block.most))
         if block.reference:
             pen.line([0, block.most], block.reference, pen.muted, linestyle=DASHED, gid="chance")
         for line in block.lines:
-            _line(pen, line, width=0.9 if named else 1.3)
+            _draw_line(pen, line, width=0.9 if named else 1.3)
         for i, line in enumerate(named):
             x, y = pen.width - key + 10, SIDE / len(TONES) * (i + 0.5)
             pen.box(x, y, 7, 2, TONES[line.tone])
@@ -40,15 +39,11 @@ def curves(block: Curves) -> Drawing:
     return Drawing(paint, width + key, SIDE, has_ticks=True)
 
 
-def _line(pen: Pen, line: Line, width: float) -> None:
+def _draw_line(pen: Pen, line: Line, width: float) -> None:
     xs, ys, colour = line.xs.values, line.ys.values, TONES[line.tone]
     if line.whiskers:
-        pen.line(
-            np.stack([xs, xs]),
-            np.stack([end.values for end in line.whiskers]),
-            to_rgba(colour, 0.3),
-            2.5,
-        )
+        ends = np.stack([end.values for end in line.whiskers])
+        pen.line(np.stack([xs, xs]), ends, to_rgba(colour, 0.3), 2.5)
     if not line.is_scattered:
         pen.line(xs, ys, colour, width, gid="curve")
     if line.dots:

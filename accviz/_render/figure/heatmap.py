@@ -59,7 +59,7 @@ class _Layout:
         return AXIS_NAME + min(max(map(width_of, self.grid.down)), WIDEST_NAME) + 5
 
     def _top(self, width: float) -> tuple[float, bool]:
-        """Give the height of the headings, and whether they stand upright."""
+        """Return the height of the headings, and whether they stand upright."""
         widest, above = max(map(width_of, self.grid.across)), AXIS_NAME * bool(self.axis_names[1])
         if widest <= (width - self._left()) / len(self.grid.across) - 3:
             return above + 13, False
@@ -70,10 +70,8 @@ class _Layout:
     def _paint(self, pen: Pen) -> None:
         pen.sheet()
         left, (top, is_upright) = self._left(), self._top(pen.width)
-        width, height = (
-            (pen.width - left) / len(self.grid.across),
-            (pen.height - top) / len(self.grid.down),
-        )
+        width = (pen.width - left) / len(self.grid.across)
+        height = (pen.height - top) / len(self.grid.down)
         xs = left + width * (np.arange(len(self.grid.across)) + 0.5)
         ys = top + height * (np.arange(len(self.grid.down)) + 0.5)
         muted: Style = {"color": pen.muted, "ha": "center"}

@@ -37,14 +37,14 @@ def tiles(block: Intervals) -> Drawing:
         width = (pen.width + TILE_GAP) / per_row - TILE_GAP
         for i, tile in enumerate(block.rows):
             x, y = i % per_row * (width + TILE_GAP), i // per_row * (TILE_HEIGHT + TILE_GAP)
-            _tile(pen, tile, x, y, width)
+            _draw_tile(pen, tile, x, y, width)
 
     n_lines = max(-(-len(block.rows) // 2), 2)
     folded = (WHOLE - TILE_GAP) / 2, n_lines * (TILE_HEIGHT + TILE_GAP) - TILE_GAP
     return Drawing(paint, WHOLE, TILE_HEIGHT, folded=folded)
 
 
-def _tile(pen: Pen, tile: Interval, x: float, y: float, width: float) -> None:
+def _draw_tile(pen: Pen, tile: Interval, x: float, y: float, width: float) -> None:
     (low, high), figure = tile.ends(), tile.written()
     pen.write(x, y + 4, shortened(tile.title, width))
     pen.write(x, y + 24, figure, FIGURE_SIZE, bold=True, va="baseline")
@@ -86,7 +86,7 @@ def dots(block: Intervals) -> Drawing:
             pen.write(2, y, title)
             pen.write(pen.width - 2, y, row.written(), ha="right")
             pen.line([start, 1], [y, y], pen.faint)
-            _marks(pen, row, y)
+            _draw_marks(pen, row, y)
         on_track: Style = {"transform": pen.ax.transData, "color": pen.muted, "ha": "center"}
         for share in (start, (start + 1) / 2, 1):
             pen.write(share, pitch * n_lines + PITCH / 2, percent(share), SMALL, **on_track)
@@ -94,7 +94,7 @@ def dots(block: Intervals) -> Drawing:
     return Drawing(paint, max(HALF, left + right + 80), PITCH * (n_lines + 1))
 
 
-def _marks(pen: Pen, row: Interval, y: float) -> None:
+def _draw_marks(pen: Pen, row: Interval, y: float) -> None:
     colour, values = TONES[row.tone], row.samples or [row.value.now]
     pen.line(row.ends(), [y, y], to_rgba(colour, 0.35), 3)
     pen.dots(values, [y] * len(values), colour, alpha=0.65 if row.samples else 1, gid="values")

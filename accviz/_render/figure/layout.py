@@ -66,11 +66,13 @@ def page(title: str, subtitle: str, verdict: Remark, drawings: Mapping[str, Draw
     """Draw a heading and a verdict, and then the drawings in rows."""
     titles = wrapped(title, WHOLE, TITLE, bold=True, most=2)
     subtitles = wrapped(subtitle, WHOLE, SMALL)
-    said = [(line, True) for line in wrapped(verdict.headline, WHOLE - 20, VERDICT, bold=True)]
+    verdict_lines = [
+        (line, True) for line in wrapped(verdict.headline, WHOLE - 20, VERDICT, bold=True)
+    ]
     rest = sentences(verdict.detail, verdict.advice)
-    said += [(line, False) for line in wrapped(rest, WHOLE - 20, VERDICT)]
+    verdict_lines += [(line, False) for line in wrapped(rest, WHOLE - 20, VERDICT)]
     above = LEADING * (TITLE * len(titles) + SMALL * len(subtitles)) + 7
-    banner = LEADING * VERDICT * len(said) + 12
+    banner = LEADING * VERDICT * len(verdict_lines) + 12
 
     rows = _rows(drawings)
     figure = _figure(WHOLE, above + banner + sum(GAP * 0.7 + row.height for row in rows))
@@ -84,7 +86,7 @@ def page(title: str, subtitle: str, verdict: Remark, drawings: Mapping[str, Draw
     colour = ORANGE if verdict.severity == "warning" else BLUE
     pen.box(0, above + banner / 2, WHOLE, banner, to_rgba(colour, 0.09))
     pen.box(0, above + banner / 2, 2.5, banner, colour)
-    for i, (line, is_bold) in enumerate(said):
+    for i, (line, is_bold) in enumerate(verdict_lines):
         pen.write(10, above + 6 + LEADING * VERDICT * (i + 0.5), line, VERDICT, is_bold)
 
     top = MARGIN + above + banner
@@ -128,20 +130,20 @@ def _rows(drawings: Mapping[str, Drawing]) -> list[_Row]:
     """Fill each row in turn, and share out what is left of its width."""
     groups: list[dict[str, Drawing]] = []
     for name, drawing in drawings.items():
-        if not groups or _spare([*groups[-1].values(), drawing]) < 0:
+        if not groups or _spare_width([*groups[-1].values(), drawing]) < 0:
             groups.append({})
         groups[-1][name] = drawing
     rows = []
     for group in groups:
         widths = [_outer_width(drawing) for drawing in group.values()]
-        extra = _spare(list(group.values())) / len(group)
+        extra = _spare_width(list(group.values())) / len(group)
         if len(group) == 1 and widths[0] < (WHOLE - GAP) / 2:  # stretched, it would look odd
             extra = (WHOLE - GAP) / 2 - widths[0]
         rows.append(_Row(group, [width + extra for width in widths]))
     return rows
 
 
-def _spare(drawings: Sequence[Drawing]) -> float:
+def _spare_width(drawings: Sequence[Drawing]) -> float:
     return WHOLE - sum(map(_outer_width, drawings)) - GAP * (len(drawings) - 1)
 
 
@@ -150,6 +152,7 @@ def _outer_width(drawing: Drawing) -> float:
 
 
 def _under_title(n_lines: int) -> float:
+    """Return the height that a question of `n_lines` lines takes under a title."""
     return LEADING * SMALL * n_lines + 8 * bool(n_lines)
 
 

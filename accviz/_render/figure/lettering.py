@@ -21,12 +21,12 @@ MAX_LETTERS = 300
 
 
 def literal(text: str, size: float = BODY, bold: bool = False) -> dict[str, Any]:
-    """Give the arguments that make matplotlib draw text as it is, never as math or TeX."""
+    """Return the arguments that make matplotlib draw text as it is, never as math or TeX."""
     return {"fontproperties": _font(text, size, bold), "parse_math": False, "usetex": False}
 
 
 def width_of(text: str, size: float = BODY, bold: bool = False) -> float:
-    """Measure one line."""
+    """Return the width in points of text that is set on one line."""
     line = _one_line(text)[:MAX_LETTERS]
     font = _font(line, size, bold)
     return HINTING * float(text_to_path.get_text_width_height_descent(line, font, False)[0])
@@ -49,7 +49,7 @@ def shortened(text: str, width: float, size: float = BODY, bold: bool = False) -
 def wrapped(
     text: str, width: float, size: float = BODY, bold: bool = False, most: int = 6
 ) -> list[str]:
-    """Break text into at most so many lines, at spaces where there are any."""
+    """Break text into at most `most` lines, at spaces where there are any."""
     rest, lines = _one_line(text), list[str]()
     while len(lines) < most - 1 and width_of(rest, size, bold) > width + 1e-6:
         starts = [rest[:n] for n in range(1, min(len(rest), MAX_LETTERS))]
@@ -62,15 +62,15 @@ def wrapped(
 
 
 def _one_line(text: str) -> str:
-    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+    return " ".join("".join(char if char.isprintable() else " " for char in text).split())
 
 
 def _font(text: str, size: float, bold: bool) -> FontProperties:
-    """Take the user's own font, backed by others for the characters that it lacks."""
+    """Return the user's font, with fallbacks for any characters of `text` that it lacks."""
     families = list(mpl.rcParams["font.family"])
     if not text.isascii():
-        usual = _characters(findfont(FontProperties(family=families)))
-        lacking = sorted({ord(each) for each in text if each.isprintable()} - usual)
+        available = _characters(findfont(FontProperties(family=families)))
+        lacking = sorted({ord(char) for char in text if char.isprintable()} - available)
         families += dict.fromkeys(filter(None, map(_family_with, lacking)))
     return FontProperties(family=families, size=size, weight="bold" if bold else "normal")
 

@@ -1,4 +1,4 @@
-"""What a block becomes on its way into a figure, and the pen that draws it."""
+"""A block that is ready to be drawn, and a helper that draws on matplotlib axes in points."""
 
 from __future__ import annotations
 
@@ -61,16 +61,16 @@ class Pen:
         self._foot = 0.0
 
     def keep_foot_free(self, height: float) -> None:
-        """Leave the lowest part of a sheet out of the height that a block may fill."""
+        """Reserve `height` points at the bottom of the axes, which the block may not fill."""
         self.height, self._foot = self.height - height, height
 
     def write(
         self, x: float, y: float, text: str, size: float = BODY, bold: bool = False, **style: Any
     ) -> None:
         """Write text, by default from `x` and centred on `y`."""
-        usual: Style = {"color": self.ink, "va": "center_baseline", "transform": self.points}
+        defaults: Style = {"color": self.ink, "va": "center_baseline", "transform": self.points}
         lettering = literal(text, size * self.scale, bold)
-        self.ax.text(x, y, text, **(usual | lettering | style))
+        self.ax.text(x, y, text, **(defaults | lettering | style))
 
     def write_lines(self, x: float, y: float, lines: Sequence[str], **style: Any) -> None:
         """Write lines that are together centred on `y`."""
@@ -79,29 +79,30 @@ class Pen:
 
     def box(self, x: float, y: float, width: float, height: float, colour: Any) -> None:
         """Fill a rectangle that starts at `x` and is centred on `y`."""
-        style: Style = {
-            "facecolor": colour,
-            "linewidth": 0,
-            "transform": self.points,
-            "zorder": 0.5,
-        }
-        self.ax.add_artist(Rectangle((x, y - height / 2), width, height, **style))
+        box = Rectangle((x, y - height / 2), width, height, facecolor=colour, linewidth=0)
+        box.set(transform=self.points, zorder=0.5)
+        self.ax.add_artist(box)
 
     def line(self, xs: Any, ys: Any, colour: Any, width: float = 0.6, **style: Any) -> None:
         """Join points of data."""
-        usual: Style = {"linestyle": "-", "marker": "", "solid_capstyle": "butt", "clip_on": False}
+        defaults: Style = {
+            "linestyle": "-",
+            "marker": "",
+            "solid_capstyle": "butt",
+            "clip_on": False,
+        }
         self.ax.plot(
             xs, ys, color=colour, linewidth=width * self.scale, scalex=False, scaley=False,
-            **(usual | style),
+            **(defaults | style),
         )  # fmt: skip
 
     def dots(self, xs: Any, ys: Any, colour: Any, size: float = 4.5, **style: Any) -> None:
         """Mark points of data."""
-        usual: Style = {"linestyle": "", "marker": "o", "markeredgewidth": 0, "zorder": 4}
-        self.line(xs, ys, colour, markersize=size * self.scale, **(usual | style))
+        defaults: Style = {"linestyle": "", "marker": "o", "markeredgewidth": 0, "zorder": 4}
+        self.line(xs, ys, colour, markersize=size * self.scale, **(defaults | style))
 
     def span(self, low: float, high: float, left: float, right: float) -> None:
-        """Lay the data from `low` to `high` between two distances from the left."""
+        """Set the x limits so that `low` and `high` lie `left` and `right` points from the left."""
         per_point = (high - low) / (right - left)
         self.ax.set_xlim(low - left * per_point, high + (self.width - right) * per_point)
 
@@ -143,17 +144,13 @@ class Pen:
         ax.set_xticks(at[first::step], texts[first::step], **small)
         ax.set_yticks(list(gridlines), list(gridlines.values()), **small)
         ax.set_ylim(least - 0.02 * (most - least), most + 0.03 * (most - least))
-        across, up = (
-            shortened(labels[0], self.width, SMALL),
-            shortened(labels[1], self.height, SMALL),
-        )
-        named: Style = {"color": self.muted, "labelpad": 3 * self.scale}
-        ax.set_xlabel(
-            across, x=right / self.width / 2, **named, **literal(across, SMALL * self.scale)
-        )
-        ax.set_ylabel(up, **named, **literal(up, SMALL * self.scale))
+        across, size = shortened(labels[0], self.width, SMALL), SMALL * self.scale
+        up = shortened(labels[1], self.height, SMALL)
+        style: Style = {"color": self.muted, "labelpad": 3 * self.scale}
+        ax.set_xlabel(across, x=right / self.width / 2, **style, **literal(across, size))
+        ax.set_ylabel(up, **style, **literal(up, size))
 
 
 def zoomed_start(shares: Sequence[float]) -> float:
-    """Give a round share at or under the least of these, for a scale that ends at 100%."""
+    """Return where a scale that ends at 100% starts: a multiple of 10% that no share is under."""
     return min(float(np.floor(10 * np.nanmin([1, *shares]))) / 10, 0.9)

@@ -67,6 +67,7 @@ def table(block: Table) -> Drawing:
 def _listing(
     names: dict[str, list[str]], numbers: Sequence[_WrittenColumn], n_footers: int
 ) -> Drawing:
+    """Lay out a table. `names` maps the heading of each column of names to its texts."""
     n_rows, least = len(numbers[0].texts), sum(column.width for column in numbers)
     wanted = [max(map(width_of, [head, *texts])) + PADDING for head, texts in names.items()]
     width = max(least + min(sum(wanted), 125 * len(names)), HALF - 30)
@@ -85,16 +86,18 @@ def _listing(
         widths = _column_widths(numbers, least + max(spare, 0))
         room, x = pen.width - sum(widths), 0.0
         for (head, texts), share in zip(names.items(), np.divide(wanted, sum(wanted)), strict=True):
-            own = room * (share if spare > -1e-6 else 1 / len(names))
+            column_width = room * (share if spare > -1e-6 else 1 / len(names))
             pen.write(x, PITCH / 2, head, SMALL, color=pen.muted)
             for y, text, colour in zip(ys, texts, colours, strict=True):
-                pen.write_lines(x, y, wrapped(text, own - PADDING, most=n_lines), color=colour)
-            x += own
-        for column, own in zip(numbers, widths, strict=True):
+                pen.write_lines(
+                    x, y, wrapped(text, column_width - PADDING, most=n_lines), color=colour
+                )
+            x += column_width
+        for column, column_width in zip(numbers, widths, strict=True):
             for y, share in zip(ys, column.shares, strict=False):
-                pen.box(x + 3, y, own - 3, 11, to_rgba(pen.muted, 0.07))
-                pen.box(x + 3, y, (own - 3) * share, 11, to_rgba(TONES[column.tone], 0.24))
-            x += own
+                pen.box(x + 3, y, column_width - 3, 11, to_rgba(pen.muted, 0.07))
+                pen.box(x + 3, y, (column_width - 3) * share, 11, to_rgba(TONES[column.tone], 0.24))
+            x += column_width
             pen.write(x - 2, PITCH / 2, column.title, SMALL, color=pen.muted, ha="right")
             for y, text, colour in zip(ys, column.texts, colours, strict=True):
                 pen.write(x - 2, y, text, color=colour, ha="right")
@@ -103,7 +106,7 @@ def _listing(
 
 
 def _column_widths(columns: Sequence[_WrittenColumn], room: float) -> list[float]:
-    """Widen the narrowest bars first, so that with enough room all are on one scale."""
+    """Return the columns' widths. The narrowest bars grow first, towards one common scale."""
     least = [(column.width, len(column.shares) > 0) for column in columns]
     for bar in range(WIDEST_BAR, 0, -1):
         if sum(widths := [max(width, bar * has_bars) for width, has_bars in least]) <= room:

@@ -13,16 +13,16 @@ from accviz._render.figure.pen import DASHED, TONES, WHOLE, YELLOW, Drawing, Pen
 from accviz._text.wording import exact
 
 # In points: the room for the lines' names, and the chart's height.
-KEY, HEIGHT = 92.0, 135.0
+LEGEND_WIDTH, HEIGHT = 92.0, 135.0
 
 # The two histograms lie under 0%, on the scale of the shares.
-FLOORS, TALLEST_BAR = (-0.2, -0.37), 0.14
+BASELINES, TALLEST_BAR = (-0.2, -0.37), 0.14
 
 
 def chart(block: ThresholdChart, axis_name: str) -> Drawing:
     """Draw the lines that the page opens with, on the axis that it opens with."""
     axis = block.axes[0]
-    xs, x_now = _place(axis, block.thresholds), float(_place(axis, block.current))
+    xs, x_now = _position(axis, block.thresholds), float(_position(axis, block.current))
     # Of the stops that lie beyond an end of the axis, only the nearest is drawn.
     drawn = slice(max(xs.searchsorted(axis.low, "right") - 1, 0), xs.searchsorted(axis.high) + 1)
     band = [axis.low + end.now * (axis.high - axis.low) for end in block.band]
@@ -31,10 +31,12 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
     }
 
     def paint(pen: Pen) -> None:
-        ticks = {float(_place(axis, tick)): exact(tick) for tick in axis.ticks}
+        ticks = {float(_position(axis, tick)): exact(tick) for tick in axis.ticks}
         scale = ", on a log-odds scale" * axis.is_log_odds
-        pen.chart(axis.low, axis.high, ticks, (axis_name + scale, ""), KEY, gridlines=gridlines)
-        pen.ax.set_ylim(FLOORS[-1], 1.05)
+        pen.chart(
+            axis.low, axis.high, ticks, (axis_name + scale, ""), LEGEND_WIDTH, gridlines=gridlines
+        )
+        pen.ax.set_ylim(BASELINES[-1], 1.05)
         if not np.isnan(band).any():
             pen.ax.axvspan(band[0], band[1], color=YELLOW, alpha=0.2, linewidth=0, zorder=0.3)
         pen.line([x_now] * 2, pen.ax.get_ylim(), pen.ink, 0.8, gid="threshold", zorder=3)
@@ -43,7 +45,7 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
                 pen.write(5, _from_top(pen, strip.top) - 6, strip.title, SMALL, bold=True)
 
         ends = []
-        for line in (each for each in reversed(block.lines) if not each.is_optional):
+        for line in (line for line in reversed(block.lines) if not line.is_optional):
             strip, colour = block.scales[line.scale], TONES[line.tone]
             ys, y_now = _height(strip, line.curve.values[drawn]), _height(strip, line.value.now)
             pen.line(xs[drawn], ys, colour, 0.9 if line.stroke == "thin" else 1.5, gid=line.key)
@@ -60,40 +62,45 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
     return Drawing(paint, WHOLE - 60, HEIGHT, has_ticks=True, folded=(280, HEIGHT))
 
 
-def _place(axis: SliderAxis, thresholds: Any) -> Floats:
+def _position(axis: SliderAxis, thresholds: Any) -> Floats:
+    """Return where thresholds lie on the axis, clipped to its ends."""
     positions = special.logit(np.clip(thresholds, 0, 1)) if axis.is_log_odds else thresholds
     return np.asarray(np.clip(positions, axis.low, axis.high))
 
 
 def _height(scale: Scale, shares: Any) -> Floats:
+    """Return how far up the chart shares lie, with NaN for those under the scale."""
     along = (np.asarray(shares) - scale.least) / (1 - scale.least)
     return np.where(along >= 0, scale.bottom + along * (scale.top - scale.bottom), np.nan)
 
 
 def _from_top(pen: Pen, share: float) -> float:
+    """Return the distance in points from the top of the axes down to a height."""
     bottom, top = pen.ax.get_ylim()
     return (top - share) / (top - bottom) * pen.height
 
 
 def _name_lines(pen: Pen, ends: list[tuple[float, str, str]]) -> None:
-    """Write each name by its line's end, moved just enough to clear the others."""
+    """Write the names by the lines' ends, given as (height, name, colour), without overlap."""
     ends = sorted(ends, reverse=True)
     steps = BODY * LEADING * np.arange(len(ends))
     slack = np.maximum.accumulate([_from_top(pen, share) for share, *_ in ends] - steps)
     ys = np.minimum(slack, _from_top(pen, 0) - steps[-1]) + steps
     for y, (_, name, colour) in zip(ys, ends, strict=True):
-        pen.write(pen.width - KEY + 6, y, name, color=colour)
+        pen.write(pen.width - LEGEND_WIDTH + 6, y, name, color=colour)
 
 
 def _histograms(pen: Pen, block: ThresholdChart, x_now: float) -> None:
-    """Draw each half of the rows to its own scale, paler under the threshold."""
+    """Draw the two histograms of scores, each to its own scale and paler under the threshold."""
     axis = block.axes[0]
-    for histogram, bars, floor in zip(block.histograms[::-1], axis.bars[::-1], FLOORS, strict=True):
+    for histogram, bars, baseline in zip(
+        block.histograms[::-1], axis.bars[::-1], BASELINES, strict=True
+    ):
         colour = pen.muted if histogram.tone is None else TONES[histogram.tone]
         used, width = np.flatnonzero(bars.values), (axis.high - axis.low) / len(bars.values)
         xs = axis.low + width * (used + 0.5)
         heights = TALLEST_BAR * np.maximum(bars.values[used], 0.04)
         if fills := [to_rgba(colour, 0.85 if x >= x_now else 0.4) for x in xs]:
-            pen.ax.bar(xs, heights, 0.88 * width, floor, color=fills, linewidth=0)
-        text, y = shortened(histogram.name, KEY - 6, SMALL), _from_top(pen, floor) - 4
-        pen.write(pen.width - KEY + 6, y, text, SMALL, color=pen.muted)
+            pen.ax.bar(xs, heights, 0.88 * width, baseline, color=fills, linewidth=0)
+        text, y = shortened(histogram.name, LEGEND_WIDTH - 6, SMALL), _from_top(pen, baseline) - 4
+        pen.write(pen.width - LEGEND_WIDTH + 6, y, text, SMALL, color=pen.muted)

@@ -13,10 +13,15 @@ export function verdictText(store) {
   return sentences(headline, detail, advice);
 }
 
-/** Where no script may run, it shows the verdict but no tables. @param {Store} store @param {import("./dom.js").Attributes} attributes */
+/**
+ * Return the page as HTML for a notebook's output. Without its script it shows the verdict but no
+ * tables.
+ * @param {Store} store
+ * @param {import("./dom.js").Attributes} attributes
+ */
 export function fragmentText(store, attributes = {}) {
   const { source, version } = store.host;
-  const json = JSON.stringify(store.asData()).replaceAll("<", "\\u003c");
+  const json = JSON.stringify(store.currentPage().compressed).replaceAll("<", "\\u003c");
   const page = h(
     "div",
     { class: "accviz tex2jax_ignore mathjax_ignore", "data-accviz": version, ...attributes },
@@ -46,6 +51,6 @@ export function download(store) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** A sandbox drops a download with no sign that a script can see, so go by where one can be. */
+/** Return whether the page may be in a sandbox, which drops downloads with no sign that a script can see. */
 export const mayRefuseDownloads = () =>
   window.top !== window || (window.origin === "null" && location.protocol !== "file:");

@@ -1,4 +1,4 @@
-// Write numbers as _wording.py does, so that a figure and its sentence show the same digits.
+// Write numbers as _text/wording.py does, so that a figure and its sentence show the same digits.
 
 export const NOT_AVAILABLE = "n/a";
 
@@ -13,7 +13,10 @@ export function decimal(value, places = 2) {
   return sign + whole.replace(/\B(?=(\d{3})+$)/g, ",") + (fraction ? `.${fraction}` : "");
 }
 
-/** Only all is 100%, and only none is 0%. @param {number} share */
+/**
+ * Write a share as a percentage, which reads 0% or 100% only if it is exactly that.
+ * @param {number} share
+ */
 export function percent(share, places = 0) {
   if (Number.isNaN(share)) return NOT_AVAILABLE;
   const text = decimal(100 * share, places);
@@ -23,53 +26,82 @@ export function percent(share, places = 0) {
   return `${text}%`;
 }
 
-/** @param {number} share */
+/**
+ * Write a share as a percentage with all its digits.
+ * @param {number} share
+ */
 export const asTyped = (share) => `${Number((100 * share).toFixed(9))}%`;
 
-/** The share that a typed percentage stands for, without the division's rounding error. @param {number} percentage */
+/**
+ * Return the share that a typed percentage stands for, without the division's rounding error.
+ * @param {number} percentage
+ */
 export const asShare = (percentage) => Number((percentage / 100).toPrecision(12));
 
-/** A share to go before "of". @param {number} share */
+/**
+ * Write a share to go before "of", such as "none", "40%" or "all".
+ * @param {number} share
+ */
 export function portion(share) {
   const text = percent(share);
   return { "0%": "none", "<1%": "under 1%", ">99%": "over 99%", "100%": "all" }[text] ?? text;
 }
 
-/** The decimals at which two shares read differently. @param {number} first @param {number} second */
+/**
+ * Return the number of decimals at which two shares read differently.
+ * @param {number} first
+ * @param {number} second
+ */
 export function placesApart(first, second, places = 0) {
   const finer = [0, 1, 2, 3].map((more) => places + more);
   return finer.find((n) => percent(first, n) !== percent(second, n)) ?? places;
 }
 
-/** Join those that are not empty. @param {(string | false | undefined)[]} parts */
+/**
+ * Join sentences, leaving out the empty ones.
+ * @param {(string | false | undefined)[]} parts
+ */
 export const sentences = (...parts) => parts.filter(Boolean).join(" ");
 
-/** A count in full; a small sum of weights to three significant digits. @param {number} value */
+/**
+ * Write a count in full, and a small sum of weights to three significant digits.
+ * @param {number} value
+ */
 export function amount(value) {
   const isFraction = Math.abs(value) < 100 && !Number.isInteger(value);
   return isFraction ? String(Number(value.toPrecision(3))) : decimal(value, 0);
 }
 
-/** A count or a rounded sum of weights. Minus x stands for some weight under x. @param {number} value */
+/**
+ * Write a count or a rounded sum of weights. A negative value -x stands for a sum under x.
+ * @param {number} value
+ */
 export const weightSum = (value, write = amount) =>
   value < 0 ? `<${write(-value)}` : write(value);
 
-/** Sums of money in one unit, with more digits where two would read alike. @param {number[]} totals @param {number} digits */
+/**
+ * Write sums of money in one unit, with more digits where two would read alike.
+ * @param {number[]} totals
+ * @param {number} digits
+ */
 export function roughly(totals, digits) {
   const power = Math.floor(Math.log10(Math.max(...totals.map(Math.abs)) || 1) + 1e-9);
   const unit = power < 4 ? 0 : Math.min(Math.floor(power / 3), 4);
   let last = power + 1 - digits;
-  const steps = () => totals.map((each) => Math.floor(each / 10 ** last + 0.5 + 1e-9));
+  const steps = () => totals.map((total) => Math.floor(total / 10 ** last + 0.5 + 1e-9));
   const areApart = () => new Set(steps()).size === new Set(totals).size;
   while (last > power - 4 && !(areApart() && (steps()[0] || !totals[0]))) last--;
-  const isWhole = last < 0 && !unit && steps().every((each) => each % 10 ** -last === 0);
+  const isWhole = last < 0 && !unit && steps().every((step) => step % 10 ** -last === 0);
   const places = isWhole ? 0 : Math.max(3 * unit - last, 0);
-  return steps().map((each) =>
-    each ? decimal(each * 10 ** (last - 3 * unit), places) + " kMBT"[unit].trim() : "0",
+  return steps().map((step) =>
+    step ? decimal(step * 10 ** (last - 3 * unit), places) + " kMBT"[unit].trim() : "0",
   );
 }
 
-/** An amount in about four characters, for a small cell. @param {number} value */
+/**
+ * Write an amount in about four characters, for a small cell.
+ * @param {number} value
+ */
 export function shortAmount(value) {
   if (value >= 1e15 || (value > 0 && value < 0.01)) return value.toExponential(0);
   if (value < 999.5) return amount(value < 1 ? Number(value.toFixed(2)) : value);
@@ -84,7 +116,11 @@ export function counted(value, noun, plural = `${noun}s`) {
   return `${amount(value)} ${value === 1 ? noun : plural}`;
 }
 
-/** An interval as "83–87%", or "0.83–0.87", finer where it is narrow. @param {number} low @param {number} high */
+/**
+ * Write an interval's ends as "83–87%" or "0.83–0.87", with one more digit if it is narrow.
+ * @param {number} low
+ * @param {number} high
+ */
 export function writtenRange(low, high, asPercent = true) {
   if (Number.isNaN(low)) return "";
   const places = high - low < 0.02 || (high > 0.995 && high < 1) ? 1 : 0;

@@ -1,4 +1,4 @@
-// The verdict on a goal. findings/goal.py takes the same steps, and supplies the words.
+// The verdict on a goal. _findings/goal.py takes the same steps, and Python supplies the phrases.
 
 import {
   asTyped,
@@ -14,19 +14,30 @@ import { flaggedShare, meets, totalsOf } from "./typed.js";
 
 /** @import {Reader, Store} from "./store.js" */
 /** @import {Remark} from "./series.js" */
-/** @typedef {{goal: Data.SetGoal, choices: Data.GoalChoices, here: Reader, best: Reader, threshold: number}} Case */
+/**
+ * @typedef {object} Context A goal, and the threshold at which it is judged.
+ * @property {Data.SetGoal} goal
+ * @property {Data.GoalChoices} choices
+ * @property {number} threshold
+ * @property {Reader} here Reads a series at that threshold.
+ * @property {Reader} best Reads a series at the goal's own threshold.
+ */
 
 /** @param {string} phrase @param {Record<string, string>} words */
 const fill = (phrase, words) => phrase.replace(/\{(\w+)\}/g, (_, name) => words[name]);
 
-/** The offered minimum that a goal sets, and its level. @param {Data.GoalArguments} given @param {Data.GoalChoices} choices */
-export function minimumOf(given, choices) {
-  const levels = /** @type {Record<string, number | undefined>} */ (given);
-  const [found] = choices.minimums.flatMap((minimum) => {
+/**
+ * Return the offered minimum that a goal sets, with its level, if it sets one.
+ * @param {Data.GoalArguments} goalArguments
+ * @param {Data.GoalChoices} choices
+ */
+export function minimumOf(goalArguments, choices) {
+  const levels = /** @type {Record<string, number | undefined>} */ (goalArguments);
+  const [match] = choices.minimums.flatMap((minimum) => {
     const level = levels[`min_${minimum.metric}`];
     return level === undefined ? [] : { ...minimum, level };
   });
-  return /** @type {typeof found | undefined} */ (found);
+  return /** @type {typeof match | undefined} */ (match);
 }
 
 /** @param {Data.GoalMetric} metric @param {Reader} read @param {number} places */
@@ -42,16 +53,20 @@ function withNoValue({ title }, phrases) {
   return { severity: "warning", headline: fill(phrases.no_value, { metric: title }), detail: "" };
 }
 
-/** Say so if a binary model gives every row the same answer. @param {Data.GoalChoices} choices @param {Reader} read */
+/**
+ * Return the phrase for a binary model that gives every row the same answer, or else "".
+ * @param {Data.GoalChoices} choices
+ * @param {Reader} read
+ */
 function constantAnswer({ metrics: { recall, specificity }, phrases }, read) {
   if (!specificity) return "";
-  const [found, passed] = [read(recall.value), read(specificity.value)];
-  if (found === 1 && passed === 0) return phrases.only_by_flagging_all;
-  return found === 0 && passed === 1 ? phrases.only_by_flagging_none : "";
+  const [tpr, tnr] = [read(recall.value), read(specificity.value)];
+  if (tpr === 1 && tnr === 0) return phrases.only_by_flagging_all;
+  return tpr === 0 && tnr === 1 ? phrases.only_by_flagging_none : "";
 }
 
-/** @param {Case} _ @param {Data.Minimum & {level: number}} minimum @returns {Remark} */
-function ofMinimum({ goal, choices, here, threshold }, { metric, gains, level }) {
+/** @param {Context} _ @param {Data.Minimum & {level: number}} minimum @returns {Remark} */
+function judgeMinimum({ goal, choices, here, threshold }, { metric, gains, level }) {
   const { phrases, metrics } = choices;
   const [held, gained, places] = [metrics[metric], metrics[gains], here(choices.decimals)];
   const [value, confidence] = [here(held.value), goal.arguments.confidence_level];
@@ -84,8 +99,8 @@ function ofMinimum({ goal, choices, here, threshold }, { metric, gains, level })
   };
 }
 
-/** @param {Case} _ @returns {Remark} */
-function ofMaximum({ goal, choices, here, best }) {
+/** @param {Context} _ @returns {Remark} */
+function judgeMaximum({ goal, choices, here, best }) {
   const { phrases } = choices;
   const metric = goal.maximized ?? choices.metrics[goal.arguments.maximize ?? ""];
   if (Number.isNaN(here(metric.value))) return withNoValue(metric, phrases);
@@ -98,7 +113,12 @@ function ofMaximum({ goal, choices, here, best }) {
   };
 }
 
-/** The share that is flagged, and whether that keeps the limit. @param {Omit<Case, "best">} _ @param {Data.Workload} workload @returns {[number, boolean]} */
+/**
+ * Return the share of rows that is flagged, and whether it is within the limit.
+ * @param {Omit<Context, "best">} _
+ * @param {Data.Workload} workload
+ * @returns {[number, boolean]}
+ */
 function underLimit({ goal, choices, here, threshold }, { most, flagged }) {
   const share = flagged
     ? here(flagged)
@@ -107,24 +127,35 @@ function underLimit({ goal, choices, here, threshold }, { most, flagged }) {
   return [share, threshold >= Number(goal.threshold) || meets(most, share)];
 }
 
-/** @param {Case} given @param {Data.Workload} workload @returns {Remark} */
-function ofWorkload(given, workload) {
-  const [[share, isMet], { phrases }] = [underLimit(given, workload), given.choices];
+/** @param {Context} context @param {Data.Workload} workload @returns {Remark} */
+function judgeWorkload(context, workload) {
+  const [[share, isMet], { phrases }] = [underLimit(context, workload), context.choices];
   const value = percent(share, isMet ? 1 : placesApart(share, workload.most, 1));
   const words = { value, limit: workload.limit };
   const headline = fill(isMet ? phrases.within_limit : phrases.over_limit, words);
   return { severity: isMet ? "note" : "warning", headline, detail: "" };
 }
 
-/** @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Reader} read @returns {import("./typed.js").Totals} */
+/**
+ * @param {Data.SetGoal} goal
+ * @param {Data.Costs} costs
+ * @param {Reader} read
+ * @returns {import("./typed.js").Totals}
+ */
 function totalsAt(goal, costs, read) {
   const { money } = goal;
   if (!money) return totalsOf(goal, costs, read);
   return { ...money, cost: read(money.cost), saving: read(money.saving) };
 }
 
-/** Only Python's own prices come with an interval, so only they can be sure to save. @param {Case} _ @param {Data.Costs} costs @returns {Remark} */
-function ofCost({ goal, choices, here, best }, costs) {
+/**
+ * Judge a cost goal. Only prices that Python worked out have an interval, so only they can surely
+ * save.
+ * @param {Context} _
+ * @param {Data.Costs} costs
+ * @returns {Remark}
+ */
+function judgeCost({ goal, choices, here, best }, costs) {
   const [{ phrases }, { money }] = [choices, goal];
   const totals = totalsAt(goal, costs, here);
   const [{ baseline }, most] = [totals, totalsAt(goal, costs, best).saving];
@@ -143,14 +174,14 @@ function ofCost({ goal, choices, here, best }, costs) {
   const outlook = money ? here(money.outlook) : Number(totals.saving > 0);
   const [saves, isSure] = [outlook > 0, outlook > 1 && choices.scores_rank];
   const isNearBest = most - totals.saving <= costs.slack * Math.abs(baseline - most);
-  const [ofSaving, ofDoubt] = money
+  const [savingPhrase, doubtPhrase] = money
     ? [phrases.saves, phrases.could_be_luck]
     : [phrases.saves_at_typed_prices, phrases.no_interval];
   return {
     severity: isSure && isNearBest ? "good" : saves ? "note" : "warning",
-    headline: fill(saves ? ofSaving : phrases.saves_nothing, words),
+    headline: fill(saves ? savingPhrase : phrases.saves_nothing, words),
     detail: sentences(
-      saves && !isSure && ofDoubt,
+      saves && !isSure && doubtPhrase,
       totals.saving < 0 && fill(phrases.loses, { loss: roughly([-totals.saving], 2)[0] }),
       fill(sign > 0 ? phrases.totals : phrases.gains, words),
       most > Math.max(totals.saving, 0) && fill(phrases.saves_more, words),
@@ -158,7 +189,10 @@ function ofCost({ goal, choices, here, best }, costs) {
   };
 }
 
-/** @param {Case} _ */
+/**
+ * Return the sentence on the recall and precision at the threshold.
+ * @param {Context} _
+ */
 function outcome({ choices: { phrases, metrics, positive }, here }) {
   if (!metrics.recall || Number.isNaN(here(metrics.recall.value))) return "";
   const [recall, precision] = [metrics.recall, metrics.precision].map(({ value }) => here(value));
@@ -166,24 +200,34 @@ function outcome({ choices: { phrases, metrics, positive }, here }) {
   return fill(phrases.finds, { recall: portion(recall), precision: portion(precision), positive });
 }
 
-/** Judge the goal at a threshold, if one is set. @param {Store} store @param {number} threshold @returns {Remark | undefined} */
+/**
+ * Judge the goal at a threshold, if one is set.
+ * @param {Store} store
+ * @param {number} threshold
+ * @returns {Remark | undefined}
+ */
 export function judgeGoal(store, threshold) {
   const [goal, choices, here] = [store.goal, store.content.goals, store.at(threshold)];
   if (!goal || !choices || !here) return;
   const best = store.at(goal.threshold ?? threshold) ?? here;
-  const given = { goal, choices, here, best, threshold };
+  const context = { goal, choices, here, best, threshold };
   const [minimum, prices] = [minimumOf(goal.arguments, choices), goal.arguments.cost];
-  let remark = minimum && ofMinimum(given, minimum);
-  remark ??= goal.workload && ofWorkload(given, goal.workload);
-  remark ??= prices && choices.costs ? ofCost(given, choices.costs) : ofMaximum(given);
+  let remark = minimum && judgeMinimum(context, minimum);
+  remark ??= goal.workload && judgeWorkload(context, goal.workload);
+  remark ??= prices && choices.costs ? judgeCost(context, choices.costs) : judgeMaximum(context);
   return {
     severity: choices.scores_rank ? remark.severity : "warning",
     headline: remark.headline,
-    detail: sentences(remark.detail, !minimum && outcome(given), choices.ranking),
+    detail: sentences(remark.detail, !minimum && outcome(context), choices.ranking),
   };
 }
 
-/** Whether the threshold on display keeps the goal's limit, or else is the goal's own. @param {Data.SetGoal} goal @param {Data.GoalChoices} choices @param {Store} store */
+/**
+ * Return whether the threshold on display keeps the goal's limit, or else is the goal's own.
+ * @param {Data.SetGoal} goal
+ * @param {Data.GoalChoices} choices
+ * @param {Store} store
+ */
 export function isMetNow(goal, choices, store) {
   const minimum = minimumOf(goal.arguments, choices);
   const { threshold, now: here } = store;
@@ -192,7 +236,10 @@ export function isMetNow(goal, choices, store) {
   return meets(store.now(choices.metrics[minimum.metric].value), minimum.level);
 }
 
-/** The verdict and the other findings, as the page now stands. @param {Store} store */
+/**
+ * Return the verdict and then the other findings, at the current threshold and goal.
+ * @param {Store} store
+ */
 export function remarksNow(store) {
   const usual = /** @type {Remark} */ (store.now(store.content.verdict));
   const findings = Object.values({ ...store.content.findings, ...store.chosen.findings });

@@ -22,11 +22,13 @@ import { followTheme } from "./theme.js";
 /** @import {Host, Store} from "./store.js" */
 
 /**
- * Draw a page inside an element, and give its store.
- * @param {HTMLElement} element @param {Data.PageData} data @param {Host} host
+ * Draw a page inside an element, and return its store.
+ * @param {HTMLElement} element
+ * @param {import("./series.js").Page} page
+ * @param {Host} host
  */
-export function mount(element, data, host) {
-  const store = createStore(data, host);
+export function mount(element, page, host) {
+  const store = createStore(page, host);
   const sections = [
     ...store.content.sections.map((section) => ({ ...section, view: sectionView(section, store) })),
     ...(store.chosen.sections ?? []).map((section, i) => ({
@@ -36,12 +38,12 @@ export function mount(element, data, host) {
   ].sort((a, b) => (a.position ?? 0) - (b.position ?? 0));
   /** @param {string | undefined} drawer */
   const viewsIn = (drawer) =>
-    sections.filter((each) => each.drawer === drawer).map(({ view }) => view);
+    sections.filter((section) => section.drawer === drawer).map(({ view }) => view);
 
   const views = [header(store), verdict(store), ...viewsIn(undefined)];
   if (store.hasRows) views.push(rows(store));
   const drawers = [...new Set(sections.flatMap(({ drawer }) => drawer ?? []))];
-  if (drawers.length) views.push(more(drawers, viewsIn, store));
+  if (drawers.length) views.push(drawerRow(drawers, viewsIn, store));
 
   const root = h("div", { class: "report" }, ...views.flatMap((view) => view.elements));
   fillRows(root);
@@ -74,8 +76,14 @@ export function mount(element, data, host) {
   return store;
 }
 
-/** The row of drawers at the foot of the page. @param {string[]} titles @param {(title: string) => View[]} viewsIn @param {Store} store @returns {View} */
-function more(titles, viewsIn, store) {
+/**
+ * Return the row of drawers at the foot of the page.
+ * @param {string[]} titles
+ * @param {(title: string) => View[]} viewsIn
+ * @param {Store} store
+ * @returns {View}
+ */
+function drawerRow(titles, viewsIn, store) {
   const drawers = titles.map((title) => {
     const views = viewsIn(title);
     const body = h(

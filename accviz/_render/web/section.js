@@ -56,7 +56,12 @@ export function sectionView(section, store) {
   };
 }
 
-/** A section that the kernel chooses anew whenever the slider is let go. @param {number} index @param {Store} store @returns {View} */
+/**
+ * Return the view of a section that the kernel chooses again whenever the slider is let go.
+ * @param {number} index
+ * @param {Store} store
+ * @returns {View}
+ */
 export function chosenSectionView(index, store) {
   const build = () => sectionView((store.chosen.sections ?? [])[index], store);
   let view = build();

@@ -2,31 +2,32 @@
 
 import { unpack } from "./series.js";
 
+/** @import {Page, Series} from "./series.js" */
 /**
  * @typedef {object} Kernel What a notebook adds. No answer comes if the kernel has gone.
- * @property {(move: Data.Move, hasFigures: boolean) => Promise<string>} send Says too whether the page already shows the move in full. Gives any reason for which Python refused it.
- * @property {(action: (store: Store) => void) => void} afterAnswer Runs once the page is where Python is.
+ * @property {(move: Data.Move, hasFigures: boolean) => Promise<string>} send Sends a move, and whether the page already has all its figures. Resolves to Python's reason for refusing it, or "".
+ * @property {(action: (store: Store) => void) => void} afterAnswer Runs the action once the page shows Python's state.
  * @property {(where: Data.RowFilter, page: number) => Promise<Data.RowsPage | null>} rows
  * @property {() => boolean} hasSelection Whether the report's selection is this page's last click.
  */
 /**
  * @typedef {object} Host
- * @property {string} source
+ * @property {string} source The program's own text.
  * @property {string} version
- * @property {"file" | "snapshot" | "notebook"} place Only the last has a reader with Python.
- * @property {string} [variable] What the report is called there, if it has a name.
+ * @property {"file" | "snapshot" | "notebook"} place Only in a notebook does the reader have Python.
+ * @property {string} [variable] The name of the report's variable in the notebook, if any.
  * @property {Kernel} [kernel]
  */
 /** @typedef {ReturnType<typeof createStore>} Store */
-/** @typedef {"frame" | "chosen" | "rest" | "goal" | "select"} Happening */
-/** @typedef {<T>(series: Data.Ref<T>) => T} Reader Gives any series at one threshold. */
+/** @typedef {"frame" | "chosen" | "rest" | "goal" | "select"} EventName */
+/** @typedef {<T>(series: Data.Ref<T>) => T} Reader Returns the value of any series at one threshold. */
 
-/** @param {Data.PageData} data @param {Host} host */
-export function createStore(data, host) {
-  const { thresholds, static: content } = data.precomputed;
-  const precomputed = unpack(data.precomputed.per_stop, []);
+/** @param {Page} page @param {Host} host */
+export function createStore(page, host) {
+  const { thresholds, static: content } = page.precomputed;
+  const precomputed = unpack(page.precomputed.per_stop, []);
   const events = new EventTarget();
-  let onRelease = data.on_release;
+  let { compressed, onRelease } = page;
   let [atStops, atSpares] = unpackOnRelease();
   // The series on display, and the stop at which they are read.
   let [shown, stop] = [atStops, 0];
@@ -39,15 +40,15 @@ export function createStore(data, host) {
   );
   /** @type {Data.Sent} */
   const opened = {
-    threshold: data.threshold,
-    goal: onRelease.static.goal ?? null,
-    share: data.share,
+    threshold: compressed.threshold,
+    goal: ("goal" in compressed ? compressed.goal : onRelease.static.goal) ?? null,
+    share: compressed.share,
   };
 
-  /** @param {Happening} happening */
-  const announce = (happening) => events.dispatchEvent(new Event(happening));
+  /** @param {EventName} eventName */
+  const announce = (eventName) => events.dispatchEvent(new Event(eventName));
 
-  /** @typedef {import("./series.js").Series[]} AllSeries */
+  /** @typedef {Series[]} AllSeries */
   /** @returns {[AllSeries, Map<number, AllSeries>]} */
   function unpackOnRelease() {
     const series = unpack(onRelease.per_stop, precomputed);
@@ -57,11 +58,15 @@ export function createStore(data, host) {
     return [series, spares];
   }
 
-  /** The series that hold a threshold, and its stop in them. @param {number} threshold @returns {[AllSeries, number] | undefined} */
+  /**
+   * Return the series that have values at a threshold, and its stop in them.
+   * @param {number} threshold
+   * @returns {[AllSeries, number] | undefined}
+   */
   function locate(threshold) {
-    const found = thresholds.length ? thresholds.indexOf(threshold) : 0;
+    const index = thresholds.length ? thresholds.indexOf(threshold) : 0;
     const spare = atSpares.get(threshold);
-    return found >= 0 ? [atStops, found] : spare && [spare, 0];
+    return index >= 0 ? [atStops, index] : spare && [spare, 0];
   }
 
   /** @param {number} wanted */
@@ -70,8 +75,12 @@ export function createStore(data, host) {
     return thresholds[distances.indexOf(Math.min(...distances))];
   }
 
-  /** Tell Python and the rest of the page of a move. @param {Data.Move} move @param {boolean} hasFigures */
-  function report(move, hasFigures) {
+  /**
+   * Tell Python and the rest of the page of a move.
+   * @param {Data.Move} move
+   * @param {boolean} hasFigures
+   */
+  function sendMove(move, hasFigures) {
     if (host.kernel && !hasFigures) store.isApproximate = true;
     if (move.kind !== "share") store.typedThreshold = undefined;
     if (host.kernel && !hasFigures && move.kind === "threshold")
@@ -92,24 +101,26 @@ export function createStore(data, host) {
     hasPython: host.place === "notebook",
     variable: host.variable ?? "",
     opened,
-    /** How the file left Python. It opens so too, unless it is a reader's download. */
-    sent: data.sent ?? opened,
+    /** The state in which Python exported the file. It differs from `opened` only in a download. */
+    sent: compressed.sent ?? opened,
     /** The last cost goal that the reader of a file has set. */
-    lastPrices: data.last_prices ?? null,
-    threshold: data.threshold ?? Number.NaN,
-    share: data.share,
-    /** Whether the page stands in for something typed, until Python sends the figures for it. */
+    lastPrices: compressed.last_prices ?? null,
+    threshold: compressed.threshold ?? Number.NaN,
+    share: compressed.share,
+    /** Whether the page shows only the nearest figures to a typed value, until Python sends its own. */
     isApproximate: false,
-    /** @type {number | undefined} That something, if it is a threshold. */
+    /** @type {number | undefined} The typed threshold that Python has yet to answer. */
     typedThreshold: undefined,
-    /** @type {"unanswered" | "unsaved" | undefined} With a kernel. */ trouble: undefined,
+    /** @type {"unanswered" | "unsaved" | undefined} What is out of step with the kernel. */
+    trouble: undefined,
     /** Why Python did not make the last move. */
     refusal: "",
     /** Whether this drawing is one step of a drag, which another will soon replace. */
     isPassing: false,
-    /** @type {number[]} The rows that the paged table shows. */ rowsInView: [],
+    /** @type {number[]} The rows that the paged table shows. */
+    rowsInView: [],
     /** @type {Data.Selection | null} */ selection: null,
-    /** @type {Data.SetGoal | undefined} */ goal: onRelease.static.goal,
+    /** @type {Data.SetGoal | undefined} */ goal: opened.goal ?? undefined,
 
     /** What Python chose where the slider was last let go. */
     get chosen() {
@@ -122,7 +133,10 @@ export function createStore(data, host) {
       return typed ? [...offeredSlices, typed].sort((a, b) => a.share - b.share) : offeredSlices;
     },
 
-    /** The one that is chosen. @returns {Data.Slice | undefined} */
+    /**
+     * The low-confidence slice that is chosen.
+     * @returns {Data.Slice | undefined}
+     */
     get slice() {
       return store.slices.find(({ share }) => share === store.share);
     },
@@ -132,16 +146,28 @@ export function createStore(data, host) {
       return [...thresholds, ...atSpares.keys()].sort((a, b) => a - b);
     },
 
-    /** A series at the threshold on display. @template T @param {Data.Ref<T>} series */
+    /**
+     * Return a series' value at the threshold on display.
+     * @template T
+     * @param {Data.Ref<T>} series
+     */
     now: (series, row = 0) => /** @type {T} */ (shown[series - 1].at(stop, row)),
 
-    /** Read the series at another threshold, if there are numbers for it. @param {number} threshold @returns {Reader | undefined} */
+    /**
+     * Return a reader of the series at another threshold, if there are numbers for it.
+     * @param {number} threshold
+     * @returns {Reader | undefined}
+     */
     at(threshold) {
-      const found = locate(threshold);
-      return found && ((series) => /** @type {any} */ (found[0][series - 1].at(found[1], 0)));
+      const located = locate(threshold);
+      return located && ((series) => /** @type {any} */ (located[0][series - 1].at(located[1], 0)));
     },
 
-    /** A series at all the stops, or a line's points. @template T @param {Data.Ref<T>} series */
+    /**
+     * Return a series' values at all the stops, or a curve's coordinates.
+     * @template T
+     * @param {Data.Ref<T>} series
+     */
     all: (series) => /** @type {T[]} */ (atStops[series - 1].all),
 
     /** @param {Data.Ref<number> | undefined} series @returns {number} */
@@ -160,26 +186,32 @@ export function createStore(data, host) {
       return Boolean(onRelease.static.examples || (host.kernel && content.heading.has_rows));
     },
 
-    /** @param {Happening} happening @param {() => void} listener */
-    on(happening, listener) {
-      events.addEventListener(happening, listener);
+    /** @param {EventName} eventName @param {() => void} listener */
+    on(eventName, listener) {
+      events.addEventListener(eventName, listener);
     },
 
     redraw() {
       announce("frame");
     },
 
-    /** Show a threshold, if there are numbers for it. @param {number} threshold */
+    /**
+     * Show a threshold if there are numbers for it, and return whether there are.
+     * @param {number} threshold
+     */
     show(threshold) {
-      const found = locate(threshold);
-      if (!found) return false;
-      [shown, stop] = found;
+      const located = locate(threshold);
+      if (!located) return false;
+      [shown, stop] = located;
       store.threshold = threshold;
       store.redraw();
       return true;
     },
 
-    /** Show a threshold that the pointer has moved a slider to. @param {number} threshold */
+    /**
+     * Show a threshold that the pointer has moved a slider to.
+     * @param {number} threshold
+     */
     slideTo(threshold) {
       hasSlid = true;
       store.isPassing = store.isHeld;
@@ -187,45 +219,61 @@ export function createStore(data, host) {
       store.isPassing = false;
     },
 
-    /** A slider has been let go. A pointer has said so already, but a screen reader has not. */
+    /** Finish a move that a screen reader made, which has no release of a pointer to end it. */
     endSlide() {
       if (hasSlid && !store.isHeld) store.rest();
     },
 
-    /** Show a threshold, and rest there. @param {number | undefined} threshold */
+    /**
+     * Show a threshold, and tell any kernel of it.
+     * @param {number | undefined} threshold
+     */
     goTo(threshold) {
       if (threshold !== undefined && store.show(threshold)) store.rest();
     },
 
-    /** Set a goal and go to the best stop for it, or clear it. A kernel then finds the exact threshold. @param {Data.SetGoal | undefined} goal */
+    /**
+     * Set a goal and go to the best stop for it, or clear it. A kernel then finds the exact
+     * threshold.
+     * @param {Data.SetGoal | undefined} goal
+     */
     pursue(goal) {
       store.goal = goal;
       if (goal?.arguments.cost) store.lastPrices = goal;
       announce("goal");
       store.show(goal?.threshold ?? store.threshold);
-      report({ kind: "goal", goal: goal?.arguments ?? null }, false);
+      sendMove({ kind: "goal", goal: goal?.arguments ?? null }, false);
     },
 
-    /** Choose the size of the low-confidence slice. Only a kernel can count a new one. @param {number} share */
+    /**
+     * Choose the size of the low-confidence slice. Only a kernel can count a new one.
+     * @param {number} share
+     */
     chooseShare(share) {
       if (store.slices.some((slice) => slice.share === share)) store.share = share;
       store.redraw();
-      report(
+      sendMove(
         { kind: "share", share },
         offeredSlices.some((slice) => slice.share === share),
       );
     },
 
-    /** @param {symbol} hand */
-    hold(hand) {
+    /**
+     * Start a drag by a pointer or a key, unless one is under way.
+     * @param {symbol} holderId
+     */
+    hold(holderId) {
       if (holder) return;
-      holder = hand;
+      holder = holderId;
       store.redraw();
     },
 
-    /** Only what took hold can let go. @param {symbol} hand */
-    release(hand) {
-      if (holder !== hand) return;
+    /**
+     * End a drag, if this pointer or key started it.
+     * @param {symbol} holderId
+     */
+    release(holderId) {
+      if (holder !== holderId) return;
       holder = null;
       store.redraw();
       store.rest();
@@ -235,27 +283,33 @@ export function createStore(data, host) {
     rest() {
       hasSlid = false;
       const { threshold } = store;
-      report({ kind: "threshold", threshold }, thresholds.includes(threshold));
+      sendMove({ kind: "threshold", threshold }, thresholds.includes(threshold));
     },
 
-    /** Go to the nearest stop now, and to the exact value if a kernel answers. @param {number} typed */
+    /**
+     * Go to the nearest stop now, and to the exact value if a kernel answers.
+     * @param {number} typed
+     */
     type(typed) {
       store.show(atSpares.has(typed) ? typed : nearestStop(typed));
-      report({ kind: "threshold", threshold: typed }, thresholds.includes(typed));
+      sendMove({ kind: "threshold", threshold: typed }, thresholds.includes(typed));
     },
 
-    /** Take Python's state, and what it has chosen there. @param {Data.PageData} next */
+    /**
+     * Take Python's state, and what it has chosen there.
+     * @param {Page} next
+     */
     receive(next) {
       const before = String([store.threshold, store.share]);
-      const isNewData = next.on_release !== onRelease;
-      const isNewGoal = next.on_release.static.goal !== store.goal;
-      onRelease = next.on_release;
+      const isNewData = next.onRelease !== onRelease;
+      const isNewGoal = next.onRelease.static.goal !== store.goal;
+      ({ compressed, onRelease } = next);
       if (isNewData) [atStops, atSpares] = unpackOnRelease();
       // In a burst of moves, a user's callback can set a threshold whose figures come later.
-      const wanted = next.threshold ?? Number.NaN;
+      const wanted = compressed.threshold ?? Number.NaN;
       store.threshold = locate(wanted) ? wanted : nearestStop(wanted);
       [shown, stop] = locate(store.threshold) ?? [atStops, 0];
-      [store.goal, store.share] = [onRelease.static.goal, next.share];
+      [store.goal, store.share] = [onRelease.static.goal, compressed.share];
       [store.isApproximate, store.typedThreshold] = [false, undefined];
       if (isNewData) announce("chosen");
       if (isNewGoal) announce("goal");
@@ -269,12 +323,22 @@ export function createStore(data, host) {
       announce("select");
     },
 
-    /** The data of a file that opens as the page now stands. @returns {Data.PageData} */
-    asData() {
+    /**
+     * Return a page that opens in the current state.
+     * @returns {Page}
+     */
+    currentPage() {
+      const { precomputed, on_release } = compressed;
       const threshold = thresholds.length ? store.threshold : null;
-      const on_release = { ...onRelease, static: { ...onRelease.static, goal: store.goal } };
-      const now = { precomputed: data.precomputed, on_release, share: store.share, threshold };
-      return host.kernel ? now : { sent: store.sent, last_prices: store.lastPrices, ...now };
+      const now = {
+        precomputed,
+        on_release,
+        goal: store.goal ?? null,
+        share: store.share,
+        threshold,
+      };
+      const history = host.kernel ? {} : { sent: store.sent, last_prices: store.lastPrices };
+      return { compressed: { ...history, ...now }, precomputed: page.precomputed, onRelease };
     },
   };
   return store;

@@ -43,12 +43,16 @@ function watch() {
 
 /** @param {HTMLElement} frame */
 function paint(frame) {
-  const [own, outer] = hostDocuments().map(declaredDark);
-  const ofHost = matchMedia(FORCED).matches ? undefined : (own ?? outer ?? darkBehind(frame));
-  frame.classList.toggle("dark", ofHost ?? matchMedia(DARK).matches);
+  const [inner, outer] = hostDocuments().map(declaredDark);
+  const isHostDark = matchMedia(FORCED).matches ? undefined : (inner ?? outer ?? darkBehind(frame));
+  frame.classList.toggle("dark", isHostDark ?? matchMedia(DARK).matches);
 }
 
-/** What JupyterLab and its kin, VS Code, Colab or marimo say of themselves. @param {Document} _ */
+/**
+ * Return whether Jupyter, VS Code, Colab or marimo declares a dark theme, or undefined if none
+ * says.
+ * @param {Document} _
+ */
 function declaredDark({ body, documentElement }) {
   const { jpThemeLight, vscodeThemeKind, theme } = body.dataset;
   if (vscodeThemeKind) return !vscodeThemeKind.includes("light");
@@ -57,7 +61,10 @@ function declaredDark({ body, documentElement }) {
   return named === "dark" || named === "light" ? named === "dark" : undefined;
 }
 
-/** Whether the nearest background behind the page is dark. @param {HTMLElement} frame */
+/**
+ * Return whether the nearest background behind the page is dark.
+ * @param {HTMLElement} frame
+ */
 function darkBehind(frame) {
   /** @param {Element} node */
   const outer = (node) => node.parentElement ?? /** @type {ShadowRoot} */ (node.getRootNode()).host;

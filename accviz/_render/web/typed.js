@@ -19,14 +19,25 @@ export const PER_ROW = "per row";
 /** @param {number} value @param {number} minimum */
 export const meets = (value, minimum) => value >= minimum - TOLERANCE;
 
-/** All that a goal can choose from: the stops, and the sender's own thresholds. @param {Store} store */
+/**
+ * Return the thresholds that a goal can choose from, the stops and the spare ones, each with a
+ * reader.
+ * @param {Store} store
+ */
 export const candidates = (store) =>
   store.knownThresholds.map((threshold) => ({
     threshold,
     read: /** @type {Reader} */ (store.at(threshold)),
   }));
 
-/** The threshold that gains most, of those that meet a minimum. @param {Data.Minimum} minimum @param {number} typed @param {Data.GoalChoices} choices @param {Store} store */
+/**
+ * Return the goal for a typed minimum, at the threshold that meets it and maximises the other
+ * metric; or an error message.
+ * @param {Data.Minimum} minimum
+ * @param {number} typed
+ * @param {Data.GoalChoices} choices
+ * @param {Store} store
+ */
 export function forMinimum({ metric, gains }, typed, choices, store) {
   if (!(typed >= 1 && typed <= 100)) return "Type a percentage from 1 to 100: 80 for 80%.";
   const [held, gained] = [metric, gains].map((name) => choices.metrics[name].value);
@@ -36,7 +47,14 @@ export function forMinimum({ metric, gains }, typed, choices, store) {
   return { arguments: { [`min_${metric}`]: asShare(typed) }, threshold: best?.threshold };
 }
 
-/** The highest of the thresholds that miss the fewest, within a limit. @param {number} typed @param {boolean} isPercent @param {Data.Costs} costs @param {Store} store */
+/**
+ * Return the goal for a typed workload, at the highest threshold with the fewest misses within it;
+ * or an error message.
+ * @param {number} typed
+ * @param {boolean} isPercent
+ * @param {Data.Costs} costs
+ * @param {Store} store
+ */
 export function forWorkload(typed, isPercent, costs, store) {
   if (!(typed > 0 && (isPercent ? typed < 100 : Number.isInteger(typed))))
     return "Type a number of rows, such as 200, or a percentage under 100, such as 5%.";
@@ -57,7 +75,13 @@ export function forWorkload(typed, isPercent, costs, store) {
   };
 }
 
-/** The cheapest threshold. @param {Record<string, number | string>} cost @param {Data.SetGoal["row_prices"]} rowPrices @param {Data.Costs} costs @param {Store} store */
+/**
+ * Return the goal for typed prices, at the cheapest threshold; or an error message.
+ * @param {Record<string, number | string>} cost
+ * @param {Data.SetGoal["row_prices"]} rowPrices
+ * @param {Data.Costs} costs
+ * @param {Store} store
+ */
 export function forPrices(cost, rowPrices, costs, store) {
   if (Object.values(cost).some((price) => Math.abs(Number(price)) >= 1e15))
     return "Type a price of up to 15 digits.";
@@ -79,7 +103,12 @@ export function forPrices(cost, rowPrices, costs, store) {
   return { ...goal, threshold: best.threshold };
 }
 
-/** The rows in each cell, or their weight. @param {Data.Costs} costs @param {Reader} read @returns {Record<string, number>} */
+/**
+ * Return the number or weight of the rows in each cell.
+ * @param {Data.Costs} costs
+ * @param {Reader} read
+ * @returns {Record<string, number>}
+ */
 function cellSizes({ positives, negatives, misses, false_alarms }, read) {
   const [fn, fp] = [read(misses), read(false_alarms)];
   return { fn, fp, tp: positives - fn, tn: negatives - fp };
@@ -93,10 +122,20 @@ export function flaggedShare(costs, read) {
 
 /**
  * Apply a cell's price to the rows of its class on one side of the threshold.
- * @param {Data.SetGoal} goal @param {string} cell @param {Side} side @param {Data.Costs} costs @param {Reader} read
+ * @param {Data.SetGoal} goal
+ * @param {string} cell
+ * @param {Side} side
+ * @param {Data.Costs} costs
+ * @param {Reader} read
  * @returns {[number, number]} The sum, and how far the rounding of prices by row can have moved it.
  */
-function priced({ arguments: { cost = {} }, row_prices: rowPrices = {} }, cell, side, costs, read) {
+function pricedSum(
+  { arguments: { cost = {} }, row_prices: rowPrices = {} },
+  cell,
+  side,
+  costs,
+  read,
+) {
   const price = cost[cell] ?? 0;
   if (typeof price === "string") {
     const sum = read(rowPrices[cell][side]);
@@ -112,15 +151,21 @@ function priced({ arguments: { cost = {} }, row_prices: rowPrices = {} }, cell, 
 
 /** @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Reader} read */
 export const costOf = (goal, costs, read) =>
-  CELLS.reduce((total, cell) => total + priced(goal, cell, SIDES[cell], costs, read)[0], 0);
+  CELLS.reduce((total, cell) => total + pricedSum(goal, cell, SIDES[cell], costs, read)[0], 0);
 
-/** The lesser saving: that of the flagged rows against passing them, or the other way round. @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Reader} read */
+/**
+ * Return the saving against the cheaper of flagging nothing and flagging everything, and a bound on
+ * its rounding error.
+ * @param {Data.SetGoal} goal
+ * @param {Data.Costs} costs
+ * @param {Reader} read
+ */
 function savingOf(goal, costs, read) {
   /** @param {Side} side @param {string} flagging The constant answer that differs on that side. */
   function against(side, flagging) {
     let [saving, rounding] = [0, 0];
     for (const cell of CELLS) {
-      const [sum, error] = priced(goal, cell, side, costs, read);
+      const [sum, error] = pricedSum(goal, cell, side, costs, read);
       saving += SIDES[cell] === side ? -sum : sum;
       rounding += error + TOLERANCE * Math.abs(sum);
     }
@@ -130,7 +175,11 @@ function savingOf(goal, costs, read) {
   return everything.saving < nothing.saving ? everything : nothing;
 }
 
-/** As `prices_in_words` has them. @param {Data.SetGoal} goal @param {Data.Costs} costs */
+/**
+ * Return the prices as a clause, worded as Python words them.
+ * @param {Data.SetGoal} goal
+ * @param {Data.Costs} costs
+ */
 function pricesInWords({ arguments: { cost = {} }, row_prices: rowPrices = {} }, { outcomes }) {
   const clauses = CELLS.filter((cell) => cell in cost).map((cell) => {
     const price = cost[cell];
@@ -147,15 +196,14 @@ export function totalsOf(goal, costs, read) {
   const isRough = rounding > MOST_ROUNDING * Math.abs(added);
   const saving = isRough ? Math.sign(added) * Math.max(Math.abs(added) - rounding, 0) : added;
   /** @param {string} cell @param {number} size Of its class. */
-  function ofWholeClass(cell, size) {
+  function classCost(cell, size) {
     const price = goal.arguments.cost?.[cell] ?? 0;
     return typeof price === "string"
       ? Number(goal.row_prices?.[cell].whole)
       : price * size * (costs.unit ?? 1);
   }
   const [positive, negative] = flagging === "nothing" ? ["fn", "tn"] : ["tp", "fp"];
-  const baseline =
-    ofWholeClass(positive, costs.positives) + ofWholeClass(negative, costs.negatives);
+  const baseline = classCost(positive, costs.positives) + classCost(negative, costs.negatives);
   const cost = costOf(goal, costs, read);
   return { baseline, cost, saving, flagging, prices: pricesInWords(goal, costs) };
 }

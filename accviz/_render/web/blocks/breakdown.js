@@ -1,6 +1,6 @@
 // One metric for every subgroup: as dots with intervals, or for periods as a line with a band.
 
-import { button, h, opener, place, setAttribute, setFigure, setText, titled } from "../dom.js";
+import { button, h, place, rowsLink, setAttribute, setFigure, setText, titled } from "../dom.js";
 import { decimal, NOT_AVAILABLE, percent } from "../format.js";
 import { mark, PERCENT_TICKS, pathThrough, plot, tone } from "../parts/plot.js";
 import { inTurns } from "../parts/turns.js";
@@ -8,7 +8,7 @@ import { scaleRow } from "./intervals.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
-/** @typedef {(subgroup: number) => number[]} Figures Gives its value, and both ends of its interval. */
+/** @typedef {(subgroup: number) => number[]} Figures Returns a subgroup's value, and both ends of its interval. */
 /** @typedef {{element: HTMLElement, show: (metric: Data.BreakdownMetric, figuresOf: Figures) => void}} Part */
 /** @typedef {{metric: Data.BreakdownMetric, figuresOf: Figures, along: (share: number) => number}} Drawn */
 
@@ -17,20 +17,28 @@ const MOST_TICKS = 6;
 const [FEW_SUBGROUPS, SUBGROUPS_A_TURN] = [6, 2];
 const STEPS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2];
 
-/** A figure and its interval. @param {Data.BreakdownMetric} metric @param {number[]} figures */
+/**
+ * Return the texts of a value and of its interval.
+ * @param {Data.BreakdownMetric} metric
+ * @param {number[]} figures
+ */
 function inWords({ style }, [value, ...ends]) {
   if (Number.isNaN(value)) return [NOT_AVAILABLE, ""];
   if (style !== "percent") return [decimal(value), ends.map((end) => decimal(end, 3)).join("–")];
   return [percent(value, 1), `${ends.map((end) => decimal(100 * end, 1)).join("–")}%`];
 }
 
-/** A round scale of four steps that holds some shares. @param {number[]} shares @param {Data.BreakdownMetric} metric */
+/**
+ * Return a round scale of four steps that holds some shares.
+ * @param {number[]} shares
+ * @param {Data.BreakdownMetric} metric
+ */
 function scaleAround(shares, { style }) {
   const known = shares.filter(Number.isFinite);
   const [least, most] = [Math.min(1, ...known), Math.max(0, ...known)];
   /** @param {number} step */
   const lowAt = (step) => Math.max(Math.min(Math.floor(least / step) * step, 1 - 4 * step), 0);
-  const step = STEPS.find((each) => lowAt(each) + 4 * each >= most) ?? 0.25;
+  const step = STEPS.find((size) => lowAt(size) + 4 * size >= most) ?? 0.25;
   const [times, unit] = style === "percent" ? [100, "%"] : [1, ""];
   return {
     /** @param {number} share */
@@ -52,7 +60,7 @@ function dots({ names, sizes, selections, n_periods: first }, key, store) {
       h(
         "span",
         {},
-        opener(store, selections[i], name),
+        rowsLink(store, selections[i], name),
         " ",
         h("span", { class: "quiet" }, sizes[i]),
       ),
@@ -85,7 +93,7 @@ function dots({ names, sizes, selections, n_periods: first }, key, store) {
         [...rows.flatMap(({ i }) => figuresOf(i)), whole],
         metric,
       );
-      for (const [i, each] of labels.entries()) setText(each, label(2 * i));
+      for (const [i, element] of labels.entries()) setText(element, label(2 * i));
       drawn = { metric, figuresOf, along };
       drawRows(store.isPassing);
     },
@@ -107,7 +115,7 @@ function line({ title, names, sizes, selections, n_periods: n }, key, store) {
   const gridLabels = [...chart.element.querySelectorAll(".gridline span")];
   const points = xs.map((x, i) => {
     const point = chart.point("", x);
-    const target = opener(store, selections[i]);
+    const target = rowsLink(store, selections[i]);
     target.className = "period";
     target.dataset.test = `${key}-${i}`;
     if (!target.matches("button")) target.role = "img";
@@ -122,18 +130,13 @@ function line({ title, names, sizes, selections, n_periods: n }, key, store) {
         [...figures.flat(), store.now(metric.whole)],
         metric,
       );
-      const [values, lows, highs] = [0, 1, 2].map((j) => figures.map((each) => up(each[j])));
-      for (const [i, each] of gridLabels.entries()) setText(each, label(i));
+      const [values, lows, highs] = [0, 1, 2].map((j) => figures.map((figure) => up(figure[j])));
+      for (const [i, element] of gridLabels.entries()) setText(element, label(i));
       const known = [...xs.keys()].filter((i) => !Number.isNaN(lows[i]));
       const around = [...known, ...known.toReversed()];
       const edge = around.map((i, j) => (j < known.length ? lows : highs)[i]);
-      band.setAttribute(
-        "d",
-        pathThrough(
-          around.map((i) => xs[i]),
-          edge,
-        ),
-      );
+      const edgeXs = around.map((i) => xs[i]);
+      band.setAttribute("d", pathThrough(edgeXs, edge));
       path.setAttribute("d", pathThrough(xs, values));
       whole.setAttribute("d", pathThrough([0, 1], Array(2).fill(up(store.now(metric.whole)))));
       for (const [i, { point, target }] of points.entries()) {
@@ -147,7 +150,12 @@ function line({ title, names, sizes, selections, n_periods: n }, key, store) {
   };
 }
 
-/** @param {Data.Breakdown} block @param {Data.Section} section @param {Store} store @returns {View} */
+/**
+ * @param {Data.Breakdown} block
+ * @param {Data.Section} section
+ * @param {Store} store
+ * @returns {View}
+ */
 export function breakdown({ metrics, opens_on: opensOn, columns }, section, store) {
   let chosen = opensOn;
   const chips = metrics.map((metric, i) =>

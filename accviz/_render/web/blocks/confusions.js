@@ -11,26 +11,33 @@ import { barCell, htmlTable, row, scroller } from "../parts/tables.js";
 const LISTED = 13;
 
 /**
- * The largest errors as [value, true, predicted, place], in one pass.
- * @param {Sparse} cells @param {number} nAnswers @param {Map<number, number>} places Settles ties.
+ * Return the largest errors, each as [value, true class, predicted class, rank among ties].
+ * @param {Sparse} cells
+ * @param {number} nAnswers
+ * @param {Map<number, number>} places Settles ties.
  */
 function worst(cells, nAnswers, places) {
   /** @type {number[][]} */
-  const found = [];
+  const errors = [];
   cells.cells.forEach((cell, slot) => {
-    const [value, last] = [cells.value(slot), found[LISTED - 1]];
+    const [value, last] = [cells.value(slot), errors[LISTED - 1]];
     if (!value || value < last?.[0]) return;
     const place = places.get(cell) ?? places.size;
     if (value === last?.[0] && place >= last[3]) return;
     const [truth, predicted] = [Math.floor(cell / cells.width), cell % cells.width];
     if (truth === predicted || predicted === nAnswers) return;
-    found.push([value, truth, predicted, place]);
-    found.sort((a, b) => b[0] - a[0] || a[3] - b[3]).splice(LISTED);
+    errors.push([value, truth, predicted, place]);
+    errors.sort((a, b) => b[0] - a[0] || a[3] - b[3]).splice(LISTED);
   });
-  return found;
+  return errors;
 }
 
-/** @param {Data.Confusions} block @param {Data.Section} section @param {Store} store @returns {View} */
+/**
+ * @param {Data.Confusions} block
+ * @param {Data.Section} section
+ * @param {Store} store
+ * @returns {View}
+ */
 export function confusions(block, section, store) {
   const [names, [first, second, unit]] = [store.now(block.names), block.headings];
   const answers = block.other ? [...names, block.other] : names;

@@ -43,9 +43,9 @@ export function curves(
       if (line.dots) chart.point(kind, x, ys[i]).element.title = line.dots[i];
     }
   }
-  const markers = lines.flatMap(({ marker, name, key, tone: own }) => {
+  const markers = lines.flatMap(({ marker, name, key, tone: lineTone }) => {
     if (!marker) return [];
-    const { element, moveTo } = chart.point(tone(name ? own : MARKER_TONE));
+    const { element, moveTo } = chart.point(tone(name ? lineTone : MARKER_TONE));
     if (key) element.dataset.test = `${key}-marker`;
     return () => moveTo(store.now(marker[0]), share(store.now(marker[1])));
   });

@@ -30,21 +30,35 @@ const LONGEST_IN_PAIRS = 8;
 // from its row. With many classes it may have no row, so its name is cut short.
 const LONGEST_HEADING = 18;
 
-/** Chinese and its like take twice the room. @param {string} name */
-const breadth = (name) => name.length + (name.match(/[\u2e80-\uffff]/g)?.length ?? 0);
+/**
+ * Return a name's width in letters. Chinese, Japanese and Korean characters count twice.
+ * @param {string} name
+ */
+const nameWidth = (name) => name.length + (name.match(/[\u2e80-\uffff]/g)?.length ?? 0);
 
-/** Keeps both ends, since similar names differ at either. @param {string} name */
+/**
+ * Cut the middle out of a long name, since similar names can differ at either end.
+ * @param {string} name
+ */
 function shortened(name) {
-  if (breadth(name) <= LONGEST_HEADING) return name;
+  if (nameWidth(name) <= LONGEST_HEADING) return name;
   const letters = [...name];
-  const third = Math.floor((letters.length * LONGEST_HEADING) / breadth(name) / 3);
+  const third = Math.floor((letters.length * LONGEST_HEADING) / nameWidth(name) / 3);
   return [...letters.slice(0, 2 * third), "…", ...letters.slice(-third)].join("");
 }
 
-/** Leaves out a sum of weights that is too small to show, which is negative. @param {number[]} values */
+/**
+ * Add up counts, less the negative ones, which stand for weights too small to show.
+ * @param {number[]} values
+ */
 const sum = (values) => values.reduce((a, b) => a + Math.max(b, 0), 0);
 
-/** @param {string[]} names @param {number[]} rows @param {NonNullable<Data.Heatmap["outcomes"]>} outcomes @returns {Layout} */
+/**
+ * @param {string[]} names
+ * @param {number[]} rows
+ * @param {NonNullable<Data.Heatmap["outcomes"]>} outcomes
+ * @returns {Layout}
+ */
 function outcomeLayout(names, rows, outcomes) {
   return {
     rowNames: rows.map((row) => names[row]),
@@ -56,25 +70,48 @@ function outcomeLayout(names, rows, outcomes) {
   };
 }
 
-/** The columns after the classes. @param {Data.Heatmap} block @param {number} nClasses */
+/**
+ * Return the indices of the columns after the classes.
+ * @param {Data.Heatmap} block
+ * @param {number} nClasses
+ */
 const lastColumns = ({ other, aside }, nClasses) =>
   [other, aside].filter(Boolean).map((_, i) => nClasses + i);
 
-/** The classes that a row is taken for, with their counts, commonest first. @param {Sparse} cells @param {number} row @param {number} nClasses */
+/**
+ * Return the classes that a row is taken for, with their counts, commonest first.
+ * @param {Sparse} cells
+ * @param {number} row
+ * @param {number} nClasses
+ */
 const mistakesOf = (cells, row, nClasses) =>
   cells
     .row(row)
     .filter(([column, value]) => value && column !== row && column < nClasses)
     .sort((a, b) => b[1] - a[1]);
 
-/** One row's columns in the digest. A mistake that it lacks is a number under OTHERS. @param {Data.Heatmap} block @param {number} nClasses @param {Sparse} cells @param {number} row @param {number} nMistakes */
+/**
+ * Return one row's columns in the digest. A number under OTHERS stands in for a mistake that it
+ * lacks.
+ * @param {Data.Heatmap} block
+ * @param {number} nClasses
+ * @param {Sparse} cells
+ * @param {number} row
+ * @param {number} nMistakes
+ */
 function digestColumns(block, nClasses, cells, row, nMistakes) {
-  const found = mistakesOf(cells, row, nClasses);
-  const mistakes = Array.from({ length: nMistakes }, (_, i) => found[i]?.[0] ?? OTHERS - 1 - i);
+  const commonest = mistakesOf(cells, row, nClasses);
+  const mistakes = Array.from({ length: nMistakes }, (_, i) => commonest[i]?.[0] ?? OTHERS - 1 - i);
   return [row, ...mistakes, OTHERS, ...lastColumns(block, nClasses)];
 }
 
-/** The columns to show for these rows. @param {Data.Heatmap} block @param {number} nClasses @param {Sparse} cells @param {number[]} rows */
+/**
+ * Return the columns to show for these rows.
+ * @param {Data.Heatmap} block
+ * @param {number} nClasses
+ * @param {Sparse} cells
+ * @param {number[]} rows
+ */
 function chooseColumns(block, nClasses, cells, rows) {
   const { outcomes, paging } = block;
   if (outcomes) return [...outcomes.keys()];
@@ -92,7 +129,14 @@ function chooseColumns(block, nClasses, cells, rows) {
   return [...columns.slice(0, paging.n_rows + PARTNERS), OTHERS, ...last];
 }
 
-/** @param {Data.Heatmap} block @param {string[]} names @param {number[]} rows @param {number[]} columns @param {boolean} isNumbered @returns {Layout} */
+/**
+ * @param {Data.Heatmap} block
+ * @param {string[]} names
+ * @param {number[]} rows
+ * @param {number[]} columns
+ * @param {boolean} isNumbered
+ * @returns {Layout}
+ */
 function classLayout({ other, aside = "", captions }, names, rows, columns, isNumbered) {
   const answers = other ? [...names, other] : names;
   const rest = other ? "rest" : "others";
@@ -120,7 +164,14 @@ function classLayout({ other, aside = "", captions }, names, rows, columns, isNu
   };
 }
 
-/** @param {Data.Heatmap} block @param {string[]} names @param {number[]} rows @param {number[][]} columns Each row's own. @param {number} nMistakes @returns {Layout} */
+/**
+ * @param {Data.Heatmap} block
+ * @param {string[]} names
+ * @param {number[]} rows
+ * @param {number[][]} columns Each row's own.
+ * @param {number} nMistakes
+ * @returns {Layout}
+ */
 function digestLayout(block, names, rows, columns, nMistakes) {
   const last = [OTHERS, ...lastColumns(block, names.length)];
   const { rowNames, columnNames } = classLayout(block, names, rows, last, false);
@@ -135,7 +186,12 @@ function digestLayout(block, names, rows, columns, nMistakes) {
   };
 }
 
-/** One row's counts in these columns. All its other columns go to OTHERS. @param {Sparse} cells @param {number} row @param {Map<number, number>} placeOf */
+/**
+ * Return one row's counts in the columns of `placeOf`. Its other columns are added up under OTHERS.
+ * @param {Sparse} cells
+ * @param {number} row
+ * @param {Map<number, number>} placeOf
+ */
 function countsOf(cells, row, placeOf) {
   /** @type {number[]} */
   const counts = Array(placeOf.size).fill(0);
@@ -146,7 +202,12 @@ function countsOf(cells, row, placeOf) {
   return counts;
 }
 
-/** @param {Data.Heatmap} block @param {Data.Section} section @param {Store} store @returns {View} */
+/**
+ * @param {Data.Heatmap} block
+ * @param {Data.Section} section
+ * @param {Store} store
+ * @returns {View}
+ */
 export function heatmap(block, section, store) {
   const { outcomes, captions, paging } = block;
   const [names, cells] = [store.now(block.names), store.now(block.cells)];
@@ -161,7 +222,7 @@ export function heatmap(block, section, store) {
   const kind = outcomes ? "outcomes" : captions ? "captioned" : "square";
   const matrix = cellGrid(firstRows.length, width, kind, onPick);
 
-  const longest = names.reduce((most, name) => Math.max(most, breadth(name)), 0);
+  const longest = names.reduce((most, name) => Math.max(most, nameWidth(name)), 0);
   const isSquare = kind === "square";
   const isNumbered = isSquare && !paging && longest > LONGEST_HEADING;
   matrix.element.classList.toggle(
@@ -189,7 +250,10 @@ export function heatmap(block, section, store) {
   /** @param {number} row @param {Sparse} now */
   const digestOf = (row, now) => digestColumns(block, names.length, now, row, nMistakes);
 
-  /** Show the matrix if it fits or the reader asks for it, and otherwise its digest. @param {boolean} isAsked */
+  /**
+   * Show the matrix if it fits or the reader asks for it, and otherwise its digest.
+   * @param {boolean} isAsked
+   */
   function choose(isAsked) {
     asMatrix.ariaPressed = String(isAsked);
     const isMatrix = isAsked || choices.hidden;
@@ -216,7 +280,7 @@ export function heatmap(block, section, store) {
   function arrange(now) {
     const shared = grid === matrix && chooseColumns(block, names.length, now, rows);
     const columns = rows.map((row) => shared || digestOf(row, now));
-    places = columns.map((own) => new Map(own.map((column, x) => [column, x])));
+    places = columns.map((ofRow) => new Map(ofRow.map((column, x) => [column, x])));
     if (!shared) grid.arrange(digestLayout(block, names, rows, columns, nMistakes));
     else if (outcomes) grid.arrange(outcomeLayout(names, rows, outcomes));
     else grid.arrange(classLayout(block, names, rows, shared, isNumbered));

@@ -18,7 +18,12 @@ export function showFigure(element, data, store) {
   setFigure(element, value, data.text ?? inStyle(value, data, store), data.why_undefined ?? "");
 }
 
-/** @param {Data.Interval} data @param {(value: number) => number} share Of the way along. @param {Store} store @param {Node | string} name */
+/**
+ * @param {Data.Interval} data
+ * @param {(value: number) => number} share Returns how far along the scale a value lies.
+ * @param {Store} store
+ * @param {Node | string} name
+ */
 export function dotRow(data, share, store, name = data.title) {
   const kind = tone(data.tone);
   const [interval, tick, dot] = [
@@ -27,7 +32,8 @@ export function dotRow(data, share, store, name = data.title) {
     mark("point"),
   ];
   const rail = h("span", { class: `rail ${kind}` }, interval, tick, !data.samples && dot);
-  for (const each of data.samples ?? []) place(rail.appendChild(mark("point faint")), share(each));
+  for (const sample of data.samples ?? [])
+    place(rail.appendChild(mark("point faint")), share(sample));
   const [figure, caption] = [h("span", { "data-test": data.key }), h("small")];
   const element = h(
     "div",
@@ -41,7 +47,7 @@ export function dotRow(data, share, store, name = data.title) {
     figure,
     update() {
       const [value, low, high, reference] = [data.value, data.low, data.high, data.tick].map(
-        (each) => share(store.number(each)),
+        (series) => share(store.number(series)),
       );
       place(dot, value);
       place(interval, low, high);
@@ -52,19 +58,28 @@ export function dotRow(data, share, store, name = data.title) {
   };
 }
 
-/** The labels under some dots. @param {import("../parts/plot.js").Ticks} ticks @param {Node} [beside] */
+/**
+ * Return the row of tick labels that goes under the dots.
+ * @param {import("../parts/plot.js").Ticks} ticks
+ * @param {Node} [beside]
+ */
 export function scaleRow(ticks, beside) {
   const labels = tickLabels(ticks.filter((_, i) => i % 2 === 0));
   const scale = h("span", { class: "ticks", "aria-hidden": "true" }, ...labels);
   return h("div", { class: "dot-row" }, h("span", {}, beside), scale);
 }
 
-/** @param {Data.Intervals} block @param {Data.Section} section @param {Store} store @returns {View} */
+/**
+ * @param {Data.Intervals} block
+ * @param {Data.Section} section
+ * @param {Store} store
+ * @returns {View}
+ */
 export function dots({ rows, is_zoomed, key }, section, store) {
   /** @param {Data.Interval} data */
   const extent = ({ value, low, tick, samples = [] }) => [
     ...samples,
-    ...[value, low, tick].flatMap((each) => (each ? store.all(each) : [])),
+    ...[value, low, tick].flatMap((series) => (series ? store.all(series) : [])),
   ];
   const { ticks, share } = percentScale(is_zoomed ? rows.flatMap(extent) : [0]);
   const lines = rows.map((data) => dotRow(data, share, store));
@@ -82,7 +97,12 @@ export function dots({ rows, is_zoomed, key }, section, store) {
   };
 }
 
-/** @param {Data.Intervals} block @param {Data.Section} section @param {Store} store @returns {View} */
+/**
+ * @param {Data.Intervals} block
+ * @param {Data.Section} section
+ * @param {Store} store
+ * @returns {View}
+ */
 export function intervalTable({ rows }, section, store) {
   const cells = rows.map(({ key }) => [h("td", { "data-test": key }), h("td", { class: "quiet" })]);
   const lines = rows.map(({ title }, i) => row(title, ...cells[i]));

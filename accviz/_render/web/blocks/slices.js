@@ -19,14 +19,14 @@ export function slices(section, store) {
   /** @param {Data.Slice} slice */
   function sliceView(slice) {
     const [name, restName] = [button("link", () => store.chooseShare(slice.share)), h("span")];
-    const [own, rest] = [
+    const [leastSure, rest] = [
       dotRow(slice.accuracy, along, store, name),
       dotRow(slice.rest, along, store, restName),
     ];
     const messages = slice.messages.map((message) => messageView(message, store));
     return {
-      element: own.element,
-      /** Put in what only the chosen slice shows. Gives the row to take out again. */
+      element: leastSure.element,
+      /** Put in what only the chosen slice shows. Return the row to remove when another is chosen. */
       choose() {
         scale.before(rest.element);
         words.replaceChildren(...messages.flatMap(({ elements }) => elements));
@@ -36,9 +36,9 @@ export function slices(section, store) {
       update(isChosen) {
         setText(name, `${slice.accuracy.title} ${store.now(slice.size)}`);
         setAttribute(name, "aria-pressed", String(isChosen));
-        setAttribute(own.figure, "data-test", isChosen ? "low-confidence-accuracy" : "");
-        own.element.classList.toggle("lit", isChosen);
-        own.update();
+        setAttribute(leastSure.figure, "data-test", isChosen ? "low-confidence-accuracy" : "");
+        leastSure.element.classList.toggle("lit", isChosen);
+        leastSure.update();
         if (!isChosen) return;
         setText(restName, `${slice.rest.title} ${store.now(slice.rest_size)}`);
         rest.element.hidden = !store.now(slice.rest_size);

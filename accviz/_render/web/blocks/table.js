@@ -1,6 +1,6 @@
 // A table of named rows. It may sort, and if it is long it searches and pages.
 
-import { button, h, opener, setFigure, setText, titled } from "../dom.js";
+import { button, h, rowsLink, setFigure, setText, titled } from "../dom.js";
 import { amount, written } from "../format.js";
 import { tone } from "../parts/plot.js";
 import { barCell, htmlTable, pager, row, scroller } from "../parts/tables.js";
@@ -9,16 +9,19 @@ import { inTurns } from "../parts/turns.js";
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
 
-// With more lines than this, a table is as tall as two other sections.
+// With more rows than this, a table is as tall as two other sections.
 const TALL = 12;
 
-// In a table of more than a few lines, so many get new figures at one turn in a drag.
-const [FEW_LINES, LINES_A_TURN] = [6, 4];
+// In a table of more than a few rows, so many get new figures at one turn in a drag.
+const [FEW_ROWS, ROWS_A_TURN] = [6, 4];
 
 const BY_NAME = -1;
 
-/** Text as a search sees it: without case or accents. @param {string} text */
-const plain = (text) =>
+/**
+ * Return text as a search compares it: without case or accents.
+ * @param {string} text
+ */
+const searchKey = (text) =>
   text
     .trim()
     .toLowerCase()
@@ -49,10 +52,16 @@ function cellView(column, store) {
 const columnHeading = (column) =>
   "texts" in column && column.is_names ? h("span", { class: "text" }, column.title) : column.title;
 
-/** With details, a line's name stands over them, across the table. @param {Data.Table} block @param {number} rank @param {Store} store */
-function lineView({ names, columns, details, selections, key }, rank, store) {
+/**
+ * Return the view of one row. If the table has details, the name stands above them, across all
+ * columns.
+ * @param {Data.Table} block
+ * @param {number} rank
+ * @param {Store} store
+ */
+function rowView({ names, columns, details, selections, key }, rank, store) {
   const [name, detail] = [h(details ? "code" : "span"), h("small")];
-  const link = selections ? opener(store, selections[rank], name) : name;
+  const link = selections ? rowsLink(store, selections[rank], name) : name;
   const cells = columns.map((column) => cellView(column, store));
   const figures = row(details ? detail : link, ...cells.map((cell) => cell.element));
   const over =
@@ -84,18 +93,17 @@ function footerView({ columns }, title, rank, store) {
       for (const [i, column] of columns.entries()) {
         if ("texts" in column || !column.footers) continue;
         const value = store.now(column.footers[rank]);
-        setFigure(
-          cells[i],
-          value,
-          written(value, column.style, column.decimals),
-          "There are no rows to judge.",
-        );
+        setFigure(cells[i], value, written(value, column.style, column.decimals), "");
       }
     },
   };
 }
 
-/** Which rows are in view, and the controls that change that. @param {Data.Table} block @param {Store} store */
+/**
+ * Return the rows in view, and the controls that sort, search and page them.
+ * @param {Data.Table} block
+ * @param {Store} store
+ */
 function arrangement({ heading, columns, paging, worst_by = BY_NAME, ...block }, store) {
   const names = store.now(block.names);
   const size = paging?.n_rows ?? names.length;
@@ -106,7 +114,7 @@ function arrangement({ heading, columns, paging, worst_by = BY_NAME, ...block },
     matches: [...names.keys()],
     exact: -1,
   };
-  // While the slider moves the lines keep their places, so that the eye can follow them.
+  // While the slider moves the rows keep their places, so that the eye can follow them.
   let isSortDue = true;
   let sortedAt = store.threshold;
 
@@ -117,7 +125,10 @@ function arrangement({ heading, columns, paging, worst_by = BY_NAME, ...block },
     store.redraw();
   }
 
-  /** The very row searched for comes first, and one with no value last. @param {number} position */
+  /**
+   * Return a row's sort key. An exact match of the search comes first, and a missing value last.
+   * @param {number} position
+   */
   function sortKey(position) {
     if (position === view.exact) return -Number.MAX_VALUE;
     const column = columns[view.by];
@@ -133,16 +144,16 @@ function arrangement({ heading, columns, paging, worst_by = BY_NAME, ...block },
     ),
   );
   /** @type {string[] | undefined} */
-  let plainNames;
+  let searchKeys;
   const search = h("input", {
     type: "search",
     placeholder: `Search ${amount(names.length)} ${paging?.nouns}`,
     "aria-label": `Search the ${paging?.nouns}`,
     oninput() {
-      const wanted = plain(search.value);
-      plainNames ??= names.map(plain);
-      const matches = plainNames.flatMap((name, i) => (name.includes(wanted) ? i : []));
-      alter({ matches, exact: wanted ? plainNames.indexOf(wanted) : -1 });
+      const wanted = searchKey(search.value);
+      searchKeys ??= names.map(searchKey);
+      const matches = searchKeys.flatMap((name, i) => (name.includes(wanted) ? i : []));
+      alter({ matches, exact: wanted ? searchKeys.indexOf(wanted) : -1 });
     },
   });
   const pages = pager(paging?.nouns ?? "", (step) => alter({ page: view.page + step }));
@@ -177,23 +188,23 @@ function arrangement({ heading, columns, paging, worst_by = BY_NAME, ...block },
 export function table(block, section, store) {
   const order = block.is_sortable || block.paging ? arrangement(block, store) : undefined;
   const length = block.paging?.n_rows ?? store.now(block.names).length;
-  const lines = Array.from({ length }, (_, rank) => lineView(block, rank, store));
+  const rowViews = Array.from({ length }, (_, rank) => rowView(block, rank, store));
   const footers = block.footers?.map((title, rank) => footerView(block, title, rank, store)) ?? [];
   const headings = order?.headings ?? [block.heading, ...block.columns.map(columnHeading)];
   const list = htmlTable(
     headings,
-    [...lines, ...footers].map((line) => line.element),
+    [...rowViews, ...footers].map((view) => view.element),
     block.details ? "stacked" : block.key,
   );
   if (block.details) list.tBodies[0].replaceWith(...list.tBodies[0].children);
   const element = titled(section, order?.controls, scroller(section.title, list));
   element.classList.toggle("tall", Boolean(order) && length > TALL);
   const updates = [
-    ...lines.map((line, rank) => () => line.set(order ? order.rows[rank] : rank)),
+    ...rowViews.map((view, rank) => () => view.set(order ? order.rows[rank] : rank)),
     ...footers.map((footer) => footer.update),
   ];
-  const linesATurn = length > FEW_LINES ? LINES_A_TURN : updates.length;
-  const updateDue = inTurns(updates, linesATurn, (update) => update(), 0);
+  const rowsATurn = length > FEW_ROWS ? ROWS_A_TURN : updates.length;
+  const updateDue = inTurns(updates, rowsATurn, (update) => update(), 0);
   return {
     elements: [element],
     update: () => updateDue(store.isPassing),

@@ -11,7 +11,12 @@ import { numberBox, slider } from "../parts/slider.js";
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
 
-/** @param {Data.ThresholdChart} block @param {Data.Section} section @param {Store} store @returns {View} */
+/**
+ * @param {Data.ThresholdChart} block
+ * @param {Data.Section} section
+ * @param {Store} store
+ * @returns {View}
+ */
 export function threshold(block, section, store) {
   let [axis] = block.axes;
   const curve = chart(block, section.title, store);

@@ -37,7 +37,13 @@ function tileView(tile, store) {
   };
 }
 
-/** Tiles need no title. @param {Data.Intervals} block @param {Data.Section} _section @param {Store} store @returns {View} */
+/**
+ * Return the row of tiles, which has no title.
+ * @param {Data.Intervals} block
+ * @param {Data.Section} _section
+ * @param {Store} store
+ * @returns {View}
+ */
 export function tiles({ rows }, _section, store) {
   const views = rows.map((tile) => tileView(tile, store));
   const element = h(

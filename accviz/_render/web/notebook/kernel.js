@@ -22,13 +22,17 @@
 /**
  * @typedef {object} Listeners
  * @property {() => void} moved The reader has changed the threshold, the goal or the share.
- * @property {(waiting: Action[]) => void} settled Python has answered the last such change.
+ * @property {() => void} settled Python has answered the last such change.
  * @property {() => void} gone The kernel has restarted or stopped.
  */
 
 const ENDINGS = ["restarting", "autorestarting", "terminating", "dead"];
 
-/** anywidget hides whether its own model has a kernel. Its layout is a whole model, and tells. @param {Model} model */
+/**
+ * Return whether a kernel is connected. anywidget's model hides that, but the model of its layout
+ * shows it.
+ * @param {Model} model
+ */
 export const hasKernel = (model) => model.get("layout")?.comm_live !== false;
 
 /** @param {Model} model @param {Listeners} listeners */
@@ -64,7 +68,7 @@ export function connect(model, listeners) {
       const { refusal } = await ask({ kind: "move", id, move, is_in_burst: isInBurst });
       if (unanswered !== id) return "";
       unanswered = "";
-      listeners.settled(waiting.splice(0));
+      listeners.settled();
       return refusal;
     },
     afterAnswer: (action) => waiting.push(action),
@@ -77,7 +81,7 @@ export function connect(model, listeners) {
   };
 
   /** @param {Data.Reply} reply */
-  function hear(reply) {
+  function onReply(reply) {
     awaited.get(reply.id)?.(reply);
     awaited.delete(reply.id);
   }
@@ -87,20 +91,25 @@ export function connect(model, listeners) {
   const checkStatus = (_session, status) => ENDINGS.includes(status) && listeners.gone();
   const session = model.widget_manager?.context?.sessionContext;
 
-  model.on("msg:custom", hear);
+  model.on("msg:custom", onReply);
   model.on("comm_live_update", checkKernel);
   session?.statusChanged?.connect(checkStatus);
   session?.kernelChanged?.connect(listeners.gone);
 
   return {
     kernel,
-    /** Have Python bring the saved page up to date, or else hand it over. @param {Data.SaveRequest["kind"]} kind */
+    /**
+     * Have Python bring the saved page up to date, or else hand it over.
+     * @param {Data.SaveRequest["kind"]} kind
+     */
     save: (kind) => ask({ kind, id: newId() }),
     /** Whether the model is older than the page, since a move is still on its way. */
     isBehind: () => Boolean(unanswered),
+    /** Return the actions that wait for the page to show Python's state, and forget them. */
+    takeWaiting: () => waiting.splice(0),
     close() {
       awaited.clear();
-      model.off("msg:custom", hear);
+      model.off("msg:custom", onReply);
       model.off("comm_live_update", checkKernel);
       session?.statusChanged?.disconnect?.(checkStatus);
       session?.kernelChanged?.disconnect?.(listeners.gone);

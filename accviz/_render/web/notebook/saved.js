@@ -26,9 +26,13 @@ const REST_MS = 400;
 // How long the kernel may take to answer, and a host to draw an update, before the page says so.
 const PATIENCE_MS = 2000;
 
-/** @param {Model} model @param {Store} store @param {(kind: Data.SaveRequest["kind"]) => Promise<Data.Reply>} save */
+/**
+ * @param {Model} model
+ * @param {Store} store
+ * @param {(kind: Data.SaveRequest["kind"]) => Promise<Data.Reply>} save
+ */
 export function keepSaved(model, store, save) {
-  const twin = model.get("_twin");
+  const savedId = model.get("_saved_id");
   const context = model.widget_manager?.context;
   const cells = context?.model?.cells;
   /** Whether the saved page may be behind this one, and whether Python may be. */
@@ -38,47 +42,53 @@ export function keepSaved(model, store, save) {
   let isSaving = false;
   let [round, restTimer, patienceTimer] = [0, 0, 0];
 
-  /** The notebook's outputs that hold the saved page. */
+  /** Return the notebook's outputs that hold the saved page. */
   function outputs() {
     return [...(cells ?? [])].flatMap(({ outputs: list }) =>
       Array.from({ length: list?.length ?? 0 }, (_, i) => ({
         html: String(list?.get(i).data["text/html"] ?? ""),
         /** @param {Record<string, string>} data */
         write: (data) => list?.set(i, { output_type: "display_data", data, metadata: {} }),
-      })).filter(({ html }) => html.includes(`data-accviz-twin="${twin}"`)),
+      })).filter(({ html }) => html.includes(`data-accviz-twin="${savedId}"`)),
     );
   }
 
   /** @param {Store["trouble"]} trouble */
-  function report(trouble) {
+  function setTrouble(trouble) {
     store.trouble = trouble;
     store.redraw();
   }
 
-  /** Elsewhere, all that we can see is what the host draws. @param {string} stamp */
+  /**
+   * Warn if a stale saved page is drawn. Outside JupyterLab that is the only sign of one.
+   * @param {string} stamp
+   */
   function checkDrawn(stamp) {
-    const stale = `[data-accviz-twin="${twin}"]:not([data-accviz-stamp="${stamp}"], .widget-output *)`;
-    report(document.querySelector(stale) ? "unsaved" : undefined);
+    const stale = `[data-accviz-twin="${savedId}"]:not([data-accviz-stamp="${stamp}"], .widget-output *)`;
+    setTrouble(document.querySelector(stale) ? "unsaved" : undefined);
   }
 
-  /** @param {number} own The round, which any later move ends. */
-  async function rest(own) {
-    if (isUnanswered) patienceTimer = setTimeout(() => report("unanswered"), PATIENCE_MS);
+  /**
+   * Bring the saved page up to date.
+   * @param {number} thisRound Any later move starts a new round, which abandons this one.
+   */
+  async function rest(thisRound) {
+    if (isUnanswered) patienceTimer = setTimeout(() => setTrouble("unanswered"), PATIENCE_MS);
     const { stamp } = await save("rest");
-    if (own !== round) return;
+    if (thisRound !== round) return;
     clearTimeout(patienceTimer);
     isUnanswered = false;
-    if (store.trouble === "unanswered") report(undefined);
+    if (store.trouble === "unanswered") setTrouble(undefined);
     if (!cells) patienceTimer = setTimeout(() => checkDrawn(stamp), PATIENCE_MS);
     const stale = () => outputs().filter(({ html }) => !html.includes(`-stamp="${stamp}"`));
     const { saved } = stale().length ? await save("snapshot") : { saved: null };
-    if (own !== round) return;
+    if (thisRound !== round) return;
     if (saved) for (const output of stale()) output.write(saved);
     isBehind = false;
     finishSave();
   }
 
-  /** One save must wait for another, or the host takes the file to have changed on disk. */
+  /** Repeat a save that came too early. It waits for any other save, or the host would take the file to have changed on disk. */
   function finishSave() {
     if (isSaving || isBehind) return;
     const isDue = Date.now() - savedEarlyAt < PATIENCE_MS;
@@ -86,10 +96,10 @@ export function keepSaved(model, store, save) {
     if (isDue) context?.save?.();
   }
 
-  /** A save cannot wait for Python, so it gets the page as it stands, with no tables for now. */
-  function writeOwn() {
+  /** Write the current page to the notebook, without its plain tables, since a save cannot wait for Python. */
+  function writeCurrentPage() {
     if (!isBehind) return;
-    const marks = { "data-accviz-twin": twin, "data-accviz-variable": store.variable };
+    const marks = { "data-accviz-twin": savedId, "data-accviz-variable": store.variable };
     const data = { "text/html": fragmentText(store, marks), "text/plain": verdictText(store) };
     for (const output of outputs()) output.write(data);
   }
@@ -99,7 +109,7 @@ export function keepSaved(model, store, save) {
     if (state === "completed") setTimeout(finishSave);
     if (!isSaving) return;
     savedEarlyAt = isBehind ? Date.now() : 0;
-    writeOwn();
+    writeCurrentPage();
   }
   if (cells) context?.saveState?.connect(onSave);
 
@@ -116,14 +126,14 @@ export function keepSaved(model, store, save) {
   check();
 
   return {
-    /** @param {boolean} isByReader And not by Python. */
+    /** @param {boolean} isByReader False if Python made the change. */
     changed(isByReader) {
       isBehind = true;
       isUnanswered ||= isByReader;
       if (isByReader) savedEarlyAt = 0;
       check();
     },
-    writeOwn,
+    writeCurrentPage,
     close() {
       cancel();
       if (cells) context?.saveState?.disconnect(onSave);

@@ -3,13 +3,19 @@
 import { h } from "../dom.js";
 import { main } from "../main.js";
 import { mount } from "../page.js";
+import { decompressPage } from "../series.js";
 import { connect, hasKernel } from "./kernel.js";
 import { keepSaved } from "./saved.js";
 
+/** @import {Page} from "../series.js" */
 /** @import {Host} from "../store.js" */
 /** @import {Action, Model, ModelEvent} from "./kernel.js" */
 
-/** What a widget downloads or saves is this program too, so it keeps the other way in. @param {string} source This program's own text. */
+/**
+ * The widget's entry point. It includes the file's, since what a widget downloads or saves runs
+ * this same program.
+ * @param {string} source This program's own text.
+ */
 export function widget(source) {
   return {
     ...main(source),
@@ -21,85 +27,121 @@ export function widget(source) {
   };
 }
 
-/** A copy of the notebook has the same twin, which this widget must leave in sight. @param {string} id */
-function hidingRule(id) {
-  const twin = `[data-accviz-twin="${id}"]`;
-  const beside = `.jp-OutputArea:has([data-accviz-live="${id}"]) .jp-OutputArea-child:has(> * > ${twin})`;
-  return `${beside}, ${twin}:not(.jp-OutputArea *) { display: none !important; }`;
+/**
+ * Return the CSS that hides the widget's saved page, but not the same page in a copy of the
+ * notebook.
+ * @param {string} savedId
+ */
+function hidingRule(savedId) {
+  const saved = `[data-accviz-twin="${savedId}"]`;
+  const beside = `.jp-OutputArea:has([data-accviz-live="${savedId}"]) .jp-OutputArea-child:has(> * > ${saved})`;
+  return `${beside}, ${saved}:not(.jp-OutputArea *) { display: none !important; }`;
 }
 
 /**
- * Gives the function that takes it down.
- * @param {Model} model @param {HTMLElement} container @param {Host} host
- * @param {Action[]} [leftOver] Where this page replaces one that had moved: what waited on that.
+ * Return the page as Python last sent it.
+ * @param {Model} model
+ * @returns {Data.CompressedPage}
+ */
+const compressedPageOf = (model) => ({
+  precomputed: model.get("_precomputed"),
+  on_release: model.get("_on_release"),
+  share: model.get("_share"),
+  threshold: model.get("_threshold"),
+});
+
+/**
+ * Show the page once it is decompressed, and return the function that removes it.
+ * @param {Model} model
+ * @param {HTMLElement} container
+ * @param {Host} host
+ */
+function render(model, container, host) {
+  container.style.width = "100%";
+  let isRemoved = false;
+  let disconnect = () => {};
+  decompressPage(compressedPageOf(model)).then((page) => {
+    if (!isRemoved) disconnect = show(model, container, host, page);
+  });
+  return () => {
+    isRemoved = true;
+    disconnect();
+    // JupyterLab keeps the container of every widget that it has ever shown.
+    container.replaceChildren();
+  };
+}
+
+/**
+ * Draw a page and keep it in step with Python. Return the function that disconnects it.
+ * @param {Model} model
+ * @param {HTMLElement} container
+ * @param {Host} host
+ * @param {Page} firstPage
+ * @param {Action[]} [leftOver] If this page replaces another, the actions that still waited on
+ *   that.
  * @returns {() => void}
  */
-function render(model, container, host, leftOver) {
-  const twin = model.get("_twin");
-  container.style.width = "100%";
+function show(model, container, host, firstPage, leftOver) {
+  const savedId = model.get("_saved_id");
 
-  /** @param {Data.PageData} data @param {Host["kernel"]} kernel */
-  function draw(data, kernel) {
-    const element = h("div", { class: "accviz", "data-accviz-live": twin });
-    container.replaceChildren(h("style", {}, hidingRule(twin)), element);
-    return mount(element, data, { ...host, variable: model.get("_variable"), kernel });
+  /** @param {Page} page @param {Host["kernel"]} kernel */
+  function draw(page, kernel) {
+    const element = h("div", { class: "accviz", "data-accviz-live": savedId });
+    container.replaceChildren(h("style", {}, hidingRule(savedId)), element);
+    return mount(element, page, { ...host, variable: model.get("_variable"), kernel });
   }
-  /** @returns {Data.PageData} */
-  const ofPython = () => ({
-    precomputed: model.get("_precomputed"),
-    on_release: model.get("_on_release"),
-    share: model.get("_share"),
-    threshold: model.get("_threshold"),
-  });
-  const data = ofPython();
-  // JupyterLab keeps the container of every widget that it has ever shown.
-  const empty = () => container.replaceChildren();
   if (!hasKernel(model)) {
-    draw(data, undefined);
-    return empty;
+    draw(firstPage, undefined);
+    return () => {};
   }
 
-  let isLive = true;
+  let [isLive, isDecompressing, latest] = [true, false, firstPage];
+  let disconnectLatest = disconnect;
   const link = connect(model, { moved: () => saved.changed(true), settled: follow, gone });
-  const store = draw(data, link.kernel);
+  const store = draw(firstPage, link.kernel);
   const saved = keepSaved(model, store, link.save);
   if (leftOver) saved.changed(true);
-  for (const action of leftOver ?? []) action(store);
-  let takeDown = () => {
-    disconnect();
-    empty();
-  };
+  for (const action of leftOver ?? []) link.kernel.afterAnswer(action);
 
-  /** Take Python's state, unless the reader's is newer. Letting go of a slider is a move too. @param {Action[]} waiting */
-  function follow(waiting = []) {
-    if (!isLive) return;
-    if (link.isBehind() || store.isHeld) {
-      for (const action of waiting) link.kernel.afterAnswer(action);
-    } else if (model.get("_precomputed") === data.precomputed) {
+  /**
+   * Show Python's state, unless the reader's is newer. A held slider counts as newer, since letting
+   * it go is a move. Only one decompression runs at a time, and the model is read again after it,
+   * so an older state never replaces a newer one.
+   */
+  async function follow() {
+    if (!isLive || isDecompressing || link.isBehind() || store.isHeld) return;
+    const compressed = compressedPageOf(model);
+    const { precomputed, on_release } = latest.compressed;
+    if (compressed.precomputed !== precomputed || compressed.on_release !== on_release) {
+      isDecompressing = true;
+      latest = await decompressPage(compressed, latest);
+      isDecompressing = false;
+      follow();
+    } else if (precomputed === firstPage.compressed.precomputed) {
       store.variable = model.get("_variable");
-      store.receive(ofPython());
-      for (const action of waiting) action(store);
+      store.receive({ ...latest, compressed });
+      for (const action of link.takeWaiting()) action(store);
     } else {
       // A finding names a subgroup that this page has pooled, so Python has sent another page.
       disconnect();
-      takeDown = render(model, container, host, waiting);
+      const page = { ...latest, compressed };
+      disconnectLatest = show(model, container, host, page, link.takeWaiting());
     }
   }
-  const followChange = () => follow();
 
   function gone() {
     if (!isLive) return;
-    saved.writeOwn();
+    saved.writeCurrentPage();
     disconnect();
-    draw(store.asData(), undefined);
+    draw(store.currentPage(), undefined);
   }
 
   /** @type {[ModelEvent, () => void][]} */
   const listeners = [
-    ["change:_threshold", followChange],
-    ["change:_share", followChange],
-    ["change:_on_release", followChange],
-    ["change:_variable", followChange],
+    ["change:_threshold", follow],
+    ["change:_share", follow],
+    ["change:_on_release", follow],
+    ["change:_variable", follow],
     ["change:_click", store.redraw],
     ["change:_stamp", () => saved.changed(false)],
   ];
@@ -111,5 +153,7 @@ function render(model, container, host, leftOver) {
     link.close();
     saved.close();
   }
-  return () => takeDown();
+  // Python may have moved on while the first page was being decompressed.
+  follow();
+  return () => disconnectLatest();
 }

@@ -11,7 +11,10 @@ import { shareAlong } from "./slider.js";
 // The height of a line's label, as a share of the plot's.
 const LABEL_HEIGHT = 0.125;
 
-/** Move labels apart, each staying near the height that it asks for. @param {number[]} wanted */
+/**
+ * Move labels apart, each staying near the height that it asks for.
+ * @param {number[]} wanted
+ */
 function spreadOut(wanted) {
   const order = wanted.map((_, i) => i).sort((a, b) => wanted[b] - wanted[a]);
   const heights = [...wanted];
@@ -24,7 +27,10 @@ function spreadOut(wanted) {
   return heights;
 }
 
-/** Bars are scaled by square root, so that thin tails stay visible. @param {number[]} shares */
+/**
+ * Return SVG path data for bars, scaled by square root so that thin tails stay visible.
+ * @param {number[]} shares
+ */
 function bars(shares) {
   const width = 1000 / shares.length;
   const bar = (/** @type {number} */ share, /** @type {number} */ i) =>
@@ -32,9 +38,12 @@ function bars(shares) {
   return shares.map((share, i) => (share ? bar(share, i) : "")).join("");
 }
 
-/** A histogram, in full colour on the side of the threshold where its rows belong. @param {Data.Histogram} data */
-function histogram({ name, tone: own, belongs_above: belongsAbove }) {
-  const kind = own === undefined ? "plain" : tone(own);
+/**
+ * Return a histogram, in full colour on the side of the threshold where its rows belong.
+ * @param {Data.Histogram} data
+ */
+function histogram({ name, tone: barTone, belongs_above: belongsAbove }) {
+  const kind = barTone === undefined ? "plain" : tone(barTone);
   const paths = [svg("path", { class: "faint" }), svg("path")];
   const [faint, full] = paths.map((path) => canvas(path));
   return {
@@ -62,21 +71,32 @@ function tickText(axis, tick) {
   return `${tick > 0.5 ? "1−" : ""}1e${Math.round(Math.log10(gap))}`;
 }
 
-/** Every other one if they are many, which for log-odds are counted from 0.5. @param {Axis} axis */
+/**
+ * Return the ticks to label: all, or every other one if they are many. Log-odds keep 0.5.
+ * @param {Axis} axis
+ */
 function labelledTicks({ ticks, is_log_odds: isLogOdds }) {
   if (ticks.length <= (isLogOdds ? 11 : 13)) return ticks;
   const anchor = isLogOdds ? Math.max(ticks.indexOf(0.5), 0) : 0;
   return ticks.filter((_, i) => i % 2 === anchor % 2);
 }
 
-/** How far up the chart a share lies, or NaN if it is off its scale. @param {Data.Scale} scale @param {number} share */
+/**
+ * Return how far up the chart a share lies, or NaN if it is off its scale.
+ * @param {Data.Scale} scale
+ * @param {number} share
+ */
 const heightOf = ({ least, bottom, top }, share) =>
   share >= least ? bottom + ((top - bottom) * (share - least)) / (1 - least) : Number.NaN;
 
 /** @param {Data.Scale} scale @returns {import("./plot.js").Ticks} */
 const gridlines = (scale) => scale.ticks.map(([tick, label]) => [heightOf(scale, tick), label]);
 
-/** @param {Data.ThresholdChart} block @param {string} name Of what the slider sets. @param {Store} store */
+/**
+ * @param {Data.ThresholdChart} block
+ * @param {string} name Of what the slider sets.
+ * @param {Store} store
+ */
 export function chart(block, name, store) {
   const area = plotArea(
     block.scales.flatMap(gridlines),
@@ -125,7 +145,7 @@ export function chart(block, name, store) {
       h("div", { class: "behind" }, band),
       area.element,
       h("div", { class: "legend" }, ...lines.map(({ label }) => label)),
-      ...histograms.toReversed().flatMap((each) => each.elements),
+      ...histograms.toReversed().flatMap((view) => view.elements),
       h("div", { class: "before" }, plateau, cursor),
       ticks,
     ],
@@ -158,7 +178,7 @@ export function chart(block, name, store) {
       place(plateau, first, last);
       plateauKey.hidden = !best;
       setText(plateauCaption, best?.caption ?? "");
-      for (const each of histograms) each.cutAt(at);
+      for (const view of histograms) view.cutAt(at);
       for (const { now, point } of lines) point.moveTo(at, now());
     },
   };

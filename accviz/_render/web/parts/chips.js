@@ -15,22 +15,26 @@ import { isEdited, numberField, readAmount, readNumber } from "./number.js";
 /**
  * @typedef {object} Field
  * @property {string} key
- * @property {string} words Before it.
+ * @property {string} words The text before the box.
  * @property {string} label
- * @property {string} first Its text. A field that is given none is hidden.
+ * @property {string} first The initial text. A field whose text is empty is hidden.
  * @property {boolean} [needsSigns] Such as % and minus, which a phone's keypad of digits lacks.
  */
 /**
  * @typedef {object} Kind
  * @property {Field[]} fields
  * @property {string} [after]
- * @property {(goal: Data.SetGoal) => string[] | undefined} textsOf Of a goal of this kind.
- * @property {(texts: string[]) => Data.SetGoal | string} goalFor Or what to type instead.
+ * @property {(goal: Data.SetGoal) => string[] | undefined} textsOf Returns the fields' texts, if the goal is of this kind.
+ * @property {(texts: string[]) => Data.SetGoal | string} goalFor Returns the goal, or a message that says what to type instead.
  */
 /** @typedef {(reason: string) => void} Refuse */
 
-/** Name a goal by its arguments, whatever their order. A price of 0 is no price. @param {Data.SetGoal} goal */
-function nameOf({ arguments: { cost, ...others } }) {
+/**
+ * Return a key by which goals compare equal, whatever the order of their prices. A missing price is
+ * 0.
+ * @param {Data.SetGoal} goal
+ */
+function goalKey({ arguments: { cost, ...others } }) {
   return JSON.stringify([others, CELLS.map((cell) => cost?.[cell] ?? 0)]);
 }
 
@@ -47,9 +51,9 @@ function typedChip({ fields, after, textsOf, goalFor }, store, refuse) {
       markRefused(true);
       return refuse(goal);
     }
-    // So has the one that a file was sent with.
+    // The goal that a file was exported with has an exact threshold too.
     const sent = !store.host.kernel && store.sent.goal;
-    store.pursue(sent && nameOf(sent) === nameOf(goal) ? sent : goal);
+    store.pursue(sent && goalKey(sent) === goalKey(goal) ? sent : goal);
   }
   const inputs = fields.map(({ key, label, needsSigns }) =>
     numberField(
@@ -84,14 +88,23 @@ function typedChip({ fields, after, textsOf, goalFor }, store, refuse) {
       show(texts ?? taken);
       return Boolean(texts);
     },
-    /** Go back to the first texts, if these are among those on show. @param {string} text */
+    /**
+     * Go back to the first texts, if these are among those on show.
+     * @param {string} text
+     */
     forget(text) {
       if (taken.includes(text)) show(fields.map(({ first }) => first));
     },
   };
 }
 
-/** @param {Data.Minimum} minimum @param {Data.GoalChoices} choices @param {Store} store @param {Refuse} refuse @returns {Chip} */
+/**
+ * @param {Data.Minimum} minimum
+ * @param {Data.GoalChoices} choices
+ * @param {Store} store
+ * @param {Refuse} refuse
+ * @returns {Chip}
+ */
 export function minimumChip(minimum, choices, store, refuse) {
   const { metric, offered } = minimum;
   const words = `${metric[0].toUpperCase()}${metric.slice(1)} at least`;
@@ -111,9 +124,15 @@ export function minimumChip(minimum, choices, store, refuse) {
   return typedChip(kind, store, refuse);
 }
 
-/** The right answers' prices show only where the goal has them. @param {Data.Costs} costs @param {Store} store @param {Refuse} refuse @returns {Chip} */
+/**
+ * Return the chip for prices. Those of right answers show only if the goal has them.
+ * @param {Data.Costs} costs
+ * @param {Store} store
+ * @param {Refuse} refuse
+ * @returns {Chip}
+ */
 export function costChip(costs, store, refuse) {
-  /** The goal whose prices for each row are at hand. */
+  /** Return the goal whose sums of per-row prices the page has. */
   const source = () => (store.host.kernel ? store.chosen.goal : store.sent.goal);
   /** @type {Kind} */
   const kind = {
@@ -139,13 +158,13 @@ export function costChip(costs, store, refuse) {
     goalFor(texts) {
       /** @type {Record<string, number | string>} */
       const cost = {};
-      const { arguments: given, row_prices: rowPrices } = source() ?? {};
+      const { arguments: sourceArguments, row_prices: rowPrices } = source() ?? {};
       for (const [i, cell] of CELLS.entries()) {
         const text = texts[i].trim();
         if (i >= 2 && !text) continue;
-        const ofRows = text === PER_ROW && rowPrices?.[cell] && given?.cost?.[cell];
-        const price = ofRows || readAmount(text);
-        if (!ofRows && typeof price === "string")
+        const perRow = text === PER_ROW && rowPrices?.[cell] && sourceArguments?.cost?.[cell];
+        const price = perRow || readAmount(text);
+        if (!perRow && typeof price === "string")
           return rowPrices?.[cell] ? `${price} Or type “${PER_ROW}”.` : price;
         cost[cell] = price;
       }

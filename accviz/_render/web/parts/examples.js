@@ -8,33 +8,45 @@ const [PREDICTED_COLUMN, SCORE_COLUMN] = [2, 3];
 // A label's cells are: passed, false alarm, missed, found.
 const [FALSE_ALARM, MISSED] = [1, 2];
 
-/** The position of the least. @param {number[]} values */
-const least = (values) => values.indexOf(Math.min(...values));
+/**
+ * Return the index of the smallest value.
+ * @param {number[]} values
+ */
+const argmin = (values) => values.indexOf(Math.min(...values));
 
 /** @param {number} cell */
 const isError = (cell) => cell % 4 === FALSE_ALARM || cell % 4 === MISSED;
 
 /**
  * Choose the label whose score stands for a multilabel row, as `telling_labels` does.
- * @param {number[]} scores @param {number[]} cells @param {boolean} showsErrors @param {number} threshold
+ * @param {number[]} scores
+ * @param {number[]} cells
+ * @param {boolean} showsErrors
+ * @param {number} threshold
  */
 function tellingLabel(scores, cells, showsErrors, threshold) {
   const distances = scores.map((score) => Math.abs(score - threshold));
-  const nearest = least(distances);
+  const nearest = argmin(distances);
   const label =
     showsErrors && cells.some(isError)
-      ? least(distances.map((distance, i) => (isError(cells[i]) ? -distance : 1)))
+      ? argmin(distances.map((distance, i) => (isError(cells[i]) ? -distance : 1)))
       : nearest;
   return { label, nearest: scores[nearest] };
 }
 
-/** @param {Data.Examples} examples @param {Data.RowFilter} where @param {number} page @param {Store} store @returns {Data.RowsPage} */
+/**
+ * @param {Data.Examples} examples
+ * @param {Data.RowFilter} where
+ * @param {number} page
+ * @param {Store} store
+ * @returns {Data.RowsPage}
+ */
 export function pageOfExamples(examples, where, page, store) {
   const { cell, swap, slice, segment, subgroup } = where;
-  const { table, width, predicted_by_cell: predictedByCell, label_scores: ofLabels } = examples;
+  const { table, width, predicted_by_cell: predictedByCell, label_scores: labelScores } = examples;
   const cells = store.now(examples.cells);
   const marks = examples.slices.find(({ share }) => share === store.share);
-  const [names, named] = [ofLabels ? store.now(ofLabels[0]) : [], (cell ?? swap)?.[0]];
+  const [names, named] = [labelScores ? store.now(labelScores[0]) : [], (cell ?? swap)?.[0]];
   /** @param {number} i */
   const cellsOf = (i) => cells.row(i).map(([, value]) => value - 1);
   /** @param {number} i @param {number} label */
@@ -53,41 +65,44 @@ export function pageOfExamples(examples, where, page, store) {
   /** @param {number} i @returns {Judged} */
   function judge(i) {
     const isRight = slice === "low_confidence" || Boolean(store.now(examples.is_right, i));
-    if (!ofLabels) return { score: examples.scores[i], isRight };
-    const [all, first] = [store.all(ofLabels[1]), i * names.length];
+    if (!labelScores) return { score: examples.scores[i], isRight };
+    const [all, first] = [store.all(labelScores[1]), i * names.length];
     if (named !== undefined) {
       const score = all[first + named];
       return { score, isRight: !isError(outcome(i, named)), text: String(score) };
     }
     const scores = all.slice(first, first + names.length);
-    const told = tellingLabel(scores, cellsOf(i), slice !== "low_confidence", store.threshold);
-    const score = scores[told.label];
+    const choice = tellingLabel(scores, cellsOf(i), slice !== "low_confidence", store.threshold);
+    const score = scores[choice.label];
     // With no slider, the table has the right label already.
-    const text = store.thresholds.length ? `${score} (${names[told.label]})` : undefined;
-    return { score: told.nearest, isRight, text };
+    const text = store.thresholds.length ? `${score} (${names[choice.label]})` : undefined;
+    return { score: choice.nearest, isRight, text };
   }
 
-  /** Errors come first, from the surest, and then right answers from the least sure. @param {Judged} judged */
+  /**
+   * Return a sort key that puts errors from the surest, and right answers from the least sure.
+   * @param {Judged} judged
+   */
   function rank({ score, isRight }) {
     const sureness = examples.is_two_sided ? Math.abs(score - store.threshold) || 0 : score;
     return isRight ? sureness : -sureness;
   }
-  const found = [...table.rows.keys()]
+  const matching = [...table.rows.keys()]
     .filter(matches)
     .map((i) => ({ i, ...judge(i) }))
     .sort((a, b) => Number(a.isRight) - Number(b.isRight) || rank(a) - rank(b));
 
   const size = table.pictures.length ? PICTURES_A_PAGE : ROWS_A_PAGE;
-  const start = size * Math.max(Math.min(page, Math.ceil(found.length / size) - 1), 0);
-  const shown = found.slice(start, start + size);
+  const start = size * Math.max(Math.min(page, Math.ceil(matching.length / size) - 1), 0);
+  const shown = matching.slice(start, start + size);
   const rows = shown.map(({ i, text }) => {
-    const [row, predicted] = [[...table.rows[i]], cellsOf(i).map((own) => predictedByCell[own])];
+    const [row, predicted] = [[...table.rows[i]], cellsOf(i).map((code) => predictedByCell[code])];
     if (predictedByCell.length) row[PREDICTED_COLUMN] = predicted.filter(Boolean).join(", ");
     if (text) row[SCORE_COLUMN] = text;
     return row;
   });
   const columns = [...table.columns];
-  if (ofLabels && named !== undefined) columns[SCORE_COLUMN] = `Score of “${names[named]}”`;
+  if (labelScores && named !== undefined) columns[SCORE_COLUMN] = `Score of “${names[named]}”`;
   const pictures = table.pictures.length ? shown.map(({ i }) => table.pictures[i]) : [];
-  return { ...table, columns, rows, pictures, start, total: found.length };
+  return { ...table, columns, rows, pictures, start, total: matching.length };
 }

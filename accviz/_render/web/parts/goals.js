@@ -11,7 +11,12 @@ import { costChip, minimumChip, workloadChip } from "./chips.js";
 /** @typedef {{stops: [number, number], caption: string}} Plateau The stops that are about as good as the best. */
 /** @typedef {{plateau?: Plateau, status?: string | (string | Node)[]}} Aim What the row says of a goal, wherever the slider is. */
 
-/** @param {Data.Optimum} optimum @param {Data.GoalChoices} choices @param {Store} store @returns {Aim} */
+/**
+ * @param {Data.Optimum} optimum
+ * @param {Data.GoalChoices} choices
+ * @param {Store} store
+ * @returns {Aim}
+ */
 function aimAtOptimum({ metric, plateau }, choices, store) {
   const { title } = choices.metrics[metric];
   const [low, high] = plateau.map((stop) => store.thresholds[stop]);
@@ -25,7 +30,13 @@ function aimAtOptimum({ metric, plateau }, choices, store) {
   };
 }
 
-/** @param {Data.Minimum & {level: number}} minimum @param {Data.SetGoal} goal @param {Data.GoalChoices} choices @param {Store} store @returns {Aim} */
+/**
+ * @param {Data.Minimum & {level: number}} minimum
+ * @param {Data.SetGoal} goal
+ * @param {Data.GoalChoices} choices
+ * @param {Store} store
+ * @returns {Aim}
+ */
 function aimAtMinimum({ metric, safe, level }, goal, choices, store) {
   const typed = Number((100 * level).toFixed(9));
   const asked = goal.arguments.confidence_level;
@@ -40,11 +51,11 @@ function aimAtMinimum({ metric, safe, level }, goal, choices, store) {
   const surely = `${percent(choices.confidence)} confidence`;
   if (holding === null)
     return { status: `These rows cannot promise ${held}% on new data with ${surely}.` };
-  const promise = {
+  const guarantee = {
     [`min_${metric}`]: asShare(held),
     confidence_level: choices.confidence,
   };
-  const use = button("link", () => store.pursue({ arguments: promise, threshold: holding }));
+  const use = button("link", () => store.pursue({ arguments: guarantee, threshold: holding }));
   use.append("use a safer threshold");
   return { status: [`To hold ${held}% on new data, with ${surely}, `, use, "."] };
 }
@@ -63,7 +74,12 @@ function aimAtCost(goal, costs, store) {
   return { plateau: { stops: [first, last], caption } };
 }
 
-/** @param {Data.SetGoal} goal @param {Data.GoalChoices} choices @param {Store} store @returns {Aim} */
+/**
+ * @param {Data.SetGoal} goal
+ * @param {Data.GoalChoices} choices
+ * @param {Store} store
+ * @returns {Aim}
+ */
 function aimAt(goal, choices, store) {
   const optimum = choices.optima.find(({ metric }) => metric === goal.arguments.maximize);
   if (optimum) return aimAtOptimum(optimum, choices, store);
@@ -72,7 +88,11 @@ function aimAt(goal, choices, store) {
   return goal.arguments.cost && choices.costs ? aimAtCost(goal, choices.costs, store) : {};
 }
 
-/** Buttons that go back to how a file was sent, and to how its reader downloaded it. @param {number} start @param {Store} store */
+/**
+ * Return buttons that go back to how a file was sent, and to how its reader downloaded it.
+ * @param {number} start
+ * @param {Store} store
+ */
 function waysBack(start, store) {
   const { sent, opened, host, hasPython } = store;
   /** @param {string} how @param {Data.Sent} state */
@@ -126,10 +146,10 @@ export function goals(choices, store) {
   }
 
   // The goals that are rarer, or take more thought, wait behind a link unless one of them is set.
-  const ofMinimums = minimums.map((minimum) => minimumChip(minimum, choices, store, refuse));
-  const usualChips = [...optima.map(optimumChip), ...ofMinimums.slice(0, 2)];
+  const minimumChips = minimums.map((minimum) => minimumChip(minimum, choices, store, refuse));
+  const usualChips = [...optima.map(optimumChip), ...minimumChips.slice(0, 2)];
   const rareChips = [
-    ...ofMinimums.slice(2),
+    ...minimumChips.slice(2),
     ...(costs ? [costChip(costs, store, refuse), workloadChip(costs, store, refuse)] : []),
   ];
   const chips = [...usualChips, ...rareChips];

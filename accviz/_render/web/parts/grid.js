@@ -36,7 +36,11 @@ const SHADE_STEP = 4;
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
-/** How much of its hue a cell gets, in percent. @param {Cell["kind"]} kind @param {number} share */
+/**
+ * Return how much of its hue a cell gets, in percent.
+ * @param {Cell["kind"]} kind
+ * @param {number} share
+ */
 function mixOf(kind, share) {
   // Errors are mostly small shares, which a square root spreads out.
   const strength = kind === "error" ? Math.sqrt(share) : share;
@@ -47,7 +51,7 @@ function mixOf(kind, share) {
   return share && SHADE_STEP * Math.round(mix / SHADE_STEP);
 }
 
-/** A class for each shade, since cells of one class share the work of styling, and inline styles do not. */
+/** Return CSS with a class for each shade, since cells of one class share the work of styling, and inline styles do not. */
 export function shadeStyles() {
   const mixes = Array.from({ length: 100 / SHADE_STEP + 1 }, (_, i) => i * SHADE_STEP);
   return mixes.map((mix) => `.mix-${mix}{--mix:${mix}%}`).join("");
@@ -104,7 +108,12 @@ function cellView(write, hasNote) {
   };
 }
 
-/** Gives a function that makes sure Tab can get in. @param {ReturnType<typeof cellView>[][]} grid @param {(cell: Cell) => void} onPick */
+/**
+ * Let cells be clicked and reached by keys. Return a function that keeps the tab stop on a visible
+ * cell.
+ * @param {ReturnType<typeof cellView>[][]} grid
+ * @param {(cell: Cell) => void} onPick
+ */
 function makePickable(grid, onPick) {
   const first = grid[0][0].element;
   let entry = first;
@@ -133,7 +142,9 @@ function makePickable(grid, onPick) {
 }
 
 /**
- * @param {number} height @param {number} width @param {"square" | "outcomes" | "captioned" | "digest"} kind
+ * @param {number} height
+ * @param {number} width
+ * @param {"square" | "outcomes" | "captioned" | "digest"} kind
  * @param {((cell: Cell) => void) | null} onPick
  */
 export function cellGrid(height, width, kind, onPick) {
@@ -169,7 +180,10 @@ export function cellGrid(height, width, kind, onPick) {
 
   return {
     element,
-    /** Say what the rows and columns stand for. @param {Layout} layout */
+    /**
+     * Say what the rows and columns stand for.
+     * @param {Layout} layout
+     */
     arrange({ rowNames, columnNames, cellAt }) {
       across.forEach((label, x) => {
         setText(label, columnNames[x]);
@@ -183,7 +197,10 @@ export function cellGrid(height, width, kind, onPick) {
       });
       keepEntryInView?.();
     },
-    /** Fold the last column away, or bring it back. @param {boolean} isVacant */
+    /**
+     * Fold the last column away, or bring it back.
+     * @param {boolean} isVacant
+     */
     vacateLastColumn(isVacant) {
       if (isVacant === headings[width - 1].hasAttribute("data-vacant")) return;
       for (const row of element.rows) row.cells[width].toggleAttribute("data-vacant", isVacant);

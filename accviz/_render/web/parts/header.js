@@ -23,14 +23,17 @@ export function header(store) {
     " and save it under a name that ends in “.html”.",
   );
   let isWaiting = false;
-  /** @param {import("../store.js").Store} page This one, or another that has replaced it. */
+  /**
+   * @param {import("../store.js").Store} page The store of this page, or of one that has replaced
+   *   it.
+   */
   function saveNow(page) {
     isWaiting = false;
     download(page);
     otherWay.hidden = !mayRefuseDownloads();
     update();
   }
-  /** What was typed belongs in the file, and only Python has the figures for it. */
+  /** Download the page, after waiting for Python's figures for any value that was just typed. */
   function save() {
     if (!store.isApproximate) return saveNow(store);
     isWaiting = true;

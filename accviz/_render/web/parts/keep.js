@@ -8,13 +8,24 @@ import { PER_ROW } from "../typed.js";
 // Of the low-confidence slice, as in Python.
 const DEFAULT_SHARE = 0.05;
 
-/** The report's name, unless it has to be built again with its positive class. @param {Store} store */
+/**
+ * Return the report's variable, unless it has to be built again with its positive class.
+ * @param {Store} store
+ */
 const variableToSet = (store) => (store.content.goals?.pos_label ? "" : store.variable);
 
-/** `Report` has no argument for it, so that takes a name. @param {Store} store */
+/**
+ * Return whether the line should set the share. `Report` has no argument for it, so that needs a
+ * variable.
+ * @param {Store} store
+ */
 const hasShareToSet = (store) => variableToSet(store) && store.share !== DEFAULT_SHARE;
 
-/** The Python that gives the page as it stands: statements, or with no name to go by, arguments. @param {Store} store */
+/**
+ * Return Python that reproduces the page's state: assignments, or keyword arguments if there is no
+ * variable.
+ * @param {Store} store
+ */
 function lineToKeep(store) {
   const { goal, share } = store;
   const threshold = store.typedThreshold ?? store.threshold;

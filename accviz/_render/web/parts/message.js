@@ -1,13 +1,13 @@
 // A paragraph under a block.
 
-import { h, opener, setText } from "../dom.js";
+import { h, rowsLink, setText } from "../dom.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
 
 /** @param {Data.Message} message @param {Store} store @returns {Required<View>} */
 export function messageView({ text, link, selection, term, is_footnote, key }, store) {
-  const [opening, rest] = [opener(store, selection), h(term ? "dd" : "span")];
+  const [opening, rest] = [rowsLink(store, selection), h(term ? "dd" : "span")];
   const element = term
     ? h("div", {}, h("dt", {}, term), rest)
     : h(

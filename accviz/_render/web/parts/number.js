@@ -8,7 +8,11 @@ const THOUSANDS = /^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/;
 // As 16.500 is, since a decimal would have no need of its last zero.
 const THOUSANDS_BY_POINT = /^[1-9]\d{0,2}\.\d\d0$/;
 
-/** Read a number with a decimal point or comma, or say what to type instead. @param {string} typed @returns {number | string} */
+/**
+ * Read a number with a decimal point or comma, or say what to type instead.
+ * @param {string} typed
+ * @returns {number | string}
+ */
 export function readNumber(typed) {
   const text = typed.normalize("NFKC").replace(/\s/g, "").replace("−", "-");
   const [plain, withPoint] = [
@@ -23,7 +27,11 @@ export function readNumber(typed) {
   return isNumber ? Number(withPoint) : "Type a number, in digits.";
 }
 
-/** Read a price or a count, as the page writes them too: "15,000" or "1.5M". @param {string} typed @returns {number | string} */
+/**
+ * Read a price or a count, as the page writes them too: "15,000" or "1.5M".
+ * @param {string} typed
+ * @returns {number | string}
+ */
 export function readAmount(typed) {
   const [, digits, unit] =
     /^(.*?)([kKMB]?)$/.exec(typed.normalize("NFKC").replace(/[\s\p{Sc}]/gu, "")) ?? [];
@@ -32,13 +40,19 @@ export function readAmount(typed) {
   return Number((number * 1000 ** " KMB".indexOf(unit.toUpperCase())).toPrecision(15));
 }
 
-/** The box that is being typed in, if any. @param {Element} inPage */
+/**
+ * Return the box that is being typed in, if any.
+ * @param {Element} inPage
+ */
 function typingField(inPage) {
   const { activeElement: focused } = /** @type {ShadowRoot} */ (inPage.getRootNode());
   return focused instanceof HTMLInputElement && isEdited(focused) ? focused : undefined;
 }
 
-/** Take any typing as entered. A touch elsewhere leaves the focus in a phone's box. @param {Element} inPage */
+/**
+ * Take any typing as entered. A touch elsewhere leaves the focus in a phone's box.
+ * @param {Element} inPage
+ */
 export const enterTyping = (inPage) => typingField(inPage)?.blur();
 
 /**
@@ -54,10 +68,17 @@ export function enterTypingOnClick(root) {
   root.addEventListener("click", (event) => controlOf(event) && enterTyping(root), true);
 }
 
-/** Whether it holds typing that has not been entered. @param {HTMLInputElement} field */
+/**
+ * Return whether a box holds typing that has not been entered.
+ * @param {HTMLInputElement} field
+ */
 export const isEdited = (field) => field.hasAttribute("data-edited");
 
-/** It reports its text on Enter, and if that was edited, on leaving or saving. @param {import("../dom.js").Attributes} attributes @param {(text: string, wasEdited: boolean) => void} onEntered */
+/**
+ * Return a box that reports its text on Enter, and also on leaving or saving if it was edited.
+ * @param {import("../dom.js").Attributes} attributes
+ * @param {(text: string, wasEdited: boolean) => void} onEntered
+ */
 export function numberField(attributes, onEntered) {
   const field = h("input", { class: "number", autocomplete: "off" });
   function enter() {

@@ -10,16 +10,22 @@ export const PERCENT_TICKS = [0, 25, 50, 75, 100].map((tick) => [tick / 100, `${
 
 const N_TONES = 5;
 
-/** The class that gives a colour and a mark. */
+/** Return the CSS class that sets a colour and a mark. */
 export const tone = (number = 0) => `tone-${number % N_TONES}`;
 
-/** A small shape, so that colour is not all that tells series apart. @param {string} kind */
+/**
+ * Return a small shape, so that colour is not all that tells series apart.
+ * @param {string} kind
+ */
 export const mark = (kind) => h("i", { class: `mark ${kind}` });
 
-/** Round ticks from at or under the least of some shares up to 100%, and their scale. @param {number[]} shares */
+/**
+ * Return a scale and its ticks, from a round share that none of `shares` is under, up to 100%.
+ * @param {number[]} shares
+ */
 export function percentScale(shares) {
   const least = Math.min(...shares.filter(Number.isFinite));
-  const step = [0.25, 0.5, 1, 2.5, 5, 10].find((each) => 100 - 4 * each <= 100 * least) ?? 25;
+  const step = [0.25, 0.5, 1, 2.5, 5, 10].find((size) => 100 - 4 * size <= 100 * least) ?? 25;
   const low = 1 - (4 * step) / 100;
   return {
     /** @type {Ticks} */
@@ -29,7 +35,10 @@ export function percentScale(shares) {
   };
 }
 
-/** Ticks from 0 up to a share, and their scale. @param {number} most */
+/**
+ * Return a scale and its ticks, from 0 up to a share.
+ * @param {number} most
+ */
 export function scaleUpTo(most) {
   return {
     /** @type {Ticks} */
@@ -39,12 +48,19 @@ export function scaleUpTo(most) {
   };
 }
 
-/** Labels along the foot of a plot. @param {Ticks} ticks */
+/**
+ * Return the labels along the foot of a plot.
+ * @param {Ticks} ticks
+ */
 export function tickLabels(ticks) {
   return ticks.map(([at, text]) => h("span", { style: `left:${along(at)}` }, text));
 }
 
-/** Path data through points, broken where one is missing. @param {number[]} xs @param {number[]} ys */
+/**
+ * Return SVG path data through points, broken where one is missing.
+ * @param {number[]} xs
+ * @param {number[]} ys
+ */
 export function pathThrough(xs, ys) {
   let pen = "M";
   const steps = xs.map((x, i) => {
@@ -57,7 +73,10 @@ export function pathThrough(xs, ys) {
   return steps.join("");
 }
 
-/** An SVG that fills its parent. @param {SVGElement[]} children */
+/**
+ * Return an SVG that fills its parent.
+ * @param {SVGElement[]} children
+ */
 export function canvas(...children) {
   const attributes = {
     viewBox: "0 0 1000 1000",
@@ -67,7 +86,11 @@ export function canvas(...children) {
   return svg("svg", attributes, ...children);
 }
 
-/** The area inside the axes, with its grid lines and their labels. @param {Ticks} ticks @param {string} description */
+/**
+ * Return the area inside the axes, with its grid lines and their labels.
+ * @param {Ticks} ticks
+ * @param {string} description
+ */
 export function plotArea(ticks, description) {
   const lines = canvas();
   const grid = ticks.map(([at, text]) =>
@@ -99,7 +122,11 @@ export function plotArea(ticks, description) {
   };
 }
 
-/** A small plot with named axes. @param {string} across @param {string} up */
+/**
+ * Return a small plot with named axes.
+ * @param {string} across
+ * @param {string} up
+ */
 export function plot(across, up, xTicks = PERCENT_TICKS, yTicks = PERCENT_TICKS) {
   const area = plotArea(yTicks, `${up} against ${across}`);
   const figure = h(

@@ -35,12 +35,15 @@ function openable(text) {
   return [shown, " ", toggle];
 }
 
-/** Cut a score to three digits, so that it fits under a picture. @param {string} text */
+/**
+ * Cut a score to three digits, so that it fits under a picture.
+ * @param {string} text
+ */
 function brief(text) {
   return text.replace(/(\.0*\d{3})\d+/, "$1");
 }
 
-/** @param {Data.RowsPage} found */
+/** @param {Data.RowsPage} rowsPage */
 function pictureGrid({ columns, rows: cells, pictures }) {
   const cards = cells.map((cell, i) => {
     const picture = pictures[i]
@@ -55,7 +58,7 @@ function pictureGrid({ columns, rows: cells, pictures }) {
   return h("div", { class: "pictures", "data-test": "pictures" }, ...cards);
 }
 
-/** @param {Data.RowsPage} found */
+/** @param {Data.RowsPage} rowsPage */
 function rowsTable({ columns, rows: cells }) {
   /** @param {string} text @param {number} i */
   const cell = (text, i) => h("td", { "data-column": columns[i + 1] }, ...openable(text));
@@ -98,15 +101,15 @@ export function rows(store) {
     if (next instanceof HTMLElement) next.focus();
   }
 
-  /** @param {Data.RowsPage} found */
-  function show(found) {
-    const { start, total, columns_left_out: leftOut } = found;
-    body.replaceChildren(rowsTable(found));
-    const hasPictures = found.pictures.length > 0;
-    gallery.replaceChildren(...(hasPictures ? [pictureGrid(found)] : []));
+  /** @param {Data.RowsPage} rowsPage */
+  function show(rowsPage) {
+    const { start, total, columns_left_out: leftOut } = rowsPage;
+    body.replaceChildren(rowsTable(rowsPage));
+    const hasPictures = rowsPage.pictures.length > 0;
+    gallery.replaceChildren(...(hasPictures ? [pictureGrid(rowsPage)] : []));
     asTable.hidden = !hasPictures;
     if (hasPictures && body.parentElement !== asTable) asTable.append(body);
-    pages.set(start, found.rows.length, total);
+    pages.set(start, rowsPage.rows.length, total);
     if (!start) page = 0;
     const which = examples
       ? `Of the ${counted(examples.table.rows.length, "example")} in this file, ${matching(total)}`
@@ -114,7 +117,7 @@ export function rows(store) {
     setText(question, sentences(which, leftOut > 0 && `Not shown: ${counted(leftOut, "column")}.`));
   }
 
-  /** A click on another page of the same report takes the selection over. */
+  /** Name the selection in Python, unless a click on another page of the report has replaced it. */
   function nameSelection() {
     const isNamed = store.variable && kernel?.hasSelection();
     setText(inPython, isNamed ? ` In Python they are ${store.variable}.selection.` : "");
@@ -127,8 +130,8 @@ export function rows(store) {
     const ticket = ++latest;
     const { where } = store.selection;
     if (examples) return show(pageOfExamples(examples, where, page, store));
-    const found = await kernel?.rows(where, page);
-    if (found && ticket === latest) show(found);
+    const rowsPage = await kernel?.rows(where, page);
+    if (rowsPage && ticket === latest) show(rowsPage);
   }
 
   store.on("select", async () => {
@@ -153,8 +156,8 @@ export function rows(store) {
       if (!kernel) load(page);
       nameSelection();
       // Rows from the kernel are those of the last threshold until the slider is let go.
-      for (const each of [body, gallery])
-        each.classList.toggle("stale", Boolean(kernel) && store.isHeld);
+      for (const part of [body, gallery])
+        part.classList.toggle("stale", Boolean(kernel) && store.isHeld);
     },
   };
 }

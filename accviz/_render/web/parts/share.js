@@ -4,7 +4,10 @@ import { h, setText } from "../dom.js";
 import { asShare } from "../format.js";
 import { isEdited, numberField, readNumber } from "./number.js";
 
-/** The box, and a line that says why what was typed is none. @param {import("../store.js").Store} store */
+/**
+ * Return the box, and a hint that shows when the text is not a valid share.
+ * @param {import("../store.js").Store} store
+ */
 export function shareBox(store) {
   const hint = h("p", { class: "notice", role: "status", hidden: true });
   /** @param {string} text */

@@ -27,13 +27,21 @@ function position({ is_log_odds: isLogOdds, low, high }, threshold) {
   return Math.min(Math.max(isLogOdds ? Math.log(odds) : threshold, low), high);
 }
 
-/** How far along an axis a threshold lies, from 0 to 1. @param {Axis} axis @param {number} threshold */
+/**
+ * Return how far along an axis a threshold lies, from 0 to 1.
+ * @param {Axis} axis
+ * @param {number} threshold
+ */
 export const shareAlong = (axis, threshold) =>
   (position(axis, threshold) - axis.low) / (axis.high - axis.low);
 
-/** Listeners that step by these keys. One that is kept down is a drag. @param {Store} store @param {string[]} keys */
+/**
+ * Return listeners that step the threshold by these keys. A key that is held down counts as a drag.
+ * @param {Store} store
+ * @param {string[]} keys
+ */
 function keySteps(store, keys) {
-  const hand = Symbol("key");
+  const holderId = Symbol("key");
   return {
     /** @param {KeyboardEvent} event */
     onkeydown(event) {
@@ -41,15 +49,15 @@ function keySteps(store, keys) {
       event.preventDefault();
       const steps = KEY_STEPS[event.key];
       const { thresholds, threshold } = store;
-      const ahead = thresholds.filter((each) => (steps > 0 ? each > threshold : each < threshold));
+      const ahead = thresholds.filter((stop) => (steps > 0 ? stop > threshold : stop < threshold));
       if (steps < 0) ahead.reverse();
-      if (event.repeat) store.hold(hand);
+      if (event.repeat) store.hold(holderId);
       store.show(ahead[Math.min(Math.abs(steps), ahead.length) - 1] ?? threshold);
       if (!event.repeat) store.rest();
     },
-    // Any key, since macOS keeps back an arrow's own while Command is down.
-    onkeyup: () => store.release(hand),
-    onfocusout: () => store.release(hand),
+    // Any key, since macOS sends no keyup for an arrow while Command is down.
+    onkeyup: () => store.release(holderId),
+    onfocusout: () => store.release(holderId),
   };
 }
 
@@ -57,14 +65,14 @@ function keySteps(store, keys) {
 export function slider(store, name, currentAxis) {
   function oninput() {
     const axis = currentAxis();
-    const distances = store.thresholds.map((each) =>
-      Math.abs(position(axis, each) - range.valueAsNumber),
+    const distances = store.thresholds.map((stop) =>
+      Math.abs(position(axis, stop) - range.valueAsNumber),
     );
     const least = Math.min(...distances);
     // Several stops can lie beyond an end of the axis, and that end means the farthest.
     const isAtTop = range.valueAsNumber >= axis.high - 1e-9;
-    const stop = isAtTop ? distances.lastIndexOf(least) : distances.indexOf(least);
-    store.slideTo(store.thresholds[stop]);
+    const nearest = isAtTop ? distances.lastIndexOf(least) : distances.indexOf(least);
+    store.slideTo(store.thresholds[nearest]);
   }
   const pointer = Symbol("pointer");
   const release = () => keepInPlace(range, () => store.release(pointer));
@@ -96,7 +104,12 @@ export function slider(store, name, currentAxis) {
   };
 }
 
-/** The threshold that was typed, or what to type instead. @param {string} text @param {Unit} unit @param {number[]} stops */
+/**
+ * Return the threshold that was typed, or a message that says what to type instead.
+ * @param {string} text
+ * @param {Unit} unit
+ * @param {number[]} stops
+ */
 function readThreshold(text, unit, stops) {
   const isProbability = unit !== "margin";
   const isPercent = isProbability && text.trim().endsWith("%");
@@ -110,7 +123,12 @@ function readThreshold(text, unit, stops) {
     : `This is a ${unit}, so type a number from 0 to 1.`;
 }
 
-/** The box, and a line that says where a typed value was not taken as it stood. @param {Store} store @param {string} name @param {Unit} unit */
+/**
+ * Return the box for the threshold, and a hint that shows when a typed value is refused or snapped.
+ * @param {Store} store
+ * @param {string} name
+ * @param {Unit} unit
+ */
 export function numberBox(store, name, unit) {
   const hint = h("p", { class: "notice", role: "status", "data-test": "typed", hidden: true });
   let shown = Number.NaN;

@@ -22,7 +22,11 @@ export function row(heading, ...cells) {
   return h("tr", {}, h("th", { scope: "row" }, heading), ...rest);
 }
 
-/** Lets a table that is too wide scroll sideways, by keyboard too. @param {string} name @param {HTMLElement[]} content */
+/**
+ * Return a box in which a wide table scrolls sideways, by keyboard too.
+ * @param {string} name
+ * @param {HTMLElement[]} content
+ */
 export function scroller(name, ...content) {
   return h(
     "div",
@@ -31,7 +35,10 @@ export function scroller(name, ...content) {
   );
 }
 
-/** A cell whose number stands on a bar. @param {string} why The reason for an n/a. */
+/**
+ * Return a cell whose number stands on a bar.
+ * @param {string} why The reason for an n/a.
+ */
 export function barCell(why = "", kind = "") {
   const bar = h("span", { class: `bar ${kind}` });
   return {
@@ -45,7 +52,11 @@ export function barCell(why = "", kind = "") {
   };
 }
 
-/** Previous and next, around "1–10 of 45". @param {string} noun @param {(step: number) => void} turn */
+/**
+ * Return the buttons Previous and Next, with a range such as "1–10 of 45".
+ * @param {string} noun
+ * @param {(step: number) => void} turn
+ */
 export function pager(noun, turn) {
   const where = h("span");
   const [back, forth] = [-1, 1].map((step) => {

@@ -5,10 +5,13 @@
 const PAUSE_MS = 50;
 
 /**
- * Gives a function that writes the lines: all now, or if they may lag, some now and all at a pause.
+ * Return a function that writes the lines: all now, or if they may lag, some now and all at a
+ * pause.
  * @template Line
- * @param {Line[]} lines @param {number} linesATurn @param {(line: Line) => void} write
- * @param {0 | 1} [parity] Gives it only the even steps of a drag, or the odd. Much of a list's
+ * @param {Line[]} lines
+ * @param {number} linesATurn
+ * @param {(line: Line) => void} write
+ * @param {0 | 1} [parity] Write only on the even steps of a drag, or the odd. Much of a list's
  *   layout costs the same for one new line as for several, so two lists do best to alternate.
  */
 export function inTurns(lines, linesATurn, write, parity) {

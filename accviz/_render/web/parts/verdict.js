@@ -14,7 +14,12 @@ const SIGNS = { warning: "!", note: "i", good: "✓" };
 // Advice names the threshold that it is for in these words.
 const ADVISED = /^(.*?: at )(-?\d[\d.e+-]*)(.*)$/;
 
-/** All but the headline: the evidence, and the advice around any threshold that it names. @param {Remark} remark @param {Store} store */
+/**
+ * Return the texts after the headline: the evidence, and the advice split as [before, threshold,
+ * after].
+ * @param {Remark} remark
+ * @param {Store} store
+ */
 function restOf({ detail, advice = "", how = "" }, store) {
   const inPython = how.replace(/\breport\.(?=\w)/g, () => `${store.variable || "report"}.`);
   const [, before = advice, threshold = "", after = ""] = ADVISED.exec(advice) ?? [];
@@ -23,9 +28,11 @@ function restOf({ detail, advice = "", how = "" }, store) {
 }
 
 /**
- * Advice to move the slider brings its own figures, so the evidence before it can wait for a click.
- * Only with two classes: among many, the evidence may be the one warning about a few of them.
- * @param {Remark} remark @param {Store} store
+ * Return whether a remark's evidence is folded away. Advice to move the slider brings its own
+ * figures, so the evidence before it can wait for a click. Only with two classes: among many, the
+ * evidence may be the one warning about a few of them.
+ * @param {Remark} remark
+ * @param {Store} store
  */
 const foldsEvidence = ({ detail, advice = "" }, store) =>
   Boolean(detail && store.content.goals?.positive) && ADVISED.test(advice);
@@ -45,7 +52,10 @@ function remarkView(store) {
   return {
     badge,
     paragraph: h("p", {}, bold, " ", ...rest),
-    /** Gives the severity. @param {Remark} remark */
+    /**
+     * Show a remark, and return its severity.
+     * @param {Remark} remark
+     */
     set(remark) {
       const { severity, headline } = remark;
       setText(badge, SIGNS[severity]);
@@ -58,7 +68,11 @@ function remarkView(store) {
   };
 }
 
-/** Room for the longest verdict keeps the slider from moving under the pointer. @param {Store} store */
+/**
+ * Return an invisible copy of the longest verdict, whose height keeps the slider from moving under
+ * the pointer.
+ * @param {Store} store
+ */
 function roomForVerdicts(store) {
   const [bold, rest] = [h("strong"), h("span")];
   /** @param {Remark} remark */
@@ -69,8 +83,8 @@ function roomForVerdicts(store) {
   /** @param {Remark} remark */
   const lengthOf = (remark) => remark.headline.length + unfolded(remark).length;
   function fit() {
-    const ofGoal = store.goal ? store.thresholds.map((each) => judgeGoal(store, each)) : [];
-    const longest = [...store.all(store.content.verdict), ...ofGoal]
+    const goalVerdicts = store.goal ? store.thresholds.map((stop) => judgeGoal(store, stop)) : [];
+    const longest = [...store.all(store.content.verdict), ...goalVerdicts]
       .flatMap((remark) => remark ?? [])
       .reduce((a, b) => (lengthOf(b) > lengthOf(a) ? b : a));
     bold.dataset.text = `${longest.headline} `;
@@ -113,13 +127,13 @@ export function verdict(store) {
     elements: [box],
     update() {
       holdHeight(box, store.isHeld);
-      const [said, ...remarks] = remarksNow(store);
-      box.className = `verdict ${main.set(said)}`;
+      const [first, ...remarks] = remarksNow(store);
+      box.className = `verdict ${main.set(first)}`;
       const warnings = remarks.filter((remark) => remark.severity === "warning");
       const notes = remarks.filter((remark) => !warnings.includes(remark));
 
       listFindings([...warnings, ...notes]);
-      const isFolded = foldsEvidence(said, store);
+      const isFolded = foldsEvidence(first, store);
       main.paragraph.classList.toggle("brief", isFolded);
       const kinds = [
         isFolded && "Evidence",
