@@ -121,7 +121,7 @@ def test_a_phone_shows_each_rows_commonest_mistake_with_no_scroll(open_html, kin
     expect(hook(page, "rows").get_by_role("heading")).to_contain_text(f"predicted {name}")
 
     page.set_viewport_size({"width": 1200, "height": 1000})
-    expect(page.locator(".heatmap.squared_weight")).to_be_visible()
+    expect(page.locator(".heatmap.square")).to_be_visible()
     expect(page.get_by_role("button", name="As a matrix")).to_be_hidden()
     assert all(matrix[at] == n for at, n in shown_cells(page).items() if at[1] < len(matrix))
 
