@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from accviz._findings.requirements import CheckOutcome, Judged
+from accviz._findings.requirements import CheckOutcome, RequirementResult
 from accviz._formats.record import strict_json
 from accviz._metrics.table import METRICS
 from accviz._render.markdown import check_as_markdown
@@ -112,7 +112,7 @@ class CheckResult:
         """Return why the input is in doubt, with the code of each warning."""
         return " and ".join(f"{doubt.cause} ({doubt.code})" for doubt in self._doubts)
 
-    def _subject(self, judged: Judged) -> str:
+    def _subject(self, judged: RequirementResult) -> str:
         """Return a requirement's text, with the models that it is about in a comparison."""
         text = judged.requirement.text
         if judged.model is None or not judged.requirement.metric:
@@ -120,7 +120,7 @@ class CheckResult:
         return f"from “{self._first_model}” to “{judged.model}”, change in {text}"
 
 
-def _format_estimate(judged: Judged) -> tuple[str, str]:
+def _format_estimate(judged: RequirementResult) -> tuple[str, str]:
     """Return a value and its interval as text, with enough decimals to compare with the limit."""
     requirement, numbers = judged.requirement, judged.shown
     if not requirement.metric:

@@ -10,7 +10,7 @@ from accviz._analyses.thresholds.label_goals import choose_for_each_label
 from accviz._data.dataset import Dataset
 from accviz._errors import InputError, InputWarning
 from accviz._inputs.labels.label_thresholds import is_by_label, read_label_thresholds
-from accviz._inputs.labels.positive_class import refuse_if_turned
+from accviz._inputs.labels.positive_class import refuse_ambiguous_positive
 from accviz._inputs.options import finite_number
 from accviz._text.phrases import STOP_STREAMING, InPython, OnCommandLine, Phrase
 from accviz._view import View
@@ -20,7 +20,7 @@ def open_view(dataset: Dataset, threshold: Any, goal: object) -> View:
     """Open at the threshold, or else at the goal's, or else where the study starts."""
     for name, value in (("threshold", threshold), ("goal", goal)):
         if value is not None and dataset.scores is not None:
-            refuse_if_turned(dataset, name)
+            refuse_ambiguous_positive(dataset, name)
     is_per_label = goal is not None and Goal.of(goal).is_per_label
     if (
         goal is not None

@@ -27,16 +27,16 @@ from accviz._findings import findings, verdict
 from accviz._findings.finding import Finding
 from accviz._findings.requirements import judge_report, read_requirements
 from accviz._formats.pickles import read_report_state, report_state
-from accviz._formats.record import as_record
+from accviz._formats.record import report_record
 from accviz._inputs.alignment import indexes_disagree
-from accviz._inputs.arguments import ANSWERS, OF_ROWS, Arguments
+from accviz._inputs.arguments import MODEL_OUTPUTS, ROW_ARGUMENTS, Arguments
 from accviz._inputs.assemble import assemble
 from accviz._inputs.columns.by import read_by
-from accviz._inputs.estimators.cross_validation import Plan, cross_validate
+from accviz._inputs.estimators.cross_validation import CrossValidationPlan, cross_validate
 from accviz._inputs.estimators.responses import read_estimator
 from accviz._inputs.frames import read_frame, with_price_columns
 from accviz._inputs.labels.label_thresholds import is_by_label
-from accviz._inputs.labels.positive_class import refuse_if_turned
+from accviz._inputs.labels.positive_class import refuse_ambiguous_positive
 from accviz._inputs.matrices import read_matrix
 from accviz._inputs.options import read_thresholds, share_argument
 from accviz._opening import open_view, restore_view, warn_if_odd
@@ -53,7 +53,7 @@ from accviz._panels.values import class_index
 from accviz._render.html import Snapshot
 from accviz._render.markdown import as_markdown
 from accviz._render.text import Summary
-from accviz._rule import DecisionRule, rule_of
+from accviz._rule import DecisionRule, build_rule
 from accviz._text.phrases import Interface
 from accviz._text.terminal import printable
 from accviz._view import View
@@ -183,7 +183,7 @@ class Report:
         >>> Report.from_estimator(LogisticRegression().fit(X, y), X, y).threshold
         0.5
         """
-        arguments, opening = _split_options(options, y_true=y, **dict.fromkeys(ANSWERS))
+        arguments, opening = _split_options(options, y_true=y, **dict.fromkeys(MODEL_OUTPUTS))
         return cls._of(
             open_view(read_estimator(estimator, X, response_method, arguments), *opening)
         )
@@ -214,8 +214,8 @@ class Report:
         >>> len(Report.from_cv(GaussianNB(), *load_iris(return_X_y=True), cv=3).folds())
         3
         """
-        plan = Plan(cv, random_state, n_jobs, options.pop("response_method", "auto"))
-        answers = dict.fromkeys(ANSWERS)
+        plan = CrossValidationPlan(cv, random_state, n_jobs, options.pop("response_method", "auto"))
+        answers = dict.fromkeys(MODEL_OUTPUTS)
         arguments, opening = _split_options(options, y_true=y, groups=groups, **answers)
         return cls._of(open_view(cross_validate(estimator, X, plan, arguments), *opening))
 
@@ -267,7 +267,7 @@ class Report:
             if options.pop(name, None) is not None:
                 cause = "needs the rows themselves, and from_confusion_matrix has only counts."
                 raise InputError(name, cause, "Pass the rows to Report.")
-        arguments, opening = _split_options(options, **dict.fromkeys(OF_ROWS))
+        arguments, opening = _split_options(options, **dict.fromkeys(ROW_ARGUMENTS))
         return cls._of(open_view(read_matrix(matrix, arguments), *opening))
 
     @classmethod
@@ -308,7 +308,7 @@ class Report:
             self._reopen(open_view(dataset, value, None))
         else:
             self._view.study.slider("threshold")
-            refuse_if_turned(dataset, "threshold")
+            refuse_ambiguous_positive(dataset, "threshold")
             self._view.move_to(value)
             warn_if_odd(self._view.study, value, stacklevel=3)
 
@@ -342,7 +342,7 @@ class Report:
             self._reopen(open_view(study.of_scores.dataset, None, value))
         else:
             study.slider("goal")
-            refuse_if_turned(study.dataset, "goal")
+            refuse_ambiguous_positive(study.dataset, "goal")
             goal = choose_goal(study, value)
             self._view.pursue(goal, goal.threshold)
 
@@ -418,7 +418,7 @@ class Report:
         if thresholds is None:
             stops = self._view.stops if study is self._view.study else Stops(study)
             return threshold_panel.dataframe(study, stops.thresholds)
-        refuse_if_turned(study.dataset, "thresholds")
+        refuse_ambiguous_positive(study.dataset, "thresholds")
         return threshold_panel.dataframe(study, read_thresholds(thresholds))
 
     def low_confidence(self, share: float | None = None) -> LowConfidence:
@@ -625,7 +625,7 @@ class Report:
             return self._by_label(choose_for_each_label(self._view.study, goal)[1])
         study = self._view.study.of_scores
         study.slider("best_threshold")
-        refuse_if_turned(study.dataset, "best_threshold")
+        refuse_ambiguous_positive(study.dataset, "best_threshold")
         return best_threshold(study, goal)
 
     def check(
@@ -659,14 +659,14 @@ class Report:
         # If an estimator names its positive class, the current rule is the estimator's own.
         is_estimators_own = study.dataset.origin.method and study.dataset.classes.positive_is_named
         if study.dataset.scores is not None and (threshold is not None or not is_estimators_own):
-            refuse_if_turned(study.dataset, "rule")
+            refuse_ambiguous_positive(study.dataset, "rule")
         if threshold is None:
-            return rule_of(study, self._view.threshold, goal)
+            return build_rule(study, self._view.threshold, goal)
         if is_by_label(study.dataset, threshold):
-            return rule_of(open_view(study.dataset, threshold, None).study, NO_THRESHOLD, None)
+            return build_rule(open_view(study.dataset, threshold, None).study, NO_THRESHOLD, None)
         study, goal = study.of_scores, goal if study.has_slider else None
         warn_if_odd(study, threshold, stacklevel=3)
-        return rule_of(study, self._view.check_threshold(threshold), goal)
+        return build_rule(study, self._view.check_threshold(threshold), goal)
 
     def one_vs_rest(self, label: Any) -> Report:
         """Return a binary report in which True is this class or label, and False is the rest.
@@ -774,7 +774,7 @@ class Report:
         >>> Report([0, 0, 1], y_score=[0.1, 0.6, 0.7]).to_dict()["confusion_matrix"]
         [[1, 1], [0, 1]]
         """
-        return as_record(self._view.sweep())
+        return report_record(self._view.sweep())
 
     def _summary(self, interface: Interface | None) -> Summary:
         return self._view.summary(interface)

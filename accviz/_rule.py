@@ -245,7 +245,7 @@ class DecisionRule:
         DecisionRule.__init__(self, **read_rule_state(state))
 
 
-def rule_of(study: Study, threshold: float, goal: ChosenGoal | None) -> DecisionRule:
+def build_rule(study: Study, threshold: float, goal: ChosenGoal | None) -> DecisionRule:
     """Return the rule whose decisions are those that a study counts at a threshold."""
     dataset, classes = study.dataset, study.dataset.classes
     scores = (study.of_scores if dataset.label_thresholds else study).slider("rule").scores

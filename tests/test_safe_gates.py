@@ -13,6 +13,7 @@ from accviz._findings.doubts import INPUT_DOUBTS
 from accviz._metrics.names import ALIASES
 from tests import kinds
 from tests.inputs.reading import codes, refusal, value
+from tests.pages import searchable
 
 Y, P = kinds.binary_rows(640)
 GUESS = (P >= 0.5).astype(int)
@@ -149,7 +150,7 @@ def test_one_class_of_many_keeps_the_model_s_decisions_until_its_score_is_cut(ma
     assert one.threshold is None
     assert "scores-disagree" not in codes(one)
     assert "the model’s own predictions" in str(one)
-    assert "ROC AUC is" in one.to_html()
+    assert "ROC AUC is" in searchable(one.to_html())
     with refusal("Set the report's threshold or goal"):
         one.rule()
 

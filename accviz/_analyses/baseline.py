@@ -85,6 +85,6 @@ class BaselineComparison:
     def _discordant(self) -> tuple[Tally, Tally]:
         """The rows that only the model gets right, and those that only the baseline does."""
         confusion = self.metrics.confusion
-        assert confusion.of_baseline is not None
-        both, baseline_only = confusion.of_baseline
+        assert confusion.majority_cells is not None
+        both, baseline_only = confusion.majority_cells
         return confusion.right - both, baseline_only

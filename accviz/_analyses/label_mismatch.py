@@ -10,7 +10,7 @@ from accviz._arrays import Floats, Integers, Label
 from accviz._counts.interface import Confusion
 from accviz._data.cells import Cells
 from accviz._data.dataset import Dataset
-from accviz._inputs.labels.label_hints import plain_spelling, spelt_alike
+from accviz._inputs.labels.label_hints import normalize_spelling, spelt_alike
 from accviz._inputs.labels.stray_answers import find_stray_answers
 from accviz._metrics.table import Metrics
 from accviz._stats.distributions import (
@@ -102,14 +102,14 @@ def respelt_answers(dataset: Dataset) -> list[RespeltAnswer]:
     """List the answers outside the classes that are spelt almost as a class's label or name."""
     classes, answers = dataset.classes, rows_by_answer(dataset)
     position_of = {
-        plain_spelling(str(text)): position
+        normalize_spelling(str(text)): position
         for texts in ((classes.names, classes.labels) if answers else ())
         for position, text in enumerate(texts)
     }
     return [
         RespeltAnswer(answer, position, rows)
         for answer, rows in answers.items()
-        if (position := position_of.get(plain_spelling(str(answer)))) is not None
+        if (position := position_of.get(normalize_spelling(str(answer)))) is not None
     ]
 
 

@@ -47,7 +47,7 @@ class Heading:
     notes: Sequence[str] = ()
     hints: Sequence[Sentences] = ()  # of what else to pass, for a reader who can
     threshold: str = field(default="", metadata=STATIC_ONLY)  # the page has the slider to say it
-    line_noun: str = "row"  # what the user's rows are called where they are listed
+    row_noun: str = "row"  # what the user's rows are called where they are listed
     has_rows: bool = False
 
 

@@ -26,7 +26,7 @@ class Interval:
     samples: Sequence[float] = ()  # drawn in place of the value, which is their mean
     tone: int = 0  # here and in every block: which colour and mark
     group: str = ""  # a heading over this row and those after it
-    is_lit: bool = False  # highlighted
+    is_highlighted: bool = False  # highlighted
     key: str = ""
 
     def written(self) -> str:
@@ -84,7 +84,7 @@ class Curves:
     x_labels: Sequence[str] = ()  # one for each point, in place of percentages
     is_zoomed: bool = False
     most: float = 1  # the share at which both axes end
-    most_across: float | None = None  # where the horizontal axis ends, if not at `most`
+    x_limit: float | None = None  # where the horizontal axis ends, if not at `most`
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ _BETWEEN_WORDS = re.compile(r"\ufeff|-(?!\d)|(?<!\d)[\s_.]|[\s_.](?!\d)")
 
 
 @dataclass(frozen=True)
-class Table:
+class FileTable:
     """The wanted columns of one file, with their values as stored and their names as typed."""
 
     frame: pd.DataFrame

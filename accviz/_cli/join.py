@@ -10,13 +10,13 @@ import pandas as pd
 
 from accviz._arrays import Integers
 from accviz._cli.cells.names import as_identifiers
-from accviz._cli.columns import MODEL_FLAGS, Table, WantedColumns
+from accviz._cli.columns import MODEL_FLAGS, FileTable, WantedColumns
 from accviz._cli.messages import UsageError
 from accviz._cli.readers import read_table
 from accviz._text.wording import counted
 
 
-def read_files(flags: Namespace) -> tuple[list[Table], Namespace]:
+def read_files(flags: Namespace) -> tuple[list[FileTable], Namespace]:
     """Return a table for each file, with their rows aligned, and the flags that name the columns.
 
     The flags are a changed copy if the truth and the predictions have the same name in two files.
@@ -48,7 +48,7 @@ def read_files(flags: Namespace) -> tuple[list[Table], Namespace]:
     return [replace(table, frame=frame) for table, frame in frames], flags
 
 
-def _align_rows(tables: list[Table], flags: Namespace) -> list[pd.DataFrame]:
+def _align_rows(tables: list[FileTable], flags: Namespace) -> list[pd.DataFrame]:
     """Put both files' rows in the first's order, by `--id`. A row that one lacks is empty there."""
     first = _identifiers(tables[0], flags.files[0], flags)
     second = _identifiers(tables[1], flags.files[1], flags)
@@ -76,7 +76,7 @@ def _align_rows(tables: list[Table], flags: Namespace) -> list[pd.DataFrame]:
     return [_take_rows(tables[0].frame, first_rows), _take_rows(tables[1].frame, second_rows)]
 
 
-def _identifiers(table: Table, file: Path, flags: Namespace) -> pd.Index:
+def _identifiers(table: FileTable, file: Path, flags: Namespace) -> pd.Index:
     """Return a file's ids, and refuse any that are repeated."""
     ids = pd.Index(as_identifiers(table.frame[flags.id], "--id"), dtype=object)
     if len(repeated := ids[ids.duplicated() & ids.notna()].unique()):

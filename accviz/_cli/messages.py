@@ -5,7 +5,7 @@ import shlex
 import warnings
 from dataclasses import dataclass
 
-from accviz._analyses.thresholds.goals import GAINED_UNDER
+from accviz._analyses.thresholds.goals import METRIC_OPTIMISED_BY
 from accviz._inputs.columns.prices import CELLS
 from accviz._text.phrases import Interface
 
@@ -21,7 +21,7 @@ def warn(message: str) -> None:
 
 GOAL_KEYS = (
     *("maximize", "confidence_level"),
-    *(name for name in GAINED_UNDER if name != "cost"),
+    *(name for name in METRIC_OPTIMISED_BY if name != "cost"),
     *(f"cost.{cell}" for cell in CELLS),
 )
 _SAME_NAME = (

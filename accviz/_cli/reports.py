@@ -11,7 +11,7 @@ import pandas as pd
 
 from accviz._cli.cells import convert_types, labels_in
 from accviz._cli.cells.names import as_label
-from accviz._cli.columns import Table, WantedColumns
+from accviz._cli.columns import FileTable, WantedColumns
 from accviz._cli.join import read_files
 from accviz._cli.messages import CommandLine, UsageError, warn
 from accviz._cli.readers import explaining_failure, unreadable_file
@@ -84,7 +84,7 @@ def _single_report(frame: Any, flags: Namespace) -> Report:
     return report
 
 
-def _models_with_labels(tables: Sequence[Table], flags: Namespace) -> list[str]:
+def _models_with_labels(tables: Sequence[FileTable], flags: Namespace) -> list[str]:
     """Return the `--model` columns that hold predicted labels. The others hold scores.
 
     A column holds labels if all its values are true labels. With `--classes` and true labels that

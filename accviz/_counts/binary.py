@@ -77,7 +77,9 @@ class BinaryCounter(SliderCounter):
         windows = zip(*self._window(cuts, np.array(shares)[:, None]), strict=True)
         return [self._slice_counts(cuts, low, high, *sure) for low, high in windows]
 
-    def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> RowConfidence:
+    def row_confidence(
+        self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS
+    ) -> RowConfidence:
         cuts = self.cuts(thresholds)[:, None]
         values = self.scores.values[rows].astype(np.float64)
         low, high = self._window(cuts, share)

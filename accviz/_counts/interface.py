@@ -115,7 +115,7 @@ class Confusion:
     commonest: Integers
     baseline_right: Tally
     delta_variance: DeltaVariance
-    of_baseline: tuple[Tally, Tally] | None = None
+    majority_cells: tuple[Tally, Tally] | None = None
     deferred: Tally | None = None
     row_sums: Callable[[], RowSums] | None = None
     thresholds: Floats | None = None
@@ -198,7 +198,7 @@ def one_label_confusion(
         commonest=commonest,
         baseline_right=support[commonest, stops],
         delta_variance=delta_variance,
-        of_baseline=(hits[hardest], misses[hardest]),
+        majority_cells=(hits[hardest], misses[hardest]),
         deferred=deferred,
     )
 
@@ -295,5 +295,7 @@ class SliderCounter(Counter):
         """
 
     @abstractmethod
-    def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> RowConfidence:
+    def row_confidence(
+        self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS
+    ) -> RowConfidence:
         """Return which of `rows` are in the slice that `least_sure` counts, or are sure errors."""

@@ -10,7 +10,7 @@ from functools import cached_property, partial, reduce
 import numpy as np
 
 from accviz._arrays import CHUNK, Array, Floats, Integers, Mask, as_sparse, chunks
-from accviz._counts.bands import bins_of, later_sums, sum_above
+from accviz._counts.bins import bins_of, sum_above, sum_bins_above
 from accviz._counts.interface import Gradient, RowSums
 from accviz._data.dataset import Dataset
 from accviz._data.tally import Clusters, Tally, cluster_weights, tally_by
@@ -56,8 +56,8 @@ class LabelBins:
             )
         return RowSums(
             overlap=sum_above(overlap[None])[0].map(lambda sums: sums.clip(0)),
-            overlap_squared=later_sums(np.sum(squared, axis=0)),
-            errors_squared=later_sums(np.sum(errors, axis=0)) + with_none_flagged,
+            overlap_squared=sum_bins_above(np.sum(squared, axis=0)),
+            errors_squared=sum_bins_above(np.sum(errors, axis=0)) + with_none_flagged,
         )
 
     def _row_chunks(self) -> Iterator[slice]:
@@ -164,7 +164,9 @@ class LabelBins:
             rows = np.flatnonzero(until[term])  # usually few, since most labels do not apply
             squares = None if self.dataset.weights is None else self._squared_weights[rows]
             minima = np.minimum(until[term:].take(rows, axis=1), until[term][rows])
-            together = later_sums(np.array([np.bincount(pair, squares, n_bins) for pair in minima]))
+            together = sum_bins_above(
+                np.array([np.bincount(pair, squares, n_bins) for pair in minima])
+            )
             together[1:] *= 2  # a pair of different terms occurs twice in the square
             others = np.einsum("mts,ts->ms", coefficients[:, term:], together)
             return np.asarray(coefficients[:, term] * others)

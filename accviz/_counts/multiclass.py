@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from accviz._arrays import Floats, Integers, Mask
-from accviz._counts.bands import sum_above, sum_below, tally_by_bin
+from accviz._counts.bins import sum_above, sum_below, tally_by_bin
 from accviz._counts.interface import (
     ALL_ROWS,
     CONFIDENT,
@@ -145,7 +145,9 @@ class FloorCounter(LabelCounter, SliderCounter):
         tops = (self._slice_top(cuts, share) for share in shares)
         return [self._slice_counts(cuts, top, sure_above) for top in tops]
 
-    def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> RowConfidence:
+    def row_confidence(
+        self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS
+    ) -> RowConfidence:
         cuts = self.cuts(thresholds)[:, None]
         values = self.scores.values[rows].astype(np.float64)
         unsure = (values >= cuts) & (values <= self._slice_top(cuts, share))

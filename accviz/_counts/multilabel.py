@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from accviz._arrays import Array, Floats, Mask
-from accviz._counts.bands import bins_of, sum_above, sum_below
+from accviz._counts.bins import bins_of, sum_above, sum_below
 from accviz._counts.interface import (
     ALL_ROWS,
     UNSURE_SHARE_OF_MARGINS,
@@ -22,7 +22,7 @@ from accviz._counts.interface import (
 from accviz._counts.label_bins import LabelBins
 from accviz._counts.ranking import Ranking
 from accviz._counts.sorted_labels import Nearness, SortedLabels
-from accviz._counts.sorted_scores import SortedScores, rising_order
+from accviz._counts.sorted_scores import SortedScores, ascending_order
 from accviz._counts.windows import rounding_slack
 from accviz._data.cells import Cells
 from accviz._data.dataset import Dataset
@@ -215,7 +215,9 @@ class MultilabelCounter(LabelSetCounter, SliderCounter):
         expected = np.bincount(ring[rows], p_right, len(shares))
         return half_width, tally, np.asarray(expected, np.float64)
 
-    def doubt(self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS) -> RowConfidence:
+    def row_confidence(
+        self, thresholds: Floats, share: float, rows: RowChoice = ALL_ROWS
+    ) -> RowConfidence:
         def marks(nearness: Nearness) -> tuple[Floats, Mask, Mask]:
             unsure = nearness.distance[rows] <= self._half_widths(nearness, (share,))
             return nearness.distance[rows], unsure, self._sure_errors(nearness)[rows] & ~unsure
@@ -255,7 +257,7 @@ class MultilabelCounter(LabelSetCounter, SliderCounter):
             last = np.ceil(wanted * len(distance)).astype(int) - 1
             half_width = np.sort(np.partition(distance, last[-1])[: last[-1] + 1])[last]
         else:
-            order = rising_order(distance)
+            order = ascending_order(distance)
             cumulative = np.cumsum(weights.weight[order])
             half_width = distance[order[cumulative.searchsorted(wanted * cumulative[-1])]]
         slack = rounding_slack(abs(nearness.centre) + half_width, self.ranking.dtype)

@@ -47,7 +47,7 @@ class SortedScores:
             chosen = _compress(scores, rows, np.promote_types(scores.dtype, "f4"))
             sort_in_parallel(chosen)
             return cls(chosen.astype(np.float64, copy=False), None)
-        order = rising_order(scores, np.flatnonzero(rows))
+        order = ascending_order(scores, np.flatnonzero(rows))
         lookups: list[Callable[[], Any]] = [
             lambda: weights and _running_tally(weights, order),
             lambda: scores.take(order).astype(np.float64, copy=False),
@@ -133,13 +133,13 @@ class SortedScores:
         return np.cumsum(sums, out=sums)
 
 
-def rising_order(scores: Floats, positions: Integers | None = None) -> Integers:
+def ascending_order(scores: Floats, positions: Integers | None = None) -> Integers:
     """Return `positions`, or all positions, in ascending order of their scores.
 
     `np.sort` is several times as quick as `np.argsort`, so each position rides in the last bits of
     its score. The few scores that differ only in those bits are put right afterwards.
 
-    >>> rising_order(np.array([np.nextafter(0.5, 1), -2, 0.5, -np.inf])).tolist()
+    >>> ascending_order(np.array([np.nextafter(0.5, 1), -2, 0.5, -np.inf])).tolist()
     [3, 1, 2, 0]
     """
     positions = np.arange(len(scores)) if positions is None else positions

@@ -6,7 +6,7 @@
    documents each code.
 2. `findings` runs all the checks at one threshold. Each remark becomes a `Finding`, which is the
    public form: a code, a severity and one message.
-3. The *verdict* is the remark that opens a report. `tell_once` picks it from the remarks of
+3. The *verdict* is the remark that opens a report. `choose_verdict` picks it from the remarks of
    `VERDICT_CHECKS`: the first warning, or else the first note. If there is neither, the verdict
    says how the model compares with the baseline.
 4. If the user has set a goal, `under_goal` replaces that verdict with one on the goal, unless it
@@ -111,7 +111,7 @@ def verdict(sweep: ThresholdSweep) -> Remark:
     """Return the verdict at the sweep's first stop."""
     assessor = Assessor(sweep)
     codes = (code for code in VERDICT_CHECKS if code != "goal-missed")  # left to `under_goal`
-    without_goal, _ = tell_once(_run_checks(assessor, codes), assessor, 0)
+    without_goal, _ = choose_verdict(_run_checks(assessor, codes), assessor, 0)
     return without_goal if sweep.goal is None else under_goal(sweep, without_goal)
 
 
@@ -125,7 +125,7 @@ def under_goal(sweep: ThresholdSweep, without_goal: Remark) -> Remark:
     return without_goal if is_input_warning else goal.goal_verdict(sweep, sweep.goal)
 
 
-def tell_once(
+def choose_verdict(
     remarks: Mapping[str, Remark], assessor: Assessor, stop: int
 ) -> tuple[Remark, dict[str, Remark]]:
     """Choose the verdict at one stop, and drop the remarks that would repeat what is said already.

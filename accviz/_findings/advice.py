@@ -7,7 +7,7 @@ from functools import cached_property
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.stops import OperatingPoint
-from accviz._findings.inputs import mend_first
+from accviz._findings.inputs import input_fix_first
 from accviz._text.phrases import Keyword, Phrase
 from accviz._text.wording import decimal, exact, percent, places_apart, portion
 
@@ -165,7 +165,7 @@ class Adviser:
 
 def _obstacle(study: Study) -> tuple[str, Phrase]:
     """Return why no threshold can be advised, and what to pass to change that. Either may be ""."""
-    if fix_the_input := mend_first(study):
+    if fix_the_input := input_fix_first(study):
         return fix_the_input, ""
     if study.task.defers:
         return "See in the confusion matrix which classes it mixes up.", ""

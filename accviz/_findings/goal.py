@@ -28,20 +28,20 @@ from accviz._text.wording import (
     counted,
     decimal,
     exact,
+    format_money,
     in_sentence,
     in_words,
     percent,
     places_apart,
     portion,
     quoted,
-    roughly,
     sentences,
 )
 
 # A cost that exceeds the lowest by no more than this share counts as about as good.
 COST_SLACK = 0.05
 
-MAY_SAVE, SURELY_SAVES = 1, 2  # the codes that `outlooks` returns, besides 0
+MAY_SAVE, SURELY_SAVES = 1, 2  # the codes that `saving_certainty` returns, besides 0
 # The name of each cell of a binary confusion matrix. {} stands for the positive class.
 OUTCOMES = {
     "fn": "a missed {}",
@@ -62,10 +62,10 @@ def goal_verdict(sweep: ThresholdSweep, goal: ChosenGoal) -> Remark:
         remark = judge(sweep, goal)
         remark = remark._replace(detail=sentences(remark.detail, _recall_and_precision(sweep)))
     severity = remark.severity if sweep.study.scores_rank else "warning"
-    return Remark(severity, remark.headline, sentences(remark.detail, on_ranking(sweep)))
+    return Remark(severity, remark.headline, sentences(remark.detail, ranking_sentence(sweep)))
 
 
-def on_ranking(sweep: ThresholdSweep) -> str:
+def ranking_sentence(sweep: ThresholdSweep) -> str:
     """Return the sentence on how well the scores rank that ends a verdict on a goal, or ""."""
     if clause := ranking_clause(sweep.study):
         return f"{clause}."
@@ -142,7 +142,7 @@ def _judge_minimum(sweep: ThresholdSweep, goal: ChosenGoal, metric: str, minimum
     if goal.is_guarantee and _guarantee_covers(goal, metric, sweep.thresholds[0]):
         fields["confidence"] = as_typed(goal.arguments["confidence_level"])
         is_sure = skill_changed(sweep.study) is None
-        certainty = PHRASES.promised if is_sure else PHRASES.promised_but_drifts
+        certainty = PHRASES.guaranteed if is_sure else PHRASES.guaranteed_but_drifts
     constant = _constant_answer(sweep) if is_met else ""
     detail = constant or certainty.format(**fields)
     if not math.isnan(sweep.value(goal.optimised, 0)):
@@ -195,13 +195,13 @@ def _judge_cost(sweep: ThresholdSweep, goal: ChosenGoal) -> Remark:
     estimate = costs.saving.value[0], costs.saving.low[0], costs.saving.high[0]
     totals = [*estimate, at_best, baseline, costs.cost.value[0]]
     saving, low, high, best_saving, baseline, cost = shown_money(costs, totals).tolist()
-    fields = dict(zip(("saving", "low", "high"), roughly([saving, low, high], 2), strict=True))
+    fields = dict(zip(("saving", "low", "high"), format_money([saving, low, high], 2), strict=True))
     sign = -1 if cost < 0 and baseline <= 0 else 1  # negative costs are worded as gains
-    amounts = roughly([sign * cost, sign * baseline], 4 if abs(baseline) < 10_000 else 3)
+    amounts = format_money([sign * cost, sign * baseline], 4 if abs(baseline) < 10_000 else 3)
     fields |= {"cost": amounts[0], "other": amounts[1], "rows": counted(sweep.value("n", 0), "row")}
     fields |= {"what": baseline_flags, "prices": prices_in_words(sweep, goal)}
-    fields["best"] = roughly([best_saving, saving], 2)[0]
-    outlook = outlooks(costs)[0]
+    fields["best"] = format_money([best_saving, saving], 2)[0]
+    outlook = saving_certainty(costs)[0]
     saves, is_sure = outlook >= MAY_SAVE, outlook >= SURELY_SAVES and sweep.study.scores_rank
     phrases = WEIGHTED_PHRASES if sweep.dataset.weighted else PHRASES
     is_near_best = best_saving - saving <= COST_SLACK * abs(baseline - best_saving)
@@ -210,14 +210,14 @@ def _judge_cost(sweep: ThresholdSweep, goal: ChosenGoal) -> Remark:
         (PHRASES.saves if saves else PHRASES.saves_nothing).format(**fields),
         sentences(
             PHRASES.could_be_luck if saves and not is_sure else "",
-            PHRASES.loses.format(loss=roughly([-saving], 2)[0]) if saving < 0 else "",
+            PHRASES.loses.format(loss=format_money([-saving], 2)[0]) if saving < 0 else "",
             (phrases.totals if sign > 0 else phrases.gains).format(**fields),
             PHRASES.saves_more.format(**fields) if best_saving > max(saving, 0) else "",
         ),
     )
 
 
-def outlooks(costs: CostTotals) -> Integers:
+def saving_certainty(costs: CostTotals) -> Integers:
     """Return a code for each threshold that says how sure the saving is.
 
     It is 0 if the rounded saving is not positive, `SURELY_SAVES` if the whole 95% interval is

@@ -8,13 +8,13 @@ from accviz._arrays import Label
 from accviz._data.dataset import MIN_ROWS, Dataset
 from accviz._errors import listing
 from accviz._inputs.labels.stray_answers import free_text_test
-from accviz._inputs.scores import is_of_the_likelier
+from accviz._inputs.scores import are_top_probabilities
 from accviz._text.phrases import Argument, InPython, Keyword, Phrase, Sentences
 from accviz._text.wording import Remark, decimal, in_words, percent, portion, quoted
 
 # Class weights or a prior can make the predicted class differ from the top-scoring one, but hardly
 # in more than this share of the rows.
-MOSTLY = 0.5
+MAX_OVERRULED_SHARE = 0.5
 
 _Y_SCORE, _CLASSES = Argument("y_score"), Keyword("classes")
 _AGREE_FIRST = "First make the labels agree."
@@ -173,7 +173,7 @@ def index_mismatch(study: Study) -> Remark | None:
 def scores_disagree(study: Study) -> Remark | None:
     """Warn if the predictions that were passed do not follow from the scores."""
     scores = study.dataset.scores
-    if scores is not None and scores.share_overruled > MOSTLY:
+    if scores is not None and scores.share_overruled > MAX_OVERRULED_SHARE:
         share = portion(scores.share_overruled)
         return input_warning(
             f"The predicted class lacks the top score in {share} of rows.",
@@ -209,7 +209,7 @@ def _looks_like_a_confidence(study: Study) -> bool:
         return False
     scale = 100 if dataset.origin.scores_resemble == "percentages" else 1
     is_one_column = dataset.origin.score_columns is None and dataset.origin.given_as is None
-    return is_one_column and is_of_the_likelier(scores.values / scale)
+    return is_one_column and are_top_probabilities(scores.values / scale)
 
 
 def frozen_model(study: Study) -> Remark | None:
@@ -264,7 +264,7 @@ def class_absent(study: Study) -> Remark | None:
     return Remark("warning", f"{listed} {has} {lack}.", detail, how=how)
 
 
-def mend_first(study: Study) -> str:
+def input_fix_first(study: Study) -> str:
     """Return a sentence on the input mistake to fix before any other advice applies, or ""."""
     if scores_inverted(study):
         return "First put the scores the right way round."

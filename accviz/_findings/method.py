@@ -7,8 +7,8 @@ from accviz._analyses.segments.identifiers import repeated_identifier
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._data.tally import TOLERANCE, n_clusters
-from accviz._findings.inputs import mend_first
-from accviz._findings.rounding import binary_totals, rounded
+from accviz._findings.inputs import input_fix_first
+from accviz._findings.rounding import binary_totals, round_weight_sums
 from accviz._metrics.table import METRICS
 from accviz._stats.significance import (
     homogeneity_p_value,
@@ -169,7 +169,7 @@ def miscalibrated(study: Study) -> Remark | None:
     calibration = study.calibration
     if calibration is None or not calibration.is_off:
         return None
-    first, roles = mend_first(study), {} if study.task.defers else study.dataset.classes.roles
+    first, roles = input_fix_first(study), {} if study.task.defers else study.dataset.classes.roles
     refit = InPython("refit with scikit-learn’s CalibratedClassifierCV", "calibrate the model")
     how = "" if first else ("To mend them, ", refit, ".")
     expected, observed = calibration.expected, calibration.observed
@@ -241,7 +241,9 @@ def blind_spot(sweep: ThresholdSweep, segment: Segment) -> str:
     evidence = sweep.study.evidence(sweep.current)
     _, errors, expected, _ = evidence.weighed(segment.rows, segment.blind_to)
     if sweep.dataset.weighted:
-        errors, expected = rounded(sweep.study, [errors, expected], _weight_at_risk(sweep, segment))
+        errors, expected = round_weight_sums(
+            sweep.study, [errors, expected], _weight_at_risk(sweep, segment)
+        )
     else:
         errors, expected = round(errors), round(expected)
     kind = segment.blind_to + " by weight" * sweep.dataset.weighted

@@ -84,7 +84,7 @@ class Requirement:
 
 
 @dataclass(frozen=True)
-class Judged:
+class RequirementResult:
     """The outcome of one requirement, with the estimate that it was judged on."""
 
     requirement: Requirement
@@ -101,7 +101,7 @@ class Judged:
 class CheckOutcome:
     """The outcomes of all the requirements, and what they were judged on."""
 
-    judged: Sequence[Judged]
+    judged: Sequence[RequirementResult]
     classes: Classes
     doubts: Sequence[InputDoubt]
     coverage: float = 1  # the share of the rows that a confidence floor accepts
@@ -146,7 +146,9 @@ def judge_comparison(
     return CheckOutcome(_unless_in_doubt(judged, doubts), first.sweep.dataset.classes, doubts)
 
 
-def _unless_in_doubt(results: list[Judged], doubts: Sequence[InputDoubt]) -> list[Judged]:
+def _unless_in_doubt(
+    results: list[RequirementResult], doubts: Sequence[InputDoubt]
+) -> list[RequirementResult]:
     """Return the results, with every pass turned to "unsure" if the input is in doubt."""
     return [
         replace(result, outcome="unsure") if doubts and result.outcome == "pass" else result
@@ -223,7 +225,7 @@ def _judge_estimate(
     on: str,
     sweep: ThresholdSweep,
     model: str | None = None,
-) -> Judged:
+) -> RequirementResult:
     """Judge one estimate. An undefined value fails, and an undefined interval is "unsure"."""
     if METRICS[required.metric].is_of_one_class:
         refuse_if_guessed(sweep.dataset, "requirement", repr(required.text))
@@ -233,13 +235,15 @@ def _judge_estimate(
     if math.isnan(value) or not any(required.is_met_by(end) or math.isnan(end) for end in ends):
         outcome = "fail"
     shown = tuple(without_row_prices(sweep.costs, required.metric, x) for x in (value, low, high))
-    return Judged(required, value, low, high, outcome, model, shown=shown)
+    return RequirementResult(required, value, low, high, outcome, model, shown=shown)
 
 
 def _judge_warnings(
     required: Requirement, sweep: ThresholdSweep, model: str | None = None
-) -> Judged:
+) -> RequirementResult:
     """Judge "no warnings". The value is the number of warnings, and has no interval."""
     codes = [finding.code for finding in findings(sweep) if finding.severity == "warning"]
     outcome: Outcome = "fail" if codes else "pass"
-    return Judged(required, len(codes), math.nan, math.nan, outcome, model, warnings=codes)
+    return RequirementResult(
+        required, len(codes), math.nan, math.nan, outcome, model, warnings=codes
+    )

@@ -21,7 +21,7 @@ from accviz._text.wording import SIGNIFICANT_DIGITS, significant
 SHARE_PLACES = 4
 
 
-def rounded(study: Study, sums: ArrayLike, totals: ArrayLike) -> Floats:
+def round_weight_sums(study: Study, sums: ArrayLike, totals: ArrayLike) -> Floats:
     """Round each sum to three significant digits of its total. Counts of rows stay as they are.
 
     A positive sum that would round to 0 is returned as minus one rounding step, which `weight_sum`
@@ -29,7 +29,7 @@ def rounded(study: Study, sums: ArrayLike, totals: ArrayLike) -> Floats:
 
     >>> from accviz import Report
     >>> study = Report([0, 1], [0, 1], sample_weight=[2, 3])._view.study
-    >>> rounded(study, [45_678.9, 12.34, 0], 51_234).tolist()
+    >>> round_weight_sums(study, [45_678.9, 12.34, 0], 51_234).tolist()
     [45700.0, -100.0, 0.0]
     """
     sums = np.asarray(sums, np.float64)
@@ -51,7 +51,7 @@ def rounded_errors(study: Study, metrics: Metrics) -> tuple[Floats, Floats]:
     """Return the rounded weights of the false negatives and the false positives in `metrics`."""
     positives, negatives = binary_totals(study)
     misses, alarms = (metrics.binary[cell].weight for cell in ("fn", "fp"))
-    return rounded(study, misses, positives), rounded(study, alarms, negatives)
+    return round_weight_sums(study, misses, positives), round_weight_sums(study, alarms, negatives)
 
 
 def binary_totals(study: Study) -> tuple[float, float]:

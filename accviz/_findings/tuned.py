@@ -19,7 +19,7 @@ from accviz._findings.goal import format_metric
 from accviz._findings.rounding import shown_money
 from accviz._metrics.table import METRICS
 from accviz._stats.variance import kish_size
-from accviz._text.wording import Remark, counted, in_sentence, roughly
+from accviz._text.wording import Remark, counted, format_money, in_sentence
 
 # The out-of-fold figure must be this much worse to be worth a note. For a cost, it is a share.
 OPTIMISM = 0.01
@@ -76,7 +76,7 @@ def _optimism_note(
             return None
         costs = CostTotals(sweep.metrics, goal.prices)
         savings = shown_money(costs, [in_sample["saving"], out_of_fold["saving"]]).tolist()
-        return _note("This threshold is tuned to", "the saving", *roughly(savings, 2))
+        return _note("This threshold is tuned to", "the saving", *format_money(savings, 2))
     if (metric := _most_optimistic_metric(goal, in_sample, out_of_fold)) is None:
         return None
     figures = (format_metric(metric, values[metric], 1) for values in (in_sample, out_of_fold))

@@ -32,7 +32,7 @@ LOW_CONFIDENCE_KEYS = (
 )  # fmt: skip
 
 
-def as_record(sweep: ThresholdSweep) -> dict[str, Any]:
+def report_record(sweep: ThresholdSweep) -> dict[str, Any]:
     """Return a report's record: the numbers of its main panels, with None for NaN."""
     study, dataset = sweep.study, sweep.dataset
     classes, origin = dataset.classes, dataset.origin

@@ -51,11 +51,11 @@ def incomplete_rows(
             raise missing_values(column.argument, int(gaps.sum()), int(first), is_text)
         incomplete = gaps if incomplete is None else incomplete | gaps
     if incomplete is not None and incomplete.all():
-        raise nothing_left()
+        raise all_rows_missing_error()
     return incomplete
 
 
-def rows_in(mask: Mask, counts: Array | None) -> int:
+def count_rows_in(mask: Mask, counts: Array | None) -> int:
     """Return how many rows the masked ones stand for, given each one's count.
 
     A row whose count is negative or missing counts once.
@@ -103,7 +103,7 @@ def missing_values(
     return InputError(argument, cause, read_csv_hint if is_text else "", cure)
 
 
-def nothing_left() -> InputError:
+def all_rows_missing_error() -> InputError:
     """Return the error for when dropping the incomplete rows leaves none."""
     return InputError(
         None,

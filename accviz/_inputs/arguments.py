@@ -8,15 +8,15 @@ from accviz._errors import InputError, check_choice
 from accviz._inputs.alignment import MISSING_CHOICES
 from accviz._inputs.labels.class_options import ClassOptions, read_declared, read_ignored
 from accviz._inputs.prevalence import check_prevalence
-from accviz._inputs.scores import SCORE_KINDS, no_logit_is_a_confidence
+from accviz._inputs.scores import SCORE_KINDS, logit_confidence_error
 from accviz._text.phrases import Argument, Keyword
 
 # The arguments that hold a model's output.
-ANSWERS = ("y_pred", "y_score", "confidence")
+MODEL_OUTPUTS = ("y_pred", "y_score", "confidence")
 # The arguments that weigh a row.
 WEIGHTS = ("sample_weight", "counts")
 # The arguments that hold a value for each row.
-OF_ROWS = ("y_true", *ANSWERS, *WEIGHTS, "features", "groups", "by", "images")
+ROW_ARGUMENTS = ("y_true", *MODEL_OUTPUTS, *WEIGHTS, "features", "groups", "by", "images")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def check_options(arguments: Arguments) -> None:
         reason = " cannot be combined, since the scores already say how sure the model is."
         raise InputError("confidence", ("and ", Argument("y_score"), reason), "Leave one out.")
     if arguments.confidence is not None and arguments.score_kind == "logit":
-        raise no_logit_is_a_confidence()
+        raise logit_confidence_error()
     if arguments.confidence is not None and arguments.y_pred is None:
         raise InputError(
             "confidence",

@@ -13,8 +13,8 @@ from accviz._data.origin import Origin
 from accviz._errors import InputError, listing
 from accviz._inputs import alignment
 from accviz._inputs.arguments import (
-    ANSWERS,
-    OF_ROWS,
+    MODEL_OUTPUTS,
+    ROW_ARGUMENTS,
     WEIGHTS,
     Arguments,
     check_options,
@@ -32,7 +32,7 @@ from accviz._inputs.numeric import Numbers, check_weights, combine_weights, read
 from accviz._inputs.outcomes import names_match_classes, read_outcomes, read_sigmoid_records
 from accviz._inputs.prevalence import at_prevalence
 from accviz._inputs.scores import resemblance, worst_row_sum
-from accviz._inputs.shapes.interpretation import Shaped, as_they_are, into_rows
+from accviz._inputs.shapes.interpretation import Shaped, convert_to_rows, read_without_reshaping
 from accviz._text.phrases import Argument, InPython, Keyword
 
 
@@ -42,7 +42,7 @@ class Source:
 
     origin: Origin = field(default_factory=Origin)
     fitted: LabelList | None = None  # an estimator's classes_, which its score columns follow
-    models_positive: Label | None = None  # the class that an estimator's threshold is for
+    estimator_pos_label: Label | None = None  # the class that an estimator's threshold is for
     implied: LabelList | None = None  # classes that exist, even if they have no rows
     features: pd.DataFrame | None = None  # already read, from an estimator's X
     indexes: Mapping[str, pd.Index] = field(default_factory=dict)  # of other inputs, such as X
@@ -63,16 +63,20 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         options,
         implied=implied or None,
         fitted=source.fitted,
-        models_positive=source.models_positive,
+        estimator_pos_label=source.estimator_pos_label,
         score_name=lone_column_name(arguments.y_score),
     )
     arguments = _with_plain_containers(arguments)
-    indexes = alignment.pandas_indexes({name: getattr(arguments, name) for name in OF_ROWS}) | dict(
-        source.indexes
-    )
+    indexes = alignment.pandas_indexes(
+        {name: getattr(arguments, name) for name in ROW_ARGUMENTS}
+    ) | dict(source.indexes)
     if (ranks := ranks_of_words(arguments.confidence)) is not None:
         arguments = replace(arguments, confidence=ranks, score_kind="margin")
-    shaped = into_rows(arguments, options) if source.tested is None else as_they_are(arguments)
+    shaped = (
+        convert_to_rows(arguments, options)
+        if source.tested is None
+        else read_without_reshaping(arguments)
+    )
     columns = _read_columns(arguments, shaped, options)
     rows = _read_rows(arguments, shaped, columns, source, indexes)
 
@@ -81,7 +85,7 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         columns |= taken
     n_ignored = 0
     if options.ignored and (is_ignored := ignored_rows(columns["y_true"], options.ignored)).any():
-        n_ignored = alignment.rows_in(is_ignored, _unchecked_counts(columns))
+        n_ignored = alignment.count_rows_in(is_ignored, _unchecked_counts(columns))
         columns, rows = _take(columns, rows, np.flatnonzero(~is_ignored))
     kept, n_dropped = _rows_to_keep(columns, arguments.missing, rows.places)
     if kept is not None:
@@ -125,7 +129,9 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
 
 def _with_plain_containers(arguments: Arguments) -> Arguments:
     """Fetch any lazy sequence of truth or answers once, and join a list of columns into a table."""
-    plain = {name: as_list_if_sequence(getattr(arguments, name)) for name in ("y_true", *ANSWERS)}
+    plain = {
+        name: as_list_if_sequence(getattr(arguments, name)) for name in ("y_true", *MODEL_OUTPUTS)
+    }
     for name, value in (("by", arguments.by), ("features", arguments.features)):
         if isinstance(value, list | tuple) and value and is_list_like(value[0]):
             plain[name] = table_of_columns(value, len(read_array(plain["y_true"], "y_true")), name)
@@ -216,7 +222,7 @@ def _read_rows(
 
 
 def _without_answers(columns: _Columns) -> _Columns:
-    return {name: column for name, column in columns.items() if name not in ANSWERS}
+    return {name: column for name, column in columns.items() if name not in MODEL_OUTPUTS}
 
 
 def _unchecked_counts(columns: _Columns) -> Array | None:
@@ -240,7 +246,7 @@ def _rows_to_keep(
         return np.flatnonzero(~incomplete), int(incomplete.sum())
     if incomplete is None:
         incomplete = np.zeros(len(counts), bool)
-    dropped = alignment.rows_in(incomplete, counts)
+    dropped = alignment.count_rows_in(incomplete, counts)
     # A row whose count is 0 does not exist. If that is every row, `check_weights` refuses them.
     keep = ~incomplete & (counts != 0)
     if keep.all():

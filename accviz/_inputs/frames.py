@@ -13,13 +13,13 @@ import pandas as pd
 
 from accviz._data.dataset import Dataset
 from accviz._errors import InputError, suggestion
-from accviz._inputs.arguments import OF_ROWS, Arguments
+from accviz._inputs.arguments import ROW_ARGUMENTS, Arguments
 from accviz._inputs.assemble import assemble
 from accviz._text.phrases import Argument, InPython
 
 
 def read_frame(frame: Any, arguments: Arguments) -> Dataset:
-    """Return the dataset of a frame, whose columns the arguments in `OF_ROWS` name.
+    """Return the dataset of a frame, whose columns the arguments in `ROW_ARGUMENTS` name.
 
     A lazy frame is counted by its own engine, and never collected.
     """
@@ -39,7 +39,7 @@ def read_frame(frame: Any, arguments: Arguments) -> Dataset:
         )
     names = {
         argument: _column_names(requested, argument, available)
-        for argument in OF_ROWS
+        for argument in ROW_ARGUMENTS
         if (requested := getattr(arguments, argument)) is not None or argument == "y_true"
     }
     if isinstance(table, nw.LazyFrame):

@@ -14,15 +14,15 @@ from accviz._errors import InputError, InputWarning, listing
 from accviz._inputs.columns.confidence import refuse_words
 from accviz._inputs.containers import Unwrapped, read_array, unwrap
 from accviz._inputs.labels.class_options import ClassOptions, display_names
-from accviz._inputs.labels.class_order import ColumnLayout, by_their_names, labels_of_scores
+from accviz._inputs.labels.class_order import ColumnLayout, labels_of_scores, names_to_labels
 from accviz._inputs.labels.codes import read_labels
 from accviz._inputs.labels.column_names import is_numbering, label_in_name, match_names
 from accviz._inputs.numeric import read_numbers
 from accviz._inputs.scores import (
+    are_top_probabilities,
     class_scores,
     complement,
     from_logits,
-    is_of_the_likelier,
     positive_probability,
     settle_kind,
     sums_to_one,
@@ -92,7 +92,7 @@ class NewScores:
             raise InputError("confidence", cause, "Leave it out, or pass the labels as scores.")
         refuse_words(confidence)
         classes, values = self.classes, self._read_numbers(read_array(confidence, "confidence"))
-        labels = by_their_names(read_labels(unwrap(raw, "scores")), classes.name_of)
+        labels = names_to_labels(read_labels(unwrap(raw, "scores")), classes.name_of)
         if values.shape != (len(labels),):
             raise InputError(
                 "confidence", "must have one number for each label in scores.", "Pass as many."
@@ -103,7 +103,7 @@ class NewScores:
             return values, label_array(labels.values)[labels.codes]
         pos_label = classes.labels[classes.positive]
         strays = [label for label in labels.values if label not in classes.labels]
-        if strays or self.kind == "margin" or (len(values) and not is_of_the_likelier(values)):
+        if strays or self.kind == "margin" or (len(values) and not are_top_probabilities(values)):
             # A model with one sigmoid output names the same label in every record.
             if are_records and len(labels.values) == 1 and not strays and self.kind != "margin":
                 return (values if labels.values[0] == pos_label else complement(values)), None

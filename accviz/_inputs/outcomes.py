@@ -12,7 +12,7 @@ from accviz._data.dataset import Dataset, ScoreKind
 from accviz._errors import InputError, listing
 from accviz._inputs.labels import indicators
 from accviz._inputs.labels.class_options import ClassOptions, LabelList
-from accviz._inputs.labels.class_order import ColumnLayout, by_their_names, settle_classes
+from accviz._inputs.labels.class_order import ColumnLayout, names_to_labels, settle_classes
 from accviz._inputs.labels.codes import Labels, check_not_identifiers
 from accviz._inputs.labels.column_names import match_names
 from accviz._inputs.labels.label_hints import hint_on_labels
@@ -20,12 +20,12 @@ from accviz._inputs.labels.positive_class import has_one_as_positive
 from accviz._inputs.labels.stray_answers import find_stray_answers
 from accviz._inputs.numeric import Numbers, as_indicators
 from accviz._inputs.scores import (
+    are_top_probabilities,
     class_scores,
     complement,
     from_logits,
     independent_scores,
-    is_of_the_likelier,
-    no_logit_is_a_confidence,
+    logit_confidence_error,
     positive_probability,
     settle_kind,
 )
@@ -84,7 +84,7 @@ def encode_labels(
     it serves both rows in memory and the pairs of labels that a lazy engine has counted.
     """
     if predicted is not None:
-        predicted = by_their_names(predicted, options.class_names, options.declared or true.values)
+        predicted = names_to_labels(predicted, options.class_names, options.declared or true.values)
 
     # Every score belongs to a class, so with scores every prediction has to be a class.
     off_list = () if predicted is None or score_layout else _outside_declared(predicted, options)
@@ -127,7 +127,7 @@ def confidence_gives_probability(confidence: Floats, kind: ScoreKind, classes: C
     That takes two classes, no prediction outside them, and probabilities from 0.5 to 1.
     """
     is_binary = classes.positive is not None and not classes.off_list
-    return is_binary and kind == "probability" and is_of_the_likelier(confidence)
+    return is_binary and kind == "probability" and are_top_probabilities(confidence)
 
 
 def names_match_classes(names: tuple[Hashable, ...] | None, classes: Classes) -> bool:
@@ -148,12 +148,12 @@ def read_sigmoid_records(
     is_probability = settle_kind("auto", values.min(), values.max()) == "probability"
     if not (isinstance(true, Labels) and len(predicted.values) == 1 and is_probability):
         return columns, options
-    predicted = by_their_names(predicted, options.class_names, options.declared or true.values)
+    predicted = names_to_labels(predicted, options.class_names, options.declared or true.values)
     (label,), labels = predicted.values, options.declared or true.values
-    if is_of_the_likelier(values) or len(labels) != 2 or label not in labels:
+    if are_top_probabilities(values) or len(labels) != 2 or label not in labels:
         return columns, options
     if not has_one_as_positive(labels):  # it names its class, as a column of scores may
-        options = replace(options, models_positive=label)
+        options = replace(options, estimator_pos_label=label)
     classes = settle_classes([true], None, options, counts)
     scores = Numbers("y_score", values if label == classes.pos_label else complement(values))
     others = {name: columns[name] for name in columns if name not in ("y_pred", "confidence")}
@@ -247,7 +247,7 @@ def _with_confidence(dataset: Dataset, confidence: Numbers, score_kind: str) -> 
             "Pass one number a row, or pass a score for each class as y_score=.",
         )
     if score_kind == "logit":  # the confidence came from records, so `check_options` missed it
-        raise no_logit_is_a_confidence()
+        raise logit_confidence_error()
     scores = independent_scores(values, score_kind, "confidence")
     if confidence_gives_probability(values, scores.kind, classes):
         recovered = positive_probability(values, np.asarray(dataset.predicted == classes.positive))

@@ -7,7 +7,7 @@ import numpy as np
 from accviz._data.dataset import Dataset, Reweighting
 from accviz._data.tally import Tally, tally_by
 from accviz._errors import InputError
-from accviz._inputs.labels.positive_class import refuse_if_turned
+from accviz._inputs.labels.positive_class import refuse_ambiguous_positive
 from accviz._inputs.options import share_argument
 from accviz._text.phrases import Keyword
 
@@ -51,7 +51,7 @@ def at_prevalence(dataset: Dataset, prevalence: object) -> Dataset:
             "cannot be combined with predictions outside the classes.",
             "Count them as the negative class, by putting its label in their place.",
         )
-    refuse_if_turned(dataset, "prevalence")
+    refuse_ambiguous_positive(dataset, "prevalence")
     is_positive = (dataset.true == dataset.classes.positive).astype(np.intp)
     by_class = tally_by(is_positive, 2, dataset.weights)
     if not by_class.weight.all():

@@ -93,7 +93,7 @@ def from_logits(logits: Floats, are_exclusive: bool, argument: str = "y_score") 
         return np.asarray(special.softmax(wide, axis=1))
 
 
-def no_logit_is_a_confidence() -> InputError:
+def logit_confidence_error() -> InputError:
     """Return the error for `confidence=` together with `score_kind="logit"`."""
     reason = ", since one logit of several gives no probability."
     return InputError(
@@ -103,7 +103,7 @@ def no_logit_is_a_confidence() -> InputError:
     )
 
 
-def is_of_the_likelier(confidence: Floats) -> bool:
+def are_top_probabilities(confidence: Floats) -> bool:
     """Tell whether every confidence is from 0.5 to 1, as the larger of two probabilities is."""
     return bool(
         confidence.min() >= 0.5 - RANGE_TOLERANCE and confidence.max() <= 1 + RANGE_TOLERANCE

@@ -12,7 +12,7 @@ from accviz._blocks.goal_controls import GoalArguments
 from accviz._blocks.rows import PICTURES_A_PAGE, ROWS_A_PAGE, RowsPage
 from accviz._errors import InputError
 from accviz._inputs.columns.prices import PER_ROW, Prices
-from accviz._inputs.labels.positive_class import refuse_if_turned
+from accviz._inputs.labels.positive_class import refuse_ambiguous_positive
 from accviz._jupyter.messages import Move, Reply, Request, RowsRequest, Traits
 from accviz._jupyter.saved_page import SavedPage
 from accviz._panels import rows
@@ -107,10 +107,10 @@ class ReportWidget(anywidget.AnyWidget):
             return proposal.value
         if proposal.value is None and not self._view.study.has_slider:
             return None
-        threshold = self._view.study.check_threshold(proposal.value)
+        threshold = self._view.check_threshold(proposal.value)
         # On the page, the reader sees which class the slider is for.
         if "threshold" not in self._property_lock and threshold != self._view.threshold:
-            refuse_if_turned(self._view.study.dataset, "threshold")
+            refuse_ambiguous_positive(self._view.study.dataset, "threshold")
         return threshold
 
     @traitlets.observe("threshold")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from accviz._arrays import CHUNK, Array, Floats, chunks
-from accviz._counts.bands import later_sums
+from accviz._counts.bins import sum_bins_above
 from accviz._data.dataset import Dataset
 from accviz._data.tally import ratio
 from accviz._metrics.confusion import CLASS_RATES
@@ -26,4 +26,4 @@ def average_at_cuts(dataset: Dataset, rate: str, label_weights: Array, cuts: Flo
         changes = np.diff(rates, axis=1, prepend=0) * label_weights[labels, None]
         bins = cuts.searchsorted(np.take_along_axis(of_labels, falling, 1), "right")
         by_bin += np.bincount(bins.ravel(), changes.ravel(), len(by_bin))
-    return ratio(later_sums(by_bin), label_weights.sum())
+    return ratio(sum_bins_above(by_bin), label_weights.sum())

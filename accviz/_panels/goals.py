@@ -23,17 +23,17 @@ from accviz._blocks.goal_controls import (
 from accviz._blocks.series import NumberSeries
 from accviz._findings.goal import (
     COST_SLACK,
-    on_ranking,
     outcome_names,
-    outlooks,
     price_clauses,
     prices_in_words,
+    ranking_sentence,
+    saving_certainty,
     workload_limit,
 )
 from accviz._findings.rounding import SHARE_PLACES, PricedErrors, money_places, shown_money
 from accviz._findings.subgroups import skill_changed
 from accviz._inputs.columns.prices import OF_NEGATIVES, OF_POSITIVES
-from accviz._inputs.labels.positive_class import is_turned
+from accviz._inputs.labels.positive_class import positive_is_ambiguous
 from accviz._metrics.table import METRICS
 from accviz._panels.values import (
     decimals_series,
@@ -59,7 +59,7 @@ def choices(sweep: ThresholdSweep) -> GoalChoices | None:
             for name, best in stops.optima.items()
         ],
         minimums=[
-            Minimum(metric, gains, offered, stops.safe[metric])
+            Minimum(metric, gains, offered, stops.guaranteed[metric])
             for metric, gains, offered in task.minimums
         ],
         confidence=SAFE_CONFIDENCE,
@@ -68,8 +68,8 @@ def choices(sweep: ThresholdSweep) -> GoalChoices | None:
         decimals=decimals_series(sweep.metrics.value("n")),
         phrases=WEIGHTED_PHRASES if sweep.dataset.weighted else PHRASES,
         positive=quoted(classes.roles["positive"]) if classes.roles else "",
-        pos_label=repr(classes.pos_label) * is_turned(sweep.dataset),
-        ranking=on_ranking(sweep),
+        pos_label=repr(classes.pos_label) * positive_is_ambiguous(sweep.dataset),
+        ranking=ranking_sentence(sweep),
         scores_rank=sweep.study.scores_rank,
         drifts=skill_changed(sweep.study) is not None,
     )
@@ -117,7 +117,7 @@ def _money(costs: CostTotals, prices: str) -> Money:
         saving=saving,
         low=low,
         high=high,
-        outlook=NumberSeries(outlooks(costs), 0),
+        outlook=NumberSeries(saving_certainty(costs), 0),
     )
 
 

@@ -20,7 +20,7 @@ from accviz._data.tally import TOLERANCE
 from accviz._panels.applicability import NotApplicable, reason_from
 from accviz._panels.values import max_share_places, text_series
 from accviz._stats.intervals import Estimate
-from accviz._text.wording import as_typed, counted, percent, portion, roughly, sentences
+from accviz._text.wording import as_typed, counted, format_money, percent, portion, sentences
 
 TITLE = "Low-confidence rows"
 
@@ -65,7 +65,7 @@ def static_section(sweep: ThresholdSweep) -> Section:
     chosen = slices[sweep.share]
     by_size = {option.size.texts[0]: option.accuracy for option in slices.values()}
     rows = [
-        replace(row, title=f"{row.title} {size}", is_lit=size == chosen.size.texts[0])
+        replace(row, title=f"{row.title} {size}", is_highlighted=size == chosen.size.texts[0])
         for size, row in by_size.items()
     ]
     if rest_size := chosen.rest_size.texts[0]:
@@ -128,7 +128,7 @@ def _rounded_down(shares: Floats) -> NumberSeries:
 def _count(rows: float, noun: str) -> str:
     """Write a count, with "about" if it is large, or a mean over cross-validation repeats."""
     if rows >= LARGE_COUNT:
-        return f"about {roughly([rows], 2)[0]} {noun}s"
+        return f"about {format_money([rows], 2)[0]} {noun}s"
     whole = max(round(rows), 1)
     return "about " * (abs(whole - rows) > 1e-6) + counted(whole, noun)
 

@@ -14,7 +14,7 @@ from accviz._counts.multilabel import CELL_NAMES
 from accviz._data.cells import Cells
 from accviz._data.tally import ratio
 from accviz._errors import InputError
-from accviz._findings.rounding import class_totals, rounded
+from accviz._findings.rounding import class_totals, round_weight_sums
 from accviz._panels.classes import needs_whole_width, paging
 from accviz._panels.values import class_index, unit, weight_column, weight_places, weight_series
 
@@ -144,7 +144,7 @@ def _rounded_cells(sweep: ThresholdSweep) -> Cells:
     totals = class_totals(sweep.study)[row]
     if sweep.task.has_label_sets:  # the first two cells share out the rows that lack the label
         totals = np.where(column < 2, np.maximum(sweep.dataset.total.weight - totals, 0), totals)
-    return replace(cells, value=rounded(sweep.study, cells.value, totals))
+    return replace(cells, value=round_weight_sums(sweep.study, cells.value, totals))
 
 
 def _normalized(cells: Array, normalize: str | None) -> Array:

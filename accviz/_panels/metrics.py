@@ -60,7 +60,7 @@ def _row(sweep: ThresholdSweep, name: str) -> Interval:
     is_goal = sweep.study.has_slider and name in (minimum[0] for minimum in sweep.task.minimums)
     if not sweep.has(name):
         series = as_series(sweep.study.score_metrics[name], 9)
-    elif metric.is_count or name in sweep.task.lines or is_goal:
+    elif metric.is_count or name in sweep.task.chart_metrics or is_goal:
         series = estimate_series(sweep, name)  # which the page has anyway
     else:
         series = as_series(sweep.metrics[name].map(round_as_shown), DECIMALS)

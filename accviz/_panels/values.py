@@ -15,7 +15,7 @@ from accviz._arrays import Array
 from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._data.classes import label_array
 from accviz._data.dataset import Dataset
-from accviz._findings.rounding import SHARE_PLACES, money_places, rounded, shown_money
+from accviz._findings.rounding import SHARE_PLACES, money_places, round_weight_sums, shown_money
 from accviz._metrics.table import METRICS
 from accviz._stats.intervals import Estimate
 from accviz._text.wording import counted, percent_places
@@ -78,7 +78,7 @@ def decimals_series(n_rows: Array) -> NumberSeries:
 
 def weight_series(study: Study, sums: ArrayLike, totals: ArrayLike) -> NumberSeries:
     """Return counts as they are, or sums of weights rounded to three digits of their `totals`."""
-    return NumberSeries(rounded(study, sums, totals), weight_places(study.dataset))
+    return NumberSeries(round_weight_sums(study, sums, totals), weight_places(study.dataset))
 
 
 def weight_places(dataset: Dataset) -> int:

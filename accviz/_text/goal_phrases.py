@@ -15,8 +15,8 @@ class Phrases:
     no_value: str = "The goal is missed: no row here counts towards {metric}."
     surely_met: str = "All of its 95% interval, {low} to {high}, meets the goal."
     barely_met: str = "Its 95% interval is {low} to {high}, so on new rows it could fall short."
-    promised: str = "It holds on new data from the same source, with {confidence} confidence."
-    promised_but_drifts: str = (
+    guaranteed: str = "It holds on new data from the same source, with {confidence} confidence."
+    guaranteed_but_drifts: str = (
         "It would hold on more rows like these, with {confidence} confidence. But the model has "
         "done worse over time, so later rows may fall short."
     )

@@ -135,13 +135,13 @@ def significant(value: float) -> float:
     return float(f"{math.floor(value / 10**power + 0.5 + 1e-9)}e{power}")
 
 
-def roughly(totals: Sequence[float], digits: int) -> list[str]:
+def format_money(totals: Sequence[float], digits: int) -> list[str]:
     """Format sums of money in one unit, to `digits` significant digits of the largest.
 
     They get more digits where two would read alike, or the first would read as 0. The page's script
     does the same.
 
-    >>> roughly([1_234_567, 912_000, 1_480_000], 2)
+    >>> format_money([1_234_567, 912_000, 1_480_000], 2)
     ['1.2M', '0.9M', '1.5M']
     """
     power = math.floor(math.log10(max(map(abs, totals)) or 1) + 1e-9)

@@ -19,6 +19,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 from accviz import InputError, Report
 from accviz._findings import subgroups as findings
 from tests import kinds
+from tests.pages import searchable
 from tests.populations import Population
 
 N = 1200
@@ -235,7 +236,7 @@ def test_a_page_pools_small_subgroups_and_those_past_fifty_and_the_table_does_no
     report = Report(y, y, by=names)
     assert report.breakdown()["subgroup"].nunique() == 61
     record = json.dumps(report.to_dict(), allow_nan=False)
-    for text in (report.to_html(), str(report), record):
+    for text in (searchable(report.to_html()), str(report), record):
         assert ("SECRET" in text, "zone-09" in text, "zone-10" in text) == (False, False, True)
     shown = [row["n"] for row in report.to_dict()["breakdown"] if row["metric"] == "recall"]
     assert (len(shown), sum(shown)) == (51, len(y))
@@ -390,7 +391,9 @@ def test_scores_that_drift_past_the_threshold_are_told_though_they_rank_as_well(
 
 
 def test_a_column_with_nothing_to_compare_claims_no_test():
-    html = Report(Y, y_score=SCORES, by={"one": ["a"] * N, "day": ["2024-05-05"] * N}).to_html()
+    html = searchable(
+        Report(Y, y_score=SCORES, by={"one": ["a"] * N, "day": ["2024-05-05"] * N}).to_html()
+    )
     assert "no two subgroups or periods" in html
     assert "no clear fall" not in html
     assert "2024-0" in str(Report(Y, Y, by=pd.cut(DAY, 3, right=False)))

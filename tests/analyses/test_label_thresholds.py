@@ -10,6 +10,7 @@ from sklearn import metrics as sk
 
 from accviz import DecisionRule, InputError, Report, compare
 from tests import kinds
+from tests.pages import searchable
 
 LABELS = ["sky", "dog", "boat"]
 RNG = np.random.default_rng(0)
@@ -70,7 +71,9 @@ def test_setting_the_threshold_or_the_goal_goes_to_and_from_a_slider():
     report.goal = GOAL
     assert not widget.is_open
     assert report.goal == pickle.loads(pickle.dumps(report)).goal == report.rule().goal == GOAL
-    assert "The labels have thresholds of their own, each at its best F1." in report.to_html()
+    assert "The labels have thresholds of their own, each at its best F1." in searchable(
+        report.to_html()
+    )
     assert "These thresholds are tuned to these rows" in str(report)
     assert report.threshold_curve([0.5])["f1_micro"][0] == before["metrics"]["f1_micro"]["value"]
     assert report.plot()

@@ -13,8 +13,9 @@ from sklearn import metrics as sk
 
 from accviz import InputError, Report, compare
 from accviz._panels import goals as goals_panel
-from accviz._text.wording import roughly
+from accviz._text.wording import format_money
 from tests import kinds
+from tests.pages import searchable
 from tests.populations import CENSUS, Population
 
 N = 3000
@@ -128,7 +129,7 @@ def test_the_first_sentence_gives_the_saving_and_prices_weigh_no_other_metric():
     sentence, *saving = re.match(form, said := report.to_dict()["verdict"]).group(0, 1, 2, 3)
     assert list(map(float, saving)) == pytest.approx(report.metrics().loc["saving"] / 1e6, abs=0.06)
     assert "where a missed “1” costs its “amount” and a false alarm costs 2,000." in said
-    assert f"<strong>{sentence}" in report.to_html()
+    assert f"<strong>{sentence}" in searchable(report.to_html())
     plain = Report(Y, y_score=P, threshold=report.threshold).metrics()
     pd.testing.assert_frame_equal(report.metrics().iloc[:-2], plain)
 
@@ -145,7 +146,7 @@ def test_the_first_sentence_gives_the_saving_and_prices_weigh_no_other_metric():
     ],
 )
 def test_money_is_written_in_one_unit_and_finely_enough(totals, texts):
-    assert roughly(totals, 2) == texts.split()
+    assert format_money(totals, 2) == texts.split()
 
 
 def test_every_way_to_give_a_column_of_prices_gives_the_same_and_can_be_set_again():
@@ -196,7 +197,9 @@ def test_no_price_reaches_a_file_a_record_or_a_rule_and_totals_are_rounded(tmp_p
     report = Report(Y, y_score=P, goal={"cost": {"fn": AMOUNT, "fp": 900}})
     saved = report.rule().save(tmp_path / "rule.json").read_text()
     assert report.to_dict()["goal"] == {"cost": {"fn": "per row", "fp": 900}}
-    everything = report.to_html() + json.dumps(report.to_dict()) + saved + report.to_markdown()
+    everything = (
+        searchable(report.to_html()) + json.dumps(report.to_dict()) + saved + report.to_markdown()
+    )
     assert not {str(each) for each in AMOUNT} & set(re.findall(r"\d{4,}\.\d\d\b", everything))
     money = goals_panel.chosen(report._view.sweep(report._view.stops.thresholds)).money
     for series in (money.saving, money.low, money.high):

@@ -11,6 +11,7 @@ from accviz import Report
 from accviz._findings.subgroups import subgroups_differ
 from tests import kinds
 from tests.inputs.reading import codes
+from tests.pages import decompress
 
 
 def message(report, code="subgroups-differ"):
@@ -51,7 +52,7 @@ def test_a_subgroup_that_fails_only_at_another_threshold_is_shown_there():
     report.threshold = 0.7
     assert "clinic 60" in message(report)
     assert "clinic 60" in shown(report)
-    assert "clinic 60" in str(widget._precomputed)
+    assert "clinic 60" in decompress(widget._precomputed)
 
 
 def test_a_subgroup_in_which_the_model_only_guesses_is_named_by_its_roc_auc():

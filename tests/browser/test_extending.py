@@ -14,6 +14,7 @@ from accviz._metrics import table
 from accviz._render import page_data
 from tests import kinds
 from tests.browser.reading import type_into
+from tests.pages import searchable
 
 GUIDE = (Path(__file__).parents[2] / "docs/code.md").read_text(encoding="utf-8")
 MODULE, LISTING, _, METRIC = (
@@ -88,7 +89,7 @@ def test_the_guides_metric_is_listed_everywhere_and_never_maximised(monkeypatch)
     )
     assert metric.name in report.threshold_curve()
     assert metric.name in report.to_dict()["metrics"]
-    assert metric.title in report.to_html()
+    assert metric.title in searchable(report.to_html())
     with pytest.raises(InputError, match="maximize"):
         report.best_threshold(metric.name)
 

@@ -16,7 +16,7 @@ from accviz._analyses.rows.example_rows import choose_examples
 from accviz._analyses.study import Study
 from accviz._analyses.thresholds import curve
 from accviz._counts.interface import Gradient
-from accviz._counts.sorted_scores import rising_order
+from accviz._counts.sorted_scores import ascending_order
 from tests.counts.samples import TASKS, draw
 
 LARGEST = np.finfo(float).max
@@ -30,7 +30,7 @@ def test_scores_that_differ_only_in_their_last_bits_are_put_in_order(seed, dtype
     scores = centres + rng.integers(-9000, 9000, 5000).astype(dtype) * np.spacing(centres)
     scores[:6] = np.inf, -np.inf, 0.0, -0.0, np.finfo(dtype).max, np.finfo(dtype).min
     positions = np.flatnonzero(rng.random(5000) < 0.8)
-    order = rising_order(scores, positions)
+    order = ascending_order(scores, positions)
     assert sorted(order) == list(positions)
     np.testing.assert_array_equal(scores[order], np.sort(scores[positions]))
 

@@ -14,6 +14,7 @@ from sklearn.model_selection import LeaveOneOut, ShuffleSplit
 from accviz import Report, compare
 from accviz._findings import verdict
 from tests import kinds
+from tests.pages import searchable
 from tests.populations import Population
 
 NAMED_THRESHOLD = re.compile(r"\bat (-?\d+(?:\.\d+)?(?:e-?\d+)?)(?:,| the model)")
@@ -161,7 +162,9 @@ def test_a_share_under_one_percent_is_put_in_words():
 
 
 def test_a_table_with_nothing_to_search_says_so():
-    html = Report(Y, y_score=SCORES, features=pd.DataFrame({"id": range(len(Y))})).to_html()
+    html = searchable(
+        Report(Y, y_score=SCORES, features=pd.DataFrame({"id": range(len(Y))})).to_html()
+    )
     assert "No column could be searched." in html
     assert "in 0 columns" not in html
 

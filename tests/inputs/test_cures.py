@@ -24,6 +24,7 @@ from accviz import InputError, Report
 from accviz._panels.rows.pictures import _small
 from tests import kinds
 from tests.inputs.reading import assert_same_numbers, cells, codes, refusal, value
+from tests.pages import searchable
 
 Y, P = kinds.binary_rows(400)
 X, GUESS, GROUPS = P[:, None], (P >= 0.5).astype(int), np.arange(400) // 10
@@ -77,7 +78,7 @@ def test_two_classes_keep_their_metrics_under_a_confidence_floor(odd):
     for name in ("recall", "precision", "f1"):
         score = getattr(metrics, f"{name}_score")(Y[kept], flagged[kept])
         assert value(report, name) == pytest.approx(score)
-    assert "Recall of “yes”" in report.to_html(rows=True)
+    assert "Recall of “yes”" in searchable(report.to_html(rows=True))
     assert "recall" in set(report.breakdown()["metric"])
     assert report.plot()
     told = re.search(r"on the (\d+)% of rows that the floor accepts", str(report.check("f1 > 0")))
@@ -189,7 +190,7 @@ def test_a_picture_with_broken_exif_is_shown_upright():
     exif = b"Exif\0\0MM\0*\0\0\0\x08\0\2" + entries + bytes(4)
     Image.new("RGB", (40, 20), "red").save(file, "JPEG", exif=exif)
     assert _small(file.getvalue(), None).size == (20, 40)
-    html = Report([0, 1], [1, 0], images=[file.getvalue()] * 2).to_html(rows=True)
+    html = searchable(Report([0, 1], [1, 0], images=[file.getvalue()] * 2).to_html(rows=True))
     assert "data:image/webp" in html
 
 

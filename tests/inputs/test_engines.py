@@ -19,6 +19,7 @@ import accviz
 from accviz import InputError, Report
 from accviz._inputs.engines.batches import Cuts
 from tests.inputs.reading import codes
+from tests.pages import searchable
 
 N = 1500
 PETS = ["p_dog", "p_cat", "p_eel"]
@@ -734,7 +735,7 @@ def test_every_method_works_from_counts_or_says_that_it_needs_rows(both, rows, s
     assert np.isin(binned.threshold_curve()["threshold"], grid_of(binned)).all()
     with pytest.warns(UserWarning, match="0.40004 snaps to 0.4"):
         binned.threshold = 0.40004
-    assert "ROC AUC is within" in binned.to_html()
+    assert "ROC AUC is within" in searchable(binned.to_html())
     assert binned.plot().axes
     assert binned.threshold == 0.4
     binned.threshold = exact.threshold = binned.best_threshold(**goal)

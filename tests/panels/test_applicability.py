@@ -6,6 +6,7 @@ from accviz import InputError, Report, _panels
 from accviz._blocks import Message, Section
 from accviz._panels.applicability import NotApplicable
 from tests import kinds
+from tests.pages import searchable
 
 OUTPUTS = {
     "text": str,
@@ -60,7 +61,7 @@ def test_a_panel_applies_unless_it_says_otherwise(add_panel, report):
 def test_a_panel_that_does_not_apply_is_never_built_and_says_why_when_asked_for(add_panel, report):
     add_panel(fail, why_not=lambda _: NotApplicable("zoo", "needs animals.", "Pass some."))
     assert "Zoo" not in str(report)
-    assert "Zoo" not in report.to_html()
+    assert "Zoo" not in searchable(report.to_html())
     with pytest.raises(InputError, match=r"^zoo needs animals\. Pass some\.$") as caught:
         report.plot("zoo")
     assert caught.value.argument == "zoo"

@@ -11,6 +11,7 @@ import statsmodels.api as sm
 from sklearn.linear_model import LogisticRegression
 
 from accviz import InputError, Report, compare
+from tests.pages import searchable
 from tests.populations import Population
 
 PATIENTS = {"n_groups": 100, "size": 20}
@@ -152,7 +153,7 @@ def test_every_way_in_gives_the_same_intervals_and_no_name_gets_out():
         pd.testing.assert_frame_equal(report.metrics(), Report(**ROWS).metrics())
         assert report.to_dict()["n_groups"] == 100
     named = Report(**ROWS | {"groups": names})
-    assert "patient" not in named.to_html(rows=True)
+    assert "patient" not in searchable(named.to_html(rows=True))
     assert b"patient" not in pickle.dumps(named)
 
 

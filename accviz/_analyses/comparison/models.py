@@ -12,7 +12,7 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.goals import ChosenGoal, choose_goal
 from accviz._counts.interface import Decisions
 from accviz._errors import InputError
-from accviz._inputs.labels.positive_class import refuse_if_turned
+from accviz._inputs.labels.positive_class import refuse_ambiguous_positive
 from accviz._metrics.table import METRICS
 
 
@@ -30,7 +30,7 @@ class ComparedModel:
             return cls(name, ThresholdSweep(study, study.without_floor(threshold)))
         study = study if study.task.has_label_sets else study.of_scores
         study.slider("goal", f", for {name!r},")
-        refuse_if_turned(study.dataset, "goal")
+        refuse_ambiguous_positive(study.dataset, "goal")
         chosen, ranking = choose_goal(study, goal, must_be_met=False), study.ranking
         if not ranking.positives.total.weight:
             raise InputError(

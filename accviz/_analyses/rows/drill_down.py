@@ -105,7 +105,7 @@ def find_rows(study: Study, threshold: float, query: Query) -> Integers:
     if not isinstance(counter, SliderCounter):
         return rows[np.argsort(right, kind="stable")]
 
-    confidence = counter.doubt(np.array([threshold]), share, rows)
+    confidence = counter.row_confidence(np.array([threshold]), share, rows)
     distance = confidence.distance[0]
     if query.slice == "low_confidence":
         order = np.argsort(distance, kind="stable")
@@ -119,7 +119,7 @@ def find_rows(study: Study, threshold: float, query: Query) -> Integers:
     return rows[order]
 
 
-def telling_labels(
+def label_to_show(
     study: Study, threshold: float, rows: Integers, label: int | None, shows_errors: bool
 ) -> Integers:
     """Return, for each multilabel row, the label whose score is shown for it.

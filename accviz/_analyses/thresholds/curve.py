@@ -10,7 +10,7 @@ import numpy as np
 from accviz._analyses.study import Study
 from accviz._arrays import CHUNK, Floats, Integers, chunks
 from accviz._counts.binary import BinaryCounter
-from accviz._counts.sorted_scores import SortedScores, rising_order
+from accviz._counts.sorted_scores import SortedScores, ascending_order
 from accviz._errors import InputError
 from accviz._metrics.table import Metrics
 from accviz._threads import in_parallel
@@ -35,7 +35,7 @@ def curve_runs(study: Study, thresholds: Floats) -> Iterator[Run]:
             f"{study.task.class_nouns[1]}.",
             f"Pass at most {MAX_COUNTS // n_classes:,}, or leave it out for the slider's stops.",
         )
-    order = rising_order(thresholds)
+    order = ascending_order(thresholds)
     if isinstance(counter, BinaryCounter):
         return _binary_runs(counter, thresholds, order)
 

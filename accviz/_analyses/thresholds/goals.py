@@ -22,7 +22,7 @@ from accviz._metrics.table import METRICS, Metrics
 from accviz._text.phrases import InPython, Keyword
 
 # The metric that is optimised under each kind of goal, other than `maximize`.
-GAINED_UNDER = {
+METRIC_OPTIMISED_BY = {
     "min_recall": "precision",
     "min_precision": "recall",
     "min_specificity": "recall",
@@ -112,7 +112,7 @@ class ChosenGoal:
     @property
     def optimised(self) -> str:
         """The metric that the goal maximises, or "cost"."""
-        return str(self.arguments.get("maximize") or GAINED_UNDER[self.kind])
+        return str(self.arguments.get("maximize") or METRIC_OPTIMISED_BY[self.kind])
 
     @property
     def minimum(self) -> tuple[str, float] | None:
@@ -170,7 +170,7 @@ def best_threshold(study: Study, goal: Goal) -> float:
         cut = search.most_recall(counter.ranking, flagged_share(study, value))
     else:
         minimum = share_argument(value, name)
-        cut = search.best_with_minimum(counter, name, minimum, GAINED_UNDER[name])
+        cut = search.best_with_minimum(counter, name, minimum, METRIC_OPTIMISED_BY[name])
     if cut is None:
         raise OutOfReachError(
             name,

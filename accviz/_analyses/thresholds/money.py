@@ -20,7 +20,7 @@ from accviz._inputs.columns.prices import (
     OF_POSITIVES,
     Price,
     Prices,
-    rows_open_to,
+    rows_of_true_class,
 )
 from accviz._metrics.table import Metrics
 from accviz._stats.intervals import (
@@ -36,7 +36,7 @@ def gains_of_flagging(prices: Prices, dataset: Dataset) -> Floats:
     """Return how much less each row costs, times its weight, if it is flagged than if it is not."""
     price = prices.of_cell
     gains = np.where(
-        rows_open_to("tp", dataset), price["fn"] - price["tp"], price["tn"] - price["fp"]
+        rows_of_true_class("tp", dataset), price["fn"] - price["tp"], price["tn"] - price["fp"]
     )
     return np.asarray(gains * dataset.row_weights)
 
@@ -88,7 +88,7 @@ class CostTotals:
     def if_all_were(self, cell: str, price: Price) -> float:
         """Return the total price if every row of a cell's true class fell into that cell."""
         if isinstance(price, np.ndarray):
-            rows = rows_open_to(cell, self._dataset)
+            rows = rows_of_true_class(cell, self._dataset)
             return float(price[rows] @ self._dataset.row_weights[rows]) * self._scale
         return price * float(self._class_of(cell).weight[0]) * self._scale
 
@@ -181,7 +181,7 @@ class CostTotals:
         """How many thresholds each row's score reaches, with the positives in bins of their own."""
         scores = self._dataset.require_scores("cost").values
         cuts = as_compared(self.metrics.confusion.thresholds, scores.dtype)
-        is_positive = rows_open_to("tp", self._dataset)
+        is_positive = rows_of_true_class("tp", self._dataset)
         return np.asarray(cuts.searchsorted(scores, "right") + (len(cuts) + 1) * is_positive)
 
     @property

@@ -123,7 +123,7 @@ class Stops:
         return self._by_label[repr(goal)]
 
     @cached_property
-    def safe(self) -> dict[str, list[tuple[float, float | None]]]:
+    def guaranteed(self) -> dict[str, list[tuple[float, float | None]]]:
         """For each metric, pairs of a minimum in percent and the threshold that guarantees it.
 
         The threshold is None where these rows cannot guarantee the minimum. A page that can afford
@@ -157,7 +157,7 @@ class Stops:
         for name in study.task.advised:
             points = self.best(name), self.rounded_best(name)
             needed += [point.threshold for point in points if point]
-        safe = {stop for pairs in self.safe.values() for _, stop in pairs if stop is not None}
+        safe = {stop for pairs in self.guaranteed.values() for _, stop in pairs if stop is not None}
         round_values = np.concatenate([axis.round_values for axis in self.axes])
         if ranking.grid is not None:
             round_values = np.array([ranking.snap(value) for value in round_values])

@@ -20,7 +20,7 @@ from accviz._cli.cells.names import (
     label_text,
 )
 from accviz._cli.cells.number_formats import NumberFormat, is_number
-from accviz._cli.columns import Column, Table, WantedColumns
+from accviz._cli.columns import Column, FileTable, WantedColumns
 from accviz._cli.messages import UsageError
 
 _INFERRED_FLAGS = ("--by", "--features")
@@ -29,7 +29,9 @@ _SCORE_FLAGS = ("--score", "--model")
 _FRACTION = re.compile(r"-?0?[.,]\d+")
 
 
-def convert_types(tables: Sequence[Table], flags: Namespace, labels: Sequence[str]) -> pd.DataFrame:
+def convert_types(
+    tables: Sequence[FileTable], flags: Namespace, labels: Sequence[str]
+) -> pd.DataFrame:
     """Return the tables' columns as one frame, each with the type that its flag calls for.
 
     The truth and the predicted `labels` become labels. Scores, weights and prices become numbers.

@@ -12,7 +12,7 @@ from accviz._cli.columns import Column
 from accviz._cli.messages import UsageError, warn
 from accviz._data.dataset import MIN_ROWS
 from accviz._inputs.columns.dates import GAPS, SPREADSHEET_ERRORS
-from accviz._inputs.labels.label_hints import plain_spelling
+from accviz._inputs.labels.label_hints import normalize_spelling
 
 # Only words count as missing here. A symbol such as "-" or "?" may be a grade, or a model's answer.
 _MISSING_WORDS = {text for text in GAPS if re.search("[a-z]", text)}
@@ -104,10 +104,10 @@ def correct_spellings(texts: Column, subject: str, kept: Collection[str] = ()) -
     common = counts[counts >= RARER_BY]
     if common.empty:
         return texts
-    usual = {plain_spelling(str(text)): str(text) for text in common.index[::-1]}
+    usual = {normalize_spelling(str(text)): str(text) for text in common.index[::-1]}
     corrections = {}
     for text in map(str, counts.index[counts < MIN_ROWS]):
-        meant = usual.get(plain_spelling(text), text)
+        meant = usual.get(normalize_spelling(text), text)
         # Single letters in two cases, as in handwriting, are different classes.
         if len(text) > 1 and text not in kept and counts[meant] >= RARER_BY * counts[text]:
             corrections[text] = meant

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePath
 from typing import IO, Any
 
-from accviz._cli.columns import Table, WantedColumns
+from accviz._cli.columns import FileTable, WantedColumns
 from accviz._cli.messages import UsageError
 from accviz._cli.readers.delimited import read_delimited
 from accviz._cli.readers.json_records import read_json
@@ -53,7 +53,7 @@ def format_of(file: PurePath) -> str:
     return "Parquet" if start == b"PAR1" else "JSON" if start.startswith(b"{") else "text"
 
 
-def read_table(file: Path, wanted: WantedColumns, flags: Namespace) -> Table:
+def read_table(file: Path, wanted: WantedColumns, flags: Namespace) -> FileTable:
     """Read the wanted columns that one file has."""
     with explaining_failure(file, flags), ExitStack() as stack:
         kind = format_of(file)
@@ -68,7 +68,7 @@ def read_table(file: Path, wanted: WantedColumns, flags: Namespace) -> Table:
     return table
 
 
-def _read(content: IO[bytes], kind: str, wanted: WantedColumns, flags: Namespace) -> Table:
+def _read(content: IO[bytes], kind: str, wanted: WantedColumns, flags: Namespace) -> FileTable:
     if kind == "Excel":
         return read_workbook(content, wanted, flags)
     if kind == "Parquet":

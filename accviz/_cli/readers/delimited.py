@@ -10,7 +10,7 @@ from itertools import islice, tee
 
 import pandas as pd
 
-from accviz._cli.columns import Table, WantedColumns
+from accviz._cli.columns import FileTable, WantedColumns
 from accviz._cli.messages import UsageError
 from accviz._cli.readers import grid
 from accviz._cli.readers.csv_rows import Record, RowReader, read_records, split_line
@@ -21,14 +21,14 @@ SEPARATORS = ("\t", ";", "|", ",", " ")
 LONGEST_FIELD = 2**31 - 1
 
 
-def read_delimited(text: Iterator[str], wanted: WantedColumns, flags: Namespace) -> Table:
+def read_delimited(text: Iterator[str], wanted: WantedColumns, flags: Namespace) -> FileTable:
     """Read the wanted columns as text."""
     csv.field_size_limit(LONGEST_FIELD)
     separators = [flags.sep] if flags.sep else SEPARATORS
     text, *trials = tee(islice(text, flags.skip_rows, None), 1 + len(separators))
     samples = {mark: _sample(trials.pop(), mark) for mark in separators}
     if not any(samples.values()):
-        return Table(pd.DataFrame(), [])
+        return FileTable(pd.DataFrame(), [])
     if flags.no_header:
         separator, n_above = max(samples, key=lambda mark: _splits_evenly(samples[mark])), 0
         names = grid.numbered(_usual_width(samples[separator]))
@@ -38,7 +38,7 @@ def read_delimited(text: Iterator[str], wanted: WantedColumns, flags: Namespace)
     first_rows = [record for record in samples[separator] if record.number >= n_above]
     records = read_records(islice(text, n_above, None), separator, flags.skip_rows + n_above + 1)
     rows = RowReader(separator, names, wanted, first_rows).rows(records)
-    return Table(grid.read_body(names, rows, wanted), names, has_semicolons=separator == ";")
+    return FileTable(grid.read_body(names, rows, wanted), names, has_semicolons=separator == ";")
 
 
 def _sample(lines: Iterator[str], separator: str) -> list[Record]:

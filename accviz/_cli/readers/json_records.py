@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from accviz._cli.columns import Column, Table, WantedColumns
+from accviz._cli.columns import Column, FileTable, WantedColumns
 from accviz._cli.messages import UsageError
 from accviz._cli.non_data_rows import drop_non_data_rows
 from accviz._cli.readers.nested import columns_by_path
@@ -19,7 +19,7 @@ _LAST_COMMA = re.compile(r",(?=\s*[}\]][ \t}\],]*$)", re.MULTILINE)
 _CURE = "JSON Lines has one object a line."
 
 
-def read_json(text: IO[str], wanted: WantedColumns) -> Table:
+def read_json(text: IO[str], wanted: WantedColumns) -> FileTable:
     """Read the wanted fields, with each value of the type that it has. Long integers stay exact."""
     records = list(_values(_LAST_COMMA.sub("", text.read())))
     if len(records) == 1:
@@ -28,14 +28,14 @@ def read_json(text: IO[str], wanted: WantedColumns) -> Table:
         raise UsageError(f"It holds values that have no field names. {_CURE}")
     records = list(filter(None, records))
     if not records:
-        return Table(pd.DataFrame(), [])
+        return FileTable(pd.DataFrame(), [])
     keys = list({key: None for fields in dict.fromkeys(map(tuple, records)) for key in fields})
 
     def read(key: str, n_rows: int | None) -> Column:
         return pd.Series([record.get(key) for record in records[:n_rows]], dtype=object)
 
     frame, names = columns_by_path(keys, read, wanted)
-    return Table(drop_non_data_rows(frame, wanted), names)
+    return FileTable(drop_non_data_rows(frame, wanted), names)
 
 
 def _values(text: str) -> Iterator[Any]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from accviz._cli.columns import Column, Table, WantedColumns
+from accviz._cli.columns import Column, FileTable, WantedColumns
 from accviz._cli.messages import UsageError
 from accviz._cli.non_data_rows import drop_non_data_rows
 from accviz._cli.readers.nested import columns_by_path
@@ -20,13 +20,13 @@ _TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 SAMPLED_ROWS = 10_000
 
 
-def read_parquet(file: Path, wanted: WantedColumns) -> Table:
+def read_parquet(file: Path, wanted: WantedColumns) -> FileTable:
     """Load the wanted columns."""
     table = _load(_dataset(file), file, wanted, None)
     return replace(table, frame=drop_non_data_rows(table.frame, wanted))
 
 
-def scan_parquet(file: Path, wanted: WantedColumns) -> tuple[Any, Table]:
+def scan_parquet(file: Path, wanted: WantedColumns) -> tuple[Any, FileTable]:
     """Return the wanted columns as a lazy frame of Polars, and their first rows."""
     dataset = _dataset(file)
     first_rows = _load(dataset, file, wanted, SAMPLED_ROWS)
@@ -52,7 +52,7 @@ def scan_parquet(file: Path, wanted: WantedColumns) -> tuple[Any, Table]:
     return scan.select(columns), first_rows
 
 
-def _load(dataset: Any, file: Path, wanted: WantedColumns, max_rows: int | None) -> Table:
+def _load(dataset: Any, file: Path, wanted: WantedColumns, max_rows: int | None) -> FileTable:
     """Load the wanted columns of a PyArrow dataset: `max_rows` rows, or all if that is None."""
     metadata = dataset.schema.pandas_metadata or {}
     # pandas stores an index of evenly spaced integers as their range alone.
@@ -76,7 +76,7 @@ def _load(dataset: Any, file: Path, wanted: WantedColumns, max_rows: int | None)
 
     keys = list(dict.fromkeys([*dataset.schema.names, *ranges]))
     frame, names = columns_by_path(keys, read, wanted)
-    return Table(frame, names, keeps_types=True)
+    return FileTable(frame, names, keeps_types=True)
 
 
 def _dataset(file: Path) -> Any:

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from accviz._cli.columns import Table, WantedColumns
+from accviz._cli.columns import FileTable, WantedColumns
 from accviz._cli.messages import UsageError
 from accviz._cli.readers import grid
 from accviz._cli.readers.packages import require_package
@@ -22,7 +22,7 @@ _MERGED_RANGE = re.compile(rb"""<(?:\w+:)?mergeCell\s[^>]*?ref=["']([A-Z]+\d+:[A
 _NEVER_CALCULATED = 124519
 
 
-def read_workbook(content: IO[bytes], wanted: WantedColumns, flags: Namespace) -> Table:
+def read_workbook(content: IO[bytes], wanted: WantedColumns, flags: Namespace) -> FileTable:
     """Read the wanted columns, with each cell of the type that it has."""
     load = require_package("openpyxl", "Reading Excel", "excel").load_workbook
     with warnings.catch_warnings():
@@ -33,7 +33,7 @@ def read_workbook(content: IO[bytes], wanted: WantedColumns, flags: Namespace) -
             rows = _rows(sheet, flags.skip_rows)
             head = list(islice(rows, grid.HEADER_SEARCH_ROWS))
             if not head:
-                return Table(pd.DataFrame(), [])
+                return FileTable(pd.DataFrame(), [])
             if flags.no_header:
                 names = grid.numbered(max(len(cells) for _, cells in head))
                 wanted.require(wanted.find_in(names), names)
@@ -48,7 +48,7 @@ def read_workbook(content: IO[bytes], wanted: WantedColumns, flags: Namespace) -
             if suspects := _possibly_uncalculated(frame, wanted.find_in(names), stores_zeros):
                 with closing(load(content, read_only=True)) as formulas:
                     _refuse_uncalculated(sheet, formulas[sheet.title], suspects)
-    return Table(frame, names)
+    return FileTable(frame, names)
 
 
 def _choose_sheet(book: Any, wanted: WantedColumns, flags: Namespace) -> Any:

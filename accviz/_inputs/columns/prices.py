@@ -69,7 +69,7 @@ class Prices:
         return replace(self, of_cell=kept)
 
 
-def rows_open_to(cell: str, dataset: Dataset) -> Mask:
+def rows_of_true_class(cell: str, dataset: Dataset) -> Mask:
     """Return a mask of the rows that can fall into a cell: the positives for "tp" and "fn"."""
     return np.asarray((dataset.true == dataset.classes.positive) == (cell in OF_POSITIVES))
 
@@ -103,7 +103,7 @@ def read_prices(cost: object, dataset: Dataset) -> Prices:
 def _prices_differ(of_cell: Mapping[str, Price], first: str, second: str, dataset: Dataset) -> bool:
     """Tell whether two cells of one class differ in price, for any row of that class."""
     differ = np.not_equal(of_cell[first], of_cell[second])
-    return bool(np.any(differ[rows_open_to(first, dataset)] if differ.ndim else differ))
+    return bool(np.any(differ[rows_of_true_class(first, dataset)] if differ.ndim else differ))
 
 
 def _copy_price(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
@@ -158,7 +158,7 @@ def _align_price(cell: str, given: GivenPrice, dataset: Dataset) -> Price:
         places = dataset.require_rows(argument).places
         price = np.asarray(given)[slice(None) if places is None else places]
     if isinstance(price, np.ndarray):
-        price = np.where(rows_open_to(cell, dataset), price, 0)
+        price = np.where(rows_of_true_class(cell, dataset), price, 0)
         if n_gaps := np.count_nonzero(np.isnan(price)):
             cause = f"is missing for {n_gaps:,} of the rows that it applies to."
             raise InputError(argument, cause, "Fill the gaps.")

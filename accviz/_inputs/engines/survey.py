@@ -194,7 +194,7 @@ def _usable_groups(
             raise alignment.missing_values(argument, n_rows, is_text=is_text)
     incomplete = np.any(list(gaps.values()), axis=0)
     if incomplete.all():
-        raise alignment.nothing_left()
+        raise alignment.all_rows_missing_error()
 
     # A row whose count is missing is dropped as one row. A row whose count is 0 does not exist.
     rows = np.where(gaps.get("counts", False), groups["group_size"], tally_of(groups).rows)

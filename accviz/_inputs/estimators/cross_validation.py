@@ -15,7 +15,7 @@ from accviz._data.dataset import Dataset
 from accviz._data.origin import Origin
 from accviz._data.tally import Tally
 from accviz._errors import InputError, check_choice
-from accviz._inputs.alignment import check_lengths, incomplete_rows, rows_in
+from accviz._inputs.alignment import check_lengths, count_rows_in, incomplete_rows
 from accviz._inputs.arguments import WEIGHTS, Arguments, check_choices, class_options
 from accviz._inputs.assemble import Source, ignored_rows, read_targets
 from accviz._inputs.columns.groups import read_groups
@@ -37,7 +37,7 @@ PROGRESS_DELAY = 2.0
 
 
 @dataclass(frozen=True)
-class Plan:
+class CrossValidationPlan:
     """How `Report.from_cv` splits, fits and scores."""
 
     cv: Any
@@ -58,7 +58,9 @@ class _Targets:
     n_ignored: int
 
 
-def cross_validate(estimator: Any, X: Any, plan: Plan, arguments: Arguments) -> Dataset:
+def cross_validate(
+    estimator: Any, X: Any, plan: CrossValidationPlan, arguments: Arguments
+) -> Dataset:
     """Fit a copy of the estimator on each fold, and return the pooled out-of-fold predictions."""
     from sklearn.utils import indexable
     from sklearn.utils.parallel import Parallel, delayed
@@ -102,7 +104,7 @@ def cross_validate(estimator: Any, X: Any, plan: Plan, arguments: Arguments) -> 
         ignored=targets.n_ignored,
         is_frozen=is_frozen(estimator),
     )
-    source = Source(origin, models_positive=model_pos_label(estimator), tested=tested[order])
+    source = Source(origin, estimator_pos_label=model_pos_label(estimator), tested=tested[order])
     return responses.assemble_response(_pool(fold_responses, order), X, arguments, source)
 
 
@@ -111,7 +113,7 @@ def _splits_groups(groups: Integers, splits: list[TrainTestSplit]) -> bool:
     return any(np.isin(groups[test], groups[train]).any() for train, test in splits)
 
 
-def _check_plan(estimator: Any, plan: Plan) -> None:
+def _check_plan(estimator: Any, plan: CrossValidationPlan) -> None:
     check_choice("response_method", plan.response_method, responses.RESPONSE_METHODS)
     if not hasattr(estimator, "fit"):
         raise InputError(
@@ -169,8 +171,8 @@ def _read_y_and_weights(arguments: Arguments, number_type: Any) -> _Targets:
         y_to_fit=y if number_type is None else y.astype(number_type),
         weights=weights or Tally.of_rows(np.ones(len(y))),
         usable=usable,
-        n_dropped=rows_in(~usable & ~ignored, values.get("counts")),
-        n_ignored=rows_in(ignored, values.get("counts")),
+        n_dropped=count_rows_in(~usable & ~ignored, values.get("counts")),
+        n_ignored=count_rows_in(ignored, values.get("counts")),
     )
 
 

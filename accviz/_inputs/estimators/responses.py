@@ -59,7 +59,7 @@ def read_estimator(estimator: Any, X: Any, response_method: str, arguments: Argu
         raise
     response = relabel_outliers(response, arguments)
     origin = Origin(model=model_name(estimator))
-    source = Source(origin, models_positive=model_pos_label(estimator))
+    source = Source(origin, estimator_pos_label=model_pos_label(estimator))
     return assemble_response(response, X, arguments, source)
 
 

@@ -28,7 +28,9 @@ class ClassOptions:
     implied: LabelList | None = None  # the names of one-hot columns, or of a matrix's rows
     fitted: LabelList | None = None  # an estimator's classes_
     ignored: LabelList = ()  # ignore=
-    models_positive: Label | None = None  # the positive class of an estimator, or of its records
+    estimator_pos_label: Label | None = (
+        None  # the positive class of an estimator, or of its records
+    )
     score_name: Hashable | None = None  # the name of y_score, if it is a single column
 
 

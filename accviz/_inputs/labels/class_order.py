@@ -107,7 +107,7 @@ def labels_of_scores(columns: ColumnLayout, labels: LabelList, options: ClassOpt
     return by_name or by_position
 
 
-def by_their_names(predicted: Labels, class_names: object, known: LabelList = ()) -> Labels:
+def names_to_labels(predicted: Labels, class_names: object, known: LabelList = ()) -> Labels:
     """Replace predictions that are names from `class_names=` with the labels that they name.
 
     A name is left as it is if several classes share it, or if it is itself a label: a key of

@@ -37,13 +37,13 @@ def spelt_alike(labels: Iterable[Label]) -> tuple[str, str] | None:
     """Return the first two labels that differ only in letter case, spaces or stray marks."""
     first_spelling: dict[str, str] = {}
     for label in labels:
-        normalized = plain_spelling(label) if isinstance(label, str) else ""
+        normalized = normalize_spelling(label) if isinstance(label, str) else ""
         if normalized and first_spelling.setdefault(normalized, str(label)) != label:
             return first_spelling[normalized], str(label)
     return None
 
 
-def plain_spelling(label: str) -> str:
+def normalize_spelling(label: str) -> str:
     """Return a label in lower case, without extra spaces, markup, quotes or a final full stop."""
     text = STRAY_MARKS.sub("", unicodedata.normalize("NFKC", label))
     text = " ".join(text.split()).casefold().removesuffix(".")

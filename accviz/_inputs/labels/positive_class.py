@@ -39,8 +39,8 @@ def with_positive_class(
         return classes
 
     usual = _usual_position(labels, options)
-    if options.models_positive in labels:
-        position = labels.index(options.models_positive)
+    if options.estimator_pos_label in labels:
+        position = labels.index(options.estimator_pos_label)
         return replace(as_named, positive=position, positive_is_turned=position != usual)
     if (named := _position_by_score_name(classes, options)) is not None:
         return replace(as_named, positive=named, positive_is_by_score_name=named != usual)
@@ -98,7 +98,7 @@ def refuse_if_guessed(dataset: Dataset, purpose: str, aside: str) -> None:
     raise _needs_pos_label(classes, purpose, reason, aside)
 
 
-def is_turned(dataset: Dataset) -> bool:
+def positive_is_ambiguous(dataset: Dataset) -> bool:
     """Tell whether a threshold, a goal or a prevalence could be meant for either class.
 
     That is so if, with no `pos_label`, the positive class is not the one that scikit-learn would
@@ -111,13 +111,13 @@ def is_turned(dataset: Dataset) -> bool:
     return classes.positive_is_turned and dataset.task == "binary"
 
 
-def refuse_if_turned(dataset: Dataset, purpose: str) -> None:
+def refuse_ambiguous_positive(dataset: Dataset, purpose: str) -> None:
     """Refuse a threshold, a goal or a prevalence that could be meant for either class.
 
     `purpose` names that setting in the error message, which asks for `pos_label`.
     """
     classes = dataset.classes
-    if classes.positive is None or not is_turned(dataset):
+    if classes.positive is None or not positive_is_ambiguous(dataset):
         return
     shown, other = classes.pos_label, classes.labels[1 - classes.positive]
     cause: Phrase = Argument("y_score"), f" is named after {shown!r}, but is higher for {other!r}."

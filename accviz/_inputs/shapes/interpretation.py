@@ -10,7 +10,7 @@ import pandas as pd
 from accviz._arrays import Array
 from accviz._data.origin import GuessedFrom
 from accviz._errors import InputError
-from accviz._inputs.arguments import ANSWERS, Arguments
+from accviz._inputs.arguments import MODEL_OUTPUTS, Arguments
 from accviz._inputs.containers import Unwrapped, as_array, read_array
 from accviz._inputs.labels.class_options import ClassOptions
 from accviz._inputs.shapes import misfits
@@ -39,15 +39,15 @@ class Shaped:
     doubt: GuessedFrom | None = None  # why the sequences might be multilabel rows instead
 
 
-def as_they_are(arguments: Arguments) -> Shaped:
+def read_without_reshaping(arguments: Arguments) -> Shaped:
     """Read the truth and the answers without reshaping them, where they are known to be rows."""
-    names = ("y_true", *(name for name in ANSWERS if getattr(arguments, name) is not None))
+    names = ("y_true", *(name for name in MODEL_OUTPUTS if getattr(arguments, name) is not None))
     return Shaped({name: read_array(getattr(arguments, name), name) for name in names}, "rows")
 
 
-def into_rows(arguments: Arguments, options: ClassOptions) -> Shaped:
+def convert_to_rows(arguments: Arguments, options: ClassOptions) -> Shaped:
     """Read the truth and the answers, and convert any records, sets or sequences to rows."""
-    inputs, task = as_they_are(arguments).given, arguments.task
+    inputs, task = read_without_reshaping(arguments).given, arguments.task
     if not len(inputs["y_true"]):
         return Shaped(inputs, "rows")
     misfits.refuse_identifier_columns(inputs.values())

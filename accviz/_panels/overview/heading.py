@@ -4,7 +4,7 @@ from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.defaults import has_natural_cut
 from accviz._blocks import Heading
-from accviz._findings.inputs import MOSTLY
+from accviz._findings.inputs import MAX_OVERRULED_SHARE
 from accviz._panels.values import sample_size_text
 from accviz._text.phrases import InPython, Keyword, Sentences
 from accviz._text.wording import as_typed, counted, exact, in_words, percent, percent_places, quoted
@@ -34,7 +34,7 @@ def heading(sweep: ThresholdSweep) -> Heading:
         + [NO_CUT_YET] * (dataset.awaits_threshold and dataset.label_thresholds is None),
         threshold=sweep.threshold_in_words("{}"),
         # A splitter that tests a row again gives it another entry in the table of rows.
-        line_noun="row" if dataset.origin.max_times_tested == 1 else "prediction",
+        row_noun="row" if dataset.origin.max_times_tested == 1 else "prediction",
         has_rows=dataset.rows is not None,
     )
 
@@ -110,7 +110,7 @@ def _score_notes(study: Study) -> list[str]:
     notes = []
     if study.has_only_votes:
         notes.append("The scores are all 0 or 1. Probabilities would give the slider more to do.")
-    if scores.overruled and scores.share_overruled <= MOSTLY:
+    if scores.overruled and scores.share_overruled <= MAX_OVERRULED_SHARE:
         notes.append(
             "In some rows the predicted class does not have the top score. If that is a surprise, "
             "check the order of the rows and columns of the scores."

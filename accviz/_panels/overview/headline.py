@@ -12,7 +12,7 @@ from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._data.tally import Tally, ratio
 from accviz._metrics.table import METRICS
 from accviz._panels.values import decimals_series, estimate_series, text_series
-from accviz._text.wording import amount, counted, percent, quoted, roughly
+from accviz._text.wording import amount, counted, format_money, percent, quoted
 
 # From this size, a count in full is too long for a caption.
 LONG_COUNT = 1e9
@@ -140,7 +140,9 @@ def _captions(sweep: ThresholdSweep, caption: Callable[[int], str]) -> TextSerie
 def _count_captions(part: Tally, whole: Tally, words: str) -> list[str]:
     """Write "30 of 40" for each stop, followed by `words`."""
     pairs = zip(part.weight.tolist(), whole.weight.tolist(), strict=True)
-    texts = (roughly(pair, 3) if pair[1] >= LONG_COUNT else map(amount, pair) for pair in pairs)
+    texts = (
+        format_money(pair, 3) if pair[1] >= LONG_COUNT else map(amount, pair) for pair in pairs
+    )
     return [f"{count} of {total} {words}" for count, total in texts]
 
 

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks.series import RemarkSeries
-from accviz._findings import CHECKS, VERDICT_CHECKS, tell_once, under_goal
+from accviz._findings import CHECKS, VERDICT_CHECKS, choose_verdict, under_goal
 from accviz._findings.performance import Assessor
 from accviz._text.wording import Remark
 
@@ -30,7 +30,7 @@ def precomputed(sweep: ThresholdSweep) -> Remarks:
     verdicts, candidates = [], [code for code in VERDICT_CHECKS if any(by_code.get(code, ()))]
     for stop in range(len(sweep)):
         at_stop = {code: remark for code in candidates if (remark := by_code[code][stop])}
-        verdict, others = tell_once(at_stop, assessor, stop)
+        verdict, others = choose_verdict(at_stop, assessor, stop)
         verdicts.append(verdict)
         for code in at_stop:
             by_code[code][stop] = others.get(code)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from accviz._analyses.rows.drill_down import Query, find_rows, telling_labels
+from accviz._analyses.rows.drill_down import Query, find_rows, label_to_show
 from accviz._analyses.study import Study
 from accviz._arrays import Array, Floats, Integers
 from accviz._blocks.rows import RowsPage
@@ -52,7 +52,7 @@ def page(
     elif query.label is not None:
         headings[3] = f"Score of {quoted(classes.names[query.label])}"
     elif study.task.has_label_sets:
-        which = telling_labels(study, threshold, positions, None, query.slice != "low_confidence")
+        which = label_to_show(study, threshold, positions, None, query.slice != "low_confidence")
         pairs = zip(study.dataset.scores.values[positions, which], which, strict=True)
         columns[3] = [f"{_cell(score)} ({classes.names[label]})" for score, label in pairs]
     return RowsPage(
@@ -113,12 +113,12 @@ def _decode(values: Array, dataset: Dataset) -> Any:
 
 
 def _scores(study: Study, threshold: float, positions: Integers, query: Query) -> Floats:
-    """Return one score per row. For multilabel, `telling_labels` chooses whose score that is."""
+    """Return one score per row. For multilabel, `label_to_show` chooses whose score that is."""
     if (scores := study.dataset.scores) is None:
         return np.full(len(positions), np.nan)
     if not study.task.has_label_sets:
         return scores.values[positions]
-    labels = telling_labels(study, threshold, positions, query.label, shows_errors=False)
+    labels = label_to_show(study, threshold, positions, query.label, shows_errors=False)
     return scores.values[positions, labels]
 
 

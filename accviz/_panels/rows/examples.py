@@ -57,8 +57,11 @@ def examples(sweep: ThresholdSweep) -> Examples:
 
 
 def _slice_marks(sweep: ThresholdSweep, share: float, rows: Integers) -> SliceMarks:
-    doubt = sweep.study.slider("rows=True").doubt(sweep.thresholds, share, rows)
-    unsure, wrong = NumberSeries(doubt.unsure.T, 0), NumberSeries(doubt.confidently_wrong.T, 0)
+    confidence = sweep.study.slider("rows=True").row_confidence(sweep.thresholds, share, rows)
+    unsure, wrong = (
+        NumberSeries(confidence.unsure.T, 0),
+        NumberSeries(confidence.confidently_wrong.T, 0),
+    )
     return SliceMarks(share, low_confidence=unsure, confidently_wrong=wrong)
 
 

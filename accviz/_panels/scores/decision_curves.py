@@ -76,5 +76,5 @@ def net_benefit(sweep: ThresholdSweep) -> Section:
         Line(xs, NumberSeries(flag_all.clip(0), 3), name="flag all", tone=1),
     ]
     question = "Where does it beat flagging all? At 0%, flagging none is as good or better."
-    curves = Curves("Threshold", "Share of a perfect model’s", lines, most_across=end)
+    curves = Curves("Threshold", "Share of a perfect model’s", lines, x_limit=end)
     return Section("Net benefit", question, curves)

@@ -130,9 +130,9 @@ def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
             value=metric_series(sweep, name),
             scale=len(scales) - 1 if name == "coverage" else 0,
             stroke="thin" if rank > 1 else "broad" if rank == 0 and is_even else "main",
-            is_optional=name == task.lines[-1],
+            is_optional=name == task.chart_metrics[-1],
         )
-        for rank, name in enumerate(task.lines)
+        for rank, name in enumerate(task.chart_metrics)
     ]
     return ThresholdChart(
         lines=lines,
@@ -155,7 +155,7 @@ def _scales(study: Study, stops: Floats) -> list[Scale]:
         return [WHOLE_SCALE]
     metrics = study.metrics(stops)
     accepts_enough = metrics.value("coverage") >= MIN_COVERAGE
-    names = [name for name in study.task.lines[:-1] if name != "coverage"]
+    names = [name for name in study.task.chart_metrics[:-1] if name != "coverage"]
     lines = [metrics.value(name)[accepts_enough] for name in names]
     if all(np.allclose(line, line[:1]) for line in lines):
         return [WHOLE_SCALE]

@@ -22,7 +22,7 @@ def curves(block: Curves) -> Drawing:
     least = zoomed_start([y for line in block.lines for y in line.ys.values]) * block.is_zoomed
 
     def paint(pen: Pen) -> None:
-        end = block.most_across or block.most
+        end = block.x_limit or block.most
         x_ticks = ticks or dict(percent_ticks(0, end / 2, end))
         pen.chart(0, end, x_ticks, (block.across, block.up), key, (least, block.most))
         if block.reference:

@@ -81,7 +81,7 @@ def dots(block: Intervals) -> Drawing:
             y = pitch * (line - 0.5)
             if row.group:
                 pen.write(2, y - pitch, shortened(row.group, pen.width - 20), bold=True)
-            if row.is_lit:
+            if row.is_highlighted:
                 pen.box(0, y, pen.width, pitch, to_rgba(YELLOW, 0.18))
             pen.write(2, y, title)
             pen.write(pen.width - 2, y, row.written(), ha="right")

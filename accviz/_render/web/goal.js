@@ -80,7 +80,7 @@ function judgeMinimum({ goal, choices, here, threshold }, { metric, gains, level
   const inherits = isSafer || threshold === best;
   if (confidence && inherits) {
     isSure = !choices.drifts;
-    sureness = isSure ? phrases.promised : phrases.promised_but_drifts;
+    sureness = isSure ? phrases.guaranteed : phrases.guaranteed_but_drifts;
   }
   const words = {
     ...wordsOf(held, here, isMet ? places : placesApart(value, level, places)),

@@ -11,11 +11,11 @@ const MARKER_TONE = 2;
 
 /** @param {Data.Curves} block @param {Data.Section} section @param {Store} store @returns {View} */
 export function curves(
-  { across, up, lines, reference, x_labels, is_zoomed, most, most_across = most },
+  { across, up, lines, reference, x_labels, is_zoomed, most, x_limit = most },
   section,
   store,
 ) {
-  const whole = scaleUpTo(most_across);
+  const whole = scaleUpTo(x_limit);
   const { ticks, share } = is_zoomed
     ? percentScale(lines.flatMap(({ ys }) => store.all(ys)))
     : scaleUpTo(most);

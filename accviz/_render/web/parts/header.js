@@ -7,11 +7,11 @@ import { notice } from "./notice.js";
 
 /** @param {import("../store.js").Store} store @returns {import("../dom.js").View} */
 export function header(store) {
-  const { title, subtitle, notes = [], hints = [], line_noun } = store.content.heading;
+  const { title, subtitle, notes = [], hints = [], row_noun } = store.content.heading;
   const examples = store.chosen.examples?.table;
   const holds =
     examples &&
-    `This file holds ${amount(examples.rows.length)} of the ${amount(examples.total)} ${line_noun}s as examples.`;
+    `This file holds ${amount(examples.rows.length)} of the ${amount(examples.total)} ${row_noun}s as examples.`;
   const lines = [subtitle, ...notes, ...(store.hasPython ? hints : []), holds].map(
     (line) => line && h("p", { class: "question" }, line),
   );

@@ -113,7 +113,7 @@ export function rows(store) {
     if (!start) page = 0;
     const which = examples
       ? `Of the ${counted(examples.table.rows.length, "example")} in this file, ${matching(total)}`
-      : `${counted(total, store.content.heading.line_noun)}, most telling first.`;
+      : `${counted(total, store.content.heading.row_noun)}, most telling first.`;
     setText(question, sentences(which, leftOut > 0 && `Not shown: ${counted(leftOut, "column")}.`));
   }
 

@@ -43,7 +43,7 @@ def tally_by_bin(
     return summed.map(lambda sums: sums.reshape(*shape, *sums.shape[1:]))
 
 
-def later_sums(by_bin: Array) -> Array:
+def sum_bins_above(by_bin: Array) -> Array:
     """Return, for each threshold, the sum of the bins at or above it. Bins are the last axis."""
     return np.cumsum(by_bin[..., :0:-1], axis=-1)[..., ::-1]
 
