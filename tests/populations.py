@@ -29,7 +29,7 @@ class Population:
     is_weighted: bool = False
 
     def draw(self, rng):
-        """Give the arguments of a report."""
+        """Return the arguments of a report."""
         sizes = np.full(self.n_groups, self.size)
         if self.is_skewed:
             sizes = np.ceil(self.size * rng.lognormal(-0.5, 1, self.n_groups)).astype(int)
@@ -41,7 +41,7 @@ class Population:
         return {"y_true": true, "y_score": scores, "sample_weight": weight, "groups": groups}
 
     def answers(self, rng, units):
-        """Give the truth of each row, and calibrated probabilities."""
+        """Return the truth of each row, and calibrated probabilities."""
         shares, k, d = np.array(self.shares), len(self.shares), self.separation
         if self.is_multilabel:  # labels go together, and so do the mistakes on one row
             true = _correlated(rng, units[-1] + 1, k)[units] < special.ndtri(shares)
@@ -54,7 +54,7 @@ class Population:
         return true, special.softmax(np.log(shares) + d * evidence, axis=1)
 
     def scores_for(self, rng, units, true):
-        """Give a new binary model's probabilities for these rows."""
+        """Return a new binary model's probabilities for these rows."""
         d = self.separation
         evidence = d * true + self.noise(rng, units, _independent, 1)[:, 0]
         return special.expit(special.logit(self.shares[1]) + d * evidence - d**2 / 2)
@@ -90,5 +90,5 @@ def coverage(population, n_samples):
     """Give, for each metric, how often its interval holds the truth."""
     truth = population.census.metrics()["value"].drop(["n", "n_correct"])
     tables = [report.metrics().loc[truth.index] for report in population.reports(n_samples)]
-    holds = [(each["low"] <= truth) & (truth <= each["high"]) for each in tables]
-    return sum(holds) / sum(each["value"].notna() for each in tables)
+    holds = [(table["low"] <= truth) & (truth <= table["high"]) for table in tables]
+    return sum(holds) / sum(table["value"].notna() for table in tables)

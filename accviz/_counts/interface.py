@@ -94,7 +94,7 @@ class Confusion:
         A row can be in several cells, so the square has cross terms, which the tallies of single
         cells cannot give. That is why each counter supplies this function. The influences are not
         centred: a metric that is unchanged when all counts are scaled has a mean influence of 0.
-    of_baseline : pair of Tally of (thresholds,), or None
+    majority_cells : pair of Tally of (thresholds,), or None
         The hits and the misses of the majority class, to compare the model with the baseline row by
         row. Of equally large classes it takes the one with the most misses, so that their order
         does not matter. None in a multilabel task.

@@ -46,7 +46,7 @@ def test_every_metric_but_the_counts_has_an_interval_whatever_the_order_of_rows(
     rng = np.random.default_rng(0)
     rows = Population(**traits, **groups, is_weighted=True).draw(rng)
     order = rng.permutation(len(rows["y_true"]))
-    shuffled = {name: None if each is None else each[order] for name, each in rows.items()}
+    shuffled = {name: None if column is None else column[order] for name, column in rows.items()}
     table = Report(**rows, threshold=0.45).metrics().drop(["n", "n_correct"])
     table = table.query("value < 1")  # as coverage is, where no row is under the floor
     assert ((table["low"] < table["value"]) & (table["value"] < table["high"])).all()

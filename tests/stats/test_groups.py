@@ -139,7 +139,7 @@ def test_a_comparison_shares_one_reports_groups_and_refuses_two_groupings():
 
 
 def test_every_way_in_gives_the_same_intervals_and_no_name_gets_out():
-    names = np.array([f"patient {each:03}" for each in ROWS["groups"]])
+    names = np.array([f"patient {group:03}" for group in ROWS["groups"]])
     frame = pd.DataFrame({"y": ROWS["y_true"], "p": ROWS["y_score"], "who": names})
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(ROWS["groups"], unit="D")
     for report in (

@@ -57,7 +57,7 @@ def coverages(name, sizes, recalls, weigh):
         cell = np.repeat(np.arange(rows.size), rows.ravel())
         weight = rng.lognormal(size=len(cell))
         sums = (np.bincount(cell, weight**power, rows.size) for power in (1, 2))
-        return Tally(rows, *(each.reshape(rows.shape) for each in sums))
+        return Tally(rows, *(part.reshape(rows.shape) for part in sums))
 
     good, bad = tally(hits), tally(support - hits)
     accuracy = np.average(recalls, weights=None if weigh == "balancing" else sizes)
@@ -72,7 +72,7 @@ def coverages(name, sizes, recalls, weigh):
 @pytest.mark.parametrize("name", ORDINARY)
 @pytest.mark.simulation
 def test_ordinary_cases_are_covered_93_to_98_percent_of_the_time(name):
-    assert all(0.93 <= each <= 0.98 for each in coverages(name, *ORDINARY[name]))
+    assert all(0.93 <= rate <= 0.98 for rate in coverages(name, *ORDINARY[name]))
 
 
 @pytest.mark.parametrize("name", HARD)

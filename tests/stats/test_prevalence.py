@@ -41,17 +41,17 @@ def test_values_are_those_of_class_weights_and_each_class_keeps_its_interval(wei
 
 
 def test_its_weights_are_not_blamed_on_the_user():
-    codes = [each.code for each in Report(Y, y_score=P, prevalence=0.99).findings()]
+    codes = [finding.code for finding in Report(Y, y_score=P, prevalence=0.99).findings()]
     assert "few-heavy-weights" not in codes
 
 
 def test_a_lazy_frame_gives_the_same():
     frame = pl.DataFrame({"y": Y, "p": P, "w": WEIGHT})
     lazy, eager = (
-        Report.from_frame(each, y_true="y", y_score="p", sample_weight="w", prevalence=0.1)
+        Report.from_frame(rows, y_true="y", y_score="p", sample_weight="w", prevalence=0.1)
         .metrics()
         .drop(["roc_auc", "average_precision"])
-        for each in (frame.lazy(), frame)
+        for rows in (frame.lazy(), frame)
     )
     pd.testing.assert_frame_equal(lazy, eager)
 
