@@ -149,12 +149,12 @@ class ConfusionStatistics:
         return ratio(balanced_accuracy - chance, 1 - chance)
 
     def mcc(self) -> Floats:
-        """Return the Matthews correlation, (accuracy - Σtp) / √((1 - Σt²)(1 - Σp²)).
+        """Return the Matthews correlation, (accuracy - Σ t·p) / √((1 - Σt²)(1 - Σp²)).
 
         t and p are each class's share of the truth and of the predictions.
         """
         accuracy, true, predicted = self.shares
-        other = self.off_list * (1 - self.off_list)
+        other = self.off_list_share * (1 - self.off_list_share)
         variances = (true * (1 - true)).sum(axis=0) * (
             (predicted * (1 - predicted)).sum(axis=0) + other
         )
@@ -270,6 +270,6 @@ class ConfusionStatistics:
         return accuracy, ratio(support, support.sum(axis=0)), predicted
 
     @property
-    def off_list(self) -> Floats | float:
+    def off_list_share(self) -> Floats | float:
         """The share of the predictions that are no class."""
         return (1 - self.shares[2].sum(axis=0)).clip(0) if self.dataset.classes.off_list else 0.0

@@ -2,8 +2,8 @@
 
 A metric's variance is Σ (weight · influence)² over the rows, where a row's influence is the sum of
 the metric's gradient over the cells that the row is in. The interval is Wald's, after pseudo-counts
-are added to every cell. As in Agresti and Coull's (1998) interval, those keep its coverage where a
-cell is nearly empty.
+are shared among the cells. As in Agresti and Coull's (1998) interval, those keep its coverage
+where a cell is nearly empty.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,29 +22,37 @@ Value = Callable[[ConfusionStatistics], Floats]
 
 
 def delta_method_intervals(
-    observed: ConfusionStatistics, metrics: Sequence[tuple[Value, Linearize]]
+    observed: ConfusionStatistics, metrics: Sequence[tuple[Value, Linearize, float]]
 ) -> list[Estimate]:
-    """Estimate several metrics at once, since their variances may take a pass over the rows."""
+    """Estimate several metrics at once, since their variances may take a pass over the rows.
+
+    Each is given as its value, its linearization, and the most that it can be.
+    """
     counts, design = observed.confusion, observed.design
     row_weight = ratio(counts.total.weight, design.effective_size(counts.right, counts.wrong))
     added = _pseudo_counts(observed, row_weight)
     smoothed = observed.with_cells(
         counts.hits.weight + added, counts.misses.weight + added, counts.false_alarms.weight + added
     )
-    linearized = [linearize(observed, smoothed) for _, linearize in metrics]
+    linearized = [linearize(observed, smoothed) for _, linearize, _ in metrics]
     stacked = np.array([metric.gradient for metric in linearized]).swapaxes(0, 1)
     is_unknown = np.isnan(stacked[0]).any(axis=1)  # as with one class: the metric could be anything
     gradient = Gradient(*np.where(is_unknown[:, None], 0, stacked))
 
-    values = [value for value, _ in metrics]
+    values = [value for value, _, _ in metrics]
     variances = design.variances(values, observed, counts.total, counts.delta_variance(gradient))
     variances = variances + row_weight * _variance_of_pseudo_counts(observed, gradient, added)
     variances[is_unknown] = np.inf
 
     estimates = []
-    for value, metric, variance in zip(values, linearized, variances, strict=True):
+    for (value, _, upper_bound), metric, variance in zip(
+        metrics, linearized, variances, strict=True
+    ):
         center, low, high = wald_interval(metric.center, variance).parts
-        low, high = np.fmax(low, metric.lower_bound), np.fmin(high + metric.undefined_share, 1)
+        low, high = (
+            np.fmax(low, metric.lower_bound),
+            np.fmin(high + metric.undefined_share, upper_bound),
+        )
         estimates.append(Estimate(center, low, high).around(value(observed)))
     return estimates
 

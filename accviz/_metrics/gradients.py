@@ -25,7 +25,9 @@ class Linearization(NamedTuple):
     center: Floats  # of its interval
     gradient: Gradient
     lower_bound: Floats | float = 0  # of the metric itself
-    undefined_share: Floats | float = 0  # of an average: the classes whose 0 stands for no value
+    undefined_share: Floats | float = (
+        0  # added to an average's upper limit, for classes with no value
+    )
 
 
 Linearize = Callable[[Counts, Counts], Linearization]
@@ -39,13 +41,14 @@ def binary_proportion(
     p, per_row = ratio(weights[0], sum(weights)), ratio(1, sum(weights))
     by_cell = dict.fromkeys(smoothed.binary, 0 * per_row)
     by_cell |= dict.fromkeys(successes, (1 - p) * per_row) | dict.fromkeys(failures, -p * per_row)
-    return Linearization(p, _binary_gradient(smoothed, **by_cell))
+    return Linearization(p, binary_gradient(smoothed, **by_cell))
 
 
 def one_class_rate(_: Counts, smoothed: Counts, name: str, negative: bool = False) -> Linearization:
     """Linearize the precision, recall or F1 of the positive class, or of the `negative` one."""
     (a, b, c), counts = COEFFICIENTS[name], smoothed.confusion
-    position = int(smoothed.dataset.classes.positive != negative)
+    position = smoothed.dataset.classes.positive or 0
+    position = 1 - position if negative else position
     denominator = a * counts.hits.weight + b * counts.misses.weight + c * counts.false_alarms.weight
     scale, value = np.zeros(denominator.shape), smoothed.per_class[name][position]
     scale[position] = ratio(1, denominator[position])
@@ -67,12 +70,12 @@ def mcc(_: Counts, smoothed: Counts) -> Linearization:
     """Linearize the Matthews correlation."""
     value, (accuracy, true, predicted) = smoothed.mcc(), smoothed.shares
     true_scale = ratio(1, 1 - (true**2).sum(axis=0))
-    predicted_scale = ratio(1, 1 - (predicted**2).sum(axis=0) - smoothed.off_list**2)
+    predicted_scale = ratio(1, 1 - (predicted**2).sum(axis=0) - smoothed.off_list_share**2)
     scale = np.sqrt(true_scale * predicted_scale)
     as_true = (accuracy - predicted) * scale - value * (1 - true) * true_scale
     as_predicted = -true * scale - value * (1 - predicted) * predicted_scale
     if smoothed.dataset.classes.off_list:  # such a row is only a miss, which must carry all of it
-        as_other = -value * (1 - smoothed.off_list) * predicted_scale
+        as_other = -value * (1 - smoothed.off_list_share) * predicted_scale
         as_true, as_predicted = as_true + as_other, as_predicted - as_other
     return _agreement(smoothed, value, as_true, as_predicted, as_right=scale)
 
@@ -101,7 +104,7 @@ def lift(_: Counts, smoothed: Counts) -> Linearization:
     value, n = smoothed.lift(), tn + fp + fn + tp
     of_any, of_flagged, of_true = ratio(value, n), -ratio(value, tp + fp), -ratio(value, tp + fn)
     of_hit = ratio(n, (tp + fp) * (tp + fn)) + of_any + of_flagged + of_true
-    gradient = _binary_gradient(smoothed, of_any, of_any + of_flagged, of_any + of_true, of_hit)
+    gradient = binary_gradient(smoothed, of_any, of_any + of_flagged, of_any + of_true, of_hit)
     return Linearization(value, gradient)
 
 
@@ -109,11 +112,15 @@ def net_benefit(observed: Counts, smoothed: Counts) -> Linearization:
     """Linearize net benefit. The pseudo-counts widen its interval, and do not move it."""
     value, odds = observed.net_benefit(), smoothed.threshold_odds
     per_row = ratio(1, smoothed.confusion.total.weight)
-    tn, fp, tp = ((gain - value) * per_row for gain in (0, -odds, 1))
-    return Linearization(value, _binary_gradient(smoothed, tn, fp, tn, tp), lower_bound=-odds)
+    by_unflagged, by_fp, by_tp = ((gain - value) * per_row for gain in (0, -odds, 1))
+    return Linearization(
+        value,
+        binary_gradient(smoothed, by_unflagged, by_fp, by_unflagged, by_tp),
+        lower_bound=-odds,
+    )
 
 
-def _binary_gradient(counts: Counts, tn: Floats, fp: Floats, fn: Floats, tp: Floats) -> Gradient:
+def binary_gradient(counts: Counts, tn: Floats, fp: Floats, fn: Floats, tp: Floats) -> Gradient:
     """Arrange the derivatives by the four binary cells as a gradient by class.
 
     A false positive is a miss of the negative class and a false alarm of the positive one, and an

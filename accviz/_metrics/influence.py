@@ -42,9 +42,9 @@ def average_precision_influence(positives: Floats, negatives: Floats) -> tuple[F
     """
     precision, per_flagged = _precision_by_bin(positives, negatives)
     recall_step = positives / positives.sum()
-    sensitivity = recall_step * per_flagged
+    dilution = recall_step * per_flagged
     own = (precision - recall_step @ precision) / positives.sum()
-    return own + np.cumsum(sensitivity * (1 - precision)), -np.cumsum(sensitivity * precision)
+    return own + np.cumsum(dilution * (1 - precision)), -np.cumsum(dilution * precision)
 
 
 def _precision_by_bin(positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:

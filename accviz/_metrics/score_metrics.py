@@ -33,7 +33,7 @@ class Areas:
 
     roc: float
     average_precision: float
-    tied: float  # the share of positive-negative pairs with equal scores, each counted as half
+    tied: float  # the share of positive-negative pairs that have equal scores
     sizes: tuple[float, ...]  # the effective numbers of positives and of negatives, for ROC AUC
 
 

@@ -195,7 +195,8 @@ METRICS = {metric.name: metric for metric in (
 )}
 # fmt: on
 
-# These depend only on each class's own rows, so `prevalence=` changes neither value nor interval.
+# These count rows, or are made of proportions within a true class. So `prevalence=` changes neither
+# their values nor their own intervals.
 _INDEPENDENT_OF_PREVALENCE = (
     *("n", "n_correct", "recall", "specificity", "false_positive_rate"),
     *("balanced_accuracy", "adjusted_balanced_accuracy", "recall_macro"),
@@ -241,7 +242,7 @@ class Metrics(Counts):
     @cached_property
     def _by_delta_method(self) -> dict[str, Estimate]:
         metrics = {
-            name: (formula.value, formula.linearize)
+            name: (formula.value, formula.linearize, 1 if METRICS[name].is_bounded else np.inf)
             for name in self.names
             if (formula := formula_of(name)).linearize is not None and not self._own_interval(name)
         }

@@ -24,9 +24,9 @@ from accviz._stats.variance import ZERO_VARIANCE, Influence, Stratum, Variance, 
 class ClusterDesign(SamplingDesign):
     """Clusters are independent, and the rows within one may be correlated.
 
-    Every variance here is that of the delete-one-cluster jackknife, under two rules:
+    Variances here rest on the delete-one-cluster jackknife, under two rules:
 
-    - It is never less than that of independent rows, so groups never narrow an interval.
+    - None is less than that of independent rows, so groups never narrow an interval.
     - Where the data cannot show how correlated the rows are, as with a single cluster or with no
       errors at all, they are taken as perfectly correlated. The size is then `minimum_size`.
     """
@@ -61,7 +61,7 @@ class ClusterDesign(SamplingDesign):
         """
         p, total = share(successes, failures), successes + failures
         variance = np.fmax(
-            inflated_variance(proportion_deviations(successes, total)),
+            inflated_variance(proportion_deviations(successes, total), n_clusters(total)),
             _exchangeable_variance(successes, total),
         )
         implied = np.where(n_clusters(total) > 1, ratio(p * (1 - p), variance), 0)
@@ -142,7 +142,7 @@ class ClusterDesign(SamplingDesign):
     def design_effects(
         self, influence: Callable[[], Influence], samples: Sequence[Tally]
     ) -> list[float]:
-        """Return the jackknife variance of the influence over its variance without groups."""
+        """Return the influence's `inflated_variance` over that without groups, and at least 1."""
         strata, if_independent = influence()
         variance = float(inflated_variance(influence_deviations(strata)))
         return [
@@ -158,8 +158,8 @@ class ClusterDesign(SamplingDesign):
         """Take both from the jackknife, wherever its variance is the larger."""
         deviations = influence_deviations(strata())
         of_clusters = inflated_variance(deviations)
-        third_moment = ratio(-(deviations**3).sum(axis=-1), sum_of_squares(deviations) ** 1.5)
-        skewness = np.where(of_clusters > variance, np.nan_to_num(third_moment), skewness)
+        skew_of_clusters = ratio(-(deviations**3).sum(axis=-1), sum_of_squares(deviations) ** 1.5)
+        skewness = np.where(of_clusters > variance, np.nan_to_num(skew_of_clusters), skewness)
         return np.maximum(variance, of_clusters), skewness
 
     def variance_from_rows(self, influence: Floats, is_delong: bool = False) -> Variance:
@@ -184,15 +184,17 @@ class ClusterDesign(SamplingDesign):
 def _exchangeable_variance(successes: Tally, total: Tally) -> Floats:
     """Return a proportion's variance if every cluster has the same intraclass correlation.
 
-    The covariance of two rows of one cluster is estimated from the sum of squares between clusters,
-    as in an analysis of variance. The jackknife trusts a large cluster that happened to go well,
-    and this estimate does not.
+    Without weights, for N rows in G clusters of sizes W, it is p(1 - p)/N · (1 + r(ΣW²/N - 1)).
+    The correlation r is (X² - (G - 1)) / (N - G) and at least 0, for Pearson's X² between the
+    clusters. The jackknife trusts a large cluster that happened to go well, and this does not.
     """
     p, sizes = ratio(successes.weight, total.weight), cluster_weights(total)
     residuals = cluster_weights(successes) - p[..., None] * sizes
     between = (residuals**2 / np.where(sizes > 0, sizes, 1)).sum(axis=-1)
     n, row_weight = n_clusters(total), ratio(total.squared_weight, total.weight)
-    within = p * (1 - p) * row_weight
-    covariance = np.fmax(ratio(between - (n - 1) * within, total.weight - n * row_weight), 0)
+    of_one_row = p * (1 - p) * row_weight
+    covariance = np.fmax(ratio(between - (n - 1) * of_one_row, total.weight - n * row_weight), 0)
     pairs = sum_of_squares(sizes) - total.squared_weight
-    return ratio(within * total.weight + covariance * pairs, total.weight.astype(np.float64) ** 2)
+    return ratio(
+        of_one_row * total.weight + covariance * pairs, total.weight.astype(np.float64) ** 2
+    )

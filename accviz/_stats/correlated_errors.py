@@ -65,9 +65,9 @@ class ErrorsInGroups(IndependentErrors):
         self._groups = group_of_row[rows.positions]
         self._n_groups = max(np.count_nonzero(np.bincount(self._groups)), 1)
         self._residuals = rows.errors - rows.expected
-        self._deviations = np.sqrt(rows.expected * (1 - rows.expected))  # standard deviations
+        self._standard_deviations = np.sqrt(rows.expected * (1 - rows.expected))
         observed = max(_sum_over_pairs(self._groups, rows.counts, self._residuals), 0)
-        largest = _sum_over_pairs(self._groups, rows.counts, self._deviations)
+        largest = _sum_over_pairs(self._groups, rows.counts, self._standard_deviations)
         self._correlation = min(CORRELATION_MARGIN * observed / largest, 1) if largest > 0 else 0.0
         n_pairs = self._count_pairs(slice(None))
         self._covariance = observed / n_pairs if n_pairs > 0 else 0.0
@@ -88,14 +88,14 @@ class ErrorsInGroups(IndependentErrors):
     def design_effect(self, subset: Integers) -> float:
         """Return the largest of three estimates, since each is too small somewhere."""
         found = self._rows.find(subset)
-        groups, deviations = self._groups[found], self._deviations[found]
+        groups, spreads = self._groups[found], self._standard_deviations[found]
         counts, residuals = self._rows.counts[found], self._residuals[found]
-        if not (independent := float(counts @ deviations**2)) > 0:
+        if not (independent := float(counts @ spreads**2)) > 0:
             return 1.0
-        centered = residuals - deviations**2 * (counts @ residuals) / independent
+        centered = residuals - spreads**2 * (counts @ residuals) / independent
         variances = (
             # From the intraclass correlation of all groups.
-            independent + self._correlation * _sum_over_pairs(groups, counts, deviations),
+            independent + self._correlation * _sum_over_pairs(groups, counts, spreads),
             # From the covariance over all judged rows, since it is also by chance that only some
             # of a group's rows can make one kind of error.
             independent + self._covariance * self._count_pairs(subset),

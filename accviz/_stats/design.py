@@ -14,10 +14,10 @@ from accviz._data.tally import Clusters, Tally, ratio, share
 from accviz._stats.correlated_errors import ErrorRows, IndependentErrors
 from accviz._stats.variance import Influence, Stratum, Variance, kish_size
 
-CountsT = TypeVar("CountsT", bound="Counts")
+CountsT = TypeVar("CountsT", bound="Tallies")
 
 
-class Counts(Protocol):
+class Tallies(Protocol):
     """Any collection of tallies, such as a confusion matrix, from which statistics follow."""
 
     def map(self: CountsT, function: Callable[[Tally], Tally]) -> CountsT:
@@ -137,7 +137,8 @@ class SamplingDesign:
         For a paired difference, pass one model's influences minus the other's. The variance is
         Σd² for the jackknife deviations d = weight · influence / (1 - leverage), where a row's
         leverage is its share of its class. The degrees of freedom are 2(Σd²)² / Σd⁴, after
-        Satterthwaite (1946).
+        Satterthwaite (1946). That is fewer than `jackknife` allows, since single rows' deviations
+        are far from normal.
 
         `is_delong` leaves out both corrections where there are no weights, so that a difference in
         ROC AUC gets exactly DeLong's test.

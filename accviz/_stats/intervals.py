@@ -49,7 +49,7 @@ class Estimate:
         return Estimate(*map(increasing, self.parts))
 
     def around(self, value: Floats) -> Estimate:
-        """Replace the value, and stretch the interval if rounding has left the value outside."""
+        """Replace the value, and stretch the interval if need be, so that it holds the value."""
         return Estimate(value, np.minimum(self.low, value), np.maximum(self.high, value))
 
     def widened(self, by: float | Floats) -> Estimate:

@@ -2,6 +2,7 @@
 
 Most use MOVER, the method of variance estimates recovery (Zou, Huang and Zhang, 2009): the distance
 from each estimate to its limit stands for z standard errors, and the distances add in quadrature.
+`joint_limits` serves `prevalence=`.
 """
 
 import numpy as np
@@ -100,7 +101,8 @@ def joint_limits(design: SamplingDesign, successes: Tally, failures: Tally) -> F
 
     This is Newcombe's (2011) propagation of imprecision. At an angle θ, the first proportion moves
     to its Wilson limit for z·cos θ, and the second to that for z·cos(θ - φ), where cos φ is their
-    correlation. The range of any function of the two over these points is its 95% interval.
+    correlation. The range of a smooth, monotonic function of the two over these points is about its
+    95% interval. That is how metrics get their intervals under `prevalence=`.
     """
     correlation = design.correlation(successes, failures)
     z = Z_95 * np.cos(ANGLES - np.stack([0 * correlation, np.arccos(correlation)])[..., None])

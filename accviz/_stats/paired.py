@@ -60,6 +60,7 @@ def paired_t_test(
     test on n of them gives at best a p-value of 2^(1 - n), whereas a variance that is estimated
     from so few can be 0. So the standard error is raised until the p-value is no smaller than that.
     """
+    # A floor of 1 would give an infinite error, and one under 1e-30 is dropped as of no account.
     degrees_of_freedom, least_p = variance.degrees_of_freedom, 2.0 ** min(1 - n_discordant, -1e-3)
     largest_t = -special.stdtrit(degrees_of_freedom, max(least_p / 2, 1e-30))
     least_error = abs(difference) / largest_t * (least_p > 2e-30)

@@ -97,7 +97,8 @@ def _starts(
     fewest = n_rows / size * (np.log(alpha) / np.log(np.minimum(minimums, 1 - 1e-15)))
     starts = []
     for multiple, _ in SEQUENCE_STARTS:
-        # Short of rows, start part way down: there the minimum can still be met, and proved.
+        # Short of rows, start part way down: there the minimum can still be met. A fifth more
+        # than the fewest rows leaves room for their effective size to fall short.
         rows = np.minimum(multiple * fewest, np.maximum(n_rows / 2, 1.2 * fewest))
         start = rows_in_test.searchsorted(rows if multiple < np.inf else rows + n_rows)
         starts.append(np.minimum(start, len(rows_in_test) - 1))

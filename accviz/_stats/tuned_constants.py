@@ -5,8 +5,9 @@ Each names the test that holds it to its error rate. Run `make simulate` after c
 
 import math
 
-# The delta method adds this many right rows, and as many wrong ones, as Agresti and Coull (1998)
-# add two of each to a proportion. See `test_intervals_cover_92_to_98_percent_of_the_time`.
+# The delta method adds this many right rows in all, and as many wrong ones, shared among the
+# classes. Agresti and Coull (1998) add two of each to a proportion.
+# See `test_intervals_cover_92_to_98_percent_of_the_time`.
 PSEUDO_COUNT = 1.75
 
 # With m positives, the influence function understates the variance of average precision by about
