@@ -196,3 +196,11 @@ def test_one_group_gives_no_metric_a_narrow_interval():
     table = Report(**rows | {"groups": np.zeros(2000)}).metrics()
     widths = (table["high"] - table["low"])[["accuracy", "f1", "mcc", "kappa", "f1_macro"]]
     assert (widths > 0.8).all()
+
+
+def test_multilabel_models_in_groups_are_compared_under_a_goal():
+    population = Population((0.4, 0.2), is_multilabel=True, n_groups=60, size=5, alike=0.3)
+    rows = population.draw(np.random.default_rng(0))
+    noise = np.random.default_rng(1).random(rows["y_score"].shape)
+    reports = {"model": Report(**rows), "noise": Report(**rows | {"y_score": noise})}
+    assert compare(reports, goal={"maximize": "f1_macro"}).winner == "model"

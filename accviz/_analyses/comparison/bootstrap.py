@@ -20,7 +20,7 @@ from accviz._metrics.table import Metrics
 from accviz._stats.resampling import MAX_COUNTS, N_RESAMPLES, ClusterBootstrap
 from accviz._stats.sequential_tests import last_passing_test
 from accviz._stats.tuned_constants import DEGREES_OF_FREEDOM_OF_GUARANTEE
-from accviz._stats.variance import Variance
+from accviz._stats.variance import Variance, kish_size
 
 # The candidates are this many thresholds near the chosen one, and as many over all the scores.
 N_THRESHOLDS = 200
@@ -34,10 +34,10 @@ class GoalBootstrap:
     def __init__(self, models: Sequence[ComparedModel]) -> None:
         study = models[0].sweep.study
         self._bootstrap = ClusterBootstrap(study.dataset, partial(_canonical_order, models))
-        # The rarer kind of row limits what the resamples can show.
-        self._size = min(
-            float(study.design.minimum_size(part.total)) for part in study.ranking.parts
-        )
+        # The rarer kind of row limits what the resamples can show. A multilabel ranking holds
+        # single labels, and not rows, so the design does not apply to it.
+        size_of = kish_size if study.task.has_label_sets else study.design.minimum_size
+        self._size = min(float(size_of(part.total)) for part in study.ranking.parts)
         self._degrees_of_freedom = min(map(_degrees_of_freedom, models))
 
     def variance(self, differences: Floats) -> Variance:
