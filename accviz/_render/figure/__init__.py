@@ -12,6 +12,7 @@ from accviz._errors import InputError
 from accviz._render.figure import curves, heatmap, intervals, layout, tables, threshold
 from accviz._render.figure.lettering import BODY, LEADING, wrapped
 from accviz._render.figure.pen import HALF, Drawing, Pen
+from accviz._text.wording import sentences
 
 
 def whole(content: Content) -> Figure:
@@ -32,32 +33,32 @@ def one(section: Section, ax: object) -> Figure:
 
 
 def _drawing(section: Section) -> Drawing:
-    words = " ".join(filter(None, map(str, section.messages)))
-    drawing = _block_drawing(section)
-    question = " ".join(filter(None, [section.question, drawing.question]))
+    drawing, words = _block_drawing(section), sentences(*map(str, section.messages))
+    question = sentences(section.question, drawing.question)
     if drawing.has_ticks:  # which take the room under the axes
-        return replace(drawing, title=section.title, question=f"{question} {words}".strip())
-    drawing = _with_paragraph(drawing, words, stretches=not isinstance(section.block, Table))
+        question = sentences(question, words)
+    elif words:
+        drawing = _with_paragraph(drawing, words, stretches=not isinstance(section.block, Table))
     return replace(drawing, title=section.title, question=question)
 
 
 def _block_drawing(section: Section) -> Drawing:
-    match section.block:
-        case Intervals(layout="tiles") as tiles:
-            return intervals.tiles(tiles)
-        case Intervals() as dots:
-            return intervals.dots(dots)
-        case Table() as table:
-            return tables.table(table)
-        case Confusions() as confusions:
-            return tables.confusions(confusions)
-        case Heatmap() as matrix:
-            return heatmap.heatmap(matrix)
-        case Curves() as lines:
-            return curves.curves(lines)
-        case ThresholdChart() as chart:
-            return threshold.chart(chart, section.title)
-    return Drawing(Pen.sheet, HALF, 0)
+    match block := section.block:
+        case Intervals(layout="tiles"):
+            return intervals.tiles(block)
+        case Intervals():
+            return intervals.dots(block)
+        case Table():
+            return tables.table(block)
+        case Confusions():
+            return tables.confusions(block)
+        case Heatmap():
+            return heatmap.heatmap(block)
+        case Curves():
+            return curves.curves(block)
+        case ThresholdChart():
+            return threshold.chart(block, section.title)
+    return Drawing(lambda _pen: None, HALF, 0)
 
 
 def _with_paragraph(drawing: Drawing, words: str, stretches: bool) -> Drawing:
@@ -65,18 +66,15 @@ def _with_paragraph(drawing: Drawing, words: str, stretches: bool) -> Drawing:
 
     Unless it `stretches`, the drawing keeps its height, and may leave tall axes partly empty.
     """
-    if not words:
-        return drawing
 
     def room(width: float) -> float:
         return BODY * LEADING * len(wrapped(words, width)) + 4
 
     def paint(pen: Pen) -> None:
         foot = room(pen.width) if drawing.height else pen.height
-        pen.keep_foot_free(foot if stretches else max(foot, pen.height - drawing.height))
+        pen.height -= foot if stretches else max(foot, pen.height - drawing.height)
         drawing.paint(pen)
-        for i, line in enumerate(wrapped(words, pen.width)):
-            pen.write(0, pen.height + BODY * LEADING * (i + 0.7), line)
+        pen.write_lines(0, pen.height + BODY * LEADING * 0.7, wrapped(words, pen.width))
 
     folded = drawing.folded and (drawing.folded[0], drawing.folded[1] + room(drawing.folded[0]))
     return replace(drawing, paint=paint, height=drawing.height + room(drawing.width), folded=folded)

@@ -1,6 +1,5 @@
 """Lines on two axes of shares."""
 
-import numpy as np
 from matplotlib.colors import to_rgba
 
 from accviz._blocks.charts import Curves, Line, percent_ticks
@@ -33,7 +32,7 @@ def curves(block: Curves) -> Drawing:
             x, y = pen.width - key + 10, SIDE / len(TONES) * (i + 0.5)
             pen.box(x, y, 7, 2, TONES[line.tone])
             pen.write(x + 10, y, shortened(line.name, widest, SMALL), SMALL)
-            pen.write(pen.width, y, line.aside, SMALL, color=pen.muted, ha="right")
+            pen.note(pen.width, y, line.aside, ha="right")
 
     width = SIDE * (2 if len(ticks) > MOST_LABELS else 1)
     return Drawing(paint, width + key, SIDE, has_ticks=True)
@@ -42,11 +41,10 @@ def curves(block: Curves) -> Drawing:
 def _draw_line(pen: Pen, line: Line, width: float) -> None:
     xs, ys, colour = line.xs.values, line.ys.values, TONES[line.tone]
     if line.whiskers:
-        ends = np.stack([end.values for end in line.whiskers])
-        pen.line(np.stack([xs, xs]), ends, to_rgba(colour, 0.3), 2.5)
+        pen.line([xs, xs], [end.values for end in line.whiskers], to_rgba(colour, 0.3), 2.5)
     if not line.is_scattered:
         pen.line(xs, ys, colour, width, gid="curve")
     if line.dots:
         pen.dots(xs, ys, colour, 3.8, gid=line.key)
     if line.marker:
-        pen.dots([line.marker[0].now], [line.marker[1].now], pen.ink, 5, gid="threshold")
+        pen.dots(line.marker[0].now, line.marker[1].now, pen.ink, 5, gid="threshold")

@@ -7,18 +7,8 @@ from matplotlib.colors import to_rgba
 
 from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import number_now, words_now
-from accviz._render.figure.lettering import LEADING, SMALL, shortened, width_of, wrapped
-from accviz._render.figure.pen import (
-    HALF,
-    PITCH,
-    TONES,
-    WHOLE,
-    YELLOW,
-    Drawing,
-    Pen,
-    Style,
-    zoomed_start,
-)
+from accviz._render.figure.lettering import SMALL, shortened, width_of, wrapped
+from accviz._render.figure.pen import HALF, PITCH, TONES, WHOLE, YELLOW, Drawing, Pen, zoomed_start
 from accviz._text.wording import decimal, percent
 
 TILE_HEIGHT, TILE_GAP, FIGURE_SIZE = 58.0, 14.0, 14.0
@@ -32,7 +22,6 @@ def tiles(block: Intervals) -> Drawing:
     """Set the figures side by side, or in two columns where room is short."""
 
     def paint(pen: Pen) -> None:
-        pen.sheet()
         per_row = 2 if pen.width < WHOLE - 1 else len(block.rows)
         width = (pen.width + TILE_GAP) / per_row - TILE_GAP
         for i, tile in enumerate(block.rows):
@@ -53,12 +42,12 @@ def _draw_tile(pen: Pen, tile: Interval, x: float, y: float, width: float) -> No
         interval = f"{percent(low, finer).rstrip('%')}–{percent(high, finer)}"
         if tile.style == "decimal":
             interval = f"{decimal(low, 2 + finer)}–{decimal(high, 2 + finer)}"
-        pen.write(beside, y + 24, interval, SMALL, color=pen.muted, va="baseline")
+        pen.note(beside, y + 24, interval, va="baseline")
     pen.line([x, x + width], [y + 33] * 2, pen.faint, 3)
     pen.line([x, x + width * tile.value.now], [y + 33] * 2, TONES[tile.tone], 3, gid=tile.key)
     pen.line([x + width * number_now(tile.tick)] * 2, [y + 29.5, y + 36.5], pen.ink, 1.1)
-    for number, line in enumerate(wrapped(words_now(tile.caption), width, SMALL, most=2)):
-        pen.write(x, y + 44 + SMALL * LEADING * number, line, SMALL, color=pen.muted)
+    caption = wrapped(words_now(tile.caption), width, SMALL, most=2)
+    pen.write_lines(x, y + 44, caption, SMALL, color=pen.muted)
 
 
 def dots(block: Intervals) -> Drawing:
@@ -74,7 +63,6 @@ def dots(block: Intervals) -> Drawing:
     right = max([22, *(width_of(row.written()) for row in rows)]) + 12
 
     def paint(pen: Pen) -> None:
-        pen.sheet()
         pen.span(start, 1, left, pen.width - right)
         pitch = min((pen.height - PITCH) / max(n_lines, 1), 2 * PITCH)
         for line, row, title in zip(lines, rows, titles, strict=True):
@@ -87,9 +75,9 @@ def dots(block: Intervals) -> Drawing:
             pen.write(pen.width - 2, y, row.written(), ha="right")
             pen.line([start, 1], [y, y], pen.faint)
             _draw_marks(pen, row, y)
-        on_track: Style = {"transform": pen.ax.transData, "color": pen.muted, "ha": "center"}
+        foot = pitch * n_lines + PITCH / 2
         for share in (start, (start + 1) / 2, 1):
-            pen.write(share, pitch * n_lines + PITCH / 2, percent(share), SMALL, **on_track)
+            pen.note(share, foot, percent(share), transform=pen.ax.transData, ha="center")
 
     return Drawing(paint, max(HALF, left + right + 80), PITCH * (n_lines + 1))
 
@@ -98,5 +86,5 @@ def _draw_marks(pen: Pen, row: Interval, y: float) -> None:
     colour, values = TONES[row.tone], row.samples or [row.value.now]
     pen.line(row.ends(), [y, y], to_rgba(colour, 0.35), 3)
     pen.dots(values, [y] * len(values), colour, alpha=0.65 if row.samples else 1, gid="values")
-    tick: Style = {"marker": "|", "markeredgewidth": 1.1 * pen.scale, "zorder": 3}
-    pen.dots([number_now(row.tick)], [y], pen.ink, 8, gid="tick", **tick)
+    tick, stroke = number_now(row.tick), 1.1 * pen.scale
+    pen.dots(tick, y, pen.ink, 8, gid="tick", marker="|", markeredgewidth=stroke, zorder=3)

@@ -1,7 +1,8 @@
 """Place drawings, under their headings, on a page, on a figure of their own or on given axes."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -56,7 +57,8 @@ def onto(ax: Axes, drawing: Drawing) -> Figure:
 def alone(drawing: Drawing) -> Figure:
     """Draw one drawing on a figure that is as large as it needs."""
     width = max(_outer_width(drawing), LEAST_ALONE)
-    row = _Row({"": drawing}, [width], least_height=0.62 * LEAST_ALONE * drawing.has_ticks)
+    height = max(drawing.height, 0.62 * LEAST_ALONE * drawing.has_ticks)
+    row = _Row({"": replace(drawing, height=height)}, [width])
     figure = _figure(width, row.height)
     row.draw(figure, MARGIN)
     return figure
@@ -66,11 +68,9 @@ def page(title: str, subtitle: str, verdict: Remark, drawings: Mapping[str, Draw
     """Draw a heading and a verdict, and then the drawings in rows."""
     titles = wrapped(title, WHOLE, TITLE, bold=True, most=2)
     subtitles = wrapped(subtitle, WHOLE, SMALL)
-    verdict_lines = [
-        (line, True) for line in wrapped(verdict.headline, WHOLE - 20, VERDICT, bold=True)
-    ]
+    headline = wrapped(verdict.headline, WHOLE - 20, VERDICT, bold=True)
     rest = sentences(verdict.detail, verdict.advice)
-    verdict_lines += [(line, False) for line in wrapped(rest, WHOLE - 20, VERDICT)]
+    verdict_lines = headline + wrapped(rest, WHOLE - 20, VERDICT)
     above = LEADING * (TITLE * len(titles) + SMALL * len(subtitles)) + 7
     banner = LEADING * VERDICT * len(verdict_lines) + 12
 
@@ -78,16 +78,14 @@ def page(title: str, subtitle: str, verdict: Remark, drawings: Mapping[str, Draw
     figure = _figure(WHOLE, above + banner + sum(GAP * 0.7 + row.height for row in rows))
     pen = _pen(figure, "heading", MARGIN, MARGIN, WHOLE, above + banner)
     pen.sheet()
-    for i, line in enumerate(titles):
-        pen.write(0, LEADING * TITLE * (i + 0.4), line, TITLE, bold=True)
-    for i, line in enumerate(subtitles):
-        y = LEADING * (TITLE * len(titles) + SMALL * (i + 0.6))
-        pen.write(0, y, line, SMALL, color=pen.muted)
+    pen.write_lines(0, LEADING * TITLE * 0.4, titles, TITLE, bold=True)
+    y = LEADING * (TITLE * len(titles) + SMALL * 0.6)
+    pen.write_lines(0, y, subtitles, SMALL, color=pen.muted)
     colour = ORANGE if verdict.severity == "warning" else BLUE
     pen.box(0, above + banner / 2, WHOLE, banner, to_rgba(colour, 0.09))
     pen.box(0, above + banner / 2, 2.5, banner, colour)
-    for i, (line, is_bold) in enumerate(verdict_lines):
-        pen.write(10, above + 6 + LEADING * VERDICT * (i + 0.5), line, VERDICT, is_bold)
+    for i, line in enumerate(verdict_lines):
+        pen.write(10, above + 6 + LEADING * VERDICT * (i + 0.5), line, VERDICT, i < len(headline))
 
     top = MARGIN + above + banner
     for row in rows:
@@ -99,9 +97,7 @@ def page(title: str, subtitle: str, verdict: Remark, drawings: Mapping[str, Draw
 class _Row:
     """Drawings side by side, whose headings line up."""
 
-    def __init__(
-        self, drawings: Mapping[str, Drawing], widths: Sequence[float], least_height: float = 0
-    ) -> None:
+    def __init__(self, drawings: Mapping[str, Drawing], widths: Sequence[float]) -> None:
         self.drawings, self.widths = drawings, widths
         self.questions = [
             wrapped(drawing.question, width, SMALL)
@@ -109,19 +105,17 @@ class _Row:
         ]
         self.n_lines = max(map(len, self.questions))
         self.heading = LEADING * HEADING + _under_title(self.n_lines)
-        self.least_height = least_height
         self.height = self.heading + max(
-            max(drawing.height, least_height) + TICKS_BELOW * drawing.has_ticks
-            for drawing in drawings.values()
+            drawing.height + TICKS_BELOW * drawing.has_ticks for drawing in drawings.values()
         )
 
     def draw(self, figure: Figure, top: float) -> None:
-        left = MARGIN
+        left, top = MARGIN, top + self.heading
         for (name, drawing), width, question in zip(
             self.drawings.items(), self.widths, self.questions, strict=True
         ):
-            inset, height = TICKS_LEFT * drawing.has_ticks, max(drawing.height, self.least_height)
-            pen = _pen(figure, name, left + inset, top + self.heading, width - inset, height)
+            inset = TICKS_LEFT * drawing.has_ticks
+            pen = _pen(figure, name, left + inset, top, width - inset, drawing.height)
             _paint(pen, drawing, question, self.n_lines, outdent=inset)
             left += width + GAP
 
@@ -135,15 +129,15 @@ def _rows(drawings: Mapping[str, Drawing]) -> list[_Row]:
         groups[-1][name] = drawing
     rows = []
     for group in groups:
-        widths = [_outer_width(drawing) for drawing in group.values()]
-        extra = _spare_width(list(group.values())) / len(group)
+        widths = list(map(_outer_width, group.values()))
+        extra = _spare_width(group.values()) / len(group)
         if len(group) == 1 and widths[0] < (WHOLE - GAP) / 2:  # stretched, it would look odd
             extra = (WHOLE - GAP) / 2 - widths[0]
         rows.append(_Row(group, [width + extra for width in widths]))
     return rows
 
 
-def _spare_width(drawings: Sequence[Drawing]) -> float:
+def _spare_width(drawings: Collection[Drawing]) -> float:
     return WHOLE - sum(map(_outer_width, drawings)) - GAP * (len(drawings) - 1)
 
 
@@ -173,6 +167,7 @@ def _pen(figure: Figure, name: str, left: float, top: float, width: float, heigh
 def _paint(
     pen: Pen, drawing: Drawing, question: Sequence[str], n_lines: int, outdent: float
 ) -> None:
+    """Paint a drawing under its title and question, which start `outdent` points to its left."""
     room = _under_title(n_lines)
     title = shortened(drawing.title, pen.width + outdent, HEADING, bold=True)
     pen.ax.set_title(
@@ -183,5 +178,7 @@ def _paint(
     for i, line in enumerate(question):
         rise = (room - LEADING * SMALL * (i + 0.7)) * pen.scale
         above = offset_copy(pen.ax.transAxes, pen.ax.figure.figure, -outdent, rise, "points")
-        pen.write(0, 1, line, SMALL, color=pen.muted, transform=above)
+        pen.note(0, 1, line, transform=above)
+    if not drawing.has_ticks:
+        pen.sheet()
     drawing.paint(pen)

@@ -52,8 +52,8 @@ def wrapped(
     """Break text into at most `most` lines, at spaces where there are any."""
     rest, lines = _one_line(text), list[str]()
     while len(lines) < most - 1 and width_of(rest, size, bold) > width + 1e-6:
-        starts = [rest[:n] for n in range(1, min(len(rest), MAX_LETTERS))]
-        fits = max(bisect_right(starts, width, key=lambda start: width_of(start, size, bold)), 1)
+        lengths = range(1, min(len(rest), MAX_LETTERS))
+        fits = bisect_right(lengths, width, key=lambda n: width_of(rest[:n], size, bold)) or 1
         space = rest.rfind(" ", fits // 2, fits + 1)
         end = space if space > 0 else fits
         lines.append(rest[:end])

@@ -40,7 +40,7 @@ class Drawing:
     width: float
     height: float
     _: KW_ONLY
-    has_ticks: bool = False  # whether it writes left of its axes and under them
+    has_ticks: bool = False  # it is a `Pen.chart`, with labels left of its axes and under them
     folded: tuple[float, float] | None = None  # another width and height that would do
     title: str = ""
     question: str = ""  # a block gives only what it has to add to its section's
@@ -58,11 +58,6 @@ class Pen:
         is_dark = opacity > 0.5 and sum(backdrop) < 1.2
         self.ink, self.muted = ("#e8ebf0", "#a3acba") if is_dark else (INK, MUTED)
         self.faint = to_rgba(self.muted, 0.16)
-        self._foot = 0.0
-
-    def keep_foot_free(self, height: float) -> None:
-        """Reserve `height` points at the bottom of the axes, which the block may not fill."""
-        self.height, self._foot = self.height - height, height
 
     def write(
         self, x: float, y: float, text: str, size: float = BODY, bold: bool = False, **style: Any
@@ -72,10 +67,20 @@ class Pen:
         lettering = literal(text, size * self.scale, bold)
         self.ax.text(x, y, text, **(defaults | lettering | style))
 
-    def write_lines(self, x: float, y: float, lines: Sequence[str], **style: Any) -> None:
-        """Write lines that are together centred on `y`."""
+    def note(self, x: float, y: float, text: str, **style: Any) -> None:
+        """Write text in small grey print."""
+        self.write(x, y, text, SMALL, color=self.muted, **style)
+
+    def write_lines(
+        self, x: float, y: float, lines: Sequence[str], size: float = BODY, **style: Any
+    ) -> None:
+        """Write lines one under another, with the first centred on `y`."""
         for i, line in enumerate(lines):
-            self.write(x, y + (i - (len(lines) - 1) / 2) * BODY * LEADING, line, **style)
+            self.write(x, y + size * LEADING * i, line, size, **style)
+
+    def write_centred(self, x: float, y: float, lines: Sequence[str], **style: Any) -> None:
+        """Write lines that are together centred on `y`."""
+        self.write_lines(x, y - (len(lines) - 1) / 2 * BODY * LEADING, lines, **style)
 
     def box(self, x: float, y: float, width: float, height: float, colour: Any) -> None:
         """Fill a rectangle that starts at `x` and is centred on `y`."""
@@ -109,7 +114,7 @@ class Pen:
     def sheet(self) -> None:
         """Hide the frame, and make the data's units points."""
         self.ax.set_axis_off()
-        self.ax.set(xlim=(0, self.width), ylim=(self.height + self._foot, 0))
+        self.ax.set(xlim=(0, self.width), ylim=(self.height, 0))
 
     def chart(
         self,

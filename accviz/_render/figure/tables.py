@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from matplotlib.colors import to_rgba
@@ -24,7 +25,7 @@ class _WrittenColumn:
     shares: Sequence[float] = ()
     tone: int = 0
 
-    @property
+    @cached_property
     def width(self) -> float:
         return max(width_of(self.title, SMALL), *map(width_of, self.texts)) + PADDING + 2
 
@@ -35,12 +36,7 @@ def confusions(block: Confusions) -> Drawing:
     if n_errors:
         question = f"The worst {len(worst.names.names)} of {n_errors:,}."
         return replace(table(worst), question=question)
-
-    def paint(pen: Pen) -> None:
-        pen.sheet()
-        pen.write(0, PITCH / 2, block.none)
-
-    return Drawing(paint, HALF, 2 * PITCH)
+    return Drawing(lambda pen: pen.write(0, PITCH / 2, block.none), HALF, 2 * PITCH)
 
 
 def table(block: Table) -> Drawing:
@@ -49,13 +45,13 @@ def table(block: Table) -> Drawing:
     names = {block.heading: [*(block.names.names[row] for row in shown), *block.footers]}
     numbers = []
     for column in block.columns:
+        texts = [" ".join(text.splitlines()) for text in column.written(shown)]
         if isinstance(column, TextColumn) and column.is_names:
-            names[column.title] = column.written(shown)
+            names[column.title] = texts
         elif isinstance(column, Column) and column.has_bars:
             shares = np.nan_to_num(column.values.values[shown, 0]).tolist()
-            numbers.append(_WrittenColumn(column.title, column.written(shown), shares, column.tone))
+            numbers.append(_WrittenColumn(column.title, texts, shares, column.tone))
         else:
-            texts = [" ".join(text.splitlines()) for text in column.written(shown)]
             numbers.append(_WrittenColumn(column.title, texts))
     drawing = _listing(names, numbers, len(block.footers))
     if block.worst_by is None or len(shown) == n_rows:
@@ -75,7 +71,6 @@ def _listing(
     least_pitch = PITCH + (n_lines - 1) * BODY * LEADING
 
     def paint(pen: Pen) -> None:
-        pen.sheet()
         pitch = min((pen.height - PITCH) / n_rows, 1.5 * least_pitch)
         ys = PITCH + pitch * (np.arange(n_rows) + 0.5)
         colours = [pen.ink] * (n_rows - n_footers) + [pen.muted] * n_footers
@@ -85,11 +80,11 @@ def _listing(
         spare = pen.width - least - sum(wanted)
         widths = _column_widths(numbers, least + max(spare, 0))
         room, x = pen.width - sum(widths), 0.0
-        for (head, texts), share in zip(names.items(), np.divide(wanted, sum(wanted)), strict=True):
-            column_width = room * (share if spare > -1e-6 else 1 / len(names))
-            pen.write(x, PITCH / 2, head, SMALL, color=pen.muted)
+        for (head, texts), wanted_width in zip(names.items(), wanted, strict=True):
+            column_width = room * (wanted_width / sum(wanted) if spare > -1e-6 else 1 / len(names))
+            pen.note(x, PITCH / 2, head)
             for y, text, colour in zip(ys, texts, colours, strict=True):
-                pen.write_lines(
+                pen.write_centred(
                     x, y, wrapped(text, column_width - PADDING, most=n_lines), color=colour
                 )
             x += column_width
@@ -98,7 +93,7 @@ def _listing(
                 pen.box(x + 3, y, column_width - 3, 11, to_rgba(pen.muted, 0.07))
                 pen.box(x + 3, y, (column_width - 3) * share, 11, to_rgba(TONES[column.tone], 0.24))
             x += column_width
-            pen.write(x - 2, PITCH / 2, column.title, SMALL, color=pen.muted, ha="right")
+            pen.note(x - 2, PITCH / 2, column.title, ha="right")
             for y, text, colour in zip(ys, column.texts, colours, strict=True):
                 pen.write(x - 2, y, text, color=colour, ha="right")
 
@@ -107,8 +102,8 @@ def _listing(
 
 def _column_widths(columns: Sequence[_WrittenColumn], room: float) -> list[float]:
     """Return the columns' widths. The narrowest bars grow first, towards one common scale."""
-    least = [(column.width, len(column.shares) > 0) for column in columns]
     for bar in range(WIDEST_BAR, 0, -1):
-        if sum(widths := [max(width, bar * has_bars) for width, has_bars in least]) <= room:
+        widths = [max(column.width, bar if column.shares else 0) for column in columns]
+        if sum(widths) <= room:
             break
     return widths

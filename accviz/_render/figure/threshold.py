@@ -45,11 +45,13 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
                 pen.write(5, _from_top(pen, strip.top) - 6, strip.title, SMALL, bold=True)
 
         ends = []
-        for line in (line for line in reversed(block.lines) if not line.is_optional):
+        for line in reversed(block.lines):
+            if line.is_optional:
+                continue
             strip, colour = block.scales[line.scale], TONES[line.tone]
             ys, y_now = _height(strip, line.curve.values[drawn]), _height(strip, line.value.now)
             pen.line(xs[drawn], ys, colour, 0.9 if line.stroke == "thin" else 1.5, gid=line.key)
-            pen.dots([x_now], [float(y_now)], colour, gid=f"{line.key}_now")
+            pen.dots(x_now, y_now, colour, gid=f"{line.key}_now")
             if len(known := ys[~np.isnan(ys)]):
                 ends.append((known[-1], line.title, colour))
         if block.baseline:
@@ -102,5 +104,5 @@ def _histograms(pen: Pen, block: ThresholdChart, x_now: float) -> None:
         heights = TALLEST_BAR * np.maximum(bars.values[used], 0.04)
         if fills := [to_rgba(colour, 0.85 if x >= x_now else 0.4) for x in xs]:
             pen.ax.bar(xs, heights, 0.88 * width, baseline, color=fills, linewidth=0)
-        text, y = shortened(histogram.name, LEGEND_WIDTH - 6, SMALL), _from_top(pen, baseline) - 4
-        pen.write(pen.width - LEGEND_WIDTH + 6, y, text, SMALL, color=pen.muted)
+        name = shortened(histogram.name, LEGEND_WIDTH - 6, SMALL)
+        pen.note(pen.width - LEGEND_WIDTH + 6, _from_top(pen, baseline) - 4, name)
