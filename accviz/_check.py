@@ -115,8 +115,10 @@ class CheckResult:
     def _subject(self, judged: RequirementResult) -> str:
         """Return a requirement's text, with the models that it is about in a comparison."""
         text = judged.requirement.text
-        if judged.model is None or not judged.requirement.metric:
-            return text if judged.model is None else f"{text} for “{judged.model}”"
+        if judged.model is None:
+            return text
+        if not judged.requirement.metric:
+            return f"{text} for “{judged.model}”"
         return f"from “{self._first_model}” to “{judged.model}”, change in {text}"
 
 

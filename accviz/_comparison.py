@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import pandas as pd
 
 from accviz._analyses.comparison import PairedComparison
+from accviz._blocks import Chosen
 from accviz._check import CheckResult
 from accviz._errors import InputError
 from accviz._files import PathLike, write_atomically
@@ -21,7 +22,7 @@ from accviz._metrics.table import METRICS
 from accviz._panels.comparison import figure_content, page_content, text_content, workload
 from accviz._render.html import Document, Snapshot
 from accviz._render.markdown import as_markdown
-from accviz._render.page_data import whole_page
+from accviz._render.page_data import PageData, on_release, precomputed
 from accviz._render.text import Summary, summarize
 from accviz._report import Report
 from accviz._text.phrases import PYTHON, Interface
@@ -79,6 +80,7 @@ class Comparison:
                 "must name two or more reports, each differently, "
                 'as in compare({"old": old, "new": new}).',
             )
+        models = {}
         for name, report in reports.items():
             if not isinstance(report, Report):
                 raise InputError(
@@ -86,8 +88,7 @@ class Comparison:
                     f"is a {type(report).__name__}.",
                     "Make a Report of it first.",
                 )
-        views = {str(name): report._view for name, report in reports.items()}
-        models = {name: (view.study, view.threshold) for name, view in views.items()}
+            models[str(name)] = report._view.study, report._view.threshold
         self._paired = PairedComparison(models, metric, goal)
 
     @property
@@ -126,10 +127,10 @@ class Comparison:
         {'old': 0.5, 'new': 1.0}
         """
         columns = {
-            model.name: pd.Series({name: model.value(name) for name in model.metric_names})
+            model.name: {name: model.value(name) for name in model.metric_names}
             for model in self._paired.models
         }
-        table = pd.concat(columns, axis=1, sort=False).rename_axis("metric")
+        table = pd.DataFrame(columns).rename_axis("metric")
         return table.loc[[name for name in METRICS if name in table.index]]
 
     def pairs(self, metric: str | None = None) -> pd.DataFrame:
@@ -237,7 +238,11 @@ class Comparison:
         return summarize(text_content(self._paired), interface)
 
     def _document(self) -> Document:
-        page = whole_page(page_content(self._paired), *workload.stops(self._paired))
+        content, (stops, start) = page_content(self._paired), workload.stops(self._paired)
+        part = precomputed(content, stops)
+        page = PageData(
+            precomputed=part, on_release=on_release(part, Chosen()), share=0, threshold=start
+        )
         return Document(page, self._summary(None))
 
     def _repr_html_(self) -> str:

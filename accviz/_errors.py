@@ -58,7 +58,7 @@ class InputWarning(_InputProblem, UserWarning):
 def listing(values: Iterable[object], most: int = 8) -> str:
     """Return the reprs of the first `most` values, and how many more there are."""
     items = list(values)
-    shown = ", ".join(repr(item) for item in items[:most])
+    shown = ", ".join(map(repr, items[:most]))
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 

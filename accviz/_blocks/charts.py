@@ -18,7 +18,7 @@ class Interval:
     high: NumberSeries | None = None
     _: KW_ONLY
     style: NumberStyle = "percent"
-    decimals: NumberSeries | None = None  # none, unless given
+    decimals: NumberSeries | None = None  # how many to write; 0 if None
     text: str = ""  # written in place of the value
     why_undefined: str = ""
     caption: Words = ""
@@ -26,7 +26,7 @@ class Interval:
     samples: Sequence[float] = ()  # drawn in place of the value, which is their mean
     tone: int = 0  # here and in every block: which colour and mark
     group: str = ""  # a heading over this row and those after it
-    is_highlighted: bool = False  # highlighted
+    is_highlighted: bool = False
     key: str = ""
 
     def written(self) -> str:

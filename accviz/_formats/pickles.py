@@ -141,10 +141,11 @@ def read_report_state(state: Any) -> StoredReport:
 
 def comparison_state(comparison: PairedComparison) -> dict[str, Any]:
     """Return the state that a comparison pickles as: its models' states, its metric and goal."""
-    sweeps = {model.name: model.sweep for model in comparison.models}
     reports = {
-        name: report_state(sweep.dataset, sweep.study.given_threshold, sweep.current)
-        for name, sweep in sweeps.items()
+        model.name: report_state(
+            model.sweep.dataset, model.sweep.study.given_threshold, model.sweep.current
+        )
+        for model in comparison.models
     }
     goal = comparison.goal and comparison.goal.as_given
     return {"format": FORMAT, "reports": reports, "metric": comparison.asked_metric, "goal": goal}

@@ -65,7 +65,7 @@ def report_record(sweep: ThresholdSweep) -> dict[str, Any]:
         "prevalence": dataset.reweighting and dataset.reweighting.prevalence,
         "low_confidence_share": sweep.share if study.has_slider else None,
     }
-    return {key: strict_json(value) for key, value in record.items()}
+    return dict(strict_json(record))
 
 
 def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
@@ -90,7 +90,7 @@ def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
             for pair in pair_records(comparison, comparison.metric)
         ],
     }
-    return {key: strict_json(value) for key, value in record.items()}
+    return dict(strict_json(record))
 
 
 def metric_records(sweep: ThresholdSweep) -> dict[str, dict[str, float]]:

@@ -8,6 +8,7 @@ import base64
 import json
 import zlib
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal, TypeAlias, TypedDict
 
 import numpy as np
@@ -108,8 +109,7 @@ def _remark_as_lines(remark: Remark) -> str:
 
 
 def _without_repeats(texts: Sequence[str]) -> list[str | None]:
-    pairs = zip(texts, [None, *texts], strict=False)
-    return [None if text == previous else text for text, previous in pairs]
+    return [None if text == previous else text for previous, text in pairwise([None, *texts])]
 
 
 def _pack_matrix(series: MatrixSeries) -> PackedMatrix:

@@ -32,11 +32,11 @@ def as_markdown(summary: Summary) -> str:
     def blocks_of(trimmer: _Trimmer) -> list[str]:
         notes = trimmer.first(summary.notes, "note")
         return [
-            f"### {escaped(trimmer.text(summary.title, SENTENCE_LENGTH))}",
-            escaped(trimmer.text(summary.subtitle, SENTENCE_LENGTH)),
-            f"**{escaped(trimmer.text(summary.verdict, SENTENCE_LENGTH))}**",
+            f"### {escaped(trimmer.text(summary.title))}",
+            escaped(trimmer.text(summary.subtitle)),
+            f"**{escaped(trimmer.text(summary.verdict))}**",
             *(as_table(trimmer.table(table)) for table in summary.tables),
-            "\n".join(f"- {escaped(trimmer.text(note, SENTENCE_LENGTH))}" for note in notes),
+            "\n".join(f"- {escaped(trimmer.text(note))}" for note in notes),
         ]
 
     sizes = [size for table in summary.tables for size in (len(table.rows), len(table.header))]
@@ -61,7 +61,7 @@ class _Trimmer:
     def __init__(self, max_items: int | None) -> None:
         self.max_items, self.left_out = max_items, dict[str, None]()
 
-    def text(self, text: str, length: int) -> str:
+    def text(self, text: str, length: int = SENTENCE_LENGTH) -> str:
         if self.max_items is None or len(text) <= length:
             return text
         self.left_out["the ends of long names and sentences"] = None
@@ -76,7 +76,7 @@ class _Trimmer:
         return kept
 
     def table(self, table: TextTable) -> TextTable:
-        title = self.text(table.title, SENTENCE_LENGTH)
+        title = self.text(table.title)
         where = f" of {quoted(shortened(title, NAME_LENGTH))}"
         width = len(self.first(table.header, "column", where, least=FEWEST_COLUMNS))
         header, *rows = (

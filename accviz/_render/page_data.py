@@ -111,14 +111,6 @@ def on_release(
     return part
 
 
-def whole_page(content: Content, stops: list[float], start: float | None) -> PageData:
-    """Return a page that opens at the threshold `start`, and has nothing to work out on release."""
-    part = precomputed(content, stops)
-    return PageData(
-        precomputed=part, on_release=on_release(part, Chosen()), share=0, threshold=start
-    )
-
-
 def sent_fields(dataclass: Any) -> list[Field[Any]]:
     """Return the fields of a block, or of a part of one, that are sent to the page."""
     return [field for field in fields(dataclass) if field.metadata != STATIC_ONLY]

@@ -11,7 +11,7 @@ from accviz._text.phrases import Interface
 from accviz._text.terminal import printable
 from accviz._text.wording import percent, weight_sum
 
-# Past these, a table of text shows only the worst, or every so many points.
+# Past this many rows, a table of text shows only the worst, and a curve only every nth point.
 MAX_TABLE_ROWS = 20
 MAX_CONFUSIONS = 12
 
@@ -53,12 +53,12 @@ class Summary:
 
     def __str__(self) -> str:
         blocks = [
-            [printable(self.title), printable(self.subtitle)],
-            [printable(self.verdict)],
-            *(str(table).splitlines() for table in self.tables),
-            [f"- {printable(note)}" for note in self.notes],
+            f"{printable(self.title)}\n{printable(self.subtitle)}",
+            printable(self.verdict),
+            *map(str, self.tables),
+            "\n".join(f"- {printable(note)}" for note in self.notes),
         ]
-        return "\n\n".join("\n".join(lines) for lines in blocks if lines)
+        return "\n\n".join(filter(None, blocks))
 
 
 def summarize(content: Content, interface: Interface | None) -> Summary:
@@ -82,18 +82,19 @@ def summarize(content: Content, interface: Interface | None) -> Summary:
 
 
 def _table_of(section: Section) -> TextTable | None:
-    match section.block:
+    title, block = section.title, section.block
+    match block:
         case Intervals(rows):
             cells = [[row.title, row.written(), row.written_interval()] for row in rows]
-            return TextTable(section.title, ["", "Value", "95% interval"], cells)
-        case Table() as table:
-            return _table(section.title, table)
-        case Confusions() as confusions:
-            return _table(section.title, confusions.table(MAX_CONFUSIONS)[0])
-        case Heatmap() as heatmap:
-            return _heatmap(section.title, heatmap)
-        case Curves() as curves:
-            return _curves(section.title, curves)
+            return TextTable(title, ["", "Value", "95% interval"], cells)
+        case Table():
+            return _table(title, block)
+        case Confusions():
+            return _table(title, block.table(MAX_CONFUSIONS)[0])
+        case Heatmap():
+            return _heatmap(title, block)
+        case Curves():
+            return _curves(title, block)
     return None
 
 
