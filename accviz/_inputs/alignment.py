@@ -1,6 +1,6 @@
 """Check that the arguments pair up row by row: lengths, missing values and pandas indexes."""
 
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from itertools import combinations
 
 import numpy as np
@@ -33,14 +33,14 @@ def check_lengths(arguments: Mapping[str, Sized]) -> None:
 
 
 def incomplete_rows(
-    columns: Iterable[Labels | Numbers | Groups], missing: str, places: Array | None = None
-) -> Mask | None:
-    """Return a mask of the rows with a missing value in any column, or None if there are none.
+    columns: Sequence[Labels | Numbers | Groups], missing: str, places: Array | None = None
+) -> Mask:
+    """Return a mask of the rows with a missing value in any column.
 
     With `missing="raise"`, such a row is an error instead. If some rows are already left out,
     `places` holds each remaining row's position in the user's input, for the error message.
     """
-    incomplete = None
+    incomplete = np.zeros(len(columns[0]), bool)
     for column in columns:
         gaps = column.missing()
         if not gaps.any():
@@ -49,8 +49,8 @@ def incomplete_rows(
             is_text = isinstance(column, Labels) and any(isinstance(v, str) for v in column.values)
             first = gaps.argmax() if places is None else places[gaps].min()
             raise missing_values(column.argument, int(gaps.sum()), int(first), is_text)
-        incomplete = gaps if incomplete is None else incomplete | gaps
-    if incomplete is not None and incomplete.all():
+        incomplete |= gaps
+    if incomplete.all():
         raise all_rows_missing_error()
     return incomplete
 
@@ -61,7 +61,7 @@ def count_rows_in(mask: Mask, counts: Array | None) -> int:
     A row whose count is negative or missing counts once.
     """
     if counts is None:
-        return int(mask.sum())
+        return int(np.count_nonzero(mask))
     return int(np.where(counts[mask] >= 0, counts[mask], 1).sum(dtype=np.float64))
 
 
@@ -112,15 +112,6 @@ def all_rows_missing_error() -> InputError:
     )
 
 
-def pandas_indexes(arguments: Mapping[str, object]) -> dict[str, pd.Index]:
-    """Return the index of each argument that is a pandas Series or DataFrame, by name."""
-    return {
-        name: value.index
-        for name, value in arguments.items()
-        if isinstance(value, pd.Series | pd.DataFrame)
-    }
-
-
 def misaligned_pair(indexes: Mapping[str, pd.Index]) -> tuple[str, str] | None:
     """Return the names of the first two arguments whose indexes disagree, or None."""
     for (name, index), (other_name, other) in combinations(indexes.items(), 2):
@@ -135,18 +126,18 @@ def indexes_disagree(index: pd.Index, other: pd.Index) -> bool:
     The default index, 0 to n - 1, disagrees only with a shuffled copy of itself. Any other two
     indexes disagree unless they hold the same values in the same order.
     """
-    if index.equals(other) or (_is_default(index) and _is_default(other)):
+    if index.equals(other):
         return False
-    if _is_default(index) or _is_default(other):
-        named = other if _is_default(index) else index
-        return named.dtype.kind in "iu" and _is_default(named.sort_values())
+    named = [axis for axis in (index, other) if not _is_default(axis)]
+    if len(named) < 2:
+        return any(axis.dtype.kind in "iu" and _is_default(axis.sort_values()) for axis in named)
     # To pandas, the same values in a nullable type are another index.
     return index.dtype == other.dtype or not index.astype(object).equals(other.astype(object))
 
 
-def user_index(indexes: Mapping[str, pd.Index], n_rows: int) -> pd.Index:
+def user_index(indexes: Iterable[pd.Index], n_rows: int) -> pd.Index:
     """Return a copy of the first index that is not the default, or else 0 to `n_rows` - 1."""
-    named = (index for index in indexes.values() if not _is_default(index))
+    named = (index for index in indexes if not _is_default(index))
     return next(named, pd.RangeIndex(n_rows)).copy(deep=True)
 
 

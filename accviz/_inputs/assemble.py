@@ -1,6 +1,6 @@
 """Turn the arguments of a report into a `Dataset`, for all data that is in memory."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -20,9 +20,9 @@ from accviz._inputs.arguments import (
     check_options,
     class_options,
 )
-from accviz._inputs.columns.by import names_features, read_by
+from accviz._inputs.columns.by import named_features, read_by
 from accviz._inputs.columns.confidence import ranks_of_words
-from accviz._inputs.columns.features import read_features, table_of_columns
+from accviz._inputs.columns.features import features_of, read_features, table_of_columns
 from accviz._inputs.columns.groups import Groups, read_groups
 from accviz._inputs.columns.pictures import read_pictures
 from accviz._inputs.containers import as_list_if_sequence, lone_column_name, read_array, unwrap
@@ -44,8 +44,7 @@ class Source:
     fitted: LabelList | None = None  # an estimator's classes_, which its score columns follow
     estimator_pos_label: Label | None = None  # the class that an estimator's threshold is for
     implied: LabelList | None = None  # classes that exist, even if they have no rows
-    features: pd.DataFrame | None = None  # already read, from an estimator's X
-    indexes: Mapping[str, pd.Index] = field(default_factory=dict)  # of other inputs, such as X
+    X: object = None  # an estimator's input, which may supply the features and the index
     tested: Integers | None = None  # the row that each prediction is for, after a splitter
     has_rows: bool = True  # False where only counts were given
 
@@ -67,9 +66,12 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         score_name=lone_column_name(arguments.y_score),
     )
     arguments = _with_plain_containers(arguments)
-    indexes = alignment.pandas_indexes(
-        {name: getattr(arguments, name) for name in ROW_ARGUMENTS}
-    ) | dict(source.indexes)
+    containers = {name: getattr(arguments, name) for name in ROW_ARGUMENTS} | {"X": source.X}
+    indexes = {
+        name: container.index
+        for name, container in containers.items()
+        if isinstance(container, pd.Series | pd.DataFrame)
+    }
     if (ranks := ranks_of_words(arguments.confidence)) is not None:
         arguments = replace(arguments, confidence=ranks, score_kind="margin")
     shaped = (
@@ -78,18 +80,16 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         else read_without_reshaping(arguments)
     )
     columns = _read_columns(arguments, shaped, options)
-    rows = _read_rows(arguments, shaped, columns, source, indexes)
+    rows = _read_rows(arguments, shaped, columns, source, indexes.values())
 
     if source.tested is not None:  # the model's output already has a row for each test
         taken, rows = _take(_without_answers(columns), rows, source.tested)
         columns |= taken
-    n_ignored = 0
-    if options.ignored and (is_ignored := ignored_rows(columns["y_true"], options.ignored)).any():
-        n_ignored = alignment.count_rows_in(is_ignored, _unchecked_counts(columns))
+    is_ignored = ignored_rows(columns["y_true"], options.ignored)
+    n_ignored = alignment.count_rows_in(is_ignored, _unchecked_counts(columns))
+    if is_ignored.any():
         columns, rows = _take(columns, rows, np.flatnonzero(~is_ignored))
-    kept, n_dropped = _rows_to_keep(columns, arguments.missing, rows.places)
-    if kept is not None:
-        columns, rows = _take(columns, rows, kept)
+    columns, rows, n_dropped = _drop_rows(columns, rows, arguments.missing)
 
     sample_weight, counts = (_checked_weights(columns.get(name)) for name in WEIGHTS)
     max_times_tested = 1
@@ -114,7 +114,7 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
     )
     weights = combine_weights(sample_weight, counts)
     groups, by = columns.get("groups"), arguments.by
-    if by is not None and shaped.sequences is not None and not names_features(by, rows):
+    if by is not None and shaped.sequences is not None and named_features(by, rows) is None:
         by = shaped.sequences.spread_table(by, "by")
     dataset = replace(
         dataset,
@@ -142,7 +142,7 @@ def read_targets(container: object, argument: str, declared: LabelList | None) -
     """Read truth or predictions: a column of labels, or a matrix of 0 and 1."""
     column = unwrap(container, argument)
     if not column.is_matrix:
-        return read_labels(column, declared or ())
+        return read_labels(column, declared)
     if isinstance(column.first, str):
         raise InputError(
             argument,
@@ -203,22 +203,24 @@ def _read_rows(
     shaped: Shaped,
     columns: _Columns,
     source: Source,
-    indexes: Mapping[str, pd.Index],
+    indexes: Iterable[pd.Index],
 ) -> Rows:
     """Check that the columns are equally long, and return the rows' index, features and images."""
     sequences, n_rows = shaped.sequences, len(columns["y_true"])
-    features = source.features if sequences is None else None
+    features = pictures = None
     if arguments.features is not None:
         read = read_features if sequences is None else sequences.spread_table
         features = read(arguments.features, "features")
+    elif source.X is not None and sequences is None:
+        features = features_of(source.X)
     aligned = columns if source.tested is None else _without_answers(columns)
     alignment.check_lengths(aligned if features is None else {**aligned, "features": features})
     index = alignment.user_index(indexes, n_rows)
     if sequences is not None and len(index) == len(sequences):
         index = index[sequences.of_row]
-    if arguments.images is None:
-        return Rows(index, features)
-    return Rows(index, features, pictures=read_pictures(arguments.images, n_rows, sequences))
+    if arguments.images is not None:
+        pictures = read_pictures(arguments.images, n_rows, sequences)
+    return Rows(index, features, pictures=pictures)
 
 
 def _without_answers(columns: _Columns) -> _Columns:
@@ -231,27 +233,16 @@ def _unchecked_counts(columns: _Columns) -> Array | None:
     return counts.values if isinstance(counts, Numbers) and counts.values.ndim == 1 else None
 
 
-def _rows_to_keep(
-    columns: _Columns, missing: str, places: Integers | None
-) -> tuple[Integers | None, int]:
-    """Return the positions of the rows that count, and the number of rows dropped for gaps.
-
-    The positions are None where every row counts. `places` holds each row's position in the
-    user's input, for an error to point to.
-    """
-    incomplete = alignment.incomplete_rows(columns.values(), missing, places)
-    if (counts := _unchecked_counts(columns)) is None:
-        if incomplete is None:
-            return None, 0
-        return np.flatnonzero(~incomplete), int(incomplete.sum())
-    if incomplete is None:
-        incomplete = np.zeros(len(counts), bool)
-    dropped = alignment.count_rows_in(incomplete, counts)
-    # A row whose count is 0 does not exist. If that is every row, `check_weights` refuses them.
-    keep = ~incomplete & (counts != 0)
-    if keep.all():
-        return None, 0
-    return np.flatnonzero(keep if keep.any() else ~incomplete), dropped
+def _drop_rows(columns: _Columns, rows: Rows, missing: str) -> tuple[_Columns, Rows, int]:
+    """Drop the rows with a gap or a count of 0. Return the rest, and how many rows had gaps."""
+    incomplete = alignment.incomplete_rows(list(columns.values()), missing, rows.places)
+    counts, keep = _unchecked_counts(columns), ~incomplete
+    # If every row has a count of 0, they stay for `check_weights` to refuse.
+    if counts is not None and (is_counted := keep & (counts != 0)).any():
+        keep = is_counted
+    if not keep.all():
+        columns, rows = _take(columns, rows, np.flatnonzero(keep))
+    return columns, rows, alignment.count_rows_in(incomplete, counts)
 
 
 def _take(columns: _Columns, rows: Rows, kept: Integers) -> tuple[_Columns, Rows]:
@@ -271,7 +262,7 @@ def _note_how_it_was_read(
     if shaped.scores_are_records and not names_match_classes(names, dataset.classes):
         raise InputError(
             None,
-            f"The records score {listing(shaped.given['y_score'].columns or ())}, but the classes "
+            f"The records score {listing(names or ())}, but the classes "
             f"are {listing(dataset.classes.labels)}.",
             "Say which label each name stands for, as in class_names={0: 'its name', ...}.",
         )
@@ -297,8 +288,7 @@ def _note_how_it_was_read(
     if dataset.scores.kind == "margin" and not (dataset.scores.declared or origin.model):
         has_sums = values.ndim > 1 and dataset.task != "multilabel"
         worst_sum = worst_row_sum(values) if has_sums else None
-        guess = resemblance(float(values.min()), float(values.max()), worst_sum)
-        origin = replace(origin, scores_resemble=guess)
+        origin = replace(origin, scores_resemble=resemblance(values, worst_sum))
     return origin
 
 

@@ -23,7 +23,13 @@ def read_frame(frame: Any, arguments: Arguments) -> Dataset:
 
     A lazy frame is counted by its own engine, and never collected.
     """
-    table = _wrap_frame(frame)
+    try:  # pandas is not wrapped in narwhals, since its names may repeat
+        is_pandas = isinstance(frame, pd.DataFrame)
+        table = frame if is_pandas else nw.from_native(frame, pass_through=True)
+    except nw.exceptions.DuplicateError as error:
+        raise InputError(
+            "frame", "has several columns of one name.", "Give each column a name of its own."
+        ) from error
     if isinstance(table, nw.LazyFrame) and not table.implementation.is_polars():
         available = list(table.to_native().columns)  # a schema would hide a repeated name
     elif isinstance(table, pd.DataFrame):
@@ -67,17 +73,6 @@ def with_price_columns(goal: Any, frame: Any, dataset: Dataset) -> Any:
             names = _column_names(price, f"cost[{cell!r}]", list(table.columns))
             cost[cell] = _select(table, names)
     return {**goal, "cost": cost}
-
-
-def _wrap_frame(frame: Any) -> Any:
-    if isinstance(frame, pd.DataFrame):  # not in narwhals, since its names may repeat
-        return frame
-    try:
-        return nw.from_native(frame, pass_through=True)
-    except nw.exceptions.DuplicateError as error:
-        raise InputError(
-            "frame", "has several columns of one name.", "Give each column a name of its own."
-        ) from error
 
 
 def _select(table: pd.DataFrame | nw.DataFrame[Any], names: list[Any]) -> Any:

@@ -225,10 +225,9 @@ def _check_kind(values: Floats, kind: str, must_sum_to_one: bool, argument: str 
     """Refuse scores that are not probabilities, if the rule was chosen on probabilities."""
     if kind == "margin" or not len(values):
         return
-    low, high = float(values.min()), float(values.max())
-    if settle_kind("auto", low, high) != kind:
-        fault = f"runs from {low:.4g} to {high:.4g}"
-    elif must_sum_to_one and settle_kind("auto", low, high, total := worst_row_sum(values)) != kind:
+    if settle_kind("auto", values) == "margin":
+        fault = f"runs from {values.min():.4g} to {values.max():.4g}"
+    elif must_sum_to_one and not sums_to_one(total := worst_row_sum(values)):
         fault = f"has a row that sums to {total:.4g}"
     else:
         return

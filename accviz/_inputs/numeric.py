@@ -34,8 +34,8 @@ class Numbers:
         gaps: Mask = np.isnan(self.values)
         return gaps if gaps.ndim == 1 else np.asarray(gaps.any(axis=1))
 
-    def take(self, rows: Integers) -> Numbers:
-        """Return only the rows at these positions."""
+    def take(self, rows: Integers | Mask) -> Numbers:
+        """Return only the rows at these positions, or those that a mask marks."""
         return replace(self, values=self.values[rows])
 
 

@@ -32,7 +32,7 @@ from accviz._inputs.scores import (
 
 
 def read_outcomes(
-    columns: Mapping[str, object],
+    columns: Mapping[str, Any],
     options: ClassOptions,
     score_kind: str,
     task: str | None,
@@ -45,10 +45,7 @@ def read_outcomes(
     """
     true, predicted = columns["y_true"], columns.get("y_pred")
     scores, confidence = columns.get("y_score"), columns.get("confidence")
-    assert isinstance(true, Labels | Numbers)
-    assert isinstance(predicted, Labels | Numbers | None)
-    assert isinstance(scores, Numbers | None)
-    assert isinstance(confidence, Numbers | None)
+
     is_multilabel = indicators.is_multilabel(true, predicted, scores, task)
     if score_kind == "logit" and scores is not None:
         scores = replace(scores, values=from_logits(scores.values, not is_multilabel))
@@ -66,7 +63,15 @@ def read_outcomes(
             return _multilabel(true, predicted, scores, column_labels, options, score_kind)
         true = indicators.one_hot_labels(true, column_labels)
         options = replace(options, implied=column_labels)
-    dataset = _single_label(true, predicted, scores, options, score_kind, counts)
+    if isinstance(predicted, Numbers):  # one-hot rows
+        as_indicators(predicted)
+        column_labels = settle_classes([true], _layout(predicted), options).columns
+        predicted = indicators.one_hot_labels(predicted, column_labels)
+        options = replace(options, implied=options.implied or column_labels)
+    layout = None if scores is None else _layout(scores)
+    dataset = encode_labels(true, predicted, layout, options, counts)
+    if scores is not None:
+        dataset = _with_scores(dataset, scores.values, score_kind)
     check_task(task, dataset.classes)
     return dataset if confidence is None else _with_confidence(dataset, confidence, score_kind)
 
@@ -96,8 +101,8 @@ def encode_labels(
     if predicted is not None and not (score_layout or options.declared or options.fitted):
         off_list = _stray_answers(true, predicted, options, counts)
         if off_list:
-            seen = [true, predicted.take(np.flatnonzero(~predicted.among(off_list)))]
-            seen = [labels for labels in seen if len(labels)]
+            listed = predicted.take(~predicted.among(off_list))
+            seen = [true, listed] if len(listed) else [true]
     classes = replace(settle_classes(seen, score_layout, options, counts), off_list=off_list)
     return Dataset(
         task="multiclass" if classes.positive is None else "binary",
@@ -132,7 +137,7 @@ def confidence_gives_probability(confidence: Floats, kind: ScoreKind, classes: C
 
 def names_match_classes(names: tuple[Hashable, ...] | None, classes: Classes) -> bool:
     """Return whether the names of the columns of scores say which class each is for."""
-    return bool(names and match_names(names, classes.labels, classes.names))
+    return bool(match_names(names, classes.labels, classes.names))
 
 
 def read_sigmoid_records(
@@ -145,11 +150,11 @@ def read_sigmoid_records(
     `columns` and `options` unchanged.
     """
     true, predicted, values = columns["y_true"], columns["y_pred"], columns["confidence"].values
-    is_probability = settle_kind("auto", values.min(), values.max()) == "probability"
+    is_probability = settle_kind("auto", values) == "probability"
     if not (isinstance(true, Labels) and len(predicted.values) == 1 and is_probability):
         return columns, options
-    predicted = names_to_labels(predicted, options.class_names, options.declared or true.values)
-    (label,), labels = predicted.values, options.declared or true.values
+    labels = options.declared or true.values
+    (label,) = names_to_labels(predicted, options.class_names, labels).values
     if are_top_probabilities(values) or len(labels) != 2 or label not in labels:
         return columns, options
     if not has_one_as_positive(labels):  # it names its class, as a column of scores may
@@ -187,26 +192,12 @@ def _multilabel(
     )
 
 
-def _single_label(
-    true: Labels,
-    predicted: Labels | Numbers | None,
-    y_score: Numbers | None,
-    options: ClassOptions,
-    score_kind: str,
-    counts: Array | None,
-) -> Dataset:
-    if isinstance(predicted, Numbers):  # one-hot rows
-        as_indicators(predicted)
-        column_labels = settle_classes([true], _layout(predicted), options).columns
-        predicted = indicators.one_hot_labels(predicted, column_labels)
-        options = replace(options, implied=options.implied or column_labels)
-    if y_score is None:
-        return encode_labels(true, predicted, None, options, counts)
-    dataset = encode_labels(true, predicted, _layout(y_score), options, counts)
-    if y_score.values.ndim == 1:
-        return replace(dataset, scores=independent_scores(y_score.values, score_kind))
-    scores, codes = class_scores(y_score.values, dataset.classes, dataset.predicted, score_kind)
-    return replace(dataset, scores=scores, predicted=codes)
+def _with_scores(dataset: Dataset, values: Floats, score_kind: str) -> Dataset:
+    """Add a single column of scores, or a matrix with a column for each class."""
+    if values.ndim == 1:
+        return replace(dataset, scores=independent_scores(values, score_kind))
+    scores, predicted = class_scores(values, dataset.classes, dataset.predicted, score_kind)
+    return replace(dataset, scores=scores, predicted=predicted)
 
 
 def _outside_declared(predicted: Labels, options: ClassOptions) -> LabelList:

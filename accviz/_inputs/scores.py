@@ -29,15 +29,16 @@ MIN_LOGITS_TO_WARN = 10
 
 
 def settle_kind(
-    score_kind: str, low: float, high: float, worst_sum: float = 1.0, argument: str = "y_score"
+    score_kind: str, values: Floats, worst_sum: float = 1.0, argument: str = "y_score"
 ) -> ScoreKind:
     """Return "probability" or "margin", and refuse declared probabilities that cannot be so.
 
-    `score_kind` is what the user declared, or "auto". `low` and `high` are the lowest and highest
-    score, and `worst_sum` is the row sum that is farthest from 1.
+    `score_kind` is what the user declared, or "auto". Of `values`, only the lowest and the highest
+    matter. `worst_sum` is the row sum that is farthest from 1.
     """
     if score_kind == "margin":
         return "margin"
+    low, high = float(values.min()), float(values.max())
     in_range = low >= -RANGE_TOLERANCE - 1e-7 and high <= 1 + RANGE_TOLERANCE + 1e-7
     is_declared_and_near = score_kind == "probability" and abs(worst_sum - 1) <= DECLARED_SUM_SLACK
     if in_range and (is_declared_and_near or sums_to_one(worst_sum)):
@@ -56,12 +57,13 @@ def settle_kind(
     )
 
 
-def resemblance(low: float, high: float, worst_sum: float | None) -> Resemblance | None:
+def resemblance(values: Floats, worst_sum: float | None) -> Resemblance | None:
     """Guess whether scores that are not probabilities are percentages, logarithms or logits.
 
-    `low` and `high` are the lowest and highest score. `worst_sum` is the row sum that is farthest
+    Of `values`, only the lowest and the highest matter. `worst_sum` is the row sum that is farthest
     from 1, or None where rows need not sum to 1. Return None if no guess fits.
     """
+    low, high = float(values.min()), float(values.max())
     if low >= 0 and high <= 1 + RANGE_TOLERANCE:
         return None
     adds_up = high > 50 if worst_sum is None else sums_to_one(worst_sum / 100)
@@ -139,7 +141,7 @@ def worst_row_sum(matrix: Floats) -> float:
 
 def independent_scores(values: Floats, score_kind: str, argument: str = "y_score") -> Scores:
     """Return `Scores` for values that need not sum to 1, such as one class's or each label's."""
-    kind = settle_kind(score_kind, float(values.min()), float(values.max()), 1.0, argument)
+    kind = settle_kind(score_kind, values, argument=argument)
     return Scores(values, kind, declared=score_kind != "auto")
 
 
@@ -152,7 +154,7 @@ def class_scores(
     class's probability, or the difference of the two margins, and `predicted` is returned as it is.
     A multiclass score is that of the predicted class, which defaults to the highest-scoring one.
     """
-    kind = settle_kind(score_kind, float(values.min()), float(values.max()), worst_row_sum(values))
+    kind = settle_kind(score_kind, values, worst_row_sum(values))
     declared = score_kind != "auto"
     values, column_labels = with_every_class(values, classes.columns, classes.labels, kind)
     column_of = np.array(positions_of(classes.labels, column_labels))

@@ -42,7 +42,7 @@ def read_by(by: object, rows: Rows, weights: Tally | None) -> tuple[Subgroups, .
 
     `by` holds names of features, a column or a table.
     """
-    table = _named_features(by, rows)
+    table = named_features(by, rows)
     if table is None:
         table = read_features(table_of_columns(by, rows.given_length, "by"), "by")
         table = table.rename(columns={"x0": "by"}) if table.shape[1] == 1 else table
@@ -57,11 +57,6 @@ def read_by(by: object, rows: Rows, weights: Tally | None) -> tuple[Subgroups, .
     check_width(table.shape[1])
     counts = None if weights is None else weights.rows
     return tuple(subgroups_of(name, column, counts) for name, column in table.items())
-
-
-def names_features(by: object, rows: Rows) -> bool:
-    """Tell whether `by` holds names of features, and not values."""
-    return _named_features(by, rows) is not None
 
 
 def check_width(n_columns: int) -> None:
@@ -161,7 +156,7 @@ def calendar_periods(
     return periods if periods.nunique() <= MAX_PERIODS else dates.to_period(PERIOD_UNITS[-1])
 
 
-def _named_features(by: object, rows: Rows) -> pd.DataFrame | None:
+def named_features(by: object, rows: Rows) -> pd.DataFrame | None:
     """Return the features that `by` names, or None if it holds values itself."""
     available: list[Any] = [] if rows.features is None else list(rows.features.columns)
     is_one = isinstance(by, str | int | np.integer) or (isinstance(by, tuple) and by in available)

@@ -58,10 +58,10 @@ def table_of_columns(data: Any, n_rows: int, argument: str) -> Any:
             "holds columns whose indexes differ, and rows pair by position.",
             f"Pass pandas.concat({argument}, axis=1), in the order of y_true.",
         )
-    indexes = {str(i): table.index for i, table in enumerate(tables)}
+    index = user_index((table.index for table in tables), n_rows)
     joined = pd.concat([table.reset_index(drop=True) for table in tables], axis=1)
     names = [f"x{i}" if name == "x0" else name for i, name in enumerate(joined.columns)]
-    return joined.set_axis(names, axis=1).set_axis(user_index(indexes, n_rows))
+    return joined.set_axis(names, axis=1).set_axis(index)
 
 
 def features_of(X: object) -> pd.DataFrame | None:
@@ -203,6 +203,6 @@ def _deduplicate(names: Iterable[Hashable]) -> list[Hashable]:
             while f"{text}_{number}" in taken:
                 number += 1
             distinct[position] = f"{text}_{number}"
-            taken.add(f"{text}_{number}")
+
         last_number[text] = number
     return distinct

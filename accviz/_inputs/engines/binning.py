@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from accviz._arrays import Floats, Label
+from accviz._data.classes import positions_of
 from accviz._data.dataset import Dataset, ScoreDigest, Scores
 from accviz._data.losses import log_loss
 from accviz._data.one_vs_rest import one_vs_rest
@@ -40,17 +41,27 @@ def bin_scores(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
 
     Its losses are averaged at `prevalence`, but its rows are not yet reweighted to it.
     """
-    if survey.labels.task == "binary":
-        return _bin_binary(survey, grid, prevalence)
-    if survey.table.score_argument == "confidence":
-        return _bin_confidences(survey, grid)
-    return _bin_multiclass(survey, grid)
+    table, classes, is_binary = survey.table, survey.labels.classes, survey.labels.task == "binary"
+    if is_binary:
+        order = tuple(sorted(classes.labels, key=lambda label: label == classes.pos_label))
+        score, losses = _binary_score(survey, grid, order)
+    elif table.score_argument == "confidence":
+        order, (score,) = classes.labels + classes.off_list, table.scores
+        losses = 0 * SCORE, 0 * SCORE  # no loss is ever shown
+    else:
+        return _bin_multiclass(survey, grid)
+    frame = _encode_labels(survey, order).with_columns(score=score)
+    bins = _count_bins(frame, [*table.label_columns, *table.subgroup_columns], grid, losses)
+    thresholds = grid.thresholds()
+    if is_binary and "y_pred" in bins:
+        thresholds = np.union1d(thresholds, _reproducing_threshold(bins, grid))
+    scores = _binned_scores(survey, grid, bins, thresholds, _digest(bins, prevalence))
+    return _with_bins(survey.labels, bins, order, scores)
 
 
-def _bin_binary(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
-    table, classes = survey.table, survey.labels.classes
-    assert classes.positive is not None
-    order = classes.labels[1 - classes.positive], classes.labels[classes.positive]
+def _binary_score(survey: Survey, grid: Grid, order: Sequence[Label]) -> tuple[nw.Expr, LossInputs]:
+    """Return the score to cut and its loss inputs. `order` is the negative, then the positive."""
+    table, columns = survey.table, survey.labels.classes.columns
     if len(table.scores) == 1:
         (score,) = table.scores
         if table.score_argument == "confidence":  # as `positive_probability` does in memory
@@ -58,20 +69,10 @@ def _bin_binary(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset
             complement = (1 - score).round(15).cast(table.score_type).cast(nw.Float64)
             unflagged = complement.clip(0, under_half)
             score = nw.when(PREDICTED == 1).then(score.clip(0.5)).otherwise(unflagged)
-        losses = _binary_loss_inputs(score)
-    else:
-        negative, score = (table.scores[classes.columns.index(label)] for label in order)
-        losses = _binary_loss_inputs(score, negative)
-        if grid.kind == "margin":
-            score = (score - negative).cast(table.score_type).cast(nw.Float64)
-
-    frame = _encode_labels(survey, order).with_columns(score=score)
-    bins = _count_bins(frame, [*table.label_columns, *table.subgroup_columns], grid, losses)
-    thresholds = grid.thresholds()
-    if "y_pred" in bins:
-        thresholds = np.union1d(thresholds, _reproducing_threshold(bins, grid))
-    scores = _binned_scores(survey, grid, bins, thresholds, _digest(bins, prevalence))
-    return _with_bins(survey.labels, bins, order, scores)
+        return score, _binary_loss_inputs(score)
+    negative, positive = (table.scores[columns.index(label)] for label in order)
+    margin = (positive - negative).cast(table.score_type).cast(nw.Float64)
+    return margin if grid.kind == "margin" else positive, _binary_loss_inputs(positive, negative)
 
 
 def _reproducing_threshold(bins: pd.DataFrame, grid: Grid) -> list[float]:
@@ -86,20 +87,18 @@ def _reproducing_threshold(bins: pd.DataFrame, grid: Grid) -> list[float]:
     return [shortest_decimal(above, at_most, near, grid.dtype)] if above < at_most else []
 
 
-def _bin_confidences(survey: Survey, grid: Grid) -> Dataset:
-    classes, (confidence,) = survey.labels.classes, survey.table.scores
-    order = classes.labels + classes.off_list
-    frame = _encode_labels(survey, order).with_columns(score=confidence)
-    keys = ["y_true", "y_pred", *survey.table.subgroup_columns]
-    bins = _count_bins(frame, keys, grid, (0 * SCORE, 0 * SCORE))  # no loss is ever shown
-    scores = _binned_scores(survey, grid, bins, grid.thresholds(), _digest(bins))
-    return _with_bins(survey.labels, bins, order, scores)
-
-
 def _bin_multiclass(survey: Survey, grid: Grid) -> Dataset:
     classes, thresholds = survey.labels.classes, grid.thresholds()
     if should_count_in_batches(survey.complete_rows, len(classes.columns)):
-        bins, ranks, by_column, losses = _sums_from_batches(survey, grid, thresholds)
+        counter = BatchCounter(
+            score_columns=survey.table.score_columns,
+            positions=_label_positions(survey, classes.columns),
+            subgroup_columns=survey.table.subgroup_columns,
+            tally_columns=queries.tally_columns(survey.table.frame),
+            cuts=Cuts(as_compared(thresholds, grid.dtype)),
+            probability_dtype=grid.dtype if grid.kind == "probability" else None,
+        )
+        bins, ranks, by_column, losses = count_in_batches(survey.complete_rows, counter)
     else:
         bins, ranks, by_column, losses = _sums_from_queries(survey, grid)
     class_bins = dict(zip(classes.columns, _split_by_column(by_column), strict=True))
@@ -125,18 +124,6 @@ def _split_by_column(sums: pd.DataFrame) -> Iterator[GroupSums]:
     arrays = {name: sums[name].to_numpy() for name in sums.columns}  # quicker to slice than a frame
     for _, rows in sorted(sums.groupby("score_column").indices.items()):
         yield {name: values[rows] for name, values in arrays.items()}
-
-
-def _sums_from_batches(survey: Survey, grid: Grid, thresholds: Floats) -> ClassSums:
-    counter = BatchCounter(
-        score_columns=survey.table.score_columns,
-        positions=_label_positions(survey, survey.labels.classes.columns),
-        subgroup_columns=survey.table.subgroup_columns,
-        tally_columns=queries.tally_columns(survey.table.frame),
-        cuts=Cuts(as_compared(thresholds, grid.dtype)),
-        probability_dtype=grid.dtype if grid.kind == "probability" else None,
-    )
-    return count_in_batches(survey.complete_rows, counter)
 
 
 def _sums_from_queries(survey: Survey, grid: Grid) -> ClassSums:
@@ -195,9 +182,8 @@ def _count_one_vs_rest(frame: Lazy, survey: Survey, grid: Grid) -> pd.DataFrame:
 
 def _label_positions(survey: Survey, order: Sequence[Label]) -> dict[str, dict[Any, int]]:
     """Return, for each column of labels, the position in `order` of each of its values."""
-    position = {label: i for i, label in enumerate(order)}
     return {
-        argument: {value: position[label] for value, label in labels.items()}
+        argument: dict(zip(labels, positions_of(labels.values(), order), strict=True))
         for argument, labels in survey.label_of_value.items()
     }
 
@@ -288,7 +274,7 @@ def _with_bins(
 ) -> Dataset:
     """Return the dataset with `bins` as its rows. Their labels are positions in `order`."""
     labels = dataset.classes.labels + dataset.classes.off_list
-    position = np.array([labels.index(label) for label in order], code_type(len(labels)))
+    position = np.array(positions_of(order, labels), code_type(len(labels)))
     return replace(
         dataset,
         true=position[np.asarray(bins["y_true"], int)],

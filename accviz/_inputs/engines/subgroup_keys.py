@@ -45,13 +45,14 @@ def encode_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.
     sums = {"rows": nw.col("counts")} if "counts" in schema else {}
     present = frame.filter(~is_gap).select(value=value, **sums)
     levels = collect(count_by(present, ["value"]).head(MAX_FETCHED + 1))
-    if len(levels) > MAX_FETCHED and are_codes(name, pd.Index(levels["value"])):
-        raise InputError(
-            "by",
-            f"is the column {name!r}, which has over {MAX_FETCHED:,} different codes.",
-            "Pass a column with fewer, or if these are measurements, give the column another name.",
-        )
     if len(levels) > MAX_FETCHED:
+        if are_codes(name, pd.Index(levels["value"])):
+            raise InputError(
+                "by",
+                f"is the column {name!r}, which has over {MAX_FETCHED:,} different codes.",
+                "Pass a column with fewer, or if these are measurements, give the column another "
+                "name.",
+            )
         levels = collect(count_by(present, ["value"])) if is_time else _binned_levels(present, name)
     column = values = levels["value"]
     if is_time:

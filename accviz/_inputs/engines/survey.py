@@ -26,7 +26,7 @@ from accviz._inputs.labels.class_order import ColumnLayout
 from accviz._inputs.labels.codes import MAX_CLASSES, Labels, read_labels, too_many_classes
 from accviz._inputs.labels.indicators import is_multilabel
 from accviz._inputs.numeric import Numbers, check_weights, infinite_values
-from accviz._inputs.scores import resemblance, settle_kind
+from accviz._inputs.scores import resemblance, settle_kind, worst_row_sum
 
 
 @dataclass(frozen=True)
@@ -64,15 +64,16 @@ def take_survey(table: LazyTable, arguments: Arguments) -> Survey:
     if len(table.scores) > 1:
         are_named = outcomes.names_match_classes(tuple(table.score_names), labels.classes)
         origin = replace(origin, score_columns="fixed" if are_named else "by classes")
-    if grid is not None and table.score_argument == "confidence":
-        origin = replace(origin, given_as="confidence")
-        least = groups["confidence_low"].to_numpy(np.float64)
-        if not outcomes.confidence_gives_probability(least, grid.kind, labels.classes):
-            labels = replace(labels, task="multiclass")
-    elif grid is not None and arguments.score_kind == "logit":
-        origin = replace(origin, given_as="logits")
-    if grid is not None and grid.kind == "margin" and arguments.score_kind == "auto":
-        origin = replace(origin, scores_resemble=resemblance(*_range_of_scores(groups, table)))
+    if grid is not None:
+        if table.score_argument == "confidence":
+            origin = replace(origin, given_as="confidence")
+            least = groups["confidence_low"].to_numpy(np.float64)
+            if not outcomes.confidence_gives_probability(least, grid.kind, labels.classes):
+                labels = replace(labels, task="multiclass")
+        elif arguments.score_kind == "logit":
+            origin = replace(origin, given_as="logits")
+        if grid.kind == "margin" and arguments.score_kind == "auto":
+            origin = replace(origin, scores_resemble=resemblance(*_range_of_scores(groups, table)))
 
     label_of_value = {
         argument: dict(zip(groups[argument], labels.classes.decode(codes).tolist(), strict=True))
@@ -107,7 +108,7 @@ def _encode_groups(
 
 
 def _read_labels(groups: pd.DataFrame, argument: str, declared: LabelList | None = None) -> Labels:
-    return read_labels(unwrap(groups[argument], argument), declared or ())
+    return read_labels(unwrap(groups[argument], argument), declared)
 
 
 def _exclusion_flags(table: LazyTable) -> dict[str, nw.Expr]:
@@ -161,16 +162,12 @@ def _fetch_groups(table: LazyTable) -> pd.DataFrame:
     if len(groups) < MAX_CLASSES:
         return groups
     for argument in table.label_columns:  # many groups are fine if they are pairs of few classes
-        _check_class_count(table.frame, argument)
+        values = count_by(table.frame.select(argument).drop_nulls(), [argument])
+        n_values = int(collect(values.select(n=nw.len()))["n"].iloc[0])
+        if n_values > MAX_CLASSES:
+            _read_labels(collect(values.head(MAX_CLASSES)), argument)  # to refuse fractions as such
+            raise too_many_classes(argument, n_values)
     return collect(query)
-
-
-def _check_class_count(frame: Lazy, argument: str) -> None:
-    values = count_by(frame.select(argument).drop_nulls(), [argument])
-    n_values = int(collect(values.select(n=nw.len()))["n"].iloc[0])
-    if n_values > MAX_CLASSES:
-        _read_labels(collect(values.head(MAX_CLASSES)), argument)  # fractions get a better error
-        raise too_many_classes(argument, n_values)
 
 
 def _usable_groups(
@@ -210,10 +207,11 @@ def _usable_groups(
 
 def _choose_grid(groups: pd.DataFrame, table: LazyTable, score_kind: str) -> Grid:
     """Decide whether the scores are probabilities or margins, and return a grid that suits them."""
-    low, high, worst_sum = _range_of_scores(groups, table)
+    extremes, worst_sum = _range_of_scores(groups, table)
+    low, high = float(extremes.min()), float(extremes.max())
     score_kind = "probability" if score_kind == "logit" else score_kind  # `open_table` converted
     row_sum = 1.0 if worst_sum is None else worst_sum
-    if settle_kind(score_kind, low, high, row_sum, table.score_argument) == "probability":
+    if settle_kind(score_kind, extremes, row_sum, table.score_argument) == "probability":
         if table.score_argument == "confidence":  # a binary task also bins 1 - confidence
             low = min(low, 1 - high)
         return Grid.of_probabilities(table.score_dtype, low, high)
@@ -224,12 +222,10 @@ def _choose_grid(groups: pd.DataFrame, table: LazyTable, score_kind: str) -> Gri
     return Grid.of_margins(table.score_dtype, low, high, float(decade))
 
 
-def _range_of_scores(groups: pd.DataFrame, table: LazyTable) -> tuple[float, float, float | None]:
-    """Return the lowest score, the highest, and for several columns the row sum farthest from 1."""
-    extremes = _extremes(groups, table.score_argument)
-    sums = _extremes(groups, "sum") if len(table.scores) > 1 else None
-    worst_sum = None if sums is None else float(sums[np.abs(sums - 1).argmax()])
-    return float(extremes.min()), float(extremes.max()), worst_sum
+def _range_of_scores(groups: pd.DataFrame, table: LazyTable) -> tuple[Floats, float | None]:
+    """Return each group's extreme scores, and for several columns the row sum farthest from 1."""
+    worst_sum = worst_row_sum(_extremes(groups, "sum")[:, None]) if len(table.scores) > 1 else None
+    return _extremes(groups, table.score_argument), worst_sum
 
 
 def _extremes(groups: pd.DataFrame, name: str) -> Floats:

@@ -10,22 +10,26 @@ import pandas as pd
 from scipy import sparse
 
 from accviz._arrays import Array, Integers, Mask
-from accviz._data.classes import label_array
+from accviz._data.classes import label_array, positions_of
 from accviz._data.dataset import Dataset
 from accviz._data.origin import Origin
 from accviz._data.tally import Tally
 from accviz._errors import InputError, check_choice
 from accviz._inputs.alignment import check_lengths, count_rows_in, incomplete_rows
 from accviz._inputs.arguments import WEIGHTS, Arguments, check_choices, class_options
-from accviz._inputs.assemble import Source, ignored_rows, read_targets
+from accviz._inputs.assemble import ignored_rows, read_targets
 from accviz._inputs.columns.groups import read_groups
 from accviz._inputs.containers import read_array, unwrap
 from accviz._inputs.estimators import responses
-from accviz._inputs.estimators.fitting import fit_a_copy, is_frozen, refuse_trained_network
-from accviz._inputs.estimators.fold_scores import score_fold
+from accviz._inputs.estimators.fitting import (
+    fit_a_copy,
+    is_frozen,
+    refuse_trained_network,
+    score_fold,
+)
 from accviz._inputs.estimators.responses import Response
 from accviz._inputs.estimators.splitters import TrainTestSplit, split_rows
-from accviz._inputs.estimators.wrappers import model_name, model_pos_label
+from accviz._inputs.estimators.wrappers import model_name
 from accviz._inputs.labels.class_order import settle_classes
 from accviz._inputs.labels.codes import Labels, check_not_identifiers
 from accviz._inputs.numeric import as_indicators, check_weights, combine_weights, read_numbers
@@ -93,24 +97,21 @@ def cross_validate(
 
     tested = np.concatenate([test for _, test in splits])
     order = np.argsort(tested, kind="stable")
+    splits_groups = groups is not None and any(
+        np.isin(groups[test], groups[train]).any() for train, test in splits
+    )
     origin = Origin(
-        model=model_name(estimator),
         folds=pd.DataFrame(list(fold_scores)).rename_axis("fold"),
         fold_sizes=Tally.stack([weights[test].sum() for _, test in splits]),
         dropped=targets.n_dropped,
         given=targets.n_dropped + round(float(weights.rows[usable].sum())),
         is_pooled=True,
-        splits_groups=groups is not None and _splits_groups(groups, splits),
+        splits_groups=splits_groups,
         ignored=targets.n_ignored,
         is_frozen=is_frozen(estimator),
     )
-    source = Source(origin, estimator_pos_label=model_pos_label(estimator), tested=tested[order])
-    return responses.assemble_response(_pool(fold_responses, order), X, arguments, source)
-
-
-def _splits_groups(groups: Integers, splits: list[TrainTestSplit]) -> bool:
-    """Return whether some fold has one group among both its training and its test rows."""
-    return any(np.isin(groups[test], groups[train]).any() for train, test in splits)
+    response = _pool(fold_responses, order)
+    return responses.assemble_response(estimator, X, response, arguments, origin, tested[order])
 
 
 def _check_plan(estimator: Any, plan: CrossValidationPlan) -> None:
@@ -149,20 +150,19 @@ def _read_y_and_weights(arguments: Arguments, number_type: Any) -> _Targets:
     }
     check_lengths({"y": target, **weight_columns})
     ignored = ignored_rows(target, options.ignored)
-    columns = [part.take(np.flatnonzero(~ignored)) for part in (target, *weight_columns.values())]
+    columns = [part.take(~ignored) for part in (target, *weight_columns.values())]
     usable = ~ignored
-    if (incomplete := incomplete_rows(columns, arguments.missing)) is not None:
-        usable[~ignored] = ~incomplete
+    usable[~ignored] = ~incomplete_rows(columns, arguments.missing)
     for column in weight_columns.values():
-        check_weights(column.take(np.flatnonzero(usable)))
+        check_weights(column.take(usable))
 
     if isinstance(target, Labels):
         if options.declared is None:
             check_not_identifiers(target, len(target))
-        settle_classes([target.take(np.flatnonzero(usable))], None, options)
+        settle_classes([target.take(usable)], None, options)
         y = label_array(target.values)[target.codes]
     else:
-        as_indicators(target.take(np.flatnonzero(usable)))
+        as_indicators(target.take(usable))
         y = (target.values == 1).astype(int)
     values = {name: column.values for name, column in weight_columns.items()}
     weights = combine_weights(values.get("sample_weight"), values.get("counts"))
@@ -237,6 +237,6 @@ def _pool(folds: Sequence[Response], order: Integers) -> Response:
         if fitted is not None and fold.fitted is not None:
             kind = responses.KIND_OF_METHOD[method]
             block, labels = with_every_class(block, fold.fitted, fitted, kind)
-            block = block[:, sorted(range(len(labels)), key=labels.__getitem__)]
+            block = block[:, positions_of(fitted, labels)]
         blocks.append(block)
     return Response(predicted, scores=np.concatenate(blocks)[order], method=method, fitted=fitted)

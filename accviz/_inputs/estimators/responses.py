@@ -9,15 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from accviz._arrays import Array, Label
+from accviz._arrays import Array, Integers, Label
 from accviz._data.classes import label_array, positions_of
 from accviz._data.dataset import Dataset, ScoreKind
 from accviz._data.origin import Origin
 from accviz._errors import InputError, check_choice, listing
-from accviz._inputs.alignment import check_lengths, pandas_indexes
+from accviz._inputs.alignment import check_lengths
 from accviz._inputs.arguments import Arguments
 from accviz._inputs.assemble import Source, assemble
-from accviz._inputs.columns.features import features_of
 from accviz._inputs.containers import read_array, unwrap
 from accviz._inputs.estimators.wrappers import innermost, model_name, model_pos_label, parameters_of
 from accviz._inputs.labels.class_options import LabelList, read_declared, read_ignored
@@ -58,27 +57,36 @@ def read_estimator(estimator: Any, X: Any, response_method: str, arguments: Argu
             check_fitted(estimator)
         raise
     response = relabel_outliers(response, arguments)
-    origin = Origin(model=model_name(estimator))
-    source = Source(origin, estimator_pos_label=model_pos_label(estimator))
-    return assemble_response(response, X, arguments, source)
+    return assemble_response(estimator, X, response, arguments, Origin())
 
 
-def assemble_response(response: Response, X: Any, arguments: Arguments, source: Source) -> Dataset:
-    """Return the dataset of a response, with `X` as the features unless others were given."""
+def assemble_response(
+    estimator: Any,
+    X: Any,
+    response: Response,
+    arguments: Arguments,
+    origin: Origin,
+    tested: Integers | None = None,
+) -> Dataset:
+    """Return the dataset of a response, with `X` as the features unless others were given.
+
+    After a cross-validation, `tested` holds the row of `X` that each prediction is for.
+    """
+    name = model_name(estimator)
+    source = Source(
+        replace(origin, model=name, method=response.method, outliers=response.outliers),
+        fitted=response.fitted,
+        estimator_pos_label=model_pos_label(estimator),
+        X=X,
+        tested=tested,
+    )
     score_kind, scores = arguments.score_kind, response.scores
     if scores is not None and response.method == "predict_proba":
         score_kind = _kind_of_predict_proba(scores, score_kind, response.fitted is not None)
     elif score_kind == "auto" and response.method is not None:
         score_kind = KIND_OF_METHOD[response.method]
     dataset = assemble(
-        replace(arguments, y_pred=response.predicted, y_score=scores, score_kind=score_kind),
-        replace(
-            source,
-            origin=replace(source.origin, method=response.method, outliers=response.outliers),
-            fitted=response.fitted,
-            features=features_of(X) if arguments.features is None else None,
-            indexes={**pandas_indexes({"X": X}), **source.indexes},
-        ),
+        replace(arguments, y_pred=response.predicted, y_score=scores, score_kind=score_kind), source
     )
     if response.outliers == -1 and not dataset.classes.positive_is_named:
         # The positive class is then 1, the inliers, whom a detector's user is seldom looking for.
@@ -95,7 +103,7 @@ def _kind_of_predict_proba(scores: Array, score_kind: str, are_exclusive: bool) 
     if scores.dtype.kind != "f" or not np.isfinite(scores).all():
         return "probability" if score_kind == "auto" else score_kind
     total = worst_row_sum(scores) if are_exclusive else 1.0
-    is_in_range = settle_kind("auto", float(scores.min()), float(scores.max())) == "probability"
+    is_in_range = settle_kind("auto", scores) == "probability"
     if score_kind == "logit" and (sums_to_one(total) if are_exclusive else is_in_range):
         cure = (
             "Leave score_kind out."
@@ -273,7 +281,9 @@ def get_response(
     output = _call(estimator, method, X)
     if is_multilabel and isinstance(output, list) and np.ndim(output[0]) == 2:
         classes = getattr(estimator, "classes_", [(0, 1)] * len(output))
-        output = np.column_stack(list(map(_probability_of_one, output, classes)))
+        # Each label's probability of being 1, which is 0 if it was never 1 in training.
+        pairs = zip(output, map(np.asarray, classes), strict=False)
+        output = np.column_stack([scores[:, values == 1].sum(axis=1) for scores, values in pairs])
     if fitted is None:
         return Response(predicted, np.asarray(unwrap(output, "y_score").values), method)
     return Response(predicted, _scores_by_class(output, method, fitted), method, fitted)
@@ -309,7 +319,7 @@ def _scores_by_class(output: Any, method: str, fitted: LabelList) -> Array:
             "classes.",
             'Pass response_method="predict" to judge it without scores.',
         )
-    if by_name := match_names(unwrapped.columns or (), fitted):
+    if by_name := match_names(unwrapped.columns, fitted):
         return scores[:, positions_of(fitted, by_name)]
     return scores
 
@@ -339,8 +349,3 @@ def _is_one_vs_one(estimator: Any) -> bool:
     model = innermost(estimator, "best_estimator_", "final_estimator_", "estimator_")
     is_pairwise = getattr(model, "decision_function_shape", None) == "ovo"
     return is_pairwise and len(getattr(estimator, "classes_", ())) > 2
-
-
-def _probability_of_one(scores: Array, classes: Any) -> Array:
-    """Return a label's probability of being 1, which is 0 if it was never 1 in training."""
-    return np.asarray(scores[:, np.asarray(classes) == 1].sum(axis=1))

@@ -28,6 +28,7 @@ def parameters_of(estimator: Any) -> dict[str, Any]:
 def model_pos_label(estimator: Any) -> Label | None:
     """Return the class that a model's own threshold is for, where the model names one."""
     from sklearn.frozen import FrozenEstimator
+    from sklearn.metrics import get_scorer
     from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 
     for model in _layers(estimator, ("best_estimator_",)):
@@ -35,22 +36,15 @@ def model_pos_label(estimator: Any) -> Label | None:
         if isinstance(model, FixedThresholdClassifier):
             label = model.pos_label
         elif isinstance(model, TunedThresholdClassifierCV):
-            label = _positive_class_of_scorer(model.scoring)
+            # scikit-learn has no public way to ask. A plain function as the scorer names no class.
+            with suppress(AttributeError, ValueError):
+                label = get_scorer(model.scoring)._get_pos_label()
         elif isinstance(model, FrozenEstimator) or hasattr(model, "refit"):  # or an unfitted search
             is_fitted_search = hasattr(model, "best_estimator_") and hasattr(model, "refit")
             inner = None if is_fitted_search else getattr(model, "estimator", None)
             label = None if inner is None else model_pos_label(inner)
         if label is not None:
             return as_label(label, "the estimator's pos_label")
-    return None
-
-
-def _positive_class_of_scorer(scoring: Any) -> Any:
-    from sklearn.metrics import get_scorer
-
-    # scikit-learn has no public way to ask. A plain function as the scorer names no class.
-    with suppress(AttributeError, ValueError):
-        return get_scorer(scoring)._get_pos_label()
     return None
 
 

@@ -28,9 +28,7 @@ class ClassOptions:
     implied: LabelList | None = None  # the names of one-hot columns, or of a matrix's rows
     fitted: LabelList | None = None  # an estimator's classes_
     ignored: LabelList = ()  # ignore=
-    estimator_pos_label: Label | None = (
-        None  # the positive class of an estimator, or of its records
-    )
+    estimator_pos_label: Label | None = None  # the class that a model or its records score
     score_name: Hashable | None = None  # the name of y_score, if it is a single column
 
 

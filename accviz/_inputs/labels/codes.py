@@ -67,8 +67,8 @@ class Labels:
         rows = tally_by(self.codes, len(self.values), repeats).rows
         return dict(zip(self.values, rows.tolist(), strict=True))
 
-    def take(self, rows: Integers) -> Labels:
-        """Return only the rows at these positions, without the labels that none of them has."""
+    def take(self, rows: Integers | Mask) -> Labels:
+        """Return only these rows, without the labels that none of them has."""
         codes = self.codes[rows]
         is_used = np.zeros(len(self.values) + 1, bool)  # MISSING, being -1, indexes the extra entry
         is_used[codes] = True
@@ -89,7 +89,7 @@ def code_type(n_classes: int) -> np.dtype[Any]:
     return np.min_scalar_type(-n_classes - 1)
 
 
-def read_labels(column: Unwrapped, declared: Iterable[Label] = ()) -> Labels:
+def read_labels(column: Unwrapped, declared: Iterable[Label] | None = None) -> Labels:
     """Encode a column of labels. Blank text is missing, unless it is a `declared` class."""
     argument = column.argument
     if len(column.values) >= LONG_COLUMN:
@@ -99,7 +99,7 @@ def read_labels(column: Unwrapped, declared: Iterable[Label] = ()) -> Labels:
     _check_distinct(distinct, argument)
 
     values = [as_label(value, argument) for value in distinct.tolist()]
-    allowed = set(declared)
+    allowed = set(declared or ())
     kept = tuple(dict.fromkeys(v for v in values if v in allowed or not _is_blank(v)))
     codes = codes.astype(code_type(len(values)), copy=False)
     if len(kept) < len(values):

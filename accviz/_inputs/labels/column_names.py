@@ -38,7 +38,7 @@ def is_name_of_codes(name: Hashable) -> bool:
 
 
 def match_names(
-    names: Sequence[Hashable], labels: tuple[Label, ...], shown: Sequence[str] = ()
+    names: Sequence[Hashable] | None, labels: tuple[Label, ...], shown: Sequence[str] = ()
 ) -> tuple[Label, ...] | None:
     """Return the label that each column is named after, or None unless they pair one to one.
 
@@ -46,7 +46,7 @@ def match_names(
     so are letter case and punctuation if need be. `shown` holds each label's display name, which a
     column may also be named after.
     """
-    if len(names) != len(labels):
+    if not names or len(names) != len(labels):
         return None
     texts = [str(name) for name in names]
     for spellings in _spellings(labels, shown):
@@ -132,7 +132,7 @@ def _without_affixes(
 
     `significant` returns the characters of a text that count when it is compared with a label.
     """
-    (start, end), first = _shared_lengths(texts), texts[0] if texts else ""
+    (start, end), first = _shared_lengths(texts), texts[0]
     from_start, from_end = (
         list(accumulate((len(significant(character)) for character in shared), initial=0))
         for shared in (first[:start], first[::-1][:end])
@@ -147,7 +147,7 @@ def _without_affixes(
 
 def _affix_sizes(texts: Sequence[str], labels: Sequence[str]) -> list[tuple[int, int]]:
     """Return the (prefix, suffix) lengths that are possible, if `texts` are `labels` with both."""
-    longest_text, longest_label = max(texts, key=len, default=""), max(labels, key=len, default="")
+    longest_text, longest_label = max(texts, key=len), max(labels, key=len)
     surplus = len(longest_text) - len(longest_label)
     (start, end), (label_start, label_end) = _shared_lengths(texts), _shared_lengths(labels)
     # What the labels themselves share is no affix. That settles the lengths, unless one label both
@@ -163,8 +163,7 @@ def _shared_lengths(items: Sequence[Any]) -> tuple[int, int]:
 
 
 def _prefix_length(items: Sequence[Any]) -> int:
-    if not items:
-        return 0
+
     first, last = min(items), max(items)  # all the others sort between these
     return next((i for i, element in enumerate(first) if element != last[i]), len(first))
 

@@ -69,7 +69,7 @@ def labels_of_columns(true: Numbers, declared: LabelList | None) -> LabelList:
             f"lists {len(declared):,} labels, but y_true has {width:,} columns.",
             "List one label a column.",
         )
-    return match_names(true.columns or (), declared) or declared
+    return match_names(true.columns, declared) or declared
 
 
 def one_hot_labels(matrix: Numbers, column_labels: LabelList) -> Labels:
@@ -111,7 +111,7 @@ def in_label_order(matrix: Labels | Numbers, by_position: LabelList, classes: Cl
             f"is multilabel, with {len(labels):,} columns, but {matrix.argument} has {width:,}.",
             "Pass one column a label in each.",
         )
-    names = matrix.columns or ()
+    names = matrix.columns
     by_name = match_names(names, labels, classes.names)
     if names and by_name is None and names_contradict(names, by_position):
         raise InputError(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from accviz._data.classes import Classes
+from accviz._data.classes import Classes, positions_of
 from accviz._data.dataset import Dataset
 from accviz._errors import InputError, listing
 from accviz._inputs.containers import is_unnamed, unwrap
@@ -39,5 +39,4 @@ def read_label_thresholds(given: Any, classes: Classes) -> tuple[float, ...]:
             f"is for {listing(given.index)}, but the labels are {listing(classes.labels)}.",
             "Name each label once.",
         )
-    by_label = dict(zip(labels or classes.labels, values.tolist(), strict=True))
-    return tuple(by_label[label] for label in classes.labels)
+    return tuple(values[positions_of(classes.labels, labels or classes.labels)].tolist())

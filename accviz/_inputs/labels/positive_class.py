@@ -105,10 +105,15 @@ def positive_is_ambiguous(dataset: Dataset) -> bool:
     take. If the name of the scores chose it, it is so only where they are higher for the negatives.
     """
     classes = dataset.classes
-    if classes.positive_is_by_score_name:
-        return _scores_favour_the_negatives(dataset)
-    # A confidence floor, whose task is multiclass, means the same for both classes.
-    return classes.positive_is_turned and dataset.task == "binary"
+    if not classes.positive_is_by_score_name:
+        # A confidence floor, whose task is multiclass, means the same for both classes.
+        return classes.positive_is_turned and dataset.task == "binary"
+    values, weights = dataset.require_scores("A threshold").values, dataset.row_weights
+    is_positive = (dataset.true == classes.positive).astype(np.intp)
+    negative_mean, positive_mean = ratio(
+        np.bincount(is_positive, weights * values, 2), np.bincount(is_positive, weights, 2)
+    )
+    return bool(negative_mean > positive_mean)  # as in `1 - frame.p_bad`
 
 
 def refuse_ambiguous_positive(dataset: Dataset, purpose: str) -> None:
@@ -138,16 +143,6 @@ def _needs_pos_label(classes: Classes, purpose: str, reason: Phrase, aside: str 
         Sentences(aside, (needs, ", since ", reason)),
         OnCommandLine(("Name the positive class, with ", either, ".")),
     )
-
-
-def _scores_favour_the_negatives(dataset: Dataset) -> bool:
-    """Tell whether the negatives have the higher mean score, as in `1 - frame.p_bad`."""
-    values, weights = dataset.require_scores("A threshold").values, dataset.row_weights
-    is_positive = (dataset.true == dataset.classes.positive).astype(np.intp)
-    negative_mean, positive_mean = ratio(
-        np.bincount(is_positive, weights * values, 2), np.bincount(is_positive, weights, 2)
-    )
-    return bool(negative_mean > positive_mean)
 
 
 def _position_of_pos_label(classes: Classes, pos_label: object) -> int:

@@ -11,7 +11,7 @@ from accviz._arrays import Array
 from accviz._errors import InputError
 from accviz._inputs.containers import Unwrapped, as_array
 from accviz._inputs.labels.column_names import ID_NAME
-from accviz._inputs.shapes.sequences import sequence_arrays
+from accviz._inputs.shapes.sequences import is_nested, sequence_arrays
 from accviz._text.phrases import InPython
 
 # An array is taken for one-hot along an axis if at least this many positions have one 1 along it.
@@ -76,7 +76,7 @@ def refuse_a_known_misfit(answer: Unwrapped, true: Unwrapped, container: Any) ->
     if (axis := _class_axis(answer, true, container)) is not None:
         code = _move_axis_code(name, container, axis)
         raise InputError(name, "has its classes before other axes.", f"They go last: pass {code}.")
-    if true.values.ndim == 1 and not true.is_ragged and answer.is_ragged and len(answer) == n_rows:
+    if not is_nested(true) and answer.is_ragged and len(answer) == n_rows:
         cure = (
             "Give each row one score a class."
             if name == "y_score"
@@ -94,7 +94,7 @@ def misfit(answer: Unwrapped, true: Unwrapped) -> InputError:
             f"has {len(true):,} sequences but {name} has {len(answer):,}.",
             "They pair by position, so pass the same ones in each.",
         )
-    if answer.values.ndim == 1 and not answer.is_ragged:
+    if not is_nested(answer):
         or_sets = ", or for sets of labels, [{label} for label in y_pred]" * (name == "y_pred")
         return InputError(
             "y_true",
@@ -129,8 +129,7 @@ def _class_axis(answer: Unwrapped, true: Unwrapped, container: Any) -> int | Non
 
     That is the axis without which the scores have the shape of the truth.
     """
-    are_nested = all(raw.is_ragged or raw.values.ndim > 1 for raw in (answer, true))
-    if len(answer) != len(true) or not are_nested:
+    if len(answer) != len(true) or not (is_nested(answer) and is_nested(true)):
         return None
     shape, true_shape = as_array(answer.values[0]).shape, as_array(true.values[0]).shape
     # Where sizes coincide, take PyTorch's order: the classes follow the axis of the batch.

@@ -64,7 +64,7 @@ class Sequences:
         if len(raw) == len(self) and raw.values.ndim > 1 and len(set(self.shapes)) == 1:
             if (last := _extra_axes(raw.values.shape[1:], self.shapes[0])) is not None:
                 return Unwrapped(raw.argument, np.asarray(raw.values).reshape(-1, *last))
-        elif len(raw) == len(self) and (raw.values.ndim > 1 or raw.is_ragged):
+        elif len(raw) == len(self) and is_nested(raw):
             parts = sequence_arrays(raw)
             last_axes = {
                 _extra_axes(part.shape, shape)
@@ -116,6 +116,11 @@ class Sequences:
         )
 
 
+def is_nested(raw: Unwrapped) -> bool:
+    """Tell whether each of an argument's entries is an array or a list, and not one value."""
+    return raw.values.ndim > 1 or raw.is_ragged
+
+
 def sequence_arrays(raw: Unwrapped) -> list[Array]:
     """Return each of an argument's sequences or batches as an array."""
     return [row if type(row) is np.ndarray else as_array(row) for row in raw.values]
@@ -129,7 +134,7 @@ def join_batches(raw: Unwrapped, n_rows: int, is_list: bool) -> Unwrapped:
     values = raw.values
     if len(raw) == n_rows and values.ndim > 2 and sum(n > 1 for n in values.shape[1:]) <= 1:
         return replace(raw, values=np.asarray(values).reshape(n_rows, -1))  # batches of one row
-    if len(raw) == n_rows or not (values.ndim > 1 or raw.is_ragged) or raw.columns:
+    if len(raw) == n_rows or not is_nested(raw) or raw.columns:
         return raw
     # A matrix, or pairs of scores, with too few rows can come to as many numbers by chance.
     if raw.is_matrix and (not is_list or values.shape[1] == 2):
