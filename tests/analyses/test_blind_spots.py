@@ -92,7 +92,7 @@ def test_expected_accuracy_is_that_of_an_isotonic_fit_on_the_scores():
     table = Report(**rows, features=pd.DataFrame({"side": side})).segments("side")
     table = table.sort_values("segment")
     assert table["expected_accuracy"].tolist() == pytest.approx(
-        [expected[side == each].mean() for each in (0, 1)]
+        [expected[side == code].mean() for code in (0, 1)]
     )
     assert not table["blind_spot"].any()
 

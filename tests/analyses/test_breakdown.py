@@ -247,7 +247,7 @@ def test_a_gap_in_false_alarms_is_found_though_accuracy_is_the_same():
     counts = [990, 805, 532, 1369, 1139, 349, 461, 505]
     race = {"race": np.repeat(["Black", "white"], 4)}
     report = Report([0, 0, 1, 1] * 2, [0, 1] * 4, counts=counts, by=race)
-    (finding,) = [each for each in report.findings() if each.code == "subgroups-differ"]
+    (finding,) = [finding for finding in report.findings() if finding.code == "subgroups-differ"]
     assert finding.severity == "warning"
     assert "False positive rate is 45% where race is “Black”, against 23%" in finding.message
     assert "Recall is 52% where race is “white”, against 72%" in finding.message
@@ -258,7 +258,7 @@ def test_a_gap_in_false_alarms_is_found_though_accuracy_is_the_same():
 def test_a_gap_under_five_points_is_no_finding_however_sure():
     report = Report([1] * 4, [0, 1] * 2, counts=[20_000, 80_000, 24_000, 76_000], by=list("aabb"))
     assert report.breakdown().query("metric == 'recall'")["p_adjusted"].max() < 1e-9
-    assert "subgroups-differ" not in {each.code for each in report.findings()}
+    assert "subgroups-differ" not in {finding.code for finding in report.findings()}
 
 
 @pytest.mark.parametrize(
@@ -335,7 +335,10 @@ def test_a_change_says_when(when, words):
 def test_periods_raise_no_finding_on_subgroups_and_other_tasks_follow_their_skill():
     for y, scores in (kinds.multiclass_rows(3, 12_000), kinds.multilabel_rows(12_000)):
         scores[8000:] = scores[8000:][::-1]
-        found = {each.code: each.message for each in Report(y, y_score=scores, by=MONTH).findings()}
+        found = {
+            finding.code: finding.message
+            for finding in Report(y, y_score=scores, by=MONTH).findings()
+        }
         assert "from 2024-09 on: ROC AUC" in found["skill-changed"]
         assert not {"subgroups-differ", "class-mix-changed"} & set(found)
 
@@ -386,7 +389,7 @@ def test_scores_that_drift_past_the_threshold_are_told_though_they_rank_as_well(
     rng = np.random.default_rng(0)
     y = rng.random(len(MONTH)) < 0.2
     report = Report(y, y_score=expit(rng.normal(2 * y - 1 - 2.5 * (MONTH.month >= 9))), by=MONTH)
-    assert "skill-changed" not in {each.code for each in report.findings()}
+    assert "skill-changed" not in {finding.code for finding in report.findings()}
     assert re.search(r"Recall at threshold 0.5 is \d% from 2024-09 on, down from 8", str(report))
 
 

@@ -229,8 +229,8 @@ def test_a_weighted_verdict_gives_the_weight_behind_its_rows():
     text = str(
         compare(
             {
-                name: Report(y, each, sample_weight=weights, classes=[0, 1])
-                for name, each in guesses.items()
+                name: Report(y, predicted, sample_weight=weights, classes=[0, 1])
+                for name, predicted in guesses.items()
             }
         )
     )

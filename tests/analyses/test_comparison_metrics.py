@@ -67,7 +67,7 @@ def test_equal_models_seldom_differ_on_any_metric(name):
         population = (POPULATIONS | OTHER_TASKS)[name]
         options = {"threshold": 0.3} if name != "multiclass" else {}
         both = compare(equal_models(population, rng, **options))._paired
-        metrics = [each for each in both.models[0].metric_names if each not in UNTESTED]
+        metrics = [metric for metric in both.models[0].metric_names if metric not in UNTESTED]
         pairs = {metric: both.pairs(metric)[0] for metric in metrics}
         for pair in pairs.values():
             assert pair.is_clear == (pair.difference.low > 0 or pair.difference.high < 0)
@@ -97,7 +97,7 @@ def test_equal_models_seldom_differ_under_a_goal(name, goal):
     larger = {"larger": Population((0.8, 0.2), n_groups=1000)}
     rng, population = np.random.default_rng(2), (POPULATIONS | OTHER_TASKS | larger)[name]
     winners = [compare(equal_models(population, rng), goal=goal).winner for _ in range(200)]
-    assert np.mean([each is not None for each in winners]) <= 0.07
+    assert np.mean([winner is not None for winner in winners]) <= 0.07
 
 
 @pytest.mark.parametrize("goal", [None, *GOALS], ids=str)
@@ -123,7 +123,7 @@ def test_roc_auc_has_the_test_of_delong_worked_out_pair_by_pair():
 def test_recall_has_mcnemars_test_among_the_positives():
     y, scores, noise = rare_positives()
     flags = scores > 0.5, noise > 0.65
-    table = pd.crosstab(*(each[y] for each in flags)).to_numpy()
+    table = pd.crosstab(*(flagged[y] for flagged in flags)).to_numpy()
     both = compare({"a": Report(y, flags[0]), "b": Report(y, flags[1])})
     assert both.pairs("recall").loc[0, "p_value"] == pytest.approx(mcnemar(table).pvalue)
 
@@ -134,8 +134,8 @@ def test_each_interval_is_as_wide_as_a_jackknife_of_the_rows_gives(name):
     rng = np.random.default_rng(0)
     population = replace((POPULATIONS | OTHER_TASKS)[name], n_groups=150)
     reports = equal_models(population, rng)
-    both, datasets = compare(reports), [each._view.study.dataset for each in reports.values()]
-    scores = [(each.scores.detail or each.scores).values for each in datasets]
+    both, datasets = compare(reports), [report._view.study.dataset for report in reports.values()]
+    scores = [(dataset.scores.detail or dataset.scores).values for dataset in datasets]
 
     def difference(rows):
         weights = datasets[0].row_weights[rows]
@@ -189,7 +189,7 @@ def test_each_model_goes_to_its_own_threshold_whatever_the_order_of_the_rows(goa
     both = {"a": scores, "b": expit(3 * scores + np.random.default_rng(1).normal(size=1500))}
     found = []
     for order in (slice(None), np.random.default_rng(0).permutation(1500)):
-        reports = {name: Report(y[order], y_score=each[order]) for name, each in both.items()}
+        reports = {name: Report(y[order], y_score=values[order]) for name, values in both.items()}
         found.append(compare(reports, goal=goal).to_dict())
     assert flat(found[0]) == pytest.approx(flat(found[1]))
     for name, report in reports.items():
@@ -217,7 +217,7 @@ def test_the_verdict_accounts_for_every_model_and_the_table_runs_its_way():
     y, scores, noise = rare_positives()
     twin = scores + np.random.default_rng(1).normal(0, 0.02, len(y))
     given = {"random": noise, "twin": twin.clip(0, 1), "useful": scores}
-    both = compare({name: Report(y, y_score=each) for name, each in given.items()})
+    both = compare({name: Report(y, y_score=values) for name, values in given.items()})
     text, (best, second, _) = str(both), both.metrics().loc["roc_auc"].sort_values()[::-1].index
     assert both.winner is None
     assert f"between “{best}” and “{second}” could be noise" in text

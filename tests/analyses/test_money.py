@@ -112,7 +112,7 @@ def test_the_intervals_of_cost_and_saving_cover_92_to_98_percent(population, pri
     rng = np.random.default_rng(0)
     truth = totals(Population(population.shares, n_groups=4 * CENSUS).draw(rng))["value"]
     tables = [totals(population.draw(rng)) for _ in range(500)]
-    held = sum((each["low"] <= truth) & (truth <= each["high"]) for each in tables) / 500
+    held = sum((table["low"] <= truth) & (truth <= table["high"]) for table in tables) / 500
     print(held.to_dict())
     assert held.between(0.92, 0.98).all()
 
@@ -163,8 +163,8 @@ def test_every_way_to_give_a_column_of_prices_gives_the_same_and_can_be_set_agai
         ),
     ):  # fmt: skip
         report.goal = report.goal
-        for each in (report, pickle.loads(pickle.dumps(report))):
-            pd.testing.assert_frame_equal(each.metrics(), expected, rtol=1e-3)
+        for version in (report, pickle.loads(pickle.dumps(report))):
+            pd.testing.assert_frame_equal(version.metrics(), expected, rtol=1e-3)
 
 
 def test_the_users_prices_are_copied_and_the_order_of_rows_changes_nothing():
@@ -200,7 +200,7 @@ def test_no_price_reaches_a_file_a_record_or_a_rule_and_totals_are_rounded(tmp_p
     everything = (
         searchable(report.to_html()) + json.dumps(report.to_dict()) + saved + report.to_markdown()
     )
-    assert not {str(each) for each in AMOUNT} & set(re.findall(r"\d{4,}\.\d\d\b", everything))
+    assert not {str(amount) for amount in AMOUNT} & set(re.findall(r"\d{4,}\.\d\d\b", everything))
     money = goals_panel.chosen(report._view.sweep(report._view.stops.thresholds)).money
     for series in (money.saving, money.low, money.high):
         totals = np.append(series.values, money.baseline).astype(int)
@@ -222,7 +222,7 @@ def test_a_comparison_goes_by_the_same_totals():
 def test_gains_and_net_benefit_are_drawn_by_name_and_explain_where_they_cannot_be():
     report = Report(Y, y_score=P, threshold=0.2)
     curve = report.threshold_curve()
-    (line,) = (each for each in report.plot("gains").axes[0].lines if each.get_gid() == "curve")
+    (line,) = (drawn for drawn in report.plot("gains").axes[0].lines if drawn.get_gid() == "curve")
     np.testing.assert_allclose(line.get_xydata(), curve[["flag_rate", "recall"]], atol=6e-4)
     model = next(e for e in report.plot("net_benefit").axes[0].lines if e.get_gid() == "curve")
     at = dict(model.get_xydata())

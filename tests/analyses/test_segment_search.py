@@ -207,6 +207,8 @@ def test_group_p_values_match_scipy(customers, rng):
     groups = binned_features.split_by("plan")
     seen = [wrong[group.rows][judged[group.rows]] for group in groups]
     tails = [stats.binom.sf(w.sum() - 1, len(w), wrong[judged].mean()) for w in seen]
-    found = np.array([each.p_adjusted for each in judge_each(groups, evidence(wrong, judged))])
+    found = np.array(
+        [segment.p_adjusted for segment in judge_each(groups, evidence(wrong, judged))]
+    )
     assert found == pytest.approx(np.minimum(3 * np.array(tails), 1))
     assert found.min() < 0.5
