@@ -8,12 +8,8 @@ import numpy as np
 from accviz._arrays import Floats, Mask
 from accviz._data.tally import Tally, ratio
 from accviz._metrics.table import Metrics
-from accviz._stats.distributions import (
-    SIGNIFICANCE,
-)
-from accviz._stats.intervals import (
-    Estimate,
-)
+from accviz._stats.distributions import SIGNIFICANCE
+from accviz._stats.intervals import Estimate
 from accviz._stats.paired import mcnemar_p_value, paired_difference_interval
 
 # Where one class holds this share of the rows, accuracy says more of it than of the model.

@@ -10,13 +10,8 @@ from accviz._arrays import Floats
 from accviz._counts.ranking import Ranking
 from accviz._data.tally import Tally
 from accviz._stats.design import SamplingDesign
-from accviz._stats.intervals import (
-    Estimate,
-    proportion_interval,
-)
-from accviz._stats.significance import (
-    goodness_of_fit_p_value,
-)
+from accviz._stats.intervals import Estimate, proportion_interval
+from accviz._stats.significance import goodness_of_fit_p_value
 from accviz._stats.variance import kish_size
 
 Strategy = Literal["uniform", "quantile"]
@@ -77,19 +72,11 @@ class Calibration:
 
     @property
     def errors(self) -> tuple[float, float]:
-        """The share of rows whose less likely outcome comes: as the scores expect, and as seen."""
-        scores, positives, negatives = (
-            self.bins.mean_score,
-            self.bins.positives.weight,
-            self.bins.negatives.weight,
-        )
-        expected, total = (
-            np.minimum(scores, 1 - scores) @ (positives + negatives),
-            (positives + negatives).sum(),
-        )
-        return float(expected / total), float(
-            np.where(scores < 0.5, positives, negatives).sum() / total
-        )
+        """The expected and the observed error rate, if each bin predicts its likelier outcome."""
+        bins, weight = self.bins, self.bins.total.weight
+        expected = np.minimum(bins.mean_score, 1 - bins.mean_score) @ weight
+        seen = np.where(bins.mean_score < 0.5, bins.positives.weight, bins.negatives.weight).sum()
+        return float(expected / weight.sum()), float(seen / weight.sum())
 
     @property
     def matters(self) -> bool:

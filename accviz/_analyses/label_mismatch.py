@@ -13,9 +13,7 @@ from accviz._data.dataset import Dataset
 from accviz._inputs.labels.label_hints import normalize_spelling, spelt_alike
 from accviz._inputs.labels.stray_answers import find_stray_answers
 from accviz._metrics.table import Metrics
-from accviz._stats.distributions import (
-    binomial_log_likelihood_ratio,
-)
+from accviz._stats.distributions import binomial_log_likelihood_ratio
 
 # A renaming must gain this much balanced accuracy, and half as much accuracy. A model that it does
 # not help has at most this chance of seeming helped, over all the renamings that there are.

@@ -6,10 +6,7 @@ from accviz._analyses.study import Study
 from accviz._arrays import Floats
 from accviz._counts.interface import SliceCounts
 from accviz._data.tally import ratio, share
-from accviz._stats.intervals import (
-    Estimate,
-    proportion_interval,
-)
+from accviz._stats.intervals import Estimate, proportion_interval
 
 DEFAULT_SHARE = 0.05
 
@@ -46,7 +43,7 @@ class LowConfidence:
 
 @dataclass(frozen=True)
 class UnsureRows:
-    """One share's slice at each of several thresholds."""
+    """The least sure `share` of the rows, called a slice, at each of several thresholds."""
 
     share: float
     tallies: SliceCounts
@@ -71,7 +68,7 @@ class UnsureRows:
 
 
 def unsure_rows(study: Study, thresholds: Floats, shares: tuple[float, ...]) -> list[UnsureRows]:
-    """Judge each share's slice at each threshold."""
+    """Return the accuracy and the errors of the least sure rows, for each of `shares`."""
     slices = study.slider("low_confidence").least_sure(thresholds, shares)
     return [
         UnsureRows(

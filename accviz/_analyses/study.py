@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from accviz._analyses.caching import cached_last_call
 from accviz._analyses.calibration import Calibration, calibrate
 from accviz._analyses.label_mismatch import (
     Renaming,
@@ -33,9 +34,7 @@ from accviz._errors import InputError
 from accviz._metrics.score_metrics import ScoreStatistics, areas, top_k_accuracies
 from accviz._metrics.table import Metrics, score_metrics
 from accviz._stats import design_of
-from accviz._stats.intervals import (
-    Estimate,
-)
+from accviz._stats.intervals import Estimate
 from accviz._text.phrases import Argument, InPython, Keyword
 from accviz._text.wording import sentences
 from accviz._threads import in_parallel
@@ -56,8 +55,6 @@ class Study:
             dataset = dataset.without_predictions()
         self.dataset, self.counter, self.design = dataset, counter_for(dataset), design_of(dataset)
         self.given_threshold = None if threshold is None else self.on_grid(threshold)
-        self._last_search: tuple[Evidence, list[Segment]] | None = None
-        self._last_evidence: tuple[float, Evidence] | None = None
 
     @property
     def has_slider(self) -> bool:
@@ -212,14 +209,11 @@ class Study:
 
     @cached_property
     def calibration(self) -> Calibration | None:
-        """How well the probabilities match what happened, where a row has one to check."""
+        """How well the probabilities match what happened; None for margins and for multilabel."""
         scores = self.dataset.scores
-        has_one = scores is not None and scores.kind == "probability"
-        return (
-            calibrate(self.design, self.ranking)
-            if has_one and not self.task.has_label_sets
-            else None
-        )
+        if scores is None or scores.kind != "probability" or self.task.has_label_sets:
+            return None
+        return calibrate(self.design, self.ranking)
 
     @cached_property
     def top_k(self) -> Floats | None:
@@ -248,35 +242,27 @@ class Study:
         ]
         return BinnedFeatures(rows.features, self.repeats, withheld=joined)
 
+    @cached_last_call
     def weak_segments(self, threshold: float) -> list[Segment]:
-        """Search for weak segments, unless the last search was at this threshold."""
-        if self.binned_features is None:
-            return []
-        evidence, last = self.evidence(threshold), self._last_search
-        if last is None or last[0] is not evidence:
-            self._last_search = last = evidence, weak_segments(self.binned_features, evidence)
-        return last[1]
+        """Search for the segments that have too many errors at a threshold."""
+        features = self.binned_features
+        return [] if features is None else weak_segments(features, self.evidence(threshold))
 
+    @cached_last_call
     def evidence(self, threshold: float) -> Evidence:
-        """Return the errors at a threshold, for the segment search. The last result is kept."""
-        last = self._last_evidence
-        if last is None or (self.has_slider and last[0] != threshold):
-            dataset, decisions = self.dataset, self.counter.decisions(threshold)
-            has_weight = True if dataset.weights is None else dataset.weights.weight > 0
-            confidence, kinds = error_risks(dataset, decisions)
-            self._last_evidence = last = (
-                threshold,
-                Evidence(
-                    wrong=~decisions.right,
-                    judged=decisions.accepted & has_weight,
-                    counts=self.repeats,
-                    confidence=confidence,
-                    kinds=kinds,
-                    weights=dataset.weights if dataset.weighted else None,
-                    error_correlation=self.design.error_correlation,
-                ),
-            )
-        return last[1]
+        """Return the errors at a threshold, for the segment search."""
+        dataset, decisions = self.dataset, self.counter.decisions(threshold)
+        has_weight = True if dataset.weights is None else dataset.weights.weight > 0
+        confidence, kinds = error_risks(dataset, decisions)
+        return Evidence(
+            wrong=~decisions.right,
+            judged=decisions.accepted & has_weight,
+            counts=self.repeats,
+            confidence=confidence,
+            kinds=kinds,
+            weights=dataset.weights if dataset.weighted else None,
+            error_correlation=self.design.error_correlation,
+        )
 
     @cached_property
     def repeats(self) -> Floats | None:

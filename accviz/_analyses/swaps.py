@@ -11,11 +11,7 @@ from accviz._analyses.weak_classes import named_classes
 from accviz._arrays import Floats, Integers, Mask, as_sparse, chunks
 from accviz._data.dataset import Dataset
 from accviz._data.tally import TOLERANCE, Tally, ratio
-from accviz._stats.distributions import (
-    SIGNIFICANCE,
-    binomial_tail,
-    poisson_tail,
-)
+from accviz._stats.distributions import SIGNIFICANCE, binomial_tail, poisson_tail
 
 MAX_SWAPS = 6
 # One row with two wrong labels is no pattern.

@@ -149,15 +149,11 @@ class ThresholdSweep:
 
     def accepts_any(self, stop: int) -> bool:
         """Return whether any weight is left undeferred."""
-        return self._accepts[stop]
+        return bool(self.metrics.confusion.total.weight[stop])
 
     def defers_any(self, stop: int) -> bool:
         """Return whether a confidence floor holds some rows back."""
         return self._defers[stop]
-
-    @cached_property
-    def _accepts(self) -> list[bool]:
-        return list(map(bool, self.metrics.confusion.total.weight))
 
     @cached_property
     def _defers(self) -> list[bool]:
@@ -180,7 +176,7 @@ class ThresholdSweep:
         return percent_places(self.value("n", stop))
 
     def threshold_in_words(self, phrase: str) -> str:
-        """Put "threshold 0.5" or its like into a phrase. With no slider, give nothing."""
+        """Put "threshold 0.5" or its like into a phrase. With no slider, return ""."""
         if not self.study.has_slider:
             return ""
         return phrase.format(f"{self.task.slider_title.lower()} {exact(self.current)}")

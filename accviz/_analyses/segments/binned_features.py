@@ -39,6 +39,11 @@ def segment_of(
     return Segment(text, tuple(dict.fromkeys(column.name for column, _ in terms)), rows)
 
 
+def rows_by_code(codes: Integers) -> list[Integers]:
+    """Return the ascending positions of the rows that have each code, from 0 to the highest."""
+    return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
+
+
 class BinnedFeatures:
     """The columns of a table, binned once for searches at any threshold.
 
@@ -62,12 +67,15 @@ class BinnedFeatures:
 
     def split_by(self, column: Hashable) -> list[Segment]:
         """Return a segment for each bin of a column, even one that the search passes over."""
-        binned = self._column(column)
-        in_order = np.argsort(binned.bins, kind="stable")
-        by_bin = np.split(in_order, np.cumsum(np.bincount(binned.bins))[:-1])
+        if not pd.api.types.is_hashable(column) or column not in self._by_name:
+            cause = f"cannot be {column!r}, which is not a column of features."
+            raise InputError("by", cause, suggestion(column, self._by_name))
+        if (binned := self._by_name[column]) is None:
+            cause = f"cannot be {column!r}, which holds values such as lists or dicts."
+            raise InputError("by", cause, "Choose a column of numbers, dates or categories.")
         return [
             segment_of([(binned, condition) for condition in binned.bin_conditions(number)], rows)
-            for number, rows in enumerate(by_bin)
+            for number, rows in enumerate(rows_by_code(binned.bins))
             if len(rows)
         ]
 
@@ -91,12 +99,3 @@ class BinnedFeatures:
             if column and text.startswith(f"{column.label} ") and text in column.by_text:
                 return column, column.by_text[text]
         return None
-
-    def _column(self, name: Hashable) -> BinnedColumn:
-        if not pd.api.types.is_hashable(name) or name not in self._by_name:
-            cause = f"cannot be {name!r}, which is not a column of features."
-            raise InputError("by", cause, suggestion(name, self._by_name))
-        if (column := self._by_name[name]) is None:
-            cause = f"cannot be {name!r}, which holds values such as lists or dicts."
-            raise InputError("by", cause, "Choose a column of numbers, dates or categories.")
-        return column

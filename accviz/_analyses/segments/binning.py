@@ -119,7 +119,7 @@ def _bin_levels(
     """Bin a categorical feature, with a bin for each level from the commonest down."""
     codes, distinct = series.factorize()
     levels = pd.Index(distinct, tupleize_cols=False)
-    sizes = np.bincount(codes + 1, counts, minlength=len(levels) + 1)[1:].astype(float)
+    sizes = np.bincount(codes + 1, counts)[1:].astype(float)
     commonest = np.argsort(-sizes, kind="stable")
     levels, sizes = levels[commonest], sizes[commonest]
     bin_of = np.zeros(len(levels) + 1, dtype=np.min_scalar_type(len(levels) + 1))

@@ -48,7 +48,7 @@ class SearchRows:
         return SearchRows(self.evidence, np.sort(drawn), self.by_score)
 
     def totals(self, subsets: Sequence[Integers]) -> Floats:
-        """Count each subset of the dataset's rows."""
+        """Return the stack of counts for each subset, which holds positions in the dataset."""
         terms = [self.counts, self.counts * self.errors, *self._moments]
         sums = [[term[places].sum() for term in terms] for places in map(self.find, subsets)]
         return np.reshape(sums, (len(subsets), len(terms))).T
@@ -61,9 +61,7 @@ class SearchRows:
     @cached_property
     def judged_counts(self) -> Floats:
         """How many judged rows each row of the whole dataset stands for."""
-        return np.asarray(
-            self.evidence.judged * (1.0 if self.evidence.counts is None else self.evidence.counts)
-        )
+        return self.evidence.judged * self.evidence.row_counts
 
     @cached_property
     def expected(self) -> Floats:

@@ -27,10 +27,15 @@ class Evidence:
     weights: Tally | None = None  # only those of `sample_weight`
     error_correlation: Callable[[ErrorRows], IndependentErrors] = lambda _: IndependentErrors()
 
+    @property
+    def row_counts(self) -> Floats:
+        """How many rows each row stands for: `counts`, or else ones."""
+        return np.broadcast_to(1.0, len(self.wrong)) if self.counts is None else self.counts
+
     @cached_property
     def expected(self) -> Floats:
         """Each judged row's chance of error, by an isotonic fit on its confidence; else NaN."""
-        return self._fit(np.ones(len(self.wrong)) if self.counts is None else self.counts)
+        return self._fit(self.row_counts)
 
     def weighed(self, rows: Integers, kind: str = "") -> tuple[float, float, float, float]:
         """Return some rows' weight, errors and expected errors by weight, and the errors' variance.
@@ -38,11 +43,8 @@ class Evidence:
         With a `kind` of error, only the rows that could make it count.
         """
         rows = rows[self.judged[rows] & (self.kinds[kind][rows] if kind else True)]
-        tally = Tally.of_rows(np.ones(len(rows)) if self.counts is None else self.counts[rows])
-        tally, chances = (
-            self.weights[rows] if self.weights else tally,
-            self._expected_by_weight[rows],
-        )
+        tally = (self.weights or Tally.of_rows(self.row_counts))[rows]
+        chances = self._expected_by_weight[rows]
         weight, errors, expected = (
             tally.weight * factor for factor in (1, self.wrong[rows], chances)
         )

@@ -112,11 +112,10 @@ def _search(
     candidates = _candidates(columns, searched, test, min(n_paired, MAX_PAIRED_COLUMNS))
     found = _best_distinct(candidates, reduce(SearchRows.without, listed, searched), test)
     p_values = on_all.judge(found)
+    log_ratios = on_all.log_ratio(rows.totals([segment.rows for segment in found]))
     return [
         replace(found[i], p_adjusted=float(p_values[i]))
-        for i in np.argsort(
-            -on_all.log_ratio(rows.totals([segment.rows for segment in found])), kind="stable"
-        )
+        for i in np.argsort(-log_ratios, kind="stable")
         if p_values[i] <= FALSE_ALARM_RATE
     ]
 
@@ -216,7 +215,7 @@ class _Shortlist(NamedTuple):
 def _candidates(
     columns: Sequence[BinnedColumn], rows: SearchRows, test: _BinomialTest, n_paired: int
 ) -> Iterator[_Shortlist]:
-    """Find those that may pass, leaving out pairs that say no more than one of their halves."""
+    """Yield the candidates that may pass, less the pairs that beat only one half or neither."""
     counted = {column: test.count(rows, (column,)) for column in columns}
     alone = {column: test.log_ratio(totals) for column, totals in counted.items()}
     promising = set(sorted(columns, key=lambda c: -alone[c].max())[:n_paired])
@@ -241,9 +240,7 @@ def _candidates(
 
 
 def _best_distinct(
-    candidates: Iterable[_Shortlist],
-    rows: SearchRows,
-    test: _BinomialTest,
+    candidates: Iterable[_Shortlist], rows: SearchRows, test: _BinomialTest
 ) -> list[Segment]:
     """List the best candidate that is weak on the `rows` not yet listed, again and again."""
     found: list[Segment] = []

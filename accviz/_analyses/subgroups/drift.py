@@ -5,17 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from accviz._arrays import Floats, Mask
-from accviz._stats.intervals import (
-    Estimate,
-)
-from accviz._stats.mover import (
-    unpaired_z_score,
-    weighted_mean,
-    weighted_terms,
-)
-from accviz._stats.significance import (
-    two_sided_p_value,
-)
+from accviz._stats.intervals import Estimate
+from accviz._stats.mover import unpaired_z_score, weighted_mean, weighted_terms
+from accviz._stats.significance import two_sided_p_value
 
 
 @dataclass(frozen=True)

@@ -5,30 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from accviz._analyses.subgroups.partition import Partition, Subgroup
+from accviz._analyses.subgroups.partition import Partition, Subgroup, metric_names
 from accviz._analyses.tasks import task_of
 from accviz._arrays import Floats
 from accviz._counts.interface import Confusion
 from accviz._data.dataset import Dataset
 from accviz._data.tally import TOLERANCE, ratio
-from accviz._metrics.table import METRICS, Metrics
-from accviz._stats.distributions import (
-    SIGNIFICANCE,
-)
-from accviz._stats.intervals import (
-    Estimate,
-    wilson_interval,
-)
+from accviz._metrics.table import Metrics
+from accviz._stats.distributions import SIGNIFICANCE
+from accviz._stats.intervals import Estimate, wilson_interval
 from accviz._stats.mover import (
     mean_proportion_interval,
     unpaired_z_score,
     weighted_mean,
     weighted_terms,
 )
-from accviz._stats.significance import (
-    holm_adjusted,
-    two_sided_p_value,
-)
+from accviz._stats.significance import holm_adjusted, two_sided_p_value
 
 # The least gap that is worth a finding: 5 points of a share, or 0.05 of ROC AUC.
 WIDE_GAP = 0.05
@@ -63,9 +55,8 @@ class Gap:
 
 def gap_metrics(dataset: Dataset) -> tuple[str, ...]:
     """List the metrics in which a gap between subgroups is a finding."""
-    task = task_of(dataset)
-    has_area = "roc_auc" in task.by_subgroup and METRICS["roc_auc"].applies_to(dataset)
-    return (*task.gaps, *["roc_auc"] * has_area)
+    has_area = "roc_auc" in metric_names(dataset)
+    return (*task_of(dataset).gaps, *["roc_auc"] * has_area)
 
 
 def gaps(partitions: Sequence[Partition], metrics: Sequence[str], threshold: float) -> list[Gap]:
@@ -128,8 +119,7 @@ def _own_and_others(
     own, others = partition.own_and_others(threshold)
     if metric != "balanced_accuracy":
         return partition.estimates(metric, own)[:, 0], partition.estimates(metric, others)[:, 0]
-    pairs = zip(own, others, strict=True)
-    of_own, of_others = zip(*(_balanced_accuracies(a, b) for a, b in pairs), strict=True)
+    of_own, of_others = zip(*map(_balanced_accuracies, own, others), strict=True)
     return Estimate.stack(of_own), Estimate.stack(of_others)
 
 
@@ -147,10 +137,8 @@ def _balanced_accuracies(own: Metrics, others: Metrics) -> tuple[Estimate, Estim
     def mean(side: Metrics) -> Estimate:
         counts, design = side.confusion, side.design
         hits, misses = counts.hits[classes], counts.misses[classes]
-        usual, sizes = (
-            mean_proportion_interval(design, hits, misses),
-            design.sizes_for_mean(hits, misses),
-        )
+        usual = mean_proportion_interval(design, hits, misses)
+        sizes = design.sizes_for_mean(hits, misses)
         # With a row or two a class, that interval is too short in the far tail that a test among
         # many reads. One proportion at the mean's effective size, k² / Σ(1/n), has the right skew.
         has_rows = sizes > 0
@@ -188,16 +176,16 @@ def _at_own_mix(
 
     That is indirect standardisation: the others' rates for each label, on the subgroup's labels.
     """
-    pairs = zip(*partition.own_and_others(threshold), strict=True)
-    expected = np.array([_expected_f1(mine.confusion, rest.confusion) for mine, rest in pairs])
-    ends = np.sort([own.value, others.value], axis=0)
-    shift = np.clip(expected, ends[0], ends[1]) - others.value
+    expected = list(map(_expected_f1, *partition.own_and_others(threshold)))
+    low, high = np.sort([own.value, others.value], axis=0)
+    shift = np.clip(expected, low, high) - others.value
     return others.map(lambda end: end + shift)
 
 
-def _expected_f1(own: Confusion, others: Confusion) -> float:
-    sizes, flagged = _sizes_and_flagged(own)
-    other_sizes, other_flagged = _sizes_and_flagged(others)
+def _expected_f1(own: Metrics, others: Metrics) -> float:
+    """Return the micro F1 that a subgroup would have at the others' rates for each label."""
+    sizes, flagged = _sizes_and_flagged(own.confusion)
+    other_sizes, other_flagged = _sizes_and_flagged(others.confusion)
     rates = ratio(other_flagged, other_sizes)
     hits, false_alarms = np.where(np.isnan(rates), flagged, sizes * rates).sum(axis=1)
     return float(ratio(2 * hits, hits + false_alarms + sizes[0].sum()))

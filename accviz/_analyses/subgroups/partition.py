@@ -9,6 +9,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from accviz._analyses.caching import cached_last_call
+from accviz._analyses.segments.binned_features import rows_by_code
 from accviz._analyses.tasks import task_of
 from accviz._arrays import Floats, Integers
 from accviz._counts.binary import BinaryCounter
@@ -19,11 +21,7 @@ from accviz._metrics.row_influence import on_area
 from accviz._metrics.score_metrics import Areas, areas
 from accviz._metrics.table import METRICS, Metrics
 from accviz._stats import design_of
-from accviz._stats.intervals import (
-    Estimate,
-    hanley_mcneil_variance,
-    roc_auc_interval,
-)
+from accviz._stats.intervals import Estimate, hanley_mcneil_variance, roc_auc_interval
 from accviz._stats.variance import kish_size
 from accviz._text.wording import exact
 
@@ -88,7 +86,6 @@ class Partition:
     ) -> None:
         self.counter, self.column, self.joined, self._unpooled = counter, column, joined, unpooled
         self.name, self.is_over_time = str(column.name), column.is_over_time
-        self._last: tuple[float, list[Metrics], list[Metrics]] | None = None
 
     @property
     def unpooled(self) -> Partition:
@@ -108,7 +105,7 @@ class Partition:
                 is_pool=code == len(values) - 2,
                 has_pool=code == self.joined,
             )
-            for code, rows in enumerate(_rows_by_code(self.column.codes))
+            for code, rows in enumerate(rows_by_code(self.column.codes))
             if len(rows)
         ]
 
@@ -180,18 +177,17 @@ class Partition:
         """The subgroups that have a place in time, which come before all others."""
         return [subgroup for subgroup in self.subgroups if subgroup.is_period]
 
+    @cached_last_call
     def own_and_others(self, threshold: float) -> tuple[list[Metrics], list[Metrics]]:
         """Count each subgroup, and its other rows: for a period, the earlier ones."""
-        if self._last is None or not np.array_equal(self._last[0], threshold, equal_nan=True):
-            own = self.metrics(np.array([threshold]))
-            whole = earlier = self.counter.confusion(np.array([threshold]))
-            others = []
-            for group, metrics in zip(self.subgroups[::-1], own[::-1], strict=True):
-                earlier = earlier.without(metrics.confusion)  # periods come before all else
-                rest = earlier if group.is_period else whole.without(metrics.confusion)
-                others.append(Metrics(metrics.dataset, rest))
-            self._last = threshold, own, others[::-1]
-        return self._last[1:]
+        own = self.metrics(np.array([threshold]))
+        whole = earlier = self.counter.confusion(np.array([threshold]))
+        others = []
+        for group, metrics in zip(self.subgroups[::-1], own[::-1], strict=True):
+            earlier = earlier.without(metrics.confusion)  # periods come before all else
+            rest = earlier if group.is_period else whole.without(metrics.confusion)
+            others.append(Metrics(metrics.dataset, rest))
+        return own, others[::-1]
 
 
 def metric_names(dataset: Dataset) -> list[str]:
@@ -206,7 +202,3 @@ def estimate_of(metric: str, metrics: Metrics) -> Estimate:
         return metrics[metric]
     cells = metrics.binary
     return metrics.proportion(cells["tp"] + cells["fn"], cells["fp"] + cells["tn"])
-
-
-def _rows_by_code(codes: Integers) -> list[Integers]:
-    return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from accviz._analyses.caching import cached_last_call
 from accviz._analyses.subgroups.gaps import Gap, named_gaps, wide_gaps
 from accviz._analyses.subgroups.partition import Partition
 from accviz._arrays import Floats, Mask
@@ -23,8 +24,6 @@ class PooledPartitions:
 
     def __init__(self, counter: Counter, start: float) -> None:
         self._counter, self._start = counter, start
-        self._last_gaps: tuple[str, list[Gap]] | None = None
-        self._last_shown: tuple[list[list[int]], list[Partition]] | None = None
 
     @cached_property
     def tested(self) -> list[Partition]:
@@ -46,11 +45,10 @@ class PooledPartitions:
         columns = (_with_longer_periods(column, repeats) for column in dataset.subgroups)
         return [(column, _sizes(column, repeats)) for column in columns]
 
+    @cached_last_call
     def wide_gaps(self, threshold: float) -> list[Gap]:
-        """Return the wide gaps among the `tested` subgroups. The last result is kept."""
-        if self._last_gaps is None or self._last_gaps[0] != repr(threshold):
-            self._last_gaps = repr(threshold), wide_gaps(self.tested, threshold)
-        return self._last_gaps[1]
+        """Return the wide gaps among the `tested` subgroups."""
+        return wide_gaps(self.tested, threshold)
 
     def shown(self, threshold: float) -> list[Partition]:
         """Keep up to `MAX_SHOWN` subgroups a column, among them all that a finding names.
@@ -64,9 +62,11 @@ class PooledPartitions:
             sorted(list(dict.fromkeys([*_codes_in(partition, named), *codes]))[:MAX_SHOWN])
             for partition, codes in zip(self.tested, by_priority, strict=True)
         ]
-        if self._last_shown is None or self._last_shown[0] != kept:
-            self._last_shown = kept, list(map(_with_only, self.tested, kept))
-        return self._last_shown[1]
+        return self._keeping(kept)
+
+    @cached_last_call
+    def _keeping(self, kept: list[list[int]]) -> list[Partition]:
+        return list(map(_with_only, self.tested, kept))
 
     @cached_property
     def _by_priority(self) -> list[list[int]]:
@@ -80,6 +80,7 @@ class PooledPartitions:
 
 
 def _is_small(sizes: Floats) -> Mask:
+    """Mark the subgroups that have too few rows to be named or tested."""
     is_small = sizes < MIN_ROWS
     is_small[-2] = True  # the subgroups that were pooled on reading
     return is_small
@@ -116,7 +117,7 @@ def _with_longer_periods(column: Subgroups, repeats: Floats | None) -> Subgroups
 
 
 def _sizes(column: Subgroups, repeats: Floats | None) -> Floats:
-    """Count the rows of each subgroup. The last two are OTHER and the gap."""
+    """Count the rows of each subgroup. The last two are OTHER and the missing values."""
     return np.bincount(column.codes, repeats, len(column.values)).astype(np.float64).round(6)
 
 
@@ -132,6 +133,7 @@ def _codes_in(partition: Partition, gaps: Sequence[Gap]) -> list[int]:
 
 
 def _with_only(partition: Partition, kept: list[int]) -> Partition:
+    """Pool every subgroup whose code is not `kept`, if there are too many to show."""
     if not _has_too_many(partition):
         return partition
     column = partition.column

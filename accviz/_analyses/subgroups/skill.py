@@ -14,12 +14,8 @@ from accviz._data.tally import ratio
 from accviz._metrics.score_metrics import ScoreStatistics, areas
 from accviz._metrics.table import Metrics
 from accviz._stats import design_of
-from accviz._stats.intervals import (
-    Estimate,
-)
-from accviz._stats.mover import (
-    mean_proportion_interval,
-)
+from accviz._stats.intervals import Estimate
+from accviz._stats.mover import mean_proportion_interval
 
 # ROC AUC is worked out for each class in each period, which past this many classes takes too long.
 MAX_RANKED_CLASSES = 100
@@ -77,15 +73,11 @@ def _mean_recall(metrics: Metrics, classes: Integers) -> Estimate:
 def _mean_area(study: Study, period: Subgroup, classes: Integers, factors: Floats) -> Estimate:
     """Average each class's ROC AUC against the rest, whose classes are weighed by `factors`."""
     whole, part = study.dataset, period.counter.dataset
-    scores = whole.require_scores("ROC AUC")
-    if isinstance(scores.detail, ScoreMatrix):
-        weights, by = part.row_tally, factors[part.true]
-        detail = replace(scores.detail, values=scores.detail.values[period.rows])
-        part = replace(
-            part,
-            scores=replace(part.require_scores("ROC AUC"), detail=detail),
-            weights=weights.times(by),
-        )
+    detail = whole.require_scores("ROC AUC").detail
+    if isinstance(detail, ScoreMatrix):
+        detail = replace(detail, values=detail.values[period.rows])
+        scores = replace(part.require_scores("ROC AUC"), detail=detail)
+        part = replace(part, scores=scores, weights=part.row_tally.times(factors[part.true]))
     estimates = [
         areas(design_of(part), BinaryCounter(one_vs_rest(part, int(i))).ranking) for i in classes
     ]

@@ -4,6 +4,7 @@ import numbers
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -260,17 +261,14 @@ def _guaranteed_threshold(
     if not 0.5 <= level < 1:
         cure = "Pass 0.5 or more and under 1, as 0.95."
         raise InputError("confidence_level", f"is {level:g}.", cure)
-    (cut,) = guarantees.guaranteed_cuts(
-        study.design, study.ranking, name, np.array([minimum]), level
-    )
+    cuts_for = partial(guarantees.guaranteed_cuts, study.design, study.ranking, name)
+    (cut,) = cuts_for(np.array([minimum]), level)
     if not np.isnan(cut):
         return threshold_at(study, float(cut))
 
     lesser = np.arange(1, 1000) / 1000  # to find, to three decimals, what can be guaranteed
     lesser = lesser[lesser < minimum]
-    provable = lesser[
-        ~np.isnan(guarantees.guaranteed_cuts(study.design, study.ranking, name, lesser, level))
-    ]
+    provable = lesser[~np.isnan(cuts_for(lesser, level))]
     best = f"The most they can promise is {provable[-1]:g}" if len(provable) else "They are too few"
     asked = Keyword(name), f"{minimum:g} with ", Keyword("confidence_level"), f"{level:g}"
     cause = "These rows cannot promise ", asked, f". {best}."

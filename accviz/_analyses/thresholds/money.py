@@ -23,22 +23,10 @@ from accviz._inputs.columns.prices import (
     rows_of_true_class,
 )
 from accviz._metrics.table import Metrics
-from accviz._stats.intervals import (
-    Estimate,
-    abc_interval,
-)
+from accviz._stats.intervals import Estimate, abc_interval
 from accviz._stats.variance import Stratum
 
 PriceList = Mapping[str, Price]  # by cell
-
-
-def gains_of_flagging(prices: Prices, dataset: Dataset) -> Floats:
-    """Return how much less each row costs, times its weight, if it is flagged than if it is not."""
-    price = prices.of_cell
-    gains = np.where(
-        rows_of_true_class("tp", dataset), price["fn"] - price["tp"], price["tn"] - price["fp"]
-    )
-    return np.asarray(gains * dataset.row_weights)
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,13 @@ from collections.abc import Callable
 import numpy as np
 
 from accviz._analyses.study import Study
-from accviz._analyses.thresholds.money import gains_of_flagging
 from accviz._arrays import Floats, chunks
 from accviz._counts.binary import BinaryCounter
 from accviz._counts.multilabel import MultilabelCounter
 from accviz._counts.ranking import Ranking
 from accviz._data.tally import TOLERANCE, share
 from accviz._errors import InputError
-from accviz._inputs.columns.prices import Prices
+from accviz._inputs.columns.prices import Prices, rows_of_true_class
 from accviz._metrics.label_averages import average_at_cuts
 from accviz._metrics.table import Metrics
 from accviz._text.wording import exact, percent
@@ -52,7 +51,8 @@ def least_cost(counter: BinaryCounter, prices: Prices, near: float) -> float | N
 
         return _maximise(counter, objective, near)
     cuts, cut_of_row = np.unique(counter.scores.values, return_inverse=True)
-    gains = np.bincount(cut_of_row, gains_of_flagging(prices, counter.dataset))
+    gain_if_flagged = np.where(rows_of_true_class("tp", counter.dataset), miss, -alarm)
+    gains = np.bincount(cut_of_row, gain_if_flagged * counter.dataset.row_weights)
     savings = np.append(np.cumsum(gains[::-1])[::-1], 0) / (np.abs(gains).sum() or 1)
     return _nearest_best(np.append(cuts.astype(np.float64), np.inf), savings, near)
 

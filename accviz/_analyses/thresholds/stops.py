@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from accviz._analyses.baseline import BaselineComparison
+from accviz._analyses.caching import cached_method
 from accviz._analyses.study import NO_THRESHOLD, Study
 from accviz._analyses.thresholds.axes import Axis, choose_axes
 from accviz._analyses.thresholds.goals import ChosenGoal, Goal, best_threshold, threshold_at
@@ -77,10 +78,7 @@ class Stops:
     """Where a study's slider can go. Each result is computed on first use, and cached."""
 
     study: Study
-    _best: dict[str, OperatingPoint | None] = field(default_factory=dict, repr=False)
-    _rounded: dict[str, OperatingPoint | None] = field(default_factory=dict, repr=False)
     _out_of_fold: dict[str, Figures] = field(default_factory=dict, repr=False)
-    _by_label: dict[str, list[tuple[Figures, Figures]]] = field(default_factory=dict, repr=False)
 
     @cached_property
     def axes(self) -> tuple[Axis, ...]:
@@ -92,22 +90,20 @@ class Stops:
         """The best threshold for each metric that the curve marks."""
         return {name: top.threshold for name in self.study.task.optima if (top := self.best(name))}
 
+    @cached_method
     def best(self, metric: str) -> OperatingPoint | None:
         """Return the point that maximises a metric, or None if there is no threshold to choose."""
-        if metric not in self._best:
-            study, self._best[metric] = self.study, None
-            can_choose = study.has_slider and not study.task.defers
-            if can_choose and all(part.total.weight for part in study.ranking.parts):
-                threshold = best_threshold(study, Goal(maximize=metric))
-                self._best[metric] = OperatingPoint.at(study, threshold)
-        return self._best[metric]
+        study = self.study
+        can_choose = study.has_slider and not study.task.defers
+        if can_choose and all(part.total.weight for part in study.ranking.parts):
+            return OperatingPoint.at(study, best_threshold(study, Goal(maximize=metric)))
+        return None
 
+    @cached_method
     def rounded_best(self, metric: str) -> OperatingPoint | None:
         """Return the point to recommend: the shortest decimal that is as good as the best."""
-        if metric not in self._rounded:
-            best = self.best(metric)
-            self._rounded[metric] = best and _shortest_as_good(self.study, metric, best)
-        return self._rounded[metric]
+        best = self.best(metric)
+        return best and _shortest_as_good(self.study, metric, best)
 
     def out_of_fold(self, goals: Sequence[ChosenGoal]) -> list[Figures]:
         """Return each goal's figures when its choice of threshold is cross-validated."""
@@ -116,11 +112,10 @@ class Stops:
             self._out_of_fold.update(zip(new, figures, strict=True))
         return [self._out_of_fold[repr(goal)] for goal in goals]
 
+    @cached_method
     def out_of_fold_by_label(self, goal: ChosenGoal) -> list[tuple[Figures, Figures]]:
         """Return the labels' in-sample and out-of-fold figures, under a per-label goal."""
-        if repr(goal) not in self._by_label:
-            self._by_label[repr(goal)] = out_of_fold_by_label(self.study, goal)
-        return self._by_label[repr(goal)]
+        return out_of_fold_by_label(self.study, goal)
 
     @cached_property
     def guaranteed(self) -> dict[str, list[tuple[float, float | None]]]:
