@@ -58,7 +58,9 @@ def read_flags(arguments: Sequence[str] | None) -> Namespace:
     if flags.command == "report" and not (flags.pred or flags.score):
         raise UsageError("There is nothing to judge. Name a column with --pred or --score.")
     _check_files(flags)
-    flags.decimal = _decimal_mark(flags.decimal, flags.thousands)
+    if flags.decimal and flags.decimal == flags.thousands:
+        raise UsageError(f"--decimal and --thousands are both {flags.decimal!r}. Leave one out.")
+    flags.decimal = flags.decimal or OTHER_MARK.get(flags.thousands)
     if flags.require:
         read_requirements(flags.require, flags.on)
     for name in flags.output:
@@ -89,13 +91,6 @@ def _check_files(flags: Namespace) -> None:
         raise UsageError(f"{flags.true!r} is named as the truth and as a score. Name two columns.")
     if flags.stream and list(map(format_of, flags.files)) != ["Parquet"]:
         raise UsageError("--stream counts one Parquet file or folder. Leave it out.")
-
-
-def _decimal_mark(decimal: str | None, thousands: str | None) -> str | None:
-    """Return `--decimal`, or else the mark that `--thousands` leaves for it, if any."""
-    if decimal is not None and decimal == thousands:
-        raise UsageError(f"--decimal and --thousands are both {decimal!r}. Leave one out.")
-    return decimal or OTHER_MARK.get(thousands or "")
 
 
 def _parser() -> _Parser:

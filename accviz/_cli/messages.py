@@ -4,6 +4,9 @@ import re
 import shlex
 import warnings
 from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
 
 from accviz._analyses.thresholds.goals import METRIC_OPTIMISED_BY
 from accviz._inputs.columns.prices import CELLS
@@ -17,6 +20,13 @@ class UsageError(Exception):
 def warn(message: str) -> None:
     """Issue a warning, which the command prints on standard error when it ends."""
     warnings.warn(message, stacklevel=2)
+
+
+def require_package(module: str, purpose: str, extra: str) -> Any:
+    """Import and return a module, or raise an error that names the extra which installs it."""
+    if not find_spec(package := module.partition(".")[0]):
+        raise UsageError(f"{purpose} needs {package}. Run: pip install 'accviz[{extra}]'")
+    return import_module(module)
 
 
 GOAL_KEYS = (

@@ -77,12 +77,12 @@ def drop_non_data_rows(
         left_out["totals"] += _subtotals(leading, labels)
     is_data = np.ones(len(frame), bool)
     for kind, positions in left_out.items():
-        if numbers := [str(number) for number in frame.index[sorted(set(positions))]]:
-            if len(numbers) == 1:
-                warn(f"Row {numbers[0]} holds {kind}, and is left out.")
-            else:
-                warn(f"Rows {in_words(numbers)} hold {kind}, and are left out.")
-            is_data[positions] = False
+        numbers = [str(number) for number in frame.index[sorted(set(positions))]]
+        if len(numbers) == 1:
+            warn(f"Row {numbers[0]} holds {kind}, and is left out.")
+        elif numbers:
+            warn(f"Rows {in_words(numbers)} hold {kind}, and are left out.")
+        is_data[positions] = False
     return frame if is_data.all() else frame[is_data]
 
 
@@ -127,13 +127,15 @@ def _are_sums(frame: pd.DataFrame, labels: Column | None) -> bool:
     """Tell whether the last row holds the sum of some column, as `df.sum()` would write."""
     if labels is not None and labels.nunique() >= len(frame) - 1:
         return False  # every label is unique, and class 3 is no sum of 0, 1 and 2
-    matches = []
+    if labels is None and len(frame) <= MAX_FOOTERS:
+        return False
     for column in (frame[name] for name in frame.columns):
         if is_number(str(column.iloc[-1])):
             *above, last = loosely_as_numbers(column)
             is_sum = np.isclose(np.nansum(above), last, rtol=SUM_TOLERANCE, atol=0)
-            matches.append(bool(is_sum) and last > 2 * np.nanmax(above, initial=0))
-    return any(matches) and (labels is not None or len(frame) > MAX_FOOTERS)
+            if is_sum and last > 2 * np.nanmax(above, initial=0):
+                return True
+    return False
 
 
 def _subtotals(leading: pd.DataFrame, labels: Column) -> list[int]:

@@ -36,8 +36,7 @@ def read(flags: Namespace) -> Callable[[], Report | Comparison]:
         label_columns = _models_with_labels(tables, flags)
         frame = convert_types(tables, flags, label_columns)
         return partial(_comparison, frame, flags, label_columns)
-    frame = convert_types(tables, flags, [flags.pred] if flags.pred else [])
-    return partial(_single_report, frame, flags)
+    return partial(_single_report, convert_types(tables, flags), flags)
 
 
 def _scan_for_streaming(flags: Namespace) -> Any:
@@ -45,7 +44,7 @@ def _scan_for_streaming(flags: Namespace) -> Any:
     (file,), wanted = flags.files, WantedColumns.of(flags)
     with explaining_failure(file, flags):
         lazy, first_rows = scan_parquet(file, wanted)
-    typed = convert_types([first_rows], flags, [flags.pred] if flags.pred else [])
+    typed = convert_types([first_rows], flags)
     for name in flags.by:
         stored = pd.api.types.infer_dtype(first_rows.frame[name])
         are_read_as_dates = typed[name].dtype.kind == "M" and not stored.startswith("date")
@@ -136,7 +135,8 @@ def _report(
     frame: Any, flags: Namespace, predicted: str | None, scores: Sequence[str], **options: Any
 ) -> Report:
     """Call `Report.from_frame` for one model, with the flags' labels typed as the file's are."""
-    labels = _first_labels(frame, flags.true)
+    distinct = nw.from_native(frame).lazy().select(flags.true).drop_nulls().unique()
+    labels = distinct.head(SAMPLED_LABELS).collect()[flags.true].to_list()
     is_text = any(isinstance(label, str) for label in labels) or not labels
     as_in_file = str if is_text else as_label
     labels = [label for label in labels if str(label) not in flags.ignore]
@@ -164,14 +164,6 @@ def _report(
         **{name: getattr(flags, name) for name in ("score_kind", "missing", "prevalence", "title")},
         **options,
     )
-
-
-def _first_labels(frame: Any, true: str) -> list[Any]:
-    """Return up to `SAMPLED_LABELS` distinct true labels, of a DataFrame or a lazy frame."""
-    if isinstance(frame, pd.DataFrame):
-        return list(frame[true].dropna().drop_duplicates().iloc[:SAMPLED_LABELS].tolist())
-    distinct = nw.from_native(frame).select(true).drop_nulls().unique().head(SAMPLED_LABELS)
-    return list(distinct.collect()[true].to_list())
 
 
 def _positive_class(labels: Sequence[Any], flags: Namespace, positive: Any) -> Any:

@@ -30,21 +30,22 @@ _FRACTION = re.compile(r"-?0?[.,]\d+")
 
 
 def convert_types(
-    tables: Sequence[FileTable], flags: Namespace, labels: Sequence[str]
+    tables: Sequence[FileTable], flags: Namespace, label_models: Sequence[str] = ()
 ) -> pd.DataFrame:
     """Return the tables' columns as one frame, each with the type that its flag calls for.
 
-    The truth and the predicted `labels` become labels. Scores, weights and prices become numbers.
-    The type of a column of `--by` or `--features` is inferred.
+    The truth, `--pred` and the `--model` columns in `label_models` become labels. Scores, weights
+    and prices become numbers. The type of a column of `--by` or `--features` is inferred.
     """
     flag_of, date_format = WantedColumns.of(flags).flag_of, flags.date_format
     cells = {str(name): column for table in tables for name, column in table.frame.items()}
+    labels = [flags.pred] if flags.pred else label_models
     typed = _read_labels({name: cells[name] for name in (flags.true, *labels)}, flags)
     for table in tables:
         names = [name for name in table.frame.columns if name not in typed]
         # A version such as 3.1 among the subgroups says nothing of how amounts are written.
         numeric = {name: cells[name] for name in names if flag_of[name] not in _NON_NUMERIC_FLAGS}
-        numbers = NumberFormat.of(numeric.values(), flags.decimal, table.has_semicolons)
+        numbers = NumberFormat(numeric.values(), flags.decimal, table.has_semicolons)
         for name in names:
             column, flag = cells[name], flag_of[name]
             if name in numeric:
@@ -66,7 +67,7 @@ def labels_in(column: Column, flags: Namespace) -> set[object] | None:
     """Return the distinct labels that a column would hold, or None if it holds lists."""
     if is_nested(column):
         return None
-    texts = label_text(column, flags.classes, flags.ignore, is_truth=True)
+    texts = label_text(column, flags, is_truth=True)
     return set(map(as_label, texts.dropna().unique()))
 
 
@@ -80,7 +81,7 @@ def _read_labels(columns: dict[str, Column], flags: Namespace) -> dict[str, Colu
                 "Multilabel reports need Python."
             )
     texts = {
-        name: label_text(column, flags.classes, flags.ignore, is_truth=name == flags.true)
+        name: label_text(column, flags, is_truth=name == flags.true)
         for name, column in columns.items()
     }
     true = texts[flags.true]
@@ -118,14 +119,14 @@ def _as_numbers(column: Column, flag: str, numbers: NumberFormat) -> Column:
     if flag in _SCORE_FLAGS and text.lstrip().startswith(("[", "{")):
         with suppress(ValueError, SyntaxError, TypeError):
             return as_text(column).map(_as_scores, na_action="ignore")
-    cure = "Write a number there, or leave the cell empty."
+    fault, cure = "is not a number", "Write a number there, or leave the cell empty."
     if is_number(text):
+        fault = "is not written as the other numbers are"
         cure = "Write all of its numbers with one decimal mark and one unit."
     elif pd.isna(values).all() and flag == "--score":
         cure = "Predicted labels go in --pred."
     elif pd.isna(values).all() and flag == "--model":
         cure = "Predicted labels must be spelt as in --true."
-    fault = "is not written as the other numbers are" if is_number(text) else "is not a number"
     raise UsageError(f"{subject} holds {text!r}, which {fault}. {cure}")
 
 

@@ -116,7 +116,7 @@ def _dates_or_text(texts: Column) -> Column:
     """Return text as dates if the library would read it so for `by=`, and otherwise unchanged."""
     codes, distinct = pd.factorize(texts)
     with suppress(InputError):
-        sizes = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:]
+        sizes = np.bincount(codes[codes >= 0])
         if len(distinct) and (dates := read_dates(texts.name, distinct, sizes)) is not None:
             return date_formats.expand_to_rows(dates, codes, texts)
     return texts

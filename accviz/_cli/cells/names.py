@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from argparse import Namespace
 from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
@@ -63,23 +64,21 @@ def as_label(text: str) -> object:
     return _BOOLEANS.get(text.lower(), text)
 
 
-def label_text(
-    column: Column, classes: Sequence[str], ignored: Sequence[str], is_truth: bool = False
-) -> Column:
+def label_text(column: Column, flags: Namespace, is_truth: bool) -> Column:
     """Return labels as text, deciding whether words such as NA are missing values.
 
-    Such a word is missing if there are `classes` and they lack it, or if it is among true labels
+    Such a word is missing if `--classes` is given and lacks it, or if it is among true labels
     that are numbers. From a model it may be an answer, which then counts as an error.
     """
     texts = as_text(column)
     distinct = texts.dropna().unique()
-    listed = (*classes, *ignored)
+    listed = (*flags.classes, *flags.ignore)
     missing = [text for text in distinct if text.lower() in _MISSING_WORDS and text not in listed]
     if not missing:
         return texts
     others = {as_label(text) for text in distinct if text not in missing}
     are_numbers = len(others) > 1 and not any(isinstance(label, str) for label in others)
-    return texts.mask(texts.isin(missing)) if classes or (is_truth and are_numbers) else texts
+    return texts.mask(texts.isin(missing)) if flags.classes or (is_truth and are_numbers) else texts
 
 
 def as_labels(texts: Sequence[Column]) -> list[Column]:

@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -54,9 +53,10 @@ def is_missing(text: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def is_number(text: str) -> bool:
-    """Tell whether a text is a number under either decimal mark, with no word beside it."""
+    """Tell whether a text is a number under either decimal mark, with at most a % or a currency."""
     readings = (_parse_number(text, mark) for mark in OTHER_MARK)
-    return any(not math.isnan(value) and _is_symbol(unit) for value, unit in readings)
+    units = (unit for value, unit in readings if not math.isnan(value))
+    return any(unit in ("", "%") or _PLAIN_MONEY.fullmatch(unit) for unit in units)
 
 
 def loosely_as_numbers(column: Column) -> Floats:
@@ -76,19 +76,19 @@ def detect_decimal_mark(texts: Iterable[object]) -> str | None:
     return None
 
 
-@dataclass(frozen=True)
 class NumberFormat:
-    """What is known of a file's decimal mark, for a column that does not show its own."""
+    """What is known of a file's decimal mark, for a column that does not show its own.
 
-    declared: str | None  # by --decimal, or as the opposite of --thousands
-    detected: frozenset[str]  # in the file's columns of numbers
-    has_semicolons: bool
+    `columns` are the file's columns of numbers. A mark is `declared` by `--decimal`, or as the
+    opposite of `--thousands`.
+    """
 
-    @classmethod
-    def of(cls, columns: Iterable[Column], mark: str | None, semicolons: bool) -> "NumberFormat":
-        """Detect the decimal marks of a file's numeric `columns`. `mark` is any declared one."""
-        detected = (detect_decimal_mark(column.iloc[:SAMPLED_CELLS]) for column in columns)
-        return cls(mark, frozenset(filter(None, detected)), has_semicolons=semicolons)
+    def __init__(
+        self, columns: Iterable[Column], declared: str | None, has_semicolons: bool
+    ) -> None:
+        marks = {detect_decimal_mark(column.iloc[:SAMPLED_CELLS]) for column in columns}
+        self.declared, self.detected = declared, marks - {None}
+        self.usual = "," if has_semicolons else "."
 
     def read_column(self, column: Column, subject: str) -> tuple[Floats, Array, Mask]:
         """Return the numbers, the distinct texts among the cells, and which of those are words.
@@ -132,12 +132,12 @@ class NumberFormat:
         if not marked:
             return "."
         mark = "." if "." in marked[0] else ","
-        other, usual = OTHER_MARK[mark], "," if self.has_semicolons else "."
+        other = OTHER_MARK[mark]
         # Beside 850, a fraction would be hundreds of times smaller, and would not end in a 0.
         n_hundreds = sum(bool(_HUNDREDS.fullmatch(text)) for text in texts)
         has_hundreds = n_hundreds >= MIN_SHARE_OF_HUNDREDS * len(texts)
         ends_in_zero = any(text.endswith("0") for text in marked)
-        likely = self.detected or {usual}
+        likely = self.detected or {self.usual}
         if self.detected == {other} or (has_hundreds and (ends_in_zero or likely == {other})):
             return other
         if not n_hundreds and likely == {mark}:
@@ -157,11 +157,6 @@ def _can_drop_units(units: dict[int, str], numbers: Floats) -> bool:
     is_on_all = not np.nan_to_num(np.delete(numbers, list(units))).any()
     is_plain = is_on_all and not _MULTIPLIER.fullmatch(unit)
     return not others and (is_plain or bool(_PLAIN_MONEY.fullmatch(unit)))
-
-
-def _is_symbol(unit: str) -> bool:
-    """Tell whether a unit is empty, a percent sign or a currency, and so is not a word."""
-    return unit in ("", "%") or bool(_PLAIN_MONEY.fullmatch(unit))
 
 
 def _parse_number(text: str, mark: str) -> tuple[float, str]:

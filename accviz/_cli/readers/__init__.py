@@ -29,7 +29,7 @@ FORMATS = {
     **dict.fromkeys((".pkl", ".pickle", ".npy", ".npz", ".rds", ".sav", ".dta", ".avro"), "other"),
     **dict.fromkeys((".tar", ".tgz", ".7z", ".zst"), "other"),
 }
-DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
+DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
     ".gzip": gzip.open,
     ".bz2": bz2.open,
@@ -87,8 +87,8 @@ def _open(file: Path, kind: str, stack: ExitStack) -> tuple[IO[bytes], str]:
     In a zip archive, the name of the one file inside can overrule the format `kind`.
     """
     if file.suffix.lower() != ".zip":
-        unpack = DECOMPRESSORS.get(file.suffix.lower())
-        return stack.enter_context(unpack(file) if unpack else file.open("rb")), kind
+        unpack = DECOMPRESSORS.get(file.suffix.lower(), Path.open)
+        return stack.enter_context(unpack(file, "rb")), kind
     archive = stack.enter_context(zipfile.ZipFile(file))
     # macOS adds hidden files, such as "__MACOSX/._test.csv" and ".DS_Store".
     names = [name for name in archive.namelist() if name.rpartition("/")[2][:1] not in ("", ".")]

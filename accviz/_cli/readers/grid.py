@@ -85,8 +85,10 @@ def read_body(names: Sequence[str], rows: Iterator[Row], wanted: WantedColumns) 
     values = np.array(kept, object).reshape(len(numbers), -1)[:, :-1]
     grid = pd.DataFrame(values, np.array(numbers), positions, object)
     grid = _without_repeated_headers(grid, names)
-    copies = {name: [grid[position] for position in matches[name]] for name in matches}
-    columns = {name: wanted.single_copy(name, copies[name]) for name in copies}
+    columns = {
+        name: wanted.single_copy(name, [grid[position] for position in copies])
+        for name, copies in matches.items()
+    }
     return drop_non_data_rows(pd.DataFrame(columns, dtype=object), wanted, grid[leading], first[1])
 
 

@@ -9,10 +9,9 @@ from typing import Any
 import pandas as pd
 
 from accviz._cli.columns import Column, FileTable, WantedColumns
-from accviz._cli.messages import UsageError
+from accviz._cli.messages import UsageError, require_package
 from accviz._cli.non_data_rows import drop_non_data_rows
 from accviz._cli.readers.nested import columns_by_path
-from accviz._cli.readers.packages import require_package
 
 # These formats keep the files of earlier versions of a table, and a log of which ones count.
 _TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}

@@ -12,9 +12,8 @@ from typing import IO, Any
 import pandas as pd
 
 from accviz._cli.columns import FileTable, WantedColumns
-from accviz._cli.messages import UsageError
+from accviz._cli.messages import UsageError, require_package
 from accviz._cli.readers import grid
-from accviz._cli.readers.packages import require_package
 from accviz._errors import listing, suggestion
 
 _MERGED_RANGE = re.compile(rb"""<(?:\w+:)?mergeCell\s[^>]*?ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
