@@ -45,10 +45,10 @@ def open_view(dataset: Dataset, threshold: Any, goal: object) -> View:
         warn_if_odd(study.of_scores, highest, stacklevel=4)
     if study.given_threshold is not None:
         warn_if_odd(study, threshold, stacklevel=4)
-    if goal is None:
-        return View(study)
-    view, chosen = View(study), choose_goal(study, goal, must_be_met=threshold is None)
-    view.pursue(chosen, chosen.threshold if threshold is None else None)
+    view = View(study)
+    if goal is not None:
+        chosen = choose_goal(study, goal, must_be_met=threshold is None)
+        view.pursue(chosen, chosen.threshold if threshold is None else None)
     return view
 
 

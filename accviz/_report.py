@@ -18,7 +18,6 @@ from accviz._analyses.rows.drill_down import Query, require_features
 from accviz._analyses.study import NO_THRESHOLD
 from accviz._analyses.thresholds.goals import Goal, best_threshold, choose_goal
 from accviz._analyses.thresholds.label_goals import choose_for_each_label
-from accviz._analyses.thresholds.stops import Stops
 from accviz._check import CheckResult
 from accviz._data.dataset import Dataset, Subgroups
 from accviz._errors import InputError, check_choice, suggestion
@@ -49,6 +48,7 @@ from accviz._panels.overview import folds as folds_panel
 from accviz._panels.rows import segments as segments_panel
 from accviz._panels.scores import calibration as calibration_panel
 from accviz._panels.scores import threshold as threshold_panel
+from accviz._panels.scores.curves import stops_of_scores
 from accviz._panels.values import class_index
 from accviz._render.html import Snapshot
 from accviz._render.markdown import as_markdown
@@ -245,11 +245,10 @@ class Report:
         >>> report.classification_report()["recall"].tolist()
         [1.0, 0.5]
         """
-        arguments, opening = _split_options(
+        arguments, (threshold, goal) = _split_options(
             options, y_true=y_true, y_pred=y_pred, y_score=y_score,
             sample_weight=sample_weight, counts=counts, features=features, groups=groups, by=by,
         )  # fmt: skip
-        threshold, goal = opening
         dataset = read_frame(frame, arguments)
         return cls._of(open_view(dataset, threshold, with_price_columns(goal, frame, dataset)))
 
@@ -416,8 +415,7 @@ class Report:
         study = self._view.study.of_scores
         study.slider("threshold_curve")
         if thresholds is None:
-            stops = self._view.stops if study is self._view.study else Stops(study)
-            return threshold_panel.dataframe(study, stops.thresholds)
+            return threshold_panel.dataframe(study, stops_of_scores(self._view.sweep()))
         refuse_ambiguous_positive(study.dataset, "thresholds")
         return threshold_panel.dataframe(study, read_thresholds(thresholds))
 

@@ -21,7 +21,7 @@ from accviz._text.phrases import PYTHON, Interface
 
 
 class State(NamedTuple):
-    """All that a page shows of what can change."""
+    """The settings that a reader can change, and that a page reflects."""
 
     threshold: float | None  # None where there is no slider
     goal: ChosenGoal | None
@@ -104,7 +104,10 @@ class View:
         self._precomputed = None
 
     def on_release(self, with_examples: bool = False) -> OnRelease:
-        """Return the page's data that depends on this threshold, with any spare stops."""
+        """Return the page's data that depends on the current threshold.
+
+        If that threshold or the goal's is none of the slider's stops, it is added as a spare stop.
+        """
         chosen, spares = panels.on_release(self._at_all_stops(), with_examples), []
         for threshold in dict.fromkeys(
             [self.state.threshold, self.goal.threshold if self.goal else None]

@@ -53,8 +53,8 @@ def gain_of(pair: Pair, metric: str) -> tuple[str, str, str, str]:
 
     `low` and `high` are the ends of the gain's 95% interval. The unit is " points" or "".
     """
-    sign, change = PairedComparison.direction(metric), pair.difference
-    gain, *ends = (sign * float(number) for number in (change.value, change.low, change.high))
+    sign = PairedComparison.direction(metric)
+    gain, *ends = (sign * float(number) for number in pair.difference.parts)
     if METRICS[metric].is_bounded:  # a wide interval can exceed the largest possible difference
         widest = 1 if _is_percentage(metric) else 2
         ends = [min(max(end, -widest), widest) for end in ends]
@@ -213,6 +213,6 @@ def _against_baseline(comparison: PairedComparison) -> tuple[str, str]:
 def _shows_skill(model: ComparedModel) -> bool:
     """Return whether the 95% interval of ROC AUC, or of balanced accuracy, lies above chance."""
     sweep = model.sweep
-    if sweep.study.scores_rank or not sweep.has("balanced_accuracy"):
-        return sweep.study.scores_rank
-    return bool(sweep.metrics["adjusted_balanced_accuracy"].low[0] > 0)
+    return sweep.study.scores_rank or (
+        sweep.has("balanced_accuracy") and sweep.metrics["adjusted_balanced_accuracy"].low[0] > 0
+    )

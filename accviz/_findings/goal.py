@@ -117,10 +117,9 @@ def _judge_workload(sweep: ThresholdSweep, goal: ChosenGoal) -> Remark:
 
 def _metric_fields(sweep: ThresholdSweep, metric: str, places: int | None = None) -> dict[str, str]:
     """Return the text for a phrase's fields {metric}, {value}, {low} and {high}."""
-    estimate = sweep.metrics[metric][0]
     places = sweep.places(0) if places is None else places
-    numbers = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
-    fields = {name: format_metric(metric, float(numbers[name]), places) for name in numbers}
+    numbers = zip(("value", "low", "high"), sweep.metrics[metric][0].parts, strict=True)
+    fields = {name: format_metric(metric, float(number), places) for name, number in numbers}
     return fields | {"metric": in_sentence(sweep.task.title(metric))}
 
 
@@ -192,8 +191,7 @@ def _judge_cost(sweep: ThresholdSweep, goal: ChosenGoal) -> Remark:
     assert goal.threshold is not None
     at_best = CostTotals(sweep.study.metrics(goal.threshold), costs.prices).saving.value[0]
     baseline_flags, baseline = costs.baseline
-    estimate = costs.saving.value[0], costs.saving.low[0], costs.saving.high[0]
-    totals = [*estimate, at_best, baseline, costs.cost.value[0]]
+    totals = np.array([*costs.saving[0].parts, at_best, baseline, costs.cost.value[0]])
     saving, low, high, best_saving, baseline, cost = shown_money(costs, totals).tolist()
     fields = dict(zip(("saving", "low", "high"), format_money([saving, low, high], 2), strict=True))
     sign = -1 if cost < 0 and baseline <= 0 else 1  # negative costs are worded as gains

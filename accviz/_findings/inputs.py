@@ -21,7 +21,7 @@ _AGREE_FIRST = "First make the labels agree."
 _CHECK_COLUMNS = "Check that each column of ", _Y_SCORE, " is the right class’s."
 
 
-def input_warning(headline: str, detail: str = "", how: Phrase = "") -> Remark:
+def input_warning(headline: str, detail: str, how: Phrase = "") -> Remark:
     """Return a warning of an input mistake. It stays the verdict even under a goal."""
     return Remark("warning", headline, detail, how=how, under_goal="leads")
 

@@ -10,9 +10,7 @@ from accviz._data.tally import TOLERANCE, n_clusters
 from accviz._findings.inputs import input_fix_first
 from accviz._findings.rounding import binary_totals, round_weight_sums
 from accviz._metrics.table import METRICS
-from accviz._stats.significance import (
-    homogeneity_p_value,
-)
+from accviz._stats.significance import homogeneity_p_value
 from accviz._stats.variance import kish_size
 from accviz._text.phrases import InPython, Keyword, Phrase
 from accviz._text.wording import (
@@ -40,7 +38,7 @@ EFFECTIVE_SHARE = 0.5
 
 
 def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
-    """There are too few rows, overall or in a class."""
+    """Note that there are too few rows, overall or in a class."""
     accuracy = sweep.metrics["accuracy"]
     low, high = accuracy.low[stop], accuracy.high[stop]
     noun = "accepted row" if sweep.defers_any(stop) else "row"
@@ -68,7 +66,7 @@ def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
 
 
 def more_rows(sweep: ThresholdSweep) -> tuple[str, Phrase]:
-    """Say what would narrow the intervals, and how Python can help."""
+    """Return advice on what would narrow the intervals, and any `how` that goes with it."""
     dataset = sweep.dataset
     advice = f"Judge more {'rows' if dataset.n_groups is None else 'groups'}."
     how = InPython(
@@ -78,7 +76,7 @@ def more_rows(sweep: ThresholdSweep) -> tuple[str, Phrase]:
 
 
 def few_groups(study: Study) -> Remark | None:
-    """There are too few groups, overall or with some class."""
+    """Note that there are too few groups, overall or with some class."""
     dataset = study.dataset
     if dataset.groups is None:
         return None
@@ -103,7 +101,7 @@ def few_groups(study: Study) -> Remark | None:
 
 
 def repeated_ids(study: Study) -> Remark | None:
-    """A feature looks like it names groups, and the rows were taken as independent."""
+    """Note that a feature seems to name groups, though the rows were taken as independent."""
     dataset = study.dataset
     if dataset.groups is not None or dataset.rows is None or dataset.rows.features is None:
         return None
@@ -121,7 +119,7 @@ def repeated_ids(study: Study) -> Remark | None:
 
 
 def overfit(study: Study) -> Remark | None:
-    """The model does far better on the rows that it trained on."""
+    """Note that the model does far better on the rows that it trained on."""
     if (folds := study.dataset.origin.folds) is None:
         return None
     means = folds.mean().dropna()
@@ -139,7 +137,7 @@ def overfit(study: Study) -> Remark | None:
 
 
 def unstable_folds(study: Study) -> Remark | None:
-    """The folds' accuracies differ by more than sampling explains: a test of homogeneity."""
+    """Note that the folds' accuracies differ beyond chance, by a test of homogeneity."""
     folds, sizes = study.dataset.origin.folds, study.dataset.origin.fold_sizes
     if folds is None or sizes is None:
         return None
@@ -165,7 +163,7 @@ def unstable_folds(study: Study) -> Remark | None:
 
 
 def miscalibrated(study: Study) -> Remark | None:
-    """The probabilities do not come true as often as they say."""
+    """Note that the probabilities do not come true as often as they say."""
     calibration = study.calibration
     if calibration is None or not calibration.is_off:
         return None
@@ -212,7 +210,7 @@ def miscalibrated(study: Study) -> Remark | None:
 
 
 def weak_segment(sweep: ThresholdSweep) -> Remark | None:
-    """Errors gather in one segment at the current threshold: with scores, more than they expect."""
+    """Note the weakest segment at the current threshold. With scores, it must be a blind spot."""
     if not sweep.segments or not (sweep.segments[0].blind_to or sweep.dataset.scores is None):
         return None
     segment, how = sweep.segments[0], InPython("Read its rows with report.rows(segment=0).")
@@ -237,7 +235,7 @@ def weak_segment(sweep: ThresholdSweep) -> Remark | None:
 
 
 def blind_spot(sweep: ThresholdSweep, segment: Segment) -> str:
-    """Set a blind spot's errors against those of rows with the same scores."""
+    """Return a clause comparing a blind spot's errors with those of rows with the same scores."""
     evidence = sweep.study.evidence(sweep.current)
     _, errors, expected, _ = evidence.weighed(segment.rows, segment.blind_to)
     if sweep.dataset.weighted:
@@ -255,7 +253,7 @@ def blind_spot(sweep: ThresholdSweep, segment: Segment) -> str:
 
 
 def _weight_at_risk(sweep: ThresholdSweep, segment: Segment) -> float:
-    """Weigh all the rows of the classes that can make a blind spot's kind of error."""
+    """Return the total weight of the classes that can make a blind spot's kind of error."""
     if not sweep.task.has_positive_class:
         return float(sweep.dataset.total.weight)
     positives, negatives = binary_totals(sweep.study)
@@ -263,7 +261,7 @@ def _weight_at_risk(sweep: ThresholdSweep, segment: Segment) -> float:
 
 
 def rows_dropped(study: Study) -> Remark | None:
-    """Rows with gaps were left out."""
+    """Note that rows with a missing value were left out."""
     dropped = study.dataset.origin.dropped
     if not dropped:
         return None
@@ -277,7 +275,7 @@ def rows_dropped(study: Study) -> Remark | None:
 
 
 def few_heavy_weights(study: Study) -> Remark | None:
-    """A few rows carry most of the weight."""
+    """Note that a few rows carry most of the weight."""
     if (weights := study.dataset.given_weights) is None:
         return None
     total = weights.sum()

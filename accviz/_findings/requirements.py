@@ -229,7 +229,7 @@ def _judge_estimate(
     """Judge one estimate. An undefined value fails, and an undefined interval is "unsure"."""
     if METRICS[required.metric].is_of_one_class:
         refuse_if_guessed(sweep.dataset, "requirement", repr(required.text))
-    value, low, high = float(estimate.value), float(estimate.low), float(estimate.high)
+    value, low, high = map(float, estimate.parts)
     ends = (value,) if on == "value" or METRICS[required.metric].is_count else (low, high)
     outcome: Outcome = "pass" if all(map(required.is_met_by, ends)) else "unsure"
     if math.isnan(value) or not any(required.is_met_by(end) or math.isnan(end) for end in ends):

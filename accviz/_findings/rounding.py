@@ -5,7 +5,6 @@ row's weight or price.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +13,7 @@ from accviz._analyses.study import Study
 from accviz._analyses.thresholds.money import CostTotals
 from accviz._arrays import Floats
 from accviz._inputs.columns.prices import OF_NEGATIVES, OF_POSITIVES
-from accviz._metrics.table import METRICS, Metrics
+from accviz._metrics.table import METRICS
 from accviz._text.wording import SIGNIFICANT_DIGITS, significant
 
 # The decimals of a share: enough for a percentage to one decimal. More would undo the rounding.
@@ -47,49 +46,10 @@ def class_totals(study: Study) -> Floats:
     return np.asarray(study.undeferred.confusion.support.weight[:, 0])
 
 
-def rounded_errors(study: Study, metrics: Metrics) -> tuple[Floats, Floats]:
-    """Return the rounded weights of the false negatives and the false positives in `metrics`."""
-    positives, negatives = binary_totals(study)
-    misses, alarms = (metrics.binary[cell].weight for cell in ("fn", "fp"))
-    return round_weight_sums(study, misses, positives), round_weight_sums(study, alarms, negatives)
-
-
 def binary_totals(study: Study) -> tuple[float, float]:
     """Return the total weight of the positives and of the negatives."""
     cells = {name: tally.weight[0] for name, tally in study.undeferred.binary.items()}
     return float(cells["tp"] + cells["fn"]), float(cells["fp"] + cells["tn"])
-
-
-@dataclass(frozen=True)
-class PricedErrors:
-    """The errors at each stop, and the class totals, which the page multiplies by typed prices.
-
-    Without weights these are counts of rows, and `unit` is None. With weights, a high price would
-    magnify an error from rounding to a fixed step. So they are then shares of the smaller class, to
-    three significant digits, and `unit` is the size of that class in rows of average weight.
-    """
-
-    misses: Floats
-    false_alarms: Floats
-    positives: float
-    negatives: float
-    unit: float | None
-
-    @classmethod
-    def of(cls, study: Study, metrics: Metrics) -> "PricedErrors":
-        """Return the errors in the metrics of a binary task."""
-        misses, alarms = (metrics.binary[cell].weight for cell in ("fn", "fp"))
-        positives, negatives = binary_totals(study)
-        if not study.dataset.weighted:
-            return cls(misses, alarms, positives, negatives, None)
-        total = positives + negatives
-        unit = max(min(positives, negatives), 1e-9 * total)  # so the page can still encode shares
-        misses, alarms, totals = (
-            np.round([significant(share) for share in np.divide(sums, unit).tolist()], SHARE_PLACES)
-            for sums in (misses, alarms, [positives, negatives])
-        )
-        unit_in_rows = significant(unit * float(study.dataset.total.rows) / total)
-        return cls(misses, alarms, float(totals[0]), float(totals[1]), unit_in_rows)
 
 
 def money_places(costs: CostTotals) -> int:

@@ -8,16 +8,11 @@ from accviz._analyses.subgroups.gaps import WIDE_GAP, Gap, named_gaps
 from accviz._analyses.subgroups.partition import Partition
 from accviz._analyses.subgroups.skill import skill_by_period, skill_metric
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._arrays import Floats
 from accviz._data.dataset import MIN_ROWS
 from accviz._data.tally import TOLERANCE, ratio
 from accviz._metrics.table import Metrics
-from accviz._stats.distributions import (
-    SIGNIFICANCE,
-)
-from accviz._stats.intervals import (
-    Estimate,
-)
+from accviz._stats.distributions import SIGNIFICANCE
+from accviz._stats.intervals import Estimate
 from accviz._text.phrases import InPython, Keyword, Sentences
 from accviz._text.wording import (
     Remark,
@@ -37,7 +32,7 @@ REAL_FALL, NEW_MIX = 0.02, 1.25
 
 
 def subgroups_differ(sweep: ThresholdSweep) -> Remark | None:
-    """At the current threshold, some subgroup fares differently from the other rows."""
+    """Warn if, at the current threshold, some subgroup fares differently from the other rows."""
     if not (wide := sweep.study.partitions.wide_gaps(sweep.current)):
         return None
     named = named_gaps(wide)
@@ -67,7 +62,7 @@ def _in_words(sweep: ThresholdSweep, gap: Gap) -> str:
 
 
 def subgroups_too_small(study: Study) -> Remark | None:
-    """Most rows of some column are in subgroups that are too small to test."""
+    """Warn if most rows of some column are in subgroups that are too small to test."""
     shares = study.partitions.shares_too_small()
     names = [name for name, share in shares.items() if share > 0.5]
     if not names:
@@ -90,17 +85,15 @@ def subgroups_too_small(study: Study) -> Remark | None:
 
 
 def skill_changed(study: Study) -> Remark | None:
-    """ROC AUC or balanced accuracy has fallen over time, by the test of `Changes`."""
+    """Warn if ROC AUC or balanced accuracy has fallen over time, by the test of `Changes`."""
     metric = skill_metric(study)
     for partition in timelines(study):
-        changes = Changes.of(skill_by_period(study, partition)[:, None], _sizes(partition))
+        changes = _changes(partition, skill_by_period(study, partition)[:, None])
         fell = changes.before - changes.during >= REAL_FALL - TOLERANCE
         # Only a fall counts, so the two-sided test may spend twice alpha.
         if found := changes.clearest(fell, 2 * _alpha(study), partition.degrees_of_freedom):
-            before, during = (
-                decimal(skill[found]) if metric == "roc_auc" else percent(skill[found])
-                for skill in (changes.before, changes.during)
-            )
+            write = decimal if metric == "roc_auc" else percent
+            before, during = write(changes.before[found]), write(changes.during[found])
             return Remark(
                 "warning",
                 f"The model does worse {_when(partition, changes, found[0])}: "
@@ -113,12 +106,12 @@ def skill_changed(study: Study) -> Remark | None:
 
 
 def class_mix_changed(study: Study) -> Remark | None:
-    """Over time, the classes' shares have moved."""
+    """Note that some class's share of the rows has changed over time."""
     classes, positive = study.ranked_classes, study.dataset.classes.positive
     for partition in timelines(study):
         counts = partition.by_period(study.undeferred_threshold)
         shares = Estimate.stack([_class_shares(period)[classes, 0] for period in counts])
-        changes = Changes.of(shares, _sizes(partition))
+        changes = _changes(partition, shares)
         odds = changes.during * (1 - changes.before), changes.before * (1 - changes.during)
         moved = np.maximum(*odds) >= NEW_MIX * np.minimum(*odds)
         if found := changes.clearest(moved, _alpha(study), partition.degrees_of_freedom):
@@ -133,14 +126,17 @@ def class_mix_changed(study: Study) -> Remark | None:
 
 
 def moved_at_threshold(sweep: ThresholdSweep) -> str:
-    """Say where recall or its like has moved over time, as when scores drift past a threshold."""
+    """Return a sentence if a gap metric, such as recall, has changed over time, or else "".
+
+    That can happen with no loss of skill, when the scores drift past the threshold.
+    """
     names = sweep.task.gaps
     for partition in timelines(sweep.study):
         counts = partition.by_period(sweep.current)
         figures = Estimate.stack(
             [Estimate.stack([period[n][0] for n in names]) for period in counts]
         )
-        changes = Changes.of(figures, _sizes(partition))
+        changes = _changes(partition, figures)
         moved = np.abs(changes.during - changes.before) >= WIDE_GAP - TOLERANCE
         if found := changes.clearest(moved, _alpha(sweep.study), partition.degrees_of_freedom):
             title = sweep.task.title(names[found[1]])
@@ -159,11 +155,10 @@ def _alpha(study: Study) -> float:
     return SIGNIFICANCE / len(timelines(study))
 
 
-def _sizes(partition: Partition) -> Floats:
-    weights = np.array(
-        [period.counter.dataset.total.weight for period in partition.periods], np.float64
-    )
-    return ratio(weights, weights.sum())
+def _changes(partition: Partition, by_period: Estimate) -> Changes:
+    """Test estimates of shape (periods, figures), with each period counting by its weight."""
+    weights = np.array([period.counter.dataset.total.weight for period in partition.periods], float)
+    return Changes.of(by_period, ratio(weights, weights.sum()))
 
 
 def _moved(partition: Partition, changes: Changes, found: tuple[int, int]) -> str:

@@ -1,6 +1,6 @@
 """How the model does in each subgroup, and in each period."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -59,12 +59,11 @@ def dataframe(sweep: ThresholdSweep, columns: Sequence[Subgroups]) -> pd.DataFra
     return _table(sweep, [Partition(sweep.study.counter, column) for column in columns])
 
 
-def records(sweep: ThresholdSweep) -> list[dict[str, object]] | None:
+def records(sweep: ThresholdSweep) -> list[dict[Hashable, object]] | None:
     """Return the breakdown as records, for the subgroups that a page shows and by their names."""
     if not sweep.partitions:
         return None
-    table = _table(sweep, sweep.partitions, by_name=True)
-    return [dict(zip(table.columns, row, strict=True)) for row in table.itertuples(index=False)]
+    return _table(sweep, sweep.partitions, by_name=True).to_dict("records")
 
 
 def section(sweep: ThresholdSweep) -> Section:
@@ -127,7 +126,7 @@ def text_table(sweep: ThresholdSweep, part: int) -> Section | None:
     columns = [TextColumn(sweep.task.title(name), texts) for name, texts in cells.items()]
     table = Table("", Names(row_names), [TextColumn("Rows", sizes), *columns])
     if part:
-        return Section(f"{TITLE}, continued", "", table, [])
+        return Section(f"{TITLE}, continued", "", table)
     notes = [*_pooling_notes(sweep.partitions), Message(findings.moved_at_threshold(sweep))]
     return Section(f"{TITLE}, with 95% intervals", "", table, notes)
 
@@ -214,7 +213,7 @@ def _values(partition: Partition, names: list[str], threshold: float) -> Floats:
     """Return (value, low, high) in shape (subgroups × metrics, 3), sorted by subgroup first."""
     metrics = partition.own_and_others(threshold)[0]
     stacked = Estimate.stack([partition.estimates(name, metrics)[:, 0] for name in names])
-    return np.column_stack([part.T.ravel() for part in (stacked.value, stacked.low, stacked.high)])
+    return np.column_stack([part.T.ravel() for part in stacked.parts])
 
 
 def _column(

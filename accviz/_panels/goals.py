@@ -30,7 +30,7 @@ from accviz._findings.goal import (
     saving_certainty,
     workload_limit,
 )
-from accviz._findings.rounding import SHARE_PLACES, PricedErrors, money_places, shown_money
+from accviz._findings.rounding import SHARE_PLACES, binary_totals, money_places, shown_money
 from accviz._findings.subgroups import skill_changed
 from accviz._inputs.columns.prices import OF_NEGATIVES, OF_POSITIVES
 from accviz._inputs.labels.positive_class import positive_is_ambiguous
@@ -43,7 +43,7 @@ from accviz._panels.values import (
     weight_places,
 )
 from accviz._text.goal_phrases import PHRASES, WEIGHTED_PHRASES
-from accviz._text.wording import in_sentence, quoted
+from accviz._text.wording import in_sentence, quoted, significant
 
 
 def choices(sweep: ThresholdSweep) -> GoalChoices | None:
@@ -127,15 +127,30 @@ def _metric(sweep: ThresholdSweep, name: str) -> GoalMetric:
 
 
 def _costs(sweep: ThresholdSweep) -> Costs:
-    """Return the misses and false alarms at each stop, which prices typed on the page multiply."""
-    errors = PricedErrors.of(sweep.study, sweep.metrics)
-    places = weight_places(sweep.dataset) if errors.unit is None else SHARE_PLACES
+    """Return the errors at each stop, and the class totals, which typed prices multiply.
+
+    Without weights these are counts of rows, and `unit` is None. With weights, a high price would
+    magnify an error from rounding to a fixed step. So they are then shares of the smaller class, to
+    three significant digits, and `unit` is the size of that class in rows of average weight.
+    """
+    misses, alarms = (sweep.metrics.binary[cell].weight for cell in ("fn", "fp"))
+    positives, negatives = binary_totals(sweep.study)
+    places, unit = weight_places(sweep.dataset), None
+    if sweep.dataset.weighted:
+        total = positives + negatives
+        smaller = max(min(positives, negatives), 1e-9 * total)  # so the page can encode the shares
+        misses, alarms, totals = (
+            np.round(list(map(significant, np.divide(sums, smaller).tolist())), SHARE_PLACES)
+            for sums in (misses, alarms, [positives, negatives])
+        )
+        positives, negatives = totals.tolist()
+        places, unit = SHARE_PLACES, significant(smaller * float(sweep.dataset.total.rows) / total)
     return Costs(
-        misses=NumberSeries(errors.misses, places),
-        false_alarms=NumberSeries(errors.false_alarms, places),
-        positives=errors.positives,
-        negatives=errors.negatives,
-        unit=errors.unit,
+        misses=NumberSeries(misses, places),
+        false_alarms=NumberSeries(alarms, places),
+        positives=positives,
+        negatives=negatives,
+        unit=unit,
         rows=sweep.value("n", 0),
         outcomes=outcome_names(sweep),
         slack=COST_SLACK,

@@ -9,7 +9,6 @@ import numpy as np
 from accviz._analyses.low_confidence import PANEL_SHARES, UnsureRows
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.axes import Axis
-from accviz._arrays import Floats
 from accviz._blocks import Message, Section
 from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.rows import Selection
@@ -18,8 +17,7 @@ from accviz._blocks.slices import Slice, Slices
 from accviz._counts.interface import CONFIDENT
 from accviz._data.tally import TOLERANCE
 from accviz._panels.applicability import NotApplicable, reason_from
-from accviz._panels.values import max_share_places, text_series
-from accviz._stats.intervals import Estimate
+from accviz._panels.values import interval_ends, max_share_places, text_series
 from accviz._text.wording import as_typed, counted, format_money, percent, portion, sentences
 
 TITLE = "Low-confidence rows"
@@ -103,25 +101,19 @@ def _slice(sweep: ThresholdSweep, share: float) -> Slice:
     unsure, wording = sweep.unsure[share], _Wording(sweep, share)
     accuracy = NumberSeries(unsure.accuracy.value, max_share_places(sweep.dataset))
     expected = NumberSeries(unsure.expected, PLACES)
+    # Round down, since 0.8746 rounded to 0.875 would show as 88% beside a sentence with 87%.
+    rest = NumberSeries(np.floor((unsure.rest.value + TOLERANCE) * 10**PLACES) / 10**PLACES, PLACES)
     return Slice(
         share,
         size=text_series(sweep, wording.size),
         rest_size=text_series(sweep, wording.rest_size),
-        accuracy=replace(_dot("Least sure", accuracy, unsure.accuracy), tick=expected),
-        rest=_dot("The other", _rounded_down(unsure.rest.value), unsure.rest),
+        accuracy=Interval(
+            "Least sure", accuracy, *interval_ends(unsure.accuracy, PLACES), tick=expected
+        ),
+        rest=Interval("The other", rest, *interval_ends(unsure.rest, PLACES)),
         messages=[wording.message(has_dots=True), _confident_errors(sweep, unsure)],
         bands=[band(unsure, axis) for axis in sweep.stops.axes],
     )
-
-
-def _dot(title: str, value: NumberSeries, estimate: Estimate) -> Interval:
-    ends = NumberSeries(estimate.low, PLACES), NumberSeries(estimate.high, PLACES)
-    return Interval(title, value, *ends)
-
-
-def _rounded_down(shares: Floats) -> NumberSeries:
-    """Round down, since 0.8746 rounded to 0.875 would show as 88% beside a sentence with 87%."""
-    return NumberSeries(np.floor((shares + TOLERANCE) * 10**PLACES) / 10**PLACES, PLACES)
 
 
 @lru_cache(maxsize=4096)

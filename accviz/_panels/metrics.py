@@ -1,26 +1,30 @@
 """The metrics with their intervals: the main ones for the text, and all for the page."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._arrays import Floats
 from accviz._blocks import Message, Section
 from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries
 from accviz._metrics.table import METRICS
-from accviz._panels.values import as_series, estimate_series, money_series
+from accviz._panels.values import (
+    DECIMALS,
+    as_series,
+    estimate_series,
+    money_series,
+    rounded_as_shown,
+)
 from accviz._text.wording import counted
-
-DECIMALS = 3
 
 
 def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
     """Return one row per metric, with its value and interval."""
     estimates = sweep.estimates()
-    rows = [[estimate.value, estimate.low, estimate.high] for estimate in estimates.values()]
+    rows = [estimate.parts for estimate in estimates.values()]
     index = pd.Index(list(estimates), name="metric")
     return pd.DataFrame(np.array(rows, np.float64), index, ["value", "low", "high"])
 
@@ -58,12 +62,13 @@ def score_metrics(sweep: ThresholdSweep) -> Section | None:
 def _row(sweep: ThresholdSweep, name: str) -> Interval:
     metric = METRICS[name]
     is_goal = sweep.study.has_slider and name in (minimum[0] for minimum in sweep.task.minimums)
+    series: Iterable[NumberSeries]
     if not sweep.has(name):
         series = as_series(sweep.study.score_metrics[name], 9)
     elif metric.is_count or name in sweep.task.chart_metrics or is_goal:
         series = estimate_series(sweep, name)  # which the page has anyway
     else:
-        series = as_series(sweep.metrics[name].map(round_as_shown), DECIMALS)
+        series = map(rounded_as_shown, sweep.metrics[name].parts)
     return Interval(
         metric.title,
         *series,
@@ -72,9 +77,3 @@ def _row(sweep: ThresholdSweep, name: str) -> Interval:
         why_undefined=metric.why_undefined,
         key=f"metric-{name}",
     )
-
-
-def round_as_shown(values: Floats) -> Floats:
-    """Round to `DECIMALS` as `decimal` does. One more place would double their size in a file."""
-    scale = 10**DECIMALS
-    return np.asarray(np.sign(values) * np.floor(np.abs(values) * scale + 0.5 + 1e-9) / scale)

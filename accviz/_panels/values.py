@@ -34,6 +34,9 @@ GOAL_METRICS = (
     "specificity",
 )
 
+# The decimals that a table shows, which make one decimal of a percentage.
+DECIMALS = 3
+
 # Sums are packed to this many digits of the total weight, which leaves room for the lightest class
 # and stays well inside a JavaScript integer.
 WEIGHT_DIGITS = 12
@@ -54,16 +57,25 @@ def max_share_places(dataset: Dataset) -> int:
     return SHARE_PLACES if dataset.weighted else 6
 
 
+def interval_ends(estimate: Estimate, places: int = 4) -> tuple[NumberSeries, NumberSeries]:
+    """Return the low and the high end of an estimate's interval."""
+    return NumberSeries(estimate.low, places), NumberSeries(estimate.high, places)
+
+
 def as_series(estimate: Estimate, places: int = 4) -> SeriesWithInterval:
     """Return an estimate's value and the ends of its interval, all to the same decimal places."""
-    value, low, high = estimate.value, estimate.low, estimate.high
-    return NumberSeries(value, places), NumberSeries(low, places), NumberSeries(high, places)
+    return NumberSeries(estimate.value, places), *interval_ends(estimate, places)
 
 
 def estimate_series(sweep: ThresholdSweep, name: str) -> SeriesWithInterval:
     """Return a metric of the predictions, and the ends of its interval."""
-    estimate = sweep.metrics[name]
-    return metric_series(sweep, name), NumberSeries(estimate.low), NumberSeries(estimate.high)
+    return metric_series(sweep, name), *interval_ends(sweep.metrics[name])
+
+
+def rounded_as_shown(values: Array) -> NumberSeries:
+    """Round to `DECIMALS` as `decimal` does. One more place would double their size in a file."""
+    steps = np.floor(np.abs(values) * 10**DECIMALS + 0.5 + 1e-9)
+    return NumberSeries(np.sign(values) * steps / 10**DECIMALS, DECIMALS)
 
 
 def money_series(costs: CostTotals, total: Estimate) -> SeriesWithInterval:

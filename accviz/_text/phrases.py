@@ -6,7 +6,6 @@ A user of Python is told to pass `missing="drop"`, and a user of the command lin
 from __future__ import annotations
 
 from dataclasses import dataclass
-from types import EllipsisType
 from typing import TypeAlias
 
 
@@ -22,7 +21,7 @@ class Keyword:
     """An argument to pass, as in `classes=`, or with a value, as in `pos_label='bad'`."""
 
     name: str
-    value: object | EllipsisType = ...
+    value: object = ...
 
 
 @dataclass(frozen=True)

@@ -161,7 +161,7 @@ def weight_sum(value: float) -> str:
     return f"<{amount(-value)}" if value < 0 else amount(value)
 
 
-def written(value: float, style: NumberStyle, places: int = 0) -> str:
+def written(value: float, style: NumberStyle, places: int) -> str:
     """Format a number in a `NumberStyle`. `places` applies to decimals and percentages."""
     if style == "weight":
         return weight_sum(value)
@@ -170,7 +170,7 @@ def written(value: float, style: NumberStyle, places: int = 0) -> str:
     return percent(value, places) if style == "percent" else decimal(value, places)
 
 
-def interval(low: float, high: float, style: NumberStyle = "decimal", places: int = 3) -> str:
+def interval(low: float, high: float, style: NumberStyle, places: int) -> str:
     """Write an interval as "0.83 to 0.87", or nothing where there is none."""
     ends = (written(end, style, places) for end in (low, high))
     return "" if math.isnan(low) else " to ".join(ends)

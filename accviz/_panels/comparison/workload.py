@@ -1,7 +1,5 @@
 """Binary models at equal workload: one slider, for the share of the rows that each may flag."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from accviz._analyses.comparison import PairedComparison
@@ -23,8 +21,7 @@ from accviz._blocks.charts import (
 from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._data.tally import TOLERANCE
 from accviz._metrics.table import METRICS
-from accviz._panels.values import max_share_places
-from accviz._stats.intervals import Estimate
+from accviz._panels.values import interval_ends, max_share_places
 from accviz._text.wording import exact, percent, quoted, shortened
 
 TITLE = "Share of rows flagged"
@@ -36,31 +33,26 @@ _INTERVALS_NOTE = Message(
 )
 
 
-@dataclass(frozen=True)
 class _ModelAtShares:
     """One model's threshold, recall, precision and flag rate at each share that it may flag."""
 
-    name: str
-    thresholds: list[float]
-    estimates: dict[str, Estimate]
-    places: int  # the decimal places to which the page gets the values
-
-    @classmethod
-    def of(cls, model: ComparedModel, shares: Floats) -> "_ModelAtShares":
+    def __init__(self, model: ComparedModel, shares: Floats) -> None:
         """Flag the highest scores up to each share, leaving out ties that would exceed it."""
         study = model.sweep.study
+        self.name, self._places = model.name, max_share_places(study.dataset)
         ranking, budget = study.ranking, (shares + TOLERANCE) * study.ranking.total.weight
         above_limit = np.nextafter(ranking.score_from_top(budget, by_weight=True), np.inf)
         cuts = np.where(shares < 1, above_limit, ranking.lowest)
-        thresholds = [ranking.threshold_for(cut, study.default) for cut in cuts.tolist()]
-        rising, order = np.unique(thresholds, return_inverse=True)
+        self.thresholds = [ranking.threshold_for(cut, study.default) for cut in cuts.tolist()]
+        rising, order = np.unique(self.thresholds, return_inverse=True)
         metrics = study.metrics(rising)
-        estimates = {name: metrics[name][order] for name in ("recall", "precision", "flag_rate")}
-        return cls(model.name, thresholds, estimates, max_share_places(study.dataset))
+        self.estimates = {
+            name: metrics[name][order] for name in ("recall", "precision", "flag_rate")
+        }
 
     def series(self, metric: str) -> NumberSeries:
         """Return a metric's value at each share."""
-        return NumberSeries(self.estimates[metric].value, self.places)
+        return NumberSeries(self.estimates[metric].value, self._places)
 
 
 def stops(comparison: PairedComparison) -> tuple[list[float], float | None]:
@@ -84,7 +76,7 @@ def sections(comparison: PairedComparison) -> list[Section]:
     shares, start = stops(comparison)
     if start is None:
         return []
-    models = [_ModelAtShares.of(model, np.array(shares)) for model in comparison.models]
+    models = [_ModelAtShares(model, np.array(shares)) for model in comparison.models]
     first = comparison.models[0].sweep
     positive = quoted(first.dataset.classes.roles["positive"])
     decimals = NumberSeries(first.places(0), 0)
@@ -117,7 +109,7 @@ def static_sections(comparison: PairedComparison) -> list[Section]:
     shares, start = stops(comparison)
     if start is None:
         return []
-    models = [_ModelAtShares.of(model, np.array(shares)) for model in comparison.models]
+    models = [_ModelAtShares(model, np.array(shares)) for model in comparison.models]
     lines = [
         Line(model.series("flag_rate"), model.series("recall"), name=model.name, tone=i)
         for i, model in enumerate(models)
@@ -132,10 +124,10 @@ def _line(model: _ModelAtShares, position: int) -> MetricLine:
 
 
 def _row(model: _ModelAtShares, position: int, metric: str, decimals: NumberSeries) -> Interval:
-    estimate = model.estimates[metric]
     return Interval(
         model.name,
-        *(model.series(metric), NumberSeries(estimate.low, 3), NumberSeries(estimate.high, 3)),
+        model.series(metric),
+        *interval_ends(model.estimates[metric], 3),
         decimals=decimals,
         why_undefined=METRICS[metric].why_undefined,
         tone=position,

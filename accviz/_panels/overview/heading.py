@@ -1,5 +1,7 @@
 """The lines that say what a report is of, and what was assumed about it."""
 
+from decimal import ROUND_CEILING, Context
+
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.defaults import has_natural_cut
@@ -27,7 +29,7 @@ def heading(sweep: ThresholdSweep) -> Heading:
     study, dataset = sweep.study, sweep.dataset
     return Heading(
         title=dataset.origin.title or "Classifier report",
-        subtitle=" · ".join(_subtitle_parts(study)),
+        subtitle=_subtitle(study),
         notes=_score_notes(study),
         hints=_positive_class_hints(study)
         + [NO_SCORES] * (dataset.scores is None)
@@ -39,12 +41,12 @@ def heading(sweep: ThresholdSweep) -> Heading:
     )
 
 
-def _subtitle_parts(study: Study) -> list[str]:
-    """Return phrases on the model, the rows, the classes and the scores."""
+def _subtitle(study: Study) -> str:
+    """Return a line on the model, the rows, the classes and the scores."""
     dataset = study.dataset
     origin, classes = dataset.origin, dataset.classes
     rows = float(dataset.total.rows)
-    parts = [origin.model or "", sample_size_text(dataset)]
+    parts = [origin.model, sample_size_text(dataset)]
     if origin.folds is not None:
         parts.append(f"out of fold, {counted(len(origin.folds), 'fold')}")
     if origin.max_times_tested > 1:
@@ -79,7 +81,7 @@ def _subtitle_parts(study: Study) -> list[str]:
             parts.append(f"{kind} from {origin.given_as}")
         else:
             parts.append("a confidence a row")
-    return [part for part in parts if part]
+    return " · ".join(filter(None, parts))
 
 
 def _positive_class_hints(study: Study) -> list[Sentences]:
@@ -150,8 +152,4 @@ def _score_notes(study: Study) -> list[str]:
 
 def _rounded_up(bound: float) -> str:
     """Write a bound to one significant digit, never understating it."""
-    nearest = float(f"{bound:.0e}")
-    if nearest < bound:
-        digit, power = f"{bound:.0e}".split("e")
-        nearest = float(f"{int(digit) + 1}e{power}")
-    return exact(nearest)
+    return exact(float(Context(prec=1, rounding=ROUND_CEILING).create_decimal(str(float(bound)))))

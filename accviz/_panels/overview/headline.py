@@ -1,6 +1,6 @@
 """The headline figures, with ticks at what a model that knows nothing would score."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -11,31 +11,27 @@ from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._data.tally import Tally, ratio
 from accviz._metrics.table import METRICS
-from accviz._panels.values import decimals_series, estimate_series, text_series
+from accviz._panels.values import decimals_series, estimate_series, interval_ends, text_series
 from accviz._text.wording import amount, counted, format_money, percent, quoted
 
 # From this size, a count in full is too long for a caption.
 LONG_COUNT = 1e9
 
 
-def section(sweep: ThresholdSweep) -> Section:
+def section(sweep: ThresholdSweep, with_coverage: bool = True) -> Section:
     """Show the task's headline metrics as tiles."""
-    return _section(sweep, sweep.task.headline)
-
-
-def static_section(sweep: ThresholdSweep) -> Section:
-    """Show the headline metrics in the figure, with coverage only if some rows are deferred."""
-    names = [name for name in sweep.task.headline if name != "coverage" or sweep.defers_any(0)]
-    return _section(sweep, names)
-
-
-def _section(sweep: ThresholdSweep, names: Sequence[str]) -> Section:
+    names = [name for name in sweep.task.headline if with_coverage or name != "coverage"]
     tiles = [_tile(sweep, name) for name in names if sweep.has(name)]
     if "roc_auc" in sweep.task.headline and "roc_auc" in sweep.study.score_metrics:
         tiles.append(_roc_auc_tile(sweep))
     question = "Is it worth anything? Ranges: 95% intervals. Ticks: knowing nothing."
     note = Message(sweep.task.headline_note, is_footnote=True)
     return Section("Accuracy", question, Intervals(tiles, "tiles"), [note])
+
+
+def static_section(sweep: ThresholdSweep) -> Section:
+    """Show the headline metrics in the figure, with coverage only if some rows are deferred."""
+    return section(sweep, with_coverage=sweep.defers_any(0))
 
 
 def _tile(sweep: ThresholdSweep, name: str) -> Interval:
@@ -56,7 +52,8 @@ def _roc_auc_tile(sweep: ThresholdSweep) -> Interval:
     metric, area = METRICS["roc_auc"], sweep.study.score_metrics["roc_auc"]
     return Interval(
         metric.title,
-        *(NumberSeries(area.value, 6), NumberSeries(area.low), NumberSeries(area.high)),
+        NumberSeries(area.value, 6),
+        *interval_ends(area),
         style="decimal",
         decimals=NumberSeries(2, 0),
         why_undefined=metric.why_undefined,

@@ -58,11 +58,11 @@ def examples(sweep: ThresholdSweep) -> Examples:
 
 def _slice_marks(sweep: ThresholdSweep, share: float, rows: Integers) -> SliceMarks:
     confidence = sweep.study.slider("rows=True").row_confidence(sweep.thresholds, share, rows)
-    unsure, wrong = (
-        NumberSeries(confidence.unsure.T, 0),
-        NumberSeries(confidence.confidently_wrong.T, 0),
+    return SliceMarks(
+        share,
+        low_confidence=NumberSeries(confidence.unsure.T, 0),
+        confidently_wrong=NumberSeries(confidence.confidently_wrong.T, 0),
     )
-    return SliceMarks(share, low_confidence=unsure, confidently_wrong=wrong)
 
 
 def _predicted_by_cell(sweep: ThresholdSweep) -> list[str]:

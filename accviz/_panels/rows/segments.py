@@ -14,7 +14,7 @@ from accviz._blocks.series import Names, NumberSeries, TextSeries
 from accviz._blocks.tables import Column, Table
 from accviz._data.tally import ratio
 from accviz._findings.method import blind_spot
-from accviz._findings.rounding import rounded_errors
+from accviz._findings.rounding import binary_totals, round_weight_sums
 from accviz._panels.applicability import NotApplicable, reason_from
 from accviz._panels.values import rows_column, weight_column
 from accviz._text.wording import counted, in_words, percent, weight_sum
@@ -42,10 +42,9 @@ def dataframe(sweep: ThresholdSweep, groups: list[Segment] | None) -> pd.DataFra
     for segment in segments:
         result = sweep.judge(segment)
         metrics = result.metrics
-        accuracy, baseline = metrics["accuracy"], metrics.value("baseline_accuracy")
         figures = [
-            *(metrics.value("n"), result.share, accuracy.value, accuracy.low, accuracy.high),
-            *(result.error_share, np.array([segment.p_adjusted]), baseline),
+            *(metrics.value("n"), result.share, *metrics["accuracy"].parts, result.error_share),
+            *(np.array([segment.p_adjusted]), metrics.value("baseline_accuracy")),
             *(metrics.binary[cell].weight for cell in kinds.values()),
         ]
         weight, _, expected_errors, _ = study.evidence(sweep.current).weighed(segment.rows)
@@ -118,8 +117,9 @@ def _details(sweep: ThresholdSweep, segment: Segment, result: SegmentMetrics) ->
     baselines = result.metrics.value("baseline_accuracy")
     texts = [f"{kind}baseline {percent(baseline)}" for baseline in baselines]
     if sweep.task.has_positive_class:
-        errors = np.transpose(rounded_errors(sweep.study, result.metrics)).tolist()
-        for stop, (misses, alarms) in enumerate(errors):
+        errors = np.transpose([result.metrics.binary[cell].weight for cell in ("fn", "fp")])
+        errors = round_weight_sums(sweep.study, errors, binary_totals(sweep.study))
+        for stop, (misses, alarms) in enumerate(errors.tolist()):
             texts[stop] += f" · {weight_sum(misses)} missed · {counted(alarms, 'false alarm')}"
             texts[stop] += ", by weight" * sweep.dataset.weighted
     return TextSeries(texts)

@@ -45,6 +45,11 @@ def points(name: str, ranking: Ranking, cuts: Floats, places: int = 6) -> Points
     return NumberSeries(rates[x_rate], places), NumberSeries(rates[y_rate], places)
 
 
+def stops_of_scores(sweep: ThresholdSweep) -> Floats:
+    """Return the slider's stops or, if the report has no slider yet, those that it would get."""
+    return (sweep.stops if sweep.study.has_slider else Stops(sweep.study.of_scores)).thresholds
+
+
 @dataclass(frozen=True)
 class CurvePanel:
     """The panel of the ROC curve, or that of the precision–recall curve."""
@@ -66,11 +71,9 @@ class CurvePanel:
 
     def section(self, sweep: ThresholdSweep) -> Section | None:
         """Show the positive class's curve at the slider's stops, which reveal no row's score."""
-        study = sweep.study
-        if self.name not in sweep.task.curves or not study.of_scores.has_slider:
+        if self.name not in sweep.task.curves or not sweep.study.of_scores.has_slider:
             return None
-        stops = sweep.stops if study.has_slider else Stops(study.of_scores)
-        return self._binary_section(sweep, self._at_thresholds(sweep, stops.thresholds))
+        return self._binary_section(sweep, self._at_thresholds(sweep, stops_of_scores(sweep)))
 
     def static_section(self, sweep: ThresholdSweep) -> Section:
         """Show the positive class's curve through all scores, or each class's against the rest."""

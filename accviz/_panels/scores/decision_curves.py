@@ -3,16 +3,14 @@
 import numpy as np
 
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._analyses.thresholds.stops import Stops
 from accviz._blocks import Section
 from accviz._blocks.charts import Curves, Line
 from accviz._blocks.series import NumberSeries
 from accviz._data.tally import ratio
 from accviz._panels.applicability import NotApplicable, reason_from
-from accviz._panels.metrics import DECIMALS, round_as_shown
 from accviz._panels.scores.calibration import AXIS_ENDS
-from accviz._panels.scores.curves import NEEDS_TWO_CLASSES, Points
-from accviz._panels.values import metric_series
+from accviz._panels.scores.curves import NEEDS_TWO_CLASSES, Points, stops_of_scores
+from accviz._panels.values import metric_series, rounded_as_shown
 from accviz._text.wording import quoted
 
 # A decision curve is drawn in this many even steps.
@@ -42,9 +40,9 @@ def why_no_net_benefit(sweep: ThresholdSweep) -> NotApplicable | None:
 
 def gains(sweep: ThresholdSweep) -> Section:
     """Show the share of the positives found, against the share of the rows flagged."""
-    study = sweep.study.of_scores
-    stops = sweep.stops if study is sweep.study else Stops(study)
-    all_stops = sweep if len(sweep) > 1 else ThresholdSweep(study, 0, stops.thresholds)
+    all_stops = sweep
+    if len(sweep) == 1:
+        all_stops = ThresholdSweep(sweep.study.of_scores, 0, stops_of_scores(sweep))
     marker = _gains_points(sweep) if sweep.study.has_slider else None
     positive = quoted(sweep.dataset.classes.roles["positive"])
     line = Line(*_gains_points(all_stops), marker=marker, key="gains")
@@ -53,8 +51,7 @@ def gains(sweep: ThresholdSweep) -> Section:
 
 
 def _gains_points(sweep: ThresholdSweep) -> Points:
-    flag_rate = NumberSeries(round_as_shown(sweep.metrics.value("flag_rate")), DECIMALS)
-    return flag_rate, metric_series(sweep, "recall")
+    return rounded_as_shown(sweep.metrics.value("flag_rate")), metric_series(sweep, "recall")
 
 
 def net_benefit(sweep: ThresholdSweep) -> Section:
@@ -65,9 +62,7 @@ def net_benefit(sweep: ThresholdSweep) -> Section:
     study, prevalence = sweep.study.of_scores, sweep.study.prevalence
     at_ends = study.metrics(np.array(AXIS_ENDS[:-1])).value("net_benefit") / prevalence
     end = AXIS_ENDS[int(np.flatnonzero(at_ends > MIN_USEFUL_BENEFIT).max(initial=-1)) + 1]
-    thresholds = np.linspace(0, end, N_STEPS + 1).round(6)
-    if study.ranking.grid is not None:
-        thresholds = np.array([study.ranking.snap(threshold) for threshold in thresholds])
+    thresholds = np.array(list(map(study.ranking.snap, np.linspace(0, end, N_STEPS + 1).round(6))))
     model = study.metrics(thresholds).value("net_benefit") / prevalence
     flag_all = 1 - (1 - prevalence) / prevalence * ratio(thresholds, 1 - thresholds)
     xs = NumberSeries(thresholds, 6)

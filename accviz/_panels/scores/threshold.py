@@ -60,18 +60,17 @@ def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
     """
     if study.ranking.grid is not None:
         thresholds = np.array([study.ranking.snap(value) for value in thresholds])
-    first, *others = curve_runs(study, thresholds)
-    where, metrics = first()
     columns = {"threshold": thresholds.copy()}
-    for name, values in _columns(study, metrics).items():
-        columns[name] = np.empty(len(thresholds), values.dtype)
-        columns[name][where] = values
 
     def fill(run: Run) -> None:
         where, metrics = run()
         for name, values in _columns(study, metrics).items():
+            if name not in columns:
+                columns[name] = np.empty(len(thresholds), values.dtype)
             columns[name][where] = values
 
+    first, *others = curve_runs(study, thresholds)
+    fill(first)
     in_parallel(fill, others, len(thresholds) if study.dataset.task == "binary" else 0)
     return pd.DataFrame(columns, copy=False)
 
