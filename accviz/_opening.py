@@ -13,7 +13,7 @@ from accviz._inputs.labels.label_thresholds import is_by_label, read_label_thres
 from accviz._inputs.labels.positive_class import refuse_ambiguous_positive
 from accviz._inputs.options import finite_number
 from accviz._text.phrases import STOP_STREAMING, InPython, OnCommandLine, Phrase
-from accviz._view import View
+from accviz._view import View, check_threshold
 
 
 def open_view(dataset: Dataset, threshold: Any, goal: object) -> View:
@@ -80,7 +80,7 @@ def restore_view(
 
 def warn_if_odd(study: Study, asked: float, stacklevel: int) -> None:
     """Warn of a threshold that looks like a percentage, or that had to move to the grid."""
-    taken = study.on_grid(float(asked))
+    taken = check_threshold(study, asked)
     if study.slider("threshold").scores.kind == "probability" and 2 < asked <= 100:
         cause: Phrase = f"{asked} is above every probability."
         cure: Phrase = f"For {asked:g}%, pass {asked / 100:g}."

@@ -56,7 +56,7 @@ from accviz._render.text import Summary
 from accviz._rule import DecisionRule, build_rule
 from accviz._text.phrases import Interface
 from accviz._text.terminal import printable
-from accviz._view import View
+from accviz._view import View, check_threshold
 
 if TYPE_CHECKING:
     from anywidget import AnyWidget
@@ -664,7 +664,7 @@ class Report:
             return build_rule(open_view(study.dataset, threshold, None).study, NO_THRESHOLD, None)
         study, goal = study.of_scores, goal if study.has_slider else None
         warn_if_odd(study, threshold, stacklevel=3)
-        return build_rule(study, self._view.check_threshold(threshold), goal)
+        return build_rule(study, check_threshold(study, threshold), goal)
 
     def one_vs_rest(self, label: Any) -> Report:
         """Return a binary report in which True is this class or label, and False is the rest.

@@ -20,6 +20,12 @@ from accviz._render.text import Summary, summarize
 from accviz._text.phrases import PYTHON, Interface
 
 
+def check_threshold(study: Study, threshold: object) -> float:
+    """Check a threshold that the user gave, and move it onto the grid if there is one."""
+    study.slider("threshold")
+    return study.on_grid(finite_number(threshold, "threshold"))
+
+
 class State(NamedTuple):
     """The settings that a reader can change, and that a page reflects."""
 
@@ -58,14 +64,9 @@ class View:
         self.share = share_argument(share, "low_confidence_share")
         self._notify_observers()
 
-    def check_threshold(self, threshold: object) -> float:
-        """Check a threshold that the user gave, and move it onto the grid if there is one."""
-        self.study.slider("threshold")
-        return self.study.on_grid(finite_number(threshold, "threshold"))
-
     def move_to(self, threshold: object) -> None:
         """Set the threshold, and tell the observers."""
-        self.pursue(self.goal, self.check_threshold(threshold))
+        self.pursue(self.goal, check_threshold(self.study, threshold))
 
     def pursue(self, goal: ChosenGoal | None, threshold: float | None) -> None:
         """Set or clear the goal, go to any checked threshold, and tell the observers."""

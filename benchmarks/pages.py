@@ -1,4 +1,4 @@
-"""The size of an exported file, uncompressed."""
+"""The size of an exported file."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -443,3 +443,17 @@ def test_a_confidence_beside_columns_of_scores_is_refused():
     rule = Report([0, 1, 2, 1], y_score=scores).rule()
     with pytest.raises(InputError, match="confidence goes with one predicted label a row"):
         rule.predict(scores, confidence=[0.8] * 4)
+
+
+def test_a_report_that_awaits_a_threshold_gives_a_rule_at_one():
+    scores = np.array([[0.7, 0.2, 0.1], [0.2, 0.5, 0.3], [0.1, 0.3, 0.6], [0.4, 0.35, 0.25]])
+    one_of_many = Report([0, 1, 2, 1], y_score=scores).one_vs_rest(1)
+    by_label = Report(scores > 0.32, y_score=scores, threshold=[0.3, 0.3, 0.4])
+    assert one_of_many.rule(0.3).threshold == by_label.rule(0.3).threshold == 0.3
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("threshold", ["x", "0.5", [0.5], {0: 0.5}, np.nan], ids=repr)
+def test_a_rule_at_what_is_no_number_is_refused(threshold):
+    with pytest.raises(InputError, match="threshold"):
+        Report([0, 1], y_score=[0.2, 0.7]).rule(threshold)

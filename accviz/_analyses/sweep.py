@@ -185,6 +185,11 @@ class ThresholdSweep:
         """Name a class inside a sentence."""
         return quoted(self.dataset.classes.names[position])
 
+    @property
+    def positive_name(self) -> str:
+        """The positive class's name, quoted for a sentence."""
+        return quoted(self.dataset.classes.roles["positive"])
+
     def baseline_answer(self, stop: int, phrase: str = "") -> str:
         """Name what the baseline always answers, by default in the task's words for a sentence."""
         commonest = self.dataset.classes.names[self.metrics.confusion.commonest[stop]]

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from accviz._data.dataset import Dataset, TaskName
 from accviz._metrics.table import METRICS
 from accviz._text.phrases import InPython, Keyword, Phrase
+from accviz._text.wording import in_sentence
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +55,10 @@ class Task:
     def title(self, metric: str) -> str:
         """Return a metric's title for this task."""
         return self.titles.get(metric) or METRICS[metric].title
+
+    def noun(self, metric: str) -> str:
+        """Return a metric's title as it is written inside a sentence."""
+        return in_sentence(self.title(metric))
 
 
 # The metrics with which a summary starts and ends.

@@ -18,7 +18,6 @@ from accviz._text.wording import (
     amount,
     counted,
     decimal,
-    in_sentence,
     in_words,
     p_value,
     percent,
@@ -34,7 +33,7 @@ DECIMAL_METRICS = ("roc_auc", "average_precision", "log_loss", "brier")
 
 def title_of(model: ComparedModel, metric: str) -> str:
     """Return a metric's title as it is written inside a sentence."""
-    return in_sentence(model.sweep.task.title(metric))
+    return model.sweep.task.noun(metric)
 
 
 def _is_percentage(metric: str) -> bool:
@@ -203,7 +202,7 @@ def _against_baseline(comparison: PairedComparison) -> tuple[str, str]:
     if has_one_class or any(m.sweep.against_baseline.is_above[0] for m in comparison.models):
         return "", ""
     metric, value = sweep.against_baseline.name, float(sweep.against_baseline.baseline[0])
-    figure = f"{percent(value, sweep.places(0))} {in_sentence(sweep.task.title(metric))}"
+    figure = f"{percent(value, sweep.places(0))} {sweep.task.noun(metric)}"
     baseline = f"the {figure} of always answering {sweep.baseline_answer(0)}"
     if comparison.metric == metric or not any(map(_shows_skill, comparison.models)):
         return f"No model clearly beats {baseline}.", ""

@@ -120,7 +120,7 @@ def _metric_fields(sweep: ThresholdSweep, metric: str, places: int | None = None
     places = sweep.places(0) if places is None else places
     numbers = zip(("value", "low", "high"), sweep.metrics[metric][0].parts, strict=True)
     fields = {name: format_metric(metric, float(number), places) for name, number in numbers}
-    return fields | {"metric": in_sentence(sweep.task.title(metric))}
+    return fields | {"metric": sweep.task.noun(metric)}
 
 
 def _judge_minimum(sweep: ThresholdSweep, goal: ChosenGoal, metric: str, minimum: float) -> Remark:
@@ -251,7 +251,7 @@ def price_clauses(sweep: ThresholdSweep, goal: ChosenGoal) -> dict[str, str]:
 
 def outcome_names(sweep: ThresholdSweep) -> dict[str, str]:
     """Return a name for each cell of a binary confusion matrix, such as "a missed “bad”"."""
-    positive = quoted(sweep.dataset.classes.roles["positive"])
+    positive = sweep.positive_name
     return {cell: name.format(positive) for cell, name in OUTCOMES.items()}
 
 
@@ -290,5 +290,5 @@ def _recall_and_precision(sweep: ThresholdSweep) -> str:
     if math.isnan(sweep.value("precision", 0)):
         return PHRASES.flags_nothing
     recall, precision = (portion(sweep.value(name, 0)) for name in ("recall", "precision"))
-    positive = quoted(sweep.dataset.classes.roles["positive"])
+    positive = sweep.positive_name
     return PHRASES.finds.format(recall=recall, precision=precision, positive=positive)

@@ -18,7 +18,6 @@ from accviz._text.wording import (
     Remark,
     counted,
     decimal,
-    in_sentence,
     in_words,
     percent,
     places_apart,
@@ -97,7 +96,7 @@ def skill_changed(study: Study) -> Remark | None:
             return Remark(
                 "warning",
                 f"The model does worse {_when(partition, changes, found[0])}: "
-                f"{in_sentence(study.task.title(metric))} is {during}, down from an average of "
+                f"{study.task.noun(metric)} is {during}, down from an average of "
                 f"{before} before.",
                 f"That is the clearest fall along {quoted(partition.name)}. It is more than chance "
                 "explains, and the mix of classes does not move this figure.",

@@ -81,7 +81,7 @@ def _optimism_note(
         return None
     figures = (format_metric(metric, values[metric], 1) for values in (in_sample, out_of_fold))
     relation = "tuned to" if threshold == goal.threshold else "nearly the best on"
-    return _note(f"This threshold is {relation}", in_sentence(sweep.task.title(metric)), *figures)
+    return _note(f"This threshold is {relation}", sweep.task.noun(metric), *figures)
 
 
 def _per_label_note(sweep: ThresholdSweep) -> Remark | None:

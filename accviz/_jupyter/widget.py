@@ -18,7 +18,7 @@ from accviz._jupyter.saved_page import SavedPage
 from accviz._panels import rows
 from accviz._render import bundle
 from accviz._render.codec import compress
-from accviz._view import View
+from accviz._view import View, check_threshold
 
 
 class ReportWidget(anywidget.AnyWidget):
@@ -107,7 +107,7 @@ class ReportWidget(anywidget.AnyWidget):
             return proposal.value
         if proposal.value is None and not self._view.study.has_slider:
             return None
-        threshold = self._view.check_threshold(proposal.value)
+        threshold = check_threshold(self._view.study, proposal.value)
         # On the page, the reader sees which class the slider is for.
         if "threshold" not in self._property_lock and threshold != self._view.threshold:
             refuse_ambiguous_positive(self._view.study.dataset, "threshold")

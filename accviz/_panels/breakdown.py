@@ -31,7 +31,6 @@ from accviz._text.wording import (
     counted,
     decimal,
     in_points,
-    in_sentence,
     in_words,
     written,
 )
@@ -93,7 +92,7 @@ def conclusions(sweep: ThresholdSweep) -> Section:
     """Say what was tested and found, for the subgroups at the current threshold."""
     study, partitions, texts = sweep.study, sweep.partitions, []
     if any(len(partition.subgroups) > 1 and not partition.is_over_time for partition in partitions):
-        tested = in_words([in_sentence(sweep.task.title(name)) for name in sweep.task.gaps])
+        tested = in_words([sweep.task.noun(name) for name in sweep.task.gaps])
         tested += sweep.threshold_in_words(" at {}")
         tested += ", and in ROC AUC" * ("roc_auc" in gap_metrics(sweep.dataset))
         no_gap = (
@@ -102,7 +101,7 @@ def conclusions(sweep: ThresholdSweep) -> Section:
         )
         texts.append(_text_of(findings.subgroups_differ(sweep)) or no_gap)
     if findings.timelines(study):
-        no_fall = f"There is no clear fall in {in_sentence(sweep.task.title(skill_metric(study)))}."
+        no_fall = f"There is no clear fall in {sweep.task.noun(skill_metric(study))}."
         texts.append(_text_of(findings.skill_changed(study)) or no_fall)
         texts += [findings.moved_at_threshold(sweep), _text_of(findings.class_mix_changed(study))]
     texts = texts or ["There are no two subgroups or periods with enough rows to compare."]

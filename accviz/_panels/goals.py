@@ -43,7 +43,7 @@ from accviz._panels.values import (
     weight_places,
 )
 from accviz._text.goal_phrases import PHRASES, WEIGHTED_PHRASES
-from accviz._text.wording import in_sentence, quoted, significant
+from accviz._text.wording import quoted, significant
 
 
 def choices(sweep: ThresholdSweep) -> GoalChoices | None:
@@ -122,7 +122,7 @@ def _money(costs: CostTotals, prices: str) -> Money:
 
 
 def _metric(sweep: ThresholdSweep, name: str) -> GoalMetric:
-    title = in_sentence(sweep.task.title(name))
+    title = sweep.task.noun(name)
     return GoalMetric(title, *estimate_series(sweep, name), METRICS[name].is_decimal)
 
 

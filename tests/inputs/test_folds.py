@@ -17,7 +17,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from accviz import Report
+from accviz import InputError, Report
 from accviz._inputs.estimators import cross_validation
 from tests.inputs.reading import assert_same_report, cells, codes, refusal, value
 
@@ -207,3 +207,9 @@ def test_bad_input_is_refused_before_any_fitting(options, words):
 def test_a_models_failure_to_fit_is_passed_on_with_its_reason():
     with refusal("GaussianNB.*cannot be fitted on a fold.*NaN"):
         Report.from_cv(GaussianNB(), X * np.nan, Y)
+
+
+def test_a_missing_label_is_placed_among_all_rows_though_some_are_ignored():
+    y = [-100, -100, 0, 1, None, 1, 0, 1]
+    with pytest.raises(InputError, match="position 4"):
+        Report.from_cv(LogisticRegression(), np.zeros((8, 1)), y, ignore=-100)

@@ -142,17 +142,17 @@ def _maximise(counter: BinaryCounter, objective: Objective, near: float) -> floa
     """
     positives, negatives = counter.ranking.parts
 
-    def evaluate(positive_cuts: Floats, negative_cuts: Floats) -> Floats:
+    def evaluate(positive_cuts: Floats, negative_cuts: Floats, if_nan: float = -np.inf) -> Floats:
         ranks = positives.rank(positive_cuts), negatives.rank(negative_cuts)
         values = objective(Metrics(counter.dataset, counter.confusion_at_ranks(*ranks)))
-        return np.where(np.isnan(values), -np.inf, values)
+        return np.where(np.isnan(values), if_nan, values)
 
     starts = np.arange(0, len(positives), BLOCK)
     firsts = positives.scores[starts]
     lasts = positives.scores[np.minimum(starts + BLOCK, len(positives)) - 1]
     ends = np.array([counter.ranking.lowest, np.inf])
     probes = np.append(firsts, ends)
-    upper_bounds = evaluate(firsts, lasts)
+    upper_bounds = evaluate(firsts, lasts, if_nan=np.inf)  # no value there rules nothing out
     promising = starts[upper_bounds >= evaluate(probes, probes).max() - TOLERANCE]
 
     ranks = (promising[:, None] + np.arange(BLOCK)).ravel()

@@ -152,7 +152,7 @@ def _read_y_and_weights(arguments: Arguments, number_type: Any) -> _Targets:
     ignored = ignored_rows(target, options.ignored)
     columns = [part.take(~ignored) for part in (target, *weight_columns.values())]
     usable = ~ignored
-    usable[~ignored] = ~incomplete_rows(columns, arguments.missing)
+    usable[~ignored] = ~incomplete_rows(columns, arguments.missing, np.flatnonzero(~ignored))
     for column in weight_columns.values():
         check_weights(column.take(usable))
 

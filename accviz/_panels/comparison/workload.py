@@ -78,7 +78,7 @@ def sections(comparison: PairedComparison) -> list[Section]:
         return []
     models = [_ModelAtShares(model, np.array(shares)) for model in comparison.models]
     first = comparison.models[0].sweep
-    positive = quoted(first.dataset.classes.roles["positive"])
+    positive = first.positive_name
     decimals = NumberSeries(first.places(0), 0)
     chart = ThresholdChart(
         lines=[_line(model, i) for i, model in enumerate(models)],

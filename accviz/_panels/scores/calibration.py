@@ -9,7 +9,7 @@ from accviz._blocks.charts import Curves, Line
 from accviz._blocks.series import NumberSeries
 from accviz._panels.applicability import NotApplicable, reason_from
 from accviz._panels.values import as_series, rows_column
-from accviz._text.wording import counted, decimal, in_points, percent, quoted
+from accviz._text.wording import counted, decimal, in_points, percent
 
 # The diagram zooms in on rare events: its axes end at the first of these that holds every bin.
 AXIS_ENDS = (0.001, 0.002, 0.004, 0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 1)
@@ -61,7 +61,7 @@ def section(sweep: ThresholdSweep) -> Section:
     line = Line(xs, ys, whiskers=(low, high), dots=dots, is_scattered=True, key="observed")
     x_title, outcome = "Confidence in the top class", "right"
     if not sweep.task.defers:
-        x_title, outcome = "Score", quoted(sweep.dataset.classes.roles["positive"])
+        x_title, outcome = "Score", sweep.positive_name
     curves = Curves(x_title, f"Share that is {outcome}", [line], (0, axis_end), most=axis_end)
     return Section("Calibration", "Can the scores be read as chances? Dotted: perfect.", curves)
 

@@ -11,7 +11,6 @@ from accviz._panels.applicability import NotApplicable, reason_from
 from accviz._panels.scores.calibration import AXIS_ENDS
 from accviz._panels.scores.curves import NEEDS_TWO_CLASSES, Points, stops_of_scores
 from accviz._panels.values import metric_series, rounded_as_shown
-from accviz._text.wording import quoted
 
 # A decision curve is drawn in this many even steps.
 N_STEPS = 50
@@ -44,7 +43,7 @@ def gains(sweep: ThresholdSweep) -> Section:
     if len(sweep) == 1:
         all_stops = ThresholdSweep(sweep.study.of_scores, 0, stops_of_scores(sweep))
     marker = _gains_points(sweep) if sweep.study.has_slider else None
-    positive = quoted(sweep.dataset.classes.roles["positive"])
+    positive = sweep.positive_name
     line = Line(*_gains_points(all_stops), marker=marker, key="gains")
     question = f"How much of {positive} is in the top rows? Dotted: guessing."
     return Section("Gains", question, Curves("Share of rows flagged", "Recall", [line], (0, 1)))
