@@ -35,16 +35,6 @@ class ClusterDesign(SamplingDesign):
         super().__init__(dataset)
         self._clusters, self._independent = clusters, SamplingDesign(dataset)
 
-    @property
-    def sums_per_count(self) -> int:
-        """One for each cluster."""
-        return self._clusters.n
-
-    @property
-    def clusters(self) -> Clusters:
-        """Each row's cluster."""
-        return self._clusters
-
     def effective_size(self, successes: Tally, failures: Tally) -> Floats:
         """Return p(1 - p) / variance, kept between `minimum_size` and the size without groups.
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from accviz._arrays import Array, Floats, Integers
 from accviz._data.dataset import Dataset
-from accviz._data.tally import Clusters, Tally, ratio, share
+from accviz._data.tally import Tally, ratio, share
 from accviz._stats.correlated_errors import ErrorRows, IndependentErrors
 from accviz._stats.variance import Influence, Stratum, Variance, kish_size
 
@@ -46,7 +46,7 @@ class SamplingDesign:
     @property
     def sums_per_count(self) -> int:
         """How many sums an interval needs of each count, for callers that must budget memory."""
-        return 1
+        return 1 if self._dataset.clusters is None else self._dataset.clusters.n
 
     # From the counts of a proportion
 
@@ -171,11 +171,6 @@ class SamplingDesign:
             return pd.factorize(dataset.groups[order])[0]
         if dataset.origin.max_times_tested > 1 and dataset.rows is not None:
             return pd.factorize(dataset.rows.index[order])[0]
-        return None
-
-    @property
-    def clusters(self) -> Clusters | None:
-        """The clusters that a bootstrap must resample, or None where it may form its own."""
         return None
 
     @property

@@ -63,7 +63,7 @@ class ClusterBootstrap:
     """
 
     def __init__(self, dataset: Dataset, order: Callable[[], Integers]) -> None:
-        rng, clusters = np.random.default_rng(0), design_of(dataset).clusters
+        rng, clusters = np.random.default_rng(0), dataset.clusters
         if clusters is None:
             n_parts = max_clusters(len(dataset.classes))
             self._assignment = assign_to_parts(dataset, order(), n_parts, rng, MAX_COUNTS)

@@ -33,7 +33,7 @@ def tolerance_rank(
     falls with every rank, so the search needs no correction for multiple testing.
     `try_first_ranks` is for minimums that are so high that the first few failures decide.
     """
-    if design.sums_per_count > 1:  # each count is then a pass over the rows, so make only one
+    if design.sums_per_count > 1:  # with clusters, each count is a pass over the rows
         ranks = np.unique(np.linspace(0, n_rows - 1, N_RANKS_TRIED).astype(int))
         if try_first_ranks:
             ranks = np.union1d(ranks, np.geomspace(1, n_rows, N_RANKS_TRIED).astype(int) - 1)
