@@ -201,7 +201,7 @@ def test_the_pages_script_works_out_no_interval():
 
 
 def test_each_tuned_constant_names_a_test_that_exists():
-    blocks = SOURCES[Path("accviz/_stats/tuned_constants.py")].split("import math")[1].strip()
+    blocks = SOURCES[Path("accviz/_stats/tuned_constants.py")].split("import inf")[1].strip()
     tests = "".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("test_*.py"))
     for block in blocks.split("\n\n"):
         (name,) = re.findall(r"`(test_\w+)`", block)

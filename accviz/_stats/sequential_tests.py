@@ -11,7 +11,7 @@ from accviz._arrays import Array, Floats, Integers
 from accviz._data.tally import Tally, share
 from accviz._stats.design import SamplingDesign
 from accviz._stats.distributions import binomial_tail
-from accviz._stats.tuned_constants import SEQUENCE_STARTS
+from accviz._stats.tuned_constants import MAIN_START, SEQUENCE_STARTS
 from accviz._stats.variance import kish_size
 
 # With clusters, a tolerance limit is tried at this many ranks.
@@ -66,18 +66,22 @@ def last_passing_test(
     "Learn then Test" (Angelopoulos and others, 2021).
 
     The procedure runs once for each of `minimums`. A bootstrap passes one minimum, and
-    `resampled_rates` of shape (tests, resamples) in place of the observed proportions.
+    `resampled_rates` of shape (tests, resamples) in place of the observed proportions. It gets
+    only the main start, with all of alpha. Resamples of a sample that passed are rescued by the
+    other starts more often than new samples are, and would vary too little.
     """
     sizes, rates = _sizes_and_rates(design, successes, failures)
-    least_alpha = alpha * min(portion for _, portion in SEQUENCE_STARTS)
-    tested = rates[:, None] if resampled_rates is None else np.nan_to_num(resampled_rates)
-    p_values = _p_values(sizes[:, None], tested, minimums, least_alpha)
-    starts = _starts(design, (successes + failures).rows, total, minimums, alpha)
+    tested, plan = rates[:, None], SEQUENCE_STARTS
+    if resampled_rates is not None:
+        tested, plan = np.nan_to_num(resampled_rates), [(MAIN_START, 1.0)]
+    p_values = _p_values(sizes[:, None], tested, minimums, alpha * min(part for _, part in plan))
+    rows, fewest = (successes + failures).rows, _fewest_rows(design, total, minimums, alpha)
+    starts = [_start(rows, float(total.rows), fewest, multiple) for multiple, _ in plan]
 
     n_tests, n_runs = p_values.shape
     test, last, carried = np.arange(n_tests)[:, None], np.full(n_runs, -1), np.zeros(n_runs)
     ends: list[Array | int] = [*starts[1:], n_tests]
-    for (_, portion), start, end in zip(SEQUENCE_STARTS, starts, ends, strict=True):
+    for (_, portion), start, end in zip(plan, starts, ends, strict=True):
         carried += portion * alpha
         fails = (test >= start) & (test < end) & (p_values > carried)
         first_failure = np.where(fails.any(axis=0), fails.argmax(axis=0), end)
@@ -86,23 +90,21 @@ def last_passing_test(
     return last
 
 
-def _starts(
-    design: SamplingDesign, rows_in_test: Array, total: Tally, minimums: Floats, alpha: float
-) -> list[Integers]:
-    """Return the test at which each of `SEQUENCE_STARTS` lies, for each minimum."""
+def _fewest_rows(design: SamplingDesign, total: Tally, minimums: Floats, alpha: float) -> Floats:
+    """Return how many rows could prove each minimum: n independent ones do if minimumⁿ ≤ alpha."""
     # The effective size depends on the outcomes, which the starts must not. So take the geometric
     # mean of its two bounds.
-    n_rows, size = float(total.rows), np.sqrt(kish_size(total) * design.minimum_size(total))
-    # With no failure, n independent rows prove a minimum once minimumⁿ ≤ alpha.
-    fewest = n_rows / size * (np.log(alpha) / np.log(np.minimum(minimums, 1 - 1e-15)))
-    starts = []
-    for multiple, _ in SEQUENCE_STARTS:
-        # Short of rows, start part way down: there the minimum can still be met. A fifth more
-        # than the fewest rows leaves room for their effective size to fall short.
-        rows = np.minimum(multiple * fewest, np.maximum(n_rows / 2, 1.2 * fewest))
-        start = rows_in_test.searchsorted(rows if multiple < np.inf else rows + n_rows)
-        starts.append(np.minimum(start, len(rows_in_test) - 1))
-    return starts
+    rows_per_unit = float(total.rows) / np.sqrt(kish_size(total) * design.minimum_size(total))
+    return np.asarray(rows_per_unit * (np.log(alpha) / np.log(np.minimum(minimums, 1 - 1e-15))))
+
+
+def _start(rows_in_test: Array, n_rows: float, fewest: Floats, multiple: float) -> Integers:
+    """Return the first test that has this multiple of the `fewest` rows, for each minimum."""
+    # Short of rows, start part way down: there the minimum can still be met. A fifth more than the
+    # fewest rows leaves room for their effective size to fall short.
+    rows = np.minimum(multiple * fewest, np.maximum(n_rows / 2, 1.2 * fewest))
+    start = rows_in_test.searchsorted(rows if multiple < np.inf else rows + n_rows)
+    return np.minimum(start, len(rows_in_test) - 1)
 
 
 def _sizes_and_rates(

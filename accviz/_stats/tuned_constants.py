@@ -3,7 +3,7 @@
 Each names the test that holds it to its error rate. Run `make simulate` after changing one.
 """
 
-import math
+from math import inf
 
 # The delta method adds this many right rows in all, and as many wrong ones, shared among the
 # classes. Agresti and Coull (1998) add two of each to a proportion.
@@ -41,7 +41,15 @@ UNSEEN_GROUPS = 1.5
 # model that meets the minimum only at its very top; many rows prove one that is met narrowly. For
 # most models, 6 is near the best single start.
 # See `test_precision_gets_an_answer_that_averages_at_most_77_percent`.
-SEQUENCE_STARTS = ((2, 0.05), (6, 0.85), (25, 0.04), (100, 0.02), (1000, 0.02), (math.inf, 0.02))
+MAIN_START = 6.0
+SEQUENCE_STARTS = [
+    (2, 0.05),
+    (MAIN_START, 0.85),
+    (25, 0.04),
+    (100, 0.02),
+    (1000, 0.02),
+    (inf, 0.02),
+]
 
 # A few unlucky rows can move a guaranteed threshold far, so a metric at that threshold has heavy
 # tails: about those of Student's t with these degrees of freedom.
