@@ -9,9 +9,8 @@ from accviz._analyses.thresholds.goals import ChosenGoal, Goal, choose_goal
 from accviz._analyses.thresholds.label_goals import choose_for_each_label
 from accviz._data.dataset import Dataset
 from accviz._errors import InputError, InputWarning
-from accviz._inputs.labels.label_thresholds import is_by_label, read_label_thresholds
 from accviz._inputs.labels.positive_class import refuse_ambiguous_positive
-from accviz._inputs.options import finite_number
+from accviz._inputs.options import finite_number, is_by_label, read_label_thresholds
 from accviz._text.phrases import STOP_STREAMING, InPython, OnCommandLine, Phrase
 from accviz._view import View, check_threshold
 

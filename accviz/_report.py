@@ -31,13 +31,12 @@ from accviz._inputs.alignment import indexes_disagree
 from accviz._inputs.arguments import MODEL_OUTPUTS, ROW_ARGUMENTS, Arguments
 from accviz._inputs.assemble import assemble
 from accviz._inputs.columns.by import read_by
-from accviz._inputs.estimators.cross_validation import CrossValidationPlan, cross_validate
+from accviz._inputs.estimators.cross_validation import cross_validate
 from accviz._inputs.estimators.responses import read_estimator
 from accviz._inputs.frames import read_frame, with_price_columns
-from accviz._inputs.labels.label_thresholds import is_by_label
 from accviz._inputs.labels.positive_class import refuse_ambiguous_positive
 from accviz._inputs.matrices import read_matrix
-from accviz._inputs.options import read_thresholds, share_argument
+from accviz._inputs.options import is_by_label, read_thresholds, share_argument
 from accviz._opening import open_view, restore_view, warn_if_odd
 from accviz._panels import breakdown as breakdown_panel
 from accviz._panels import classes as classes_panel
@@ -214,10 +213,12 @@ class Report:
         >>> len(Report.from_cv(GaussianNB(), *load_iris(return_X_y=True), cv=3).folds())
         3
         """
-        plan = CrossValidationPlan(cv, random_state, n_jobs, options.pop("response_method", "auto"))
         answers = dict.fromkeys(MODEL_OUTPUTS)
         arguments, opening = _split_options(options, y_true=y, groups=groups, **answers)
-        return cls._of(open_view(cross_validate(estimator, X, plan, arguments), *opening))
+        dataset = cross_validate(
+            estimator, X, arguments, cv=cv, random_state=random_state, n_jobs=n_jobs, method=method
+        )
+        return cls._of(open_view(dataset, *opening))
 
     @classmethod
     def from_frame(

@@ -41,16 +41,6 @@ PROGRESS_DELAY = 2.0
 
 
 @dataclass(frozen=True)
-class CrossValidationPlan:
-    """How `Report.from_cv` splits, fits and scores."""
-
-    cv: Any
-    random_state: Any
-    n_jobs: int | None
-    response_method: str
-
-
-@dataclass(frozen=True)
 class _Targets:
     """The checked labels and weights, with an entry for every row of `X`."""
 
@@ -63,7 +53,14 @@ class _Targets:
 
 
 def cross_validate(
-    estimator: Any, X: Any, plan: CrossValidationPlan, arguments: Arguments
+    estimator: Any,
+    X: Any,
+    arguments: Arguments,
+    *,
+    cv: Any,
+    random_state: Any,
+    n_jobs: Any,
+    method: str,
 ) -> Dataset:
     """Fit a copy of the estimator on each fold, and return the pooled out-of-fold predictions."""
     from sklearn.utils import indexable
@@ -73,7 +70,7 @@ def cross_validate(
     responses.check_classifier(estimator, will_be_fitted=True)
     refuse_trained_network(estimator)
     responses.check_same_rows(X, arguments.y_true)
-    _check_plan(estimator, plan)
+    _check_options(estimator, n_jobs, method)
     raw_y = read_array(arguments.y_true, "y").values
     is_numpy = isinstance(raw_y, np.ndarray) and not sparse.issparse(arguments.y_true)
     number_type = raw_y.dtype if is_numpy and raw_y.dtype.kind in "biuf" else None
@@ -83,12 +80,12 @@ def cross_validate(
     cure = "Pass a table or a list."
     with responses.explaining_failure(estimator, "be given folds of X", lambda _: cure):
         (rows,) = indexable(X)
-    splits = split_rows(rows, y, usable, plan.cv, arguments.groups, plan.random_state)
+    splits = split_rows(rows, y, usable, cv, arguments.groups, random_state)
 
-    method = responses.method_for(estimator, plan.response_method, arguments)
+    method = responses.method_for(estimator, method, arguments)
     groups = None if arguments.groups is None else read_groups(arguments.groups).codes
     truth = Arguments(y[usable], classes=arguments.classes, pos_label=arguments.pos_label)
-    fits = Parallel(n_jobs=plan.n_jobs, return_as="generator")(
+    fits = Parallel(n_jobs=n_jobs, return_as="generator")(
         delayed(_fit_fold)(estimator, rows, targets, groups, split, method, truth)
         for split in splits
     )
@@ -114,17 +111,17 @@ def cross_validate(
     return responses.assemble_response(estimator, X, response, arguments, origin, tested[order])
 
 
-def _check_plan(estimator: Any, plan: CrossValidationPlan) -> None:
-    check_choice("response_method", plan.response_method, responses.RESPONSE_METHODS)
+def _check_options(estimator: Any, n_jobs: Any, method: str) -> None:
+    check_choice("response_method", method, responses.RESPONSE_METHODS)
     if not hasattr(estimator, "fit"):
         raise InputError(
             "estimator",
             f"({model_name(estimator)}) has no fit method, so it cannot be cross-validated.",
             "Use Report.from_estimator.",
         )
-    if plan.n_jobs is not None and not (isinstance(plan.n_jobs, numbers.Integral) and plan.n_jobs):
+    if n_jobs is not None and not (isinstance(n_jobs, numbers.Integral) and n_jobs):
         cure = "Pass a number of processes, or -1 for all."
-        raise InputError("n_jobs", f"is {plan.n_jobs!r}.", cure)
+        raise InputError("n_jobs", f"is {n_jobs!r}.", cure)
 
 
 def _sets_as_indicators(arguments: Arguments) -> Arguments:
