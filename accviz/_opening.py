@@ -57,9 +57,8 @@ def _study_at(dataset: Dataset, threshold: object) -> Study:
         return Study(dataset)
     dataset.require_scores("threshold")
     if is_by_label(dataset, threshold):
-        return Study(
-            dataset.with_label_thresholds(read_label_thresholds(threshold, dataset.classes))
-        )
+        thresholds = read_label_thresholds(threshold, dataset.classes)
+        return Study(dataset.with_label_thresholds(thresholds))
     return Study(dataset, finite_number(threshold, "threshold"))
 
 

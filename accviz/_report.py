@@ -213,7 +213,7 @@ class Report:
         >>> len(Report.from_cv(GaussianNB(), *load_iris(return_X_y=True), cv=3).folds())
         3
         """
-        answers = dict.fromkeys(MODEL_OUTPUTS)
+        method, answers = options.pop("response_method", "auto"), dict.fromkeys(MODEL_OUTPUTS)
         arguments, opening = _split_options(options, y_true=y, groups=groups, **answers)
         dataset = cross_validate(
             estimator, X, arguments, cv=cv, random_state=random_state, n_jobs=n_jobs, method=method

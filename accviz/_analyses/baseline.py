@@ -56,9 +56,8 @@ class BaselineComparison:
     @cached_property
     def gain(self) -> Estimate:
         """The paired difference in accuracy: the model's less the baseline's."""
-        return paired_difference_interval(
-            self.metrics.design, *self._discordant, self.metrics.confusion.total
-        )
+        design, total = self.metrics.design, self.metrics.confusion.total
+        return paired_difference_interval(design, *self._discordant, total)
 
     @cached_property
     def interval_is_above(self) -> Mask:

@@ -92,9 +92,8 @@ class Calibration:
 
 def reliability(design: SamplingDesign, ranking: Ranking, strategy: Strategy) -> Bins:
     """Bin the scores as scikit-learn's `calibration_curve` does."""
-    return _bins(
-        design, ranking, _round_edges(ranking) if strategy == "uniform" else _deciles(ranking)
-    )
+    edges = _round_edges(ranking) if strategy == "uniform" else _deciles(ranking)
+    return _bins(design, ranking, edges)
 
 
 def calibrate(design: SamplingDesign, ranking: Ranking) -> Calibration:
@@ -148,6 +147,5 @@ def _bins(design: SamplingDesign, ranking: Ranking, inner_edges: Floats) -> Bins
     positives, negatives = tallies
     weight = (positives + negatives).weight
     used = weight > 0
-    return Bins(
-        np.clip(score_sums[used] / weight[used], 0, 1), positives[used], negatives[used], design
-    )
+    mean_scores = np.clip(score_sums[used] / weight[used], 0, 1)
+    return Bins(mean_scores, positives[used], negatives[used], design)

@@ -235,11 +235,7 @@ class Study:
         if rows is None or rows.features is None:
             return None
         # A segment of a subgroup without the few rows that joined it would give those rows away.
-        joined = [
-            partition.column.name
-            for partition in self.partitions.tested
-            if partition.joined is not None
-        ]
+        joined = [part.column.name for part in self.partitions.tested if part.joined is not None]
         return BinnedFeatures(rows.features, self.repeats, withheld=joined)
 
     @cached_last_call

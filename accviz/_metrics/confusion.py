@@ -155,9 +155,8 @@ class ConfusionStatistics:
         """
         accuracy, true, predicted = self.shares
         other = self.off_list_share * (1 - self.off_list_share)
-        variances = (true * (1 - true)).sum(axis=0) * (
-            (predicted * (1 - predicted)).sum(axis=0) + other
-        )
+        of_predicted = (predicted * (1 - predicted)).sum(axis=0) + other
+        variances = (true * (1 - true)).sum(axis=0) * of_predicted
         covariance = accuracy - (true * predicted).sum(axis=0)
         # With one class on either side the correlation's limit is 0, which scikit-learn gives too.
         return np.where(variances == 0, 0.0, ratio(covariance, np.sqrt(variances)))
@@ -264,9 +263,8 @@ class ConfusionStatistics:
         """The accuracy, and each class's share of the truth and of the predictions."""
         support, flagged = self.confusion.support.weight, self.confusion.flagged.weight
         accuracy = share(self.confusion.right, self.confusion.wrong)
-        predicted = ratio(
-            flagged, (support if self.dataset.classes.off_list else flagged).sum(axis=0)
-        )
+        answers = support if self.dataset.classes.off_list else flagged
+        predicted = ratio(flagged, answers.sum(axis=0))
         return accuracy, ratio(support, support.sum(axis=0)), predicted
 
     @property

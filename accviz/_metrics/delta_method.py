@@ -31,9 +31,8 @@ def delta_method_intervals(
     counts, design = observed.confusion, observed.design
     row_weight = ratio(counts.total.weight, design.effective_size(counts.right, counts.wrong))
     added = _pseudo_counts(observed, row_weight)
-    smoothed = observed.with_cells(
-        counts.hits.weight + added, counts.misses.weight + added, counts.false_alarms.weight + added
-    )
+    cells = counts.hits, counts.misses, counts.false_alarms
+    smoothed = observed.with_cells(*(cell.weight + added for cell in cells))
     linearized = [linearize(observed, smoothed) for _, linearize, _ in metrics]
     stacked = np.array([metric.gradient for metric in linearized]).swapaxes(0, 1)
     is_unknown = np.isnan(stacked[0]).any(axis=1)  # as with one class: the metric could be anything
@@ -49,10 +48,8 @@ def delta_method_intervals(
         metrics, linearized, variances, strict=True
     ):
         center, low, high = wald_interval(metric.center, variance).parts
-        low, high = (
-            np.fmax(low, metric.lower_bound),
-            np.fmin(high + metric.undefined_share, upper_bound),
-        )
+        low = np.fmax(low, metric.lower_bound)
+        high = np.fmin(high + metric.undefined_share, upper_bound)
         estimates.append(Estimate(center, low, high).around(value(observed)))
     return estimates
 

@@ -52,9 +52,8 @@ def one_class_rate(_: Counts, smoothed: Counts, name: str, negative: bool = Fals
     denominator = a * counts.hits.weight + b * counts.misses.weight + c * counts.false_alarms.weight
     scale, value = np.zeros(denominator.shape), smoothed.per_class[name][position]
     scale[position] = ratio(1, denominator[position])
-    return Linearization(
-        value, Gradient(a * (1 - value) * scale, -b * value * scale, -c * value * scale)
-    )
+    gradient = Gradient(a * (1 - value) * scale, -b * value * scale, -c * value * scale)
+    return Linearization(value, gradient)
 
 
 def balanced_accuracy(_: Counts, smoothed: Counts, adjusted: bool = False) -> Linearization:
@@ -113,11 +112,8 @@ def net_benefit(observed: Counts, smoothed: Counts) -> Linearization:
     value, odds = observed.net_benefit(), smoothed.threshold_odds
     per_row = ratio(1, smoothed.confusion.total.weight)
     by_unflagged, by_fp, by_tp = ((gain - value) * per_row for gain in (0, -odds, 1))
-    return Linearization(
-        value,
-        binary_gradient(smoothed, by_unflagged, by_fp, by_unflagged, by_tp),
-        lower_bound=-odds,
-    )
+    gradient = binary_gradient(smoothed, tn=by_unflagged, fp=by_fp, fn=by_unflagged, tp=by_tp)
+    return Linearization(value, gradient, lower_bound=-odds)
 
 
 def binary_gradient(counts: Counts, tn: Floats, fp: Floats, fn: Floats, tp: Floats) -> Gradient:
@@ -165,6 +161,5 @@ def class_average(observed: Counts, smoothed: Counts, name: str, weighted: bool)
         bias += (hits * of_hit + b * misses * of_error).sum(axis=0) * per_weight
     of_error = shares * of_error
     gradient = Gradient(shares * of_hit + of_true_row, b * of_error + of_true_row, c * of_error)
-    return Linearization(
-        center - bias, gradient, undefined_share=(shares * is_undefined).sum(axis=0)
-    )
+    undefined_share = (shares * is_undefined).sum(axis=0)
+    return Linearization(center - bias, gradient, undefined_share=undefined_share)

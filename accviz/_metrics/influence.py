@@ -69,9 +69,8 @@ class ScoreBins:
         """
         positives = ranking.positives
         steps = np.arange(MAX_CUTS) / MAX_CUTS * positives.total.weight * (1 + 1e-9)
-        ranks = (
-            steps if positives.running is None else positives.running.weight.searchsorted(steps) - 1
-        )
+        running = positives.running
+        ranks = steps if running is None else running.weight.searchsorted(steps) - 1
         cuts = np.unique(positives.scores[ranks.astype(int).clip(0)])
         if ties_apart:
             cuts = np.union1d(cuts, np.nextafter(cuts, np.inf))
@@ -87,9 +86,7 @@ class ScoreBins:
         weights = self.positives.weight, self.negatives.weight
         by_class = list(average_precision_influence(*weights))
         if design.is_stratified:
-            by_class = [
-                x - np.average(x, weights=w) for x, w in zip(by_class, weights, strict=True)
-            ]
+            by_class = [by_class[i] - np.average(by_class[i], weights=weights[i]) for i in (0, 1)]
         influence, positives = self._influence(*by_class), self.positives.sum()
         if influence.variance <= ZERO_VARIANCE:
             return float(design.minimum_size(positives))

@@ -31,17 +31,15 @@ def loss_estimates(dataset: Dataset) -> dict[str, Estimate]:
         moments = list(zip((digest.log_loss, digest.brier), digest.variances, strict=True))
     else:
         all_sums = _sums_by_stratum(dataset, len(strata.rows))
-        moments = [
-            mean_and_variance(strata, sums, strata.weight / total.weight) for sums in all_sums
-        ]
+        shares = strata.weight / total.weight
+        moments = [mean_and_variance(strata, sums, shares) for sums in all_sums]
     by_row = cache(partial(losses_by_row, dataset))
 
     def influence(name: str, variance: float) -> Influence:
         n_strata, weighted = len(strata.rows), by_row()[name] * dataset.row_weights
         sums, scale = dataset.sum_by(stratum_of_row, n_strata, weighted), 1 / float(total.weight)
-        return Influence(
-            [Stratum.of_total(strata[i], sums[i], scale) for i in range(n_strata)], variance
-        )
+        parts = [Stratum.of_total(strata[i], sums[i], scale) for i in range(n_strata)]
+        return Influence(parts, variance)
 
     estimates = {}
     for name, (mean, variance) in zip(LOSSES, moments, strict=True):
@@ -62,22 +60,16 @@ def _sums_by_stratum(dataset: Dataset, n_strata: int) -> Floats:
 
     def of_run(rows: slice) -> Floats:
         weights = dataset.weights_of(rows)
-        return np.array(
-            [
-                [
-                    _sums(
-                        loss if n_strata == 1 else loss * (dataset.true[rows] == stratum), weights
-                    )
-                    for stratum in range(n_strata)
-                ]
-                for loss in _losses(dataset, rows)
-            ]
-        )
+        sums = np.zeros((len(LOSSES), n_strata, 3))
+        for i, loss in enumerate(_losses(dataset, rows)):
+            for stratum in range(n_strata):
+                within = loss if n_strata == 1 else loss * (dataset.true[rows] == stratum)
+                sums[i, stratum] = _sums(within, weights)
+        return sums
 
     n_rows, width = len(dataset.true), _n_score_columns(dataset)
-    return np.asarray(
-        np.sum(in_parallel(of_run, chunks(n_rows, width, THREAD_CHUNK), n_rows * width), axis=0)
-    )
+    by_run = in_parallel(of_run, chunks(n_rows, width, THREAD_CHUNK), n_rows * width)
+    return np.asarray(np.sum(by_run, axis=0))
 
 
 def _sums(x: Floats, weights: Tally | None) -> tuple[float, float, float]:

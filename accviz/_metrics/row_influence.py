@@ -42,19 +42,14 @@ def on_area(name: str, binary: Dataset) -> Floats:
     """Return the influences on a binary task's ROC AUC or average precision."""
     is_positive, weights = binary.true == binary.classes.positive, binary.row_weights
     _, bin_of_row = np.unique(binary.require_scores(name).values, return_inverse=True)
-    classes = is_positive, ~is_positive
-    positives, negatives = (
-        np.bincount(bin_of_row, weights * rows).astype(float) for rows in classes
-    )
+    positives = np.bincount(bin_of_row, weights * is_positive).astype(float)
+    negatives = np.bincount(bin_of_row, weights * ~is_positive).astype(float)
     if name == "average_precision":
         of_positive, of_negative = average_precision_influence(positives, negatives)
     else:
-        of_positive, of_negative = (
-            influence * _bessel_correction(binary, rows)
-            for influence, rows in zip(
-                roc_auc_influence(positives, negatives), classes, strict=True
-            )
-        )
+        of_positive, of_negative = roc_auc_influence(positives, negatives)
+        of_positive *= _bessel_correction(binary, is_positive)
+        of_negative *= _bessel_correction(binary, ~is_positive)
     return np.where(is_positive, of_positive[bin_of_row], of_negative[bin_of_row])
 
 

@@ -160,9 +160,8 @@ class ScoreStatistics:
         low = wilson_interval(least.clip(0, 1), size).around(least).low
         high = wilson_interval(most.clip(0, 1), size).around(most).high
         if design.is_stratified:
-            low = np.maximum(
-                least - np.hypot(least - low, bins.fall_from_unseen_negatives(design)), 0
-            )
+            fall = bins.fall_from_unseen_negatives(design)
+            low = np.maximum(least - np.hypot(least - low, fall), 0)
         return Estimate(value, low, high).around(value)
 
     @cached_property
@@ -200,10 +199,8 @@ def _rank_of_truth(dataset: Dataset, matrix: ScoreMatrix, rows: slice) -> Array:
     predicted = matrix.column_of[dataset.predicted[rows]]
     wrong = np.flatnonzero(true != predicted)
     values, row = matrix.values[rows][wrong], np.arange(len(wrong))
-    of_truth, is_earlier = (
-        values[row, true[wrong], None],
-        np.arange(values.shape[1]) < true[wrong, None],
-    )
+    of_truth = values[row, true[wrong], None]
+    is_earlier = np.arange(values.shape[1]) < true[wrong, None]
     ahead = (values > of_truth) | ((values == of_truth) & is_earlier)
     ahead[row, predicted[wrong]] = True
     ranks = np.zeros(len(true), np.intp)

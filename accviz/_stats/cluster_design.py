@@ -50,10 +50,8 @@ class ClusterDesign(SamplingDesign):
         100
         """
         p, total = share(successes, failures), successes + failures
-        variance = np.fmax(
-            inflated_variance(proportion_deviations(successes, total), n_clusters(total)),
-            _exchangeable_variance(successes, total),
-        )
+        by_jackknife = inflated_variance(proportion_deviations(successes, total), n_clusters(total))
+        variance = np.fmax(by_jackknife, _exchangeable_variance(successes, total))
         implied = np.where(n_clusters(total) > 1, ratio(p * (1 - p), variance), 0)
         without_groups = self._independent.effective_size(successes, failures)
         return np.asarray(np.fmin(without_groups, np.fmax(implied, self.minimum_size(total))))
@@ -71,9 +69,8 @@ class ClusterDesign(SamplingDesign):
         variance = inflated_variance(proportion_deviations(successes, total).sum(axis=0))
         design_effect = np.fmax(ratio(variance, np.nansum(ratio(p * (1 - p), sizes), axis=0)), 1)
         is_unknown = (p == 0) | (p == 1) | (n_clusters(total) == 1)
-        return np.fmin(
-            sizes / design_effect, np.where(is_unknown, self.minimum_size(total), np.inf)
-        )
+        cap = np.where(is_unknown, self.minimum_size(total), np.inf)
+        return np.fmin(sizes / design_effect, cap)
 
     def sizes_for_goodness_of_fit(
         self, successes: Tally, failures: Tally, expected: Floats
@@ -185,6 +182,5 @@ def _exchangeable_variance(successes: Tally, total: Tally) -> Floats:
     of_one_row = p * (1 - p) * row_weight
     covariance = np.fmax(ratio(between - (n - 1) * of_one_row, total.weight - n * row_weight), 0)
     pairs = sum_of_squares(sizes) - total.squared_weight
-    return ratio(
-        of_one_row * total.weight + covariance * pairs, total.weight.astype(np.float64) ** 2
-    )
+    variance_of_sum = of_one_row * total.weight + covariance * pairs
+    return ratio(variance_of_sum, total.weight.astype(np.float64) ** 2)

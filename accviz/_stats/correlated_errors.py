@@ -12,11 +12,25 @@ from accviz._stats.tuned_constants import CORRELATION_MARGIN
 class ErrorRows(Protocol):
     """The rows among which subsets are tested. The first four arrays have one entry for each."""
 
-    positions: Integers  # in the dataset
-    errors: Array  # 1 for an error, and else 0
-    expected: Floats  # the probability of an error under the null hypothesis
-    counts: Floats  # how many identical rows each stands for
-    judged_counts: Floats  # the same for every row of the dataset, with 0 where it is not judged
+    @property
+    def positions(self) -> Integers:
+        """Each row's position in the dataset."""
+
+    @property
+    def errors(self) -> Array:
+        """1 for an error, and else 0."""
+
+    @property
+    def expected(self) -> Floats:
+        """The probability of an error under the null hypothesis."""
+
+    @property
+    def counts(self) -> Floats:
+        """How many identical rows each stands for."""
+
+    @property
+    def judged_counts(self) -> Floats:
+        """The same count for every row of the dataset, with 0 for a row that is not judged."""
 
     def find(self, subset: Integers) -> Integers:
         """Return the indices into `positions` of those of the dataset's rows that are there."""

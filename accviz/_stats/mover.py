@@ -50,9 +50,8 @@ def weighted_terms(estimates: Estimate, weights: Floats) -> Floats:
     """
     weights = np.where(np.isnan(estimates.low), 0, weights)
     value, low, high = estimates.map(np.nan_to_num).parts
-    return np.array(
-        [weights, weights * value, (weights * (value - low)) ** 2, (weights * (high - value)) ** 2]
-    )
+    below, above = weights * (value - low), weights * (high - value)
+    return np.array([weights, weights * value, below**2, above**2])
 
 
 def weighted_mean(summed_terms: Floats) -> Estimate:

@@ -37,14 +37,12 @@ def paired_difference_interval(
 
     def lower_limit(wins: Floats, losses: Floats, value: Floats) -> Floats:
         prior = 0.5 * (wins < losses)
-        beta = special.betaincinv(
-            np.maximum(wins + prior, 1e-9), losses + 1 - prior, SIGNIFICANCE / 2
-        )
+        shape = np.maximum(wins + prior, 1e-9), losses + 1 - prior
+        beta = special.betaincinv(*shape, SIGNIFICANCE / 2)
         factor = 2 * np.where(wins > 0, beta, 0) - 1
         shift = np.where(factor > 0, discordant.low, discordant.high) - discordant.value
-        return np.asarray(value - np.hypot(value - discordant.value * factor, factor * shift)).clip(
-            -1
-        )
+        distance = np.hypot(value - discordant.value * factor, factor * shift)
+        return np.asarray(value - distance).clip(-1)
 
     n_fixed, n_broken = design.effective_counts(fixed, broken)
     low = lower_limit(n_fixed, n_broken, difference)

@@ -68,9 +68,8 @@ class ClusterBootstrap:
             n_parts = max_clusters(len(dataset.classes))
             self._assignment = assign_to_parts(dataset, order(), n_parts, rng, MAX_COUNTS)
         else:
-            self._assignment = Assignment(
-                np.arange(len(dataset.true)), dataset.weights, clusters.of_row
-            )
+            rows = np.arange(len(dataset.true))
+            self._assignment = Assignment(rows, dataset.weights, clusters.of_row)
         self.rows, self._n = self._assignment.rows, int(self._assignment.part.max()) + 1
         times_drawn = rng.multinomial(self._n, np.full(self._n, 1 / self._n), N_RESAMPLES)
         self._times_drawn = times_drawn.T.astype(np.float64)

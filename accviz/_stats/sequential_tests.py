@@ -104,7 +104,7 @@ def _start(rows_in_test: Array, n_rows: float, fewest: Floats, multiple: float) 
     # fewest rows leaves room for their effective size to fall short.
     rows = np.minimum(multiple * fewest, np.maximum(n_rows / 2, 1.2 * fewest))
     start = rows_in_test.searchsorted(rows if multiple < np.inf else rows + n_rows)
-    return np.minimum(start, len(rows_in_test) - 1)
+    return np.asarray(start.clip(max=len(rows_in_test) - 1))
 
 
 def _sizes_and_rates(

@@ -17,9 +17,8 @@ def two_sided_p_value(z_scores: Floats, degrees_of_freedom: Floats) -> Floats:
     the two tails is taken.
     """
     t = z_scores * t_95(degrees_of_freedom) / Z_95
-    return np.asarray(
-        2 * np.maximum(special.stdtr(degrees_of_freedom, -t), special.ndtr(-z_scores))
-    )
+    tails = special.stdtr(degrees_of_freedom, -t), special.ndtr(-z_scores)
+    return np.asarray(2 * np.maximum(*tails))
 
 
 def homogeneity_p_value(proportions: Floats, sizes: Floats) -> float:

@@ -57,9 +57,8 @@ class Pair:
 
     def changes(self) -> tuple[Tally, Tally]:
         """Tally the rows that only `b` gets right, and those that only `a` does."""
-        cells = self.a.sweep.dataset.tally_by(
-            2 * self.a.decisions.right + self.b.decisions.right, 4
-        )
+        outcomes = 2 * self.a.decisions.right + self.b.decisions.right
+        cells = self.a.sweep.dataset.tally_by(outcomes, 4)
         return cells[1], cells[2]
 
     def reversed(self) -> Pair:
@@ -109,11 +108,8 @@ class PairedComparison:
         for model in self.models:
             if metric not in model.metric_names:
                 needs = METRICS[metric].needs
-                wanted = (
-                    "the same classes"
-                    if needs == "labels"
-                    else (f"{needs} as ", Keyword("y_score"))
-                )
+                scores = f"{needs} as ", Keyword("y_score")
+                wanted = "the same classes" if needs == "labels" else scores
                 raise InputError(
                     "metric",
                     f"is {metric!r}, which {model.name!r} lacks.",
@@ -135,12 +131,8 @@ class PairedComparison:
         if metric not in self._pairs:
             tested = self._tests(metric)
             adjusted = holm_adjusted(np.array([p_value for _, p_value in tested]))
-            self._pairs[metric] = [
-                Pair(a, b, *test, float(p))
-                for (a, b), test, p in zip(
-                    combinations(self.models, 2), tested, adjusted, strict=True
-                )
-            ]
+            rows = zip(combinations(self.models, 2), tested, adjusted, strict=True)
+            self._pairs[metric] = [Pair(a, b, *test, float(p)) for (a, b), test, p in rows]
         return self._pairs[metric]
 
     def pair(self, a: ComparedModel, b: ComparedModel, metric: str | None = None) -> Pair:

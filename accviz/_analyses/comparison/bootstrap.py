@@ -50,9 +50,8 @@ class GoalBootstrap:
         counts, goal = counter_for(dataset).confusion(thresholds), model.goal
         assert goal is not None
         prices = goal.prices and goal.prices.take(self._bootstrap.rows)
-        cost = (
-            CostTotals(Metrics(dataset, counts), prices).priced(prices.of_cell) if prices else None
-        )
+        costs = CostTotals(Metrics(dataset, counts), prices) if prices else None
+        cost = costs.priced(costs.prices.of_cell) if costs else None
         by_run = []
         for run in chunks(
             N_RESAMPLES, min(len(dataset.classes) * len(thresholds), MAX_COUNTS // 2), MAX_COUNTS
@@ -61,14 +60,11 @@ class GoalBootstrap:
             deferred = counts.deferred and resample(counts.deferred)
             metrics = Metrics(dataset, replace(counts.map(resample), deferred=deferred))
             if cost is None:
-                objective, values = (
-                    _objective(model, goal, metrics, thresholds),
-                    metrics.value(metric),
-                )
+                objective = _objective(model, goal, metrics, thresholds)
+                values = metrics.value(metric)
             else:  # in a difference, the saving is minus the cost
-                objective = (
-                    -resample(cost).weight * dataset.total.rows / metrics.confusion.total.weight
-                )
+                mean_cost = resample(cost).weight / metrics.confusion.total.weight
+                objective = -mean_cost * dataset.total.rows
                 money = {"cost": -objective, "saving": objective}
                 values = money[metric] if metric in money else metrics.value(metric)
             objective = np.nan_to_num(objective, nan=-np.inf, neginf=-np.inf)
@@ -89,9 +85,8 @@ def _degrees_of_freedom(model: ComparedModel) -> float:
     metric, minimum = model.goal.minimum
     ranking = model.sweep.study.ranking
     tp, fp = ranking.above(ranking.cuts(model.sweep.current))
-    rows = {"recall": ranking.positives.total, "specificity": ranking.negatives.total}.get(
-        metric, tp + fp
-    )
+    classes = {"recall": ranking.positives.total, "specificity": ranking.negatives.total}
+    rows = classes.get(metric, tp + fp)
     most = DEGREES_OF_FREEDOM_OF_GUARANTEE if model.goal.is_guarantee else np.inf
     return min(3 + 2 * (1 - minimum) * float(rows.rows), most)
 
@@ -141,10 +136,8 @@ def _is_guaranteed(
 def _candidates(model: ComparedModel) -> Floats:
     """Return rising thresholds at the positives' scores, and last one that no score reaches."""
     ranking, n_classes = model.sweep.study.ranking, len(model.sweep.dataset.classes)
-    scores, n = (
-        ranking.positives.scores,
-        min(N_THRESHOLDS, max(N_THRESHOLDS * 100 // n_classes, 25)),
-    )
+    scores = ranking.positives.scores
+    n = min(N_THRESHOLDS, max(N_THRESHOLDS * 100 // n_classes, 25))
     chosen = ranking.positives.rank(ranking.cuts(model.sweep.current))
     near = chosen + NEAR * np.sqrt(len(scores)) * np.linspace(-1, 1, n)
     ranks = np.concatenate([near, [chosen], np.linspace(0, len(scores), n)]).round().astype(int)

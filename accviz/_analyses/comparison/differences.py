@@ -9,9 +9,7 @@ from accviz._arrays import Floats, Mask
 from accviz._data.one_vs_rest import one_vs_rest
 from accviz._metrics import row_influence
 from accviz._metrics.losses import LOSSES
-from accviz._stats.intervals import (
-    Estimate,
-)
+from accviz._stats.intervals import Estimate
 from accviz._stats.paired import mcnemar_p_value, paired_difference_interval, paired_t_test
 
 # The proportions whose denominator is the same rows for every model, so that McNemar's exact test
@@ -77,7 +75,5 @@ def _influence(model: ComparedModel, metric: str) -> Floats:
         return row_influence.on_area(metric, dataset)
     areas = zip(study.ranked_classes, study.score_statistics.areas, strict=True)
     ranked = [position for position, area in areas if not np.isnan(area.roc)]
-    total = sum(
-        row_influence.on_area(metric, one_vs_rest(dataset, position)) for position in ranked
-    )
+    total = sum(row_influence.on_area(metric, one_vs_rest(dataset, i)) for i in ranked)
     return np.asarray(np.divide(total, len(ranked)))

@@ -12,9 +12,7 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
 from accviz._data.tally import Tally
 from accviz._metrics.table import METRICS, Metrics
-from accviz._stats.distributions import (
-    Z_95,
-)
+from accviz._stats.distributions import Z_95
 
 
 def unseen_change(sweep: ThresholdSweep, metric: str) -> float:
@@ -24,9 +22,8 @@ def unseen_change(sweep: ThresholdSweep, metric: str) -> float:
     """
     counts = sweep.metrics.confusion
     support = counts.support[:, 0]
-    unseen = np.nan_to_num(
-        support.weight * Z_95**2 / (sweep.study.design.minimum_size(support) + Z_95**2)
-    )
+    sizes = sweep.study.design.minimum_size(support)
+    unseen = np.nan_to_num(support.weight * Z_95**2 / (sizes + Z_95**2))
     if sweep.costs is not None and METRICS[metric].is_money:
         prices, order = sweep.costs.prices.of_cell, 1 if sweep.dataset.classes.positive else -1
         pairs = (("fp", "tn"), ("fn", "tp"))[::order]

@@ -66,17 +66,15 @@ def gaps(partitions: Sequence[Partition], metrics: Sequence[str], threshold: flo
     """
     tested, p_values, n_pooled = [], [], 0
     for partition in partitions:
-        n_pooled += len(metrics) * max(
-            len(partition.unpooled.subgroups) - len(partition.subgroups), 0
-        )
+        n_hidden = len(partition.unpooled.subgroups) - len(partition.subgroups)
+        n_pooled += len(metrics) * max(n_hidden, 0)
         for metric in metrics:
             own, others = _own_and_others(partition, metric, threshold)
             expected = (
                 _at_own_mix(partition, others, own, threshold) if metric == "f1_micro" else others
             )
-            p_values += two_sided_p_value(
-                unpaired_z_score(own, expected), partition.degrees_of_freedom
-            ).tolist()
+            z_scores = unpaired_z_score(own, expected)
+            p_values += two_sided_p_value(z_scores, partition.degrees_of_freedom).tolist()
             figures = own.value.tolist(), others.value.tolist(), expected.value.tolist()
             tested += [
                 Gap(partition, subgroup, metric, mine, theirs, mine - explained, p_adjusted=np.nan)

@@ -53,11 +53,8 @@ class CostTotals:
         price, free = self.prices.of_cell, dict.fromkeys(CELLS, 0.0)
         against_nothing = free | {"tp": price["fn"] - price["tp"], "fp": price["tn"] - price["fp"]}
         against_all = free | {"fn": price["tp"] - price["fn"], "tn": price["fp"] - price["tn"]}
-        return Estimate(
-            *map(
-                np.minimum, self._estimate(against_nothing).parts, self._estimate(against_all).parts
-            )
-        )
+        first, second = self._estimate(against_nothing), self._estimate(against_all)
+        return Estimate(*map(np.minimum, first.parts, second.parts))
 
     @property
     def totals(self) -> dict[str, Estimate]:
@@ -86,14 +83,13 @@ class CostTotals:
 
     def priced(self, prices: PriceList, cells: tuple[str, ...] = CELLS) -> Tally:
         """Return Σ weight · price over some cells, as a tally's weight. It is not rescaled."""
-        return Tally.stack(
-            [
-                self._sum_over(cell, price * self._dataset.row_weights)
-                if isinstance(price := prices[cell], np.ndarray)
-                else self.metrics.binary[cell].map(partial(np.multiply, price))
-                for cell in cells
-            ]
-        ).sum()
+
+        def priced_cell(cell: str) -> Tally:
+            if isinstance(price := prices[cell], np.ndarray):
+                return self._sum_over(cell, price * self._dataset.row_weights)
+            return self.metrics.binary[cell].map(partial(np.multiply, price))
+
+        return Tally.stack(list(map(priced_cell, cells))).sum()
 
     def _estimate(self, prices: PriceList) -> Estimate:
         """Return the total of these prices, with the ABC interval, which allows for skew.
@@ -111,10 +107,9 @@ class CostTotals:
             variance = variance + _central_moment(moments[1], mean, 2).clip(0)
             third_moment = third_moment + _central_moment(moments[2], mean, 3)
             one_more_row += [self._one_more_row(cell, prices[cell], mean) for cell in cells]
+        skewness = np.nan_to_num(ratio(third_moment, variance**1.5))
         variance, skewness = design.variance_and_skewness(
-            lambda: [self._stratum(prices, cells) for cells in strata],
-            variance,
-            np.nan_to_num(ratio(third_moment, variance**1.5)),
+            lambda: [self._stratum(prices, cells) for cells in strata], variance, skewness
         )
         _, low, high = abc_interval(total, variance, skewness, np.array(one_more_row)).parts
         n = float(self._dataset.total.rows)
@@ -134,9 +129,8 @@ class CostTotals:
         powers = weight, square, np.nan_to_num(ratio(square**2, weight))  # exact for single rows
         if not is_column:
             return np.array([[w * price**b for b in range(4)] for w in powers])
-        return np.array(
-            [[self._sum_over(cell, w * price**b).weight for b in range(4)] for w in powers]
-        )
+        sums = [[self._sum_over(cell, w * price**b).weight for b in range(4)] for w in powers]
+        return np.array(sums)
 
     def _one_more_row(self, cell: str, price: Price, mean: Floats) -> Floats:
         """Return how far one more row in a cell would move the total.
@@ -147,9 +141,8 @@ class CostTotals:
         if isinstance(price, np.ndarray):
             size = np.abs(price)
             typical = ratio(self.if_all_were(cell, price * size), self.if_all_were(cell, size))
-        return np.nan_to_num(
-            (typical - mean) * ratio(rows.squared_weight, rows.weight) * self._scale
-        )
+        weight = ratio(rows.squared_weight, rows.weight) * self._scale
+        return np.nan_to_num((typical - mean) * weight)
 
     def _sum_over(self, cell: str, values: Floats) -> Tally:
         """Sum a value for each row, over the rows that are in a cell at each threshold."""
