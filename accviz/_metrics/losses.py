@@ -1,6 +1,6 @@
 """The log loss and the Brier score, with their intervals."""
 
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -25,28 +25,32 @@ def loss_estimates(dataset: Dataset) -> dict[str, Estimate]:
     class.
     """
     scores, design, total = dataset.require_scores("A loss"), design_of(dataset), dataset.total
-    stratum_of_row = dataset.true if design.is_stratified else np.zeros(len(dataset.true), np.int8)
-    strata = dataset.tally_by(dataset.true, 2) if design.is_stratified else total[None]
+    n_rows = float(kish_size(total))
     if isinstance(digest := scores.detail, ScoreDigest):
-        moments = list(zip((digest.log_loss, digest.brier), digest.variances, strict=True))
-    else:
-        all_sums = _sums_by_stratum(dataset, len(strata.rows))
-        shares = strata.weight / total.weight
-        moments = [mean_and_variance(strata, sums, shares) for sums in all_sums]
-    by_row = cache(partial(losses_by_row, dataset))
-
-    def influence(name: str, variance: float) -> Influence:
-        n_strata, weighted = len(strata.rows), by_row()[name] * dataset.row_weights
-        sums, scale = dataset.sum_by(stratum_of_row, n_strata, weighted), 1 / float(total.weight)
-        parts = [Stratum.of_total(strata[i], sums[i], scale) for i in range(n_strata)]
-        return Influence(parts, variance)
-
+        known = zip(LOSSES, (digest.log_loss, digest.brier), digest.variances, strict=True)
+        return {
+            name: skewed_mean_interval(mean, variance, n_rows, UNSEEN_LOSS[name])
+            for name, mean, variance in known
+        }
+    strata = dataset.tally_by(dataset.true, 2) if design.is_stratified else total[None]
     estimates = {}
-    for name, (mean, variance) in zip(LOSSES, moments, strict=True):
-        (effect,) = design.design_effects(partial(influence, name, variance), [total])
-        size = float(kish_size(total)) / effect
-        estimates[name] = skewed_mean_interval(mean, variance * effect, size, UNSEEN_LOSS[name])
+    for name, sums in zip(LOSSES, _sums_by_stratum(dataset, len(strata.rows)), strict=True):
+        mean, variance = mean_and_variance(strata, sums[:, :3], strata.weight / total.weight)
+        (effect,) = design.design_effects(partial(_influence, strata, sums, variance), [total])
+        estimates[name] = skewed_mean_interval(
+            mean, variance * effect, n_rows / effect, UNSEEN_LOSS[name]
+        )
     return estimates
+
+
+def _influence(strata: Tally, sums: Floats, variance: float) -> Influence:
+    """Return the influence function of a mean loss, from its part of `_sums_by_stratum`."""
+    totals, scale = (
+        Tally.of_rows(sums[:, 0]).with_clusters(lambda: sums[:, 3:]),
+        1 / strata.weight.sum(),
+    )
+    parts = [Stratum.of_total(strata[i], totals[i], scale) for i in range(len(sums))]
+    return Influence(parts, variance)
 
 
 def losses_by_row(dataset: Dataset) -> dict[str, Floats]:
@@ -56,16 +60,16 @@ def losses_by_row(dataset: Dataset) -> dict[str, Floats]:
 
 
 def _sums_by_stratum(dataset: Dataset, n_strata: int) -> Floats:
-    """Return Σwx, Σw²x and Σw²x² for each loss x, of shape (losses, strata, 3)."""
+    """Return for each loss x and each stratum Σwx, Σw²x, Σw²x², and then any `cluster_sums`."""
+    design = design_of(dataset)
 
-    def of_run(rows: slice) -> Floats:
-        weights = dataset.weights_of(rows)
-        sums = np.zeros((len(LOSSES), n_strata, 3))
-        for i, loss in enumerate(_losses(dataset, rows)):
-            for stratum in range(n_strata):
-                within = loss if n_strata == 1 else loss * (dataset.true[rows] == stratum)
-                sums[i, stratum] = _sums(within, weights)
-        return sums
+    def of_stratum(loss: Floats, rows: slice, stratum: int) -> Floats:
+        within = loss if n_strata == 1 else loss * (dataset.true[rows] == stratum)
+        return np.append(_sums(within, dataset.weights_of(rows)), design.cluster_sums(within, rows))
+
+    def of_run(rows: slice) -> list[list[Floats]]:
+        losses = _losses(dataset, rows)
+        return [[of_stratum(loss, rows, i) for i in range(n_strata)] for loss in losses]
 
     n_rows, width = len(dataset.true), _n_score_columns(dataset)
     by_run = in_parallel(of_run, chunks(n_rows, width, THREAD_CHUNK), n_rows * width)

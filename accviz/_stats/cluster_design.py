@@ -126,6 +126,12 @@ class ClusterDesign(SamplingDesign):
         rows = dataset.tally_by(dataset.true, 2) if dataset.classes.roles else dataset.total
         return max(float(n_clusters(rows).min()) - 1, 2)
 
+    def cluster_sums(self, values: Floats, rows: slice) -> Floats:
+        """Return a sum for every cluster, also for those that have none of these rows."""
+        weights = self._dataset.weights
+        terms = values if weights is None else values * weights.weight[rows]
+        return np.bincount(self._clusters.of_row[rows], terms, self._clusters.n).astype(np.float64)
+
     def design_effects(
         self, influence: Callable[[], Influence], samples: Sequence[Tally]
     ) -> list[float]:

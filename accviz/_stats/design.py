@@ -119,6 +119,10 @@ class SamplingDesign:
 
     # From an influence function
 
+    def cluster_sums(self, values: Floats, rows: slice) -> Floats:
+        """Return Σ weight · value over these rows for each cluster, of which there may be none."""
+        return np.zeros(0)
+
     def design_effects(
         self, influence: Callable[[], Influence], samples: Sequence[Tally]
     ) -> list[float]:
