@@ -25,9 +25,8 @@ class Linearization(NamedTuple):
     center: Floats  # of its interval
     gradient: Gradient
     lower_bound: Floats | float = 0  # of the metric itself
-    undefined_share: Floats | float = (
-        0  # added to an average's upper limit, for classes with no value
-    )
+    # Added to an average's upper limit, for the classes that have no value.
+    undefined_share: Floats | float = 0
 
 
 Linearize = Callable[[Counts, Counts], Linearization]

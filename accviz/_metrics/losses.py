@@ -45,10 +45,8 @@ def loss_estimates(dataset: Dataset) -> dict[str, Estimate]:
 
 def _influence(strata: Tally, sums: Floats, variance: float) -> Influence:
     """Return the influence function of a mean loss, from its part of `_sums_by_stratum`."""
-    totals, scale = (
-        Tally.of_rows(sums[:, 0]).with_clusters(lambda: sums[:, 3:]),
-        1 / strata.weight.sum(),
-    )
+    totals = Tally.of_rows(sums[:, 0]).with_clusters(lambda: sums[:, 3:])
+    scale = 1 / strata.weight.sum()
     parts = [Stratum.of_total(strata[i], totals[i], scale) for i in range(len(sums))]
     return Influence(parts, variance)
 

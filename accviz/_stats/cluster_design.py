@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from accviz._arrays import Floats
+from accviz._arrays import Floats, Integers
 from accviz._data.dataset import Dataset
 from accviz._data.tally import Clusters, Tally, cluster_weights, n_clusters, ratio, share
 from accviz._stats.correlated_errors import ErrorRows, ErrorsInGroups, IndependentErrors
@@ -33,7 +33,7 @@ class ClusterDesign(SamplingDesign):
 
     def __init__(self, dataset: Dataset, clusters: Clusters) -> None:
         super().__init__(dataset)
-        self._clusters, self._independent = clusters, SamplingDesign(dataset)
+        self._clusters = clusters
 
     def effective_size(self, successes: Tally, failures: Tally) -> Floats:
         """Return p(1 - p) / variance, kept between `minimum_size` and the size without groups.
@@ -50,10 +50,11 @@ class ClusterDesign(SamplingDesign):
         100
         """
         p, total = share(successes, failures), successes + failures
-        by_jackknife = inflated_variance(proportion_deviations(successes, total), n_clusters(total))
-        variance = np.fmax(by_jackknife, _exchangeable_variance(successes, total))
-        implied = np.where(n_clusters(total) > 1, ratio(p * (1 - p), variance), 0)
-        without_groups = self._independent.effective_size(successes, failures)
+        n = n_clusters(total)
+        by_jackknife = inflated_variance(proportion_deviations(successes, total), n)
+        variance = np.fmax(by_jackknife, _exchangeable_variance(successes, total, n))
+        implied = np.where(n > 1, ratio(p * (1 - p), variance), 0)
+        without_groups = super().effective_size(successes, failures)
         return np.asarray(np.fmin(without_groups, np.fmax(implied, self.minimum_size(total))))
 
     def size_for_guarantee(self, successes: Tally, failures: Tally) -> Floats:
@@ -64,7 +65,7 @@ class ClusterDesign(SamplingDesign):
 
     def sizes_for_mean(self, successes: Tally, failures: Tally) -> Floats:
         """Divide every size by the design effect of the mean, since clusters span proportions."""
-        sizes = self._independent.effective_size(successes, failures)
+        sizes = super().effective_size(successes, failures)
         p, total = share(successes, failures), successes + failures
         variance = inflated_variance(proportion_deviations(successes, total).sum(axis=0))
         design_effect = np.fmax(ratio(variance, np.nansum(ratio(p * (1 - p), sizes), axis=0)), 1)
@@ -174,8 +175,8 @@ class ClusterDesign(SamplingDesign):
         return ErrorsInGroups(rows, self._dataset.groups)
 
 
-def _exchangeable_variance(successes: Tally, total: Tally) -> Floats:
-    """Return a proportion's variance if every cluster has the same intraclass correlation.
+def _exchangeable_variance(successes: Tally, total: Tally, n: Integers) -> Floats:
+    """Return a proportion's variance if all its `n` clusters have the same intraclass correlation.
 
     Without weights, for N rows in G clusters of sizes W, it is p(1 - p)/N · (1 + r(ΣW²/N - 1)).
     The correlation r is (X² - (G - 1)) / (N - G) and at least 0, for Pearson's X² between the
@@ -184,7 +185,7 @@ def _exchangeable_variance(successes: Tally, total: Tally) -> Floats:
     p, sizes = ratio(successes.weight, total.weight), cluster_weights(total)
     residuals = cluster_weights(successes) - p[..., None] * sizes
     between = (residuals**2 / np.where(sizes > 0, sizes, 1)).sum(axis=-1)
-    n, row_weight = n_clusters(total), ratio(total.squared_weight, total.weight)
+    row_weight = ratio(total.squared_weight, total.weight)
     of_one_row = p * (1 - p) * row_weight
     covariance = np.fmax(ratio(between - (n - 1) * of_one_row, total.weight - n * row_weight), 0)
     pairs = sum_of_squares(sizes) - total.squared_weight

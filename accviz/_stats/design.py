@@ -141,8 +141,7 @@ class SamplingDesign:
         For a paired difference, pass one model's influences minus the other's. The variance is
         Σd² for the jackknife deviations d = weight · influence / (1 - leverage), where a row's
         leverage is its share of its class. The degrees of freedom are 2(Σd²)² / Σd⁴, after
-        Satterthwaite (1946). That is fewer than `jackknife` allows, since single rows' deviations
-        are far from normal.
+        Satterthwaite (1946). Its factor of 2 is more cautious than the 3 in `jackknife`.
 
         `is_delong` leaves out both corrections where there are no weights, so that a difference in
         ROC AUC gets exactly DeLong's test.

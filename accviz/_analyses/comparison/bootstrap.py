@@ -49,9 +49,10 @@ class GoalBootstrap:
         dataset, thresholds = self._bootstrap.clustered(model.sweep.dataset), _candidates(model)
         counts, goal = counter_for(dataset).confusion(thresholds), model.goal
         assert goal is not None
-        prices = goal.prices and goal.prices.take(self._bootstrap.rows)
-        costs = CostTotals(Metrics(dataset, counts), prices) if prices else None
-        cost = costs.priced(costs.prices.of_cell) if costs else None
+        cost = None
+        if goal.prices is not None:
+            prices = goal.prices.take(self._bootstrap.rows)
+            cost = CostTotals(Metrics(dataset, counts), prices).priced(prices.of_cell)
         by_run = []
         for run in chunks(
             N_RESAMPLES, min(len(dataset.classes) * len(thresholds), MAX_COUNTS // 2), MAX_COUNTS
