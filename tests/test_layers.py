@@ -176,7 +176,7 @@ def test_no_metric_or_analysis_asks_whether_there_are_groups():
         (distribution_calls, "from statistics import NormalDist"),
         (mentions_of_groups, "if dataset.groups is None: pass"),
         (mentions_of_groups, "has_groups = tally.by_cluster is not None"),
-        (mentions_of_groups, "from accviz._stats.cluster_design import ClusterDesign"),
+        (mentions_of_groups, "from accviz._stats.design.cluster_design import ClusterDesign"),
     ],
 )
 def test_a_breach_of_those_rules_is_seen(rule, source):

@@ -31,13 +31,12 @@ from accviz._counts.ranking import Ranking
 from accviz._data.dataset import Dataset, ScoreDigest
 from accviz._data.one_vs_rest import one_vs_rest
 from accviz._errors import InputError
-from accviz._metrics.score_metrics import ScoreStatistics, areas, top_k_accuracies
+from accviz._metrics.score_metrics import ScoreStatistics, top_k_accuracies
 from accviz._metrics.table import Metrics, score_metrics
 from accviz._stats import design_of
 from accviz._stats.intervals import Estimate
 from accviz._text.phrases import Argument, InPython, Keyword
 from accviz._text.wording import sentences
-from accviz._threads import in_parallel
 
 NO_THRESHOLD = math.nan
 
@@ -183,10 +182,11 @@ class Study:
     def score_statistics(self) -> ScoreStatistics:
         """The areas under the curves, from which the metrics of the scores follow."""
         classes = self.ranked_classes if self.dataset.has_class_scores else []
-        n_scores = len(self.dataset.true) * (len(classes) - 1)  # one class has threads of its own
-        by_class = in_parallel(lambda i: areas(self.design, self.ranking_of(i)), classes, n_scores)
-        ranking = self.ranking if by_class and self.dataset.classes.roles else None
-        return ScoreStatistics(self.dataset, by_class, ranking)
+        return ScoreStatistics(
+            self.dataset,
+            classes,
+            self.ranking if self.dataset.task == "binary" and classes else None,
+        )
 
     @cached_property
     def score_metrics(self) -> dict[str, Estimate]:

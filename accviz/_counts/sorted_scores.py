@@ -118,6 +118,10 @@ class SortedScores:
         """Return `below(rank).weight`, without the cost of building a tally."""
         return rank if self.running is None else np.asarray(self.running.weight[rank])
 
+    def squared_weight_below(self, rank: Integers) -> Array:
+        """Return `below(rank).squared_weight`, without the cost of building a tally."""
+        return rank if self.running is None else np.asarray(self.running.squared_weight[rank])
+
     def probability_between(self, start: Integers, stop: Integers) -> Floats:
         """Return the sum of weight × score, as a probability, from one rank up to another."""
         return np.asarray(self._probability_sums[stop] - self._probability_sums[start])

@@ -149,6 +149,7 @@ class Dataset:
     assigned_clusters: Clusters | None = None  # in place of `groups`, for a `part` or a resample
     reweighting: Reweighting | None = None
     label_thresholds: tuple[float, ...] | None = None  # multilabel: those that gave `predicted`
+    fold_of_row: Integers | None = None  # where a cross-validation tested it
 
     @property
     def weighted(self) -> bool:
@@ -263,6 +264,7 @@ class Dataset:
             rows=None,
             groups=None if self.groups is None else self.groups[rows],
             subgroups=(),
+            fold_of_row=None,
             reweighting=None,  # `prevalence=` does not fix the classes' shares in a subset
             assigned_clusters=self.assigned_clusters and self.assigned_clusters[rows],
         )

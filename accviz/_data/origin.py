@@ -45,3 +45,8 @@ class Origin:
     guessed_from: GuessedFrom | None = None
     is_frozen: bool = False  # cross-validation could not fit the model anew
     outliers: Label | None = None  # the class that an outlier detector's -1 stands for
+
+    @property
+    def is_refitted(self) -> bool:
+        """Whether the predictions come from models that were trained on each other's test rows."""
+        return self.is_pooled and not self.is_frozen

@@ -78,6 +78,7 @@ CHECKS: dict[str, Check] = VERDICT_CHECKS | {
     "small-sample": _per_stop(lambda assessor, stop: method.small_sample(assessor.sweep, stop)),
     "overfit": _static(method.overfit),
     "unstable-folds": _static(method.unstable_folds),
+    "pooled-scores-rank-worse": _static(method.pooled_scores_rank_worse),
     "miscalibrated": _static(method.miscalibrated),
     "weak-segment": _at_current(method.weak_segment),
     "rows-dropped": _static(method.rows_dropped),

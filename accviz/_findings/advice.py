@@ -23,14 +23,16 @@ WORTHWHILE_GAIN, WASTEFUL_GAIN = 0.02, 0.05
 def ranking_clause(study: Study) -> str:
     """Return the opening of a sentence on how well binary scores rank, or "" with no ROC AUC.
 
-    The scores are said to rank only if the 95% interval of ROC AUC lies above 0.5.
+    The scores are said to rank only if the 95% interval of ROC AUC lies above 0.5. They rank
+    well, or weakly, only if it lies wholly on one side of `GOOD_RANKING`.
     """
     auc = study.score_metrics.get("roc_auc")
     if auc is None or not study.dataset.classes.roles or math.isnan(auc.value):
         return ""
     figure = f"(ROC AUC {decimal(float(auc.value))})"
     if study.scores_rank:
-        return f"The scores rank {'well' if _has_good_auc(study) else 'weakly'} {figure}"
+        how = "weakly" if auc.high < GOOD_RANKING else "better than chance"
+        return f"The scores rank {'well' if auc.low >= GOOD_RANKING else how} {figure}"
     if _has_good_auc(study):
         return f"The rows are too few to show that the scores rank {figure}"
     return f"The scores do not clearly tell the classes apart {figure}"
@@ -55,7 +57,7 @@ class Adviser:
     def __init__(self, sweep: ThresholdSweep) -> None:
         self._sweep, self._metric = sweep, sweep.task.default_goal
         self._ranking = ranking_clause(sweep.study)  # "" unless the task is binary
-        self._and_or_but = "but" if _has_good_auc(sweep.study) else "and"
+        self._and_or_but = "and" if "weakly" in self._ranking else "but"
         self.obstacle, self.how = _obstacle(sweep.study)
         can_advise = not self.obstacle and self._metric in sweep.task.advised
         self._optimum = sweep.stops.best(self._metric) if can_advise else None

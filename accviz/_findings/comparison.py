@@ -50,10 +50,11 @@ def written_metric(model: ComparedModel, metric: str, value: float, places: int)
 def gain_of(pair: Pair, metric: str) -> tuple[str, str, str, str]:
     """Return as text how much better model `b` is than `a`: (gain, low, high, unit).
 
-    `low` and `high` are the ends of the gain's 95% interval. The unit is " points" or "".
+    `low` and `high` are the ends of the gain's interval, which allows for all the pairs, and so
+    excludes 0 exactly where the pair is called more than noise. The unit is " points" or "".
     """
     sign = PairedComparison.direction(metric)
-    gain, *ends = (sign * float(number) for number in pair.difference.parts)
+    gain, *ends = (sign * float(number) for number in pair.adjusted_difference.parts)
     if METRICS[metric].is_bounded:  # a wide interval can exceed the largest possible difference
         widest = 1 if _is_percentage(metric) else 2
         ends = [min(max(end, -widest), widest) for end in ends]
@@ -144,9 +145,9 @@ def _best_against_rivals(
 
 def _describe_lead(pair: Pair, metric: str) -> str:
     """Return the interval and p-value of `b`'s lead, and for accuracy the rows that change."""
-    p_values = p_value(pair.p_value)  # the interval agrees with this unadjusted one
-    if p_value(pair.p_adjusted) != p_values:
-        p_values += f"; after allowing for all the pairs, {p_value(pair.p_adjusted)}"
+    p_values = p_value(pair.p_adjusted)
+    if pair.p_adjusted != pair.p_value or pair.adjusted_difference.low != pair.difference.low:
+        p_values += ", allowing for all the pairs"
     _, low, high, unit = gain_of(pair, metric)
     if pair.difference.low == pair.difference.high == 0:
         return "They score the same in every row."

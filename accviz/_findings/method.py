@@ -34,6 +34,7 @@ FEW_GROUPS, FEW_GROUPS_OF_A_CLASS = 20, 10
 NOTABLE_RATIO = 1.25
 OVERFIT_GAP = 0.1
 UNSTABLE_SIGNIFICANCE = 0.01
+POOLING_LOSS = 0.05
 EFFECTIVE_SHARE = 0.5
 
 
@@ -147,7 +148,8 @@ def unstable_folds(study: Study) -> Remark | None:
     if len(accuracy) < 2 or not 0 < pooled < 1:
         return None
     counts = study.undeferred.confusion
-    design_effect = study.design.proportion_design_effect(counts.right, counts.wrong)[0]
+    design = study.design.without_training  # what the folds share does not set them apart
+    design_effect = design.proportion_design_effect(counts.right, counts.wrong)[0]
     chance = homogeneity_p_value(accuracy, n / design_effect)
     if chance >= UNSTABLE_SIGNIFICANCE:
         return None
@@ -159,6 +161,24 @@ def unstable_folds(study: Study) -> Remark | None:
         f"({p_value(chance)}).",
         "Look for groups or drift in the rows, and trust the spread of the folds over the "
         "pooled interval.",
+    )
+
+
+def pooled_scores_rank_worse(study: Study) -> Remark | None:
+    """Note that the folds' scores rank worse together than apart, and yet share one threshold."""
+    if "roc_auc" not in study.score_metrics or study.score_statistics.over_folds is None:
+        return None
+    by_fold = float(study.score_metrics["roc_auc"].value)
+    pooled = float(study.score_statistics.pooled_roc_auc.value)
+    if by_fold - pooled < POOLING_LOSS - TOLERANCE:
+        return None
+    return Remark(
+        "note",
+        f"ROC AUC is {decimal(by_fold)} on average within a fold, but only {decimal(pooled)} over "
+        "all the rows together.",
+        "The same score means different things in different folds, as where sites differ in "
+        "prevalence. One threshold cuts all the rows, so the curves and the figures at a threshold "
+        "go with the lower value.",
     )
 
 

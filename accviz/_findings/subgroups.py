@@ -171,7 +171,7 @@ def _moved(partition: Partition, changes: Changes, found: tuple[int, int]) -> st
 
 def _class_shares(metrics: Metrics) -> Estimate:
     support = metrics.confusion.support
-    return metrics.proportion(support, metrics.confusion.total - support)
+    return metrics.share_of_truth(support, metrics.confusion.total - support)
 
 
 def _when(partition: Partition, changes: Changes, run: int) -> str:

@@ -18,7 +18,10 @@ _RENAMED_IN_FORMAT_2 = {"recast": "singled_out", "against_rest": "one_vs_rest"}
 
 # For each part, the keys that format 2 may lack and format 3 has, with the value that they take.
 _REQUIRED_IN_FORMAT_3: dict[str, dict[str, Any]] = {
-    "dataset": {"groups": None, "subgroups": (), "reweighting": None, "label_thresholds": None},
+    "dataset": {
+        "groups": None, "subgroups": (), "reweighting": None, "label_thresholds": None,
+        "fold_of_row": None,
+    },
     "classes": {
         "off_list": (), "positive_is_guessed": False, "positive_is_turned": False,
         "positive_is_by_score_name": False,

@@ -59,7 +59,7 @@ SCHEMA = {
     "dataset": PartSchema(
         Dataset,
         ("task", "classes", "true", "predicted", "scores", "weights", "rows", "origin", "groups",
-         "subgroups", "reweighting", "label_thresholds"),
+         "subgroups", "reweighting", "label_thresholds", "fold_of_row"),
     ),
     "classes": PartSchema(
         Classes,

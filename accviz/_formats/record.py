@@ -30,6 +30,7 @@ FINDING_KEYS = ("code", "severity", "message")
 LOW_CONFIDENCE_KEYS = (
     "n", "accuracy", "low", "high", "expected_accuracy", "rest_accuracy", "error_share",
 )  # fmt: skip
+_ESTIMATE_KEYS = ("value", "difference", "low", "high", "low_adjusted", "high_adjusted")
 
 
 def report_record(sweep: ThresholdSweep) -> dict[str, Any]:
@@ -103,7 +104,7 @@ def _rounded_for_export(
     sweep: ThresholdSweep, metric: str, record: Mapping[Any, Any]
 ) -> dict[str, float]:
     """Return a record's estimate and interval, rounded where they could reveal one row's price."""
-    keys = (key for key in ("value", "difference", "low", "high") if key in record)
+    keys = (key for key in _ESTIMATE_KEYS if key in record)
     return {key: without_row_prices(sweep.costs, metric, record[key]) for key in keys}
 
 
@@ -124,6 +125,8 @@ def pair_records(comparison: PairedComparison, metric: str) -> list[dict[str, An
                 "p_value": pair.p_value,
                 "p_adjusted": pair.p_adjusted,
                 "metric": metric,
+                "low_adjusted": float(pair.adjusted_difference.low),
+                "high_adjusted": float(pair.adjusted_difference.high),
             }
         )
     return records

@@ -46,6 +46,7 @@ class Source:
     implied: LabelList | None = None  # classes that exist, even if they have no rows
     X: object = None  # an estimator's input, which may supply the features and the index
     tested: Integers | None = None  # the row that each prediction is for, after a splitter
+    folds: Integers | None = None  # and the fold that it was made in
     has_rows: bool = True  # False where only counts were given
 
 
@@ -85,6 +86,8 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
     if source.tested is not None:  # the model's output already has a row for each test
         taken, rows = _take(_without_answers(columns), rows, source.tested)
         columns |= taken
+    if source.folds is not None:
+        columns["folds"] = Groups(source.folds)
     is_ignored = ignored_rows(columns["y_true"], options.ignored)
     n_ignored = alignment.count_rows_in(is_ignored, _unchecked_counts(columns))
     if is_ignored.any():
@@ -113,7 +116,7 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         misaligned=alignment.misaligned_pair(indexes),
     )
     weights = combine_weights(sample_weight, counts)
-    groups, by = columns.get("groups"), arguments.by
+    groups, folds, by = columns.get("groups"), columns.get("folds"), arguments.by
     if by is not None and shaped.sequences is not None and named_features(by, rows) is None:
         by = shaped.sequences.spread_table(by, "by")
     dataset = replace(
@@ -122,6 +125,7 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
         rows=rows if source.has_rows else None,
         origin=origin,
         groups=groups.codes if isinstance(groups, Groups) else None,
+        fold_of_row=folds.codes if isinstance(folds, Groups) else None,
         subgroups=() if by is None else read_by(by, rows, weights),
     )
     return at_prevalence(dataset, arguments.prevalence)

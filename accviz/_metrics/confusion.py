@@ -58,9 +58,13 @@ class ConfusionStatistics:
         )
         return ConfusionStatistics(self.dataset, counts)
 
-    def proportion(self, successes: Tally, failures: Tally) -> Estimate:
+    def proportion(self, successes: Tally, failures: Tally, metric: str = "") -> Estimate:
         """Estimate the successes' share of some of these rows, with Wilson's interval."""
-        return proportion_interval(self.design, successes, failures)
+        return proportion_interval(self.design.for_metric(metric, self.mcc), successes, failures)
+
+    def share_of_truth(self, part: Tally, rest: Tally) -> Estimate:
+        """Estimate a true class's share of the rows, which no training can change."""
+        return proportion_interval(self.design.without_training, part, rest)
 
     @cached_property
     def per_class(self) -> dict[str, Floats]:
@@ -173,7 +177,7 @@ class ConfusionStatistics:
 
     def f1_interval(self) -> Estimate:
         """Estimate F1 = 2J / (1 + J) through Wilson's interval for J = tp / (tp + fp + fn)."""
-        jaccard = self.proportion(self.binary["tp"], self.binary["fp"] + self.binary["fn"])
+        jaccard = self.proportion(self.binary["tp"], self.binary["fp"] + self.binary["fn"], "f1")
         return jaccard.map(lambda index: 2 * index / (1 + index)).around(self.f1())
 
     def lift(self) -> Floats:

@@ -7,11 +7,13 @@ distinct score they are exact.
 """
 
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 
-from accviz._arrays import Floats
+from accviz._arrays import Floats, Integers, Mask
 from accviz._counts.ranking import Ranking
+from accviz._counts.sorted_scores import ascending_order
 from accviz._data.tally import Tally, ratio
 from accviz._stats.design import SamplingDesign
 from accviz._stats.tuned_constants import UNSEEN_NEGATIVES, UNSEEN_POSITIVES
@@ -20,6 +22,8 @@ from accviz._stats.variance import ZERO_VARIANCE, Influence, Stratum, kish_size
 # Influence changes slowly with the score, so for one report's interval the scores are cut at no
 # more than this many quantiles of the positives.
 MAX_CUTS = 200
+
+SIDES: Final = ("left", "right")
 
 
 def roc_auc_influence(positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:
@@ -30,7 +34,7 @@ def roc_auc_influence(positives: Floats, negatives: Floats) -> tuple[Floats, Flo
     """
     of_positive = (np.cumsum(negatives) - negatives / 2) / negatives.sum()
     of_negative = 1 - (np.cumsum(positives) - positives / 2) / positives.sum()
-    auc = positives @ of_positive / positives.sum()
+    auc = np.einsum("i,i", positives, of_positive) / positives.sum()
     return (of_positive - auc) / positives.sum(), (of_negative - auc) / negatives.sum()
 
 
@@ -52,6 +56,63 @@ def _precision_by_bin(positives: Floats, negatives: Floats) -> tuple[Floats, Flo
     found, flagged = (np.cumsum(bins[::-1])[::-1] for bins in (positives, positives + negatives))
     per_flagged = np.nan_to_num(ratio(1, flagged))
     return found * per_flagged, per_flagged
+
+
+@dataclass(frozen=True)
+class RowBins:
+    """Rows in rising bins of score, in which both influence functions are exact.
+
+    Each distinct score of a positive has a bin, and so have the gaps below, between and above them.
+    The negatives under every positive are in the first. With a good model that is nearly all of
+    them, and they need no sorting.
+    """
+
+    positives: Floats  # the weight in each bin
+    negatives: Floats
+    n_rows: int
+    positive_rows: Integers
+    bin_of_positive: Integers
+    sorted_negatives: Integers  # the rows of those that are not in the first bin
+    n_negatives: Integers  # in each bin after the first
+
+    @classmethod
+    def of(cls, scores: Floats, is_positive: Mask, weights: Tally | None) -> "RowBins":
+        """Bin rows by their scores. With no `weights`, each counts once."""
+        positive_rows = np.flatnonzero(is_positive)
+        distinct, place = np.unique(scores[positive_rows], return_inverse=True)
+        is_under = scores < (distinct[0] if len(distinct) else np.inf)
+        rows = ascending_order(scores, np.flatnonzero(~(is_under | is_positive)))
+        rising = scores.take(rows)
+        starts = np.column_stack([rising.searchsorted(distinct, side) for side in SIDES])
+        edges, bin_of_positive = np.append(starts, len(rows)), 2 * place + 1
+        if weights is None:
+            of_positives, negatives = None, np.append(np.count_nonzero(is_under), np.diff(edges))
+        else:
+            weight = weights.weight
+            of_positives, running = weight[positive_rows], np.append(0, weight[rows].cumsum())
+            negatives = np.append(np.einsum("i,i", weight, is_under), np.diff(running[edges]))
+        return cls(
+            positives=np.bincount(bin_of_positive, of_positives, len(edges)).astype(np.float64),
+            negatives=negatives.astype(np.float64),
+            n_rows=len(scores),
+            positive_rows=positive_rows,
+            bin_of_positive=bin_of_positive,
+            sorted_negatives=rows,
+            n_negatives=np.diff(edges),
+        )
+
+    @property
+    def roc_auc(self) -> float:
+        """The weighted share of pairs in which the positive scores higher, with ties as a half."""
+        wins = np.einsum("i,i", self.positives, np.cumsum(self.negatives) - self.negatives / 2)
+        return float(wins / self.positives.sum() / self.negatives.sum())
+
+    def by_row(self, of_positive: Floats, of_negative: Floats) -> Floats:
+        """Return for each row the value of its bin, among the positives or the negatives."""
+        values = np.full(self.n_rows, of_negative[0])
+        values[self.sorted_negatives] = np.repeat(of_negative[1:], self.n_negatives)
+        values[self.positive_rows] = of_positive[self.bin_of_positive]
+        return values
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,12 @@ Two models' influences, subtracted row by row, give the variance of their differ
 
 import numpy as np
 
-from accviz._arrays import Array, Floats, Mask
+from accviz._arrays import Array, Floats
 from accviz._data.dataset import Dataset
 from accviz._data.tally import ratio
-from accviz._metrics.influence import average_precision_influence, roc_auc_influence
+from accviz._metrics.influence import RowBins, average_precision_influence
 from accviz._metrics.losses import losses_by_row
 from accviz._metrics.table import Metrics, formula_of
-from accviz._stats.variance import kish_size
 
 
 def on_predictions(name: str, metrics: Metrics, predicted: Array) -> Floats:
@@ -38,25 +37,14 @@ def on_loss(name: str, dataset: Dataset) -> Floats:
     return _on_mean(dataset, losses_by_row(dataset)[name])
 
 
-def on_area(name: str, binary: Dataset) -> Floats:
-    """Return the influences on a binary task's ROC AUC or average precision."""
-    is_positive, weights = binary.true == binary.classes.positive, binary.row_weights
-    _, bin_of_row = np.unique(binary.require_scores(name).values, return_inverse=True)
-    positives = np.bincount(bin_of_row, weights * is_positive).astype(float)
-    negatives = np.bincount(bin_of_row, weights * ~is_positive).astype(float)
-    if name == "average_precision":
-        of_positive, of_negative = average_precision_influence(positives, negatives)
-    else:
-        of_positive, of_negative = roc_auc_influence(positives, negatives)
-        of_positive *= _bessel_correction(binary, is_positive)
-        of_negative *= _bessel_correction(binary, ~is_positive)
-    return np.where(is_positive, of_positive[bin_of_row], of_negative[bin_of_row])
-
-
-def _bessel_correction(dataset: Dataset, rows: Mask) -> float:
-    """Return √(n / (n - 1)) for a class's size n, since DeLong's variance divides by n - 1."""
-    size = float(kish_size(dataset.tally_by(rows, 2)[1]))
-    return float(np.sqrt(size / max(size - 1, 1)))
+def on_average_precision(binary: Dataset) -> Floats:
+    """Return the influences on a binary task's average precision."""
+    scores, is_positive = (
+        binary.require_scores("Average precision").values,
+        binary.true == binary.classes.positive,
+    )
+    bins = RowBins.of(scores, is_positive, binary.weights)
+    return bins.by_row(*average_precision_influence(bins.positives, bins.negatives))
 
 
 def _on_mean(dataset: Dataset, values: Floats) -> Floats:

@@ -10,14 +10,23 @@ import numpy as np
 from scipy import special
 
 from accviz._arrays import Array, Floats, chunks
+from accviz._counts.binary import BinaryCounter
 from accviz._counts.ranking import Ranking
 from accviz._data.dataset import Dataset, ScoreDigest, ScoreMatrix
-from accviz._data.tally import ratio, share
+from accviz._data.one_vs_rest import one_vs_rest
+from accviz._data.tally import Tally, ratio, share
 from accviz._metrics.influence import ScoreBins
 from accviz._metrics.losses import loss_estimates
+from accviz._metrics.mean_roc_auc import (
+    MeanArea,
+    mean_area_interval,
+    mean_over_classes,
+    mean_over_folds,
+)
 from accviz._stats import design_of
 from accviz._stats.design import SamplingDesign
-from accviz._stats.intervals import Estimate, roc_auc_interval, wilson_interval
+from accviz._stats.intervals import Estimate, wilson_interval
+from accviz._stats.roc_auc import bessel_correction, roc_auc_interval, size_of_mean
 from accviz._stats.variance import kish_size
 from accviz._threads import in_parallel
 
@@ -34,7 +43,16 @@ class Areas:
     roc: float
     average_precision: float
     tied: float  # the share of positive-negative pairs that have equal scores
-    sizes: tuple[float, ...]  # the effective numbers of positives and of negatives, for ROC AUC
+    # For ROC AUC, of the positives and of the negatives: their effective numbers, their parts of
+    # DeLong's variance over independent rows, and their design effects.
+    sizes: Floats
+    variances: Floats
+    design_effects: Floats
+
+    @property
+    def variance(self) -> float:
+        """DeLong's variance of ROC AUC, allowing for the design."""
+        return float(self.variances @ self.design_effects)
 
 
 def areas(design: SamplingDesign, ranking: Ranking) -> Areas:
@@ -48,43 +66,85 @@ def areas(design: SamplingDesign, ranking: Ranking) -> Areas:
     edges = [*np.unique(positives.rank(positives.scores[::AREA_RUN])).tolist(), len(positives)]
     runs = starmap(slice, pairwise(edges))
     sums = in_parallel(partial(_area_sums, ranking), runs, len(negatives))
-    wins, ties, precisions = np.reshape(sums, (-1, 3)).sum(axis=0).tolist()
+    wins, ties, precisions, *moments = np.reshape(sums, (-1, 7)).sum(axis=0).tolist()
     totals = positives.total, negatives.total
-    sizes = [float(kish_size(total)) for total in totals]
-    if pairs := float(positives.total.weight) * float(negatives.total.weight):
-        effects = design.design_effects(
+    pairs = float(positives.total.weight) * float(negatives.total.weight)
+    roc, sizes = min(float(ratio(wins, pairs)), 1.0), np.array(list(map(kish_size, totals)), float)
+    effects, variances = np.ones(2), np.zeros(2)
+    if pairs:
+        effects[:] = design.design_effects(
             lambda: ScoreBins.of(ranking, ties_apart=True).roc_auc_influence(), totals
         )
-        sizes = [max(size / effect, 1) for size, effect in zip(sizes, effects, strict=True)]
+        variances = _delong_variances(roc, totals, moments) * bessel_correction(sizes)
     return Areas(
-        roc=min(float(ratio(wins + ties / 2, pairs)), 1.0),
+        roc=roc,
         average_precision=float(ratio(precisions, positives.total.weight)),
         tied=float(ratio(ties, pairs)),
-        sizes=tuple(sizes),
+        sizes=np.maximum(sizes / effects, 1),
+        variances=variances,
+        design_effects=effects,
     )
 
 
-def _area_sums(ranking: Ranking, run: slice) -> tuple[float, float, float]:
-    """Return weighted sums over a run of positives: negatives below, negatives tied, precision."""
+def _delong_variances(roc: float, totals: Sequence[Tally], moments: Sequence[float]) -> Floats:
+    """Return Σw²(placement - AUC)² / (Σw)² of each class, from the `moments` of `_area_sums`."""
+    weights = np.array([total.weight for total in totals], np.float64)
+    first, second = np.reshape(moments, (2, 2)).T
+    squared_weights = np.array([total.squared_weight for total in totals], np.float64)
+    variances = (second - 2 * roc * first + roc**2 * squared_weights) / weights**2
+    # That subtraction loses its digits where the area is very near 0 or 1, but this bound holds.
+    return np.asarray(variances.clip(0, min(roc, 1 - roc) ** 2))
+
+
+def _area_sums(ranking: Ranking, run: slice) -> tuple[float, ...]:
+    """Return seven weighted sums over a run of positives.
+
+    They are of the negatives below, with ties as a half; of the negatives tied; and of precision.
+    Then come this run's parts of Σw²x and Σw²x², for the placements x of the positives, and for
+    those of the negatives.
+    """
     positives, negatives = ranking.parts
+    n_positives, n_negatives = float(positives.total.weight), float(negatives.total.weight)
     scores = positives.scores[run]
     firsts = np.flatnonzero(np.append(True, scores[1:] != scores[:-1]))
-    distinct = scores[firsts]
-    positives_below = positives.weight_below(run.start + np.append(firsts, len(scores)))
+    distinct, edges = scores[firsts], run.start + np.append(firsts, len(scores))
+    positives_below = positives.weight_below(edges)
     weights = np.diff(positives_below).astype(np.float64)
-
     # Searching only the negatives in this range keeps the search in the cache.
     offset = int(negatives.rank(scores[0]))
     nearby = negatives.scores[offset : negatives.rank(scores[-1], "right")]
     rank = nearby.searchsorted(distinct)
-    negatives_below = negatives.weight_below(offset + rank)
     tied = np.flatnonzero(nearby.take(rank, mode="clip") == distinct) if len(nearby) else rank[:0]
-    with_ties = negatives.weight_below(offset + nearby.searchsorted(distinct[tied], "right"))
+    rank += offset
+    past_ties = offset + nearby.searchsorted(distinct[tied], "right")
 
-    tp = float(positives.total.weight) - positives_below[:-1]
-    flagged = np.maximum(tp + (float(negatives.total.weight) - negatives_below), 1e-300)
-    ties = _dot(weights[tied], with_ties - negatives_below[tied])
-    return _dot(weights, negatives_below), ties, _dot(weights, tp / flagged)
+    below = negatives.weight_below(rank).astype(np.float64)
+    tp = n_positives - positives_below[:-1]
+    precisions = _dot(weights, tp / np.maximum(tp + (n_negatives - below), 1e-300))
+    ties = negatives.weight_below(past_ties) - below[tied]
+    below[tied] += ties / 2
+
+    # A positive's placement is the share of the negatives below it.
+    squares_times_below = np.diff(positives.squared_weight_below(edges)) * below
+    of_positives = squares_times_below.sum(), _dot(squares_times_below, below)
+    # A negative's is the share of the positives above it. So each of these scores takes the
+    # negatives below it from tp - weight to tp, and those that tie with it half as far.
+    squares_below = negatives.squared_weight_below(rank)
+    steps = weights * squares_below
+    half_steps = (
+        weights[tied] / 2 * (negatives.squared_weight_below(past_ties) - squares_below[tied])
+    )
+    of_negatives = (
+        steps.sum() + half_steps.sum(),
+        2 * _dot(steps, tp)
+        - _dot(steps, weights)
+        + _dot(half_steps, 2 * tp[tied] - 1.5 * weights[tied]),
+    )
+    return (
+        *(_dot(weights, below), _dot(weights[tied], ties), precisions),
+        *(float(ratio(x, n_negatives**power)) for power, x in enumerate(of_positives, 1)),
+        *(float(ratio(x, n_positives**power)) for power, x in enumerate(of_negatives, 1)),
+    )
 
 
 def average_precision_bounds(ranking: Ranking) -> tuple[float, float]:
@@ -130,23 +190,59 @@ class ScoreStatistics:
     """A dataset's areas under its curves, and the estimates that follow from its scores."""
 
     dataset: Dataset
-    areas: Sequence[Areas]  # of the positive class, or of each class against the rest
-    ranking: Ranking | None  # of the positive class, where there is one
+    classes: Sequence[int]  # those with scores: the positive one, or each against the rest
+    ranking: Ranking | None  # of the positive class, in a binary task
+
+    @cached_property
+    def areas(self) -> list[Areas]:
+        """The areas of each of `classes`, over all the rows."""
+        design = design_of(self.dataset)
+        if self.ranking is not None:
+            return [areas(design, self.ranking)]
+
+        def of_class(position: int) -> Areas:
+            return areas(design, BinaryCounter(one_vs_rest(self.dataset, position)).ranking)
+
+        return in_parallel(of_class, self.classes, len(self.dataset.true) * len(self.classes))
 
     @property
     def roc_auc_error(self) -> float | None:
         """For binned scores, the most by which ROC AUC can differ from that of the raw scores."""
+        if self.dataset.scores is None or self.dataset.scores.grid is None:
+            return None
         tied = [area.tied for area in self.areas if not np.isnan(area.tied)]
-        is_binned = self.dataset.scores is not None and self.dataset.scores.grid is not None
-        return float(np.mean(tied)) / 2 if is_binned and tied else None
+        return float(np.mean(tied)) / 2 if tied else None
+
+    @cached_property
+    def over_folds(self) -> MeanArea | None:
+        """The mean of the folds' own ROC AUC, if this is a cross-validation and each has one."""
+        return mean_over_folds(self.dataset, self.classes)
+
+    @cached_property
+    def over_classes(self) -> MeanArea:
+        """The mean of the classes' ROC AUC over all the rows, with each row's influence."""
+        return mean_over_classes(self.dataset, self.classes)
 
     @property
     def roc_auc(self) -> Estimate:
-        """ROC AUC and the limits of its interval, averaged over the classes that have one."""
-        rows = [(area.roc, *area.sizes) for area in self.areas if not np.isnan(area.roc)]
-        if not rows:
+        """ROC AUC: the mean of the folds' own where they have one, and else `pooled_roc_auc`."""
+        by_fold = self.over_folds
+        return mean_area_interval(self.dataset, by_fold) if by_fold else self.pooled_roc_auc
+
+    @cached_property
+    def pooled_roc_auc(self) -> Estimate:
+        """ROC AUC over all the rows together, averaged over the classes that have one."""
+        is_digest = isinstance(self.dataset.require_scores("ROC AUC").detail, ScoreDigest)
+        if self.dataset.task != "binary" and not is_digest:
+            return mean_area_interval(self.dataset, self.over_classes)
+        known = [area for area in self.areas if not np.isnan(area.roc)]
+        if not known:
             return Estimate.bare(np.nan)
-        return roc_auc_interval(*np.transpose(rows)).map(np.mean).widened(self.roc_auc_error or 0)
+        value = np.asarray(np.mean([area.roc for area in known]))
+        n_positives, n_negatives = size_of_mean(np.array([area.sizes for area in known]))
+        variance = known[0].variance if len(known) == 1 else _variance_bound(known)
+        estimate = roc_auc_interval(value, n_positives, n_negatives, variance)
+        return estimate.widened(self.roc_auc_error or 0)
 
     @property
     def average_precision(self) -> Estimate:
@@ -176,6 +272,16 @@ class ScoreStatistics:
     def losses(self) -> dict[str, Estimate]:
         """The log loss and the Brier score, by name."""
         return loss_estimates(self.dataset)
+
+
+def _variance_bound(by_class: Sequence[Areas]) -> float:
+    """Return the most that the variance of a mean over classes can be, without the rows.
+
+    A lazy engine counts each class apart. Their positives are different rows, so those variances
+    add. The rest may be perfectly correlated, and then it is the standard errors that add.
+    """
+    of_positives, of_negatives = np.transpose([area.variances for area in by_class])
+    return float((np.sqrt(of_positives.sum()) + np.sqrt(of_negatives).sum()) / len(by_class)) ** 2
 
 
 def top_k_accuracies(dataset: Dataset, detail: ScoreMatrix | ScoreDigest) -> Floats:
@@ -210,4 +316,4 @@ def _rank_of_truth(dataset: Dataset, matrix: ScoreMatrix, rows: slice) -> Array:
 
 def _dot(left: Array, right: Array) -> float:
     """Multiply and add without BLAS, whose threads cost more than they save at this size."""
-    return float((left * right).sum())
+    return float(np.einsum("i,i", left, right))

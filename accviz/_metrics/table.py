@@ -32,12 +32,15 @@ class Formula:
     linearize: gradients.Linearize | None = None
 
 
-def proportion(parts: Callable[[Counts], tuple[Tally, Tally]]) -> Formula:
-    """Define a proportion by its successes and its failures. It gets Wilson's interval."""
-    return Formula(lambda c: share(*parts(c)), lambda c: c.proportion(*parts(c)))
+def proportion(parts: Callable[[Counts], tuple[Tally, Tally]], name: str = "") -> Formula:
+    """Define a proportion by its successes and its failures. It gets Wilson's interval.
+
+    `name` is for a metric that the sampling design treats in a way of its own.
+    """
+    return Formula(lambda c: share(*parts(c)), lambda c: c.proportion(*parts(c), name))
 
 
-def cell_proportion(successes: str, failures: str) -> Formula:
+def cell_proportion(successes: str, failures: str, name: str = "") -> Formula:
     """Define a proportion of binary cells, as "tp" against "fn", or "tp fp" against "tn fn"."""
     cells = tuple(successes.split()), tuple(failures.split())
 
@@ -46,7 +49,7 @@ def cell_proportion(successes: str, failures: str) -> Formula:
         return first, second
 
     linearize = partial(gradients.binary_proportion, successes=cells[0], failures=cells[1])
-    return replace(proportion(parts), linearize=linearize)
+    return replace(proportion(parts, name), linearize=linearize)
 
 
 def class_average(name: str, weighted: bool) -> Formula:
@@ -126,7 +129,9 @@ METRICS = {metric.name: metric for metric in (
     Metric("error_rate", "Error rate", "lower",
            proportion(lambda c: (c.confusion.wrong, c.confusion.right))),
     Metric("baseline_accuracy", "Baseline accuracy", "neither",
-           proportion(lambda c: (c.confusion.baseline_right, c.confusion.baseline_wrong)),
+           Formula(lambda c: share(c.confusion.baseline_right, c.confusion.baseline_wrong),
+                   lambda c: c.share_of_truth(c.confusion.baseline_right,
+                                              c.confusion.baseline_wrong)),
            is_of_truth=True),
     Metric("balanced_accuracy", "Balanced accuracy", "higher",
            Formula(Counts.balanced_accuracy, lambda c: c.balanced_interval,
@@ -138,10 +143,10 @@ METRICS = {metric.name: metric for metric in (
            ONE_LABEL, why_undefined=TWO_CLASSES, is_decimal=True),
     Metric("precision", "Precision", "higher", cell_proportion("tp", "fp"),
            BINARY, why_undefined="No row is predicted as this class.", tone=3),
-    Metric("recall", "Recall", "higher", cell_proportion("tp", "fn"),
+    Metric("recall", "Recall", "higher", cell_proportion("tp", "fn", "recall"),
            BINARY, why_undefined="This class has no true rows here.", tone=2),
     Metric("specificity", "Specificity", "higher",
-           proportion(lambda c: c.of_negatives(c.confusion.misses)),
+           proportion(lambda c: c.of_negatives(c.confusion.misses), "specificity"),
            BINARY, why_undefined="The negative class has no true rows."),
     Metric("f1", "F1", "higher",
            Formula(Counts.f1, Counts.f1_interval, partial(gradients.one_class_rate, name="f1")),
@@ -175,8 +180,10 @@ METRICS = {metric.name: metric for metric in (
            ONE_LABEL, needs="probabilities", can_pass_one=True),
     Metric("brier", "Brier score", "lower", lambda s: s.losses["brier"],
            ONE_LABEL, needs="probabilities", can_pass_one=True),
-    Metric("flag_rate", "Flag rate", "neither", cell_proportion("tp fp", "tn fn"), BINARY),
-    Metric("false_positive_rate", "False positive rate", "lower", cell_proportion("fp", "tn"),
+    Metric("flag_rate", "Flag rate", "neither", cell_proportion("tp fp", "tn fn", "flag_rate"),
+           BINARY),
+    Metric("false_positive_rate", "False positive rate", "lower",
+           cell_proportion("fp", "tn", "false_positive_rate"),
            BINARY, why_undefined="The negative class has no true rows."),
     Metric("npv", "Negative predictive value", "higher",
            replace(proportion(lambda c: c.of_negatives(c.confusion.false_alarms)),

@@ -242,7 +242,7 @@ def _rounded(interval_ends: Floats) -> NumberSeries:
 def _overall(sweep: ThresholdSweep, name: str) -> NumberSeries:
     """Return a metric of all the rows, to set the subgroups against."""
     if name == "roc_auc":
-        return NumberSeries(sweep.study.score_metrics[name].value)
+        return NumberSeries(sweep.study.score_statistics.pooled_roc_auc.value)
     return NumberSeries(estimate_of(name, sweep.metrics).value)
 
 

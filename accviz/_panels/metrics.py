@@ -56,6 +56,8 @@ def score_metrics(sweep: ThresholdSweep) -> Section | None:
     """List the metrics of the scores themselves, which no threshold changes."""
     rows = [_row(sweep, name) for name in sweep.study.score_metrics]
     question = "These are on all rows, whatever the threshold."
+    if rows and sweep.study.score_statistics.over_folds:
+        question += " ROC AUC is the mean of the folds’ own."
     return Section("The scores", question, Intervals(rows, "table")) if rows else None
 
 

@@ -1,4 +1,4 @@
-"""95% confidence intervals for one statistic: a proportion, a mean, a total or a ROC AUC."""
+"""95% confidence intervals for one statistic: a proportion, a mean or a total."""
 
 from __future__ import annotations
 
@@ -125,28 +125,3 @@ def abc_interval(
         return np.asarray(total + side * np.hypot(distance, unseen))
 
     return Estimate(total, limit(-1), limit(1))
-
-
-def hanley_mcneil_variance(auc: Floats, n_positives: Floats, n_negatives: Floats) -> Floats:
-    """Return Hanley and McNeil's (1982) variance of ROC AUC, in Newcombe's (2006) symmetric form.
-
-    For an area A, m positives and n negatives, it is
-    A(1 - A) (1 + N((1 - A)/(2 - A) + A/(1 + A))) / mn, where N = (m + n)/2 - 1.
-    """
-    others = (n_positives + n_negatives) / 2 - 1
-    inflation = 1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc))
-    return ratio(auc * (1 - auc) * inflation, n_positives * n_negatives)
-
-
-def roc_auc_interval(auc: Floats, n_positives: Floats, n_negatives: Floats) -> Estimate:
-    """Return Newcombe's (2006) score interval for ROC AUC, at these effective sizes.
-
-    It holds every A with (A - auc)² ≤ z² · variance(A). Both limits are found by bisection.
-    """
-    inside, outside = np.array([auc, auc]), np.array([np.zeros_like(auc), np.ones_like(auc)])
-    for _ in range(40):
-        middle = (inside + outside) / 2
-        variance = hanley_mcneil_variance(middle, n_positives, n_negatives)
-        is_inside = (middle - auc) ** 2 <= Z_95**2 * variance
-        inside, outside = np.where(is_inside, middle, inside), np.where(is_inside, outside, middle)
-    return Estimate(auc, *inside)

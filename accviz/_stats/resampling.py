@@ -64,6 +64,7 @@ class ClusterBootstrap:
 
     def __init__(self, dataset: Dataset, order: Callable[[], Integers]) -> None:
         rng, clusters = np.random.default_rng(0), dataset.clusters
+        self._factor = design_of(dataset).variance_factor
         if clusters is None:
             n_parts = max_clusters(len(dataset.classes))
             self._assignment = assign_to_parts(dataset, order(), n_parts, rng, MAX_COUNTS)
@@ -92,4 +93,5 @@ class ClusterBootstrap:
         known, n = values[~np.isnan(values)], min(max(sample_size, 2), self._n)
         if len(known) < 2 or n < 2:
             return Variance(np.inf)
-        return Variance(float(known.var(ddof=1)) * n / (n - 1), min(n - 1, degrees_of_freedom))
+        variance = self._factor * float(known.var(ddof=1)) * n / (n - 1)
+        return Variance(variance, min(n - 1, degrees_of_freedom))

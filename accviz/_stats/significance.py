@@ -6,7 +6,7 @@ from scipy import special
 from accviz._arrays import Floats
 from accviz._data.tally import Tally
 from accviz._stats.design import SamplingDesign
-from accviz._stats.distributions import Z_95, binomial_log_likelihood_ratio, t_95
+from accviz._stats.distributions import SIGNIFICANCE, Z_95, binomial_log_likelihood_ratio, t_95
 
 
 def two_sided_p_value(z_scores: Floats, degrees_of_freedom: Floats) -> Floats:
@@ -59,3 +59,12 @@ def holm_adjusted(p_values: Floats) -> Floats:
     adjusted = np.full_like(p_values, np.nan)
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1)
+
+
+def holm_level(adjusted_p_values: Floats) -> float:
+    """Return the level at which Holm's method stopped: alpha over the tests that it did not reject.
+
+    Every rejected test has an unadjusted p-value under that level, and no other has. So intervals
+    at that level exclude 0 exactly where the method rejects.
+    """
+    return SIGNIFICANCE / max(int(np.count_nonzero(adjusted_p_values >= SIGNIFICANCE)), 1)

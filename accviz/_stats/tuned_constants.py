@@ -51,6 +51,20 @@ SEQUENCE_STARTS = [
     (inf, 0.02),
 ]
 
+# Cross-validation multiplies every variance by this. Where a learner finds only noise, each pair of
+# rows counts twice: one trains and the other is tested, and then the reverse. A learner that varies
+# little with its training rows needs less. See `test_intervals_hold_the_learners_true_figures`.
+CROSS_VALIDATION_FACTOR = 2.0
+# These metrics move with the number of rows that a learner flags. For a learner with no skill, its
+# training rows add this many times the variance of the test rows.
+UNSTEADY_THRESHOLD = {
+    "flag_rate": 3.5,
+    "recall": 2.0,
+    "specificity": 2.0,
+    "false_positive_rate": 2.0,
+    "f1": 2.0,
+}
+
 # A few unlucky rows can move a guaranteed threshold far, so a metric at that threshold has heavy
 # tails: about those of Student's t with these degrees of freedom.
 # See `test_equal_models_seldom_differ_under_a_goal`.

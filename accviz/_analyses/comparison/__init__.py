@@ -16,7 +16,7 @@ import numpy as np
 
 from accviz._analyses.baseline import DOMINANT_SHARE
 from accviz._analyses.comparison.bootstrap import GoalBootstrap
-from accviz._analyses.comparison.differences import at_fixed_thresholds, n_discordant
+from accviz._analyses.comparison.differences import at_fixed_thresholds, t_test
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.comparison.same_rows import on_the_same_rows, with_one_positive_class
 from accviz._analyses.study import Study
@@ -26,8 +26,8 @@ from accviz._metrics.names import find_metric
 from accviz._metrics.table import METRICS
 from accviz._stats.distributions import SIGNIFICANCE
 from accviz._stats.intervals import Estimate
-from accviz._stats.paired import paired_t_test
-from accviz._stats.significance import holm_adjusted
+from accviz._stats.paired import PairedTest
+from accviz._stats.significance import holm_adjusted, holm_level
 from accviz._text.phrases import InPython, Keyword, OnCommandLine
 
 # The command line takes a column of 0 and 1 for labels, unless it is told otherwise.
@@ -42,11 +42,16 @@ READ_AS_PROBABILITIES = OnCommandLine(
 
 @dataclass(frozen=True)
 class Pair:
-    """What changes from model `a` to model `b`. All is NaN where one has no value."""
+    """What changes from model `a` to model `b`. All is NaN where one has no value.
+
+    `difference` has the pair's own 95% interval, which agrees with `p_value`. That of
+    `adjusted_difference` allows for all the pairs, and agrees with `p_adjusted`.
+    """
 
     a: ComparedModel
     b: ComparedModel
     difference: Estimate
+    adjusted_difference: Estimate
     p_value: float
     p_adjusted: float
 
@@ -63,9 +68,11 @@ class Pair:
 
     def reversed(self) -> Pair:
         """Return the change from `b` to `a`."""
-        value, low, high = self.difference.parts
-        difference = Estimate(0 - value, 0 - high, 0 - low)
-        return Pair(self.b, self.a, difference, self.p_value, self.p_adjusted)
+        own, adjusted = (
+            Estimate(0 - change.value, 0 - change.high, 0 - change.low)
+            for change in (self.difference, self.adjusted_difference)
+        )
+        return Pair(self.b, self.a, own, adjusted, self.p_value, self.p_adjusted)
 
 
 class PairedComparison:
@@ -129,10 +136,14 @@ class PairedComparison:
     def pairs(self, metric: str) -> list[Pair]:
         """Test every pair of models in the order given, with Holm's adjustment."""
         if metric not in self._pairs:
-            tested = self._tests(metric)
-            adjusted = holm_adjusted(np.array([p_value for _, p_value in tested]))
-            rows = zip(combinations(self.models, 2), tested, adjusted, strict=True)
-            self._pairs[metric] = [Pair(a, b, *test, float(p)) for (a, b), test, p in rows]
+            tests = self._tests(metric)
+            adjusted = holm_adjusted(np.array([test.p_value for test in tests]))
+            rows = zip(combinations(self.models, 2), tests, adjusted.tolist(), strict=True)
+            level = holm_level(adjusted)
+            self._pairs[metric] = [
+                Pair(a, b, test.interval(SIGNIFICANCE), test.interval(level), test.p_value, p)
+                for (a, b), test, p in rows
+            ]
         return self._pairs[metric]
 
     def pair(self, a: ComparedModel, b: ComparedModel, metric: str | None = None) -> Pair:
@@ -174,22 +185,22 @@ class PairedComparison:
         has_scores = all("roc_auc" in model.metric_names for model in self.models)
         return "roc_auc" if has_scores else "balanced_accuracy"
 
-    def _tests(self, metric: str) -> list[tuple[Estimate, float]]:
-        """Return each pair's difference, with its interval, and its unadjusted p-value."""
+    def _tests(self, metric: str) -> list[PairedTest]:
+        """Return the test of each pair, with no allowance for the others."""
         resampled = {}
         if self.follows_goal(metric):
             resampled = {model.name: self._bootstrap.values(model, metric) for model in self.models}
 
-        def test(a: ComparedModel, b: ComparedModel) -> tuple[Estimate, float]:
+        def test(a: ComparedModel, b: ComparedModel) -> PairedTest:
             difference, missing = b.value(metric) - a.value(metric), a.misses_goal + b.misses_goal
             # One that misses the goal flags nothing, which is a fair score only in what it gains.
             is_fair = not (resampled and missing) or (missing == 1 and metric == self._gained)
             if math.isnan(difference) or not is_fair:
-                return Estimate.bare(np.nan), math.nan
+                return PairedTest(math.nan, lambda _: Estimate.bare(np.nan))
             if not resampled:
                 return at_fixed_thresholds(a, b, metric)
             variance = self._bootstrap.variance(resampled[b.name] - resampled[a.name])
-            return paired_t_test(difference, variance, n_discordant(a, b, metric))
+            return t_test(a, b, metric, variance)
 
         return [test(a, b) for a, b in combinations(self.models, 2)]
 

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from accviz._analyses.comparison.models import ComparedModel
+from accviz._analyses.comparison.models import ComparedModel, least_sure
 from accviz._analyses.thresholds.goals import ChosenGoal, flagged_share
 from accviz._analyses.thresholds.money import CostTotals
 from accviz._arrays import Floats, Integers, Mask, chunks
@@ -32,7 +32,7 @@ class GoalBootstrap:
     """The same resamples for every model of a comparison under a goal."""
 
     def __init__(self, models: Sequence[ComparedModel]) -> None:
-        study = models[0].sweep.study
+        study = least_sure(models)
         self._bootstrap = ClusterBootstrap(study.dataset, partial(_canonical_order, models))
         # The rarer kind of row limits what the resamples can show. A multilabel ranking holds
         # single labels, and not rows, so the design does not apply to it.

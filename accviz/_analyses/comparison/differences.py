@@ -4,13 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from accviz._analyses.comparison.models import ComparedModel
+from accviz._analyses.comparison.models import ComparedModel, least_sure
 from accviz._arrays import Floats, Mask
-from accviz._data.one_vs_rest import one_vs_rest
 from accviz._metrics import row_influence
 from accviz._metrics.losses import LOSSES
-from accviz._stats.intervals import Estimate
-from accviz._stats.paired import mcnemar_p_value, paired_difference_interval, paired_t_test
+from accviz._stats.paired import PairedTest, mcnemar_test, paired_t_test
+from accviz._stats.variance import Variance
 
 # The proportions whose denominator is the same rows for every model, so that McNemar's exact test
 # applies. From masks of the right, flagged and positive rows, each gives its numerator and
@@ -30,34 +29,35 @@ def has_exact_test(metric: str) -> bool:
     return metric in _PAIRED_PROPORTIONS
 
 
-def at_fixed_thresholds(a: ComparedModel, b: ComparedModel, metric: str) -> tuple[Estimate, float]:
-    """Return `b`'s metric minus `a`'s, with its interval, and the p-value.
+def at_fixed_thresholds(a: ComparedModel, b: ComparedModel, metric: str) -> PairedTest:
+    """Test `b`'s metric minus `a`'s.
 
     The test is McNemar's where that applies. Otherwise it is Student's t, on the variance of the
     difference between the two models' influence functions. For ROC AUC, that is DeLong's test.
     """
-    dataset, design = a.sweep.dataset, a.sweep.study.design
+    dataset, design = a.sweep.dataset, least_sure([a, b]).design
     if has_exact_test(metric):
         positive = dataset.true == dataset.classes.positive
         (in_a, among), (in_b, _) = (
             _PAIRED_PROPORTIONS[metric](m.decisions.right, _flagged(m), positive) for m in (a, b)
         )
         cells = dataset.tally_by(np.where(among, 2 * in_a + in_b, 4), 5)[:4]
-        only_b, only_a = cells[1], cells[2]
-        difference = paired_difference_interval(design, only_b, only_a, cells.sum())
-        return difference, float(mcnemar_p_value(design, only_b, only_a))
+        design = design.for_metric(metric, lambda: np.asarray(min(m.value("mcc") for m in (a, b))))
+        return mcnemar_test(design, cells[1], cells[2], cells.sum())
     influence = _influence(b, metric) - _influence(a, metric)
     variance = design.variance_from_rows(influence, is_delong=metric == "roc_auc")
-    return paired_t_test(b.value(metric) - a.value(metric), variance, n_discordant(a, b, metric))
+    return t_test(a, b, metric, variance)
 
 
-def n_discordant(a: ComparedModel, b: ComparedModel, metric: str) -> float:
-    """Count the independent units on which two models can differ in this metric."""
-    study, rows = a.sweep.study, a.sweep.dataset.total
+def t_test(a: ComparedModel, b: ComparedModel, metric: str, variance: Variance) -> PairedTest:
+    """Test `b`'s metric minus `a`'s by Student's t, given the variance of that difference."""
+    study = least_sure([a, b])
+    discordant = total = study.dataset.total
     if metric not in study.score_metrics and study.dataset.classes.positive is not None:
         differs = (a.decisions.right != b.decisions.right) | (_flagged(a) != _flagged(b))
-        rows = study.dataset.tally_by(differs, 2)[1]
-    return float(np.nan_to_num(study.design.minimum_size(rows)))
+        discordant = study.dataset.tally_by(differs, 2)[1]
+    n_discordant, n_units = np.nan_to_num(list(map(study.design.minimum_size, (discordant, total))))
+    return paired_t_test(b.value(metric) - a.value(metric), variance, n_discordant, n_units)
 
 
 def _flagged(model: ComparedModel) -> Mask:
@@ -71,9 +71,6 @@ def _influence(model: ComparedModel, metric: str) -> Floats:
         return row_influence.on_predictions(metric, model.sweep.metrics, model.decisions.predicted)
     if metric in LOSSES:
         return row_influence.on_loss(metric, dataset)
-    if dataset.task == "binary":
-        return row_influence.on_area(metric, dataset)
-    areas = zip(study.ranked_classes, study.score_statistics.areas, strict=True)
-    ranked = [position for position, area in areas if not np.isnan(area.roc)]
-    total = sum(row_influence.on_area(metric, one_vs_rest(dataset, i)) for i in ranked)
-    return np.asarray(np.divide(total, len(ranked)))
+    if metric == "average_precision":
+        return row_influence.on_average_precision(dataset)
+    return (study.score_statistics.over_folds or study.score_statistics.over_classes).influence

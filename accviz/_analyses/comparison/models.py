@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -76,3 +77,9 @@ class ComparedModel:
         if self.sweep.has(metric):
             return self.sweep.value(metric, 0)
         return float(self.sweep.study.score_metrics[metric].value)
+
+
+def least_sure(models: Iterable[ComparedModel]) -> Study:
+    """Return the study whose design a test of these models takes: any that is cross-validated."""
+    studies = (model.sweep.study for model in models)
+    return max(studies, key=lambda study: study.design.variance_factor)

@@ -59,7 +59,10 @@ def _positive_choice(classes: Classes) -> tuple[object, bool, bool]:
 
 
 def on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
-    """Refuse different rows, and give any groups to the studies that lack them."""
+    """Refuse different rows, and give any groups to the studies that lack them.
+
+    ROC AUC is the mean over the folds only where all share their folds. Otherwise all are pooled.
+    """
     for name, study in studies.items():
         study.dataset.require_rows("compare", f", for {name!r},")
     for first, other in combinations(studies, 2):
@@ -75,12 +78,16 @@ def on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
                 ),
             )
     datasets = [study.dataset for study in studies.values()]
+    folds = [dataset.fold_of_row for dataset in datasets if dataset.fold_of_row is not None]
+    share_folds = sum(np.array_equal(folds[0], other) for other in folds) == len(datasets)
 
-    def grouped(study: Study) -> Study:
+    def alike(study: Study) -> Study:
         dataset = study.dataset.with_groups_from(datasets)
+        if dataset.fold_of_row is not None and not share_folds:
+            dataset = replace(dataset, fold_of_row=None)
         return study if dataset is study.dataset else Study(dataset, study.given_threshold)
 
-    return {name: grouped(study) for name, study in studies.items()}
+    return {name: alike(study) for name, study in studies.items()}
 
 
 def _how_rows_differ(first: Dataset, other: Dataset) -> Phrase | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from accviz._arrays import Floats, Integers, Mask
 from accviz._data.tally import Tally
-from accviz._stats.correlated_errors import ErrorRows, IndependentErrors
+from accviz._stats.design.correlated_errors import ErrorRows, IndependentErrors
 
 # By weight, a blind spot's excess of errors must be this many standard errors.
 WEIGHTED_Z = 3

@@ -18,7 +18,7 @@ from accviz._analyses.segments.evidence import Evidence
 from accviz._arrays import Floats, Integers, Mask
 from accviz._data.dataset import MIN_ROWS
 from accviz._data.tally import ratio
-from accviz._stats.correlated_errors import IndependentErrors
+from accviz._stats.design.correlated_errors import IndependentErrors
 from accviz._stats.distributions import (
     binomial_log_likelihood_ratio,
     binomial_tail,

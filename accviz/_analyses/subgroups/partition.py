@@ -17,12 +17,11 @@ from accviz._counts.binary import BinaryCounter
 from accviz._counts.interface import Counter
 from accviz._data.dataset import OTHER, Dataset, Subgroups
 from accviz._data.tally import ratio
-from accviz._metrics.row_influence import on_area
 from accviz._metrics.score_metrics import Areas, areas
 from accviz._metrics.table import METRICS, Metrics
 from accviz._stats import design_of
-from accviz._stats.intervals import Estimate, hanley_mcneil_variance, roc_auc_interval
-from accviz._stats.variance import kish_size
+from accviz._stats.intervals import Estimate
+from accviz._stats.roc_auc import hanley_mcneil_variance, roc_auc_interval
 from accviz._text.wording import exact
 
 
@@ -136,7 +135,7 @@ class Partition:
     @cached_property
     def roc_auc(self) -> Estimate:
         """Each subgroup's ROC AUC, where the task is binary."""
-        return self._roc_auc(1)
+        return self._roc_auc(1, np.array([area.variance for area in self._areas]))
 
     @cached_property
     def roc_auc_to_compare(self) -> Estimate:
@@ -147,20 +146,19 @@ class Partition:
         A pool of subgroups gets NaN, since its ROC AUC also gains from their base rates.
         """
         pooled_variances = np.zeros(2)
-        for subgroup, area in zip(self.subgroups, self._areas, strict=True):
-            if not np.isnan(area.roc):
-                dataset = subgroup.counter.dataset
-                sizes = kish_size(dataset.tally_by(dataset.true, 2))
-                delong = dataset.row_tally.squared_weight @ on_area("roc_auc", dataset) ** 2
-                hanley = hanley_mcneil_variance(np.asarray(area.roc), sizes[0], sizes[1])
-                pooled_variances += sizes.min() * (sizes.min() - 1) * np.array([delong, hanley])
+        for area in (area for area in self._areas if not np.isnan(area.roc)):
+            sizes = area.sizes * area.design_effects
+            both = area.variances.sum(), hanley_mcneil_variance(np.asarray(area.roc), *sizes)
+            pooled_variances += sizes.min() * (sizes.min() - 1) * np.array(both)
         is_pool = np.array([subgroup.is_pool for subgroup in self.subgroups])
-        widened = self._roc_auc(float(np.fmax(ratio(*pooled_variances), 1)))
+        widened = self._roc_auc(float(np.fmax(ratio(*pooled_variances), 1)), 0)
         return widened.map(lambda values: np.where(is_pool, np.nan, values))
 
-    def _roc_auc(self, variance_factor: float) -> Estimate:
-        auc, *sizes = np.transpose([(area.roc, *area.sizes) for area in self._areas])
-        estimate = roc_auc_interval(auc, *(size / variance_factor for size in sizes))
+    def _roc_auc(self, variance_factor: float, variances: Floats | float) -> Estimate:
+        auc, positives, negatives = np.transpose([(area.roc, *area.sizes) for area in self._areas])
+        estimate = roc_auc_interval(
+            auc, positives / variance_factor, negatives / variance_factor, variances
+        )
         if self.counter.dataset.require_scores("ROC AUC").grid is None:
             return estimate
         return estimate.widened(np.array([area.tied / 2 for area in self._areas]))
@@ -201,4 +199,4 @@ def estimate_of(metric: str, metrics: Metrics) -> Estimate:
     if metric != "prevalence":
         return metrics[metric]
     cells = metrics.binary
-    return metrics.proportion(cells["tp"] + cells["fn"], cells["fp"] + cells["tn"])
+    return metrics.share_of_truth(cells["tp"] + cells["fn"], cells["fp"] + cells["tn"])

@@ -7,13 +7,10 @@ import numpy as np
 from accviz._analyses.study import Study
 from accviz._analyses.subgroups.partition import Partition, Subgroup
 from accviz._arrays import Floats, Integers
-from accviz._counts.binary import BinaryCounter
 from accviz._data.dataset import ScoreMatrix
-from accviz._data.one_vs_rest import one_vs_rest
 from accviz._data.tally import ratio
-from accviz._metrics.score_metrics import ScoreStatistics, areas
+from accviz._metrics.mean_roc_auc import mean_area_interval, mean_over_classes
 from accviz._metrics.table import Metrics
-from accviz._stats import design_of
 from accviz._stats.intervals import Estimate
 from accviz._stats.mover import mean_proportion_interval
 
@@ -78,7 +75,4 @@ def _mean_area(study: Study, period: Subgroup, classes: Integers, factors: Float
         detail = replace(detail, values=detail.values[period.rows])
         scores = replace(part.require_scores("ROC AUC"), detail=detail)
         part = replace(part, scores=scores, weights=part.row_tally.times(factors[part.true]))
-    estimates = [
-        areas(design_of(part), BinaryCounter(one_vs_rest(part, int(i))).ranking) for i in classes
-    ]
-    return ScoreStatistics(whole, estimates, None).roc_auc
+    return mean_area_interval(part, mean_over_classes(part, classes.tolist()))

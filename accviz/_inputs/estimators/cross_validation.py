@@ -108,7 +108,10 @@ def cross_validate(
         is_frozen=is_frozen(estimator),
     )
     response = _pool(fold_responses, order)
-    return responses.assemble_response(estimator, X, response, arguments, origin, tested[order])
+    folds = np.repeat(np.arange(len(splits), dtype=np.int32), [len(test) for _, test in splits])
+    return responses.assemble_response(
+        estimator, X, response, arguments, origin, tested[order], folds[order]
+    )
 
 
 def _check_options(estimator: Any, n_jobs: Any, method: str) -> None:

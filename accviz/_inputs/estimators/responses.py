@@ -67,10 +67,12 @@ def assemble_response(
     arguments: Arguments,
     origin: Origin,
     tested: Integers | None = None,
+    folds: Integers | None = None,
 ) -> Dataset:
     """Return the dataset of a response, with `X` as the features unless others were given.
 
-    After a cross-validation, `tested` holds the row of `X` that each prediction is for.
+    After a cross-validation, `tested` holds the row of `X` that each prediction is for, and
+    `folds` its fold.
     """
     name = model_name(estimator)
     source = Source(
@@ -79,6 +81,7 @@ def assemble_response(
         estimator_pos_label=model_pos_label(estimator),
         X=X,
         tested=tested,
+        folds=folds,
     )
     score_kind, scores = arguments.score_kind, response.scores
     if scores is not None and response.method == "predict_proba":

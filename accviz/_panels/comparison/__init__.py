@@ -152,7 +152,9 @@ def _pairs(comparison: PairedComparison) -> Section:
     table = replace(_table(headings, rows), heading="Pair", key="pairs")
     notes = ["“Noise” means that these rows cannot tell the two apart, not that they are equal."]
     if len(rows) > 1:
-        notes.append("The p-values allow for all the pairs; each interval is its pair’s alone.")
+        notes.append("The intervals and p-values allow for all the pairs.")
+    if any(model.sweep.dataset.origin.is_refitted for model in comparison.models):
+        notes.append("The tests allow for the folds sharing their training rows.")
     if comparison.goal is not None:
         notes.append("The tests allow for the thresholds having been chosen on these rows.")
     title = f"Pairs, by {title_of(comparison.models[0], metric)}"

@@ -50,6 +50,7 @@ def _tile(sweep: ThresholdSweep, name: str) -> Interval:
 
 def _roc_auc_tile(sweep: ThresholdSweep) -> Interval:
     metric, area = METRICS["roc_auc"], sweep.study.score_metrics["roc_auc"]
+    is_by_fold = sweep.study.score_statistics.over_folds is not None
     return Interval(
         metric.title,
         NumberSeries(area.value, 6),
@@ -57,7 +58,7 @@ def _roc_auc_tile(sweep: ThresholdSweep) -> Interval:
         style="decimal",
         decimals=NumberSeries(2, 0),
         why_undefined=metric.why_undefined,
-        caption="guessing scores 0.5",
+        caption="the folds’ mean; " * is_by_fold + "guessing scores 0.5",
         tick=NumberSeries(0.5),
         tone=metric.tone,
         key=metric.name,

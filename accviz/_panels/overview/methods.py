@@ -11,8 +11,7 @@ DEFINITIONS = {
     "Balanced accuracy": "The mean of each class’s recall, so that a small class counts as much as "
     "a large one.",
     "Intervals": "95% intervals: Wilson’s for a share of the rows, and the delta method for most "
-    "of the rest. They cover the luck of which rows were tested, not of which were trained on. A "
-    "tick on a bar marks what knowing nothing would score.",
+    "of the rest. A tick on a bar marks what knowing nothing would score. ",
     "The baseline": "The best answer that ignores the rows. The model beats it where its whole "
     "interval ",
     "Groups": "Rows of one group need not be independent, so every interval and test goes by how "
@@ -54,6 +53,15 @@ def section(sweep: ThresholdSweep) -> Section:
         texts["The baseline"] += "of micro F1 lies above it."
     else:
         texts["The baseline"] += "lies above it, or where McNemar’s test says so, row by row."
+    if dataset.origin.is_refitted:
+        texts["Intervals"] += (
+            "They are for this way of training a model on so many rows. The folds share their "
+            "training rows, so every variance is doubled."
+        )
+    else:
+        texts["Intervals"] += "They cover the luck of which rows were tested, not trained on."
+    if "roc_auc" in sweep.study.score_metrics and sweep.study.score_statistics.over_folds:
+        texts["Folds"] += " ROC AUC is the mean of the folds’ own, except in curves and subgroups."
     if is_used["Folds"]:
         texts["Prevalence"] += " The folds’ scores are those of the sample."
     terms = [Message(text, term=term) for term, text in texts.items() if is_used.get(term, True)]

@@ -94,7 +94,9 @@ class CurvePanel:
         """Show the positive class's `curve`, with a dotted line for a model that guesses."""
         (title, x_rate, y_rate), (areas,) = CURVES[self.name], _areas(sweep).values()
         if self.name == "roc":
-            question = f"How well does it rank? ROC AUC is {self._area(areas)}. Dotted: guessing."
+            pooled = "With the folds pooled, " * bool(sweep.study.score_statistics.over_folds)
+            area = f"{pooled}ROC AUC is {self._area(areas)}"
+            question = f"How well does it rank? {area}. Dotted: guessing."
             guessing = 0.0, 1.0
         else:
             question = f"What does recall cost? Average precision is {self._area(areas)}."

@@ -7,9 +7,9 @@ import numpy as np
 from accviz._arrays import Floats, Integers
 from accviz._data.dataset import Dataset
 from accviz._data.tally import Clusters, Tally, cluster_weights, n_clusters, ratio, share
-from accviz._stats.correlated_errors import ErrorRows, ErrorsInGroups, IndependentErrors
 from accviz._stats.design import CountsT, SamplingDesign
-from accviz._stats.jackknife import (
+from accviz._stats.design.correlated_errors import ErrorRows, ErrorsInGroups, IndependentErrors
+from accviz._stats.design.jackknife import (
     inflated_variance,
     influence_deviations,
     jackknife,

@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from accviz._arrays import Array, Floats, Integers, Mask
-from accviz._stats.jackknife import inflated_variance
+from accviz._stats.design.jackknife import inflated_variance
 from accviz._stats.tuned_constants import CORRELATION_MARGIN
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from accviz._arrays import Array, Floats, Integers
 from accviz._data.dataset import Dataset
 from accviz._data.tally import Tally, ratio, share
-from accviz._stats.correlated_errors import ErrorRows, IndependentErrors
+from accviz._stats.design.correlated_errors import ErrorRows, IndependentErrors
 from accviz._stats.variance import Influence, Stratum, Variance, kish_size
 
 CountsT = TypeVar("CountsT", bound="Tallies")
@@ -25,7 +25,9 @@ class Tallies(Protocol):
 
 
 class SamplingDesign:
-    """Independent rows, which may have weights. `ClusterDesign` extends this to `groups=`.
+    """Independent rows, which may have weights.
+
+    `ClusterDesign` extends this to `groups=`, and `CrossValidatedDesign` to `from_cv`.
 
     Get a dataset's design from `design_of`, and pass it tallies of that dataset's rows. Where a
     method takes a function, it is because only clusters need the result, which is dear to work out.
@@ -35,8 +37,20 @@ class SamplingDesign:
     give the same variance (Kish, 1965).
     """
 
+    # By which to multiply a variance that was found by resampling the test rows.
+    variance_factor = 1.0
+
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
+
+    @property
+    def without_training(self) -> SamplingDesign:
+        """The design for a statistic that no model has a part in, such as a class's share."""
+        return self
+
+    def for_metric(self, name: str, mcc: Callable[[], Floats]) -> SamplingDesign:
+        """Return the design for one metric that is a proportion, given the model's MCC."""
+        return self
 
     @property
     def is_stratified(self) -> bool:
