@@ -94,6 +94,8 @@ class CheckResult:
         outcomes = [judged.outcome for judged in self._judged]
         title = f"Check {'passed' if self else 'not passed'}: {outcomes.count('pass')} of "
         title += f"{counted(len(outcomes), 'requirement')} met"
+        if n := sum(judged.is_guaranteed and judged.outcome == "pass" for judged in self._judged):
+            title += f", {n} by the goal’s promise"
         if self._coverage < 1:
             title += f", on the {percent(self._coverage)} of rows that the floor accepts"
         if self._doubts:

@@ -96,7 +96,9 @@ class View:
         if self._precomputed is None or partitions is not self._shown_partitions:
             self._shown_partitions = partitions
             thresholds = self.stops.thresholds.tolist() if self.study.has_slider else []
-            content = panels.precomputed(self._at_all_stops())
+            # It outlasts any goal that a slider can follow.
+            goal = None if self.study.has_slider else self.goal
+            content = panels.precomputed(self._at_all_stops(goal))
             self._precomputed = page_data.precomputed(content, thresholds)
         return self._precomputed
 
@@ -108,12 +110,14 @@ class View:
         """Return the page's data that depends on the current threshold.
 
         If that threshold or the goal's is none of the slider's stops, it is added as a spare stop.
+        So is the goal's where it is a stop whose intervals do not yet allow for that goal.
         """
-        chosen, spares = panels.on_release(self._at_all_stops(), with_examples), []
-        for threshold in dict.fromkeys(
-            [self.state.threshold, self.goal.threshold if self.goal else None]
-        ):
-            if threshold is not None and threshold not in self.stops.thresholds:
+        chosen, spares = panels.on_release(self._at_all_stops(self.goal), with_examples), []
+        of_goal = self.goal.threshold if self.goal else None
+        optima = self._at_all_stops(None).tuned_stops.values()
+        for threshold in dict.fromkeys([self.state.threshold, of_goal]):
+            is_new = threshold == of_goal and self.goal not in optima
+            if threshold is not None and (is_new or threshold not in self.stops.thresholds):
                 here = self.sweep([threshold])
                 parts = panels.precomputed(here), panels.on_release(here, with_examples)
                 spares.append((threshold, *parts))
@@ -129,5 +133,6 @@ class View:
         )
         return Document(data, self.summary(PYTHON if has_python else None))
 
-    def _at_all_stops(self) -> ThresholdSweep:
-        return self.sweep(self.stops.thresholds)
+    def _at_all_stops(self, goal: ChosenGoal | None) -> ThresholdSweep:
+        stops = self.stops
+        return ThresholdSweep(self.study, self.threshold, stops.thresholds, stops, goal, self.share)

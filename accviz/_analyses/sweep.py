@@ -1,7 +1,7 @@
 """A study at some thresholds: what every panel and every finding is worked out from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -61,11 +61,34 @@ class ThresholdSweep:
 
     @cached_property
     def metrics(self) -> Metrics:
-        """The metrics of the predictions."""
+        """The metrics of the predictions. Their intervals allow for any `tuned_stops`."""
         study = self.study
         if np.array_equal(self.thresholds, [study.undeferred_threshold], equal_nan=True):
-            return study.undeferred  # whose intervals may be known already
-        return study.metrics(self.thresholds)
+            metrics = study.undeferred  # whose intervals may be known already
+        else:
+            metrics = study.metrics(self.thresholds)
+        optimism = {stop: self.stops.optimism(goal) for stop, goal in self.tuned_stops.items()}
+        return replace(metrics, optimism=optimism) if optimism else metrics
+
+    @cached_property
+    def tuned_stops(self) -> dict[int, ChosenGoal]:
+        """The stops that were chosen on these rows, each with the goal that chose it.
+
+        A user may well pass the result of `best_threshold` on as `threshold`. So a binary optimum
+        counts with no goal too, unless it is the default, and so does each label's best F1.
+        """
+        study, goal, goals = self.study, self.goal, {}
+        if self.dataset.label_thresholds is not None:
+            return {0: goal} if (goal := goal or self.stops.implied_label_goal) else {}
+        has_moved = study.has_slider and (self.thresholds != study.default).any()
+        if has_moved and self.task.has_positive_class:
+            optima = self.stops.optima.items()
+            goals = {at: ChosenGoal({"maximize": name}, at) for name, at in optima}
+            goals.pop(study.default, None)
+        if goal is not None and goal.threshold is not None:
+            goals[goal.threshold] = goal
+        stops = np.flatnonzero(np.isin(self.thresholds, list(goals))).tolist()
+        return {stop: goals[self.thresholds[stop]] for stop in stops}
 
     @cached_property
     def costs(self) -> CostTotals | None:

@@ -89,6 +89,13 @@ class Tally:
         """Multiply each row's weight by its factor."""
         return Tally(self.rows, self.weight * factors, self.squared_weight * factors**2)
 
+    def scaled(self, factor: float) -> Tally:
+        """Multiply every weight by one factor, also within each cluster."""
+        scaled = Tally(self.rows, self.weight * factor, self.squared_weight * factor**2)
+        if self.by_cluster is None:
+            return scaled
+        return scaled.with_clusters(lambda: cluster_weights(self) * factor)
+
     def sum(self) -> Tally:
         """Add up along the first axis."""
         return self.map(lambda array: array.sum(axis=0))

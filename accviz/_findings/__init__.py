@@ -87,6 +87,7 @@ CHECKS: dict[str, Check] = VERDICT_CHECKS | {
     "entity-tags": _static(reading.entity_tags),
     "score-kind-guessed": _static(reading.score_kind_guessed),
     "few-heavy-weights": _static(method.few_heavy_weights),
+    "few-large-prices": _at_current(method.few_large_prices),
     "few-groups": _static(method.few_groups),
     "repeated-ids": _static(method.repeated_ids),
     "tuned-on-these-rows": lambda assessor: tuned.tuned_on_these_rows(assessor.sweep),

@@ -9,6 +9,7 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._data.tally import TOLERANCE, n_clusters
 from accviz._findings.inputs import input_fix_first
 from accviz._findings.rounding import binary_totals, round_weight_sums
+from accviz._inputs.columns.prices import OF_NEGATIVES, OF_POSITIVES
 from accviz._metrics.table import METRICS
 from accviz._stats.significance import homogeneity_p_value
 from accviz._stats.variance import kish_size
@@ -36,6 +37,7 @@ OVERFIT_GAP = 0.1
 UNSTABLE_SIGNIFICANCE = 0.01
 POOLING_LOSS = 0.05
 EFFECTIVE_SHARE = 0.5
+UNEVEN_PRICES, ENOUGH_PRICES = 0.2, 200
 
 
 def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
@@ -292,6 +294,24 @@ def rows_dropped(study: Study) -> Remark | None:
         f"{'is' if dropped == 1 else 'are'} left out.",
         "If gaps are commoner among the hard rows, these figures flatter the model.",
     )
+
+
+def few_large_prices(sweep: ThresholdSweep) -> Remark | None:
+    """Note that a few rows carry most of the money in some class."""
+    if (costs := sweep.costs) is None:
+        return None
+    for role, cells in (("positive", OF_POSITIVES), ("negative", OF_NEGATIVES)):
+        rows, effective = costs.effective_rows(cells)
+        if 0 < effective < min(UNEVEN_PRICES * rows, ENOUGH_PRICES):
+            name = quoted(sweep.dataset.classes.roles[role])
+            return Remark(
+                "note",
+                f"A few large prices make up much of the money: the {counted(rows, 'row')} of "
+                f"{name} tell as much as {counted(round(effective), 'row')} of one price.",
+                "The cost and the saving turn on those few, and new rows may bring a larger one. "
+                "Check them, and judge more rows.",
+            )
+    return None
 
 
 def few_heavy_weights(study: Study) -> Remark | None:

@@ -1,8 +1,8 @@
 """Parse requirements such as "recall >= 0.8", and judge estimates against them.
 
 A requirement passes if the whole 95% interval meets it, fails if none of the interval does, and is
-otherwise "unsure". With `on="value"` the point estimate decides. The text is parsed by a regular
-expression, and never run as code.
+otherwise "unsure". One that the report's own guarantee covers passes too. With `on="value"` the
+point estimate decides. The text is parsed by a regular expression, and never run as code.
 """
 
 import math
@@ -31,6 +31,7 @@ from accviz._inputs.columns.prices import EXAMPLE_PRICES
 from accviz._inputs.labels.positive_class import refuse_if_guessed
 from accviz._metrics.names import canonical_name, metric_suggestion
 from accviz._metrics.table import METRICS
+from accviz._stats.distributions import SIGNIFICANCE
 from accviz._stats.intervals import Estimate
 from accviz._text.phrases import InPython, Keyword, OnCommandLine, Phrase, Sentences
 
@@ -42,6 +43,7 @@ _OPERATORS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": opera
 _PATTERN = re.compile(
     r"(\w+) ?([<>]=?) ?([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?) ?(%?)", re.IGNORECASE
 )
+_COMPLEMENTS = {"accuracy": "error_rate", "specificity": "false_positive_rate"}
 _EXAMPLES = f'"recall >= 0.8", "error_rate < 5%" or "{NO_WARNINGS}"'
 
 _NEEDS_PRICES = "It needs prices, such as ", EXAMPLE_PRICES, InPython(", in a cost goal", ""), "."
@@ -95,6 +97,7 @@ class RequirementResult:
     model: str | None = None  # its name, in a comparison
     warnings: Sequence[str] = ()  # the codes of the warnings that fail "no warnings"
     shown: tuple[float, ...] = ()  # value, low and high for display, with private totals rounded
+    is_guaranteed: bool = False  # it passes by the goal's guarantee, and not by its interval
 
 
 @dataclass(frozen=True)
@@ -123,7 +126,10 @@ def judge_report(sweep: ThresholdSweep, required: Iterable[Requirement], on: str
         if not requirement.metric:
             judged.append(_judge_warnings(requirement, sweep))
         elif requirement.metric in estimates:
-            judged.append(_judge_estimate(requirement, estimates[requirement.metric], on, sweep))
+            result = _judge_estimate(requirement, estimates[requirement.metric], on, sweep)
+            if result.outcome == "unsure" and _is_guaranteed(requirement, sweep):
+                result = replace(result, outcome="pass", is_guaranteed=True)
+            judged.append(result)
         else:
             raise _missing_metric_error(requirement, sweep, _CURES)
     doubts = input_doubts(sweep.study)
@@ -144,6 +150,23 @@ def judge_comparison(
             judged.append(_judge_warnings(requirement, model.sweep, model.name))
     doubts = [doubt for model in comparison.models for doubt in model_doubts(model)]
     return CheckOutcome(_unless_in_doubt(judged, doubts), first.sweep.dataset.classes, doubts)
+
+
+def _is_guaranteed(required: Requirement, sweep: ThresholdSweep) -> bool:
+    """Return whether the report is at the threshold of a guarantee that implies a requirement.
+
+    A guarantee is one-sided, and so holds where the two-sided interval still reaches below it.
+    """
+    goal = sweep.goal
+    if goal is None or goal.minimum is None or goal.threshold != sweep.current:
+        return False
+    metric, minimum = goal.minimum
+    if goal.arguments.get("confidence_level", 0) < 1 - SIGNIFICANCE - TOLERANCE:
+        return False
+    if required.metric == _COMPLEMENTS.get(metric):
+        return required.sign[0] == "<" and required.limit >= 1 - minimum - TOLERANCE
+    is_lower_limit = required.metric == metric and required.sign[0] == ">"
+    return is_lower_limit and required.limit <= minimum + TOLERANCE
 
 
 def _unless_in_doubt(

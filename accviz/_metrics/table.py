@@ -1,6 +1,6 @@
 """Every metric, declared once: its name, title, formula, interval, direction and tasks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial, reduce
 from operator import add
@@ -94,6 +94,11 @@ class Metric:
     def is_of_one_class(self) -> bool:
         """Whether its value depends on which of two classes is the positive one."""
         return self.tasks == BINARY
+
+    @property
+    def can_be_negative(self) -> bool:
+        """Whether it can fall below 0, as a correlation can."""
+        return self.is_decimal and not self.can_pass_one
 
     @property
     def is_bounded(self) -> bool:
@@ -215,8 +220,12 @@ class Metrics(Counts):
     """The metrics of the predictions at some thresholds, each worked out when it is asked for.
 
     `metrics["recall"]` is an `Estimate`, and `metrics.value("recall")` the value alone.
+
+    `optimism` is for thresholds that were chosen on these rows. By the position of each, it holds
+    how much the rows overstate each metric there. The intervals allow for that.
     """
 
+    optimism: Mapping[int, Mapping[str, float]] = field(default_factory=dict)
     _intervals: dict[str, Estimate | None] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -230,7 +239,21 @@ class Metrics(Counts):
         return formula_of(name).value(self)
 
     def __getitem__(self, name: str) -> Estimate:
+        return self.allowing_for_choice(name, self.at_fixed_thresholds(name))
+
+    def at_fixed_thresholds(self, name: str) -> Estimate:
+        """Return a metric with the interval that it has at thresholds chosen beforehand."""
         return self._own_interval(name) or self._by_delta_method[name]
+
+    def allowing_for_choice(self, name: str, estimate: Estimate) -> Estimate:
+        """Return a metric's estimate with its `optimism` allowed for."""
+        if not self.optimism:
+            return estimate
+        metric, optimism = METRICS[name], np.zeros(estimate.value.shape)
+        for stop, by_metric in self.optimism.items():
+            optimism[stop] = by_metric.get(name, 0)
+        least = -np.inf if metric.is_money else -1 if metric.can_be_negative else 0
+        return estimate.allowing_for(optimism, least, 1 if metric.is_bounded else np.inf)
 
     def _own_interval(self, name: str) -> Estimate | None:
         """Return a metric's estimate, or None where that is left to the delta method."""

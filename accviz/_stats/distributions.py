@@ -3,6 +3,8 @@
 Counts need not be whole numbers, since an effective sample size seldom is.
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
@@ -13,11 +15,24 @@ from accviz._arrays import Floats
 SIGNIFICANCE = 0.05
 # The standard normal quantile at 1 - SIGNIFICANCE / 2.
 Z_95 = 1.959963984540054
+# Resamples for a mean, such as an optimism. This many give it to a twentieth of a standard error.
+N_MULTIPLIERS = 200
 
 
 def t_95(degrees_of_freedom: Floats | float) -> Floats:
     """Return the quantile of Student's t that gives a two-sided 95% interval."""
     return np.asarray(special.stdtrit(degrees_of_freedom, 1 - SIGNIFICANCE / 2))
+
+
+def multipliers(n: int) -> Floats:
+    """Return fixed exponential weights for `n` units, in shape (n, resamples). Each averages 1."""
+    return _multipliers(1 << n.bit_length())[:n]
+
+
+@cache
+def _multipliers(n: int) -> Floats:
+    drawn = np.random.default_rng(0).exponential(size=(n, N_MULTIPLIERS))
+    return np.asarray(drawn / drawn.mean(axis=1, keepdims=True))
 
 
 def normal_quantile(probability: float) -> float:

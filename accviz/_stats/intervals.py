@@ -56,6 +56,12 @@ class Estimate:
         """Move both limits outwards by a known bound on an error, but not past 0 and 1."""
         return Estimate(self.value, np.maximum(self.low - by, 0), np.minimum(self.high + by, 1))
 
+    def allowing_for(self, optimism: Floats, least: float, most: float) -> Estimate:
+        """Move one limit outwards by how far the value is thought to err, within these bounds."""
+        low = np.maximum(self.low - optimism.clip(0), np.minimum(self.low, least))
+        high = np.minimum(self.high - optimism.clip(max=0), np.maximum(self.high, most))
+        return Estimate(self.value, low, high)
+
     def __getitem__(self, key: Any) -> Estimate:
         return self.map(lambda array: array[key])
 

@@ -30,6 +30,8 @@ UNSEEN_LOSS = {"log_loss": 2.3, "brier": 0.81}
 # See `test_the_intervals_of_cost_and_saving_cover_92_to_98_percent`.
 UNSEEN_ROWS = 2.5
 MIN_DEGREES_OF_FREEDOM_OF_TOTAL = 10
+# Where prices have a long tail, those rows are up to this many times as dear as the sample suggests.
+MAX_TAIL_FACTOR = 4
 
 # A sample that looks good by luck also shows too little of how whole groups go wrong together. So a
 # guarantee allows for this many more groups whose rows are perfectly correlated.
@@ -64,6 +66,13 @@ UNSTEADY_THRESHOLD = {
     "false_positive_rate": 2.0,
     "f1": 2.0,
 }
+
+# Every resample overfits the same noise as the rows do, so the bootstrap finds too little optimism.
+# It is multiplied by this. See `test_a_tuned_threshold_seldom_passes_a_check_falsely`.
+OPTIMISM_FACTOR = 1.4
+# Every candidate threshold lies on a positive, which on new rows it would not. That matters little
+# to one threshold, but adds up over many labels. So this much of each such row is not counted.
+BOUNDARY_ROWS = 0.7
 
 # A few unlucky rows can move a guaranteed threshold far, so a metric at that threshold has heavy
 # tails: about those of Student's t with these degrees of freedom.

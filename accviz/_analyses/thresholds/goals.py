@@ -206,7 +206,7 @@ def plateau(metrics: Metrics, thresholds: Floats, name: str, best: float) -> tup
 
     A stop is as good if the metric `name` is within one standard error of its value at `best`.
     """
-    estimate = metrics[name]
+    estimate = metrics.at_fixed_thresholds(name)
     peak = min(int(thresholds.searchsorted(best)), len(thresholds) - 1)
     lowest = estimate.value[peak] - estimate.standard_error[peak]
     worse = np.flatnonzero(~(estimate.value >= lowest))  # which includes NaN

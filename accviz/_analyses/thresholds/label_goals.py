@@ -1,5 +1,6 @@
 """Pursue one goal for each label of a multilabel task, as if each were a binary task."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -30,6 +31,29 @@ def choose_for_each_label(study: Study, goal: Goal) -> tuple[ChosenGoal, tuple[f
     default = study.of_scores.default
     thresholds = tuple(default if best.threshold is None else best.threshold for best in goals)
     return ChosenGoal(goals[0].arguments | {"per_label": True}, None), thresholds
+
+
+def goals_of_labels(study: Study, goal: ChosenGoal) -> Iterator[tuple[Study, ChosenGoal]]:
+    """Yield each label as a binary task, with the goal and the threshold that it was given.
+
+    A label with no true rows had nothing to choose by, and so has no threshold here.
+    """
+    arguments = {name: value for name, value in goal.arguments.items() if name != "per_label"}
+    for label, threshold in enumerate(study.dataset.label_thresholds or ()):
+        binary = Study(one_vs_rest(study.dataset, label))
+        yield (
+            binary,
+            ChosenGoal(arguments, threshold if binary.ranking.positives.total.weight else None),
+        )
+
+
+def is_chosen_by(study: Study, goal: ChosenGoal) -> bool:
+    """Return whether the labels' thresholds are those that a goal would choose on these rows."""
+    return all(
+        chosen.threshold
+        in (None, choose_goal(binary, chosen.arguments, must_be_met=False).threshold)
+        for binary, chosen in goals_of_labels(study, goal)
+    )
 
 
 def out_of_fold_by_label(study: Study, goal: ChosenGoal) -> list[tuple[Figures, Figures]]:

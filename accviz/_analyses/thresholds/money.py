@@ -24,7 +24,8 @@ from accviz._inputs.columns.prices import (
 )
 from accviz._metrics.table import Metrics
 from accviz._stats.intervals import Estimate, abc_interval
-from accviz._stats.variance import Stratum
+from accviz._stats.tuned_constants import MAX_TAIL_FACTOR
+from accviz._stats.variance import Stratum, kish_size
 
 PriceList = Mapping[str, Price]  # by cell
 
@@ -42,7 +43,7 @@ class CostTotals:
     @cached_property
     def cost(self) -> Estimate:
         """The summed price of all the decisions."""
-        return self._estimate(self.prices.of_cell)
+        return self.metrics.allowing_for_choice("cost", self._estimate(self.prices.of_cell))
 
     @cached_property
     def saving(self) -> Estimate:
@@ -54,7 +55,8 @@ class CostTotals:
         against_nothing = free | {"tp": price["fn"] - price["tp"], "fp": price["tn"] - price["fp"]}
         against_all = free | {"fn": price["tp"] - price["fn"], "tn": price["fp"] - price["tn"]}
         first, second = self._estimate(against_nothing), self._estimate(against_all)
-        return Estimate(*map(np.minimum, first.parts, second.parts))
+        saving = Estimate(*map(np.minimum, first.parts, second.parts))
+        return self.metrics.allowing_for_choice("saving", saving)
 
     @property
     def totals(self) -> dict[str, Estimate]:
@@ -69,6 +71,18 @@ class CostTotals:
             for what, cells in {"nothing": ("fn", "tn"), "everything": ("tp", "fp")}.items()
         }
         return min(costs.items(), key=lambda pair: pair[1])
+
+    def effective_rows(self, cells: tuple[str, str]) -> tuple[float, float]:
+        """Return a class's rows with a stake, and how many with equal stakes would tell as much.
+
+        A row's stake is the difference between the prices of its two `cells`.
+        """
+        stakes = np.abs(np.subtract(*(self.prices.of_cell[cell] for cell in cells)))
+        if not stakes.ndim:
+            return 0, 0
+        stakes *= rows_of_true_class(cells[0], self._dataset)
+        rows = self._dataset.row_tally
+        return float(rows.rows @ (stakes > 0)), float(kish_size(rows.times(stakes).sum()))
 
     def if_all_were(self, cell: str, price: Price) -> float:
         """Return the total price if every row of a cell's true class fell into that cell."""
@@ -135,14 +149,28 @@ class CostTotals:
     def _one_more_row(self, cell: str, price: Price, mean: Floats) -> Floats:
         """Return how far one more row in a cell would move the total.
 
-        That row has the size-biased mean price and the size-biased mean weight of its class.
+        That row has the `_unseen_price` and the size-biased mean weight of its class.
         """
         rows, typical = self._class_of(cell), price
         if isinstance(price, np.ndarray):
-            size = np.abs(price)
-            typical = ratio(self.if_all_were(cell, price * size), self.if_all_were(cell, size))
+            typical = self._unseen_price(cell, price)
         weight = ratio(rows.squared_weight, rows.weight) * self._scale
         return np.nan_to_num((typical - mean) * weight)
+
+    def _unseen_price(self, cell: str, price: Floats) -> float:
+        """Return the price to expect of a row that matters and that the sample lacks.
+
+        It is the size-biased mean, Σx·|x| / Σ|x|. The longer the tail, the further that falls short
+        in most samples. So it is multiplied by twice the logarithms' variance above their mean,
+        which for log-normal prices is σ², kept from 1 to `MAX_TAIL_FACTOR`.
+        """
+        size, total = np.abs(price), partial(self.if_all_were, cell)
+        if not (n := total(size > 0)):
+            return 0.0
+        logs = np.log(size, out=np.zeros(len(size)), where=size > 0)
+        above = (logs - total(logs) / n).clip(0) * (size > 0)
+        spread = 2 * total(above**2) / n
+        return float(total(price * size) / total(size) * np.clip(spread, 1, MAX_TAIL_FACTOR))
 
     def _sum_over(self, cell: str, values: Floats) -> Tally:
         """Sum a value for each row, over the rows that are in a cell at each threshold."""

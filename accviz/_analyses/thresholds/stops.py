@@ -13,7 +13,8 @@ from accviz._analyses.study import NO_THRESHOLD, Study
 from accviz._analyses.thresholds.axes import Axis, choose_axes
 from accviz._analyses.thresholds.goals import ChosenGoal, Goal, best_threshold, threshold_at
 from accviz._analyses.thresholds.guarantees import guaranteed_cuts
-from accviz._analyses.thresholds.label_goals import out_of_fold_by_label
+from accviz._analyses.thresholds.label_goals import is_chosen_by, out_of_fold_by_label
+from accviz._analyses.thresholds.optimism import optimism
 from accviz._analyses.thresholds.tuning import Figures, out_of_fold
 from accviz._arrays import Floats
 from accviz._counts.ranking import Ranking
@@ -104,6 +105,18 @@ class Stops:
         """Return the point to recommend: the shortest decimal that is as good as the best."""
         best = self.best(metric)
         return best and _shortest_as_good(self.study, metric, best)
+
+    @cached_property
+    def implied_label_goal(self) -> ChosenGoal | None:
+        """The goal of each label's best F1, if the labels' thresholds are just those."""
+        goal = ChosenGoal({"maximize": "f1", "per_label": True}, None)
+        has_thresholds = self.study.dataset.label_thresholds is not None
+        return goal if has_thresholds and is_chosen_by(self.study, goal) else None
+
+    @cached_method
+    def optimism(self, goal: ChosenGoal) -> Figures:
+        """Return how much each metric is flattered at the threshold that a goal chose."""
+        return optimism(self.study, goal)
 
     def out_of_fold(self, goals: Sequence[ChosenGoal]) -> list[Figures]:
         """Return each goal's figures when its choice of threshold is cross-validated."""

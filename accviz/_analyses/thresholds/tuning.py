@@ -11,7 +11,7 @@ from accviz._analyses.study import Study
 from accviz._analyses.thresholds.goals import ChosenGoal, Goal, best_threshold
 from accviz._analyses.thresholds.money import CostTotals
 from accviz._analyses.thresholds.search import OutOfReachError
-from accviz._arrays import Floats
+from accviz._arrays import Floats, Integers
 from accviz._data.dataset import Dataset
 from accviz._inputs.columns.prices import Prices
 from accviz._stats.resampling import Assignment, assign_to_parts
@@ -55,7 +55,13 @@ def out_of_fold(study: Study, goals: Sequence[ChosenGoal]) -> list[Figures]:
 
 
 def assign_folds(dataset: Dataset, price_columns: Sequence[Floats]) -> Assignment:
-    """Assign the rows to folds, after sorting them so that their order changes nothing."""
+    """Assign the rows to folds, in a way that their order does not change."""
+    order = canonical_order(dataset, price_columns)
+    return assign_to_parts(dataset, order, N_FOLDS, np.random.default_rng(0))
+
+
+def canonical_order(dataset: Dataset, price_columns: Sequence[Floats] = ()) -> Integers:
+    """Sort the rows by their content."""
     scores = dataset.require_scores("A goal").values
     # Sort by what belongs above the threshold. A class's position would depend on its name.
     if scores.ndim == 2:
@@ -64,8 +70,7 @@ def assign_folds(dataset: Dataset, price_columns: Sequence[Floats]) -> Assignmen
         positive = dataset.classes.positive if dataset.task == "binary" else None
         keys = [dataset.true == (dataset.predicted if positive is None else positive), scores]
     keys += [] if dataset.weights is None else [dataset.weights.weight]
-    order = np.lexsort([*keys, *price_columns][::-1])
-    return assign_to_parts(dataset, order, N_FOLDS, np.random.default_rng(0))
+    return np.lexsort([*keys, *price_columns][::-1])
 
 
 def _cut(study: Study, goal: ChosenGoal, prices: Prices | None) -> Floats:

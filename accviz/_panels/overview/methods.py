@@ -60,6 +60,11 @@ def section(sweep: ThresholdSweep) -> Section:
         )
     else:
         texts["Intervals"] += "They cover the luck of which rows were tested, not trained on."
+    if sweep.dataset.scores is not None:
+        texts["Intervals"] += (
+            " Where a goal chose the threshold on these rows, the hopeful end of an interval is "
+            "moved out by how much that choice flatters the figure."
+        )
     if "roc_auc" in sweep.study.score_metrics and sweep.study.score_statistics.over_folds:
         texts["Folds"] += " ROC AUC is the mean of the folds’ own, except in curves and subgroups."
     if is_used["Folds"]:

@@ -64,9 +64,11 @@ export function createStore(page, host) {
    * @returns {[AllSeries, number] | undefined}
    */
   function locate(threshold) {
-    const index = thresholds.length ? thresholds.indexOf(threshold) : 0;
+    // A spare comes first: at a goal's threshold, its intervals allow for the choice.
     const spare = atSpares.get(threshold);
-    return index >= 0 ? [atStops, index] : spare && [spare, 0];
+    if (spare) return [spare, 0];
+    const index = thresholds.length ? thresholds.indexOf(threshold) : 0;
+    return index >= 0 ? [atStops, index] : undefined;
   }
 
   /** @param {number} wanted */
@@ -143,7 +145,7 @@ export function createStore(page, host) {
 
     /** Every threshold that there are numbers for, in rising order: the stops and the spare ones. */
     get knownThresholds() {
-      return [...thresholds, ...atSpares.keys()].sort((a, b) => a - b);
+      return [...new Set([...thresholds, ...atSpares.keys()])].sort((a, b) => a - b);
     },
 
     /**

@@ -12,6 +12,7 @@ from accviz._arrays import Array, Floats, Integers
 from accviz._data.dataset import Dataset
 from accviz._data.tally import Tally, ratio, share
 from accviz._stats.design.correlated_errors import ErrorRows, IndependentErrors
+from accviz._stats.distributions import multipliers
 from accviz._stats.variance import Influence, Stratum, Variance, kish_size
 
 CountsT = TypeVar("CountsT", bound="Tallies")
@@ -176,6 +177,17 @@ class SamplingDesign:
         return IndependentErrors()
 
     # For resampling
+
+    def resampled_weights(self, bins: Tally) -> Floats:
+        """Return the weight of bins that share no row, in each resample along a new last axis.
+
+        This is the Bayesian bootstrap (Rubin, 1981), in which each row's weight is multiplied by an
+        exponential variable. A bin of several rows gets one such variable, scaled to the variance
+        of their sum. A weight may be negative, as a price may.
+        """
+        spread = np.sqrt(bins.squared_weight) * np.where(bins.weight < 0, -1, 1)
+        noise = multipliers(bins.weight.size).reshape(*bins.weight.shape, -1) - 1
+        return np.asarray(bins.weight[..., None] + spread[..., None] * noise)
 
     def units(self, order: Integers) -> Integers | None:
         """Number the units that a resample must keep whole, for the rows taken in this order.

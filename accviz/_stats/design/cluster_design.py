@@ -17,6 +17,7 @@ from accviz._stats.design.jackknife import (
     sum_of_squares,
     without_each_cluster,
 )
+from accviz._stats.distributions import multipliers
 from accviz._stats.tuned_constants import UNSEEN_GROUPS
 from accviz._stats.variance import ZERO_VARIANCE, Influence, Stratum, Variance, kish_size
 
@@ -168,6 +169,10 @@ class ClusterDesign(SamplingDesign):
         deviations = np.bincount(cluster_of_row, terms).astype(np.float64)
         of_clusters = Variance(*map(float, jackknife(deviations)))
         return max(of_rows, of_clusters, key=lambda variance: variance.half_width)
+
+    def resampled_weights(self, bins: Tally) -> Floats:
+        """Multiply each cluster's weight, in all bins alike."""
+        return np.asarray(cluster_weights(bins) @ multipliers(self._clusters.n))
 
     def error_correlation(self, rows: ErrorRows) -> IndependentErrors:
         """Model the errors as correlated within each of the user's own groups."""

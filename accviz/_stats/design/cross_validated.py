@@ -77,7 +77,9 @@ class CrossValidatedDesign(SamplingDesign):
         total: Tally,
         if_independent: Floats,
     ) -> Floats:
-        return self._rows.variances(statistics, counts, total, if_independent) * self.variance_factor
+        return (
+            self._rows.variances(statistics, counts, total, if_independent) * self.variance_factor
+        )
 
     def subgroup_degrees_of_freedom(self) -> float:
         return self._rows.subgroup_degrees_of_freedom()
@@ -88,7 +90,10 @@ class CrossValidatedDesign(SamplingDesign):
     def design_effects(
         self, influence: Callable[[], Influence], samples: Sequence[Tally]
     ) -> list[float]:
-        return [effect * self.variance_factor for effect in self._rows.design_effects(influence, samples)]
+        return [
+            effect * self.variance_factor
+            for effect in self._rows.design_effects(influence, samples)
+        ]
 
     def variance_and_skewness(
         self, strata: Callable[[], Sequence[Stratum]], variance: Floats, skewness: Floats
@@ -99,6 +104,9 @@ class CrossValidatedDesign(SamplingDesign):
     def variance_from_rows(self, influence: Floats, is_delong: bool = False) -> Variance:
         variance = self._rows.variance_from_rows(influence, is_delong)
         return variance._replace(value=variance.value * self.variance_factor)
+
+    def resampled_weights(self, bins: Tally) -> Floats:
+        return self._rows.resampled_weights(bins)
 
     def error_correlation(self, rows: ErrorRows) -> IndependentErrors:
         return self._rows.error_correlation(rows)
