@@ -23,6 +23,7 @@ ScoreKind: TypeAlias = Literal["probability", "margin"]
 
 # Fewer rows than this are too few to test, and a figure of theirs could point to a person.
 MIN_ROWS = 10
+BLOCKS_PER_PERIOD = 4  # about a week, in a month
 OTHER = "(other)"  # the name of a pool of subgroups, or of stray labels
 
 # Past `MAX_CLUSTERS` groups, several share a cluster. That many give an interval's width to about
@@ -112,6 +113,9 @@ class Subgroups:
     codes: Integers
     values: tuple[object, ...]  # the user's own, bands or periods; then OTHER, and None for a gap
     is_over_time: bool = False
+    # Where the dates are finer than the periods: which of `BLOCKS_PER_PERIOD` equal parts of its
+    # period each row lies in.
+    block_of_row: Integers | None = None
 
 
 @dataclass(frozen=True)
@@ -291,6 +295,10 @@ class Dataset:
         """Return this dataset, with the groups of another of the same rows if it has none."""
         grouped = next((dataset for dataset in (self, *others) if dataset.groups is not None), self)
         return self if grouped is self else replace(self, groups=grouped.groups)
+
+    def without_groups(self) -> Dataset:
+        """Return the same rows, taken as independent."""
+        return replace(self, groups=None, assigned_clusters=None)
 
     def with_label_thresholds(self, thresholds: tuple[float, ...]) -> Dataset:
         """Return the multilabel dataset whose predictions come from a threshold for each label."""

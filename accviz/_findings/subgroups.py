@@ -3,13 +3,15 @@
 import numpy as np
 
 from accviz._analyses.study import Study
-from accviz._analyses.subgroups.drift import Changes
-from accviz._analyses.subgroups.gaps import WIDE_GAP, Gap, named_gaps
+from accviz._analyses.subgroups.drift import Change, clearest_change, falls
+from accviz._analyses.subgroups.gaps import MOST_NAMED, WIDE_GAP, Gap, named_gaps
 from accviz._analyses.subgroups.partition import Partition
 from accviz._analyses.subgroups.skill import skill_by_period, skill_metric
+from accviz._analyses.subgroups.timeline import Timeline
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._arrays import Floats, Mask
 from accviz._data.dataset import MIN_ROWS
-from accviz._data.tally import TOLERANCE, ratio
+from accviz._data.tally import TOLERANCE
 from accviz._metrics.table import Metrics
 from accviz._stats.distributions import SIGNIFICANCE
 from accviz._stats.intervals import Estimate
@@ -84,41 +86,53 @@ def subgroups_too_small(study: Study) -> Remark | None:
 
 
 def skill_changed(study: Study) -> Remark | None:
-    """Warn if ROC AUC or balanced accuracy has fallen over time, by the test of `Changes`."""
+    """Warn if ROC AUC or balanced accuracy is clearly lower in some periods, and name them."""
     metric = skill_metric(study)
+    write = decimal if metric == "roc_auc" else percent
     for partition in timelines(study):
-        changes = _changes(partition, skill_by_period(study, partition)[:, None])
-        fell = changes.before - changes.during >= REAL_FALL - TOLERANCE
-        # Only a fall counts, so the two-sided test may spend twice alpha.
-        if found := changes.clearest(fell, 2 * _alpha(study), partition.degrees_of_freedom):
-            write = decimal if metric == "roc_auc" else percent
-            before, during = write(changes.before[found]), write(changes.during[found])
-            return Remark(
-                "warning",
-                f"The model does worse {_when(partition, changes, found[0])}: "
-                f"{study.task.noun(metric)} is {during}, down from an average of "
-                f"{before} before.",
-                f"That is the clearest fall along {quoted(partition.name)}. It is more than chance "
-                "explains, and the mix of classes does not move this figure.",
-            )
+        timeline = Timeline.of(partition, lambda part: skill_by_period(study, part, True)[:, None])
+        if not (found := falls(timeline, REAL_FALL, _alpha(study))):
+            continue
+        fall, *others = found
+        usual = f"down from an average of {write(fall.usual)} before"
+        if not fall.first:
+            usual = f"against an average of {write(fall.usual)} afterwards"
+        named = sorted(others[:MOST_NAMED], key=lambda other: other.first)
+        also = [f"{_when(partition, other)} ({write(other.during)})" for other in named]
+        if n_more := len(others) - len(named):
+            also.append(f"in {counted(n_more, 'more run')} of periods")
+        return Remark(
+            "warning",
+            f"The model does worse {_when(partition, fall)}: "
+            f"{study.task.noun(metric)} is {write(fall.during)}, {usual}.",
+            sentences(
+                f"It also does worse {in_words(also, len(also))}." if also else "",
+                f"That is more than chance and the usual ups and downs along "
+                f"{quoted(partition.name)} explain. The mix of classes does not move this figure.",
+            ),
+        )
     return None
 
 
 def class_mix_changed(study: Study) -> Remark | None:
     """Note that some class's share of the rows has changed over time."""
     classes, positive = study.ranked_classes, study.dataset.classes.positive
-    for partition in timelines(study):
+
+    def shares(partition: Partition) -> Estimate:
         counts = partition.by_period(study.undeferred_threshold)
-        shares = Estimate.stack([_class_shares(period)[classes, 0] for period in counts])
-        changes = _changes(partition, shares)
-        odds = changes.during * (1 - changes.before), changes.before * (1 - changes.during)
-        moved = np.maximum(*odds) >= NEW_MIX * np.minimum(*odds)
-        if found := changes.clearest(moved, _alpha(study), partition.degrees_of_freedom):
-            name = quoted(study.dataset.classes.names[classes[found[1]]])
+        return Estimate.stack([_class_shares(period)[classes, 0] for period in counts])
+
+    def matters(before: Floats, during: Floats) -> Mask:
+        odds = during * (1 - before), before * (1 - during)
+        return np.asarray(np.maximum(*odds) >= NEW_MIX * np.minimum(*odds))
+
+    for partition in timelines(study):
+        if change := clearest_change(Timeline.of(partition, shares), matters, _alpha(study)):
+            name = quoted(study.dataset.classes.names[classes[change.figure]])
             moves = "accuracy" if positive is None else "accuracy and precision"
             return Remark(
                 "note",
-                f"The share of {name} is {_moved(partition, changes, found)}.",
+                f"The share of {name} is {_moved(partition, change)}.",
                 f"That moves {moves} even where the model is as good as it was.",
             )
     return None
@@ -130,17 +144,21 @@ def moved_at_threshold(sweep: ThresholdSweep) -> str:
     That can happen with no loss of skill, when the scores drift past the threshold.
     """
     names = sweep.task.gaps
-    for partition in timelines(sweep.study):
+
+    def figures(partition: Partition) -> Estimate:
         counts = partition.by_period(sweep.current)
-        figures = Estimate.stack(
-            [Estimate.stack([period[n][0] for n in names]) for period in counts]
-        )
-        changes = _changes(partition, figures)
-        moved = np.abs(changes.during - changes.before) >= WIDE_GAP - TOLERANCE
-        if found := changes.clearest(moved, _alpha(sweep.study), partition.degrees_of_freedom):
-            title = sweep.task.title(names[found[1]])
-            where = sweep.threshold_in_words(" at {}")
-            return f"{title}{where} is {_moved(partition, changes, found)}."
+        return Estimate.stack([Estimate.stack([period[n][0] for n in names]) for period in counts])
+
+    def matters(before: Floats, during: Floats) -> Mask:
+        return np.asarray(np.abs(during - before) >= WIDE_GAP - TOLERANCE)
+
+    for partition in timelines(sweep.study):
+        if change := clearest_change(Timeline.of(partition, figures), matters, _alpha(sweep.study)):
+            title, where = (
+                sweep.task.title(names[change.figure]),
+                sweep.threshold_in_words(" at {}"),
+            )
+            return f"{title}{where} is {_moved(partition, change)}."
     return ""
 
 
@@ -154,17 +172,11 @@ def _alpha(study: Study) -> float:
     return SIGNIFICANCE / len(timelines(study))
 
 
-def _changes(partition: Partition, by_period: Estimate) -> Changes:
-    """Test estimates of shape (periods, figures), with each period counting by its weight."""
-    weights = np.array([period.counter.dataset.total.weight for period in partition.periods], float)
-    return Changes.of(by_period, ratio(weights, weights.sum()))
-
-
-def _moved(partition: Partition, changes: Changes, found: tuple[int, int]) -> str:
-    before, during = float(changes.before[found]), float(changes.during[found])
+def _moved(partition: Partition, change: Change) -> str:
+    before, during = change.usual, change.during
     places = places_apart(before, during, int(min(before, during) < 0.05))
     return (
-        f"{percent(during, places)} {_when(partition, changes, found[0])}, "
+        f"{percent(during, places)} {_when(partition, change)}, "
         f"{'up' if during > before else 'down'} from {percent(before, places)} before"
     )
 
@@ -174,9 +186,9 @@ def _class_shares(metrics: Metrics) -> Estimate:
     return metrics.share_of_truth(support, metrics.confusion.total - support)
 
 
-def _when(partition: Partition, changes: Changes, run: int) -> str:
+def _when(partition: Partition, change: Change) -> str:
     periods = partition.periods
-    first, last = (periods[ends[run]] for ends in (changes.first, changes.last))
+    first, last = periods[change.first], periods[change.last]
     if last is periods[-1]:
         return f"from {first.name} on" if first is not last else f"in the last period, {first.name}"
     return f"in {first.name}" if first is last else f"from {first.name} to {last.name}"

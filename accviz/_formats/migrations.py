@@ -29,6 +29,7 @@ _REQUIRED_IN_FORMAT_3: dict[str, dict[str, Any]] = {
     "scores": {"share_overruled": 0},
     "score digest": {"variances": (math.nan, math.nan)},
     "rows": {"places": None, "n_given": None, "pictures": None},
+    "subgroups": {"block_of_row": None},
     "origin": {
         "given": None, "is_pooled": False, "splits_groups": False, "is_one_vs_rest": False,
         "score_columns": None, "ignored": 0, "ignored_labels": (), "given_as": None,

@@ -77,7 +77,7 @@ SCHEMA = {
     ),
     "rows": PartSchema(Rows, ("index", "features", "places", "n_given", "pictures")),
     "pictures": PartSchema(Pictures, ("sources", "of_row", "folder")),
-    "subgroups": PartSchema(Subgroups, ("name", "codes", "values", "is_over_time")),
+    "subgroups": PartSchema(Subgroups, ("name", "codes", "values", "is_over_time", "block_of_row")),
     "origin": PartSchema(
         Origin,
         ("title", "model", "method", "folds", "fold_sizes", "most_tests", "singled_out", "dropped",

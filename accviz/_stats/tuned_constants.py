@@ -30,7 +30,7 @@ UNSEEN_LOSS = {"log_loss": 2.3, "brier": 0.81}
 # See `test_the_intervals_of_cost_and_saving_cover_92_to_98_percent`.
 UNSEEN_ROWS = 2.5
 MIN_DEGREES_OF_FREEDOM_OF_TOTAL = 10
-# Where prices have a long tail, those rows are up to this many times as dear as the sample suggests.
+# Where prices have a long tail, those rows are up to this many times as dear as they seem.
 MAX_TAIL_FACTOR = 4
 
 # A sample that looks good by luck also shows too little of how whole groups go wrong together. So a
@@ -73,6 +73,12 @@ OPTIMISM_FACTOR = 1.4
 # Every candidate threshold lies on a positive, which on new rows it would not. That matters little
 # to one threshold, but adds up over many labels. So this much of each such row is not counted.
 BOUNDARY_ROWS = 0.7
+
+# A shock that lingers for days makes neighbouring blocks of time alike, so that they show too
+# little of it. Its variance is multiplied by 1 plus this times its share of a block's variance, so
+# that a small one, which may be chance, costs little power.
+# See `test_a_steady_year_raises_nothing`.
+LINGERING_SHOCKS = 1.6
 
 # A few unlucky rows can move a guaranteed threshold far, so a metric at that threshold has heavy
 # tails: about those of Student's t with these degrees of freedom.

@@ -10,7 +10,7 @@ from accviz import Report
 from accviz._metrics import gradients
 from accviz._metrics.influence import ScoreBins
 from accviz._metrics.losses import losses_by_row
-from accviz._metrics.row_influence import on_area, on_predictions
+from accviz._metrics.row_influence import on_average_precision, on_predictions
 from accviz._metrics.table import METRICS, Formula, Metric, formula_of
 from accviz._stats.design.jackknife import influence_deviations
 from accviz._stats.variance import Stratum

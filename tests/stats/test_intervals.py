@@ -10,7 +10,8 @@ from statsmodels.stats.proportion import proportion_confint
 
 from accviz import Report
 from accviz._data.tally import Tally
-from accviz._stats.intervals import proportion_interval, roc_auc_interval
+from accviz._stats.intervals import proportion_interval
+from accviz._stats.roc_auc import roc_auc_interval
 from accviz._stats.mover import mean_proportion_interval
 from accviz._stats.paired import mcnemar_p_value, paired_difference_interval
 from accviz._stats.significance import holm_adjusted

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from accviz._analyses.subgroups.partition import Partition, Subgroup, metric_names
+from accviz._analyses.subgroups.timeline import Timeline
 from accviz._analyses.tasks import task_of
 from accviz._arrays import Floats
 from accviz._counts.interface import Confusion
@@ -20,6 +21,7 @@ from accviz._stats.mover import (
     weighted_mean,
     weighted_terms,
 )
+from accviz._stats.shocks import with_more_variance
 from accviz._stats.significance import holm_adjusted, two_sided_p_value
 
 # The least gap that is worth a finding: 5 points of a share, or 0.05 of ROC AUC.
@@ -73,8 +75,12 @@ def gaps(partitions: Sequence[Partition], metrics: Sequence[str], threshold: flo
             expected = (
                 _at_own_mix(partition, others, own, threshold) if metric == "f1_micro" else others
             )
+            degrees_of_freedom = partition.degrees_of_freedom
+            if len(partition.periods) > 1:
+                own, expected, most = _with_shocks(partition, metric, threshold, own, expected)
+                degrees_of_freedom = np.minimum(degrees_of_freedom, most)
             z_scores = unpaired_z_score(own, expected)
-            p_values += two_sided_p_value(z_scores, partition.degrees_of_freedom).tolist()
+            p_values += two_sided_p_value(z_scores, degrees_of_freedom).tolist()
             figures = own.value.tolist(), others.value.tolist(), expected.value.tolist()
             tested += [
                 Gap(partition, subgroup, metric, mine, theirs, mine - explained, p_adjusted=np.nan)
@@ -119,6 +125,27 @@ def _own_and_others(
         return partition.estimates(metric, own)[:, 0], partition.estimates(metric, others)[:, 0]
     of_own, of_others = zip(*map(_balanced_accuracies, own, others), strict=True)
     return Estimate.stack(of_own), Estimate.stack(of_others)
+
+
+def _with_shocks(
+    partition: Partition, metric: str, threshold: float, own: Estimate, earlier: Estimate
+) -> tuple[Estimate, Estimate, float]:
+    """Add the shocks of time to both sides, and return their degrees of freedom too."""
+
+    def by_period(part: Partition) -> Estimate:
+        if metric == "roc_auc":
+            return part.roc_auc_to_compare[: len(part.periods), None]
+        return part.estimates(metric, part.by_period(threshold))
+
+    timeline = Timeline.of(partition, by_period)
+    shocks, weights = timeline.shocks.variance[:, 0], timeline.weights
+    of_earlier = np.nan_to_num(ratio(np.cumsum(weights**2 * shocks), np.cumsum(weights) ** 2))
+    none = np.zeros(len(partition.subgroups) - len(weights))  # for rows with no place in time
+    return (
+        with_more_variance(own, np.append(shocks, none)),
+        with_more_variance(earlier, np.concatenate([[0], of_earlier[:-1], none])),
+        float(timeline.shock_degrees_of_freedom[0]),
+    )
 
 
 def _balanced_accuracies(own: Metrics, others: Metrics) -> tuple[Estimate, Estimate]:

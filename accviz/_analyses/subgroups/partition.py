@@ -15,7 +15,7 @@ from accviz._analyses.tasks import task_of
 from accviz._arrays import Floats, Integers
 from accviz._counts.binary import BinaryCounter
 from accviz._counts.interface import Counter
-from accviz._data.dataset import OTHER, Dataset, Subgroups
+from accviz._data.dataset import BLOCKS_PER_PERIOD, OTHER, Dataset, Subgroups
 from accviz._data.tally import ratio
 from accviz._metrics.score_metrics import Areas, areas
 from accviz._metrics.table import METRICS, Metrics
@@ -122,6 +122,7 @@ class Partition:
         """Count each subgroup."""
         return [Metrics(g.counter.dataset, g.counter.confusion(thresholds)) for g in self.subgroups]
 
+    @cached_last_call
     def by_period(self, threshold: float) -> list[Metrics]:
         """Count each of the `periods`."""
         return self.metrics(np.array([threshold]))[: len(self.periods)]
@@ -174,6 +175,21 @@ class Partition:
     def periods(self) -> list[Subgroup]:
         """The subgroups that have a place in time, which come before all others."""
         return [subgroup for subgroup in self.subgroups if subgroup.is_period]
+
+    @cached_property
+    def blocks(self) -> Partition | None:
+        """The same rows in blocks of time, each named by its period, if the dates allow that.
+
+        They have no groups, of which a block may hold too few to give a variance. What groups add
+        then counts as a shock too.
+        """
+        column, dataset = self.column, self.counter.dataset
+        if column.block_of_row is None:
+            return None
+        codes = column.codes.astype(np.int32) * BLOCKS_PER_PERIOD + column.block_of_row
+        values = tuple(value for value in column.values for _ in range(BLOCKS_PER_PERIOD))
+        counter = type(self.counter)(dataset.without_groups())
+        return Partition(counter, Subgroups(column.name, codes, values, is_over_time=True))
 
     @cached_last_call
     def own_and_others(self, threshold: float) -> tuple[list[Metrics], list[Metrics]]:

@@ -13,7 +13,7 @@ from accviz._analyses.subgroups.partition import Partition
 from accviz._arrays import Floats, Mask
 from accviz._counts.interface import Counter
 from accviz._data.dataset import MIN_ROWS, OTHER, Subgroups
-from accviz._inputs.columns.by import MOST_PERIODS, calendar_periods
+from accviz._inputs.columns.by import MOST_PERIODS, blocks_within, calendar_periods
 
 # A page shows this many subgroups a column, and pools the rest.
 MAX_SHOWN = 50
@@ -109,11 +109,18 @@ def _with_longer_periods(column: Subgroups, repeats: Floats | None) -> Subgroups
         return column
     most = int(np.clip(sizes.sum() // (2 * MIN_ROWS), 1, min(MOST_PERIODS, len(values))))
     starts = pd.PeriodIndex(list(values)).start_time
-    merged, longer = calendar_periods(starts, sizes, most).factorize(sort=True)
+    periods = calendar_periods(starts, sizes, most)
+    merged, longer = periods.factorize(sort=True)
     if len(longer) >= len(values):
         return column
     place = np.append(merged, len(longer) + np.arange(2)).astype(column.codes.dtype)
-    return replace(column, codes=place[column.codes], values=(*longer, OTHER, None))
+    blocks = np.append(blocks_within(periods, starts), np.zeros(2, np.int8))
+    return replace(
+        column,
+        codes=place[column.codes],
+        values=(*longer, OTHER, None),
+        block_of_row=blocks[column.codes],
+    )
 
 
 def _sizes(column: Subgroups, repeats: Floats | None) -> Floats:

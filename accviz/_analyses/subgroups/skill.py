@@ -31,8 +31,11 @@ def skill_metric(study: Study) -> str:
     return "roc_auc" if dataset.has_class_scores and can_rank else "balanced_accuracy"
 
 
-def skill_by_period(study: Study, partition: Partition) -> Estimate:
-    """Estimate each period's skill on the classes that all have; NaN for a period of one class."""
+def skill_by_period(study: Study, partition: Partition, to_compare: bool = False) -> Estimate:
+    """Estimate each period's skill on the classes that all have; NaN for a period of one class.
+
+    `to_compare` asks for the intervals that a test between periods needs.
+    """
     counted = partition.by_period(study.undeferred_threshold)
     support = np.array([period.confusion.support.weight[:, 0] for period in counted], np.float64)
     has_class = support > 0
@@ -46,7 +49,7 @@ def skill_by_period(study: Study, partition: Partition) -> Estimate:
         if skill_metric(study) == "balanced_accuracy":
             estimates[i] = _mean_recall(counted[i], common)
         elif study.dataset.task == "binary":
-            estimates[i] = partition.roc_auc[i]
+            estimates[i] = (partition.roc_auc_to_compare if to_compare else partition.roc_auc)[i]
         else:
             factors = np.zeros(support.shape[1])
             factors[common] = ratio(support.sum(axis=0), support[i])[common]

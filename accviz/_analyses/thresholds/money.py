@@ -77,7 +77,7 @@ class CostTotals:
 
         A row's stake is the difference between the prices of its two `cells`.
         """
-        stakes = np.abs(np.subtract(*(self.prices.of_cell[cell] for cell in cells)))
+        stakes = np.abs(self.prices.of_cell[cells[0]] - self.prices.of_cell[cells[1]])
         if not stakes.ndim:
             return 0, 0
         stakes *= rows_of_true_class(cells[0], self._dataset)
@@ -165,7 +165,7 @@ class CostTotals:
         which for log-normal prices is σ², kept from 1 to `MAX_TAIL_FACTOR`.
         """
         size, total = np.abs(price), partial(self.if_all_were, cell)
-        if not (n := total(size > 0)):
+        if not (n := total(np.sign(size))):
             return 0.0
         logs = np.log(size, out=np.zeros(len(size)), where=size > 0)
         above = (logs - total(logs) / n).clip(0) * (size > 0)

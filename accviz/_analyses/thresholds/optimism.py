@@ -143,7 +143,9 @@ def _of_one_ranking(search: GoalSearch) -> Figures:
     at_chosen = replace(both.confusion, thresholds=np.array([search.threshold]))  # for net benefit
     names, excess = _excess(Metrics(both.dataset, at_chosen))
     pairs = zip(_means(excess[:, :-1]), _means(excess[:, -1:]), strict=True)
-    return resamples.cost | {name: max(pair, key=abs) for name, pair in zip(names, pairs, strict=True)}
+    return resamples.cost | {
+        name: max(pair, key=abs) for name, pair in zip(names, pairs, strict=True)
+    }
 
 
 def _of_label_sets(search: GoalSearch) -> Figures:

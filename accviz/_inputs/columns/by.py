@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from accviz._arrays import Array, Floats, Integers
-from accviz._data.dataset import MIN_ROWS, OTHER, Rows, Subgroups
+from accviz._data.dataset import BLOCKS_PER_PERIOD, MIN_ROWS, OTHER, Rows, Subgroups
 from accviz._data.tally import Tally
 from accviz._decimals import shortest_decimal
 from accviz._errors import InputError, suggestion
@@ -87,7 +87,8 @@ def subgroups_of(name: Hashable, column: pd.Series[Any], counts: Floats | None) 
     if isinstance(levels, pd.CategoricalIndex) and not levels.ordered:
         levels = pd.Index(levels.to_numpy(), tupleize_cols=False)
     sizes = np.bincount(codes + 1, counts, len(levels) + 1)[1:]
-    periods = None if are_categories else _periods(name, levels, sizes)
+    dates = None if are_categories else _dates(name, levels, sizes)
+    periods = None if dates is None else _periods(levels, dates, sizes)
     is_continuous = len(levels) > FEW_VALUES and not (are_categories or are_codes(name, levels))
     if periods is not None:
         subgroup, values = _by_value(periods, sizes, len(periods))
@@ -102,7 +103,23 @@ def subgroups_of(name: Hashable, column: pd.Series[Any], counts: Floats | None) 
     # A missing value has the code -1, which indexes the entry appended here.
     subgroup = np.append(subgroup, len(values) + 1).astype(code_type_of(values))
     values += [OTHER, None]
-    return Subgroups(name, subgroup[codes], tuple(values), is_over_time=periods is not None)
+    if dates is None or periods is None:
+        return Subgroups(name, subgroup[codes], tuple(values))
+    blocks = np.append(blocks_within(periods, dates), np.int8(0))
+    block_of_row = blocks[codes] if blocks.any() else None
+    return Subgroups(name, subgroup[codes], tuple(values), True, block_of_row)
+
+
+def blocks_within(periods: pd.PeriodIndex, dates: pd.DatetimeIndex) -> Integers:
+    """Return which of `BLOCKS_PER_PERIOD` equal parts of its period each date lies in."""
+    # In seconds, which reach far enough for a stray date in the year 9999.
+    starts, ends, instants = (
+        np.asarray(times, "datetime64[s]")
+        for times in (periods.start_time, periods.end_time, dates)
+    )
+    elapsed = (instants - starts) / (ends - starts)
+    blocks = np.nan_to_num(elapsed * BLOCKS_PER_PERIOD).clip(0, BLOCKS_PER_PERIOD - 1)
+    return np.asarray(blocks, np.int8)
 
 
 def are_codes(name: Hashable, levels: pd.Index) -> bool:
@@ -180,20 +197,25 @@ def named_features(by: object, rows: Rows) -> pd.DataFrame | None:
     return rows.features.iloc[:, [available.index(name) for name in dict.fromkeys(names)]]
 
 
-def _periods(name: Hashable, levels: pd.Index, sizes: Array) -> pd.PeriodIndex | None:
-    """Return the period of each level, or None unless they are periods, dates or dates as text."""
+def _dates(name: Hashable, levels: pd.Index, sizes: Array) -> pd.DatetimeIndex | None:
+    """Return when each level begins, or None unless they are periods, dates or dates as text."""
     if not sizes.sum():
         return None
     if isinstance(levels, pd.PeriodIndex):
-        return levels if len(levels) <= MAX_PERIODS else calendar_periods(levels.start_time, sizes)
+        return levels.start_time
     if levels.inferred_type == "string":
-        dates = read_dates(name, levels, sizes)
-        return None if dates is None else calendar_periods(dates, sizes)
+        return read_dates(name, levels, sizes)
     if levels.dtype.kind == "M":
-        return calendar_periods(pd.DatetimeIndex(levels).tz_localize(None), sizes)
+        return pd.DatetimeIndex(levels).tz_localize(None)
     if levels.inferred_type in ("date", "datetime"):  # objects, whose time zones may differ
-        return _periods(name, pd.Index([date.isoformat() for date in levels]), sizes)
+        return _dates(name, pd.Index([date.isoformat() for date in levels]), sizes)
     return None
+
+
+def _periods(levels: pd.Index, dates: pd.DatetimeIndex, sizes: Array) -> pd.PeriodIndex:
+    """Return the period of each level: the user's own, unless they are too many."""
+    is_kept = isinstance(levels, pd.PeriodIndex) and len(levels) <= MAX_PERIODS
+    return pd.PeriodIndex(levels) if is_kept else calendar_periods(dates, sizes)
 
 
 def _by_value(levels: pd.Index, sizes: Array, n_largest: int) -> tuple[Integers, list[object]]:

@@ -65,7 +65,8 @@ def encode_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.
     if blanks := column[subgroups.codes == gap].tolist():  # such as empty text, or an infinite date
         is_gap |= value.is_in(blanks).fill_null(False)
     code = nw.when(is_gap).then(gap).otherwise(_code_of(subgroups, column, value, is_time))
-    return subgroups, code.cast(nw.Int32)
+    # An engine counts by period alone: blocks would multiply the counts that it sends.
+    return replace(subgroups, block_of_row=None), code.cast(nw.Int32)
 
 
 def with_codes(subgroups: tuple[Subgroups, ...], groups: GroupSums) -> tuple[Subgroups, ...]:

@@ -1,0 +1,88 @@
+"""The periods of a column of dates, with intervals that allow for the shocks of time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from accviz._analyses.subgroups.partition import Partition
+from accviz._arrays import Floats
+from accviz._data.dataset import BLOCKS_PER_PERIOD
+from accviz._data.tally import ratio
+from accviz._stats.intervals import Estimate
+from accviz._stats.shocks import Shocks, shocks_of_blocks, with_more_variance
+
+# Shocks that rest on fewer comparisons than this could not be told from the change looked for.
+FEWEST_COMPARISONS = 7
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Some figures of each period, in arrays of shape (periods, figures)."""
+
+    of_rows: Estimate  # with intervals for the luck of the rows alone
+    weights: Floats  # of each period
+    group_degrees_of_freedom: Floats  # of each period
+    within_periods: Shocks | None  # where the dates are fine enough to show them
+    breaks: tuple[int, ...] = ()  # the periods at which a change is thought to begin or end
+
+    @classmethod
+    def of(cls, partition: Partition, estimate: Callable[[Partition], Estimate]) -> "Timeline":
+        """Apply `estimate` to the periods of a partition, and to any blocks that they have."""
+        weights, shocks = _weights(partition), None
+        if (blocks := partition.blocks) is not None:
+            shocks = _shocks_within(partition, blocks, estimate(blocks))
+        return cls(
+            estimate(partition), weights, partition.degrees_of_freedom[: len(weights)], shocks
+        )
+
+    def with_breaks(self, *periods: int) -> "Timeline":
+        """Return the timeline in which the steps up to these periods do not count as shocks."""
+        return replace(self, breaks=(*self.breaks, *periods))
+
+    @cached_property
+    def shocks(self) -> Shocks:
+        """The variance that time adds to each period: from its blocks, or else its neighbours."""
+        if self.within_periods is not None:
+            return self.within_periods
+        later = np.setdiff1d(np.arange(1, len(self.weights)), self.breaks)
+        if len(self.weights) <= FEWEST_COMPARISONS or len(later) < FEWEST_COMPARISONS / 2:
+            return Shocks(np.zeros(self.of_rows.value.shape), np.ones(self.of_rows.value.shape[1]))
+        pairs = np.column_stack([later - 1, later])
+        variance, degrees_of_freedom = shocks_of_blocks(self.of_rows[pairs], self.weights[pairs])
+        # The pairs overlap, which leaves them two thirds of their degrees of freedom.
+        return Shocks(np.tile(variance, (len(self.weights), 1)), degrees_of_freedom * 2 / 3)
+
+    @cached_property
+    def estimates(self) -> Estimate:
+        """Each period's figures, with intervals for the level that the model had at that time."""
+        return with_more_variance(self.of_rows, self.shocks.variance)
+
+    @property
+    def shock_degrees_of_freedom(self) -> Floats:
+        """Each figure's, by Satterthwaite's rule, where the rows' part of the variance is known."""
+        of_shocks = self.shocks.variance.sum(axis=0)
+        share = ratio(of_shocks, of_shocks + np.nansum(self.of_rows.standard_error**2, axis=0))
+        return np.asarray(
+            np.nan_to_num(ratio(self.shocks.degrees_of_freedom, share**2), nan=np.inf)
+        )
+
+
+def _shocks_within(partition: Partition, blocks: Partition, by_block: Estimate) -> Shocks | None:
+    """Return each period's shocks, by how much the blocks of a period differ, if enough do."""
+    places = np.full((len(partition.column.values), BLOCKS_PER_PERIOD), -1)
+    places.flat[[block.code for block in blocks.periods]] = np.arange(len(blocks.periods))
+    places = places[[period.code for period in partition.periods]]
+    weights = np.where(places >= 0, _weights(blocks)[places], 0)
+    variance, degrees_of_freedom = shocks_of_blocks(by_block[places], weights)
+    if degrees_of_freedom.max() < FEWEST_COMPARISONS:
+        return None
+    of_mean = np.nan_to_num(ratio((weights**2).sum(axis=1), weights.sum(axis=1) ** 2))
+    return Shocks(np.outer(of_mean, variance), degrees_of_freedom)
+
+
+def _weights(partition: Partition) -> Floats:
+    """Return each period's share of the weight of all the rows."""
+    weights = [period.counter.dataset.total.weight for period in partition.periods]
+    return np.array(weights, np.float64) / float(partition.counter.dataset.total.weight)
