@@ -114,7 +114,7 @@ class View:
         """
         chosen, spares = panels.on_release(self._at_all_stops(self.goal), with_examples), []
         of_goal = self.goal.threshold if self.goal else None
-        optima = self._at_all_stops(None).tuned_stops.values()
+        optima = self._at_all_stops().tuned_stops.values()
         for threshold in dict.fromkeys([self.state.threshold, of_goal]):
             is_new = threshold == of_goal and self.goal not in optima
             if threshold is not None and (is_new or threshold not in self.stops.thresholds):
@@ -133,6 +133,6 @@ class View:
         )
         return Document(data, self.summary(PYTHON if has_python else None))
 
-    def _at_all_stops(self, goal: ChosenGoal | None) -> ThresholdSweep:
+    def _at_all_stops(self, goal: ChosenGoal | None = None) -> ThresholdSweep:
         stops = self.stops
         return ThresholdSweep(self.study, self.threshold, stops.thresholds, stops, goal, self.share)

@@ -96,7 +96,8 @@ FIELDS = {
         "misses false_alarms expected_accuracy blind_spot"
     ),
     "breakdown": "column subgroup metric n value low high difference p_adjusted",
-    "pairs": "a b fixed broken difference low high p_value p_adjusted metric",
+    "pairs": "a b fixed broken difference low high p_value p_adjusted metric "
+    "low_adjusted high_adjusted",
     "to_dict": (
         "format title model task classes class_names pos_label score_kind weighted threshold "
         "verdict findings metrics roc_auc_error confusion_matrix classification_report "

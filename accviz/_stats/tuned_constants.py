@@ -60,16 +60,16 @@ CROSS_VALIDATION_FACTOR = 2.0
 # These metrics move with the number of rows that a learner flags. For a learner with no skill, its
 # training rows add this many times the variance of the test rows.
 UNSTEADY_THRESHOLD = {
-    "flag_rate": 3.5,
-    "recall": 2.0,
-    "specificity": 2.0,
-    "false_positive_rate": 2.0,
+    "flag_rate": 4.5,
+    "recall": 2.6,
+    "specificity": 2.6,
+    "false_positive_rate": 2.6,
     "f1": 2.0,
 }
 
 # Every resample overfits the same noise as the rows do, so the bootstrap finds too little optimism.
 # It is multiplied by this. See `test_a_tuned_threshold_seldom_passes_a_check_falsely`.
-OPTIMISM_FACTOR = 1.4
+OPTIMISM_FACTOR = 1.5
 # Every candidate threshold lies on a positive, which on new rows it would not. That matters little
 # to one threshold, but adds up over many labels. So this much of each such row is not counted.
 BOUNDARY_ROWS = 0.7
@@ -78,7 +78,7 @@ BOUNDARY_ROWS = 0.7
 # little of it. Its variance is multiplied by 1 plus this times its share of a block's variance, so
 # that a small one, which may be chance, costs little power.
 # See `test_a_steady_year_raises_nothing`.
-LINGERING_SHOCKS = 1.6
+LINGERING_SHOCKS = 2.0
 
 # A few unlucky rows can move a guaranteed threshold far, so a metric at that threshold has heavy
 # tails: about those of Student's t with these degrees of freedom.

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,8 +15,9 @@ from statsmodels.stats.contingency_tables import mcnemar
 
 from accviz import InputError, Report, compare
 from tests import kinds
-from tests.formats.test_pickles import flat
+from tests.pages import searchable
 from tests.populations import Population
+from tests.records import assert_same_numbers, flat
 
 UNTESTED = ["n", "n_correct", "baseline_accuracy", "coverage"]
 GOALS = [
@@ -290,9 +292,9 @@ def sample_comparison():
 
 def test_the_record_keeps_every_key_of_its_first_format_and_a_pickle_its_goal():
     then = json.loads((Path(__file__).parents[1] / "samples" / "comparison_1.json").read_bytes())
-    now = flat(json.loads(json.dumps(sample_comparison().to_dict(), allow_nan=False)))
-    then = {path: value for path, value in flat(then).items() if path != "/verdict"}
-    assert {path: now[path] for path in then} == pytest.approx(then)
+    now = json.loads(json.dumps(sample_comparison().to_dict(), allow_nan=False))
+    assert flat(then).keys() <= flat(now).keys()
+    assert_same_numbers(now, then)
     both = compare(equal_models(Population(), np.random.default_rng(0)), goal={"max_flagged": 20})
     assert pickle.loads(pickle.dumps(both)).to_dict() == both.to_dict()
 
@@ -309,3 +311,44 @@ def test_metrics_come_in_the_order_of_their_table_and_a_cost_is_listed():
     assert f"{cost:,} against {cost:,}. They score the same in every row." in str(both)
     with pytest.raises(InputError, match="goal cannot be pursued"):
         compare(dict.fromkeys("ab", Report(y & False, y_score=scores)), goal={"maximize": "f1"})
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "balanced_accuracy", "f1", "mcc"])
+def test_a_model_that_mends_one_row_is_about_as_good_and_passes_the_gate(metric):
+    y = np.arange(3000) % 4 == 0
+    old = y ^ (np.arange(3000) % 7 == 0)
+    both = compare(
+        {"old": Report(y, old), "new": Report(y, old | (np.arange(3000) == 0))}, metric=metric
+    )
+    pair = both.pairs().iloc[0]
+    assert -0.005 < pair["low"] < 0 < pair["difference"] < pair["high"] < 0.007
+    assert pair["p_value"] > 0.99
+    assert both.check(f"{metric} >= -0.01")
+    assert not both.check(f"{metric} > 0")
+
+
+def test_a_single_group_shows_nothing_of_a_difference():
+    reports = equal_models(Population(), np.random.default_rng(0), groups=np.zeros(200))
+    assert not compare(reports).check("roc_auc >= -0.2")
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "roc_auc", "f1"])
+def test_the_intervals_on_the_page_exclude_zero_just_where_a_pair_is_called_real(metric):
+    rng, n_unadjusted, n_real = np.random.default_rng(0), 0, 0
+    for _ in range(6):
+        y = rng.random(600) < 0.4
+        skills = [1.2] * 6 + [0.9, 0.5]
+        models = {
+            f"m{i}": Report(y, y_score=rng.normal(d * (y - 0.5))) for i, d in enumerate(skills)
+        }
+        pairs = (eight := compare(models, metric=metric)).pairs()
+        is_real = pairs["p_adjusted"] < 0.05
+        assert (is_real == (pairs["low_adjusted"] * pairs["high_adjusted"] > 0)).all()
+        n_unadjusted += (~is_real & (pairs["low"] * pairs["high"] > 0)).sum()
+        n_real += is_real.sum()
+        shown = re.findall(r"\((\S+) to (\S+)\) +(real|noise)", str(eight))
+        assert len(shown) == 28
+        assert all((float(low.replace("−", "-")) > 0) == (word == "real") for low, _, word in shown)
+    assert n_unadjusted > 5
+    assert n_real > 5
+    assert "The intervals and p-values allow for all the pairs" in searchable(eight.to_html())

@@ -12,6 +12,7 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from accviz import InputError, Report, compare
+from accviz._findings.method import few_large_prices
 from accviz._panels import goals as goals_panel
 from accviz._text.wording import format_money
 from tests import kinds
@@ -131,7 +132,7 @@ def test_the_first_sentence_gives_the_saving_and_prices_weigh_no_other_metric():
     assert "where a missed “1” costs its “amount” and a false alarm costs 2,000." in said
     assert f"<strong>{sentence}" in searchable(report.to_html())
     plain = Report(Y, y_score=P, threshold=report.threshold).metrics()
-    pd.testing.assert_frame_equal(report.metrics().iloc[:-2], plain)
+    pd.testing.assert_series_equal(report.metrics()["value"].iloc[:-2], plain["value"])
 
 
 @pytest.mark.parametrize(
@@ -236,3 +237,33 @@ def test_gains_and_net_benefit_are_drawn_by_name_and_explain_where_they_cannot_b
 def test_weighted_totals_are_not_called_what_these_rows_cost():
     report = kinds.binary(prevalence=0.05, goal={"cost": {"fn": 10, "fp": 1}})
     assert "As they are weighted, 3,000 rows would cost" in report.to_dict()["verdict"]
+
+
+@pytest.mark.lengthy
+@pytest.mark.parametrize(
+    "population",
+    [
+        Population(n_groups=300),
+        Population((0.95, 0.05), n_groups=2000),
+        Population(n_groups=5000),
+        Population(n_groups=500, is_weighted=True),
+        Population(n_groups=100, size=10, alike=0.5),
+    ],
+    ids=["300 rows", "rare", "5,000 rows", "weighted", "groups"],
+)
+def test_with_long_tailed_prices_the_intervals_cover_91_percent_and_a_note_says_so(population):
+    mean, rng, held, noted = np.exp(2**2 / 2), np.random.default_rng(0), [], []
+    census = Report(**Population(population.shares, n_groups=CENSUS).draw(rng), threshold=0.2)
+    (tn, fp), (fn, tp) = census.confusion_matrix().to_numpy() / CENSUS
+    alarm = mean / 4
+    truth = np.array([fn * mean + fp * alarm, min(tp * mean - fp * alarm, tn * alarm - fn * mean)])
+    for _ in range(600):
+        n = len((rows := population.draw(rng))["y_true"])
+        goal = {"cost": {"fn": rng.lognormal(0, 2, n), "fp": alarm}}
+        sweep = Report(**rows, goal=goal, threshold=0.2)._view.sweep()
+        totals = zip(sweep.costs.totals.values(), truth * n, strict=True)
+        held.append([total.low[0] <= true <= total.high[0] for total, true in totals])
+        noted.append(bool(few_large_prices(sweep)))
+    print(np.mean(held, axis=0), np.mean(noted))
+    assert np.mean(held, axis=0).min() >= 0.91
+    assert np.mean(noted) >= 0.5

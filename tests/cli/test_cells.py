@@ -130,7 +130,9 @@ def read_as_dates(numbers):
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
 def test_dates_give_months_however_they_are_written(form, ending, record):
     getattr(FRAME.assign(day=DATES[form]), f"to_{ending}")(f"a.{ending}")
-    assert record(f"report a.{ending} {COLUMNS} --by day") == expected(by="day")
+    has_days = form not in ("%Y%m", "months after a point")  # which the tests over time use
+    frame = FRAME if has_days else FRAME.assign(day=DAYS.dt.to_period("M").dt.start_time)
+    assert record(f"report a.{ending} {COLUMNS} --by day") == expected(frame, by="day")
 
 
 @pytest.mark.parametrize("form", ["%Y%m%d", "epoch in 1e-3"])

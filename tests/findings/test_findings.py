@@ -52,6 +52,13 @@ def folds(estimator=None, y=Y, **options):
     return Report.from_cv(estimator or LogisticRegression(), X, y, **options)
 
 
+def sites(prevalences):
+    """Each fold is a site, in which the one feature ranks equally well."""
+    rng = np.random.default_rng(0)
+    y = rng.random(2000) < np.repeat(prevalences, 400)
+    return Report.from_cv(LogisticRegression(), rng.normal(0.5 * y)[:, None], y, cv=KFold(5))
+
+
 def by_code(report):
     return {finding.code: finding for finding in report.findings()}
 
@@ -140,6 +147,11 @@ CASES = {
     "small-sample": ("note", lambda: matrix([990, 1], [1, 8]), lambda: matrix([990, 0], [1, 9])),
     "overfit": ("note", lambda: folds(DecisionTreeClassifier(random_state=0)), folds),
     "unstable-folds": ("note", lambda: folds(y=Y ^ (ROW < 200), cv=KFold(5)), folds),
+    "pooled-scores-rank-worse": (
+        "note",
+        lambda: sites(np.linspace(0.05, 0.8, 5)),
+        lambda: sites(np.full(5, 0.4)),
+    ),
     "miscalibrated": ("note", lambda: scored(y_score=P**3), scored),
     "weak-segment": (
         "note",
@@ -175,6 +187,11 @@ CASES = {
         "note",
         lambda: scored(sample_weight=np.where(ROW < 100, 20, 1)),
         lambda: scored(counts=np.where(ROW < 100, 20, 1)),
+    ),
+    "few-large-prices": (
+        "note",
+        lambda: scored(goal={"cost": {"fn": np.exp(2 * X[:, 1]), "fp": 1}}),
+        lambda: scored(goal={"cost": {"fn": np.exp(X[:, 1]), "fp": 1}}),
     ),
     "few-groups": ("note", lambda: scored(groups=ROW % 19), lambda: scored(groups=ROW % 20)),
     "repeated-ids": (

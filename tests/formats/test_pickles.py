@@ -22,6 +22,7 @@ from accviz._formats.migrations import Format1Object
 from accviz._formats.pickles import FORMAT, SCHEMA, read_report_state
 from accviz._formats.rule_file import RULE_KEYS
 from tests import kinds
+from tests.records import assert_same_numbers, flat
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 FORMATS = range(1, FORMAT + 1)
@@ -31,25 +32,6 @@ FIELDS_NOT_STORED = {"dataset": {"assigned_clusters"}, "tally": {"by_cluster"}}
 
 def load(name):
     return pickle.loads((SAMPLES / f"{name}.pickle").read_bytes())
-
-
-def flat(value, path=""):
-    """Return each leaf of plain data under its path."""
-    if not isinstance(value, dict | list):
-        return {path: value}
-    items = value.items() if isinstance(value, dict) else enumerate(value)
-    return {k: v for key, item in items for k, v in flat(item, f"{path}/{key}").items()}
-
-
-def assert_same_numbers(record, stored_json):
-    now = flat(record)
-    # Later releases may reword sentences, and add intervals where there were none.
-    then = {
-        path: value
-        for path, value in flat(json.loads(stored_json)).items()
-        if value is not None and not path.startswith(("/verdict", "/findings"))
-    }
-    assert {path: now[path] for path in then} == pytest.approx(then)
 
 
 class RawState:
@@ -82,7 +64,11 @@ def test_a_pickled_report_gives_the_same_numbers_and_rows(version):
     samples = load(f"reports_{version}")
     assert len(samples) >= 5
     for report, record, rows in samples.values():
-        assert_same_numbers(report.to_dict(), record)
+        sweep = report._view.sweep()
+        has_widened = version not in (3, "3_every_part") and (
+            sweep.dataset.origin.is_pooled or bool(sweep.tuned_stops)
+        )
+        assert_same_numbers(report.to_dict(), json.loads(record), has_widened)
         assert rows is None or report.rows().to_csv(lineterminator="\n") == rows
         assert report.to_html()
 
@@ -91,7 +77,7 @@ def test_a_pickled_comparison_gives_the_same_numbers():
     samples = load("comparisons_3")
     assert len(samples) == 2
     for comparison, record in samples.values():
-        assert_same_numbers(comparison.to_dict(), record)
+        assert_same_numbers(comparison.to_dict(), json.loads(record))
         assert comparison.to_html()
 
 

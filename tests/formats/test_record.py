@@ -11,6 +11,7 @@ from sklearn.datasets import load_iris
 from sklearn.naive_bayes import GaussianNB
 
 from accviz import Report
+from tests.records import assert_same_numbers
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 Y = np.array([0, 0, 0, 0, 1, 0, 1, 1, 0, 1])
@@ -59,7 +60,7 @@ def assert_kept(then, now, key=None):
     elif isinstance(then, list):
         for pair in zip(then, now, strict=True):
             assert_kept(*pair)
-    elif key not in SENTENCES:
+    elif key not in (*SENTENCES, "low", "high"):  # `assert_same_numbers` judges the limits
         assert now == pytest.approx(then), key
 
 
@@ -74,7 +75,8 @@ def test_a_record_is_strict_json_of_plain_types(kind):
 @pytest.mark.parametrize("task", SAMPLED)
 def test_nothing_of_format_1_has_changed(task):
     then = json.loads((SAMPLES / f"record_1_{task}.json").read_text())
-    assert_kept(then, SAMPLED[task]().to_dict())
+    assert_kept(then, now := SAMPLED[task]().to_dict())
+    assert_same_numbers(now, then)
 
 
 def test_a_record_holds_scikit_learns_numbers_at_the_current_threshold():

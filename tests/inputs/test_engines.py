@@ -134,9 +134,11 @@ def grid_of(report):
 def assert_same(binned, exact):
     """Compare all that is guaranteed to be exact, and hold ROC AUC to its bound."""
     ours, theirs = binned.metrics(), exact.metrics()
-    pd.testing.assert_frame_equal(
-        ours.drop(BINNED, errors="ignore"), theirs.drop(BINNED, errors="ignore"), rtol=1e-9
-    )
+    counted = [table.drop(BINNED, errors="ignore") for table in (ours, theirs)]
+    if exact._view.sweep().tuned_stops:  # the bins change how far the search could overfit
+        pd.testing.assert_frame_equal(*counted, atol=0.005)
+        counted = [table[["value"]] for table in counted]
+    pd.testing.assert_frame_equal(*counted, rtol=1e-9)
     pd.testing.assert_frame_equal(binned.confusion_matrix(), exact.confusion_matrix())
     pd.testing.assert_frame_equal(binned.classification_report(), exact.classification_report())
     if "roc_auc" in theirs.index:

@@ -102,7 +102,8 @@ def test_testing_each_row_again_changes_no_value_and_no_interval(weights):
 def test_a_repeated_splitter_has_the_interval_of_its_distinct_rows():
     cv = selection.RepeatedKFold(n_splits=3, n_repeats=4, random_state=0)
     accuracy = Report.from_cv(GaussianNB(), X, Y, cv=cv).metrics().loc["accuracy"]
-    normal_width = 2 * 1.96 * np.sqrt(accuracy["value"] * (1 - accuracy["value"]) / len(Y))
+    # Cross-validation doubles the variance, however often it is repeated.
+    normal_width = 2 * 1.96 * np.sqrt(2 * accuracy["value"] * (1 - accuracy["value"]) / len(Y))
     assert accuracy["high"] - accuracy["low"] == pytest.approx(normal_width, rel=0.05)
 
 

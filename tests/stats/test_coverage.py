@@ -34,8 +34,6 @@ def test_intervals_cover_92_to_98_percent_of_the_time(name):
     population = POPULATIONS[name]
     # The first is 1 in every sample, and the second is the share of a class that the sample picks.
     found = coverage(population, SAMPLES).drop(["coverage", "baseline_accuracy"], errors="ignore")
-    if len(population.shares) > 2:  # the mean of several areas errs on the wide side
-        assert found.pop("roc_auc") >= 0.92
     print(f"\n{name}: {found.min():.1%} ({found.idxmin()}) to {found.max():.1%} ({found.idxmax()})")
     assert found[~found.between(0.92, 0.98)].to_dict() == {}
 

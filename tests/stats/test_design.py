@@ -32,14 +32,20 @@ def test_a_rows_influence_is_the_derivative_of_scikit_learns_metric(name, metric
     study = Report(Y, y_score=scores, sample_weight=WEIGHT)._view.study
     # DeLong's variance divides by n - 1, which makes the influences on ROC AUC a little larger.
     tolerance = 0.03 if name == "roc_auc" else 1e-4
-    assert on_area(name, study.dataset)[rows] == pytest.approx(derivatives, tolerance, 1e-8)
+    is_roc = name == "roc_auc"
+    found = (
+        study.score_statistics.over_classes.influence
+        if is_roc
+        else on_average_precision(study.dataset)
+    )
+    assert found[rows] == pytest.approx(derivatives, tolerance, 1e-8)
 
 
 @pytest.mark.parametrize("places", [1, 9], ids=["ties", "no ties"])
 def test_one_reports_roc_auc_has_the_influence_that_a_comparison_uses(places):
     study = Report(Y, y_score=ROWS["y_score"].round(places), groups=GROUPS)._view.study
     n = np.bincount(Y)[Y]
-    by_row = on_area("roc_auc", study.dataset) * np.sqrt((n - 1) / n)
+    by_row = study.score_statistics.over_classes.influence * np.sqrt((n - 1) / n)
     binned = ScoreBins.of(study.ranking, ties_apart=True).roc_auc_influence()
     assert binned.variance == pytest.approx(by_row @ by_row)
 

@@ -11,9 +11,9 @@ from statsmodels.stats.proportion import proportion_confint
 from accviz import Report
 from accviz._data.tally import Tally
 from accviz._stats.intervals import proportion_interval
-from accviz._stats.roc_auc import roc_auc_interval
 from accviz._stats.mover import mean_proportion_interval
 from accviz._stats.paired import mcnemar_p_value, paired_difference_interval
+from accviz._stats.roc_auc import roc_auc_interval
 from accviz._stats.significance import holm_adjusted
 from tests.counts.samples import TASKS, draw
 from tests.populations import INDEPENDENT
@@ -84,11 +84,13 @@ def test_hard_cases_are_covered_at_least_92_percent_of_the_time(name):
 
 @pytest.mark.parametrize(("positives", "negatives", "area"), [(50, 50, 0.5), (20, 200, 0.85)])
 @pytest.mark.simulation
-def test_the_interval_of_roc_auc_covers_the_truth(positives, negatives, area):
+def test_newcombes_interval_of_roc_auc_covers_the_truth_of_normal_scores(
+    positives, negatives, area
+):
     scores = np.random.default_rng(0).normal(size=(SAMPLES, positives + negatives))
     scores[:, :positives] += np.sqrt(2) * special.ndtri(area)
     wins = stats.rankdata(scores, axis=1)[:, :positives].sum(axis=1) - sum(range(positives + 1))
-    found = covered(roc_auc_interval(wins / (positives * negatives), positives, negatives), area)
+    found = covered(roc_auc_interval(wins / (positives * negatives), positives, negatives, 0), area)
     print(f"\nROC AUC of {area}: {found:.1%}")
     assert found >= 0.93
 

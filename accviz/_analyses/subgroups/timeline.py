@@ -61,12 +61,8 @@ class Timeline:
 
     @property
     def shock_degrees_of_freedom(self) -> Floats:
-        """Each figure's, by Satterthwaite's rule, where the rows' part of the variance is known."""
-        of_shocks = self.shocks.variance.sum(axis=0)
-        share = ratio(of_shocks, of_shocks + np.nansum(self.of_rows.standard_error**2, axis=0))
-        return np.asarray(
-            np.nan_to_num(ratio(self.shocks.degrees_of_freedom, share**2), nan=np.inf)
-        )
+        """Those of each figure's shocks, or infinity where it shows none."""
+        return np.where(self.shocks.variance.any(axis=0), self.shocks.degrees_of_freedom, np.inf)
 
 
 def _shocks_within(partition: Partition, blocks: Partition, by_block: Estimate) -> Shocks | None:

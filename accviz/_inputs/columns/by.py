@@ -117,6 +117,8 @@ def blocks_within(periods: pd.PeriodIndex, dates: pd.DatetimeIndex) -> Integers:
         np.asarray(times, "datetime64[s]")
         for times in (periods.start_time, periods.end_time, dates)
     )
+    is_long = ends - starts > np.timedelta64(BLOCKS_PER_PERIOD, "D")  # enough to keep days whole
+    instants = np.where(is_long, instants.astype("datetime64[D]"), instants)
     elapsed = (instants - starts) / (ends - starts)
     blocks = np.nan_to_num(elapsed * BLOCKS_PER_PERIOD).clip(0, BLOCKS_PER_PERIOD - 1)
     return np.asarray(blocks, np.int8)

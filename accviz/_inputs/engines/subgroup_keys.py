@@ -9,7 +9,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
-from accviz._data.dataset import Subgroups
+from accviz._data.dataset import BLOCKS_PER_PERIOD, Subgroups
 from accviz._errors import InputError
 from accviz._inputs.columns.by import are_codes, code_type_of, durations, subgroups_of
 from accviz._inputs.engines import queries
@@ -64,17 +64,28 @@ def encode_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.
     gap = len(subgroups.values) - 1
     if blanks := column[subgroups.codes == gap].tolist():  # such as empty text, or an infinite date
         is_gap |= value.is_in(blanks).fill_null(False)
+    gap *= _codes_per_subgroup(subgroups)
     code = nw.when(is_gap).then(gap).otherwise(_code_of(subgroups, column, value, is_time))
-    # An engine counts by period alone: blocks would multiply the counts that it sends.
-    return replace(subgroups, block_of_row=None), code.cast(nw.Int32)
+    return subgroups, code.cast(nw.Int32)
 
 
 def with_codes(subgroups: tuple[Subgroups, ...], groups: GroupSums) -> tuple[Subgroups, ...]:
     """Return the subgroups with a code for each group that a query has fetched."""
-    return tuple(
-        replace(column, codes=np.asarray(groups[f"{KEY_PREFIX}{i}"], code_type_of(column.values)))
-        for i, column in enumerate(subgroups)
-    )
+
+    def decoded(column: Subgroups, keys: Any) -> Subgroups:
+        codes, blocks = np.divmod(np.asarray(keys, np.int32), _codes_per_subgroup(column))
+        return replace(
+            column,
+            codes=codes.astype(code_type_of(column.values)),
+            block_of_row=None if column.block_of_row is None else blocks.astype(np.int8),
+        )
+
+    return tuple(decoded(column, groups[f"{KEY_PREFIX}{i}"]) for i, column in enumerate(subgroups))
+
+
+def _codes_per_subgroup(subgroups: Subgroups) -> int:
+    """Return how many keys a subgroup has: a period has one for each of its blocks."""
+    return 1 if subgroups.block_of_row is None else BLOCKS_PER_PERIOD
 
 
 def _binned_levels(present: Lazy, name: str) -> pd.DataFrame:
@@ -99,17 +110,21 @@ def _code_of(
 
     `levels` holds the fetched values, and `subgroups.codes` the code of each.
     """
-    other = len(subgroups.values) - 2  # the code of OTHER, and the number of subgroups before it
+    n, keys = _codes_per_subgroup(subgroups), subgroups.codes.astype(np.int64)
+    if subgroups.block_of_row is not None:
+        keys = keys * n + subgroups.block_of_row
+    other = n * (len(subgroups.values) - 2)  # the key of OTHER, and the number of keys before it
     if not other:
         return nw.lit(other)
     are_intervals = isinstance(subgroups.values[0], pd.Interval)
-    if are_intervals or is_time:  # the codes rise with the values
-        starts = levels.groupby(subgroups.codes).min().reindex(range(other)).bfill().tolist()
+    if are_intervals or is_time:  # the keys rise with the values
+        starts = levels.groupby(keys).min().reindex(range(other)).bfill().dropna().tolist()
         if are_intervals:
             starts = [span.left for span in subgroups.values if isinstance(span, pd.Interval)]
-        return add_all(_one_if(value >= start) for start in starts[1:]) if other > 1 else nw.lit(0)
-    # One membership test for each bit of `other - code`, rather than one for each subgroup.
-    distances = (other - subgroups.codes.astype(np.int64)).clip(0)
+        steps = [_one_if(value >= start) for start in starts[1:]]
+        return add_all(steps) if steps else nw.lit(0)
+    # One membership test for each bit of `other - key`, rather than one for each subgroup.
+    distances = (other - keys).clip(0)
     bits = (1 << shift for shift in range(other.bit_length()))
     return other - add_all(
         _one_if(value.is_in(levels[distances & bit > 0].tolist())) * bit for bit in bits
