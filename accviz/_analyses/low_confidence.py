@@ -7,6 +7,7 @@ from accviz._arrays import Floats
 from accviz._counts.interface import SliceCounts
 from accviz._data.tally import ratio, share
 from accviz._stats.intervals import Estimate, proportion_interval
+from accviz._threads import in_parallel
 
 DEFAULT_SHARE = 0.05
 
@@ -70,16 +71,20 @@ class UnsureRows:
 def unsure_rows(study: Study, thresholds: Floats, shares: tuple[float, ...]) -> list[UnsureRows]:
     """Return the accuracy and the errors of the least sure rows, for each of `shares`."""
     slices = study.slider("low_confidence").least_sure(thresholds, shares)
-    return [
-        UnsureRows(
-            asked,
+
+    def judge(position: int) -> UnsureRows:
+        tallies = slices[position]
+        inside = tallies.right + tallies.wrong
+        return UnsureRows(
+            shares[position],
             tallies,
-            rows=(tallies.right + tallies.wrong).rows,
-            held=share(tallies.right + tallies.wrong, tallies.rest_right + tallies.rest_wrong),
+            rows=inside.rows,
+            held=share(inside, tallies.rest_right + tallies.rest_wrong),
             accuracy=proportion_interval(study.design, tallies.right, tallies.wrong),
-            expected=ratio(tallies.expected, (tallies.right + tallies.wrong).weight).clip(0, 1),
+            expected=ratio(tallies.expected, inside.weight).clip(0, 1),
             rest=proportion_interval(study.design, tallies.rest_right, tallies.rest_wrong),
             error_share=share(tallies.wrong, tallies.rest_wrong),
         )
-        for asked, tallies in zip(shares, slices, strict=True)
-    ]
+
+    n_numbers = len(shares) * len(thresholds) * study.design.sums_per_count
+    return in_parallel(judge, range(len(shares)), n_numbers)

@@ -77,28 +77,46 @@ class SortedScores:
             return tally
         return tally.with_clusters(lambda: self._below_by_cluster(rank))
 
-    def _below_by_cluster(self, rank: Integers) -> Floats:
+    def _below_by_cluster(self, rank: Integers) -> Array:
         """Return the weight under each rank, split by cluster along a further last axis.
 
-        One pass sums each cluster's rows between neighbouring ranks, and those are accumulated.
+        Each rank starts from the checkpoint before it, so only the few rows in between are read.
         """
         assert self.clusters is not None
         key = np.shape(rank), rank.tobytes()
         if (cached := self._cluster_cache.get(key)) is not None:
             return cached
-        (edges, place), n = np.unique(rank, return_inverse=True), self.clusters.n
-        cells = self.clusters.of_row[: edges[-1]]
-        if len(edges) > 1:
-            cells = cells + np.repeat(np.arange(len(edges)) * n, np.diff(edges, prepend=0))
-        weights = None if self.running is None else np.diff(self.running.weight[: len(cells) + 1])
-        between = np.bincount(cells, weights, len(edges) * n).reshape(-1, n)
-        for lower, upper in pairwise(between):  # far quicker than cumsum down so wide a table
-            np.add(lower, upper, out=upper)
-        sums = self._cluster_cache[key] = between[place.reshape(np.shape(rank))].astype(np.float64)
+        ranks, n = np.ravel(rank), self.clusters.n
+        checkpoints, lengths = np.divmod(ranks, n)
+        rows = np.arange(lengths.sum()) + np.repeat(ranks - lengths.cumsum(), lengths)
+        sums = self._checkpoints[checkpoints]
+        self._add_by_cluster(sums, rows, lengths)
+        sums = self._cluster_cache[key] = sums.reshape(*np.shape(rank), n)
         return sums
 
     @cached_property
-    def _cluster_cache(self) -> WeakValueDictionary[object, Floats]:
+    def _checkpoints(self) -> Array:
+        """Each cluster's weight under every n-th rank, for n clusters: one number for each row."""
+        assert self.clusters is not None
+        n_steps, n = len(self) // self.clusters.n, self.clusters.n
+        sums = np.zeros((n_steps + 1, n), np.int32 if self.running is None else np.float64)
+        self._add_by_cluster(sums[1:], slice(n_steps * n), np.full(n_steps, n))
+        for lower, upper in pairwise(sums):  # far quicker than cumsum down so wide a table
+            upper += lower
+        return sums
+
+    def _add_by_cluster(self, sums: Array, ranks: Integers | slice, lengths: Integers) -> None:
+        """Add these entries' weight, in runs of these lengths, to `sums` of (runs, clusters)."""
+        assert self.clusters is not None
+        cells = np.repeat(np.arange(len(lengths)) * self.clusters.n, lengths)
+        cells += self.clusters.of_row[ranks]
+        weights: Any = np.int32(1)
+        if self.running is not None:
+            weights = self.running.weight[1:][ranks] - self.running.weight[:-1][ranks]
+        np.add.at(sums.reshape(-1), cells, weights)
+
+    @cached_property
+    def _cluster_cache(self) -> WeakValueDictionary[object, Array]:
         """The results of `_below_by_cluster` that a tally still holds. Many share their ranks."""
         return WeakValueDictionary()
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -67,23 +67,27 @@ class Tally:
 
     def with_clusters(self, by_cluster: Callable[[], Floats]) -> Tally:
         """Attach the function that splits the weight by cluster. It is called at most once."""
-        return replace(self, by_cluster=cache(by_cluster))
+        return Tally(self.rows, self.weight, self.squared_weight, cache(by_cluster))
 
-    def map(self, function: Callable[..., Any], *others: Tally) -> Tally:
+    def map(self, function: Callable[..., Any], *others: Tally, keep: bool = True) -> Tally:
         """Apply a function to each of the sums, together with the same sum of each other tally.
 
         The function is also applied to the weights by cluster, so it must leave a further last axis
-        alone.
+        alone. Without `keep`, those are worked out anew each time, which for a mere sum is quicker
+        than the new memory that keeping them takes.
         """
         tallies = (self, *others)
-        rows = weight = squared_weight = function(*(tally.rows for tally in tallies))
-        if any(tally.weighted for tally in tallies):
+        rows = weight = squared_weight = function(*[tally.rows for tally in tallies])
+        if self.weighted or any(other.weighted for other in others):
             weight = function(*(tally.weight for tally in tallies))
             squared_weight = function(*(tally.squared_weight for tally in tallies))
-        result = Tally(rows, weight, squared_weight)
         if self.by_cluster is None:
-            return result
-        return result.with_clusters(lambda: function(*map(cluster_weights, tallies)))
+            return Tally(rows, weight, squared_weight)
+
+        def by_cluster() -> Any:
+            return function(*map(cluster_weights, tallies))
+
+        return Tally(rows, weight, squared_weight, cache(by_cluster) if keep else by_cluster)
 
     def times(self, factors: Floats) -> Tally:
         """Multiply each row's weight by its factor."""
@@ -104,11 +108,15 @@ class Tally:
         return self.map(lambda array: array[key])
 
     def __add__(self, other: Tally) -> Tally:
-        return self.map(np.add, other)
+        return self.map(np.add, other, keep=False)
 
     def __sub__(self, other: Tally) -> Tally:
         """Take away a subset of these rows."""
-        left = replace(self, by_cluster=None).map(np.subtract, other)
+        if not (
+            self.weighted or other.weighted or "f" in self.rows.dtype.kind + other.rows.dtype.kind
+        ):
+            return self.map(np.subtract, other, keep=False)  # whole numbers, which need no rounding
+        left = Tally(self.rows, self.weight, self.squared_weight).map(np.subtract, other)
         if left.rows.dtype.kind == "f":
             # Sums of floats taken in another order leave a trace where there should be nothing.
             has_rows = left.rows > 1e-9
@@ -176,6 +184,6 @@ def ratio(numerator: Any, denominator: Any) -> Array:
     """Divide, with NaN and no warning where the denominator is not positive."""
     is_defined = np.greater(denominator, 0)
     with np.errstate(invalid="ignore", over="ignore"):
-        if is_defined.all():  # as is usual, and much quicker
+        if np.count_nonzero(is_defined) == is_defined.size:  # as is usual, and much quicker
             return np.asarray(np.divide(numerator, denominator))
         return np.asarray(numerator / np.where(is_defined, denominator, np.nan))

@@ -227,6 +227,7 @@ class Metrics(Counts):
 
     optimism: Mapping[int, Mapping[str, float]] = field(default_factory=dict)
     _intervals: dict[str, Estimate | None] = field(default_factory=dict, repr=False)
+    _estimates: dict[str, Estimate] = field(default_factory=dict, repr=False, init=False)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -239,7 +240,9 @@ class Metrics(Counts):
         return formula_of(name).value(self)
 
     def __getitem__(self, name: str) -> Estimate:
-        return self.allowing_for_choice(name, self.at_fixed_thresholds(name))
+        if name not in self._estimates:
+            self._estimates[name] = self.allowing_for_choice(name, self.at_fixed_thresholds(name))
+        return self._estimates[name]
 
     def at_fixed_thresholds(self, name: str) -> Estimate:
         """Return a metric with the interval that it has at thresholds chosen beforehand."""

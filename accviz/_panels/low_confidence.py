@@ -125,6 +125,13 @@ def _count(rows: float, noun: str) -> str:
     return "about " * (abs(whole - rows) > 1e-6) + counted(whole, noun)
 
 
+@lru_cache(maxsize=4096)
+def _rest_size(held: float, places: int) -> str:
+    """Subtract a slice's size as it is shown, so that both add up to 100% even if both round up."""
+    shown = math.floor(held * 100 * 10**places + 0.5 + 1e-9) / (100 * 10**places)
+    return percent(1 - (shown if 0 < shown < 1 else held), places)
+
+
 def _size_decimals(sweep: ThresholdSweep, share: float) -> list[int]:
     """Return how many decimals to write in the size of the slice for `share`, at each stop.
 
@@ -144,7 +151,7 @@ def _size_decimals(sweep: ThresholdSweep, share: float) -> list[int]:
 
     # A typed slice with the same rows as an offered one counts as that one.
     is_offered = np.any([size == sweep.unsure[other].held for other in PANEL_SHARES], axis=0)
-    return list(map(int, np.where(is_offered, if_offered, if_typed)))
+    return list(np.where(is_offered, if_offered, if_typed).tolist())
 
 
 class _Wording:
@@ -154,10 +161,15 @@ class _Wording:
     """
 
     def __init__(self, sweep: ThresholdSweep, share: float) -> None:
-        self._sweep, self._share, self._unsure = sweep, share, sweep.unsure[share]
-        self._rows: list[float] = self._unsure.rows.tolist()
-        self._held: list[float] = self._unsure.held.tolist()
+        self._sweep, self._share, unsure = sweep, share, sweep.unsure[share]
+        self._rows: list[float] = unsure.rows.tolist()
+        self._held: list[float] = unsure.held.tolist()
         self._asked, self._places = as_typed(share), _size_decimals(sweep, share)
+        # A page words thousands of stops, and plain floats are quicker to read than an array's.
+        self._accuracy, self._low, self._high = (part.tolist() for part in unsure.accuracy.parts)
+        self._rest, self._expected = unsure.rest.value.tolist(), unsure.expected.tolist()
+        self._errors, self._of_all = unsure.tallies.wrong.rows.tolist(), unsure.error_share.tolist()
+        self._is_weighted = sweep.dataset.weighted
 
     def size(self, stop: int) -> str:
         """Write the share that the slice really holds, which ties make larger than was asked."""
@@ -165,12 +177,9 @@ class _Wording:
 
     def rest_size(self, stop: int) -> str:
         """Write the share of the rows outside the slice, or "" if there are none."""
-        if math.isnan(self._unsure.rest.value[stop]):
-            return ""
-        places = self._places[stop]
-        # Subtract the size as it is shown, so that the two add up to 100% even if both round up.
-        shown = math.floor(self._held[stop] * 100 * 10**places + 0.5 + 1e-9) / (100 * 10**places)
-        return percent(1 - (shown if 0 < shown < 1 else self._held[stop]), places)
+        return (
+            "" if math.isnan(self._rest[stop]) else _rest_size(self._held[stop], self._places[stop])
+        )
 
     def message(self, has_dots: bool) -> Message:
         """Say what checking the slice would find, and how right the other rows are.
@@ -194,45 +203,46 @@ class _Wording:
     def _sentences(self, stop: int, has_dots: bool) -> str:
         if not self._held[stop] > 0:
             return "No rows are left to judge."
-        accuracy = percent(float(self._unsure.accuracy.value[stop]))
         comparison = self._against_chance(stop) or self._against_scores(stop)
+        has_accuracy = not has_dots and self._rows[stop] > 1
         return sentences(
             f"would find {self._errors_found(stop)}{comparison}.",
-            f"Those rows are right {accuracy} of the time."
-            * (not has_dots and self._rows[stop] > 1),
+            f"Those rows are right {percent(self._accuracy[stop])} of the time."
+            if has_accuracy
+            else "",
             self._rest_sentence(stop),
             self._why_oversized(stop),
         )
 
     def _errors_found(self, stop: int) -> str:
-        errors, share = self._unsure.tallies.wrong.rows[stop], float(self._unsure.error_share[stop])
+        errors, share = self._errors[stop], self._of_all[stop]
         if not share > 0:
             return "no errors"
         of_all = "all that there are" if share == 1 else f"{portion(share)} of all"
-        by_weight = ", by weight" * (self._sweep.dataset.weighted and share < 1)
+        by_weight = ", by weight" * (self._is_weighted and share < 1)
         return f"{_count(float(errors), 'error')} ({of_all}{by_weight})"
 
     def _against_chance(self, stop: int) -> str:
         """Return a clause if the slice is not clearly worse than the rest, or else nothing."""
-        rest = self._unsure.rest.value[stop]
+        rest = self._rest[stop]
         is_large_enough = self._rows[stop] * (1 - rest) >= MIN_ERRORS_TO_COMPARE
-        is_no_worse = is_large_enough and self._unsure.accuracy.high[stop] >= rest
+        is_no_worse = is_large_enough and self._high[stop] >= rest
         return ", not clearly more than in rows picked at random" if is_no_worse else ""
 
     def _against_scores(self, stop: int) -> str:
         """Return a clause if the accuracy that the scores expect is outside the interval."""
-        accuracy, expected = self._unsure.accuracy, self._unsure.expected[stop]
+        expected = self._expected[stop]
         if self._rows[stop] < MIN_ROWS_TO_COMPARE:
             return ""
-        if expected > accuracy.high[stop] + TOLERANCE:
+        if expected > self._high[stop] + TOLERANCE:
             return ", more than their scores expect"
-        is_better = expected < accuracy.low[stop] - TOLERANCE
+        is_better = expected < self._low[stop] - TOLERANCE
         return ", fewer than their scores expect" if is_better else ""
 
     def _rest_sentence(self, stop: int) -> str:
         if not (size := self.rest_size(stop)):
             return "No other rows are left."
-        accuracy = percent(float(self._unsure.rest.value[stop]))
+        accuracy = percent(self._rest[stop])
         return f"The other {size} are right {accuracy} of the time."
 
     def _why_oversized(self, stop: int) -> str:
@@ -240,7 +250,7 @@ class _Wording:
         # Up to one row more than was asked for is only rounding.
         if held <= OVERSIZE_FACTOR * self._share or held * (rows - 1) / rows < self._share:
             return ""
-        cause = "Tied scores or heavy rows" if self._sweep.dataset.weighted else "Tied scores"
+        cause = "Tied scores or heavy rows" if self._is_weighted else "Tied scores"
         if self._sweep.dataset.require_scores("low_confidence").grid is not None:
             cause = "The bins in which the scores were counted"
         return f"{cause} make the slice larger than {self._asked}."

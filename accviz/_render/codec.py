@@ -83,7 +83,9 @@ def compress(data: object) -> str:
 
     Base64 has no character that could end a script element, whatever text the data holds.
     """
-    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    text = json.dumps(
+        data, ensure_ascii=False, check_circular=False, allow_nan=False, separators=(",", ":")
+    )
     # A lone surrogate has no UTF-8 form, and Python's escape for it is also JSON's.
     utf_8 = text.encode("utf-8", "backslashreplace")
     return base64.b64encode(zlib.compress(utf_8, _ZLIB_LEVEL)).decode()
@@ -92,8 +94,12 @@ def compress(data: object) -> str:
 def _pack_numbers(series: NumberSeries) -> PackedNumbers:
     values = series.values.ravel()
     is_present = np.isfinite(values)
-    differences = np.full(len(values), None)
-    differences[is_present] = np.diff(_quantize(values[is_present], series.places), prepend=0)
+    steps = _quantize(values[is_present], series.places)
+    steps[1:] = steps[1:] - steps[:-1]
+    differences: Array = steps
+    if len(steps) < len(values):
+        differences = np.full(len(values), None)
+        differences[is_present] = steps
     return PackedNumbers(
         kind="numbers",
         places=series.places,

@@ -19,6 +19,7 @@ MOST_EXTRA_PLACES = 4
 SIGNIFICANT_DIGITS = 3
 
 NOT_AVAILABLE = "n/a"
+_PORTIONS = {"0%": "none", "<1%": "under 1%", ">99%": "over 99%", "100%": "all"}
 UNITS = ("", "k", "M", "B", "T")
 
 NumberStyle = Literal["amount", "weight", "decimal", "percent"]
@@ -77,20 +78,20 @@ def percent(share: float, places: int = 0) -> str:
     """Format a share as a percentage. Only exactly 1 reads as 100%, and only 0 as 0%."""
     if math.isnan(share):
         return NOT_AVAILABLE
-    text = decimal(100 * share, places)
-    if not 0.01 <= share <= 0.99:
-        least = 10.0**-places
-        if 0 < share < 0.01 and float(text) == 0:
-            return f"<{least:.{places}f}%"
-        if 0.99 < share < 1 - 1e-12 and float(text) == 100:
-            return f">{100 - least:.{places}f}%"
+    if 0.01 <= share <= 0.99:  # as is usual, rounded as `decimal` does
+        return _digits(math.floor(100 * share * 10**places + 0.5 + 1e-9), places) + "%"
+    text, least = decimal(100 * share, places), 10.0**-places
+    if 0 < share < 0.01 and float(text) == 0:
+        return f"<{least:.{places}f}%"
+    if 0.99 < share < 1 - 1e-12 and float(text) == 100:
+        return f">{100 - least:.{places}f}%"
     return f"{text}%"
 
 
 def portion(share: float) -> str:
     """Write a share to go before "of": "none", "under 1%", "43%", "over 99%" or "all"."""
     text = percent(share)
-    return {"0%": "none", "<1%": "under 1%", ">99%": "over 99%", "100%": "all"}.get(text, text)
+    return _PORTIONS.get(text, text)
 
 
 def places_apart(first: float, second: float, places: int = 0) -> int:

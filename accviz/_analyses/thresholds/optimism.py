@@ -55,12 +55,8 @@ class _RankingResamples:
         study, prices = search.study, search.goal.prices
         thresholds = search.candidates(N_CANDIDATES)
         edges = np.append(-np.inf, thresholds)
-        bins = Tally.stack(
-            [
-                part.between(part.rank(edges[:-1]), part.rank(edges[1:]))
-                for part in study.ranking.parts
-            ]
-        )
+        below = Tally.stack([part.below(part.rank(edges)) for part in study.ranking.parts])
+        bins = below[:, 1:] - below[:, :-1]
         # Each class's weight from each bin up. The first is its total, and the last is 0.
         from_bin_up = _from_bin_up(study.design.resampled_weights(bins))
         self.cost: Figures = {}
@@ -152,7 +148,7 @@ def _of_label_sets(search: GoalSearch) -> Figures:
     """Return the optimism of one threshold for all labels. Whole rows are resampled."""
     dataset, by_run = search.study.dataset, []
     bootstrap = ClusterBootstrap(dataset, partial(canonical_order, dataset))
-    for on_the_rows, metrics, _, best in search.in_resamples(bootstrap, N_CANDIDATES):
+    for on_the_rows, metrics, _, best in search.in_resamples(bootstrap, 2 * N_CANDIDATES):
         picked = metrics.map(lambda tally: Tally.of_rows(_pick(tally.weight, best)))  # noqa: B023
         in_resample = Metrics(dataset, picked.confusion)
         by_run.append(

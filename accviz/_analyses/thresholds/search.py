@@ -24,6 +24,8 @@ Objective = Callable[[Metrics], Floats]
 
 # The number of positives' scores that `_maximise` can rule out at once.
 BLOCK = 256
+# Up to this many blocks, it is quicker to try every cut than to rule any out.
+FEW_BLOCKS = 12
 
 
 class OutOfReachError(InputError):
@@ -147,13 +149,14 @@ def _maximise(counter: BinaryCounter, objective: Objective, near: float) -> floa
         values = objective(Metrics(counter.dataset, counter.confusion_at_ranks(*ranks)))
         return np.where(np.isnan(values), if_nan, values)
 
-    starts = np.arange(0, len(positives), BLOCK)
-    firsts = positives.scores[starts]
-    lasts = positives.scores[np.minimum(starts + BLOCK, len(positives)) - 1]
+    promising = starts = np.arange(0, len(positives), BLOCK)
     ends = np.array([counter.ranking.lowest, np.inf])
-    probes = np.append(firsts, ends)
-    upper_bounds = evaluate(firsts, lasts, if_nan=np.inf)  # no value there rules nothing out
-    promising = starts[upper_bounds >= evaluate(probes, probes).max() - TOLERANCE]
+    if len(starts) > FEW_BLOCKS:
+        firsts = positives.scores[starts]
+        lasts = positives.scores[np.minimum(starts + BLOCK, len(positives)) - 1]
+        probes = np.append(firsts, ends)
+        upper_bounds = evaluate(firsts, lasts, if_nan=np.inf)  # no value there rules nothing out
+        promising = starts[upper_bounds >= evaluate(probes, probes).max() - TOLERANCE]
 
     ranks = (promising[:, None] + np.arange(BLOCK)).ravel()
     cuts = np.append(positives.scores[ranks[ranks < len(positives)]], ends)

@@ -61,6 +61,7 @@ class OperatingPoint:
         """Return a study's operating point at a threshold."""
         return cls(threshold, BaselineComparison(study.metrics(threshold)))
 
+    @cached_method
     def value(self, metric: str) -> float:
         """Return a metric's value at this threshold."""
         return float(self.against_baseline.metrics.value(metric)[0])

@@ -4,22 +4,27 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from accviz._arrays import Floats, Integers
+from accviz._arrays import Floats
 from accviz._data.dataset import Dataset
 from accviz._data.tally import Clusters, Tally, cluster_weights, n_clusters, ratio, share
 from accviz._stats.design import CountsT, SamplingDesign
 from accviz._stats.design.correlated_errors import ErrorRows, ErrorsInGroups, IndependentErrors
 from accviz._stats.design.jackknife import (
+    ProportionSums,
+    from_moments,
+    inflate,
     inflated_variance,
     influence_deviations,
     jackknife,
     proportion_deviations,
+    proportion_sums,
     sum_of_squares,
     without_each_cluster,
 )
 from accviz._stats.distributions import multipliers
 from accviz._stats.tuned_constants import UNSEEN_GROUPS
 from accviz._stats.variance import ZERO_VARIANCE, Influence, Stratum, Variance, kish_size
+from accviz._threads import in_parallel
 
 
 class ClusterDesign(SamplingDesign):
@@ -51,12 +56,13 @@ class ClusterDesign(SamplingDesign):
         100
         """
         p, total = share(successes, failures), successes + failures
-        n = n_clusters(total)
-        by_jackknife = inflated_variance(proportion_deviations(successes, total), n)
-        variance = np.fmax(by_jackknife, _exchangeable_variance(successes, total, n))
-        implied = np.where(n > 1, ratio(p * (1 - p), variance), 0)
+        sums = proportion_sums(successes, failures)
+        by_jackknife = inflate(*from_moments(sums.squares, sums.fourth_powers, sums.n_clusters))
+        variance = np.fmax(by_jackknife, _exchangeable_variance(p, total, sums))
+        implied = np.where(sums.n_clusters > 1, ratio(p * (1 - p), variance), 0)
+        least = np.fmin(ratio(total.weight**2, sums.squared_sizes), kish_size(total))
         without_groups = super().effective_size(successes, failures)
-        return np.asarray(np.fmin(without_groups, np.fmax(implied, self.minimum_size(total))))
+        return np.asarray(np.fmin(without_groups, np.fmax(implied, least)))
 
     def size_for_guarantee(self, successes: Tally, failures: Tally) -> Floats:
         """Add `UNSEEN_GROUPS` / g² to the reciprocal of the size, for the minimum size g."""
@@ -116,10 +122,11 @@ class ClusterDesign(SamplingDesign):
     ) -> Floats:
         """Work each statistic out again without each cluster. One cluster gives no estimate."""
         left_out = counts.map(without_each_cluster)
-        variances = [
-            inflated_variance(statistic(left_out) - statistic(counts)[:, None])
-            for statistic in statistics
-        ]
+        variances = in_parallel(
+            lambda statistic: inflated_variance(statistic(left_out) - statistic(counts)[:, None]),
+            statistics,
+            np.size(if_independent) * self._clusters.n,
+        )
         return np.where(n_clusters(total) > 1, np.maximum(if_independent, variances), np.inf)
 
     def subgroup_degrees_of_freedom(self) -> float:
@@ -180,19 +187,17 @@ class ClusterDesign(SamplingDesign):
         return ErrorsInGroups(rows, self._dataset.groups)
 
 
-def _exchangeable_variance(successes: Tally, total: Tally, n: Integers) -> Floats:
-    """Return a proportion's variance if all its `n` clusters have the same intraclass correlation.
+def _exchangeable_variance(p: Floats, total: Tally, sums: ProportionSums) -> Floats:
+    """Return a proportion's variance if all its clusters have the same intraclass correlation.
 
     Without weights, for N rows in G clusters of sizes W, it is p(1 - p)/N · (1 + r(ΣW²/N - 1)).
     The correlation r is (X² - (G - 1)) / (N - G) and at least 0, for Pearson's X² between the
     clusters. The jackknife trusts a large cluster that happened to go well, and this does not.
     """
-    p, sizes = ratio(successes.weight, total.weight), cluster_weights(total)
-    residuals = cluster_weights(successes) - p[..., None] * sizes
-    between = (residuals**2 / np.where(sizes > 0, sizes, 1)).sum(axis=-1)
+    n, between = sums.n_clusters, sums.between
     row_weight = ratio(total.squared_weight, total.weight)
     of_one_row = p * (1 - p) * row_weight
     covariance = np.fmax(ratio(between - (n - 1) * of_one_row, total.weight - n * row_weight), 0)
-    pairs = sum_of_squares(sizes) - total.squared_weight
+    pairs = sums.squared_sizes - total.squared_weight
     variance_of_sum = of_one_row * total.weight + covariance * pairs
     return ratio(variance_of_sum, total.weight.astype(np.float64) ** 2)

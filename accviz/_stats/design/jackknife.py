@@ -5,39 +5,88 @@ the last axis. Only `ClusterDesign` and its helpers call these functions.
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from accviz._arrays import Floats, Integers
-from accviz._data.tally import Tally, cluster_weights, ratio, remainder
+from accviz._arrays import Array, Floats, chunks
+from accviz._data.tally import TOLERANCE, Tally, cluster_weights, ratio, remainder
 from accviz._stats.distributions import Z_95, t_95
 from accviz._stats.variance import Stratum
 
+CACHED_NUMBERS = 1 << 14
 
-def jackknife(deviations: Floats, n_clusters: Integers | None = None) -> tuple[Floats, Floats]:
-    """Return the jackknife variance and its degrees of freedom.
+
+class ProportionSums(NamedTuple):
+    """Sums over the clusters, each with s successes in a weight m, for a proportion p."""
+
+    n_clusters: Floats  # that have any weight
+    squares: Floats  # Σd², of the `proportion_deviations` d
+    fourth_powers: Floats  # Σd⁴
+    between: Floats  # Σ(s - p·m)² / m
+    squared_sizes: Floats  # Σm²
+
+
+def jackknife(deviations: Floats) -> tuple[Floats, Floats]:
+    """Return `from_moments` of some deviations. The clusters are those whose deviation is not 0."""
+    squares = np.fmax(deviations**2, 0)  # in place of NaN
+    n_clusters = np.count_nonzero(squares, axis=-1)
+    return from_moments(squares.sum(axis=-1), sum_of_squares(squares), n_clusters)
+
+
+def from_moments(
+    squares: Floats, fourth_powers: Floats, n_clusters: Array
+) -> tuple[Floats, Floats]:
+    """Return the jackknife variance and its degrees of freedom, from Σd² and Σd⁴.
 
     For G clusters with deviations d, the variance is (G - 1) / G · Σd². The degrees of freedom are
     Satterthwaite's (1946), 3(Σd²)² / Σd⁴, which for normal deviations is about G, and at most
     G - 1. They are few where a few clusters make most of the variance.
-
-    G counts the clusters that the statistic depends on. Without `n_clusters`, those are taken to be
-    the ones whose deviation is not 0.
     """
-    squares = np.nan_to_num(deviations) ** 2
-    total = squares.sum(axis=-1)
-    n = np.maximum(np.count_nonzero(squares, axis=-1) if n_clusters is None else n_clusters, 2)
-    return total * (n - 1) / n, np.fmin(ratio(3 * total**2, sum_of_squares(squares)), n - 1)
+    n = np.maximum(n_clusters, 2)
+    return squares * (n - 1) / n, np.fmin(ratio(3 * squares**2, fourth_powers), n - 1)
 
 
-def inflated_variance(deviations: Floats, n_clusters: Integers | None = None) -> Floats:
-    """Return the jackknife variance times (t / z)², for the 95% quantiles of Student and normal.
+def inflate(variance: Floats, degrees_of_freedom: Floats) -> Floats:
+    """Return a variance times (t / z)², for the 95% quantiles of Student and normal.
 
     A formula that uses z, such as Wilson's, then has the width that t would give it. This is the
     adjustment that Korn and Graubard (1998) make to an effective sample size.
     """
-    variance, degrees_of_freedom = jackknife(deviations, n_clusters)
     return np.asarray(variance * (t_95(degrees_of_freedom) / Z_95) ** 2)
+
+
+def inflated_variance(deviations: Floats) -> Floats:
+    """Return the jackknife variance of some deviations, after `inflate`."""
+    return inflate(*jackknife(deviations))
+
+
+def proportion_sums(successes: Tally, failures: Tally) -> ProportionSums:
+    """Return all that the variance of a proportion needs of its clusters.
+
+    A page asks for this at hundreds of thresholds, dozens of times. So it works in place, on as
+    many of them at a time as stay in the processor's cache.
+    """
+    of_successes, of_failures = np.broadcast_arrays(*map(cluster_weights, (successes, failures)))
+    *shape, n = of_successes.shape
+    total = np.broadcast_to(successes.weight + failures.weight, shape).reshape(-1, 1)
+    p = np.fmax(ratio(np.broadcast_to(successes.weight, shape).reshape(-1, 1), total), 0)
+    of_successes, of_failures = of_successes.reshape(-1, n), of_failures.reshape(-1, n)
+    sums = np.empty((5, len(total)))
+    for run in chunks(len(total), n, CACHED_NUMBERS):
+        sizes = np.add(of_successes[run], of_failures[run], dtype=np.float64)
+        squares = p[run] * sizes
+        squares -= of_successes[run]
+        squares *= squares
+        is_empty = sizes == 0
+        sums[0, run], sums[4, run] = n - np.count_nonzero(is_empty, axis=1), sum_of_squares(sizes)
+        rest = total[run] - sizes
+        rest[rest <= TOLERANCE * total[run]] = np.inf  # the only cluster has no deviation
+        sizes[is_empty] = 1
+        sums[3, run] = np.divide(squares, sizes, out=sizes).sum(axis=1)
+        squares /= np.square(rest, out=rest)
+        sums[1, run], sums[2, run] = squares.sum(axis=1), sum_of_squares(squares)
+    return ProportionSums(*sums.reshape(5, *shape))
 
 
 def without_each_cluster(rows: Tally) -> Tally:
@@ -52,7 +101,8 @@ def proportion_deviations(successes: Tally, total: Tally) -> Floats:
     """
     p = ratio(successes.weight, total.weight)[..., None]
     residuals = p * cluster_weights(total) - cluster_weights(successes)
-    return np.nan_to_num(ratio(residuals, without_each_cluster(total).weight), copy=False)
+    deviations = ratio(residuals, without_each_cluster(total).weight)
+    return np.where(np.isnan(deviations), 0, deviations)
 
 
 def influence_deviations(strata: Iterable[Stratum]) -> Floats:
@@ -71,4 +121,4 @@ def influence_deviations(strata: Iterable[Stratum]) -> Floats:
 
 def sum_of_squares(values: Floats) -> Floats:
     """Return Σx² along the last axis, without a temporary array of the squares."""
-    return np.asarray(np.einsum("...i,...i->...", values, values))
+    return np.asarray(np.einsum("...i,...i->...", values, values, dtype=np.float64))
