@@ -142,7 +142,8 @@ class Comparison:
             ``fixed`` counts the rows that ``a`` gets wrong and ``b`` gets right, and ``broken``
             the reverse. ``difference`` is ``b``'s metric minus ``a``'s, and ``low`` and ``high``
             are its 95% interval. ``p_adjusted`` is Holm's adjustment of ``p_value``, and
-            ``metric`` names the metric.
+            ``metric`` names the metric. ``low_adjusted`` and ``high_adjusted`` are the interval
+            that agrees with ``p_adjusted``.
 
         Examples
         --------

@@ -1,15 +1,17 @@
 """Pick thresholds with few digits, which a person can copy from the screen."""
 
 import math
-from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+import sys
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from accviz._arrays import Floats
 
-# Seventeen digits tell any two floats apart. Two more allow for ends astride a power of ten.
-FLOAT_DIGITS = 19
+# Seventeen digits tell any two floats apart. Three more allow for ends near a power of ten.
+FLOAT_DIGITS = 20
+LARGEST = sys.float_info.max
 
 
 def as_compared(thresholds: Any, dtype: np.dtype[Any]) -> Floats:
@@ -34,24 +36,24 @@ def shortest_decimal(above: float, at_most: float, near: float, dtype: np.dtype[
 
     if fits(0.0):
         return 0.0
-    anchor = Decimal(min(max(near, ends[0]), ends[1]))
-    exponents = [Decimal(end).adjusted() for end in ends if math.isfinite(end)] or [0]
+    numerator, denominator = min(max(near, ends[0], -LARGEST), ends[1], LARGEST).as_integer_ratio()
+    exponents = [_exponent(end) for end in ends if math.isfinite(end)] or [0]
     coarsest = (
         max(exponents) + 1 if len(exponents) == 2 else max(exponents[0] + 1, 0)
     )  # an open end reaches 1
     if 0 < (width := ends[1] - ends[0]) < math.inf:
         # The range holds at most one multiple of a wider step, so coarser steps add no candidate.
-        coarsest = min(coarsest, Decimal(width).adjusted() + 1)
+        coarsest = min(coarsest, _exponent(width) + 1)
     candidates: list[float] = []
     for power in range(coarsest, min(exponents) - FLOAT_DIGITS, -1):
-        step = Decimal(1).scaleb(power)
-        steps = anchor.scaleb(-power)
-        floor, ceiling = steps.to_integral(ROUND_FLOOR), steps.to_integral(ROUND_CEILING)
-        nearby = (float(multiple * step) for multiple in (floor - 1, floor, ceiling, ceiling + 1))
+        floor = numerator * 10 ** max(-power, 0) // (denominator * 10 ** max(power, 0))
+        nearby = [float(f"{multiple}e{power}") for multiple in range(floor - 1, floor + 3)]
         candidates += filter(fits, nearby)
         # Whole numbers all have no decimals, so they compete by significant digits.
         if candidates and power <= 0:
             break
+    if len(candidates) == 1:  # as is usual
+        return candidates[0]
     return min(
         candidates,
         key=lambda value: (value.is_integer() and _significant_digits(value), abs(value - near)),
@@ -75,6 +77,11 @@ def shorter_decimals(value: float) -> dict[float, int]:
             if math.isfinite(decimal := float(f"{multiple}e{power}")):
                 n_digits[decimal] = _significant_digits(decimal)
     return {decimal: n for decimal, n in n_digits.items() if n < _significant_digits(value)}
+
+
+def _exponent(value: float) -> int:
+    """Return the power of ten of a number's first digit, or at a rounding error one more."""
+    return math.floor(math.log10(abs(value)) + 1e-9) if value else 0
 
 
 def _last_to_round_to(value: float, dtype: np.dtype[Any]) -> float:

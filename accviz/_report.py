@@ -632,9 +632,10 @@ class Report:
     ) -> CheckResult:
         """Hold the report to requirements such as "recall >= 0.8" and "no warnings".
 
-        One passes where its whole 95% interval meets it, fails where none of that does, and is
-        otherwise "unsure". With ``on="value"``, the value alone decides. None passes while a
-        warning puts the input in doubt, and one on the positive class needs that class to be known.
+        One passes where its whole 95% interval meets it or the goal promises it, fails where none
+        of that interval does, and is otherwise "unsure". With ``on="value"``, the value alone
+        decides. None passes while a warning puts the input in doubt, and one on the positive class
+        needs that class to be known.
 
         Examples
         --------

@@ -10,9 +10,12 @@ from collections.abc import Iterator
 from itertools import count
 
 from benchmarks import baselines, samples
-from benchmarks.results import Result, faster, time_ratio
+from benchmarks.results import Result, duration, faster, time_ratio
 from benchmarks.samples import Sample, Scale
-from benchmarks.timing import best_seconds, seconds
+from benchmarks.timing import best_seconds, seconds, side_by_side
+
+# A typical test set, whose export is nearly all fixed cost.
+USUAL_ROWS = 5_000
 
 
 def measure(scale: Scale) -> Iterator[Result]:
@@ -28,6 +31,12 @@ def measure(scale: Scale) -> Iterator[Result]:
     yield faster(f"Report and export, {many:,} rows", ours, labels + scores, least=18)
     work = f"Set `threshold` and read `metrics()`, {many:,} rows"
     yield faster(work, _seconds_to_move(large), labels, least=100)
+
+    (usual,) = side_by_side(samples.binary(USUAL_ROWS).page, runs=20)
+    yield Result(f"Report and export, {USUAL_ROWS:,} rows", "", duration(usual), None)
+    wide = samples.multiclass(rows := scale.rows(50_000), classes=1000)
+    taken = best_seconds(lambda: wide.report().metrics())
+    yield Result(f"`metrics()`, {rows:,} × 1,000 scores", "", duration(taken), None)
 
     base = best_seconds(small.page)
     yield time_ratio(f"Time, from {few:,} to {many:,} rows", ours, base, most=13)

@@ -172,7 +172,11 @@ class ThresholdSweep:
 
     def accepts_any(self, stop: int) -> bool:
         """Return whether any weight is left undeferred."""
-        return bool(self.metrics.confusion.total.weight[stop])
+        return self._accepts[stop]
+
+    @cached_property
+    def _accepts(self) -> list[bool]:
+        return list((self.metrics.confusion.total.weight != 0).tolist())
 
     def defers_any(self, stop: int) -> bool:
         """Return whether a confidence floor holds some rows back."""

@@ -45,6 +45,13 @@ class BinaryCounter(SliderCounter):
         counts = self.confusion_at_ranks(positives.rank(cuts), negatives.rank(cuts))
         return replace(counts, thresholds=np.asarray(thresholds, np.float64))
 
+    @cached_property
+    def at_peaks(self) -> tuple[Floats, Confusion]:
+        """The cuts at which a metric can peak, with their counts: each positive, all and none."""
+        positives, negatives = self.ranking.parts
+        cuts = np.append(positives.scores, [self.ranking.lowest, np.inf])
+        return cuts, self.confusion_at_ranks(positives.rank(cuts), negatives.rank(cuts))
+
     def confusion_at_ranks(self, positive_ranks: Integers, negative_ranks: Integers) -> Confusion:
         """Return the counts at thresholds that are given by the rank of each in either class."""
         positives, negatives = self.ranking.parts

@@ -181,8 +181,8 @@ def one_label_confusion(
     """
     support, stops = hits + misses, np.arange(hits.rows.shape[1])
     is_largest = is_heaviest(support.weight)
-    commonest = is_largest.argmax(axis=0)
-    hardest = np.where(is_largest, misses.weight, -1).argmax(axis=0), stops
+    commonest = _first_largest(is_largest)
+    hardest = _first_largest(np.where(is_largest, misses.weight, -1)), stops
 
     def delta_variance(gradient: Gradient) -> Floats:
         cells = zip((hits, misses, false_alarms), gradient, strict=True)
@@ -201,6 +201,12 @@ def one_label_confusion(
         majority_cells=(hits[hardest], misses[hardest]),
         deferred=deferred,
     )
+
+
+def _first_largest(by_class: Array) -> Integers:
+    """Return `argmax` over the classes. For two, one comparison is many times as quick."""
+    is_binary = len(by_class) == 2
+    return np.asarray(by_class[1] > by_class[0] if is_binary else by_class.argmax(axis=0), np.intp)
 
 
 @dataclass(frozen=True)

@@ -102,7 +102,7 @@ class SortedScores:
         sums = np.zeros((n_steps + 1, n), np.int32 if self.running is None else np.float64)
         self._add_by_cluster(sums[1:], slice(n_steps * n), np.full(n_steps, n))
         for lower, upper in pairwise(sums):  # far quicker than cumsum down so wide a table
-            upper += lower
+            np.add(lower, upper, out=upper)
         return sums
 
     def _add_by_cluster(self, sums: Array, ranks: Integers | slice, lengths: Integers) -> None:

@@ -161,8 +161,7 @@ def unstable_folds(study: Study) -> Remark | None:
         f"Accuracy runs from {percent(accuracy.min(), places)} to "
         f"{percent(accuracy.max(), places)} over the folds, more than their size explains "
         f"({p_value(chance)}).",
-        "Look for groups or drift in the rows, and trust the spread of the folds over the "
-        "pooled interval.",
+        "Look for groups or drift in the rows. New ones may be like those of the worst fold.",
     )
 
 

@@ -69,7 +69,7 @@ def _goals_by_threshold(sweep: ThresholdSweep) -> dict[float, ChosenGoal]:
 def _optimism_note(
     sweep: ThresholdSweep, threshold: float, goal: ChosenGoal, out_of_fold: Figures
 ) -> Remark | None:
-    in_sample = figures_at(sweep.study, threshold, goal.prices)
+    in_sample = figures_at(sweep.study, threshold, goal)
     if goal.prices is not None:
         cost = in_sample["cost"]
         if not out_of_fold["cost"] - cost > (OPTIMISM - TOLERANCE) * abs(cost):
@@ -77,7 +77,7 @@ def _optimism_note(
         costs = CostTotals(sweep.metrics, goal.prices)
         savings = shown_money(costs, [in_sample["saving"], out_of_fold["saving"]]).tolist()
         return _note("This threshold is tuned to", "the saving", *format_money(savings, 2))
-    if (metric := _most_optimistic_metric(goal, in_sample, out_of_fold)) is None:
+    if (metric := _most_optimistic_metric(in_sample, out_of_fold)) is None:
         return None
     figures = (format_metric(metric, values[metric], 1) for values in (in_sample, out_of_fold))
     relation = "tuned to" if threshold == goal.threshold else "nearly the best on"
@@ -92,7 +92,7 @@ def _per_label_note(sweep: ThresholdSweep) -> Remark | None:
     in_sample, out_of_fold = (
         pd.DataFrame(figures).fillna(0).mean().to_dict() for figures in zip(*by_label, strict=True)
     )
-    if (metric := _most_optimistic_metric(goal, in_sample, out_of_fold)) is None:
+    if (metric := _most_optimistic_metric(in_sample, out_of_fold)) is None:
         return None
     title = f"the mean {in_sentence(METRICS[metric].title)} of {counted(len(by_label), 'label')}"
     figures = (format_metric(metric, values[metric], 1) for values in (in_sample, out_of_fold))
@@ -105,11 +105,10 @@ def _can_overfit(goal: ChosenGoal) -> bool:
 
 
 def _most_optimistic_metric(
-    goal: ChosenGoal, in_sample: Mapping[Any, float], out_of_fold: Mapping[Any, float]
+    in_sample: Mapping[Any, float], out_of_fold: Mapping[Any, float]
 ) -> str | None:
-    """Return the goal's metric that falls the most out of fold, or None if it falls little."""
-    names = [goal.minimum[0], goal.optimised] if goal.minimum else [goal.optimised]
-    worst = max(names, key=lambda name: in_sample[name] - out_of_fold[name])
+    """Return the metric that falls the most out of fold, or None if it falls little."""
+    worst = max(in_sample, key=lambda name: in_sample[name] - out_of_fold[name])
     return worst if in_sample[worst] - out_of_fold[worst] >= OPTIMISM - TOLERANCE else None
 
 

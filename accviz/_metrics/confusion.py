@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -23,6 +23,25 @@ CLASS_RATES: dict[str, Callable[[Array, Array, Array], Floats]] = {
     "recall": lambda hits, support, _: ratio(hits, support),
     "f1": lambda hits, support, flagged: ratio(2 * hits, support + flagged),
 }
+
+
+class _RatesOnDemand(Mapping[str, Floats]):
+    """The `CLASS_RATES` of some counts, each worked out when it is first looked up."""
+
+    def __init__(self, counts: Confusion) -> None:
+        self._counts, self._rates = counts, dict[str, Floats]()
+
+    def __getitem__(self, name: str) -> Floats:
+        if name not in self._rates:
+            tallies = self._counts.hits, self._counts.support, self._counts.flagged
+            self._rates[name] = CLASS_RATES[name](*(tally.weight for tally in tallies))
+        return self._rates[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(CLASS_RATES)
+
+    def __len__(self) -> int:
+        return len(CLASS_RATES)
 
 
 @dataclass(frozen=True)
@@ -67,11 +86,9 @@ class ConfusionStatistics:
         return proportion_interval(self.design.without_training, part, rest)
 
     @cached_property
-    def per_class(self) -> dict[str, Floats]:
+    def per_class(self) -> Mapping[str, Floats]:
         """Precision, recall and F1, each of shape (classes, thresholds)."""
-        counts = self.confusion
-        weights = counts.hits.weight, counts.support.weight, counts.flagged.weight
-        return {name: rate(*weights) for name, rate in CLASS_RATES.items()}
+        return _RatesOnDemand(self.confusion)
 
     @cached_property
     def binary(self) -> dict[str, Tally]:

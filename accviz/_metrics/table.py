@@ -107,12 +107,13 @@ class Metric:
 
     def applies_to(self, dataset: Dataset) -> bool:
         """Return whether a report on this dataset has the metric, with no goal."""
-        kind = dataset.scores and dataset.scores.kind
-        has = {"labels": True, "scores": kind is not None, "probabilities": kind == "probability"}
+        if self.needs == "labels":  # those of one class also apply under a confidence floor
+            has_positive = dataset.classes.positive is not None
+            return has_positive if self.is_of_one_class else dataset.task in self.tasks
         if callable(self.formula) and not dataset.has_class_scores:
             return False
-        if self.is_of_one_class and self.needs == "labels":  # also under a confidence floor
-            return dataset.classes.positive is not None
+        kind = dataset.scores and dataset.scores.kind
+        has = {"scores": kind is not None, "probabilities": kind == "probability"}
         return dataset.task in self.tasks and has.get(self.needs, False)
 
 
@@ -232,8 +233,7 @@ class Metrics(Counts):
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The metrics that apply, in the table's order."""
-        metrics = (metric for metric in METRICS.values() if isinstance(metric.formula, Formula))
-        return tuple(metric.name for metric in metrics if metric.applies_to(self.dataset))
+        return prediction_metrics(self.dataset)
 
     def value(self, name: str) -> Floats:
         """Return a metric without the cost of its interval."""
@@ -298,6 +298,12 @@ class Metrics(Counts):
         support = self.confusion.support.weight[..., None]
         hits, misses = support * recalls.clip(0, 1), support * (1 - recalls).clip(0, 1)
         return self.with_cells(hits, misses, false_alarms=misses[::-1])
+
+
+def prediction_metrics(dataset: Dataset) -> tuple[str, ...]:
+    """List the metrics of the predictions that apply to a dataset, in the table's order."""
+    metrics = (metric for metric in METRICS.values() if isinstance(metric.formula, Formula))
+    return tuple(metric.name for metric in metrics if metric.applies_to(dataset))
 
 
 def score_metrics(statistics: ScoreStatistics) -> dict[str, Estimate]:

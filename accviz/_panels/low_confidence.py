@@ -126,6 +126,12 @@ def _count(rows: float, noun: str) -> str:
 
 
 @lru_cache(maxsize=4096)
+def _checking(rows: float) -> str:
+    counted_rows = _count(rows, "least sure row")
+    return f"Checking the {counted_rows.removeprefix('about ').removeprefix('1 ')}"
+
+
+@lru_cache(maxsize=4096)
 def _rest_size(held: float, places: int) -> str:
     """Subtract a slice's size as it is shown, so that both add up to 100% even if both round up."""
     shown = math.floor(held * 100 * 10**places + 0.5 + 1e-9) / (100 * 10**places)
@@ -195,10 +201,7 @@ class _Wording:
 
     def _link(self, stop: int) -> str:
         """Write the first words of the sentence, which link to the rows."""
-        if not self._held[stop] > 0:
-            return ""
-        rows = _count(self._rows[stop], "least sure row")
-        return f"Checking the {rows.removeprefix('about ').removeprefix('1 ')}"
+        return _checking(self._rows[stop]) if self._held[stop] > 0 else ""
 
     def _sentences(self, stop: int, has_dots: bool) -> str:
         if not self._held[stop] > 0:

@@ -8,7 +8,7 @@ import base64
 import json
 import zlib
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal, TypeAlias, TypedDict
 
 import numpy as np
@@ -71,8 +71,7 @@ def pack(series: Series) -> Packed:
         case TextSeries(texts):
             return PackedTexts(kind="texts", texts=_without_repeats(texts))
         case RemarkSeries(remarks):
-            texts = [_remark_as_lines(remark) if remark else "" for remark in remarks]
-            return PackedTexts(kind="remarks", texts=_without_repeats(texts))
+            return PackedTexts(kind="remarks", texts=_without_repeats(_as_texts(remarks)))
         case MatrixSeries():
             return _pack_matrix(series)
     return PackedNames(kind="names", names=list(series.names))
@@ -108,10 +107,18 @@ def _pack_numbers(series: NumberSeries) -> PackedNumbers:
     )
 
 
+def _as_texts(remarks: Sequence[Remark | None]) -> list[str]:
+    """Word each run of equal remarks once. Most findings are the same at every stop."""
+    texts: list[str] = []
+    for remark, run in groupby(remarks):
+        texts += [_remark_as_lines(remark) if remark else ""] * len(list(run))
+    return texts
+
+
 def _remark_as_lines(remark: Remark) -> str:
     how = PYTHON.words(remark.how)
     fields = remark.severity, remark.headline, remark.detail, remark.advice, how, remark.under_goal
-    return "\n".join(field.replace("\n", " ") for field in fields)
+    return "\n".join([field.replace("\n", " ") for field in fields])
 
 
 def _without_repeats(texts: Sequence[str]) -> list[str | None]:
@@ -145,6 +152,6 @@ def _quantize(values: Array, places: int) -> Integers:
     give. A last digit of 0 or 5 decides that rounding, so only an exact value may end in one.
     """
     scaled = values * 10.0**places
-    nearest, floor = np.rint(scaled), np.floor(scaled)
+    nearest, floor = np.rint(scaled), np.floor(scaled).astype(np.int64)
     is_exact = np.abs(scaled - nearest) <= 1e-8 + 1e-13 * np.abs(scaled)
-    return np.where(is_exact, nearest, floor + (floor % 5 == 0)).astype(np.int64)
+    return np.where(is_exact, nearest.astype(np.int64), floor + (floor % 5 == 0))

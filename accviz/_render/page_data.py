@@ -7,13 +7,16 @@ those series, packed, and the number is a position in that list, counted from 1.
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import MISSING, Field, fields, is_dataclass
+from functools import cache
 from typing import Annotated, Any, TypedDict, get_args
 
 from accviz._blocks import Block, Chosen, Content
 from accviz._blocks.goal_controls import SetGoal
-from accviz._blocks.series import STATIC_ONLY, NumberSeries, Series
+from accviz._blocks.series import STATIC_ONLY, NumberSeries, Series, TextSeries
 from accviz._render.codec import Packed, compress, pack
 from accviz._text.phrases import PYTHON, Sentences
+
+_BLOCKS = frozenset(get_args(Block))
 
 
 class PrecomputedPart(TypedDict):
@@ -111,8 +114,9 @@ def on_release(
     return part
 
 
+@cache
 def sent_fields(dataclass: Any) -> list[Field[Any]]:
-    """Return the fields of a block, or of a part of one, that are sent to the page."""
+    """Return the fields of a kind of block, or of a part of one, that are sent to the page."""
     return [field for field in fields(dataclass) if field.metadata != STATIC_ONLY]
 
 
@@ -131,13 +135,16 @@ class _Packer:
 
     def to_json(self, value: Any) -> Any:
         """Return a value as dicts, lists and scalars, with its position for each series."""
+        if isinstance(value, str | float | int):  # as most are
+            return value
         if isinstance(value, Series):
             return self._add_series(value)
         if isinstance(value, Sentences):
             return PYTHON.words(value)
         if is_dataclass(value):
-            data = {"kind": type(value).__name__} if type(value) in get_args(Block) else {}
-            for field in sent_fields(value):
+            kind: Any = type(value)
+            data = {"kind": kind.__name__} if kind in _BLOCKS else {}
+            for field in sent_fields(kind):
                 member = getattr(value, field.name)
                 if member or not (member is None or is_omitted_if_empty(field)):
                     data[field.name] = self.to_json(member)
@@ -149,8 +156,10 @@ class _Packer:
     def _add_series(self, series: Series) -> int:
         """Append a series, or the position of an equal one, and return its own position."""
         position, packed = self._n_earlier + len(self.series) + 1, None
-        if isinstance(series, NumberSeries):  # often repeated, and quicker to compare than to pack
+        if isinstance(series, NumberSeries):  # often repeated, and quicker to compare than pack
             key: Hashable = series.places, series.values.shape, series.values.tobytes()
+        elif isinstance(series, TextSeries):
+            key = tuple(series.texts)
         else:
             key = repr(packed := pack(series))
         first = self._first_positions.setdefault(key, position)

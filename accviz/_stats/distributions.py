@@ -15,8 +15,8 @@ from accviz._arrays import Floats
 SIGNIFICANCE = 0.05
 # The standard normal quantile at 1 - SIGNIFICANCE / 2.
 Z_95 = 1.959963984540054
-# Resamples for a mean, such as an optimism. This many give it to a twentieth of a standard error.
-N_MULTIPLIERS = 200
+# Resamples for a mean, such as an optimism. This many give it to a sixteenth of a standard error.
+N_MULTIPLIERS = 128
 
 
 def t_95(degrees_of_freedom: Floats | float) -> Floats:

@@ -19,7 +19,7 @@ from accviz._errors import InputError, listing
 from accviz._inputs.columns.prices import Prices, read_prices
 from accviz._inputs.options import finite_number, share_argument
 from accviz._metrics.names import canonical_name, find_metric, metric_suggestion
-from accviz._metrics.table import METRICS, Metrics
+from accviz._metrics.table import METRICS, Metrics, prediction_metrics
 from accviz._text.phrases import InPython, Keyword
 
 # The metric that is optimised under each kind of goal, other than `maximize`.
@@ -234,7 +234,8 @@ def _single_goal(study: Study, goal: Goal) -> tuple[str, object]:
 
 
 def _metric_to_maximise(study: Study, name: object) -> str:
-    choices = [metric for metric in study.undeferred.names if METRICS[metric].better == "higher"]
+    names = prediction_metrics(study.dataset)
+    choices = [metric for metric in names if METRICS[metric].better == "higher"]
     return find_metric("maximize", name, choices)
 
 

@@ -70,7 +70,7 @@ def out_of_fold_by_label(study: Study, goal: ChosenGoal) -> list[tuple[Figures, 
             chosen = choose_goal(binary, arguments, must_be_met=False)
             if chosen.threshold != thresholds[label]:
                 return []
-            in_sample = figures_at(binary, thresholds[label], None)
+            in_sample = figures_at(binary, thresholds[label], chosen)
             figures.append((in_sample, out_of_fold(binary, [chosen])[0]))
     return figures
 

@@ -24,7 +24,7 @@ from accviz._stats.resampling import ClusterBootstrap
 from accviz._stats.tuned_constants import BOUNDARY_ROWS, OPTIMISM_FACTOR
 
 # So many thresholds near the chosen one are tried, and as many over all the scores.
-N_CANDIDATES = 80
+N_CANDIDATES = 64
 
 
 def optimism(study: Study, goal: ChosenGoal) -> Figures:
@@ -78,8 +78,9 @@ class _RankingResamples:
 
 def _from_bin_up(bins: Floats) -> Floats:
     """Sum bins along the second axis from each one up, and add a last sum of no bins."""
-    sums = np.cumsum(bins[:, ::-1], axis=1)[:, ::-1]
-    return np.concatenate([sums, np.zeros_like(sums[:, :1])], axis=1)
+    sums = np.zeros((len(bins), bins.shape[1] + 1, *bins.shape[2:]))
+    np.cumsum(bins[:, ::-1], axis=1, out=sums[:, -2::-1])
+    return sums
 
 
 def _pick(values: Floats, best: Integers) -> Floats:
@@ -148,7 +149,7 @@ def _of_label_sets(search: GoalSearch) -> Figures:
     """Return the optimism of one threshold for all labels. Whole rows are resampled."""
     dataset, by_run = search.study.dataset, []
     bootstrap = ClusterBootstrap(dataset, partial(canonical_order, dataset))
-    for on_the_rows, metrics, _, best in search.in_resamples(bootstrap, 2 * N_CANDIDATES):
+    for on_the_rows, metrics, _, best in search.in_resamples(bootstrap, 3 * N_CANDIDATES):
         picked = metrics.map(lambda tally: Tally.of_rows(_pick(tally.weight, best)))  # noqa: B023
         in_resample = Metrics(dataset, picked.confusion)
         by_run.append(

@@ -24,8 +24,8 @@ Objective = Callable[[Metrics], Floats]
 
 # The number of positives' scores that `_maximise` can rule out at once.
 BLOCK = 256
-# Up to this many blocks, it is quicker to try every cut than to rule any out.
-FEW_BLOCKS = 12
+# Up to this many, it is quicker to try them all than to rule any out.
+FEW_POSITIVES = 4000
 
 
 class OutOfReachError(InputError):
@@ -143,20 +143,22 @@ def _maximise(counter: BinaryCounter, objective: Objective, near: float) -> floa
     false positives, and that bound rules out nearly every block without evaluating its cuts.
     """
     positives, negatives = counter.ranking.parts
+    if len(positives) <= FEW_POSITIVES:
+        cuts, counts = counter.at_peaks
+        return _nearest_best(cuts, objective(Metrics(counter.dataset, counts)), near)
 
     def evaluate(positive_cuts: Floats, negative_cuts: Floats, if_nan: float = -np.inf) -> Floats:
         ranks = positives.rank(positive_cuts), negatives.rank(negative_cuts)
         values = objective(Metrics(counter.dataset, counter.confusion_at_ranks(*ranks)))
         return np.where(np.isnan(values), if_nan, values)
 
-    promising = starts = np.arange(0, len(positives), BLOCK)
+    starts = np.arange(0, len(positives), BLOCK)
+    firsts = positives.scores[starts]
+    lasts = positives.scores[np.minimum(starts + BLOCK, len(positives)) - 1]
     ends = np.array([counter.ranking.lowest, np.inf])
-    if len(starts) > FEW_BLOCKS:
-        firsts = positives.scores[starts]
-        lasts = positives.scores[np.minimum(starts + BLOCK, len(positives)) - 1]
-        probes = np.append(firsts, ends)
-        upper_bounds = evaluate(firsts, lasts, if_nan=np.inf)  # no value there rules nothing out
-        promising = starts[upper_bounds >= evaluate(probes, probes).max() - TOLERANCE]
+    probes = np.append(firsts, ends)
+    upper_bounds = evaluate(firsts, lasts, if_nan=np.inf)  # no value there rules nothing out
+    promising = starts[upper_bounds >= evaluate(probes, probes).max() - TOLERANCE]
 
     ranks = (promising[:, None] + np.arange(BLOCK)).ravel()
     cuts = np.append(positives.scores[ranks[ranks < len(positives)]], ends)

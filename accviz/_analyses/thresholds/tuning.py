@@ -21,12 +21,14 @@ N_FOLDS = 10  # the "nine tenths" of the note in `_findings/tuned.py`
 Figures: TypeAlias = dict[str, float]  # the value of each metric
 
 
-def figures_at(study: Study, threshold: float, prices: Prices | None) -> Figures:
-    """Return the value of every metric of the predictions, with any cost and saving."""
+def figures_at(study: Study, threshold: float, goal: ChosenGoal) -> Figures:
+    """Return the figures that a goal is about: its one or two metrics, or the cost and saving."""
     metrics = study.metrics(threshold)
-    figures = {name: float(metrics.value(name)[0]) for name in metrics.names}
-    totals = {} if prices is None else CostTotals(metrics, prices).totals
-    return figures | {name: float(total.value[0]) for name, total in totals.items()}
+    if goal.prices is not None:
+        totals = CostTotals(metrics, goal.prices).totals
+        return {name: float(total.value[0]) for name, total in totals.items()}
+    names = [goal.minimum[0], goal.optimised] if goal.minimum else [goal.optimised]
+    return {name: float(metrics.value(name)[0]) for name in names}
 
 
 def out_of_fold(study: Study, goals: Sequence[ChosenGoal]) -> list[Figures]:
@@ -48,7 +50,7 @@ def out_of_fold(study: Study, goals: Sequence[ChosenGoal]) -> list[Figures]:
         figures_at(
             Study(replace(dataset, scores=replace(scores, values=flagged, grid=None))),
             0.5,
-            goal.prices and goal.prices.take(rows),
+            replace(goal, prices=goal.prices and goal.prices.take(rows)),
         )
         for goal, flagged in zip(goals, decisions, strict=True)
     ]
