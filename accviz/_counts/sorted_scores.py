@@ -128,6 +128,11 @@ class SortedScores:
         """Tally the rows from one rank up to another."""
         return self.below(stop) - self.below(start)
 
+    def score_of_row(self, rows: Floats) -> Floats:
+        """Return the score with this many rows before it, as if aggregated ones were repeated."""
+        ranks = rows if self.running is None else self.running.rows.searchsorted(rows, "right") - 1
+        return self.scores[ranks.astype(np.intp).clip(0, len(self) - 1)]
+
     def rows_below(self, rank: Integers) -> Array:
         """Return `below(rank).rows`, without the cost of building a tally."""
         return rank if self.running is None else np.asarray(self.running.rows[rank])

@@ -328,7 +328,7 @@ def test_a_model_that_mends_one_row_is_about_as_good_and_passes_the_gate(metric)
 
 
 def test_a_single_group_shows_nothing_of_a_difference():
-    reports = equal_models(Population(), np.random.default_rng(0), groups=np.zeros(200))
+    reports = equal_models(Population(n_groups=1, size=200), np.random.default_rng(0))
     assert not compare(reports).check("roc_auc >= -0.2")
 
 

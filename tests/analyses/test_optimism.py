@@ -68,7 +68,7 @@ def test_neither_the_order_of_rows_nor_counts_change_the_allowance(goal):
     ):
         pd.testing.assert_frame_equal(report.metrics(), expected)
     counted = Report(table["y"], y_score=table["p"], counts=table["count"], goal=goal)
-    pd.testing.assert_frame_equal(counted.metrics(), expected, rtol=0.01)
+    pd.testing.assert_frame_equal(counted.metrics(), expected)
 
 
 def test_a_column_of_one_price_is_allowed_for_as_that_price_is():

@@ -47,15 +47,12 @@ class GoalSearch:
 
         Up to `n` are near the chosen one, and as many are spread over all the scores.
         """
-        ranking = self.study.ranking
-        scores, chosen = (
-            ranking.positives.scores,
-            ranking.positives.rank(ranking.cuts(self.threshold)),
-        )
-        steps = np.linspace(-1, 1, n)
-        near = chosen + NEAR * np.sqrt(len(scores)) * steps * np.abs(steps)  # finest at the middle
-        ranks = np.concatenate([near, [chosen], np.linspace(0, len(scores), n)]).round().astype(int)
-        return np.union1d(scores[ranks.clip(0, len(scores) - 1)], [ranking.lowest, np.inf])
+        ranking, steps = self.study.ranking, np.linspace(-1, 1, n)
+        positives, n_rows = ranking.positives, float(ranking.positives.total.rows)
+        chosen = positives.rows_below(positives.rank(ranking.cuts(self.threshold)))
+        near = chosen + NEAR * np.sqrt(n_rows) * steps * np.abs(steps)  # finest at the middle
+        rows = np.concatenate([near, [chosen], np.linspace(0, n_rows, n)]).round()
+        return np.union1d(positives.score_of_row(rows), [ranking.lowest, np.inf])
 
     def in_resamples(self, bootstrap: ClusterBootstrap, n: int) -> Iterator[Resampled]:
         """Yield the figures at `candidates(n)`, for as many resamples at a time as fit."""

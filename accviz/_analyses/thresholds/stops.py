@@ -264,8 +264,7 @@ def _quantile_stops(ranking: Ranking, near: float) -> list[float]:
     rare = min(ranking.parts, key=lambda part: float(part.total.rows))
     if len(rare):
         rows = np.linspace(0, float(rare.total.rows) - 1, RARE_QUANTILE_STOPS).round().clip(0)
-        ranks = rows if rare.running is None else rare.running.rows.searchsorted(rows, "right") - 1
-        scores = np.append(scores, rare.scores[ranks.astype(int)])
+        scores = np.append(scores, rare.score_of_row(rows))
     return [
         ranking.threshold_within(above, at_most, near)
         for above, at_most in pairwise(np.unique(scores).tolist())
