@@ -131,7 +131,7 @@ class SortedScores:
     def score_of_row(self, rows: Floats) -> Floats:
         """Return the score with this many rows before it, as if aggregated ones were repeated."""
         ranks = rows if self.running is None else self.running.rows.searchsorted(rows, "right") - 1
-        return self.scores[ranks.astype(np.intp).clip(0, len(self) - 1)]
+        return self.scores.take(ranks.astype(np.intp), mode="clip")
 
     def rows_below(self, rank: Integers) -> Array:
         """Return `below(rank).rows`, without the cost of building a tally."""
