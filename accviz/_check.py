@@ -57,7 +57,7 @@ class CheckResult:
     def to_markdown(self) -> str:
         """Return the outcomes as a Markdown table. If it is too long, passes are left out first."""
         table = self._as_text()
-        passes_last = sorted(table.rows, key=lambda row: row[-1] == "pass")
+        passes_last = sorted(table.rows, key=lambda row: row[-1].startswith("pass"))
         return check_as_markdown(table, replace(table, rows=passes_last))
 
     def _records(self) -> list[dict[str, Any]]:
@@ -94,8 +94,6 @@ class CheckResult:
         outcomes = [judged.outcome for judged in self._judged]
         title = f"Check {'passed' if self else 'not passed'}: {outcomes.count('pass')} of "
         title += f"{counted(len(outcomes), 'requirement')} met"
-        if n := sum(judged.is_guaranteed and judged.outcome == "pass" for judged in self._judged):
-            title += f", {n} by the goal’s promise"
         if self._coverage < 1:
             title += f", on the {percent(self._coverage)} of rows that the floor accepts"
         if self._doubts:
@@ -103,7 +101,7 @@ class CheckResult:
         elif "unsure" in outcomes:
             title += f", and the rows are too few to be sure of {outcomes.count('unsure')}"
         rows = [
-            [self._subject(judged), *_format_estimate(judged), judged.outcome]
+            [self._subject(judged), *_format_estimate(judged), _outcome_in_words(judged)]
             for judged in self._judged
         ]
         positive = self._classes.roles.get("positive")
@@ -122,6 +120,12 @@ class CheckResult:
         if not judged.requirement.metric:
             return f"{text} for “{judged.model}”"
         return f"from “{self._first_model}” to “{judged.model}”, change in {text}"
+
+
+def _outcome_in_words(judged: RequirementResult) -> str:
+    """Return an outcome, and the reason for a pass that its interval alone would not give."""
+    is_promised = judged.is_guaranteed and judged.outcome == "pass"
+    return "pass, as promised" if is_promised else judged.outcome
 
 
 def _format_estimate(judged: RequirementResult) -> tuple[str, str]:

@@ -17,7 +17,7 @@ from accviz._analyses.low_confidence import LowConfidence, unsure_rows
 from accviz._analyses.rows.drill_down import Query, require_features
 from accviz._analyses.study import NO_THRESHOLD
 from accviz._analyses.thresholds.goals import Goal, best_threshold, choose_goal
-from accviz._analyses.thresholds.label_goals import choose_for_each_label
+from accviz._analyses.thresholds.label_goals import choose_for_each_label, goal_of_class
 from accviz._check import CheckResult
 from accviz._data.dataset import Dataset, Subgroups
 from accviz._errors import InputError, check_choice, suggestion
@@ -684,6 +684,7 @@ class Report:
         position = study.dataset.classes.position(label, "label")
         view = View(study.one_vs_rest(self._view.threshold, position))
         view.share = self._view.share
+        view.pursue(goal_of_class(study, self._view.goal, position), None)
         return self._of(view)
 
     @property

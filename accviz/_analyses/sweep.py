@@ -72,7 +72,7 @@ class ThresholdSweep:
 
     @cached_property
     def tuned_stops(self) -> dict[int, ChosenGoal]:
-        """The stops that were chosen on these rows, each with the goal that chose it.
+        """The stops that decide as a threshold does that was chosen on these rows, with its goal.
 
         A user may well pass the result of `best_threshold` on as `threshold`. So a binary optimum
         counts with no goal too, unless it is the default, and so does each label's best F1.
@@ -87,8 +87,13 @@ class ThresholdSweep:
             goals.pop(study.default, None)
         if goal is not None and goal.threshold is not None:
             goals[goal.threshold] = goal
-        stops = np.flatnonzero(np.isin(self.thresholds, list(goals))).tolist()
-        return {stop: goals[self.thresholds[stop]] for stop in stops}
+        by_stop: dict[int, ChosenGoal] = {}
+        for threshold, chosen in goals.items():
+            is_alike = study.ranking.n_under(self.thresholds) == study.ranking.n_under(threshold)
+            if chosen is not goal:
+                is_alike &= self.thresholds != study.default
+            by_stop |= dict.fromkeys(np.flatnonzero(is_alike).tolist(), chosen)
+        return by_stop
 
     @cached_property
     def costs(self) -> CostTotals | None:

@@ -130,4 +130,4 @@ class GoalChoices:
     pos_label: str  # its label in Python, where the line to paste has to name it
     ranking: str  # a sentence on how the scores rank
     scores_rank: bool  # whether the scores clearly tell the classes apart
-    drifts: bool  # the model has done worse over time, which voids a guarantee
+    drifts: bool  # the model did worse in some periods, which voids a guarantee

@@ -78,6 +78,10 @@ class Ranking:
         positives, negatives = self.parts
         return positives.above(positives.rank(cuts)), negatives.above(negatives.rank(cuts))
 
+    def n_under(self, thresholds: Any) -> Array:
+        """Count the scores under each threshold. Thresholds with the same count decide alike."""
+        return np.asarray(sum(part.rank(self.cuts(thresholds)) for part in self.parts))
+
     def score_from_top(self, amounts: Array, by_weight: bool = False) -> Floats:
         """Return, for each amount, the highest score with at least that many rows at or above it.
 

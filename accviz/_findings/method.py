@@ -173,6 +173,14 @@ def pooled_scores_rank_worse(study: Study) -> Remark | None:
     pooled = float(study.score_statistics.pooled_roc_auc.value)
     if by_fold - pooled < POOLING_LOSS - TOLERANCE:
         return None
+    if by_fold - study.score_statistics.over_folds.areas.mean() >= POOLING_LOSS / 2:
+        return Remark(
+            "note",
+            f"ROC AUC is {decimal(by_fold)} by the model’s margins, but only {decimal(pooled)} by "
+            "the probabilities that the threshold cuts.",
+            "Many of those are tied.",
+            how=InPython('To cut the margins, pass response_method="decision_function".'),
+        )
     return Remark(
         "note",
         f"ROC AUC is {decimal(by_fold)} on average within a fold, but only {decimal(pooled)} over "

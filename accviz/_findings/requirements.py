@@ -27,6 +27,7 @@ from accviz._errors import InputError, check_choice, listing
 from accviz._findings import findings
 from accviz._findings.doubts import InputDoubt, input_doubts, model_doubts
 from accviz._findings.rounding import without_row_prices
+from accviz._findings.subgroups import skill_changed
 from accviz._inputs.columns.prices import EXAMPLE_PRICES
 from accviz._inputs.labels.positive_class import refuse_if_guessed
 from accviz._metrics.names import canonical_name, metric_suggestion
@@ -133,7 +134,10 @@ def judge_report(sweep: ThresholdSweep, required: Iterable[Requirement], on: str
         else:
             raise _missing_metric_error(requirement, sweep, _CURES)
     doubts = input_doubts(sweep.study)
-    coverage = sweep.value("coverage", 0) if sweep.defers_any(0) else 1
+    is_of_accepted = any(
+        result.requirement.metric not in sweep.study.score_metrics for result in judged
+    )
+    coverage = sweep.value("coverage", 0) if sweep.defers_any(0) and is_of_accepted else 1
     return CheckOutcome(_unless_in_doubt(judged, doubts), sweep.dataset.classes, doubts, coverage)
 
 
@@ -162,6 +166,8 @@ def _is_guaranteed(required: Requirement, sweep: ThresholdSweep) -> bool:
         return False
     metric, minimum = goal.minimum
     if goal.arguments.get("confidence_level", 0) < 1 - SIGNIFICANCE - TOLERANCE:
+        return False
+    if skill_changed(sweep.study):  # the verdict withdraws the guarantee too
         return False
     if required.metric == _COMPLEMENTS.get(metric):
         return required.sign[0] == "<" and required.limit >= 1 - minimum - TOLERANCE

@@ -6,7 +6,7 @@ from accviz._analyses.study import Study
 from accviz._analyses.subgroups.drift import Change, clearest_change, falls
 from accviz._analyses.subgroups.gaps import MOST_NAMED, WIDE_GAP, Gap, named_gaps
 from accviz._analyses.subgroups.partition import Partition
-from accviz._analyses.subgroups.skill import skill_by_period, skill_metric
+from accviz._analyses.subgroups.skill import skill_metric, skill_timeline
 from accviz._analyses.subgroups.timeline import Timeline
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats, Mask
@@ -90,15 +90,17 @@ def skill_changed(study: Study) -> Remark | None:
     metric = skill_metric(study)
     write = decimal if metric == "roc_auc" else percent
     for partition in timelines(study):
-        timeline = Timeline.of(partition, lambda part: skill_by_period(study, part, True)[:, None])
-        if not (found := falls(timeline, REAL_FALL, _alpha(study))):
+        if not (found := falls(skill_timeline(study, partition), REAL_FALL, _alpha(study))):
             continue
         fall, *others = found
         usual = f"down from an average of {write(fall.usual)} before"
         if not fall.first:
             usual = f"against an average of {write(fall.usual)} afterwards"
         named = sorted(others[:MOST_NAMED], key=lambda other: other.first)
-        also = [f"{_when(partition, other)} ({write(other.during)})" for other in named]
+        also = [
+            f"{_when(partition, other)} ({write(other.during)}, against {write(other.usual)})"
+            for other in named
+        ]
         if n_more := len(others) - len(named):
             also.append(f"in {counted(n_more, 'more run')} of periods")
         return Remark(
@@ -112,6 +114,23 @@ def skill_changed(study: Study) -> Remark | None:
             ),
         )
     return None
+
+
+def skill_rose(study: Study) -> str:
+    """Return a sentence if the model has clearly improved over time, or else ""."""
+    metric = skill_metric(study)
+    write = decimal if metric == "roc_auc" else percent
+
+    def matters(before: Floats, during: Floats) -> Mask:
+        return np.asarray(during - before >= REAL_FALL - TOLERANCE)
+
+    for partition in timelines(study):
+        if rise := clearest_change(skill_timeline(study, partition), matters, _alpha(study)):
+            return (
+                f"The model does better {_when(partition, rise)}: {study.task.noun(metric)} is "
+                f"{write(rise.during)}, up from an average of {write(rise.usual)} before."
+            )
+    return ""
 
 
 def class_mix_changed(study: Study) -> Remark | None:

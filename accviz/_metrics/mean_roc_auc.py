@@ -16,7 +16,7 @@ from accviz._data.tally import Tally, ratio, tally_by
 from accviz._metrics.influence import RowBins, roc_auc_influence
 from accviz._stats import design_of
 from accviz._stats.intervals import Estimate
-from accviz._stats.roc_auc import bessel_correction, roc_auc_interval, size_of_mean
+from accviz._stats.roc_auc import bessel_correction, mean_roc_auc_interval, size_of_mean
 from accviz._stats.variance import Influence, Stratum, kish_size
 from accviz._threads import in_parallel
 
@@ -30,6 +30,7 @@ class MeanArea:
 
     value: float
     classes: Integers  # those that have an area: with both positive and negative rows
+    areas: Floats  # theirs
     sizes: Floats  # (classes, 2): Kish's sizes of their positives and of their negatives
     influence: Floats  # each row's, on `value`
 
@@ -49,6 +50,7 @@ def mean_over_classes(
     return MeanArea(
         value=float(ratio(table[:, 1].sum(), len(table)).clip(0, 1)),
         classes=table[:, 0].astype(np.intp),
+        areas=table[:, 1].clip(0, 1),
         sizes=table[:, 2:],
         influence=(influence + more) / max(len(table), 1),
     )
@@ -76,7 +78,8 @@ def mean_over_folds(dataset: Dataset, classes: Sequence[int]) -> MeanArea | None
     if (table := dataset.origin.folds) is not None and "test_roc_auc" in table:
         value = table["test_roc_auc"].mean()
     sizes = size_of_mean(np.array([area.sizes for _, area in folds]))
-    return MeanArea(float(value), folds[0][1].classes, sizes, influence)
+    areas = np.mean([area.areas for _, area in folds], axis=0)
+    return MeanArea(float(value), folds[0][1].classes, areas, sizes, influence)
 
 
 def mean_area_interval(dataset: Dataset, area: MeanArea) -> Estimate:
@@ -92,8 +95,8 @@ def mean_area_interval(dataset: Dataset, area: MeanArea) -> Estimate:
     overall, *effects = design_of(dataset).design_effects(
         lambda: Influence(_strata(dataset, area.influence), variance), samples
     )
-    n_positives, n_negatives = size_of_mean(area.sizes / np.reshape(effects, (-1, 2))).clip(1)
-    return roc_auc_interval(np.asarray(area.value), n_positives, n_negatives, variance * overall)
+    sizes = area.sizes / np.reshape(effects, (-1, 2))
+    return mean_roc_auc_interval(area.value, area.areas, sizes, variance * overall)
 
 
 def _summed_over(

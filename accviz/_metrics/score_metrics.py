@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise, starmap
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -26,7 +26,7 @@ from accviz._metrics.mean_roc_auc import (
 from accviz._stats import design_of
 from accviz._stats.design import SamplingDesign
 from accviz._stats.intervals import Estimate, wilson_interval
-from accviz._stats.roc_auc import bessel_correction, roc_auc_interval, size_of_mean
+from accviz._stats.roc_auc import bessel_correction, mean_roc_auc_interval
 from accviz._stats.variance import kish_size
 from accviz._threads import in_parallel
 
@@ -55,6 +55,19 @@ class Areas:
         return float(self.variances @ self.design_effects)
 
 
+class _AreaSums(NamedTuple):
+    """Weighted sums over some positives. Those of different runs add up."""
+
+    wins: float  # the negatives below each, with ties as a half
+    ties: float
+    precisions: float
+    # Σw²x and Σw²x², for the placements x of the positives, and for those of the negatives.
+    positive_placements: float
+    positive_squares: float
+    negative_placements: float
+    negative_squares: float
+
+
 def areas(design: SamplingDesign, ranking: Ranking) -> Areas:
     """Return ROC AUC and average precision, from one pass over the positives' distinct scores.
 
@@ -65,44 +78,43 @@ def areas(design: SamplingDesign, ranking: Ranking) -> Areas:
     # Equal scores stay in one run.
     edges = [*np.unique(positives.rank(positives.scores[::AREA_RUN])).tolist(), len(positives)]
     runs = starmap(slice, pairwise(edges))
-    sums = in_parallel(partial(_area_sums, ranking), runs, len(negatives))
-    wins, ties, precisions, *moments = np.reshape(sums, (-1, 7)).sum(axis=0).tolist()
+    by_run = in_parallel(partial(_area_sums, ranking), runs, len(negatives))
+    sums = _AreaSums(*np.reshape(by_run, (-1, len(_AreaSums._fields))).sum(axis=0).tolist())
     totals = positives.total, negatives.total
     pairs = float(positives.total.weight) * float(negatives.total.weight)
-    roc, sizes = min(float(ratio(wins, pairs)), 1.0), np.array(list(map(kish_size, totals)), float)
+    roc, sizes = (
+        min(float(ratio(sums.wins, pairs)), 1.0),
+        np.array(list(map(kish_size, totals)), float),
+    )
     effects, variances = np.ones(2), np.zeros(2)
     if pairs:
         effects[:] = design.design_effects(
             lambda: ScoreBins.of(ranking, ties_apart=True).roc_auc_influence(), totals
         )
-        variances = _delong_variances(roc, totals, moments) * bessel_correction(sizes)
+        variances = _delong_variances(roc, totals, sums) * bessel_correction(sizes)
     return Areas(
         roc=roc,
-        average_precision=float(ratio(precisions, positives.total.weight)),
-        tied=float(ratio(ties, pairs)),
+        average_precision=float(ratio(sums.precisions, positives.total.weight)),
+        tied=float(ratio(sums.ties, pairs)),
         sizes=np.maximum(sizes / effects, 1),
         variances=variances,
         design_effects=effects,
     )
 
 
-def _delong_variances(roc: float, totals: Sequence[Tally], moments: Sequence[float]) -> Floats:
-    """Return Σw²(placement - AUC)² / (Σw)² of each class, from the `moments` of `_area_sums`."""
+def _delong_variances(roc: float, totals: Sequence[Tally], sums: _AreaSums) -> Floats:
+    """Return Σw²(placement - AUC)² / (Σw)² of the positives and of the negatives."""
     weights = np.array([total.weight for total in totals], np.float64)
-    first, second = np.reshape(moments, (2, 2)).T
+    first = np.array([sums.positive_placements, sums.negative_placements])
+    second = np.array([sums.positive_squares, sums.negative_squares])
     squared_weights = np.array([total.squared_weight for total in totals], np.float64)
     variances = (second - 2 * roc * first + roc**2 * squared_weights) / weights**2
     # That subtraction loses its digits where the area is very near 0 or 1, but this bound holds.
-    return np.asarray(variances.clip(0, min(roc, 1 - roc) ** 2))
+    return np.asarray(variances.clip(0, (2 * roc * (1 - roc)) ** 2))
 
 
-def _area_sums(ranking: Ranking, run: slice) -> tuple[float, ...]:
-    """Return seven weighted sums over a run of positives.
-
-    They are of the negatives below, with ties as a half; of the negatives tied; and of precision.
-    Then come this run's parts of Σw²x and Σw²x², for the placements x of the positives, and for
-    those of the negatives.
-    """
+def _area_sums(ranking: Ranking, run: slice) -> _AreaSums:
+    """Return the sums over a run of positives."""
     positives, negatives = ranking.parts
     n_positives, n_negatives = float(positives.total.weight), float(negatives.total.weight)
     scores = positives.scores[run]
@@ -126,24 +138,21 @@ def _area_sums(ranking: Ranking, run: slice) -> tuple[float, ...]:
 
     # A positive's placement is the share of the negatives below it.
     squares_times_below = np.diff(positives.squared_weight_below(edges)) * below
-    of_positives = squares_times_below.sum(), _dot(squares_times_below, below)
     # A negative's is the share of the positives above it. So each of these scores takes the
     # negatives below it from tp - weight to tp, and those that tie with it half as far.
     squares_below = negatives.squared_weight_below(rank)
-    steps = weights * squares_below
-    half_steps = (
-        weights[tied] / 2 * (negatives.squared_weight_below(past_ties) - squares_below[tied])
-    )
-    of_negatives = (
-        steps.sum() + half_steps.sum(),
-        2 * _dot(steps, tp)
-        - _dot(steps, weights)
-        + _dot(half_steps, 2 * tp[tied] - 1.5 * weights[tied]),
-    )
-    return (
-        *(_dot(weights, below), _dot(weights[tied], ties), precisions),
-        *(float(ratio(x, n_negatives**power)) for power, x in enumerate(of_positives, 1)),
-        *(float(ratio(x, n_positives**power)) for power, x in enumerate(of_negatives, 1)),
+    squares_tied = negatives.squared_weight_below(past_ties) - squares_below[tied]
+    steps, half_steps = weights * squares_below, weights[tied] / 2 * squares_tied
+    steps_of_squares = 2 * _dot(steps, tp) - _dot(steps, weights)
+    steps_of_squares += _dot(half_steps, 2 * tp[tied] - 1.5 * weights[tied])
+    return _AreaSums(
+        wins=_dot(weights, below),
+        ties=_dot(weights[tied], ties),
+        precisions=precisions,
+        positive_placements=float(ratio(squares_times_below.sum(), n_negatives)),
+        positive_squares=float(ratio(_dot(squares_times_below, below), n_negatives**2)),
+        negative_placements=float(ratio(steps.sum() + half_steps.sum(), n_positives)),
+        negative_squares=float(ratio(steps_of_squares, n_positives**2)),
     )
 
 
@@ -238,10 +247,9 @@ class ScoreStatistics:
         known = [area for area in self.areas if not np.isnan(area.roc)]
         if not known:
             return Estimate.bare(np.nan)
-        value = np.asarray(np.mean([area.roc for area in known]))
-        n_positives, n_negatives = size_of_mean(np.array([area.sizes for area in known]))
+        values, sizes = np.array([a.roc for a in known]), np.array([a.sizes for a in known])
         variance = known[0].variance if len(known) == 1 else _variance_bound(known)
-        estimate = roc_auc_interval(value, n_positives, n_negatives, variance)
+        estimate = mean_roc_auc_interval(float(values.mean()), values, sizes, variance)
         return estimate.widened(self.roc_auc_error or 0)
 
     @property

@@ -102,7 +102,9 @@ def conclusions(sweep: ThresholdSweep) -> Section:
         texts.append(_text_of(findings.subgroups_differ(sweep)) or no_gap)
     if findings.timelines(study):
         no_fall = f"There is no clear fall in {sweep.task.noun(skill_metric(study))}."
-        texts.append(_text_of(findings.skill_changed(study)) or no_fall)
+        texts.append(
+            _text_of(findings.skill_changed(study)) or findings.skill_rose(study) or no_fall
+        )
         texts += [findings.moved_at_threshold(sweep), _text_of(findings.class_mix_changed(study))]
     texts = texts or ["There are no two subgroups or periods with enough rows to compare."]
     question = "Is any of that more than chance?"

@@ -7,6 +7,7 @@ from accviz._arrays import Floats
 from accviz._data.tally import ratio
 from accviz._stats.distributions import SIGNIFICANCE, Z_95
 from accviz._stats.intervals import Estimate
+from accviz._stats.tuned_constants import RARE_CLASS
 
 
 def hanley_mcneil_variance(auc: Floats, n_positives: Floats, n_negatives: Floats) -> Floats:
@@ -40,6 +41,26 @@ def roc_auc_interval(
     low = np.minimum(np.minimum(low, below), 1 - unseen / 2)
     high = np.maximum(np.maximum(high, above), unseen / 2)
     return Estimate(auc, low, high).around(auc)
+
+
+def mean_roc_auc_interval(value: float, areas: Floats, sizes: Floats, variance: float) -> Estimate:
+    """Return the interval of a mean of `areas`, whose effective `sizes` are of shape (areas, 2).
+
+    The mean's `variance` misses what a rare class happens not to show. So each limit is at least as
+    far out as any one class's own limit would move it, and as all the rare ones' would together.
+    """
+    n_positives, n_negatives = size_of_mean(sizes).clip(1)
+    mean = roc_auc_interval(np.asarray(value), n_positives, n_negatives, variance)
+    if len(areas) == 1:
+        return mean
+    own = roc_auc_interval(areas, sizes[:, 0].clip(1), sizes[:, 1].clip(1), 0)
+    is_rare = sizes.min(axis=1) < RARE_CLASS
+    below, above = (
+        max(distances.max(), np.linalg.norm(distances[is_rare])) / len(areas)
+        for distances in (areas - own.low, own.high - areas)
+    )
+    low, high = np.minimum(mean.low, value - below), np.maximum(mean.high, value + above)
+    return Estimate(mean.value, low.clip(0), high.clip(max=1))
 
 
 def bessel_correction(size: Floats) -> Floats:

@@ -14,6 +14,10 @@ PSEUDO_COUNT = 1.75
 # m / (m + this). See `test_intervals_cover_92_to_98_percent_of_the_time`.
 UNSEEN_POSITIVES = 8
 
+# With fewer effective rows than this, a class's influences say too little of its own ROC AUC.
+# See `test_a_rare_class_that_is_hard_seldom_lifts_the_low_end_over_the_truth`.
+RARE_CLASS = 6
+
 # Under `prevalence=` each negative may stand for many, and the sample may by luck have none among
 # its highest scores. The lower limit of average precision allows for this many.
 # See `test_intervals_cover_and_are_not_wide`.

@@ -17,8 +17,8 @@ class Phrases:
     barely_met: str = "Its 95% interval is {low} to {high}, so on new rows it could fall short."
     guaranteed: str = "It holds on new data from the same source, with {confidence} confidence."
     guaranteed_but_drifts: str = (
-        "It would hold on more rows like these, with {confidence} confidence. But the model has "
-        "done worse over time, so later rows may fall short."
+        "It would hold on more rows like these, with {confidence} confidence. But the model did "
+        "worse in some periods, so later rows may fall short."
     )
     surely_missed: str = "All of its 95% interval, {low} to {high}, falls short."
     barely_missed: str = "Its 95% interval is {low} to {high}, so the shortfall could be chance."

@@ -58,6 +58,20 @@ def test_a_bad_start_is_set_against_what_came_afterwards_and_a_long_one_is_an_im
     assert "worse from 2023-01 to 2023-02: ROC AUC is 0.6" in message([1, 2])
     assert "against an average of 0.85 afterwards" in message([1, 2])
     assert not message(range(1, 7))
+    rows = a_year(np.random.default_rng(0), shocks=0, bad_days=slice(120), fall=1)
+    assert "does better from 2023-05 on: ROC AUC is 0.85" in searchable(Report(**rows).to_html())
+
+
+@pytest.mark.parametrize("design", ["rows", "months"])
+def test_a_model_that_fails_every_third_month_does_not_pass_for_steady(design):
+    assert "does worse" in message([3, 6, 9, 12], design)
+
+
+def test_a_promise_that_the_verdict_withdraws_passes_no_check():
+    rows = a_year(np.random.default_rng(0), shocks=0, bad_days=slice(270, None), fall=1.4)
+    goal = {"min_recall": 0.8, "confidence_level": 0.95}
+    assert Report(**rows | {"by": None}, goal=goal).check("recall >= 0.8")
+    assert not Report(**rows, goal=goal).check("recall >= 0.8")
 
 
 def test_bad_spells_past_the_fourth_are_counted():

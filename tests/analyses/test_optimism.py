@@ -71,6 +71,28 @@ def test_neither_the_order_of_rows_nor_counts_change_the_allowance(goal):
     pd.testing.assert_frame_equal(counted.metrics(), expected)
 
 
+def test_nor_do_the_names_of_the_groups():
+    rows = Population(n_groups=40, size=8, alike=0.5).draw(np.random.default_rng(0))
+    renamed = rows | {"groups": -rows["groups"]}
+    tables = (Report(**given, goal={"maximize": "mcc"}).metrics() for given in (rows, renamed))
+    pd.testing.assert_frame_equal(*tables)
+
+
+def test_a_threshold_with_the_same_counts_gets_the_same_allowance():
+    report = Report(**ROWS, goal={"maximize": "mcc"})
+    expected, report.threshold = report.metrics(), report.threshold - 1e-12
+    pd.testing.assert_frame_equal(report.metrics(), expected)
+
+
+def test_one_label_keeps_the_goal_that_chose_its_threshold():
+    rows, goal = LABELS.draw(np.random.default_rng(0)), {"min_precision": 0.5}
+    label = Report(**rows, goal=goal | {"per_label": True}).one_vs_rest(1)
+    alone = Report(rows["y_true"][:, 1], y_score=rows["y_score"][:, 1], goal=goal)
+    assert label.goal == alone.one_vs_rest(True).goal == goal
+    assert alone.one_vs_rest(False).goal is None
+    pd.testing.assert_frame_equal(label.metrics(), alone.metrics())
+
+
 def test_a_column_of_one_price_is_allowed_for_as_that_price_is():
     prices = ({"fn": 5, "fp": 1}, {"fn": np.full(500, 5.0), "fp": 1})
     pd.testing.assert_frame_equal(*(Report(**ROWS, goal={"cost": c}).metrics() for c in prices))
@@ -90,7 +112,7 @@ def test_a_column_of_one_price_is_allowed_for_as_that_price_is():
 def test_a_promise_passes_what_it_covers_at_its_own_threshold(goal, covered, not_covered):
     report = Report(**ROWS, goal=goal)
     assert report.check(*covered)
-    assert "by the goal’s promise" in str(report.check(*covered))
+    assert "pass, as promised" in str(report.check(*covered))
     assert not any(report.check(requirement) for requirement in not_covered)
     assert not Report(**ROWS, threshold=report.threshold).check(covered[0])
     assert not Report(**ROWS, goal=goal | {"confidence_level": 0.9}).check(covered[0])

@@ -417,3 +417,25 @@ def test_the_senders_own_goal_keeps_its_exact_threshold(open_html):
     expect(page.get_by_role("button", name="Start")).to_be_focused()
     page.get_by_role("button", name="A miss costs").click()
     assert shown_threshold(page) == report.threshold
+
+
+@pytest.mark.parametrize("places", [1, 9], ids=["at a stop", "between stops"])
+def test_the_page_shows_pythons_intervals_at_a_tuned_threshold_and_beside_it(open_html, places):
+    report = Report(Y[:400], y_score=SCORES[:400].round(places))
+    report.to_html()  # what this keeps must not hide the goal that follows
+    report.goal = {"maximize": "mcc"}
+    page = open_html(report.to_html())
+
+    def assert_same():
+        report.threshold = shown_threshold(page)
+        low, high = 100 * report.metrics().loc["balanced_accuracy", ["low", "high"]]
+        expect(hook(page, "balanced_accuracy")).to_contain_text(f"{low:.0f}–{high:.0f}%")
+
+    assert report._view.sweep().metrics.optimism[0]["balanced_accuracy"] > 0.005
+    assert_same()
+    type_into(page, "threshold", 0.8)
+    assert_same()
+    page.get_by_role("button", name="Back to the goal").click()
+    assert_same()
+    page.get_by_role("button", name="Best F1").click()
+    assert_same()

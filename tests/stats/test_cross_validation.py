@@ -9,7 +9,7 @@ from scipy import special
 from sklearn import model_selection
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
@@ -204,3 +204,9 @@ def test_intervals_hold_the_learners_true_figures(case):
     assert held[held < 0.92].to_dict() == {}
     assert winners.max() <= 0.07
     assert traits["signal"] or ranks <= 0.04
+
+
+def test_probabilities_that_tie_are_not_blamed_on_the_folds():
+    report = Report.from_cv(SGDClassifier(loss="modified_huber", random_state=0), 10 * A[:, :4], Y)
+    message = {f.code: f.message for f in report.findings()}["pooled-scores-rank-worse"]
+    assert "Many of those are tied." in message

@@ -166,3 +166,16 @@ def test_scores_rank_well_or_weakly_only_where_the_interval_says_so(
     )
     print(share := np.mean([words in ranking_clause(study) for study in studies]))
     assert least <= share <= most
+
+
+@pytest.mark.simulation
+@pytest.mark.parametrize(("n_rare", "positives"), [(1, 1), (1, 3), (1, 10), (4, 2)])
+def test_a_rare_class_that_is_hard_seldom_lifts_the_low_end_over_the_truth(n_rare, positives):
+    rng, is_rare = np.random.default_rng(0), np.arange(10) < n_rare
+    y = np.repeat(np.arange(10), np.where(is_rare, positives, 60))
+    seen = np.where(is_rare, 0.6, 1)  # the share of a class that the model can tell
+    truth = np.mean(seen * special.ndtr(3.5 / np.sqrt(2)) + (1 - seen) / 2)
+    signals = (3.5 * np.eye(10)[y] * (rng.random(len(y)) < seen[y])[:, None] for _ in range(200))
+    lows = [interval({"y_true": y, "y_score": rng.normal(signal)}).low for signal in signals]
+    print(share := np.mean(np.greater(lows, truth)))
+    assert share <= 0.04

@@ -1,11 +1,13 @@
 """Each period's skill: ROC AUC or balanced accuracy, which the mix of classes does not move."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from accviz._analyses.study import Study
 from accviz._analyses.subgroups.partition import Partition, Subgroup
+from accviz._analyses.subgroups.timeline import Timeline
 from accviz._arrays import Floats, Integers
 from accviz._data.dataset import ScoreMatrix
 from accviz._data.tally import ratio
@@ -16,6 +18,8 @@ from accviz._stats.mover import mean_proportion_interval
 
 # ROC AUC is worked out for each class in each period, which past this many classes takes too long.
 MAX_RANKED_CLASSES = 100
+
+_TIMELINES: WeakKeyDictionary[Partition, Timeline] = WeakKeyDictionary()
 
 
 def skill_metric(study: Study) -> str:
@@ -55,6 +59,15 @@ def skill_by_period(study: Study, partition: Partition, to_compare: bool = False
             factors[common] = ratio(support.sum(axis=0), support[i])[common]
             estimates[i] = _mean_area(study, partition.periods[i], common, factors)
     return Estimate.stack(estimates)
+
+
+def skill_timeline(study: Study, partition: Partition) -> Timeline:
+    """Return the periods' skill, ready for tests. Several findings and panels ask for it."""
+    if partition not in _TIMELINES:
+        _TIMELINES[partition] = Timeline.of(
+            partition, lambda part: skill_by_period(study, part, to_compare=True)[:, None]
+        )
+    return _TIMELINES[partition]
 
 
 def _mean_recall(metrics: Metrics, classes: Integers) -> Estimate:

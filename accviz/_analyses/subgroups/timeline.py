@@ -15,6 +15,9 @@ from accviz._stats.shocks import Shocks, shocks_of_blocks, with_more_variance
 
 # Shocks that rest on fewer comparisons than this could not be told from the change looked for.
 FEWEST_COMPARISONS = 7
+# Neighbours cannot tell shocks from a model that fails again and again. So a whole period's shock
+# is taken to have at most this standard deviation, in ROC AUC or in a share.
+LARGEST_SHOCK = 0.04
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,11 @@ class Timeline:
         pairs = np.column_stack([later - 1, later])
         variance, degrees_of_freedom = shocks_of_blocks(self.of_rows[pairs], self.weights[pairs])
         # The pairs overlap, which leaves them two thirds of their degrees of freedom.
-        return Shocks(np.tile(variance, (len(self.weights), 1)), degrees_of_freedom * 2 / 3)
+        degrees_of_freedom = np.where(
+            variance < LARGEST_SHOCK**2, degrees_of_freedom * 2 / 3, np.inf
+        )
+        variance = np.minimum(variance, LARGEST_SHOCK**2)
+        return Shocks(np.tile(variance, (len(self.weights), 1)), degrees_of_freedom)
 
     @cached_property
     def estimates(self) -> Estimate:

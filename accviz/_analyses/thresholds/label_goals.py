@@ -33,26 +33,28 @@ def choose_for_each_label(study: Study, goal: Goal) -> tuple[ChosenGoal, tuple[f
     return ChosenGoal(goals[0].arguments | {"per_label": True}, None), thresholds
 
 
-def goals_of_labels(study: Study, goal: ChosenGoal) -> Iterator[tuple[Study, ChosenGoal]]:
-    """Yield each label as a binary task, with the goal and the threshold that it was given.
+def goals_of_labels(study: Study, goal: ChosenGoal) -> Iterator[tuple[int, Study, ChosenGoal]]:
+    """Yield each label that has true rows: its position, its binary task, and its own goal."""
+    for label in range(len(study.dataset.classes)):
+        if (chosen := goal_of_class(study, goal, label)) is not None:
+            yield label, Study(one_vs_rest(study.dataset, label)), chosen
 
-    A label with no true rows had nothing to choose by, and so has no threshold here.
-    """
+
+def goal_of_class(study: Study, goal: ChosenGoal | None, position: int) -> ChosenGoal | None:
+    """Return the goal that chose the threshold of one class or label by itself, if any did."""
+    if goal is None or (thresholds := study.dataset.label_thresholds) is None:
+        is_own = study.task.has_positive_class and position == study.dataset.classes.positive
+        return goal if is_own else None
     arguments = {name: value for name, value in goal.arguments.items() if name != "per_label"}
-    for label, threshold in enumerate(study.dataset.label_thresholds or ()):
-        binary = Study(one_vs_rest(study.dataset, label))
-        yield (
-            binary,
-            ChosenGoal(arguments, threshold if binary.ranking.positives.total.weight else None),
-        )
+    has_rows = study.undeferred.confusion.support.weight[position, 0] > 0
+    return ChosenGoal(arguments, thresholds[position]) if has_rows else None
 
 
 def is_chosen_by(study: Study, goal: ChosenGoal) -> bool:
     """Return whether the labels' thresholds are those that a goal would choose on these rows."""
     return all(
-        chosen.threshold
-        in (None, choose_goal(binary, chosen.arguments, must_be_met=False).threshold)
-        for binary, chosen in goals_of_labels(study, goal)
+        chosen.threshold == choose_goal(binary, chosen.arguments, must_be_met=False).threshold
+        for _, binary, chosen in goals_of_labels(study, goal)
     )
 
 

@@ -20,11 +20,15 @@ from accviz._arrays import Floats, Integers
 from accviz._data.tally import Tally, ratio
 from accviz._inputs.columns.prices import Prices, rows_of_true_class
 from accviz._metrics.table import METRICS, Metrics
+from accviz._stats.distributions import N_MULTIPLIERS
 from accviz._stats.resampling import ClusterBootstrap
 from accviz._stats.tuned_constants import BOUNDARY_ROWS, OPTIMISM_FACTOR
 
 # So many thresholds near the chosen one are tried, and as many over all the scores.
 N_CANDIDATES = 64
+
+# A resample's threshold is judged twice, along the last axis but one of the arrays here.
+IN_RESAMPLE, ON_THE_ROWS = 0, 1
 
 
 def optimism(study: Study, goal: ChosenGoal) -> Figures:
@@ -47,8 +51,8 @@ class _RankingResamples:
     """The positives and negatives that are flagged at each resample's own threshold.
 
     Only the bins between the candidates are resampled, so the time does not grow with the rows.
-    `flagged` and `totals` are of shape (2, 2, resamples): in the resample and on the rows
-    themselves, by positives and negatives. `cost` holds the optimism of any cost and saving.
+    `flagged` and `totals` are of shape (positives and negatives, 2, resamples). `cost` holds the
+    optimism of any cost and saving.
     """
 
     def __init__(self, search: GoalSearch) -> None:
@@ -57,23 +61,22 @@ class _RankingResamples:
         edges = np.append(-np.inf, thresholds)
         below = Tally.stack([part.below(part.rank(edges)) for part in study.ranking.parts])
         bins = below[:, 1:] - below[:, :-1]
+        gains = [] if prices is None else [_gains_by_bin(study, prices, bins, thresholds)]
         # Each class's weight from each bin up. The first is its total, and the last is 0.
-        from_bin_up = _from_bin_up(study.design.resampled_weights(bins))
+        weights, *savings = map(_from_bin_up, study.design.resampled_weights(bins, *gains))
         self.cost: Figures = {}
         if prices is None:
-            resampled = _rates(study, from_bin_up[:, 1:], from_bin_up[:, :1])
+            resampled = _rates(study, weights[:, 1:], weights[:, :1])
             best = best_candidates(search.objective(resampled.value, thresholds))
         else:
-            gains = _gains_by_bin(study, prices, bins, thresholds)
-            savings = _from_bin_up(study.design.resampled_weights(gains)).sum(axis=0)[1:]
-            best = best_candidates(savings)
-            excess = _pick(savings, best) - _from_bin_up(gains.weight).sum(axis=0)[1:][best]
+            best = best_candidates(saved := savings[0].sum(axis=0)[1:])
+            excess = _pick(saved, best) - _from_bin_up(gains[0].weight).sum(axis=0)[1:][best]
             saving = float(excess.mean() * study.dataset.total.rows / study.dataset.total.weight)
             self.cost = {"cost": -saving, "saving": saving}
 
-        on_the_rows = _from_bin_up(bins.weight)
-        self.flagged = np.array([_pick(from_bin_up[:, 1:], best), on_the_rows[:, 1:][:, best]])
-        self.totals = np.array(np.broadcast_arrays(from_bin_up[:, 0], on_the_rows[:, :1]))
+        of_rows = _from_bin_up(bins.weight)
+        self.flagged = np.stack([_pick(weights[:, 1:], best), of_rows[:, 1:][:, best]], axis=1)
+        self.totals = np.stack(np.broadcast_arrays(weights[:, 0], of_rows[:, :1]), axis=1)
 
 
 def _from_bin_up(bins: Floats) -> Floats:
@@ -131,12 +134,16 @@ def _of_one_ranking(search: GoalSearch) -> Figures:
     """
     resamples, ranking = _RankingResamples(search), search.study.ranking
     tp, fp = ranking.above(ranking.cuts(search.threshold))
-    one_row = _row_weight(tp)
-    swapped = np.array([[0, 0], [-one_row, one_row]])[..., None]
-    chosen = np.array([[tp.weight], [fp.weight]]) + swapped
-    flagged = np.concatenate([resamples.flagged, chosen], axis=-1)
-    totals = np.concatenate([resamples.totals, resamples.totals[1, :, :1] + swapped], axis=-1)
-    both = _rates(search.study, flagged.swapaxes(0, 1), totals.swapaxes(0, 1))
+    # That is judged as one more resample, at the chosen threshold.
+    swap = np.zeros((2, 2, 1))
+    swap[:, ON_THE_ROWS, 0] = -_row_weight(tp), _row_weight(tp)
+    chosen = np.reshape([tp.weight, fp.weight], (2, 1, 1))
+    totals = np.reshape([part.total.weight for part in ranking.parts], (2, 1, 1))
+    both = _rates(
+        search.study,
+        np.concatenate([resamples.flagged, chosen + swap], axis=-1),
+        np.concatenate([resamples.totals, totals + swap], axis=-1),
+    )
     at_chosen = replace(both.confusion, thresholds=np.array([search.threshold]))  # for net benefit
     names, excess = _excess(Metrics(both.dataset, at_chosen))
     pairs = zip(_means(excess[:, :-1]), _means(excess[:, -1:]), strict=True)
@@ -169,26 +176,30 @@ def _of_label_thresholds(study: Study, goal: ChosenGoal) -> Figures:
     """
     whole = study.undeferred
     counts = whole.confusion
-    cells = np.array([cell.weight for cell in (counts.hits, counts.misses, counts.false_alarms)])
-    by_label = []
-    for position, (binary, chosen) in enumerate(goals_of_labels(study, goal)):
-        by_label.append(cells[:, position, :, None].astype(np.float64))
+    # Each is (labels, in the resample or on the rows, resamples). They start as the labels' counts.
+    hits, misses, alarms = (
+        np.tile(cell.weight[..., None].astype(np.float64), (2, N_MULTIPLIERS))
+        for cell in (counts.hits, counts.misses, counts.false_alarms)
+    )
+    for label, binary, chosen in goals_of_labels(study, goal):
         if chosen.threshold is not None and binary.ranking.negatives.total.weight:
             resamples = _RankingResamples(GoalSearch(binary, chosen, chosen.threshold))
-            (tp, fp), positives = resamples.flagged.swapaxes(0, 1), resamples.totals[:, 0]
+            hits[label], alarms[label] = resamples.flagged
             boundary = BOUNDARY_ROWS * _row_weight(binary.ranking.positives.total)
-            tp = (tp - np.array([[0], [boundary]])).clip(0)
-            by_label[-1] = np.array([tp, (positives - tp).clip(0), fp])
-    hits, misses, alarms = np.stack(np.broadcast_arrays(*by_label, np.zeros((2, 1)))[:-1], axis=1)
+            hits[label, ON_THE_ROWS] = (hits[label, ON_THE_ROWS] - boundary).clip(0)
+            misses[label] = (resamples.totals[0] - hits[label]).clip(0)
     both = whole.with_cells(hits, misses, alarms)
     errors, pooled_jaccard = both.label_errors, ratio(hits.sum(0), hits.sum(0) + both.label_errors)
-    hamming = float(np.mean(errors[0] - errors[1]) / counts.total.weight[0])  # errors a row
+    hamming = float(
+        np.mean(errors[IN_RESAMPLE] - errors[ON_THE_ROWS]) / counts.total.weight[0]
+    )  # errors a row
     exact, jaccard = (float(whole.value(name)[0]) for name in ("accuracy", "jaccard_samples"))
     of_rows = {
         "accuracy": exact * -np.expm1(hamming),
         "error_rate": exact * np.expm1(hamming),
         "hamming_loss": hamming / len(hits),
-        "jaccard_samples": jaccard * _means(1 - ratio(pooled_jaccard[1], pooled_jaccard[:1]))[0],
+        "jaccard_samples": jaccard
+        * _means(1 - ratio(pooled_jaccard[ON_THE_ROWS], pooled_jaccard[[IN_RESAMPLE]]))[0],
     }
     names, excess = _excess(Metrics(study.dataset, both.confusion), leaving_out=of_rows)
     return dict(zip(names, _means(excess), strict=True)) | of_rows
@@ -203,7 +214,7 @@ def _excess(both: Metrics, leaving_out: Container[str] = ()) -> tuple[list[str],
     """Return the metrics' names, and how far each is above its value on the rows, by resample."""
     names = [name for name in _flattered(both) if name not in leaving_out]
     values = np.array([both.value(name) for name in names])
-    return names, values[:, 0] - values[:, 1]
+    return names, values[:, IN_RESAMPLE] - values[:, ON_THE_ROWS]
 
 
 def _flattered(metrics: Metrics) -> list[str]:

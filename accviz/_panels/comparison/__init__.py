@@ -155,6 +155,8 @@ def _pairs(comparison: PairedComparison) -> Section:
         notes.append("The intervals and p-values allow for all the pairs.")
     if any(model.sweep.dataset.origin.is_refitted for model in comparison.models):
         notes.append("The tests allow for the folds sharing their training rows.")
+        if metric == "roc_auc" and comparison.models[0].sweep.dataset.fold_of_row is None:
+            notes.append("The models do not share their folds, so ROC AUC is of pooled scores.")
     if comparison.goal is not None:
         notes.append("The tests allow for the thresholds having been chosen on these rows.")
     title = f"Pairs, by {title_of(comparison.models[0], metric)}"

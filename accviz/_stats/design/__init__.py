@@ -178,16 +178,20 @@ class SamplingDesign:
 
     # For resampling
 
-    def resampled_weights(self, bins: Tally) -> Floats:
+    def resampled_weights(self, *tallies: Tally) -> list[Floats]:
         """Return the weight of bins that share no row, in each resample along a new last axis.
 
         This is the Bayesian bootstrap (Rubin, 1981), in which each row's weight is multiplied by an
         exponential variable. A bin of several rows gets one such variable, scaled to the variance
-        of their sum. A weight may be negative, as a price may.
+        of their sum. All `tallies` are of the same bins, and may be negative, as prices may.
         """
-        spread = np.sqrt(bins.squared_weight) * np.where(bins.weight < 0, -1, 1)
-        noise = multipliers(bins.weight.size).reshape(*bins.weight.shape, -1) - 1
-        return np.asarray(bins.weight[..., None] + spread[..., None] * noise)
+        shape = tallies[0].weight.shape
+        noise = multipliers(tallies[0].weight.size).reshape(*shape, -1) - 1
+        return [
+            bins.weight[..., None]
+            + np.copysign(np.sqrt(bins.squared_weight), bins.weight)[..., None] * noise
+            for bins in tallies
+        ]
 
     def units(self, order: Integers) -> Integers | None:
         """Number the units that a resample must keep whole, for the rows taken in this order.

@@ -177,9 +177,14 @@ class ClusterDesign(SamplingDesign):
         of_clusters = Variance(*map(float, jackknife(deviations)))
         return max(of_rows, of_clusters, key=lambda variance: variance.half_width)
 
-    def resampled_weights(self, bins: Tally) -> Floats:
+    def resampled_weights(self, *tallies: Tally) -> list[Floats]:
         """Multiply each cluster's weight, in all bins alike."""
-        return np.asarray(cluster_weights(bins) @ multipliers(self._clusters.n))
+        by_cluster, n = list(map(cluster_weights, tallies)), self._clusters.n
+        # The clusters are put in an order that their content decides, and not their names.
+        content = by_cluster[0].reshape(-1, n)
+        order = np.argsort(np.sqrt(np.arange(len(content)) + np.pi) @ content)
+        drawn = multipliers(n)[np.argsort(order)]
+        return [np.asarray(weights @ drawn) for weights in by_cluster]
 
     def error_correlation(self, rows: ErrorRows) -> IndependentErrors:
         """Model the errors as correlated within each of the user's own groups."""

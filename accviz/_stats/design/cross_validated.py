@@ -105,8 +105,8 @@ class CrossValidatedDesign(SamplingDesign):
         variance = self._rows.variance_from_rows(influence, is_delong)
         return variance._replace(value=variance.value * self.variance_factor)
 
-    def resampled_weights(self, bins: Tally) -> Floats:
-        return self._rows.resampled_weights(bins)
+    def resampled_weights(self, *tallies: Tally) -> list[Floats]:
+        return self._rows.resampled_weights(*tallies)
 
     def error_correlation(self, rows: ErrorRows) -> IndependentErrors:
         return self._rows.error_correlation(rows)
