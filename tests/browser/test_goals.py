@@ -429,7 +429,9 @@ def test_the_page_shows_pythons_intervals_at_a_tuned_threshold_and_beside_it(ope
     def assert_same():
         report.threshold = shown_threshold(page)
         low, high = 100 * report.metrics().loc["balanced_accuracy", ["low", "high"]]
-        expect(hook(page, "balanced_accuracy")).to_contain_text(f"{low:.0f}–{high:.0f}%")
+        expect(hook(page, "balanced-accuracy").locator("..")).to_contain_text(
+            f"{low:.0f}–{high:.0f}%"
+        )
 
     assert report._view.sweep().metrics.optimism[0]["balanced_accuracy"] > 0.005
     assert_same()

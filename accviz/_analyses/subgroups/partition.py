@@ -180,8 +180,7 @@ class Partition:
     def blocks(self) -> Partition | None:
         """The same rows in blocks of time, each named by its period, if the dates allow that.
 
-        They have no groups, of which a block may hold too few to give a variance. What groups add
-        then counts as a shock too.
+        They have no groups, of which a block may hold too few to give a variance.
         """
         column, dataset = self.column, self.counter.dataset
         if column.block_of_row is None:

@@ -33,12 +33,10 @@ class Timeline:
     @classmethod
     def of(cls, partition: Partition, estimate: Callable[[Partition], Estimate]) -> "Timeline":
         """Apply `estimate` to the periods of a partition, and to any blocks that they have."""
-        weights, shocks = _weights(partition), None
+        of_rows, weights, shocks = estimate(partition), _weights(partition), None
         if (blocks := partition.blocks) is not None:
-            shocks = _shocks_within(partition, blocks, estimate(blocks))
-        return cls(
-            estimate(partition), weights, partition.degrees_of_freedom[: len(weights)], shocks
-        )
+            shocks = _shocks_within(partition, of_rows, estimate(blocks))
+        return cls(of_rows, weights, partition.degrees_of_freedom[: len(weights)], shocks)
 
     def with_breaks(self, *periods: int) -> "Timeline":
         """Return the timeline in which the steps up to these periods do not count as shocks."""
@@ -72,8 +70,10 @@ class Timeline:
         return np.where(self.shocks.variance.any(axis=0), self.shocks.degrees_of_freedom, np.inf)
 
 
-def _shocks_within(partition: Partition, blocks: Partition, by_block: Estimate) -> Shocks | None:
+def _shocks_within(partition: Partition, by_period: Estimate, by_block: Estimate) -> Shocks | None:
     """Return each period's shocks, by how much the blocks of a period differ, if enough do."""
+    blocks = partition.blocks
+    assert blocks is not None
     places = np.full((len(partition.column.values), BLOCKS_PER_PERIOD), -1)
     places.flat[[block.code for block in blocks.periods]] = np.arange(len(blocks.periods))
     places = places[[period.code for period in partition.periods]]
@@ -81,8 +81,12 @@ def _shocks_within(partition: Partition, blocks: Partition, by_block: Estimate) 
     variance, degrees_of_freedom = shocks_of_blocks(by_block[places], weights)
     if degrees_of_freedom.max() < FEWEST_COMPARISONS:
         return None
-    of_mean = np.nan_to_num(ratio((weights**2).sum(axis=1), weights.sum(axis=1) ** 2))
-    return Shocks(np.outer(of_mean, variance), degrees_of_freedom)
+    squared_shares = np.nan_to_num(ratio(weights, weights.sum(axis=1, keepdims=True))) ** 2
+    # Blocks have no groups, so their shocks hold what a period's interval has for those already.
+    as_rows = np.nansum(squared_shares[..., None] * by_block[places].standard_error ** 2, axis=1)
+    of_groups = np.fmax(by_period.standard_error**2 - as_rows, 0)
+    added = np.outer(squared_shares.sum(axis=1), variance) - of_groups
+    return Shocks(added.clip(0), degrees_of_freedom)
 
 
 def _weights(partition: Partition) -> Floats:

@@ -91,6 +91,10 @@ def _pick(values: Floats, best: Integers) -> Floats:
     return np.asarray(values[..., best, np.arange(len(best))])
 
 
+def _pick_tally(best: Integers, tally: Tally) -> Tally:
+    return Tally.of_rows(_pick(tally.weight, best))
+
+
 def _gains_by_bin(study: Study, prices: Prices, bins: Tally, thresholds: Floats) -> Tally:
     """Tally what flagging saves, in the same bins as the rows."""
     price, dataset = prices.of_cell, study.dataset
@@ -154,26 +158,16 @@ def _of_one_ranking(search: GoalSearch) -> Figures:
 
 def _of_label_sets(search: GoalSearch) -> Figures:
     """Return the optimism of one threshold for all labels. Whole rows are resampled."""
-    dataset, by_run = search.study.dataset, []
+    dataset, names, by_run = search.study.dataset, _flattered(search.study.undeferred), []
     bootstrap = ClusterBootstrap(dataset, partial(canonical_order, dataset))
     for on_the_rows, metrics, _, best in search.in_resamples(bootstrap, 3 * N_CANDIDATES):
-        picked = metrics.map(lambda tally: Tally.of_rows(_pick(tally.weight, best)))  # noqa: B023
-        in_resample = Metrics(dataset, picked.confusion)
-        by_run.append(
-            [
-                in_resample.value(name) - on_the_rows.value(name)[best]
-                for name in _flattered(metrics)
-            ]
-        )
-    return dict(zip(_flattered(metrics), _means(np.hstack(by_run)), strict=True))
+        picked = Metrics(dataset, metrics.confusion.map(partial(_pick_tally, best)))
+        by_run.append([picked.value(name) - on_the_rows.value(name)[best] for name in names])
+    return dict(zip(names, _means(np.hstack(by_run)), strict=True))
 
 
 def _of_label_thresholds(study: Study, goal: ChosenGoal) -> Figures:
-    """Return the optimism of a threshold for each label, from each label's own resamples.
-
-    Those know nothing of whole rows. So exact match falls as if the errors that are added fell on
-    rows at random, and the Jaccard index falls as that of all labels together does.
-    """
+    """Return the optimism of a threshold for each label, from each label's own resamples."""
     whole = study.undeferred
     counts = whole.confusion
     # Each is (labels, in the resample or on the rows, resamples). They start as the labels' counts.
@@ -188,21 +182,30 @@ def _of_label_thresholds(study: Study, goal: ChosenGoal) -> Figures:
             boundary = BOUNDARY_ROWS * _row_weight(binary.ranking.positives.total)
             hits[label, ON_THE_ROWS] = (hits[label, ON_THE_ROWS] - boundary).clip(0)
             misses[label] = (resamples.totals[0] - hits[label]).clip(0)
-    both = whole.with_cells(hits, misses, alarms)
-    errors, pooled_jaccard = both.label_errors, ratio(hits.sum(0), hits.sum(0) + both.label_errors)
-    hamming = float(
-        np.mean(errors[IN_RESAMPLE] - errors[ON_THE_ROWS]) / counts.total.weight[0]
-    )  # errors a row
-    exact, jaccard = (float(whole.value(name)[0]) for name in ("accuracy", "jaccard_samples"))
-    of_rows = {
-        "accuracy": exact * -np.expm1(hamming),
-        "error_rate": exact * np.expm1(hamming),
-        "hamming_loss": hamming / len(hits),
-        "jaccard_samples": jaccard
-        * _means(1 - ratio(pooled_jaccard[ON_THE_ROWS], pooled_jaccard[[IN_RESAMPLE]]))[0],
-    }
-    names, excess = _excess(Metrics(study.dataset, both.confusion), leaving_out=of_rows)
+    both = Metrics(study.dataset, whole.with_cells(hits, misses, alarms).confusion)
+    of_rows = _of_whole_rows(whole, both)
+    names, excess = _excess(both, leaving_out=of_rows)
     return dict(zip(names, _means(excess), strict=True)) | of_rows
+
+
+def _of_whole_rows(observed: Metrics, both: Metrics) -> Figures:
+    """Approximate the optimism of the metrics of whole rows, from the labels' own counts.
+
+    Exact match falls as if the errors that are added fell on rows at random. The Jaccard index
+    falls by the same share as that of all labels together does.
+    """
+    errors, hits = both.label_errors, both.confusion.hits.sum().weight
+    more_errors = np.mean(errors[ON_THE_ROWS] - errors[IN_RESAMPLE])
+    per_row = float(more_errors / observed.confusion.total.weight[0])
+    spoilt = float(observed.value("accuracy")[0] * -np.expm1(-per_row))
+    pooled = ratio(hits, hits + errors)
+    (share_lost,) = _means(1 - ratio(pooled[ON_THE_ROWS], pooled[IN_RESAMPLE])[None])
+    return {
+        "accuracy": spoilt,
+        "error_rate": -spoilt,
+        "hamming_loss": -per_row / len(observed.dataset.classes),
+        "jaccard_samples": float(observed.value("jaccard_samples")[0]) * share_lost,
+    }
 
 
 def _row_weight(rows: Tally) -> float:
@@ -219,7 +222,8 @@ def _excess(both: Metrics, leaving_out: Container[str] = ()) -> tuple[list[str],
 
 def _flattered(metrics: Metrics) -> list[str]:
     """List the metrics that a threshold can flatter."""
-    return [n for n in metrics.names if not (METRICS[n].is_count or METRICS[n].is_of_truth)]
+    applying = map(METRICS.__getitem__, metrics.names)
+    return [metric.name for metric in applying if not (metric.is_count or metric.is_of_truth)]
 
 
 def _means(values: Floats) -> list[float]:
