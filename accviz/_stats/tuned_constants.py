@@ -74,6 +74,8 @@ UNSTEADY_THRESHOLD = {
 # Every resample overfits the same noise as the rows do, so the bootstrap finds too little optimism.
 # It is multiplied by this. See `test_a_tuned_threshold_seldom_passes_a_check_falsely`.
 OPTIMISM_FACTOR = 1.5
+# For one threshold over many labels, it finds still less of the true optimism.
+OPTIMISM_FACTOR_OF_LABEL_SETS = 2.2
 # Every candidate threshold lies on a positive, which on new rows it would not. That matters little
 # to one threshold, but adds up over many labels. So this much of each such row is not counted.
 BOUNDARY_ROWS = 0.7

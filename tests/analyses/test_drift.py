@@ -125,11 +125,9 @@ def test_a_steady_year_raises_nothing(case):
 
 
 @pytest.mark.lengthy
-@pytest.mark.parametrize(
-    ("design", "least"), [("rows", 0.85), ("groups", 0.85), ("weights", 0.85), ("months", 0.6)]
-)
-def test_a_fall_at_midyear_is_still_found(design, least):
+@pytest.mark.parametrize("design", ["rows", "groups", "weights", "months"])
+def test_a_fall_at_midyear_is_still_found(design):
     rng = np.random.default_rng(0)
     years = (study_of(rng, design, bad_days=slice(181, None)) for _ in range(200))
     print(found := np.mean([bool(findings.skill_changed(year)) for year in years]))
-    assert found >= least
+    assert found >= 0.85

@@ -22,7 +22,11 @@ from accviz._inputs.columns.prices import Prices, rows_of_true_class
 from accviz._metrics.table import METRICS, Metrics
 from accviz._stats.distributions import N_MULTIPLIERS
 from accviz._stats.resampling import ClusterBootstrap
-from accviz._stats.tuned_constants import BOUNDARY_ROWS, OPTIMISM_FACTOR
+from accviz._stats.tuned_constants import (
+    BOUNDARY_ROWS,
+    OPTIMISM_FACTOR,
+    OPTIMISM_FACTOR_OF_LABEL_SETS,
+)
 
 # So many thresholds near the chosen one are tried, and as many over all the scores.
 N_CANDIDATES = 64
@@ -36,15 +40,17 @@ def optimism(study: Study, goal: ChosenGoal) -> Figures:
 
     It is negative where the rows show too little of a metric, as they do of the error rate.
     """
+    factor = OPTIMISM_FACTOR
     if goal.is_per_label:
         figures = _of_label_thresholds(study, goal)
     elif goal.threshold is None or not all(part.total.weight for part in study.ranking.parts):
         figures = {}
     elif study.task.has_label_sets:
+        factor = OPTIMISM_FACTOR_OF_LABEL_SETS
         figures = _of_label_sets(GoalSearch(study, goal, goal.threshold))
     else:
         figures = _of_one_ranking(GoalSearch(study, goal, goal.threshold))
-    return {name: OPTIMISM_FACTOR * figure for name, figure in figures.items()}
+    return {name: factor * figure for name, figure in figures.items()}
 
 
 class _RankingResamples:
