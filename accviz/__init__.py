@@ -5,7 +5,7 @@ import concurrent.futures.thread  # noqa: F401
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Comparison", "DecisionRule", "InputError", "Report", "compare"]
+__all__ = ["Comparison", "DecisionRule", "InputError", "Report", "ReviewZone", "compare"]
 __version__ = "0.1.0"
 
 _MODULE_OF = {
@@ -13,6 +13,7 @@ _MODULE_OF = {
     "DecisionRule": "_rule",
     "InputError": "_errors",
     "Report": "_report",
+    "ReviewZone": "_zone",
     "compare": "_comparison",
 }
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from accviz._errors import InputError
     from accviz._report import Report
     from accviz._rule import DecisionRule
+    from accviz._zone import ReviewZone
 else:
 
     def __getattr__(name):

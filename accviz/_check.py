@@ -32,7 +32,7 @@ class CheckResult:
     def __init__(self, outcome: CheckOutcome, first_model: str | None = None) -> None:
         self._judged, self._first_model = outcome.judged, first_model
         self._classes, self._doubts = outcome.classes, outcome.doubts
-        self._coverage = outcome.coverage
+        self._coverage, self._can_plan = outcome.coverage, outcome.can_plan
 
     @property
     def table(self) -> pd.DataFrame:
@@ -74,7 +74,16 @@ class CheckResult:
         return all(judged.outcome == "pass" for judged in self._judged)
 
     def __str__(self) -> str:
-        return str(self._as_text())
+        return "\n".join(filter(None, [str(self._as_text()), self._how_to_be_sure()]))
+
+    def _how_to_be_sure(self) -> str:
+        """Point to `rows_needed` for the first requirement that more rows could settle."""
+        for judged in self._judged if self._can_plan and not self._doubts else ():
+            if judged.outcome == "unsure" and (width := judged.high - judged.low) > 0:
+                half = float(f"{width / 4:.1g}")
+                call = f'rows_needed("{judged.requirement.metric}", half_width={half:g})'
+                return f"For a narrower interval, the report's {call} says how many rows it takes."
+        return ""
 
     def __repr__(self) -> str:
         """Say what went wrong in one line, which is all that a failed `assert` shows."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
@@ -15,12 +15,13 @@ from accviz import _panels as panels
 from accviz._analyses.calibration import Strategy
 from accviz._analyses.low_confidence import LowConfidence, unsure_rows
 from accviz._analyses.rows.drill_down import Query, require_features
+from accviz._analyses.sample_size import rows_needed
 from accviz._analyses.study import NO_THRESHOLD
 from accviz._analyses.thresholds.goals import Goal, best_threshold, choose_goal
 from accviz._analyses.thresholds.label_goals import choose_for_each_label, goal_of_class
 from accviz._check import CheckResult
 from accviz._data.dataset import Dataset, Subgroups
-from accviz._errors import InputError, check_choice, suggestion
+from accviz._errors import InputError, check_choice
 from accviz._files import PathLike, write_atomically
 from accviz._findings import findings, verdict
 from accviz._findings.finding import Finding
@@ -28,16 +29,25 @@ from accviz._findings.requirements import judge_report, read_requirements
 from accviz._formats.pickles import read_report_state, report_state
 from accviz._formats.record import report_record
 from accviz._inputs.alignment import indexes_disagree
-from accviz._inputs.arguments import MODEL_OUTPUTS, ROW_ARGUMENTS, Arguments
+from accviz._inputs.arguments import MODEL_OUTPUTS, ROW_ARGUMENTS, Arguments, split_options
 from accviz._inputs.assemble import assemble
 from accviz._inputs.columns.by import read_by
 from accviz._inputs.estimators.cross_validation import cross_validate
 from accviz._inputs.estimators.responses import read_estimator
+from accviz._inputs.estimators.training import with_training_rows
 from accviz._inputs.frames import read_frame, with_price_columns
 from accviz._inputs.labels.positive_class import refuse_ambiguous_positive
 from accviz._inputs.matrices import read_matrix
 from accviz._inputs.options import is_by_label, read_thresholds, share_argument
-from accviz._opening import open_view, restore_view, warn_if_odd
+from accviz._jupyter.display import Displayed
+from accviz._opening import (
+    goal_to_confirm,
+    open_at_rule,
+    open_view,
+    open_zone,
+    restore_view,
+    warn_if_odd,
+)
 from accviz._panels import breakdown as breakdown_panel
 from accviz._panels import classes as classes_panel
 from accviz._panels import matrix as matrix_panel
@@ -51,21 +61,18 @@ from accviz._panels.scores.curves import stops_of_scores
 from accviz._panels.values import class_index
 from accviz._render.html import Snapshot
 from accviz._render.markdown import as_markdown
-from accviz._render.text import Summary
-from accviz._rule import DecisionRule, build_rule
-from accviz._text.phrases import Interface
+from accviz._rule import DecisionRule, build_rule, read_to_confirm, rule_argument
 from accviz._text.terminal import printable
 from accviz._view import View, check_threshold
+from accviz._zone import ReviewZone
 
 if TYPE_CHECKING:
     from anywidget import AnyWidget
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from accviz._jupyter.notebook import Notebook
 
-
-class Report:
+class Report(Displayed):
     """Whether a classifier's accuracy is worth anything, and where to put its threshold.
 
     End a notebook cell with it to see the page. Each panel has a method that returns its
@@ -130,7 +137,8 @@ class Report:
     """
 
     # With slots, `report.treshold = 0.2` is an error.
-    __slots__ = ("__weakref__", "_notebook", "_view")
+    __slots__ = ()
+    _view: View
 
     def __init__(
         self,
@@ -167,12 +175,20 @@ class Report:
 
     @classmethod
     def from_estimator(
-        cls, estimator: Any, X: Any, y: Any, *, response_method: str = "auto", **options: Any
+        cls,
+        estimator: Any,
+        X: Any,
+        y: Any,
+        *,
+        response_method: str = "auto",
+        train: Any = None,
+        **options: Any,
     ) -> Report:
         """Judge a fitted classifier, opening on exactly ``estimator.predict(X)``.
 
         `X` also serves as the features. The scores are ``predict_proba``, or else
         ``decision_function``, unless `response_method` names one, or ``"predict"`` for none.
+        With ``train=(X_train, y_train)``, the figures on those rows stand beside the others.
         `options` are those of `Report`.
 
         Examples
@@ -182,10 +198,31 @@ class Report:
         >>> Report.from_estimator(LogisticRegression().fit(X, y), X, y).threshold
         0.5
         """
-        arguments, opening = _split_options(options, y_true=y, **dict.fromkeys(MODEL_OUTPUTS))
-        return cls._of(
-            open_view(read_estimator(estimator, X, response_method, arguments), *opening)
-        )
+        arguments, opening = split_options(options, y_true=y, **dict.fromkeys(MODEL_OUTPUTS))
+        dataset = read_estimator(estimator, X, response_method, arguments)
+        if train is not None:
+            dataset = with_training_rows(dataset, estimator, train, response_method, arguments)
+        return cls._of(open_view(dataset, *opening))
+
+    @classmethod
+    def from_rule(cls, rule: Any, y_true: Any, y_score: Any, **options: Any) -> Report:
+        """Judge a frozen `DecisionRule` on new rows, beside the figures that it was chosen on.
+
+        The classes, the kind of score, the threshold and the goal come from the rule, and nothing
+        is tuned again. `rule` may be the path of its file. `y_score` and ``confidence=`` are what
+        `DecisionRule.predict` takes. A price that the rule names is found in ``features=``, and
+        ``goal=`` supplies prices that were arrays. The other `options` are those of `Report`.
+
+        Examples
+        --------
+        >>> rule = Report([0, 0, 1, 1], y_score=[0.1, 0.2, 0.3, 0.8], goal={"min_recall": 1}).rule()
+        >>> new = Report.from_rule(rule, [0, 0, 1, 1], [0.1, 0.15, 0.2, 0.9])
+        >>> new.threshold, float(new.metrics().loc["recall", "value"])
+        (0.3, 0.5)
+        """
+        if (rule := rule_argument(rule)).review_from is not None:
+            raise InputError("rule", "has a review zone.", "Pass it to ReviewZone.from_rule.")
+        return cls._of(open_at_rule(*read_to_confirm(rule, y_true, y_score, options)))
 
     @classmethod
     def from_cv(
@@ -214,7 +251,7 @@ class Report:
         3
         """
         method, answers = options.pop("response_method", "auto"), dict.fromkeys(MODEL_OUTPUTS)
-        arguments, opening = _split_options(options, y_true=y, groups=groups, **answers)
+        arguments, opening = split_options(options, y_true=y, groups=groups, **answers)
         dataset = cross_validate(
             estimator, X, arguments, cv=cv, random_state=random_state, n_jobs=n_jobs, method=method
         )
@@ -246,12 +283,12 @@ class Report:
         >>> report.classification_report()["recall"].tolist()
         [1.0, 0.5]
         """
-        arguments, (threshold, goal) = _split_options(
+        arguments, (threshold, goal) = split_options(
             options, y_true=y_true, y_pred=y_pred, y_score=y_score,
             sample_weight=sample_weight, counts=counts, features=features, groups=groups, by=by,
         )  # fmt: skip
-        dataset = read_frame(frame, arguments)
-        return cls._of(open_view(dataset, threshold, with_price_columns(goal, frame, dataset)))
+        dataset = with_price_columns(read_frame(frame, arguments), goal, frame)
+        return cls._of(open_view(dataset, threshold, goal))
 
     @classmethod
     def from_confusion_matrix(cls, matrix: Any, **options: Any) -> Report:
@@ -267,7 +304,7 @@ class Report:
             if options.pop(name, None) is not None:
                 cause = "needs the rows themselves, and from_confusion_matrix has only counts."
                 raise InputError(name, cause, "Pass the rows to Report.")
-        arguments, opening = _split_options(options, **dict.fromkeys(ROW_ARGUMENTS))
+        arguments, opening = split_options(options, **dict.fromkeys(ROW_ARGUMENTS))
         return cls._of(open_view(read_matrix(matrix, arguments), *opening))
 
     @classmethod
@@ -279,7 +316,7 @@ class Report:
 
     def _open(self, view: View) -> None:
         self._view = view
-        self._notebook: Notebook | None = None
+        self._notebook = None
 
     def _reopen(self, view: View) -> None:
         """Switch to a new view, as when the report gains or loses its slider.
@@ -320,7 +357,8 @@ class Report:
     def goal(self) -> dict[str, Any] | None:
         """What the verdict judges: the arguments of `best_threshold`, as a mapping, or None.
 
-        Setting it moves the slider to that threshold. It stays when the slider moves on.
+        Setting it moves the slider to that threshold. It stays when the slider moves on. After
+        `from_rule`, it only judges, and moves nothing.
 
         Examples
         --------
@@ -334,7 +372,9 @@ class Report:
     @goal.setter
     def goal(self, value: Mapping[str, Any] | None) -> None:
         study = self._view.study
-        if value is None and study.dataset.label_thresholds:
+        if study.dataset.origin.rule is not None:
+            self._view.pursue(goal_to_confirm(study, value), None)
+        elif value is None and study.dataset.label_thresholds:
             self._reopen(open_view(study.dataset, None, None))
         elif value is None:
             self._view.pursue(None, None)
@@ -368,6 +408,8 @@ class Report:
     def metrics(self) -> pd.DataFrame:
         """Return one row per metric: its ``value``, and ``low`` and ``high`` of its 95% interval.
 
+        With ``train=`` in `from_estimator`, the column ``train`` has the value on those rows.
+
         Examples
         --------
         >>> report = Report([0, 1] * 50, [0, 1] * 45 + [1, 0] * 5)
@@ -375,6 +417,19 @@ class Report:
         [0.9, 0.83, 0.94]
         """
         return metrics_panel.dataframe(self._view.sweep())
+
+    def rows_needed(self, metric: str, half_width: float = 0.05) -> int:
+        """Estimate how many rows in all would give a metric a 95% interval of ± `half_width`.
+
+        With ``groups=``, the answer is a number of groups. It assumes more rows like these, at the
+        current threshold. It does not promise a pass, since the true value may be lower.
+
+        Examples
+        --------
+        >>> Report([0, 1] * 50, [0, 1] * 40 + [0, 0] * 10).rows_needed("recall", half_width=0.05)
+        422
+        """
+        return rows_needed(self._view.sweep(), metric, half_width)
 
     def confusion_matrix(
         self, normalize: Literal["true", "pred", "all"] | None = None
@@ -407,6 +462,8 @@ class Report:
     def threshold_curve(self, thresholds: Any = None) -> pd.DataFrame:
         """Return each metric that depends on the threshold, by default at the slider's stops.
 
+        Under a cost goal, those include ``cost`` and ``saving``.
+
         Examples
         --------
         >>> report = Report([0, 1, 1], y_score=[0.2, 0.4, 0.9])
@@ -415,10 +472,11 @@ class Report:
         """
         study = self._view.study.of_scores
         study.slider("threshold_curve")
+        prices = self._view.goal.prices if self._view.goal else None
         if thresholds is None:
-            return threshold_panel.dataframe(study, stops_of_scores(self._view.sweep()))
+            return threshold_panel.dataframe(study, stops_of_scores(self._view.sweep()), prices)
         refuse_ambiguous_positive(study.dataset, "thresholds")
-        return threshold_panel.dataframe(study, read_thresholds(thresholds))
+        return threshold_panel.dataframe(study, read_thresholds(thresholds), prices)
 
     def low_confidence(self, share: float | None = None) -> LowConfidence:
         """Judge the `share` of the rows that is nearest to the threshold, with any ties.
@@ -627,6 +685,50 @@ class Report:
         refuse_ambiguous_positive(study.dataset, "best_threshold")
         return best_threshold(study, goal)
 
+    def review_zone(
+        self,
+        low: float | None = None,
+        high: float | None = None,
+        *,
+        min_recall: float | None = None,
+        min_precision: float | None = None,
+        confidence_level: float | None = None,
+        cost: Mapping[str, Any] | None = None,
+        reviewer_accuracy: float | None = None,
+    ) -> ReviewZone:
+        """Return a policy that passes low scores, flags high ones, and sends the rest to a person.
+
+        With no argument, the rows to review are the low-confidence slice. The report is unchanged.
+
+        Parameters
+        ----------
+        low, high : float, optional
+            Scores under `low` are passed, and those from `high` up are flagged. `high` may be
+            infinite. Beside these, minimums or prices only judge the zone.
+        min_recall, min_precision : float, optional
+            The zone with the fewest reviews that catches this share of the positives, and in which
+            this share of the flagged rows is positive.
+        confidence_level : float, optional
+            How surely both minimums must hold on new data, such as 0.95.
+        cost : mapping, optional
+            The cheapest zone at these prices: ``{"fn": 20, "fp": 5, "review": 1}``. Each is as in
+            `best_threshold`.
+        reviewer_accuracy : float, optional
+            How often a reviewer is right; by default always. An error has its usual price, and a
+            miss lowers recall.
+
+        Examples
+        --------
+        >>> report = Report([0, 0, 1, 0, 1, 1], y_score=[0.1, 0.2, 0.4, 0.6, 0.8, 0.9])
+        >>> report.review_zone(min_recall=1, min_precision=1).thresholds
+        (0.4, 0.7)
+        """
+        goal = {
+            "min_recall": min_recall, "min_precision": min_precision, "cost": cost,
+            "confidence_level": confidence_level, "reviewer_accuracy": reviewer_accuracy,
+        }  # fmt: skip
+        return ReviewZone._of(open_zone(self._view, low, high, goal))
+
     def check(
         self, *requirements: str, on: Literal["interval", "value"] = "interval"
     ) -> CheckResult:
@@ -758,13 +860,7 @@ class Report:
 
         if panel is not None:
             return figure.one(panels.figure_section(self._view.sweep(), panel), ax)
-        if ax is not None:
-            raise InputError(
-                "ax",
-                "holds one panel, and none is named.",
-                'Name one, as in plot("confusion_matrix", ax=ax), or leave ax out for the whole '
-                "report.",
-            )
+        figure.refuse_axes(ax)
         return figure.whole(panels.static_content(self._view.sweep(), panels.FIGURE))
 
     def to_dict(self) -> dict[str, Any]:
@@ -777,31 +873,6 @@ class Report:
         """
         return report_record(self._view.sweep())
 
-    def _summary(self, interface: Interface | None) -> Summary:
-        return self._view.summary(interface)
-
-    def _in_notebook(self) -> Notebook:
-        if self._notebook is None:
-            from accviz._jupyter.notebook import Notebook
-
-            self._notebook = Notebook(self, self._view)
-        return self._notebook
-
-    def _ipython_display_(self) -> None:
-        self._in_notebook().show()
-
-    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
-        return self._in_notebook().as_one_output()
-
-    def _repr_html_(self) -> str:
-        return self.snapshot()._repr_html_()
-
-    def _display_(self) -> object:
-        return self.widget  # marimo's hook
-
-    def __str__(self) -> str:
-        return str(self._view.summary())
-
     def __repr__(self) -> str:
         return printable(f"<Report: {verdict(self._view.sweep()).headline}>")
 
@@ -812,21 +883,6 @@ class Report:
 
     def __setstate__(self, state: object) -> None:
         self._open(restore_view(*read_report_state(state)))
-
-
-def _split_options(options: dict[str, Any], **fixed: Any) -> tuple[Arguments, tuple[Any, Any]]:
-    """Return the `Arguments` that describe the data, and the pair (threshold, goal).
-
-    `options` are the user's extra keywords. `fixed` are the arguments that the calling constructor
-    sets itself, which `options` may therefore not hold.
-    """
-    allowed = [field.name for field in fields(Arguments) if field.name not in fixed]
-    allowed += ["threshold", "goal"]
-    for name in options:
-        if name not in allowed:
-            raise InputError(name, "is not an option here.", suggestion(name, allowed))
-    opening = options.pop("threshold", None), options.pop("goal", None)
-    return Arguments(**fixed, **options), opening
 
 
 def _read_breakdown_columns(by: Any, dataset: Dataset) -> tuple[Subgroups, ...]:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,19 @@ import numpy as np
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.goals import ChosenGoal
-from accviz._arrays import Array, Label
+from accviz._analyses.zone import Zone
+from accviz._arrays import Array, Label, Mask
 from accviz._data.classes import Classes
+from accviz._data.dataset import Dataset
+from accviz._data.origin import FrozenRule
 from accviz._decimals import as_compared
 from accviz._errors import InputError, listing
 from accviz._files import PathLike
 from accviz._formats.pickles import read_rule_state, rule_state
-from accviz._formats.record import metric_records, strict_json
+from accviz._formats.record import metric_records, strict_json, zone_metric_records
 from accviz._formats.rule_file import read_rule, write_rule
+from accviz._inputs.arguments import split_options
+from accviz._inputs.confirmation import goal_for_rule, read_for_rule, recorded_prices
 from accviz._inputs.estimators.responses import (
     KIND_OF_METHOD,
     check_classifier,
@@ -38,7 +44,7 @@ _ESTIMATOR_ATTRIBUTES = ("fit", "__sklearn_tags__")
 class DecisionRule:
     """Turns scores into labels, exactly as a report counted them.
 
-    Get one from `Report.rule` or `DecisionRule.load`.
+    Get one from `Report.rule`, `ReviewZone.rule` or `DecisionRule.load`.
 
     Attributes
     ----------
@@ -66,6 +72,9 @@ class DecisionRule:
         to that type, so that their container makes no difference.
     class_names : tuple or None
         The report's name for each class, by which new records and columns may call it.
+    review_from : float or None
+        Where the rule has a review zone, the least score that a person reviews. `threshold` is then
+        infinite if no row is flagged without a review.
 
     Examples
     --------
@@ -87,6 +96,7 @@ class DecisionRule:
     goal: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
     score_type: str | None = field(default=None, repr=False)
     class_names: tuple[str, ...] | None = field(default=None, repr=False, compare=False)
+    review_from: float | None = None
 
     def predict(self, scores: Any, *, deferred: object = None, confidence: Any = None) -> Array:
         """Return the rule's decision for each new row of scores.
@@ -98,7 +108,8 @@ class DecisionRule:
             as it is: one column of ``decision_function`` is then the score of ``classes_[1]``,
             whichever class is positive. A Series or a dict whose keys name the classes is one row.
         deferred : object, default None
-            What a multiclass rule answers for a row under its floor. It cannot be a class.
+            The answer for a row in a review zone, or under a multiclass rule's floor. It cannot be
+            a class.
         confidence : array-like of shape (n,), optional
             How sure the model is of each row. `scores` then holds its predicted labels.
 
@@ -113,30 +124,39 @@ class DecisionRule:
         >>> Report(["ham", "spam"], y_score=[0.1, 0.8]).rule(0.3).predict([0.2, 0.3]).tolist()
         ['ham', 'spam']
         """
-        positive = None if self.pos_label is None else self.classes.index(self.pos_label)
-        names = self.class_names or ()
-        classes = Classes(self.classes, names, positive=positive, columns=self.score_columns)
-        reader = NewScores(
-            self.task, classes, self.score_kind, self.response_method, self.score_type
-        )
-        values, top_labels = reader.read(scores, confidence)
-        meets_threshold = values >= as_compared(self.threshold, values.dtype).astype(values.dtype)
-        if positive is not None:
-            return classes.decode(np.where(meets_threshold, positive, 1 - positive))
-        if top_labels is None:  # multilabel
-            return meets_threshold.astype(int)
+        reader = self._reader()
+        values, labels = reader.read(scores, confidence)
+
+        def reaches(threshold: float | tuple[float, ...]) -> Mask:
+            return np.asarray(values >= as_compared(threshold, values.dtype).astype(values.dtype))
+
+        is_decided = reaches(self.threshold)
+        if (positive := reader.classes.positive) is not None:
+            labels = reader.classes.decode(np.where(is_decided, positive, 1 - positive))
+            if self.review_from is None:
+                return labels
+            is_decided |= ~reaches(self.review_from)
+        if labels is None:  # multilabel
+            return is_decided.astype(int)
         if np.isscalar(deferred) and deferred in self.classes:
             raise InputError(
                 "deferred", f"is {deferred!r}, which is a class.", "Choose another marker."
             )
-        if meets_threshold.all():
-            return top_labels
+        if is_decided.all():
+            return labels
         marker = np.empty(1, object)
         marker[0] = deferred  # held whole, even if it is a tuple
         is_integer = isinstance(deferred, int | np.integer)
-        if is_integer and np.asarray(deferred).dtype.kind == top_labels.dtype.kind == "i":
+        if is_integer and np.asarray(deferred).dtype.kind == labels.dtype.kind == "i":
             marker = np.array([deferred])  # so that integer labels stay an array of integers
-        return np.where(meets_threshold, top_labels, marker)
+        return np.where(is_decided, labels, marker)
+
+    def _reader(self) -> NewScores:
+        """Return the reader of scores like those that this rule was chosen on."""
+        positive = None if self.pos_label is None else self.classes.index(self.pos_label)
+        names = self.class_names or ()
+        classes = Classes(self.classes, names, positive=positive, columns=self.score_columns)
+        return NewScores(self.task, classes, self.score_kind, self.response_method, self.score_type)
 
     def wrap(self, estimator: Any) -> Any:
         """Return a fitted scikit-learn classifier that decides by this binary rule.
@@ -166,6 +186,12 @@ class DecisionRule:
                 "wrap",
                 f"is for binary rules, and this one is {self.task}.",
                 "Call rule.predict on the estimator's scores.",
+            )
+        if self.review_from is not None:
+            raise InputError(
+                "wrap",
+                "cannot send a row to a person, and this rule has a review zone.",
+                'Call rule.predict(scores, deferred="review") on the estimator\'s scores.',
             )
         method = self._response_method_for(estimator)
         wrapped = FixedThresholdClassifier(
@@ -245,10 +271,52 @@ class DecisionRule:
         DecisionRule.__init__(self, **read_rule_state(state))
 
 
+def rule_argument(rule: object) -> DecisionRule:
+    """Return the rule that was passed to `from_rule`, or that of a file."""
+    if isinstance(rule, str | os.PathLike):
+        return DecisionRule.load(rule)
+    if not isinstance(rule, DecisionRule):
+        cure = "Pass a DecisionRule, or the path of its file, and then y_true and y_score."
+        raise InputError("rule", f"is a {type(rule).__name__}.", cure)
+    return rule
+
+
+def read_to_confirm(
+    rule: DecisionRule, y_true: Any, y_score: Any, options: dict[str, Any]
+) -> tuple[Dataset, Any]:
+    """Return the dataset of new rows with their frozen rule, and the goal to judge it by."""
+    arguments, (threshold, goal) = split_options(options, y_true=y_true, y_score=y_score)
+    if threshold is not None:
+        raise InputError("threshold", "comes from the rule.", "Leave it out.")
+    goal = goal_for_rule(rule.goal, goal, "--goal" if rule.review_from is None else "--review")
+    dataset = read_for_rule(rule._reader(), arguments)
+    metrics = tuple((name, value) for name, value in rule.metrics.items() if value is not None)
+    frozen = FrozenRule(rule.threshold, rule.review_from, metrics, recorded_prices(rule.goal))
+    return replace(dataset, origin=replace(dataset.origin, rule=frozen)), goal
+
+
 def build_rule(study: Study, threshold: float, goal: ChosenGoal | None) -> DecisionRule:
     """Return the rule whose decisions are those that a study counts at a threshold."""
-    dataset, classes = study.dataset, study.dataset.classes
-    scores = (study.of_scores if dataset.label_thresholds else study).slider("rule").scores
+    (study.of_scores if study.dataset.label_thresholds else study).slider("rule")
+    records = metric_records(ThresholdSweep(study, threshold, goal=goal))
+    thresholds = study.dataset.label_thresholds or float(threshold)
+    return _rule_for(study.dataset, thresholds, records, goal.arguments if goal else None)
+
+
+def build_zone_rule(zone: Zone) -> DecisionRule:
+    """Return the rule whose decisions are those that a review zone counts."""
+    records = zone_metric_records(zone, with_those_of_the_rows=True)
+    rule = _rule_for(zone.study.dataset, zone.high, records, zone.goal.arguments or None)
+    return replace(rule, review_from=zone.low)
+
+
+def _rule_for(
+    dataset: Dataset,
+    threshold: float | tuple[float, ...],
+    records: Mapping[str, Mapping[str, float]],
+    goal: Mapping[str, Any] | None,
+) -> DecisionRule:
+    classes, scores = dataset.classes, dataset.require_scores("rule")
     if dataset.origin.singled_out == "negative class":
         raise InputError(
             "rule",
@@ -264,17 +332,16 @@ def build_rule(study: Study, threshold: float, goal: ChosenGoal | None) -> Decis
             "Build the report from y_score alone.",
         )
     is_unnamed = dataset.origin.is_one_vs_rest or classes.names == tuple(map(str, classes.labels))
-    records = metric_records(ThresholdSweep(study, threshold, goal=goal))
     return DecisionRule(
         task=dataset.task,
-        threshold=dataset.label_thresholds or float(threshold),
+        threshold=threshold,
         classes=classes.labels,
         pos_label=classes.pos_label if dataset.task == "binary" else None,
         score_kind="logit" if dataset.origin.given_as == "logits" else scores.kind,
         response_method=dataset.origin.method,
         score_columns=classes.columns,
         metrics=strict_json({name: record["value"] for name, record in records.items()}),
-        goal=None if goal is None else deepcopy(goal.arguments),
+        goal=deepcopy(goal),
         score_type=scores.values.dtype.name if scores.values.dtype.itemsize < 8 else None,
         class_names=None if is_unnamed else classes.names,
     )

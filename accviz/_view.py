@@ -70,6 +70,8 @@ class View:
 
     def pursue(self, goal: ChosenGoal | None, threshold: float | None) -> None:
         """Set or clear the goal, go to any checked threshold, and tell the observers."""
+        if goal is not self.goal and not self.study.goal_can_move:
+            self.forget_page()  # whose verdicts are on the goal
         self.goal, self._moved_to = goal, self._moved_to if threshold is None else threshold
         self._notify_observers()
 
@@ -97,7 +99,7 @@ class View:
             self._shown_partitions = partitions
             thresholds = self.stops.thresholds.tolist() if self.study.has_slider else []
             # It outlasts any goal that a slider can follow.
-            goal = None if self.study.has_slider else self.goal
+            goal = None if self.study.goal_can_move else self.goal
             content = panels.precomputed(self._at_all_stops(goal))
             self._precomputed = page_data.precomputed(content, thresholds)
         return self._precomputed
@@ -113,8 +115,8 @@ class View:
         So is the goal's where it is a stop whose intervals do not yet allow for that goal.
         """
         chosen, spares = panels.on_release(self._at_all_stops(self.goal), with_examples), []
-        of_goal = self.goal.threshold if self.goal else None
-        optima = self._at_all_stops().tuned_stops.values()
+        of_goal = self.goal.threshold if self.goal and self.study.goal_can_move else None
+        optima = () if of_goal is None else self._at_all_stops().tuned_stops.values()
         for threshold in dict.fromkeys([self.state.threshold, of_goal]):
             is_new = threshold == of_goal and self.goal not in optima
             if threshold is not None and (is_new or threshold not in self.stops.thresholds):

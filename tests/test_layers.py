@@ -32,10 +32,10 @@ LAYERS = [
     {"_blocks"},
     {"_panels"},
     {"_render", "_formats"},
-    {"_view"},
+    {"_view", "_zone_view"},
     {"_opening"},
     {"_jupyter"},
-    {"_report", "_comparison", "_rule", "_check", "__init__"},
+    {"_report", "_comparison", "_zone", "_rule", "_check", "__init__"},
     {"_cli", "__main__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}

@@ -356,7 +356,7 @@ PYTHON_ONLY = {
     "_analyses/segments/binned_features",
     *("_inputs/estimators/responses", "_inputs/estimators/splitters", "_inputs/labels/indicators"),
     *("_inputs/shapes/label_sets", "_inputs/shapes/records", "_inputs/shapes/sequences"),
-    *("_inputs/columns/pictures", "_inputs/matrices", "_inputs/new_scores", "_inputs/outcomes"),
+    *("_inputs/columns/pictures", "_inputs/matrices", "_inputs/outcomes"),
     *("shape_guessed", "_looks_like_sets", "flattened", "_note_how_it_was_read", "as_indicators"),
     *("table_of_columns", "refuse_a_known_misfit", "misfit"),
 }
@@ -365,7 +365,7 @@ MAKERS = {
     *("InputError", "OutOfReachError", "InputWarning", "NotApplicable"),
     *("Remark", "slip", "Phrase"),
 }
-ARGUMENT = re.compile(r"\by_(?:true|pred|score)\b|(?<![\w.-])(?<!--goal )[a-z_]+=")
+ARGUMENT = re.compile(r"\by_(?:true|pred|score)\b|(?<![\w.-])(?<!--goal )(?<!--review )[a-z_]+=")
 
 
 def plain_mentions(source):

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import accviz
-from accviz import Comparison, DecisionRule, Report
+from accviz import Comparison, DecisionRule, Report, ReviewZone
 
 DOCS = Path(__file__).parents[1] / "docs"
 PROPERTY = "a property"
@@ -22,7 +22,8 @@ CONSTRUCTOR = (
 )
 MEMBERS = {
     Report: {
-        "from_estimator": '(estimator, X, y, *, response_method="auto", **options)',
+        "from_estimator": '(estimator, X, y, *, response_method="auto", train=None, **options)',
+        "from_rule": "(rule, y_true, y_score, **options)",
         "from_cv": (
             "(estimator, X, y, *, cv=5, groups=None, random_state=0, n_jobs=None, **options)"
         ),
@@ -54,6 +55,11 @@ MEMBERS = {
             "cost=None, confidence_level=None, max_flagged=None, min_specificity=None, "
             "per_label=False)"
         ),
+        "rows_needed": "(metric, half_width=0.05)",
+        "review_zone": (
+            "(low=None, high=None, *, min_recall=None, min_precision=None, confidence_level=None, "
+            "cost=None, reviewer_accuracy=None)"
+        ),
         "rule": "(threshold=None)",
         "snapshot": "()",
         "to_html": "(path=None, *, rows=False)",
@@ -67,6 +73,21 @@ MEMBERS = {
         "wrap": "(estimator)",
         "save": "(path)",
         "load": "(path)",
+    },
+    ReviewZone: {
+        "from_rule": "(rule, y_true, y_score, **options)",
+        "thresholds": PROPERTY,
+        "confusion_matrix": "()",
+        "metrics": "()",
+        "findings": "()",
+        "rows": "(decision)",
+        "rule": "()",
+        "check": '(*requirements, on="interval")',
+        "snapshot": "()",
+        "to_html": "(path=None)",
+        "to_markdown": "()",
+        "plot": "(panel=None, *, ax=None)",
+        "to_dict": "()",
     },
     Comparison: {
         "metric": PROPERTY,
@@ -84,7 +105,7 @@ MEMBERS = {
 FIELDS = {
     "rule": (
         "task threshold classes pos_label score_kind response_method score_columns metrics goal "
-        "score_type class_names"
+        "score_type class_names review_from"
     ),
     "finding": "code severity message",
     "low_confidence": "n accuracy low high expected_accuracy rest_accuracy error_share",
@@ -102,7 +123,11 @@ FIELDS = {
         "format title model task classes class_names pos_label score_kind weighted threshold "
         "verdict findings metrics roc_auc_error confusion_matrix classification_report "
         "low_confidence folds goal n_groups breakdown n_ignored other_column prevalence "
-        "low_confidence_share"
+        "low_confidence_share rule"
+    ),
+    "zone": (
+        "format title model classes class_names pos_label score_kind weighted thresholds verdict "
+        "findings metrics decisions confusion_matrix goal n_groups prevalence rule"
     ),
 }
 EVERY_REPORT = (
@@ -163,8 +188,8 @@ def undocumented(names, reference):
     return [name for name in names if f"`{name}`" not in reference]
 
 
-def test_the_package_has_five_public_names(reference):
-    names = ["Comparison", "DecisionRule", "InputError", "Report", "compare"]
+def test_the_package_has_six_public_names(reference):
+    names = ["Comparison", "DecisionRule", "InputError", "Report", "ReviewZone", "compare"]
     assert sorted(accviz.__all__) == names
     assert [name for name in dir(accviz) if not name.startswith("_")] == names
     assert not undocumented(names, reference)
@@ -207,6 +232,7 @@ def test_tables_and_records_keep_their_fields(reference):
         "breakdown": report.breakdown(report.rows()["y_true"].to_numpy()),
         "pairs": accviz.compare({"one": report, "other": report}).pairs(),
         "to_dict": report.to_dict(),
+        "zone": report.review_zone().to_dict(),
     }
     assert {name: " ".join(fields) for name, fields in results.items()} == FIELDS
     assert not undocumented(" ".join(FIELDS.values()).split(), reference)

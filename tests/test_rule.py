@@ -299,19 +299,19 @@ SAMPLE_REPORTS = {
         ("multilabel", [[0.6, 0.1, 0.9]], [[1, 0, 1]]),
     ],
 )
-def test_files_of_format_1_are_read_and_format_2_is_written(task, scores, answers, tmp_path):
+def test_files_of_format_1_are_read_and_format_3_is_written(task, scores, answers, tmp_path):
     sample = SAMPLES / f"rule_1_{task}.json"
     assert DecisionRule.load(sample).predict(scores).tolist() == answers
     then = json.loads(sample.read_text())
     now = json.loads(SAMPLE_REPORTS[task]().rule(0.6).save(tmp_path / "rule").read_text())
     for name, value in then.pop("metrics").items():
         assert now["metrics"][name] == pytest.approx(value)
-    assert {key: now[key] for key in then} == then | {"format": 2}
+    assert {key: now[key] for key in then} == then | {"format": 3}
 
 
 def test_a_file_holds_every_attribute_of_a_rule(tmp_path):
     scores, names = SCORES.astype(np.float32), ["ham", "spam"]
-    rule = Report(CODES, y_score=scores, class_names=names, goal={"min_recall": 0.9}).rule()
+    rule = Report(CODES, y_score=scores, class_names=names).review_zone(min_recall=0.9).rule()
     path = rule.save(tmp_path / "rule.json")
     assert list(json.loads(path.read_text())) == ["kind", "format", *asdict(rule)]
     assert asdict(DecisionRule.load(path)) == asdict(rule)
@@ -361,8 +361,8 @@ def test_a_file_that_is_cut_short_or_is_no_rule_is_refused(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade_and_a_new_key_does_not(tmp_path):
-    with pytest.raises(InputError, match=r"version 3.*Upgrade accviz"):
-        DecisionRule.load(edited(tmp_path, format=3, threshold=...))
+    with pytest.raises(InputError, match=r"version 4.*Upgrade accviz"):
+        DecisionRule.load(edited(tmp_path, format=4, threshold=...))
     rule = DecisionRule.load(SAMPLES / "rule_1_binary.json")
     assert DecisionRule.load(edited(tmp_path, owner="x", threshold=1)) == replace(rule, threshold=1)
 
@@ -418,24 +418,28 @@ def test_the_container_of_narrow_scores_makes_no_difference(dtype, tmp_path):
     ):
         assert rule.predict(passed).tolist() == y
     record = json.loads(path.read_text())
-    assert (record["format"], record["threshold"], record.pop("score_type")) == (2, 0.7, dtype)
+    assert (record["format"], record["threshold"], record.pop("score_type")) == (3, 0.7, dtype)
     path.write_text(json.dumps(record | {"format": 1}))  # as an older release saved it
     old = DecisionRule.load(path).predict(np.float32([0.7]).tolist())
     assert old.tolist() == [0]
+
+
+def in_format_3(sample):
+    return sample.read_text().replace('"format": 2', '"format": 3')
 
 
 def test_the_sample_of_format_2_decides_as_it_did_and_is_what_is_saved(tmp_path):
     sample = SAMPLES / "rule_2_multilabel.json"
     rule = DecisionRule.load(sample)
     assert rule.predict([[0.3, 0.3], [0.6, 0.1]]).tolist() == [[0, 1], [1, 0]]
-    assert rule.save(tmp_path / "again.json").read_text() == sample.read_text()
+    assert rule.save(tmp_path / "again.json").read_text() == in_format_3(sample)
 
 
 def test_the_sample_of_a_rule_on_logits_decides_as_it_did_and_is_what_is_saved(tmp_path):
     sample = SAMPLES / "rule_2_logits.json"
     rule = DecisionRule.load(sample)
     assert rule.predict([-1.0, -0.8]).tolist() == [0, 1]  # 0.27 and 0.31, against 0.3
-    assert rule.save(tmp_path / "again.json").read_text() == sample.read_text()
+    assert rule.save(tmp_path / "again.json").read_text() == in_format_3(sample)
 
 
 def test_a_confidence_beside_columns_of_scores_is_refused():

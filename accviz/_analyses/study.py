@@ -60,6 +60,11 @@ class Study:
         """Whether a threshold changes the predictions."""
         return isinstance(self.counter, SliderCounter)
 
+    @property
+    def goal_can_move(self) -> bool:
+        """Whether a goal may move the slider, which a frozen rule forbids."""
+        return self.has_slider and self.dataset.origin.rule is None
+
     def slider(self, purpose: str, aside: str = "") -> SliderCounter:
         """Return the counter that follows a threshold, or raise an error about `purpose`."""
         self.dataset.require_scores(purpose, aside)
@@ -85,7 +90,12 @@ class Study:
     @property
     def of_scores(self) -> Study:
         """A study whose slider cuts the scores, if this one `awaits_threshold`; else this one."""
-        return self._with_slider if self.dataset.awaits_threshold else self
+        return self.cut_by_threshold if self.dataset.awaits_threshold else self
+
+    @property
+    def cut_by_threshold(self) -> Study:
+        """A study whose slider cuts the scores, whatever the predictions were."""
+        return self if self.has_slider else self._with_slider
 
     @cached_property
     def _with_slider(self) -> Study:
@@ -125,6 +135,42 @@ class Study:
     def undeferred(self) -> Metrics:
         """The metrics of all rows, at `undeferred_threshold`."""
         return self.metrics(self.undeferred_threshold)
+
+    @cached_property
+    def repeats_rows_of_rule(self) -> bool:
+        """Whether these seem to be the very rows that their frozen rule was chosen on.
+
+        Other rows hardly ever have the same log loss, or the same size and ROC AUC, to 12 digits.
+        """
+        rule = self.dataset.origin.rule
+        recorded = {} if rule is None else dict(rule.metrics)
+
+        def is_same(name: str) -> bool:
+            if not (recorded.get(name, 0) > 0 and name in self.score_metrics):
+                return False
+            return math.isclose(recorded[name], self.score_metrics[name].value, rel_tol=1e-12)
+
+        if "log_loss" in recorded:
+            return is_same("log_loss")
+        is_as_many = recorded.get("n") == self.dataset.total.rows
+        return bool(is_as_many and is_same("roc_auc") and recorded["roc_auc"] < 1)
+
+    @cached_property
+    def training(self) -> Study | None:
+        """The study of the rows that the model was fitted to, if they were given."""
+        return None if self.dataset.training is None else Study(self.dataset.training)
+
+    def training_metrics(self, thresholds: Floats) -> Metrics:
+        """Return the metrics of the training rows, where they are decided as these rows are."""
+        training, by_label = self.training, self.dataset.label_thresholds
+        assert training is not None
+        if by_label is not None:
+            return Study(training.dataset.with_label_thresholds(by_label)).undeferred
+        return (
+            training.cut_by_threshold.metrics(thresholds)
+            if self.has_slider
+            else training.undeferred
+        )
 
     @cached_property
     def miscoded_labels(self) -> tuple[set[Label], set[Label]] | None:

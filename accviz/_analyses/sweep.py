@@ -15,7 +15,7 @@ from accviz._analyses.swaps import Swap, main_swaps, significant_swaps
 from accviz._analyses.thresholds.goals import ChosenGoal
 from accviz._analyses.thresholds.money import CostTotals
 from accviz._analyses.thresholds.stops import Stops
-from accviz._arrays import Floats
+from accviz._arrays import Floats, Mask
 from accviz._data.cells import Cells
 from accviz._data.tally import ratio
 from accviz._metrics.table import METRICS, Metrics
@@ -75,8 +75,21 @@ class ThresholdSweep:
         """The stops that decide as a threshold does that was chosen on these rows, with its goal.
 
         A user may well pass the result of `best_threshold` on as `threshold`. So a binary optimum
-        counts with no goal too, unless it is the default, and so does each label's best F1.
+        counts with no goal too, unless it is the default, and so does each label's best F1. A
+        frozen rule was chosen on other rows, even where these would choose the same.
         """
+        is_frozen = self.is_at_rule & (not self.study.repeats_rows_of_rule)
+        return {stop: goal for stop, goal in self._best_stops().items() if not is_frozen[stop]}
+
+    @cached_property
+    def is_at_rule(self) -> Mask:
+        """For each stop, whether it has the threshold of a frozen rule that these rows confirm."""
+        rule, by_label = self.dataset.origin.rule, self.dataset.label_thresholds
+        if rule is None or by_label or isinstance(rule.threshold, tuple):
+            return np.full(len(self), rule is not None and rule.threshold == by_label)
+        return np.asarray(self.thresholds == rule.threshold)
+
+    def _best_stops(self) -> dict[int, ChosenGoal]:
         study, goal, goals = self.study, self.goal, {}
         if self.dataset.label_thresholds is not None:
             return {0: goal} if (goal := goal or self.stops.implied_label_goal) else {}
@@ -160,6 +173,26 @@ class ThresholdSweep:
         if self.costs is not None:
             estimates |= {name: total[0] for name, total in self.costs.totals.items()}
         return {name: estimates[name] for name in METRICS if name in estimates}
+
+    def on_training_rows(self, name: str) -> Floats:
+        """Return a metric of the model's training rows at each stop, or NaN if they lack it."""
+        training = self.study.training
+        assert training is not None
+        if name in training.score_metrics:
+            return np.full(len(self), training.score_metrics[name].value)
+        if name not in self._training_metrics.names:
+            return np.full(len(self), np.nan)
+        values = self._training_metrics.value(name)
+        if self.dataset.predicted is None or self.task.defers or name == "net_benefit":
+            return np.broadcast_to(values, len(self))
+        # The default threshold gives the model's own predictions on the test rows. Its real one may
+        # differ a little, and so cut the training rows elsewhere.
+        is_own = self.thresholds == self.study.default
+        return np.where(is_own, training.undeferred.value(name), values)
+
+    @cached_property
+    def _training_metrics(self) -> Metrics:
+        return self.study.training_metrics(self.thresholds)
 
     def judge(self, segment: Segment) -> SegmentMetrics:
         """Count a segment's rows in the way that the whole is counted."""

@@ -34,6 +34,7 @@ class Task:
     headline: tuple[str, ...]  # the metrics at the top of the page
     headline_note: str = ""
     summary: tuple[str, ...]  # the metrics that the text lists
+    confirmed: tuple[str, ...]  # the metrics that a frozen rule's verdict quotes, with no goal
     chart_metrics: tuple[str, ...]  # of the threshold chart; the last is shown only on request
     curves: tuple[str, ...]  # the curves on which a comparison overlays its models
     by_subgroup: tuple[str, ...]  # the metrics of a breakdown
@@ -73,6 +74,7 @@ TASKS: dict[TaskName, Task] = {
         error_kinds={"misses": "fn", "false_alarms": "fp"},
         headline=("accuracy", "balanced_accuracy", "recall", "precision", "roc_auc"),
         summary=(*_OPENING, "balanced_accuracy", "precision", "recall", "f1", *_CLOSING),
+        confirmed=("recall", "precision"),
         chart_metrics=("accuracy", "balanced_accuracy", "recall", "precision", "f1"),
         curves=("roc", "precision_recall"),
         by_subgroup=(
@@ -104,6 +106,7 @@ TASKS: dict[TaskName, Task] = {
         histogram_names=("right answers", "errors"),
         headline=("accuracy", "balanced_accuracy", "f1_macro", "coverage"),
         summary=(*_OPENING, "balanced_accuracy", "coverage", *_CLOSING),
+        confirmed=("accuracy", "coverage"),
         chart_metrics=("accuracy", "balanced_accuracy", "coverage", "f1_macro"),
         curves=("accuracy_coverage",),
         by_subgroup=("accuracy", "balanced_accuracy", "f1_macro", "coverage"),
@@ -135,6 +138,7 @@ TASKS: dict[TaskName, Task] = {
         "give credit for each true label found, and none for a row that rightly has no label. "
         "Hamming loss also credits every label that is rightly left off.",
         summary=(*_OPENING, "jaccard_samples", "f1_micro", "hamming_loss", *_CLOSING),
+        confirmed=("f1_micro", "f1_macro"),
         chart_metrics=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
         curves=("pooled_precision_recall",),
         by_subgroup=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),

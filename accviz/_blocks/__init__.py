@@ -16,11 +16,21 @@ from accviz._blocks.rows import Examples
 from accviz._blocks.series import STATIC_ONLY, RemarkSeries
 from accviz._blocks.slices import Slice, Slices
 from accviz._blocks.tables import Confusions, Heatmap, Table
+from accviz._blocks.zone import SentZone, ZoneCounts, ZoneTiles
 from accviz._text.phrases import Sentences
 from accviz._text.wording import Remark
 
 Block: TypeAlias = (
-    Intervals | Table | Curves | Heatmap | Confusions | ThresholdChart | Breakdown | Slices
+    Intervals
+    | Table
+    | Curves
+    | Heatmap
+    | Confusions
+    | ThresholdChart
+    | Breakdown
+    | Slices
+    | ZoneTiles
+    | ZoneCounts
 )
 
 
@@ -78,3 +88,4 @@ class Chosen:
     examples: Examples | None = None
     goal: SetGoal | None = None
     typed_slice: Slice | None = None  # where the chosen share is none of those on offer
+    zone: SentZone | None = None

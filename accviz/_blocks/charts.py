@@ -1,5 +1,6 @@
 """Blocks that put numbers on a scale: intervals, curves, and the chart over the slider."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
@@ -23,6 +24,7 @@ class Interval:
     why_undefined: str = ""
     caption: Words = ""
     tick: NumberSeries | None = None  # a reference value, such as the baseline
+    other: NumberSeries | None = None  # the same figure on other rows, which `Intervals` names
     samples: Sequence[float] = ()  # drawn in place of the value, which is their mean
     tone: int = 0  # here and in every block: which colour and mark
     group: str = ""  # a heading over this row and those after it
@@ -32,6 +34,11 @@ class Interval:
     def written(self) -> str:
         """Return the value at the first stop, as text."""
         return self.text or written(self.value.now, self.style, self._decimals_now)
+
+    def written_other(self) -> str:
+        """Return the figure on other rows at the first stop, or "" if there is none."""
+        other = number_now(self.other)
+        return "" if math.isnan(other) else written(other, self.style, self._decimals_now)
 
     def written_interval(self) -> str:
         """Return the interval at the first stop, as text in the style of the value."""
@@ -53,6 +60,7 @@ class Intervals:
     rows: Sequence[Interval]
     layout: Literal["tiles", "dots", "table"] = "dots"
     is_zoomed: bool = False  # the scale starts near the lowest figure, not at 0
+    other_title: str = ""  # which rows any `other` figures are of
     key: str = ""
 
 
@@ -118,6 +126,7 @@ class MetricLine:
     scale: int  # an index into the chart's `scales`
     stroke: Literal["thin", "main", "broad"]
     is_optional: bool  # off until the reader asks for it
+    is_at_high: bool = False  # it is read at a review zone's high threshold
 
 
 @dataclass(frozen=True)
@@ -151,9 +160,11 @@ class ThresholdChart:
     unit: Literal["probability", "margin", "share"]  # of what the slider sets
     is_floor: bool = False  # the slider defers rows, and the chart stands after the matrix
     is_flat: bool = False  # the lines would say nothing, so the page draws only the slider
+    has_zone: bool = False  # the slider has two handles
     histograms: Sequence[Histogram] = ()  # two, the lower first, or none
     axes: Sequence[SliderAxis]  # it opens on the first
     thresholds: Sequence[float] = field(default=(), metadata=STATIC_ONLY)
     current: float = field(default=0, metadata=STATIC_ONLY)
+    high: float | None = field(default=None, metadata=STATIC_ONLY)  # of a zone from `current`
     # The least sure rows' ends, as shares of the first axis. The page has them from its slice.
     band: Sequence[NumberSeries] = field(default=(), metadata=STATIC_ONLY)

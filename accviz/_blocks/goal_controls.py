@@ -39,6 +39,7 @@ class Workload:
     most: float  # the largest share allowed
     limit: str  # in words
     flagged: NumberSeries | None = None  # finer than the script can work it out from the errors
+    ends: tuple[NumberSeries, NumberSeries] | None = None  # of its interval
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ class SetGoal:
     workload: Workload | None = None
     money: Money | None = None
     row_prices: Mapping[str, RowPrices] | None = None  # by cell
+    recorded: float | None = None  # its own metric, when a frozen rule was chosen
 
 
 @dataclass(frozen=True)
@@ -131,3 +133,4 @@ class GoalChoices:
     ranking: str  # a sentence on how the scores rank
     scores_rank: bool  # whether the scores clearly tell the classes apart
     drifts: bool  # the model did worse in some periods, which voids a guarantee
+    is_rule: bool = False  # `start` is a frozen rule's, so no goal is offered, and Python judges

@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from accviz._blocks.rows import Selection
 from accviz._blocks.series import Words, words_now
+from accviz._text.phrases import Sentences
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Message:
     link: Words = ""  # its opening words, which lead to the rows of `selection`
     selection: Selection | None = None
     term: str = ""  # what it defines
+    how: Sentences | None = None  # what to do next, for a reader who can
     is_footnote: bool = False
     key: str = ""  # here and in every block: a name by which tests and styles find it
 

@@ -5,7 +5,7 @@ A command passes through these modules in turn:
 1. `flags` parses and checks the arguments.
 2. `readers` load the `columns` that the flags name, and `join` pairs the rows of two files.
 3. `cells` converts those columns to labels, numbers and dates.
-4. `reports` builds the report or the comparison, which this module prints and writes.
+4. `reports` builds the report, zone or comparison, which this module prints and writes.
 
 `messages` words the library's errors for someone who typed flags.
 """
@@ -29,7 +29,6 @@ from accviz._cli.messages import CommandLine, UsageError
 from accviz._comparison import Comparison
 from accviz._errors import InputError, InputWarning
 from accviz._files import write_atomically
-from accviz._report import Report
 from accviz._text.terminal import printable
 
 PASSED, NOT_PASSED, NOT_JUDGED = 0, 1, 2
@@ -42,9 +41,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         warnings.simplefilter("always", UserWarning)
         try:
             flags = read_flags(arguments)
-            interface = CommandLine(flags.command)
+            interface = CommandLine(flags.command, has_zone=reports.has_zone(flags))
             text, result = _run(flags, interface)
-            _print_report(text if result is None else f"{text}\n\n{result}")
+            _print_report(text if result is None else f"{text}\n\n{result._as_text()}")
         except Exception as error:  # Python would exit with 1, as if a requirement had failed
             if sys.flags.dev_mode and not isinstance(error, UsageError | InputError):
                 raise
@@ -64,15 +63,16 @@ def _run(flags: Namespace, interface: CommandLine) -> tuple[str, CheckResult | N
         judged = judge()
         result = judged.check(*flags.require, on=flags.on) if flags.require else None
         text = str(judged._summary(interface))
+        rule = None if isinstance(judged, Comparison) or not flags.save_rule else judged.rule()
         for path in flags.output:
             begin(f"Writing {path.name}")
             write_atomically(path, _file_content(judged, result, path))
+        if rule is not None:
+            rule.save(flags.save_rule)
     return text, result
 
 
-def _file_content(
-    judged: Report | Comparison, result: CheckResult | None, path: Path
-) -> str | bytes:
+def _file_content(judged: reports.Judged, result: CheckResult | None, path: Path) -> str | bytes:
     """Return what `--output` writes, by the path's suffix. Markdown and JSON include `result`."""
     match suffix := path.suffix.lower().removeprefix("."):
         case "html":

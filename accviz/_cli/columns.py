@@ -48,11 +48,12 @@ class WantedColumns:
     @classmethod
     def of(cls, flags: Namespace) -> WantedColumns:
         """Collect the columns that the flags name. If two flags name one, the first counts."""
-        prices = (flags.goal or {}).get("cost", {})
+        of_prices = "review" if flags.review else "goal"
+        prices = (getattr(flags, of_prices) or {}).get("cost", {})
         judged = (flag.removeprefix("--") for flag in JUDGED_FLAGS)
         by_flag = {
             **{name: getattr(flags, name) for name in (*judged, "weight")},
-            **{f"goal cost.{cell}": price for cell, price in prices.items()},
+            **{f"{of_prices} cost.{cell}": price for cell, price in prices.items()},
             **{name: getattr(flags, name) for name in ("by", "features", "groups", "id")},
         }
         flag_of: dict[str, str] = {}
@@ -88,7 +89,7 @@ class WantedColumns:
         for column in self.required:
             if column not in present:
                 choices = suggestion(column, filter(None, names), most=MAX_LISTED)
-                if self.flag_of[column].startswith("--goal"):
+                if " cost." in self.flag_of[column]:
                     cure = "For one price, write a plain number such as 1500."
                 message = f"{self.flag_of[column]} is {column!r}, which is not a column. {choices}"
                 raise UsageError(sentences(message, cure))

@@ -15,14 +15,16 @@ from accviz import __version__
 from accviz._cli.cells.date_formats import EPOCH, EXCEL, NO_DATES
 from accviz._cli.cells.names import normalize_text
 from accviz._cli.cells.number_formats import OTHER_MARK
-from accviz._cli.messages import GOAL_KEYS, UsageError
+from accviz._cli.messages import GOAL_KEYS, REVIEW_KEYS, UsageError, as_flag
 from accviz._cli.readers import format_of
-from accviz._files import writable_target
+from accviz._files import as_path, writable_target
 from accviz._findings.requirements import ON_CHOICES, read_requirements
 from accviz._inputs.alignment import MISSING_CHOICES
+from accviz._inputs.confirmation import goal_for_rule
 from accviz._inputs.scores import SCORE_KINDS
 from accviz._metrics.names import canonical_name, metric_suggestion
 from accviz._metrics.table import METRICS
+from accviz._rule import DecisionRule
 
 OUTPUTS = (".html", ".md", ".json", ".png", ".pdf")
 EXIT_STATUS = (
@@ -48,7 +50,7 @@ class _Parser(ArgumentParser):
 
 
 def read_flags(arguments: Sequence[str] | None) -> Namespace:
-    """Return the checked flags, with `goal` as the dict that the library takes."""
+    """Return the checked flags, with `goal`, `review` and `rule` as the library takes them."""
     flags = _parser().parse_args(arguments)
     flags.classes = list(map(normalize_text, flags.classes))
     flags.ignore = list(map(normalize_text, flags.ignore))
@@ -63,14 +65,64 @@ def read_flags(arguments: Sequence[str] | None) -> Namespace:
     flags.decimal = flags.decimal or OTHER_MARK.get(flags.thousands)
     if flags.require:
         read_requirements(flags.require, flags.on)
-    for name in flags.output:
-        target = writable_target(name)
-        if Path(name).suffix.lower() not in OUTPUTS:
-            raise UsageError(f"--output {name!r} must end in one of {', '.join(OUTPUTS)}.")
-        if target.exists() and any(file.exists() and target.samefile(file) for file in flags.files):
-            raise UsageError(f"--output {name!r} is the file to read. Choose another name.")
-    flags.output, flags.goal = list(map(Path, flags.output)), _goal(flags.goal)
+    _check_outputs(flags)
+    flags.output = list(map(Path, flags.output))
+    flags.goal = _keywords("--goal", flags.goal, GOAL_KEYS)
+    flags.review = _keywords("--review", flags.review, REVIEW_KEYS)
+    _check_policy(flags)
     return flags
+
+
+def _check_outputs(flags: Namespace) -> None:
+    """Refuse a file that cannot be written, or whose writing would lose another."""
+    inputs = [*flags.files, *([as_path(flags.rule)] if flags.rule else [])]
+    for name in flags.output:
+        if Path(name).suffix.lower() not in OUTPUTS:
+            writable_target(name)
+            raise UsageError(f"--output {name!r} must end in one of {', '.join(OUTPUTS)}.")
+    targets = [("--output", name, writable_target(name)) for name in flags.output]
+    if flags.save_rule is not None:
+        with as_flag("--save-rule"):
+            target = writable_target(flags.save_rule)
+        if target in [other for *_, other in targets]:
+            raise UsageError(f"--save-rule and --output are both {flags.save_rule!r}. Rename one.")
+        targets.append(("--save-rule", flags.save_rule, target))
+    for flag, name, target in targets:
+        if target.exists() and any(file.exists() and target.samefile(file) for file in inputs):
+            raise UsageError(f"{flag} {name!r} is the file to read. Choose another name.")
+
+
+def _check_policy(flags: Namespace) -> None:
+    """Load any rule, and refuse flags that would choose the threshold in two ways."""
+    if flags.review and (flags.goal or flags.threshold is not None):
+        other = "--goal" if flags.goal else "--threshold"
+        raise UsageError(f"--review sets two thresholds, and {other} one. Leave one out.")
+    if flags.rule is None:
+        return
+    with as_flag("--rule"):
+        rule = flags.rule = DecisionRule.load(flags.rule)
+    has_zone, review = rule.review_from is not None, flags.review or {}
+    refusals = {
+        "--save-rule": flags.save_rule is not None,
+        "--stream": flags.stream,
+        "--threshold": flags.threshold is not None,
+        "--pred beside --score": flags.pred and flags.score,
+        "--review": review and not has_zone,
+        "--review low or high": review.keys() & {"low", "high"},
+    }
+    for flag, is_given in refusals.items():
+        if is_given:
+            raise UsageError(
+                f"--rule confirms a rule as it is, and takes no {flag}. Leave one out."
+            )
+    if flags.goal and has_zone:
+        raise UsageError("This rule has a review zone. Give its prices as --review, not --goal.")
+    if rule.task == "multilabel":
+        raise UsageError("--rule is a multilabel rule, which needs Python: see Report.from_rule.")
+    if flags.pred and not flags.confidence:
+        raise UsageError("--rule cuts scores. Pass --score, or --confidence beside --pred.")
+    flag = "review" if has_zone else "goal"
+    setattr(flags, flag, goal_for_rule(rule.goal, getattr(flags, flag), f"--{flag}"))
 
 
 def _check_files(flags: Namespace) -> None:
@@ -105,12 +157,21 @@ def _parser() -> _Parser:
     report.add_argument(
         "--stream", action="store_true", help="count Parquet in bins, without loading it"
     )
+    report.several(
+        "--review",
+        metavar="KEY=VALUE",
+        help="a review zone, as by low=0.35 high=0.65, or cost.fn=20 cost.fp=5 cost.review=1",
+    )
+    report.add_argument("--save-rule", metavar="FILE", help="write the rule as JSON")
+    report.add_argument("--rule", metavar="FILE", help="confirm a saved rule on these rows")
     report.set_defaults(model=[])
     compare.several(
         "--model", required=True, help="a model's scores or labels; the first is the one to beat"
     )
     compare.add_argument("--metric", metavar="NAME", help="what to judge them on")
-    compare.set_defaults(pred=None, score=[], confidence=None, stream=False)
+    compare.set_defaults(
+        pred=None, score=[], confidence=None, stream=False, review=[], save_rule=None, rule=None
+    )
     _add_options(report)
     _add_options(compare)
     return top
@@ -184,20 +245,21 @@ def _add_options(command: _Parser) -> None:
     add("--sheet", metavar="NAME", help="of a workbook; by default the one that has the columns")
 
 
-def _goal(pairs: Sequence[str]) -> dict[str, Any] | None:
-    """Turn the KEY=VALUE pairs of `--goal` into a dict, in which `cost.fn` is nested."""
+def _keywords(flag: str, pairs: Sequence[str], keys: Sequence[str]) -> dict[str, Any] | None:
+    """Turn a flag's KEY=VALUE pairs into a dict, in which `cost.fn` is nested."""
     goal: dict[str, Any] = {}
     for pair in pairs:
         key, _, text = (part.strip() for part in pair.partition("="))
         key = canonical_name(key)
-        if key not in GOAL_KEYS or not text:
-            cure = f"Write {key}=VALUE." if key in GOAL_KEYS else metric_suggestion(key, GOAL_KEYS)
-            cure = f"Write maximize={key}." if key in METRICS and not text else cure
-            raise UsageError(f"--goal {pair!r} is not a KEY=VALUE such as min_recall=0.8. {cure}")
+        if key not in keys or not text:
+            cure = f"Write {key}=VALUE." if key in keys else metric_suggestion(key, keys)
+            if key in METRICS and not text and "maximize" in keys:
+                cure = f"Write maximize={key}."
+            raise UsageError(f"{flag} {pair!r} is not a KEY=VALUE such as min_recall=0.8. {cure}")
         name, _, cell = key.partition(".")
         target, entry = (goal.setdefault(name, {}), cell) if cell else (goal, name)
         if entry in target:
-            raise UsageError(f"--goal gives {key} twice. Keep one.")
+            raise UsageError(f"{flag} gives {key} twice. Keep one.")
         target[entry] = text  # a metric's name, or a column's
         with suppress(ArgumentTypeError):
             target[entry] = _number(text)

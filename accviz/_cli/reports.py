@@ -1,10 +1,10 @@
-"""Make a report or a comparison of a file's columns."""
+"""Make a report, a review zone or a comparison of a file's columns."""
 
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeAlias
 
 import narwhals.stable.v2 as nw
 import pandas as pd
@@ -18,17 +18,31 @@ from accviz._cli.readers import explaining_failure, unreadable_file
 from accviz._cli.readers.parquet import scan_parquet
 from accviz._comparison import Comparison
 from accviz._errors import InputError
+from accviz._inputs.frames import with_price_columns
 from accviz._inputs.labels.column_names import label_in_name
+from accviz._opening import open_at_rule, open_view
 from accviz._report import Report
+from accviz._rule import read_to_confirm
+from accviz._zone import ReviewZone
 
 # Enough of the true labels to tell two classes from more, and to notice an NA among them.
 SAMPLED_LABELS = 100
 # How R, Python and databases write a missing value. "None" is left out, as it is often a class.
 _MISSING_WORDS = ("na", "n/a", "nan", "null", "\\n")
+# The flags that go to the library as they are.
+_PLAIN_OPTIONS = ("score_kind", "missing", "prevalence", "title")
 
 
-def read(flags: Namespace) -> Callable[[], Report | Comparison]:
-    """Read the files, and return a function that builds the report or the comparison."""
+Judged: TypeAlias = Report | ReviewZone | Comparison
+
+
+def has_zone(flags: Namespace) -> bool:
+    """Return whether the flags ask for a review zone, or confirm one."""
+    return bool(flags.review) or (flags.rule is not None and flags.rule.review_from is not None)
+
+
+def read(flags: Namespace) -> Callable[[], Judged]:
+    """Read the files, and return a function that builds what is to be judged."""
     if flags.stream:
         return partial(_streamed_report, _scan_for_streaming(flags), flags)
     tables, flags = read_files(flags)
@@ -36,7 +50,8 @@ def read(flags: Namespace) -> Callable[[], Report | Comparison]:
         label_columns = _models_with_labels(tables, flags)
         frame = convert_types(tables, flags, label_columns)
         return partial(_comparison, frame, flags, label_columns)
-    return partial(_single_report, convert_types(tables, flags), flags)
+    build = _single_report if flags.rule is None else _confirmation
+    return partial(build, convert_types(tables, flags), flags)
 
 
 def _scan_for_streaming(flags: Namespace) -> Any:
@@ -56,7 +71,7 @@ def _scan_for_streaming(flags: Namespace) -> Any:
     return lazy
 
 
-def _streamed_report(lazy: Any, flags: Namespace) -> Report:
+def _streamed_report(lazy: Any, flags: Namespace) -> Report | ReviewZone:
     """Build a report of a lazy frame. Most of the file is read only now, so damage shows here."""
     errors = import_module("polars.exceptions")
     failures = errors.PolarsError, errors.PanicException, nw.exceptions.NarwhalsError, OSError
@@ -66,8 +81,8 @@ def _streamed_report(lazy: Any, flags: Namespace) -> Report:
         raise unreadable_file(flags.files[0], error) from error
 
 
-def _single_report(frame: Any, flags: Namespace) -> Report:
-    """Build the report of `accviz report`. Refuse `--score` columns that may be several models."""
+def _single_report(frame: Any, flags: Namespace) -> Report | ReviewZone:
+    """Build a report, or its zone. Refuse `--score` columns that may be several models."""
     report = _report(
         frame, flags, flags.pred, flags.score, threshold=flags.threshold, goal=flags.goal
     )
@@ -80,7 +95,43 @@ def _single_report(frame: Any, flags: Namespace) -> Report:
             "If they are different models, use accviz compare. If they are one for each "
             "class, give their order with --classes, or for logits pass --score-kind logit."
         )
-    return report
+    if not flags.review:
+        return report
+    priced = with_price_columns(dataset, flags.review, frame)
+    if priced is not dataset:
+        report = Report._of(open_view(priced, None, None))
+    return report.review_zone(**flags.review)
+
+
+def _confirmation(frame: pd.DataFrame, flags: Namespace) -> Report | ReviewZone:
+    """Judge the rule of `--rule` on a file's columns."""
+    rule, true = flags.rule, frame[flags.true]
+    is_text = isinstance(rule.classes[0], str)
+    as_in_rule = str if is_text else as_label
+
+    def columns(names: Any) -> Any:
+        return frame[names] if names else None
+
+    def as_labels(column: Any) -> Any:  # a rule's classes may be texts that look like numbers
+        return column.astype(object).map(str, na_action="ignore") if is_text else column
+
+    options = {
+        "confidence": columns(flags.confidence),
+        "sample_weight": columns(flags.weight),
+        "classes": list(map(as_in_rule, flags.classes)) or None,
+        "pos_label": flags.pos_label and as_in_rule(flags.pos_label),
+        "ignore": list(map(as_in_rule, flags.ignore)) or None,
+        "goal": flags.review or flags.goal,
+        **{name: columns(getattr(flags, name)) for name in ("groups", "by", "features")},
+        **{name: getattr(flags, name) for name in _PLAIN_OPTIONS},
+    }
+    scores = flags.score[0] if len(flags.score) == 1 else flags.score
+    answers = as_labels(frame[flags.pred]) if flags.pred else frame[scores]
+    dataset, goal = read_to_confirm(rule, as_labels(true), answers, options)
+    dataset = with_price_columns(dataset, goal, frame)
+    if rule.review_from is None:
+        return Report._of(open_at_rule(dataset, goal))
+    return ReviewZone._at_rule(rule, dataset, goal)
 
 
 def _models_with_labels(tables: Sequence[FileTable], flags: Namespace) -> list[str]:
@@ -161,7 +212,7 @@ def _report(
         features=flags.features or None,
         classes=list(map(as_in_file, flags.classes)) or None,
         pos_label=pos_label,
-        **{name: getattr(flags, name) for name in ("score_kind", "missing", "prevalence", "title")},
+        **{name: getattr(flags, name) for name in _PLAIN_OPTIONS},
         **options,
     )
 

@@ -98,6 +98,7 @@ class Rows:
     places: Integers | None = None
     n_given: int | None = None
     pictures: Pictures | None = None  # for the rows as they were given
+    prices: pd.DataFrame | None = None  # a frame's columns that a goal names, and `features` lacks
 
     @property
     def given_length(self) -> int:
@@ -154,6 +155,7 @@ class Dataset:
     reweighting: Reweighting | None = None
     label_thresholds: tuple[float, ...] | None = None  # multilabel: those that gave `predicted`
     fold_of_row: Integers | None = None  # where a cross-validation tested it
+    training: Dataset | None = None  # the model's answers on the rows that it was fitted to
 
     @property
     def weighted(self) -> bool:
@@ -269,6 +271,7 @@ class Dataset:
             groups=None if self.groups is None else self.groups[rows],
             subgroups=(),
             fold_of_row=None,
+            training=None,
             reweighting=None,  # `prevalence=` does not fix the classes' shares in a subset
             assigned_clusters=self.assigned_clusters and self.assigned_clusters[rows],
         )

@@ -7,6 +7,7 @@ import numpy as np
 from accviz._arrays import Array
 from accviz._data.classes import Classes
 from accviz._data.dataset import Dataset, ScoreDigest, ScoreMatrix, Scores
+from accviz._data.origin import FrozenRule
 from accviz._errors import InputError
 
 
@@ -25,7 +26,9 @@ def one_vs_rest(dataset: Dataset, position: int) -> Dataset:
     origin = replace(
         dataset.origin, title=title, method=None, folds=None, fold_sizes=None, is_one_vs_rest=True
     )
-    origin = replace(origin, scores_resemble=None, guessed_from=None)
+    origin = replace(
+        origin, scores_resemble=None, guessed_from=None, rule=_rule_of(dataset, position)
+    )
     if origin.given_as == "logits" and dataset.task == "multiclass":
         origin = replace(origin, given_as=None)  # one logit does not give this class's probability
     if dataset.task == "multiclass" and dataset.has_class_scores:
@@ -54,7 +57,17 @@ def one_vs_rest(dataset: Dataset, position: int) -> Dataset:
         scores=scores,
         origin=origin,
         label_thresholds=None,
+        training=None,
     )
+
+
+def _rule_of(dataset: Dataset, position: int) -> FrozenRule | None:
+    """Return the part of a frozen rule that decides on one class or label alone, if any does."""
+    rule = dataset.origin.rule
+    if rule is None or dataset.task != "multilabel":
+        return rule if dataset.task == "binary" and position == dataset.classes.positive else None
+    threshold = rule.threshold
+    return FrozenRule(threshold[position] if isinstance(threshold, tuple) else threshold)
 
 
 def with_other_class_positive(dataset: Dataset, predicted: Array) -> Dataset:
@@ -73,6 +86,7 @@ def with_other_class_positive(dataset: Dataset, predicted: Array) -> Dataset:
         predicted=predicted,
         scores=scores,
         reweighting=dataset.reweighting and dataset.reweighting.turned_round(),
+        training=None,
     )
 
 

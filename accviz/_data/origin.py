@@ -17,6 +17,19 @@ Resemblance: TypeAlias = Literal["logits", "log-probabilities", "percentages"]
 
 
 @dataclass(frozen=True)
+class FrozenRule:
+    """What a decision rule recorded when it was chosen, for a report that confirms it on new rows.
+
+    `metrics` and `prices` are pairs of a name and a number. A price that differs by row is NaN.
+    """
+
+    threshold: float | tuple[float, ...]
+    review_from: float | None = None
+    metrics: tuple[tuple[str, float], ...] = ()
+    prices: tuple[tuple[str, float], ...] = ()
+
+
+@dataclass(frozen=True)
 class Origin:
     """Facts about how the input was given, for the heading and the findings."""
 
@@ -45,6 +58,7 @@ class Origin:
     guessed_from: GuessedFrom | None = None
     is_frozen: bool = False  # cross-validation could not fit the model anew
     outliers: Label | None = None  # the class that an outlier detector's -1 stands for
+    rule: FrozenRule | None = None  # that these rows confirm, and were not used to choose
 
     @property
     def is_refitted(self) -> bool:

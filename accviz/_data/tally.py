@@ -89,13 +89,13 @@ class Tally:
 
         return Tally(rows, weight, squared_weight, cache(by_cluster) if keep else by_cluster)
 
-    def times(self, factors: Floats) -> Tally:
+    def times(self, factors: Floats | float) -> Tally:
         """Multiply each row's weight by its factor."""
         return Tally(self.rows, self.weight * factors, self.squared_weight * factors**2)
 
     def scaled(self, factor: float) -> Tally:
         """Multiply every weight by one factor, also within each cluster."""
-        scaled = Tally(self.rows, self.weight * factor, self.squared_weight * factor**2)
+        scaled = self.times(factor)
         if self.by_cluster is None:
             return scaled
         return scaled.with_clusters(lambda: cluster_weights(self) * factor)

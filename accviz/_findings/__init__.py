@@ -10,19 +10,21 @@
    `VERDICT_CHECKS`: the first warning, or else the first note. If there is neither, the verdict
    says how the model compares with the baseline.
 4. If the user has set a goal, `under_goal` replaces that verdict with one on the goal, unless it
-   warns of an input mistake.
+   warns of an input mistake. After `from_rule`, `confirmation` does the same for the rule.
 
 `inputs` and `reading` check the input, `performance` the model, `method` and `tuned` how it was
 measured, and `subgroups` the columns of `by=`. `comparison` gives the verdict on several models,
-and `requirements` the outcome of `check()`.
+`zone` that on a review zone, and `requirements` the outcome of `check()`.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import starmap
 from typing import TypeAlias
 
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._findings import goal, inputs, method, reading, subgroups, tuned
+from accviz._findings import confirmation, goal, inputs, method, reading, subgroups, tuned
 from accviz._findings.doubts import INPUT_DOUBTS
 from accviz._findings.finding import Finding
 from accviz._findings.performance import Assessor
@@ -40,14 +42,24 @@ ABOUT_A_FEW_CLASSES = ("class-missed", "class-absent")
 ABOUT_BALANCE = ("imbalance-hides-errors", "class-missed")
 
 
-def _static(check: Callable[[Study], Remark | None]) -> Check:
-    """Return a check that runs once on the study, since no threshold changes its remark."""
-    return _at_current(lambda sweep: check(sweep.study))
+@dataclass(frozen=True)
+class OfStudy:
+    """A check that runs once on the study, since no threshold changes its remark."""
+
+    remark_on: Callable[[Study], Remark | None]
+
+    def __call__(self, assessor: Assessor) -> Sequence[Remark | None]:
+        return [self.remark_on(assessor.sweep.study)] * len(assessor.sweep)
 
 
 def _at_current(check: Callable[[ThresholdSweep], Remark | None]) -> Check:
     """Return a check that runs once, at the report's threshold, and repeats at every stop."""
     return lambda assessor: [check(assessor.sweep)] * len(assessor.sweep)
+
+
+def _goal_missed(sweep: ThresholdSweep) -> Remark | None:
+    is_frozen = sweep.dataset.origin.rule is not None
+    return confirmation.RuleAssessor(sweep).goal_missed() if is_frozen else goal.goal_missed(sweep)
 
 
 def _per_stop(check: Callable[[Assessor, int], Remark | None]) -> Check:
@@ -60,41 +72,42 @@ def _per_stop(check: Callable[[Assessor, int], Remark | None]) -> Check:
 
 # Within a severity, findings come in this order. Only `VERDICT_CHECKS` can be the verdict.
 VERDICT_CHECKS: dict[str, Check] = {
-    **{code: _static(check) for code, (check, _) in INPUT_DOUBTS.items()},
-    "scores-disagree": _static(inputs.scores_disagree),
-    "off-list-answers": _static(reading.off_list_answers),
-    "frozen-model": _static(inputs.frozen_model),
-    "groups-split": _static(inputs.groups_split),
-    "goal-missed": _at_current(goal.goal_missed),
+    **{code: OfStudy(check) for code, (check, _) in INPUT_DOUBTS.items()},
+    "scores-disagree": OfStudy(inputs.scores_disagree),
+    "off-list-answers": OfStudy(reading.off_list_answers),
+    "frozen-model": OfStudy(inputs.frozen_model),
+    "groups-split": OfStudy(inputs.groups_split),
+    "goal-missed": _at_current(_goal_missed),
     "no-better-than-baseline": _per_stop(Assessor.no_better_than_baseline),
     "traded-for-recall": _per_stop(Assessor.traded_for_recall),
     "imbalance-hides-errors": _per_stop(Assessor.imbalance_hides_errors),
     "class-missed": _per_stop(Assessor.class_missed),
-    "class-absent": _static(inputs.class_absent),
+    "class-absent": OfStudy(inputs.class_absent),
     "thin-margin": _per_stop(Assessor.thin_margin),
     "too-good": _per_stop(Assessor.too_good),
 }
 CHECKS: dict[str, Check] = VERDICT_CHECKS | {
     "small-sample": _per_stop(lambda assessor, stop: method.small_sample(assessor.sweep, stop)),
-    "overfit": _static(method.overfit),
-    "unstable-folds": _static(method.unstable_folds),
-    "pooled-scores-rank-worse": _static(method.pooled_scores_rank_worse),
-    "miscalibrated": _static(method.miscalibrated),
+    "overfit": OfStudy(method.overfit),
+    "unstable-folds": OfStudy(method.unstable_folds),
+    "pooled-scores-rank-worse": OfStudy(method.pooled_scores_rank_worse),
+    "miscalibrated": OfStudy(method.miscalibrated),
     "weak-segment": _at_current(method.weak_segment),
-    "rows-dropped": _static(method.rows_dropped),
-    "class-ignored": _static(reading.ignored_class),
-    "flattened": _static(reading.flattened),
-    "entity-tags": _static(reading.entity_tags),
-    "score-kind-guessed": _static(reading.score_kind_guessed),
-    "few-heavy-weights": _static(method.few_heavy_weights),
+    "rows-dropped": OfStudy(method.rows_dropped),
+    "class-ignored": OfStudy(reading.ignored_class),
+    "flattened": OfStudy(reading.flattened),
+    "entity-tags": OfStudy(reading.entity_tags),
+    "score-kind-guessed": OfStudy(reading.score_kind_guessed),
+    "few-heavy-weights": OfStudy(method.few_heavy_weights),
     "few-large-prices": _at_current(method.few_large_prices),
-    "few-groups": _static(method.few_groups),
-    "repeated-ids": _static(method.repeated_ids),
+    "few-groups": OfStudy(method.few_groups),
+    "repeated-ids": OfStudy(method.repeated_ids),
     "tuned-on-these-rows": lambda assessor: tuned.tuned_on_these_rows(assessor.sweep),
+    "same-rows": OfStudy(confirmation.same_rows),
     "subgroups-differ": _at_current(subgroups.subgroups_differ),
-    "subgroups-too-small": _static(subgroups.subgroups_too_small),
-    "skill-changed": _static(subgroups.skill_changed),
-    "class-mix-changed": _static(subgroups.class_mix_changed),
+    "subgroups-too-small": OfStudy(subgroups.subgroups_too_small),
+    "skill-changed": OfStudy(subgroups.skill_changed),
+    "class-mix-changed": OfStudy(subgroups.class_mix_changed),
 }
 
 
@@ -114,17 +127,20 @@ def verdict(sweep: ThresholdSweep) -> Remark:
     assessor = Assessor(sweep)
     codes = (code for code in VERDICT_CHECKS if code != "goal-missed")  # left to `under_goal`
     without_goal, _ = choose_verdict(_run_checks(assessor, codes), assessor, 0)
-    return without_goal if sweep.goal is None else under_goal(sweep, without_goal)
+    return under_goal(sweep, [without_goal])[0]
 
 
-def under_goal(sweep: ThresholdSweep, without_goal: Remark) -> Remark:
-    """Return the verdict of a report that has a goal, given the verdict that it has without one.
+def under_goal(sweep: ThresholdSweep, without_goal: Sequence[Remark]) -> Sequence[Remark]:
+    """Return the verdict on any goal or frozen rule at each stop, given those with neither.
 
-    An input warning stays the verdict, since it makes the goal's figures unreliable too.
+    An input warning stays the verdict, since it makes the goal's figures unreliable too. A goal
+    with no rule is judged only in a sweep of one stop, since the page's script judges the others.
     """
-    assert sweep.goal is not None
-    is_input_warning = without_goal.under_goal == "leads"
-    return without_goal if is_input_warning else goal.goal_verdict(sweep, sweep.goal)
+    if sweep.dataset.origin.rule is not None:
+        return list(starmap(confirmation.RuleAssessor(sweep).verdict, enumerate(without_goal)))
+    if sweep.goal is None or without_goal[0].under_goal == "leads":
+        return without_goal
+    return [goal.goal_verdict(sweep, sweep.goal)]
 
 
 def choose_verdict(

@@ -59,7 +59,8 @@ class Adviser:
         self._ranking = ranking_clause(sweep.study)  # "" unless the task is binary
         self._and_or_but = "and" if "weakly" in self._ranking else "but"
         self.obstacle, self.how = _obstacle(sweep.study)
-        can_advise = not self.obstacle and self._metric in sweep.task.advised
+        is_frozen = sweep.dataset.origin.rule is not None
+        can_advise = not (self.obstacle or is_frozen) and self._metric in sweep.task.advised
         self._optimum = sweep.stops.best(self._metric) if can_advise else None
         self._descriptions: dict[tuple[float, int], str] = {}  # most stops share one
 

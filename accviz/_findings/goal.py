@@ -18,7 +18,7 @@ from accviz._data.tally import TOLERANCE
 from accviz._findings.advice import ranking_clause
 from accviz._findings.rounding import shown_money
 from accviz._findings.subgroups import skill_changed
-from accviz._inputs.columns.prices import CELLS
+from accviz._inputs.columns.prices import REVIEW, Prices
 from accviz._metrics.table import METRICS
 from accviz._text.goal_phrases import PHRASES, WEIGHTED_PHRASES
 from accviz._text.phrases import InPython, Keyword
@@ -197,7 +197,7 @@ def _judge_cost(sweep: ThresholdSweep, goal: ChosenGoal) -> Remark:
     sign = -1 if cost < 0 and baseline <= 0 else 1  # negative costs are worded as gains
     amounts = format_money([sign * cost, sign * baseline], 4 if abs(baseline) < 10_000 else 3)
     fields |= {"cost": amounts[0], "other": amounts[1], "rows": counted(sweep.value("n", 0), "row")}
-    fields |= {"what": baseline_flags, "prices": prices_in_words(sweep, goal)}
+    fields |= {"what": baseline_flags, "prices": prices_in_words(sweep, costs.prices)}
     fields["best"] = format_money([best_saving, saving], 2)[0]
     outlook = saving_certainty(costs)[0]
     saves, is_sure = outlook >= MAY_SAVE, outlook >= SURELY_SAVES and sweep.study.scores_rank
@@ -225,26 +225,24 @@ def saving_certainty(costs: CostTotals) -> Integers:
     return np.add(saves, saves & (costs.saving.low > 0), dtype=np.intp)
 
 
-def prices_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:
-    """Return all the goal's prices in words: "a missed “bad” costs 10 and a false alarm …"."""
-    return in_words(list(price_clauses(sweep, goal).values()), len(CELLS))
+def prices_in_words(sweep: ThresholdSweep, prices: Prices) -> str:
+    """Return all the prices in words: "a missed “bad” costs 10 and a false alarm …"."""
+    clauses = list(price_clauses(sweep, prices).values())
+    return in_words(clauses, len(clauses))
 
 
-def price_clauses(sweep: ThresholdSweep, goal: ChosenGoal) -> dict[str, str]:
+def price_clauses(sweep: ThresholdSweep, prices: Prices) -> dict[str, str]:
     """Return a clause such as "a false alarm costs 2" for each cell that has a price."""
-    assert goal.prices is not None
-    outcomes, clauses = outcome_names(sweep), {}
-    for cell in (cell for cell in CELLS if cell in goal.prices.given):
-        price, by_row = goal.prices.given[cell], goal.prices.of_cell[cell]
+    outcomes, clauses = outcome_names(sweep) | {REVIEW: "a review"}, {}
+    for cell in (cell for cell in outcomes if cell in prices.given):
+        price, by_row = prices.given[cell], prices.of_cell[cell]
         verb = "gains" if np.min(by_row) < 0 and np.max(by_row) <= 0 else "costs"
         if isinstance(price, float):
             how_much = f"{abs(price):,.15g}"
         elif isinstance(price, str):
             how_much = f"its {quoted(price)}"
-        else:  # a Series keeps its name through arithmetic, so it may not be that column itself
-            name = getattr(price, "name", None)
-            source = f" (from {quoted(name)})" if isinstance(name, str) else ""
-            how_much = f"its own amount{source}"
+        else:  # a Series keeps its name through arithmetic, so that name says nothing
+            how_much = "a sum that differs by row"
         clauses[cell] = sentences(outcomes[cell], verb, how_much)
     return clauses
 
@@ -262,7 +260,7 @@ def goal_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:
         guarantee = " promised for new data" if goal.is_guarantee else ""
         return f"with {metric} of at least {as_typed(minimum)}{guarantee}"
     if goal.prices is not None:
-        return f"where {prices_in_words(sweep, goal)}"
+        return f"where {prices_in_words(sweep, goal.prices)}"
     if goal.kind == "max_flagged":
         most = goal.arguments["max_flagged"]
         limit = f"{as_typed(most)} of the rows" if isinstance(most, float) else counted(most, "row")

@@ -6,6 +6,7 @@ from accviz._analyses.segments import Segment
 from accviz._analyses.segments.identifiers import repeated_identifier
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.money import CostTotals
 from accviz._data.tally import TOLERANCE, n_clusters
 from accviz._findings.inputs import input_fix_first
 from accviz._findings.rounding import binary_totals, round_weight_sums
@@ -13,7 +14,7 @@ from accviz._inputs.columns.prices import OF_NEGATIVES, OF_POSITIVES
 from accviz._metrics.table import METRICS
 from accviz._stats.significance import homogeneity_p_value
 from accviz._stats.variance import kish_size
-from accviz._text.phrases import InPython, Keyword, Phrase
+from accviz._text.phrases import InPython, Keyword, Phrase, Sentences
 from accviz._text.wording import (
     Remark,
     amount,
@@ -34,6 +35,7 @@ FEW_ROWS = 10
 FEW_GROUPS, FEW_GROUPS_OF_A_CLASS = 20, 10
 NOTABLE_RATIO = 1.25
 OVERFIT_GAP = 0.1
+OVERFIT_METRICS = ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc")
 UNSTABLE_SIGNIFICANCE = 0.01
 POOLING_LOSS = 0.05
 EFFECTIVE_SHARE = 0.5
@@ -58,6 +60,12 @@ def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
             "Or defer fewer." * sweep.defers_any(stop),
             how,
         )
+    return small_class(sweep, stop)
+
+
+def small_class(sweep: ThresholdSweep, stop: int) -> Remark | None:
+    """Note that some class has too few rows."""
+    noun = "accepted row" if sweep.defers_any(stop) else "row"
     smallest, rows = sweep.smallest_classes[stop]
     if not 0 < round(rows, 6) < FEW_ROWS:
         return None
@@ -72,10 +80,12 @@ def more_rows(sweep: ThresholdSweep) -> tuple[str, Phrase]:
     """Return advice on what would narrow the intervals, and any `how` that goes with it."""
     dataset = sweep.dataset
     advice = f"Judge more {'rows' if dataset.n_groups is None else 'groups'}."
-    how = InPython(
+    how_many = InPython('report.rows_needed("accuracy", half_width=0.05) says how many.')
+    all_rows = InPython(
         "If you held these rows out of a larger set, Report.from_cv would test them all."
     )
-    return advice, "" if dataset.origin.is_pooled else how
+    is_held_out = not (dataset.origin.is_pooled or dataset.origin.rule)
+    return advice, Sentences(how_many, all_rows if is_held_out else "")
 
 
 def few_groups(study: Study) -> Remark | None:
@@ -123,20 +133,47 @@ def repeated_ids(study: Study) -> Remark | None:
 
 def overfit(study: Study) -> Remark | None:
     """Note that the model does far better on the rows that it trained on."""
-    if (folds := study.dataset.origin.folds) is None:
-        return None
-    means = folds.mean().dropna()
-    names = [name.removeprefix("test_") for name in means.index if name.startswith("test_")]
-    gaps = {name: means.get(f"train_{name}", 0) - means[f"test_{name}"] for name in names}
+    figures = _training_and_test(study)
+    gaps = {name: train - test for name, (train, test) in figures.items()}
     if max(gaps.values(), default=0) <= OVERFIT_GAP + TOLERANCE:
         return None
     worst = max(gaps, key=gaps.__getitem__)
+    train, test = map(decimal, figures[worst])
     return Remark(
         "note",
-        f"{METRICS[worst].title} is {decimal(means[f'train_{worst}'])} on training rows, but "
-        f"{decimal(means[f'test_{worst}'])} on test rows.",
-        "That is usual for forests. For other models, try more regularisation or more rows.",
+        f"{METRICS[worst].title} is {train} on training rows, but {test} on test rows.",
+        "The model overfits, so go by the test rows. That is usual for forests. For other models, "
+        "try more regularisation or more rows.",
     )
+
+
+def _training_and_test(study: Study) -> dict[str, tuple[float, float]]:
+    """Return the figures on the training rows and on the test rows, where the report opens.
+
+    They are the means over any folds. One split is noisier, so its intervals must lie apart.
+    """
+    if (folds := study.dataset.origin.folds) is not None:
+        means = folds.mean().dropna()
+        return {
+            name: (means[f"train_{name}"], means[f"test_{name}"])
+            for name in OVERFIT_METRICS
+            if f"train_{name}" in means and f"test_{name}" in means
+        }
+    if (training := study.training) is None:
+        return {}
+    on_training_rows = study.training_metrics(np.array([study.undeferred_threshold]))
+    if study.given_threshold is None and study.dataset.label_thresholds is None:
+        on_training_rows = training.undeferred
+    train, test = (
+        {name: metrics[name][0] for name in OVERFIT_METRICS if name in metrics.names}
+        | side.score_metrics
+        for side, metrics in ((training, on_training_rows), (study, study.undeferred))
+    )
+    return {
+        name: (float(train[name].value), float(test[name].value))
+        for name in OVERFIT_METRICS
+        if name in train and name in test and train[name].low > test[name].high
+    }
 
 
 def unstable_folds(study: Study) -> Remark | None:
@@ -304,13 +341,16 @@ def rows_dropped(study: Study) -> Remark | None:
 
 
 def few_large_prices(sweep: ThresholdSweep) -> Remark | None:
+    """Note that a few rows carry most of the money under a cost goal."""
+    return uneven_prices(sweep.costs) if sweep.costs else None
+
+
+def uneven_prices(costs: CostTotals) -> Remark | None:
     """Note that a few rows carry most of the money in some class."""
-    if (costs := sweep.costs) is None:
-        return None
     for role, cells in (("positive", OF_POSITIVES), ("negative", OF_NEGATIVES)):
         rows, effective = costs.effective_rows(cells)
         if 0 < effective < min(UNEVEN_PRICES * rows, ENOUGH_PRICES):
-            name = quoted(sweep.dataset.classes.roles[role])
+            name = quoted(costs.metrics.dataset.classes.roles[role])
             return Remark(
                 "note",
                 f"A few large prices make up much of the money: the {counted(rows, 'row')} of "

@@ -132,7 +132,7 @@ class Assessor:
         elif is_negligible:  # one class among very many would seem arbitrary, unless called weakest
             headline = self._weakest_class(stop)
         remark = Remark("note" if is_negligible else "warning", headline, fact=fact)
-        if sweep.task.has_label_sets and sweep.study.has_slider:
+        if sweep.task.has_label_sets and sweep.study.has_slider and not sweep.dataset.origin.rule:
             how = InPython(
                 'To give each label its own threshold, use best_threshold("f1", per_label=True). '
                 "To study one alone, use one_vs_rest(label)."

@@ -20,14 +20,20 @@ from accviz._analyses.comparison import READ_AS_PROBABILITIES, PairedComparison
 from accviz._analyses.comparison.differences import has_exact_test
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.comparison.unseen import unseen_change
+from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.money import CostTotals
+from accviz._analyses.zone import Zone
+from accviz._analyses.zone.goal import EXAMPLE_ZONE_PRICES
 from accviz._data.classes import Classes
 from accviz._data.tally import TOLERANCE
 from accviz._errors import InputError, check_choice, listing
 from accviz._findings import findings
 from accviz._findings.doubts import InputDoubt, input_doubts, model_doubts
+from accviz._findings.finding import Finding
 from accviz._findings.rounding import without_row_prices
 from accviz._findings.subgroups import skill_changed
+from accviz._findings.zone import ZoneAssessor
 from accviz._inputs.columns.prices import EXAMPLE_PRICES
 from accviz._inputs.labels.positive_class import refuse_if_guessed
 from accviz._metrics.names import canonical_name, metric_suggestion
@@ -58,6 +64,10 @@ _CURES: dict[str, Phrase] = {
         "logit.",
     ),
     "prices": _NEEDS_PRICES,
+    "a review zone": InPython(
+        "It needs a review zone: check report.review_zone(...) instead.",
+        OnCommandLine("It needs a review zone: pass --review.", "report"),
+    ),
 }
 _CURES_IN_A_COMPARISON: dict[str, Phrase] = {
     "scores": Sentences("It needs scores from every model.", _OR_ANOTHER),
@@ -85,6 +95,12 @@ class Requirement:
         is_on_limit = math.isclose(value, self.limit, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
         return bool(_OPERATORS[self.sign](self.limit if is_on_limit else value, self.limit))
 
+    def is_implied_by(self, metric: str, minimum: float) -> bool:
+        """Return whether it must hold if a metric is at least `minimum`."""
+        if self.metric == _COMPLEMENTS.get(metric):
+            return self.sign[0] == "<" and self.limit >= 1 - minimum - TOLERANCE
+        return self.metric == metric and self.sign[0] == ">" and self.limit <= minimum + TOLERANCE
+
 
 @dataclass(frozen=True)
 class RequirementResult:
@@ -109,6 +125,7 @@ class CheckOutcome:
     classes: Classes
     doubts: Sequence[InputDoubt]
     coverage: float = 1  # the share of the rows that a confidence floor accepts
+    can_plan: bool = False  # whether what was judged has `rows_needed`
 
 
 def read_requirements(texts: Sequence[object], on: object) -> list[Requirement]:
@@ -125,9 +142,11 @@ def judge_report(sweep: ThresholdSweep, required: Iterable[Requirement], on: str
     estimates, judged = sweep.estimates(), []
     for requirement in required:
         if not requirement.metric:
-            judged.append(_judge_warnings(requirement, sweep))
+            judged.append(_judge_warnings(requirement, findings(sweep)))
         elif requirement.metric in estimates:
-            result = _judge_estimate(requirement, estimates[requirement.metric], on, sweep)
+            result = _judge_estimate(
+                requirement, estimates[requirement.metric], on, sweep.study, sweep.costs
+            )
             if result.outcome == "unsure" and _is_guaranteed(requirement, sweep):
                 result = replace(result, outcome="pass", is_guaranteed=True)
             judged.append(result)
@@ -138,7 +157,35 @@ def judge_report(sweep: ThresholdSweep, required: Iterable[Requirement], on: str
         result.requirement.metric not in sweep.study.score_metrics for result in judged
     )
     coverage = sweep.value("coverage", 0) if sweep.defers_any(0) and is_of_accepted else 1
-    return CheckOutcome(_unless_in_doubt(judged, doubts), sweep.dataset.classes, doubts, coverage)
+    judged = _unless_in_doubt(judged, doubts)
+    return CheckOutcome(judged, sweep.dataset.classes, doubts, coverage, can_plan=True)
+
+
+def judge_zone(zone: Zone, required: Iterable[Requirement], on: str) -> CheckOutcome:
+    """Judge a review zone against each requirement."""
+    assessor, judged = ZoneAssessor(zone), []
+    estimates = zone.estimates | zone.study.score_metrics
+    for requirement in required:
+        metric = requirement.metric
+        if not metric:
+            judged.append(_judge_warnings(requirement, assessor.findings()))
+        elif metric in estimates:
+            result = _judge_estimate(requirement, estimates[metric], on, zone.study, zone.costs)
+            if result.outcome == "unsure" and assessor.is_promised(metric):
+                is_implied = requirement.is_implied_by(metric, zone.goal.minimums[metric])
+                result = (
+                    replace(result, outcome="pass", is_guaranteed=True) if is_implied else result
+                )
+            judged.append(result)
+        else:
+            cause = (
+                f"{requirement.text!r} cannot be judged. This zone has {listing(estimates, 40)}."
+            )
+            prices = "For money, give it prices, as in ", EXAMPLE_ZONE_PRICES, "."
+            cure = prices if METRICS[metric].is_money else "Require one of those."
+            raise InputError("requirement", cause, cure)
+    doubts = input_doubts(zone.study)
+    return CheckOutcome(_unless_in_doubt(judged, doubts), zone.study.dataset.classes, doubts)
 
 
 def judge_comparison(
@@ -149,9 +196,13 @@ def judge_comparison(
     for requirement, model in product(required, later):
         if requirement.metric:
             difference = _difference(comparison, model, requirement)
-            judged.append(_judge_estimate(requirement, difference, on, model.sweep, model.name))
+            judged.append(
+                _judge_estimate(
+                    requirement, difference, on, model.sweep.study, model.sweep.costs, model.name
+                )
+            )
         else:
-            judged.append(_judge_warnings(requirement, model.sweep, model.name))
+            judged.append(_judge_warnings(requirement, findings(model.sweep), model.name))
     doubts = [doubt for model in comparison.models for doubt in model_doubts(model)]
     return CheckOutcome(_unless_in_doubt(judged, doubts), first.sweep.dataset.classes, doubts)
 
@@ -169,10 +220,7 @@ def _is_guaranteed(required: Requirement, sweep: ThresholdSweep) -> bool:
         return False
     if skill_changed(sweep.study):  # the verdict withdraws the guarantee too
         return False
-    if required.metric == _COMPLEMENTS.get(metric):
-        return required.sign[0] == "<" and required.limit >= 1 - minimum - TOLERANCE
-    is_lower_limit = required.metric == metric and required.sign[0] == ">"
-    return is_lower_limit and required.limit <= minimum + TOLERANCE
+    return sweep.dataset.origin.rule is None and required.is_implied_by(metric, minimum)
 
 
 def _unless_in_doubt(
@@ -252,26 +300,27 @@ def _judge_estimate(
     required: Requirement,
     estimate: Estimate,
     on: str,
-    sweep: ThresholdSweep,
+    study: Study,
+    costs: CostTotals | None,
     model: str | None = None,
 ) -> RequirementResult:
     """Judge one estimate. An undefined value fails, and an undefined interval is "unsure"."""
     if METRICS[required.metric].is_of_one_class:
-        refuse_if_guessed(sweep.dataset, "requirement", repr(required.text))
+        refuse_if_guessed(study.dataset, "requirement", repr(required.text))
     value, low, high = map(float, estimate.parts)
     ends = (value,) if on == "value" or METRICS[required.metric].is_count else (low, high)
     outcome: Outcome = "pass" if all(map(required.is_met_by, ends)) else "unsure"
     if math.isnan(value) or not any(required.is_met_by(end) or math.isnan(end) for end in ends):
         outcome = "fail"
-    shown = tuple(without_row_prices(sweep.costs, required.metric, x) for x in (value, low, high))
+    shown = tuple(without_row_prices(costs, required.metric, x) for x in (value, low, high))
     return RequirementResult(required, value, low, high, outcome, model, shown=shown)
 
 
 def _judge_warnings(
-    required: Requirement, sweep: ThresholdSweep, model: str | None = None
+    required: Requirement, found: Iterable[Finding], model: str | None = None
 ) -> RequirementResult:
     """Judge "no warnings". The value is the number of warnings, and has no interval."""
-    codes = [finding.code for finding in findings(sweep) if finding.severity == "warning"]
+    codes = [finding.code for finding in found if finding.severity == "warning"]
     outcome: Outcome = "fail" if codes else "pass"
     return RequirementResult(
         required, len(codes), math.nan, math.nan, outcome, model, warnings=codes

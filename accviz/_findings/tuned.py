@@ -8,6 +8,7 @@ each row at the threshold chosen on the other folds.
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from accviz._analyses.sweep import ThresholdSweep
@@ -35,7 +36,7 @@ def tuned_on_these_rows(sweep: ThresholdSweep) -> list[Remark | None]:
     """Return a note for each stop that was tuned to these rows and does worse out of fold."""
     study, remarks = sweep.study, {}
     if sweep.dataset.label_thresholds is not None:
-        return [_per_label_note(sweep)]
+        return [None if sweep.is_at_rule[0] else _per_label_note(sweep)]
     if study.has_slider and min(kish_size(p.total) for p in study.ranking.parts) < PLENTY_OF_ROWS:
         goals = _goals_by_threshold(sweep)
         figures = sweep.stops.out_of_fold(list(goals.values()))
@@ -63,7 +64,11 @@ def _goals_by_threshold(sweep: ThresholdSweep) -> dict[float, ChosenGoal]:
         goals.pop(goal.threshold, None)
         if _can_overfit(goal):
             goals[goal.threshold] = goal
-    return {threshold: goals[threshold] for threshold in goals if threshold in sweep.thresholds}
+    # A frozen rule was chosen elsewhere, and its page points to no threshold that these rows like.
+    is_frozen = sweep.dataset.origin.rule is not None
+    shown = [sweep.current] if is_frozen else sweep.thresholds
+    shown = np.intersect1d(shown, sweep.thresholds[~sweep.is_at_rule])
+    return {threshold: goals[threshold] for threshold in goals if threshold in shown}
 
 
 def _optimism_note(

@@ -5,7 +5,8 @@ defaults, so that no change to today's classes can alter what an old pickle mean
 
 - Format 1 had no version. A report was a tuple that held accviz's own objects.
 - Format 2 is a dict, in which each of those objects is a dict with its name under "part".
-- Format 3 adds how the positive class was chosen, and the share of the low-confidence slice.
+- Format 3 adds how the positive class was chosen, the share of the low-confidence slice, the
+  training rows, the rule that a report confirms, and review zones.
 """
 
 import math
@@ -20,7 +21,7 @@ _RENAMED_IN_FORMAT_2 = {"recast": "singled_out", "against_rest": "one_vs_rest"}
 _REQUIRED_IN_FORMAT_3: dict[str, dict[str, Any]] = {
     "dataset": {
         "groups": None, "subgroups": (), "reweighting": None, "label_thresholds": None,
-        "fold_of_row": None,
+        "fold_of_row": None, "training": None,
     },
     "classes": {
         "off_list": (), "positive_is_guessed": False, "positive_is_turned": False,
@@ -28,13 +29,13 @@ _REQUIRED_IN_FORMAT_3: dict[str, dict[str, Any]] = {
     },
     "scores": {"share_overruled": 0},
     "score digest": {"variances": (math.nan, math.nan)},
-    "rows": {"places": None, "n_given": None, "pictures": None},
+    "rows": {"places": None, "n_given": None, "pictures": None, "prices": None},
     "subgroups": {"block_of_row": None},
     "origin": {
         "given": None, "is_pooled": False, "splits_groups": False, "is_one_vs_rest": False,
         "score_columns": None, "ignored": 0, "ignored_labels": (), "given_as": None,
         "scores_resemble": None, "n_sequences": 0, "guessed_from": None, "is_frozen": False,
-        "outliers": None,
+        "outliers": None, "rule": None,
     },
 }  # fmt: skip
 
@@ -58,9 +59,10 @@ def upgrade_report(state: Any, version: int) -> Any:
 
 
 def upgrade_rule(state: Mapping[str, Any], version: int) -> Mapping[str, Any]:
-    """Return a rule's state in the current format. Before format 3, it could lack three keys."""
+    """Return a rule's state in the current format. Before format 3, it could lack four keys."""
     if version < 3:
-        state = {"goal": None, "score_type": None, "class_names": None, **state, "format": 3}
+        absent = dict.fromkeys(("goal", "score_type", "class_names", "review_from"))
+        state = {**absent, **state, "format": 3}
     return state
 
 

@@ -1,4 +1,4 @@
-"""The state that a `Report`, a `Comparison` or a `DecisionRule` pickles as.
+"""The state that a `Report`, `Comparison`, `ReviewZone` or `DecisionRule` pickles as.
 
 A state is versioned plain data: built-in types, the arrays and tables of NumPy and pandas, and any
 pictures as the user passed them. It names no private class, and all its keys are declared here, so
@@ -15,6 +15,8 @@ from typing import Any, NamedTuple
 from accviz._analyses.comparison import PairedComparison
 from accviz._analyses.low_confidence import DEFAULT_SHARE
 from accviz._analyses.study import Study
+from accviz._analyses.zone import Zone
+from accviz._analyses.zone.goal import read_zone_goal
 from accviz._data.classes import Classes
 from accviz._data.dataset import (
     Dataset,
@@ -26,7 +28,7 @@ from accviz._data.dataset import (
     Scores,
     Subgroups,
 )
-from accviz._data.origin import Origin
+from accviz._data.origin import FrozenRule, Origin
 from accviz._data.tally import Tally
 from accviz._errors import InputError
 from accviz._formats.migrations import upgrade_report, upgrade_rule
@@ -59,7 +61,7 @@ SCHEMA = {
     "dataset": PartSchema(
         Dataset,
         ("task", "classes", "true", "predicted", "scores", "weights", "rows", "origin", "groups",
-         "subgroups", "reweighting", "label_thresholds", "fold_of_row"),
+         "subgroups", "reweighting", "label_thresholds", "fold_of_row", "training"),
     ),
     "classes": PartSchema(
         Classes,
@@ -75,7 +77,7 @@ SCHEMA = {
     "score digest": PartSchema(
         ScoreDigest, ("log_loss", "brier", "rank_weights", "one_vs_rest", "variances")
     ),
-    "rows": PartSchema(Rows, ("index", "features", "places", "n_given", "pictures")),
+    "rows": PartSchema(Rows, ("index", "features", "places", "n_given", "pictures", "prices")),
     "pictures": PartSchema(Pictures, ("sources", "of_row", "folder")),
     "subgroups": PartSchema(Subgroups, ("name", "codes", "values", "is_over_time", "block_of_row")),
     "origin": PartSchema(
@@ -83,9 +85,10 @@ SCHEMA = {
         ("title", "model", "method", "folds", "fold_sizes", "most_tests", "singled_out", "dropped",
          "given", "is_pooled", "splits_groups", "is_one_vs_rest", "score_columns", "misaligned",
          "ignored", "ignored_labels", "given_as", "scores_resemble", "n_sequences", "guessed_from",
-         "is_frozen", "outliers"),
+         "is_frozen", "outliers", "rule"),
         renamed={"most_tests": "max_times_tested"},
     ),
+    "frozen rule": PartSchema(FrozenRule, ("threshold", "review_from", "metrics", "prices")),
     "reweighting": PartSchema(Reweighting, ("prevalence", "factors", "had_weights")),
     "tally": PartSchema(Tally, ("rows", "weight", "square"), renamed={"square": "squared_weight"}),
     # Its three sums are one array. joblib would load three copies, which would pass for weights.
@@ -160,6 +163,23 @@ def read_comparison_state(state: Mapping[str, Any]) -> PairedComparison:
         assert report.threshold is not None
         models[name] = Study(report.dataset, report.given_threshold), report.threshold
     return PairedComparison(models, state["metric"], state["goal"])
+
+
+def zone_state(zone: Zone) -> dict[str, Any]:
+    """Return the state that a `ReviewZone` pickles as."""
+    return {
+        "format": FORMAT,
+        "dataset": _encode(zone.study.dataset),
+        "thresholds": (zone.low, zone.high),
+        "goal": zone.goal.as_given,
+    }
+
+
+def read_zone_state(state: Mapping[str, Any]) -> Zone:
+    """Return the zone that a state describes."""
+    _readable_version(state, "ReviewZone")
+    goal = read_zone_goal(Study(_decode(state["dataset"])), state["goal"])
+    return Zone(goal, *state["thresholds"])
 
 
 def rule_state(rule: object) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A report or a comparison as plain data, for experiment trackers.
+"""A report, a comparison or a review zone as plain data, for experiment trackers.
 
 Later releases add keys and change none. Every key is spelt out here, or is the name of a metric,
 of a goal's argument, or of a column in a public DataFrame.
@@ -12,15 +12,22 @@ import numpy as np
 
 from accviz._analyses.comparison import PairedComparison
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.money import CostTotals
+from accviz._analyses.zone import DECISIONS, Zone
+from accviz._data.origin import FrozenRule
 from accviz._findings import findings, verdict
 from accviz._findings.comparison import comparison_verdict
 from accviz._findings.doubts import winner_of
 from accviz._findings.rounding import without_row_prices
+from accviz._findings.zone import ZoneAssessor
 from accviz._panels import breakdown, matrix, metrics
 from accviz._panels import classes as class_table
+from accviz._panels.zone import counts as zone_tables
+from accviz._stats.intervals import Estimate
 
 FORMAT = 1
 COMPARISON_FORMAT = 1
+ZONE_FORMAT = 1
 
 # A matrix of more classes is millions of zeros, which no tracker wants.
 MAX_MATRIX_CLASSES = 1000
@@ -30,7 +37,7 @@ FINDING_KEYS = ("code", "severity", "message")
 LOW_CONFIDENCE_KEYS = (
     "n", "accuracy", "low", "high", "expected_accuracy", "rest_accuracy", "error_share",
 )  # fmt: skip
-_ESTIMATE_KEYS = ("value", "difference", "low", "high", "low_adjusted", "high_adjusted")
+_ESTIMATE_KEYS = ("value", "difference", "low", "high", "low_adjusted", "high_adjusted", "train")
 
 
 def report_record(sweep: ThresholdSweep) -> dict[str, Any]:
@@ -65,8 +72,60 @@ def report_record(sweep: ThresholdSweep) -> dict[str, Any]:
         "other_column": classes.other or None,
         "prevalence": dataset.reweighting and dataset.reweighting.prevalence,
         "low_confidence_share": sweep.share if study.has_slider else None,
+        "rule": _rule_record(origin.rule),
     }
     return dict(strict_json(record))
+
+
+def zone_record(zone: Zone) -> dict[str, Any]:
+    """Return a review zone's record, with None for NaN and for an infinite threshold."""
+    dataset, assessor = zone.study.dataset, ZoneAssessor(zone)
+    classes, origin = dataset.classes, dataset.origin
+    record = {
+        "format": ZONE_FORMAT,
+        "title": origin.title,
+        "model": origin.model,
+        "classes": classes.labels,
+        "class_names": classes.names,
+        "pos_label": classes.pos_label,
+        "score_kind": dataset.scores and dataset.scores.kind,
+        "weighted": dataset.weighted,
+        "thresholds": (zone.low, zone.high),
+        "verdict": assessor.verdict.message,
+        "findings": [_attributes(finding, FINDING_KEYS) for finding in assessor.findings()],
+        "metrics": zone_metric_records(zone),
+        "decisions": DECISIONS,
+        "confusion_matrix": zone_tables.matrix(zone).to_numpy().tolist(),
+        "goal": zone.goal.arguments or None,
+        "n_groups": dataset.n_groups,
+        "prevalence": dataset.reweighting and dataset.reweighting.prevalence,
+        "rule": _rule_record(origin.rule),
+    }
+    return dict(strict_json(record))
+
+
+def zone_metric_records(
+    zone: Zone, with_those_of_the_rows: bool = False
+) -> dict[str, dict[str, float]]:
+    """Return a zone's metrics by name, and on request `n` and the metrics of the scores."""
+    estimates = dict(zone.estimates)
+    if with_those_of_the_rows:
+        estimates |= {"n": Estimate.bare(zone.study.dataset.total.rows)} | zone.study.score_metrics
+    table = metrics.as_dataframe(estimates).to_dict("index")
+    return {
+        str(name): _rounded_for_export(zone.costs, str(name), row) for name, row in table.items()
+    }
+
+
+def _rule_record(rule: FrozenRule | None) -> dict[str, Any] | None:
+    """Return what the rule that a report confirms had recorded."""
+    if rule is None:
+        return None
+    return {
+        "threshold": rule.threshold,
+        "review_from": rule.review_from,
+        "metrics": dict(rule.metrics),
+    }
 
 
 def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
@@ -87,7 +146,7 @@ def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
         "verdict": comparison_verdict(comparison).message,
         "models": models,
         "pairs": [
-            pair | _rounded_for_export(comparison.models[0].sweep, comparison.metric, pair)
+            pair | _rounded_for_export(comparison.models[0].sweep.costs, comparison.metric, pair)
             for pair in pair_records(comparison, comparison.metric)
         ],
     }
@@ -97,15 +156,17 @@ def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
 def metric_records(sweep: ThresholdSweep) -> dict[str, dict[str, float]]:
     """Return each metric's value and interval, by name, with money rounded for export."""
     table = metrics.dataframe(sweep).to_dict("index")
-    return {str(name): _rounded_for_export(sweep, str(name), row) for name, row in table.items()}
+    return {
+        str(name): _rounded_for_export(sweep.costs, str(name), row) for name, row in table.items()
+    }
 
 
 def _rounded_for_export(
-    sweep: ThresholdSweep, metric: str, record: Mapping[Any, Any]
+    costs: CostTotals | None, metric: str, record: Mapping[Any, Any]
 ) -> dict[str, float]:
     """Return a record's estimate and interval, rounded where they could reveal one row's price."""
     keys = (key for key in _ESTIMATE_KEYS if key in record)
-    return {key: without_row_prices(sweep.costs, metric, record[key]) for key in keys}
+    return {key: without_row_prices(costs, metric, record[key]) for key in keys}
 
 
 def pair_records(comparison: PairedComparison, metric: str) -> list[dict[str, Any]]:

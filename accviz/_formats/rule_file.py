@@ -1,7 +1,10 @@
 """The JSON file that holds a decision rule. A change to what a key means needs a new `FORMAT`.
 
-Only format 2 is written. It adds a list of thresholds and the score kind "logit" to format 1, and
-changes nothing else, so a valid file of format 1 migrates as it is.
+Only format 3 is written. Each format only adds to the one before, so a valid older file migrates as
+it is.
+
+- Format 2 adds a list of thresholds, and the score kind "logit".
+- Format 3 adds "review_from". Beside it, a threshold of null stands for infinity.
 """
 
 import json
@@ -13,11 +16,12 @@ from typing import Any
 from accviz._errors import InputError
 from accviz._files import PathLike, as_path, write_atomically
 from accviz._inputs.estimators.responses import KIND_OF_METHOD
+from accviz._text.phrases import InPython
 
-FORMAT = 2
+FORMAT = 3
 KIND = "accviz.DecisionRule"
 # A file leaves these out where they are None.
-_OPTIONAL_KEYS = ("goal", "score_type", "class_names")
+_OPTIONAL_KEYS = ("goal", "score_type", "class_names", "review_from")
 # What a file and a pickle store. Each key is the name of a public attribute of `DecisionRule`.
 RULE_KEYS = (
     "task", "threshold", "classes", "pos_label", "score_kind", "response_method", "score_columns",
@@ -30,7 +34,7 @@ def write_rule(path: PathLike, rule: object) -> Path:
     record = {"kind": KIND, "format": FORMAT}
     for key in RULE_KEYS:
         if (value := getattr(rule, key)) is not None or key not in _OPTIONAL_KEYS:
-            record[key] = value
+            record[key] = None if key == "threshold" and value == math.inf else value
     return write_atomically(path, json.dumps(record, indent=2, allow_nan=False) + "\n")
 
 
@@ -43,9 +47,11 @@ def read_rule(path: PathLike) -> dict[str, Any]:
         if key not in record or not is_valid(record[key]):
             raise _damaged_file_error(file, f'its "{key}" is missing or not valid')
         arguments[key] = tuple(record[key]) if isinstance(record[key], list) else record[key]
-    threshold = record["threshold"]  # JSON may hold whole numbers
+    # JSON may hold whole numbers.
+    threshold = math.inf if record["threshold"] is None else record["threshold"]
     threshold = tuple(map(float, threshold)) if isinstance(threshold, list) else float(threshold)
-    return arguments | {"threshold": threshold}
+    review_from = None if record["review_from"] is None else float(record["review_from"])
+    return arguments | {"threshold": threshold, "review_from": review_from}
 
 
 def _read_record(file: Path) -> dict[str, Any]:
@@ -56,7 +62,7 @@ def _read_record(file: Path) -> dict[str, Any]:
         raise InputError(
             "path",
             f"{str(file)!r} cannot be read: {error.strerror}.",
-            "Pass a file that save wrote.",
+            InPython("Pass a file that save wrote.", "Pass a file that --save-rule wrote."),
         ) from error
     except (ValueError, RecursionError) as error:
         raise _damaged_file_error(file, f"it is not valid JSON ({error})") from error
@@ -89,7 +95,15 @@ def _validators(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
         # Only a multiclass model can lack a column, for a class that it never saw.
         return columns == classes or (task == "multiclass" and columns < classes)
 
+    def is_review_from(value: Any) -> bool:
+        if value is None:
+            return True
+        high = math.inf if record["threshold"] is None else record["threshold"]
+        return task == "binary" and record["format"] >= 3 and _is_number(value) and value <= high
+
     def is_threshold(value: Any) -> bool:
+        if value is None:
+            return record["review_from"] is not None
         if is_format_1 or task != "multilabel" or not isinstance(value, list):
             return _is_number(value)
         return len(value) == len(record["classes"]) and all(map(_is_number, value))
@@ -101,6 +115,7 @@ def _validators(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
         "task": lambda value: value in ("binary", "multiclass", "multilabel"),
         "classes": lambda value: _are_labels(value) and (len(value) == 2 or task != "binary"),
         "threshold": is_threshold,
+        "review_from": is_review_from,
         "pos_label": lambda value: is_class(value) if task == "binary" else value is None,
         "score_kind": lambda value: (
             value in ("probability", "margin") or (value == "logit" and not is_format_1)
@@ -120,7 +135,7 @@ def _damaged_file_error(file: Path, fault: str) -> InputError:
     return InputError(
         "path",
         f"{str(file)!r} is damaged, or is not a decision rule: {fault}.",
-        "Save it again with report.rule().save(path).",
+        InPython("Save it again with report.rule().save(path).", "Save it again with --save-rule."),
     )
 
 

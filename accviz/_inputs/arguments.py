@@ -1,10 +1,10 @@
 """The arguments that describe a report's data, and the checks that need no data to be read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, get_args
 
 from accviz._data.dataset import TaskName
-from accviz._errors import InputError, check_choice
+from accviz._errors import InputError, check_choice, suggestion
 from accviz._inputs.alignment import MISSING_CHOICES
 from accviz._inputs.labels.class_options import ClassOptions, read_declared, read_ignored
 from accviz._inputs.prevalence import check_prevalence
@@ -42,6 +42,21 @@ class Arguments:
     ignore: Any = None
     task: Any = None
     images: Any = None
+
+
+def split_options(options: dict[str, Any], **fixed: Any) -> tuple[Arguments, tuple[Any, Any]]:
+    """Return the `Arguments` that describe the data, and the pair (threshold, goal).
+
+    `options` are the user's extra keywords. `fixed` are the arguments that the calling constructor
+    sets itself, which `options` may therefore not hold.
+    """
+    allowed = [field.name for field in fields(Arguments) if field.name not in fixed]
+    allowed += ["threshold", "goal"]
+    for name in options:
+        if name not in allowed:
+            raise InputError(name, "is not an option here.", suggestion(name, allowed))
+    opening = options.pop("threshold", None), options.pop("goal", None)
+    return Arguments(**fixed, **options), opening
 
 
 def check_options(arguments: Arguments) -> None:

@@ -15,6 +15,8 @@ from accviz._data.dataset import Dataset
 from accviz._errors import InputError, suggestion
 from accviz._inputs.arguments import ROW_ARGUMENTS, Arguments
 from accviz._inputs.assemble import assemble
+from accviz._inputs.containers import unwrap
+from accviz._inputs.numeric import read_numbers
 from accviz._text.phrases import Argument, InPython
 
 
@@ -59,20 +61,25 @@ def read_frame(frame: Any, arguments: Arguments) -> Dataset:
     return dataset
 
 
-def with_price_columns(goal: Any, frame: Any, dataset: Dataset) -> Any:
-    """Return the goal, with each price that names a column of the frame replaced by that column.
+def with_price_columns(dataset: Dataset, goal: Any, frame: Any) -> Dataset:
+    """Return the dataset, with the frame's columns that the goal names as prices.
 
-    A price that names one of the report's features is left as it is.
+    They are kept apart from the features, which are searched for segments.
     """
-    if not (isinstance(goal, Mapping) and isinstance(goal.get("cost"), Mapping) and dataset.rows):
-        return goal
+    rows = dataset.rows
+    if not (isinstance(goal, Mapping) and isinstance(goal.get("cost"), Mapping) and rows):
+        return dataset
     table = frame if isinstance(frame, pd.DataFrame) else nw.from_native(frame)
-    features, cost = dataset.rows.features, dict(goal["cost"])
-    for cell, price in cost.items():
-        if isinstance(price, str) and (features is None or price not in features):
-            names = _column_names(price, f"cost[{cell!r}]", list(table.columns))
-            cost[cell] = _select(table, names)
-    return {**goal, "cost": cost}
+    columns = {}
+    for cell, price in goal["cost"].items():
+        if isinstance(price, str) and (rows.features is None or price not in rows.features):
+            argument = f"cost[{cell!r}]"
+            column = _select(table, _column_names(price, argument, list(table.columns)))
+            values = read_numbers(unwrap(column, argument)).values
+            columns[price] = values if rows.places is None else values[rows.places]
+    if not columns:
+        return dataset
+    return replace(dataset, rows=replace(rows, prices=pd.DataFrame(columns)))
 
 
 def _select(table: pd.DataFrame | nw.DataFrame[Any], names: list[Any]) -> Any:

@@ -29,6 +29,7 @@ from accviz._inputs.scores import (
     worst_row_sum,
 )
 from accviz._inputs.shapes.records import holds_records, is_one_answer, read_records
+from accviz._text.phrases import InPython, Keyword, Phrase
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,26 @@ class NewScores:
     kind: str
     method: str | None
     score_type: str | None
+    keeps_gaps: bool = False  # for a report, whose `missing=` then decides on them
 
     def read(self, container: Any, confidence: Any) -> tuple[Floats, Array | None]:
         """Return the numbers to compare with the threshold, and each row's predicted label.
 
-        The labels are None unless the task is multiclass. `container` holds scores or records, or
-        predicted labels if `confidence` is given.
+        The labels are None unless the task is multiclass.
+        """
+        values, labels = self.in_order(container, confidence)
+        if values.ndim == 1 or self.task == "multilabel":
+            return values, labels
+        kind = "probability" if self.kind == "logit" else self.kind
+        scores, predicted = class_scores(values, self.classes, None, kind)
+        return scores.values, None if predicted is None else self.classes.decode(predicted)
+
+    def in_order(self, container: Any, confidence: Any) -> tuple[Floats, Array | None]:
+        """Return scores in a form that leaves nothing to guess, and any labels that came with them.
+
+        `container` holds scores or records, or predicted labels if `confidence` is given. Logits
+        become probabilities. One column is the positive class's score, or the confidence in each
+        label. A matrix has the rule's `score_columns`, or for multilabel its `classes`.
         """
         if is_one_answer(container) and "label" not in self.classes.labels:
             container = [container]
@@ -68,9 +83,10 @@ class NewScores:
         return self._read_scores(raw, must_be_named=False)
 
     def _read_numbers(self, raw: Unwrapped) -> Floats:
-        """Return complete numbers, in the float type that the rule was chosen on."""
+        """Return the numbers, in the float type that the rule was chosen on."""
         numbers = read_numbers(unwrap(raw, raw.argument), are_logits=self.kind == "logit")
-        _refuse_missing(raw.argument, numbers.missing())
+        if not self.keeps_gaps:
+            _refuse_missing(raw.argument, numbers.missing())
         if self.score_type is None:
             return numbers.values
         largest = float(np.finfo(np.dtype(self.score_type)).max)
@@ -79,7 +95,7 @@ class NewScores:
     def _read_predictions(
         self, raw: Unwrapped, confidence: Any, are_records: bool
     ) -> tuple[Floats, Array | None]:
-        """Read predicted labels with a confidence for each, and return what `read` returns."""
+        """Read predicted labels with a confidence for each, and return what `in_order` does."""
         if self.task == "multilabel" or self.kind == "logit":
             raise InputError(
                 "confidence",
@@ -103,7 +119,8 @@ class NewScores:
             return values, label_array(labels.values)[labels.codes]
         pos_label = classes.labels[classes.positive]
         strays = [label for label in labels.values if label not in classes.labels]
-        if strays or self.kind == "margin" or (len(values) and not are_top_probabilities(values)):
+        known = _complete(values)
+        if strays or self.kind == "margin" or (len(known) and not are_top_probabilities(known)):
             # A model with one sigmoid output names the same label in every record.
             if are_records and len(labels.values) == 1 and not strays and self.kind != "margin":
                 return (values if labels.values[0] == pos_label else complement(values)), None
@@ -119,14 +136,16 @@ class NewScores:
         return positive_probability(values, labels.among([pos_label])), None
 
     def _read_scores(self, raw: Unwrapped, must_be_named: bool) -> tuple[Floats, Array | None]:
-        """Read a column or a matrix of scores, and return what `read` returns.
+        """Read a column or a matrix of scores, and return what `in_order` does.
 
         With `must_be_named`, as for records, columns are matched to classes by name alone.
         """
         classes, columns, kind = self.classes, self.classes.columns, self.kind
         if self.task == "multiclass" and isinstance(raw.first, str):
             raise InputError(
-                "scores", "holds labels.", "Pass how sure the model is of each as confidence=."
+                "scores",
+                "holds labels.",
+                ("Pass how sure the model is of each as ", Keyword("confidence"), "."),
             )
         values, is_multilabel = self._read_numbers(raw), self.task == "multilabel"
         if not len(values):
@@ -138,12 +157,13 @@ class NewScores:
             if is_mirrored and classes.labels[classes.positive] == columns[0]:
                 values = -values
         elif values.shape[1:] != (len(columns),):
-            alternative = " Or pass the predicted labels, with confidence=." * (not is_multilabel)
+            alternative = "Or pass the predicted labels, with ", Keyword("confidence"), "."
             raise InputError(
                 "scores",
                 f"has shape {values.shape}, but the rule needs a column for each of "
                 f"{listing(columns)}.",
-                f"Pass just those, as a table: one row is [[a, b, ...]].{alternative}",
+                ("Pass just those", InPython(", as a table: one row is [[a, b, ...]]", ""), "."),
+                "" if is_multilabel else alternative,
             )
         if kind == "logit":
             values, kind = from_logits(values, not is_multilabel, "scores"), "probability"
@@ -158,7 +178,7 @@ class NewScores:
                 None,
                 f"The records score {listing(names)}, but the rule's classes are "
                 f"{listing(columns)}.",
-                "Name them alike, or build the report with class_names=.",
+                ("Name them alike", InPython(", or build the report with class_names=", ""), "."),
             )
         layout = ColumnLayout("scores", width=len(columns), names=raw.columns)
         column_labels = labels_of_scores(layout, columns, options)
@@ -166,8 +186,13 @@ class NewScores:
             return values[:, positions_of(classes.labels, column_labels)], None
         if column_labels != columns:  # so that ties break in the report's order of columns
             values = values[:, positions_of(columns, column_labels)]
-        scores, predicted = class_scores(values, classes, None, kind)
-        return scores.values, None if predicted is None else classes.decode(predicted)
+        return values, None
+
+
+def _complete(values: Floats) -> Floats:
+    """Return the rows that have no gap."""
+    has_gap = np.isnan(values).any(axis=tuple(range(1, values.ndim)))
+    return values[~has_gap] if has_gap.any() else values
 
 
 def _refuse_missing(argument: str, is_missing: Mask) -> None:
@@ -212,18 +237,22 @@ def _warn_if_named_after_negative(container: Any, labels: tuple[Label, ...], pos
     if not others and label_in_name(name, labels) == labels[1 - positive]:
         _warn(
             f"is named {name!r}, but one column is read as the score of {labels[positive]!r}.",
-            "Pass that class's column, or both; or if the name misleads, a plain array.",
+            (
+                "Pass that class's column, or both",
+                InPython("; or if the name misleads, a plain array", ""),
+                ".",
+            ),
         )
 
 
-def _warn(cause: str, cure: str) -> None:
+def _warn(cause: str, cure: Phrase) -> None:
     """Warn about `scores`, at the user's call of `DecisionRule.predict`."""
-    warnings.warn(InputWarning("scores", cause, cure), stacklevel=5)
+    warnings.warn(InputWarning("scores", cause, cure), stacklevel=6)
 
 
 def _check_kind(values: Floats, kind: str, must_sum_to_one: bool, argument: str = "scores") -> None:
     """Refuse scores that are not probabilities, if the rule was chosen on probabilities."""
-    if kind == "margin" or not len(values):
+    if kind == "margin" or not len(values := _complete(values)):
         return
     if settle_kind("auto", values) == "margin":
         fault = f"runs from {values.min():.4g} to {values.max():.4g}"

@@ -13,8 +13,7 @@ class Traits(TypedDict):
     they keep their order among themselves and with the cells that are run.
     """
 
-    threshold: float | None  # for the user's links, which may set it in the browser too
-    _threshold: float | None  # Python's threshold, which the browser never sets
+    _threshold: float | None  # apart from the public `threshold`, which a user's link may set
     _share: float  # of the low-confidence slice
     _precomputed: str  # both parts of the page are compressed, as in a file
     _on_release: str
@@ -45,7 +44,15 @@ class ShareMove(TypedDict):
     share: float
 
 
-Move: TypeAlias = ThresholdMove | GoalMove | ShareMove
+class ZoneMove(TypedDict):
+    """Move a review zone. `high` is None where it is infinite."""
+
+    kind: Literal["zone"]
+    low: float
+    high: float | None
+
+
+Move: TypeAlias = ThresholdMove | GoalMove | ShareMove | ZoneMove
 
 
 class MoveRequest(TypedDict):

@@ -10,9 +10,11 @@ from typing import Any
 
 from accviz._jupyter import ipython
 from accviz._jupyter.ipython import get_ipython
+from accviz._jupyter.report_widget import ReportWidget
 from accviz._jupyter.saved_page import SavedPage
-from accviz._jupyter.widget import ReportWidget
+from accviz._jupyter.widget import PageWidget, ZoneWidget
 from accviz._view import View
+from accviz._zone_view import ZoneView
 
 # ipywidgets keeps every widget, and so its data, until it is closed. These are ours, oldest first.
 _OPEN: list[Notebook] = []
@@ -22,12 +24,12 @@ MAX_LEFT_ON_SHOW = 8
 
 
 class Notebook:
-    """One report's outputs in a notebook: its widget and its saved page."""
+    """A report's or a review zone's outputs in a notebook: its widget and its saved page."""
 
-    def __init__(self, report: object, view: View) -> None:
+    def __init__(self, report: object, view: View | ZoneView) -> None:
         self._view = view
         self._saved = SavedPage(report, view)
-        self._widget: ReportWidget | None = None
+        self._widget: PageWidget[Any] | None = None
         self._runs: dict[str, object] = {}  # by cell, the run that used the widget
         self._is_lent = False  # to the user's code, as `report.widget`
         self._may_be_elsewhere = False  # shown outside the cells of `_runs`
@@ -56,7 +58,7 @@ class Notebook:
         data, metadata = _output_of(self._widget_for_this_cell())
         return data | text, metadata
 
-    def lend_widget(self) -> ReportWidget:
+    def lend_widget(self) -> PageWidget[Any]:
         """Return the widget for the user's code. It stays open while they keep the report."""
         self._is_lent = self._may_be_elsewhere = True
         return self._widget_for_this_cell()
@@ -75,13 +77,16 @@ class Notebook:
         self._awaits_cell_end = False
         self._saved.update()
 
-    def _widget_for_this_cell(self) -> ReportWidget:
+    def _widget_for_this_cell(self) -> PageWidget[Any]:
         """Return an open widget, and close those of other reports that are no longer needed."""
         if self._widget is not None and not self._widget.is_open:
             self._widget.close()
             self._widget = None
         if self._widget is None:
-            self._widget = ReportWidget(self._view, self._saved)
+            view, saved = self._view, self._saved
+            self._widget = (
+                ReportWidget(view, saved) if isinstance(view, View) else ZoneWidget(view, saved)
+            )
         self._widget.follow()
         cell, run, has_id = ipython.running_cell()
         self._runs[cell] = run
@@ -132,7 +137,7 @@ class Notebook:
         self._view.forget_page()
 
 
-def _output_of(widget: ReportWidget) -> tuple[dict[str, Any], dict[str, Any]]:
+def _output_of(widget: PageWidget[Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     output = widget._repr_mimebundle_()  # its metadata turns on Colab's widget manager
     assert output is not None
     return output

@@ -8,6 +8,7 @@ import weakref
 
 from accviz._jupyter.ipython import display, update_display
 from accviz._view import View
+from accviz._zone_view import ZoneView
 
 # IPython's names for the results of cells, which move on as more cells run.
 _RESULT_NAME = re.compile(r"_+\d*")
@@ -16,7 +17,7 @@ _RESULT_NAME = re.compile(r"_+\d*")
 class SavedPage:
     """A report's page as plain HTML, kept at the report's threshold, goal and share."""
 
-    def __init__(self, report: object, view: View) -> None:
+    def __init__(self, report: object, view: View | ZoneView) -> None:
         self.id = uuid.uuid4().hex
         self.report = weakref.ref(report)
         self._view = view

@@ -1,32 +1,28 @@
 """The ipywidgets widget that hosts the page, and answers what the page asks of the kernel."""
 
+import math
 import threading
-from typing import Any
+from typing import Generic, TypeVar
 
 import anywidget
 import traitlets
 
-from accviz._analyses.rows.drill_down import Query, cell_query, find_rows, swap_query
-from accviz._analyses.thresholds.goals import choose_goal
-from accviz._blocks.goal_controls import GoalArguments
-from accviz._blocks.rows import PICTURES_A_PAGE, ROWS_A_PAGE, RowsPage
+from accviz._blocks.rows import RowsPage
 from accviz._errors import InputError
-from accviz._inputs.columns.prices import PER_ROW, Prices
-from accviz._inputs.labels.positive_class import refuse_ambiguous_positive
 from accviz._jupyter.messages import Move, Reply, Request, RowsRequest, Traits
 from accviz._jupyter.saved_page import SavedPage
-from accviz._panels import rows
 from accviz._render import bundle
 from accviz._render.codec import compress
-from accviz._view import View, check_threshold
+from accviz._view import View
+from accviz._zone_view import ZoneView
+
+ViewT = TypeVar("ViewT", bound=View | ZoneView)
 
 
-class ReportWidget(anywidget.AnyWidget):
-    """A report's page. Its `threshold` and the report's are one state."""
+class PageWidget(anywidget.AnyWidget, Generic[ViewT]):
+    """A page that follows a view, and asks for any change with a request."""
 
     _esm = bundle.widget_module()
-    # A Float that allows None would let None past the check below, and refuse a NumPy float32.
-    threshold: Any = traitlets.TraitType(None).tag(sync=True)
     _threshold = traitlets.Float(None, allow_none=True).tag(sync=True)
     _share = traitlets.Float().tag(sync=True)
     _precomputed = traitlets.Unicode().tag(sync=True)
@@ -37,17 +33,15 @@ class ReportWidget(anywidget.AnyWidget):
     _click = traitlets.Unicode().tag(sync=True)
 
     # Both are None once it is closed.
-    _view: View | None = None
+    _view: ViewT | None = None
     _saved: SavedPage | None = None
-    # The prices of the last goal that had one for each row, which the page cannot send back.
-    _row_prices: Prices | None = None
     _is_in_burst = False  # see `MoveRequest`
 
-    def __init__(self, view: View, saved: SavedPage) -> None:
+    def __init__(self, view: ViewT, saved: SavedPage, **public_traits: object) -> None:
+        threshold, share = self._position_of(view)
         state = Traits(
-            threshold=view.state.threshold,
-            _threshold=view.state.threshold,
-            _share=view.share,
+            _threshold=threshold,
+            _share=share,
             _precomputed=view.precomputed()["compressed"],
             _on_release=compress(view.on_release()),
             _saved_id=saved.id,
@@ -55,12 +49,13 @@ class ReportWidget(anywidget.AnyWidget):
             _variable=saved.variable(),
             _click="",
         )
-        super().__init__(**state, _view_count=0)  # which asks the browser to keep count
+        # `_view_count` asks the browser to keep count.
+        super().__init__(**state, **public_traits, _view_count=0)
         self._view, self._saved, self._first_layout = view, saved, self.layout
         self._stamp_of_data = saved.stamp
         # JupyterLab can have requests answered in a second thread, while a cell runs.
         self._lock = threading.RLock()
-        self.on_msg(ReportWidget._answer)
+        self.on_msg(PageWidget._answer)
 
     @property
     def is_open(self) -> bool:
@@ -82,7 +77,7 @@ class ReportWidget(anywidget.AnyWidget):
         super().close()
         if self._view is not None:
             self._first_layout.close()
-            self._view = self._saved = self._row_prices = None
+            self._view = self._saved = None
             self._precomputed = self._on_release = ""
 
     def follow(self) -> None:
@@ -91,32 +86,13 @@ class ReportWidget(anywidget.AnyWidget):
         if view is None or saved is None or not self.is_open:
             return
         with self._lock, self.hold_sync():
-            if view.goal and view.goal.prices and view.goal.prices.columns:
-                self._row_prices = view.goal.prices
             self._variable, self._stamp = saved.variable(), saved.stamp
             if self._stamp_of_data != self._stamp and not self._is_in_burst:
                 self._precomputed = view.precomputed()["compressed"]
                 self._on_release = compress(view.on_release())
                 self._stamp_of_data = self._stamp
-            self._threshold, self._share = view.state.threshold, view.share
-            self.threshold = view.state.threshold  # last, as the user's observers may move it on
-
-    @traitlets.validate("threshold")
-    def _check_threshold(self, proposal: Any) -> Any:
-        if self._view is None:  # closed, but a link to it must not break the other end
-            return proposal.value
-        if proposal.value is None and not self._view.study.has_slider:
-            return None
-        threshold = check_threshold(self._view.study, proposal.value)
-        # On the page, the reader sees which class the slider is for.
-        if "threshold" not in self._property_lock and threshold != self._view.threshold:
-            refuse_ambiguous_positive(self._view.study.dataset, "threshold")
-        return threshold
-
-    @traitlets.observe("threshold")
-    def _threshold_changed(self, change: Any) -> None:
-        if self._view is not None and change.new not in (None, self._view.threshold):
-            self._view.move_to(change.new)
+            self._threshold, self._share = self._position_of(view)
+            self._follow_publicly(view)  # last, as the user's observers may move it on
 
     def _answer(self, request: Request, _buffers: object) -> None:
         """Carry out a request from the page, and always send a reply."""
@@ -131,7 +107,7 @@ class ReportWidget(anywidget.AnyWidget):
                         view, request["move"], request["is_in_burst"]
                     )
             elif request["kind"] == "rows":
-                reply["rows"] = _page_of_rows(view, request)
+                reply["rows"] = self._rows(view, request)
                 self._click = request["id"] if request["is_click"] else self._click
                 self._variable = saved.variable()
             else:
@@ -144,55 +120,40 @@ class ReportWidget(anywidget.AnyWidget):
             reply["stamp"] = saved.stamp
             self.send(reply)
 
-    def _make_move(self, view: View, move: Move, is_in_burst: bool) -> str:
+    def _make_move(self, view: ViewT, move: Move, is_in_burst: bool) -> str:
         """Change the view, or return the reason why it cannot be changed so."""
         self._is_in_burst = is_in_burst
         try:
-            if move["kind"] == "threshold":
-                view.move_to(move["threshold"])
-            elif move["kind"] == "share":
-                view.choose_share(move["share"])
-            elif move["goal"] is None:
-                view.pursue(None, None)
-            elif view.goal is not None and move["goal"] == view.goal.arguments:
-                view.pursue(view.goal, view.goal.threshold)
-            else:  # the page says by itself what is out of reach
-                goal = choose_goal(view.study, self._with_prices(move["goal"]), must_be_met=False)
-                view.pursue(goal, goal.threshold)
+            self._move(view, move)
         except InputError as error:
             return str(error)
         finally:
             self._is_in_burst = False
         return ""
 
-    def _with_prices(self, goal: GoalArguments) -> dict[str, object]:
-        """Return a goal's arguments, with the column of prices in place of each `PER_ROW`."""
-        if "cost" not in goal or self._row_prices is None:
-            return dict(goal)
-        columns, prices = self._row_prices.given, goal["cost"].items()
-        return {
-            "cost": {cell: columns[cell] if price == PER_ROW else price for cell, price in prices}
-        }
+    def _position_of(self, view: ViewT) -> tuple[float | None, float]:
+        """Return the threshold of the slider's first handle, and the low-confidence share."""
+        raise NotImplementedError
+
+    def _move(self, view: ViewT, move: Move) -> None:
+        raise NotImplementedError
+
+    def _follow_publicly(self, view: ViewT) -> None:
+        """Set any trait that the user's code may observe."""
+
+    def _rows(self, view: ViewT, request: RowsRequest) -> RowsPage | None:
+        return None
 
     def __repr__(self) -> str:
         return "<The live report, which needs a running kernel>"
 
 
-def _page_of_rows(view: View, request: RowsRequest) -> RowsPage:
-    """Return the page of rows that was asked for. A click also sets the report's selection."""
-    where, study = request["where"], view.study
-    if "cell" in where:
-        query = cell_query(study, *where["cell"])
-    elif "subgroup" in where:
-        query = Query(subgroup=where["subgroup"])
-    elif "swap" in where:
-        query = swap_query(*where["swap"])
-    else:
-        query = Query(slice=where.get("slice"), share=view.share, segment=where.get("segment"))
-    if request["is_click"]:
-        view.selected = query
-    positions = find_rows(study, view.threshold, query)
-    size = PICTURES_A_PAGE if study.dataset.require_rows("rows").pictures else ROWS_A_PAGE
-    start = size * max(min(request["page"], (len(positions) - 1) // size), 0)
-    shown = positions[start : start + size]
-    return rows.page(study, view.threshold, shown, query, start, len(positions))
+class ZoneWidget(PageWidget[ZoneView]):
+    """A review zone's page. Its high threshold travels with the figures at the zone."""
+
+    def _position_of(self, view: ZoneView) -> tuple[float, float]:
+        return view.zone.low, 0
+
+    def _move(self, view: ZoneView, move: Move) -> None:
+        if move["kind"] == "zone":
+            view.move_to(move["low"], math.inf if move["high"] is None else move["high"])

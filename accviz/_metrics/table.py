@@ -67,7 +67,7 @@ class Metric:
 
     `formula` is a `Formula` for a metric of the predictions, and a plain function for a metric of
     the scores, which no threshold changes. It is None for cost and saving, which
-    `_analyses/thresholds/money.py` adds up.
+    `_analyses/thresholds/money.py` adds up, and for a review zone's review rate.
     """
 
     name: str
@@ -76,7 +76,7 @@ class Metric:
     formula: Formula | Callable[[ScoreStatistics], Estimate] | None
     tasks: tuple[TaskName, ...] = ("binary", "multiclass", "multilabel")
     _: KW_ONLY
-    needs: Literal["labels", "scores", "probabilities", "prices"] = "labels"
+    needs: Literal["labels", "scores", "probabilities", "prices", "a review zone"] = "labels"
     why_undefined: str = ""  # shown in place of a NaN that has a cause other than having no rows
     caption: str = ""  # under a headline figure
     tone: int = 4  # its colour and mark, wherever it is drawn
@@ -203,6 +203,7 @@ METRICS = {metric.name: metric for metric in (
            Formula(Counts.net_benefit, linearize=gradients.net_benefit), BINARY,
            needs="probabilities", why_undefined="It needs a threshold from 0 to under 1.",
            is_decimal=True),
+    Metric("review_rate", "Review rate", "lower", None, needs="a review zone"),
     Metric("cost", "Cost", "lower", None, BINARY, needs="prices"),
     Metric("saving", "Saving", "higher", None, BINARY, needs="prices"),
 )}

@@ -35,10 +35,10 @@ from accviz._findings.subgroups import skill_changed
 from accviz._inputs.columns.prices import OF_NEGATIVES, OF_POSITIVES
 from accviz._inputs.labels.positive_class import positive_is_ambiguous
 from accviz._metrics.table import METRICS
+from accviz._panels import other_rows
 from accviz._panels.values import (
     decimals_series,
     estimate_series,
-    metric_series,
     money_series,
     weight_places,
 )
@@ -51,19 +51,21 @@ def choices(sweep: ThresholdSweep) -> GoalChoices | None:
     task, stops, classes = sweep.task, sweep.stops, sweep.dataset.classes
     if not sweep.study.has_slider:
         return None
-    names = [*stops.optima, *(name for minimum in task.minimums for name in minimum[:2])]
+    is_rule = not sweep.study.goal_can_move
+    optima, minimums = ({}, ()) if is_rule else (stops.optima, task.minimums)
+    names = [*optima, *(name for minimum in task.minimums for name in minimum[:2])]
     return GoalChoices(
         start=sweep.study.start,
         optima=[
             Optimum(name, best, plateau(sweep.metrics, sweep.thresholds, name, best))
-            for name, best in stops.optima.items()
+            for name, best in optima.items()
         ],
         minimums=[
             Minimum(metric, gains, offered, stops.guaranteed[metric])
-            for metric, gains, offered in task.minimums
+            for metric, gains, offered in minimums
         ],
         confidence=SAFE_CONFIDENCE,
-        costs=_costs(sweep) if "cost" in task.goals else None,
+        costs=_costs(sweep) if "cost" in task.goals and not is_rule else None,
         metrics={name: _metric(sweep, name) for name in names},
         decimals=decimals_series(sweep.metrics.value("n")),
         phrases=WEIGHTED_PHRASES if sweep.dataset.weighted else PHRASES,
@@ -72,6 +74,7 @@ def choices(sweep: ThresholdSweep) -> GoalChoices | None:
         ranking=ranking_sentence(sweep),
         scores_rank=sweep.study.scores_rank,
         drifts=skill_changed(sweep.study) is not None,
+        is_rule=is_rule,
     )
 
 
@@ -79,16 +82,26 @@ def chosen(sweep: ThresholdSweep) -> SetGoal | None:
     """Return the report's goal for the page, with any series that `choices` does not send."""
     if (goal := sweep.goal) is None or not sweep.study.has_slider:
         return None
-    name = goal.arguments.get("maximize")
-    metric = None if name is None or name in sweep.stops.optima else _metric(sweep, name)
+    name, can_move = goal.arguments.get("maximize"), sweep.study.goal_can_move
+    is_offered = name is None or (can_move and name in sweep.stops.optima)
+    metric = None if is_offered else _metric(sweep, goal.own_metric)
     workload = money = row_prices = None
     if goal.kind == "max_flagged":
-        workload = Workload(*workload_limit(sweep.study, goal), metric_series(sweep, "flag_rate"))
-    if sweep.costs is not None:
-        money = _money(sweep.costs, prices_in_words(sweep, goal))
-        row_prices = _row_prices(sweep.costs, price_clauses(sweep, goal)) or None
-    arguments = cast(GoalArguments, goal.arguments)
-    return SetGoal(arguments, goal.threshold, metric, workload, money, row_prices)
+        flagged, low, high = estimate_series(sweep, "flag_rate")
+        workload = Workload(*workload_limit(sweep.study, goal), flagged, (low, high))
+    if (costs := sweep.costs) is not None:
+        money = _money(costs, prices_in_words(sweep, costs.prices))
+        row_prices = _row_prices(costs, price_clauses(sweep, costs.prices)) if can_move else None
+    recorded = None if can_move else other_rows.series(sweep, goal.own_metric)
+    return SetGoal(
+        arguments=cast(GoalArguments, goal.arguments),
+        threshold=goal.threshold if can_move else None,
+        maximized=metric,
+        workload=workload,
+        money=money,
+        row_prices=row_prices or None,
+        recorded=recorded.now if recorded else None,
+    )
 
 
 def _row_prices(costs: CostTotals, clauses: dict[str, str]) -> dict[str, RowPrices]:

@@ -18,6 +18,7 @@ from accviz._counts.interface import CONFIDENT
 from accviz._data.tally import TOLERANCE
 from accviz._panels.applicability import NotApplicable, reason_from
 from accviz._panels.values import interval_ends, max_share_places, text_series
+from accviz._text.phrases import InPython, Sentences
 from accviz._text.wording import as_typed, counted, format_money, percent, portion, sentences
 
 TITLE = "Low-confidence rows"
@@ -46,7 +47,7 @@ def why_not(sweep: ThresholdSweep) -> NotApplicable | None:
 def section(sweep: ThresholdSweep) -> Section:
     """Offer ever larger slices of the least sure rows to choose from."""
     slices = [_slice(sweep, share) for share in PANEL_SHARES]
-    return Section(TITLE, _question(sweep), Slices(slices))
+    return Section(TITLE, _question(sweep), Slices(slices), _way_to_a_zone(sweep))
 
 
 def typed_slice(sweep: ThresholdSweep) -> Slice | None:
@@ -74,7 +75,19 @@ def static_section(sweep: ThresholdSweep) -> Section:
 
 def summary(sweep: ThresholdSweep) -> Section:
     """Say how the chosen slice does, with the figures that the page shows as dots."""
-    return Section(TITLE, "", messages=[_Wording(sweep, sweep.share).message(has_dots=False)])
+    message = _Wording(sweep, sweep.share).message(has_dots=False)
+    return Section(TITLE, "", messages=[message, *_way_to_a_zone(sweep)])
+
+
+def _way_to_a_zone(sweep: ThresholdSweep) -> list[Message]:
+    """Say how to send such rows to a person, unless these rows are to confirm a frozen rule."""
+    if not (sweep.task.has_positive_class and sweep.study.goal_can_move):
+        return []
+    how = InPython(
+        "To send such rows to a person, make them a review zone with report.review_zone().",
+        "To send such rows to a person, set a review zone with --review.",
+    )
+    return [Message("", how=Sentences(how), is_footnote=True, key="to-review-zone")]
 
 
 def band(unsure: UnsureRows, axis: Axis) -> tuple[NumberSeries, NumberSeries]:

@@ -72,7 +72,7 @@ def section(sweep: ThresholdSweep) -> Section:
         heaviest=_heaviest_errors(sweep),
         other=heatmap.other,
     )
-    question, notes = "Which mistakes are commonest?", _rounding_notes(sweep)
+    question, notes = "Which mistakes are commonest?", rounding_notes(sweep)
     return Section("Worst confusions", question, worst, notes, is_wide=needs_whole_width(sweep))
 
 
@@ -94,10 +94,11 @@ def _heatmap_section(sweep: ThresholdSweep, which_rows: str = "") -> Section:
     elif not heatmap.captions:
         question += " True down, predicted across."
     question += which_rows
-    return Section("Confusion matrix", question, heatmap, _rounding_notes(sweep))
+    return Section("Confusion matrix", question, heatmap, rounding_notes(sweep))
 
 
-def _rounding_notes(sweep: ThresholdSweep) -> list[Message]:
+def rounding_notes(sweep: ThresholdSweep) -> list[Message]:
+    """Return a footnote on the cells, if they are sums of weights."""
     text = "These are weighted sums, not counts of rows. They are rounded to hide single weights."
     return [Message(text, is_footnote=True)] * sweep.dataset.weighted
 

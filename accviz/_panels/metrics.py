@@ -1,6 +1,6 @@
 """The metrics with their intervals: the main ones for the text, and all for the page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from accviz._blocks import Message, Section
 from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries
 from accviz._metrics.table import METRICS
+from accviz._panels import other_rows
 from accviz._panels.values import (
     DECIMALS,
     as_series,
@@ -18,12 +19,20 @@ from accviz._panels.values import (
     money_series,
     rounded_as_shown,
 )
+from accviz._stats.intervals import Estimate
 from accviz._text.wording import counted
 
 
 def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
-    """Return one row per metric, with its value and interval."""
-    estimates = sweep.estimates()
+    """Return one row per metric, with its value, its interval and any value on training rows."""
+    table = as_dataframe(sweep.estimates())
+    if sweep.study.training is not None:
+        table["train"] = [float(sweep.on_training_rows(name)[0]) for name in table.index]
+    return table
+
+
+def as_dataframe(estimates: Mapping[str, Estimate]) -> pd.DataFrame:
+    """Return one row per estimate."""
     rows = [estimate.parts for estimate in estimates.values()]
     index = pd.Index(list(estimates), name="metric")
     return pd.DataFrame(np.array(rows, np.float64), index, ["value", "low", "high"])
@@ -35,21 +44,26 @@ def summary(sweep: ThresholdSweep) -> Section:
     rows = [replace(_row(sweep, name), title=sweep.task.title(name)) for name in names]
     if (costs := sweep.costs) is not None:
         rows += [
-            Interval(METRICS[name].title, *money_series(costs, total), style="amount")
+            Interval(
+                METRICS[name].title,
+                *money_series(costs, total),
+                style="amount",
+                other=other_rows.series(sweep, name),
+            )
             for name, total in costs.totals.items()
         ]
     notes = []
     if sweep.defers_any(0):
         deferred = counted(float(sweep.metrics.coverage()[1].rows[0]), "row")
         notes.append(Message(f"The floor defers {deferred}."))
-    return Section("Metrics", "What does it score?", Intervals(rows, "table"), notes)
+    return Section("Metrics", "What does it score?", _table(sweep, rows), notes)
 
 
 def prediction_metrics(sweep: ThresholdSweep) -> Section:
     """List the metrics that a threshold can change."""
     what = "follow the slider" if sweep.study.has_slider else "judge the predicted labels"
     rows = [_row(sweep, name) for name in sweep.metrics.names]
-    return Section("The predictions", f"These {what}.", Intervals(rows, "table"))
+    return Section("The predictions", f"These {what}.", _table(sweep, rows))
 
 
 def score_metrics(sweep: ThresholdSweep) -> Section | None:
@@ -58,7 +72,11 @@ def score_metrics(sweep: ThresholdSweep) -> Section | None:
     question = "These are on all rows, whatever the threshold."
     if rows and sweep.study.score_statistics.over_folds:
         question += " ROC AUC is the mean of the folds’ own."
-    return Section("The scores", question, Intervals(rows, "table")) if rows else None
+    return Section("The scores", question, _table(sweep, rows)) if rows else None
+
+
+def _table(sweep: ThresholdSweep, rows: list[Interval]) -> Intervals:
+    return Intervals(rows, "table", other_title=other_rows.title(sweep))
 
 
 def _row(sweep: ThresholdSweep, name: str) -> Interval:
@@ -77,5 +95,6 @@ def _row(sweep: ThresholdSweep, name: str) -> Interval:
         style="amount" if metric.is_count else "decimal",
         decimals=NumberSeries(DECIMALS, 0),
         why_undefined=metric.why_undefined,
+        other=other_rows.series(sweep, name),
         key=f"metric-{name}",
     )

@@ -80,6 +80,9 @@ def _unused_modules(data: PageData, has_python: bool) -> frozenset[str]:
     is_used = {
         "blocks/breakdown.js": "Breakdown" in kinds,
         "blocks/confusions.js": "Confusions" in kinds,
+        "blocks/zone.js": "zone" in chosen,
+        "parts/handles.js": "zone" in chosen,
+        "styles/zone.css": "zone" in chosen,
         "parts/keep.js": has_python,
         "parts/rows.js": "examples" in chosen,
         "parts/share.js": False,

@@ -74,6 +74,7 @@ class Downloaded(TypedDict, total=False):
     goal: SetGoal | None  # replaces the goal in `on_release`
     sent: Sent
     last_prices: SetGoal | None  # the last cost goal, which another goal may have replaced
+    upper: float | None  # a zone's high threshold, or None if that is infinite
 
 
 class CompressedPage(Downloaded):

@@ -9,7 +9,7 @@ from accviz._blocks.charts import Curves, Intervals
 from accviz._blocks.tables import Confusions, Heatmap, Table, TextColumn
 from accviz._text.phrases import Interface
 from accviz._text.terminal import printable
-from accviz._text.wording import percent, weight_sum
+from accviz._text.wording import percent, sentences, weight_sum
 
 # Past this many rows, a table of text shows only the worst, and a curve only every nth point.
 MAX_TABLE_ROWS = 20
@@ -70,7 +70,9 @@ def summarize(content: Content, interface: Interface | None) -> Summary:
     findings = [remark for series in content.findings.values() if (remark := series.remarks[0])]
     findings.sort(key=lambda remark: remark.severity != "warning")
     notes = [remark.worded(interface) for remark in findings]
-    notes += [str(message) for section in sections for message in section.messages]
+    for message in (message for section in sections for message in section.messages):
+        how = interface.words(message.how) if interface and message.how else ""
+        notes.append(sentences(str(message), how))
     hints = () if interface is None else map(interface.words, heading.hints)
     return Summary(
         heading.title,
@@ -84,9 +86,13 @@ def summarize(content: Content, interface: Interface | None) -> Summary:
 def _table_of(section: Section) -> TextTable | None:
     title, block = section.title, section.block
     match block:
-        case Intervals(rows):
-            cells = [[row.title, row.written(), row.written_interval()] for row in rows]
-            return TextTable(title, ["", "Value", "95% interval"], cells)
+        case Intervals(rows, other_title=other):
+            header = ["", "Value", "95% interval", *filter(None, [other])]
+            cells = [
+                [row.title, row.written(), row.written_interval(), row.written_other()]
+                for row in rows
+            ]
+            return TextTable(title, header, [row[: len(header)] for row in cells])
         case Table():
             return _table(title, block)
         case Confusions():

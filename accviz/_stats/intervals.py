@@ -83,6 +83,15 @@ def wilson_interval(p: Array, n: Array) -> Estimate:
     return Estimate(p, low, high).around(p)
 
 
+def wilson_size(p: float, half_width: float) -> float:
+    """Return the n at which Wilson's interval for `p` has a half-width that is under 0.5.
+
+    With k = z²/n, that half-width h solves (1/4 - h²)k² + (p(1 - p) - 2h²)k - h² = 0.
+    """
+    a, b, c = 0.25 - half_width**2, p * (1 - p) - 2 * half_width**2, half_width**2
+    return float(Z_95**2 * (b + np.sqrt(b**2 + 4 * a * c)) / (2 * c))
+
+
 def wald_interval(center: Floats, variance: Floats) -> Estimate:
     """Return center ± z √variance."""
     half_width = Z_95 * np.sqrt(np.maximum(variance, 0))

@@ -22,7 +22,7 @@ NOT_AVAILABLE = "n/a"
 _PORTIONS = {"0%": "none", "<1%": "under 1%", ">99%": "over 99%", "100%": "all"}
 UNITS = ("", "k", "M", "B", "T")
 
-NumberStyle = Literal["amount", "weight", "decimal", "percent"]
+NumberStyle = Literal["amount", "weight", "money", "decimal", "percent"]
 Severity = Literal["warning", "note", "good"]
 
 
@@ -166,6 +166,8 @@ def written(value: float, style: NumberStyle, places: int) -> str:
     """Format a number in a `NumberStyle`. `places` applies to decimals and percentages."""
     if style == "weight":
         return weight_sum(value)
+    if style == "money":
+        return format_money([value], SIGNIFICANT_DIGITS)[0]
     if style == "amount":
         return NOT_AVAILABLE if math.isnan(value) else amount(value)
     return percent(value, places) if style == "percent" else decimal(value, places)

@@ -231,7 +231,16 @@ def test_a_verdict_that_advises_on_balance_says_what_is_wrong_with_it():
 def test_a_price_that_was_worked_out_from_a_column_is_not_said_to_be_that_column():
     amount = pd.Series(np.linspace(100, 900, len(Y)), name="amount")
     report = Report(Y, y_score=SCORES, goal={"cost": {"fn": 0.6 * amount, "fp": 5}})
-    assert "costs its own amount (from “amount”) and" in verdict_of(report).message
+    assert "costs a sum that differs by row and" in verdict_of(report).message
+    assert "amount" not in str(report)
+
+
+def test_a_frames_column_that_was_given_by_name_is_named():
+    frame = pd.DataFrame({"y": Y, "p": SCORES, "amount": np.linspace(100, 900, len(Y))})
+    goal = {"cost": {"fn": "amount", "fp": 5}}
+    report = Report.from_frame(frame, y_true="y", y_score="p", goal=goal)
+    assert "costs its “amount” and" in verdict_of(report).message
+    assert report.rule().goal == report.goal == goal
 
 
 @pytest.mark.parametrize(("late_separation", "severity"), [(2, "good"), (0.8, "note")])

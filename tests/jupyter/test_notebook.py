@@ -16,7 +16,7 @@ from traitlets.config import Config
 from accviz import InputError
 from accviz._data.dataset import Dataset
 from accviz._jupyter import notebook
-from accviz._jupyter.widget import ReportWidget
+from accviz._jupyter.report_widget import ReportWidget
 from accviz._view import View
 from tests import kinds
 

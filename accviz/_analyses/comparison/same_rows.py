@@ -72,8 +72,9 @@ def on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
                 (f"{first!r} and {other!r} cannot be compared: ", fault, "."),
                 InPython(
                     "Build each report from the same rows, in the same order and with the same "
-                    "options. To set different rows side by side, such as two months, put them all "
-                    "in one report and pass by=.",
+                    "options. To set training beside test figures, pass train=(X, y) to "
+                    "Report.from_estimator. To set other rows side by side, such as two months, "
+                    "put them all in one report and pass by=.",
                     otherwise="Judge each by itself, with accviz report.",
                 ),
             )

@@ -116,6 +116,12 @@ class ChosenGoal:
         return str(self.arguments.get("maximize") or METRIC_OPTIMISED_BY[self.kind])
 
     @property
+    def own_metric(self) -> str:
+        """The metric that the goal is about: the one that it limits or maximises, or the saving."""
+        of_kind = {"cost": "saving", "max_flagged": "flag_rate"}.get(self.kind)
+        return of_kind or (self.minimum[0] if self.minimum else self.optimised)
+
+    @property
     def minimum(self) -> tuple[str, float] | None:
         """The metric that the goal holds to a minimum, and that minimum, if it has one."""
         metric = self.kind.removeprefix("min_")
@@ -244,6 +250,15 @@ def _is_count(limit: Any) -> bool:
     return isinstance(limit, numbers.Integral) or bool(limit > 1)
 
 
+def confidence_argument(confidence_level: object) -> float:
+    """Return `confidence_level` as a float, or refuse it."""
+    level = share_argument(confidence_level, "confidence_level")
+    if not 0.5 <= level < 1:
+        cure = "Pass 0.5 or more and under 1, as 0.95."
+        raise InputError("confidence_level", f"is {level:g}.", cure)
+    return level
+
+
 def _guaranteed_threshold(
     study: Study, name: str, value: object, confidence_level: object
 ) -> float:
@@ -258,10 +273,7 @@ def _guaranteed_threshold(
             ),
         )
     minimum = share_argument(value, name)
-    level = share_argument(confidence_level, "confidence_level")
-    if not 0.5 <= level < 1:
-        cure = "Pass 0.5 or more and under 1, as 0.95."
-        raise InputError("confidence_level", f"is {level:g}.", cure)
+    level = confidence_argument(confidence_level)
     cuts_for = partial(guarantees.guaranteed_cuts, study.design, study.ranking, name)
     (cut,) = cuts_for(np.array([minimum]), level)
     if not np.isnan(cut):

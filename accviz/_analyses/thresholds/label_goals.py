@@ -77,6 +77,12 @@ def out_of_fold_by_label(study: Study, goal: ChosenGoal) -> list[tuple[Figures, 
     return figures
 
 
+def per_label_arguments(study: Study, goal: Goal) -> dict[str, object]:
+    """Return a per-label goal's validated arguments, whether or not each label can meet it."""
+    first = Study(one_vs_rest(study.dataset, 0))
+    return choose_goal(first, _binary_arguments(goal), False).arguments | {"per_label": True}
+
+
 def _binary_arguments(goal: Goal) -> dict[str, object]:
     """Return a per-label goal as the arguments for one label's binary task."""
     if goal.cost is not None:

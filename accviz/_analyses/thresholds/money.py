@@ -4,7 +4,7 @@ Weights are rescaled to add up to the rows, so a total is that of so many rows l
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -15,11 +15,11 @@ from accviz._data.dataset import Dataset
 from accviz._data.tally import Tally, ratio
 from accviz._decimals import as_compared
 from accviz._inputs.columns.prices import (
-    CELLS,
     OF_NEGATIVES,
     OF_POSITIVES,
     Price,
     Prices,
+    is_of_positives,
     rows_of_true_class,
 )
 from accviz._metrics.table import Metrics
@@ -28,6 +28,9 @@ from accviz._stats.tuned_constants import MAX_TAIL_FACTOR
 from accviz._stats.variance import Stratum, kish_size
 
 PriceList = Mapping[str, Price]  # by cell
+
+# What each constant answer flags, and the cells into which it puts the positives and the negatives.
+CONSTANT_ANSWERS = {"nothing": ("fn", "tn"), "everything": ("tp", "fp")}
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class CostTotals:
     @cached_property
     def cost(self) -> Estimate:
         """The summed price of all the decisions."""
-        return self.metrics.allowing_for_choice("cost", self._estimate(self.prices.of_cell))
+        return self.metrics.allowing_for_choice("cost", self._estimate(self.price_of))
 
     @cached_property
     def saving(self) -> Estimate:
@@ -51,10 +54,7 @@ class CostTotals:
 
         Either answer may be the cheaper on new rows, so each limit is the lower of the two.
         """
-        price, free = self.prices.of_cell, dict.fromkeys(CELLS, 0.0)
-        against_nothing = free | {"tp": price["fn"] - price["tp"], "fp": price["tn"] - price["fp"]}
-        against_all = free | {"fn": price["tp"] - price["fn"], "tn": price["fp"] - price["tn"]}
-        first, second = self._estimate(against_nothing), self._estimate(against_all)
+        first, second = map(self._estimate, self._savings_by_cell)
         saving = Estimate(*map(np.minimum, first.parts, second.parts))
         return self.metrics.allowing_for_choice("saving", saving)
 
@@ -63,14 +63,44 @@ class CostTotals:
         """The cost and the saving, by their names among the metrics."""
         return {"cost": self.cost, "saving": self.saving}
 
+    @property
+    def values(self) -> dict[str, Floats]:
+        """The values of `totals`, which are far quicker to work out than their intervals."""
+        lists = self.price_of, *self._savings_by_cell
+        cost, *savings = (self.priced(prices).weight * self.scale for prices in lists)
+        return {"cost": cost, "saving": np.minimum(*savings)}
+
+    @property
+    def price_of(self) -> PriceList:
+        """The price of a row in each cell."""
+        return self.prices.of_cell
+
+    @property
+    def cells(self) -> Mapping[str, Tally]:
+        """The rows in each cell."""
+        return self.metrics.binary
+
     @cached_property
     def baseline(self) -> tuple[str, float]:
         """What the cheaper constant answer flags, "nothing" or "everything", and its cost."""
         costs = {
-            what: sum(self.if_all_were(cell, self.prices.of_cell[cell]) for cell in cells)
-            for what, cells in {"nothing": ("fn", "tn"), "everything": ("tp", "fp")}.items()
+            what: sum(self.if_all_were(cell, self.price_of[cell]) for cell in cells)
+            for what, cells in CONSTANT_ANSWERS.items()
         }
         return min(costs.items(), key=lambda pair: pair[1])
+
+    @property
+    def _savings_by_cell(self) -> list[PriceList]:
+        """What a row in each cell saves, against each of the two constant answers."""
+        price = self.price_of
+
+        def saving(cell: str, otherwise: str) -> Price:
+            return 0.0 if cell == otherwise else price[otherwise] - price[cell]
+
+        return [
+            {cell: saving(cell, positive if is_of_positives(cell) else negative) for cell in price}
+            for positive, negative in CONSTANT_ANSWERS.values()
+        ]
 
     def effective_rows(self, cells: tuple[str, str]) -> tuple[float, float]:
         """Return a class's rows with a stake, and how many with equal stakes would tell as much.
@@ -88,22 +118,22 @@ class CostTotals:
         """Return the total price if every row of a cell's true class fell into that cell."""
         if isinstance(price, np.ndarray):
             rows = rows_of_true_class(cell, self._dataset)
-            return float(price[rows] @ self._dataset.row_weights[rows]) * self._scale
-        return price * float(self._class_of(cell).weight[0]) * self._scale
+            return float(price[rows] @ self._dataset.row_weights[rows]) * self.scale
+        return price * float(self._class_of(cell).weight[0]) * self.scale
 
     def cost_of(self, cell: str, price: Price) -> Floats:
         """Return the total price of the rows that are in one cell, at each threshold."""
         return np.asarray(self._moments(cell, price)[0, 1])
 
-    def priced(self, prices: PriceList, cells: tuple[str, ...] = CELLS) -> Tally:
+    def priced(self, prices: PriceList, cells: Sequence[str] | None = None) -> Tally:
         """Return Σ weight · price over some cells, as a tally's weight. It is not rescaled."""
 
         def priced_cell(cell: str) -> Tally:
             if isinstance(price := prices[cell], np.ndarray):
                 return self._sum_over(cell, price * self._dataset.row_weights)
-            return self.metrics.binary[cell].map(partial(np.multiply, price))
+            return self.cells[cell].map(partial(np.multiply, price))
 
-        return Tally.stack(list(map(priced_cell, cells))).sum()
+        return Tally.stack(list(map(priced_cell, cells or prices))).sum()
 
     def _estimate(self, prices: PriceList) -> Estimate:
         """Return the total of these prices, with the ABC interval, which allows for skew.
@@ -111,7 +141,11 @@ class CostTotals:
         Under `prevalence=`, each class is a stratum.
         """
         design = self.metrics.design
-        strata = [OF_POSITIVES, OF_NEGATIVES] if design.is_stratified else [CELLS]
+        strata = [list(prices)]
+        if design.is_stratified:
+            strata = [
+                [cell for cell in prices if is_of_positives(cell) == x] for x in (True, False)
+            ]
         zero: Floats = np.zeros(())
         total, variance, third_moment, one_more_row = zero, zero, zero, []
         for cells in strata:
@@ -131,15 +165,15 @@ class CostTotals:
         most = n * max(np.max(price) for price in prices.values())
         return Estimate(total, low.clip(least), high.clip(max=most)).around(total)
 
-    def _stratum(self, prices: PriceList, cells: tuple[str, ...]) -> Stratum:
-        rows = Tally.stack([self.metrics.binary[cell] for cell in cells]).sum()
-        return Stratum.of_total(rows, self.priced(prices, cells), self._scale)
+    def _stratum(self, prices: PriceList, cells: Sequence[str]) -> Stratum:
+        rows = Tally.stack([self.cells[cell] for cell in cells]).sum()
+        return Stratum.of_total(rows, self.priced(prices, cells), self.scale)
 
     def _moments(self, cell: str, price: Price) -> Floats:
         """Return Σ weightᵃ · priceᵇ over a cell, of shape (a from 1 to 3, b from 0 to 3, stops)."""
         is_column = isinstance(price, np.ndarray)
-        rows = self._dataset.row_tally if is_column else self.metrics.binary[cell]
-        weight, square = rows.weight * self._scale, rows.squared_weight * self._scale**2
+        rows = self._dataset.row_tally if is_column else self.cells[cell]
+        weight, square = rows.weight * self.scale, rows.squared_weight * self.scale**2
         powers = weight, square, np.nan_to_num(ratio(square**2, weight))  # exact for single rows
         if not is_column:
             return np.array([[w * price**b for b in range(4)] for w in powers])
@@ -154,7 +188,7 @@ class CostTotals:
         rows, typical = self._class_of(cell), price
         if isinstance(price, np.ndarray):
             typical = self._unseen_price(cell, price)
-        weight = ratio(rows.squared_weight, rows.weight) * self._scale
+        weight = ratio(rows.squared_weight, rows.weight) * self.scale
         return np.nan_to_num((typical - mean) * weight)
 
     def _unseen_price(self, cell: str, price: Floats) -> float:
@@ -182,7 +216,7 @@ class CostTotals:
         return by_bin.map(lambda bins: np.cumsum(bins, axis=0)[:-1])
 
     def _class_of(self, cell: str) -> Tally:
-        flagged, passed = OF_POSITIVES if cell in OF_POSITIVES else OF_NEGATIVES
+        flagged, passed = OF_POSITIVES if is_of_positives(cell) else OF_NEGATIVES
         return self.metrics.binary[flagged] + self.metrics.binary[passed]
 
     @cached_property
@@ -194,7 +228,7 @@ class CostTotals:
         return np.asarray(cuts.searchsorted(scores, "right") + (len(cuts) + 1) * is_positive)
 
     @property
-    def _scale(self) -> float:
+    def scale(self) -> float:
         """The factor that makes the weights add up to the number of rows."""
         return float(self._dataset.total.rows / self._dataset.total.weight)
 

@@ -25,6 +25,8 @@ GivenPrice: TypeAlias = "Price | str | pd.Series[float]"  # text is the name of 
 # The confusion matrix's cells for each true class: first where it is flagged, then where it is not.
 OF_POSITIVES, OF_NEGATIVES = ("tp", "fn"), ("fp", "tn")
 CELLS = ("fn", "fp", "tp", "tn")
+# A review zone also prices the review of a row, of either class. It has a cell for each class.
+REVIEW, REVIEWED_POSITIVE, REVIEWED_NEGATIVE = "review", "reviewed positive", "reviewed negative"
 
 # What stands for a column of prices in records, rules and pages, none of which holds a row.
 PER_ROW = "per row"
@@ -39,8 +41,8 @@ EXAMPLE_PRICES = InPython('{"fn": 10, "fp": 1}', Keyword("cost", {"fn": 10, "fp"
 class Prices:
     """The price of each cell of a binary confusion matrix. A negative price is a gain.
 
-    `of_cell` has all four cells, and its arrays line up with the rows that the dataset kept.
-    `given` has only the cells that the user priced, in the form that they were passed.
+    `of_cell` has all four cells, and for a zone `REVIEW`. Its arrays line up with the rows that the
+    dataset kept. `given` has only the cells that the user priced, as they were passed.
     """
 
     of_cell: Mapping[str, Price] = field(repr=False, compare=False)
@@ -60,6 +62,10 @@ class Prices:
         """The prices that are arrays, with a value for each row."""
         return [price for price in self.of_cell.values() if isinstance(price, np.ndarray)]
 
+    def without_review(self) -> Prices:
+        """Return the prices of the four cells that one threshold fills."""
+        return replace(self, of_cell={cell: self.of_cell[cell] for cell in CELLS})
+
     def take(self, rows: Integers) -> Prices:
         """Return the prices of the rows at these positions."""
         kept = {
@@ -69,12 +75,17 @@ class Prices:
         return replace(self, of_cell=kept)
 
 
+def is_of_positives(cell: str) -> bool:
+    """Return whether a cell holds rows of the positive class."""
+    return cell in (*OF_POSITIVES, REVIEWED_POSITIVE)
+
+
 def rows_of_true_class(cell: str, dataset: Dataset) -> Mask:
     """Return a mask of the rows that can fall into a cell: the positives for "tp" and "fn"."""
-    return np.asarray((dataset.true == dataset.classes.positive) == (cell in OF_POSITIVES))
+    return np.asarray((dataset.true == dataset.classes.positive) == is_of_positives(cell))
 
 
-def read_prices(cost: object, dataset: Dataset) -> Prices:
+def read_prices(cost: object, dataset: Dataset, cells: tuple[str, ...] = CELLS) -> Prices:
     """Return `cost` as checked prices, with any columns lined up with the dataset's rows."""
     if isinstance(cost, Prices):
         return cost
@@ -82,14 +93,15 @@ def read_prices(cost: object, dataset: Dataset) -> Prices:
     if not isinstance(cost, Mapping):
         raise InputError("cost", f"is a {type(cost).__name__}.", cure)
     for cell in cost:
-        if cell not in CELLS:
-            raise InputError("cost", f"cannot price {cell!r}.", suggestion(cell, CELLS))
+        if cell not in cells:
+            zone = InPython("For a price of a review, call review_zone." if cell == REVIEW else "")
+            raise InputError("cost", f"cannot price {cell!r}.", suggestion(cell, cells), zone)
     if any(set(pair).isdisjoint(cost) for pair in (OF_POSITIVES, OF_NEGATIVES)):
         raise InputError(
             "cost", ("prices only ", InPython(str(list(cost)), listing(cost)), "."), cure
         )
     given = {cell: _copy_price(cell, price, dataset) for cell, price in cost.items()}
-    of_cell = {cell: _align_price(cell, given.get(cell, 0.0), dataset) for cell in CELLS}
+    of_cell = {cell: _align_price(cell, given.get(cell, 0.0), dataset) for cell in cells}
     if not any(_prices_differ(of_cell, *pair, dataset) for pair in (OF_POSITIVES, OF_NEGATIVES)):
         raise InputError(
             "cost",
@@ -158,7 +170,7 @@ def _align_price(cell: str, given: GivenPrice, dataset: Dataset) -> Price:
         places = dataset.require_rows(argument).places
         price = np.asarray(given)[slice(None) if places is None else places]
     if isinstance(price, np.ndarray):
-        price = np.where(rows_of_true_class(cell, dataset), price, 0)
+        price = price if cell == REVIEW else np.where(rows_of_true_class(cell, dataset), price, 0)
         if n_gaps := np.count_nonzero(np.isnan(price)):
             cause = f"is missing for {n_gaps:,} of the rows that it applies to."
             raise InputError(argument, cause, "Fill the gaps.")
@@ -168,12 +180,22 @@ def _align_price(cell: str, given: GivenPrice, dataset: Dataset) -> Price:
 
 
 def _feature(name: str, argument: str, dataset: Dataset) -> pd.Series[Any]:
-    """Return the feature that a price names."""
-    features = dataset.require_rows(argument, ", with a price a row,").features
-    if features is not None and name in features:
-        return features[name]
-    cause = f"is {name!r}, which is not a feature."
+    """Return the feature that a price names, or else the frame's column."""
+    rows = dataset.require_rows(argument, ", with a price a row,")
+    features = rows.features
+    for table in (features, rows.prices):
+        if table is not None and name in table:
+            return table[name]
+    cause, pass_it = (
+        f"is {name!r}, which is not a feature.",
+        ("Pass that column in ", Keyword("features")),
+    )
+    if dataset.origin.rule is not None:
+        cause = f"is the column {name!r}, which these rows lack."
+        cure = pass_it, ", or the prices themselves in ", Keyword("goal"), "."
+        raise InputError(argument, cause, cure)
     if features is not None:
         raise InputError(argument, cause, suggestion(name, features.columns))
-    or_prices = InPython(", or pass the prices themselves", "")
-    raise InputError(argument, cause, ("Pass that column in ", Keyword("features"), or_prices, "."))
+    raise InputError(
+        argument, cause, (pass_it, InPython(", or pass the prices themselves", ""), ".")
+    )

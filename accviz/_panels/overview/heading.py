@@ -29,8 +29,8 @@ def heading(sweep: ThresholdSweep) -> Heading:
     study, dataset = sweep.study, sweep.dataset
     return Heading(
         title=dataset.origin.title or "Classifier report",
-        subtitle=_subtitle(study),
-        notes=_score_notes(study),
+        subtitle=subtitle(study),
+        notes=score_notes(study),
         hints=_positive_class_hints(study)
         + [NO_SCORES] * (dataset.scores is None)
         + [NO_CUT_YET] * (dataset.awaits_threshold and dataset.label_thresholds is None),
@@ -41,12 +41,16 @@ def heading(sweep: ThresholdSweep) -> Heading:
     )
 
 
-def _subtitle(study: Study) -> str:
+def subtitle(study: Study) -> str:
     """Return a line on the model, the rows, the classes and the scores."""
     dataset = study.dataset
     origin, classes = dataset.origin, dataset.classes
     rows = float(dataset.total.rows)
     parts = [origin.model, sample_size_text(dataset)]
+    if origin.rule is not None:
+        parts.append("judged by a frozen rule")
+    if dataset.training is not None:
+        parts.append(f"beside {counted(float(dataset.training.total.rows), 'training row')}")
     if origin.folds is not None:
         parts.append(f"out of fold, {counted(len(origin.folds), 'fold')}")
     if origin.max_times_tested > 1:
@@ -105,7 +109,7 @@ def _positive_share(study: Study, positive: int) -> float:
     return float(support.weight[positive, 0] / study.dataset.total.weight)
 
 
-def _score_notes(study: Study) -> list[str]:
+def score_notes(study: Study, opens_on_default: bool = True) -> list[str]:
     """Return a sentence for each thing that is unusual in the scores or in how they were read."""
     if (scores := study.dataset.scores) is None:
         return []
@@ -131,7 +135,7 @@ def _score_notes(study: Study) -> list[str]:
         notes.append("These are the model’s own predictions, by which class scores highest.")
     elif origin.singled_out == "one of many":
         notes.append("This class is judged by its own score, not by which class scores highest.")
-    if study.given_threshold is None and not has_natural_cut(study.dataset):
+    if opens_on_default and study.given_threshold is None and not has_natural_cut(study.dataset):
         notes.append(
             "These scores all lie on one side of 0 and have no natural cut, so the report opens "
             f"at {exact(study.default)}, which flags about as many as are positive."

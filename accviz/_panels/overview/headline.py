@@ -1,6 +1,6 @@
 """The headline figures, with ticks at what a model that knows nothing would score."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,27 +11,47 @@ from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries, TextSeries
 from accviz._data.tally import Tally, ratio
 from accviz._metrics.table import METRICS
-from accviz._panels.values import decimals_series, estimate_series, interval_ends, text_series
+from accviz._panels import other_rows
+from accviz._panels.values import (
+    decimals_series,
+    estimate_series,
+    interval_ends,
+    money_series,
+    text_series,
+)
 from accviz._text.wording import amount, counted, format_money, percent, quoted
 
 # From this size, a count in full is too long for a caption.
 LONG_COUNT = 1e9
 
 
-def section(sweep: ThresholdSweep, with_coverage: bool = True) -> Section:
-    """Show the task's headline metrics as tiles."""
-    names = [name for name in sweep.task.headline if with_coverage or name != "coverage"]
-    tiles = [_tile(sweep, name) for name in names if sweep.has(name)]
-    if "roc_auc" in sweep.task.headline and "roc_auc" in sweep.study.score_metrics:
-        tiles.append(_roc_auc_tile(sweep))
-    question = "Is it worth anything? Ranges: 95% intervals. Ticks: knowing nothing."
-    note = Message(sweep.task.headline_note, is_footnote=True)
-    return Section("Accuracy", question, Intervals(tiles, "tiles"), [note])
+def section(sweep: ThresholdSweep) -> Section:
+    """Show the task's headline metrics as tiles. The page's script adds the goal's own."""
+    return _tiles(sweep, sweep.task.headline)
 
 
 def static_section(sweep: ThresholdSweep) -> Section:
-    """Show the headline metrics in the figure, with coverage only if some rows are deferred."""
-    return section(sweep, with_coverage=sweep.defers_any(0))
+    """Show those and the goal's own in the figure, with coverage only if some rows are deferred."""
+    names = [name for name in sweep.task.headline if sweep.defers_any(0) or name != "coverage"]
+    if sweep.goal and not sweep.goal.is_per_label and sweep.goal.own_metric not in names:
+        names.insert(0, sweep.goal.own_metric)
+    return _tiles(sweep, names)
+
+
+def _tiles(sweep: ThresholdSweep, names: Sequence[str]) -> Section:
+    tiles = [_tile(sweep, name) for name in names if sweep.has(name)]
+    if "saving" in names and (costs := sweep.costs):
+        caption = f"against flagging {costs.baseline[0]}"
+        series = money_series(costs, costs.saving)
+        tiles.insert(0, Interval("Saving", *series, style="money", caption=caption, key="saving"))
+    if "roc_auc" in names and "roc_auc" in sweep.study.score_metrics:
+        tiles.append(_roc_auc_tile(sweep))
+    tiles = [replace(tile, other=other_rows.series(sweep, tile.key)) for tile in tiles]
+    question = "Is it worth anything? Ranges: 95% intervals. Ticks: knowing nothing."
+    block = Intervals(tiles, "tiles", other_title=other_rows.title(sweep))
+    return Section(
+        "Accuracy", question, block, [Message(sweep.task.headline_note, is_footnote=True)]
+    )
 
 
 def _tile(sweep: ThresholdSweep, name: str) -> Interval:
@@ -45,6 +65,8 @@ def _tile(sweep: ThresholdSweep, name: str) -> Interval:
         tone=metric.tone,
         key=name,
     )
+    if metric.is_decimal:
+        tile = replace(tile, style="decimal", decimals=NumberSeries(2, 0))
     return _ADD_CONTEXT[name](sweep, tile) if name in _ADD_CONTEXT else tile
 
 

@@ -52,26 +52,28 @@ def static(sweep: ThresholdSweep) -> Remarks:
 def for_page(sweep: ThresholdSweep) -> Remarks:
     """Return the precomputed remarks for the page.
 
-    The page's script judges the goal only where there is a slider. Otherwise it is judged here.
+    The page's script judges the goal only where there is a slider and no frozen rule.
     """
     remarks = precomputed(sweep)
-    return remarks if sweep.study.has_slider else _with_goal_first(sweep, *remarks)
+    return remarks if sweep.study.goal_can_move else _with_goal_first(sweep, *remarks)
 
 
 def _with_goal_first(
     sweep: ThresholdSweep, verdicts: RemarkSeries, findings: dict[str, RemarkSeries]
 ) -> Remarks:
-    """Put the verdict on any goal first, as the page's script does, for a sweep of one threshold.
+    """Put the verdict on any goal or frozen rule first, as the page's script does for a goal.
 
-    The usual verdict then becomes a finding, and all findings drop their advice on the threshold.
+    The usual verdict then becomes a finding. Under a goal, findings drop their advice.
     """
-    (usual,) = verdicts.remarks
-    if sweep.goal is None or usual is None:
+    if sweep.goal is None and sweep.dataset.origin.rule is None:
         return verdicts, findings
-    verdict = under_goal(sweep, usual)
-    if verdict is not usual:
-        findings = {"verdict": verdicts} | findings
-    return RemarkSeries([verdict]), {
-        code: RemarkSeries([remark and remark.given_a_goal() for remark in series.remarks])
-        for code, series in findings.items()
-    }
+    usual = [remark for remark in verdicts.remarks if remark]
+    leading = under_goal(sweep, usual)
+    displaced = [None if new is old else old for new, old in zip(leading, usual, strict=True)]
+    findings = {"verdict": RemarkSeries(displaced)} | findings
+    if sweep.goal is not None:
+        findings = {
+            code: RemarkSeries([remark and remark.given_a_goal() for remark in series.remarks])
+            for code, series in findings.items()
+        }
+    return RemarkSeries(leading), findings

@@ -25,7 +25,7 @@ MAX_TEXT = 50_000
 def dataframe(study: Study, threshold: float, query: Query | None) -> pd.DataFrame:
     """Return the rows that a query finds, or none where there is no query."""
     positions = np.empty(0, np.intp) if query is None else find_rows(study, threshold, query)
-    return _table(study, threshold, positions, query or Query())
+    return table_of(study, threshold, positions, query or Query())
 
 
 def page(
@@ -35,7 +35,7 @@ def page(
 
     They are one page of a list of `total` rows, and begin at number `start` of that list.
     """
-    table = _table(study, threshold, positions, query)
+    table = table_of(study, threshold, positions, query)
     classes, shown = study.dataset.classes, table.iloc[:, :MAX_COLUMNS]
     name_of, columns = classes.name_of, [[_cell(key) for key in shown.index]]
     for position in (0, 1):  # the true labels, and the predicted
@@ -65,7 +65,7 @@ def page(
     )
 
 
-def _table(study: Study, threshold: float, positions: Integers, query: Query) -> pd.DataFrame:
+def table_of(study: Study, threshold: float, positions: Integers, query: Query) -> pd.DataFrame:
     """Return rows under the user's index: truth, prediction, score, features and any weights."""
     dataset = study.dataset
     rows = dataset.require_rows("rows")

@@ -1,5 +1,6 @@
 """The chart of the metrics against the threshold, over histograms of the scores."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.axes import Axis
 from accviz._analyses.thresholds.curve import Run, curve_runs
+from accviz._analyses.thresholds.money import CostTotals
 from accviz._arrays import Array, Floats
 from accviz._blocks import Message, Section
 from accviz._blocks.charts import (
@@ -21,14 +23,16 @@ from accviz._blocks.charts import (
     percent_ticks,
 )
 from accviz._blocks.series import NumberSeries
+from accviz._inputs.columns.prices import Prices
 from accviz._metrics.table import METRICS, Metrics
 from accviz._panels import low_confidence
 from accviz._panels.applicability import NotApplicable, reason_from
 from accviz._panels.values import decimals_series, metric_series, rows_column, weight_column
-from accviz._text.wording import exact
+from accviz._text.wording import exact, format_money
 from accviz._threads import in_parallel
 
 HISTOGRAM_BINS = 60
+GOAL_TONE = 7  # in the figure, a colour that no other metric has
 # A bar may be a single row, whose weight its height should not give away.
 WEIGHTED_BAR_PLACES = 3
 
@@ -52,7 +56,7 @@ def why_not(sweep: ThresholdSweep) -> NotApplicable | None:
     return reason_from(sweep.study.slider, "threshold_curve")
 
 
-def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
+def dataframe(study: Study, thresholds: Floats, prices: Prices | None = None) -> pd.DataFrame:
     """Return one row per threshold, in the order given.
 
     The thresholds are counted in runs. The first run gives the columns and their types, and the
@@ -72,6 +76,10 @@ def dataframe(study: Study, thresholds: Floats) -> pd.DataFrame:
     first, *others = curve_runs(study, thresholds)
     fill(first)
     in_parallel(fill, others, len(thresholds) if study.dataset.task == "binary" else 0)
+    if prices is not None:
+        rising, order = np.unique(thresholds, return_inverse=True)
+        totals = CostTotals(study.metrics(rising), prices).values
+        columns |= {name: values[order] for name, values in totals.items()}
     return pd.DataFrame(columns, copy=False)
 
 
@@ -88,7 +96,7 @@ def _columns(study: Study, metrics: Metrics) -> dict[str, Array]:
 
 def section(sweep: ThresholdSweep) -> Section:
     """Show the chart that the slider moves along."""
-    chart = _chart(sweep, sweep)
+    chart = threshold_chart(sweep, sweep)
     effect = sweep.task.slider_effect.format(**sweep.dataset.classes.roles)
     notes = [Message(SAME_CONFIDENCE)] * chart.is_flat
     return Section(sweep.task.slider_title, effect, chart, notes, is_wide=True)
@@ -97,7 +105,8 @@ def section(sweep: ThresholdSweep) -> Section:
 def static_section(sweep: ThresholdSweep) -> Section:
     """Show the chart in the figure, with marks at the current threshold and the slice."""
     thresholds = np.union1d(sweep.stops.thresholds, sweep.current)
-    chart = _chart(sweep, ThresholdSweep(sweep.study, sweep.current, thresholds))
+    along = ThresholdSweep(sweep.study, sweep.current, thresholds, sweep.stops, sweep.goal)
+    chart = _with_goal_line(threshold_chart(sweep, along), sweep, along)
     if chart.is_flat:
         return Section(sweep.task.slider_title, "", messages=[Message(SAME_CONFIDENCE)])
     question = f"What do I gain and lose by moving it from {exact(sweep.current)}?"
@@ -108,7 +117,35 @@ def static_section(sweep: ThresholdSweep) -> Section:
     return Section(sweep.task.slider_title, question, replace(chart, band=band))
 
 
-def _chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
+def _with_goal_line(
+    chart: ThresholdChart, sweep: ThresholdSweep, along: ThresholdSweep
+) -> ThresholdChart:
+    """Add a line for the goal's own metric, as the page's script does, if it has none."""
+    if sweep.goal is None:
+        return chart
+    name = sweep.goal.own_metric
+    if any(line.key == name for line in chart.lines):
+        lines = [
+            replace(line, is_optional=False) if line.key == name else line for line in chart.lines
+        ]
+        return replace(chart, lines=lines)
+    curve, value = (
+        side.costs.values[name] if side.costs else side.metrics.value(name)
+        for side in (along, sweep)
+    )
+    title, top = sweep.task.title(name), 1.0
+    if not METRICS[name].is_bounded:  # so the chart's 100% stands for a round amount
+        known = curve[~np.isnan(curve)]
+        highest = float(known.max(initial=0) or -known.min(initial=0) or 1)
+        top = math.ceil(highest / (step := 10.0 ** math.floor(math.log10(highest)))) * step
+        title += f", 0 to {format_money([top], 1)[0]}"
+    series = NumberSeries(curve / top), NumberSeries(value / top)
+    return replace(
+        chart, lines=[*chart.lines, MetricLine(name, title, GOAL_TONE, *series, 0, "main", False)]
+    )
+
+
+def threshold_chart(sweep: ThresholdSweep, along: ThresholdSweep) -> ThresholdChart:
     """Draw the curves through the thresholds of `along`, and mark those of `sweep` on them."""
     scores = sweep.study.slider("threshold_curve").scores
     task = sweep.task

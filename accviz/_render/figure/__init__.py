@@ -23,6 +23,17 @@ def whole(content: Content) -> Figure:
     return layout.page(heading.title, subtitle, content.verdict_now, drawings)
 
 
+def refuse_axes(ax: object) -> None:
+    """Refuse axes that were passed for a whole figure."""
+    if ax is not None:
+        raise InputError(
+            "ax",
+            "holds one panel, and none is named.",
+            'Name one, as in plot("confusion_matrix", ax=ax), or leave ax out for the whole '
+            "report.",
+        )
+
+
 def one(section: Section, ax: object) -> Figure:
     """Draw a section on `ax`, or else on a figure of its own."""
     if ax is None:

@@ -7,11 +7,12 @@ from matplotlib.colors import to_rgba
 
 from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import number_now, words_now
-from accviz._render.figure.lettering import SMALL, shortened, width_of, wrapped
+from accviz._render.figure.lettering import LEADING, SMALL, shortened, width_of, wrapped
 from accviz._render.figure.pen import HALF, PITCH, TONES, WHOLE, YELLOW, Drawing, Pen, zoomed_start
-from accviz._text.wording import decimal, percent
+from accviz._text.wording import decimal, format_money, percent
 
 TILE_HEIGHT, TILE_GAP, FIGURE_SIZE = 58.0, 14.0, 14.0
+USUAL_TILES = 5  # more are so narrow that a caption takes another line
 WIDEST_TITLE = 90.0
 
 # The ends of a narrower interval need a decimal to be told apart.
@@ -20,21 +21,25 @@ NARROW = 0.02
 
 def tiles(block: Intervals) -> Drawing:
     """Set the figures side by side, or in two columns where room is short."""
+    n_more_lines = bool(block.other_title) + (len(block.rows) > USUAL_TILES)
+    height = TILE_HEIGHT + LEADING * SMALL * n_more_lines
 
     def paint(pen: Pen) -> None:
         per_row = 2 if pen.width < WHOLE - 1 else len(block.rows)
         width = (pen.width + TILE_GAP) / per_row - TILE_GAP
         for i, tile in enumerate(block.rows):
-            x, y = i % per_row * (width + TILE_GAP), i // per_row * (TILE_HEIGHT + TILE_GAP)
-            _draw_tile(pen, tile, x, y, width)
+            x, y = i % per_row * (width + TILE_GAP), i // per_row * (height + TILE_GAP)
+            _draw_tile(pen, tile, x, y, width, block)
 
     n_lines = max(-(-len(block.rows) // 2), 2)
-    folded = (WHOLE - TILE_GAP) / 2, n_lines * (TILE_HEIGHT + TILE_GAP) - TILE_GAP
-    return Drawing(paint, WHOLE, TILE_HEIGHT, folded=folded)
+    folded = (WHOLE - TILE_GAP) / 2, n_lines * (height + TILE_GAP) - TILE_GAP
+    return Drawing(paint, WHOLE, height, folded=folded)
 
 
-def _draw_tile(pen: Pen, tile: Interval, x: float, y: float, width: float) -> None:
-    (low, high), figure = tile.ends(), tile.written()
+def _draw_tile(
+    pen: Pen, tile: Interval, x: float, y: float, width: float, block: Intervals
+) -> None:
+    (low, high), figure, caption = tile.ends(), tile.written(), words_now(tile.caption)
     pen.write(x, y + 4, shortened(tile.title, width))
     pen.write(x, y + 24, figure, FIGURE_SIZE, bold=True, va="baseline")
     if not np.isnan(low):
@@ -42,12 +47,21 @@ def _draw_tile(pen: Pen, tile: Interval, x: float, y: float, width: float) -> No
         interval = f"{percent(low, finer).rstrip('%')}–{percent(high, finer)}"
         if tile.style == "decimal":
             interval = f"{decimal(low, 2 + finer)}–{decimal(high, 2 + finer)}"
-        pen.note(beside, y + 24, interval, va="baseline")
-    pen.line([x, x + width], [y + 33] * 2, pen.faint, 3)
-    pen.line([x, x + width * tile.value.now], [y + 33] * 2, TONES[tile.tone], 3, gid=tile.key)
-    pen.line([x + width * number_now(tile.tick)] * 2, [y + 29.5, y + 36.5], pen.ink, 1.1)
-    caption = wrapped(words_now(tile.caption), width, SMALL, most=2)
-    pen.write_lines(x, y + 44, caption, SMALL, color=pen.muted)
+        if tile.style == "money":
+            interval = " to ".join(format_money([end], 2)[0] for end in (low, high))
+        if width_of(interval, SMALL) <= x + width - beside + TILE_GAP / 2:
+            pen.note(beside, y + 24, interval, va="baseline")
+        else:  # as with six tiles abreast
+            caption = f"({interval}) {caption}"
+    if tile.style != "money":
+        pen.line([x, x + width], [y + 33] * 2, pen.faint, 3)
+        filled = width * min(max(tile.value.now, 0), 1)
+        pen.line([x, x + filled], [y + 33] * 2, TONES[tile.tone], 3, gid=tile.key)
+        pen.line([x + width * number_now(tile.tick)] * 2, [y + 29.5, y + 36.5], pen.ink, 1.1)
+    lines = wrapped(caption, width, SMALL, most=2 + (len(block.rows) > USUAL_TILES))
+    if other := tile.written_other():
+        lines = [shortened(f"{block.other_title}: {other}", width, SMALL), *lines]
+    pen.write_lines(x, y + 44, lines, SMALL, color=pen.muted)
 
 
 def dots(block: Intervals) -> Drawing:

@@ -23,6 +23,7 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
     """Draw the lines that the page opens with, on the axis that it opens with."""
     axis = block.axes[0]
     xs, x_now = _position(axis, block.thresholds), float(_position(axis, block.current))
+    x_high = x_now if block.high is None else float(_position(axis, block.high))
     # Of the stops that lie beyond an end of the axis, only the nearest is drawn.
     drawn = slice(max(xs.searchsorted(axis.low, "right") - 1, 0), xs.searchsorted(axis.high) + 1)
     band = [axis.low + end.now * (axis.high - axis.low) for end in block.band]
@@ -40,6 +41,8 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
         if not np.isnan(band).any():
             pen.ax.axvspan(band[0], band[1], color=YELLOW, alpha=0.2, linewidth=0, zorder=0.3)
         pen.line([x_now] * 2, pen.ax.get_ylim(), pen.ink, 0.8, gid="threshold", zorder=3)
+        if block.high is not None:
+            pen.line([x_high] * 2, pen.ax.get_ylim(), pen.ink, 0.8, gid="high", zorder=3)
         for strip in block.scales:
             if strip.title:
                 pen.write(5, _from_top(pen, strip.top) - 6, strip.title, SMALL, bold=True)
@@ -51,7 +54,7 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
             strip, colour = block.scales[line.scale], TONES[line.tone]
             ys, y_now = _height(strip, line.curve.values[drawn]), _height(strip, line.value.now)
             pen.line(xs[drawn], ys, colour, 0.9 if line.stroke == "thin" else 1.5, gid=line.key)
-            pen.dots(x_now, y_now, colour, gid=f"{line.key}_now")
+            pen.dots(x_high if line.is_at_high else x_now, y_now, colour, gid=f"{line.key}_now")
             if len(known := ys[~np.isnan(ys)]):
                 ends.append((known[-1], line.title, colour))
         if block.baseline:

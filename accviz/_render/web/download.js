@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import template from "./file.html";
 import { sentences } from "./format.js";
-import { remarksNow } from "./goal.js";
+import { remarksNow } from "./remarks.js";
 
 /** @import {Store} from "./store.js" */
 

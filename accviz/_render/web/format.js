@@ -132,6 +132,7 @@ export function writtenRange(low, high, asPercent = true) {
 
 /** @param {number} value @param {Data.Interval["style"]} style */
 export function written(value, style, places = 0) {
+  if (style === "money") return roughly([value], 3)[0];
   if (style === "weight") return weightSum(value);
   return style === "amount"
     ? amount(value)

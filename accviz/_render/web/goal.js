@@ -208,7 +208,7 @@ function outcome({ choices: { phrases, metrics, positive }, here }) {
  */
 export function judgeGoal(store, threshold) {
   const [goal, choices, here] = [store.goal, store.content.goals, store.at(threshold)];
-  if (!goal || !choices || !here) return;
+  if (!goal || !choices || choices.is_rule || !here) return;
   const best = store.at(goal.threshold ?? threshold) ?? here;
   const context = { goal, choices, here, best, threshold };
   const [minimum, prices] = [minimumOf(goal.arguments, choices), goal.arguments.cost];
@@ -234,22 +234,4 @@ export function isMetNow(goal, choices, store) {
   if (goal.workload) return underLimit({ goal, choices, here, threshold }, goal.workload)[1];
   if (!minimum) return threshold === goal.threshold;
   return meets(store.now(choices.metrics[minimum.metric].value), minimum.level);
-}
-
-/**
- * Return the verdict and then the other findings, at the current threshold and goal.
- * @param {Store} store
- */
-export function remarksNow(store) {
-  const usual = /** @type {Remark} */ (store.now(store.content.verdict));
-  const findings = Object.values({ ...store.content.findings, ...store.chosen.findings });
-  const all = [usual, ...findings.flatMap((finding) => store.now(finding) ?? [])];
-  const judged = judgeGoal(store, store.threshold);
-  if (!judged) return all;
-  const softened = all.map((remark) => ({
-    ...remark,
-    severity: remark.underGoal === "yields" ? "note" : remark.severity,
-    advice: "",
-  }));
-  return usual.underGoal === "leads" ? softened : [judged, ...softened];
 }

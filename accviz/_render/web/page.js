@@ -16,6 +16,7 @@ import heatmapStyles from "./styles/heatmap.css";
 import panelStyles from "./styles/panels.css";
 import tableStyles from "./styles/tables.css";
 import thresholdStyles from "./styles/threshold.css";
+import zoneStyles from "./styles/zone.css";
 import { followTheme } from "./theme.js";
 
 /** @import {View} from "./dom.js" */
@@ -68,6 +69,7 @@ export function mount(element, page, host) {
     heatmapStyles,
     shadeStyles(),
     breakdownStyles,
+    zoneStyles,
   ].join("");
   const frame = h("div", { class: "frame", lang: "en" }, root);
   element.attachShadow({ mode: "open" }).append(h("style", {}, styles), frame);

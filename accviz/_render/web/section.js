@@ -9,6 +9,7 @@ import { slices } from "./blocks/slices.js";
 import { table } from "./blocks/table.js";
 import { threshold } from "./blocks/threshold.js";
 import { tiles } from "./blocks/tiles.js";
+import { zoneChart, zoneCounts, zoneTiles } from "./blocks/zone.js";
 import { h, titled } from "./dom.js";
 import { messageView } from "./parts/message.js";
 
@@ -34,7 +35,11 @@ function blockView(section, store) {
     case "Slices":
       return slices(section, store);
     case "ThresholdChart":
-      return threshold(block, section, store);
+      return block.has_zone ? zoneChart(block, section, store) : threshold(block, section, store);
+    case "ZoneTiles":
+      return zoneTiles(block, store);
+    case "ZoneCounts":
+      return zoneCounts(block, section, store);
     case undefined: {
       const isGlossary = section.messages?.every((message) => message.term);
       return { elements: [isGlossary ? h("dl", { class: "terms" }) : titled(section)] };

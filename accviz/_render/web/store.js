@@ -71,6 +71,16 @@ export function createStore(page, host) {
     return index >= 0 ? [atStops, index] : undefined;
   }
 
+  /**
+   * Return a zone's high threshold: the one in a download, or else Python's.
+   * @returns {number}
+   */
+  function upperAsSent() {
+    const { zone } = onRelease.static;
+    if (!zone) return Number.NaN;
+    return ("upper" in compressed ? compressed.upper : zone.bounds.high) ?? Infinity;
+  }
+
   /** @param {number} wanted */
   function nearestStop(wanted) {
     const distances = thresholds.map((threshold) => Math.abs(threshold - wanted));
@@ -108,6 +118,8 @@ export function createStore(page, host) {
     /** The last cost goal that the reader of a file has set. */
     lastPrices: compressed.last_prices ?? null,
     threshold: compressed.threshold ?? Number.NaN,
+    /** The high threshold of a review zone, whose low one is `threshold`. NaN in a report. */
+    upper: upperAsSent(),
     share: compressed.share,
     /** Whether the page shows only the nearest figures to a typed value, until Python sends its own. */
     isApproximate: false,
@@ -166,6 +178,14 @@ export function createStore(page, host) {
     },
 
     /**
+     * Return a series' value at a zone's high threshold. The last stop flags no row either.
+     * @param {Data.Ref<number>} series
+     * @returns {number}
+     */
+    atUpper: (series) =>
+      /** @type {Reader} */ (store.at(store.upper) ?? store.at(Number(thresholds.at(-1))))(series),
+
+    /**
      * Return a series' values at all the stops, or a curve's coordinates.
      * @template T
      * @param {Data.Ref<T>} series
@@ -200,12 +220,14 @@ export function createStore(page, host) {
     /**
      * Show a threshold if there are numbers for it, and return whether there are.
      * @param {number} threshold
+     * @param {number} [upper] The high threshold of a zone.
      */
-    show(threshold) {
+    show(threshold, upper) {
       const located = locate(threshold);
       if (!located) return false;
       [shown, stop] = located;
       store.threshold = threshold;
+      store.upper = upper ?? store.upper;
       store.redraw();
       return true;
     },
@@ -213,11 +235,12 @@ export function createStore(page, host) {
     /**
      * Show a threshold that the pointer has moved a slider to.
      * @param {number} threshold
+     * @param {number} [upper]
      */
-    slideTo(threshold) {
+    slideTo(threshold, upper) {
       hasSlid = true;
       store.isPassing = store.isHeld;
-      store.show(threshold);
+      store.show(threshold, upper);
       store.isPassing = false;
     },
 
@@ -284,8 +307,18 @@ export function createStore(page, host) {
     /** The slider has come to rest, so the kernel should know. */
     rest() {
       hasSlid = false;
-      const { threshold } = store;
-      sendMove({ kind: "threshold", threshold }, thresholds.includes(threshold));
+      const { threshold, upper } = store;
+      if (store.chosen.zone) store.sendZone(threshold, upper);
+      else sendMove({ kind: "threshold", threshold }, thresholds.includes(threshold));
+    },
+
+    /**
+     * Tell any kernel of a zone. Only it can give the intervals that rest on both thresholds.
+     * @param {number} low
+     * @param {number} high
+     */
+    sendZone(low, high) {
+      sendMove({ kind: "zone", low, high: Number.isFinite(high) ? high : null }, false);
     },
 
     /**
@@ -311,6 +344,7 @@ export function createStore(page, host) {
       const wanted = compressed.threshold ?? Number.NaN;
       store.threshold = locate(wanted) ? wanted : nearestStop(wanted);
       [shown, stop] = locate(store.threshold) ?? [atStops, 0];
+      store.upper = upperAsSent();
       [store.goal, store.share] = [onRelease.static.goal, compressed.share];
       [store.isApproximate, store.typedThreshold] = [false, undefined];
       if (isNewData) announce("chosen");
@@ -333,6 +367,7 @@ export function createStore(page, host) {
       const { precomputed, on_release } = compressed;
       const threshold = thresholds.length ? store.threshold : null;
       const now = {
+        ...(store.chosen.zone && { upper: Number.isFinite(store.upper) ? store.upper : null }),
         precomputed,
         on_release,
         goal: store.goal ?? null,

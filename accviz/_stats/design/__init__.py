@@ -59,6 +59,11 @@ class SamplingDesign:
         return self._dataset.reweighting is not None
 
     @property
+    def n_units(self) -> float:
+        """How many independent units were drawn: the groups, or else the rows."""
+        return float(self._dataset.n_groups or self._dataset.total.rows)
+
+    @property
     def sums_per_count(self) -> int:
         """How many sums an interval needs of each count, for callers that must budget memory."""
         return 1 if self._dataset.clusters is None else self._dataset.clusters.n

@@ -13,7 +13,7 @@ const inStyle = (value, { style, decimals }, store) =>
   written(value, style, store.number(decimals) || 0);
 
 /** @param {HTMLElement} element @param {Data.Interval} data @param {Store} store */
-export function showFigure(element, data, store) {
+function showFigure(element, data, store) {
   const value = store.now(data.value);
   setFigure(element, value, data.text ?? inStyle(value, data, store), data.why_undefined ?? "");
 }
@@ -103,19 +103,26 @@ export function dots({ rows, is_zoomed, key }, section, store) {
  * @param {Store} store
  * @returns {View}
  */
-export function intervalTable({ rows }, section, store) {
-  const cells = rows.map(({ key }) => [h("td", { "data-test": key }), h("td", { class: "quiet" })]);
+export function intervalTable({ rows, other_title: otherTitle }, section, store) {
+  const headings = ["Metric", "Value", "95% interval", ...(otherTitle ? [otherTitle] : [])];
+  const cells = rows.map(({ key }) => [
+    h("td", { "data-test": key }),
+    ...headings.slice(2).map(() => h("td", { class: "quiet" })),
+  ]);
   const lines = rows.map(({ title }, i) => row(title, ...cells[i]));
   return {
-    elements: [titled(section, htmlTable(["Metric", "Value", "95% interval"], lines))],
+    elements: [titled(section, htmlTable(headings, lines))],
     update() {
       for (const [i, data] of rows.entries()) {
-        const [[figure, interval], ends] = [cells[i], [data.low, data.high].map(store.number)];
+        const [figure, interval, other] = cells[i];
+        /** @param {Data.Interval["low"][]} series */
+        const text = (...series) =>
+          Number.isNaN(store.number(series[0]))
+            ? ""
+            : series.map((one) => inStyle(store.number(one), data, store)).join(" to ");
         showFigure(figure, data, store);
-        setText(
-          interval,
-          Number.isNaN(ends[0]) ? "" : ends.map((end) => inStyle(end, data, store)).join(" to "),
-        );
+        setText(interval, text(data.low, data.high));
+        if (other) setText(other, text(data.other));
       }
     },
   };

@@ -1,9 +1,10 @@
 // The curve, the slider under it, the goals, and a slim slider that stays in view.
 
-import { button, h, setText, titled } from "../dom.js";
-import { percent } from "../format.js";
+import { h, setText, titled } from "../dom.js";
+import { percent, written } from "../format.js";
 import { chart } from "../parts/chart.js";
-import { goals } from "../parts/goals.js";
+import { ownMetric } from "../parts/goal_metric.js";
+import { goals, wayToRule } from "../parts/goals.js";
 import { keepLine } from "../parts/keep.js";
 import { notice } from "../parts/notice.js";
 import { numberBox, slider } from "../parts/slider.js";
@@ -18,34 +19,18 @@ import { numberBox, slider } from "../parts/slider.js";
  * @returns {View}
  */
 export function threshold(block, section, store) {
-  let [axis] = block.axes;
   const curve = chart(block, section.title, store);
-  const [main, slim] = [0, 1].map(() => slider(store, section.title, () => axis));
+  const [main, slim] = [0, 1].map(() => slider(store, section.title, curve.axis));
   main.element.dataset.test = "slider";
   const box = numberBox(store, section.title, block.unit);
   const [sentence, label] = [notice(store, "sentence"), notice(store, "label")];
   const choices = store.content.goals;
-  const places = choices && goals(choices, store);
+  const places = choices && (choices.is_rule ? wayToRule : goals)(choices, store);
 
-  const axisSwitch = button(
-    "chip small",
-    () => useAxis(block.axes.find((other) => other !== axis) ?? axis),
-    "Log-odds axis",
-  );
-  axisSwitch.hidden = block.axes.length < 2;
-  /** @param {Data.SliderAxis} chosen */
-  function useAxis(chosen) {
-    axis = chosen;
-    axisSwitch.ariaPressed = String(axis.is_log_odds);
-    curve.draw(axis);
-    store.redraw();
-  }
-  useAxis(axis);
-
-  const keep = store.hasPython ? keepLine(store) : undefined;
+  const keep = store.hasPython && !choices?.is_rule ? keepLine(store) : undefined;
   const element = titled(
     section,
-    !block.is_flat && h("div", { class: "keys" }, ...curve.keys, axisSwitch),
+    !block.is_flat && curve.keys,
     h(
       "div",
       { class: `chart ${block.is_flat ? "flat" : block.histograms ? "" : "bare"}` },
@@ -89,12 +74,16 @@ export function threshold(block, section, store) {
   const slimLines = block.is_floor
     ? block.lines.filter(({ key }) => key === "accuracy" || key === "coverage")
     : block.lines.slice(0, 2);
+  let own = ownMetric(store);
+  store.on("goal", () => {
+    own = ownMetric(store);
+  });
 
   return {
     elements: [element, h("div", { class: slimKind, "aria-hidden": "true" }, bar)],
     update() {
       places?.update();
-      curve.update(axis, places?.plateau());
+      curve.update(places?.plateau());
       for (const control of [main, slim, box, sentence, label]) control.update();
       showBar();
       keep?.update();
@@ -103,6 +92,7 @@ export function threshold(block, section, store) {
       const figures = slimLines.map(
         ({ title, value }) => `${title} ${percent(store.now(value), decimals)}`,
       );
+      if (own?.style === "money") figures[0] = `Saving ${written(own.value(store.now), "money")}`;
       setText(slimFigures, figures.join(" · "));
     },
   };

@@ -1,41 +1,11 @@
-// Headline figures, each with its interval and a tick to set it against.
+// The row of headline figures. A goal's own metric leads it, unless it is there already.
 
-import { h, holdHeight, place, setText } from "../dom.js";
-import { writtenRange } from "../format.js";
-import { mark, tone } from "../parts/plot.js";
-import { showFigure } from "./intervals.js";
+import { h, holdHeight } from "../dom.js";
+import { ownMetric } from "../parts/goal_metric.js";
+import { tileView } from "../parts/tile.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
-
-/** @param {Data.Interval} tile @param {Store} store */
-function tileView(tile, store) {
-  const value = h("b", { "data-test": tile.key?.replaceAll("_", "-") });
-  const [range, caption] = [h("span", { title: "95% interval" }), h("p")];
-  const [filled, interval, tick] = ["filled", "interval", "tick"].map((kind) =>
-    h("i", { class: kind }),
-  );
-  const element = h(
-    "div",
-    { class: `tile ${tone(tile.tone)}` },
-    h("div", { class: "name" }, mark(""), tile.title),
-    h("div", { class: "value" }, value, " ", range),
-    h("div", { class: "meter" }, filled, interval, tick),
-    caption,
-  );
-  return {
-    element,
-    update() {
-      const [low, high] = [store.number(tile.low), store.number(tile.high)];
-      showFigure(value, tile, store);
-      setText(range, writtenRange(low, high, tile.style === "percent"));
-      place(filled, 0, store.now(tile.value) || 0);
-      place(interval, low, high);
-      place(tick, store.number(tile.tick));
-      setText(caption, store.words(tile.caption));
-    },
-  };
-}
 
 /**
  * Return the row of tiles, which has no title.
@@ -44,18 +14,39 @@ function tileView(tile, store) {
  * @param {Store} store
  * @returns {View}
  */
-export function tiles({ rows }, _section, store) {
-  const views = rows.map((tile) => tileView(tile, store));
-  const element = h(
-    "div",
-    { class: "tiles", style: `--tiles:${views.length}` },
-    ...views.map((view) => view.element),
-  );
+export function tiles({ rows, other_title: otherTitle }, _section, store) {
+  const [ofGoal, views] = [tileView(), rows.map(() => tileView())];
+  const element = h("div", { class: "tiles" }, ...views.map((view) => view.element));
+  /** @type {ReturnType<typeof ownMetric>} */
+  let own;
+  function followGoal() {
+    own = ownMetric(store);
+    if (rows.some(({ key }) => key === own?.key)) own = undefined;
+    if (own) element.prepend(ofGoal.element);
+    else ofGoal.element.remove();
+    element.style.setProperty("--tiles", String(views.length + (own ? 1 : 0)));
+  }
+  store.on("goal", followGoal);
+  followGoal();
+
+  /** @param {NonNullable<typeof own>} metric */
+  function showOwn(metric) {
+    const [low, high] = metric.ends.map(store.number);
+    const decimals = metric.style === "decimal" ? 2 : store.number(store.content.goals?.decimals);
+    const [value, other] = [metric.value(store.now), store.goal?.recorded];
+    ofGoal.show({ ...metric, value, low, high, decimals, other, otherTitle, isOfGoal: true });
+  }
   return {
     elements: [element],
     update() {
       holdHeight(element, store.isHeld);
-      for (const view of views) view.update();
+      if (own) showOwn(own);
+      rows.forEach((row, i) => {
+        const series = [row.value, row.low, row.high, row.tick, row.other, row.decimals];
+        const [value, low, high, tick, other, places] = series.map(store.number);
+        const [decimals, caption] = [places || 0, store.words(row.caption)];
+        views[i].show({ ...row, value, low, high, tick, other, decimals, caption, otherTitle });
+      });
     },
   };
 }

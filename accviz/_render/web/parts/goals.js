@@ -113,6 +113,25 @@ function waysBack(start, store) {
   ];
 }
 
+/**
+ * Return the row for a frozen rule, which offers no goal: it says where the slider is, and leads back.
+ * @param {Data.GoalChoices} choices
+ * @param {Store} store
+ */
+export function wayToRule({ start }, store) {
+  const status = h("span", { role: "status", "data-test": "goal-status" });
+  const back = button("chip", () => store.goTo(start), `The rule, ${start}`);
+  return {
+    elements: [h("div", { class: "goals" }, h("span", {}, "Go to"), back, status)],
+    plateau: () => undefined,
+    update() {
+      const isAtRule = store.threshold === start;
+      back.classList.toggle("active", isAtRule);
+      setText(status, isAtRule ? "" : "The slider has left the rule.");
+    },
+  };
+}
+
 /** @param {Data.GoalChoices} choices @param {Store} store */
 export function goals(choices, store) {
   const { start, optima, minimums, costs } = choices;

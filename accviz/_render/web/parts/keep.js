@@ -27,6 +27,10 @@ const hasShareToSet = (store) => variableToSet(store) && store.share !== DEFAULT
  * @param {Store} store
  */
 function lineToKeep(store) {
+  if (store.chosen.zone) {
+    const pair = `${store.threshold}, ${store.upper}`.replace("Infinity", 'float("inf")');
+    return store.variable ? `${store.variable}.thresholds = (${pair})` : pair;
+  }
   const { goal, share } = store;
   const threshold = store.typedThreshold ?? store.threshold;
   const [variable, label] = [variableToSet(store), store.content.goals?.pos_label];
@@ -49,16 +53,18 @@ export function keepLine(store) {
   const [lead, code] = [h("span"), h("code")];
   const copy = copyButton("Copy", () => lineToKeep(store));
   const element = h("p", { class: "keep" }, lead, code, " ", copy);
+  const firstZone = String([store.threshold, store.upper]);
   return {
     elements: [element],
     update() {
-      setText(
-        lead,
-        variableToSet(store) ? "To keep it in your notebook: " : "To keep it, give Report ",
-      );
+      const { zone } = store.chosen;
+      const toBuild = `To keep it, give ${zone ? "review_zone" : "Report"} `;
+      setText(lead, variableToSet(store) ? "To keep it in your notebook: " : toBuild);
       setText(code, lineToKeep(store));
-      const isAtStart = store.threshold === store.content.goals?.start;
-      element.style.visibility = isAtStart && !store.goal && !hasShareToSet(store) ? "hidden" : "";
+      const isAtStart = zone
+        ? String([store.threshold, store.upper]) === firstZone
+        : store.threshold === store.content.goals?.start && !store.goal && !hasShareToSet(store);
+      element.style.visibility = isAtStart ? "hidden" : "";
     },
   };
 }

@@ -1,12 +1,22 @@
 // A paragraph under a block.
 
 import { h, rowsLink, setText } from "../dom.js";
+import { sentences } from "../format.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
 
+/**
+ * Return advice for Python, with the name that the notebook has for the report.
+ * @param {string} how
+ * @param {Store} store
+ */
+export const inUsersNames = (how, store) =>
+  how.replace(/\breport\.(?=\w)/g, () => `${store.variable || "report"}.`);
+
 /** @param {Data.Message} message @param {Store} store @returns {Required<View>} */
-export function messageView({ text, link, selection, term, is_footnote, key }, store) {
+export function messageView({ text, link, selection, term, how, is_footnote, key }, store) {
+  const hint = store.hasPython && how && inUsersNames(how, store);
   const [opening, rest] = [rowsLink(store, selection), h(term ? "dd" : "span")];
   const element = term
     ? h("div", {}, h("dt", {}, term), rest)
@@ -22,8 +32,9 @@ export function messageView({ text, link, selection, term, is_footnote, key }, s
     elements: [element],
     update() {
       setText(opening, store.words(link));
-      setText(rest, store.words(text));
-      element.hidden = !store.words(text);
+      const words = sentences(store.words(text), hint);
+      setText(rest, words);
+      element.hidden = !words;
     },
   };
 }

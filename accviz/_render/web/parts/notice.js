@@ -28,13 +28,16 @@ const NOTICES = {
 
 /** @param {Store} store @returns {string[]} */
 function noticeNow(store) {
-  const { host, trouble, threshold, opened, thresholds, content } = store;
+  const { host, trouble, threshold, opened, content } = store;
   if (store.refusal) return ["Not set", `Python refused that. ${store.refusal}`];
   if (trouble === "unanswered" && store.isApproximate) return NOTICES.approximate;
   if (host.kernel) return trouble ? NOTICES[trouble] : [];
   if (host.place === "notebook") return NOTICES.disconnected;
-  const hasMoved = thresholds.length > 0 && threshold !== opened.threshold;
-  return host.place === "snapshot" && hasMoved && content.goals ? NOTICES.snapshot : [];
+  const { zone } = store.chosen;
+  const hasMoved =
+    (Boolean(zone || content.goals) && threshold !== opened.threshold) ||
+    (zone && store.upper !== (zone.bounds.high ?? Infinity));
+  return host.place === "snapshot" && hasMoved ? NOTICES.snapshot : [];
 }
 
 /** @param {Store} store @param {"label" | "sentence"} part */

@@ -6,6 +6,10 @@ import { isUnmodified } from "../keys.js";
 import { enterTyping, isEdited, numberField, readNumber } from "./number.js";
 
 /** @import {Store} from "../store.js" */
+/**
+ * @typedef {Pick<Store, "host" | "thresholds" | "threshold" | "isApproximate" | "slideTo" | "endSlide" | "show" | "hold" | "release" | "rest" | "type" | "redraw"> & {refuses?: (typed: number) => string}} Handle
+ *   What a slider moves: a report's store, or one end of a review zone.
+ */
 /** @typedef {Data.SliderAxis} Axis */
 /** @typedef {Data.ThresholdChart["unit"]} Unit */
 
@@ -20,6 +24,13 @@ const KEY_STEPS = {
   Home: -Infinity,
   End: Infinity,
 };
+
+/**
+ * Write a threshold. Only a zone's high one can be infinite, which flags no row.
+ * @param {number} threshold
+ */
+export const writtenThreshold = (threshold) =>
+  threshold === Infinity ? "none" : String(threshold);
 
 /** @param {Axis} axis @param {number} threshold */
 function position({ is_log_odds: isLogOdds, low, high }, threshold) {
@@ -37,7 +48,7 @@ export const shareAlong = (axis, threshold) =>
 
 /**
  * Return listeners that step the threshold by these keys. A key that is held down counts as a drag.
- * @param {Store} store
+ * @param {Handle} store
  * @param {string[]} keys
  */
 function keySteps(store, keys) {
@@ -61,7 +72,7 @@ function keySteps(store, keys) {
   };
 }
 
-/** @param {Store} store @param {string} name @param {() => Axis} currentAxis */
+/** @param {Handle} store @param {string} name @param {() => Axis} currentAxis */
 export function slider(store, name, currentAxis) {
   function oninput() {
     const axis = currentAxis();
@@ -99,7 +110,7 @@ export function slider(store, name, currentAxis) {
       setAttribute(range, "min", String(axis.low));
       setAttribute(range, "max", String(axis.high));
       range.valueAsNumber = position(axis, store.threshold);
-      range.ariaValueText = `${name} ${store.threshold}`;
+      range.ariaValueText = `${name} ${writtenThreshold(store.threshold)}`;
     },
   };
 }
@@ -108,16 +119,18 @@ export function slider(store, name, currentAxis) {
  * Return the threshold that was typed, or a message that says what to type instead.
  * @param {string} text
  * @param {Unit} unit
- * @param {number[]} stops
+ * @param {number[]} allowed
  */
-function readThreshold(text, unit, stops) {
+function readThreshold(text, unit, allowed) {
+  const stops = allowed.filter(Number.isFinite);
+  if (stops.length < allowed.length && /^\s*(none|inf)/i.test(text)) return Infinity;
   const isProbability = unit !== "margin";
   const isPercent = isProbability && text.trim().endsWith("%");
   const typed = readNumber(isPercent ? text.replace("%", "") : text);
   if (typeof typed === "string" || !isProbability) return typed;
   const share = asShare(typed);
   const threshold = isPercent ? share : typed;
-  if (threshold >= Math.min(0, stops[0]) && threshold <= Math.max(1, ...stops)) return threshold;
+  if (threshold >= Math.min(0, ...stops) && threshold <= Math.max(1, ...stops)) return threshold;
   return threshold > 0 && threshold <= 100 && !isPercent
     ? `${typed} is above every ${unit}. For ${typed}%, type ${share}.`
     : `This is a ${unit}, so type a number from 0 to 1.`;
@@ -125,7 +138,7 @@ function readThreshold(text, unit, stops) {
 
 /**
  * Return the box for the threshold, and a hint that shows when a typed value is refused or snapped.
- * @param {Store} store
+ * @param {Handle} store
  * @param {string} name
  * @param {Unit} unit
  */
@@ -141,7 +154,8 @@ export function numberBox(store, name, unit) {
   function take(text, wasEdited) {
     // The box then holds only the nearest stop, which must not replace what was typed.
     if (!wasEdited && store.isApproximate) return;
-    const typed = readThreshold(text, unit, store.thresholds);
+    const read = readThreshold(text, unit, store.thresholds);
+    const typed = (typeof read === "number" && store.refuses?.(read)) || read;
     shown = Number.NaN;
     if (typeof typed === "number") store.type(typed);
     else store.redraw();
@@ -169,7 +183,7 @@ export function numberBox(store, name, unit) {
     update() {
       if (shown === store.threshold || isEdited(box)) return;
       shown = store.threshold;
-      box.value = String(shown);
+      box.value = writtenThreshold(shown);
       say("");
     },
   };

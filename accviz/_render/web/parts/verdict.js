@@ -2,7 +2,9 @@
 
 import { button, h, holdHeight, setText } from "../dom.js";
 import { counted } from "../format.js";
-import { judgeGoal, remarksNow } from "../goal.js";
+import { judgeGoal } from "../goal.js";
+import { remarksNow } from "../remarks.js";
+import { inUsersNames } from "./message.js";
 
 /** @import {View} from "../dom.js" */
 /** @import {Store} from "../store.js" */
@@ -21,7 +23,7 @@ const ADVISED = /^(.*?: at )(-?\d[\d.e+-]*)(.*)$/;
  * @param {Store} store
  */
 function restOf({ detail, advice = "", how = "" }, store) {
-  const inPython = how.replace(/\breport\.(?=\w)/g, () => `${store.variable || "report"}.`);
+  const inPython = inUsersNames(how, store);
   const [, before = advice, threshold = "", after = ""] = ADVISED.exec(advice) ?? [];
   const ending = store.hasPython && how ? ` ${inPython}` : "";
   return [detail && before ? `${detail} ` : detail, before, threshold, after + ending];
@@ -105,7 +107,7 @@ export function verdict(store) {
     "div",
     { class: "words" },
     h("div", {}, main.paragraph, details),
-    store.thresholds.length > 0 && roomForVerdicts(store),
+    store.thresholds.length > 0 && !store.chosen.zone && roomForVerdicts(store),
   );
   const box = h("div", {}, main.badge, words);
   /** @type {{item: HTMLElement, view: ReturnType<typeof remarkView>}[]} */

@@ -1,0 +1,248 @@
+"""The verdict on a review zone, and its findings.
+
+"Recall" could mean three things here, so every sentence says which rows it counts.
+"""
+
+import math
+from functools import cached_property
+
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._analyses.thresholds.money import CostTotals
+from accviz._analyses.thresholds.search import least_cost
+from accviz._analyses.zone import Zone
+from accviz._counts.binary import BinaryCounter
+from accviz._data.tally import TOLERANCE
+from accviz._findings import CHECKS, OfStudy, method, subgroups
+from accviz._findings.confirmation import (
+    SAME_ROWS,
+    Savings,
+    Standing,
+    recorded_figures,
+    then_and_now,
+)
+from accviz._findings.finding import Finding
+from accviz._findings.goal import ranking_sentence
+from accviz._findings.rounding import shown_money
+from accviz._stats.distributions import SIGNIFICANCE
+from accviz._text.terminal import one_line
+from accviz._text.wording import (
+    Remark,
+    Severity,
+    as_typed,
+    exact,
+    format_money,
+    percent,
+    percent_places,
+    places_apart,
+    quoted,
+    sentences,
+)
+
+SEVERITIES: tuple[Severity, ...] = ("warning", "note", "good")  # from the worst
+
+
+class ZoneAssessor:
+    """Judges a zone against its goal and any frozen rule, and words the result."""
+
+    def __init__(self, zone: Zone) -> None:
+        self.zone, self._study = zone, zone.study
+        self.sweep = ThresholdSweep(zone.study, zone.low)
+        self.places = percent_places(float(zone.study.dataset.total.rows))
+        self._savings = Savings(self.sweep, zone.costs) if zone.costs else None
+        roles = zone.study.dataset.classes.roles
+        self._positive, self._negative = quoted(roles["positive"]), quoted(roles["negative"])
+
+    @property
+    def clauses(self) -> dict[str, str]:
+        """The words that follow each metric's figure in a sentence."""
+        caught = "flagged or reviewed"
+        if self.zone.goal.reviewer_accuracy < 1:
+            caught = "flagged, or found by the reviewer"
+        return {
+            "recall": f"of {self._positive} are {caught}",
+            "npv": f"of the passed rows are {self._negative}",
+            "precision": f"of the flagged rows are {self._positive}",
+        }
+
+    @cached_property
+    def remarks(self) -> dict[str, Remark]:
+        """The findings by code, warnings first: a report's on its input, and those of the zone."""
+        remarks = {
+            code: check.remark_on(self._study)
+            for code, check in CHECKS.items()
+            if isinstance(check, OfStudy)
+        }
+        remarks |= {
+            "goal-missed": self._goal_missed(),
+            "no-better-than-baseline": self._no_better_than_baseline(),
+            "small-sample": method.small_class(self.sweep, 0),
+            "few-large-prices": method.uneven_prices(self.zone.costs) if self.zone.costs else None,
+            "subgroups-differ": subgroups.subgroups_differ(self.sweep),
+        }
+        found = [(code, remark) for code in CHECKS if (remark := remarks.get(code))]
+        return dict(sorted(found, key=lambda pair: pair[1].severity != "warning"))
+
+    def findings(self) -> list[Finding]:
+        """Return the findings in their public form."""
+        pairs = self.remarks.items()
+        return [Finding(code, remark.severity, one_line(remark.message)) for code, remark in pairs]
+
+    @cached_property
+    def verdict(self) -> Remark:
+        """The remark that opens the page. A warning about the input comes before any other."""
+        for remark in self.remarks.values():
+            if remark.under_goal == "leads":
+                return remark
+        severity, headline, detail = self._against_goal()
+        if objection := self.remarks.get("no-better-than-baseline"):
+            severity, detail = "warning", sentences(objection.headline, detail)
+        opening, rule = "", self._study.dataset.origin.rule
+        if self._study.repeats_rows_of_rule:
+            opening = SAME_ROWS.headline
+        if rule is not None and not self.zone.is_at_rule:
+            opening = "This is not the rule’s zone."
+        severity = "note" if opening and severity == "good" else severity
+        return Remark(severity, headline, sentences(opening, detail, self._then_and_now()))
+
+    @property
+    def other_remarks(self) -> dict[str, Remark]:
+        """The findings that the verdict does not already state."""
+        stated = () if self.verdict.under_goal == "leads" else ("goal-missed",)
+        return {
+            code: remark
+            for code, remark in self.remarks.items()
+            if remark is not self.verdict and code not in stated
+        }
+
+    def is_promised(self, metric: str) -> bool:
+        """Return whether a minimum holds on new data with 95% confidence, at these thresholds."""
+        level = self.zone.goal.arguments.get("confidence_level", 0)
+        is_enough = level >= 1 - SIGNIFICANCE - TOLERANCE and metric in self.zone.goal.minimums
+        return is_enough and self._is_at_promise and not subgroups.skill_changed(self._study)
+
+    @property
+    def _is_at_promise(self) -> bool:
+        zone = self.zone
+        if "confidence_level" not in zone.goal.arguments or self._study.dataset.origin.rule:
+            return False
+        return zone.goal.chosen == (zone.low, zone.high)
+
+    def _against_goal(self) -> tuple[Severity, str, str]:
+        zone, rate = self.zone, float(self.zone.estimates["review_rate"].value)
+        reviews = f"a person reviews {percent(rate, self.places)} of the rows"
+        reviews = (
+            reviews + " by weight" * self._study.dataset.weighted if rate else "no row is reviewed"
+        )
+        subject = "The rule" if zone.is_at_rule else "This zone"
+        if (savings := self._savings) is not None:
+            detail = sentences(savings.detail(0), self._reviewer(), self._single_threshold())
+            headline = f"{subject} {savings.predicate(0)}, and {reviews}."
+            return self._severity(savings.standing(0)), headline, detail
+        if not (standings := self._standings):
+            figures = (self._figure(name) for name in self.clauses if self._has(name))
+            return "note", f"{reviews.capitalize()}.", sentences(*figures, self._reviewer())
+        verb = "meets" if all(standing.is_met for standing in standings.values()) else "misses"
+        severity = min(map(self._severity, standings.values()), key=SEVERITIES.index)
+        details = [self._minimum(name, standing) for name, standing in standings.items()]
+        if "precision" in zone.goal.minimums and "precision" not in standings:
+            details.append("No row is flagged without a review.")
+        if self._is_at_promise:
+            level = as_typed(zone.goal.arguments["confidence_level"])
+            severity, promise = "good", "That holds on new data from the same source"
+            if subgroups.skill_changed(self._study):
+                severity = "note"
+                promise = "The model did worse in some periods. That holds only on rows like these"
+            details.append(f"{promise}, with {level} confidence.")
+        headline = f"{subject} {verb} the goal on these rows, and {reviews}."
+        return severity, headline, sentences(*details, self._reviewer())
+
+    @cached_property
+    def _standings(self) -> dict[str, Standing]:
+        """How each minimum stands. With no flagged row there is no false alarm to count."""
+        return {
+            name: Standing.of(self.zone.estimates[name], minimum)
+            for name, minimum in self.zone.goal.minimums.items()
+            if name == "recall" or self._has(name)
+        }
+
+    def _severity(self, standing: Standing) -> Severity:
+        """Return a warning for any miss, unless a frozen rule's could be chance."""
+        is_frozen = self._study.dataset.origin.rule is not None
+        return standing.severity if is_frozen or standing.is_met else "warning"
+
+    def _goal_missed(self) -> Remark | None:
+        standings = list(self._standings.values())
+        if self._savings is not None:
+            standings = [self._savings.standing(0)]
+        if all(standing.is_met for standing in standings):
+            return None
+        return Remark(*self._against_goal())
+
+    def _no_better_than_baseline(self) -> Remark | None:
+        """Warn if the scores are of no use, or if the zone makes no use of them."""
+        if not self._study.scores_rank:
+            detail = "A person might as well review rows that are picked at random."
+            return Remark("warning", ranking_sentence(self.sweep), detail)
+        for decision, weight in zip(
+            ("passed", "reviewed", "flagged"), self.zone.matrix.T, strict=True
+        ):
+            if weight.sum() >= self.zone.matrix.sum() * (1 - TOLERANCE):
+                return Remark("warning", f"Every row is {decision}, which needs no model.")
+        return None
+
+    def _has(self, metric: str) -> bool:
+        return not math.isnan(self.zone.estimates[metric].value)
+
+    def _figure(self, metric: str) -> str:
+        value = percent(float(self.zone.estimates[metric].value), self.places)
+        return f"{value} {self.clauses[metric]}."
+
+    def _minimum(self, metric: str, standing: Standing) -> str:
+        estimate, minimum = self.zone.estimates[metric], self.zone.goal.minimums[metric]
+        if not self._has(metric):
+            return f"No row here is {self._positive}."
+        places = self.places
+        places = places if standing.is_met else places_apart(float(estimate.value), minimum, places)
+        value, low, high = (percent(float(part), places) for part in estimate.parts)
+        doubt = "; on new rows it could fall short" if standing.is_met else "; that could be chance"
+        return (
+            f"{value} ({low} to {high}) {self.clauses[metric]}, and at least {as_typed(minimum)} "
+            f"is wanted{doubt * (not standing.is_sure and not self._is_at_promise)}."
+        )
+
+    def _reviewer(self) -> str:
+        """State what is assumed of the reviewer, wherever some row is reviewed."""
+        right = self.zone.goal.reviewer_accuracy
+        how_often = "always right" if right == 1 else f"right {as_typed(right)} of the time"
+        return f"The reviewer is taken to be {how_often}." * bool(self.zone.reviewed.rows[0])
+
+    def _single_threshold(self) -> str:
+        """Say what the reviews are worth, unless that would tune a frozen rule's rows."""
+        study, counter, costs = self._study, self._study.counter, self.zone.costs
+        if costs is None or study.dataset.origin.rule or not self.zone.reviewed.rows[0]:
+            return ""
+        assert isinstance(counter, BinaryCounter)
+        prices = costs.prices.without_review()
+        if (cut := least_cost(counter, prices, study.default)) is None:
+            return ""
+        saving = CostTotals(study.metrics(cut), prices).values["saving"]
+        written = format_money(shown_money(costs, saving).tolist(), 2)[0]
+        return f"With no reviews, the best single threshold saves {written}."
+
+    def _then_and_now(self) -> str:
+        nouns = {
+            "review_rate": "the share reviewed",
+            "recall": f"the share of {self._positive} caught",
+            "precision": f"the share of {self._positive} among the flagged",
+        }
+        names = ["review_rate"] if self.zone.costs else filter(self._has, nouns)
+        values = {name: float(self.zone.estimates[name].value) for name in names}
+        recorded = recorded_figures(self._study, None)
+        return then_and_now(recorded, values, nouns.__getitem__, self.places)
+
+
+def thresholds_in_words(low: float, high: float) -> str:
+    """Write which scores a zone reviews, for a heading."""
+    if low == high:
+        return f"no review, flagged from {exact(low)}"
+    return f"reviewed from {exact(low)}" + f", flagged from {exact(high)}" * math.isfinite(high)
