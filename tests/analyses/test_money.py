@@ -267,3 +267,20 @@ def test_with_long_tailed_prices_the_intervals_cover_91_percent_and_a_note_says_
     print(np.mean(held, axis=0), np.mean(noted))
     assert np.mean(held, axis=0).min() >= 0.91
     assert np.mean(noted) >= 0.5
+
+
+@pytest.mark.parametrize("miss", [10, np.linspace(1, 30, 500)], ids=["flat", "by row"])
+def test_the_threshold_curve_has_the_money_at_thresholds_in_any_order(miss):
+    y, scores = kinds.binary_rows(500)
+    report, thresholds = (
+        Report(y, y_score=scores, goal={"cost": {"fn": miss, "fp": 2}}),
+        [0.7, 0.1, 0.7],
+    )
+    curve = report.threshold_curve(thresholds)
+    costs = np.array(
+        [np.where(y, miss * (scores < t), 2 * (scores >= t)).sum() for t in thresholds]
+    )
+    assert curve["cost"].tolist() == pytest.approx(costs)
+    assert curve["saving"].tolist() == pytest.approx(2 * (y == 0).sum() - costs)
+    report.goal = None
+    assert "saving" not in report.threshold_curve()

@@ -204,6 +204,11 @@ CASES = {
         lambda: Report(RARE_Y[:400], y_score=RARE_P[:400], goal={"maximize": "f1"}),
         lambda: Report(RARE_Y[:400], y_score=RARE_P[:400], threshold=0.2),
     ),
+    "same-rows": (
+        "note",
+        lambda: Report.from_rule(scored().rule(), Y, P),
+        lambda: Report.from_rule(scored().rule(), Y[1:], P[1:]),
+    ),
     "subgroups-differ": (
         "warning",
         lambda: scored(y_score=np.where(ROW < 300, P / 4, P), by=PLAN),

@@ -73,15 +73,18 @@ def test_a_pickled_report_gives_the_same_numbers_and_rows(version):
         assert report.to_html()
 
 
-def test_a_pickled_comparison_gives_the_same_numbers():
-    samples = load("comparisons_3")
+@pytest.mark.parametrize("name", ["comparisons_3", "zones_3"])
+def test_a_pickled_comparison_or_zone_gives_the_same_numbers(name):
+    samples = load(name)
     assert len(samples) == 2
     for comparison, record in samples.values():
         assert_same_numbers(comparison.to_dict(), json.loads(record))
         assert comparison.to_html()
 
 
-@pytest.mark.parametrize("name", ["reports_{}_every_part", "rules_{}", "comparisons_{}"])
+@pytest.mark.parametrize(
+    "name", ["reports_{}_every_part", "rules_{}", "comparisons_{}", "zones_{}"]
+)
 def test_the_keys_that_are_written_are_those_of_the_kept_sample(name):
     name = name.format(FORMAT)
     kept = RawUnpickler(io.BytesIO((SAMPLES / f"{name}.pickle").read_bytes())).load()
@@ -146,6 +149,8 @@ def test_a_pickle_names_no_class_of_ours_but_the_public_one(kind):
     report = kinds.KINDS[kind]()
     modules = {"accviz._report": report, "accviz._rule": report.rule()}
     modules["accviz._comparison"] = compare({"old": report, "new": report})
+    if kind == "binary":
+        modules["accviz._zone"] = report.review_zone()
     for module, public_object in modules.items():
         words = [str(word) for _, word, _ in pickletools.genops(pickle.dumps(public_object))]
         assert [word for word in words if word.startswith("accviz")] == [module]
@@ -192,7 +197,12 @@ def test_a_newer_format_asks_for_an_upgrade(monkeypatch):
     report = kinds.binary(n=20)
     with monkeypatch.context() as patch:
         patch.setattr("accviz._formats.pickles.FORMAT", FORMAT + 1)
-        objects = report, report.rule(), compare({"old": report, "new": report})
+        objects = (
+            report,
+            report.rule(),
+            compare({"old": report, "new": report}),
+            report.review_zone(),
+        )
         newer = {type(public).__name__: pickle.dumps(public) for public in objects}
     for class_name, pickled in newer.items():
         with pytest.raises(InputError, match=f"This {class_name} .* Upgrade accviz"):

@@ -11,6 +11,7 @@ from sklearn.datasets import load_iris
 from sklearn.naive_bayes import GaussianNB
 
 from accviz import Report
+from tests import kinds
 from tests.records import assert_same_numbers
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -109,3 +110,10 @@ def test_a_matrix_of_over_1000_classes_is_left_out():
     record = Report(labels, labels, classes=labels).to_dict()
     assert record["confusion_matrix"] is None
     assert len(record["classification_report"]) == 1001
+
+
+def test_a_zones_record_is_as_in_the_sample_of_format_1():
+    y, scores = kinds.binary_rows(60)
+    prices = {"fn": 20, "fp": 5, "review": 1}
+    record = Report(y, y_score=scores.round(3)).review_zone(0.2, 0.5, cost=prices).to_dict()
+    assert_same_numbers(record, json.loads((SAMPLES / "zone_record_1.json").read_text()))
