@@ -208,10 +208,11 @@ class Report(Displayed):
     def from_rule(cls, rule: Any, y_true: Any, y_score: Any, **options: Any) -> Report:
         """Judge a frozen `DecisionRule` on new rows, beside the figures that it was chosen on.
 
-        The classes, the kind of score, the threshold and the goal come from the rule, and nothing
-        is tuned again. `rule` may be the path of its file. `y_score` and ``confidence=`` are what
-        `DecisionRule.predict` takes. A price that the rule names is found in ``features=``, and
-        ``goal=`` supplies prices that were arrays. The other `options` are those of `Report`.
+        The classes, the kind of score, the threshold, the goal and any prevalence come from the
+        rule, and nothing is tuned again. `rule` may be the path of its file. `y_score` and
+        ``confidence=`` are what `DecisionRule.predict` takes. A price that the rule names is found
+        in ``features=``, and ``goal=`` supplies prices that were arrays. The other `options` are
+        those of `Report`.
 
         Examples
         --------
@@ -427,7 +428,7 @@ class Report(Displayed):
         Examples
         --------
         >>> Report([0, 1] * 50, [0, 1] * 40 + [0, 0] * 10).rows_needed("recall", half_width=0.05)
-        422
+        489
         """
         return rows_needed(self._view.sweep(), metric, half_width)
 

@@ -75,6 +75,8 @@ class DecisionRule:
     review_from : float or None
         Where the rule has a review zone, the least score that a person reviews. `threshold` is then
         infinite if no row is flagged without a review.
+    prevalence : float or None
+        The report's ``prevalence=``. It decides nothing.
 
     Examples
     --------
@@ -97,6 +99,7 @@ class DecisionRule:
     score_type: str | None = field(default=None, repr=False)
     class_names: tuple[str, ...] | None = field(default=None, repr=False, compare=False)
     review_from: float | None = None
+    prevalence: float | None = field(default=None, repr=False, compare=False)
 
     def predict(self, scores: Any, *, deferred: object = None, confidence: Any = None) -> Array:
         """Return the rule's decision for each new row of scores.
@@ -285,6 +288,8 @@ def read_to_confirm(
     rule: DecisionRule, y_true: Any, y_score: Any, options: dict[str, Any]
 ) -> tuple[Dataset, Any]:
     """Return the dataset of new rows with their frozen rule, and the goal to judge it by."""
+    # Without it, a second down-sampled set would confirm a precision that production never sees.
+    options = {"prevalence": rule.prevalence, **options}
     arguments, (threshold, goal) = split_options(options, y_true=y_true, y_score=y_score)
     if threshold is not None:
         raise InputError("threshold", "comes from the rule.", "Leave it out.")
@@ -344,4 +349,5 @@ def _rule_for(
         goal=deepcopy(goal),
         score_type=scores.values.dtype.name if scores.values.dtype.itemsize < 8 else None,
         class_names=None if is_unnamed else classes.names,
+        prevalence=dataset.reweighting.prevalence if dataset.reweighting else None,
     )

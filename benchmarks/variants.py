@@ -1,7 +1,8 @@
-"""Weights, text labels, ten classes and groups, timed as a binary report is.
+"""Weights, text labels, ten classes, groups and review zones, timed as a binary report is.
 
 For ten classes the baseline is the four calls on labels, with `log_loss`, `brier_score_loss`,
-`top_k_accuracy_score` and `roc_auc_score`. For groups and subgroups it is accviz without them.
+`top_k_accuracy_score` and `roc_auc_score`. For groups and subgroups it is accviz without them, and
+for a review zone it is the report's own export.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,6 +19,12 @@ from benchmarks.samples import Sample, Scale
 from benchmarks.timing import best_seconds, seconds
 
 NAMES = np.array(["ham", "spam"])
+MINIMUMS = {"min_recall": 0.95, "min_precision": 0.8}
+ZONE_GOALS: dict[str, dict[str, Any]] = {
+    "by prices": {"cost": {"fn": 20, "fp": 5, "review": 1}},
+    "by minimums": MINIMUMS,
+    "by promised minimums": MINIMUMS | {"confidence_level": 0.95},
+}
 
 
 def measure(scale: Scale) -> Iterator[Result]:
@@ -47,6 +54,13 @@ def measure(scale: Scale) -> Iterator[Result]:
     yield time_ratio(f"Time, with {n_groups:,} groups of {rows:,} rows", ours, without, most=5)
     ours = best_seconds(samples.in_subgroups(rows).page)
     yield time_ratio(f"Time, with 20 subgroups of {rows:,} rows", ours, without, most=3)
+    for name, goal in ZONE_GOALS.items():
+        ours = best_seconds(partial(_zone_page, sample, goal))
+        yield time_ratio(f"Time, a review zone {name}, {rows:,} rows", ours, without, most=2)
+
+
+def _zone_page(sample: Sample, goal: dict[str, Any]) -> str:
+    return sample.report().review_zone(**goal).to_html()
 
 
 def _baseline_seconds(sample: Sample, score_calls: Callable[[Sample], None]) -> float:

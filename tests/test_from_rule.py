@@ -148,6 +148,19 @@ def test_a_missed_goal_is_a_warning_only_where_the_whole_interval_misses(shortfa
         assert bool(report.check("no warnings")) == (severity != "warning")
 
 
+def test_a_rule_brings_the_prevalence_that_it_was_chosen_for(tmp_path):
+    report = Report(Y, y_score=P, prevalence=0.02, goal={"min_recall": 0.8})
+    path = report.rule().save(tmp_path / "rule.json")
+    for options, prevalence in (
+        ({}, 0.02),
+        ({"prevalence": 0.1}, 0.1),
+        ({"prevalence": None}, None),
+    ):
+        by_hand = Report(NEW_Y, y_score=NEW_P, prevalence=prevalence, threshold=report.threshold)
+        precision = Report.from_rule(path, NEW_Y, NEW_P, **options).metrics()["value"]["precision"]
+        assert precision == by_hand.metrics()["value"]["precision"]
+
+
 def test_a_rule_that_surely_loses_money_does_not_pass_for_having_no_warnings():
     report = confirmed({"cost": {"fn": 50, "fp": 1}})
     report.goal = {"cost": {"fn": 1, "fp": 1}}

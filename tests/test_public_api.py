@@ -105,7 +105,7 @@ MEMBERS = {
 FIELDS = {
     "rule": (
         "task threshold classes pos_label score_kind response_method score_columns metrics goal "
-        "score_type class_names review_from"
+        "score_type class_names review_from prevalence"
     ),
     "finding": "code severity message",
     "low_confidence": "n accuracy low high expected_accuracy rest_accuracy error_share",

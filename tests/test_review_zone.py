@@ -80,6 +80,19 @@ def test_a_zone_that_needs_no_model_is_a_warning(report, thresholds):
     assert not report.review_zone(*thresholds).check("no warnings")
 
 
+@pytest.mark.parametrize(
+    ("thresholds", "words"),
+    [((0.9, 0.95), "are missed"), ((0.001, 0.01), "are flagged with no review")],
+)
+def test_a_zone_that_loses_a_class_does_not_pass_for_having_no_warnings(report, thresholds, words):
+    zone = report.review_zone(*thresholds)
+    (warning,) = (finding for finding in zone.findings() if finding.severity == "warning")
+    assert warning.code == "class-missed"
+    assert words in warning.message
+    assert warning.message in zone.to_dict()["verdict"]
+    assert not zone.check("no warnings")
+
+
 def test_a_gate_on_a_zone(report):
     zone = report.review_zone(**MINIMUMS, confidence_level=0.95)
     assert zone.check("recall >= 0.9", "precision >= 0.6", "review_rate < 70%", "no warnings")
@@ -118,7 +131,13 @@ def test_the_sample_of_format_3_decides_as_it_did_and_is_what_is_saved(tmp_path)
 
 @pytest.mark.parametrize(
     "changes",
-    [{"review_from": "0.2"}, {"review_from": None}, {"threshold": 0.1}, {"format": 2}],
+    [
+        {"prevalence": 2},
+        {"review_from": "0.2"},
+        {"review_from": None},
+        {"threshold": 0.1},
+        {"format": 2},
+    ],
     ids=str,
 )
 def test_a_damaged_zone_is_refused(changes, tmp_path):

@@ -311,7 +311,8 @@ def test_files_of_format_1_are_read_and_format_3_is_written(task, scores, answer
 
 def test_a_file_holds_every_attribute_of_a_rule(tmp_path):
     scores, names = SCORES.astype(np.float32), ["ham", "spam"]
-    rule = Report(CODES, y_score=scores, class_names=names).review_zone(min_recall=0.9).rule()
+    report = Report(CODES, y_score=scores, class_names=names, prevalence=0.1)
+    rule = report.review_zone(min_recall=0.9).rule()
     path = rule.save(tmp_path / "rule.json")
     assert list(json.loads(path.read_text())) == ["kind", "format", *asdict(rule)]
     assert asdict(DecisionRule.load(path)) == asdict(rule)

@@ -124,6 +124,7 @@ def _confirmation(frame: pd.DataFrame, flags: Namespace) -> Report | ReviewZone:
         "goal": flags.review or flags.goal,
         **{name: columns(getattr(flags, name)) for name in ("groups", "by", "features")},
         **{name: getattr(flags, name) for name in _PLAIN_OPTIONS},
+        "prevalence": rule.prevalence if flags.prevalence is None else flags.prevalence,
     }
     scores = flags.score[0] if len(flags.score) == 1 else flags.score
     answers = as_labels(frame[flags.pred]) if flags.pred else frame[scores]

@@ -9,6 +9,7 @@ from functools import cached_property
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.money import CostTotals
 from accviz._analyses.thresholds.search import least_cost
+from accviz._analyses.weak_classes import MISSED_RECALL
 from accviz._analyses.zone import Zone
 from accviz._counts.binary import BinaryCounter
 from accviz._data.tally import TOLERANCE
@@ -75,6 +76,7 @@ class ZoneAssessor:
         remarks |= {
             "goal-missed": self._goal_missed(),
             "no-better-than-baseline": self._no_better_than_baseline(),
+            "class-missed": self._class_missed(),
             "small-sample": method.small_class(self.sweep, 0),
             "few-large-prices": method.uneven_prices(self.zone.costs) if self.zone.costs else None,
             "subgroups-differ": subgroups.subgroups_differ(self.sweep),
@@ -94,7 +96,7 @@ class ZoneAssessor:
             if remark.under_goal == "leads":
                 return remark
         severity, headline, detail = self._against_goal()
-        if objection := self.remarks.get("no-better-than-baseline"):
+        if objection := self._no_better_than_baseline() or self._class_missed():
             severity, detail = "warning", sentences(objection.headline, detail)
         opening, rule = "", self._study.dataset.origin.rule
         if self._study.repeats_rows_of_rule:
@@ -107,7 +109,10 @@ class ZoneAssessor:
     @property
     def other_remarks(self) -> dict[str, Remark]:
         """The findings that the verdict does not already state."""
-        stated = () if self.verdict.under_goal == "leads" else ("goal-missed",)
+        # That the scores do not rank is listed too, since it outlasts a move of the handles.
+        stated = ["goal-missed", "class-missed"]
+        stated += ["no-better-than-baseline"] * self._study.scores_rank
+        stated = [] if self.verdict.under_goal == "leads" else stated
         return {
             code: remark
             for code, remark in self.remarks.items()
@@ -190,6 +195,17 @@ class ZoneAssessor:
                 return Remark("warning", f"Every row is {decision}, which needs no model.")
         return None
 
+    def _class_missed(self) -> Remark | None:
+        """Warn if nearly all the positives get through, or nearly all the negatives are flagged."""
+        if (recall := float(self.zone.estimates["recall"].value)) < MISSED_RECALL - TOLERANCE:
+            share = percent(1 - recall, self.places)
+            return Remark("warning", f"{share} of {self._positive} are missed.")
+        specificity = float(self._study.metrics(self.zone.high).value("specificity")[0])
+        if specificity < MISSED_RECALL - TOLERANCE:
+            share = percent(1 - specificity, self.places)
+            return Remark("warning", f"{share} of {self._negative} are flagged with no review.")
+        return None
+
     def _has(self, metric: str) -> bool:
         return not math.isnan(self.zone.estimates[metric].value)
 
@@ -230,13 +246,15 @@ class ZoneAssessor:
         return f"With no reviews, the best single threshold saves {written}."
 
     def _then_and_now(self) -> str:
+        """Set a frozen rule's figures beside these. A verdict on money already does."""
+        if self.zone.costs:
+            return ""
         nouns = {
             "review_rate": "the share reviewed",
             "recall": f"the share of {self._positive} caught",
             "precision": f"the share of {self._positive} among the flagged",
         }
-        names = ["review_rate"] if self.zone.costs else filter(self._has, nouns)
-        values = {name: float(self.zone.estimates[name].value) for name in names}
+        values = {name: float(self.zone.estimates[name].value) for name in filter(self._has, nouns)}
         recorded = recorded_figures(self._study, None)
         return then_and_now(recorded, values, nouns.__getitem__, self.places)
 

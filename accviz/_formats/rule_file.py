@@ -4,7 +4,7 @@ Only format 3 is written. Each format only adds to the one before, so a valid ol
 it is.
 
 - Format 2 adds a list of thresholds, and the score kind "logit".
-- Format 3 adds "review_from". Beside it, a threshold of null stands for infinity.
+- Format 3 adds "prevalence" and "review_from", beside which a threshold of null is infinity.
 """
 
 import json
@@ -21,7 +21,7 @@ from accviz._text.phrases import InPython
 FORMAT = 3
 KIND = "accviz.DecisionRule"
 # A file leaves these out where they are None.
-_OPTIONAL_KEYS = ("goal", "score_type", "class_names", "review_from")
+_OPTIONAL_KEYS = ("goal", "score_type", "class_names", "review_from", "prevalence")
 # What a file and a pickle store. Each key is the name of a public attribute of `DecisionRule`.
 RULE_KEYS = (
     "task", "threshold", "classes", "pos_label", "score_kind", "response_method", "score_columns",
@@ -128,6 +128,9 @@ def _validators(record: dict[str, Any]) -> dict[str, Callable[[Any], bool]]:
         "goal": lambda value: isinstance(value, dict | None),
         "score_type": lambda value: value in (None, "float16", "float32"),
         "class_names": lambda value: value is None or are_names(value),
+        "prevalence": lambda value: (
+            value is None or (task == "binary" and _is_number(value) and 0 < value < 1)
+        ),
     }
 
 

@@ -12,7 +12,7 @@ from accviz._render.figure.pen import HALF, PITCH, TONES, WHOLE, YELLOW, Drawing
 from accviz._text.wording import decimal, format_money, percent
 
 TILE_HEIGHT, TILE_GAP, FIGURE_SIZE = 58.0, 14.0, 14.0
-USUAL_TILES = 5  # more are so narrow that a caption takes another line
+MOST_ABREAST = 5  # more would be too narrow for their titles
 WIDEST_TITLE = 90.0
 
 # The ends of a narrower interval need a decimal to be told apart.
@@ -20,12 +20,12 @@ NARROW = 0.02
 
 
 def tiles(block: Intervals) -> Drawing:
-    """Set the figures side by side, or in two columns where room is short."""
-    n_more_lines = bool(block.other_title) + (len(block.rows) > USUAL_TILES)
-    height = TILE_HEIGHT + LEADING * SMALL * n_more_lines
+    """Set the figures side by side, in two rows if they are many, or in two columns."""
+    height = TILE_HEIGHT + LEADING * SMALL * bool(block.other_title)
+    n_rows = -(-len(block.rows) // MOST_ABREAST)
 
     def paint(pen: Pen) -> None:
-        per_row = 2 if pen.width < WHOLE - 1 else len(block.rows)
+        per_row = 2 if pen.width < WHOLE - 1 else -(-len(block.rows) // n_rows)
         width = (pen.width + TILE_GAP) / per_row - TILE_GAP
         for i, tile in enumerate(block.rows):
             x, y = i % per_row * (width + TILE_GAP), i // per_row * (height + TILE_GAP)
@@ -33,7 +33,7 @@ def tiles(block: Intervals) -> Drawing:
 
     n_lines = max(-(-len(block.rows) // 2), 2)
     folded = (WHOLE - TILE_GAP) / 2, n_lines * (height + TILE_GAP) - TILE_GAP
-    return Drawing(paint, WHOLE, height, folded=folded)
+    return Drawing(paint, WHOLE, n_rows * (height + TILE_GAP) - TILE_GAP, folded=folded)
 
 
 def _draw_tile(
@@ -51,16 +51,16 @@ def _draw_tile(
             interval = " to ".join(format_money([end], 2)[0] for end in (low, high))
         if width_of(interval, SMALL) <= x + width - beside + TILE_GAP / 2:
             pen.note(beside, y + 24, interval, va="baseline")
-        else:  # as with six tiles abreast
+        else:
             caption = f"({interval}) {caption}"
     if tile.style != "money":
         pen.line([x, x + width], [y + 33] * 2, pen.faint, 3)
         filled = width * min(max(tile.value.now, 0), 1)
         pen.line([x, x + filled], [y + 33] * 2, TONES[tile.tone], 3, gid=tile.key)
         pen.line([x + width * number_now(tile.tick)] * 2, [y + 29.5, y + 36.5], pen.ink, 1.1)
-    lines = wrapped(caption, width, SMALL, most=2 + (len(block.rows) > USUAL_TILES))
+    lines = wrapped(caption, width, SMALL, most=2)
     if other := tile.written_other():
-        lines = [shortened(f"{block.other_title}: {other}", width, SMALL), *lines]
+        lines = [*lines, shortened(f"{block.other_title}: {other}", width, SMALL)]
     pen.write_lines(x, y + 44, lines, SMALL, color=pen.muted)
 
 
