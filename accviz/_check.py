@@ -32,7 +32,7 @@ class CheckResult:
     def __init__(self, outcome: CheckOutcome, first_model: str | None = None) -> None:
         self._judged, self._first_model = outcome.judged, first_model
         self._classes, self._doubts = outcome.classes, outcome.doubts
-        self._coverage, self._can_plan = outcome.coverage, outcome.can_plan
+        self._coverage, self._units = outcome.coverage, outcome.units
 
     @property
     def table(self) -> pd.DataFrame:
@@ -78,11 +78,11 @@ class CheckResult:
 
     def _how_to_be_sure(self) -> str:
         """Point to `rows_needed` for the first requirement that more rows could settle."""
-        for judged in self._judged if self._can_plan and not self._doubts else ():
+        for judged in self._judged if self._units and not self._doubts else ():
             if judged.outcome == "unsure" and (width := judged.high - judged.low) > 0:
                 half = float(f"{width / 4:.1g}")
                 call = f'rows_needed("{judged.requirement.metric}", half_width={half:g})'
-                return f"For a narrower interval, the report's {call} says how many rows it takes."
+                return f"The report's {call} says how many {self._units} would narrow it."
         return ""
 
     def __repr__(self) -> str:

@@ -295,8 +295,19 @@ def read_to_confirm(
         raise InputError("threshold", "comes from the rule.", "Leave it out.")
     goal = goal_for_rule(rule.goal, goal, "--goal" if rule.review_from is None else "--review")
     dataset = read_for_rule(rule._reader(), arguments)
-    metrics = tuple((name, value) for name, value in rule.metrics.items() if value is not None)
-    frozen = FrozenRule(rule.threshold, rule.review_from, metrics, recorded_prices(rule.goal))
+    metrics = {name: value for name, value in rule.metrics.items() if value is not None}
+    then, now = rule.goal or {}, goal if isinstance(goal, Mapping) else {}
+    reviewer = then.get("reviewer_accuracy", 1)
+    is_same_reviewer = now.get("reviewer_accuracy", reviewer) in (reviewer, None)
+    if arguments.prevalence != rule.prevalence or not is_same_reviewer:  # so money differs anyway
+        metrics = {name: x for name, x in metrics.items() if name not in ("cost", "saving")}
+    limit = then.get("max_flagged")
+    if goal is rule.goal and isinstance(limit, int) and metrics.get("n"):
+        # That many of the rows that chose the rule. Any small sample would meet it as a count.
+        goal = {**now, "max_flagged": min(float(f"{limit / metrics['n']:.3g}"), 1.0)}
+    frozen = FrozenRule(
+        rule.threshold, rule.review_from, tuple(metrics.items()), recorded_prices(rule.goal)
+    )
     return replace(dataset, origin=replace(dataset.origin, rule=frozen)), goal
 
 

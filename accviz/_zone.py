@@ -111,7 +111,8 @@ class ReviewZone(Displayed):
 
     @thresholds.setter
     def thresholds(self, pair: Any) -> None:
-        if not pd.api.types.is_list_like(pair, allow_sets=False) or len(pair := list(pair)) != 2:
+        is_ordered = pd.api.types.is_list_like(pair, allow_sets=False)
+        if not is_ordered or isinstance(pair, Mapping) or len(pair := list(pair)) != 2:
             raise InputError("thresholds", f"is {pair!r}.", "Pass a pair, such as (0.35, 0.65).")
         low, high = pair
         self._view.move_to(low, high)

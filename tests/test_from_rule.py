@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import logit
+from scipy import stats
+from scipy.special import expit, logit
 from sklearn.datasets import make_classification
 from sklearn.svm import LinearSVC
 
 from accviz import DecisionRule, InputError, Report
+from accviz._findings import verdict
 from tests import kinds
 from tests.pages import page_data, searchable
 from tests.populations import Population
@@ -27,6 +29,10 @@ MARKS, MARK_SCORES = kinds.multilabel_rows()
 
 def confirmed(goal, **options):
     return Report.from_rule(Report(Y, y_score=P, goal=goal).rule(), NEW_Y, NEW_P, **options)
+
+
+def verdict_of(report):
+    return verdict(report._view.sweep())
 
 
 def severities(report):
@@ -130,6 +136,7 @@ def test_a_recorded_saving_is_scaled_to_these_rows_and_left_out_at_other_prices(
     assert recorded == pytest.approx(rule.metrics["saving"] * 1500 / 2000, abs=0.1)
     other = Report.from_rule(rule, NEW_Y, NEW_P, goal={"cost": {"fn": 99, "fp": 3}})
     assert "it saved" not in str(other)
+    assert "it saved" not in str(Report.from_rule(rule, NEW_Y, NEW_P, prevalence=0.1))
     assert other.threshold == rule.threshold
 
 
@@ -159,6 +166,58 @@ def test_a_rule_brings_the_prevalence_that_it_was_chosen_for(tmp_path):
         by_hand = Report(NEW_Y, y_score=NEW_P, prevalence=prevalence, threshold=report.threshold)
         precision = Report.from_rule(path, NEW_Y, NEW_P, **options).metrics()["value"]["precision"]
         assert precision == by_hand.metrics()["value"]["precision"]
+
+
+def test_coarse_scores_on_other_rows_are_not_taken_for_the_same_rows():
+    y, answers = np.repeat([0, 1], 50), np.repeat([0.0, 1.0, 0.0, 1.0], [40, 10, 10, 40])
+    rule = Report(y, y_score=answers).rule()
+    assert "same-rows" not in severities(Report.from_rule(rule, y[::-1], answers[::-1]))
+
+
+def test_a_verdict_is_green_only_at_the_rule_and_on_other_rows():
+    rule = Report(Y, y_score=P, goal={"min_recall": 0.6}).rule(0.2)
+    report = Report.from_rule(rule, NEW_Y, NEW_P)
+    assert verdict_of(report).severity == "good"
+    report.threshold = 0.19
+    assert verdict_of(report).severity == "note"
+    assert verdict_of(Report.from_rule(rule, Y, P)).severity == "warning"
+
+
+@pytest.mark.parametrize(
+    ("goal", "shift", "words"),
+    [
+        ({"min_recall": 0.9}, 15, "every row is flagged"),
+        ({"min_recall": 0.9}, 3.5, "right for only"),
+        ({"max_flagged": 0.2}, -15, "no row is flagged"),
+    ],
+)
+def test_a_goal_that_drifted_scores_meet_by_losing_a_class_is_a_warning(goal, shift, words):
+    rule = Report(Y, y_score=P, goal=goal).rule()
+    report = Report.from_rule(rule, NEW_Y, expit(logit(NEW_P) + shift))
+    assert (verdict_of(report).severity, words in verdict_of(report).message) == ("warning", True)
+    assert not report.check("no warnings")
+
+
+def test_a_number_of_flagged_rows_is_judged_as_the_share_that_it_was():
+    rule = Report(Y, y_score=P, goal={"max_flagged": 200}).rule()
+    report = Report.from_rule(rule, NEW_Y[:150], np.sqrt(NEW_P[:150]))
+    assert report.goal == {"max_flagged": 0.1}
+    assert severities(report)["goal-missed"] == "warning"
+
+
+@pytest.mark.parametrize(("power", "severity"), [(0.5, None), (1.02, "note"), (2, "warning")])
+def test_a_minimum_for_each_label_is_judged_on_each(power, severity):
+    goal = {"min_recall": 0.9, "per_label": True}
+    rule = Report(MARKS, y_score=MARK_SCORES, goal=goal).rule()
+    report = Report.from_rule(rule, MARKS[1:], MARK_SCORES[1:] ** power)
+    assert severities(report).get("goal-missed") == severity
+    assert ("meets the goal" if severity is None else "misses the goal") in str(report)
+    assert "the goal" in searchable(report.to_html())
+
+
+def test_reversed_scores_get_a_cure_that_a_rule_allows():
+    report = Report.from_rule(Report(Y, y_score=P).rule(), NEW_Y, 1 - NEW_P)
+    assert report.findings()[0].message.endswith("Pass the scores of “1”, as for the rule.")
 
 
 def test_a_rule_that_surely_loses_money_does_not_pass_for_having_no_warnings():
@@ -195,9 +254,10 @@ def test_the_intervals_need_no_allowance_unless_the_rows_are_those_that_chose_th
     chosen = Report(Y, y_score=P, goal={"maximize": "f1"})
     again = Report.from_rule(chosen.rule(), Y, P)
     pd.testing.assert_frame_equal(again.metrics(), chosen.metrics())
-    assert "same-rows" in severities(again)
+    assert severities(again)["same-rows"] == "warning"
+    assert not Report.from_rule(chosen.rule(), Y, P.round(4)).check("no warnings")
     # Other scores, which rank the rows alike, and so have the same best threshold by chance.
-    new = Report.from_rule(chosen.rule(), Y, P + 1e-7 * (P - chosen.threshold))
+    new = Report.from_rule(chosen.rule(), Y, P - 0.1 * (P - chosen.threshold))
     assert "same-rows" not in severities(new)
     assert new.metrics().loc["f1", "low"] > chosen.metrics().loc["f1", "low"]
 
@@ -276,3 +336,28 @@ def test_a_rule_that_just_meets_its_goal_seldom_gets_the_warning(population):
     print(rates)
     assert rates[0] <= 0.04
     assert rates[1] >= 0.9
+
+
+@pytest.mark.simulation
+@pytest.mark.lengthy
+@pytest.mark.parametrize("n_labels", [3, 30])
+def test_labels_that_each_just_meet_their_minimum_seldom_get_the_warning(n_labels):
+    rng = np.random.default_rng(0)
+
+    def sample(fall=0):
+        marks = rng.random((600, n_labels)) < np.geomspace(0.5, 0.05, n_labels)
+        return marks, rng.normal(marks * (2 - fall * (np.arange(n_labels) == 0)))
+
+    marks, scores = sample()
+    thresholds = [2 - stats.norm.ppf(0.8)] * n_labels  # each label's recall is then 80%
+    rule = Report(marks, y_score=scores, threshold=thresholds).rule()
+    goal = {"min_recall": 0.8, "per_label": True}
+
+    def warning_rate(n_samples, fall):
+        reports = (Report.from_rule(rule, *sample(fall), goal=goal) for _ in range(n_samples))
+        return np.mean([severities(report).get("goal-missed") == "warning" for report in reports])
+
+    by_chance, of_a_fall = warning_rate(400, 0), warning_rate(50, 0.6)
+    print(by_chance, of_a_fall)
+    assert by_chance <= 0.05
+    assert of_a_fall >= 0.9

@@ -12,6 +12,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from accviz import DecisionRule, InputError, Report, ReviewZone
+from accviz._findings.zone import ZoneAssessor
 from tests import kinds
 from tests.pages import page_data, searchable
 
@@ -168,6 +169,64 @@ def test_a_frozen_zone_that_misses_its_goal_is_a_warning_only_if_surely(report):
         frozen = ReviewZone.from_rule(rule, NEW_Y, NEW_P, goal={"min_recall": minimum})
         assert severities(frozen)["goal-missed"] == severity
         assert frozen.thresholds == (rule.review_from, rule.threshold)
+
+
+@pytest.mark.parametrize("goal", [{"min_recall": 0.95, "min_precision": 0.6}, {"cost": PRICES}])
+def test_another_reviewer_is_judged_by_the_rules_own_goal(report, goal):
+    rule = report.review_zone(**goal).rule()
+    frozen = ReviewZone.from_rule(rule, NEW_Y, NEW_P, goal={"reviewer_accuracy": 0.3})
+    assert frozen.to_dict()["goal"] == goal | {"reviewer_accuracy": 0.3}
+    assert not frozen.check("no warnings")
+    assert "it saved" not in str(frozen)
+
+
+def severity(zone):
+    return ZoneAssessor(zone._view.zone).verdict.severity
+
+
+def test_a_frozen_zone_is_green_only_at_the_rule_and_on_other_rows(report):
+    rule = report.review_zone(cost=PRICES).rule()
+    frozen = ReviewZone.from_rule(rule, NEW_Y, NEW_P)
+    assert severity(frozen) == "good"
+    frozen.thresholds = rule.review_from + 0.01, rule.threshold
+    assert severity(frozen) == "note"
+    assert severity(ReviewZone.from_rule(rule, Y, P)) == "warning"
+    assert not ReviewZone.from_rule(rule, Y, P).check("no warnings")
+
+
+def test_a_zone_is_not_green_where_one_threshold_saves_more_or_nearly_all_is_reviewed(report):
+    assert severity(report.review_zone(0.05, 0.9, cost=PRICES)) == "good"
+    assert severity(report.review_zone(0.05, 0.9, cost=PRICES | {"review": 3})) == "note"
+    assert not report.review_zone(0.005, math.inf, **MINIMUMS).check("no warnings")
+
+
+def test_only_a_promise_of_95_percent_on_these_rows_passes_a_check_by_itself(report, monkeypatch):
+    def outcome(zone):
+        return zone.check("recall >= 0.9").table["outcome"].item()
+
+    # With one minimum the promise is one-sided, and the interval still reaches below it.
+    zone = report.review_zone(min_recall=0.9, confidence_level=0.95)
+    assert zone.metrics().loc["recall", "low"] < 0.9
+    assert outcome(zone) == "pass"
+    assert outcome(report.review_zone(min_recall=0.9, confidence_level=0.9)) == "unsure"
+    assert outcome(ReviewZone.from_rule(zone.rule(), Y, P)) == "unsure"
+    monkeypatch.setattr("accviz._findings.subgroups.skill_changed", lambda study: True)
+    assert outcome(zone) == "unsure"
+
+
+def test_a_zone_notes_its_own_tuning_and_a_model_that_is_too_good():
+    def codes(zone):
+        return [finding.code for finding in zone.findings()]
+
+    few = Report(Y[:300], y_score=P[:300])
+    assert "tuned-on-these-rows" in codes(few.review_zone(cost=PRICES))
+    assert "tuned-on-these-rows" not in codes(few.review_zone(0.1, 0.7, cost=PRICES))
+    assert "too-good" in codes(Report(Y, y_score=(Y + P) / 2).review_zone(cost=PRICES))
+
+
+def test_a_precision_alone_that_is_out_of_reach_is_refused(report):
+    with pytest.raises(InputError, match=r"min_precision=0.999 is out of reach.*add min_recall"):
+        report.review_zone(min_precision=0.999, confidence_level=0.95)
 
 
 def test_each_kind_of_rule_is_sent_to_its_own_class(report):

@@ -30,6 +30,7 @@ from accviz._counts.interface import SliderCounter
 from accviz._counts.ranking import Ranking
 from accviz._data.dataset import Dataset, ScoreDigest
 from accviz._data.one_vs_rest import one_vs_rest
+from accviz._data.tally import TOLERANCE
 from accviz._errors import InputError
 from accviz._metrics.score_metrics import ScoreStatistics, top_k_accuracies
 from accviz._metrics.table import Metrics, score_metrics
@@ -39,6 +40,8 @@ from accviz._text.phrases import Argument, InPython, Keyword
 from accviz._text.wording import sentences
 
 NO_THRESHOLD = math.nan
+# For `repeats_rows_of_rule`. The first is a share of an interval's width.
+ROUNDING_OF_SCORES, MANY_ROWS, MANY_SCORES = 0.001, 5000, 20
 
 
 class Study:
@@ -140,20 +143,23 @@ class Study:
     def repeats_rows_of_rule(self) -> bool:
         """Whether these seem to be the very rows that their frozen rule was chosen on.
 
-        Other rows hardly ever have the same log loss, or the same size and ROC AUC, to 12 digits.
+        They do if they are as many, and every metric of the scores is as recorded, to within what
+        rounding the scores in a file could do. Coarse scores on few rows can do that by chance.
         """
-        rule = self.dataset.origin.rule
+        rule, scores = self.dataset.origin.rule, self.dataset.scores
         recorded = {} if rule is None else dict(rule.metrics)
-
-        def is_same(name: str) -> bool:
-            if not (recorded.get(name, 0) > 0 and name in self.score_metrics):
-                return False
-            return math.isclose(recorded[name], self.score_metrics[name].value, rel_tol=1e-12)
-
-        if "log_loss" in recorded:
-            return is_same("log_loss")
-        is_as_many = recorded.get("n") == self.dataset.total.rows
-        return bool(is_as_many and is_same("roc_auc") and recorded["roc_auc"] < 1)
+        n_rows = float(self.dataset.total.rows)
+        if scores is None or not math.isclose(recorded.get("n", 0), n_rows):
+            return False
+        shared = {name: now for name, now in self.score_metrics.items() if name in recorded}
+        if not shared or (recorded.get("roc_auc") == 1 and "log_loss" not in shared):
+            return False
+        allowed = ROUNDING_OF_SCORES if len(shared) > 1 else TOLERANCE
+        are_same = all(
+            abs(now.value - recorded[name]) <= allowed * (now.high - now.low)
+            for name, now in shared.items()
+        )
+        return are_same and (n_rows >= MANY_ROWS or len(np.unique(scores.values)) >= MANY_SCORES)
 
     @cached_property
     def training(self) -> Study | None:

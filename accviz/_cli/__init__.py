@@ -67,8 +67,10 @@ def _run(flags: Namespace, interface: CommandLine) -> tuple[str, CheckResult | N
         for path in flags.output:
             begin(f"Writing {path.name}")
             write_atomically(path, _file_content(judged, result, path))
-        if rule is not None:
+        if rule is not None and (result is None or result):
             rule.save(flags.save_rule)
+        elif rule is not None:  # the file may hold the rule that is in use
+            warnings.warn("The rule was not saved, since the check did not pass.", stacklevel=1)
     return text, result
 
 

@@ -50,10 +50,14 @@ class WantedColumns:
         """Collect the columns that the flags name. If two flags name one, the first counts."""
         of_prices = "review" if flags.review else "goal"
         prices = (getattr(flags, of_prices) or {}).get("cost", {})
+        of_rule = ((flags.rule and flags.rule.goal) or {}).get("cost", {})
         judged = (flag.removeprefix("--") for flag in JUDGED_FLAGS)
         by_flag = {
             **{name: getattr(flags, name) for name in (*judged, "weight")},
-            **{f"{of_prices} cost.{cell}": price for cell, price in prices.items()},
+            **{
+                f"{'rule’s' if of_rule.get(cell) == price else of_prices} cost.{cell}": price
+                for cell, price in prices.items()
+            },
             **{name: getattr(flags, name) for name in ("by", "features", "groups", "id")},
         }
         flag_of: dict[str, str] = {}
@@ -89,8 +93,12 @@ class WantedColumns:
         for column in self.required:
             if column not in present:
                 choices = suggestion(column, filter(None, names), most=MAX_LISTED)
-                if " cost." in self.flag_of[column]:
+                if self.flag_of[column].startswith("--rule"):
+                    cure = "Give the file the column of prices that the rule was chosen with."
+                elif " cost." in self.flag_of[column]:
                     cure = "For one price, write a plain number such as 1500."
+                    if "*" in column or "/" in column:  # the nearest name would be another price
+                        choices, cure = "", "Work that out in a column of its own, and name it."
                 message = f"{self.flag_of[column]} is {column!r}, which is not a column. {choices}"
                 raise UsageError(sentences(message, cure))
 

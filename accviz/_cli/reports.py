@@ -113,7 +113,10 @@ def _confirmation(frame: pd.DataFrame, flags: Namespace) -> Report | ReviewZone:
         return frame[names] if names else None
 
     def as_labels(column: Any) -> Any:  # a rule's classes may be texts that look like numbers
-        return column.astype(object).map(str, na_action="ignore") if is_text else column
+        if not is_text:
+            return column
+        spelling = {as_label(str(label)): label for label in rule.classes}
+        return column.astype(object).map(lambda x: spelling.get(x, str(x)), na_action="ignore")
 
     options = {
         "confidence": columns(flags.confidence),

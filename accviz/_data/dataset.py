@@ -288,6 +288,18 @@ class Dataset:
         """Take some rows with new weights and any new clusters, in place of their groups."""
         return replace(self.take(rows), weights=weights, groups=None, assigned_clusters=clusters)
 
+    @property
+    def most_copies(self) -> int:
+        """How many times `copied` can repeat the groups, before they would share clusters."""
+        return max(max_clusters(len(self.classes)) // self.n_groups, 1) if self.n_groups else 1
+
+    def copied(self, copies: int) -> Dataset:
+        """Repeat all the rows, end to end, with each copy of a group as a new group."""
+        assert self.groups is not None
+        offsets = np.arange(copies)[:, None] * (int(self.groups.max()) + 1)
+        rows = np.tile(np.arange(len(self.true)), copies)
+        return replace(self.take(rows), groups=(self.groups + offsets).ravel())
+
     def contradicts_groups_of(self, other: Dataset) -> bool:
         """Return whether both datasets of the same rows have groups, and those differ."""
         if self.groups is None or other.groups is None:

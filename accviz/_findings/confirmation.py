@@ -9,14 +9,23 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.money import CostTotals
+from accviz._analyses.weak_classes import MISSED_RECALL, MOST_NAMED
 from accviz._data.tally import TOLERANCE
-from accviz._findings.goal import format_metric, prices_in_words, ranking_sentence, workload_limit
+from accviz._findings.goal import (
+    constant_answer,
+    format_metric,
+    prices_in_words,
+    ranking_sentence,
+    workload_limit,
+)
 from accviz._findings.rounding import shown_money
 from accviz._inputs.confirmation import recorded_prices
+from accviz._stats.distributions import SIGNIFICANCE, normal_quantile
 from accviz._stats.intervals import Estimate
 from accviz._text.goal_phrases import PHRASES
 from accviz._text.wording import (
@@ -33,9 +42,9 @@ from accviz._text.wording import (
 )
 
 SAME_ROWS = Remark(
-    "note",
+    "warning",
     "These seem to be the rows that the rule was chosen on, so they do not confirm it.",
-    "The intervals allow for that choice. To confirm the rule, judge other rows.",
+    "To confirm the rule, judge other rows.",
 )
 
 
@@ -66,15 +75,20 @@ def recorded_figures(study: Study, costs: CostTotals | None) -> dict[str, float]
         return {}
     figures = dict(rule.metrics)
     money = {name: figures.pop(name) for name in ("cost", "saving") if name in figures}
-    prices = recorded_prices({"cost": costs.prices.described} if costs else None)
-    if costs is None or not figures.get("n") or repr(prices) != repr(rule.prices):  # NaN is equal
+    if costs is None or not figures.get("n"):
+        return figures
+    now, then = (
+        pd.Series(dict(prices), dtype=float)
+        for prices in (recorded_prices({"cost": costs.prices.described}), rule.prices)
+    )
+    if not now.equals(then):
         return figures
     scale = float(study.dataset.total.rows) / figures["n"]
     return figures | {name: total * scale for name, total in money.items()}
 
 
 def same_rows(study: Study) -> Remark | None:
-    """Note that a rule is being confirmed on the rows that chose it."""
+    """Warn that a rule is being confirmed on the rows that chose it."""
     return SAME_ROWS if study.repeats_rows_of_rule else None
 
 
@@ -149,13 +163,9 @@ class RuleAssessor:
         """Return the verdict, given that of a report with no goal. Its warning stays one."""
         if usual.under_goal == "leads":
             return usual
-        sweep, study = self._sweep, self._sweep.study
-        objection = ""
-        if (usual.given_a_goal() if sweep.goal else usual).severity == "warning":
-            objection = usual.headline
-        elif sweep.goal and sweep.dataset.has_class_scores and not study.scores_rank:
-            objection = ranking_sentence(sweep)
-        remark, caveat = self._against_goal(stop) or self._figures(stop), self._caveat(stop)
+        sweep, objection = self._sweep, self._objection(stop, usual)
+        remark = self._against_goal(stop) or self._figures(stop)
+        caveat = "" if sweep.is_at_rule[stop] else self._where_the_rule_is()
         severity = "note" if caveat and remark.severity == "good" else remark.severity
         comparison = ""
         if self._savings is None:
@@ -169,12 +179,25 @@ class RuleAssessor:
         standing = self._standing(0)
         return None if standing is None or standing.is_met else self._against_goal(0)
 
-    def _caveat(self, stop: int) -> str:
-        """Return why the figures at a stop do not confirm the rule, or "" if they do."""
+    def _objection(self, stop: int, usual: Remark) -> str:
+        """Return why the verdict is a warning even if the goal is met, or ""."""
+        sweep, study = self._sweep, self._sweep.study
+        if study.repeats_rows_of_rule:
+            return SAME_ROWS.headline
+        if sweep.goal and (constant := constant_answer(sweep, stop)):
+            return constant
+        if (usual.given_a_goal() if sweep.goal else usual).severity == "warning":
+            return usual.headline
+        if sweep.goal and sweep.dataset.has_class_scores and not study.scores_rank:
+            return ranking_sentence(sweep)
+        weakest, recall = sweep.weakest_classes[stop]
+        if sweep.dataset.task == "binary" and recall < MISSED_RECALL - TOLERANCE:
+            return f"But it is right for only {percent(recall, 1)} of {sweep.class_name(weakest)}."
+        return ""
+
+    def _where_the_rule_is(self) -> str:
         rule = self._sweep.dataset.origin.rule
         assert rule is not None
-        if self._sweep.is_at_rule[stop]:
-            return SAME_ROWS.headline * self._sweep.study.repeats_rows_of_rule
         if isinstance(rule.threshold, tuple):
             return "The rule has other thresholds."
         return f"This is not the rule, which is at {exact(rule.threshold)}."
@@ -199,7 +222,7 @@ class RuleAssessor:
     def _limit(self) -> tuple[float, int, str] | None:
         """The goal's limit; 1 for a minimum or -1 for a maximum; and the limit in words."""
         goal = self._sweep.goal
-        if goal is None or goal.is_per_label or goal.kind in ("maximize", "cost"):
+        if goal is None or goal.kind in ("maximize", "cost"):
             return None
         if goal.minimum is not None:
             return goal.minimum[1], 1, f"at least {as_typed(goal.minimum[1])} is wanted"
@@ -211,7 +234,40 @@ class RuleAssessor:
             return self._savings.standing(stop)
         if self._limit is None or self._sweep.goal is None:
             return None
+        if self._sweep.goal.is_per_label:
+            misses = self._labels_that_miss
+            return Standing(not misses, any(misses.values()))
         return Standing.of(self._sweep.metrics[self._sweep.goal.own_metric][stop], *self._limit[:2])
+
+    @cached_property
+    def _labels_that_miss(self) -> dict[int, bool]:
+        """The labels that miss a limit on each, worst first, and whether each surely does.
+
+        Among many labels some miss by chance, so their intervals are widened as Bonferroni's are.
+        """
+        sweep, goal = self._sweep, self._sweep.goal
+        assert goal is not None
+        assert self._limit is not None
+        (limit, sign, _), n_labels = self._limit, len(sweep.dataset.classes)
+        z, widened = (normal_quantile(1 - SIGNIFICANCE / 2 / n) for n in (1, n_labels))
+        misses = []
+        for label in range(n_labels):
+            estimate = sweep.study.one_vs_rest(sweep.current, label).undeferred[goal.own_metric][0]
+            if (shortfall := sign * (limit - float(estimate.value))) > TOLERANCE:
+                margin = abs(float((estimate.high if sign > 0 else estimate.low) - estimate.value))
+                misses.append((shortfall > margin * widened / z, shortfall, label))
+        return {label: is_sure for is_sure, _, label in sorted(misses, reverse=True)}
+
+    def _against_label_limits(self, standing: Standing, wanted: str) -> Remark:
+        sweep, misses = self._sweep, self._labels_that_miss
+        assert sweep.goal is not None
+        detail = f"For each label’s {sweep.task.noun(sweep.goal.own_metric)}, {wanted}."
+        if not misses:
+            return Remark("note", "Every label meets the goal on these rows.", detail)
+        names = in_words(list(map(sweep.class_name, misses)), MOST_NAMED, len(misses))
+        chance = "" if standing.is_sure else "The shortfall could be chance."
+        headline = f"The rule misses the goal on these rows for {names}."
+        return Remark(standing.severity, headline, sentences(detail, chance))
 
     def _against_goal(self, stop: int) -> Remark | None:
         """Judge a limit or a saving. Other goals cannot be missed."""
@@ -224,11 +280,10 @@ class RuleAssessor:
             return Remark(standing.severity, headline, self._savings.detail(stop))
         assert self._limit is not None
         (limit, _, wanted), metric = self._limit, sweep.goal.own_metric
-        estimate, noun, places = (
-            sweep.metrics[metric][stop],
-            sweep.task.noun(metric),
-            sweep.places(stop),
-        )
+        if sweep.goal.is_per_label:
+            return self._against_label_limits(standing, wanted)
+        estimate, noun = sweep.metrics[metric][stop], sweep.task.noun(metric)
+        places = sweep.places(stop)
         if math.isnan(estimate.value):
             return Remark("warning", f"{subject} misses the goal: no row counts towards {noun}.")
         places = places if standing.is_met else places_apart(float(estimate.value), limit, places)

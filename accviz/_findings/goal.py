@@ -142,7 +142,7 @@ def _judge_minimum(sweep: ThresholdSweep, goal: ChosenGoal, metric: str, minimum
         fields["confidence"] = as_typed(goal.arguments["confidence_level"])
         is_sure = skill_changed(sweep.study) is None
         certainty = PHRASES.guaranteed if is_sure else PHRASES.guaranteed_but_drifts
-    constant = _constant_answer(sweep) if is_met else ""
+    constant = constant_answer(sweep, 0) if is_met else ""
     detail = constant or certainty.format(**fields)
     if not math.isnan(sweep.value(goal.optimised, 0)):
         detail = sentences(detail, PHRASES.beside.format(**_metric_fields(sweep, goal.optimised)))
@@ -152,12 +152,12 @@ def _judge_minimum(sweep: ThresholdSweep, goal: ChosenGoal, metric: str, minimum
     return Remark("good" if is_sure else "note", headline, detail)
 
 
-def _constant_answer(sweep: ThresholdSweep) -> str:
+def constant_answer(sweep: ThresholdSweep, stop: int) -> str:
     """Return a sentence if a binary model flags every row or none, and otherwise ""."""
     if sweep.task.defers or not sweep.has("specificity"):
         return ""
     phrases = {(1.0, 0.0): PHRASES.only_by_flagging_all, (0.0, 1.0): PHRASES.only_by_flagging_none}
-    return phrases.get((sweep.value("recall", 0), sweep.value("specificity", 0)), "")
+    return phrases.get((sweep.value("recall", stop), sweep.value("specificity", stop)), "")
 
 
 def _guarantee_covers(goal: ChosenGoal, metric: str, threshold: float) -> bool:
@@ -242,7 +242,7 @@ def price_clauses(sweep: ThresholdSweep, prices: Prices) -> dict[str, str]:
         elif isinstance(price, str):
             how_much = f"its {quoted(price)}"
         else:  # a Series keeps its name through arithmetic, so that name says nothing
-            how_much = "a sum that differs by row"
+            how_much = "a price given for each row"
         clauses[cell] = sentences(outcomes[cell], verb, how_much)
     return clauses
 

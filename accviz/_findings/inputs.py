@@ -59,6 +59,8 @@ def _inversion_cause(dataset: Dataset) -> tuple[str, Phrase]:
         return cause, InPython("Check y_score in the report that this one came from.")
     if classes.positive is None:
         return cause, _CHECK_COLUMNS
+    if origin.rule is not None:  # which has settled the classes
+        return cause, f"Pass the scores of {quoted(classes.roles['positive'])}, as for the rule."
     if origin.score_columns == "by classes":
         swapped = Keyword("classes", list(classes.columns[::-1]))
         return cause, ("If the two columns are swapped, pass ", swapped, ".")

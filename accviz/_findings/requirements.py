@@ -125,7 +125,7 @@ class CheckOutcome:
     classes: Classes
     doubts: Sequence[InputDoubt]
     coverage: float = 1  # the share of the rows that a confidence floor accepts
-    can_plan: bool = False  # whether what was judged has `rows_needed`
+    units: str = ""  # "rows" or "groups", where `rows_needed` can say how many would settle it
 
 
 def read_requirements(texts: Sequence[object], on: object) -> list[Requirement]:
@@ -158,7 +158,8 @@ def judge_report(sweep: ThresholdSweep, required: Iterable[Requirement], on: str
     )
     coverage = sweep.value("coverage", 0) if sweep.defers_any(0) and is_of_accepted else 1
     judged = _unless_in_doubt(judged, doubts)
-    return CheckOutcome(judged, sweep.dataset.classes, doubts, coverage, can_plan=True)
+    units = "groups" if sweep.dataset.n_groups else "rows"
+    return CheckOutcome(judged, sweep.dataset.classes, doubts, coverage, units)
 
 
 def judge_zone(zone: Zone, required: Iterable[Requirement], on: str) -> CheckOutcome:

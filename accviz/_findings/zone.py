@@ -23,8 +23,10 @@ from accviz._findings.confirmation import (
 )
 from accviz._findings.finding import Finding
 from accviz._findings.goal import ranking_sentence
+from accviz._findings.performance import Assessor
 from accviz._findings.rounding import shown_money
 from accviz._stats.distributions import SIGNIFICANCE
+from accviz._text.phrases import InPython
 from accviz._text.terminal import one_line
 from accviz._text.wording import (
     Remark,
@@ -40,6 +42,8 @@ from accviz._text.wording import (
 )
 
 SEVERITIES: tuple[Severity, ...] = ("warning", "note", "good")  # from the worst
+MOST_REVIEWED = 0.9  # of the rows, beyond which the model spares a person next to nothing
+NOTABLE_OPTIMISM = 0.01  # a point, or of the cost
 
 
 class ZoneAssessor:
@@ -77,6 +81,8 @@ class ZoneAssessor:
             "goal-missed": self._goal_missed(),
             "no-better-than-baseline": self._no_better_than_baseline(),
             "class-missed": self._class_missed(),
+            "too-good": Assessor(ThresholdSweep(self._study, self._study.start)).too_good(0),
+            "tuned-on-these-rows": self._tuned_on_these_rows(),
             "small-sample": method.small_class(self.sweep, 0),
             "few-large-prices": method.uneven_prices(self.zone.costs) if self.zone.costs else None,
             "subgroups-differ": subgroups.subgroups_differ(self.sweep),
@@ -100,8 +106,8 @@ class ZoneAssessor:
             severity, detail = "warning", sentences(objection.headline, detail)
         opening, rule = "", self._study.dataset.origin.rule
         if self._study.repeats_rows_of_rule:
-            opening = SAME_ROWS.headline
-        if rule is not None and not self.zone.is_at_rule:
+            severity, opening = "warning", SAME_ROWS.headline
+        elif rule is not None and not self.zone.is_at_rule:
             opening = "This is not the rule’s zone."
         severity = "note" if opening and severity == "good" else severity
         return Remark(severity, headline, sentences(opening, detail, self._then_and_now()))
@@ -140,9 +146,11 @@ class ZoneAssessor:
         )
         subject = "The rule" if zone.is_at_rule else "This zone"
         if (savings := self._savings) is not None:
-            detail = sentences(savings.detail(0), self._reviewer(), self._single_threshold())
+            single, is_single_better = self._single_threshold()
             headline = f"{subject} {savings.predicate(0)}, and {reviews}."
-            return self._severity(savings.standing(0)), headline, detail
+            severity = self._severity(savings.standing(0))
+            severity = "note" if is_single_better and severity == "good" else severity
+            return severity, headline, sentences(savings.detail(0), self._reviewer(), single)
         if not (standings := self._standings):
             figures = (self._figure(name) for name in self.clauses if self._has(name))
             return "note", f"{reviews.capitalize()}.", sentences(*figures, self._reviewer())
@@ -153,10 +161,12 @@ class ZoneAssessor:
             details.append("No row is flagged without a review.")
         if self._is_at_promise:
             level = as_typed(zone.goal.arguments["confidence_level"])
-            severity, promise = "good", "That holds on new data from the same source"
+            severity, promise = "good", "The goal is met on new data from the same source too"
             if subgroups.skill_changed(self._study):
                 severity = "note"
-                promise = "The model did worse in some periods. That holds only on rows like these"
+                promise = (
+                    "The model did worse in some periods, so it is met only on rows like these"
+                )
             details.append(f"{promise}, with {level} confidence.")
         headline = f"{subject} {verb} the goal on these rows, and {reviews}."
         return severity, headline, sentences(*details, self._reviewer())
@@ -193,7 +203,33 @@ class ZoneAssessor:
         ):
             if weight.sum() >= self.zone.matrix.sum() * (1 - TOLERANCE):
                 return Remark("warning", f"Every row is {decision}, which needs no model.")
+        if self.zone.estimates["review_rate"].value > MOST_REVIEWED + TOLERANCE:
+            return Remark(
+                "warning", "Nearly every row is reviewed, so the model spares little work."
+            )
         return None
+
+    def _tuned_on_these_rows(self) -> Remark | None:
+        """Note that the goal's zone flatters the rows that chose it, where that matters."""
+        zone = self.zone
+        if zone.goal.chosen != (zone.low, zone.high) or self._study.dataset.origin.rule:
+            return None
+        low, high = zone.goal.optimism
+        excess = max(low.get("recall", 0), high.get("precision", 0))
+        if zone.costs is not None:
+            money = low.get("saving", 0) + high.get("saving", 0)
+            excess = money / max(abs(float(zone.estimates["cost"].value)), TOLERANCE)
+        if self._is_at_promise or not excess >= NOTABLE_OPTIMISM:
+            return None
+        return Remark(
+            "note",
+            "The goal’s zone was chosen on these rows, so it may do a little worse on others.",
+            "Its intervals allow for that.",
+            how=InPython(
+                "To confirm it on other rows, pass its rule to ReviewZone.from_rule.",
+                "To confirm it on other rows, use --save-rule, and then --rule.",
+            ),
+        )
 
     def _class_missed(self) -> Remark | None:
         """Warn if nearly all the positives get through, or nearly all the negatives are flagged."""
@@ -220,7 +256,8 @@ class ZoneAssessor:
         places = self.places
         places = places if standing.is_met else places_apart(float(estimate.value), minimum, places)
         value, low, high = (percent(float(part), places) for part in estimate.parts)
-        doubt = "; on new rows it could fall short" if standing.is_met else "; that could be chance"
+        doubt = "; on new rows it could fall short"
+        doubt = doubt if standing.is_met else "; the shortfall could be chance"
         return (
             f"{value} ({low} to {high}) {self.clauses[metric]}, and at least {as_typed(minimum)} "
             f"is wanted{doubt * (not standing.is_sure and not self._is_at_promise)}."
@@ -232,28 +269,28 @@ class ZoneAssessor:
         how_often = "always right" if right == 1 else f"right {as_typed(right)} of the time"
         return f"The reviewer is taken to be {how_often}." * bool(self.zone.reviewed.rows[0])
 
-    def _single_threshold(self) -> str:
-        """Say what the reviews are worth, unless that would tune a frozen rule's rows."""
+    def _single_threshold(self) -> tuple[str, bool]:
+        """Say what the best single threshold saves, and whether that is more than the zone does.
+
+        On a frozen rule's rows that would be tuning, so nothing is said.
+        """
         study, counter, costs = self._study, self._study.counter, self.zone.costs
         if costs is None or study.dataset.origin.rule or not self.zone.reviewed.rows[0]:
-            return ""
+            return "", False
         assert isinstance(counter, BinaryCounter)
         prices = costs.prices.without_review()
         if (cut := least_cost(counter, prices, study.default)) is None:
-            return ""
+            return "", False
         saving = CostTotals(study.metrics(cut), prices).values["saving"]
         written = format_money(shown_money(costs, saving).tolist(), 2)[0]
-        return f"With no reviews, the best single threshold saves {written}."
+        is_better = bool(saving[0] > self.zone.estimates["saving"].value * (1 + TOLERANCE))
+        return f"With no reviews, the best single threshold saves {written}.", is_better
 
     def _then_and_now(self) -> str:
         """Set a frozen rule's figures beside these. A verdict on money already does."""
         if self.zone.costs:
             return ""
-        nouns = {
-            "review_rate": "the share reviewed",
-            "recall": f"the share of {self._positive} caught",
-            "precision": f"the share of {self._positive} among the flagged",
-        }
+        nouns = {"review_rate": "the review rate", "recall": "recall", "precision": "precision"}
         values = {name: float(self.zone.estimates[name].value) for name in filter(self._has, nouns)}
         recorded = recorded_figures(self._study, None)
         return then_and_now(recorded, values, nouns.__getitem__, self.places)

@@ -59,7 +59,7 @@ def upgrade_report(state: Any, version: int) -> Any:
 
 
 def upgrade_rule(state: Mapping[str, Any], version: int) -> Mapping[str, Any]:
-    """Return a rule's state in the current format. Before format 3, it could lack four keys."""
+    """Return a rule's state in the current format. Before format 3, it could lack some keys."""
     if version < 3:
         absent = dict.fromkeys(("goal", "score_type", "class_names", "review_from", "prevalence"))
         state = {**absent, **state, "format": 3}

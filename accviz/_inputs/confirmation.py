@@ -71,10 +71,14 @@ def _refuse_contradictions(reader: NewScores, arguments: Arguments) -> None:
         "y_pred": arguments.y_pred is None,
         "task": arguments.task in (None, reader.task),
         "score_kind": arguments.score_kind in ("auto", reader.kind),
-        "classes": listed is None or list(listed) == list(classes.labels),
+        "classes": listed is None
+        or (pd.api.types.is_list_like(listed) and list(listed) == list(classes.labels)),
         "pos_label": classes.positive is None
-        or arguments.pos_label
-        in (None, classes.pos_label, classes.name_of.get(classes.labels[classes.positive])),
+        or (
+            pd.api.types.is_scalar(arguments.pos_label)
+            and arguments.pos_label
+            in (None, classes.pos_label, classes.name_of.get(classes.labels[classes.positive]))
+        ),
     }
     for name, agrees in is_same.items():
         if not agrees:
@@ -101,7 +105,8 @@ def _unknown_classes(reader: NewScores, arguments: Arguments) -> tuple[Label, ..
 def goal_for_rule(recorded: Mapping[str, Any] | None, given: Any, flag: str) -> Any:
     """Return the goal to judge a rule by: the one that it recorded, unless the user gives one.
 
-    A rule holds no column of prices. A goal that gives only such columns completes the rule's own.
+    A rule holds no column of prices. A goal that gives only such columns completes the rule's own,
+    and so does one that gives only a reviewer's accuracy.
     """
     prices = (recorded or {}).get("cost")
     prices = prices if isinstance(prices, Mapping) else {}
@@ -109,6 +114,8 @@ def goal_for_rule(recorded: Mapping[str, Any] | None, given: Any, flag: str) -> 
     new = given.get("cost") if isinstance(given, Mapping) else None
     if recorded and isinstance(new, Mapping) and by_row and set(new) <= set(by_row):
         given = {**recorded, **given, "cost": {**prices, **new}}
+    if isinstance(given, Mapping) and set(given) == {"reviewer_accuracy"}:
+        given = {**(recorded or {}), **given}
     goal = recorded if given is None else given
     cost = goal.get("cost") if isinstance(goal, Mapping) else None
     for cell, price in cost.items() if isinstance(cost, Mapping) else ():

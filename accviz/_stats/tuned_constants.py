@@ -95,3 +95,8 @@ DEGREES_OF_FREEDOM_OF_GUARANTEE = 6
 # weak segments looks for just such tails. It multiplies the correlation by this.
 # See `test_noise_that_describes_groups_seldom_gives_a_segment`.
 CORRELATION_MARGIN = 1.5
+
+# An interval's allowance for few groups wears off with more, but new groups also bring larger ones.
+# So `rows_needed` counts on the narrowing that copies of the groups show, raised to this power.
+# See `test_the_width_lands_within_10_percent_in_the_median`.
+NARROWING_POWER = 0.5

@@ -27,6 +27,29 @@ def test_with_groups_it_counts_groups():
     assert report.rows_needed("recall", (high - low) / 2) == 200
 
 
+def test_a_share_is_no_width_for_money():
+    y, scores = kinds.binary_rows(2000)
+    report = Report(y, y_score=scores, goal={"cost": {"fn": 10, "fp": 3}})
+    with pytest.raises(InputError, match=r"saving is money.*such as 200\.$"):
+        report.rows_needed("saving")
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        (kinds.binary_rows(600), {"prevalence": 0.1}),
+        (kinds.binary_rows(600), {"goal": {"cost": {"fn": np.arange(600), "fp": 90}}}),
+        (kinds.multiclass_rows(3, 600), {"threshold": 0.5}),
+        (kinds.multilabel_rows(), {"goal": {"maximize": "f1", "per_label": True}}),
+    ],
+)
+def test_every_metric_in_groups_needs_about_nine_times_as_many_for_a_third(rows, options):
+    report = Report(rows[0], y_score=rows[1], groups=np.arange(600) // 10, **options)
+    for name, (_, low, high) in report.metrics().dropna().iterrows():
+        if low < high:  # a given prevalence fixes the baseline
+            assert 4 * 60 < report.rows_needed(name, (high - low) / 6) < 11 * 60, name
+
+
 def test_a_small_sample_and_an_unsure_check_point_to_it():
     report = Report([0, 1] * 20, [0, 1] * 17 + [0, 0] * 3)
     assert any("rows_needed" in x.message for x in report.findings() if x.code == "small-sample")

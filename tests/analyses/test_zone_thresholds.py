@@ -171,7 +171,11 @@ def test_two_promises_are_jointly_broken_at_most_5_percent_of_the_time(populatio
     recall, n_broken, n_flagging, n_samples = 0.95 if right == 1 else 0.85, 0, 0, 600
     goal = {"min_recall": recall, "min_precision": 0.8, "confidence_level": 0.95}
     for report in population.reports(n_samples):
-        low, high = report.review_zone(**goal, reviewer_accuracy=right).thresholds
+        try:
+            low, high = report.review_zone(**goal, reviewer_accuracy=right).thresholds
+        except InputError:  # with a reviewer who errs, some samples cannot promise that recall
+            assert right < 1
+            continue
         found, precision = true_rates(population, low, high, right)
         n_broken += found < recall or precision < 0.8
         n_flagging += np.isfinite(high)

@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 from accviz import DecisionRule, Report, ReviewZone
@@ -56,6 +57,28 @@ def test_prices_that_were_an_array_are_asked_for_by_column(run, refusal, tmp_pat
         "costs its “amount” and a false alarm costs 300"
         in run(f"{CONFIRM} --goal cost.fn=amount")[1]
     )
+
+
+def test_a_rule_that_fails_its_check_is_not_saved_over_another(run, tmp_path):
+    (tmp_path / "rule.json").write_text("in use")
+    status, _, errors = run(f"{CHOOSE} --require 'recall >= 0.99' --save-rule rule.json")
+    assert (status, (tmp_path / "rule.json").read_text()) == (1, "in use")
+    assert "The rule was not saved" in errors
+
+
+def test_a_missing_column_of_prices_is_blamed_on_what_named_it(run, refusal, tmp_path):
+    assert "column of its own" in refusal(f"{CHOOSE} --goal cost.fn=0.6*amount cost.fp=300")
+    run(f"{CHOOSE} --goal {PRICES} --save-rule rule.json")
+    NEW.drop(columns="amount").to_csv(tmp_path / "new.csv", index=False)
+    assert "--rule’s cost.fn is 'amount'" in refusal(CONFIRM)
+
+
+def test_a_rule_whose_classes_look_like_booleans(record, tmp_path):
+    y, scores = kinds.binary_rows()
+    truth = [("FALSE", "TRUE")[label] for label in y]
+    Report(truth, y_score=scores, pos_label="TRUE").rule().save(tmp_path / "rule.json")
+    pd.DataFrame({"truth": truth, "risk": scores}).to_csv(tmp_path / "new.csv", index=False)
+    assert record(CONFIRM)["pos_label"] == "TRUE"
 
 
 def test_a_multiclass_rule_whose_classes_look_like_numbers(record, tmp_path):

@@ -205,7 +205,7 @@ CASES = {
         lambda: Report(RARE_Y[:400], y_score=RARE_P[:400], threshold=0.2),
     ),
     "same-rows": (
-        "note",
+        "warning",
         lambda: Report.from_rule(scored().rule(), Y, P),
         lambda: Report.from_rule(scored().rule(), Y[1:], P[1:]),
     ),

@@ -231,7 +231,7 @@ def test_a_verdict_that_advises_on_balance_says_what_is_wrong_with_it():
 def test_a_price_that_was_worked_out_from_a_column_is_not_said_to_be_that_column():
     amount = pd.Series(np.linspace(100, 900, len(Y)), name="amount")
     report = Report(Y, y_score=SCORES, goal={"cost": {"fn": 0.6 * amount, "fp": 5}})
-    assert "costs a sum that differs by row and" in verdict_of(report).message
+    assert "costs a price given for each row and" in verdict_of(report).message
     assert "amount" not in str(report)
 
 

@@ -106,7 +106,7 @@ def fewest_reviews(study: Study, minimums: Minimums) -> tuple[float, float]:
     # Flagging nothing makes no false alarm, so it meets any minimum.
     precise = np.flatnonzero(~(precision < (minimums.precision or 0) - TOLERANCE))
     if minimums.recall is None:
-        return float(scores.cuts[precise[0]]), float(scores.cuts[precise[0]])
+        return _for_precision_alone(float(scores.cuts[precise[0]]), minimums, "reach")
     recall, high = scores.positives / scores.positives[0], precise[0]
     reached = accuracy * recall + (1 - accuracy) * np.minimum(recall, recall[high])
     if not (n_lows := np.count_nonzero(reached >= minimums.recall - TOLERANCE)):
@@ -123,13 +123,13 @@ def guaranteed(study: Study, minimums: Minimums, confidence_level: float) -> tup
     precision, no row is flagged without a review.
     """
     ranking, design, high = study.ranking, study.design, study.ranking.lowest
-    alpha = (1 - confidence_level) / (1 if None in minimums else 2)
+    alpha = (1 - confidence_level) / (1 if None in (minimums.recall, minimums.precision) else 2)
     if minimums.precision is not None:
         wanted = np.array([minimums.precision])
         (cut,) = guaranteed_cuts(design, ranking, "min_precision", wanted, 1 - alpha)
         high = np.inf if np.isnan(cut) else float(cut)
     if minimums.recall is None:
-        return high, high
+        return _for_precision_alone(high, minimums, "promise")
     positives = ranking.positives
     first_flagged = positives.rank(high)
 
@@ -153,6 +153,17 @@ def guaranteed(study: Study, minimums: Minimums, confidence_level: float) -> tup
         return low, low
     # Recall also holds at any lower cut, but precision is promised only where it was tested.
     return min(low, high), high
+
+
+def _for_precision_alone(cut: float, minimums: Minimums, verb: str) -> tuple[float, float]:
+    """Return the zone with no review. With no recall to meet, flagging nothing is no answer."""
+    if np.isinf(cut):
+        raise OutOfReachError(
+            "min_precision",
+            f"={minimums.precision:g} is out of reach: no threshold can {verb} it on these rows.",
+            ("Ask for less, or add ", Keyword("min_recall"), " to have a person review the rest."),
+        )
+    return cut, cut
 
 
 def _recall_out_of_reach(minimums: Minimums, verb: str, best: float) -> OutOfReachError:

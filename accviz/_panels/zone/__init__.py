@@ -28,8 +28,8 @@ DEFINITIONS = {
     "The reviewer": "A reviewer who errs does so as often in one class as in the other. Each such "
     "error has the price of a miss or a false alarm, and a miss lowers recall.",
     "Intervals": "95% intervals: Wilson’s for a share of the rows. Where a goal chose the zone on "
-    "these rows, the hopeful end is moved out by how much that choice flatters the figure. A "
-    "figure that rests on both handles has an interval only at the zone that Python worked out.",
+    "these rows, they are widened by how much that choice flatters each figure. In a file, a "
+    "figure that depends on both handles has an interval only at the zone that was sent.",
 }
 
 

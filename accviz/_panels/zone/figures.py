@@ -36,7 +36,7 @@ def titles(zone: Zone) -> dict[str, tuple[str, str]]:
     positive = quoted(zone.study.dataset.classes.roles["positive"])
     clauses, of_rows = (
         ZoneAssessor(zone).clauses,
-        "of the weight" if zone.study.dataset.weighted else "of the rows",
+        "of the rows, by weight," if zone.study.dataset.weighted else "of the rows",
     )
     money = {}
     if zone.costs is not None:

@@ -133,6 +133,10 @@ export function zoneCounts({ classes, decisions, counts, captions }, section, st
   };
 }
 
+// As in _findings/zone.py.
+const MISSED_RECALL = 0.1;
+const MOST_REVIEWED = 0.9;
+
 /**
  * Return a verdict on a zone that Python has not judged. It has no intervals, so it is never good.
  * @param {Data.ZoneTiles} tiles
@@ -144,7 +148,7 @@ function draftVerdict({ figures, decimals }, store) {
   const known = figures
     .map((figure) => ({ ...figure, now: estimateOf(figure, store)[0] }))
     .filter(({ now }) => !Number.isNaN(now));
-  const [saving, reviews] = ["saving", "review_rate"].map((name) =>
+  const [saving, reviews, recall] = ["saving", "review_rate", "recall"].map((name) =>
     known.find(({ key }) => key === name),
   );
   const missed = known.filter(({ now, minimum }) => minimum && !meets(now, minimum));
@@ -156,13 +160,18 @@ function draftVerdict({ figures, decimals }, store) {
   const money =
     saving && `It ${verb} about ${roughly([Math.abs(saving.now)], 2)} ${saving.caption}.`;
   const isOffRule = isRule && home && !isShown(home, store);
+  const isBlind = recall !== undefined && recall.now < MISSED_RECALL;
+  const blind =
+    isBlind && !missed.length && `Only ${percent(recall.now, decimals)} ${recall.caption}.`;
+  const hasMinimum = known.some(({ minimum }) => minimum);
+  const isPoor = isBlind || (reviews?.now ?? 0) > MOST_REVIEWED || (saving && saving.now <= 0);
   return {
-    severity: missed.length || (saving && saving.now <= 0) ? "warning" : "note",
+    severity: missed.length || isPoor ? "warning" : "note",
     headline: sentences(
-      missed.length > 0 && "This zone misses the goal.",
-      `With ${missed.length ? "it" : "this zone"}, ${percent(reviews?.now ?? 0, decimals)} ${reviews?.caption}.`,
+      hasMinimum && `This zone ${missed.length ? "misses" : "meets"} the goal on these rows.`,
+      `With ${hasMinimum ? "it" : "this zone"}, ${percent(reviews?.now ?? 0, decimals)} ${reviews?.caption}.`,
     ),
-    detail: sentences(isOffRule && "This is not the rule’s zone.", money, ...shortfalls),
+    detail: sentences(isOffRule && "This is not the rule’s zone.", money, blind, ...shortfalls),
   };
 }
 

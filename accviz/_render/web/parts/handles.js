@@ -1,7 +1,7 @@
 // The two handles of a review zone, on one track. Neither can pass the other.
 
 import { along, button, h } from "../dom.js";
-import { numberBox, shareAlong, slider, writtenThreshold } from "./slider.js";
+import { numberBox, shareAlong, slider } from "./slider.js";
 
 /** @import {Store} from "../store.js" */
 /** @import {Handle} from "./slider.js" */
@@ -55,7 +55,8 @@ function waysBack(store) {
   /** @param {string} name @param {Data.Bounds} zone */
   function wayBack(name, { low, high = Infinity }) {
     const go = () => store.show(low, high) && store.rest();
-    const element = button("chip", go, `${name}, ${low} to ${writtenThreshold(high)}`);
+    const range = high === Infinity ? `${low} and up` : `${low} to ${high}`;
+    const element = button("chip", go, `${name}, ${range}`);
     const update = () =>
       element.classList.toggle("active", store.threshold === low && store.upper === high);
     return { element, update };
