@@ -154,7 +154,7 @@ def test_it_fits_the_window_and_is_accessible(open_html, html, width, theme):
 @pytest.mark.slow
 def test_in_jupyterlab_it_is_in_step_with_python_and_saved_with_the_notebook(lab):
     lab.open([SETUP, "zone = Report(y, y_score=p).review_zone(0.2, 0.7)\nzone"])
-    lab.run_all()
+    lab.run()
     cell = live(lab, 1)
     by_mouse(lab.page, "high", 0.5, cell)
     by_mouse(lab.page, "low", 0.3, cell)
@@ -172,3 +172,7 @@ def test_in_jupyterlab_it_is_in_step_with_python_and_saved_with_the_notebook(lab
             break
         lab.page.wait_for_timeout(200)
     assert "reviewed from 0.12345, flagged from 0.6789" in saved
+    lab.reopen_without_kernel()
+    expect(visible(lab.cell(1), "threshold-high")).to_have_value("0.6789")
+    by_mouse(lab.page, "high", 0.9, lab.cell(1))
+    assert thresholds(lab.cell(1))[1] > 0.8
