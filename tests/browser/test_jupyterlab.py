@@ -165,7 +165,9 @@ def test_the_slider_and_the_kernel_share_one_threshold(lab, open_html, tmp_path)
         frames = "[...window[Symbol.for('accviz.frames')]]"
         return lab.page.evaluate(f"{frames}.filter(frame => frame.deref()).length")
 
-    assert pages_in_memory_after(runs=2) >= pages_in_memory_after(runs=4)
+    # From run to run the count goes up and down by one. A leak adds one for every run.
+    before = pages_in_memory_after(runs=2)
+    assert pages_in_memory_after(runs=8) <= before + 1
 
 
 @pytest.mark.hosts
