@@ -58,9 +58,7 @@ def rows_needed(sweep: ThresholdSweep, metric: object, half_width: object) -> in
             return wilson_size(value, wanted) / wilson_size(value, start)
         return (start / wanted) ** 2
 
-    factor = growth(now)
-    if factor >= 2:
-        factor = growth(now * _narrowing_with_more_groups(sweep, prices, name, factor))
+    factor = growth(now * _narrowing_with_more_groups(sweep, prices, name, growth(now)))
     return math.ceil(sweep.study.design.n_units * factor - 1e-6) or 1
 
 

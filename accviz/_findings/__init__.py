@@ -116,9 +116,14 @@ def findings(sweep: ThresholdSweep) -> list[Finding]:
     remarks = _run_checks(Assessor(sweep), CHECKS)
     if sweep.goal is not None:
         remarks = {code: remark.given_a_goal() for code, remark in remarks.items()}
+    return as_findings(remarks)
+
+
+def as_findings(remarks: Mapping[str, Remark]) -> list[Finding]:
+    """Return remarks in their public form, warnings first."""
     return [
         Finding(code, remark.severity, one_line(remark.message))
-        for code, remark in _warnings_first(remarks).items()
+        for code, remark in warnings_first(remarks).items()
     ]
 
 
@@ -155,7 +160,7 @@ def choose_verdict(
 
     Return the verdict, and by code the remarks that remain to be shown under it.
     """
-    others = _warnings_first(remarks)
+    others = warnings_first(remarks)
     lead_code = next((code for code in others if others[code].fact != reading.NEVER_VERDICT), None)
     if lead_code is None:
         return assessor.summary(stop), others
@@ -184,5 +189,6 @@ def _run_checks(assessor: Assessor, codes: Iterable[str]) -> dict[str, Remark]:
     return {code: remark for code in codes if (remark := CHECKS[code](assessor)[0])}
 
 
-def _warnings_first(remarks: Mapping[str, Remark]) -> dict[str, Remark]:
+def warnings_first(remarks: Mapping[str, Remark]) -> dict[str, Remark]:
+    """Return the remarks with the warnings first, and otherwise in their order."""
     return dict(sorted(remarks.items(), key=lambda item: item[1].severity != "warning"))

@@ -161,9 +161,10 @@ def _training_and_test(study: Study) -> dict[str, tuple[float, float]]:
         }
     if (training := study.training) is None:
         return {}
-    on_training_rows = study.training_metrics(np.array([study.undeferred_threshold]))
     if study.given_threshold is None and study.dataset.label_thresholds is None:
         on_training_rows = training.undeferred
+    else:
+        on_training_rows = study.training_metrics(np.array([study.undeferred_threshold]))
     train, test = (
         {name: metrics[name][0] for name in OVERFIT_METRICS if name in metrics.names}
         | side.score_metrics

@@ -10,10 +10,10 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.money import CostTotals
 from accviz._analyses.thresholds.search import least_cost
 from accviz._analyses.weak_classes import MISSED_RECALL
-from accviz._analyses.zone import Zone
+from accviz._analyses.zone import DECISIONS, Zone
 from accviz._counts.binary import BinaryCounter
 from accviz._data.tally import TOLERANCE
-from accviz._findings import CHECKS, OfStudy, method, subgroups
+from accviz._findings import CHECKS, OfStudy, as_findings, method, subgroups, warnings_first
 from accviz._findings.confirmation import (
     SAME_ROWS,
     Savings,
@@ -27,7 +27,6 @@ from accviz._findings.performance import Assessor
 from accviz._findings.rounding import shown_money
 from accviz._stats.distributions import SIGNIFICANCE
 from accviz._text.phrases import InPython
-from accviz._text.terminal import one_line
 from accviz._text.wording import (
     Remark,
     Severity,
@@ -54,20 +53,8 @@ class ZoneAssessor:
         self.sweep = ThresholdSweep(zone.study, zone.low)
         self.places = percent_places(float(zone.study.dataset.total.rows))
         self._savings = Savings(self.sweep, zone.costs) if zone.costs else None
-        roles = zone.study.dataset.classes.roles
+        self._clauses, roles = metric_clauses(zone), zone.study.dataset.classes.roles
         self._positive, self._negative = quoted(roles["positive"]), quoted(roles["negative"])
-
-    @property
-    def clauses(self) -> dict[str, str]:
-        """The words that follow each metric's figure in a sentence."""
-        caught = "flagged or reviewed"
-        if self.zone.goal.reviewer_accuracy < 1:
-            caught = "flagged, or found by the reviewer"
-        return {
-            "recall": f"of {self._positive} are {caught}",
-            "npv": f"of the passed rows are {self._negative}",
-            "precision": f"of the flagged rows are {self._positive}",
-        }
 
     @cached_property
     def remarks(self) -> dict[str, Remark]:
@@ -87,13 +74,11 @@ class ZoneAssessor:
             "few-large-prices": method.uneven_prices(self.zone.costs) if self.zone.costs else None,
             "subgroups-differ": subgroups.subgroups_differ(self.sweep),
         }
-        found = [(code, remark) for code in CHECKS if (remark := remarks.get(code))]
-        return dict(sorted(found, key=lambda pair: pair[1].severity != "warning"))
+        return warnings_first({code: remark for code in CHECKS if (remark := remarks.get(code))})
 
     def findings(self) -> list[Finding]:
         """Return the findings in their public form."""
-        pairs = self.remarks.items()
-        return [Finding(code, remark.severity, one_line(remark.message)) for code, remark in pairs]
+        return as_findings(self.remarks)
 
     @cached_property
     def verdict(self) -> Remark:
@@ -102,7 +87,8 @@ class ZoneAssessor:
             if remark.under_goal == "leads":
                 return remark
         severity, headline, detail = self._against_goal()
-        if objection := self._no_better_than_baseline() or self._class_missed():
+        objection = self.remarks.get("no-better-than-baseline") or self.remarks.get("class-missed")
+        if objection:
             severity, detail = "warning", sentences(objection.headline, detail)
         opening, rule = "", self._study.dataset.origin.rule
         if self._study.repeats_rows_of_rule:
@@ -152,7 +138,7 @@ class ZoneAssessor:
             severity = "note" if is_single_better and severity == "good" else severity
             return severity, headline, sentences(savings.detail(0), self._reviewer(), single)
         if not (standings := self._standings):
-            figures = (self._figure(name) for name in self.clauses if self._has(name))
+            figures = (self._figure(name) for name in self._clauses if self._has(name))
             return "note", f"{reviews.capitalize()}.", sentences(*figures, self._reviewer())
         verb = "meets" if all(standing.is_met for standing in standings.values()) else "misses"
         severity = min(map(self._severity, standings.values()), key=SEVERITIES.index)
@@ -198,9 +184,7 @@ class ZoneAssessor:
         if not self._study.scores_rank:
             detail = "A person might as well review rows that are picked at random."
             return Remark("warning", ranking_sentence(self.sweep), detail)
-        for decision, weight in zip(
-            ("passed", "reviewed", "flagged"), self.zone.matrix.T, strict=True
-        ):
+        for decision, weight in zip(DECISIONS, self.zone.matrix.T, strict=True):
             if weight.sum() >= self.zone.matrix.sum() * (1 - TOLERANCE):
                 return Remark("warning", f"Every row is {decision}, which needs no model.")
         if self.zone.estimates["review_rate"].value > MOST_REVIEWED + TOLERANCE:
@@ -212,7 +196,7 @@ class ZoneAssessor:
     def _tuned_on_these_rows(self) -> Remark | None:
         """Note that the goal's zone flatters the rows that chose it, where that matters."""
         zone = self.zone
-        if zone.goal.chosen != (zone.low, zone.high) or self._study.dataset.origin.rule:
+        if self._study.dataset.origin.rule or zone.goal.chosen != (zone.low, zone.high):
             return None
         low, high = zone.goal.optimism
         excess = max(low.get("recall", 0), high.get("precision", 0))
@@ -236,7 +220,7 @@ class ZoneAssessor:
         if (recall := float(self.zone.estimates["recall"].value)) < MISSED_RECALL - TOLERANCE:
             share = percent(1 - recall, self.places)
             return Remark("warning", f"{share} of {self._positive} are missed.")
-        specificity = float(self._study.metrics(self.zone.high).value("specificity")[0])
+        specificity = float(self.zone.at_high.value("specificity")[0])
         if specificity < MISSED_RECALL - TOLERANCE:
             share = percent(1 - specificity, self.places)
             return Remark("warning", f"{share} of {self._negative} are flagged with no review.")
@@ -247,7 +231,7 @@ class ZoneAssessor:
 
     def _figure(self, metric: str) -> str:
         value = percent(float(self.zone.estimates[metric].value), self.places)
-        return f"{value} {self.clauses[metric]}."
+        return f"{value} {self._clauses[metric]}."
 
     def _minimum(self, metric: str, standing: Standing) -> str:
         estimate, minimum = self.zone.estimates[metric], self.zone.goal.minimums[metric]
@@ -259,7 +243,7 @@ class ZoneAssessor:
         doubt = "; on new rows it could fall short"
         doubt = doubt if standing.is_met else "; the shortfall could be chance"
         return (
-            f"{value} ({low} to {high}) {self.clauses[metric]}, and at least {as_typed(minimum)} "
+            f"{value} ({low} to {high}) {self._clauses[metric]}, and at least {as_typed(minimum)} "
             f"is wanted{doubt * (not standing.is_sure and not self._is_at_promise)}."
         )
 
@@ -294,6 +278,20 @@ class ZoneAssessor:
         values = {name: float(self.zone.estimates[name].value) for name in filter(self._has, nouns)}
         recorded = recorded_figures(self._study, None)
         return then_and_now(recorded, values, nouns.__getitem__, self.places)
+
+
+def metric_clauses(zone: Zone) -> dict[str, str]:
+    """Return the words that follow each metric's figure in a sentence."""
+    roles = zone.study.dataset.classes.roles
+    positive, negative = quoted(roles["positive"]), quoted(roles["negative"])
+    caught = "flagged or reviewed"
+    if zone.goal.reviewer_accuracy < 1:
+        caught = "flagged, or found by the reviewer"
+    return {
+        "recall": f"of {positive} are {caught}",
+        "npv": f"of the passed rows are {negative}",
+        "precision": f"of the flagged rows are {positive}",
+    }
 
 
 def thresholds_in_words(low: float, high: float) -> str:

@@ -92,8 +92,7 @@ class ChosenGoal:
     @property
     def as_given(self) -> dict[str, Any]:
         """A copy of the arguments that sets this goal again."""
-        prices = {} if self.prices is None else {"cost": self.prices.given}
-        return deepcopy(self.arguments | prices)
+        return with_given_prices(self.arguments, self.prices)
 
     @property
     def kind(self) -> str:
@@ -126,6 +125,11 @@ class ChosenGoal:
         """The metric that the goal holds to a minimum, and that minimum, if it has one."""
         metric = self.kind.removeprefix("min_")
         return (metric, self.arguments[self.kind]) if self.kind.startswith("min_") else None
+
+
+def with_given_prices(arguments: dict[str, Any], prices: Prices | None) -> dict[str, Any]:
+    """Return a copy of a goal's arguments, with any prices as the user passed them."""
+    return deepcopy(arguments | ({} if prices is None else {"cost": prices.given}))
 
 
 def choose_goal(study: Study, mapping: object, must_be_met: bool = True) -> ChosenGoal:

@@ -48,7 +48,7 @@ class Zone:
     @cached_property
     def cells(self) -> dict[str, Tally]:
         """The rows in each of the six cells."""
-        low, high = self._at_low.binary, self._at_high.binary
+        low, high = self._at_low.binary, self.at_high.binary
         return {
             "tn": low["tn"],
             REVIEWED_NEGATIVE: low["fp"] - high["fp"],
@@ -88,7 +88,7 @@ class Zone:
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
         """The zone's metrics, whose intervals allow for thresholds that these rows chose."""
-        cells, at_low, at_high = self.cells, self._at_low, self._at_high
+        cells, at_low, at_high = self.cells, self._at_low, self.at_high
         (low, high), right = self._optimism, self.goal.reviewer_accuracy
         decided = at_low.confusion.total - self.reviewed
         found = found_and_missed(cells["tp"], cells[REVIEWED_POSITIVE], cells["fn"], right)
@@ -125,7 +125,8 @@ class Zone:
         return self.study.metrics(self.low)
 
     @cached_property
-    def _at_high(self) -> Metrics:
+    def at_high(self) -> Metrics:
+        """The metrics of a report whose threshold is `high`."""
         return self.study.metrics(self.high)
 
 

@@ -4,6 +4,7 @@ Each search returns two cuts, low and high. Rows under the low one are passed, r
 one up are flagged, and a person reviews the rest. Either cut may be infinite.
 """
 
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -61,15 +62,16 @@ class _DistinctScores:
             np.asarray(part.total.weight - part.weight_below(rank), np.float64)
             for part, rank in zip(self._parts, ranks, strict=True)
         )
-        self._order: Integers | None = None
+
+    @cached_property
+    def _order(self) -> Integers:
+        return ascending_order(self._dataset.require_scores("cost").values)
 
     def total(self, of_positive: Price, of_negative: Price) -> Floats:
         """Return Σ weight · price from each cut up."""
         if not (np.ndim(of_positive) or np.ndim(of_negative)):
             return np.asarray(of_positive * self.positives + of_negative * self.negatives)
         dataset = self._dataset
-        if self._order is None:
-            self._order = ascending_order(dataset.require_scores("cost").values)
         prices = np.where(rows_of_true_class("tp", dataset), of_positive, of_negative)
         by_score = np.add.reduceat((prices * dataset.row_weights)[self._order], self._starts)
         return np.append(np.cumsum(by_score[::-1])[::-1], 0)

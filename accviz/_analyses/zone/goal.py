@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,7 +10,12 @@ from typing import Any
 import numpy as np
 
 from accviz._analyses.study import Study
-from accviz._analyses.thresholds.goals import ChosenGoal, confidence_argument, threshold_at
+from accviz._analyses.thresholds.goals import (
+    ChosenGoal,
+    confidence_argument,
+    threshold_at,
+    with_given_prices,
+)
 from accviz._analyses.thresholds.money import PriceList
 from accviz._analyses.thresholds.optimism import optimism
 from accviz._analyses.thresholds.search import OutOfReachError
@@ -48,8 +52,7 @@ class ZoneGoal:
     @property
     def as_given(self) -> dict[str, Any]:
         """A copy of the arguments that sets this goal again."""
-        prices = {} if self.prices is None else {"cost": self.prices.given}
-        return deepcopy(self.arguments | prices)
+        return with_given_prices(self.arguments, self.prices)
 
     @property
     def reviewer_accuracy(self) -> float:

@@ -11,7 +11,7 @@ from accviz._blocks.series import NumberSeries
 from accviz._blocks.zone import ByHandle, ZoneFigure, ZoneTiles
 from accviz._findings.confirmation import recorded_figures
 from accviz._findings.rounding import money_places, shown_money
-from accviz._findings.zone import ZoneAssessor
+from accviz._findings.zone import metric_clauses
 from accviz._metrics.table import METRICS
 from accviz._panels.other_rows import EXPECTED
 from accviz._panels.values import (
@@ -34,10 +34,8 @@ WHY_UNDEFINED = {
 def titles(zone: Zone) -> dict[str, tuple[str, str]]:
     """Return each headline figure's title, and the words that say which rows it counts."""
     positive = quoted(zone.study.dataset.classes.roles["positive"])
-    clauses, of_rows = (
-        ZoneAssessor(zone).clauses,
-        "of the rows, by weight," if zone.study.dataset.weighted else "of the rows",
-    )
+    clauses = metric_clauses(zone)
+    of_rows = "of the rows, by weight," if zone.study.dataset.weighted else "of the rows"
     money = {}
     if zone.costs is not None:
         money = {"saving": ("Saving", f"against flagging {zone.costs.baseline[0]}")}
