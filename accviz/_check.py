@@ -1,12 +1,13 @@
 """`CheckResult`: what `check` returns, for an `assert` or a pull request."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from accviz._findings.requirements import CheckOutcome, RequirementResult
+from accviz._findings.requirements.outcomes import CheckOutcome, RequirementResult
 from accviz._formats.record import strict_json
 from accviz._metrics.table import METRICS
 from accviz._render.markdown import check_as_markdown
@@ -16,6 +17,8 @@ from accviz._text.wording import NOT_AVAILABLE, counted, decimal, percent, quote
 
 # A figure gets more decimals than the usual where rounding would carry it across its limit.
 DECIMALS, MAX_DECIMALS = 3, 8
+# A star can stand for a thousand classes. The text and a failed `assert` list this many rows.
+MAX_ROWS_IN_TEXT, MAX_ROWS_IN_REPR = 50, 8
 
 
 class CheckResult:
@@ -56,9 +59,12 @@ class CheckResult:
 
     def to_markdown(self) -> str:
         """Return the outcomes as a Markdown table. If it is too long, passes are left out first."""
-        table = self._as_text()
-        passes_last = sorted(table.rows, key=lambda row: row[-1].startswith("pass"))
-        return check_as_markdown(table, replace(table, rows=passes_last))
+        return check_as_markdown(self._table_of(self._judged), self._table_of(self._worst_first))
+
+    @property
+    def _worst_first(self) -> list[RequirementResult]:
+        order = ("fail", "unsure", "pass")
+        return sorted(self._judged, key=lambda judged: order.index(judged.outcome))
 
     def _records(self) -> list[dict[str, Any]]:
         """Return the table as strict JSON, with money rounded as it is in a report's record."""
@@ -79,7 +85,12 @@ class CheckResult:
     def _how_to_be_sure(self) -> str:
         """Point to `rows_needed` for the first requirement that more rows could settle."""
         for judged in self._judged if self._units and not self._doubts else ():
-            if judged.outcome == "unsure" and (width := judged.high - judged.low) > 0:
+            is_of_whole = judged.requirement.selector is None
+            if (
+                judged.outcome == "unsure"
+                and is_of_whole
+                and (width := judged.high - judged.low) > 0
+            ):
                 half = float(f"{width / 4:.1g}")
                 call = f'rows_needed("{judged.requirement.metric}", half_width={half:g})'
                 return f"The report's {call} says how many {self._units} would narrow it."
@@ -88,11 +99,16 @@ class CheckResult:
     def __repr__(self) -> str:
         """Say what went wrong in one line, which is all that a failed `assert` shows."""
         failures = [
-            f"{judged.outcome}: {self._subject(judged)} is {value}{interval and f' ({interval})'}"
-            for judged in self._judged
+            f"{_outcome_in_words(judged)}: {self._subject(judged)} is {value}"
+            f"{interval and f' ({interval})'}"
+            for judged in (
+                self._judged if len(self._judged) <= MAX_ROWS_IN_REPR else self._worst_first
+            )
             if judged.outcome != "pass"
             for value, interval in [_format_estimate(judged)]
         ]
+        if len(failures) > MAX_ROWS_IN_REPR:
+            failures[MAX_ROWS_IN_REPR:] = [f"and {len(failures) - MAX_ROWS_IN_REPR:,} more"]
         failures += [f"nothing passes while {self._reason()}"] * bool(self._doubts)
         return printable(f"<CheckResult {'; '.join(failures) or 'pass'}>")
 
@@ -100,7 +116,13 @@ class CheckResult:
         printer.text(str(self))
 
     def _as_text(self) -> TextTable:
-        outcomes = [judged.outcome for judged in self._judged]
+        if len(self._judged) <= MAX_ROWS_IN_TEXT:
+            return self._table_of(self._judged)
+        table = self._table_of(self._worst_first[:MAX_ROWS_IN_TEXT])
+        return replace(table, title=f"{table.title} (the worst {MAX_ROWS_IN_TEXT} are listed)")
+
+    def _table_of(self, listed: Sequence[RequirementResult]) -> TextTable:
+        outcomes = [judged.outcome for judged in self._judged if not judged.is_lost_class]
         title = f"Check {'passed' if self else 'not passed'}: {outcomes.count('pass')} of "
         title += f"{counted(len(outcomes), 'requirement')} met"
         if self._coverage < 1:
@@ -109,9 +131,12 @@ class CheckResult:
             title += f", since {self._reason()}"
         elif "unsure" in outcomes:
             title += f", and the rows are too few to be sure of {outcomes.count('unsure')}"
+        if lost := next((judged for judged in self._judged if judged.is_lost_class), None):
+            allowing = f"{lost.requirement.text} >= -1"
+            title += f", but a class is lost. To accept that, require {allowing!r} too"
         rows = [
             [self._subject(judged), *_format_estimate(judged), _outcome_in_words(judged)]
-            for judged in self._judged
+            for judged in listed
         ]
         positive = self._classes.roles.get("positive")
         corner = "" if positive is None else f"Positive class {quoted(positive)}"
@@ -132,7 +157,9 @@ class CheckResult:
 
 
 def _outcome_in_words(judged: RequirementResult) -> str:
-    """Return an outcome, and the reason for a pass that its interval alone would not give."""
+    """Return an outcome, with its reason where the interval alone would not give it."""
+    if judged.is_lost_class:
+        return "fail, class lost"
     is_promised = judged.is_guaranteed and judged.outcome == "pass"
     return "pass, as promised" if is_promised else judged.outcome
 

@@ -9,17 +9,24 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import pandas as pd
 
 from accviz._analyses.comparison import PairedComparison
-from accviz._blocks import Chosen
+from accviz._analyses.comparison.changes import columns_of, subgroup_changes
+from accviz._analyses.subgroups.partition import Partition
 from accviz._check import CheckResult
-from accviz._errors import InputError
+from accviz._errors import InputError, check_choice, suggestion
 from accviz._files import PathLike, write_atomically
-from accviz._findings.comparison import comparison_verdict
-from accviz._findings.doubts import winner_of
-from accviz._findings.requirements import judge_comparison, read_requirements
+from accviz._findings.comparison import ComparisonAssessor
+from accviz._findings.comparison.verdict import comparison_verdict
+from accviz._findings.finding import Finding
+from accviz._findings.requirements.of_comparison import judge_comparison
+from accviz._findings.requirements.parsing import read_requirements
 from accviz._formats.pickles import comparison_state, read_comparison_state
 from accviz._formats.record import comparison_record, pair_records
-from accviz._metrics.table import METRICS
-from accviz._panels.comparison import figure_content, page_content, text_content, workload
+from accviz._inputs.columns.later_by import read_later_by
+from accviz._inputs.options import wants_rows
+from accviz._opening import restore_view
+from accviz._panels import comparison as panels
+from accviz._panels.comparison import changes, ranking, workload
+from accviz._panels.comparison import rows as changed_rows
 from accviz._render.html import Document, Snapshot
 from accviz._render.markdown import as_markdown
 from accviz._render.page_data import PageData, on_release, precomputed
@@ -43,14 +50,16 @@ def compare(
     Parameters
     ----------
     reports : mapping of str to Report
-        Each model's name and report. Without `goal`, each is taken at its threshold as it now
-        stands, and a multiclass one with nothing deferred.
+        Each model's name and report. The first is the one to beat. Without `goal`, each keeps its
+        threshold, and a multiclass one defers nothing unless all have the same goal.
     metric : str, optional
-        The metric to judge them on. By default, the one that `goal` optimises. With no goal it is
-        micro F1 for multilabel, and otherwise accuracy, unless one class holds 60% of the rows or
-        more: then it is ROC AUC if every model has scores, and balanced accuracy if not.
+        The metric to judge them on. By default, the one that `goal` optimises, or the goal that
+        all the reports have. With no goal it is micro F1 for multilabel, and otherwise accuracy,
+        unless one class holds 60% of the rows or more: then it is ROC AUC if two models have
+        scores, and balanced accuracy if not.
     goal : mapping, optional
-        The arguments of `Report.best_threshold`. Each model goes to its own threshold for it.
+        The arguments of `Report.best_threshold`. Each model goes to its own threshold for it,
+        unless its report confirms a frozen rule.
 
     Examples
     --------
@@ -88,8 +97,12 @@ class Comparison:
                     f"is a {type(report).__name__}.",
                     "Make a Report of it first.",
                 )
-            models[str(name)] = report._view.study, report._view.threshold
-        self._paired = PairedComparison(models, metric, goal)
+            models[str(name)] = report._view.sweep()
+        self._assessor = ComparisonAssessor(PairedComparison(models, metric, goal))
+
+    @property
+    def _paired(self) -> PairedComparison:
+        return self._assessor.comparison
 
     @property
     def metric(self) -> str:
@@ -107,7 +120,8 @@ class Comparison:
     def winner(self) -> str | None:
         """The name of the model that is better than all others by more than noise, or None.
 
-        There is none while a warning puts any report's input in doubt.
+        There is none while a warning puts any report's input in doubt. A winner may still have
+        lost a class, or have other warnings: see `findings`.
 
         Examples
         --------
@@ -115,7 +129,116 @@ class Comparison:
         >>> compare({"old": Report(y, [0] * 40), "new": Report(y, y)}).winner
         'new'
         """
-        return None if (model := winner_of(self._paired)) is None else model.name
+        return None if (model := self._assessor.winner) is None else model.name
+
+    def ranking(self) -> pd.DataFrame:
+        """Return one row per model, the best first, on the metric that the verdict goes by.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``value``, ``low`` and ``high`` are the model's own figure and its 95% interval.
+            ``tied_with_best`` is true unless some other model beats it in a one-sided test, at 5%
+            over all its rivals.
+
+        Examples
+        --------
+        >>> y = [0, 1] * 20
+        >>> both = compare({"old": Report(y, [0] * 40), "new": Report(y, y)})
+        >>> both.ranking()["tied_with_best"].to_dict()
+        {'new': True, 'old': False}
+        """
+        return ranking.dataframe(self._assessor)
+
+    def classes(self) -> pd.DataFrame:
+        """Return how each class's recall changes from the first model to each later one.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Of a class's ``n`` rows, ``fixed`` counts those that only the later ``model`` gets
+            right, and ``broken`` those that only the first does. ``difference`` is recall ``after``
+            minus recall ``before``, and ``low`` and ``high`` are its 95% interval. ``p_value`` is
+            that of McNemar's exact test, and ``p_adjusted`` allows for the whole table.
+
+        Examples
+        --------
+        >>> y = ["a", "b", "b"]
+        >>> both = compare({"old": Report(y, y), "new": Report(y, ["a", "b", "a"])})
+        >>> both.classes()[["class", "n", "broken", "difference"]]
+          class  n  broken  difference
+        0     a  1       0         0.0
+        1     b  2       1        -0.5
+        """
+        return changes.class_table(self._paired, self._assessor.classes)
+
+    def breakdown(self, by: Any = None) -> pd.DataFrame:
+        """Return how the leading metric changes in each subgroup, by the reports' `by` or another.
+
+        The columns are those of `classes`, with ``column`` and ``subgroup`` in place of ``class``.
+
+        Examples
+        --------
+        >>> y = [0, 1, 0, 1]
+        >>> both = compare({"old": Report(y, y), "new": Report(y, [0, 1, 1, 1])})
+        >>> both.breakdown({"site": list("aabb")})[["subgroup", "broken", "difference"]]
+          subgroup  broken  difference
+        0        a       0         0.0
+        1        b       1        -0.5
+        """
+        paired, columns = self._paired, columns_of(self._paired)
+        if by is not None:
+            columns = read_later_by(by, [model.sweep.dataset for model in paired.models])
+        if not columns:
+            cause = "needs a column to split the rows by, and these reports have none."
+            raise InputError("breakdown", cause, "Pass by=.")
+        partitions = [Partition(paired.models[0].sweep.study.counter, one) for one in columns]
+        return changes.subgroup_table(paired, subgroup_changes(paired, partitions))
+
+    def rows(
+        self, change: Literal["broken", "fixed"], *, model: str | None = None, true: Any = None
+    ) -> pd.DataFrame:
+        """Return the rows that a later model broke or fixed, the most confident error first.
+
+        Parameters
+        ----------
+        change : {"broken", "fixed"}
+            A row is broken if only the first model gets it right, and fixed if only `model` does.
+        model : str, optional
+            The later model's name. By default, the last.
+        true : label, optional
+            Keep only this class's rows. For multilabel, the rows in which only one of the two
+            models finds this label.
+
+        Examples
+        --------
+        >>> both = compare({"old": Report([0, 1], [0, 1]), "new": Report([0, 1], [0, 0])})
+        >>> both.rows("broken")[["y_true", "y_pred_before", "y_pred_after"]]
+           y_true  y_pred_before  y_pred_after
+        1       1              1             0
+        """
+        check_choice("change", change, changed_rows.CHANGES)
+        first, *others = self._paired.models
+        later = {other.name: other for other in others}
+        if (name := others[-1].name if model is None else str(model)) not in later:
+            cause = f"is {model!r}, which is not one of the models after {first.name!r}."
+            raise InputError("model", cause, suggestion(model, later))
+        position = None if true is None else first.sweep.dataset.classes.position(true, "true")
+        return changed_rows.dataframe(first, later[name], change, position)
+
+    def findings(self) -> list[Finding]:
+        """Return where a later model is worse than the first, and each model's own findings.
+
+        Warnings come first, and every message names its model.
+
+        Examples
+        --------
+        >>> y = list("abc") * 20
+        >>> both = compare({"old": Report(y, y), "new": Report(y, list("abb") * 20)})
+        >>> both.findings()[0].code
+        'class-regressed'
+        """
+        return self._assessor.findings()
 
     def metrics(self) -> pd.DataFrame:
         """Return one row per metric and one column per model, with NaN where a model lacks one.
@@ -131,7 +254,7 @@ class Comparison:
             for model in self._paired.models
         }
         table = pd.DataFrame(columns).rename_axis("metric")
-        return table.loc[[name for name in METRICS if name in table.index]]
+        return table.loc[self._paired.metric_names]
 
     def pairs(self, metric: str | None = None) -> pd.DataFrame:
         """Test each pair of models on a metric: by default the one that the verdict goes by.
@@ -161,7 +284,8 @@ class Comparison:
         """Check requirements on each later model's difference from the first model.
 
         So "recall >= -0.01" allows recall to fall by 0.01. The arguments are those of
-        `Report.check`.
+        `Report.check`. A model that has all but lost a class does not pass, unless a requirement on
+        that class's recall allows it.
 
         Examples
         --------
@@ -170,7 +294,7 @@ class Comparison:
         >>> both.check("recall >= -0.01", "precision >= -0.01").table["outcome"].tolist()
         ['fail', 'fail']
         """
-        outcome = judge_comparison(self._paired, read_requirements(requirements, on), on)
+        outcome = judge_comparison(self._assessor, read_requirements(requirements, on), on)
         return CheckResult(outcome, first_model=self._paired.models[0].name)
 
     def to_markdown(self) -> str:
@@ -194,7 +318,7 @@ class Comparison:
         """
         from accviz._render import figure
 
-        return figure.whole(figure_content(self._paired))
+        return figure.whole(panels.figure_content(self._assessor))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the verdict and its numbers as plain data that is strict JSON, with a ``format``.
@@ -205,14 +329,17 @@ class Comparison:
         >>> both.to_dict()["models"]["new"]["metrics"]["accuracy"]["value"]
         1.0
         """
-        return comparison_record(self._paired)
+        return comparison_record(self._assessor)
 
     @overload
-    def to_html(self, path: None = None) -> str: ...
+    def to_html(self, path: None = None, *, rows: bool = False) -> str: ...
     @overload
-    def to_html(self, path: PathLike) -> Path: ...
-    def to_html(self, path: PathLike | None = None) -> str | Path:
+    def to_html(self, path: PathLike, *, rows: bool = False) -> Path: ...
+    def to_html(self, path: PathLike | None = None, *, rows: bool = False) -> str | Path:
         """Write one self-contained file and return its path; with no path, return its text.
+
+        It holds no single row, unless ``rows=True`` adds up to 500 examples of what broke, with
+        their index and features.
 
         Examples
         --------
@@ -220,7 +347,7 @@ class Comparison:
         >>> both.to_html()[:15]
         '<!doctype html>'
         """
-        text = self._document().file()
+        text = self._document(wants_rows(rows)).file()
         return text if path is None else write_atomically(path, text)
 
     def snapshot(self) -> Snapshot:
@@ -236,13 +363,14 @@ class Comparison:
         return Snapshot(self._document())
 
     def _summary(self, interface: Interface | None) -> Summary:
-        return summarize(text_content(self._paired), interface)
+        return summarize(panels.text_content(self._assessor), interface)
 
-    def _document(self) -> Document:
-        content, (stops, start) = page_content(self._paired), workload.stops(self._paired)
+    def _document(self, with_rows: bool = False) -> Document:
+        content, chosen = panels.page_content(self._assessor, with_rows)
+        stops, start = workload.stops(self._assessor)
         part = precomputed(content, stops)
         page = PageData(
-            precomputed=part, on_release=on_release(part, Chosen()), share=0, threshold=start
+            precomputed=part, on_release=on_release(part, chosen), share=0, threshold=start
         )
         return Document(page, self._summary(None))
 
@@ -259,10 +387,12 @@ class Comparison:
         return comparison_state(self._paired)
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
-        self._paired = read_comparison_state(state)
+        stored, metric, goal = read_comparison_state(state)
+        reports = {name: restore_view(*report).sweep() for name, report in stored.items()}
+        self._assessor = ComparisonAssessor(PairedComparison(reports, metric, goal))
 
     def __str__(self) -> str:
         return str(self._summary(PYTHON))
 
     def __repr__(self) -> str:
-        return printable(f"<Comparison: {comparison_verdict(self._paired).headline}>")
+        return printable(f"<Comparison: {comparison_verdict(self._assessor).headline}>")

@@ -20,25 +20,24 @@ from accviz._analyses.study import NO_THRESHOLD
 from accviz._analyses.thresholds.goals import Goal, best_threshold, choose_goal
 from accviz._analyses.thresholds.label_goals import choose_for_each_label, goal_of_class
 from accviz._check import CheckResult
-from accviz._data.dataset import Dataset, Subgroups
 from accviz._errors import InputError, check_choice
 from accviz._files import PathLike, write_atomically
 from accviz._findings import findings, verdict
 from accviz._findings.finding import Finding
-from accviz._findings.requirements import judge_report, read_requirements
+from accviz._findings.requirements import judge_report
+from accviz._findings.requirements.parsing import read_requirements
 from accviz._formats.pickles import read_report_state, report_state
 from accviz._formats.record import report_record
-from accviz._inputs.alignment import indexes_disagree
 from accviz._inputs.arguments import MODEL_OUTPUTS, ROW_ARGUMENTS, Arguments, split_options
 from accviz._inputs.assemble import assemble
-from accviz._inputs.columns.by import read_by
+from accviz._inputs.columns.later_by import read_later_by
 from accviz._inputs.estimators.cross_validation import cross_validate
 from accviz._inputs.estimators.responses import read_estimator
 from accviz._inputs.estimators.training import with_training_rows
 from accviz._inputs.frames import read_frame, with_price_columns
 from accviz._inputs.labels.positive_class import refuse_ambiguous_positive
 from accviz._inputs.matrices import read_matrix
-from accviz._inputs.options import is_by_label, read_thresholds, share_argument
+from accviz._inputs.options import is_by_label, read_thresholds, share_argument, wants_rows
 from accviz._jupyter.display import Displayed
 from accviz._opening import (
     goal_to_confirm,
@@ -573,7 +572,7 @@ class Report(Displayed):
         11        b    0.5        -0.5
         """
         dataset = self._view.study.dataset
-        columns = dataset.subgroups if by is None else _read_breakdown_columns(by, dataset)
+        columns = dataset.subgroups if by is None else read_later_by(by, [dataset])
         return breakdown_panel.dataframe(self._view.sweep(), columns)
 
     def rows(
@@ -735,6 +734,9 @@ class Report(Displayed):
     ) -> CheckResult:
         """Hold the report to requirements such as "recall >= 0.8" and "no warnings".
 
+        Brackets name a class, every class or a subgroup of `by`: "recall[cat] >= 0.8",
+        "recall[*] >= 0.5", "recall[region=south] >= 0.7".
+
         One passes where its whole 95% interval meets it or the goal promises it, fails where none
         of that interval does, and is otherwise "unsure". With ``on="value"``, the value alone
         decides. None passes while a warning puts the input in doubt, and one on the positive class
@@ -829,9 +831,7 @@ class Report(Displayed):
         >>> Report([0, 0, 1], y_score=[0.1, 0.6, 0.7]).to_html()[:15]
         '<!doctype html>'
         """
-        if not isinstance(rows, bool | np.bool_):
-            raise InputError("rows", f"is {rows!r}.", "Pass True to add example rows, or False.")
-        text = self._view.document(with_examples=bool(rows)).file()
+        text = self._view.document(with_examples=wants_rows(rows)).file()
         return text if path is None else write_atomically(path, text)
 
     def to_markdown(self) -> str:
@@ -884,20 +884,3 @@ class Report(Displayed):
 
     def __setstate__(self, state: object) -> None:
         self._open(restore_view(*read_report_state(state)))
-
-
-def _read_breakdown_columns(by: Any, dataset: Dataset) -> tuple[Subgroups, ...]:
-    """Read the argument of `Report.breakdown`, and check that it pairs with the report's rows."""
-    rows, origin = dataset.require_rows("breakdown(by)"), dataset.origin
-    if rows.places is None and (origin.dropped or origin.given) and not isinstance(by, str):
-        raise InputError(
-            "by",
-            "cannot be paired with the rows of this report, which an earlier release saved "
-            "after choosing among them.",
-            "Name a feature, or build the report again with by=.",
-        )
-    is_indexed = isinstance(by, pd.Series | pd.DataFrame) and rows.places is None
-    if is_indexed and len(by) == len(rows.index) and indexes_disagree(rows.index, by.index):
-        cause = "has another index than the report's rows, and rows pair by position."
-        raise InputError("by", cause, "Put it in their order, or pass by.to_numpy() if it is.")
-    return read_by(by, rows, dataset.weights)

@@ -16,7 +16,8 @@ from accviz._data.dataset import Dataset
 from accviz._errors import InputError, check_choice
 from accviz._files import PathLike, write_atomically
 from accviz._findings.finding import Finding
-from accviz._findings.requirements import judge_zone, read_requirements
+from accviz._findings.requirements import judge_zone
+from accviz._findings.requirements.parsing import read_requirements
 from accviz._findings.zone import ZoneAssessor
 from accviz._formats.pickles import read_zone_state, zone_state
 from accviz._formats.record import zone_record

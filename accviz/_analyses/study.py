@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
@@ -26,9 +27,9 @@ from accviz._analyses.thresholds.defaults import default_threshold, lowest_floor
 from accviz._arrays import Floats, Integers, Label
 from accviz._counts import counter_for, error_risks
 from accviz._counts.binary import BinaryCounter
-from accviz._counts.interface import SliderCounter
+from accviz._counts.interface import Counter, SliderCounter
 from accviz._counts.ranking import Ranking
-from accviz._data.dataset import Dataset, ScoreDigest
+from accviz._data.dataset import Dataset, ScoreDigest, ScoreMatrix
 from accviz._data.one_vs_rest import one_vs_rest
 from accviz._data.tally import TOLERANCE
 from accviz._errors import InputError
@@ -51,11 +52,16 @@ class Study:
     place of any `y_pred`, unless it is a confidence floor.
     """
 
-    def __init__(self, dataset: Dataset, threshold: float | None = None) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        threshold: float | None = None,
+        counter: Callable[[Dataset], Counter] = counter_for,
+    ) -> None:
         self.task = task_of(dataset)
         if threshold is not None and dataset.scores is not None and not self.task.defers:
             dataset = dataset.without_predictions()
-        self.dataset, self.counter, self.design = dataset, counter_for(dataset), design_of(dataset)
+        self.dataset, self.counter, self.design = dataset, counter(dataset), design_of(dataset)
         self.given_threshold = None if threshold is None else self.on_grid(threshold)
 
     @property
@@ -317,6 +323,19 @@ class Study:
         """How many rows each aggregated row stands for, or None if that is always one."""
         weights = self.dataset.weights
         return None if weights is None or (weights.rows == 1).all() else weights.rows
+
+    def part(self, rows: Integers) -> Study:
+        """Study some of the rows, such as a subgroup's, decided and counted as the whole is."""
+        dataset, scores = self.dataset.part(rows), self.dataset.scores
+        if scores is not None and dataset.scores is not None:  # for the metrics of the scores
+            detail = scores.detail if isinstance(scores.detail, ScoreMatrix) else None
+            kept = replace(
+                dataset.scores,
+                detail=detail and replace(detail, values=detail.values[rows]),
+                negative=None if scores.negative is None else scores.negative[rows],
+            )
+            dataset = replace(dataset, scores=kept)
+        return Study(dataset, counter=type(self.counter))
 
     def one_vs_rest(self, threshold: float, position: int) -> Study:
         """Study one class or label against the rest, on the same decisions and with no floor."""

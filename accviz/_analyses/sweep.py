@@ -13,9 +13,10 @@ from accviz._analyses.study import Study
 from accviz._analyses.subgroups.partition import Partition
 from accviz._analyses.swaps import Swap, main_swaps, significant_swaps
 from accviz._analyses.thresholds.goals import ChosenGoal
+from accviz._analyses.thresholds.label_goals import goal_of_class
 from accviz._analyses.thresholds.money import CostTotals
 from accviz._analyses.thresholds.stops import Stops
-from accviz._arrays import Floats, Mask
+from accviz._arrays import Floats, Integers, Mask
 from accviz._data.cells import Cells
 from accviz._data.tally import ratio
 from accviz._metrics.table import METRICS, Metrics
@@ -166,13 +167,39 @@ class ThresholdSweep:
         """(class, recall) for the lowest recall at each stop. An empty class counts as recall 1."""
         return _smallest(np.fmin(self.metrics.per_class["recall"], 1))
 
+    @cached_property
+    def metric_names(self) -> list[str]:
+        """Every metric that it has, those of the scores and of money too, in the table's order."""
+        names = {*self.metrics.names, *(("cost", "saving") if self.costs else ())}
+        return [
+            name
+            for name, metric in METRICS.items()
+            if name in names or (metric.is_of_scores and metric.applies_to(self.dataset))
+        ]
+
+    def estimate(self, name: str) -> Estimate:
+        """Return one of `metric_names` at the first stop."""
+        if self.costs is not None and METRICS[name].is_money:
+            return self.costs.totals[name][0]
+        return self.metrics[name][0] if self.has(name) else self.study.score_metrics[name]
+
     def estimates(self) -> dict[str, Estimate]:
-        """Return every metric at the first stop, those of the scores too."""
-        of_predictions = {name: self.metrics[name][0] for name in self.metrics.names}
-        estimates = of_predictions | self.study.score_metrics
-        if self.costs is not None:
-            estimates |= {name: total[0] for name, total in self.costs.totals.items()}
-        return {name: estimates[name] for name in METRICS if name in estimates}
+        """Return all of `metric_names` at the first stop."""
+        return {name: self.estimate(name) for name in self.metric_names}
+
+    def part(self, rows: Integers) -> "ThresholdSweep":
+        """Return some of the rows at the current threshold, taken as fixed, with any prices."""
+        goal, part = self.goal, ThresholdSweep(self.study.part(rows), self.current)
+        if goal is not None and goal.prices is not None:
+            part.goal = ChosenGoal(goal.arguments, None, goal.prices.take(rows))
+        part.tuned_stops = {}
+        return part
+
+    def one_vs_rest(self, position: int) -> "ThresholdSweep":
+        """Return one class or label against the rest, on the decisions at the current threshold."""
+        study = self.study.one_vs_rest(self.current, position)
+        goal = goal_of_class(self.study, self.goal, position)
+        return ThresholdSweep(study, study.start, goal=goal)
 
     def on_training_rows(self, name: str) -> Floats:
         """Return a metric of the model's training rows at each stop, or NaN if they lack it."""

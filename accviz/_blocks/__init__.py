@@ -12,7 +12,7 @@ from accviz._blocks.breakdown import Breakdown
 from accviz._blocks.charts import Curves, Intervals, ThresholdChart
 from accviz._blocks.goal_controls import GoalChoices, SetGoal
 from accviz._blocks.message import Message as Message
-from accviz._blocks.rows import Examples
+from accviz._blocks.rows import Examples, RowsPage
 from accviz._blocks.series import STATIC_ONLY, RemarkSeries
 from accviz._blocks.slices import Slice, Slices
 from accviz._blocks.tables import Confusions, Heatmap, Table
@@ -89,3 +89,4 @@ class Chosen:
     goal: SetGoal | None = None
     typed_slice: Slice | None = None  # where the chosen share is none of those on offer
     zone: SentZone | None = None
+    row_lists: Sequence[RowsPage] = ()  # examples that no slider changes, each of `total` rows

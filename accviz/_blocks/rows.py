@@ -17,6 +17,7 @@ class RowFilter(TypedDict, total=False):
     slice: Literal["low_confidence", "confidently_wrong"]
     segment: str
     subgroup: tuple[int, int]  # which column of `by`, and the code in it
+    row_list: int  # which of a comparison's lists of broken rows
 
 
 @dataclass(frozen=True)

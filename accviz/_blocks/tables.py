@@ -70,7 +70,9 @@ class Table:
     paging: Paging | None = None
     is_sortable: bool = False
     details: Sequence[TextSeries] = ()  # on the page, a line under each name
-    selections: Sequence[Selection] = ()
+    selections: Sequence[Selection | None] = ()
+    highlighted: Sequence[int] = ()  # the rows that the page shades
+    keeps_words_whole: bool = False  # a name breaks only between words, as in RandomForest
     key: str = ""
 
     def rows_that_fit(self, max_rows: int) -> Integers:

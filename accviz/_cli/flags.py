@@ -18,7 +18,7 @@ from accviz._cli.cells.number_formats import OTHER_MARK
 from accviz._cli.messages import GOAL_KEYS, REVIEW_KEYS, UsageError, as_flag
 from accviz._cli.readers import format_of
 from accviz._files import as_path, writable_target
-from accviz._findings.requirements import ON_CHOICES, read_requirements
+from accviz._findings.requirements.parsing import ON_CHOICES, read_requirements
 from accviz._inputs.alignment import MISSING_CHOICES
 from accviz._inputs.confirmation import goal_for_rule
 from accviz._inputs.scores import SCORE_KINDS

@@ -113,10 +113,15 @@ CHECKS: dict[str, Check] = VERDICT_CHECKS | {
 
 def findings(sweep: ThresholdSweep) -> list[Finding]:
     """Return the findings at the sweep's first stop, warnings first."""
+    return as_findings(remarks_at(sweep))
+
+
+def remarks_at(sweep: ThresholdSweep) -> dict[str, Remark]:
+    """Return, by code, the remarks of all the checks at the sweep's first stop."""
     remarks = _run_checks(Assessor(sweep), CHECKS)
     if sweep.goal is not None:
         remarks = {code: remark.given_a_goal() for code, remark in remarks.items()}
-    return as_findings(remarks)
+    return remarks
 
 
 def as_findings(remarks: Mapping[str, Remark]) -> list[Finding]:

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from accviz._analyses.comparison import PairedComparison
-from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.study import Study
 from accviz._findings import inputs, reading
 from accviz._text.wording import Remark, quoted
@@ -37,13 +35,3 @@ def input_doubts(study: Study, model_name: str | None = None) -> list[InputDoubt
         for code, (check, cause) in INPUT_DOUBTS.items()
         if (remark := check(study)) is not None and remark.severity == "warning"
     ]
-
-
-def model_doubts(model: ComparedModel) -> list[InputDoubt]:
-    """Return the warnings that put one compared model's input in doubt."""
-    return input_doubts(model.sweep.study, model.name)
-
-
-def winner_of(comparison: PairedComparison) -> ComparedModel | None:
-    """Return the model that clearly beats all others, unless any model's input is in doubt."""
-    return None if any(map(model_doubts, comparison.models)) else comparison.clear_leader

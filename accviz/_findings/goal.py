@@ -14,7 +14,6 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.goals import ChosenGoal, flagged_share
 from accviz._analyses.thresholds.money import CostTotals
 from accviz._arrays import Integers
-from accviz._data.tally import TOLERANCE
 from accviz._findings.advice import ranking_clause
 from accviz._findings.rounding import shown_money
 from accviz._findings.subgroups import skill_changed
@@ -101,9 +100,7 @@ def workload_limit(study: Study, goal: ChosenGoal) -> tuple[float, str]:
 
 def _meets_limit(sweep: ThresholdSweep, goal: ChosenGoal) -> bool:
     """Return whether a workload limit or a minimum holds on these rows. Other goals always do."""
-    if goal.kind == "max_flagged":
-        return sweep.value("flag_rate", 0) <= workload_limit(sweep.study, goal)[0] + TOLERANCE
-    return goal.minimum is None or sweep.value(goal.minimum[0], 0) >= goal.minimum[1] - TOLERANCE
+    return not goal.has_limit or goal.is_met_by(sweep.value(goal.own_metric, 0), sweep.study)
 
 
 def _judge_workload(sweep: ThresholdSweep, goal: ChosenGoal) -> Remark:

@@ -143,26 +143,25 @@ def read_report_state(state: Any) -> StoredReport:
 
 
 def comparison_state(comparison: PairedComparison) -> dict[str, Any]:
-    """Return the state that a comparison pickles as: its models' states, its metric and goal."""
+    """Return the state that a comparison pickles as: its reports' states, its metric and goal."""
     reports = {
-        model.name: report_state(
-            model.sweep.dataset, model.sweep.study.given_threshold, model.sweep.current
+        name: report_state(
+            report.dataset,
+            report.study.given_threshold,
+            report.current if report.study.has_slider else None,
+            report.goal and report.goal.as_given,
         )
-        for model in comparison.models
+        for name, report in comparison.reports.items()
     }
-    goal = comparison.goal and comparison.goal.as_given
+    goal = comparison.asked_goal and comparison.asked_goal.as_given
     return {"format": FORMAT, "reports": reports, "metric": comparison.asked_metric, "goal": goal}
 
 
-def read_comparison_state(state: Mapping[str, Any]) -> PairedComparison:
-    """Return the comparison that a state describes."""
+def read_comparison_state(state: Mapping[str, Any]) -> tuple[dict[str, StoredReport], Any, Any]:
+    """Return the reports, the metric and the goal that a comparison's pickle holds."""
     _readable_version(state, "Comparison")
-    models = {}
-    for name, model_state in state["reports"].items():
-        report = read_report_state(model_state)
-        assert report.threshold is not None
-        models[name] = Study(report.dataset, report.given_threshold), report.threshold
-    return PairedComparison(models, state["metric"], state["goal"])
+    reports = {name: read_report_state(report) for name, report in state["reports"].items()}
+    return reports, state["metric"], state["goal"]
 
 
 def zone_state(zone: Zone) -> dict[str, Any]:

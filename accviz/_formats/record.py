@@ -5,23 +5,25 @@ of a goal's argument, or of a column in a public DataFrame.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from accviz._analyses.comparison import PairedComparison
+from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.thresholds.money import CostTotals
 from accviz._analyses.zone import DECISIONS, Zone
 from accviz._data.origin import FrozenRule
 from accviz._findings import findings, verdict
-from accviz._findings.comparison import comparison_verdict
-from accviz._findings.doubts import winner_of
+from accviz._findings.comparison import ComparisonAssessor
+from accviz._findings.comparison.verdict import comparison_verdict
 from accviz._findings.rounding import without_row_prices
 from accviz._findings.zone import ZoneAssessor
 from accviz._panels import breakdown, matrix, metrics
 from accviz._panels import classes as class_table
+from accviz._panels.comparison import changes, ranking
 from accviz._panels.zone import counts as zone_tables
 from accviz._stats.intervals import Estimate
 
@@ -37,7 +39,10 @@ FINDING_KEYS = ("code", "severity", "message")
 LOW_CONFIDENCE_KEYS = (
     "n", "accuracy", "low", "high", "expected_accuracy", "rest_accuracy", "error_share",
 )  # fmt: skip
-_ESTIMATE_KEYS = ("value", "difference", "low", "high", "low_adjusted", "high_adjusted", "train")
+_ESTIMATE_KEYS = (
+    "value", "difference", "low", "high", "low_adjusted", "high_adjusted", "train", "before",
+    "after",
+)  # fmt: skip
 
 
 def report_record(sweep: ThresholdSweep) -> dict[str, Any]:
@@ -128,29 +133,42 @@ def _rule_record(rule: FrozenRule | None) -> dict[str, Any] | None:
     }
 
 
-def comparison_record(comparison: PairedComparison) -> dict[str, Any]:
-    """Return a comparison's record: its verdict, each model's metrics, and each pair's test."""
-    winner, goal = winner_of(comparison), comparison.goal
+def comparison_record(assessor: ComparisonAssessor) -> dict[str, Any]:
+    """Return a comparison's record: its verdict, each model's metrics, and its tests."""
+    comparison, winner = assessor.comparison, assessor.winner
+    metric, goal, first = comparison.metric, comparison.goal, comparison.models[0]
     models = {
         model.name: {
             "threshold": model.sweep.dataset.label_thresholds or model.sweep.current,
-            "metrics": metric_records(model.sweep),
+            "metrics": _model_records(comparison, model),
         }
         for model in comparison.models
     }
+
+    def rounded(rows: Iterable[dict[Any, Any]]) -> list[dict[Any, Any]]:
+        return [row | _rounded_for_export(first.costs, metric, row) for row in rows]
+
+    subgroups = changes.subgroup_table(comparison, assessor.subgroups, by_name=True)
     record = {
         "format": COMPARISON_FORMAT,
-        "metric": comparison.metric,
+        "metric": metric,
         "goal": goal and goal.arguments,
         "winner": winner and winner.name,
-        "verdict": comparison_verdict(comparison).message,
+        "verdict": comparison_verdict(assessor).message,
         "models": models,
-        "pairs": [
-            pair | _rounded_for_export(comparison.models[0].sweep.costs, comparison.metric, pair)
-            for pair in pair_records(comparison, comparison.metric)
-        ],
+        "pairs": rounded(pair_records(comparison, metric)),
+        "ranking": rounded(ranking.dataframe(assessor).reset_index().to_dict("records")),
+        "findings": [_attributes(finding, FINDING_KEYS) for finding in assessor.findings()],
+        "classes": changes.class_table(comparison, assessor.classes).to_dict("records"),
+        "breakdown": rounded(subgroups.to_dict("records")) or None,
     }
     return dict(strict_json(record))
+
+
+def _model_records(comparison: PairedComparison, model: ComparedModel) -> dict[str, Any]:
+    """Return a model's metrics, with money only where all the models have the same prices."""
+    own = metric_records(model.with_prices) | metric_records(model.sweep)
+    return {name: own[name] for name in comparison.metric_names if name in model.metric_names}
 
 
 def metric_records(sweep: ThresholdSweep) -> dict[str, dict[str, float]]:

@@ -76,3 +76,10 @@ def read_label_thresholds(given: Any, classes: Classes) -> tuple[float, ...]:
             "Name each label once.",
         )
     return tuple(values[positions_of(classes.labels, labels or classes.labels)].tolist())
+
+
+def wants_rows(rows: object) -> bool:
+    """Return the argument `rows` of `to_html`, or refuse it."""
+    if not isinstance(rows, bool | np.bool_):
+        raise InputError("rows", f"is {rows!r}.", "Pass True to add example rows, or False.")
+    return bool(rows)

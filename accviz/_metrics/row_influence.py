@@ -5,9 +5,10 @@ Two models' influences, subtracted row by row, give the variance of their differ
 
 import numpy as np
 
-from accviz._arrays import Array, Floats
+from accviz._arrays import Array, Floats, Mask
 from accviz._data.dataset import Dataset
 from accviz._data.tally import ratio
+from accviz._inputs.columns.prices import Prices
 from accviz._metrics.influence import RowBins, average_precision_influence
 from accviz._metrics.losses import losses_by_row
 from accviz._metrics.table import Metrics, formula_of
@@ -35,6 +36,14 @@ def on_predictions(name: str, metrics: Metrics, predicted: Array) -> Floats:
 def on_loss(name: str, dataset: Dataset) -> Floats:
     """Return the influences on the log loss or the Brier score."""
     return _on_mean(dataset, losses_by_row(dataset)[name])
+
+
+def on_cost(prices: Prices, dataset: Dataset, flagged: Mask) -> Floats:
+    """Return the influences on the total cost, which is the rows' number times their mean price."""
+    price, is_positive = prices.of_cell, dataset.true == dataset.classes.positive
+    if_flagged = np.where(is_positive, price["tp"], price["fp"])
+    if_passed = np.where(is_positive, price["fn"], price["tn"])
+    return _on_mean(dataset, np.where(flagged, if_flagged, if_passed)) * float(dataset.total.rows)
 
 
 def on_average_precision(binary: Dataset) -> Floats:

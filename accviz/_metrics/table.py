@@ -91,6 +91,11 @@ class Metric:
         return self.needs == "prices"
 
     @property
+    def is_of_scores(self) -> bool:
+        """Whether it is a metric of the scores, which no threshold changes."""
+        return callable(self.formula)
+
+    @property
     def is_of_one_class(self) -> bool:
         """Whether its value depends on which of two classes is the positive one."""
         return self.tasks == BINARY
@@ -110,7 +115,7 @@ class Metric:
         if self.needs == "labels":  # those of one class also apply under a confidence floor
             has_positive = dataset.classes.positive is not None
             return has_positive if self.is_of_one_class else dataset.task in self.tasks
-        if callable(self.formula) and not dataset.has_class_scores:
+        if self.is_of_scores and not dataset.has_class_scores:
             return False
         kind = dataset.scores and dataset.scores.kind
         has = {"scores": kind is not None, "probabilities": kind == "probability"}

@@ -84,7 +84,7 @@ def _unused_modules(data: PageData, has_python: bool) -> frozenset[str]:
         "parts/handles.js": "zone" in chosen,
         "styles/zone.css": "zone" in chosen,
         "parts/keep.js": has_python,
-        "parts/rows.js": "examples" in chosen,
+        "parts/rows.js": "examples" in chosen or "row_lists" in chosen,
         "parts/share.js": False,
         "styles/breakdown.css": "Breakdown" in kinds,
     }

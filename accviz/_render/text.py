@@ -79,7 +79,7 @@ def summarize(content: Content, interface: Interface | None) -> Summary:
         " · ".join(filter(None, [heading.subtitle, heading.threshold])),
         content.verdict_now.worded(interface),
         list(filter(None, map(_table_of, sections))),
-        list(filter(None, [*notes, *heading.notes, *hints])),
+        list(dict.fromkeys(filter(None, [*notes, *heading.notes, *hints]))),
     )
 
 

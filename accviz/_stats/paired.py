@@ -27,6 +27,9 @@ class PairedTest(NamedTuple):
     interval: Callable[[float], Estimate]
 
 
+NO_TEST = PairedTest(np.nan, lambda _: Estimate.bare(np.nan))
+
+
 def mcnemar_p_value(design: SamplingDesign, fixed: Tally, broken: Tally) -> Floats:
     """Return the p-value of McNemar's exact test: two-sided binomial, on the discordant rows."""
     counts = design.effective_counts(fixed, broken)
@@ -97,3 +100,17 @@ def paired_t_test(
 
     p_value = float(2 * special.stdtr(degrees_of_freedom, -t))
     return PairedTest(max(p_value, least_p * (least_p > 2e-30)), interval)
+
+
+def more_cautious_of(first: PairedTest, second: PairedTest) -> PairedTest:
+    """Return the test that rejects only where both do, and in the same direction.
+
+    Its interval holds both of theirs, and its value is that of the first.
+    """
+
+    def interval(alpha: float) -> Estimate:
+        own, other = first.interval(alpha), second.interval(alpha)
+        return Estimate(own.value, np.fmin(own.low, other.low), np.fmax(own.high, other.high))
+
+    agree = first.interval(SIGNIFICANCE).value * second.interval(SIGNIFICANCE).value >= 0
+    return PairedTest(max(first.p_value, second.p_value) if agree else 1.0, interval)

@@ -1,33 +1,37 @@
 """Compare models on the same rows, and test whether they differ by more than noise.
 
 `same_rows` checks the reports, and `models` puts each at its threshold. `differences` tests a pair
-at fixed thresholds, and `bootstrap` at those of a goal.
+at fixed thresholds, and `bootstrap` at those that a goal chose. `standings` ranks the models, and
+`changes` finds the classes and subgroups in which a later model differs from the first.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import combinations
 
 import numpy as np
 
 from accviz._analyses.baseline import DOMINANT_SHARE
+from accviz._analyses.caching import cached_method
 from accviz._analyses.comparison.bootstrap import GoalBootstrap
-from accviz._analyses.comparison.differences import at_fixed_thresholds, t_test
-from accviz._analyses.comparison.models import ComparedModel
-from accviz._analyses.comparison.same_rows import on_the_same_rows, with_one_positive_class
-from accviz._analyses.study import Study
+from accviz._analyses.comparison.differences import at_fixed_thresholds, influence, t_test
+from accviz._analyses.comparison.models import ComparedModel, at_own_thresholds
+from accviz._analyses.comparison.same_rows import made_alike
+from accviz._analyses.sweep import ThresholdSweep
+from accviz._arrays import Floats
 from accviz._data.tally import Tally
 from accviz._errors import InputError
-from accviz._metrics.names import find_metric
+from accviz._metrics.names import canonical_name, find_metric
 from accviz._metrics.table import METRICS
 from accviz._stats.distributions import SIGNIFICANCE
 from accviz._stats.intervals import Estimate
-from accviz._stats.paired import PairedTest
+from accviz._stats.paired import NO_TEST, PairedTest, more_cautious_of
 from accviz._stats.significance import holm_adjusted, holm_level
+from accviz._stats.variance import Variance
 from accviz._text.phrases import InPython, Keyword, OnCommandLine
 
 # The command line takes a column of 0 and 1 for labels, unless it is told otherwise.
@@ -76,17 +80,23 @@ class Pair:
 
 
 class PairedComparison:
-    """Two or more models on the same rows, and the `metric` that they are judged on."""
+    """Two or more models on the same rows, and the `metric` that they are judged on.
 
-    def __init__(
-        self, reports: Mapping[str, tuple[Study, float]], metric: object, goal: object
-    ) -> None:
-        reports = with_one_positive_class(reports)
-        studies = on_the_same_rows({name: study for name, (study, _) in reports.items()})
-        self.models = [ComparedModel.of(n, studies[n], reports[n][1], goal) for n in reports]
+    `reports` holds each report as it stood. `goal` is the one that was passed, or else one that
+    the reports share.
+    """
+
+    def __init__(self, reports: Mapping[str, ThresholdSweep], metric: object, goal: object) -> None:
+        self.reports, alike = reports, made_alike(reports)
+        if goal is None:
+            self.models = at_own_thresholds(
+                alike, None if metric is None else canonical_name(str(metric))
+            )
+        else:
+            self.models = [ComparedModel.for_goal(name, alike[name], goal) for name in alike]
         self.goal = self.models[0].goal
-        self._pairs: dict[str, list[Pair]] = {}
-        self.asked_metric = self._gained = None if self.goal is None else self.goal.optimised
+        self.asked_goal = None if goal is None else self.goal
+        self.asked_metric = None
         if metric is not None:
             if self.direction(name := self._find_metric(metric, "metric")) == 0:
                 raise InputError(
@@ -104,15 +114,39 @@ class PairedComparison:
             self.asked_metric = self.check_metric(name)
         self.metric = self.asked_metric or self._default_metric()
 
+    @cached_property
+    def prices_differ(self) -> bool:
+        """Whether two reports put different prices on the same decisions."""
+        return len({model.costs.prices.digest for model in self.models if model.costs}) > 1
+
+    @cached_property
+    def metric_names(self) -> list[str]:
+        """The metrics that any model has, in the order of their table."""
+        known = {name for model in self.models for name in model.metric_names}
+        return [
+            name
+            for name, metric in METRICS.items()
+            if name in known and not (metric.is_money and self.prices_differ)
+        ]
+
     def _find_metric(self, metric: object, argument: str) -> str:
-        known = dict.fromkeys(name for model in self.models for name in model.metric_names)
+        money = (name for name in METRICS if METRICS[name].is_money)
+        if self.prices_differ and canonical_name(str(metric)) in money:
+            raise InputError(
+                argument,
+                f"cannot be on {metric!r}, since the reports have different prices.",
+                InPython("Give every report the same goal."),
+            )
         fixed = ["n", "n_correct", "baseline_accuracy", *["coverage"] * (self.goal is None)]
-        return find_metric(argument, metric, [name for name in known if name not in fixed])
+        return find_metric(argument, metric, [n for n in self.metric_names if n not in fixed])
 
     def check_metric(self, metric: object, argument: str = "metric") -> str:
-        """Refuse what is no metric of every model, or cannot differ between them."""
+        """Refuse a metric that cannot differ between the models, or that one of them lacks.
+
+        Beside two models with scores, one that gives only labels may lack a metric of the scores.
+        """
         metric = self._find_metric(metric, argument)
-        for model in self.models:
+        for model in self._scored if METRICS[metric].is_of_scores and self._scored else self.models:
             if metric not in model.metric_names:
                 needs = METRICS[metric].needs
                 scores = f"{needs} as ", Keyword("y_score")
@@ -135,75 +169,84 @@ class PairedComparison:
 
     def pairs(self, metric: str) -> list[Pair]:
         """Test every pair of models in the order given, with Holm's adjustment."""
-        if metric not in self._pairs:
-            tests = self._tests(metric)
-            adjusted = holm_adjusted(np.array([test.p_value for test in tests]))
-            rows = zip(combinations(self.models, 2), tests, adjusted.tolist(), strict=True)
-            level = holm_level(adjusted)
-            self._pairs[metric] = [
-                Pair(a, b, test.interval(SIGNIFICANCE), test.interval(level), test.p_value, p)
-                for (a, b), test, p in rows
-            ]
-        return self._pairs[metric]
+        return list(self._pairs(metric).values())
 
     def pair(self, a: ComparedModel, b: ComparedModel, metric: str | None = None) -> Pair:
         """Return the change from `a` to `b`, by default in the leading metric."""
-        pairs = self.pairs(metric or self.metric)
-        pair = next(pair for pair in pairs if {id(pair.a), id(pair.b)} == {id(a), id(b)})
-        return pair if pair.a is a else pair.reversed()
+        pairs = self._pairs(metric or self.metric)
+        return pairs[a, b] if (a, b) in pairs else pairs[b, a].reversed()
 
     def ranked(self, metric: str | None = None) -> list[ComparedModel]:
-        """List the models from the best, with last any that misses the goal or has no value."""
+        """List the models from the best, with last any that cannot win or has no value."""
         name = metric or self.metric
         scores = [self.direction(name) * model.value(name) for model in self.models]
-        misses = [model.misses_goal and self.follows_goal(name) for model in self.models]
-        return [self.models[i] for i in np.lexsort((np.negative(scores), np.array(misses)))]
+        is_out = [not model.can_win for model in self.models]
+        return [self.models[i] for i in np.lexsort((np.negative(scores), np.array(is_out)))]
 
-    def follows_goal(self, metric: str) -> bool:
-        """Return whether a metric depends on the thresholds that a goal has set."""
-        return self.goal is not None and metric not in self.models[0].sweep.study.score_metrics
+    @staticmethod
+    def needs_resampling(a: ComparedModel, b: ComparedModel, metric: str) -> bool:
+        """Return whether a metric depends on a tuned threshold, or on which rows are deferred."""
+        defers = metric != "coverage" and (a.sweep.defers_any(0) or b.sweep.defers_any(0))
+        return not METRICS[metric].is_of_scores and (a.is_tuned or b.is_tuned or defers)
 
-    @property
-    def clear_leader(self) -> ComparedModel | None:
-        """The model that is better than all others by more than noise, if there is one."""
-        best, *others = self.ranked()
-        return best if all(self.is_ahead(best, other) for other in others) else None
+    def resampled_variance(self, a: ComparedModel, b: ComparedModel, metric: str) -> Variance:
+        """Return the variance of a difference that `needs_resampling`."""
+        values = self.bootstrap.values
+        return self.bootstrap.variance(values(b, metric) - values(a, metric))
 
-    def is_ahead(self, model: ComparedModel, other: ComparedModel) -> bool:
-        """Return whether one model is better than another by more than noise."""
-        pair = self.pair(other, model)
-        return pair.is_clear and self.direction(self.metric) * float(pair.difference.value) > 0
+    @cached_property
+    def bootstrap(self) -> GoalBootstrap:
+        """The resamples, which all the tests share."""
+        return GoalBootstrap(self.models)
+
+    @cached_property
+    def _scored(self) -> list[ComparedModel]:
+        """The models that have a score for each class, if there are at least two."""
+        scored = [model for model in self.models if model.sweep.dataset.has_class_scores]
+        return scored if len(scored) > 1 else []
 
     def _default_metric(self) -> str:
-        """Choose accuracy, unless one class dominates or the task is multilabel."""
+        """Choose the goal's, or else accuracy, unless one class dominates or it is multilabel."""
         first = self.models[0].sweep
+        if self.goal is not None:
+            return self.goal.optimised
         if first.task.has_label_sets:
             return "f1_micro"
         # With one true class, balanced accuracy is accuracy, which has an exact test.
         if first.value("baseline_accuracy", 0) < DOMINANT_SHARE or first.metrics.n_present[0] == 1:
             return "accuracy"
-        has_scores = all("roc_auc" in model.metric_names for model in self.models)
-        return "roc_auc" if has_scores else "balanced_accuracy"
+        return "roc_auc" if self._scored else "balanced_accuracy"
 
-    def _tests(self, metric: str) -> list[PairedTest]:
-        """Return the test of each pair, with no allowance for the others."""
-        resampled = {}
-        if self.follows_goal(metric):
-            resampled = {model.name: self._bootstrap.values(model, metric) for model in self.models}
+    @cached_method
+    def _pairs(self, metric: str) -> dict[tuple[ComparedModel, ComparedModel], Pair]:
+        influence_of = cache(partial(influence, metric=metric))
+        models = list(combinations(self.models, 2))
+        tests = [self._test(a, b, metric, influence_of) for a, b in models]
+        adjusted = holm_adjusted(np.array([test.p_value for test in tests]))
+        level = holm_level(adjusted)
+        return {
+            (a, b): Pair(a, b, test.interval(SIGNIFICANCE), test.interval(level), test.p_value, p)
+            for (a, b), test, p in zip(models, tests, adjusted.tolist(), strict=True)
+        }
 
-        def test(a: ComparedModel, b: ComparedModel) -> PairedTest:
-            difference, missing = b.value(metric) - a.value(metric), a.misses_goal + b.misses_goal
-            # One that misses the goal flags nothing, which is a fair score only in what it gains.
-            is_fair = not (resampled and missing) or (missing == 1 and metric == self._gained)
-            if math.isnan(difference) or not is_fair:
-                return PairedTest(math.nan, lambda _: Estimate.bare(np.nan))
-            if not resampled:
-                return at_fixed_thresholds(a, b, metric)
-            variance = self._bootstrap.variance(resampled[b.name] - resampled[a.name])
-            return t_test(a, b, metric, variance)
-
-        return [test(a, b) for a, b in combinations(self.models, 2)]
-
-    @cached_property
-    def _bootstrap(self) -> GoalBootstrap:
-        return GoalBootstrap(self.models)
+    def _test(
+        self,
+        a: ComparedModel,
+        b: ComparedModel,
+        metric: str,
+        influence_of: Callable[[ComparedModel], Floats],
+    ) -> PairedTest:
+        """Return the test of one pair, with no allowance for the others."""
+        if math.isnan(b.value(metric) - a.value(metric)):
+            return NO_TEST
+        if not self.needs_resampling(a, b, metric):
+            return at_fixed_thresholds(a, b, metric, influence_of)
+        # One that cannot meet the goal flags nothing, which is a fair score only in what it gains.
+        n_unmet = a.is_out_of_reach + b.is_out_of_reach
+        if n_unmet > (self.goal is not None and metric == self.goal.optimised):
+            return NO_TEST
+        test = partial(t_test, a, b, metric, self.resampled_variance(a, b, metric))
+        if a.is_tuned == b.is_tuned:
+            return test()
+        # These rows flatter only the model whose threshold they chose.
+        return more_cautious_of(test(), test(bias=b.optimism(metric) - a.optimism(metric)))

@@ -1,13 +1,13 @@
-"""The variance of a difference between models that each chose a threshold for the same goal."""
+"""The variance of a difference between models whose thresholds were chosen on these rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
 from accviz._analyses.comparison.models import ComparedModel, least_sure
 from accviz._analyses.thresholds.goals import ChosenGoal
-from accviz._analyses.thresholds.resampled_goals import GoalSearch
+from accviz._analyses.thresholds.resampled_goals import GoalSearch, Resampled, resampled_at
 from accviz._arrays import Floats, Integers
 from accviz._stats.resampling import ClusterBootstrap
 from accviz._stats.tuned_constants import DEGREES_OF_FREEDOM_OF_GUARANTEE
@@ -18,7 +18,7 @@ N_CANDIDATES = 200
 
 
 class GoalBootstrap:
-    """The same resamples for every model of a comparison under a goal."""
+    """The same resamples for every model. In each, a tuned model chooses its threshold again."""
 
     def __init__(self, models: Sequence[ComparedModel]) -> None:
         study = least_sure(models)
@@ -26,25 +26,51 @@ class GoalBootstrap:
         # The rarer kind of row limits what the resamples can show. A multilabel ranking holds
         # single labels, and not rows, so the design does not apply to it.
         size_of = kish_size if study.task.has_label_sets else study.design.minimum_size
-        self._size = min(float(size_of(part.total)) for part in study.ranking.parts)
+        ranking = least_sure(model for model in models if model.sweep.study.has_slider).ranking
+        self._size = min(float(size_of(part.total)) for part in ranking.parts)
         self._degrees_of_freedom = min(map(_degrees_of_freedom, models))
+        self._known: dict[tuple[str, str], Floats] = {}
 
     def variance(self, differences: Floats) -> Variance:
-        """Return the variance of the difference between two models' `values`."""
+        """Return the variance of the difference between two models' `values` or `recalls`."""
         return self._bootstrap.variance(differences, self._size, self._degrees_of_freedom)
 
     def values(self, model: ComparedModel, metric: str) -> Floats:
-        """Return a metric in each resample, at the threshold that the goal gets there."""
-        assert model.goal is not None
-        search, by_run = GoalSearch(model.sweep.study, model.goal, model.sweep.current), []
-        for _, metrics, cost, best in search.in_resamples(self._bootstrap, N_CANDIDATES):
+        """Return a metric in each resample."""
+
+        def figure(run: Resampled) -> Floats:
             # In a difference, the saving is minus the cost.
-            money = {} if cost is None else {"cost": cost, "saving": -cost}
-            values = money[metric] if metric in money else metrics.value(metric)
-            if _needs_selection_correction(model.goal):
-                best[::2] = np.roll(best, 1)[::2]
-            by_run.append(values[best, np.arange(len(best))])
-        return np.concatenate(by_run)
+            money = {} if run.cost is None else {"cost": run.cost, "saving": -run.cost}
+            return money[metric] if metric in money else run.metrics.value(metric)
+
+        return self._in_resamples(model, metric, figure)
+
+    def recalls(self, model: ComparedModel) -> Floats:
+        """Return each class's recall, in shape (classes, resamples)."""
+        return self._in_resamples(model, "recalls", lambda run: run.metrics.per_class["recall"])
+
+    def _in_resamples(
+        self, model: ComparedModel, name: str, figure: Callable[[Resampled], Floats]
+    ) -> Floats:
+        if (model.name, name) not in self._known:
+            by_run = [
+                figure(run)[..., run.best, np.arange(len(run.best))] for run in self._runs(model)
+            ]
+            self._known[model.name, name] = np.concatenate(by_run, axis=-1)
+        return self._known[model.name, name]
+
+    def _runs(self, model: ComparedModel) -> Iterator[Resampled]:
+        sweep = model.with_prices
+        if not model.is_tuned or sweep.goal is None:
+            prices = sweep.goal.prices if sweep.goal else None
+            for run in resampled_at(sweep.thresholds, sweep.study, prices, self._bootstrap):
+                yield Resampled(*run, best=np.zeros(run[1].confusion.total.weight.size, np.intp))
+            return
+        search = GoalSearch(sweep.study, sweep.goal, sweep.current)
+        for chosen in search.in_resamples(self._bootstrap, N_CANDIDATES):
+            if _needs_selection_correction(sweep.goal):
+                chosen.best[::2] = np.roll(chosen.best, 1)[::2]
+            yield chosen
 
 
 def _degrees_of_freedom(model: ComparedModel) -> float:
@@ -52,14 +78,15 @@ def _degrees_of_freedom(model: ComparedModel) -> float:
 
     Its threshold rests on the most extreme scores, and no resample can go beyond those.
     """
-    if model.goal is None or model.goal.minimum is None or model.misses_goal:
+    goal = model.sweep.goal
+    if not model.is_tuned or goal is None or goal.minimum is None or model.is_out_of_reach:
         return np.inf
-    metric, minimum = model.goal.minimum
+    metric, minimum = goal.minimum
     ranking = model.sweep.study.ranking
     tp, fp = ranking.above(ranking.cuts(model.sweep.current))
     classes = {"recall": ranking.positives.total, "specificity": ranking.negatives.total}
     rows = classes.get(metric, tp + fp)
-    most = DEGREES_OF_FREEDOM_OF_GUARANTEE if model.goal.is_guarantee else np.inf
+    most = DEGREES_OF_FREEDOM_OF_GUARANTEE if goal.is_guarantee else np.inf
     return min(3 + 2 * (1 - minimum) * float(rows.rows), most)
 
 
@@ -74,9 +101,10 @@ def _needs_selection_correction(goal: ChosenGoal) -> bool:
 
 def _canonical_order(models: Sequence[ComparedModel]) -> Integers:
     """Sort the rows by their content, so that the order in which they came changes nothing."""
-    first = models[0].sweep
-    keys = [*(first.costs.prices.columns if first.costs else ()), first.dataset.row_weights]
+    first = models[0]
+    keys = [*(first.costs.prices.columns if first.costs else ()), first.sweep.dataset.row_weights]
     for model in sorted(models, key=lambda model: model.name):
-        scores = model.sweep.dataset.require_scores("goal").values
-        keys += [model.decisions.right, scores if scores.ndim == 1 else scores.sum(axis=1)]
+        keys.append(model.decisions.right)
+        if (scores := model.sweep.dataset.scores) is not None:
+            keys.append(scores.values if scores.values.ndim == 1 else scores.values.sum(axis=1))
     return np.lexsort(keys)

@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from accviz._analyses.study import Study
+from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
 from accviz._data.classes import Classes
 from accviz._data.dataset import Dataset
@@ -17,14 +18,19 @@ from accviz._inputs.alignment import indexes_disagree
 from accviz._text.phrases import Argument, InPython, Keyword, Phrase
 
 
-def with_one_positive_class(
-    reports: Mapping[str, tuple[Study, float]],
-) -> Mapping[str, tuple[Study, float]]:
-    """Bring each guessed positive class into line with the other reports', on the same decisions.
+def made_alike(reports: Mapping[str, ThresholdSweep]) -> dict[str, ThresholdSweep]:
+    """Refuse reports on different rows. Give the others one positive class and the same groups."""
+    turned = _with_one_positive_class(reports)
+    studies = _on_the_same_rows({name: report.study for name, report in turned.items()})
+    return {
+        name: ThresholdSweep(studies[name], report.current, goal=report.goal)
+        for name, report in turned.items()
+    }
 
-    `reports` holds each model's study and threshold.
-    """
-    all_classes = (study.dataset.classes for study, _ in reports.values())
+
+def _with_one_positive_class(reports: Mapping[str, ThresholdSweep]) -> Mapping[str, ThresholdSweep]:
+    """Bring each guessed positive class into line with the others', on the same decisions."""
+    all_classes = (report.dataset.classes for report in reports.values())
     # A known class leads; else the one that sorted order gives, which a lone column of scores has.
     leader = min(
         (classes for classes in all_classes if classes.roles),
@@ -33,14 +39,14 @@ def with_one_positive_class(
     )
     if leader is None:
         return reports
-    return {name: _with_positive_of(leader, *report) for name, report in reports.items()}
+    return {name: _with_positive_of(leader, report) for name, report in reports.items()}
 
 
-def _with_positive_of(leader: Classes, study: Study, threshold: float) -> tuple[Study, float]:
-    dataset, current = study.dataset, study.dataset.classes
+def _with_positive_of(leader: Classes, report: ThresholdSweep) -> ThresholdSweep:
+    study, dataset, current = report.study, report.dataset, report.dataset.classes
     can_follow = current.positive_is_guessed and set(current.labels) == set(leader.labels)
     if not can_follow or _positive_choice(current) == _positive_choice(leader):
-        return study, threshold
+        return report
     classes = replace(
         current,
         positive_is_guessed=leader.positive_is_guessed,
@@ -48,17 +54,19 @@ def _with_positive_of(leader: Classes, study: Study, threshold: float) -> tuple[
     )
     dataset = replace(dataset, classes=classes)
     if current.pos_label == leader.pos_label:
-        return Study(dataset, study.given_threshold), threshold
-    predicted = study.counter.decisions(threshold).predicted
+        return ThresholdSweep(
+            Study(dataset, study.given_threshold), report.current, goal=report.goal
+        )
+    predicted = study.counter.decisions(report.current).predicted
     turned = Study(with_other_class_positive(dataset, predicted), None)
-    return turned, turned.start
+    return ThresholdSweep(turned, turned.start)
 
 
 def _positive_choice(classes: Classes) -> tuple[object, bool, bool]:
     return classes.pos_label, classes.positive_is_guessed, classes.positive_is_turned
 
 
-def on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
+def _on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
     """Refuse different rows, and give any groups to the studies that lack them.
 
     ROC AUC is the mean over the folds only where all share their folds. Otherwise all are pooled.

@@ -15,6 +15,7 @@ from accviz._analyses.thresholds.search import OutOfReachError
 from accviz._arrays import Floats
 from accviz._counts.binary import BinaryCounter
 from accviz._counts.multilabel import MultilabelCounter
+from accviz._data.tally import TOLERANCE
 from accviz._errors import InputError, listing
 from accviz._inputs.columns.prices import Prices, read_prices
 from accviz._inputs.options import finite_number, share_argument
@@ -125,6 +126,17 @@ class ChosenGoal:
         """The metric that the goal holds to a minimum, and that minimum, if it has one."""
         metric = self.kind.removeprefix("min_")
         return (metric, self.arguments[self.kind]) if self.kind.startswith("min_") else None
+
+    @property
+    def has_limit(self) -> bool:
+        """Whether it is a minimum or a workload limit, which a threshold can miss."""
+        return self.kind not in ("maximize", "cost")
+
+    def is_met_by(self, value: float, study: Study) -> bool:
+        """Return whether a value of `own_metric` keeps to the limit, if there is one."""
+        if self.kind == "max_flagged":
+            return value <= flagged_share(study, self.arguments[self.kind]) + TOLERANCE
+        return self.minimum is None or value >= self.minimum[1] - TOLERANCE
 
 
 def with_given_prices(arguments: dict[str, Any], prices: Prices | None) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from accviz._analyses.thresholds.money import CostTotals
 from accviz._arrays import Floats, Integers, Mask, chunks
 from accviz._counts import counter_for
 from accviz._data.tally import TOLERANCE
+from accviz._inputs.columns.prices import Prices
 from accviz._metrics.table import Metrics
 from accviz._stats.resampling import MAX_COUNTS, N_RESAMPLES, ClusterBootstrap
 from accviz._stats.sequential_tests import last_passing_test
@@ -56,20 +57,10 @@ class GoalSearch:
 
     def in_resamples(self, bootstrap: ClusterBootstrap, n: int) -> Iterator[Resampled]:
         """Yield the figures at `candidates(n)`, for as many resamples at a time as fit."""
-        dataset = bootstrap.clustered(self.study.dataset)
-        n_classes = len(dataset.classes)
-        thresholds = self.candidates(min(n, max(n * 100 // n_classes, 25)))
-        on_the_rows = Metrics(dataset, counts := counter_for(dataset).confusion(thresholds))
-        prices = self.goal.prices and self.goal.prices.take(bootstrap.rows)
-        priced = prices and CostTotals(on_the_rows, prices).priced(prices.of_cell)
-        width = min(n_classes * len(thresholds), MAX_COUNTS // 2)
-        for run in chunks(N_RESAMPLES, width, MAX_COUNTS):
-            resample = partial(bootstrap.resample, resamples=run)
-            deferred = counts.deferred and resample(counts.deferred)
-            metrics = Metrics(dataset, replace(counts.map(resample), deferred=deferred))
-            cost = None
-            if priced:
-                cost = resample(priced).weight / metrics.confusion.total.weight * dataset.total.rows
+        thresholds = self.candidates(min(n, max(n * 100 // len(self.study.dataset.classes), 25)))
+        for on_the_rows, metrics, cost in resampled_at(
+            thresholds, self.study, self.goal.prices, bootstrap
+        ):
             objective = self.objective(metrics.value, thresholds) if cost is None else -cost
             yield Resampled(on_the_rows, metrics, cost, best_candidates(objective))
 
@@ -98,6 +89,25 @@ class GoalSearch:
             study.design, tp, fp, study.ranking.total, np.array([minimum]), alpha, rates[::-1]
         )
         return np.asarray(np.arange(len(thresholds))[::-1, None] <= last)
+
+
+def resampled_at(
+    thresholds: Floats, study: Study, prices: Prices | None, bootstrap: ClusterBootstrap
+) -> Iterator[tuple[Metrics, Metrics, Floats | None]]:
+    """Yield the first three fields of `Resampled`, for as many resamples at a time as fit."""
+    dataset = bootstrap.clustered(study.dataset)
+    on_the_rows = Metrics(dataset, counts := counter_for(dataset).confusion(thresholds))
+    prices = prices and prices.take(bootstrap.rows)
+    priced = prices and CostTotals(on_the_rows, prices).priced(prices.of_cell)
+    width = min(len(dataset.classes) * len(thresholds), MAX_COUNTS // 2)
+    for run in chunks(N_RESAMPLES, width, MAX_COUNTS):
+        resample = partial(bootstrap.resample, resamples=run)
+        deferred = counts.deferred and resample(counts.deferred)
+        metrics = Metrics(dataset, replace(counts.map(resample), deferred=deferred))
+        cost = None
+        if priced:
+            cost = resample(priced).weight / metrics.confusion.total.weight * dataset.total.rows
+        yield on_the_rows, metrics, cost
 
 
 def best_candidates(objective: Floats) -> Integers:

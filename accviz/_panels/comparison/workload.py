@@ -1,9 +1,12 @@
 """Binary models at equal workload: one slider, for the share of the rows that each may flag."""
 
+from decimal import ROUND_CEILING, Context
+from functools import partial
+
 import numpy as np
 
-from accviz._analyses.comparison import PairedComparison
 from accviz._analyses.comparison.models import ComparedModel
+from accviz._analyses.comparison.standings import thresholds_for_shares
 from accviz._analyses.thresholds.axes import share_axes
 from accviz._analyses.thresholds.goals import flagged_share
 from accviz._arrays import Floats
@@ -19,8 +22,9 @@ from accviz._blocks.charts import (
     ThresholdChart,
 )
 from accviz._blocks.series import NumberSeries, TextSeries
-from accviz._data.tally import TOLERANCE
+from accviz._findings.comparison import ComparisonAssessor
 from accviz._metrics.table import METRICS
+from accviz._panels.comparison.ranking import tones
 from accviz._panels.values import interval_ends, max_share_places
 from accviz._text.wording import exact, percent, quoted, shortened
 
@@ -28,7 +32,7 @@ TITLE = "Share of rows flagged"
 LEGEND_CHARACTERS = 26
 
 _INTERVALS_NOTE = Message(
-    "Each bar is one model’s own 95% interval. The verdict and the pairs do not follow the slider.",
+    "Each bar is one model’s own 95% interval. The verdict does not follow the slider.",
     is_footnote=True,
 )
 
@@ -36,14 +40,10 @@ _INTERVALS_NOTE = Message(
 class _ModelAtShares:
     """One model's threshold, recall, precision and flag rate at each share that it may flag."""
 
-    def __init__(self, model: ComparedModel, shares: Floats) -> None:
-        """Flag the highest scores up to each share, leaving out ties that would exceed it."""
-        study = model.sweep.study
-        self.name, self._places = model.name, max_share_places(study.dataset)
-        ranking, budget = study.ranking, (shares + TOLERANCE) * study.ranking.total.weight
-        above_limit = np.nextafter(ranking.score_from_top(budget, by_weight=True), np.inf)
-        cuts = np.where(shares < 1, above_limit, ranking.lowest)
-        self.thresholds = [ranking.threshold_for(cut, study.default) for cut in cuts.tolist()]
+    def __init__(self, model: ComparedModel, tone: int, shares: Floats) -> None:
+        study = model.sweep.study.cut_by_threshold
+        self.name, self.tone, self._places = model.name, tone, max_share_places(study.dataset)
+        self.thresholds = thresholds_for_shares(study, shares)
         rising, order = np.unique(self.thresholds, return_inverse=True)
         metrics = study.metrics(rising)
         self.estimates = {
@@ -55,33 +55,54 @@ class _ModelAtShares:
         return NumberSeries(self.estimates[metric].value, self._places)
 
 
-def stops(comparison: PairedComparison) -> tuple[list[float], float | None]:
+def stops(assessor: ComparisonAssessor) -> tuple[list[float], float | None]:
     """Return the slider's shares, and the one that it opens on.
 
-    Unless every model has binary scores and a slider, return no shares and None.
+    That is the goal's workload, or else the positives' share. Where no model has binary scores,
+    return no shares and None.
     """
-    sweeps, goal = [model.sweep for model in comparison.models], comparison.goal
-    if not all(sweep.study.has_slider and sweep.task.has_positive_class for sweep in sweeps):
+    if not (scored := _scored(assessor)):
         return [], None
-    start = float(f"{sweeps[0].study.prevalence:.2g}")
+    best, goal = min(scored, key=assessor.standings.ranked.index), assessor.comparison.goal
+    start = float(f"{best.sweep.study.prevalence:.2g}")
     if goal is not None and goal.kind == "max_flagged":
-        start = flagged_share(sweeps[0].study, goal.arguments["max_flagged"])
-        start = float(f"{start:.4g}")
+        start = float(f"{flagged_share(best.sweep.study, goal.arguments['max_flagged']):.4g}")
+    elif goal is not None and not best.is_constant:
+        start = _rounded_up(best.value("flag_rate"))
     shares = np.concatenate([axis.round_values for axis in share_axes(start)])
     return np.union1d(shares, start).tolist(), start
 
 
-def sections(comparison: PairedComparison) -> list[Section]:
+def _rounded_up(share: float) -> float:
+    """Round up to four digits, so that a model may flag every row that it flags for the goal."""
+    return float(Context(prec=4, rounding=ROUND_CEILING).create_decimal(f"{share:.12g}"))
+
+
+def _scored(assessor: ComparisonAssessor) -> dict[ComparedModel, int]:
+    """Return the drawn models that have binary scores, each with its colour."""
+    return {
+        model: tone
+        for model, tone in tones(assessor).items()
+        if model.sweep.task.has_positive_class and model.sweep.dataset.scores is not None
+    }
+
+
+def _at_shares(assessor: ComparisonAssessor, shares: list[float]) -> list[_ModelAtShares]:
+    scored = _scored(assessor)
+    ranked = (model for model in assessor.standings.ranked if model in scored)
+    return [_ModelAtShares(model, scored[model], np.array(shares)) for model in ranked]
+
+
+def sections(assessor: ComparisonAssessor) -> list[Section]:
     """Show each model's recall along the share flagged, and its figures at the slider."""
-    shares, start = stops(comparison)
+    shares, start = stops(assessor)
     if start is None:
         return []
-    models = [_ModelAtShares(model, np.array(shares)) for model in comparison.models]
-    first = comparison.models[0].sweep
+    models, first = _at_shares(assessor, shares), assessor.comparison.models[0].sweep
     positive = first.positive_name
     decimals = NumberSeries(first.places(0), 0)
     chart = ThresholdChart(
-        lines=[_line(model, i) for i, model in enumerate(models)],
+        lines=list(map(_line, models)),
         scales=[WHOLE_SCALE],
         decimals=decimals,
         baseline=None,
@@ -92,55 +113,70 @@ def sections(comparison: PairedComparison) -> list[Section]:
         ],
     )
     question = f"If each may flag the same share of the rows, how much of {positive} does it find?"
-    sections = [Section(TITLE, question, chart, is_wide=True)]
+    sections = [Section(TITLE, question, chart, _notes_on_labels(assessor), is_wide=True)]
     for metric, question, note in (
         ("recall", f"How much of {positive} is found?", _thresholds_note(models)),
         ("precision", "How many of the flagged rows are right?", _INTERVALS_NOTE),
     ):
-        rows = Intervals([_row(model, i, metric, decimals) for i, model in enumerate(models)])
+        rows = Intervals([_row(model, metric, decimals) for model in models])
         sections.append(
             Section(f"{METRICS[metric].title} at that workload", question, rows, [note])
         )
     return sections
 
 
-def static_sections(comparison: PairedComparison) -> list[Section]:
+def static_sections(assessor: ComparisonAssessor) -> list[Section]:
     """Show each model's recall against the share flagged, for the figure."""
-    shares, start = stops(comparison)
+    shares, start = stops(assessor)
     if start is None:
         return []
-    models = [_ModelAtShares(model, np.array(shares)) for model in comparison.models]
     lines = [
-        Line(model.series("flag_rate"), model.series("recall"), name=model.name, tone=i)
-        for i, model in enumerate(models)
+        Line(model.series("flag_rate"), model.series("recall"), name=model.name, tone=model.tone)
+        for model in _at_shares(assessor, shares)
     ]
     question = "Which finds more at equal workload? Dotted: guessing."
     return [Section("Workload", question, Curves(TITLE, "Recall", lines, (0, 1)))]
 
 
-def _line(model: _ModelAtShares, position: int) -> MetricLine:
+def _line(model: _ModelAtShares) -> MetricLine:
     recall, name = model.series("recall"), shortened(model.name, LEGEND_CHARACTERS)
-    return MetricLine(f"model-{position}", name, position, recall, recall, 0, "main", False)
+    return MetricLine(f"model-{model.tone}", name, model.tone, recall, recall, 0, "main", False)
 
 
-def _row(model: _ModelAtShares, position: int, metric: str, decimals: NumberSeries) -> Interval:
+def _row(model: _ModelAtShares, metric: str, decimals: NumberSeries) -> Interval:
     return Interval(
         model.name,
         model.series(metric),
         *interval_ends(model.estimates[metric], 3),
         decimals=decimals,
         why_undefined=METRICS[metric].why_undefined,
-        tone=position,
-        key=f"{metric}-{position}",
+        tone=model.tone,
+        key=f"{metric}-{model.tone}",
     )
 
 
 def _thresholds_note(models: list[_ModelAtShares]) -> Message:
     """State each model's threshold and the share that it flags, which ties can keep lower."""
-    by_model = []
-    for model in models:
-        flagged = (percent(share, 1) for share in model.estimates["flag_rate"].value.tolist())
-        pairs = zip(flagged, map(exact, model.thresholds), strict=True)
-        by_model.append([f"{quoted(model.name)} flags {share} at {cut}." for share, cut in pairs])
-    series = TextSeries(list(map(" ".join, zip(*by_model, strict=True))))
-    return Message(series, is_footnote=True, key="workloads")
+
+    def sentence(model: _ModelAtShares, share: float, threshold: float) -> str:
+        if not share:
+            return f"{quoted(model.name)} flags nothing: the rows with its top score are too many."
+        return f"{quoted(model.name)} flags {percent(share, 1)} at {exact(threshold)}."
+
+    by_model = [
+        map(partial(sentence, model), model.estimates["flag_rate"].value.tolist(), model.thresholds)
+        for model in models
+    ]
+    texts = list(map(" ".join, zip(*by_model, strict=True)))
+    return Message(TextSeries(texts), is_footnote=True, key="workloads")
+
+
+def _notes_on_labels(assessor: ComparisonAssessor) -> list[Message]:
+    """State the one workload of each model that has no scores for the slider to cut."""
+    texts = [
+        f"{quoted(model.name)} gives only labels: it flags "
+        f"{percent(model.value('flag_rate'), 1)}, and finds {percent(model.value('recall'), 1)}."
+        for model in assessor.comparison.models
+        if model.sweep.dataset.scores is None and model.sweep.has("flag_rate")
+    ]
+    return [Message(" ".join(texts), is_footnote=True)] if texts else []

@@ -1,6 +1,6 @@
 """The user's own rows: as a DataFrame, and as short text for the table on the page."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -37,14 +37,10 @@ def page(
     """
     table = table_of(study, threshold, positions, query)
     classes, shown = study.dataset.classes, table.iloc[:, :MAX_COLUMNS]
-    name_of, columns = classes.name_of, [[_cell(key) for key in shown.index]]
-    for position in (0, 1):  # the true labels, and the predicted
-        labels = shown.iloc[:, position]
-        label_sets = labels if study.task.has_label_sets else ([label] for label in labels)
-        names = ((name_of.get(label) or _cell(label) for label in row) for row in label_sets)
-        columns.append(list(map(", ".join, names)))
+    columns = [[cell_text(key) for key in shown.index]]
+    columns += [label_texts(study, shown.iloc[:, i]) for i in (0, 1)]  # true, and predicted
     headings = ["Index", "True", "Predicted", "Score", *map(str, shown.columns[3:])]
-    columns += [list(map(_cell, shown.iloc[:, i].array)) for i in range(2, shown.shape[1])]
+    columns += [list(map(cell_text, shown.iloc[:, i].array)) for i in range(2, shown.shape[1])]
     if study.dataset.scores is None:
         del headings[3], columns[3]
     elif study.task.defers and study.dataset.scores.kind == "probability":
@@ -54,7 +50,7 @@ def page(
     elif study.task.has_label_sets:
         which = label_to_show(study, threshold, positions, None, query.slice != "low_confidence")
         pairs = zip(study.dataset.scores.values[positions, which], which, strict=True)
-        columns[3] = [f"{_cell(score)} ({classes.names[label]})" for score, label in pairs]
+        columns[3] = [f"{cell_text(score)} ({classes.names[label]})" for score, label in pairs]
     return RowsPage(
         columns=headings,
         rows=list(map(list, zip(*columns, strict=True))),
@@ -87,13 +83,20 @@ def table_of(study: Study, threshold: float, positions: Integers, query: Query) 
     if rows.features is not None:
         features = rows.features.iloc[positions].reset_index(drop=True)
         reserved, others = {*results, *weights}, set[Hashable](features.columns)
-        names = [_unique_name(name, reserved, others) for name in features.columns]
+        names = [unique_name(name, reserved, others) for name in features.columns]
         parts.insert(1, features.set_axis(pd.Index(names, tupleize_cols=False), axis=1))
     table = pd.concat([part for part in parts if part.shape[1]], axis=1)
     return table.set_axis(rows.index[positions])
 
 
-def _cell(value: object) -> str:
+def label_texts(study: Study, labels: Iterable[Any]) -> list[str]:
+    """Write each row's label, or its set of labels, by the names of the classes."""
+    name_of = study.dataset.classes.name_of
+    label_sets = labels if study.task.has_label_sets else ([label] for label in labels)
+    return [", ".join(name_of.get(x) or cell_text(x) for x in row) for row in label_sets]
+
+
+def cell_text(value: object) -> str:
     """Write a value for the table on the page. A missing value is left blank."""
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
@@ -122,7 +125,7 @@ def _scores(study: Study, threshold: float, positions: Integers, query: Query) -
     return scores.values[positions, labels]
 
 
-def _unique_name(name: Hashable, reserved: set[Hashable], others: set[Hashable]) -> Hashable:
+def unique_name(name: Hashable, reserved: set[Hashable], others: set[Hashable]) -> Hashable:
     """Return a feature's name, with a suffix if it is that of one of the table's own columns."""
     if name not in reserved:
         return name

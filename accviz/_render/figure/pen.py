@@ -18,7 +18,7 @@ from accviz._render.figure.lettering import BODY, LEADING, SMALL, literal, short
 BLUE, TEAL, ORANGE, PURPLE, PINK = "#2563c9", "#0b8577", "#d2550a", "#7d4fc4", "#b8327a"
 INK, MUTED, YELLOW = "#1c2230", "#5b6472", "#f2c230"
 
-# The colour of each tone. The first five are the page's.
+# The colour of each tone, much as on the page.
 TONES = (BLUE, TEAL, ORANGE, PURPLE, PINK, "#b08a00", "#2aa5d6", "#7a4a21", "#6aa52e", MUTED)
 DASHED = (0, (3, 3))
 

@@ -54,6 +54,18 @@ export function setText(element, text) {
 }
 
 /**
+ * Return a name with a place to break between its words, as in RandomForest or random_forest, and
+ * within any word that is too long for a narrow column.
+ * @param {string} name
+ */
+export const breakable = (name) =>
+  name
+    .replace(/(\p{Ll})(?=\p{Lu})|(_)/gu, "$1$2\0")
+    .replace(/[^\s\0]{12}(?=[^\s\0]{3})/gu, "$&\0")
+    .split("\0")
+    .flatMap((part, i) => (i ? [h("wbr"), part] : part));
+
+/**
  * Set an attribute only if it changes, since any write costs styling.
  * @param {Element} element
  * @param {string} name

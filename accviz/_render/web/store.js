@@ -205,7 +205,8 @@ export function createStore(page, host) {
 
     /** Whether a click can show rows. */
     get hasRows() {
-      return Boolean(onRelease.static.examples || (host.kernel && content.heading.has_rows));
+      const { examples, row_lists: lists } = onRelease.static;
+      return Boolean(examples || lists || (host.kernel && content.heading.has_rows));
     },
 
     /** @param {EventName} eventName @param {() => void} listener */

@@ -1,6 +1,6 @@
 // Figures with their intervals: as dots on a shared scale, or as a table.
 
-import { h, place, setFigure, setText, titled } from "../dom.js";
+import { breakable, h, place, setFigure, setText, titled } from "../dom.js";
 import { written } from "../format.js";
 import { mark, percentScale, tickLabels, tone } from "../parts/plot.js";
 import { htmlTable, row } from "../parts/tables.js";
@@ -82,7 +82,11 @@ export function dots({ rows, is_zoomed, key }, section, store) {
     ...[value, low, tick].flatMap((series) => (series ? store.all(series) : [])),
   ];
   const { ticks, share } = percentScale(is_zoomed ? rows.flatMap(extent) : [0]);
-  const lines = rows.map((data) => dotRow(data, share, store));
+  const lines = rows.map((data) =>
+    dotRow(data, share, store, h("span", {}, ...breakable(data.title))),
+  );
+  for (const [i, { element }] of lines.entries())
+    element.classList.toggle("lit", Boolean(rows[i].is_highlighted));
   const chart = h(
     "div",
     { class: "dots", "data-test": key },

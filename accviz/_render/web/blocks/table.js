@@ -1,6 +1,6 @@
 // A table of named rows. It may sort, and if it is long it searches and pages.
 
-import { button, h, rowsLink, setFigure, setText, titled } from "../dom.js";
+import { breakable, button, h, rowsLink, setFigure, setText, titled } from "../dom.js";
 import { amount, written } from "../format.js";
 import { tone } from "../parts/plot.js";
 import { barCell, htmlTable, pager, row, scroller } from "../parts/tables.js";
@@ -48,20 +48,32 @@ function cellView(column, store) {
   };
 }
 
-/** @param {Data.Column | Data.TextColumn} column */
-const columnHeading = (column) =>
-  "texts" in column && column.is_names ? h("span", { class: "text" }, column.title) : column.title;
+/** @param {Data.Column | Data.TextColumn} column @param {Data.Table} block */
+function columnHeading(column, { keeps_words_whole: keepsWordsWhole }) {
+  if (keepsWordsWhole) return h("span", {}, ...breakable(column.title));
+  return "texts" in column && column.is_names
+    ? h("span", { class: "text" }, column.title)
+    : column.title;
+}
 
 /**
  * Return the view of one row. If the table has details, the name stands above them, across all
  * columns.
  * @param {Data.Table} block
- * @param {number} rank
  * @param {Store} store
  */
-function rowView({ names, columns, details, selections, key }, rank, store) {
-  const [name, detail] = [h(details ? "code" : "span"), h("small")];
-  const link = selections ? rowsLink(store, selections[rank], name) : name;
+function rowView({ names, columns, details, selections, highlighted, key, ...block }, store) {
+  const [link, detail] = [h("span"), h("small")];
+  let shown = -1;
+  /** @param {number} position */
+  function showName(position) {
+    const text = store.now(names)[position];
+    const words = block.keeps_words_whole ? breakable(text) : [text];
+    const name = h(details ? "code" : "span", {}, ...words);
+    link.replaceChildren(rowsLink(store, selections?.[position] ?? undefined, name));
+    figures.classList.toggle("lit", Boolean(highlighted?.includes(position)));
+    shown = position;
+  }
   const cells = columns.map((column) => cellView(column, store));
   const figures = row(details ? detail : link, ...cells.map((cell) => cell.element));
   const over =
@@ -73,7 +85,7 @@ function rowView({ names, columns, details, selections, key }, rank, store) {
     set(position) {
       element.hidden = position === undefined;
       if (position === undefined) return;
-      setText(name, store.now(names)[position]);
+      if (position !== shown) showName(position);
       if (details) setText(detail, store.now(details[position]));
       for (const cell of cells) cell.set(position);
     },
@@ -188,14 +200,17 @@ function arrangement({ heading, columns, paging, worst_by = BY_NAME, ...block },
 export function table(block, section, store) {
   const order = block.is_sortable || block.paging ? arrangement(block, store) : undefined;
   const length = block.paging?.n_rows ?? store.now(block.names).length;
-  const rowViews = Array.from({ length }, (_, rank) => rowView(block, rank, store));
+  const rowViews = Array.from({ length }, () => rowView(block, store));
   const footers = block.footers?.map((title, rank) => footerView(block, title, rank, store)) ?? [];
-  const headings = order?.headings ?? [block.heading, ...block.columns.map(columnHeading)];
+  const titles = [block.heading, ...block.columns.map((column) => columnHeading(column, block))];
+  const canSort = block.columns.some((column) => "values" in column);
+  const headings = order && canSort ? order.headings : titles;
   const list = htmlTable(
     headings,
     [...rowViews, ...footers].map((view) => view.element),
     block.details ? "stacked" : block.key,
   );
+  list.classList.toggle("whole-words", Boolean(block.keeps_words_whole));
   if (block.details) list.tBodies[0].replaceWith(...list.tBodies[0].children);
   const element = titled(section, order?.controls, scroller(section.title, list));
   element.classList.toggle("tall", Boolean(order) && length > TALL);

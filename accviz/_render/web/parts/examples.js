@@ -106,3 +106,16 @@ export function pageOfExamples(examples, where, page, store) {
   const pictures = table.pictures.length ? shown.map(({ i }) => table.pictures[i]) : [];
   return { ...table, columns, rows, pictures, start, total: matching.length };
 }
+
+/**
+ * Return one page of a fixed list of examples.
+ * @param {Data.RowsPage} list
+ * @param {number} page
+ * @returns {Data.RowsPage}
+ */
+export function pageOfList({ rows, pictures, ...list }, page) {
+  const size = pictures.length ? PICTURES_A_PAGE : ROWS_A_PAGE;
+  const [start, end] = [size * page, size * (page + 1)];
+  const shown = { rows: rows.slice(start, end), pictures: pictures.slice(start, end) };
+  return { ...list, ...shown, start, total: rows.length };
+}

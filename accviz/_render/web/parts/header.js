@@ -9,9 +9,9 @@ import { notice } from "./notice.js";
 export function header(store) {
   const { title, subtitle, notes = [], hints = [], row_noun } = store.content.heading;
   const examples = store.chosen.examples?.table;
-  const holds =
-    examples &&
-    `This file holds ${amount(examples.rows.length)} of the ${amount(examples.total)} ${row_noun}s as examples.`;
+  const holds = examples
+    ? `This file holds ${amount(examples.rows.length)} of the ${amount(examples.total)} ${row_noun}s as examples.`
+    : store.chosen.row_lists && "This file holds examples of the rows that broke.";
   const lines = [subtitle, ...notes, ...(store.hasPython ? hints : []), holds].map(
     (line) => line && h("p", { class: "question" }, line),
   );

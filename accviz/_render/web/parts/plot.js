@@ -8,10 +8,8 @@ import { along, h, place, svg } from "../dom.js";
 /** @type {Ticks} */
 export const PERCENT_TICKS = [0, 25, 50, 75, 100].map((tick) => [tick / 100, `${tick}%`]);
 
-const N_TONES = 5;
-
 /** Return the CSS class that sets a colour and a mark. */
-export const tone = (number = 0) => `tone-${number % N_TONES}`;
+export const tone = (number = 0) => `tone-${number}`;
 
 /**
  * Return a small shape, so that colour is not all that tells series apart.

@@ -2,7 +2,7 @@
 
 import { button, h, setText } from "../dom.js";
 import { amount, counted, sentences } from "../format.js";
-import { pageOfExamples } from "./examples.js";
+import { pageOfExamples, pageOfList } from "./examples.js";
 import { htmlTable, pager, row, scroller } from "./tables.js";
 
 // On paper, a row with more columns than this wraps, and each of its cells is named.
@@ -10,7 +10,7 @@ const COLUMNS_ON_PAPER = 8;
 // A longer text shows only its start, until it is opened.
 const SHORT_TEXT = 200;
 // The columns that stand under a picture.
-const CAPTIONED = /^(True|Predicted|Confidence|Score.*)$/;
+const CAPTIONED = /^(True|Predicted|Before|After|Confidence|Score.*)$/;
 
 /** @param {number} total */
 function matching(total) {
@@ -50,7 +50,7 @@ function pictureGrid({ columns, rows: cells, pictures }) {
       ? h("img", { src: pictures[i], alt: `The picture of row ${cell[0]}` })
       : h("div", { class: "no-picture" }, "No picture");
     const lines = columns.slice(0, 4).flatMap((name, x) => {
-      const value = x === 3 ? brief(cell[x]) : cell[x] || "none";
+      const value = x === 3 && name !== "After" ? brief(cell[x]) : cell[x] || "none";
       return CAPTIONED.test(name) ? [h("div", {}, h("span", {}, name), ` ${value}`)] : [];
     });
     return h("figure", {}, picture, h("figcaption", {}, ...lines, h("span", {}, `Row ${cell[0]}`)));
@@ -69,7 +69,7 @@ function rowsTable({ columns, rows: cells }) {
 /** @param {import("../store.js").Store} store @returns {import("../dom.js").View} */
 export function rows(store) {
   const { kernel } = store.host;
-  const { examples } = store.chosen;
+  const { examples, row_lists: lists } = store.chosen;
   const [title, question, inPython, body] = [
     h("h3", { tabindex: -1 }),
     h("span"),
@@ -111,9 +111,12 @@ export function rows(store) {
     if (hasPictures && body.parentElement !== asTable) asTable.append(body);
     pages.set(start, rowsPage.rows.length, total);
     if (!start) page = 0;
-    const which = examples
-      ? `Of the ${counted(examples.table.rows.length, "example")} in this file, ${matching(total)}`
-      : `${counted(total, store.content.heading.row_noun)}, most telling first.`;
+    let which = `${counted(total, store.content.heading.row_noun)}, most telling first.`;
+    const list = lists?.[store.selection?.where.row_list ?? 0];
+    if (examples)
+      which = `Of the ${counted(examples.table.rows.length, "example")} in this file, ${matching(total)}`;
+    else if (list && list.total > total)
+      which = `This file holds the ${amount(total)} most telling of ${amount(list.total)}.`;
     setText(question, sentences(which, leftOut > 0 && `Not shown: ${counted(leftOut, "column")}.`));
   }
 
@@ -130,6 +133,7 @@ export function rows(store) {
     const ticket = ++latest;
     const { where } = store.selection;
     if (examples) return show(pageOfExamples(examples, where, page, store));
+    if (lists) return show(pageOfList(lists[where.row_list ?? 0], page));
     const rowsPage = await kernel?.rows(where, page);
     if (rowsPage && ticket === latest) show(rowsPage);
   }

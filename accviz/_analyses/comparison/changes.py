@@ -1,0 +1,298 @@
+"""How each later model differs from the first, in each class and in each subgroup."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from accviz._analyses.comparison import PairedComparison
+from accviz._analyses.comparison.differences import (
+    at_fixed_thresholds,
+    design_for,
+    influence,
+    t_test,
+)
+from accviz._analyses.comparison.models import ComparedModel, least_sure
+from accviz._analyses.comparison.standings import METRIC_FOR_LABELS
+from accviz._analyses.subgroups.partition import Partition, Subgroup
+from accviz._analyses.subgroups.pooling import PooledPartitions
+from accviz._analyses.weak_classes import MISSED_RECALL
+from accviz._arrays import Integers, Mask
+from accviz._data.dataset import Subgroups
+from accviz._data.tally import TOLERANCE, Tally, ratio
+from accviz._metrics.table import METRICS
+from accviz._stats.distributions import SIGNIFICANCE
+from accviz._stats.paired import (
+    NO_TEST,
+    PairedTest,
+    mcnemar_p_value,
+    mcnemar_test,
+    more_cautious_of,
+    paired_difference_interval,
+    paired_t_test,
+)
+from accviz._stats.significance import holm_adjusted
+from accviz._stats.variance import Variance
+
+# The least loss that is worth a warning: 10 points. Of a metric with no upper bound, such as a
+# cost, it is that share of the first model's value.
+WIDE_LOSS = 0.1
+
+# Each row's outcome is 2 * (the first model is right) + (the later one is).
+FIXED, BROKEN, BOTH_RIGHT = 1, 2, 3
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PairedChange:
+    """A later model against the first, in one metric on some rows. All is NaN with no value."""
+
+    model: ComparedModel
+    metric: str
+    n: float  # this and the next two count rows, whatever their weight
+    fixed: float
+    broken: float
+    before: float
+    after: float
+    low: float  # the 95% interval of `difference`, with no allowance for the other tests
+    high: float
+    p_value: float
+    p_adjusted: float = math.nan
+
+    @property
+    def difference(self) -> float:
+        """The later model's value minus the first's."""
+        return self.after - self.before
+
+    @property
+    def loss(self) -> float:
+        """By how much the later model is worse. A gain is negative."""
+        return -PairedComparison.direction(self.metric) * self.difference
+
+    @property
+    def is_regression(self) -> bool:
+        """Whether the loss is wide, and beyond chance over all the tests."""
+        least = WIDE_LOSS * (1 if METRICS[self.metric].is_bounded else abs(self.before))
+        return self.p_adjusted < SIGNIFICANCE and self.loss > max(least - TOLERANCE, 0)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ClassChange(PairedChange):
+    """The change in one class's recall. `position` is among the first model's classes."""
+
+    position: int
+
+    @property
+    def is_missed(self) -> bool:
+        """Whether the later model almost never finds the class."""
+        return self.after < MISSED_RECALL - TOLERANCE
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SubgroupChange(PairedChange):
+    """The change in one subgroup."""
+
+    partition: Partition
+    subgroup: Subgroup
+
+
+ChangeT = TypeVar("ChangeT", bound=PairedChange)
+
+
+def worst_first(changes: Sequence[ChangeT]) -> list[ChangeT]:
+    """Sort changes: regressions by size, other losses by p-value, then gains, then the untested.
+
+    By size alone, a class of one row would come before every real loss.
+    """
+
+    def key(change: PairedChange) -> tuple[int, float, float]:
+        if math.isnan(change.p_value):
+            return 3, 0, 0
+        if change.is_regression or change.loss <= 0:
+            return 0 if change.is_regression else 2, -change.loss, 0
+        return 1, change.p_value, -change.loss
+
+    return sorted(changes, key=key)
+
+
+def class_changes(comparison: PairedComparison) -> list[ClassChange]:
+    """Test each class's recall by McNemar's exact test, with Holm's adjustment over them all."""
+    later = comparison.models[1:]
+    return _adjusted([change for model in later for change in _by_class(comparison, model)])
+
+
+def found_by(model: ComparedModel, first: ComparedModel, position: int) -> Mask:
+    """Mark the rows of one of the first model's classes, or labels, that a model gets right."""
+    true = first.sweep.dataset.true
+    if true.ndim == 1:
+        return np.asarray(model.decisions.right & (true == position))
+    return np.asarray(
+        model.decisions.predicted[:, position_in(model, first, position)] & true[:, position]
+    )
+
+
+def position_in(model: ComparedModel, first: ComparedModel, position: int) -> int:
+    """Return where a model's report has a class of the first's, which may be in another order."""
+    return model.sweep.dataset.classes.labels.index(first.sweep.dataset.classes.labels[position])
+
+
+def _by_class(comparison: PairedComparison, model: ComparedModel) -> Iterator[ClassChange]:
+    first = comparison.models[0]
+    design, cells = design_for(first, model, "recall"), _outcomes_by_class(first, model)
+    fixed, broken, total = cells[FIXED], cells[BROKEN], cells.sum()
+    before, after = (
+        ratio((side + cells[BOTH_RIGHT]).weight, total.weight) for side in (broken, fixed)
+    )
+    with np.errstate(invalid="ignore", divide="ignore"):  # for a class with no rows
+        estimates = paired_difference_interval(design, fixed, broken, total)
+        p_values = np.where(total.weight > 0, mcnemar_p_value(design, fixed, broken), np.nan)
+    # A confidence floor changes no prediction, so its choice does not matter here.
+    is_tuned = (first.is_tuned or model.is_tuned) and not first.sweep.task.defers
+    for position, p_value in enumerate(p_values.tolist()):
+        interval = estimates[position]
+        if is_tuned and not math.isnan(p_value):
+            recalls = comparison.bootstrap.recalls
+            changes = recalls(model)[position_in(model, first, position)] - recalls(first)[position]
+            variance, n_rows = comparison.bootstrap.variance(changes), float(total.rows[position])
+            test = more_cautious_of(
+                mcnemar_test(design, fixed[position], broken[position], total[position]),
+                paired_t_test(float(interval.value), variance, n_rows, n_rows),
+            )
+            interval, p_values[position] = test.interval(SIGNIFICANCE), test.p_value
+        yield ClassChange(
+            model=model,
+            metric="recall",
+            n=float(total.rows[position]),
+            fixed=float(fixed.rows[position]),
+            broken=float(broken.rows[position]),
+            before=float(before[position]),
+            after=float(after[position]),
+            low=float(interval.low),
+            high=float(interval.high),
+            p_value=float(p_values[position]),
+            position=position,
+        )
+
+
+def _outcomes_by_class(first: ComparedModel, model: ComparedModel) -> Tally:
+    """Tally each class's true rows by their outcome, in shape (4, classes)."""
+    dataset, k = first.sweep.dataset, len(first.sweep.dataset.classes)
+    if dataset.true.ndim == 1:
+        outcomes = 2 * first.decisions.right + model.decisions.right
+        cells = dataset.tally_by(outcomes * k + dataset.true, 4 * k)
+        return Tally.stack([cells[i * k : (i + 1) * k] for i in range(4)])
+
+    def of_label(position: int) -> Tally:
+        outcomes = 2 * found_by(first, first, position) + found_by(model, first, position)
+        return dataset.tally_by(np.where(dataset.true[:, position], outcomes, 4), 5)[:4]
+
+    return Tally.stack(list(map(of_label, range(k)))).map(lambda sums: sums.swapaxes(0, 1))
+
+
+def columns_of(comparison: PairedComparison) -> tuple[Subgroups, ...]:
+    """Return every column that any of the reports has as `by`, once."""
+    columns: list[Subgroups] = []
+    for column in (c for model in comparison.models for c in model.sweep.dataset.subgroups):
+        if not any(
+            c.name == column.name and np.array_equal(c.codes, column.codes) for c in columns
+        ):
+            columns.append(column)
+    return tuple(columns)
+
+
+def pooled_partitions(comparison: PairedComparison) -> list[Partition]:
+    """Split the rows by each of the reports' columns, with the small subgroups pooled."""
+    if not (columns := columns_of(comparison)):
+        return []
+    first = comparison.models[0].sweep
+    counter = type(first.study.counter)(replace(first.dataset, subgroups=columns))
+    return PooledPartitions(counter, first.current).tested
+
+
+def subgroup_changes(
+    comparison: PairedComparison, partitions: Sequence[Partition]
+) -> list[SubgroupChange]:
+    """Test the leading metric in each subgroup, with Holm's adjustment over them all.
+
+    Where one of the two models lacks that metric, they are compared on one that labels have.
+    """
+    first, *later = comparison.models
+    changes: dict[ComparedModel, list[SubgroupChange]] = {model: [] for model in later}
+    for partition in partitions:
+        for subgroup in partition.subgroups:
+            a = on_rows(first, subgroup.rows, comparison.metric)
+            for model in later:
+                metric, b = comparison.metric, on_rows(model, subgroup.rows, comparison.metric)
+                if not all(metric in side.metric_names for side in (first, model)):
+                    metric = METRIC_FOR_LABELS if a.sweep.has(METRIC_FOR_LABELS) else "f1_micro"
+                test = subgroup_test(comparison, model, (a, b), metric)
+                interval = test.interval(SIGNIFICANCE)
+                cells = a.sweep.dataset.tally_by(2 * a.decisions.right + b.decisions.right, 4)
+                change = SubgroupChange(
+                    model=model,
+                    metric=metric,
+                    n=subgroup.n,
+                    fixed=float(cells.rows[FIXED]),
+                    broken=float(cells.rows[BROKEN]),
+                    before=a.value(metric),
+                    after=b.value(metric),
+                    low=float(interval.low),
+                    high=float(interval.high),
+                    p_value=test.p_value,
+                    partition=partition,
+                    subgroup=subgroup,
+                )
+                changes[model].append(change)
+    return _adjusted([change for model in later for change in changes[model]])
+
+
+def on_rows(model: ComparedModel, rows: Integers, metric: str) -> ComparedModel:
+    """Return a model on a subgroup's rows. Only its coverage is judged under a confidence floor."""
+    return (model if metric == "coverage" else model.without_floor()).part(rows)
+
+
+def subgroup_test(
+    comparison: PairedComparison,
+    model: ComparedModel,
+    parts: tuple[ComparedModel, ComparedModel],
+    metric: str,
+) -> PairedTest:
+    """Test a later model against the first in a subgroup. `parts` are the two, `on_rows`."""
+    (a, b), first = parts, comparison.models[0]
+    if math.isnan(b.value(metric) - a.value(metric)):
+        return NO_TEST
+    test = at_fixed_thresholds(a, b, metric)
+    if metric in ("roc_auc", "average_precision"):
+        test = more_cautious_of(test, _test_by_rarest_class(a, b, metric))
+    is_tuned = first.is_tuned or model.is_tuned
+    if METRICS[metric].is_of_scores or not is_tuned:
+        return test
+    # The luck of the thresholds moves every subgroup, by about as much as it moves the whole.
+    of_whole, scale = comparison.resampled_variance(first, model, metric), 1.0
+    if METRICS[metric].is_money:
+        scale = float(a.sweep.dataset.total.rows / first.sweep.dataset.total.rows)
+    variance = float(test.interval(SIGNIFICANCE).standard_error) ** 2 + of_whole.value * scale**2
+    return more_cautious_of(test, t_test(a, b, metric, of_whole._replace(value=variance)))
+
+
+def _test_by_rarest_class(a: ComparedModel, b: ComparedModel, metric: str) -> PairedTest:
+    """Test an area under a curve, with no more evidence than its smallest class can give.
+
+    DeLong's variance is far too small where a subgroup has only a few positives.
+    """
+    design, support = least_sure([a, b]).design, a.sweep.metrics.confusion.support[:, 0]
+    sizes = np.nan_to_num(design.minimum_size(support))
+    n = float(sizes[sizes > 0].min() if len(sizes) == 2 else sizes.sum() - sizes.max())
+    value, degrees_of_freedom = design.variance_from_rows(
+        influence(b, metric) - influence(a, metric)
+    )
+    variance = Variance(value, min(degrees_of_freedom, max(n - 1, 1)))
+    return paired_t_test(b.value(metric) - a.value(metric), variance, n, n)
+
+
+def _adjusted(changes: list[ChangeT]) -> list[ChangeT]:
+    adjusted = holm_adjusted(np.array([change.p_value for change in changes], np.float64))
+    return [replace(c, p_adjusted=p) for c, p in zip(changes, adjusted.tolist(), strict=True)]

@@ -1,0 +1,88 @@
+"""Findings on the classes and subgroups in which a later model is worse than the first."""
+
+from collections.abc import Callable, Sequence
+
+from accviz._analyses.comparison import PairedComparison
+from accviz._analyses.comparison.changes import ChangeT, ClassChange, SubgroupChange
+from accviz._analyses.comparison.models import ComparedModel
+from accviz._analyses.weak_classes import MOST_NAMED
+from accviz._data.dataset import MIN_ROWS
+from accviz._findings.comparison.figures import before_and_after, title_of
+from accviz._text.phrases import InPython
+from accviz._text.wording import (
+    Remark,
+    amount,
+    counted,
+    in_words,
+    portion,
+    quoted,
+    sentences,
+)
+
+CLASS_REGRESSED, SUBGROUP_REGRESSED = "class-regressed", "subgroup-regressed"
+
+
+def class_regressed(
+    comparison: PairedComparison, losses: Sequence[ClassChange], changes: Sequence[ClassChange]
+) -> Remark:
+    """Warn of one later model's `losses`, given from the worst. `changes` has every class's."""
+    first, worst = comparison.models[0], losses[0]
+    label = first.sweep.dataset.classes.labels[worst.position]
+    of_model = "" if worst.model is comparison.models[-1] else f", model={worst.model.name!r}"
+    # Of two classes, a loss in one is often the price of a gain in the other.
+    trades = [
+        f"In return, {recall_against_first(first, change)}"
+        for change in changes
+        if first.sweep.dataset.classes.roles and change.model is worst.model and change.loss < 0
+    ]
+    detail = _detail(losses, lambda change: f"on {first.sweep.class_name(change.position)}")
+    return Remark(
+        "warning",
+        recall_against_first(first, worst),
+        sentences(detail, *trades),
+        how=InPython(
+            f'List the broken rows with comparison.rows("broken"{of_model}, true={label!r}).'
+        ),
+    )
+
+
+def recall_against_first(first: ComparedModel, change: ClassChange) -> str:
+    """Return a sentence on how much of a class a later model finds, and how much the first does."""
+    return (
+        f"{quoted(change.model.name)} finds {portion(change.after)} of "
+        f"{first.sweep.class_name(change.position)}, where {quoted(first.name)} finds "
+        f"{portion(change.before)}."
+    )
+
+
+def subgroup_regressed(comparison: PairedComparison, losses: Sequence[SubgroupChange]) -> Remark:
+    """Warn of one later model's regressions by subgroup, given from the worst."""
+    first, worst = comparison.models[0], losses[0]
+    before, after = before_and_after(worst)
+    return Remark(
+        "warning",
+        f"{quoted(worst.model.name)} is worse than {quoted(first.name)} {_where(worst)}: "
+        f"{title_of(first, worst.metric)} is {after}, against {before}.",
+        _detail(losses, _where),
+        how=InPython("See every subgroup with comparison.breakdown()."),
+    )
+
+
+def _where(change: SubgroupChange) -> str:
+    if change.subgroup.is_pool:
+        return f"where {change.partition.name} has a value that under {MIN_ROWS} rows share"
+    return f"where {change.partition.name} is {quoted(change.subgroup.name)}"
+
+
+def _detail(losses: Sequence[ChangeT], place_of: Callable[[ChangeT], str]) -> str:
+    worst, *others = losses
+    also = [
+        f"{place_of(change)} (from {' to '.join(before_and_after(change))})"
+        for change in others[: MOST_NAMED - 1]
+    ]
+    return sentences(
+        f"Of those {counted(worst.n, 'row')}, it breaks {amount(worst.broken)} and fixes "
+        f"{amount(worst.fixed)}.",
+        f"It is also worse {in_words(also, total=len(others))}." if others else "",
+        "That is more than chance explains.",
+    )

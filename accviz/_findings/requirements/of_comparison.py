@@ -1,0 +1,136 @@
+"""Judge each later model's difference from the first model against requirements."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from itertools import product
+
+import numpy as np
+
+from accviz._analyses.comparison import READ_AS_PROBABILITIES, PairedComparison
+from accviz._analyses.comparison.changes import (
+    ClassChange,
+    columns_of,
+    on_rows,
+    pooled_partitions,
+    position_in,
+    subgroup_test,
+)
+from accviz._analyses.comparison.differences import at_fixed_thresholds, has_exact_test
+from accviz._analyses.comparison.models import ComparedModel
+from accviz._analyses.comparison.unseen import unseen_change
+from accviz._findings.comparison import ComparisonAssessor, regressions_of
+from accviz._findings.requirements.outcomes import (
+    NEEDS_PRICES,
+    CheckOutcome,
+    RequirementResult,
+    judge_estimate,
+    judge_warnings,
+    missing_metric_error,
+    unless_in_doubt,
+)
+from accviz._findings.requirements.parsing import Requirement
+from accviz._findings.requirements.scopes import Scope, name_of_whole, scopes_of
+from accviz._stats.distributions import SIGNIFICANCE
+from accviz._stats.intervals import Estimate
+from accviz._text.phrases import InPython, OnCommandLine, Phrase, Sentences
+
+_OR_ANOTHER = Sentences(OnCommandLine("Require another metric."), READ_AS_PROBABILITIES)
+_CURES: dict[str, Phrase] = {
+    "scores": Sentences("It needs scores from every model.", _OR_ANOTHER),
+    "probabilities": Sentences("It needs probabilities from every model.", _OR_ANOTHER),
+    "prices": InPython("It needs prices: give every report the same cost goal.", NEEDS_PRICES),
+}
+
+
+def judge_comparison(
+    assessor: ComparisonAssessor, required: Sequence[Requirement], on: str
+) -> CheckOutcome:
+    """Judge each later model against each requirement.
+
+    A model that meets them all still fails for any class that it has lost, unless one of them is
+    about the recall of that class.
+    """
+    comparison, judged = assessor.comparison, list[RequirementResult]()
+    (first, *later), columns = comparison.models, columns_of(comparison)
+    pooled, covered = cache(partial(pooled_partitions, comparison)), set[int | None]()
+    by_class = cache(lambda: {(c.model, c.position): c for c in assessor.classes})
+    for requirement in required:
+        if not requirement.metric:
+            judged += [judge_warnings(requirement, assessor.findings_of(m), m.name) for m in later]
+            continue
+        scopes = scopes_of(requirement, first.sweep, columns, pooled)
+        covered.update(_class_with_recall_in(scope, first) for scope in scopes)
+        for model, scope in product(later, scopes):
+            if scope.position is not None and requirement.metric == "recall":
+                difference = _interval_of(by_class()[model, scope.position])
+            else:
+                difference = _difference(comparison, model, scope)
+            dataset = model.sweep.dataset
+            judged.append(judge_estimate(scope, difference, on, dataset, model.costs, model.name))
+    for model in later:
+        if all(result.outcome == "pass" for result in judged if result.model == model.name):
+            losses = regressions_of(model, assessor.classes)
+            lost = [c for c in losses if c.is_missed and c.position not in covered]
+            judged += [_lost_class(first, change) for change in lost]
+    doubts = [doubt for doubts in assessor.doubts.values() for doubt in doubts]
+    return CheckOutcome(unless_in_doubt(judged, doubts), first.sweep.dataset.classes, doubts)
+
+
+def _class_with_recall_in(scope: Scope, first: ComparedModel) -> int | None:
+    """Return the position of the class whose recall a requirement is on, if there is one."""
+    metric, positive = scope.requirement.metric, first.sweep.dataset.classes.positive
+    if scope.position is not None or scope.subgroup is not None or positive is None:
+        return scope.position if metric == "recall" else None
+    negative = 1 - positive
+    return {"recall": positive, "specificity": negative, "false_positive_rate": negative}.get(
+        metric
+    )
+
+
+def _interval_of(change: ClassChange) -> Estimate:
+    return Estimate(*map(np.asarray, (change.difference, change.low, change.high)))
+
+
+def _lost_class(first: ComparedModel, change: ClassChange) -> RequirementResult:
+    name = first.sweep.dataset.classes.names[change.position]
+    numbers = change.difference, change.low, change.high
+    return RequirementResult(
+        Requirement(f"recall[{name}]", "recall", ">=", 0, name),
+        *numbers,
+        outcome="fail",
+        model=change.model.name,
+        shown=numbers,
+        is_lost_class=True,
+    )
+
+
+def _difference(comparison: PairedComparison, later: ComparedModel, scope: Scope) -> Estimate:
+    """Return the change in the required metric from the first model to a later one.
+
+    Where two models agree on nearly every row, an approximate interval is too narrow to show that
+    one is at most a little worse. So unless the test is exact, the interval's half-width is at
+    least the change that could hide in kinds of rows that this sample lacks.
+    """
+    first = comparison.models[0]
+    a, b, of_whole = first, later, name_of_whole(scope, first.sweep)
+    metric = of_whole or scope.requirement.metric
+    if of_whole is None and scope.position is not None:
+        a, b = (m.one_vs_rest(position_in(m, first, scope.position)) for m in (first, later))
+    for model in (a, b):
+        if metric not in model.metric_names:
+            raise missing_metric_error(
+                scope.requirement, model.sweep, _CURES, f" for {model.name!r}"
+            )
+    if of_whole is None:
+        change = at_fixed_thresholds(a, b, metric).interval(SIGNIFICANCE)
+    elif scope.subgroup is None:
+        change = comparison.pair(a, b, comparison.check_metric(metric, "requirement")).difference
+    else:
+        comparison.check_metric(metric, "requirement")
+        a, b = (on_rows(model, scope.subgroup.rows, metric) for model in (first, later))
+        change = subgroup_test(comparison, later, (a, b), metric).interval(SIGNIFICANCE)
+    if has_exact_test(metric) and not comparison.needs_resampling(first, later, metric):
+        return change
+    half_width = unseen_change(a.with_prices, metric)
+    low, high = change.value - half_width, change.value + half_width
+    return Estimate(change.value, np.minimum(change.low, low), np.maximum(change.high, high))

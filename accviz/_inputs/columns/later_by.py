@@ -1,0 +1,41 @@
+"""Read a `by` that is passed to `breakdown`, after the reports were built."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from accviz._data.dataset import Dataset, Subgroups
+from accviz._errors import InputError
+from accviz._inputs.alignment import indexes_disagree, user_index
+from accviz._inputs.columns.by import read_by
+
+
+def read_later_by(by: Any, datasets: Sequence[Dataset]) -> tuple[Subgroups, ...]:
+    """Read `by`, and check that it pairs with the rows, which all these datasets share.
+
+    It may name a feature of any of them.
+    """
+    dataset, origin = datasets[0], datasets[0].origin
+    rows, *others = every = [one.require_rows("breakdown(by)") for one in datasets]
+    if others:
+        tables = [one.features.reset_index(drop=True) for one in every if one.features is not None]
+        features = pd.concat(tables, axis=1) if tables else None
+        rows = replace(
+            rows,
+            index=user_index((one.index for one in every), len(rows.index)),
+            features=None if features is None else features.loc[:, ~features.columns.duplicated()],
+        )
+    if rows.places is None and (origin.dropped or origin.given) and not isinstance(by, str):
+        raise InputError(
+            "by",
+            "cannot be paired with the rows of this report, which an earlier release saved "
+            "after choosing among them.",
+            "Name a feature, or build the report again with by=.",
+        )
+    is_indexed = isinstance(by, pd.Series | pd.DataFrame) and rows.places is None
+    if is_indexed and len(by) == len(rows.index) and indexes_disagree(rows.index, by.index):
+        cause = "has another index than the report's rows, and rows pair by position."
+        raise InputError("by", cause, "Put it in their order, or pass by.to_numpy() if it is.")
+    return read_by(by, rows, dataset.weights)
