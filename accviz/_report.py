@@ -115,7 +115,8 @@ class Report(Displayed):
         The arguments of `best_threshold`. The verdict is then about that goal, and the slider
         opens at its threshold unless `threshold` is given.
     by : column, table, or names of `features`, optional
-        What to break the results down by. Dates show how they change over time.
+        What to break the results down by. Dates show how they change over time. A list inside the
+        list crosses its columns, as in ``by=["region", ["race", "sex"]]``.
     prevalence : float, optional
         The positives' share of the rows where the model will be used, if the sample's is another.
     confidence : array-like of shape (n,), optional
@@ -562,6 +563,7 @@ class Report(Displayed):
         """Return one row per subgroup and metric, by the report's `by` or by another.
 
         ``difference`` is against the other rows, or for a period against all earlier ones.
+        For crossed columns, such as ``by=[["race", "sex"]]``, each ``subgroup`` is a tuple.
 
         Examples
         --------

@@ -20,7 +20,14 @@ from accviz._inputs.arguments import (
     check_options,
     class_options,
 )
-from accviz._inputs.columns.by import named_features, read_by
+from accviz._inputs.columns.by import read_by
+from accviz._inputs.columns.by_forms import (
+    ByTable,
+    has_inner_list,
+    is_list_of_rows,
+    joined_columns,
+    named_features,
+)
 from accviz._inputs.columns.confidence import ranks_of_words
 from accviz._inputs.columns.features import features_of, read_features, table_of_columns
 from accviz._inputs.columns.groups import Groups, read_groups
@@ -33,6 +40,7 @@ from accviz._inputs.outcomes import names_match_classes, read_outcomes, read_sig
 from accviz._inputs.prevalence import at_prevalence
 from accviz._inputs.scores import resemblance, worst_row_sum
 from accviz._inputs.shapes.interpretation import Shaped, convert_to_rows, read_without_reshaping
+from accviz._inputs.shapes.sequences import Sequences
 from accviz._text.phrases import Argument, InPython, Keyword
 
 
@@ -68,6 +76,8 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
     )
     arguments = _with_plain_containers(arguments)
     containers = {name: getattr(arguments, name) for name in ROW_ARGUMENTS} | {"X": source.X}
+    if isinstance(arguments.by, ByTable):
+        containers["by"] = arguments.by.table
     indexes = {
         name: container.index
         for name, container in containers.items()
@@ -117,8 +127,8 @@ def assemble(arguments: Arguments, source: Source | None = None) -> Dataset:
     )
     weights = combine_weights(sample_weight, counts)
     groups, folds, by = columns.get("groups"), columns.get("folds"), arguments.by
-    if by is not None and shaped.sequences is not None and named_features(by, rows) is None:
-        by = shaped.sequences.spread_table(by, "by")
+    if by is not None and shaped.sequences is not None:
+        by = _spread_by(by, shaped.sequences, rows)
     dataset = replace(
         dataset,
         weights=weights,
@@ -136,10 +146,27 @@ def _with_plain_containers(arguments: Arguments) -> Arguments:
     plain = {
         name: as_list_if_sequence(getattr(arguments, name)) for name in ("y_true", *MODEL_OUTPUTS)
     }
-    for name, value in (("by", arguments.by), ("features", arguments.features)):
-        if isinstance(value, list | tuple) and value and is_list_like(value[0]):
-            plain[name] = table_of_columns(value, len(read_array(plain["y_true"], "y_true")), name)
+    by, features = arguments.by, arguments.features
+    if _starts_with_several(by) or has_inner_list(by):
+        plain["by"] = joined_columns(by, len(read_array(plain["y_true"], "y_true")))
+    if _starts_with_several(features):
+        n_rows = len(read_array(plain["y_true"], "y_true"))
+        plain["features"] = table_of_columns(features, n_rows, "features")
     return replace(arguments, **plain)
+
+
+def _starts_with_several(value: object) -> bool:
+    return isinstance(value, list | tuple) and bool(value) and is_list_like(value[0])
+
+
+def _spread_by(by: object, sequences: Sequences, rows: Rows) -> object:
+    """Give `by` a value for each element of the sequences, unless it names features."""
+    if isinstance(by, ByTable):
+        return replace(by, table=sequences.spread_table(by.table, "by"))
+    is_nested_as_truth = has_inner_list(by) and is_list_of_rows(by, len(sequences))
+    if is_nested_as_truth or named_features(by, rows) is None:
+        return sequences.spread_table(by, "by")
+    return by
 
 
 def read_targets(container: object, argument: str, declared: LabelList | None) -> Labels | Numbers:

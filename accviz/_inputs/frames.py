@@ -15,6 +15,14 @@ from accviz._data.dataset import Dataset
 from accviz._errors import InputError, suggestion
 from accviz._inputs.arguments import ROW_ARGUMENTS, Arguments
 from accviz._inputs.assemble import assemble
+from accviz._inputs.columns.by_forms import (
+    ByTable,
+    PartPositions,
+    crossing_hint,
+    distinct_parts,
+    has_inner_list,
+    parts_of,
+)
 from accviz._inputs.containers import unwrap
 from accviz._inputs.numeric import read_numbers
 from accviz._text.phrases import Argument, InPython
@@ -45,17 +53,24 @@ def read_frame(frame: Any, arguments: Arguments) -> Dataset:
             "Pass a pandas, Polars, PyArrow, DuckDB, Dask or Spark frame; Dask needs the "
             "narwhals-dask package.",
         )
+    requested = {argument: getattr(arguments, argument) for argument in ROW_ARGUMENTS}
+    by = requested.pop("by")
     names = {
-        argument: _column_names(requested, argument, available)
-        for argument in ROW_ARGUMENTS
-        if (requested := getattr(arguments, argument)) is not None or argument == "y_true"
+        argument: _column_names(value, argument, available)
+        for argument, value in requested.items()
+        if value is not None or argument == "y_true"
     }
+    by_positions: PartPositions = []
+    if by is not None:
+        names["by"], by_positions = _by_names(by, available)
     if isinstance(table, nw.LazyFrame):
         from accviz._inputs.engines import count_on_engine
 
-        dataset = count_on_engine(table, names, arguments)
+        dataset = count_on_engine(table, names, by_positions, arguments)
     else:
         columns = {argument: _select(table, names[argument]) for argument in names}
+        if by is not None:
+            columns["by"] = ByTable(columns["by"], by_positions)
         dataset = assemble(replace(arguments, **columns))
     _refuse_repeated_header(dataset, names)
     return dataset
@@ -93,6 +108,19 @@ def _select(table: pd.DataFrame | nw.DataFrame[Any], names: list[Any]) -> Any:
     return table.iloc[:, [position[name] for name in names]]
 
 
+def select_by(frame: pd.DataFrame, by: object) -> ByTable:
+    """Return the columns of a frame that `by` names, as `read_by` takes them."""
+    names, positions = _by_names(by, list(frame.columns))
+    return ByTable(_select(frame, names), positions)
+
+
+def _by_names(by: Any, available: Sequence[Hashable]) -> tuple[list[Any], PartPositions]:
+    """Return the distinct names in `by`, and which of them make up each column of subgroups."""
+    if has_inner_list(by):
+        return distinct_parts(_column_names(parts_of(entry), "by", available) for entry in by)
+    return distinct_parts([name] for name in _column_names(by, "by", available))
+
+
 def _column_names(requested: Any, argument: str, available: Sequence[Hashable]) -> list[Any]:
     """Return an argument's column names as a list, and refuse any that is absent or ambiguous."""
     is_several = isinstance(requested, list | pd.Index | np.ndarray) or (
@@ -113,6 +141,7 @@ def _column_names(requested: Any, argument: str, available: Sequence[Hashable]) 
                 argument,
                 f"is {name!r}, which is not a column.",
                 suggestion(name, available),
+                InPython(crossing_hint(name) if argument == "by" else ""),
                 InPython(_reading_hint(available)),
             )
         if n_available[name] > 1 or n_requested[name] > 1:

@@ -49,24 +49,26 @@ class Subgroup:
     @property
     def name(self) -> str:
         """Its value in words, and whether other rows have joined it."""
-        return self._value_in_words() + f" + {OTHER}" * self.has_pool
+        return _in_words(self.value) + f" + {OTHER}" * self.has_pool
 
-    def _value_in_words(self) -> str:
-        value = self.value
-        if (
-            isinstance(value, pd.Interval)
-            and value.closed == "left"
-            and isinstance(value.left, int | float | np.number)
-        ):
-            low, high = exact(float(value.left)), exact(float(value.right))
-            if np.isinf(value.left) or np.isinf(value.right):
-                return f"under {high}" if np.isinf(value.left) else f"{low} or more"
-            return f"{low} to under {high}"
-        if isinstance(value, pd.Period) and value.freqstr.startswith("W"):
-            return f"week of {value.start_time.date()}"
-        if value is None:
-            return "(missing)"
-        return exact(value) if isinstance(value, float) else str(value)
+
+def _in_words(value: object) -> str:
+    if isinstance(value, tuple):  # of crossed columns
+        return "+".join(map(_in_words, value))
+    if (
+        isinstance(value, pd.Interval)
+        and value.closed == "left"
+        and isinstance(value.left, int | float | np.number)
+    ):
+        low, high = exact(float(value.left)), exact(float(value.right))
+        if np.isinf(value.left) or np.isinf(value.right):
+            return f"under {high}" if np.isinf(value.left) else f"{low} or more"
+        return f"{low} to under {high}"
+    if isinstance(value, pd.Period) and value.freqstr.startswith("W"):
+        return f"week of {value.start_time.date()}"
+    if value is None:
+        return "(missing)"
+    return exact(value) if isinstance(value, float) else str(value)
 
 
 class Partition:

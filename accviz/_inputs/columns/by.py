@@ -13,13 +13,19 @@ from accviz._arrays import Array, Floats, Integers
 from accviz._data.dataset import BLOCKS_PER_PERIOD, MIN_ROWS, OTHER, Rows, Subgroups
 from accviz._data.tally import Tally
 from accviz._decimals import shortest_decimal
-from accviz._errors import InputError, suggestion
+from accviz._errors import InputError
+from accviz._inputs.columns.by_forms import (
+    ByTable,
+    PartPositions,
+    check_width,
+    joined_columns,
+    named_features,
+)
 from accviz._inputs.columns.dates import read_dates
-from accviz._inputs.columns.features import read_features, table_of_columns
+from accviz._inputs.columns.features import read_features
 from accviz._inputs.labels.column_names import is_name_of_codes
-from accviz._text.phrases import Argument, Keyword
+from accviz._text.phrases import Argument
 
-MAX_COLUMNS = 10
 # Outside this many of the largest subgroups, those with under MIN_ROWS rows are pooled as OTHER.
 MAX_SMALL_SUBGROUPS = 200
 
@@ -40,34 +46,57 @@ MAX_PERIODS = 400
 def read_by(by: object, rows: Rows, weights: Tally | None) -> tuple[Subgroups, ...]:
     """Return the subgroups of each column of `by`, for the rows that a report kept.
 
-    `by` holds names of features, a column or a table.
+    `by` holds names of features, a column or a table. A list inside it crosses its columns.
     """
-    table = named_features(by, rows)
-    if table is None:
-        table = read_features(table_of_columns(by, rows.given_length, "by"), "by")
-        table = table.rename(columns={"x0": "by"}) if table.shape[1] == 1 else table
-        if len(table) != rows.given_length:
-            expected = Argument("y_true"), f" has {rows.given_length:,}."
-            raise InputError(
-                "by",
-                (f"has {len(table):,} rows and ", expected),
-                f"Pass one value a row{', or names of features' * (rows.features is not None)}.",
-            )
-        table = table if rows.places is None else table.iloc[rows.places]
-    check_width(table.shape[1])
+    by = joined_columns(by, rows.given_length)
+    columns = named_features(by, rows) or _read_given_columns(by, rows)
+    check_width(len(columns.positions))
     counts = None if weights is None else weights.rows
-    return tuple(subgroups_of(name, column, counts) for name, column in table.items())
+    parts = [subgroups_of(name, column, counts) for name, column in columns.table.items()]
+    return cross_parts(parts, columns.positions, counts)
 
 
-def check_width(n_columns: int) -> None:
-    """Refuse more columns than a page can show."""
-    if n_columns > MAX_COLUMNS:
+def _read_given_columns(by: object, rows: Rows) -> ByTable:
+    """Read a `by` that holds the values itself, and take the rows that the report kept."""
+    table = read_features(by.table if isinstance(by, ByTable) else by, "by")
+    table = table.rename(columns={"x0": "by"}) if table.shape[1] == 1 else table
+    if len(table) != rows.given_length:
+        expected = Argument("y_true"), f" has {rows.given_length:,}."
         raise InputError(
             "by",
-            f"has {n_columns:,} columns, and the limit is {MAX_COLUMNS}.",
-            "Pass fewer.",
-            ("To search many columns for weak segments, pass them as ", Keyword("features"), "."),
+            (f"has {len(table):,} rows and ", expected),
+            f"Pass one value a row{', or names of features' * (rows.features is not None)}.",
         )
+    positions = by.positions if isinstance(by, ByTable) else [[i] for i in range(table.shape[1])]
+    return ByTable(table if rows.places is None else table.iloc[rows.places], positions)
+
+
+def cross_parts(
+    parts: Sequence[Subgroups], positions: PartPositions, counts: Floats | None
+) -> tuple[Subgroups, ...]:
+    """Return a column for each entry of `positions`: one part as it is, or several crossed."""
+    entries = ([parts[position] for position in entry] for entry in positions)
+    return tuple(entry[0] if len(entry) == 1 else _crossed(entry, counts) for entry in entries)
+
+
+def _crossed(parts: Sequence[Subgroups], counts: Floats | None) -> Subgroups:
+    """Return a subgroup for each combination of the parts' subgroups that has rows."""
+    n_rows = len(parts[0].codes)
+    combination = np.zeros(n_rows, np.int64)
+    for part in parts:  # numbered anew at each step, so that there are never more codes than rows
+        combination = pd.factorize(combination * len(part.values) + part.codes, sort=True)[0]
+    sizes = np.bincount(combination, counts)
+    example_row = np.empty(len(sizes), np.intp)
+    example_row[combination] = np.arange(n_rows)
+    # A value that its own column pools has too few rows in any combination, so it stays pooled.
+    is_pooled = np.any([part.codes[example_row] == len(part.values) - 2 for part in parts], axis=0)
+    unpooled = np.flatnonzero(~is_pooled)
+    kept = unpooled[_largest(sizes[unpooled], MAX_SMALL_SUBGROUPS)]
+    values = [tuple(part.values[part.codes[row]] for part in parts) for row in example_row[kept]]
+    subgroup = np.full(len(sizes), len(kept), code_type_of(values))
+    subgroup[kept] = np.arange(len(kept))
+    name = "+".join(str(part.name) for part in parts)
+    return Subgroups(name, subgroup[combination], (*values, OTHER, None))
 
 
 def subgroups_of(name: Hashable, column: pd.Series[Any], counts: Floats | None) -> Subgroups:
@@ -175,30 +204,6 @@ def calendar_periods(
     return periods if periods.nunique() <= MAX_PERIODS else dates.to_period(PERIOD_UNITS[-1])
 
 
-def named_features(by: object, rows: Rows) -> pd.DataFrame | None:
-    """Return the features that `by` names, or None if it holds values itself."""
-    available: list[Any] = [] if rows.features is None else list(rows.features.columns)
-    is_one = isinstance(by, str | int | np.integer) or (isinstance(by, tuple) and by in available)
-    names: Sequence[Any] = [by] if is_one else by if isinstance(by, list | tuple) else []
-    if not names or (not is_one and len(names) == rows.given_length):
-        return None
-    if not is_one and (len(names) > MAX_COLUMNS or not all(isinstance(n, Hashable) for n in names)):
-        return None
-    if rows.features is None:
-        if not all(isinstance(name, str) for name in names):
-            return None
-        raise InputError(
-            "by",
-            f"is {by!r}, but there are no features to find that in.",
-            ("Pass the column itself, or a table as ", Keyword("features"), "."),
-        )
-    for name in names:
-        if name not in available:
-            cause = f"names {name!r}, which is not a column of features."
-            raise InputError("by", cause, suggestion(name, available))
-    return rows.features.iloc[:, [available.index(name) for name in dict.fromkeys(names)]]
-
-
 def _dates(name: Hashable, levels: pd.Index, sizes: Array) -> pd.DatetimeIndex | None:
     """Return when each level begins, or None unless they are periods, dates or dates as text."""
     if not sizes.sum():
@@ -230,12 +235,16 @@ def _by_value(levels: pd.Index, sizes: Array, n_largest: int) -> tuple[Integers,
     if levels.dtype == object:  # whose values may be of several kinds
         order = sorted(range(len(values)), key=lambda i: _sort_key(values[i]))
         codes, values = np.append(np.argsort(order), -1)[codes], values[order]
-    totals = np.bincount(codes + 1, sizes, len(values) + 1)[1:]
-    n_kept = max(n_largest, np.count_nonzero(totals.round(6) >= MIN_ROWS))
-    kept = np.sort(np.argsort(-totals, kind="stable")[:n_kept])
+    kept = _largest(np.bincount(codes + 1, sizes, len(values) + 1)[1:], n_largest)
     subgroup = np.append(np.full(len(values), len(kept)), len(kept) + 1)
     subgroup[kept] = np.arange(len(kept))
     return subgroup[codes], values[kept].tolist()
+
+
+def _largest(sizes: Array, n_largest: int) -> Integers:
+    """Return the sorted positions of the `n_largest` sizes, and of all of `MIN_ROWS` or more."""
+    n_kept = max(n_largest, np.count_nonzero(sizes.round(6) >= MIN_ROWS))
+    return np.sort(np.argsort(-sizes, kind="stable")[:n_kept])
 
 
 def _sort_key(value: object) -> tuple[bool, float, str]:

@@ -48,10 +48,19 @@ def table_of_columns(data: Any, n_rows: int, argument: str) -> Any:
     """
     if not isinstance(data, list | tuple) or not data or len(data) == n_rows:
         return data
-    for column in data:
-        if not (is_list_like(column) and isinstance(column, Sized) and len(column) == n_rows):
-            return data
-    tables = [read_features(column, argument) for column in data]
+    if not all(is_column(column, n_rows) for column in data):
+        return data
+    return join_columns(data, n_rows, argument)
+
+
+def is_column(data: object, n_rows: int) -> bool:
+    """Tell whether something holds one entry for each row."""
+    return is_list_like(data) and isinstance(data, Sized) and len(data) == n_rows
+
+
+def join_columns(columns: Sequence[Any], n_rows: int, argument: str) -> pd.DataFrame:
+    """Put columns side by side, and refuse those whose indexes differ. Names may repeat."""
+    tables = [read_features(column, argument) for column in columns]
     if any(indexes_disagree(a.index, b.index) for a, b in combinations(tables, 2)):
         raise InputError(
             argument,

@@ -12,6 +12,7 @@ from dataclasses import replace
 
 from accviz._data.dataset import Dataset
 from accviz._inputs.arguments import Arguments, check_options
+from accviz._inputs.columns.by_forms import PartPositions
 from accviz._inputs.engines.binning import bin_scores
 from accviz._inputs.engines.queries import Lazy
 from accviz._inputs.engines.survey import take_survey
@@ -19,10 +20,16 @@ from accviz._inputs.engines.table import open_table
 from accviz._inputs.prevalence import at_prevalence
 
 
-def count_on_engine(frame: Lazy, names: Mapping[str, list[str]], arguments: Arguments) -> Dataset:
-    """Return the dataset of a lazy frame. `names` holds the frame's columns for each argument."""
+def count_on_engine(
+    frame: Lazy, names: Mapping[str, list[str]], by_positions: PartPositions, arguments: Arguments
+) -> Dataset:
+    """Return the dataset of a lazy frame.
+
+    `names` holds the frame's columns for each argument. `by_positions` says which of those of `by`
+    make up each column of subgroups.
+    """
     check_options(arguments)
-    table = open_table(frame, names, are_logits=arguments.score_kind == "logit")
+    table = open_table(frame, names, by_positions, are_logits=arguments.score_kind == "logit")
     survey = take_survey(table, arguments)
     # Refuse a prevalence that the labels rule out before the frame is read again. Whether the
     # scores contradict their column's name can be checked only once they are binned.

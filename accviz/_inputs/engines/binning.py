@@ -22,9 +22,8 @@ from accviz._inputs.engines.batches import BatchCounter, ClassSums, Cuts, loss_t
 from accviz._inputs.engines.grid import Grid
 from accviz._inputs.engines.queries import GroupSums, Lazy, add_all, one_if
 from accviz._inputs.engines.streaming import count_in_batches, should_count_in_batches
-from accviz._inputs.engines.subgroup_keys import with_codes
 from accviz._inputs.engines.survey import Survey
-from accviz._inputs.engines.table import SCORE_PREFIX
+from accviz._inputs.engines.table import SCORE_PREFIX, LazyTable
 from accviz._inputs.labels.codes import code_type
 from accviz._stats.variance import mean_and_variance
 
@@ -56,7 +55,7 @@ def bin_scores(survey: Survey, grid: Grid, prevalence: float | None) -> Dataset:
     if is_binary and "y_pred" in bins:
         thresholds = np.union1d(thresholds, _reproducing_threshold(bins, grid))
     scores = _binned_scores(survey, grid, bins, thresholds, _digest(bins, prevalence))
-    return _with_bins(survey.labels, bins, order, scores)
+    return _with_bins(survey.labels, table, bins, order, scores)
 
 
 def _binary_score(survey: Survey, grid: Grid, order: Sequence[Label]) -> tuple[nw.Expr, LossInputs]:
@@ -108,7 +107,7 @@ def _bin_multiclass(survey: Survey, grid: Grid) -> Dataset:
         binary, digest = one_vs_rest(survey.labels, position), _digest(class_losses[label])
         binary = replace(binary, origin=replace(binary.origin, singled_out="one of many"))
         scores = _binned_scores(survey, grid, class_bins[label], thresholds, digest)
-        return _with_bins(binary, class_bins[label], (False, True), scores)
+        return _with_bins(binary, survey.table, class_bins[label], (False, True), scores)
 
     binaries = tuple(against_the_rest(i, label) for i, label in enumerate(classes.labels))
     by_rank = tally_by(ranks["true_rank"].to_numpy(int), len(classes), queries.tally_of(ranks))
@@ -116,7 +115,7 @@ def _bin_multiclass(survey: Survey, grid: Grid) -> Dataset:
     scores = _binned_scores(survey, grid, bins, thresholds, digest)
     share = float(np.average(ranks["beaten"], weights=ranks["group_size"]))
     scores = replace(scores, overruled=bool(ranks["overruled"].any()), share_overruled=share)
-    return _with_bins(survey.labels, bins, classes.columns, scores)
+    return _with_bins(survey.labels, survey.table, bins, classes.columns, scores)
 
 
 def _split_by_column(sums: pd.DataFrame) -> Iterator[GroupSums]:
@@ -270,7 +269,7 @@ def _binned_scores(
 
 
 def _with_bins(
-    dataset: Dataset, bins: GroupSums, order: Sequence[Label], scores: Scores
+    dataset: Dataset, table: LazyTable, bins: GroupSums, order: Sequence[Label], scores: Scores
 ) -> Dataset:
     """Return the dataset with `bins` as its rows. Their labels are positions in `order`."""
     labels = dataset.classes.labels + dataset.classes.off_list
@@ -281,5 +280,5 @@ def _with_bins(
         predicted=position[np.asarray(bins["y_pred"], int)] if "y_pred" in bins else None,
         scores=scores,
         weights=queries.tally_of(bins),
-        subgroups=with_codes(dataset.subgroups, bins),
+        subgroups=table.subgroups_of(bins),
     )

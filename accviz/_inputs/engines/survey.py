@@ -19,7 +19,6 @@ from accviz._inputs.containers import unwrap
 from accviz._inputs.engines import queries
 from accviz._inputs.engines.grid import Grid
 from accviz._inputs.engines.queries import Lazy, collect, count_by, one_if, tally_of
-from accviz._inputs.engines.subgroup_keys import with_codes
 from accviz._inputs.engines.table import LazyTable
 from accviz._inputs.labels.class_options import ClassOptions, LabelList
 from accviz._inputs.labels.class_order import ColumnLayout
@@ -57,7 +56,7 @@ def take_survey(table: LazyTable, arguments: Arguments) -> Survey:
     labels = replace(
         _encode_groups(groups, table, arguments, options),
         weights=tally_of(groups),
-        subgroups=with_codes(table.subgroups, groups),
+        subgroups=table.subgroups_of(groups),
     )
 
     grid = _choose_grid(groups, table, arguments.score_kind) if table.scores else None

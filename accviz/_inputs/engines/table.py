@@ -14,10 +14,19 @@ import pandas as pd
 from accviz._data.dataset import Subgroups
 from accviz._errors import InputError
 from accviz._inputs.arguments import WEIGHTS
-from accviz._inputs.columns.by import check_width
+from accviz._inputs.columns.by import cross_parts
+from accviz._inputs.columns.by_forms import PartPositions, check_width
 from accviz._inputs.containers import read_array, unwrap
-from accviz._inputs.engines.queries import Lazy, across, as_floats, first_rows, select_as
-from accviz._inputs.engines.subgroup_keys import KEY_PREFIX, encode_subgroups
+from accviz._inputs.engines.queries import (
+    GroupSums,
+    Lazy,
+    across,
+    as_floats,
+    first_rows,
+    select_as,
+    tally_of,
+)
+from accviz._inputs.engines.subgroup_keys import KEY_PREFIX, encode_subgroups, with_codes
 from accviz._inputs.labels.codes import MAX_CLASSES, read_labels, too_many_classes
 from accviz._inputs.numeric import read_numbers
 from accviz._text.phrases import LAZY_FRAME, STOP_STREAMING, InPython, Phrase
@@ -39,7 +48,16 @@ class LazyTable:
     score_argument: str  # "y_score" or "confidence"
     score_names: list[str]  # the user's names for the columns of scores
     score_type: nw.dtypes.DType  # their float type, to which a threshold is rounded
-    subgroups: tuple[Subgroups, ...]
+    subgroups: tuple[Subgroups, ...]  # of each column that `by` names, before any are crossed
+    by_positions: PartPositions
+
+    def subgroups_of(self, groups: GroupSums) -> tuple[Subgroups, ...]:
+        """Return the columns of `by`, with a code for each group that a query has fetched.
+
+        Columns are crossed only here, since the groups are just the combinations that have rows.
+        """
+        parts = with_codes(self.subgroups, groups)
+        return cross_parts(parts, self.by_positions, tally_of(groups).rows)
 
     @property
     def subgroup_columns(self) -> list[str]:
@@ -62,11 +80,14 @@ class LazyTable:
         return np.dtype(str(self.score_type).lower())
 
 
-def open_table(frame: Lazy, names: Mapping[str, list[str]], are_logits: bool) -> LazyTable:
+def open_table(
+    frame: Lazy, names: Mapping[str, list[str]], by_positions: PartPositions, are_logits: bool
+) -> LazyTable:
     """Check the columns' types and the first labels, and return the columns under fixed names.
 
     `names` holds the user's columns for each argument. Logits are converted to probabilities.
     """
+    check_width(len(by_positions))
     _check_arguments(names)
     schema = frame.collect_schema()
     labels = [argument for argument in LABELS if argument in names]
@@ -102,6 +123,7 @@ def open_table(frame: Lazy, names: Mapping[str, list[str]], are_logits: bool) ->
         score_names=score_names,
         score_type=score_type,
         subgroups=tuple(subgroups),
+        by_positions=by_positions,
     )
 
 
@@ -144,7 +166,6 @@ def _with_tally_columns(frame: Lazy, names: Mapping[str, list[str]]) -> Lazy:
 
 
 def _check_arguments(names: Mapping[str, list[str]]) -> None:
-    check_width(len(names.get("by", ())))
     cause = "needs the rows themselves, and ", LAZY_FRAME, " gives only counts."
     for argument in names.keys() & {"features", "images"}:
         cure = "Leave it out, or collect a sample of the frame and pass that."
