@@ -80,8 +80,11 @@ def joined_columns(by: Any, n_rows: int) -> Any:
         return by
     table = join_columns(columns, n_rows, "by")
     if table.shape[1] != len(columns):
-        cure = "Pass each column on its own, as in by=[[frame['race'], frame['sex']]]."
-        raise InputError("by", "crosses columns, and holds a table.", InPython(cure))
+        raise InputError(
+            "by",
+            "crosses columns, and holds a table.",
+            InPython("Pass each column on its own, as in by=[[frame['race'], frame['sex']]]."),
+        )
     # A column that is given twice is kept once, or its second copy would be renamed.
     firsts = (_first_copy(table, position) for position in range(len(columns)))
     kept, positions = distinct_parts([[next(firsts) for _ in entry] for entry in entries])
