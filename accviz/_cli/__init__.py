@@ -4,6 +4,7 @@ A command passes through these modules in turn:
 
 1. `flags` parses and checks the arguments.
 2. `readers` load the `columns` that the flags name, and `join` pairs the rows of two files.
+   `compound_names` settles which columns a text such as `race+sex` stands for.
 3. `cells` converts those columns to labels, numbers and dates.
 4. `reports` builds the report, zone or comparison, which this module prints and writes.
 

@@ -7,7 +7,7 @@ import unicodedata
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -44,6 +44,8 @@ class WantedColumns:
 
     flag_of: Mapping[str, str]  # for each column, the flag that names it
     required: Collection[str]  # the others may be in a second file
+    # For a text such as "race+sex", the columns that are required unless one has that whole name.
+    parts_of: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, flags: Namespace) -> WantedColumns:
@@ -61,10 +63,16 @@ class WantedColumns:
             **{name: getattr(flags, name) for name in ("by", "features", "groups", "id")},
         }
         flag_of: dict[str, str] = {}
+        required, parts_of = [], {}
         for flag, value in by_flag.items():
-            for column in value if isinstance(value, list) else [value] * isinstance(value, str):
-                flag_of.setdefault(column, f"--{flag}")
-        return cls(flag_of, list(flag_of))
+            for text in value if isinstance(value, list) else [value] * isinstance(value, str):
+                if parts := flags.parts_of.get((f"--{flag}", text), ()):
+                    parts_of[text] = parts
+                else:
+                    required.append(text)
+                for column in (text, *parts):
+                    flag_of.setdefault(column, f"--{flag}")
+        return cls(flag_of, list(dict.fromkeys(required)), parts_of)
 
     def find_in(self, names: Sequence[str]) -> dict[str, list[int]]:
         """Return, for each wanted column that is among `names`, the positions that it is at.
@@ -88,19 +96,33 @@ class WantedColumns:
                     taken.update(positions if is_judged else ())
         return {column: matches[column] for column in self.flag_of if column in matches}
 
+    def lacking(self, present: Collection[str]) -> list[str]:
+        """Return the required columns that are not present, with the parts of compound names."""
+        parts = (p for text, parts in self.parts_of.items() if text not in present for p in parts)
+        return [column for column in (*self.required, *parts) if column not in present]
+
     def require(self, present: Collection[str], names: Sequence[str], cure: str = "") -> None:
         """Refuse a file that lacks a required column."""
-        for column in self.required:
-            if column not in present:
-                choices = suggestion(column, filter(None, names), most=MAX_LISTED)
-                if self.flag_of[column].startswith("--rule"):
-                    cure = "Give the file the column of prices that the rule was chosen with."
-                elif " cost." in self.flag_of[column]:
-                    cure = "For one price, write a plain number such as 1500."
-                    if "*" in column or "/" in column:  # the nearest name would be another price
-                        choices, cure = "", "Work that out in a column of its own, and name it."
-                message = f"{self.flag_of[column]} is {column!r}, which is not a column. {choices}"
-                raise UsageError(sentences(message, cure))
+        for column in self.lacking(present):
+            flag, choices = (
+                self.flag_of[column],
+                suggestion(column, filter(None, names), most=MAX_LISTED),
+            )
+            subject = f"{flag} is {column!r}"
+            if column not in self.required:
+                text = next(text for text, parts in self.parts_of.items() if column in parts)
+                subject = f"{self.flag_of[text]} {text!r} names {column!r}"
+            elif flag == "--model" and len(columns_with_prefix(column, names)) > 1:
+                continue  # `expand_prefixes` checks that those are one for each class
+            elif flag == "--model" and "," in column:
+                cure = "For several columns, name the model, as in --model NAME=COL1,COL2."
+            elif flag.startswith("--rule"):
+                cure = "Give the file the column of prices that the rule was chosen with."
+            elif " cost." in flag:
+                cure = "For one price, write a plain number such as 1500."
+                if "*" in column or "/" in column:  # the nearest name would be another price
+                    choices, cure = "", "Work that out in a column of its own, and name it."
+            raise UsageError(sentences(f"{subject}, which is not a column. {choices}", cure))
 
     def single_copy(self, column: str, copies: Sequence[Column]) -> Column:
         """Return a column that a file holds once, or several times with the same values."""
@@ -110,6 +132,12 @@ class WantedColumns:
                 "hold different values. Give each column a name of its own."
             )
         return copies[0]
+
+
+def columns_with_prefix(prefix: str, names: Sequence[str]) -> list[str]:
+    """Return the names that are a prefix, a separator and more, as "old_cat" is for "old"."""
+    pattern = re.compile(rf"{re.escape(_ignoring_case(prefix))}[\s_.-].")
+    return [name for name in names if pattern.match(_ignoring_case(name))]
 
 
 def _ignoring_case(name: str) -> str:

@@ -2,10 +2,10 @@
 
 import codecs
 import re
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from contextlib import suppress
-from decimal import Decimal
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -15,8 +15,10 @@ from accviz import __version__
 from accviz._cli.cells.date_formats import EPOCH, EXCEL, NO_DATES
 from accviz._cli.cells.names import normalize_text
 from accviz._cli.cells.number_formats import OTHER_MARK
+from accviz._cli.compound_names import split_compound_names
 from accviz._cli.messages import GOAL_KEYS, REVIEW_KEYS, UsageError, as_flag
 from accviz._cli.readers import format_of
+from accviz._cli.thresholds import read_number, read_threshold, with_a_flag_for_each_threshold
 from accviz._files import as_path, writable_target
 from accviz._findings.requirements.parsing import ON_CHOICES, read_requirements
 from accviz._inputs.alignment import MISSING_CHOICES
@@ -51,7 +53,11 @@ class _Parser(ArgumentParser):
 
 def read_flags(arguments: Sequence[str] | None) -> Namespace:
     """Return the checked flags, with `goal`, `review` and `rule` as the library takes them."""
-    flags = _parser().parse_args(arguments)
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if words[:1] == ["compare"]:
+        words = list(with_a_flag_for_each_threshold(words))
+    flags = _parser().parse_args(words)
+    flags.parts_of = split_compound_names(flags)
     flags.classes = list(map(normalize_text, flags.classes))
     flags.ignore = list(map(normalize_text, flags.ignore))
     flags.pos_label = flags.pos_label and normalize_text(flags.pos_label)
@@ -164,9 +170,22 @@ def _parser() -> _Parser:
     )
     report.add_argument("--save-rule", metavar="FILE", help="write the rule as JSON")
     report.add_argument("--rule", metavar="FILE", help="confirm a saved rule on these rows")
+    report.add_argument(
+        "--threshold", type=read_number, metavar="T", help="flag scores of at least this"
+    )
     report.set_defaults(model=[])
     compare.several(
-        "--model", required=True, help="a model's scores or labels; the first is the one to beat"
+        "--model",
+        required=True,
+        help="a model's scores or labels, or NAME=COL1,COL2,COL3 with a score for each class; "
+        "the first is the one to beat",
+    )
+    compare.add_argument(
+        "--threshold",
+        type=read_threshold,
+        action="append",
+        metavar="T",
+        help="flag scores of at least this: one T for all, one for each model, or NAME=T ...",
     )
     compare.add_argument("--metric", metavar="NAME", help="what to judge them on")
     compare.set_defaults(
@@ -200,16 +219,15 @@ def _add_options(command: _Parser) -> None:
     add("--score-kind", choices=SCORE_KINDS, default="auto", help="how to read the scores")
     command.column("--weight", "each row's importance")
     command.column("--groups", "rows that belong together, such as a patient's")
-    command.several("--by", help="break the results down by these")
+    command.several("--by", help="break the results down by these; race+sex crosses two")
     command.several("--features", help="search these for weak segments")
-    add("--prevalence", type=_number, metavar="SHARE", help="the positives' share in real use")
+    add("--prevalence", type=read_number, metavar="SHARE", help="the positives' share in real use")
     add(
         "--missing",
         choices=MISSING_CHOICES,
         default="raise",
         help="what to do with rows that have gaps",
     )
-    add("--threshold", type=_number, metavar="T", help="flag scores of at least this")
     command.several(
         "--goal",
         metavar="KEY=VALUE",
@@ -262,18 +280,8 @@ def _keywords(flag: str, pairs: Sequence[str], keys: Sequence[str]) -> dict[str,
             raise UsageError(f"{flag} gives {key} twice. Keep one.")
         target[entry] = text  # a metric's name, or a column's
         with suppress(ArgumentTypeError):
-            target[entry] = _number(text)
+            target[entry] = read_number(text)
     return goal or None
-
-
-def _number(text: str) -> float:
-    """Parse a number or a percentage. An integer stays one, since it may be a count of rows."""
-    try:
-        if text.endswith("%"):
-            return float(Decimal(text[:-1]) / 100)
-        return int(text) if text.isdecimal() else float(text)
-    except (ValueError, ArithmeticError):
-        raise ArgumentTypeError(f"{text!r} is not a number such as 0.25 or 25%") from None
 
 
 def _line_count(text: str) -> int:

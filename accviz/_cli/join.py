@@ -1,7 +1,6 @@
 """Read one file, or join the truth in one file to the predictions in another."""
 
 from argparse import Namespace
-from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pandas as pd
 from accviz._arrays import Integers
 from accviz._cli.cells.names import as_identifiers
 from accviz._cli.columns import MODEL_FLAGS, FileTable, WantedColumns
+from accviz._cli.compound_names import expand_prefixes, resolve_compound_names
 from accviz._cli.messages import UsageError
 from accviz._cli.readers import read_table
 from accviz._text.wording import counted
@@ -19,14 +19,15 @@ from accviz._text.wording import counted
 def read_files(flags: Namespace) -> tuple[list[FileTable], Namespace]:
     """Return a table for each file, with their rows aligned, and the flags that name the columns.
 
-    The flags are a changed copy if the truth and the predictions have the same name in two files.
+    The flags are a copy, with compound names settled. The truth is renamed there if it has the
+    same name as the predictions in the other file.
     """
-    wanted = WantedColumns.of(flags)
-    if len(flags.files) == 1:
-        return [read_table(flags.files[0], wanted, flags)], flags
-    tables = [read_table(file, replace(wanted, required=[flags.id]), flags) for file in flags.files]
-    names = list(dict.fromkeys(name for table in tables for name in table.names))
-    wanted.require([name for table in tables for name in table.frame.columns], names)
+    tables = _read_tables(flags)
+    if (expanded := expand_prefixes(tables, flags)) is not flags:
+        tables = _read_tables(expanded)
+    tables, flags = resolve_compound_names(tables, expanded)
+    if len(tables) == 1:
+        return tables, flags
     first, second = _align_rows(tables, flags)
 
     model_columns = [flags.pred, flags.confidence, *flags.score, *flags.model]
@@ -37,7 +38,7 @@ def read_files(flags: Namespace) -> tuple[list[FileTable], Namespace]:
                 "file has it. Name the column of each file."
             )
         truth = f"{flags.true} in {flags.files[0].name}"
-        first, flags = first.rename(columns={flags.true: truth}), copy(flags)
+        first = first.rename(columns={flags.true: truth})
         flags.true = truth
     # Of a column that both files have, the model's comes from the second, any other from the first.
     flag_of = WantedColumns.of(flags).flag_of
@@ -46,6 +47,18 @@ def read_files(flags: Namespace) -> tuple[list[FileTable], Namespace]:
     second = second.drop(columns=[name for name in shared if name in first])
     frames = zip(tables, (first, second), strict=True)
     return [replace(table, frame=frame) for table, frame in frames], flags
+
+
+def _read_tables(flags: Namespace) -> list[FileTable]:
+    """Read each file's share of the wanted columns, and refuse any column that no file has."""
+    wanted = WantedColumns.of(flags)
+    if len(flags.files) == 1:
+        return [read_table(flags.files[0], wanted, flags)]
+    in_each = WantedColumns(wanted.flag_of, required=[flags.id])
+    tables = [read_table(file, in_each, flags) for file in flags.files]
+    names = list(dict.fromkeys(name for table in tables for name in table.names))
+    wanted.require([name for table in tables for name in table.frame.columns], names)
+    return tables
 
 
 def _align_rows(tables: list[FileTable], flags: Namespace) -> list[pd.DataFrame]:

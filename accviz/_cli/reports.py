@@ -1,24 +1,29 @@
 """Make a report, a review zone or a comparison of a file's columns."""
 
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
 from typing import Any, TypeAlias
 
 import narwhals.stable.v2 as nw
+import numpy as np
 import pandas as pd
 
+from accviz._arrays import Mask
 from accviz._cli.cells import convert_types, labels_in
-from accviz._cli.cells.names import as_label
+from accviz._cli.cells.names import as_label, is_nested
 from accviz._cli.columns import FileTable, WantedColumns
+from accviz._cli.compound_names import resolve_compound_names
 from accviz._cli.join import read_files
 from accviz._cli.messages import CommandLine, UsageError, warn
 from accviz._cli.readers import explaining_failure, unreadable_file
 from accviz._cli.readers.parquet import scan_parquet
+from accviz._cli.thresholds import threshold_of_each_model
 from accviz._comparison import Comparison
 from accviz._errors import InputError
-from accviz._inputs.frames import with_price_columns
+from accviz._inputs.containers import is_missing
+from accviz._inputs.frames import select_by, with_price_columns
 from accviz._inputs.labels.column_names import label_in_name
 from accviz._opening import open_at_rule, open_view
 from accviz._report import Report
@@ -44,7 +49,7 @@ def has_zone(flags: Namespace) -> bool:
 def read(flags: Namespace) -> Callable[[], Judged]:
     """Read the files, and return a function that builds what is to be judged."""
     if flags.stream:
-        return partial(_streamed_report, _scan_for_streaming(flags), flags)
+        return partial(_streamed_report, *_scan_for_streaming(flags))
     tables, flags = read_files(flags)
     if flags.command == "compare":
         label_columns = _models_with_labels(tables, flags)
@@ -54,11 +59,12 @@ def read(flags: Namespace) -> Callable[[], Judged]:
     return partial(build, convert_types(tables, flags), flags)
 
 
-def _scan_for_streaming(flags: Namespace) -> Any:
-    """Return a lazy frame for `--stream`. Refuse a `--by` column that it would misread."""
+def _scan_for_streaming(flags: Namespace) -> tuple[Any, Namespace]:
+    """Return a lazy frame and the settled flags. Refuse a `--by` that `--stream` would misread."""
     (file,), wanted = flags.files, WantedColumns.of(flags)
     with explaining_failure(file, flags):
         lazy, first_rows = scan_parquet(file, wanted)
+    (first_rows,), flags = resolve_compound_names([first_rows], flags)
     typed = convert_types([first_rows], flags)
     for name in flags.by:
         stored = pd.api.types.infer_dtype(first_rows.frame[name])
@@ -68,7 +74,7 @@ def _scan_for_streaming(flags: Namespace) -> Any:
                 f"--by {name!r} has the type {stored}, which --stream cannot read as dates or "
                 "bands. Leave out --stream, or save that column as plain dates or numbers."
             )
-    return lazy
+    return lazy, flags
 
 
 def _streamed_report(lazy: Any, flags: Namespace) -> Report | ReviewZone:
@@ -87,9 +93,7 @@ def _single_report(frame: Any, flags: Namespace) -> Report | ReviewZone:
         frame, flags, flags.pred, flags.score, threshold=flags.threshold, goal=flags.goal
     )
     dataset = report._view.study.dataset
-    is_guessed = dataset.scores and dataset.scores.kind == "margin" and not dataset.scores.declared
-    are_unnamed = len(flags.score) > 1 and dataset.origin.score_columns == "by classes"
-    if is_guessed and are_unnamed and not flags.classes:
+    if _may_be_several_models(report, flags.score, flags):
         raise UsageError(
             "The columns of --score are not named after the classes, and do not add up to 1. "
             "If they are different models, use accviz compare. If they are one for each "
@@ -101,6 +105,14 @@ def _single_report(frame: Any, flags: Namespace) -> Report | ReviewZone:
     if priced is not dataset:
         report = Report._of(open_view(priced, None, None))
     return report.review_zone(**flags.review)
+
+
+def _may_be_several_models(report: Report, scores: Sequence[str], flags: Namespace) -> bool:
+    """Tell whether nothing shows that several columns of scores are one for each class."""
+    dataset = report._view.study.dataset
+    is_guessed = dataset.scores and dataset.scores.kind == "margin" and not dataset.scores.declared
+    are_unnamed = len(scores) > 1 and dataset.origin.score_columns == "by classes"
+    return bool(is_guessed and are_unnamed and not flags.classes)
 
 
 def _confirmation(frame: pd.DataFrame, flags: Namespace) -> Report | ReviewZone:
@@ -125,7 +137,8 @@ def _confirmation(frame: pd.DataFrame, flags: Namespace) -> Report | ReviewZone:
         "pos_label": flags.pos_label and as_in_rule(flags.pos_label),
         "ignore": list(map(as_in_rule, flags.ignore)) or None,
         "goal": flags.review or flags.goal,
-        **{name: columns(getattr(flags, name)) for name in ("groups", "by", "features")},
+        "by": select_by(frame, flags.by_entries) if flags.by else None,
+        **{name: columns(getattr(flags, name)) for name in ("groups", "features")},
         **{name: getattr(flags, name) for name in _PLAIN_OPTIONS},
         "prevalence": rule.prevalence if flags.prevalence is None else flags.prevalence,
     }
@@ -153,37 +166,96 @@ def _models_with_labels(tables: Sequence[FileTable], flags: Namespace) -> list[s
         return []
     return [
         name
-        for name in flags.model
+        for name in dict.fromkeys(_lone_columns(flags))
         if (values := labels_in(cells[name], flags)) is not None
         and (values <= truth or (are_listed and values & truth))
     ]
 
 
+def _lone_columns(flags: Namespace) -> list[str]:
+    """Return the columns of `--score` or `--model` that are a model's only one."""
+    models = [flags.score, *flags.columns_of_model.values()]
+    return [columns[0] for columns in models if len(columns) == 1]
+
+
 def _comparison(frame: pd.DataFrame, flags: Namespace, label_columns: Sequence[str]) -> Comparison:
     """Build the comparison of `accviz compare`. `label_columns` are the models without scores."""
-    goal = flags.goal
-    if goal and flags.threshold is not None:
-        raise UsageError("--goal gives each model its own threshold. Leave out --threshold.")
+    models, goal = flags.columns_of_model, flags.goal
+    scored = [
+        name for name in models if len(models[name]) > 1 or models[name][0] not in label_columns
+    ]
+    thresholds = threshold_of_each_model(flags.threshold or (), list(models), scored)
+    if goal:
+        _check_goal_applies(list(models), scored, thresholds)
     if flags.missing == "drop":  # a row that one model lacks is dropped for all
-        frame[flags.true] = frame[flags.true].mask(frame[flags.model].isna().any(axis=1))
-    if goal and label_columns:
-        raise UsageError(
-            f"--goal needs scores, and --model {label_columns[0]!r} holds labels. Leave one out."
-        )
-    if goal and "cost" in goal:
-        for cell, price in goal["cost"].items():
-            goal["cost"][cell] = frame[price] if isinstance(price, str) else price
+        frame[flags.true] = frame[flags.true].mask(_rows_with_gaps(frame[flags.model]))
 
     def model_report(name: str) -> Report:
         try:
-            if name in label_columns:
-                return _report(frame, flags, name, [])
-            return _report(frame, flags, None, [name], threshold=flags.threshold)
+            if name not in scored:
+                return _report(frame, flags, models[name][0], [])
+            opening = {"threshold": thresholds[name], "goal": goal} if name in thresholds else {}
+            report = _report(frame, flags, None, models[name], **opening)
         except InputError as error:
             raise UsageError(error.worded(CommandLine("compare", name))) from error
+        _check_scored_model(name, report, flags, has_threshold=name in thresholds)
+        return report
 
-    reports = {name: model_report(name) for name in flags.model}
+    reports = {name: model_report(name) for name in models}
+    if thresholds:  # which any goal only judges, so it is in the reports
+        return Comparison(reports, metric=flags.metric)
+    if goal and "cost" in goal:
+        for cell, price in goal["cost"].items():
+            goal["cost"][cell] = frame[price] if isinstance(price, str) else price
     return Comparison(reports, metric=flags.metric, goal=goal)
+
+
+def _check_goal_applies(
+    models: Sequence[str], scored: Sequence[str], thresholds: Mapping[str, float]
+) -> None:
+    """Refuse a goal unless it can choose every model's threshold, or all of them are given."""
+    for name in models:
+        if not thresholds and name not in scored:
+            raise UsageError(
+                f"--goal needs scores, and --model {name!r} holds labels. Leave one out."
+            )
+        if thresholds and name in scored and name not in thresholds:
+            raise UsageError(
+                f"--goal judges the thresholds of --threshold, and --model {name!r} has none. Give "
+                "it one, or leave out --threshold to let the goal choose them all."
+            )
+
+
+def _check_scored_model(name: str, report: Report, flags: Namespace, has_threshold: bool) -> None:
+    """Refuse columns that may not be one for each class, and a threshold that would do nothing."""
+    if _may_be_several_models(report, flags.columns_of_model[name], flags):
+        raise UsageError(
+            f"The columns of --model {name!r} are not named after the classes, and do not add up "
+            "to 1. Give their order with --classes, or for logits pass --score-kind logit."
+        )
+    if (
+        has_threshold
+        and report._view.study.task.defers
+        and "min_accuracy" not in (flags.goal or {})
+    ):
+        raise UsageError(
+            f"--threshold would do nothing: --model {name!r} has multiclass scores, and a "
+            "comparison defers no rows. Leave it out, or to judge it as a confidence floor, pass "
+            "--goal min_accuracy=0.9."
+        )
+
+
+def _rows_with_gaps(answers: pd.DataFrame) -> Mask:
+    """Mark the rows with an empty cell, or with a gap inside a cell's list or mapping of scores."""
+
+    def has_gap(cell: object) -> bool:
+        if isinstance(cell, list | dict):
+            return any(map(has_gap, cell.values() if isinstance(cell, dict) else cell))
+        return is_missing(cell)
+
+    columns = (column for _, column in answers.items())
+    gaps = [column.map(has_gap) if is_nested(column) else column.isna() for column in columns]
+    return np.asarray(np.any(gaps, axis=0))
 
 
 def _report(
@@ -212,7 +284,7 @@ def _report(
         ignore=list(map(as_in_file, flags.ignore)) or None,
         sample_weight=flags.weight,
         groups=flags.groups,
-        by=flags.by or None,
+        by=flags.by_entries or None,
         features=flags.features or None,
         classes=list(map(as_in_file, flags.classes)) or None,
         pos_label=pos_label,
@@ -225,7 +297,7 @@ def _positive_class(labels: Sequence[Any], flags: Namespace, positive: Any) -> A
     """Return `positive` if it is set, or the one of two classes that the scores are named after."""
     if positive is None and not flags.model and all(isinstance(label, str) for label in labels):
         return None  # the report reads the name itself, and checks it against the scores
-    for column in flags.model or flags.score * (len(flags.score) == 1):
+    for column in _lone_columns(flags):
         if len(labels) == 2 and (named := label_in_name(column, labels)) is not None:
             positive = named if positive is None else positive
             if positive != named:

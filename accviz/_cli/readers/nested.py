@@ -33,7 +33,7 @@ def columns_by_path(
             paths += dict.fromkeys(path for value in values for path in _paths(value, (key,)))
     names = [".".join(map(str, path)) for path in paths]
     matches = wanted.find_in(names)
-    if any(column not in matches for column in wanted.required):
+    if wanted.lacking(matches):
         samples = ((key, value) for key in keys for value in read(key, SAMPLED_ROWS))
         paths += (path for key, value in samples for path in _paths(value, (key,)))
         wanted.require(matches, list(dict.fromkeys(".".join(map(str, path)) for path in paths)))

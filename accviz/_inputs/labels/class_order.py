@@ -248,6 +248,10 @@ def _single_score_error(labels: LabelList, has_predictions: bool) -> InputError:
         hint_on_labels(labels),
         InPython("Pass one column a class, such as all of predict_proba(X)."),
         OnCommandLine("Pass one column a class.", "report"),
-        OnCommandLine("With more than two classes, pass each model's predicted labels.", "compare"),
+        OnCommandLine(
+            "List a column for each class, as in --model NAME=COL1,COL2,COL3, or pass each "
+            "model's predicted labels.",
+            "compare",
+        ),
         (if_confidence, ", pass it as ", Keyword("confidence"), ".") if has_predictions else "",
     )
