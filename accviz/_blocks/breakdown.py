@@ -38,5 +38,5 @@ class Breakdown:
     """Subgroups with intervals, on the page."""
 
     metrics: Sequence[BreakdownMetric]
-    opens_on: int  # the index of the metric that is shown first
+    opens_on: int  # the index of the metric that is shown first, unless a warning names another
     columns: Sequence[BreakdownColumn]

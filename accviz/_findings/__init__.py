@@ -11,6 +11,8 @@
    says how the model compares with the baseline.
 4. If the user has set a goal, `under_goal` replaces that verdict with one on the goal, unless it
    warns of an input mistake. After `from_rule`, `confirmation` does the same for the rule.
+5. A warning on the subgroups or periods of `by=` then joins the verdict. `subgroups.with_warnings`
+   puts it first, unless the verdict is a warning already.
 
 `inputs` and `reading` check the input, `performance` the model, `method` and `tuned` how it was
 measured, and `subgroups` the columns of `by=`. `comparison` gives the verdict on several models,
@@ -70,7 +72,7 @@ def _per_stop(check: Callable[[Assessor, int], Remark | None]) -> Check:
     ]
 
 
-# Within a severity, findings come in this order. Only `VERDICT_CHECKS` can be the verdict.
+# Within a severity, findings come in this order. `choose_verdict` picks from `VERDICT_CHECKS`.
 VERDICT_CHECKS: dict[str, Check] = {
     **{code: OfStudy(check) for code, (check, _) in INPUT_DOUBTS.items()},
     "scores-disagree": OfStudy(inputs.scores_disagree),
@@ -137,7 +139,8 @@ def verdict(sweep: ThresholdSweep) -> Remark:
     assessor = Assessor(sweep)
     codes = (code for code in VERDICT_CHECKS if code != "goal-missed")  # left to `under_goal`
     without_goal, _ = choose_verdict(_run_checks(assessor, codes), assessor, 0)
-    return under_goal(sweep, [without_goal])[0]
+    on_all_rows = under_goal(sweep, [without_goal])[0]
+    return subgroups.with_warnings(on_all_rows, _run_checks(assessor, subgroups.WARNINGS))
 
 
 def under_goal(sweep: ThresholdSweep, without_goal: Sequence[Remark]) -> Sequence[Remark]:

@@ -1,11 +1,13 @@
 """Findings on subgroups and periods: whom the model fails, and since when."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from accviz._analyses.study import Study
 from accviz._analyses.subgroups.drift import Change, clearest_change, falls
 from accviz._analyses.subgroups.gaps import MOST_NAMED, WIDE_GAP, Gap, named_gaps
-from accviz._analyses.subgroups.partition import Partition
+from accviz._analyses.subgroups.partition import Partition, metric_names
 from accviz._analyses.subgroups.skill import skill_metric, skill_timeline
 from accviz._analyses.subgroups.timeline import Timeline
 from accviz._analyses.sweep import ThresholdSweep
@@ -31,6 +33,19 @@ from accviz._text.wording import (
 # The least that is worth a finding: a fall in skill, and the factor by which a class's odds move.
 REAL_FALL, NEW_MIX = 0.02, 1.25
 
+# The warnings that answer the question which `by=` asks. As in `_render/web/remarks.js`.
+WARNINGS = ("subgroups-differ", "skill-changed", "subgroups-too-small")
+
+
+def with_warnings(verdict: Remark, remarks: Mapping[str, Remark | None]) -> Remark:
+    """Return a verdict that also states those of `remarks` whose codes are in `WARNINGS`.
+
+    They come first, unless the verdict is a warning itself. The page's script does the same.
+    """
+    warnings = [remark for code in WARNINGS if (remark := remarks.get(code))]
+    first, *rest = [verdict, *warnings] if verdict.severity == "warning" else [*warnings, verdict]
+    return first._replace(followed_by=tuple(rest))
+
 
 def subgroups_differ(sweep: ThresholdSweep) -> Remark | None:
     """Warn if, at the current threshold, some subgroup fares differently from the other rows."""
@@ -49,6 +64,7 @@ def subgroups_differ(sweep: ThresholdSweep) -> Remark | None:
             *details, more, "That is more than chance explains. It shows a gap, not its cause."
         ),
         how=InPython("See every subgroup with report.breakdown()."),
+        metric=named[0].metric,
     )
 
 
@@ -112,6 +128,8 @@ def skill_changed(study: Study) -> Remark | None:
                 f"That is more than chance and the usual ups and downs along "
                 f"{quoted(partition.name)} explain. The mix of classes does not move this figure.",
             ),
+            # Only a binary breakdown has ROC AUC, and a multilabel one has neither metric.
+            metric=metric if metric in metric_names(study.dataset) else study.task.gaps[0],
         )
     return None
 

@@ -80,9 +80,14 @@ class ZoneAssessor:
         """Return the findings in their public form."""
         return as_findings(self.remarks)
 
-    @cached_property
+    @property
     def verdict(self) -> Remark:
-        """The remark that opens the page. A warning about the input comes before any other."""
+        """The remark that opens the text, with any warnings on subgroups and periods."""
+        return subgroups.with_warnings(self._on_all_rows, self.remarks)
+
+    @cached_property
+    def _on_all_rows(self) -> Remark:
+        """The verdict on the zone as a whole. A warning about the input comes before any other."""
         for remark in self.remarks.values():
             if remark.under_goal == "leads":
                 return remark
@@ -104,12 +109,21 @@ class ZoneAssessor:
         # That the scores do not rank is listed too, since it outlasts a move of the handles.
         stated = ["goal-missed", "class-missed"]
         stated += ["no-better-than-baseline"] * self._study.scores_rank
-        stated = [] if self.verdict.under_goal == "leads" else stated
+        stated = [] if self._on_all_rows.under_goal == "leads" else stated
         return {
             code: remark
             for code, remark in self.remarks.items()
-            if remark is not self.verdict and code not in stated
+            if remark is not self._on_all_rows and code not in (*stated, *subgroups.WARNINGS)
         }
+
+    @property
+    def for_page(self) -> dict[str, Remark]:
+        """The verdict and the findings, with the warnings on subgroups left for the script to add.
+
+        It has to add them to its own verdicts too, once a handle has moved.
+        """
+        warnings = {code: self.remarks[code] for code in subgroups.WARNINGS if code in self.remarks}
+        return {"verdict": self._on_all_rows} | self.other_remarks | warnings
 
     def is_promised(self, metric: str) -> bool:
         """Return whether a minimum holds on new data with 95% confidence, at these thresholds."""

@@ -89,7 +89,10 @@ def section(sweep: ThresholdSweep) -> Section:
 
 
 def conclusions(sweep: ThresholdSweep) -> Section:
-    """Say what was tested and found, for the subgroups at the current threshold."""
+    """Say what was tested and found, for the subgroups at the current threshold.
+
+    A warning is not repeated, since the verdict states it in full.
+    """
     study, partitions, texts = sweep.study, sweep.partitions, []
     if any(len(partition.subgroups) > 1 and not partition.is_over_time for partition in partitions):
         tested = in_words([sweep.task.noun(name) for name in sweep.task.gaps])
@@ -99,12 +102,19 @@ def conclusions(sweep: ThresholdSweep) -> Section:
             f"In {tested}, no subgroup is {in_points(WIDE_GAP)} from the other rows beyond chance. "
             "That does not show that they are equal: see the intervals."
         )
-        texts.append(_text_of(findings.subgroups_differ(sweep)) or no_gap)
-    if findings.timelines(study):
-        no_fall = f"There is no clear fall in {sweep.task.noun(skill_metric(study))}."
-        texts.append(
-            _text_of(findings.skill_changed(study)) or findings.skill_rose(study) or no_fall
+        some_gap = (
+            "Some subgroups differ from the other rows by more than chance explains"
+            f"{sweep.threshold_in_words(' ({})')}. The warning at the top says which."
         )
+        texts.append(some_gap if findings.subgroups_differ(sweep) else no_gap)
+    if findings.timelines(study):
+        skill = sweep.task.noun(skill_metric(study))
+        if findings.skill_changed(study):
+            texts.append(
+                f"In some periods {skill} is clearly lower. The warning at the top says which."
+            )
+        else:
+            texts.append(findings.skill_rose(study) or f"There is no clear fall in {skill}.")
         texts += [findings.moved_at_threshold(sweep), _text_of(findings.class_mix_changed(study))]
     texts = texts or ["There are no two subgroups or periods with enough rows to compare."]
     question = "Is any of that more than chance?"

@@ -117,7 +117,8 @@ def _as_texts(remarks: Sequence[Remark | None]) -> list[str]:
 
 def _remark_as_lines(remark: Remark) -> str:
     how = PYTHON.words(remark.how)
-    fields = remark.severity, remark.headline, remark.detail, remark.advice, how, remark.under_goal
+    words = remark.headline, remark.detail, remark.advice, how
+    fields = remark.severity, *words, remark.under_goal, remark.metric
     return "\n".join([field.replace("\n", " ") for field in fields])
 
 

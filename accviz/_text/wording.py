@@ -38,6 +38,8 @@ class Remark(NamedTuple):
     # accuracy "yields" (it becomes a note).
     under_goal: Literal["", "leads", "yields"] = ""
     fact: str = ""  # a key: of several remarks with the same one, a page shows only the first
+    metric: str = ""  # the metric of the breakdown that shows this finding
+    followed_by: tuple["Remark", ...] = ()  # the rest of a verdict that is made of several remarks
 
     @property
     def message(self) -> str:
@@ -47,7 +49,8 @@ class Remark(NamedTuple):
     def worded(self, interface: Interface | None) -> str:
         """Return the whole text for an interface. None, as for a file, leaves out `how`."""
         how = "" if interface is None else interface.words(self.how)
-        return sentences(self.headline, self.detail, self.advice, how)
+        rest = (remark.worded(interface) for remark in self.followed_by)
+        return sentences(self.headline, self.detail, self.advice, how, *rest)
 
     def given_a_goal(self) -> "Remark":
         """Return the remark for use under a goal: without advice, and a note if it yields."""

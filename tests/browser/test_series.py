@@ -78,12 +78,12 @@ def test_texts_come_back_whatever_marks_they_hold(page):
 
 def test_remarks_come_back_in_their_parts(page):
     parts = "warning", "Up 1%.", "Two\nlines", "Try 0.2.", "Pass x=1.", "yields"
-    remarks = [None, Remark("note", "Up 1%."), Remark(*parts), None, None]
-    fields = "severity", "headline", "detail", "advice", "how", "underGoal"
+    remarks = [None, Remark("note", "Up 1%."), Remark(*parts, metric="recall"), None, None]
+    fields = "severity", "headline", "detail", "advice", "how", "underGoal", "metric"
     assert [remark for (remark,) in round_trip(page, RemarkSeries(remarks), range(5))] == [
         None,
         dict.fromkeys(fields, "") | {"severity": "note", "headline": "Up 1%."},
-        dict(zip(fields, parts, strict=True)) | {"detail": "Two lines"},
+        dict(zip(fields, [*parts, "recall"], strict=True)) | {"detail": "Two lines"},
         None,
         None,
     ]

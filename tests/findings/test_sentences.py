@@ -249,7 +249,8 @@ def test_nothing_is_guaranteed_for_later_rows_where_the_model_has_got_worse(
 ):
     report = kinds.drifting(late_separation, goal={"min_recall": 0.6, "confidence_level": 0.95})
     remark = verdict_of(report)
-    assert remark.severity == severity
+    on_goal = (remark, *remark.followed_by)[-1]  # a fall in skill comes before it
+    assert on_goal.severity == severity
     assert ("It holds on new data" in remark.message) == (severity == "good")
     assert ("later rows may fall short" in remark.message) == ("skill-changed" in messages(report))
 

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks.series import RemarkSeries
-from accviz._findings import CHECKS, VERDICT_CHECKS, choose_verdict, under_goal
+from accviz._findings import CHECKS, VERDICT_CHECKS, choose_verdict, subgroups, under_goal
 from accviz._findings.performance import Assessor
 from accviz._text.wording import Remark
 
@@ -46,13 +46,17 @@ def on_release(sweep: ThresholdSweep) -> dict[str, RemarkSeries]:
 def static(sweep: ThresholdSweep) -> Remarks:
     """Return the verdict and all the findings at one threshold, for the text and the figure."""
     verdicts, findings = precomputed(sweep)
-    return _with_goal_first(sweep, verdicts, findings | on_release(sweep))
+    verdicts, findings = _with_goal_first(sweep, verdicts, findings | on_release(sweep))
+    warnings = {code: findings.pop(code).remarks[0] for code in subgroups.WARNINGS}
+    (verdict,) = filter(None, verdicts.remarks)
+    return RemarkSeries([subgroups.with_warnings(verdict, warnings)]), findings
 
 
 def for_page(sweep: ThresholdSweep) -> Remarks:
     """Return the precomputed remarks for the page.
 
-    The page's script judges the goal only where there is a slider and no frozen rule.
+    The page's script judges the goal only where there is a slider and no frozen rule. It
+    always adds the warnings on subgroups itself, since one of them is worked out on release.
     """
     remarks = precomputed(sweep)
     return remarks if sweep.study.goal_can_move else _with_goal_first(sweep, *remarks)

@@ -48,7 +48,7 @@ def precomputed(zone: Zone, sweep: ThresholdSweep) -> Content:
 def on_release(zone: Zone) -> Chosen:
     """Return the verdict, the findings and the exact figures at the zone."""
     assessor, home = ZoneAssessor(zone), home_of(zone)
-    remarks = {"verdict": assessor.verdict} | assessor.other_remarks
+    remarks = assessor.for_page
     is_rule = zone.study.dataset.origin.rule is not None
     sent = SentZone(
         _bounds(zone.low, zone.high), figures.estimates(zone), home and _bounds(*home), is_rule

@@ -12,7 +12,7 @@ from matplotlib.transforms import offset_copy
 
 from accviz._render.figure.lettering import LEADING, SMALL, literal, shortened, wrapped
 from accviz._render.figure.pen import BLUE, ORANGE, WHOLE, Drawing, Pen
-from accviz._text.wording import Remark, sentences
+from accviz._text.wording import Remark
 
 # Lengths are in points, of which an inch has 72.
 MARGIN = 12.0
@@ -69,7 +69,7 @@ def page(title: str, subtitle: str, verdict: Remark, drawings: Mapping[str, Draw
     titles = wrapped(title, WHOLE, TITLE, bold=True, most=2)
     subtitles = wrapped(subtitle, WHOLE, SMALL)
     headline = wrapped(verdict.headline, WHOLE - 20, VERDICT, bold=True)
-    rest = sentences(verdict.detail, verdict.advice)
+    rest = verdict._replace(headline="").worded(None)
     verdict_lines = headline + wrapped(rest, WHOLE - 20, VERDICT)
     above = LEADING * (TITLE * len(titles) + SMALL * len(subtitles)) + 7
     banner = LEADING * VERDICT * len(verdict_lines) + 12

@@ -9,8 +9,10 @@ import { remarksNow } from "./remarks.js";
 
 /** @param {Store} store */
 export function verdictText(store) {
-  const [{ headline, detail, advice }] = remarksNow(store);
-  return sentences(headline, detail, advice);
+  const { inVerdict } = remarksNow(store);
+  return sentences(
+    ...inVerdict.flatMap(({ headline, detail, advice }) => [headline, detail, advice]),
+  );
 }
 
 /**

@@ -1,6 +1,6 @@
 // Decompress a page's data and unpack its series. This undoes what codec.py does.
 
-/** @typedef {{severity: string, headline: string, detail: string, advice?: string, how?: string, underGoal?: string}} Remark */
+/** @typedef {{severity: string, headline: string, detail: string, advice?: string, how?: string, underGoal?: string, metric?: string}} Remark */
 
 /**
  * @typedef {object} Series
@@ -83,8 +83,8 @@ function unpackTexts({ kind, texts }) {
   const all = texts.map((newText) => {
     text = newText ?? text;
     if (kind === "texts") return text;
-    const [severity, headline, detail, advice, how, underGoal] = text.split("\n");
-    return text ? { severity, headline, detail, advice, how, underGoal } : null;
+    const [severity, headline, detail, advice, how, underGoal, metric] = text.split("\n");
+    return text ? { severity, headline, detail, advice, how, underGoal, metric } : null;
   });
   return { all, at: (stop) => all[Math.min(stop, all.length - 1)] };
 }

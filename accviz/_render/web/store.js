@@ -17,6 +17,7 @@ import { unpack } from "./series.js";
  * @property {"file" | "snapshot" | "notebook"} place Only in a notebook does the reader have Python.
  * @property {string} [variable] The name of the report's variable in the notebook, if any.
  * @property {Kernel} [kernel]
+ * @property {{metric?: string}} [kept] The reader's choices, which outlast a widget's page if it is drawn again.
  */
 /** @typedef {ReturnType<typeof createStore>} Store */
 /** @typedef {"frame" | "chosen" | "rest" | "goal" | "select"} EventName */

@@ -1,9 +1,10 @@
 // One metric for every subgroup: as dots with intervals, or for periods as a line with a band.
 
 import { button, h, place, rowsLink, setAttribute, setFigure, setText, titled } from "../dom.js";
-import { decimal, NOT_AVAILABLE, percent } from "../format.js";
+import { counted, decimal, NOT_AVAILABLE, percent } from "../format.js";
 import { mark, PERCENT_TICKS, pathThrough, plot, tone } from "../parts/plot.js";
 import { inTurns } from "../parts/turns.js";
+import { subgroupWarnings } from "../remarks.js";
 import { scaleRow } from "./intervals.js";
 
 /** @import {View} from "../dom.js" */
@@ -100,8 +101,38 @@ function dots({ names, sizes, selections, n_periods: first }, key, store) {
   };
 }
 
+/**
+ * Return the figures of every period as text, which is folded on a screen and open on paper.
+ * @param {Data.BreakdownColumn} column
+ * @param {Store} store
+ */
+function periodList({ names, sizes, n_periods: n }, store) {
+  const lines = names.slice(0, n).map((name, i) => {
+    const figure = h("span");
+    const size = h("span", { class: "quiet" }, sizes[i]);
+    return { i, figure, element: h("li", {}, h("span", {}, name), " ", figure, " ", size) };
+  });
+  /** @type {string[]} */
+  let texts = [];
+  const writeLines = inTurns(lines, SUBGROUPS_A_TURN, ({ i, figure }) => setText(figure, texts[i]));
+  const list = h("ul", {}, ...lines.map(({ element }) => element));
+  list.style.setProperty(
+    "--longest-name",
+    `${Math.max(...names.slice(0, n).map((name) => name.length))}ch`,
+  );
+  return {
+    element: h("details", {}, h("summary", {}, `List the ${counted(n, "period")}`), list),
+    /** @param {string[]} newTexts */
+    show(newTexts) {
+      texts = newTexts;
+      writeLines(store.isPassing);
+    },
+  };
+}
+
 /** @param {Data.BreakdownColumn} column @param {string} key @param {Store} store @returns {Part} */
-function line({ title, names, sizes, selections, n_periods: n }, key, store) {
+function line(column, key, store) {
+  const { title, names, sizes, selections, n_periods: n } = column;
   const xs = names.slice(0, n).map((_, i) => (i + 0.5) / n);
   const every = Math.ceil(n / MOST_TICKS);
   /** @type {import("../parts/plot.js").Ticks} */
@@ -119,11 +150,37 @@ function line({ title, names, sizes, selections, n_periods: n }, key, store) {
     target.className = "period";
     target.dataset.test = `${key}-${i}`;
     if (!target.matches("button")) target.role = "img";
+    target.addEventListener("focus", () => pick(i));
     place(chart.element.appendChild(target), i / n, (i + 1) / n);
     return { point, target };
   });
+
+  const [list, pickedName, pickedFigure] = [periodList(column, store), h("span"), h("span")];
+  const readout = h("p", { class: "readout" }, pickedName, pickedFigure);
+  let [picked, texts] = [-1, /** @type {string[]} */ ([])];
+  const writeReadout = () => setText(pickedFigure, `, ${sizes[picked]}: ${texts[picked]}`);
+  /** @param {number} period The one whose figures are to stand above the chart. */
+  function pick(period) {
+    if (period === picked) return;
+    picked = period;
+    for (const [i, { target }] of points.entries()) target.classList.toggle("picked", i === period);
+    pickedName.replaceChildren(rowsLink(store, selections[period], names[period]));
+    writeReadout();
+  }
+  /** @param {PointerEvent} event */
+  function pickUnderPointer({ clientX }) {
+    const { left, width } = chart.element.getBoundingClientRect();
+    const period = Math.floor((n * (clientX - left)) / width);
+    if (!store.isHeld) pick(Math.min(Math.max(period, 0), n - 1));
+  }
+  chart.element.addEventListener("pointerdown", pickUnderPointer);
+  chart.element.addEventListener("pointermove", pickUnderPointer);
+  // A tap would also open the period's rows, and scroll away. The readout has a link to them.
+  chart.element.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
+  pick(n - 1);
+
   return {
-    element: chart.figure,
+    element: h("div", { class: "timeline" }, readout, chart.figure, list.element),
     show(metric, figuresOf) {
       const figures = xs.map((_, i) => figuresOf(i));
       const { along: up, label } = scaleAround(
@@ -139,12 +196,16 @@ function line({ title, names, sizes, selections, n_periods: n }, key, store) {
       band.setAttribute("d", pathThrough(edgeXs, edge));
       path.setAttribute("d", pathThrough(xs, values));
       whole.setAttribute("d", pathThrough([0, 1], Array(2).fill(up(store.now(metric.whole)))));
+      texts = figures.map((figure) => {
+        const [text, ends] = inWords(metric, figure);
+        return `${text}${ends && ` (${ends})`}`;
+      });
+      writeReadout();
+      list.show(texts);
       for (const [i, { point, target }] of points.entries()) {
-        const [text, ends] = inWords(metric, figures[i]);
         point.moveTo(xs[i], values[i]);
         target.dataset.value = String(figures[i][0]);
-        target.title = `${names[i]}, ${sizes[i]}: ${text}${ends && ` (${ends})`}`;
-        target.ariaLabel = target.title;
+        target.ariaLabel = `${names[i]}, ${sizes[i]}: ${texts[i]}`;
       }
     },
   };
@@ -158,11 +219,12 @@ function line({ title, names, sizes, selections, n_periods: n }, key, store) {
  */
 export function breakdown({ metrics, opens_on: opensOn, columns }, section, store) {
   let chosen = opensOn;
-  const chips = metrics.map((metric, i) =>
+  const { kept = {} } = store.host;
+  const chips = metrics.map((metric) =>
     button(
       "chip",
       () => {
-        chosen = i;
+        kept.metric = metric.key;
         store.redraw();
       },
       metric.title,
@@ -185,6 +247,8 @@ export function breakdown({ metrics, opens_on: opensOn, columns }, section, stor
   return {
     elements: [titled(section, h("div", { class: "choices" }, ...chips), body)],
     update() {
+      const wanted = kept.metric ?? subgroupWarnings(store)[0]?.metric;
+      if (wanted) chosen = metrics.findIndex(({ key }) => key === wanted);
       const metric = metrics[chosen];
       for (const [i, chip] of chips.entries())
         setAttribute(chip, "aria-pressed", String(i === chosen));

@@ -177,13 +177,11 @@ function draftVerdict({ figures, decimals }, store) {
 
 /**
  * Return the verdict and then the other findings. A warning about the input stays first.
+ * @param {Remark[]} remarks Python's verdict on its own zone, and then the findings.
  * @param {Store} store
  * @returns {Remark[]}
  */
-export function zoneRemarks(store) {
-  const remarks = Object.values(store.chosen.findings ?? {}).flatMap(
-    (series) => store.now(series) ?? [],
-  );
+export function zoneRemarks(remarks, store) {
   const [tiles] = store.content.sections.flatMap(({ block }) =>
     block?.kind === "ZoneTiles" ? [block] : [],
   );

@@ -22,7 +22,7 @@ export function widget(source) {
     /** @param {string} version */
     widget: (version) => ({
       render: (/** @type {any} */ { model, el }) =>
-        render(model, el, { source, version, place: "notebook" }),
+        render(model, el, { source, version, place: "notebook", kept: {} }),
     }),
   };
 }

@@ -3,7 +3,7 @@
 import { button, h, holdHeight, setText } from "../dom.js";
 import { counted } from "../format.js";
 import { judgeGoal } from "../goal.js";
-import { remarksNow } from "../remarks.js";
+import { remarksNow, subgroupWarnings } from "../remarks.js";
 import { inUsersNames } from "./message.js";
 
 /** @import {View} from "../dom.js" */
@@ -39,9 +39,21 @@ function restOf({ detail, advice = "", how = "" }, store) {
 const foldsEvidence = ({ detail, advice = "" }, store) =>
   Boolean(detail && store.content.goals?.positive) && ADVISED.test(advice);
 
+function badgeView() {
+  const element = h("span", { class: "badge", role: "img" });
+  return {
+    element,
+    /** @param {Remark} remark */
+    set({ severity }) {
+      setText(element, SIGNS[severity]);
+      element.ariaLabel = severity;
+    },
+  };
+}
+
 /** @param {Store} store */
 function remarkView(store) {
-  const [badge, bold] = [h("span", { class: "badge", role: "img" }), h("strong")];
+  const [bold, space] = [h("strong"), h("span")];
   function follow() {
     // That ends the advice and hides its link, so the focus goes on to the slider.
     const slider = advised.closest(".report")?.querySelector('.chart > [type="range"]');
@@ -52,20 +64,14 @@ function remarkView(store) {
   advised.title = "Go to this threshold";
   const rest = [h("span", { class: "evidence" }), h("span"), advised, h("span")];
   return {
-    badge,
-    paragraph: h("p", {}, bold, " ", ...rest),
-    /**
-     * Show a remark, and return its severity.
-     * @param {Remark} remark
-     */
+    element: h("span", { class: "remark" }, bold, space, ...rest),
+    /** @param {Remark} remark */
     set(remark) {
-      const { severity, headline } = remark;
-      setText(badge, SIGNS[severity]);
-      badge.ariaLabel = severity;
-      setText(bold, headline);
-      for (const [i, text] of restOf(remark, store).entries()) setText(rest[i], text);
+      setText(bold, remark.headline);
+      const texts = restOf(remark, store);
+      setText(space, texts.some(Boolean) ? " " : "");
+      for (const [i, text] of texts.entries()) setText(rest[i], text);
       advised.hidden = !advised.textContent;
-      return severity;
     },
   };
 }
@@ -76,7 +82,7 @@ function remarkView(store) {
  * @param {Store} store
  */
 function roomForVerdicts(store) {
-  const [bold, rest] = [h("strong"), h("span")];
+  const room = h("p", { class: "room", "aria-hidden": "true" });
   /** @param {Remark} remark */
   const unfolded = (remark) =>
     restOf(remark, store)
@@ -84,44 +90,70 @@ function roomForVerdicts(store) {
       .join("");
   /** @param {Remark} remark */
   const lengthOf = (remark) => remark.headline.length + unfolded(remark).length;
+  /** @param {Remark} remark */
+  const copyOf = (remark) =>
+    h(
+      "span",
+      { class: "remark" },
+      h("strong", { "data-text": `${remark.headline} ` }),
+      h("span", { "data-text": unfolded(remark) }),
+    );
   function fit() {
     const goalVerdicts = store.goal ? store.thresholds.map((stop) => judgeGoal(store, stop)) : [];
     const longest = [...store.all(store.content.verdict), ...goalVerdicts]
       .flatMap((remark) => remark ?? [])
       .reduce((a, b) => (lengthOf(b) > lengthOf(a) ? b : a));
-    bold.dataset.text = `${longest.headline} `;
-    rest.dataset.text = unfolded(longest);
+    room.replaceChildren(...[...subgroupWarnings(store), longest].map(copyOf));
   }
   store.on("goal", fit);
+  store.on("chosen", fit);
   fit();
-  return h("p", { class: "room", "aria-hidden": "true" }, bold, rest);
+  return room;
 }
 
 /** @param {Store} store @returns {View} */
 export function verdict(store) {
-  const main = remarkView(store);
-  main.paragraph.dataset.test = "verdict";
+  const [badge, paragraph] = [badgeView(), h("p", { "data-test": "verdict" })];
   const [count, list] = [h("summary"), h("ul")];
   const details = h("details", {}, count, list);
   const words = h(
     "div",
     { class: "words" },
-    h("div", {}, main.paragraph, details),
+    h("div", {}, paragraph, details),
     store.thresholds.length > 0 && !store.chosen.zone && roomForVerdicts(store),
   );
-  const box = h("div", {}, main.badge, words);
-  /** @type {{item: HTMLElement, view: ReturnType<typeof remarkView>}[]} */
+  const box = h("div", {}, badge.element, words);
+  /** @type {ReturnType<typeof remarkView>[]} */
+  let parts = [];
+  /** @type {{item: HTMLElement, views: {set: (remark: Remark) => void}[]}[]} */
   const items = [];
+
+  /** @param {Remark[]} remarks */
+  function writeVerdict(remarks) {
+    if (parts.length !== remarks.length) {
+      parts = remarks.map(() => remarkView(store));
+      paragraph.replaceChildren(...parts.flatMap((part) => [" ", part.element]).slice(1));
+    }
+    for (const [i, remark] of remarks.entries()) {
+      parts[i].set(remark);
+      parts[i].element.classList.toggle("brief", foldsEvidence(remark, store));
+    }
+    badge.set(remarks[0]);
+    box.className = `verdict ${remarks[0].severity}`;
+  }
 
   /** @param {Remark[]} remarks */
   function listFindings(remarks) {
     while (items.length < remarks.length) {
-      const view = remarkView(store);
-      items.push({ item: list.appendChild(h("li", {}, view.badge, view.paragraph)), view });
+      const [sign, text] = [badgeView(), remarkView(store)];
+      const item = list.appendChild(h("li", {}, sign.element, h("p", {}, text.element)));
+      items.push({ item, views: [sign, text] });
     }
-    for (const [i, { item, view }] of items.entries()) {
+    for (const [i, { item, views }] of items.entries()) {
       item.hidden = i >= remarks.length;
-      if (!item.hidden) item.className = view.set(remarks[i]);
+      if (item.hidden) continue;
+      item.className = remarks[i].severity;
+      for (const view of views) view.set(remarks[i]);
     }
   }
 
@@ -129,14 +161,13 @@ export function verdict(store) {
     elements: [box],
     update() {
       holdHeight(box, store.isHeld);
-      const [first, ...remarks] = remarksNow(store);
-      box.className = `verdict ${main.set(first)}`;
-      const warnings = remarks.filter((remark) => remark.severity === "warning");
-      const notes = remarks.filter((remark) => !warnings.includes(remark));
+      const { inVerdict, findings } = remarksNow(store);
+      writeVerdict(inVerdict);
+      const warnings = findings.filter((remark) => remark.severity === "warning");
+      const notes = findings.filter((remark) => !warnings.includes(remark));
 
       listFindings([...warnings, ...notes]);
-      const isFolded = foldsEvidence(first, store);
-      main.paragraph.classList.toggle("brief", isFolded);
+      const isFolded = inVerdict.some((remark) => foldsEvidence(remark, store));
       const kinds = [
         isFolded && "Evidence",
         warnings.length && counted(warnings.length, "more warning"),
