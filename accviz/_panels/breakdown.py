@@ -155,6 +155,7 @@ def static_section(sweep: ThresholdSweep) -> Section | None:
                     *as_series(estimates[i]),
                     tick=_overall(sweep, name),
                     style=_style(name),
+                    decimals=NumberSeries(2 if _style(name) == "decimal" else 0),
                     tone=METRICS[name].tone,
                     group="" if i else f"{sweep.task.title(name)}, by {partition.name}",
                 )

@@ -86,3 +86,10 @@ def test_the_figure_has_the_whole_verdict():
     heading = next(axes for axes in report.plot().axes if axes.get_label() == "heading")
     drawn = " ".join(text.get_text() for text in heading.texts)
     assert verdict_of(report).replace(" See every subgroup with report.breakdown().", "") in drawn
+
+
+def test_the_figure_gives_a_subgroups_roc_auc_to_two_decimals():
+    report = by_site()
+    areas = report.breakdown().query("metric == 'roc_auc'")["value"]
+    rows = next(axes for axes in report.plot().axes if axes.get_label() == "breakdown")
+    assert {f"{area:.2f}" for area in areas} <= {text.get_text() for text in rows.texts}
