@@ -1,8 +1,10 @@
 """With `by=`, a page leads with the warning, opens on its metric and reads out each period."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from scipy.special import softmax
 
 from accviz import Report
 from accviz._render import bundle
@@ -118,6 +120,15 @@ def test_dates_beside_another_column_open_on_the_metric_that_fell(open_html):
     page = open_html(Report(y, y_score=scores, by={"day": by["day"], "all": y * 0}).to_html())
     expect(hook(page, "verdict")).to_contain_text("The model does worse")
     expect(shown_metric(page)).to_have_text("ROC AUC")
+
+
+def test_a_multiclass_fall_in_roc_auc_opens_on_balanced_accuracy(open_html):
+    rng, days = np.random.default_rng(0), pd.date_range("2023-01-01", "2023-12-31").repeat(8)
+    y = rng.integers(3, size=len(days))
+    logits = rng.normal(np.eye(3)[y] * np.where(days.month < 10, 3, 1)[:, None])
+    page = open_html(Report(y, y_score=softmax(logits, axis=1), by=pd.Series(days)).to_html())
+    assert headlines(page)[0].startswith("The model does worse from 2023-10 on")
+    expect(shown_metric(page)).to_have_text("Balanced accuracy")
 
 
 def show_widget(page, report):
