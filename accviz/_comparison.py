@@ -32,7 +32,7 @@ from accviz._render.markdown import as_markdown
 from accviz._render.page_data import PageData, on_release, precomputed
 from accviz._render.text import Summary, summarize
 from accviz._report import Report
-from accviz._text.phrases import PYTHON, Interface
+from accviz._text.phrases import PYTHON, Interface, Keyword
 from accviz._text.terminal import printable
 
 if TYPE_CHECKING:
@@ -191,7 +191,7 @@ class Comparison:
             columns = read_later_by(by, [model.sweep.dataset for model in paired.models])
         if not columns:
             cause = "needs a column to split the rows by, and these reports have none."
-            raise InputError("breakdown", cause, "Pass by=.")
+            raise InputError("breakdown", cause, ("Pass ", Keyword("by"), "."))
         partitions = [Partition(paired.models[0].sweep.study.counter, one) for one in columns]
         return changes.subgroup_table(paired, subgroup_changes(paired, partitions))
 

@@ -22,7 +22,7 @@ REPORT, COMPARE = CommandLine("report"), CommandLine("compare")
 CODE = re.compile(
     r"\b(?:y_true|y_pred|y_score|sample_weight|pos_label|score_kind|class_names|best_threshold)\b"
     r"|\b(?:Report|pandas|numpy|scipy|Series|DataFrame|CalibratedClassifierCV|lazy frame)\b"
-    r"|\w\(|[{\[]"
+    r"|\w\(|\{|(?<!recall)(?<!specificity)\["  # a requirement has brackets in a shell too
 )
 KEYWORD = re.compile(r"(?<![\w.-])[a-z_]+=")
 GOALS = re.compile(r"--goal(?: [\w.]+=\S*)+")
@@ -264,8 +264,8 @@ report --true y --pred flag --require roc_auc>0.5 | pass --score. | --score p
 report --true y --score margin --require log_loss<1 | --score-kind logit. | --score-kind logit
 report --true y --score p --require cost<100 | cost.fn=10 cost.fp=1. | --goal cost.fn=10 cost.fp=1
 report --true y --score p --require hamming_loss<0.1 | Require one of those.
-report --true kind --pred top --require recall>0.5 | Use recall_macro.
-report --true kind --pred top --require specificity>0.5 | Require another metric.
+report --true kind --pred top --require recall>0.5 | name it, as in recall[ant].
+report --true kind --pred top --require specificity>0.5 | name it, as in specificity[ant].
 report --true site --score p --require recall>0.5 | or --pos-label north. | --pos-label north
 report --true y --score p -o nowhere/page.html | Make the folder first, or choose another.
 compare --true y --model p gappy | --missing drop to leave those rows out. | --missing drop
@@ -282,7 +282,7 @@ compare --true y --model p flag --metric net_benefit | --require 'net_benefit >=
 compare --true y --model p noise --metric flag_rate | --require 'flag_rate >= 0'. | --metric f1
 compare --true y --model p flag --require roc_auc>0 | probability. | --score-kind probability
 compare --true y --model p noise --require cost<0 | cost.fp=1. | --goal cost.fn=10 cost.fp=1
-compare --true kind --model top any --require recall>0 | Use recall_macro.
+compare --true kind --model top any --require recall>0 | name it, as in recall[ant].
 compare --true site --model p noise --require recall>0 | --pos-label north. | --pos-label north
 compare --true y --model p noise --goal cost.fn=10 | cost.fn=10 cost.fp=1. | --goal cost.fp=1
 compare --true y --model p noise --goal min_accuracy=0.9 | such as --goal min_recall=0.8.

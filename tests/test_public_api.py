@@ -94,12 +94,17 @@ MEMBERS = {
         "winner": PROPERTY,
         "metrics": "()",
         "pairs": "(metric=None)",
+        "ranking": "()",
+        "classes": "()",
+        "breakdown": "(by=None)",
+        "rows": "(change, *, model=None, true=None)",
+        "findings": "()",
         "plot": "()",
         "to_dict": "()",
         "check": '(*requirements, on="interval")',
         "to_markdown": "()",
         "snapshot": "()",
-        "to_html": "(path=None)",
+        "to_html": "(path=None, *, rows=False)",
     },
 }
 FIELDS = {

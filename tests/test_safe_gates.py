@@ -124,9 +124,10 @@ def test_only_a_misspelling_is_corrected(typed, meant):
 
 def test_a_metric_of_one_class_among_many_is_refused_with_cures_that_work():
     report = Report(THREE, TOP)
-    with refusal(r"no single recall\. Use recall_macro\..*one_vs_rest"):
+    with refusal(r"no single recall\. Use recall_macro\..*as in recall\[0\]"):
         report.check("sensitivity >= 0.5")
     assert report.check("recall_macro >= 0.5")
+    assert report.check("recall[0] >= 0.5")
     assert report.one_vs_rest(2).check("sensitivity >= 0.5")
 
 

@@ -60,6 +60,7 @@ class Intervals:
     rows: Sequence[Interval]
     layout: Literal["tiles", "dots", "table"] = "dots"
     is_zoomed: bool = False  # the scale starts near the lowest figure, not at 0
+    is_cropped: bool = False  # on the page it also ends near the highest, not at 100%
     other_title: str = ""  # which rows any `other` figures are of
     key: str = ""
 

@@ -14,6 +14,7 @@ from scipy.special import expit, softmax
 from statsmodels.stats.contingency_tables import mcnemar
 
 from accviz import InputError, Report, compare
+from accviz._panels.comparison import ranking
 from tests import kinds
 from tests.pages import searchable
 from tests.populations import Population
@@ -215,6 +216,11 @@ def test_counts_are_worth_as_much_as_repeated_rows(goal, most):
     assert counted.winner == "a"
 
 
+def pairs_on_the_page(comparison):
+    table = ranking.pairs(comparison._assessor).block
+    return list(zip(table.names.names, *(column.texts for column in table.columns), strict=True))
+
+
 def test_the_verdict_accounts_for_every_model_and_the_table_runs_its_way():
     y, scores, noise = rare_positives()
     twin = scores + np.random.default_rng(1).normal(0, 0.02, len(y))
@@ -224,12 +230,15 @@ def test_the_verdict_accounts_for_every_model_and_the_table_runs_its_way():
     assert both.winner is None
     assert f"between “{best}” and “{second}” could be noise" in text
     assert f"“{best}” is clearly better than “random” (0." in text
-    assert "no model clearly beats the 9" in text
+    assert f"“{best}” has a warning of its own: accuracy is 81.6%, but balanced" in text
     assert "positive class “True”" in text
-    lines = [line.split() for line in text.splitlines() if " over " in line and "p " in line]
-    assert [(line[0], line[2], line[-4]) for line in lines] == [
-        (best, second, "noise,"), (best, "random", "real,"), (second, "random", "real,")
-    ]  # fmt: skip
+    standings = re.findall(r"(?m)^  (\w+) .* (tied|behind)$", text)
+    assert standings == [(best, "tied"), (second, "tied"), ("random", "behind")]
+    assert [(name, cells[1].split(",")[0]) for name, *cells in pairs_on_the_page(both)] == [
+        (f"{best} over {second}", "noise"),
+        (f"{best} over random", "real"),
+        (f"{second} over random", "real"),
+    ]
 
 
 def test_models_that_are_all_below_the_baseline_get_a_warning():
@@ -346,7 +355,8 @@ def test_the_intervals_on_the_page_exclude_zero_just_where_a_pair_is_called_real
         assert (is_real == (pairs["low_adjusted"] * pairs["high_adjusted"] > 0)).all()
         n_unadjusted += (~is_real & (pairs["low"] * pairs["high"] > 0)).sum()
         n_real += is_real.sum()
-        shown = re.findall(r"\((\S+) to (\S+)\) +(real|noise)", str(eight))
+        listed = " ".join(" ".join(row) for row in pairs_on_the_page(eight))
+        shown = re.findall(r"\((\S+) to (\S+)\) (real|noise)", listed)
         assert len(shown) == 28
         assert all((float(low.replace("−", "-")) > 0) == (word == "real") for low, _, word in shown)
     assert n_unadjusted > 5

@@ -62,9 +62,3 @@ def test_one_slider_holds_all_the_models_at_equal_workload(open_html, is_weighte
     type_into(page, "threshold", "10%")
     expect(hook(page, "workloads")).to_contain_text("“fine” flags 10.0% at")
     assert hook(page, "verdict").text_content() == verdict
-
-
-def test_the_pairs_fit_a_phone(open_html):
-    page = open_html(kinds.comparison().to_html(), width=360)
-    box = page.locator(".scroller:has(.pairs)")
-    assert box.evaluate("box => box.scrollWidth <= box.clientWidth + 1")

@@ -89,12 +89,10 @@ def file_of(kind, **options):
 @pytest.mark.parametrize("font", FONTS)
 @pytest.mark.parametrize("kind", kinds.KINDS)
 def test_no_label_overlaps_or_is_cut_off_and_axe_finds_nothing(open_html, kind, font):
-    has_rows = kind not in ("comparison", "workload")
-    page = open_html(file_of(kind, rows=True) if has_rows else file_of(kind))
+    page = open_html(file_of(kind, rows=True))
     use_font(page, font)
     unfold(page)
-    if has_rows:
-        page.locator(".cell").first.click()
+    page.locator(".cell, .changes .link").first.click()
     for width, scheme in ((1200, "light"), (360, "dark")):
         page.set_viewport_size({"width": width, "height": 1000})
         page.emulate_media(color_scheme=scheme)

@@ -16,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from accviz import Report
 from accviz import _findings as findings
+from accviz._findings.comparison.regressions import CLASS_REGRESSED, SUBGROUP_REGRESSED
 
 RNG = np.random.default_rng(0)
 P = special.expit(RNG.normal(0, 3, 2000))
@@ -246,7 +247,8 @@ def test_a_finding_stays_quiet(code):
 def test_every_code_is_tested_and_documented_in_order():
     page = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8")
     documented = re.findall(r"^### `(.+)`$", page, re.MULTILINE)
-    assert list(findings.CHECKS) == list(CASES) == documented
+    assert list(findings.CHECKS) == list(CASES)
+    assert documented == [*CASES, CLASS_REGRESSED, SUBGROUP_REGRESSED]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def test_text_has_the_verdict_and_the_main_tables():
         ("folds", "GaussianNB · 569 rows · out of fold, 5 folds"),
         ("1,000 classes", "Worst confusions"),
         ("multilabel", "multilabel, 4 labels"),
-        ("comparison", "boosted trees over logistic"),
+        ("comparison", "Ranking, by ROC AUC"),
     ],
 )
 def test_text_says_what_was_judged_and_stays_short(kind, words):

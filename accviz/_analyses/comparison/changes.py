@@ -41,6 +41,10 @@ from accviz._stats.variance import Variance
 # The least loss that is worth a warning: 10 points. Of a metric with no upper bound, such as a
 # cost, it is that share of the first model's value.
 WIDE_LOSS = 0.1
+# A later model has lost a class that it misses, if the first found this share of it and the class's
+# own p-value is under this level. Among a thousand classes, Holm's adjustment alone would let one
+# of 15 rows go unnoticed.
+FOUND_RECALL, LOST_CLASS_LEVEL = 0.5, 0.01
 
 # Each row's outcome is 2 * (the first model is right) + (the later one is).
 FIXED, BROKEN, BOTH_RIGHT = 1, 2, 3
@@ -78,6 +82,11 @@ class PairedChange:
         least = WIDE_LOSS * (1 if METRICS[self.metric].is_bounded else abs(self.before))
         return self.p_adjusted < SIGNIFICANCE and self.loss > max(least - TOLERANCE, 0)
 
+    @property
+    def is_grave(self) -> bool:
+        """Whether it is a loss that the reader must see."""
+        return self.is_regression
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ClassChange(PairedChange):
@@ -86,9 +95,20 @@ class ClassChange(PairedChange):
     position: int
 
     @property
-    def is_missed(self) -> bool:
-        """Whether the later model almost never finds the class."""
-        return self.after < MISSED_RECALL - TOLERANCE
+    def looks_lost(self) -> bool:
+        """Whether the later model almost never finds a class that the first one found."""
+        was_found = self.is_regression or self.before >= FOUND_RECALL - TOLERANCE
+        return was_found and self.after < MISSED_RECALL - TOLERANCE
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether it `looks_lost`, on enough rows to believe it."""
+        return self.looks_lost and (self.is_regression or self.p_value < LOST_CLASS_LEVEL)
+
+    @property
+    def is_grave(self) -> bool:
+        """Whether it is a regression, or a lost class."""
+        return self.is_regression or self.is_lost
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -103,7 +123,7 @@ ChangeT = TypeVar("ChangeT", bound=PairedChange)
 
 
 def worst_first(changes: Sequence[ChangeT]) -> list[ChangeT]:
-    """Sort changes: regressions by size, other losses by p-value, then gains, then the untested.
+    """Sort changes: grave losses by size, other losses by p-value, then gains, then the untested.
 
     By size alone, a class of one row would come before every real loss.
     """
@@ -111,8 +131,8 @@ def worst_first(changes: Sequence[ChangeT]) -> list[ChangeT]:
     def key(change: PairedChange) -> tuple[int, float, float]:
         if math.isnan(change.p_value):
             return 3, 0, 0
-        if change.is_regression or change.loss <= 0:
-            return 0 if change.is_regression else 2, -change.loss, 0
+        if change.is_grave or change.loss <= 0:
+            return 0 if change.is_grave else 2, -change.loss, 0
         return 1, change.p_value, -change.loss
 
     return sorted(changes, key=key)

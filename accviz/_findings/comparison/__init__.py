@@ -22,7 +22,10 @@ from accviz._findings import as_findings, remarks_at, warnings_first
 from accviz._findings.comparison import regressions
 from accviz._findings.doubts import InputDoubt, input_doubts
 from accviz._findings.finding import Finding
-from accviz._text.wording import Remark, in_words, quoted
+from accviz._text.wording import Remark, in_words, quoted, sentences
+
+# Up to this many models, a page lists every finding of each.
+FEW_MODELS = 3
 
 
 class ComparisonAssessor:
@@ -62,11 +65,11 @@ class ComparisonAssessor:
     def regressions(self, model: ComparedModel) -> dict[str, Remark]:
         """Return, by code, the warnings that a model is worse than the first somewhere."""
         remarks = {}
-        if classes := regressions_of(model, self.classes):
+        if classes := _regressions_of(model, self.classes):
             remarks[regressions.CLASS_REGRESSED] = regressions.class_regressed(
                 self.comparison, classes, self.classes
             )
-        if subgroups := regressions_of(model, self.subgroups):
+        if subgroups := _regressions_of(model, self.subgroups):
             remarks[regressions.SUBGROUP_REGRESSED] = regressions.subgroup_regressed(
                 self.comparison, subgroups
             )
@@ -76,30 +79,58 @@ class ComparisonAssessor:
         """Return the findings that are about one model."""
         return as_findings(self.regressions(model) | self.own_remarks(model))
 
-    def remarks(self, without_repeats: bool = False) -> list[tuple[str, Remark]]:
-        """Return every remark with its code: warnings first, and the better models first.
+    def findings(self) -> list[Finding]:
+        """Return every finding: warnings first, and the better models first.
 
-        Models with the very same remark share it. `without_repeats` keeps only the first of a
-        model's remarks that state one fact.
+        Models with the very same remark share one finding.
         """
-        ranked, names = self.standings.ranked, dict[tuple[str, Remark], list[str]]()
-        remarks = [item for model in ranked for item in self.regressions(model).items()]
+        names: dict[tuple[str, Remark], list[ComparedModel]] = {}
+        for model in self.standings.ranked:
+            for item in self.own_remarks(model).items():
+                names.setdefault(item, []).append(model)
+        own = [(code, self._about(models, remark)) for (code, remark), models in names.items()]
+        return [as_findings({code: remark})[0] for code, remark in self._with_regressions(own)]
+
+    def shown_remarks(self) -> list[Remark]:
+        """Return the findings as a page lists them, with nothing said twice.
+
+        Of many models, each kind of finding is given once, for the best model that has it.
+        """
+        ranked, kinds = self.standings.ranked, dict[object, list[tuple[ComparedModel, Remark]]]()
         for model in ranked:
             stated = set[str]()
             for code, remark in self.own_remarks(model).items():
-                if not (without_repeats and remark.fact and remark.fact in stated):
-                    names.setdefault((code, remark), []).append(quoted(model.name))
+                if not (remark.fact and remark.fact in stated):
+                    kind = (code, remark.severity) if len(ranked) > FEW_MODELS else remark
+                    kinds.setdefault(kind, []).append((model, remark))
                 stated.add(remark.fact)
-        for (code, remark), models in names.items():
-            subject = "Every model" if len(models) == len(ranked) else in_words(models, len(models))
-            remarks.append((code, remark._replace(headline=f"{subject}: {remark.headline}")))
-        return sorted(remarks, key=lambda item: item[1].severity != "warning")
+        own = [("", self._for_all(found)) for found in kinds.values()]
+        return [remark for _, remark in self._with_regressions(own)]
 
-    def findings(self) -> list[Finding]:
-        """Return `remarks` in their public form."""
-        return [as_findings({code: remark})[0] for code, remark in self.remarks()]
+    def _for_all(self, found: Sequence[tuple[ComparedModel, Remark]]) -> Remark:
+        """Return the first of several models' remarks of one kind, and name the other models."""
+        remark = found[0][1]
+        others = [quoted(model.name) for model, own in found if own != remark]
+        also = (
+            f"There is such a {remark.severity} for {in_words(others, len(others))} too."
+            if others
+            else ""
+        )
+        # The page would make a link of advice, to a slider that here sets no threshold.
+        remark = remark._replace(detail=sentences(remark.detail, remark.advice, also), advice="")
+        return self._about([model for model, own in found if own == found[0][1]], remark)
+
+    def _about(self, models: Sequence[ComparedModel], remark: Remark) -> Remark:
+        names = [quoted(model.name) for model in models]
+        is_of_all = len(names) == len(self.standings.ranked)
+        subject = "Every model" if is_of_all else in_words(names, len(names))
+        return remark._replace(headline=f"{subject}: {remark.headline}")
+
+    def _with_regressions(self, own: Sequence[tuple[str, Remark]]) -> list[tuple[str, Remark]]:
+        losses = [item for m in self.standings.ranked for item in self.regressions(m).items()]
+        return sorted([*losses, *own], key=lambda item: item[1].severity != "warning")
 
 
-def regressions_of(model: ComparedModel, changes: Sequence[ChangeT]) -> list[ChangeT]:
+def _regressions_of(model: ComparedModel, changes: Sequence[ChangeT]) -> list[ChangeT]:
     """Return those of some changes that are regressions of one model, the worst first."""
     return worst_first([c for c in changes if c.model is model and c.is_regression])

@@ -8,7 +8,7 @@ from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.weak_classes import MOST_NAMED
 from accviz._data.dataset import MIN_ROWS
 from accviz._findings.comparison.figures import before_and_after, title_of
-from accviz._text.phrases import InPython
+from accviz._text.phrases import InPython, Keyword
 from accviz._text.wording import (
     Remark,
     amount,
@@ -28,7 +28,9 @@ def class_regressed(
     """Warn of one later model's `losses`, given from the worst. `changes` has every class's."""
     first, worst = comparison.models[0], losses[0]
     label = first.sweep.dataset.classes.labels[worst.position]
-    of_model = "" if worst.model is comparison.models[-1] else f", model={worst.model.name!r}"
+    is_last = worst.model is comparison.models[-1]
+    of_model = "" if is_last else (", ", Keyword("model", worst.model.name))
+    call = 'comparison.rows("broken"', of_model, ", ", Keyword("true", label), ")"
     # Of two classes, a loss in one is often the price of a gain in the other.
     trades = [
         f"In return, {recall_against_first(first, change)}"
@@ -40,9 +42,7 @@ def class_regressed(
         "warning",
         recall_against_first(first, worst),
         sentences(detail, *trades),
-        how=InPython(
-            f'List the broken rows with comparison.rows("broken"{of_model}, true={label!r}).'
-        ),
+        how=InPython(("List the broken rows with ", call, ".")),
     )
 
 

@@ -12,11 +12,10 @@ from accviz._analyses.comparison import Pair, PairedComparison
 from accviz._analyses.comparison.changes import worst_first
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.comparison.standings import LabelsAgainstScores, Standings
-from accviz._findings.comparison import ComparisonAssessor, regressions_of
+from accviz._findings.comparison import ComparisonAssessor
 from accviz._findings.comparison.figures import gain_of, title_of, written_metric
 from accviz._findings.comparison.regressions import recall_against_first
 from accviz._findings.goal import goal_in_words
-from accviz._findings.performance import PASSABLE_RECALL
 from accviz._metrics.table import METRICS
 from accviz._text.phrases import InPython, Phrase
 from accviz._text.wording import (
@@ -139,7 +138,7 @@ def _best_against_rivals(
         return (
             f"{in_words(names, MOST_LISTED)} are tied for the best {title}, from {figure(best)} to "
             f"{figure(tied[-1])}.",
-            f"These rows cannot tell them apart{f', and rule out {behind:,} more' * bool(behind)}.",
+            f"These rows rule out {counted(behind, 'other model')}." * bool(behind),
         )
     if not close:
         is_better = f"has {'higher' if comparison.direction(metric) > 0 else 'lower'} {title}"
@@ -187,17 +186,16 @@ def _worst_loss(assessor: ComparisonAssessor) -> tuple[str, bool]:
     leaders = [assessor.winner] if assessor.winner else standings.tied or [standings.best]
     # Where the first model stays, the reader still wants to know what is wrong with the others.
     at_stake = later if leaders == [first] or len(later) == 1 else leaders
-    by_class = [change for m in at_stake for change in regressions_of(m, assessor.classes)]
-    by_subgroup = [change for m in at_stake for change in regressions_of(m, assessor.subgroups)]
-    if losses := worst_first([*(by_class or by_subgroup)]):
-        model = losses[0].model
-        loss = next(iter(assessor.regressions(model).values())).headline
-        return f"But {loss}" if model in leaders else loss, True
+    for change in worst_first([c for c in assessor.classes if c.is_grave and c.model in at_stake]):
+        return "But " * (change.model in leaders) + recall_against_first(first, change), True
+    for model in at_stake:
+        for remark in assessor.regressions(model).values():
+            return "But " * (model in leaders) + remark.headline, True
     warnings = [_worst_warning(assessor, model) for model in leaders]
     if warnings[0]:
         return warnings[0], all(warnings)
-    for change in worst_first([change for change in assessor.classes if change.is_missed]):
-        if change.model in leaders and change.before >= PASSABLE_RECALL:
+    for change in worst_first([change for change in assessor.classes if change.looks_lost]):
+        if change.model in leaders:
             few = f"With only {counted(change.n, 'row')} of it, that could be chance."
             return f"But {recall_against_first(first, change)} {few}", False
     return "", False
@@ -213,7 +211,7 @@ def _worst_warning(assessor: ComparisonAssessor, model: ComparedModel) -> str:
     if headline.startswith("The model "):
         where = model.sweep.threshold_in_words(" at {}") * (not model.sweep.task.defers)
         return f"But{where} {quoted(model.name)} {headline.removeprefix('The model ')}"
-    return f"But for {quoted(model.name)}, {in_sentence(headline)}"
+    return f"{quoted(model.name)} has a warning of its own: {in_sentence(headline)}"
 
 
 def _unjudged_models(comparison: PairedComparison, standings: Standings) -> str:

@@ -14,11 +14,12 @@ from accviz._analyses.comparison.changes import (
     pooled_partitions,
     position_in,
     subgroup_test,
+    worst_first,
 )
 from accviz._analyses.comparison.differences import at_fixed_thresholds, has_exact_test
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.comparison.unseen import unseen_change
-from accviz._findings.comparison import ComparisonAssessor, regressions_of
+from accviz._findings.comparison import ComparisonAssessor
 from accviz._findings.requirements.outcomes import (
     NEEDS_PRICES,
     CheckOutcome,
@@ -38,7 +39,9 @@ _OR_ANOTHER = Sentences(OnCommandLine("Require another metric."), READ_AS_PROBAB
 _CURES: dict[str, Phrase] = {
     "scores": Sentences("It needs scores from every model.", _OR_ANOTHER),
     "probabilities": Sentences("It needs probabilities from every model.", _OR_ANOTHER),
-    "prices": InPython("It needs prices: give every report the same cost goal.", NEEDS_PRICES),
+    "prices": InPython(
+        "It needs prices: give every report the same cost goal, with goal=.", NEEDS_PRICES
+    ),
 }
 
 
@@ -67,11 +70,10 @@ def judge_comparison(
                 difference = _difference(comparison, model, scope)
             dataset = model.sweep.dataset
             judged.append(judge_estimate(scope, difference, on, dataset, model.costs, model.name))
-    for model in later:
+    for model in [] if assessor.doubts else later:
         if all(result.outcome == "pass" for result in judged if result.model == model.name):
-            losses = regressions_of(model, assessor.classes)
-            lost = [c for c in losses if c.is_missed and c.position not in covered]
-            judged += [_lost_class(first, change) for change in lost]
+            lost = worst_first([c for c in assessor.classes if c.model is model and c.is_lost])
+            judged += [_lost_class(first, c) for c in lost if c.position not in covered]
     doubts = [doubt for doubts in assessor.doubts.values() for doubt in doubts]
     return CheckOutcome(unless_in_doubt(judged, doubts), first.sweep.dataset.classes, doubts)
 

@@ -73,12 +73,12 @@ def missing_metric_error(
         average = f"{requirement.metric}_macro"
         cause += f" A {task} report has no single {requirement.metric}."
         example = f"{requirement.metric}[{sweep.dataset.classes.names[0]}]"
-        cure = Sentences(
-            f"Use {average}." if average in sweep.metric_names else OnCommandLine(another),
-            InPython("For one class, check the report's one_vs_rest(label).")
-            if metric.is_money
-            else f"For one class, name it, as in {example}.",
-        )
+        of_one_class: Phrase = f"For one class, name it, as in {example}."
+        if metric.is_money:
+            of_one_class = InPython(
+                "For one class, check the report's one_vs_rest(label).", another
+            )
+        cure = Sentences(f"Use {average}." * (average in sweep.metric_names), of_one_class)
     elif task not in metric.tasks:
         cause += f" A {task} report has {listing(sweep.metric_names, 40)}."
         cure = OnCommandLine("Require one of those.")

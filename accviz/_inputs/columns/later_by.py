@@ -10,6 +10,7 @@ from accviz._data.dataset import Dataset, Subgroups
 from accviz._errors import InputError
 from accviz._inputs.alignment import indexes_disagree, user_index
 from accviz._inputs.columns.by import read_by
+from accviz._text.phrases import Keyword
 
 
 def read_later_by(by: Any, datasets: Sequence[Dataset]) -> tuple[Subgroups, ...]:
@@ -32,7 +33,7 @@ def read_later_by(by: Any, datasets: Sequence[Dataset]) -> tuple[Subgroups, ...]
             "by",
             "cannot be paired with the rows of this report, which an earlier release saved "
             "after choosing among them.",
-            "Name a feature, or build the report again with by=.",
+            ("Name a feature, or build the report again with ", Keyword("by"), "."),
         )
     is_indexed = isinstance(by, pd.Series | pd.DataFrame) and rows.places is None
     if is_indexed and len(by) == len(rows.index) and indexes_disagree(rows.index, by.index):

@@ -18,7 +18,7 @@ from accviz._findings.comparison.verdict import comparison_verdict
 from accviz._panels.comparison import changes, ranking, rows, workload
 from accviz._panels.scores.curves import CURVES, points
 from accviz._panels.values import sample_size_text
-from accviz._text.wording import quoted, sentences
+from accviz._text.wording import quoted
 
 CURVE_POINTS = 200
 # The most rows of a table of classes or subgroups, in the text and in the figure.
@@ -72,16 +72,11 @@ def _content(assessor: ComparisonAssessor, sections: Sequence[Section]) -> Conte
         parts.append("weighted")
     if positive := dataset.classes.roles.get("positive"):
         parts.append(f"positive class {quoted(positive)}")
-    # The page would make a link of advice, to a slider that here sets no threshold.
-    findings = [
-        remark._replace(detail=sentences(remark.detail, remark.advice), advice="")
-        for _, remark in assessor.remarks(without_repeats=True)
-    ]
     title, *other_titles = {model.sweep.dataset.origin.title for model in models}
     return Content(
         Heading(title if title and not other_titles else "Model comparison", " · ".join(parts)),
         RemarkSeries([comparison_verdict(assessor)]),
-        {str(i): RemarkSeries([remark]) for i, remark in enumerate(findings)},
+        {str(i): RemarkSeries([remark]) for i, remark in enumerate(assessor.shown_remarks())},
         [replace(section, name=section.name or section.title) for section in sections],
     )
 

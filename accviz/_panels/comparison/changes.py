@@ -102,7 +102,7 @@ def sections(assessor: ComparisonAssessor, with_rows: Sequence[PairedChange]) ->
             table,
             paging=Paging(CHANGES_A_PAGE, nouns) if is_long else None,
             selections=list(map(selection, changes)) if with_rows else (),
-            highlighted=[i for i, change in enumerate(changes) if change.is_regression],
+            highlighted=[i for i, change in enumerate(changes) if change.is_grave],
         )
 
     return _sections(assessor, MAX_ON_PAGE, on_page, "Shaded:")
@@ -112,7 +112,7 @@ def static_sections(assessor: ComparisonAssessor, most: int) -> list[Section]:
     """List up to `most` classes and as many subgroups, with a word beside each regression."""
 
     def marked(table: Table, changes: Sequence[PairedChange]) -> Table:
-        marks = ["worse" * change.is_regression for change in changes]
+        marks = ["worse" * change.is_grave for change in changes]
         return replace(table, columns=[*table.columns, *[TextColumn("", marks)] * any(marks)])
 
     return _sections(assessor, most, marked, "“Worse” means")
@@ -151,9 +151,10 @@ def _table(
             name += f", {change.model.name}"
         if len(metrics) > 1 and change.metric != comparison.metric:
             name += f" ({title_of(first, change.metric)})"
-        change_text = f"{difference} ({interval})" if interval else difference
+        # The line breaks show only on a narrow page.
+        change_text = f"{difference}\n({interval})" if interval else difference
         counts = map(amount, (change.n, change.fixed, change.broken))
-        return [name, " → ".join(before_and_after(change)), change_text, *counts]
+        return [name, "\n→ ".join(before_and_after(change)), change_text, *counts]
 
     metric = metrics[0] if len(metrics) == 1 else comparison.metric
     headings = [
@@ -172,6 +173,6 @@ def _notes(changes: Sequence[ClassChange | SubgroupChange], mark: str) -> list[s
     subgroups = (change.subgroup for change in changes if isinstance(change, SubgroupChange))
     is_pooled = any(subgroup.is_pool or subgroup.has_pool for subgroup in subgroups)
     return [
-        f"{mark} a loss of {amount_lost} or more, beyond chance." * worst.is_regression,
+        f"{mark} a loss of {amount_lost} or more, beyond chance." * worst.is_grave,
         f"{OTHER} pools the subgroups of under {counted(MIN_ROWS, 'row')}." * is_pooled,
     ]

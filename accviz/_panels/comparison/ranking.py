@@ -66,7 +66,7 @@ def section(assessor: ComparisonAssessor) -> Section:
             replace(row, caption=_status(assessor, model), is_highlighted=_is_tied(assessor, model))
             for row, model in zip(rows, ranked, strict=True)
         ]
-    block = Intervals(rows, is_zoomed=True, key="ranking")
+    block = Intervals(rows, is_zoomed=True, is_cropped=len(names) == 1, key="ranking")
     question = "Which is best? Bar: each model’s own 95% interval."
     return Section(_title(comparison), question, block, _notes(assessor), name="ranking")
 

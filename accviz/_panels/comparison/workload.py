@@ -29,7 +29,7 @@ from accviz._panels.values import interval_ends, max_share_places
 from accviz._text.wording import exact, percent, quoted, shortened
 
 TITLE = "Share of rows flagged"
-LEGEND_CHARACTERS = 26
+LEGEND_CHARACTERS = 30
 
 _INTERVALS_NOTE = Message(
     "Each bar is one model’s own 95% interval. The verdict does not follow the slider.",

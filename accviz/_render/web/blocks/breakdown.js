@@ -2,7 +2,7 @@
 
 import { button, h, place, rowsLink, setAttribute, setFigure, setText, titled } from "../dom.js";
 import { counted, decimal, NOT_AVAILABLE, percent } from "../format.js";
-import { mark, PERCENT_TICKS, pathThrough, plot, tone } from "../parts/plot.js";
+import { mark, PERCENT_TICKS, pathThrough, plot, scaleAround, tone } from "../parts/plot.js";
 import { inTurns } from "../parts/turns.js";
 import { subgroupWarnings } from "../remarks.js";
 import { scaleRow } from "./intervals.js";
@@ -16,7 +16,6 @@ import { scaleRow } from "./intervals.js";
 const MOST_TICKS = 6;
 // Of more than a few subgroups, so many are drawn anew at one step of a drag.
 const [FEW_SUBGROUPS, SUBGROUPS_A_TURN] = [6, 2];
-const STEPS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2];
 
 /**
  * Return the texts of a value and of its interval.
@@ -27,26 +26,6 @@ function inWords({ style }, [value, ...ends]) {
   if (Number.isNaN(value)) return [NOT_AVAILABLE, ""];
   if (style !== "percent") return [decimal(value), ends.map((end) => decimal(end, 3)).join("–")];
   return [percent(value, 1), `${ends.map((end) => decimal(100 * end, 1)).join("–")}%`];
-}
-
-/**
- * Return a round scale of four steps that holds some shares.
- * @param {number[]} shares
- * @param {Data.BreakdownMetric} metric
- */
-function scaleAround(shares, { style }) {
-  const known = shares.filter(Number.isFinite);
-  const [least, most] = [Math.min(1, ...known), Math.max(0, ...known)];
-  /** @param {number} step */
-  const lowAt = (step) => Math.max(Math.min(Math.floor(least / step) * step, 1 - 4 * step), 0);
-  const step = STEPS.find((size) => lowAt(size) + 4 * size >= most) ?? 0.25;
-  const [times, unit] = style === "percent" ? [100, "%"] : [1, ""];
-  return {
-    /** @param {number} share */
-    along: (share) => (share - lowAt(step)) / (4 * step),
-    /** @param {number} steps */
-    label: (steps) => `${Number((times * (lowAt(step) + steps * step)).toFixed(3))}${unit}`,
-  };
 }
 
 /** @param {Data.BreakdownColumn} column @param {string} key @param {Store} store @returns {Part} */

@@ -2,7 +2,7 @@
 
 import { breakable, h, place, setFigure, setText, titled } from "../dom.js";
 import { written } from "../format.js";
-import { mark, percentScale, tickLabels, tone } from "../parts/plot.js";
+import { mark, percentScale, scaleAround, tickLabels, tone } from "../parts/plot.js";
 import { htmlTable, row } from "../parts/tables.js";
 
 /** @import {View} from "../dom.js" */
@@ -59,6 +59,17 @@ export function dotRow(data, share, store, name = data.title) {
 }
 
 /**
+ * Return a scale and its ticks that reach only as far as some shares do.
+ * @param {number[]} shares
+ * @param {Data.Interval} figure
+ * @returns {ReturnType<typeof percentScale>}
+ */
+function croppedScale(shares, figure) {
+  const { along, label } = scaleAround(shares, figure);
+  return { share: along, ticks: [0, 1, 2, 3, 4].map((i) => [i / 4, label(i)]) };
+}
+
+/**
  * Return the row of tick labels that goes under the dots.
  * @param {import("../parts/plot.js").Ticks} ticks
  * @param {Node} [beside]
@@ -75,13 +86,15 @@ export function scaleRow(ticks, beside) {
  * @param {Store} store
  * @returns {View}
  */
-export function dots({ rows, is_zoomed, key }, section, store) {
+export function dots({ rows, is_zoomed, is_cropped, key }, section, store) {
   /** @param {Data.Interval} data */
-  const extent = ({ value, low, tick, samples = [] }) => [
+  const extent = ({ value, low, high, tick, samples = [] }) => [
     ...samples,
-    ...[value, low, tick].flatMap((series) => (series ? store.all(series) : [])),
+    ...[value, low, high, tick].flatMap((series) => (series ? store.all(series) : [])),
   ];
-  const { ticks, share } = percentScale(is_zoomed ? rows.flatMap(extent) : [0]);
+  const { ticks, share } = is_cropped
+    ? croppedScale(rows.flatMap(extent), rows[0])
+    : percentScale(is_zoomed ? rows.flatMap(extent) : [0]);
   const lines = rows.map((data) =>
     dotRow(data, share, store, h("span", {}, ...breakable(data.title))),
   );

@@ -8,6 +8,8 @@ import { along, h, place, svg } from "../dom.js";
 /** @type {Ticks} */
 export const PERCENT_TICKS = [0, 25, 50, 75, 100].map((tick) => [tick / 100, `${tick}%`]);
 
+const STEPS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2];
+
 /** Return the CSS class that sets a colour and a mark. */
 export const tone = (number = 0) => `tone-${number}`;
 
@@ -30,6 +32,26 @@ export function percentScale(shares) {
     ticks: [0, 1, 2, 3, 4].map((i) => [i / 4, `${100 - (4 - i) * step}%`]),
     /** @param {number} value */
     share: (value) => (value - low) / (1 - low),
+  };
+}
+
+/**
+ * Return a round scale of four steps that holds some shares.
+ * @param {number[]} shares
+ * @param {{style: string}} figures How they are written.
+ */
+export function scaleAround(shares, { style }) {
+  const known = shares.filter(Number.isFinite);
+  const [least, most] = [Math.min(1, ...known), Math.max(0, ...known)];
+  /** @param {number} step */
+  const lowAt = (step) => Math.max(Math.min(Math.floor(least / step) * step, 1 - 4 * step), 0);
+  const step = STEPS.find((size) => lowAt(size) + 4 * size >= most) ?? 0.25;
+  const [times, unit] = style === "percent" ? [100, "%"] : [1, ""];
+  return {
+    /** @param {number} share */
+    along: (share) => (share - lowAt(step)) / (4 * step),
+    /** @param {number} steps */
+    label: (steps) => `${Number((times * (lowAt(step) + steps * step)).toFixed(3))}${unit}`,
   };
 }
 
