@@ -36,6 +36,7 @@ class CheckResult:
         self._judged, self._first_model = outcome.judged, first_model
         self._classes, self._doubts = outcome.classes, outcome.doubts
         self._coverage, self._units = outcome.coverage, outcome.units
+        self._least_covered = outcome.least_covered
 
     @property
     def table(self) -> pd.DataFrame:
@@ -122,18 +123,21 @@ class CheckResult:
         return replace(table, title=f"{table.title} (the worst {MAX_ROWS_IN_TEXT} are listed)")
 
     def _table_of(self, listed: Sequence[RequirementResult]) -> TextTable:
-        outcomes = [judged.outcome for judged in self._judged if not judged.is_lost_class]
+        outcomes = [judged.outcome for judged in self._judged if not judged.is_unasked]
         title = f"Check {'passed' if self else 'not passed'}: {outcomes.count('pass')} of "
         title += f"{counted(len(outcomes), 'requirement')} met"
         if self._coverage < 1:
             title += f", on the {percent(self._coverage)} of rows that the floor accepts"
+            if self._least_covered is not None:
+                name, share = self._least_covered
+                title += f" ({percent(share)} of {quoted(name)})"
         if self._doubts:
             title += f", since {self._reason()}"
         elif "unsure" in outcomes:
             title += f", and the rows are too few to be sure of {outcomes.count('unsure')}"
-        if lost := next((judged for judged in self._judged if judged.is_lost_class), None):
-            allowing = f"{lost.requirement.text} >= -1"
-            title += f", but a class is lost. To accept that, require {allowing!r} too"
+        if unasked := next((j.requirement for j in self._judged if j.is_unasked), None):
+            lost = f"a class is lost. To accept that, require {f'{unasked.text} >= -1'!r} too"
+            title += f", but {lost if unasked.metric else 'a model misses the goal'}"
         rows = [
             [self._subject(judged), *_format_estimate(judged), _outcome_in_words(judged)]
             for judged in listed
@@ -158,7 +162,7 @@ class CheckResult:
 
 def _outcome_in_words(judged: RequirementResult) -> str:
     """Return an outcome, with its reason where the interval alone would not give it."""
-    if judged.is_lost_class:
+    if judged.is_unasked and judged.requirement.metric:
         return "fail, class lost"
     is_promised = judged.is_guaranteed and judged.outcome == "pass"
     return "pass, as promised" if is_promised else judged.outcome
@@ -171,7 +175,12 @@ def _format_estimate(judged: RequirementResult) -> tuple[str, str]:
         return ", ".join(judged.warnings) or "none", ""
     if math.isnan(judged.value):
         return NOT_AVAILABLE, ""
-    places = 0 if METRICS[requirement.metric].is_count or abs(judged.value) >= 1000 else DECIMALS
+    metric = METRICS[requirement.metric]
+    places = (
+        0
+        if metric.is_count or abs(judged.value) >= (100 if metric.is_money else 1000)
+        else DECIMALS
+    )
     while places < MAX_DECIMALS and any(
         requirement.is_met_by(number) != requirement.is_met_by(round(number, places))
         for number in numbers

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import pandas as pd
 
 from accviz._analyses.comparison import PairedComparison
-from accviz._analyses.comparison.changes import columns_of, subgroup_changes
+from accviz._analyses.comparison.changes import subgroup_changes
 from accviz._analyses.subgroups.partition import Partition
 from accviz._check import CheckResult
 from accviz._errors import InputError, check_choice, suggestion
@@ -186,7 +186,7 @@ class Comparison:
         0        a       0         0.0
         1        b       1        -0.5
         """
-        paired, columns = self._paired, columns_of(self._paired)
+        paired, columns = self._paired, self._paired.models[0].sweep.dataset.subgroups
         if by is not None:
             columns = read_later_by(by, [model.sweep.dataset for model in paired.models])
         if not columns:

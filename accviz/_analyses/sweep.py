@@ -181,7 +181,8 @@ class ThresholdSweep:
         """Return one of `metric_names` at the first stop."""
         if self.costs is not None and METRICS[name].is_money:
             return self.costs.totals[name][0]
-        return self.metrics[name][0] if self.has(name) else self.study.score_metrics[name]
+        formula = METRICS[name].formula
+        return formula(self.study.score_statistics) if callable(formula) else self.metrics[name][0]
 
     def estimates(self) -> dict[str, Estimate]:
         """Return all of `metric_names` at the first stop."""
@@ -191,7 +192,12 @@ class ThresholdSweep:
         """Return some of the rows at the current threshold, taken as fixed, with any prices."""
         goal, part = self.goal, ThresholdSweep(self.study.part(rows), self.current)
         if goal is not None and goal.prices is not None:
-            part.goal = ChosenGoal(goal.arguments, None, goal.prices.take(rows))
+            # A total rescales the weights to the rows. This keeps the scale of the whole, so that
+            # the parts' totals add up to it.
+            own, whole = (ratio(t.weight, t.rows) for t in (part.dataset.total, self.dataset.total))
+            prices = goal.prices.take(rows)
+            scaled = {cell: price * float(own / whole) for cell, price in prices.of_cell.items()}
+            part.goal = ChosenGoal(goal.arguments, None, replace(prices, of_cell=scaled))
         part.tuned_stops = {}
         return part
 

@@ -28,10 +28,13 @@ from accviz._inputs.labels.column_names import label_in_name
 from accviz._opening import open_at_rule, open_view
 from accviz._report import Report
 from accviz._rule import read_to_confirm
+from accviz._text.wording import percent
 from accviz._zone import ReviewZone
 
 # Enough of the true labels to tell two classes from more, and to notice an NA among them.
 SAMPLED_LABELS = 100
+# A model may lack this share of the rows before a comparison says so.
+FEW_GAPS = 0.01
 # How R, Python and databases write a missing value. "None" is left out, as it is often a class.
 _MISSING_WORDS = ("na", "n/a", "nan", "null", "\\n")
 # The flags that go to the library as they are.
@@ -188,7 +191,9 @@ def _comparison(frame: pd.DataFrame, flags: Namespace, label_columns: Sequence[s
     if goal:
         _check_goal_applies(list(models), scored, thresholds)
     if flags.missing == "drop":  # a row that one model lacks is dropped for all
-        frame[flags.true] = frame[flags.true].mask(_rows_with_gaps(frame[flags.model]))
+        gaps = {name: _rows_with_gaps(frame[list(models[name])]) for name in models}
+        _warn_of_own_gaps(gaps)
+        frame[flags.true] = frame[flags.true].mask(np.any(list(gaps.values()), axis=0))
 
     def model_report(name: str) -> Report:
         try:
@@ -243,6 +248,18 @@ def _check_scored_model(name: str, report: Report, flags: Namespace, has_thresho
             "comparison defers no rows. Leave it out, or to judge it as a confidence floor, pass "
             "--goal min_accuracy=0.9."
         )
+
+
+def _warn_of_own_gaps(gaps: Mapping[str, Mask]) -> None:
+    """Name each model that lacks many rows which another has. They may be its hardest ones."""
+    lacked_by_all = np.all(list(gaps.values()), axis=0)
+    for name, is_gap in gaps.items():
+        if (share := float(np.mean(is_gap & ~lacked_by_all))) > FEW_GAPS:
+            warn(
+                f"--model {name!r} has no answer for {percent(share)} of the rows, which another "
+                "model has. Leaving them out flatters it if they are hard rows. To judge them, "
+                "fill its gaps with what would happen to them in use."
+            )
 
 
 def _rows_with_gaps(answers: pd.DataFrame) -> Mask:

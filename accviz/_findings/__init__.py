@@ -109,6 +109,7 @@ CHECKS: dict[str, Check] = VERDICT_CHECKS | {
     "subgroups-differ": _at_current(subgroups.subgroups_differ),
     "subgroups-too-small": OfStudy(subgroups.subgroups_too_small),
     "skill-changed": OfStudy(subgroups.skill_changed),
+    "errors-rose": _at_current(subgroups.errors_rose),
     "class-mix-changed": OfStudy(subgroups.class_mix_changed),
 }
 

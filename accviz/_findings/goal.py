@@ -72,15 +72,19 @@ def ranking_sentence(sweep: ThresholdSweep) -> str:
 
 
 def goal_missed(sweep: ThresholdSweep) -> Remark | None:
-    """Warn if the threshold does not meet the goal's minimum or workload limit on these rows."""
-    goal = sweep.goal
-    if goal is None or goal.is_per_label or _meets_limit(sweep, goal):
+    """Warn if, on these rows, the threshold breaks the goal's limit or saves nothing."""
+    goal, costs = sweep.goal, sweep.costs
+    if goal is None or goal.is_per_label:
+        return None
+    if _meets_limit(sweep, goal) and (costs is None or saving_certainty(costs)[0] >= MAY_SAVE):
         return None
     how = InPython(
         "Set report.goal again to go back to its threshold.",
         otherwise=("Leave out ", Keyword("threshold"), " to use the goal’s own threshold."),
     )
-    return goal_verdict(sweep, goal)._replace(how="" if goal.threshold is None else how)
+    return goal_verdict(sweep, goal)._replace(
+        how="" if goal.threshold in (None, sweep.current) else how
+    )
 
 
 def format_metric(metric: str, value: float, places: int) -> str:

@@ -1,6 +1,6 @@
 """Findings on subgroups and periods: whom the model fails, and since when."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats, Mask
 from accviz._data.dataset import MIN_ROWS
 from accviz._data.tally import TOLERANCE
-from accviz._metrics.table import Metrics
+from accviz._metrics.table import METRICS, Metrics
 from accviz._stats.distributions import SIGNIFICANCE
 from accviz._stats.intervals import Estimate
 from accviz._text.phrases import InPython, Keyword, Sentences
@@ -32,9 +32,11 @@ from accviz._text.wording import (
 
 # The least that is worth a finding: a fall in skill, and the factor by which a class's odds move.
 REAL_FALL, NEW_MIX = 0.02, 1.25
+# A rate of errors that rises by this much over time is a warning. A smaller move is only told.
+STEEP_RISE = 0.1
 
 # The warnings that answer the question which `by=` asks. As in `_render/web/remarks.js`.
-WARNINGS = ("subgroups-differ", "skill-changed", "subgroups-too-small")
+WARNINGS = ("subgroups-differ", "skill-changed", "errors-rose", "subgroups-too-small")
 
 
 def with_warnings(verdict: Remark, remarks: Mapping[str, Remark | None]) -> Remark:
@@ -54,7 +56,7 @@ def subgroups_differ(sweep: ThresholdSweep) -> Remark | None:
     named = named_gaps(wide)
     n_untold = len(wide) - len(named)
     more = f"The breakdown has {counted(n_untold, 'more such gap')}." * (n_untold > 0)
-    at = sweep.threshold_in_words(" ({})")
+    at = _at_threshold(sweep, " ({})")
     at_threshold = next((gap for gap in named if gap.metric != "roc_auc"), None)
     headline, *details = (f"{_in_words(sweep, gap)}{at * (gap is at_threshold)}." for gap in named)
     return Remark(
@@ -175,28 +177,50 @@ def class_mix_changed(study: Study) -> Remark | None:
     return None
 
 
-def moved_at_threshold(sweep: ThresholdSweep) -> str:
-    """Return a sentence if a gap metric, such as recall, has changed over time, or else "".
+def errors_rose(sweep: ThresholdSweep) -> Remark | None:
+    """Warn if the decisions have got much worse over time, though the scores rank as well as ever.
 
-    That can happen with no loss of skill, when the scores drift past the threshold.
+    That happens when the scores drift past the threshold.
     """
+    signs = np.array([1 if METRICS[name].better == "lower" else -1 for name in sweep.task.gaps])
+    moved = _move_in_gaps(sweep, lambda change: signs * change >= STEEP_RISE - TOLERANCE)
+    if moved is None or skill_changed(sweep.study):
+        return None
+    detail = "That is more than chance and the usual ups and downs explain."
+    if sweep.study.has_slider and not sweep.task.defers:
+        detail += " The scores may have drifted past the threshold."
+    return Remark("warning", moved[1], detail, metric=moved[0])
+
+
+def moved_at_threshold(sweep: ThresholdSweep) -> str:
+    """Return a sentence if a gap metric, such as recall, has moved with no warning, or ""."""
+    moved = _move_in_gaps(sweep, lambda change: np.abs(change) >= WIDE_GAP - TOLERANCE)
+    warning = errors_rose(sweep) if moved else None
+    return "" if moved is None or (warning and warning.headline == moved[1]) else moved[1]
+
+
+def _move_in_gaps(
+    sweep: ThresholdSweep, matters: Callable[[Floats], Mask]
+) -> tuple[str, str] | None:
+    """Return the gap metric with the clearest change over time that `matters`, and a sentence."""
     names = sweep.task.gaps
 
     def figures(partition: Partition) -> Estimate:
         counts = partition.by_period(sweep.current)
         return Estimate.stack([Estimate.stack([period[n][0] for n in names]) for period in counts])
 
-    def matters(before: Floats, during: Floats) -> Mask:
-        return np.asarray(np.abs(during - before) >= WIDE_GAP - TOLERANCE)
-
     for partition in timelines(sweep.study):
-        if change := clearest_change(Timeline.of(partition, figures), matters, _alpha(sweep.study)):
-            title, where = (
-                sweep.task.title(names[change.figure]),
-                sweep.threshold_in_words(" at {}"),
-            )
-            return f"{title}{where} is {_moved(partition, change)}."
-    return ""
+        timeline, alpha = Timeline.of(partition, figures), _alpha(sweep.study)
+        if change := clearest_change(timeline, lambda then, now: matters(now - then), alpha):
+            name, where = names[change.figure], _at_threshold(sweep, " at {}")
+            return name, f"{sweep.task.title(name)}{where} is {_moved(partition, change)}."
+    return None
+
+
+def _at_threshold(sweep: ThresholdSweep, phrase: str) -> str:
+    """Name the threshold in a phrase, unless it is a confidence floor that defers nothing."""
+    is_idle = sweep.task.defers and sweep.current == sweep.study.default
+    return "" if is_idle else sweep.threshold_in_words(phrase)
 
 
 def timelines(study: Study) -> list[Partition]:

@@ -73,6 +73,7 @@ class ZoneAssessor:
             "small-sample": method.small_class(self.sweep, 0),
             "few-large-prices": method.uneven_prices(self.zone.costs) if self.zone.costs else None,
             "subgroups-differ": subgroups.subgroups_differ(self.sweep),
+            "errors-rose": subgroups.errors_rose(self.sweep),
         }
         return warnings_first({code: remark for code in CHECKS if (remark := remarks.get(code))})
 
@@ -129,7 +130,8 @@ class ZoneAssessor:
         """Return whether a minimum holds on new data with 95% confidence, at these thresholds."""
         level = self.zone.goal.arguments.get("confidence_level", 0)
         is_enough = level >= 1 - SIGNIFICANCE - TOLERANCE and metric in self.zone.goal.minimums
-        return is_enough and self._is_at_promise and not subgroups.skill_changed(self._study)
+        drifts = subgroups.skill_changed(self._study) or subgroups.errors_rose(self.sweep)
+        return is_enough and self._is_at_promise and not drifts
 
     @property
     def _is_at_promise(self) -> bool:

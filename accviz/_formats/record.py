@@ -148,7 +148,7 @@ def comparison_record(assessor: ComparisonAssessor) -> dict[str, Any]:
     def rounded(rows: Iterable[dict[Any, Any]]) -> list[dict[Any, Any]]:
         return [row | _rounded_for_export(first.costs, metric, row) for row in rows]
 
-    subgroups = changes.subgroup_table(comparison, assessor.subgroups, by_name=True)
+    subgroups = changes.subgroup_table(comparison, assessor.subgroups, for_export=True)
     record = {
         "format": COMPARISON_FORMAT,
         "metric": metric,

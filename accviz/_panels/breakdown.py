@@ -115,6 +115,8 @@ def conclusions(sweep: ThresholdSweep) -> Section:
             )
         else:
             texts.append(findings.skill_rose(study) or f"There is no clear fall in {skill}.")
+        if findings.errors_rose(sweep):
+            texts.append("But its errors have risen. The warning at the top says when.")
         texts += [findings.moved_at_threshold(sweep), _text_of(findings.class_mix_changed(study))]
     texts = texts or ["There are no two subgroups or periods with enough rows to compare."]
     question = "Is any of that more than chance?"

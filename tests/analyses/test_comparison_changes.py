@@ -285,6 +285,77 @@ def test_the_record_and_a_pickle_keep_the_changes():
     assert pickle.loads(pickle.dumps(both)).to_dict() == both.to_dict()
 
 
+def test_a_collapse_in_a_subgroup_is_seen_though_only_the_first_report_has_by():
+    rng = np.random.default_rng(0)
+    y, site = rng.random(4000) < 0.2, np.where(rng.random(4000) < 0.1, "south", "north")
+    old, new = (expit(rng.normal(d * (y - 0.5))) for d in (2, 5))
+    new[site == "south"] *= 0.4
+    both = compare(
+        {"old": Report(y, y_score=old, by={"site": site}), "new": Report(y, y_score=new)}
+    )
+    assert verdict_of(both).severity == "warning"
+    assert "subgroups-differ" in repr(both.check("no warnings"))
+
+
+def test_two_columns_of_one_name_are_both_kept():
+    old, new = (
+        Report(Y, OLD, by={"g": ROWS["region"]}),
+        Report(Y, BETTER, by={"g": ROWS["age"] > 9}),
+    )
+    assert compare({"old": old, "new": new}).breakdown()["column"].unique().tolist() == [
+        "g",
+        "g of new",
+    ]
+
+
+def test_a_class_that_a_floor_defers_whole_is_lost():
+    rng = np.random.default_rng(0)
+    y = rng.choice(4, 4000, p=[0.32, 0.32, 0.32, 0.04])
+    old, new = (softmax(rng.normal(size=(4000, 4)) + d * np.eye(4)[y], axis=1) for d in (2.2, 4))
+    new[y == 3] = [0.24, 0.24, 0.24, 0.28]
+    options = {"goal": {"min_accuracy": 0.9}, "threshold": 0.5}
+    reports = {"old": Report(y, y_score=old, **options), "new": Report(y, y_score=new, **options)}
+    both = compare(reports)
+    assert "But “new” finds none of “3”" in repr(both)
+    assert not both.check("coverage >= 0")
+    was_found = (y == 3) & (old.argmax(axis=1) == 3) & (old.max(axis=1) >= 0.5)
+    assert sorted(both.rows("broken", true=3).index) == np.flatnonzero(was_found).tolist()
+    assert "that the floor accepts (0% of “3”)" in str(reports["new"].check("recall[*] >= 0.5"))
+
+
+def test_a_class_that_is_now_mostly_false_alarms_keeps_the_verdict_from_green():
+    rng = np.random.default_rng(0)
+    y = rng.choice(3, 20_000, p=[0.5, 0.495, 0.005])
+    old = np.where((rng.random(len(y)) < 0.85) | (y == 2), y, 1 - y)
+    both = compare(
+        {"old": Report(y, old), "new": Report(y, np.where(rng.random(len(y)) < 0.92, y, 2))}
+    )
+    assert (both.winner, verdict_of(both).severity) == ("new", "note")
+    assert "But “old” has higher macro F1 than “new”" in str(both)
+
+
+def test_only_a_lower_limit_on_recall_allows_a_lost_class():
+    assert not against_old(new=NO_DOGS).check("accuracy >= 0", "recall[*] <= 0.9")
+
+
+def test_reports_with_different_classes_or_weightless_subgroups_are_compared():
+    y, scores = kinds.binary_rows()
+    stray = np.where(np.arange(len(y)) < 30, 9, scores > 0.5)
+    for reports in ([Report(y, stray), Report(y, y_score=scores)][::step] for step in (1, -1)):
+        both = compare(dict(zip("ab", reports, strict=True)))
+        assert "Share of rows flagged" in searchable(both.to_html(rows=True))
+        assert both.check("precision[1] >= -0.5")
+    listed = Report(Y, OLD, classes=[*NAMES, "eel"])
+    table = compare({"a": listed, "b": Report(Y, BETTER)}).check("precision[*] >= -1").table
+    assert table["outcome"].tolist() == ["pass"] * 4 + ["fail"]
+    options = {"sample_weight": 1.0 * (ROWS["region"] != "west"), "by": ROWS["region"]}
+    both = compare(
+        {"a": Report(Y, OLD, **options), "b": Report(Y, BETTER, **options)}, metric="f1_macro"
+    )
+    assert both.breakdown()["difference"].isna().tolist() == [False, False, True]
+    assert "west" in str(both)
+
+
 def equal_classifiers(k, rng, n=2000, n_groups=None, is_weighted=False):
     """Two models that are equally good in every class, on rows that differ in difficulty."""
     groups = np.arange(n) % (n_groups or n)

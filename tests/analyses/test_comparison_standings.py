@@ -251,6 +251,70 @@ def test_under_a_goal_the_slider_opens_at_the_best_models_workload():
     assert str(both).index("\n  Precision ") < str(both).index("\n  Accuracy ")
 
 
+def test_the_cheaper_of_two_rules_that_lose_money_is_no_safe_choice():
+    goal = {"cost": {"fn": 1, "fp": 20}}
+    both = compare({"old": at(WEAK, 0.1, goal), "new": at(STRONG, 0.1, goal)})
+    assert (both.winner, severity(both)) == ("new", "warning")
+    assert "no saving against flagging nothing" in repr(both)
+    assert "goal-missed" in repr(both.check("no warnings"))
+    labels = compare({"old": at(WEAK, 0.1, goal), "new": Report(Y, STRONG >= 0.1)})
+    assert "goal-missed" in repr(labels.check("no warnings"))
+
+
+def test_a_challenger_that_gains_by_breaking_the_limit_passes_no_gate():
+    goal = {"max_flagged": 200}
+    gate = compare({"old": at(STRONG, goal=goal), "new": at(STRONG, 0.1, goal)}).check(
+        "recall >= 0"
+    )
+    assert gate.table["outcome"].tolist() == ["pass", "fail"]
+    assert "but a model misses the goal" in str(gate)
+
+
+def test_a_goal_on_rows_with_no_positives_is_judged_at_the_reports_thresholds():
+    none = Report(np.zeros(50, int), y_score=WEAK[:50], classes=[0, 1], goal=PRICES)
+    assert compare({"a": none, "b": none}).to_dict()["winner"] is None
+
+
+def test_the_costs_of_weighted_subgroups_add_up_to_the_whole():
+    site = np.arange(len(Y)) % 2
+    options = {
+        "sample_weight": 1 + 9 * site,
+        "by": {"site": site},
+        "goal": PRICES,
+        "threshold": 0.1,
+    }
+    both = compare(
+        {"a": Report(Y, y_score=WEAK, **options), "b": Report(Y, y_score=STRONG, **options)}
+    )
+    totals = both.breakdown()[["before", "after"]].sum().tolist()
+    assert totals == pytest.approx(both.metrics().loc["cost"].tolist())
+
+
+def test_no_export_gives_the_price_of_a_subgroups_only_error():
+    y, site = np.arange(400) % 2, np.where(np.arange(400) < 12, "tiny", "large")
+    price = np.where(np.arange(400) == 1, 73_219.37, 10)
+    options = {"goal": {"cost": {"fn": price, "fp": 1}}, "threshold": 0.5, "by": {"site": site}}
+    scores = {"a": 0.1 + 0.8 * y, "b": np.where(np.arange(400) % 40 == 1, 0.1, 0.1 + 0.8 * y)}
+    both = compare({name: Report(y, y_score=p, **options) for name, p in scores.items()})
+    assert both.breakdown()["after"].tolist() == pytest.approx([90, 73_219.37])
+    assert [row["after"] is None for row in both.to_dict()["breakdown"]] == [False, True]
+    (line,) = (line for line in str(both).splitlines() if "site: tiny" in line)
+    assert line.split()[2:] == ["withheld", "12", "0", "1"]
+
+
+@pytest.mark.simulation
+def test_thresholds_tuned_for_each_label_do_not_beat_equal_scores():
+    rng, n_wins = np.random.default_rng(0), 0
+    for _ in range(10):
+        y = rng.random((150, 30)) < 0.2
+        old, new = expit(2 * rng.normal(2 * y, size=(2, *y.shape)) - 2 + np.log(0.25))
+        tuned = Report(y, y_score=new, goal={"maximize": "f1", "per_label": True})
+        n_wins += (
+            compare({"old": Report(y, y_score=old, threshold=0.38), "new": tuned}).winner == "new"
+        )
+    assert n_wins == 0
+
+
 def tuned_against_frozen(rng, n=1000):
     """Two equally good models. One is at the truly best threshold, and the other is tuned."""
     y = rng.random(n) < 0.1

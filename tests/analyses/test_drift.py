@@ -6,6 +6,7 @@ import pytest
 from scipy import signal, special
 
 from accviz import Report
+from accviz._analyses.sweep import ThresholdSweep
 from accviz._findings import subgroups as findings
 from tests.pages import searchable
 
@@ -122,6 +123,29 @@ def test_a_steady_year_raises_nothing(case):
     rates = np.mean([[bool(check(year)) for check in checks] for year in years], axis=0)
     print(rates)
     assert rates.max() <= (0.06 if "hidden" in case else 0.07)
+
+
+@pytest.mark.lengthy
+@pytest.mark.parametrize("case", STEADY)
+def test_errors_seldom_rise_in_a_steady_year(case):
+    rng = np.random.default_rng(0)
+    years = (study_of(rng, **STEADY[case]) for _ in range(400))
+    rate = np.mean([bool(findings.errors_rose(ThresholdSweep(year, year.start))) for year in years])
+    print(rate)
+    assert rate <= 0.05
+
+
+def test_scores_that_drift_past_the_threshold_are_a_warning_that_voids_a_promise():
+    rng, day = np.random.default_rng(0), pd.date_range("2024-01-01", "2024-12-31", periods=8000)
+    y = rng.random(8000) < 0.2
+    scores = rng.normal(4 * y - 2) - 5 * (day.month == 12)
+    report = Report(y, y_score=scores, by={"day": day})
+    assert report.to_dict()["verdict"].startswith("Recall at threshold 0 is 0")
+    assert "errors-rose" in repr(report.check("no warnings"))
+    report.goal = {"min_recall": 0.85, "confidence_level": 0.95}
+    steady = Report(y, y_score=scores, goal=report.goal)
+    assert steady.check("recall >= 0.85")
+    assert not report.check("recall >= 0.85")
 
 
 @pytest.mark.lengthy

@@ -9,7 +9,7 @@ import pytest
 from scipy.special import softmax
 from sklearn.metrics import accuracy_score, log_loss, recall_score
 
-from accviz._cli import reports
+from accviz._cli import main, reports
 from tests.cli.loans import FRAME
 
 CLASSES = ["bird", "cat", "dog"]
@@ -85,6 +85,14 @@ def test_a_gap_in_one_column_drops_the_row_for_every_model(record, refusal):
     command = f"compare a.csv --true pet --model {OLD} {NEW}"
     assert re.search("--model 'old'.*--missing drop", refusal(command))
     assert_figures(record(f"{command} --missing drop"), slice(3, -2))
+
+
+def test_a_model_that_alone_lacks_many_rows_is_named(tmp_path, capsys):
+    PETS.assign(new_cat=PETS["new_cat"][len(PETS) // 10 :]).to_csv(file := tmp_path / "gaps.csv")
+    main(["compare", str(file), "--true", "pet", "--model", OLD, NEW, "--missing", "drop"])
+    warnings = capsys.readouterr().err
+    assert "--model 'new' has no answer for 10% of the rows" in warnings
+    assert "'old'" not in warnings
 
 
 def test_a_model_of_one_column_takes_a_name_and_a_column_with_the_whole_name_wins(record):

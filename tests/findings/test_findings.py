@@ -225,6 +225,11 @@ CASES = {
         lambda: scored(y_score=np.where(ROW < 1500, P, P[::-1]), by=DAYS),
         lambda: scored(by=DAYS),
     ),
+    "errors-rose": (
+        "warning",
+        lambda: scored(y_score=np.where(ROW < 1500, P, P / 2), by=DAYS),
+        lambda: scored(by=DAYS),
+    ),
     "class-mix-changed": (
         "note",
         lambda: scored(by=DAYS[np.argsort(np.argsort(Y + ROW % 7, kind="stable"))]),

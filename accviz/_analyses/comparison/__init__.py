@@ -66,7 +66,7 @@ class Pair:
 
     def changes(self) -> tuple[Tally, Tally]:
         """Tally the rows that only `b` gets right, and those that only `a` does."""
-        outcomes = 2 * self.a.decisions.right + self.b.decisions.right
+        outcomes = 2 * self.a.succeeds + self.b.succeeds
         cells = self.a.sweep.dataset.tally_by(outcomes, 4)
         return cells[1], cells[2]
 
@@ -239,14 +239,16 @@ class PairedComparison:
         """Return the test of one pair, with no allowance for the others."""
         if math.isnan(b.value(metric) - a.value(metric)):
             return NO_TEST
-        if not self.needs_resampling(a, b, metric):
-            return at_fixed_thresholds(a, b, metric, influence_of)
         # One that cannot meet the goal flags nothing, which is a fair score only in what it gains.
-        n_unmet = a.is_out_of_reach + b.is_out_of_reach
+        n_unmet = (a.is_out_of_reach + b.is_out_of_reach) * (not METRICS[metric].is_of_scores)
         if n_unmet > (self.goal is not None and metric == self.goal.optimised):
             return NO_TEST
-        test = partial(t_test, a, b, metric, self.resampled_variance(a, b, metric))
-        if a.is_tuned == b.is_tuned:
-            return test()
-        # These rows flatter only the model whose threshold they chose.
-        return more_cautious_of(test(), test(bias=b.optimism(metric) - a.optimism(metric)))
+        if self.needs_resampling(a, b, metric):
+            test = t_test(a, b, metric, variance := self.resampled_variance(a, b, metric))
+        else:
+            test, variance = at_fixed_thresholds(a, b, metric, influence_of), None
+        # These rows flatter two models about alike if they chose one threshold for each.
+        if (a.is_tuned and b.is_tuned) or not (bias := b.optimism(metric) - a.optimism(metric)):
+            return test
+        variance = variance or Variance(float(test.interval(SIGNIFICANCE).standard_error) ** 2)
+        return more_cautious_of(test, t_test(a, b, metric, variance, bias))

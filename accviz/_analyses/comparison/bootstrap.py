@@ -9,6 +9,7 @@ from accviz._analyses.comparison.models import ComparedModel, least_sure
 from accviz._analyses.thresholds.goals import ChosenGoal
 from accviz._analyses.thresholds.resampled_goals import GoalSearch, Resampled, resampled_at
 from accviz._arrays import Floats, Integers
+from accviz._data.tally import ratio
 from accviz._stats.resampling import ClusterBootstrap
 from accviz._stats.tuned_constants import DEGREES_OF_FREEDOM_OF_GUARANTEE
 from accviz._stats.variance import Variance, kish_size
@@ -46,8 +47,14 @@ class GoalBootstrap:
         return self._in_resamples(model, metric, figure)
 
     def recalls(self, model: ComparedModel) -> Floats:
-        """Return each class's recall, in shape (classes, resamples)."""
-        return self._in_resamples(model, "recalls", lambda run: run.metrics.per_class["recall"])
+        """Return each class's recall, in shape (classes, resamples). A deferred row is a miss."""
+
+        def figure(run: Resampled) -> Floats:
+            counts = run.metrics.confusion
+            rows = counts.support if counts.deferred is None else counts.support + counts.deferred
+            return ratio(counts.hits.weight, rows.weight)
+
+        return self._in_resamples(model, "recalls", figure)
 
     def _in_resamples(
         self, model: ComparedModel, name: str, figure: Callable[[Resampled], Floats]

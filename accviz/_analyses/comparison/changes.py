@@ -19,10 +19,8 @@ from accviz._analyses.comparison.differences import (
 from accviz._analyses.comparison.models import ComparedModel, least_sure
 from accviz._analyses.comparison.standings import METRIC_FOR_LABELS
 from accviz._analyses.subgroups.partition import Partition, Subgroup
-from accviz._analyses.subgroups.pooling import PooledPartitions
 from accviz._analyses.weak_classes import MISSED_RECALL
-from accviz._arrays import Integers, Mask
-from accviz._data.dataset import Subgroups
+from accviz._arrays import Floats, Integers, Mask
 from accviz._data.tally import TOLERANCE, Tally, ratio
 from accviz._metrics.table import METRICS
 from accviz._stats.distributions import SIGNIFICANCE
@@ -46,6 +44,9 @@ WIDE_LOSS = 0.1
 # of 15 rows go unnoticed.
 FOUND_RECALL, LOST_CLASS_LEVEL = 0.5, 0.01
 
+# A sum of fewer rows' prices could give one of them away.
+FEWEST_PRICES = 4
+
 # Each row's outcome is 2 * (the first model is right) + (the later one is).
 FIXED, BROKEN, BOTH_RIGHT = 1, 2, 3
 
@@ -65,6 +66,7 @@ class PairedChange:
     high: float
     p_value: float
     p_adjusted: float = math.nan
+    is_private: bool = False  # its figures are kept out of every export
 
     @property
     def difference(self) -> float:
@@ -139,7 +141,10 @@ def worst_first(changes: Sequence[ChangeT]) -> list[ChangeT]:
 
 
 def class_changes(comparison: PairedComparison) -> list[ClassChange]:
-    """Test each class's recall by McNemar's exact test, with Holm's adjustment over them all."""
+    """Test each class's recall by McNemar's exact test, with Holm's adjustment over them all.
+
+    A row that a confidence floor defers counts as not found, or a model could hide a class there.
+    """
     later = comparison.models[1:]
     return _adjusted([change for model in later for change in _by_class(comparison, model)])
 
@@ -148,7 +153,7 @@ def found_by(model: ComparedModel, first: ComparedModel, position: int) -> Mask:
     """Mark the rows of one of the first model's classes, or labels, that a model gets right."""
     true = first.sweep.dataset.true
     if true.ndim == 1:
-        return np.asarray(model.decisions.right & (true == position))
+        return np.asarray(model.succeeds & (true == position))
     return np.asarray(
         model.decisions.predicted[:, position_in(model, first, position)] & true[:, position]
     )
@@ -169,8 +174,7 @@ def _by_class(comparison: PairedComparison, model: ComparedModel) -> Iterator[Cl
     with np.errstate(invalid="ignore", divide="ignore"):  # for a class with no rows
         estimates = paired_difference_interval(design, fixed, broken, total)
         p_values = np.where(total.weight > 0, mcnemar_p_value(design, fixed, broken), np.nan)
-    # A confidence floor changes no prediction, so its choice does not matter here.
-    is_tuned = (first.is_tuned or model.is_tuned) and not first.sweep.task.defers
+    is_tuned = first.is_tuned or model.is_tuned
     for position, p_value in enumerate(p_values.tolist()):
         interval = estimates[position]
         if is_tuned and not math.isnan(p_value):
@@ -201,7 +205,7 @@ def _outcomes_by_class(first: ComparedModel, model: ComparedModel) -> Tally:
     """Tally each class's true rows by their outcome, in shape (4, classes)."""
     dataset, k = first.sweep.dataset, len(first.sweep.dataset.classes)
     if dataset.true.ndim == 1:
-        outcomes = 2 * first.decisions.right + model.decisions.right
+        outcomes = 2 * first.succeeds + model.succeeds
         cells = dataset.tally_by(outcomes * k + dataset.true, 4 * k)
         return Tally.stack([cells[i * k : (i + 1) * k] for i in range(4)])
 
@@ -210,26 +214,6 @@ def _outcomes_by_class(first: ComparedModel, model: ComparedModel) -> Tally:
         return dataset.tally_by(np.where(dataset.true[:, position], outcomes, 4), 5)[:4]
 
     return Tally.stack(list(map(of_label, range(k)))).map(lambda sums: sums.swapaxes(0, 1))
-
-
-def columns_of(comparison: PairedComparison) -> tuple[Subgroups, ...]:
-    """Return every column that any of the reports has as `by`, once."""
-    columns: list[Subgroups] = []
-    for column in (c for model in comparison.models for c in model.sweep.dataset.subgroups):
-        if not any(
-            c.name == column.name and np.array_equal(c.codes, column.codes) for c in columns
-        ):
-            columns.append(column)
-    return tuple(columns)
-
-
-def pooled_partitions(comparison: PairedComparison) -> list[Partition]:
-    """Split the rows by each of the reports' columns, with the small subgroups pooled."""
-    if not (columns := columns_of(comparison)):
-        return []
-    first = comparison.models[0].sweep
-    counter = type(first.study.counter)(replace(first.dataset, subgroups=columns))
-    return PooledPartitions(counter, first.current).tested
 
 
 def subgroup_changes(
@@ -250,7 +234,7 @@ def subgroup_changes(
                     metric = METRIC_FOR_LABELS if a.sweep.has(METRIC_FOR_LABELS) else "f1_micro"
                 test = subgroup_test(comparison, model, (a, b), metric)
                 interval = test.interval(SIGNIFICANCE)
-                cells = a.sweep.dataset.tally_by(2 * a.decisions.right + b.decisions.right, 4)
+                cells = a.sweep.dataset.tally_by(2 * a.succeeds + b.succeeds, 4)
                 change = SubgroupChange(
                     model=model,
                     metric=metric,
@@ -264,9 +248,20 @@ def subgroup_changes(
                     p_value=test.p_value,
                     partition=partition,
                     subgroup=subgroup,
+                    is_private=_reveals_a_price(a, metric, cells.rows),
                 )
                 changes[model].append(change)
     return _adjusted([change for model in later for change in changes[model]])
+
+
+def _reveals_a_price(model: ComparedModel, metric: str, by_outcome: Floats) -> bool:
+    """Return whether a total, or its change, adds up the prices or weights of only a few rows."""
+    if model.costs is None or not METRICS[metric].is_money:
+        return False
+    both_wrong, fixed, broken, _ = by_outcome
+    sizes = both_wrong + fixed, both_wrong + broken, fixed + broken
+    is_by_row = bool(model.costs.prices.columns) or model.sweep.dataset.weighted
+    return is_by_row and any(0 < size < FEWEST_PRICES for size in sizes)
 
 
 def on_rows(model: ComparedModel, rows: Integers, metric: str) -> ComparedModel:

@@ -75,7 +75,8 @@ class ComparedModel:
         goal = self.sweep.goal
         if self.was_moved or goal is None or goal.is_per_label:
             return self.was_moved
-        return self.sweep.tuned_stops.get(0) is goal
+        has_choice = bool(self.sweep.study.ranking.positives.total.weight)
+        return has_choice and self.sweep.tuned_stops.get(0) is goal
 
     @property
     def is_out_of_reach(self) -> bool:
@@ -115,6 +116,11 @@ class ComparedModel:
         """The model's decision on each row."""
         return self.sweep.study.counter.decisions(self.sweep.current)
 
+    @cached_property
+    def succeeds(self) -> Mask:
+        """The rows that it answers, and gets right."""
+        return self.decisions.right & self.decisions.accepted
+
     @property
     def flagged(self) -> Mask:
         """The rows that it gives to the positive class."""
@@ -127,7 +133,11 @@ class ComparedModel:
             return self.sweep
         votes = Scores(self.flagged.astype(np.float64), "probability", declared=True)
         study = Study(replace(self.sweep.dataset, predicted=None, scores=votes))
-        return ThresholdSweep(study, study.default, goal=replace(self.goal, threshold=None))
+        sweep = ThresholdSweep(
+            study, study.default, goal=replace(self.goal, threshold=study.default)
+        )
+        sweep.tuned_stops = {}  # the labels came as they are
+        return sweep
 
     @property
     def costs(self) -> CostTotals | None:
@@ -148,6 +158,8 @@ class ComparedModel:
 
     def value(self, metric: str) -> float:
         """Return the value of `estimate`, where possible without working out its interval."""
+        if not self.sweep.dataset.total.weight:  # as a subgroup may have none
+            return math.nan
         if self.sweep.has(metric):
             return self.sweep.value(metric, 0)
         if self.costs and METRICS[metric].is_money:
@@ -155,8 +167,9 @@ class ComparedModel:
         return float(self.estimate(metric).value)
 
     def optimism(self, metric: str) -> float:
-        """Return how far these rows flatter a metric, since they chose the threshold."""
-        return self.sweep.metrics.optimism.get(0, {}).get(metric, 0) if self.is_tuned else 0
+        """Return how far these rows flatter a metric, since they chose the thresholds."""
+        is_flattered = self.is_tuned or self.sweep.dataset.label_thresholds is not None
+        return self.sweep.metrics.optimism.get(0, {}).get(metric, 0) if is_flattered else 0
 
 
 def at_own_thresholds(

@@ -1,6 +1,6 @@
 """Check that reports judge the same rows, in the same way."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from itertools import combinations
 
@@ -10,7 +10,7 @@ from accviz._analyses.study import Study
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
 from accviz._data.classes import Classes
-from accviz._data.dataset import Dataset
+from accviz._data.dataset import Dataset, Subgroups
 from accviz._data.one_vs_rest import with_other_class_positive
 from accviz._data.tally import Tally
 from accviz._errors import InputError
@@ -67,7 +67,7 @@ def _positive_choice(classes: Classes) -> tuple[object, bool, bool]:
 
 
 def _on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
-    """Refuse different rows, and give any groups to the studies that lack them.
+    """Refuse different rows, and give any groups and subgroups to the studies that lack them.
 
     ROC AUC is the mean over the folds only where all share their folds. Otherwise all are pooled.
     """
@@ -90,13 +90,29 @@ def _on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
     folds = [dataset.fold_of_row for dataset in datasets if dataset.fold_of_row is not None]
     share_folds = sum(np.array_equal(folds[0], other) for other in folds) == len(datasets)
 
+    columns = _columns_of_all(studies)
+
     def alike(study: Study) -> Study:
         dataset = study.dataset.with_groups_from(datasets)
+        if [c.name for c in dataset.subgroups] != [c.name for c in columns]:
+            dataset = replace(dataset, subgroups=columns)
         if dataset.fold_of_row is not None and not share_folds:
             dataset = replace(dataset, fold_of_row=None)
         return study if dataset is study.dataset else Study(dataset, study.given_threshold)
 
     return {name: alike(study) for name, study in studies.items()}
+
+
+def _columns_of_all(studies: Mapping[str, Study]) -> tuple[Subgroups, ...]:
+    """Return each column of `by` once. Another column under the same name gains its model's."""
+    columns: dict[Hashable, Subgroups] = {}
+    for model, study in studies.items():
+        for column in study.dataset.subgroups:
+            known = columns.setdefault(column.name, column)
+            if not np.array_equal(known.codes, column.codes):
+                name = f"{column.name} of {model}"
+                columns[name] = replace(column, name=name)
+    return tuple(columns.values())
 
 
 def _how_rows_differ(first: Dataset, other: Dataset) -> Phrase | None:

@@ -12,7 +12,6 @@ from accviz._analyses.comparison.changes import (
     ClassChange,
     SubgroupChange,
     class_changes,
-    pooled_partitions,
     subgroup_changes,
     worst_first,
 )
@@ -22,6 +21,7 @@ from accviz._findings import as_findings, remarks_at, warnings_first
 from accviz._findings.comparison import regressions
 from accviz._findings.doubts import InputDoubt, input_doubts
 from accviz._findings.finding import Finding
+from accviz._findings.goal import goal_missed
 from accviz._text.wording import Remark, in_words, quoted, sentences
 
 # Up to this many models, a page lists every finding of each.
@@ -54,12 +54,18 @@ class ComparisonAssessor:
     @cached_property
     def subgroups(self) -> list[SubgroupChange]:
         """The change in each subgroup that is large enough to name, for each later model."""
-        return subgroup_changes(self.comparison, pooled_partitions(self.comparison))
+        return subgroup_changes(
+            self.comparison, self.comparison.models[0].sweep.study.partitions.tested
+        )
 
     def own_remarks(self, model: ComparedModel) -> dict[str, Remark]:
         """Return, by code, what a model's own report finds at the compared threshold."""
         if model not in self._own:
-            self._own[model] = warnings_first(remarks_at(model.sweep))
+            remarks = remarks_at(model.sweep)
+            # A report of labels has no goal, but the comparison may price it.
+            if model.with_prices is not model.sweep and (loss := goal_missed(model.with_prices)):
+                remarks["goal-missed"] = Remark("warning", loss.headline)
+            self._own[model] = warnings_first(remarks)
         return self._own[model]
 
     def regressions(self, model: ComparedModel) -> dict[str, Remark]:

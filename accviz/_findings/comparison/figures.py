@@ -22,6 +22,7 @@ from accviz._text.wording import (
 DECIMAL_METRICS = ("roc_auc", "average_precision", "log_loss", "brier")
 # A smaller change is written with a decimal.
 FEW_POINTS = 0.03
+WITHHELD = "withheld"
 
 
 def title_of(model: ComparedModel, metric: str) -> str:
@@ -66,6 +67,8 @@ def gain_of(pair: Pair, metric: str) -> tuple[str, str, str, str]:
 
 def before_and_after(change: PairedChange) -> tuple[str, str]:
     """Return the first model's value and the later one's, with enough decimals to differ."""
+    if change.is_private:
+        return WITHHELD, WITHHELD
     write, places = partial(written_metric, change.model, change.metric), _places(change)
     return write(change.before, places), write(change.after, places)
 
@@ -75,6 +78,8 @@ def written_change(change: PairedChange) -> tuple[str, str]:
     metric, places = change.metric, _places(change)
     if math.isnan(change.p_value):
         return NOT_AVAILABLE, ""
+    if change.is_private:
+        return WITHHELD, ""
     low, high = change.low, change.high
     if METRICS[metric].is_bounded and not METRICS[metric].can_be_negative:
         low, high = max(low, -1), min(high, 1)

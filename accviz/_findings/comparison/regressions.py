@@ -31,17 +31,11 @@ def class_regressed(
     is_last = worst.model is comparison.models[-1]
     of_model = "" if is_last else (", ", Keyword("model", worst.model.name))
     call = 'comparison.rows("broken"', of_model, ", ", Keyword("true", label), ")"
-    # Of two classes, a loss in one is often the price of a gain in the other.
-    trades = [
-        f"In return, {recall_against_first(first, change)}"
-        for change in changes
-        if first.sweep.dataset.classes.roles and change.model is worst.model and change.loss < 0
-    ]
     detail = _detail(losses, lambda change: f"on {first.sweep.class_name(change.position)}")
     return Remark(
         "warning",
         recall_against_first(first, worst),
-        sentences(detail, *trades),
+        sentences(detail, gain_in_return(first, worst, changes)),
         how=InPython(("List the broken rows with ", call, ".")),
     )
 
@@ -55,14 +49,29 @@ def recall_against_first(first: ComparedModel, change: ClassChange) -> str:
     )
 
 
+def gain_in_return(first: ComparedModel, loss: ClassChange, changes: Sequence[ClassChange]) -> str:
+    """Return a sentence on what the other of two classes gains, since a threshold trades them."""
+    for change in changes if first.sweep.dataset.classes.roles else ():
+        if change.model is loss.model and change.loss < 0:
+            return (
+                f"In return it finds {portion(change.after)} of "
+                f"{first.sweep.class_name(change.position)}, against {portion(change.before)}."
+            )
+    return ""
+
+
 def subgroup_regressed(comparison: PairedComparison, losses: Sequence[SubgroupChange]) -> Remark:
     """Warn of one later model's regressions by subgroup, given from the worst."""
     first, worst = comparison.models[0], losses[0]
     before, after = before_and_after(worst)
+    figures = (
+        ""
+        if worst.is_private
+        else f": {title_of(first, worst.metric)} is {after}, against {before}"
+    )
     return Remark(
         "warning",
-        f"{quoted(worst.model.name)} is worse than {quoted(first.name)} {_where(worst)}: "
-        f"{title_of(first, worst.metric)} is {after}, against {before}.",
+        f"{quoted(worst.model.name)} is worse than {quoted(first.name)} {_where(worst)}{figures}.",
         _detail(losses, _where),
         how=InPython("See every subgroup with comparison.breakdown()."),
     )
@@ -77,7 +86,8 @@ def _where(change: SubgroupChange) -> str:
 def _detail(losses: Sequence[ChangeT], place_of: Callable[[ChangeT], str]) -> str:
     worst, *others = losses
     also = [
-        f"{place_of(change)} (from {' to '.join(before_and_after(change))})"
+        place_of(change)
+        + f" (from {' to '.join(before_and_after(change))})" * (not change.is_private)
         for change in others[: MOST_NAMED - 1]
     ]
     return sentences(

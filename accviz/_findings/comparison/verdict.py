@@ -14,8 +14,8 @@ from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.comparison.standings import LabelsAgainstScores, Standings
 from accviz._findings.comparison import ComparisonAssessor
 from accviz._findings.comparison.figures import gain_of, title_of, written_metric
-from accviz._findings.comparison.regressions import recall_against_first
-from accviz._findings.goal import goal_in_words
+from accviz._findings.comparison.regressions import gain_in_return, recall_against_first
+from accviz._findings.goal import goal_in_words, prices_in_words
 from accviz._metrics.table import METRICS
 from accviz._text.phrases import InPython, Phrase
 from accviz._text.wording import (
@@ -53,7 +53,9 @@ def comparison_verdict(assessor: ComparisonAssessor) -> Remark:
     of_labels = map(_describe_labels, standings.of_labels)
     thresholds, how = _whose_thresholds(comparison)
     warning, note = _against_baseline(comparison)
-    rest = sentences(detail, caveats, *of_labels, thresholds, "" if is_grave else note)
+    prices = comparison.goal and comparison.goal.prices
+    priced = f"Here {prices_in_words(standings.best.sweep, prices)}." if prices else ""
+    rest = sentences(detail, priced, caveats, *of_labels, thresholds, "" if is_grave else note)
     if warning:
         return Remark("warning", warning, sentences(headline, loss, rest), how=how)
     if is_grave or not any(model.can_win for model in comparison.models):
@@ -98,11 +100,11 @@ def _meets_goal(comparison: PairedComparison) -> str:
 
 
 def _goal_clause(comparison: PairedComparison) -> str:
-    """Return the goal in words, or "" if there is none or it has no bearing on the figures."""
+    """Return the goal as a clause to open the headline, or "". Prices are too long for that."""
     goal, models = comparison.goal, comparison.models
     if goal is None or METRICS[comparison.metric].is_of_scores:
         return ""
-    if goal.kind == "maximize" and not all(model.is_tuned for model in models):
+    if goal.prices or (goal.kind == "maximize" and not all(model.is_tuned for model in models)):
         return ""
     return goal_in_words(models[0].sweep, goal)
 
@@ -150,6 +152,8 @@ def _best_against_rivals(
         claim = f"the difference in {title} between {both} could be noise"
         beaten = [model for model in others if model not in close]
         rest = sentence_on(beaten, "{} is clearly better than {}.")
+        if others and standings.tied == [best]:
+            rest = sentences(f"Even so, {quoted(best.name)} is likely the best.", rest)
     headline = f"{claim}: {figure(best)} against {figure(rival)}."
     return headline, sentences(_describe_lead(comparison.pair(rival, best), metric), rest)
 
@@ -187,7 +191,8 @@ def _worst_loss(assessor: ComparisonAssessor) -> tuple[str, bool]:
     # Where the first model stays, the reader still wants to know what is wrong with the others.
     at_stake = later if leaders == [first] or len(later) == 1 else leaders
     for change in worst_first([c for c in assessor.classes if c.is_grave and c.model in at_stake]):
-        return "But " * (change.model in leaders) + recall_against_first(first, change), True
+        loss = "But " * (change.model in leaders) + recall_against_first(first, change)
+        return sentences(loss, gain_in_return(first, change, assessor.classes)), True
     for model in at_stake:
         for remark in assessor.regressions(model).values():
             return "But " * (model in leaders) + remark.headline, True
@@ -276,19 +281,24 @@ def _whose_thresholds(comparison: PairedComparison) -> tuple[str, Phrase]:
 
 
 def _better_balanced_model(comparison: PairedComparison, best: ComparedModel) -> str:
-    """Return a sentence if another model clearly beats the most accurate on balanced accuracy."""
-    metric = "balanced_accuracy"
-    if comparison.metric != "accuracy" or not best.sweep.has(metric):
-        return ""
-    other = comparison.ranked(metric)[0]
-    if other is best or not comparison.pair(best, other, metric).is_clear:
-        return ""
-    ahead, behind = other.value(metric), best.value(metric)
-    places = places_apart(ahead, behind)
-    return (
-        f"But {quoted(other.name)} has higher balanced accuracy than {quoted(best.name)}, by "
-        f"more than noise: {percent(ahead, places)} against {percent(behind, places)}."
-    )
+    """Return a sentence if another model clearly beats the best where all classes count alike.
+
+    Of two classes, that matters only against accuracy. Otherwise it is a choice of threshold.
+    """
+    is_of_many = not best.sweep.dataset.classes.roles and comparison.goal is None
+    metrics = ["balanced_accuracy", *["f1_macro"] * is_of_many]
+    for metric in metrics if comparison.metric == "accuracy" or is_of_many else ():
+        if not best.sweep.has(metric) or (other := comparison.ranked(metric)[0]) is best:
+            continue
+        ahead, behind = other.value(metric), best.value(metric)
+        if ahead > behind and comparison.pair(best, other, metric).is_clear:
+            places = places_apart(ahead, behind)
+            return (
+                f"But {quoted(other.name)} has higher {title_of(best, metric)} than "
+                f"{quoted(best.name)}, by more than noise: {percent(ahead, places)} against "
+                f"{percent(behind, places)}."
+            )
+    return ""
 
 
 def _against_baseline(comparison: PairedComparison) -> tuple[str, str]:

@@ -8,13 +8,15 @@ point estimate decides.
 `of_comparison` judges the differences between models.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.zone import Zone
 from accviz._analyses.zone.goal import EXAMPLE_ZONE_PRICES
-from accviz._data.tally import TOLERANCE
+from accviz._data.tally import TOLERANCE, share
 from accviz._errors import InputError, listing
 from accviz._findings import findings
 from accviz._findings.doubts import input_doubts
@@ -28,7 +30,7 @@ from accviz._findings.requirements.outcomes import (
 )
 from accviz._findings.requirements.parsing import Requirement
 from accviz._findings.requirements.scopes import Scope, name_of_whole, scopes_of
-from accviz._findings.subgroups import skill_changed
+from accviz._findings.subgroups import errors_rose, skill_changed
 from accviz._findings.zone import ZoneAssessor
 from accviz._metrics.table import METRICS
 from accviz._stats.distributions import SIGNIFICANCE
@@ -53,14 +55,13 @@ _CURES: dict[str, Phrase] = {
 
 def judge_report(sweep: ThresholdSweep, required: Iterable[Requirement], on: str) -> CheckOutcome:
     """Judge a report against each requirement."""
-    dataset, judged = sweep.dataset, []
+    dataset, judged, named = sweep.dataset, [], set[int | None]()
     for requirement in required:
         if not requirement.metric:
             judged.append(judge_warnings(requirement, findings(sweep)))
             continue
-        for scope in scopes_of(
-            requirement, sweep, dataset.subgroups, lambda: sweep.study.partitions.tested
-        ):
+        for scope in scopes_of(requirement, sweep):
+            named.add(scope.position)
             result = judge_estimate(scope, _estimate(sweep, scope), on, dataset, sweep.costs)
             if result.outcome == "unsure" and _is_guaranteed(scope, sweep):
                 result = replace(result, outcome="pass", is_guaranteed=True)
@@ -71,7 +72,24 @@ def judge_report(sweep: ThresholdSweep, required: Iterable[Requirement], on: str
     )
     coverage = sweep.value("coverage", 0) if sweep.defers_any(0) and is_of_accepted else 1
     units = "groups" if dataset.n_groups else "rows"
-    return CheckOutcome(unless_in_doubt(judged, doubts), dataset.classes, doubts, coverage, units)
+    return CheckOutcome(
+        unless_in_doubt(judged, doubts),
+        dataset.classes,
+        doubts,
+        coverage,
+        units,
+        least_covered=_least_covered(sweep, [i for i in named if i is not None]),
+    )
+
+
+def _least_covered(sweep: ThresholdSweep, positions: Sequence[int]) -> tuple[str, float] | None:
+    """Return the one of some classes of which a floor accepts the least, and that share."""
+    counts = sweep.metrics.confusion
+    if not positions or counts.deferred is None:
+        return None
+    shares = np.nan_to_num(share(counts.support, counts.deferred)[:, 0], nan=1)
+    least = min(positions, key=shares.__getitem__)
+    return sweep.dataset.classes.names[least], float(shares[least])
 
 
 def _estimate(sweep: ThresholdSweep, scope: Scope) -> Estimate:
@@ -164,7 +182,7 @@ def _is_guaranteed(scope: Scope, sweep: ThresholdSweep) -> bool:
     metric, minimum = goal.minimum
     if goal.arguments.get("confidence_level", 0) < 1 - SIGNIFICANCE - TOLERANCE:
         return False
-    if skill_changed(sweep.study):  # the verdict withdraws the guarantee too
+    if skill_changed(sweep.study) or errors_rose(sweep):  # later rows may not be like these
         return False
     required = replace(scope.requirement, metric=name)
     return sweep.dataset.origin.rule is None and required.is_implied_by(metric, minimum)

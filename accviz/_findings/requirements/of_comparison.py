@@ -1,7 +1,8 @@
 """Judge each later model's difference from the first model against requirements."""
 
+import math
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -9,9 +10,7 @@ import numpy as np
 from accviz._analyses.comparison import READ_AS_PROBABILITIES, PairedComparison
 from accviz._analyses.comparison.changes import (
     ClassChange,
-    columns_of,
     on_rows,
-    pooled_partitions,
     position_in,
     subgroup_test,
     worst_first,
@@ -50,19 +49,18 @@ def judge_comparison(
 ) -> CheckOutcome:
     """Judge each later model against each requirement.
 
-    A model that meets them all still fails for any class that it has lost, unless one of them is
-    about the recall of that class.
+    A model that meets them all still fails if it clearly misses the goal, and for any class that it
+    has lost, unless one of them says how much of that class it may lose.
     """
-    comparison, judged = assessor.comparison, list[RequirementResult]()
-    (first, *later), columns = comparison.models, columns_of(comparison)
-    pooled, covered = cache(partial(pooled_partitions, comparison)), set[int | None]()
+    comparison, judged, covered = assessor.comparison, list[RequirementResult](), set[int | None]()
+    first, *later = comparison.models
     by_class = cache(lambda: {(c.model, c.position): c for c in assessor.classes})
     for requirement in required:
         if not requirement.metric:
             judged += [judge_warnings(requirement, assessor.findings_of(m), m.name) for m in later]
             continue
-        scopes = scopes_of(requirement, first.sweep, columns, pooled)
-        covered.update(_class_with_recall_in(scope, first) for scope in scopes)
+        scopes = scopes_of(requirement, first.sweep)
+        covered.update(_class_whose_loss_is_bounded(scope, first) for scope in scopes)
         for model, scope in product(later, scopes):
             if scope.position is not None and requirement.metric == "recall":
                 difference = _interval_of(by_class()[model, scope.position])
@@ -74,18 +72,33 @@ def judge_comparison(
         if all(result.outcome == "pass" for result in judged if result.model == model.name):
             lost = worst_first([c for c in assessor.classes if c.model is model and c.is_lost])
             judged += [_lost_class(first, c) for c in lost if c.position not in covered]
+            judged += [_missed_goal(model)] * (model.surely_misses_goal or model.is_out_of_reach)
     doubts = [doubt for doubts in assessor.doubts.values() for doubt in doubts]
     return CheckOutcome(unless_in_doubt(judged, doubts), first.sweep.dataset.classes, doubts)
 
 
-def _class_with_recall_in(scope: Scope, first: ComparedModel) -> int | None:
-    """Return the position of the class whose recall a requirement is on, if there is one."""
-    metric, positive = scope.requirement.metric, first.sweep.dataset.classes.positive
+def _class_whose_loss_is_bounded(scope: Scope, first: ComparedModel) -> int | None:
+    """Return the position of the class whose fall in recall a requirement limits, if any."""
+    required, positive = scope.requirement, first.sweep.dataset.classes.positive
+    bound = required.metric + required.sign[0]
     if scope.position is not None or scope.subgroup is not None or positive is None:
-        return scope.position if metric == "recall" else None
+        return scope.position if bound == "recall>" else None
     negative = 1 - positive
-    return {"recall": positive, "specificity": negative, "false_positive_rate": negative}.get(
-        metric
+    return {"recall>": positive, "specificity>": negative, "false_positive_rate<": negative}.get(
+        bound
+    )
+
+
+def _missed_goal(model: ComparedModel) -> RequirementResult:
+    return RequirementResult(
+        Requirement("the goal"),
+        1,
+        math.nan,
+        math.nan,
+        "fail",
+        model.name,
+        ["goal-missed"],
+        is_unasked=True,
     )
 
 
@@ -102,7 +115,7 @@ def _lost_class(first: ComparedModel, change: ClassChange) -> RequirementResult:
         outcome="fail",
         model=change.model.name,
         shown=numbers,
-        is_lost_class=True,
+        is_unasked=True,
     )
 
 
@@ -115,8 +128,15 @@ def _difference(comparison: PairedComparison, later: ComparedModel, scope: Scope
     """
     first = comparison.models[0]
     a, b, of_whole = first, later, name_of_whole(scope, first.sweep)
+    if scope.position is not None and not later.sweep.dataset.classes.roles:
+        of_whole = None  # as where the later model also gives answers that are neither class
     metric = of_whole or scope.requirement.metric
     if of_whole is None and scope.position is not None:
+        if (
+            first.sweep.dataset.classes.labels[scope.position]
+            not in later.sweep.dataset.classes.labels
+        ):
+            return Estimate.bare(math.nan)
         a, b = (m.one_vs_rest(position_in(m, first, scope.position)) for m in (first, later))
     for model in (a, b):
         if metric not in model.metric_names:
@@ -124,6 +144,8 @@ def _difference(comparison: PairedComparison, later: ComparedModel, scope: Scope
                 scope.requirement, model.sweep, _CURES, f" for {model.name!r}"
             )
     if of_whole is None:
+        if math.isnan(b.value(metric) - a.value(metric)):
+            return Estimate.bare(math.nan)
         change = at_fixed_thresholds(a, b, metric).interval(SIGNIFICANCE)
     elif scope.subgroup is None:
         change = comparison.pair(a, b, comparison.check_metric(metric, "requirement")).difference

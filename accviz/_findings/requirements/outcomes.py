@@ -39,7 +39,7 @@ class RequirementResult:
     warnings: Sequence[str] = ()  # the codes of the warnings that fail "no warnings"
     shown: tuple[float, ...] = ()  # value, low and high for display, with private totals rounded
     is_guaranteed: bool = False  # it passes by the goal's guarantee, and not by its interval
-    is_lost_class: bool = False  # nobody required it, but a later model has all but lost a class
+    is_unasked: bool = False  # nobody required it, but a later model lost a class or broke the goal
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class CheckOutcome:
     doubts: Sequence[InputDoubt]
     coverage: float = 1  # the share of the rows that a confidence floor accepts
     units: str = ""  # "rows" or "groups", where `rows_needed` can say how many would settle it
+    least_covered: tuple[str, float] | None = None  # of the classes named, and its coverage
 
 
 def unless_in_doubt(

@@ -1,11 +1,9 @@
 """Find the classes or subgroups that the brackets of a requirement name."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from accviz._analyses.subgroups.partition import Partition, Subgroup
 from accviz._analyses.sweep import ThresholdSweep
-from accviz._data.dataset import Subgroups
 from accviz._errors import InputError, listing, suggestion
 from accviz._findings.requirements.parsing import Requirement
 from accviz._metrics.table import METRICS
@@ -26,22 +24,16 @@ class Scope:
     subgroup: Subgroup | None = None
 
 
-def scopes_of(
-    requirement: Requirement,
-    sweep: ThresholdSweep,
-    columns: Sequence[Subgroups],
-    pooled: Callable[[], Sequence[Partition]],
-) -> list[Scope]:
+def scopes_of(requirement: Requirement, sweep: ThresholdSweep) -> list[Scope]:
     """Return the rows of a check that a requirement stands for.
 
-    `columns` are those of `by`, and `pooled` gives them with their small subgroups pooled, which
-    are the subgroups that a star stands for. A name in quotation marks is never a star or a column.
+    A name in quotation marks is never a star or a column.
     """
     if (typed := requirement.selector) is None:
         return [Scope(requirement)]
     if typed.strip() == EVERY:
         return _every_class(requirement, sweep)
-    classes = sweep.dataset.classes
+    classes, columns = sweep.dataset.classes, sweep.dataset.subgroups
     position_of = {name: i for i, name in enumerate(classes.names)}
     position_of |= {str(label): i for i, label in enumerate(classes.labels)}
     position = next((position_of[name] for name in _spellings(typed) if name in position_of), None)
@@ -49,7 +41,7 @@ def scopes_of(
         if (value := _value_after(str(column.name), typed)) is None:
             continue
         own = Partition(sweep.study.counter, column)
-        found = _subgroups(requirement, value, own, pooled()[index])
+        found = _subgroups(requirement, value, own, sweep.study.partitions.tested[index])
         if position is None and not found:
             cause = f"{requirement.text!r} names no subgroup of {column.name!r}."
             names = [subgroup.name for subgroup in own.subgroups]

@@ -42,7 +42,7 @@ def figure_content(assessor: ComparisonAssessor) -> Content:
     """Return the ranking, the changes and the curves."""
     tables = changes.static_sections(assessor, CHANGES_IN_FIGURE)
     curves = [*workload.static_sections(assessor), *_curves(assessor)]
-    return _content(assessor, [ranking.section(assessor), *tables, *curves])
+    return _content(assessor, [ranking.section(assessor), *curves[:1], *tables, *curves[1:]])
 
 
 def page_content(assessor: ComparisonAssessor, with_rows: bool) -> tuple[Content, Chosen]:

@@ -20,6 +20,7 @@ from accviz._blocks.tables import Paging, Table, TextColumn
 from accviz._data.dataset import MIN_ROWS, OTHER
 from accviz._findings.comparison import ComparisonAssessor
 from accviz._findings.comparison.figures import (
+    WITHHELD,
     before_and_after,
     is_percentage,
     title_of,
@@ -42,15 +43,19 @@ def class_table(comparison: PairedComparison, changes: Sequence[ClassChange]) ->
 
 
 def subgroup_table(
-    comparison: PairedComparison, changes: Sequence[SubgroupChange], by_name: bool = False
+    comparison: PairedComparison, changes: Sequence[SubgroupChange], for_export: bool = False
 ) -> pd.DataFrame:
-    """Return a row for each later model and subgroup, under the user's values or `by_name`."""
-    subgroups = [c.subgroup.name if by_name else c.subgroup.value for c in changes]
+    """Return a row for each later model and subgroup, in words if it is `for_export`."""
+    subgroups = [c.subgroup.name if for_export else c.subgroup.value for c in changes]
     where = {
-        "column": [c.partition.name if by_name else c.partition.column.name for c in changes],
+        "column": [c.partition.name if for_export else c.partition.column.name for c in changes],
         "subgroup": pd.Series(subgroups, dtype=object),
     }
-    return _dataframe(comparison, changes, where).assign(metric=[c.metric for c in changes])
+    table = _dataframe(comparison, changes, where).assign(metric=[c.metric for c in changes])
+    if for_export:
+        is_private = np.array([change.is_private for change in changes], bool)
+        table.loc[is_private, ["difference", "low", "high", "before", "after"]] = np.nan
+    return table
 
 
 def _dataframe(
@@ -115,7 +120,7 @@ def static_sections(assessor: ComparisonAssessor, most: int) -> list[Section]:
         marks = ["worse" * change.is_grave for change in changes]
         return replace(table, columns=[*table.columns, *[TextColumn("", marks)] * any(marks)])
 
-    return _sections(assessor, most, marked, "“Worse” means")
+    return _sections(assessor, most, marked, "“Worse” marks")
 
 
 def _sections(
@@ -133,9 +138,11 @@ def _sections(
             continue
         title = f"What changed, by {noun}"
         title += f" (the worst {len(changes):,} of {total:,})" * (len(changes) < total)
-        question = f"From {quoted(first.name)} to {to}, the worst loss first."
+        question = f"From {quoted(first.name)} to {to}, the clearest loss first."
         table = finish(_table(comparison, changes, noun), changes)
-        notes = [Message(note, is_footnote=True) for note in _notes(changes, mark) if note]
+        notes = [
+            Message(note, is_footnote=True) for note in _notes(changes, f"{mark} a {noun}") if note
+        ]
         result.append(Section(title, question, table, notes, is_wide=True, name=f"by_{noun}"))
     return result
 
@@ -153,8 +160,9 @@ def _table(
             name += f" ({title_of(first, change.metric)})"
         # The line breaks show only on a narrow page.
         change_text = f"{difference}\n({interval})" if interval else difference
+        values = "" if change.is_private else "\n→ ".join(before_and_after(change))
         counts = map(amount, (change.n, change.fixed, change.broken))
-        return [name, "\n→ ".join(before_and_after(change)), change_text, *counts]
+        return [name, values, change_text, *counts]
 
     metric = metrics[0] if len(metrics) == 1 else comparison.metric
     headings = [
@@ -170,9 +178,13 @@ def _notes(changes: Sequence[ClassChange | SubgroupChange], mark: str) -> list[s
     """Return sentences on the marked rows, and on any pool of subgroups."""
     worst = changes[0]
     amount_lost = "10 points" if METRICS[worst.metric].is_bounded else "a tenth"
+    is_by_floor = isinstance(worst, ClassChange) and worst.model.sweep.defers_any(0)
     subgroups = (change.subgroup for change in changes if isinstance(change, SubgroupChange))
     is_pooled = any(subgroup.is_pool or subgroup.has_pool for subgroup in subgroups)
     return [
-        f"{mark} a loss of {amount_lost} or more, beyond chance." * worst.is_grave,
+        f"{mark} that loses {amount_lost} or more, beyond chance." * worst.is_grave,
+        "A deferred row counts here as not found." * is_by_floor,
+        f"A sum of so few rows’ prices that it could reveal one is {WITHHELD}."
+        * any(change.is_private for change in changes),
         f"{OTHER} pools the subgroups of under {counted(MIN_ROWS, 'row')}." * is_pooled,
     ]

@@ -68,6 +68,7 @@ def section(assessor: ComparisonAssessor) -> Section:
         ]
     block = Intervals(rows, is_zoomed=True, is_cropped=len(names) == 1, key="ranking")
     question = "Which is best? Bar: each model’s own 95% interval."
+    question += " Shaded: tied for the best." * (sum(row.is_highlighted for row in rows) > 1)
     return Section(_title(comparison), question, block, _notes(assessor), name="ranking")
 
 
@@ -201,7 +202,9 @@ def _status(assessor: ComparisonAssessor, model: ComparedModel) -> str:
         return "labels only"
     if len(standings.ranked) == 2 or assessor.doubts or model not in standings.contenders:
         return ""
-    return "behind" if model not in standings.tied else "tied" if standings.tied[1:] else "best"
+    if model not in standings.tied:
+        return "behind"
+    return "tied" if standings.tied[1:] else "best" if assessor.winner else "likely best"
 
 
 def _notes(assessor: ComparisonAssessor) -> list[Message]:

@@ -45,7 +45,9 @@ def examples(assessor: ComparisonAssessor) -> dict[PairedChange, RowsPage]:
         change for pair in zip_longest(*lists) for change in pair if change and change.broken
     )
     changes = list(in_turn)[: MAX_EXAMPLES // FEWEST_EXAMPLES]
-    size = min(MAX_EXAMPLES // max(len(changes), 1), MOST_EXAMPLES)
+    sizes = np.arange(FEWEST_EXAMPLES, MOST_EXAMPLES + 1)
+    totals = np.minimum.outer(sizes, [change.broken for change in changes]).sum(axis=1)
+    size = int(sizes[totals <= MAX_EXAMPLES].max())
     return {change: _examples_of(first, change, size) for change in changes}
 
 
@@ -87,10 +89,13 @@ def _changed(
     With a `position` among the first model's classes, they are that class's rows. Of a multilabel
     task they are the rows in which only `right` finds that label.
     """
-    sweep, label = wrong.without_floor().sweep, _label(wrong, first, position)
-    errors = find_rows(sweep.study, sweep.current, Query(slice="errors", label=label))
+    sweep, label = wrong.sweep, _label(wrong, first, position)
+    slices = "errors", *["deferred"] * sweep.defers_any(0)
+    errors: Integers = np.concatenate(
+        [find_rows(sweep.study, sweep.current, Query(slice=name, label=label)) for name in slices]
+    )
     if position is None:
-        return errors[right.decisions.right[errors]]
+        return errors[right.succeeds[errors]]
     is_changed = found_by(right, first, position) & ~found_by(wrong, first, position)
     return errors[is_changed[errors]]
 

@@ -98,7 +98,7 @@ def sections(assessor: ComparisonAssessor) -> list[Section]:
     shares, start = stops(assessor)
     if start is None:
         return []
-    models, first = _at_shares(assessor, shares), assessor.comparison.models[0].sweep
+    models, first = _at_shares(assessor, shares), next(iter(_scored(assessor))).sweep
     positive = first.positive_name
     decimals = NumberSeries(first.places(0), 0)
     chart = ThresholdChart(

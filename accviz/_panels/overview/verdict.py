@@ -13,7 +13,13 @@ Remarks: TypeAlias = tuple[RemarkSeries, dict[str, RemarkSeries]]
 
 # These findings depend on a search at the current threshold or on the goal, so they are worked out
 # when the slider is let go.
-ON_RELEASE = ("weak-segment", "few-large-prices", "tuned-on-these-rows", "subgroups-differ")
+ON_RELEASE = (
+    "weak-segment",
+    "few-large-prices",
+    "tuned-on-these-rows",
+    "subgroups-differ",
+    "errors-rose",
+)
 
 
 def precomputed(sweep: ThresholdSweep) -> Remarks:

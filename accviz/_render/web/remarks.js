@@ -7,7 +7,12 @@ import { judgeGoal } from "./goal.js";
 /** @import {Remark} from "./series.js" */
 
 // As `WARNINGS` in _findings/subgroups.py.
-const SUBGROUP_WARNINGS = ["subgroups-differ", "skill-changed", "subgroups-too-small"];
+const SUBGROUP_WARNINGS = [
+  "subgroups-differ",
+  "skill-changed",
+  "errors-rose",
+  "subgroups-too-small",
+];
 
 /** @param {Store} store */
 const findingsByCode = (store) => ({ ...store.content.findings, ...store.chosen.findings });
