@@ -334,6 +334,12 @@ def test_a_class_that_is_now_mostly_false_alarms_keeps_the_verdict_from_green():
     assert "But “old” has higher macro F1 than “new”" in str(both)
 
 
+def test_finding_less_of_a_class_than_a_constant_answer_does_is_no_regression():
+    both = compare({"dummy": Report(Y, np.full(len(Y), "ant")), "model": Report(Y, OLD)})
+    assert both.classes()["difference"].iloc[0] < -0.25
+    assert (regressions(both), verdict_of(both).severity) == ([], "good")
+
+
 def test_only_a_lower_limit_on_recall_allows_a_lost_class():
     assert not against_old(new=NO_DOGS).check("accuracy >= 0", "recall[*] <= 0.9")
 

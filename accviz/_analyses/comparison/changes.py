@@ -95,6 +95,13 @@ class ClassChange(PairedChange):
     """The change in one class's recall. `position` is among the first model's classes."""
 
     position: int
+    # The first model gives this class to every row, and so finds all of it without any skill.
+    was_only_answer: bool = False
+
+    @property
+    def is_regression(self) -> bool:
+        """Whether the loss is wide and beyond chance, against a model that had some skill."""
+        return super().is_regression and not self.was_only_answer
 
     @property
     def looks_lost(self) -> bool:
@@ -174,7 +181,8 @@ def _by_class(comparison: PairedComparison, model: ComparedModel) -> Iterator[Cl
     with np.errstate(invalid="ignore", divide="ignore"):  # for a class with no rows
         estimates = paired_difference_interval(design, fixed, broken, total)
         p_values = np.where(total.weight > 0, mcnemar_p_value(design, fixed, broken), np.nan)
-    is_tuned = first.is_tuned or model.is_tuned
+    is_tuned, answers = first.is_tuned or model.is_tuned, first.decisions.predicted
+    only_answer = answers[0] if answers.ndim == 1 and (answers == answers[0]).all() else None
     for position, p_value in enumerate(p_values.tolist()):
         interval = estimates[position]
         if is_tuned and not math.isnan(p_value):
@@ -198,6 +206,7 @@ def _by_class(comparison: PairedComparison, model: ComparedModel) -> Iterator[Cl
             high=float(interval.high),
             p_value=float(p_values[position]),
             position=position,
+            was_only_answer=bool(position == only_answer),
         )
 
 
@@ -279,9 +288,9 @@ def subgroup_test(
     (a, b), first = parts, comparison.models[0]
     if math.isnan(b.value(metric) - a.value(metric)):
         return NO_TEST
-    test = at_fixed_thresholds(a, b, metric)
     if metric in ("roc_auc", "average_precision"):
-        test = more_cautious_of(test, _test_by_rarest_class(a, b, metric))
+        return _test_by_rarest_class(a, b, metric)
+    test = at_fixed_thresholds(a, b, metric)
     is_tuned = first.is_tuned or model.is_tuned
     if METRICS[metric].is_of_scores or not is_tuned:
         return test
