@@ -426,3 +426,15 @@ def test_a_class_of_fifty_rows_that_loses_half_is_found_among_a_hundred():
         changes = compare({"old": Report(y, old), "new": Report(y, new)})._assessor.classes
         n_found += changes[3].is_regression
     assert n_found >= 47
+
+
+@pytest.mark.simulation
+@pytest.mark.lengthy
+@pytest.mark.parametrize("recall", [0.3, 0.4, 0.5, 0.8])
+def test_equal_models_seldom_lose_one_of_a_thousand_small_classes(recall):
+    rng, y, n_lost = np.random.default_rng(0), np.repeat(np.arange(1000), 10), 0
+    for _ in range(300):  # their errors are independent, which is the worst case
+        both = compare({name: Report(y, guesses(y, recall, rng)) for name in "ab"})
+        n_lost += any(change.is_lost for change in both._assessor.classes)
+    print(f"recall {recall}: {n_lost / 300:.1%}")
+    assert n_lost / 300 <= 0.05

@@ -41,8 +41,9 @@ from accviz._stats.variance import Variance
 WIDE_LOSS = 0.1
 # A later model has lost a class that it misses, if the first found this share of it and the class's
 # own p-value is under this level. Among a thousand classes, Holm's adjustment alone would let one
-# of 15 rows go unnoticed.
-FOUND_RECALL, LOST_CLASS_LEVEL = 0.5, 0.01
+# of 15 rows go unnoticed. At twice the level, equal models lose a class in 7% of the samples of
+# `test_equal_models_seldom_lose_one_of_a_thousand_small_classes`.
+FOUND_RECALL, LOST_CLASS_LEVEL = 0.5, 0.005
 
 # A sum of fewer rows' prices could give one of them away.
 FEWEST_PRICES = 4
