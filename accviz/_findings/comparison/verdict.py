@@ -213,7 +213,7 @@ def _worst_warning(assessor: ComparisonAssessor, model: ComparedModel) -> str:
     if not model.can_win or not warnings:
         return ""
     headline = warnings.get("class-missed", next(iter(warnings.values()))).headline
-    if headline.startswith("The model "):
+    if "class-missed" in warnings and headline.startswith("The model "):
         where = model.sweep.threshold_in_words(" at {}") * (not model.sweep.task.defers)
         return f"But{where} {quoted(model.name)} {headline.removeprefix('The model ')}"
     return f"{quoted(model.name)} has a warning of its own: {in_sentence(headline)}"
