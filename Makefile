@@ -8,9 +8,11 @@ ARGS ?=
 
 BIN := .venv/bin
 PYTEST := -m pytest --numprocesses 2 --maxschedchunk 8
-# What another version of Python or of a library could break. Dask is slow, so it gets one test.
+# What an older version of Python or of a library could break. Dask is slow, so it gets one test.
 VERSION_TESTS := $(PYTEST) -m "not browser and not slow and not simulation" \
 	-k "not dask or test_weighted_labels_match" $(ARGS)
+QUICK_TESTS := $(PYTEST) -m "not (browser or slow or simulation or thorough)" \
+	-k "not (dask or duckdb or planted_segment_comes or random_errors_show)" $(ARGS)
 # code-server needs the Node that comes with it.
 WITH_HOSTS := PATH="$(CURDIR)/.venv-hosts/bin:$$PATH"
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -38,8 +40,7 @@ test: .venv/.has-test node_modules/.installed ## Run the tests, in Chromium too
 	$(BIN)/python $(PYTEST) $(ARGS)
 
 test-quick: .venv/.has-test ## Run the quick tests, which need no browser
-	$(BIN)/python $(PYTEST) -m "not (browser or slow or simulation or thorough)" \
-		-k "not (dask or duckdb or planted_segment_comes or random_errors_show)" $(ARGS)
+	$(BIN)/python $(QUICK_TESTS)
 
 check: .venv/.has-check node_modules/.installed ## Run the linters and type checkers
 	$(BIN)/ruff check .
@@ -74,10 +75,12 @@ test-oldest: .venv/.has-test
 	$(BIN)/uv pip install --python .venv-oldest --constraints .venv-oldest/lowest.txt -e ".[test]"
 	.venv-oldest/bin/python $(VERSION_TESTS)
 
+# `make test` has the newest libraries too, so only Python itself is new here.
 test-newest: .venv/.has-test
 	$(BIN)/uv venv --clear --python "$$(.ci/find-python $(NEWEST_PYTHON))" .venv-newest
 	$(BIN)/uv pip install --python .venv-newest -e ".[test]"
-	.venv-newest/bin/python $(VERSION_TESTS)
+	.venv-newest/bin/python $(QUICK_TESTS) \
+		--ignore tests/inputs/test_engines.py --ignore tests/render/test_figure.py
 
 test-colab: .venv-colab/.ready
 	.venv-colab/bin/python -m pytest tests/inputs tests/jupyter -k "not dask" $(ARGS)

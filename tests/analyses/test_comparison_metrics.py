@@ -62,7 +62,13 @@ def rare_positives(n=4000):
     return y, expit(rng.normal(size=n) + y - 1), rng.random(n)
 
 
-@pytest.mark.parametrize("name", [*POPULATIONS, *OTHER_TASKS])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.lengthy] * (name != "plain"))
+        for name in (*POPULATIONS, *OTHER_TASKS)
+    ],
+)
 @pytest.mark.simulation
 def test_equal_models_seldom_differ_on_any_metric(name):
     rng, differs = np.random.default_rng(1), []

@@ -119,7 +119,8 @@ def false_alarm_rate(name, n_samples):
     return rate
 
 
-@pytest.mark.parametrize("name", EQUAL)
+# Those with 200 subgroups are slow, and are left to the next test.
+@pytest.mark.parametrize("name", [name for name in EQUAL if not name.startswith("200")])
 @pytest.mark.simulation
 def test_subgroups_that_differ_only_in_their_mix_seldom_raise_the_finding(name):
     assert false_alarm_rate(name, EQUAL[name][1]) <= 0.05
