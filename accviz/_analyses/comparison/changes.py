@@ -17,7 +17,6 @@ from accviz._analyses.comparison.differences import (
     t_test,
 )
 from accviz._analyses.comparison.models import ComparedModel, least_sure
-from accviz._analyses.comparison.standings import METRIC_FOR_LABELS
 from accviz._analyses.subgroups.partition import Partition, Subgroup
 from accviz._analyses.weak_classes import MISSED_RECALL
 from accviz._arrays import Floats, Integers, Mask
@@ -241,7 +240,7 @@ def subgroup_changes(
             for model in later:
                 metric, b = comparison.metric, on_rows(model, subgroup.rows, comparison.metric)
                 if not all(metric in side.metric_names for side in (first, model)):
-                    metric = METRIC_FOR_LABELS if a.sweep.has(METRIC_FOR_LABELS) else "f1_micro"
+                    metric = first.metric_for_labels
                 test = subgroup_test(comparison, model, (a, b), metric)
                 interval = test.interval(SIGNIFICANCE)
                 cells = a.sweep.dataset.tally_by(2 * a.succeeds + b.succeeds, 4)

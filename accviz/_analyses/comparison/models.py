@@ -150,6 +150,11 @@ class ComparedModel:
         own = self.sweep.metric_names
         return [name for name in METRICS if name in own or (METRICS[name].is_money and self.costs)]
 
+    @property
+    def metric_for_labels(self) -> str:
+        """The metric to use where a model has no scores. A dominant class cannot carry it."""
+        return "balanced_accuracy" if self.sweep.has("balanced_accuracy") else "f1_micro"
+
     def estimate(self, metric: str) -> Estimate:
         """Return a metric with the model's own interval, or NaN if it lacks that metric."""
         if metric not in self.metric_names:

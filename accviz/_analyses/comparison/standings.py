@@ -15,9 +15,6 @@ from accviz._arrays import Floats
 from accviz._data.tally import TOLERANCE
 from accviz._stats.distributions import SIGNIFICANCE
 
-# Every model that gives one label a row has it, and a dominant class cannot carry it.
-METRIC_FOR_LABELS = "balanced_accuracy"
-
 
 @dataclass(frozen=True)
 class LabelsAgainstScores:
@@ -120,6 +117,6 @@ def _against_scores(labels: ComparedModel, best: ComparedModel) -> LabelsAgainst
         study = best.sweep.study.cut_by_threshold
         (threshold,) = thresholds_for_shares(study, np.array([labels.value("flag_rate")]))
         best = ComparedModel(best.name, ThresholdSweep(study, threshold))
-    metric = METRIC_FOR_LABELS if labels.sweep.has(METRIC_FOR_LABELS) else "f1_micro"
+    metric = labels.metric_for_labels
     p_value = at_fixed_thresholds(labels, best, metric).p_value
     return LabelsAgainstScores(labels, best, is_cut, metric, p_value)

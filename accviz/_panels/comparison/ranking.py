@@ -53,9 +53,10 @@ def section(assessor: ComparisonAssessor) -> Section:
     if not _is_share(comparison.metric):
         return table(assessor)
     names = [comparison.metric, *_companions(comparison) * (len(ranked) == 2)]
+    tone_of = tones(assessor)
     rows = [
         replace(
-            _dot(model, name, tones(assessor).get(model, GREY)),
+            _dot(model, name, tone_of.get(model, GREY)),
             group="" if rank or len(names) == 1 else model.sweep.task.title(name),
         )
         for name in names
