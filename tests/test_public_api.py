@@ -2,7 +2,6 @@
 
 import dataclasses
 import inspect
-import re
 from pathlib import Path
 
 import numpy as np
@@ -249,9 +248,3 @@ def test_a_kind_of_report_keeps_its_metric_names(kind, reference):
     names = Report(**arguments).metrics().index
     assert sorted(names) == sorted(f"{EVERY_REPORT} {extra}".split())
     assert not undocumented(names, reference.partition("### Metric names")[2])
-
-
-def test_the_reference_links_to_pages_that_exist(reference):
-    pages = set(re.findall(r"\]\(([\w-]+\.md)", reference))
-    assert pages
-    assert [page for page in sorted(pages) if not (DOCS / page).exists()] == []

@@ -2,7 +2,7 @@
 
 1. A *check* compares a number with a named limit, or reads the result of a statistical test. If
    there is something to say, it returns a `Remark`: a severity, a headline, detail and advice.
-   Otherwise it returns None. `CHECKS` lists every check under its code, and docs/findings.md
+   Otherwise it returns None. `CHECKS` lists every check under its code, and the manual
    documents each code.
 2. `findings` runs all the checks at one threshold. Each remark becomes a `Finding`, which is the
    public form: a code, a severity and one message.

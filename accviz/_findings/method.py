@@ -29,7 +29,7 @@ from accviz._text.wording import (
     weight_sum,
 )
 
-# docs/findings.md gives the meaning of each of these limits.
+# The manual gives the meaning of each of these limits.
 WIDE_INTERVAL = 0.1
 FEW_ROWS = 10
 FEW_GROUPS, FEW_GROUPS_OF_A_CLASS = 20, 10

@@ -1,6 +1,6 @@
 """What a report says, panel by panel, as blocks that any renderer can draw.
 
-A panel is a module here and a line in `PANELS`. `docs/code.md` walks through adding one.
+A panel is a module here and a line in `PANELS`. `CONTRIBUTING.md` walks through adding one.
 """
 
 from collections.abc import Callable

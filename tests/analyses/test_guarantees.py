@@ -1,6 +1,6 @@
 """A minimum promised with 95% confidence holds on new data, and throws little away.
 
-Run with `-s` to see the figures of docs/methods.md.
+Run with `-s` to see the figures of methods.md.
 """
 
 import functools
@@ -54,7 +54,7 @@ POPULATIONS = {
     "binormal 0.95": lambda: binormal(2.3),
 }
 # For min_precision=0.7: the share of samples that get an answer, and their mean true precision, as
-# docs/methods.md gives them. Few of a weak model's rows reach 0.7, so it is often refused.
+# methods.md gives them. Few of a weak model's rows reach 0.7, so it is often refused.
 WEAK = {
     "binormal 0.80": (0.617, 0.780),
     "logit-normal 0.81": (0.617, 0.780),

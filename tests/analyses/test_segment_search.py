@@ -83,7 +83,7 @@ def test_a_planted_segment_comes_first(kind, rate, target):
 @pytest.mark.lengthy
 @pytest.mark.parametrize("kind", KINDS)
 def test_hard_segments_are_seldom_false_and_seldom_missed_over_many_reports(kind):
-    """Print a column of the table in docs/methods.md."""
+    """Print a column of the table in methods.md."""
     false_alarms = false_alarm_rate(kind, tables=10, draws=42)
     strong, weak = (power(kind, rate, tables=10, draws=20) for rate in (0.4, 0.3))
     print(

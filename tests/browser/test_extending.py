@@ -1,4 +1,4 @@
-"""A panel is one module and one line, and a metric is one entry, as docs/code.md shows."""
+"""A panel is one module and one line, and a metric is one entry, as CONTRIBUTING.md shows."""
 
 import re
 from pathlib import Path
@@ -16,7 +16,7 @@ from tests import kinds
 from tests.browser.reading import type_into
 from tests.pages import searchable
 
-GUIDE = (Path(__file__).parents[2] / "docs/code.md").read_text(encoding="utf-8")
+GUIDE = (Path(__file__).parents[2] / "CONTRIBUTING.md").read_text(encoding="utf-8")
 MODULE, LISTING, _, METRIC = (
     re.sub(r"(?m)^\+", "", code)
     for code in re.findall(r"```(?:python|diff)\n(.*?)```", GUIDE, re.DOTALL)

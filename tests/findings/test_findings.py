@@ -250,7 +250,7 @@ def test_a_finding_stays_quiet(code):
 
 
 def test_every_code_is_tested_and_documented_in_order():
-    page = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/findings.md").read_text(encoding="utf-8")
     documented = re.findall(r"^### `(.+)`$", page, re.MULTILINE)
     assert list(findings.CHECKS) == list(CASES)
     assert documented == [*CASES, CLASS_REGRESSED, SUBGROUP_REGRESSED]

@@ -1,4 +1,4 @@
-"""Intervals equal statsmodels', and cover the truth. `-s` shows the figures of docs/methods.md."""
+"""Intervals equal statsmodels', and cover the truth. `-s` shows the figures of methods.md."""
 
 import numpy as np
 import pandas as pd

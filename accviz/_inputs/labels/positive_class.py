@@ -26,7 +26,7 @@ _OPPOSITES = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("negat
 def with_positive_class(
     classes: Classes, rows: Array, options: ClassOptions, has_lone_score: bool
 ) -> Classes:
-    """Return `classes` with the positive one set, by the first rule in `docs/inputs.md` that fits.
+    """Return `classes` with the positive one set, by the first rule of the manual that fits.
 
     `rows` holds the number of true rows of each class. `has_lone_score` says that `y_score` is a
     single column, which is the score of whichever class is chosen here.
