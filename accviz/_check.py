@@ -22,7 +22,7 @@ MAX_ROWS_IN_TEXT, MAX_ROWS_IN_REPR = 50, 8
 
 
 class CheckResult:
-    """The outcome of each requirement of a check. It is true only if every requirement passes.
+    """The result of ``check``. It is true only if every requirement passes, and prints as a table.
 
     Examples
     --------
@@ -40,10 +40,10 @@ class CheckResult:
 
     @property
     def table(self) -> pd.DataFrame:
-        """One row per requirement: its ``value``, ``low``, ``high`` and ``outcome``.
+        """A DataFrame with one row per ``requirement``: ``value``, ``low``, ``high``, ``outcome``.
 
-        A comparison adds ``model``, two classes add ``pos_label``, and input that is in doubt adds
-        ``reason``.
+        The outcome is "pass", "fail" or "unsure". A comparison adds the column ``model``, a binary
+        task adds ``pos_label``, and a suspected input error adds ``reason``.
         """
         rows = [
             (judged.requirement.text, float(judged.value), judged.low, judged.high, judged.outcome)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -25,6 +25,7 @@ from accviz._inputs.columns.later_by import read_later_by
 from accviz._inputs.options import wants_rows
 from accviz._opening import restore_view
 from accviz._panels import comparison as panels
+from accviz._panels import metric_tables
 from accviz._panels.comparison import changes, ranking, workload
 from accviz._panels.comparison import rows as changed_rows
 from accviz._render.html import Document, Snapshot
@@ -36,6 +37,7 @@ from accviz._text.phrases import PYTHON, Interface, Keyword
 from accviz._text.terminal import printable
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -45,21 +47,25 @@ def compare(
     metric: str | None = None,
     goal: Mapping[str, Any] | None = None,
 ) -> Comparison:
-    """Compare two or more reports on the same rows, and say whether one is clearly the best.
+    """Compare two or more models on the same rows, with paired tests.
 
     Parameters
     ----------
     reports : mapping of str to Report
-        Each model's name and report. The first is the one to beat. Without `goal`, each keeps its
-        threshold, and a multiclass one defers nothing unless all have the same goal.
+        Each model's name and report. The first is the reference, or champion, and the others are
+        challengers. Without `goal`, each keeps its threshold. Multiclass models defer no rows,
+        unless all the reports have the same goal.
     metric : str, optional
-        The metric to judge them on. By default, the one that `goal` optimises, or the goal that
-        all the reports have. With no goal it is micro F1 for multilabel, and otherwise accuracy,
-        unless one class holds 60% of the rows or more: then it is ROC AUC if two models have
-        scores, and balanced accuracy if not.
+        The *leading metric*, which decides the verdict. By default it is the one that the goal
+        optimises. With no goal it is micro F1 for multilabel, and accuracy if no class has 60% of
+        the rows. Otherwise it is ROC AUC if two models have scores, and else balanced accuracy.
     goal : mapping, optional
-        The arguments of `Report.best_threshold`. Each model goes to its own threshold for it,
-        unless its report confirms a frozen rule.
+        Arguments of `Report.best_threshold`. Each model is evaluated at its own best threshold for
+        this goal, except that a report from `Report.from_rule` keeps its rule.
+
+    Returns
+    -------
+    Comparison
 
     Examples
     --------
@@ -74,7 +80,7 @@ def compare(
 
 
 class Comparison:
-    """The result of `compare`. It displays and exports as a `Report` does."""
+    """The result of `compare`, whose arguments it takes. End a notebook cell with it to see it."""
 
     def __init__(
         self,
@@ -106,7 +112,7 @@ class Comparison:
 
     @property
     def metric(self) -> str:
-        """The name of the metric that the verdict and `winner` go by.
+        """The name of the leading metric, which decides the verdict and `winner`.
 
         Examples
         --------
@@ -118,10 +124,10 @@ class Comparison:
 
     @property
     def winner(self) -> str | None:
-        """The name of the model that is better than all others by more than noise, or None.
+        """The name of the model that is significantly better than every other, or None.
 
-        There is none while a warning puts any report's input in doubt. A winner may still have
-        lost a class, or have other warnings: see `findings`.
+        There is no winner while any report has a suspected input error. A winner may still be worse
+        in some class or subgroup: see `findings`.
 
         Examples
         --------
@@ -132,14 +138,14 @@ class Comparison:
         return None if (model := self._assessor.winner) is None else model.name
 
     def ranking(self) -> pd.DataFrame:
-        """Return one row per model, the best first, on the metric that the verdict goes by.
+        """Return the models in order of the leading metric, the best first.
 
         Returns
         -------
         pandas.DataFrame
-            ``value``, ``low`` and ``high`` are the model's own figure and its 95% interval.
-            ``tied_with_best`` is true unless some other model beats it in a one-sided test, at 5%
-            over all its rivals.
+            One row per model. ``value``, ``low`` and ``high`` are its metric and 95% interval.
+            ``tied_with_best`` is true unless another model beats it in a one-sided test, at the 5%
+            level over all its rivals.
 
         Examples
         --------
@@ -151,15 +157,20 @@ class Comparison:
         return ranking.dataframe(self._assessor)
 
     def classes(self) -> pd.DataFrame:
-        """Return how each class's recall changes from the first model to each later one.
+        """Return how each class's recall changes from the first model to each challenger.
 
         Returns
         -------
         pandas.DataFrame
-            Of a class's ``n`` rows, ``fixed`` counts those that only the later ``model`` gets
-            right, and ``broken`` those that only the first does. ``difference`` is recall ``after``
-            minus recall ``before``, and ``low`` and ``high`` are its 95% interval. ``p_value`` is
-            that of McNemar's exact test, and ``p_adjusted`` allows for the whole table.
+            One row per ``model`` and ``class``:
+
+            - ``n``: the number of true rows of the class.
+            - ``fixed``, ``broken``: how many of them only the challenger, or only the first model,
+              gets right. These ignore weights, and a row that was tested repeatedly counts once.
+            - ``before``, ``after``: the recall of the first model, and of the challenger.
+            - ``difference``, ``low``, ``high``: the change in recall, with its 95% interval.
+            - ``p_value``, ``p_adjusted``: McNemar's exact test, without and with Holm's correction
+              over the whole table.
 
         Examples
         --------
@@ -173,9 +184,17 @@ class Comparison:
         return changes.class_table(self._paired, self._assessor.classes)
 
     def breakdown(self, by: Any = None) -> pd.DataFrame:
-        """Return how the leading metric changes in each subgroup, by the reports' `by` or another.
+        """Return how the leading metric changes in each subgroup.
 
-        The columns are those of `classes`, with ``column`` and ``subgroup`` in place of ``class``.
+        Parameters
+        ----------
+        by : column, table, or names of features, optional
+            By default, the reports' own ``by``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            As from `classes`, with ``column``, ``subgroup`` and ``metric`` in place of ``class``.
 
         Examples
         --------
@@ -198,17 +217,23 @@ class Comparison:
     def rows(
         self, change: Literal["broken", "fixed"], *, model: str | None = None, true: Any = None
     ) -> pd.DataFrame:
-        """Return the rows that a later model broke or fixed, the most confident error first.
+        """Return the rows that a challenger broke or fixed, the most confident error first.
 
         Parameters
         ----------
         change : {"broken", "fixed"}
             A row is broken if only the first model gets it right, and fixed if only `model` does.
         model : str, optional
-            The later model's name. By default, the last.
+            The challenger's name. By default, the last.
         true : label, optional
-            Keep only this class's rows. For multilabel, the rows in which only one of the two
-            models finds this label.
+            Keep only the rows of this class. For multilabel, keep the rows in which only one of the
+            two models finds this label.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Your own index, with ``y_true``, ``y_pred_before``, ``y_pred_after``,
+            ``y_score_before``, ``y_score_after`` and any features.
 
         Examples
         --------
@@ -227,9 +252,12 @@ class Comparison:
         return changed_rows.dataframe(first, later[name], change, position)
 
     def findings(self) -> list[Finding]:
-        """Return where a later model is worse than the first, and each model's own findings.
+        """Return the regressions of each challenger, and each model's own findings.
 
-        Warnings come first, and every message names its model.
+        Returns
+        -------
+        list of Finding
+            Warnings come first, and every message names its model.
 
         Examples
         --------
@@ -240,8 +268,18 @@ class Comparison:
         """
         return self._assessor.findings()
 
-    def metrics(self) -> pd.DataFrame:
-        """Return one row per metric and one column per model, with NaN where a model lacks one.
+    def metrics(self, names: Iterable[str] | None = None) -> pd.DataFrame:
+        """Return each model's metrics, without intervals.
+
+        Parameters
+        ----------
+        names : list of str, optional
+            As in `Report.metrics`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per metric and one column per model, with NaN if a model lacks a metric.
 
         Examples
         --------
@@ -249,24 +287,56 @@ class Comparison:
         >>> both.metrics().loc["accuracy"].to_dict()
         {'old': 0.5, 'new': 1.0}
         """
-        columns = {
-            model.name: {name: model.value(name) for name in model.metric_names}
-            for model in self._paired.models
-        }
-        table = pd.DataFrame(columns).rename_axis("metric")
-        return table.loc[self._paired.metric_names]
+        return metric_tables.values_of_comparison(self._paired, names)
 
-    def pairs(self, metric: str | None = None) -> pd.DataFrame:
-        """Test each pair of models on a metric: by default the one that the verdict goes by.
+    def table(self, names: Iterable[str] | None = None, *, digits: int = 2) -> pd.DataFrame:
+        """Return each model's metrics as text such as "0.73 (0.59–0.84)", for a paper.
+
+        Each interval is the model's own. Two intervals can overlap although the models differ
+        significantly, so use `pairs` to test a difference.
+
+        Parameters
+        ----------
+        names : list of str, optional
+            As in `Report.metrics`. Each name is also its row's label.
+        digits : int, default 2
+            The number of decimals.
 
         Returns
         -------
         pandas.DataFrame
-            ``fixed`` counts the rows that ``a`` gets wrong and ``b`` gets right, and ``broken``
-            the reverse. ``difference`` is ``b``'s metric minus ``a``'s, and ``low`` and ``high``
-            are its 95% interval. ``p_adjusted`` is Holm's adjustment of ``p_value``, and
-            ``metric`` names the metric. ``low_adjusted`` and ``high_adjusted`` are the interval
-            that agrees with ``p_adjusted``.
+            One row per metric and one column per model, with "n/a" if a model lacks a metric.
+
+        Examples
+        --------
+        >>> y = [0, 1] * 20
+        >>> compare({"old": Report(y, [0, 1, 0, 0] * 10), "new": Report(y, y)}).table(["Recall"])
+                             old               new
+        metric
+        Recall  0.50 (0.30–0.70)  1.00 (0.84–1.00)
+        """
+        return metric_tables.of_comparison(self._paired, names, digits)
+
+    def pairs(self, metric: str | None = None) -> pd.DataFrame:
+        """Test the difference between each pair of models.
+
+        Parameters
+        ----------
+        metric : str, optional
+            By default, the leading metric. ROC AUC gets DeLong's test, and accuracy, recall and
+            specificity get McNemar's exact test.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per pair of models, ``a`` and ``b``, in the order given:
+
+            - ``fixed``, ``broken``: the rows that only ``b``, or only ``a``, gets right.
+            - ``metric``: the name of the metric.
+            - ``difference``: the metric of ``b`` minus that of ``a``, or NaN if either has none.
+            - ``low``, ``high``, ``p_value``: its 95% interval and p-value, for this pair alone.
+            - ``low_adjusted``, ``high_adjusted``, ``p_adjusted``: the same with Holm's correction
+              over all pairs. The page and the verdict use these.
 
         Examples
         --------
@@ -281,11 +351,15 @@ class Comparison:
     def check(
         self, *requirements: str, on: Literal["interval", "value"] = "interval"
     ) -> CheckResult:
-        """Check requirements on each later model's difference from the first model.
+        """Test each challenger's difference from the first model against requirements.
 
-        So "recall >= -0.01" allows recall to fall by 0.01. The arguments are those of
-        `Report.check`. A model that has all but lost a class does not pass, unless a requirement on
-        that class's recall allows it.
+        For example, ``"recall >= -0.01"`` allows recall to fall by 0.01. The arguments are those of
+        `Report.check`. A challenger that almost never finds some class any more does not pass,
+        unless a requirement on that class's recall allows it.
+
+        Returns
+        -------
+        CheckResult
 
         Examples
         --------
@@ -308,8 +382,22 @@ class Comparison:
         """
         return as_markdown(self._summary(None))
 
-    def plot(self) -> Figure:
-        """Draw the comparison with matplotlib.
+    def plot(self, panel: str | None = None, *, ax: Axes | None = None) -> Figure:
+        """Draw the whole comparison, or one panel, with matplotlib.
+
+        Parameters
+        ----------
+        panel : str, optional
+            One curve per model, as in `Report.plot`: "roc", "precision_recall", "calibration",
+            "net_benefit" or "gains"; for multiclass also "accuracy_coverage", and for multilabel
+            "pooled_precision_recall". A model without scores is a point, or only a legend entry.
+            The other panels are "ranking", "classes" and, with ``by``, "breakdown".
+        ax : matplotlib.axes.Axes, optional
+            The axes for the panel. By default it gets a new figure.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
 
         Examples
         --------
@@ -318,10 +406,14 @@ class Comparison:
         """
         from accviz._render import figure
 
-        return figure.whole(panels.figure_content(self._assessor))
+        if panel is None:
+            figure.refuse_without_panel(ax=ax)
+            return figure.whole(panels.figure_content(self._assessor))
+        found = panels.figure_panel(self._assessor, panel)
+        return figure.charts(found, ax) if isinstance(found, dict) else figure.one(found, ax)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the verdict and its numbers as plain data that is strict JSON, with a ``format``.
+        """Return the verdict and its numbers as a dict that is valid JSON, with a ``format``.
 
         Examples
         --------
@@ -336,10 +428,10 @@ class Comparison:
     @overload
     def to_html(self, path: PathLike, *, rows: bool = False) -> Path: ...
     def to_html(self, path: PathLike | None = None, *, rows: bool = False) -> str | Path:
-        """Write one self-contained file and return its path; with no path, return its text.
+        """Export the page as one HTML file, as `Report.to_html` does.
 
-        It holds no single row, unless ``rows=True`` adds up to 500 examples of what broke, with
-        their index and features.
+        ``rows=True`` adds up to 500 broken rows from the 50 worst classes and subgroups, with their
+        index and features.
 
         Examples
         --------

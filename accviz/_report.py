@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, overload
@@ -50,8 +50,10 @@ from accviz._opening import (
 from accviz._panels import breakdown as breakdown_panel
 from accviz._panels import classes as classes_panel
 from accviz._panels import matrix as matrix_panel
+from accviz._panels import metric_tables
 from accviz._panels import metrics as metrics_panel
 from accviz._panels import rows as rows_panel
+from accviz._panels.line_charts import plain_chart
 from accviz._panels.overview import folds as folds_panel
 from accviz._panels.rows import segments as segments_panel
 from accviz._panels.scores import calibration as calibration_panel
@@ -72,61 +74,63 @@ if TYPE_CHECKING:
 
 
 class Report(Displayed):
-    """Whether a classifier's accuracy is worth anything, and where to put its threshold.
+    """Evaluate a classifier's predictions, with a verdict, confidence intervals and a slider.
 
-    End a notebook cell with it to see the page. Each panel has a method that returns its
-    numbers at the current `threshold`.
+    End a notebook cell with a report to see its page. The methods return the same numbers in
+    Python, at the current `threshold`. In every table, ``low`` and ``high`` are the limits of a 95%
+    confidence interval. To *flag* a row means to predict that it is positive.
 
     Parameters
     ----------
     y_true : array-like of shape (n,) or (n, k)
-        The true labels; a 0/1 matrix, one-hot or multilabel; a set of labels a row; or batches,
-        sequences or masks. Rows pair by position.
+        The true labels. It can also be a one-hot or multilabel 0/1 matrix, a set of labels per
+        row, or batches, sequences or masks. Rows are paired by position, not by index.
     y_pred : array-like, optional
-        The predicted labels, or records with a "label" and a "score". With scores too, the report
-        opens on these predictions.
+        The predicted labels, or records with a "label" and a "score". If you also pass scores, the
+        report starts at a threshold that reproduces these predictions.
     y_score : array-like of shape (n,) or (n, k), optional
-        The positive class's score, or one column a class. It brings the slider.
+        The score of the positive class, or one column of scores per class. The slider needs it.
     classes : sequence, optional
         The labels in display order, which is also the order of unnamed score columns. Any other
-        prediction is an error.
+        prediction counts as an error.
     pos_label : label, optional
-        The positive one of two classes, by its label or by its name in `class_names`.
+        The positive class of a binary task: its label, or its name in `class_names`.
     threshold : float or Series, optional
-        Where the slider opens; or for multilabel, a threshold for each label, and no slider.
+        The starting threshold. For multilabel, a Series gives each label its own.
     sample_weight : array-like of shape (n,), optional
-        Each row's importance. The scale means nothing.
+        The importance of each row. Multiplying all weights by a constant changes no metric.
     counts : array-like of shape (n,), optional
-        How many identical rows each row stands for.
+        The number of identical rows that each row stands for.
     features : table, optional
-        Columns beside the rows, for `segments` and `rows`.
-    score_kind : {"auto", "probability", "margin", "logit"}
-        "auto" takes scores from 0 to 1 as probabilities. Logits are turned into probabilities.
+        Other columns of the same rows, for `segments` and `rows`.
+    score_kind : {"auto", "probability", "margin", "logit"}, default "auto"
+        "auto" reads scores from 0 to 1 as probabilities, and others as margins. Declared logits
+        are converted to probabilities.
     class_names : mapping or list, optional
-        The text to show for each label. A list names the labels from 0 up.
-    missing : {"raise", "drop"}
-        What to do with a row that lacks a label, a score or a weight.
+        The text to show for each label. A list names the labels 0, 1, 2 and so on.
+    missing : {"raise", "drop"}, default "raise"
+        What to do with a row whose label, score or weight is missing.
     title : str, optional
-        The page's heading.
+        The heading of the page, and the model's name in `table` and `plot`.
     groups : array-like of shape (n,), optional
-        Rows that belong together, such as one patient's. Intervals, tests and findings then count
-        the groups as the independent units.
+        The cluster of each row, such as its patient. Intervals, tests and findings then treat the
+        groups, and not the rows, as independent.
     goal : mapping, optional
-        The arguments of `best_threshold`. The verdict is then about that goal, and the slider
-        opens at its threshold unless `threshold` is given.
-    by : column, table, or names of `features`, optional
-        What to break the results down by. Dates show how they change over time. A list inside the
-        list crosses its columns, as in ``by=["region", ["race", "sex"]]``.
+        Arguments of `best_threshold`, such as ``{"min_recall": 0.8}``. The verdict evaluates this
+        goal, and the report starts at its threshold unless you pass `threshold`.
+    by : column, table, or names of features, optional
+        Subgroups or dates to break the results down by. A list inside the list crosses its
+        columns, as in ``by=["region", ["race", "sex"]]``.
     prevalence : float, optional
-        The positives' share of the rows where the model will be used, if the sample's is another.
+        The fraction of positives where the model will be used, if it differs from the sample's.
     confidence : array-like of shape (n,), optional
-        How sure the model is of `y_pred`, in place of `y_score`.
+        The model's confidence in `y_pred`. Use it in place of `y_score`.
     ignore : label or list, optional
-        True labels, such as -100, that mark rows to leave out.
+        True labels that mark rows to leave out, such as the padding label -100.
     task : {"binary", "multiclass", "multilabel"}, optional
-        What the rows are, where their shape could mean two things.
+        The kind of task, if the shape of the input is ambiguous.
     images : array or sequence, optional
-        A picture a row: an array, a Pillow image or a file's path. They are not copied.
+        One image per row: an array, a Pillow image or a file path. Images are not copied.
 
     Examples
     --------
@@ -184,12 +188,21 @@ class Report(Displayed):
         train: Any = None,
         **options: Any,
     ) -> Report:
-        """Judge a fitted classifier, opening on exactly ``estimator.predict(X)``.
+        """Evaluate a fitted classifier, starting from exactly ``estimator.predict(X)``.
 
-        `X` also serves as the features. The scores are ``predict_proba``, or else
-        ``decision_function``, unless `response_method` names one, or ``"predict"`` for none.
-        With ``train=(X_train, y_train)``, the figures on those rows stand beside the others.
-        `options` are those of `Report`.
+        Parameters
+        ----------
+        estimator : fitted classifier or outlier detector
+        X, y : array-like
+            The test rows and their true labels. `X` also serves as the features.
+        response_method : {"auto", "predict_proba", "decision_function", "predict"}, default "auto"
+            The method that gives the scores. "auto" takes the first of those that the estimator
+            has, and "predict" gives a report without scores.
+        train : tuple, optional
+            ``(X_train, y_train)``, with optional weights as a third item. The metrics on these rows
+            are shown beside the test metrics, to reveal overfitting.
+        **options
+            Any option of `Report`.
 
         Examples
         --------
@@ -206,13 +219,22 @@ class Report(Displayed):
 
     @classmethod
     def from_rule(cls, rule: Any, y_true: Any, y_score: Any, **options: Any) -> Report:
-        """Judge a frozen `DecisionRule` on new rows, beside the figures that it was chosen on.
+        """Evaluate a saved decision rule on new rows, without tuning it again.
 
-        The classes, the kind of score, the threshold, the goal and any prevalence come from the
-        rule, and nothing is tuned again. `rule` may be the path of its file. `y_score` and
-        ``confidence=`` are what `DecisionRule.predict` takes. A price that the rule names is found
-        in ``features=``, and ``goal=`` supplies prices that were arrays. The other `options` are
-        those of `Report`.
+        The rule supplies the classes, the kind of score, the threshold, the goal and any
+        prevalence. The page shows the metrics that the rule recorded beside the new ones.
+
+        Parameters
+        ----------
+        rule : DecisionRule or path
+        y_true : array-like
+            The true labels of the new rows.
+        y_score : array-like
+            Their scores, as `DecisionRule.predict` takes them.
+        **options
+            Any option of `Report` that the rule does not supply. If the rule's prices came from a
+            named column, include it in ``features=``. If they were an array, pass the new one in
+            ``goal=``.
 
         Examples
         --------
@@ -238,11 +260,28 @@ class Report(Displayed):
         n_jobs: int | None = None,
         **options: Any,
     ) -> Report:
-        """Cross-validate a classifier, and judge its pooled out-of-fold predictions.
+        """Cross-validate a classifier, and evaluate its pooled out-of-fold predictions.
 
-        A number of folds is stratified and shuffled by `random_state`, and keeps `groups`
-        together; `cv` may also be any splitter. `options` are those of `from_estimator`.
-        Weights weigh the judging, not the fitting.
+        The intervals describe the training procedure, not one fitted model. They are wider than
+        for a test set of the same size, because the folds share training rows.
+
+        Parameters
+        ----------
+        estimator : classifier
+            It is copied for each fold, and is not changed.
+        X, y : array-like
+            All the rows and their true labels. `X` also serves as the features.
+        cv : int or splitter, default 5
+            A number gives stratified, shuffled folds that keep each group together.
+        groups : array-like of shape (n,), optional
+            The cluster of each row. It is used both to split the rows and for the intervals.
+        random_state : int, default 0
+            The seed for shuffling, if `cv` is a number.
+        n_jobs : int, optional
+            The number of folds to fit in parallel.
+        **options
+            ``response_method``, and any option of `Report`. Weights apply to the metrics, and are
+            not passed to ``fit``.
 
         Examples
         --------
@@ -273,9 +312,17 @@ class Report(Displayed):
         by: Any = None,
         **options: Any,
     ) -> Report:
-        """Judge columns of a frame, each given by its name or a list of names.
+        """Evaluate columns of a data frame, given by name.
 
-        A lazy Polars, DuckDB, Dask or Spark frame is counted by its own engine.
+        Parameters
+        ----------
+        frame : data frame
+            A pandas, Polars or PyArrow table. A lazy Polars, DuckDB, Dask or Spark frame is
+            aggregated by its own engine, and is never loaded into memory.
+        y_true, y_pred, y_score, sample_weight, counts, features, groups, by : name or list of names
+            The columns for those arguments of `Report`.
+        **options
+            Any other option of `Report`. ``confidence`` and ``images`` take column names too.
 
         Examples
         --------
@@ -293,7 +340,14 @@ class Report(Displayed):
 
     @classmethod
     def from_confusion_matrix(cls, matrix: Any, **options: Any) -> Report:
-        """Judge a matrix of counts, with true classes down and predicted ones across.
+        """Evaluate a confusion matrix.
+
+        Parameters
+        ----------
+        matrix : array-like of shape (k, k)
+            Counts, with one row per true class and one column per predicted class.
+        **options
+            Options of `Report` that need no rows, such as ``classes`` and ``pos_label``.
 
         Examples
         --------
@@ -331,9 +385,10 @@ class Report(Displayed):
 
     @property
     def threshold(self) -> Any:
-        """The slider's value, to read and to set.
+        """The current threshold. You can set it, and it follows the slider.
 
-        It is a Series where each label has its own threshold, and otherwise None with no slider.
+        For multiclass scores it is a confidence threshold, under which rows are deferred. It is a
+        Series if each label has its own threshold, and None if the report has no slider.
         """
         if (by_label := self._view.study.dataset.label_thresholds) is not None:
             return self._by_label(by_label)
@@ -356,10 +411,10 @@ class Report(Displayed):
 
     @property
     def goal(self) -> dict[str, Any] | None:
-        """What the verdict judges: the arguments of `best_threshold`, as a mapping, or None.
+        """The goal that the verdict evaluates: arguments of `best_threshold` as a dict, or None.
 
-        Setting it moves the slider to that threshold. It stays when the slider moves on. After
-        `from_rule`, it only judges, and moves nothing.
+        Setting it moves the report to the goal's threshold, except after `from_rule`. If you then
+        move the threshold, the goal stays. Set it to None to clear it.
 
         Examples
         --------
@@ -389,9 +444,10 @@ class Report(Displayed):
 
     @property
     def low_confidence_share(self) -> float:
-        """The share of the rows in the low-confidence slice, to read and to set; at first 0.05.
+        """The fraction of the rows that count as least confident, 0.05 at first.
 
-        It follows the page, and is the default of `low_confidence` and `rows`.
+        You can set it to any value above 0 and up to 1, and it follows the page. It is the default
+        ``share`` of `low_confidence` and `rows`.
 
         Examples
         --------
@@ -406,10 +462,21 @@ class Report(Displayed):
     def low_confidence_share(self, value: float) -> None:
         self._view.choose_share(value)
 
-    def metrics(self) -> pd.DataFrame:
-        """Return one row per metric: its ``value``, and ``low`` and ``high`` of its 95% interval.
+    def metrics(self, names: Iterable[str] | None = None) -> pd.DataFrame:
+        """Return metrics with their 95% confidence intervals.
 
-        With ``train=`` in `from_estimator`, the column ``train`` has the value on those rows.
+        Parameters
+        ----------
+        names : list of str, optional
+            The metrics to return, in this order and under these names. Aliases such as
+            "Sensitivity" work, in any letter case and with spaces for underscores. By default, all
+            that apply, except the likelihood ratios and the calibration slope and intercept.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per metric, with the columns ``value``, ``low`` and ``high``. If you passed
+            ``train=`` to `from_estimator`, the column ``train`` has the value on those rows.
 
         Examples
         --------
@@ -417,13 +484,52 @@ class Report(Displayed):
         >>> report.metrics().loc["accuracy"].round(2).tolist()
         [0.9, 0.83, 0.94]
         """
-        return metrics_panel.dataframe(self._view.sweep())
+        return metrics_panel.dataframe(self._view.sweep(), names)
+
+    def table(self, names: Iterable[str] | None = None, *, digits: int = 2) -> pd.DataFrame:
+        """Return metrics as text such as "0.73 (0.59–0.84)", for a paper.
+
+        Export it with pandas, as in ``table.to_latex(escape=True)`` or ``table.to_excel(path)``.
+
+        Parameters
+        ----------
+        names : list of str, optional
+            As in `metrics`. Each name is also its row's label.
+        digits : int, default 2
+            The number of decimals. Counts and large amounts of money have none.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per metric. Its one column is named after the report's title or estimator.
+
+        Examples
+        --------
+        >>> report = Report.from_confusion_matrix([[150, 10], [12, 33]], title="Biopsy")
+        >>> report.table(["Sensitivity", "Specificity"])
+                               Biopsy
+        metric
+        Sensitivity  0.73 (0.59–0.84)
+        Specificity  0.94 (0.89–0.97)
+        """
+        return metric_tables.of_report(self._view.sweep(), names, digits)
 
     def rows_needed(self, metric: str, half_width: float = 0.05) -> int:
-        """Estimate how many rows in all would give a metric a 95% interval of ± `half_width`.
+        """Estimate the sample size that would give a metric's 95% interval a chosen width.
 
-        With ``groups=``, the answer is a number of groups. It assumes more rows like these, at the
-        current threshold. It does not promise a pass, since the true value may be lower.
+        It assumes more rows like these, at the current threshold. It does not guarantee that a
+        check will then pass, since the true value may be worse than these rows suggest.
+
+        Parameters
+        ----------
+        metric : str
+        half_width : float, default 0.05
+            Half the width of the interval: 0.05 means ± 5 percentage points.
+
+        Returns
+        -------
+        int
+            The total number of rows, or of groups if the report has ``groups=``.
 
         Examples
         --------
@@ -435,9 +541,18 @@ class Report(Displayed):
     def confusion_matrix(
         self, normalize: Literal["true", "pred", "all"] | None = None
     ) -> pd.DataFrame:
-        """Return true labels down and predicted ones across, `normalize`d as in scikit-learn.
+        """Return the confusion matrix.
 
-        For multilabel it has one row per label, and the columns ``tn``, ``fp``, ``fn`` and ``tp``.
+        Parameters
+        ----------
+        normalize : {"true", "pred", "all"}, optional
+            Divide by the total of each row, of each column or of the matrix, as in scikit-learn.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per true class, and one column per predicted class. For multilabel, one row per
+            label, with the columns ``tn``, ``fp``, ``fn`` and ``tp``.
 
         Examples
         --------
@@ -448,22 +563,41 @@ class Report(Displayed):
             check_choice("normalize", normalize, matrix_panel.NORMALIZE_AXES)
         return matrix_panel.dataframe(self._view.sweep(), normalize)
 
-    def classification_report(self) -> pd.DataFrame:
-        """Return one row per class, with ``precision``, ``recall``, ``f1`` and ``support``.
+    def classification_report(self, *, intervals: bool = False) -> pd.DataFrame:
+        """Return the precision, recall and F1 of each class.
 
-        A report with a confidence floor also has the column ``deferred``.
+        Parameters
+        ----------
+        intervals : bool, default False
+            Add the limits of their 95% intervals: ``precision_low``, ``precision_high``,
+            ``recall_low``, ``recall_high``, ``f1_low`` and ``f1_high``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per class, with ``precision``, ``recall``, ``f1`` and ``support``. A confidence
+            threshold adds ``deferred``, and thresholds per label add ``threshold``.
 
         Examples
         --------
         >>> Report([0, 0, 1], [0, 1, 1]).classification_report()["precision"].tolist()
         [1.0, 0.5]
         """
-        return classes_panel.dataframe(self._view.sweep())
+        return classes_panel.dataframe(self._view.sweep(), intervals)
 
     def threshold_curve(self, thresholds: Any = None) -> pd.DataFrame:
-        """Return each metric that depends on the threshold, by default at the slider's stops.
+        """Return the metrics at many thresholds.
 
-        Under a cost goal, those include ``cost`` and ``saving``.
+        Parameters
+        ----------
+        thresholds : array-like, optional
+            By default, the slider's positions.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per ``threshold``, with each metric that depends on it. A cost goal adds
+            ``cost`` and ``saving``, and a binary task adds ``tn``, ``fp``, ``fn`` and ``tp``.
 
         Examples
         --------
@@ -480,9 +614,17 @@ class Report(Displayed):
         return threshold_panel.dataframe(study, read_thresholds(thresholds), prices)
 
     def low_confidence(self, share: float | None = None) -> LowConfidence:
-        """Judge the `share` of the rows that is nearest to the threshold, with any ties.
+        """Evaluate the least confident rows, which are those nearest to the threshold.
 
-        By default that is `low_confidence_share`.
+        Parameters
+        ----------
+        share : float, optional
+            Their fraction of all rows, by default `low_confidence_share`. Rows with equal scores
+            stay together, so there may be more.
+
+        Returns
+        -------
+        LowConfidence
 
         Examples
         --------
@@ -494,7 +636,11 @@ class Report(Displayed):
         return unsure_rows(self._view.study, np.array([self._view.threshold]), shares)[0].record()
 
     def findings(self) -> list[Finding]:
-        """List what a reader should know, worst first, with ``code``, ``severity``, ``message``.
+        """Return the warnings and notes about the model and the input, the most serious first.
+
+        Returns
+        -------
+        list of Finding
 
         Examples
         --------
@@ -504,7 +650,10 @@ class Report(Displayed):
         return findings(self._view.sweep())
 
     def top_k_accuracy(self, k: int) -> float:
-        """Return the share of all rows whose true class is among the `k` highest scores.
+        """Return the fraction of rows whose true class is among the model's first `k` guesses.
+
+        The first guess is the predicted class, and the others follow by score. It needs multiclass
+        scores, and counts deferred rows too.
 
         Examples
         --------
@@ -519,7 +668,13 @@ class Report(Displayed):
         return float(top_k[min(int(k), len(top_k)) - 1])
 
     def folds(self) -> pd.DataFrame:
-        """Return one row per fold of `from_cv`, with ``test_<metric>`` and ``train_<metric>``.
+        """Return the metrics of each fold, for a report from `from_cv`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per fold, with ``test_<metric>`` and ``train_<metric>`` as in scikit-learn's
+            ``cross_validate``. They do not follow the threshold.
 
         Examples
         --------
@@ -531,9 +686,19 @@ class Report(Displayed):
         return folds_panel.dataframe(self._view.sweep())
 
     def calibration(self, strategy: Literal["uniform", "quantile"] = "uniform") -> pd.DataFrame:
-        """Return one row per probability bin: ``mean_score``, ``observed``, its interval, ``n``.
+        """Return the calibration curve (reliability diagram) of binary or multiclass probabilities.
 
-        As in scikit-learn, the ten bins are equally wide, or with "quantile" equally full.
+        Parameters
+        ----------
+        strategy : {"uniform", "quantile"}, default "uniform"
+            Ten bins of equal width, or with equal numbers of rows, as in scikit-learn.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per bin, with its ``mean_score``, the ``observed`` fraction of positives,
+            ``low``, ``high`` and its number of rows ``n``. For multiclass, the score is that of the
+            predicted class, and ``observed`` is the accuracy.
 
         Examples
         --------
@@ -544,9 +709,27 @@ class Report(Displayed):
         return calibration_panel.dataframe(self._view.sweep(), strategy)
 
     def segments(self, by: Hashable | None = None) -> pd.DataFrame:
-        """Return the segments that are weak beyond chance, blind spots first.
+        """Return the ranges of the features in which errors are significantly more common.
 
-        With `by`, return every segment of that feature instead, worst first.
+        Parameters
+        ----------
+        by : name of a feature, optional
+            Return every level or bin of this feature instead, the worst first.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per segment, blind spots first:
+
+            - ``segment``, ``features``: its conditions, and the features in them.
+            - ``n``, ``share``: its number of rows, and their fraction of all rows.
+            - ``accuracy``, ``low``, ``high``: its accuracy, with the interval.
+            - ``error_share``: its fraction of all errors.
+            - ``p_adjusted``: the p-value, corrected for the whole search.
+            - ``baseline_accuracy``: the accuracy of the best constant prediction in it.
+            - ``misses``, ``false_alarms``: for binary tasks, its false negatives and positives.
+            - ``expected_accuracy``: the accuracy that its scores predict, or NaN without scores.
+            - ``blind_spot``: whether it has significantly more errors than its scores predict.
 
         Examples
         --------
@@ -560,10 +743,20 @@ class Report(Displayed):
         return segments_panel.dataframe(self._view.sweep(), groups)
 
     def breakdown(self, by: Any = None) -> pd.DataFrame:
-        """Return one row per subgroup and metric, by the report's `by` or by another.
+        """Return the metrics of each subgroup or period.
 
-        ``difference`` is against the other rows, or for a period against all earlier ones.
-        For crossed columns, such as ``by=[["race", "sex"]]``, each ``subgroup`` is a tuple.
+        Parameters
+        ----------
+        by : column, table, or names of features, optional
+            By default, the report's own ``by``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per subgroup and metric, with ``column``, ``subgroup``, ``metric``, ``n``,
+            ``value``, ``low`` and ``high``. ``difference`` is the gap to the other rows, or for a
+            period to all earlier ones. ``p_adjusted`` is its p-value, corrected for multiple tests.
+            If columns are crossed, each ``subgroup`` is a tuple.
 
         Examples
         --------
@@ -586,17 +779,23 @@ class Report(Displayed):
         share: float | None = None,
         segment: str | int | None = None,
     ) -> pd.DataFrame:
-        """Return the rows that meet all the conditions, most telling first, under your own index.
+        """Return the rows that meet all the given conditions, the most confident errors first.
 
         Parameters
         ----------
         true, predicted : label, optional
+            The true class and the predicted class.
         slice : {"low_confidence", "confidently_wrong", "errors", "deferred"}, optional
-            Rows under a confidence floor appear only with ``"deferred"``.
+            Rows under a confidence threshold are returned only with "deferred".
         share : float, optional
-            The size of the low-confidence slice; by default `low_confidence_share`.
+            The fraction of rows for "low_confidence", by default `low_confidence_share`.
         segment : str or int, optional
             A segment's text, or its position in `segments`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Your own index, with ``y_true``, ``y_pred``, ``y_score``, the features and any weights.
 
         Examples
         --------
@@ -618,7 +817,7 @@ class Report(Displayed):
 
     @property
     def selection(self) -> pd.DataFrame:
-        """The `rows` of what was last clicked on the page; empty before any click.
+        """The rows that were last selected on the page, as from `rows`. It is empty at first.
 
         Examples
         --------
@@ -643,32 +842,45 @@ class Report(Displayed):
         min_specificity: float | None = None,
         per_label: bool = False,
     ) -> Any:
-        """Find the threshold that best meets one goal, among all scores. Nothing changes.
+        """Return the threshold that best meets one goal. The report does not change.
+
+        To move the report there and have the verdict evaluate the goal, set `goal` instead.
 
         Parameters
         ----------
         maximize : str, optional
-            A metric's name. With no goal at all, balanced accuracy.
-        min_recall, min_precision : float, optional
-            The best precision with this recall, or the best recall with this precision.
+            A metric to maximise. With no goal at all, it is balanced accuracy, or micro F1 for
+            multilabel.
+        min_recall : float, optional
+            Find the best precision with at least this recall (sensitivity).
+        min_precision : float, optional
+            Find the best recall with at least this precision.
         min_accuracy : float, optional
-            For multiclass, the most coverage with this accuracy.
+            For multiclass, find the confidence threshold that defers the fewest rows with at least
+            this accuracy.
         cost : mapping, optional
-            The price of a miss and of a false alarm: ``{"fn": 10, "fp": 1}``. Each is a number,
-            one number a row, or a feature's name. "tp" and "tn" may be priced too, and a negative
-            price is a gain.
+            Find the lowest total cost, given the prices of a false negative and a false positive:
+            ``{"fn": 10, "fp": 1}``. A price is a number, one number per row, or a feature's name.
+            "tp" and "tn" can have prices too, and a negative price is a gain.
         confidence_level : float, optional
-            How surely a minimum must hold on new data, such as 0.95.
+            With a minimum, guarantee it on new data with this confidence, such as 0.95.
         max_flagged : int or float, optional
-            The best recall with no more rows flagged than this many, or than this share.
+            Find the best recall with at most this many rows flagged. A float up to 1 is a fraction
+            of the rows.
         min_specificity : float, optional
-            The best recall with this specificity.
-        per_label : bool
-            For multilabel, pursue the goal for each label, by default the best F1.
+            Find the best recall with at least this specificity.
+        per_label : bool, default False
+            For multilabel, apply the goal to each label. The default goal is then the best F1.
 
         Returns
         -------
-        float, or with `per_label` a Series
+        float or pandas.Series
+            A Series with `per_label`.
+
+        Raises
+        ------
+        InputError
+            If no threshold meets the goal. The message says what can be reached.
 
         Examples
         --------
@@ -700,24 +912,29 @@ class Report(Displayed):
     ) -> ReviewZone:
         """Return a policy that passes low scores, flags high ones, and sends the rest to a person.
 
-        With no argument, the rows to review are the low-confidence slice. The report is unchanged.
+        It needs binary scores. With no arguments, the least confident rows are reviewed. The report
+        does not change.
 
         Parameters
         ----------
         low, high : float, optional
-            Scores under `low` are passed, and those from `high` up are flagged. `high` may be
-            infinite. Beside these, minimums or prices only judge the zone.
+            Scores under `low` are passed, and scores at or above `high` are flagged. `high` may be
+            infinite. If you pass these, any minimums or prices are evaluated but move nothing.
         min_recall, min_precision : float, optional
-            The zone with the fewest reviews that catches this share of the positives, and in which
-            this share of the flagged rows is positive.
+            Find the zone with the fewest reviews that catches this fraction of the positives, and
+            whose flagged rows have this precision.
         confidence_level : float, optional
-            How surely both minimums must hold on new data, such as 0.95.
+            Guarantee both minimums on new data with this confidence, such as 0.95.
         cost : mapping, optional
-            The cheapest zone at these prices: ``{"fn": 20, "fp": 5, "review": 1}``. Each is as in
-            `best_threshold`.
+            Find the cheapest zone at these prices: ``{"fn": 20, "fp": 5, "review": 1}``. Prices
+            take the same forms as in `best_threshold`.
         reviewer_accuracy : float, optional
-            How often a reviewer is right; by default always. An error has its usual price, and a
-            miss lowers recall.
+            How often the reviewer is right; by default always. A reviewer's error has the same
+            price as the model's, and a reviewer's miss lowers recall.
+
+        Returns
+        -------
+        ReviewZone
 
         Examples
         --------
@@ -734,15 +951,24 @@ class Report(Displayed):
     def check(
         self, *requirements: str, on: Literal["interval", "value"] = "interval"
     ) -> CheckResult:
-        """Hold the report to requirements such as "recall >= 0.8" and "no warnings".
+        """Test the report against requirements, at the current threshold.
 
-        Brackets name a class, every class or a subgroup of `by`: "recall[cat] >= 0.8",
-        "recall[*] >= 0.5", "recall[region=south] >= 0.7".
+        A requirement passes if its whole 95% interval meets it, or if the goal guarantees it. It
+        fails if no part of the interval meets it, and is otherwise "unsure". Nothing passes while
+        the report has a suspected input error.
 
-        One passes where its whole 95% interval meets it or the goal promises it, fails where none
-        of that interval does, and is otherwise "unsure". With ``on="value"``, the value alone
-        decides. None passes while a warning puts the input in doubt, and one on the positive class
-        needs that class to be known.
+        Parameters
+        ----------
+        *requirements : str
+            Such as ``"recall >= 0.8"`` or ``"no warnings"``. Brackets name a class, every class or
+            a subgroup: ``recall[cat]``, ``recall[*]``, ``recall[region=south]``.
+        on : {"interval", "value"}, default "interval"
+            With "value", the point estimate decides, and the interval is ignored.
+
+        Returns
+        -------
+        CheckResult
+            It is true only if every requirement passes.
 
         Examples
         --------
@@ -779,7 +1005,7 @@ class Report(Displayed):
         """Return a binary report in which True is this class or label, and False is the rest.
 
         It starts from the model's own predictions, on all rows. With multiclass scores, set its
-        `threshold` or `goal` to cut that class's score instead, which brings the slider.
+        `threshold` or `goal` to use a threshold on that class's score instead.
 
         Examples
         --------
@@ -796,7 +1022,7 @@ class Report(Displayed):
 
     @property
     def widget(self) -> AnyWidget:
-        """The ipywidgets widget, with a ``threshold`` trait to observe, link or put in a box.
+        """The ipywidgets widget. Observe or link its ``threshold`` trait, or put it in a layout.
 
         Examples
         --------
@@ -808,7 +1034,7 @@ class Report(Displayed):
         return self._in_notebook().lend_widget()
 
     def snapshot(self) -> Snapshot:
-        """Return the page as a notebook output with no widget, for notebooks that get published.
+        """Return the page as a notebook output that needs no kernel, for a published notebook.
 
         Examples
         --------
@@ -823,10 +1049,20 @@ class Report(Displayed):
     @overload
     def to_html(self, path: PathLike, *, rows: bool = False) -> Path: ...
     def to_html(self, path: PathLike | None = None, *, rows: bool = False) -> str | Path:
-        """Write one self-contained file and return its path; with no path, return its text.
+        """Export the page as one HTML file that works offline and starts at the current threshold.
 
-        The file opens at the current threshold and needs no network. It holds no single row,
-        unless ``rows=True`` adds up to 500 examples with their index and features.
+        Parameters
+        ----------
+        path : str or path, optional
+            The file to write.
+        rows : bool, default False
+            Add up to 500 example rows, with their index, features and images. By default the file
+            contains no individual row.
+
+        Returns
+        -------
+        pathlib.Path or str
+            The path, or the HTML itself if you pass no path.
 
         Examples
         --------
@@ -839,6 +1075,8 @@ class Report(Displayed):
     def to_markdown(self) -> str:
         """Return the verdict and the main tables as Markdown, for a pull request.
 
+        ``str(report)`` gives the same as plain text.
+
         Examples
         --------
         >>> Report([0, 0, 1], y_score=[0.1, 0.6, 0.7]).to_markdown().splitlines()[0]
@@ -846,13 +1084,39 @@ class Report(Displayed):
         """
         return as_markdown(self._view.summary(None))
 
-    def plot(self, panel: str | None = None, *, ax: Axes | None = None) -> Figure:
-        """Draw the whole report, or one `panel` on `ax`, with matplotlib.
+    def plot(
+        self,
+        panel: str | None = None,
+        *,
+        ax: Axes | None = None,
+        label: str | None = None,
+        color: Any = None,
+    ) -> Figure:
+        """Draw the whole report, or one panel, with matplotlib.
 
-        The panels are "accuracy", "threshold_curve", "confusion_matrix",
-        "classification_report", "swaps", "low_confidence", "segments", "roc",
-        "precision_recall", "calibration", "folds", "breakdown" and "over_time"; and, only by name,
-        "gains" and "net_benefit".
+        A panel of curves is drawn as scikit-learn's displays are, in your own style and colour
+        cycle. Its legend gives a metric with its 95% interval. To overlay models, call `plot` on
+        each report with the same `ax`.
+
+        Parameters
+        ----------
+        panel : str, optional
+            Curves: "roc", "precision_recall", "calibration", "net_benefit" (the decision curve),
+            "gains", "threshold_curve", or "over_time" if ``by`` has both dates and subgroups.
+            Others: "accuracy", "confusion_matrix", "classification_report", "breakdown",
+            "low_confidence", "segments", "swaps" or "folds". By default, all that apply are drawn
+            on one page, except "net_benefit" and "gains".
+        ax : matplotlib.axes.Axes, optional
+            The axes for the panel. By default it gets a new figure, which pyplot does not manage.
+        label : str, optional
+            The model's name in the legend, as plain text. By default, the report's title or the
+            name of its estimator.
+        color : matplotlib colour, optional
+            The colour of the curves. By default, the next one of the axes' cycle.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
 
         Examples
         --------
@@ -861,13 +1125,18 @@ class Report(Displayed):
         """
         from accviz._render import figure
 
-        if panel is not None:
-            return figure.one(panels.figure_section(self._view.sweep(), panel), ax)
-        figure.refuse_axes(ax)
-        return figure.whole(panels.static_content(self._view.sweep(), panels.FIGURE))
+        sweep = self._view.sweep()
+        if panel is None:
+            figure.refuse_without_panel(ax=ax, label=label, color=color)
+            return figure.whole(panels.static_content(sweep, panels.FIGURE))
+        section = panels.figure_section(sweep, panel)
+        if (chart := plain_chart(sweep, panel, section)) is None:
+            return figure.one(section, ax, label=label, color=color)
+        name = metric_tables.name_of_model(sweep) if label is None else str(label)
+        return figure.charts({name: chart}, ax, color)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the main numbers as plain data that is strict JSON, with a ``format`` version.
+        """Return the main numbers as a dict that is valid JSON, with a ``format`` version.
 
         Examples
         --------

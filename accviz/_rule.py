@@ -42,41 +42,41 @@ _ESTIMATOR_ATTRIBUTES = ("fit", "__sklearn_tags__")
 
 @dataclass(frozen=True, kw_only=True)
 class DecisionRule:
-    """Turns scores into labels, exactly as a report counted them.
+    """A saved threshold, which turns new scores into labels exactly as the report did.
 
-    Get one from `Report.rule`, `ReviewZone.rule` or `DecisionRule.load`.
+    Get one from `Report.rule`, `ReviewZone.rule` or `DecisionRule.load`. It cannot be changed.
 
     Attributes
     ----------
     task : str
-        ``"binary"``, ``"multiclass"`` or ``"multilabel"``.
+        "binary", "multiclass" or "multilabel".
     threshold : float or tuple
-        A score of at least this is positive; for multiclass, it is the confidence floor. A
+        The lowest score that is positive. For multiclass, it is the confidence threshold. A
         multilabel rule may have one for each of `classes`.
     classes : tuple
-        The labels, in the report's order.
+        The labels, in the report's order: all text, all integers or all booleans.
     pos_label : label or None
         The positive class of a binary rule.
     score_kind : str
-        ``"probability"``, ``"margin"`` or ``"logit"``. With logits, the threshold is a probability.
+        "probability", "margin" or "logit". With logits, the threshold is a probability.
     response_method : str or None
-        The estimator's method that gave the scores, where the report knew it.
+        The estimator's method that gave the scores, if the report had an estimator.
     score_columns : tuple
-        The label of each column of unnamed scores, as the report had them.
+        The label of each column of unnamed scores.
     metrics : dict
-        The figures that the rule was chosen on, by name, with None for NaN.
+        The metrics on the rows that chose the rule, with None for NaN.
     goal : dict or None
-        The report's goal when the rule was made. It decides nothing.
+        The report's goal. It does not affect `predict`, but `Report.from_rule` evaluates it.
     score_type : str or None
-        ``"float16"`` or ``"float32"``, if the rule was chosen on such scores. New ones are rounded
-        to that type, so that their container makes no difference.
+        "float16" or "float32", if the rule was chosen on such scores. New scores are rounded to
+        that type, so that an array and a list of the same scores get the same decisions.
     class_names : tuple or None
-        The report's name for each class, by which new records and columns may call it.
+        The display name of each class. New records and columns may use these names.
     review_from : float or None
-        Where the rule has a review zone, the least score that a person reviews. `threshold` is then
-        infinite if no row is flagged without a review.
+        For a review zone, the lowest score that a person reviews. `threshold` is then infinite if
+        no row is flagged without a review.
     prevalence : float or None
-        The report's ``prevalence=``. It decides nothing.
+        The report's ``prevalence=``. It does not affect `predict`, but `Report.from_rule` uses it.
 
     Examples
     --------
@@ -102,24 +102,24 @@ class DecisionRule:
     prevalence: float | None = field(default=None, repr=False, compare=False)
 
     def predict(self, scores: Any, *, deferred: object = None, confidence: Any = None) -> Array:
-        """Return the rule's decision for each new row of scores.
+        """Return the rule's decision for each row of new scores.
 
         Parameters
         ----------
         scores : array-like of shape (n,) or (n, k)
-            What ``y_score`` takes. Where `response_method` is set, pass that method's output
-            as it is: one column of ``decision_function`` is then the score of ``classes_[1]``,
-            whichever class is positive. A Series or a dict whose keys name the classes is one row.
+            Scores of the kind that the report had. If `response_method` is set, pass that method's
+            output unchanged, whichever class is positive. A Series or dict whose keys name the
+            classes is one row.
         deferred : object, default None
-            The answer for a row in a review zone, or under a multiclass rule's floor. It cannot be
-            a class.
+            The result for a row in a review zone, or under a confidence threshold. It cannot be
+            one of the classes.
         confidence : array-like of shape (n,), optional
-            How sure the model is of each row. `scores` then holds its predicted labels.
+            The model's confidence in each row. Pass its predicted labels as `scores`.
 
         Returns
         -------
         numpy.ndarray
-            One label for each row; for multilabel, 0 or 1 for each row and each of `classes`.
+            One label per row. For multilabel, 0 or 1 for each row and each of `classes`.
 
         Examples
         --------
@@ -162,15 +162,17 @@ class DecisionRule:
         return NewScores(self.task, classes, self.score_kind, self.response_method, self.score_type)
 
     def wrap(self, estimator: Any) -> Any:
-        """Return a fitted scikit-learn classifier that decides by this binary rule.
-
-        The result is a ``FixedThresholdClassifier`` over a ``FrozenEstimator``. It holds
-        nothing of accviz, so it unpickles without it.
+        """Return a fitted scikit-learn classifier that applies this binary rule.
 
         Parameters
         ----------
         estimator : fitted binary classifier
             The model that gave the scores. It is neither copied nor refitted.
+
+        Returns
+        -------
+        sklearn.model_selection.FixedThresholdClassifier
+            You can unpickle it without accviz.
 
         Examples
         --------
@@ -243,7 +245,7 @@ class DecisionRule:
         return method
 
     def save(self, path: PathLike) -> Path:
-        """Write the rule as a small JSON file, whole or not at all, and return its path.
+        """Write the rule atomically to a small JSON file, and return the file's path.
 
         Examples
         --------

@@ -24,6 +24,7 @@ from accviz._formats.record import zone_record
 from accviz._jupyter.display import Displayed
 from accviz._opening import warn_if_zone_is_odd
 from accviz._panels import zone as panels
+from accviz._panels.line_charts import from_section
 from accviz._panels.metrics import as_dataframe
 from accviz._panels.zone import counts
 from accviz._render.html import Snapshot
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 
 
 class ReviewZone(Displayed):
-    """Scores under a low threshold pass, those from a high one up are flagged, the rest reviewed.
+    """A policy that passes low scores, flags high ones, and sends the rest to a person.
 
     Get one from `Report.review_zone` or `ReviewZone.from_rule`. End a notebook cell with it to see
     its page, whose slider has two handles.
@@ -60,10 +61,10 @@ class ReviewZone(Displayed):
 
     @classmethod
     def from_rule(cls, rule: Any, y_true: Any, y_score: Any, **options: Any) -> ReviewZone:
-        """Judge a frozen zone on new rows, beside the figures that it was chosen on.
+        """Evaluate a saved review zone on new rows, without tuning it again.
 
-        The arguments are those of `Report.from_rule`. A ``goal=`` holds keywords of
-        `Report.review_zone`, and never moves the thresholds.
+        The arguments are those of `Report.from_rule`. A ``goal=`` takes keywords of
+        `Report.review_zone`. It changes what is evaluated, and never moves the thresholds.
 
         Examples
         --------
@@ -95,10 +96,10 @@ class ReviewZone(Displayed):
 
     @property
     def thresholds(self) -> tuple[float, float]:
-        """The pair (low, high), to read and to set. It follows the page's handles.
+        """The pair ``(low, high)``. You can set it, and it follows the slider's handles.
 
-        `high` is infinite where no row is flagged without a review, and equals `low` where no row
-        needs one.
+        ``high`` is infinite if no row is flagged without a review. It equals ``low`` if no row is
+        reviewed.
 
         Examples
         --------
@@ -120,7 +121,7 @@ class ReviewZone(Displayed):
         warn_if_zone_is_odd(self._view.zone.study, low, high, stacklevel=4)
 
     def confusion_matrix(self) -> pd.DataFrame:
-        """Return the true labels down, and "passed", "reviewed" and "flagged" across.
+        """Return one row per true class, with the columns ``passed``, ``reviewed`` and ``flagged``.
 
         Examples
         --------
@@ -132,11 +133,15 @@ class ReviewZone(Displayed):
         return counts.matrix(self._view.zone)
 
     def metrics(self) -> pd.DataFrame:
-        """Return one row per metric: its ``value``, and ``low`` and ``high`` of its 95% interval.
+        """Return the zone's metrics with their 95% confidence intervals.
 
-        ``review_rate`` and ``flag_rate`` are shares of all the rows. ``recall`` is the share of the
-        positives that are flagged, or reviewed and found. ``npv`` is of the passed rows, and
-        ``precision`` of the flagged ones. Prices add ``cost`` and ``saving``.
+        Returns
+        -------
+        pandas.DataFrame
+            The columns are ``value``, ``low`` and ``high``. ``review_rate`` and ``flag_rate`` are
+            fractions of all rows. ``recall`` is the fraction of the positives that are flagged, or
+            found in review. ``npv`` is the accuracy of the passed rows, and ``precision`` that of
+            the flagged rows. Prices add ``cost`` and ``saving``.
 
         Examples
         --------
@@ -148,7 +153,7 @@ class ReviewZone(Displayed):
         return as_dataframe(self._view.zone.estimates)
 
     def findings(self) -> list[Finding]:
-        """List what a reader should know, worst first, as `Report.findings` does.
+        """Return the warnings and notes about the zone and its input, as `Report.findings` does.
 
         Examples
         --------
@@ -160,7 +165,7 @@ class ReviewZone(Displayed):
         return ZoneAssessor(self._view.zone).findings()
 
     def rows(self, decision: Literal["passed", "reviewed", "flagged"]) -> pd.DataFrame:
-        """Return the rows that get a decision, from the highest score down, under your own index.
+        """Return the "passed", "reviewed" or "flagged" rows with your index, highest score first.
 
         Examples
         --------
@@ -173,7 +178,7 @@ class ReviewZone(Displayed):
         return counts.rows(self._view.zone, decision)
 
     def rule(self) -> DecisionRule:
-        """Return the `DecisionRule` with `review_from` at low and `threshold` at high.
+        """Return the `DecisionRule`, with ``review_from`` at low and ``threshold`` at high.
 
         Examples
         --------
@@ -187,7 +192,7 @@ class ReviewZone(Displayed):
     def check(
         self, *requirements: str, on: Literal["interval", "value"] = "interval"
     ) -> CheckResult:
-        """Hold the zone to requirements such as "review_rate <= 20%", as `Report.check` does.
+        """Test the zone against requirements such as "review_rate <= 20%", as `Report.check` does.
 
         Examples
         --------
@@ -198,7 +203,7 @@ class ReviewZone(Displayed):
         return CheckResult(judge_zone(self._view.zone, read_requirements(requirements, on), on))
 
     def snapshot(self) -> Snapshot:
-        """Return the page as a notebook output with no widget, for notebooks that get published.
+        """Return the page as a notebook output that needs no kernel, for a published notebook.
 
         Examples
         --------
@@ -214,9 +219,7 @@ class ReviewZone(Displayed):
     @overload
     def to_html(self, path: PathLike) -> Path: ...
     def to_html(self, path: PathLike | None = None) -> str | Path:
-        """Write one self-contained file and return its path; with no path, return its text.
-
-        The file needs no network, and holds no single row.
+        """Export the page as one HTML file, which contains no individual row.
 
         Examples
         --------
@@ -253,14 +256,16 @@ class ReviewZone(Displayed):
 
         content = panels.static_content(self._view.zone, self._view.stops)
         if panel is None:
-            figure.refuse_axes(ax)
+            figure.refuse_without_panel(ax=ax)
             return figure.whole(content)
         sections = {section.name: section for section in content.sections}
         check_choice("panel", panel, sections)
-        return figure.one(sections[panel], ax)
+        if (chart := from_section(sections[panel])) is None:
+            return figure.one(sections[panel], ax)
+        return figure.charts({"": chart}, ax)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the main numbers as plain data that is strict JSON, with a ``format`` version.
+        """Return the main numbers as a dict that is valid JSON, with a ``format`` version.
 
         Examples
         --------

@@ -168,17 +168,21 @@ class ThresholdSweep:
         return _smallest(np.fmin(self.metrics.per_class["recall"], 1))
 
     @cached_property
-    def metric_names(self) -> list[str]:
+    def all_metric_names(self) -> list[str]:
         """Every metric that it has, those of the scores and of money too, in the table's order."""
-        names = {*self.metrics.names, *(("cost", "saving") if self.costs else ())}
         return [
             name
             for name, metric in METRICS.items()
-            if name in names or (metric.is_of_scores and metric.applies_to(self.dataset))
+            if (self.costs if metric.is_money else metric.applies_to(self.dataset))
         ]
 
+    @cached_property
+    def metric_names(self) -> list[str]:
+        """Those of `all_metric_names` that are worked out without being named."""
+        return [name for name in self.all_metric_names if not METRICS[name].is_on_request]
+
     def estimate(self, name: str) -> Estimate:
-        """Return one of `metric_names` at the first stop."""
+        """Return one of `all_metric_names` at the first stop."""
         if self.costs is not None and METRICS[name].is_money:
             return self.costs.totals[name][0]
         formula = METRICS[name].formula
@@ -211,10 +215,10 @@ class ThresholdSweep:
         """Return a metric of the model's training rows at each stop, or NaN if they lack it."""
         training = self.study.training
         assert training is not None
-        if name in training.score_metrics:
-            return np.full(len(self), training.score_metrics[name].value)
-        if name not in self._training_metrics.names:
+        if not (metric := METRICS[name]).applies_to(training.dataset):
             return np.full(len(self), np.nan)
+        if callable(metric.formula):
+            return np.full(len(self), metric.formula(training.score_statistics).value)
         values = self._training_metrics.value(name)
         if self.dataset.predicted is None or self.task.defers or name == "net_benefit":
             return np.broadcast_to(values, len(self))

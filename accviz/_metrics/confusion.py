@@ -223,6 +223,30 @@ class ConfusionStatistics:
         low, high = value - distance(rates.high, -1), value + distance(rates.low, 1)
         return Estimate(value, np.maximum(low, 0), high)
 
+    def likelihood_ratio(self, of_positives: str, of_negatives: str) -> Floats:
+        """Return one cell's share of the positives, over another's share of the negatives."""
+        return ratio(*(share(*self._within_class(cell)) for cell in (of_positives, of_negatives)))
+
+    def likelihood_interval(self, of_positives: str, of_negatives: str) -> Estimate:
+        """Estimate `likelihood_ratio` by MOVER-R, from Wilson's intervals for its two rates.
+
+        If the second cell is empty there is no value, but there is still a lower limit.
+        """
+        parts = [self._within_class(cell) for cell in (of_positives, of_negatives)]
+        # Groups can tie the rates together. As everywhere, they may only widen the interval.
+        correlation = self.design.correlation(*map(Tally.stack, zip(*parts, strict=True)))
+        above, below = (self.proportion(*part, "recall") for part in parts)
+        _, low, high = ratio_interval(above, below, np.minimum(correlation, 0)).parts
+        high = np.where(below.low > 0, high, np.inf)
+        has_both_classes = ~np.isnan(above.value + below.value)
+        limits = np.where(has_both_classes, [low, high], np.nan)
+        return Estimate(ratio(above.value, below.value), *limits)
+
+    def _within_class(self, cell: str) -> tuple[Tally, Tally]:
+        """Return a binary cell, and the other cell of the same true class."""
+        other = {"tp": "fn", "fn": "tp", "fp": "tn", "tn": "fp"}[cell]
+        return self.binary[cell], self.binary[other]
+
     def net_benefit(self) -> Floats:
         """Return net benefit at threshold t: (tp - fp·t/(1 - t)) / n (Vickers and Elkin, 2006)."""
         tp, fp = self.binary["tp"].weight, self.binary["fp"].weight

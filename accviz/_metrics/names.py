@@ -1,10 +1,11 @@
 """Find a metric by the name that a user typed, which may be another field's name for it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher
 
 from accviz._errors import InputError, listing
+from accviz._metrics.table import METRICS, Metric
 
 ALIASES = {
     "sensitivity": "recall",
@@ -15,6 +16,17 @@ ALIASES = {
     "auc": "roc_auc",
     "auroc": "roc_auc",
     "auprc": "average_precision",
+    "brier_score": "brier",
+    "positive_predictive_value": "precision",
+    "negative_predictive_value": "npv",
+}
+
+_HOW_TO_SUPPLY = {
+    "scores": "It needs a score for each class: pass y_score= to the report.",
+    "probabilities": "It needs probabilities: pass them as y_score=, or pass logits with "
+    'score_kind="logit".',
+    "prices": 'It needs prices, as in goal={"cost": {"fn": 10, "fp": 1}}.',
+    "a review zone": "It needs a review zone: use report.review_zone(...).metrics().",
 }
 
 # Words more alike than this differ by a typing error. "micro" and "macro" come to just this.
@@ -38,6 +50,41 @@ def find_metric(argument: str, name: object, choices: Iterable[str]) -> str:
     if isinstance(name, str) and canonical_name(name) in options:
         return canonical_name(name)
     raise InputError(argument, f"cannot be {name!r}.", metric_suggestion(name, options))
+
+
+def read_metric_names(
+    names: object, available: Collection[str], task: str
+) -> list[tuple[str, str]]:
+    """Return each of the `names` that a user listed, with the metric that it stands for.
+
+    A space may stand for an underscore, so that a name can serve as a table's label.
+    """
+    given = [names] if isinstance(names, str) else names
+    if not isinstance(given, Iterable) or not (given := list(given)):
+        cure = 'Pass a list of metrics, such as ["roc_auc", "recall"], or leave it out for all.'
+        raise InputError("names", f"is {names!r}.", cure)
+    found = [(name, canonical_name("_".join(str(name).split()))) for name in given]
+    for name, metric in found:
+        if metric not in METRICS:
+            cause = f"has {name!r}, which is not a metric."
+            raise InputError("names", cause, metric_suggestion(name, available))
+        if metric not in available:
+            reason = _why_not_available(METRICS[metric], available, task)
+            raise InputError("names", f"has {name!r}, which cannot be computed here.", reason)
+    return found
+
+
+def _why_not_available(metric: Metric, available: Collection[str], task: str) -> str:
+    if task in metric.tasks and metric.needs != "labels":
+        return _HOW_TO_SUPPLY[metric.needs]
+    if not metric.is_of_one_class:
+        return f"A {task} report has {listing(available, 40)}."
+    average = f"{metric.name}_macro"
+    return (
+        f"A {task} report has no single {metric.name}. "
+        + f"Use {average} for the average. " * (average in available)
+        + "For one class, call one_vs_rest(label) on the report first."
+    )
 
 
 def metric_suggestion(wrong: object, choices: Iterable[str]) -> str:

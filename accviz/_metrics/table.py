@@ -12,6 +12,7 @@ from accviz._arrays import Floats
 from accviz._data.dataset import Dataset, TaskName
 from accviz._data.tally import Tally, share
 from accviz._metrics import gradients
+from accviz._metrics.calibration_line import calibration_intercept, calibration_slope
 from accviz._metrics.confusion import ConfusionStatistics as Counts
 from accviz._metrics.delta_method import delta_method_intervals
 from accviz._metrics.score_metrics import ScoreStatistics
@@ -52,6 +53,12 @@ def cell_proportion(successes: str, failures: str, name: str = "") -> Formula:
     return replace(proportion(parts, name), linearize=linearize)
 
 
+def likelihood_ratio(of_positives: str, of_negatives: str) -> Formula:
+    """Define one cell's share of the positives, over another's share of the negatives."""
+    cells = of_positives, of_negatives
+    return Formula(lambda c: c.likelihood_ratio(*cells), lambda c: c.likelihood_interval(*cells))
+
+
 def class_average(name: str, weighted: bool) -> Formula:
     """Define the macro or the weighted average over classes of precision, recall or F1."""
     return Formula(
@@ -84,6 +91,7 @@ class Metric:
     is_decimal: bool = False  # never written as a percentage, as a correlation is not
     can_pass_one: bool = False
     is_of_truth: bool = False  # the predictions cannot change it, though deferring rows can
+    is_on_request: bool = False  # worked out only when it is named, and so on no page or record
 
     @property
     def is_money(self) -> bool:
@@ -208,6 +216,21 @@ METRICS = {metric.name: metric for metric in (
            Formula(Counts.net_benefit, linearize=gradients.net_benefit), BINARY,
            needs="probabilities", why_undefined="It needs a threshold from 0 to under 1.",
            is_decimal=True),
+    Metric("positive_likelihood_ratio", "Positive likelihood ratio", "higher",
+           likelihood_ratio("tp", "fp"), BINARY,
+           why_undefined="It needs positives, and a false positive.",
+           is_decimal=True, can_pass_one=True, is_on_request=True),
+    Metric("negative_likelihood_ratio", "Negative likelihood ratio", "lower",
+           likelihood_ratio("fn", "tn"), BINARY,
+           why_undefined="It needs positives, and a true negative.",
+           is_decimal=True, can_pass_one=True, is_on_request=True),
+    Metric("calibration_slope", "Calibration slope", "neither",
+           lambda s: calibration_slope(s.dataset), BINARY, needs="probabilities",
+           why_undefined="It needs two classes whose scores overlap.",
+           is_decimal=True, can_pass_one=True, is_on_request=True),
+    Metric("calibration_intercept", "Calibration intercept", "neither",
+           lambda s: calibration_intercept(s.dataset), BINARY, needs="probabilities",
+           why_undefined=TWO_CLASSES, is_decimal=True, can_pass_one=True, is_on_request=True),
     Metric("review_rate", "Review rate", "lower", None, needs="a review zone"),
     Metric("cost", "Cost", "lower", None, BINARY, needs="prices"),
     Metric("saving", "Saving", "higher", None, BINARY, needs="prices"),
@@ -219,6 +242,7 @@ METRICS = {metric.name: metric for metric in (
 _INDEPENDENT_OF_PREVALENCE = (
     *("n", "n_correct", "recall", "specificity", "false_positive_rate"),
     *("balanced_accuracy", "adjusted_balanced_accuracy", "recall_macro"),
+    *("positive_likelihood_ratio", "negative_likelihood_ratio"),
 )
 
 
@@ -238,7 +262,7 @@ class Metrics(Counts):
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """The metrics that apply, in the table's order."""
+        """The metrics that apply, in the table's order, less those that must be named."""
         return prediction_metrics(self.dataset)
 
     def value(self, name: str) -> Floats:
@@ -306,10 +330,14 @@ class Metrics(Counts):
         return self.with_cells(hits, misses, false_alarms=misses[::-1])
 
 
-def prediction_metrics(dataset: Dataset) -> tuple[str, ...]:
+def prediction_metrics(dataset: Dataset, with_on_request: bool = False) -> tuple[str, ...]:
     """List the metrics of the predictions that apply to a dataset, in the table's order."""
     metrics = (metric for metric in METRICS.values() if isinstance(metric.formula, Formula))
-    return tuple(metric.name for metric in metrics if metric.applies_to(dataset))
+    return tuple(
+        metric.name
+        for metric in metrics
+        if metric.applies_to(dataset) and (with_on_request or not metric.is_on_request)
+    )
 
 
 def score_metrics(statistics: ScoreStatistics) -> dict[str, Estimate]:
@@ -317,7 +345,9 @@ def score_metrics(statistics: ScoreStatistics) -> dict[str, Estimate]:
     return {
         name: metric.formula(statistics)
         for name, metric in METRICS.items()
-        if callable(metric.formula) and metric.applies_to(statistics.dataset)
+        if callable(metric.formula)
+        and metric.applies_to(statistics.dataset)
+        and not metric.is_on_request
     }
 
 

@@ -117,11 +117,16 @@ def on_release(sweep: ThresholdSweep, with_examples: bool) -> Chosen:
     return Chosen(verdict.on_release(sweep), sections, rows, goal, typed_slice)
 
 
-def figure_section(sweep: ThresholdSweep, name: object) -> Section:
-    """Return the one panel that the user asked to plot, or raise an error that says why not."""
+def figure_panel_named(name: object) -> Panel:
+    """Return the panel that `plot` knows by a name, or raise an error that lists the names."""
     panels = {panel.name: panel for panel in PANELS if (FIGURE | BY_NAME) & panel.outputs}
     check_choice("panel", name, panels)
-    panel = panels[str(name)]
+    return panels[str(name)]
+
+
+def figure_section(sweep: ThresholdSweep, name: object) -> Section:
+    """Return the one panel that the user asked to plot, or raise an error that says why not."""
+    panel = figure_panel_named(name)
     if reason := panel.why_not(sweep):
         raise reason.as_error()
     if section := panel.section(sweep):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from accviz._analyses.class_estimates import of_every_class
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Section
 from accviz._blocks.series import Names, NumberSeries
@@ -22,7 +23,7 @@ LONG_NAME = 32
 AVERAGES = ("macro", "weighted")
 
 
-def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
+def dataframe(sweep: ThresholdSweep, with_intervals: bool = False) -> pd.DataFrame:
     """Return one row per class."""
     confusion = sweep.metrics.confusion
     columns = {name: values[:, 0] for name, values in sweep.metrics.per_class.items()}
@@ -31,6 +32,8 @@ def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
             columns[name] = weight_column(sweep.dataset, tally.weight[:, 0])
     if sweep.dataset.label_thresholds is not None:
         columns["threshold"] = np.array(sweep.dataset.label_thresholds)
+    for name in sweep.metrics.per_class if with_intervals else ():
+        _, columns[f"{name}_low"], columns[f"{name}_high"] = of_every_class(sweep, name).parts
     return pd.DataFrame(columns, class_index(sweep.dataset, "class"))
 
 

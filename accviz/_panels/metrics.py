@@ -12,6 +12,7 @@ from accviz._blocks.charts import Interval, Intervals
 from accviz._blocks.series import NumberSeries
 from accviz._metrics.table import METRICS
 from accviz._panels import other_rows
+from accviz._panels.metric_tables import chosen_metrics
 from accviz._panels.values import (
     DECIMALS,
     as_series,
@@ -23,12 +24,13 @@ from accviz._stats.intervals import Estimate
 from accviz._text.wording import counted
 
 
-def dataframe(sweep: ThresholdSweep) -> pd.DataFrame:
+def dataframe(sweep: ThresholdSweep, names: object = None) -> pd.DataFrame:
     """Return one row per metric, with its value, its interval and any value on training rows."""
-    table = as_dataframe(sweep.estimates())
+    labels, metrics = chosen_metrics([sweep], sweep.metric_names, names)
+    table = as_dataframe({name: sweep.estimate(name) for name in metrics}).loc[metrics]
     if sweep.study.training is not None:
-        table["train"] = [float(sweep.on_training_rows(name)[0]) for name in table.index]
-    return table
+        table["train"] = [float(sweep.on_training_rows(name)[0]) for name in metrics]
+    return table.set_axis(labels)
 
 
 def as_dataframe(estimates: Mapping[str, Estimate]) -> pd.DataFrame:

@@ -62,14 +62,17 @@ def weighted_mean(summed_terms: Floats) -> Estimate:
     return sums.map(lambda part: ratio(part, weight))
 
 
-def ratio_interval(numerator: Estimate, denominator: Estimate) -> Estimate:
-    """Estimate the ratio of two independent proportions, by Donner and Zou's (2012) MOVER-R.
+def ratio_interval(
+    numerator: Estimate, denominator: Estimate, correlation: Floats | float = 0
+) -> Estimate:
+    """Estimate the ratio of two proportions, by Donner and Zou's (2012) MOVER-R.
 
     Where the denominator can be 0, the largest float stands for infinity.
     """
 
     def lower_limit(a: Estimate, b: Estimate) -> Floats:
-        product, of_a = a.value * b.value, a.low * (2 * a.value - a.low)
+        product = a.value * b.value - correlation * (a.value - a.low) * (b.high - b.value)
+        of_a = a.low * (2 * a.value - a.low)
         root = np.sqrt(np.maximum(product**2 - of_a * b.high * (2 * b.value - b.high), 0))
         return np.asarray(np.nan_to_num(ratio(of_a, product + root)))
 

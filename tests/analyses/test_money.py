@@ -227,7 +227,7 @@ def test_gains_and_net_benefit_are_drawn_by_name_and_explain_where_they_cannot_b
     np.testing.assert_allclose(line.get_xydata(), curve[["flag_rate", "recall"]], atol=6e-4)
     model = next(e for e in report.plot("net_benefit").axes[0].lines if e.get_gid() == "curve")
     at = dict(model.get_xydata())
-    assert at[0.2] == pytest.approx(report.metrics().loc["net_benefit", "value"] / Y.mean())
+    assert at[0.2] == pytest.approx(report.metrics().loc["net_benefit", "value"])
     with pytest.raises(InputError, match="net_benefit needs probabilities"):
         Report(Y, y_score=P + 5).plot("net_benefit")
     with pytest.raises(InputError, match="gains is for two classes"):

@@ -79,9 +79,18 @@ def report_of(kind):
     return KINDS[kind]()
 
 
-def drawn(kind, panel):
-    (ax,) = report_of(kind).plot(panel).axes
+@cache
+def figure_of(kind):
+    return report_of(kind).plot()
+
+
+def panel_of(figure, panel):
+    (ax,) = (ax for ax in figure.axes if ax.get_label() == panel)
     return ax
+
+
+def drawn(kind, panel):
+    return panel_of(figure_of(kind), panel)
 
 
 def points(ax, gid):
@@ -103,7 +112,10 @@ def faults(figure):
     for ax in figure.axes:
         texts += [child for child in ax.get_children() if isinstance(child, Text)]
         if ax.axison:
-            texts += [*ax.get_xticklabels(), *ax.get_yticklabels(), ax.xaxis.label, ax.yaxis.label]
+            for axis in (ax.xaxis, ax.yaxis):  # a locator also lists ticks beyond the limits
+                low, high = sorted(axis.get_view_interval())
+                ticks = zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=True)
+                texts += [axis.label, *(text for at, text in ticks if low <= at <= high)]
             ax.get_tightbbox(renderer)  # places the axis labels
     boxes = [(t.get_text(), t.get_window_extent(renderer)) for t in texts if t.get_text()]
     assert boxes
@@ -121,7 +133,7 @@ def faults(figure):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.thorough
 def test_no_label_of_the_whole_report_overlaps_or_is_cut_off(kind):
-    assert faults(report_of(kind).plot()) == []
+    assert faults(figure_of(kind)) == []
 
 
 @pytest.mark.parametrize("panel", PANELS)
@@ -130,24 +142,10 @@ def test_a_panel_fits_a_figure_of_its_own_and_axes_large_or_small(panel):
     assert faults(report.plot(panel)) == []
     for inches in [(6.4, 4.8), (3.2, 2.6)]:
         figure = FigureCanvasAgg(Figure(inches, dpi=150)).figure
-        ax = figure.add_axes((0.18, 0.16, 0.75, 0.68))
+        ax = figure.add_axes((0.2, 0.2, 0.73, 0.68))  # with room for labels in the default font
         assert report.plot(panel, ax=ax) is figure
         assert figure.axes == [ax]
         assert faults(figure) == []
-
-
-def test_a_heading_survives_a_layout_engine_that_stretches_the_axes():
-    figure = FigureCanvasAgg(Figure((4, 6), layout="constrained")).figure
-    ax = figure.subplots()
-    ax.set_position((0.2, 0.2, 0.7, 0.3))
-    ax.set_in_layout(True)
-    report_of("binary").plot("roc", ax=ax)
-    figure.draw_without_rendering()
-    assert ax.get_position().height > 0.7
-    assert faults(figure) == []
-    upper, lower = (line.get_window_extent().y1 for line in ax.texts[:2])  # the question's lines
-    assert 0 < lower - ax.bbox.y1 < 25 * figure.dpi / 72
-    assert 0 < upper - lower < 15 * figure.dpi / 72
 
 
 def test_the_check_for_overlaps_sees_them():
@@ -179,7 +177,7 @@ def test_axes_in_a_subfigure_give_the_figure_that_can_be_saved():
 )
 def test_the_whole_report_has_the_panels_that_apply_and_the_others_are_refused(kind, lacking):
     report, lacking = report_of(kind), lacking + " swaps" * (kind != "multilabel")
-    heading, *panels = report.plot().axes
+    heading, *panels = figure_of(kind).axes
     assert {ax.get_label() for ax in panels} == set(PANELS) - set(lacking.split())
     said = " ".join(text.get_text() for text in heading.texts)
     assert report.to_dict()["verdict"] in said
@@ -194,7 +192,7 @@ def test_bad_arguments_say_what_to_pass():
     report = report_of("labels")
     with pytest.raises(InputError, match="Did you mean 'confusion_matrix'"):
         report.plot("confusion")
-    with pytest.raises(InputError, match="ax holds one panel"):
+    with pytest.raises(InputError, match="ax is for one panel"):
         report.plot(ax=Figure().subplots())
     with pytest.raises(InputError, match="one matplotlib Axes"):
         report.plot("accuracy", ax=Figure().subplots(2))
@@ -290,18 +288,19 @@ def test_the_histograms_are_of_each_true_class():
 def test_roc_and_precision_recall_are_scikit_learns_with_a_dot_at_the_threshold():
     report = Report(Y[:900], y_score=MARGIN[:900], sample_weight=WEIGHT[:900], threshold=0.4)
     inputs, now = (Y[:900], MARGIN[:900]), report.metrics()["value"]
-    (ax,) = report.plot("roc").axes
+    figure = report.plot()
+    ax = panel_of(figure, "roc")
     x, y, _ = metrics.roc_curve(*inputs, sample_weight=WEIGHT[:900], drop_intermediate=False)
     np.testing.assert_allclose(points(ax, "curve")[0][::-1].T, [x, y], atol=1e-9)
     np.testing.assert_allclose(points(ax, "threshold")[0], [[1 - now.specificity, now.recall]])
-    (ax,) = report.plot("precision_recall").axes
+    ax = panel_of(figure, "precision_recall")
     area = metrics.average_precision_score(*inputs, sample_weight=WEIGHT[:900])
     assert metrics.auc(*points(ax, "curve")[0].T) == pytest.approx(area)
     np.testing.assert_allclose(points(ax, "threshold")[0], [[now.recall, now.precision]])
 
 
 def test_a_few_labels_get_a_curve_each():
-    (ax,) = Report(MARKS[:, :3], y_score=MARK_SCORES[:, :3]).plot("roc").axes
+    ax = panel_of(Report(MARKS[:, :3], y_score=MARK_SCORES[:, :3]).plot(), "roc")
     areas = metrics.roc_auc_score(MARKS[:, :3], MARK_SCORES[:, :3], average=None)
     assert [metrics.auc(*curve.T) for curve in points(ax, "curve")] == pytest.approx(areas)
     assert rows_of_text(ax)[1:] == [[str(i), f"{area:.3f}"] for i, area in enumerate(areas)]

@@ -10,12 +10,18 @@ from dataclasses import replace
 import numpy as np
 
 from accviz._analyses.comparison.models import ComparedModel
+from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Chosen, Content, Heading, Section
 from accviz._blocks.charts import Curves, Line
+from accviz._blocks.line_chart import ChartLine, LineChart
 from accviz._blocks.series import RemarkSeries
+from accviz._errors import check_choice
 from accviz._findings.comparison import ComparisonAssessor
 from accviz._findings.comparison.verdict import comparison_verdict
+from accviz._panels import figure_panel_named, figure_section
+from accviz._panels.applicability import NotApplicable, reason_from
 from accviz._panels.comparison import changes, ranking, rows, workload
+from accviz._panels.line_charts import from_curves, plain_chart
 from accviz._panels.scores.curves import CURVES, points
 from accviz._panels.values import sample_size_text
 from accviz._text.wording import quoted
@@ -23,6 +29,14 @@ from accviz._text.wording import quoted
 CURVE_POINTS = 200
 # The most rows of a table of classes or subgroups, in the text and in the figure.
 CHANGES_IN_TEXT, CHANGES_IN_FIGURE = 12, 8
+
+# The panels of a report that `plot` draws for all the models on the same axes.
+OVERLAID = ("roc", "precision_recall", "calibration", "gains", "net_benefit")
+POINT_OF_LABELS = {
+    "roc": ("false_positive_rate", "recall"),
+    "precision_recall": ("recall", "precision"),
+    "gains": ("flag_rate", "recall"),
+}
 
 CURVE_QUESTIONS = {
     "roc": "Which ranks the rows better? Dot: its threshold.",
@@ -43,6 +57,60 @@ def figure_content(assessor: ComparisonAssessor) -> Content:
     tables = changes.static_sections(assessor, CHANGES_IN_FIGURE)
     curves = [*workload.static_sections(assessor), *_curves(assessor)]
     return _content(assessor, [ranking.section(assessor), *curves[:1], *tables, *curves[1:]])
+
+
+def figure_panel(assessor: ComparisonAssessor, name: object) -> Section | dict[str, LineChart]:
+    """Return the one panel that the user asked to plot: a section, or each model's curves."""
+    models, tables = assessor.comparison.models, changes.static_sections(assessor, CHANGES_IN_TEXT)
+    sections = {"ranking": ranking.section(assessor)}
+    for table in tables:
+        sections["breakdown" if table.name == "by_subgroup" else "classes"] = table
+    own = [curve for curve in models[0].sweep.task.curves if curve not in OVERLAID]
+    check_choice("panel", name, [*OVERLAID, *own, *sections])
+    if name in sections:
+        return sections[str(name)]
+    return _overlaid(models, str(name))
+
+
+def _overlaid(models: Sequence[ComparedModel], name: str) -> dict[str, LineChart]:
+    """Return each model's chart, or raise the reason why none has it."""
+
+    def why_not(sweep: ThresholdSweep) -> NotApplicable | None:
+        if name in OVERLAID:
+            return figure_panel_named(name).why_not(sweep)
+        return reason_from(sweep.study.slider, name)
+
+    reasons = [why_not(model.sweep) for model in models]
+    charts = {m.name: _chart_of(m, name) for m, why in zip(models, reasons, strict=True) if not why}
+    if not charts and reasons[0]:
+        raise reasons[0].as_error()
+    drawn = next(iter(charts.values()))
+    return {
+        model.name: charts.get(model.name) or _without_curve(model, name, drawn) for model in models
+    }
+
+
+def _chart_of(model: ComparedModel, name: str) -> LineChart:
+    sweep = model.sweep
+    if name in OVERLAID:
+        chart = plain_chart(sweep, name, figure_section(sweep, name))
+        assert chart is not None
+        return chart
+    _, x_rate, y_rate = CURVES[name]
+    line = replace(_line(name, model, 0), name="")
+    return from_curves(Curves(x_rate, y_rate, [line], is_zoomed=True))
+
+
+def _without_curve(model: ComparedModel, name: str, like: LineChart) -> LineChart:
+    """Keep a model in the legend that cannot have the curve. Labels are one point of some."""
+    rates = POINT_OF_LABELS.get(name) if model.sweep.task.has_positive_class else None
+    if rates and model.sweep.dataset.scores is None:
+        x, y = (np.array([model.value(rate)]) for rate in rates)
+        line = ChartLine(x, y, has_markers=True, key="point")
+    else:
+        lacking = "scores" if model.sweep.dataset.scores is None else "probabilities"
+        line = ChartLine(np.zeros(0), np.zeros(0), summary=f"no {lacking}")
+    return replace(like, lines=[line])
 
 
 def page_content(assessor: ComparisonAssessor, with_rows: bool) -> tuple[Content, Chosen]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from accviz._analyses.calibration import Strategy, reliability
+from accviz._analyses.calibration import Bins, Strategy, reliability
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._blocks import Message, Section
 from accviz._blocks.charts import Curves, Line
@@ -48,7 +48,12 @@ def dataframe(sweep: ThresholdSweep, strategy: Strategy) -> pd.DataFrame:
 def section(sweep: ThresholdSweep) -> Section:
     """Show each bin's mean score against how often it came true."""
     assert sweep.study.calibration is not None
-    bins = sweep.study.calibration.bins
+    question = "Can the scores be read as probabilities? Dotted: perfect."
+    return Section("Calibration", question, diagram(sweep, sweep.study.calibration.bins))
+
+
+def diagram(sweep: ThresholdSweep, bins: Bins) -> Curves:
+    """Return a dot for each bin, with its interval."""
     highest = max(bins.mean_score.max(), bins.observed.high.max())
     axis_end = next(end for end in AXIS_ENDS if end >= min(highest, 1))
     places = 0 if axis_end > 0.2 else 2
@@ -62,8 +67,7 @@ def section(sweep: ThresholdSweep) -> Section:
     x_title, outcome = "Confidence in the top class", "right"
     if not sweep.task.defers:
         x_title, outcome = "Score", sweep.positive_name
-    curves = Curves(x_title, f"Share that is {outcome}", [line], (0, axis_end), most=axis_end)
-    return Section("Calibration", "Can the scores be read as chances? Dotted: perfect.", curves)
+    return Curves(x_title, f"Share that is {outcome}", [line], (0, axis_end), most=axis_end)
 
 
 def explanation(sweep: ThresholdSweep) -> Section:

@@ -28,7 +28,7 @@ CURVES: dict[str, tuple[str, Rate, Rate]] = {
 }
 
 # The cause and the cure, for any curve of a sample with only one class.
-NEEDS_TWO_CLASSES = "needs true rows of two classes.", "Judge a sample that has both."
+NEEDS_TWO_CLASSES = "needs true rows of two classes.", "Evaluate a sample that has both."
 
 # More curves than these cannot be told apart.
 MAX_CURVES = 10
@@ -65,9 +65,9 @@ class CurvePanel:
             cure = "Pass y_score=, not confidence=."
             return NotApplicable(name, "needs a score for every class.", cure)
         if (n_classes := len(dataset.classes)) > MAX_CURVES:
-            cause = f"draws a curve a class, up to {MAX_CURVES}, and there are {n_classes:,}."
+            cause = f"can draw up to {MAX_CURVES} classes, and there are {n_classes:,}."
             return NotApplicable(name, cause, f'Use one_vs_rest(label).plot("{name}").')
-        return None if _areas(sweep) else NotApplicable(name, *NEEDS_TWO_CLASSES)
+        return None if areas_by_class(sweep) else NotApplicable(name, *NEEDS_TWO_CLASSES)
 
     def section(self, sweep: ThresholdSweep) -> Section | None:
         """Show the positive class's curve at the slider's stops, which reveal no row's score."""
@@ -83,7 +83,7 @@ class CurvePanel:
             dot_legend = f" Dot: threshold {exact(sweep.current)}." * has_dot
             return self._binary_section(sweep, self._at_all_scores(study.ranking), dot_legend)
         names, lines = sweep.dataset.classes.names, []
-        for tone, (position, areas) in enumerate(_areas(sweep).items()):
+        for tone, (position, areas) in enumerate(areas_by_class(sweep).items()):
             xs, ys = self._at_all_scores(study.ranking_of(position))
             lines.append(Line(xs, ys, name=names[position], aside=self._area(areas), tone=tone))
         title, x_rate, y_rate = CURVES[self.name]
@@ -92,7 +92,7 @@ class CurvePanel:
 
     def _binary_section(self, sweep: ThresholdSweep, curve: Points, legend: str = "") -> Section:
         """Show the positive class's `curve`, with a dotted line for a model that guesses."""
-        (title, x_rate, y_rate), (areas,) = CURVES[self.name], _areas(sweep).values()
+        (title, x_rate, y_rate), (areas,) = CURVES[self.name], areas_by_class(sweep).values()
         if self.name == "roc":
             pooled = "With the folds pooled, " * bool(sweep.study.score_statistics.over_folds)
             area = f"{pooled}ROC AUC is {self._area(areas)}"
@@ -128,7 +128,7 @@ class CurvePanel:
         return NumberSeries(xs.values.repeat(2)[1:-1]), NumberSeries(ys.values[:-1].repeat(2))
 
 
-def _areas(sweep: ThresholdSweep) -> dict[int, Areas]:
+def areas_by_class(sweep: ThresholdSweep) -> dict[int, Areas]:
     """Return the ROC AUC and average precision of each class that has a curve, by its position."""
     by_class = zip(sweep.study.ranked_classes, sweep.study.score_statistics.areas, strict=True)
     return {position: areas for position, areas in by_class if not np.isnan(areas.roc)}

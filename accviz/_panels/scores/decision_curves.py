@@ -3,6 +3,7 @@
 import numpy as np
 
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._arrays import Floats
 from accviz._blocks import Section
 from accviz._blocks.charts import Curves, Line
 from accviz._blocks.series import NumberSeries
@@ -53,22 +54,26 @@ def _gains_points(sweep: ThresholdSweep) -> Points:
     return rounded_as_shown(sweep.metrics.value("flag_rate")), metric_series(sweep, "recall")
 
 
+def net_benefits(sweep: ThresholdSweep) -> tuple[Floats, Floats, Floats]:
+    """Return the thresholds of the decision curve, the model's net benefit, and flagging all's."""
+    study, prevalence = sweep.study.of_scores, sweep.study.prevalence
+    at_ends = study.metrics(np.array(AXIS_ENDS[:-1])).value("net_benefit") / prevalence
+    end = AXIS_ENDS[int(np.flatnonzero(at_ends > MIN_USEFUL_BENEFIT).max(initial=-1)) + 1]
+    thresholds = np.array(list(map(study.ranking.snap, np.linspace(0, end, N_STEPS + 1).round(6))))
+    of_all = prevalence - (1 - prevalence) * ratio(thresholds, 1 - thresholds)
+    return thresholds, study.metrics(thresholds).value("net_benefit"), of_all
+
+
 def net_benefit(sweep: ThresholdSweep) -> Section:
     """Show Vickers and Elkin's decision curve, as a share of a perfect model's net benefit.
 
     A perfect model's net benefit is the prevalence, at every threshold.
     """
-    study, prevalence = sweep.study.of_scores, sweep.study.prevalence
-    at_ends = study.metrics(np.array(AXIS_ENDS[:-1])).value("net_benefit") / prevalence
-    end = AXIS_ENDS[int(np.flatnonzero(at_ends > MIN_USEFUL_BENEFIT).max(initial=-1)) + 1]
-    thresholds = np.array(list(map(study.ranking.snap, np.linspace(0, end, N_STEPS + 1).round(6))))
-    model = study.metrics(thresholds).value("net_benefit") / prevalence
-    flag_all = 1 - (1 - prevalence) / prevalence * ratio(thresholds, 1 - thresholds)
+    thresholds, *benefits = net_benefits(sweep)
+    model, flag_all = (NumberSeries(ys.clip(0) / sweep.study.prevalence, 3) for ys in benefits)
     xs = NumberSeries(thresholds, 6)
-    lines = [
-        Line(xs, NumberSeries(model.clip(0), 3), name="the model", tone=0),
-        Line(xs, NumberSeries(flag_all.clip(0), 3), name="flag all", tone=1),
-    ]
-    question = "Where does it beat flagging all? At 0%, flagging none is as good or better."
+    lines = [Line(xs, model, name="the model", tone=0), Line(xs, flag_all, name="flag all", tone=1)]
+    end = min(AXIS_ENDS, key=lambda end: abs(end - thresholds[-1]))
+    question = "Net benefit at each threshold, against flagging every row or none (0%)."
     curves = Curves("Threshold", "Share of a perfect model’s", lines, x_limit=end)
     return Section("Net benefit", question, curves)

@@ -1,15 +1,19 @@
 """Content as a matplotlib figure: a whole report, or one section."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 from matplotlib.axes import Axes
+from matplotlib.colors import is_color_like
 from matplotlib.figure import Figure
 
 from accviz._blocks import Content, Section
 from accviz._blocks.charts import Curves, Intervals, ThresholdChart
+from accviz._blocks.line_chart import LineChart
 from accviz._blocks.tables import Confusions, Heatmap, Table
 from accviz._errors import InputError
-from accviz._render.figure import curves, heatmap, intervals, layout, tables, threshold
+from accviz._render.figure import curves, heatmap, intervals, layout, plain, tables, threshold
 from accviz._render.figure.lettering import BODY, LEADING, wrapped
 from accviz._render.figure.pen import HALF, Drawing, Pen
 from accviz._text.wording import sentences
@@ -23,24 +27,49 @@ def whole(content: Content) -> Figure:
     return layout.page(heading.title, subtitle, content.verdict_now, drawings)
 
 
-def refuse_axes(ax: object) -> None:
-    """Refuse axes that were passed for a whole figure."""
-    if ax is not None:
-        raise InputError(
-            "ax",
-            "holds one panel, and none is named.",
-            'Name one, as in plot("confusion_matrix", ax=ax), or leave ax out for the whole '
-            "report.",
-        )
+def refuse_without_panel(**options: object) -> None:
+    """Refuse `ax`, `label` or `color`, if it was passed for a whole figure."""
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(
+                name,
+                "is for one panel, and no panel is named.",
+                f'Name one, as in plot("roc", {name}=...), or leave {name} out to draw them all.',
+            )
 
 
-def one(section: Section, ax: object) -> Figure:
-    """Draw a section on `ax`, or else on a figure of its own."""
-    if ax is None:
-        return layout.alone(_drawing(section))
+def one(section: Section, ax: object, **of_curves: object) -> Figure:
+    """Draw a section that has no curves on `ax`, or else on a figure of its own.
+
+    The question that heads it on the page is left out. Any key to its marks goes under it.
+    """
+    for name, value in of_curves.items():
+        if value is not None:
+            cause = f"is for panels that draw curves, and “{section.title}” has none."
+            raise InputError(name, cause, "Leave it out.")
+    drawing = _block_drawing(section)
+    key = [part for part in re.split(r"(?<=[.?]) ", section.question) if not part.endswith("?")]
+    if words := sentences(*key, drawing.question, *map(str, section.messages)):
+        drawing = _with_paragraph(drawing, words, stretches=not isinstance(section.block, Table))
+    drawing = replace(drawing, title=section.title, question="")
+    return layout.alone(drawing) if ax is None else layout.onto(_checked_axes(ax), drawing)
+
+
+def charts(by_label: Mapping[str, LineChart], ax: object, color: object = None) -> Figure:
+    """Draw each model's plain chart on `ax`, or else on one new figure."""
+    if color is not None and not is_color_like(color):
+        cure = 'Pass a matplotlib colour, such as "tab:red", "C1" or "#0b8577".'
+        raise InputError("color", f"is {color!r}.", cure)
+    axes = layout.new_axes() if ax is None else _checked_axes(ax)
+    for label, chart in by_label.items():
+        plain.draw(axes, chart, label, color)
+    return axes.figure.figure  # past any subfigure
+
+
+def _checked_axes(ax: object) -> Axes:
     if not isinstance(ax, Axes):
         raise InputError("ax", f"is a {type(ax).__name__}.", "Pass one matplotlib Axes.")
-    return layout.onto(ax, _drawing(section))
+    return ax
 
 
 def _drawing(section: Section) -> Drawing:

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -27,9 +26,6 @@ DPI = 144
 # On roomy axes, text grows up to about matplotlib's own size.
 LARGEST_SCALE = 1.3
 
-# Text shrinks to keep a heading inside the figure, but no further than this.
-SCALE_WHEN_CRAMPED = 0.75
-
 
 class ReportFigure(Figure):
     """A figure that pyplot does not know of, and that a notebook shows all the same."""
@@ -40,25 +36,32 @@ class ReportFigure(Figure):
         return picture.getvalue()
 
 
+def new_axes() -> Axes:
+    """Return the axes of a new figure, of the user's size and style."""
+    figure = ReportFigure(layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure.subplots()
+
+
 def onto(ax: Axes, drawing: Drawing) -> Figure:
-    """Draw on the user's axes, with text that is sized to them."""
+    """Draw on the user's axes, with text that is sized to them. Their own title stays."""
     figure = ax.figure.figure  # past any subfigure
     width, height = (pixels * 72 / figure.dpi for pixels in (ax.bbox.width, ax.bbox.height))
     shapes = filter(None, [(drawing.width, drawing.height), drawing.folded])
     scale = min(max(min(width / w, height / h) for w, h in shapes), LARGEST_SCALE)
-    heading = LEADING * HEADING + _under_title(len(wrapped(drawing.question, width / scale, SMALL)))
-    headroom = (figure.bbox.y1 - ax.bbox.y1) * 72 / figure.dpi
-    pen = Pen(ax, width, height, min(scale, max(headroom / heading, SCALE_WHEN_CRAMPED)))
-    question = wrapped(drawing.question, pen.width, SMALL)
-    _paint(pen, drawing, question, len(question), outdent=0)
+    pen = Pen(ax, width, height, scale)
+    if not ax.get_title():
+        title = shortened(drawing.title, pen.width, HEADING)
+        ax.set_title(title, color=pen.ink, **literal(title, HEADING * scale))
+    pen.sheet()
+    drawing.paint(pen)
     return figure
 
 
 def alone(drawing: Drawing) -> Figure:
-    """Draw one drawing on a figure that is as large as it needs."""
-    width = max(_outer_width(drawing), LEAST_ALONE)
-    height = max(drawing.height, 0.62 * LEAST_ALONE * drawing.has_ticks)
-    row = _Row({"": replace(drawing, height=height)}, [width])
+    """Draw one drawing under its title, on a figure that is as large as it needs."""
+    width = max(drawing.width, LEAST_ALONE)
+    row = _Row({"": drawing}, [width])
     figure = _figure(width, row.height)
     row.draw(figure, MARGIN)
     return figure

@@ -27,14 +27,14 @@ def literal(text: str, size: float = BODY, bold: bool = False) -> dict[str, Any]
 
 def width_of(text: str, size: float = BODY, bold: bool = False) -> float:
     """Return the width in points of text that is set on one line."""
-    line = _one_line(text)[:MAX_LETTERS]
+    line = one_line(text)[:MAX_LETTERS]
     font = _font(line, size, bold)
     return HINTING * float(text_to_path.get_text_width_height_descent(line, font, False)[0])
 
 
 def shortened(text: str, width: float, size: float = BODY, bold: bool = False) -> str:
     """Fit text on one line. It loses its middle, since names often differ only at an end."""
-    line = _one_line(text)
+    line = one_line(text)
     if width_of(line, size, bold) <= width + 1e-6:
         return line
 
@@ -50,7 +50,7 @@ def wrapped(
     text: str, width: float, size: float = BODY, bold: bool = False, most: int = 6
 ) -> list[str]:
     """Break text into at most `most` lines, at spaces where there are any."""
-    rest, lines = _one_line(text), list[str]()
+    rest, lines = one_line(text), list[str]()
     while len(lines) < most - 1 and width_of(rest, size, bold) > width + 1e-6:
         lengths = range(1, min(len(rest), MAX_LETTERS))
         fits = bisect_right(lengths, width, key=lambda n: width_of(rest[:n], size, bold)) or 1
@@ -61,18 +61,24 @@ def wrapped(
     return [*lines, shortened(rest, width, size, bold)] if rest else lines
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
+    """Return text with single spaces in place of line breaks and control codes."""
     return " ".join("".join(char if char.isprintable() else " " for char in text).split())
 
 
 def _font(text: str, size: float, bold: bool) -> FontProperties:
-    """Return the user's font, with fallbacks for any characters of `text` that it lacks."""
+    weight = "bold" if bold else "normal"
+    return FontProperties(family=font_families(text), size=size, weight=weight)
+
+
+def font_families(text: str) -> list[str]:
+    """Return the user's fonts, with fallbacks for any characters of `text` that they lack."""
     families = list(mpl.rcParams["font.family"])
     if not text.isascii():
         available = _characters(findfont(FontProperties(family=families)))
         lacking = sorted({ord(char) for char in text if char.isprintable()} - available)
         families += dict.fromkeys(filter(None, map(_family_with, lacking)))
-    return FontProperties(family=families, size=size, weight="bold" if bold else "normal")
+    return families
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,167 @@
+"""Tables for a paper: metrics by name, as text with intervals, and intervals for each class."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit, softmax
+from sklearn.linear_model import LogisticRegression
+from statsmodels.stats.proportion import proportion_confint
+
+from accviz import InputError, Report, compare
+
+RANDOM = np.random.default_rng(0)
+Y = RANDOM.random(1200) < 0.3
+P, WEAKER = (expit(RANDOM.normal(gap * Y - 1.5)) for gap in (2, 1))
+CLASSES = RANDOM.integers(4, size=600)
+SCORES = softmax(RANDOM.normal(2 * np.eye(4)[CLASSES]), axis=1)
+MARKS = RANDOM.random((400, 3)) < 0.3
+MARK_SCORES = expit(RANDOM.normal(2 * MARKS - 1.5))
+RATES = ("precision", "recall", "f1")
+
+
+def test_metrics_come_in_the_order_and_under_the_names_given():
+    report = Report(Y, y_score=P)
+    names = ["AUROC", "Sensitivity", "n", "Brier score", "recall", "Positive predictive value"]
+    found = report.metrics(names)
+    assert found.index.tolist() == names
+    own = ["roc_auc", "recall", "n", "brier", "recall", "precision"]
+    np.testing.assert_array_equal(found, report.metrics().loc[own])
+    assert report.metrics("ppv").index.tolist() == ["ppv"]
+    assert report.metrics(iter(["f1"])).index.tolist() == ["f1"]
+
+
+@pytest.mark.parametrize(
+    ("report", "names", "message"),
+    [
+        (Report(Y, y_score=P), ["sensitivty"], "not a metric. Did you mean 'recall'"),
+        (Report(Y, y_score=P), ["calibration slop"], "Did you mean 'calibration_slope'"),
+        (Report(Y, y_score=P), [], "Pass a list of metrics"),
+        (Report(Y, y_score=P), 3, "Pass a list of metrics"),
+        (Report(Y, y_score=P), ["cost"], "It needs prices"),
+        (Report(Y, y_score=P), ["hamming_loss"], "A binary report has 'n'"),
+        (Report(Y, P > 0.5), ["auc"], "pass y_score="),
+        (Report(Y, y_score=9 * P), ["calibration_slope"], "It needs probabilities"),
+        (Report(CLASSES, y_score=SCORES), ["recall"], "Use recall_macro .* one_vs_rest"),
+        (Report(CLASSES, y_score=SCORES), ["calibration_slope"], r"slope\. For one class"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_name_that_has_no_value_says_what_to_do(report, names, message):
+    for method in (report.metrics, report.table):
+        with pytest.raises(InputError, match=f"^names .*{message}"):
+            method(names)
+
+
+def test_a_table_is_the_metrics_as_text():
+    report = Report.from_confusion_matrix([[1500, 100], [12, 33]], title="Biopsy")
+    low, high = proportion_confint(33, 45, method="wilson")
+    assert (round(low, 2), round(high, 2)) == (0.59, 0.84)
+    assert report.table(["Sensitivity", "n"]).to_dict() == {
+        "Biopsy": {"Sensitivity": "0.73 (0.59–0.84)", "n": "1,645"}
+    }
+    assert report.table("recall", digits=3).iloc[0, 0] == f"0.733 ({low:.3f}–{high:.3f})"
+    assert report.table().index.equals(report.metrics().index)
+
+
+def test_negative_limits_money_and_missing_values_are_legible_and_fit_for_latex():
+    coin = Report([0, 1] * 20, [0, 0, 1, 1] * 10)
+    assert coin.table("mcc").iloc[0, 0] == "0.00 (-0.30 to 0.30)"
+    assert Report([0, 1], [0, 0]).table("precision").iloc[0, 0] == "n/a"
+    priced = Report(Y, y_score=P, goal={"cost": {"fn": 100, "fp": 20}})
+    cost = priced.metrics().loc["cost"]
+    assert priced.table("cost").iloc[0, 0] == "{:,.0f} ({:,.0f}–{:,.0f})".format(*cost)
+    latex = priced.table([*priced.metrics().index, "calibration_intercept"]).to_latex(escape=True)
+    assert latex.replace("–", "").isascii()
+
+
+@pytest.mark.parametrize("digits", [-1, 2.0, "2", True, None, 99])
+def test_digits_must_be_a_whole_number(digits):
+    with pytest.raises(InputError, match=r"^digits is"):
+        Report(Y, y_score=P).table(digits=digits)
+
+
+def test_the_column_is_the_title_or_the_estimator():
+    model = LogisticRegression().fit(P[:, None], Y)
+    assert list(Report.from_estimator(model, P[:, None], Y).table()) == ["LogisticRegression"]
+    assert list(Report(Y, y_score=P).table()) == ["Model"]
+
+
+def test_a_table_names_a_positive_class_that_was_only_guessed():
+    labels = np.array(["benign", "malign"] * 30)
+    assert "malign" in Report(labels, labels).table().index.name
+    assert Report(labels, labels, pos_label="malign").table().index.name == "metric"
+
+
+def test_a_comparison_has_a_column_for_each_model_with_its_own_intervals():
+    groups = np.arange(1200) // 4
+    reports = {
+        "full": Report(Y, y_score=P, groups=groups),
+        "clinical": Report(Y, y_score=WEAKER, groups=groups),
+        "rule": Report(Y, WEAKER > 0.3, groups=groups),
+    }
+    both, names = compare(reports), ["Sensitivity", "positive_likelihood_ratio"]
+    of_scores = ["AUC", "calibration_slope"]
+    table, values = both.table(names + of_scores), both.metrics(names + of_scores)
+    assert list(table) == list(values) == list(reports)
+    for name, report in reports.items():
+        own = names + of_scores * (name != "rule")
+        assert table.loc[own, name].tolist() == report.table(own).iloc[:, 0].tolist()
+        assert values.loc[own, name].tolist() == report.metrics(own)["value"].tolist()
+    assert table.loc[of_scores, "rule"].tolist() == ["n/a", "n/a"]
+    assert both.table().index.equals(both.metrics().index)
+
+
+def test_a_comparisons_table_is_at_the_thresholds_that_it_compares():
+    reports = {"a": Report(Y, y_score=P), "b": Report(Y, y_score=WEAKER)}
+    table = compare(reports, goal={"min_recall": 0.9}).table(["recall"], digits=1)
+    assert [text[:3] for text in table.iloc[0]] == ["0.9", "0.9"]
+
+
+def test_each_class_gets_wilsons_intervals():
+    report = Report(CLASSES, y_score=SCORES)
+    table, cells = report.classification_report(intervals=True), report.confusion_matrix()
+    pd.testing.assert_frame_equal(table.iloc[:, :-6], report.classification_report())
+    hits = np.diag(cells)
+    for name, axis in {"precision": 0, "recall": 1}.items():
+        expected = proportion_confint(hits, cells.sum(axis=axis).to_numpy(), method="wilson")
+        np.testing.assert_allclose(table[[f"{name}_low", f"{name}_high"]].T, expected)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"y_true": Y, "y_score": P},
+        {"y_true": Y, "y_score": P, "goal": {"min_recall": 0.8}},
+        {"y_true": Y, "y_score": P, "prevalence": 0.02},
+        {"y_true": Y, "y_score": P, "groups": np.arange(1200) // 30, "sample_weight": WEAKER},
+        {"y_true": CLASSES, "y_score": SCORES, "groups": np.arange(600) // 30},
+        {"y_true": MARKS, "y_score": MARK_SCORES},
+        {"y_true": MARKS, "y_score": MARK_SCORES, "goal": {"maximize": "f1", "per_label": True}},
+    ],
+    ids=["binary", "goal", "prevalence", "groups", "classes", "labels", "tuned labels"],
+)
+def test_the_intervals_of_each_class_are_those_that_a_check_uses(options):
+    report = Report(**options)
+    table = report.classification_report(intervals=True)
+    for name in RATES:
+        expected = report.check(f"{name}[*] >= 0").table[["value", "low", "high"]]
+        np.testing.assert_allclose(table[[name, f"{name}_low", f"{name}_high"]], expected)
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        Report(CLASSES, y_score=SCORES, threshold=0.6),
+        Report(Y, P > 0.5, confidence=WEAKER, threshold=0.3),
+        Report(["no", "yes"] * 20, ["no", "yes", "eh", "no"] * 10, classes=["no", "yes"]),
+        Report([0, 1, 2] * 9, [0, 1, 1] * 9, classes=[0, 1, 2, 3]),
+        Report([1] * 9, [1] * 9),
+    ],
+    ids=["deferred", "two classes, deferred", "other answers", "empty classes", "one class"],
+)
+def test_every_value_lies_within_its_interval_and_no_value_has_none(report):
+    table = report.classification_report(intervals=True)
+    for name in RATES:
+        value, low, high = (table[f"{name}{end}"] for end in ("", "_low", "_high"))
+        assert value.isna().tolist() == low.isna().tolist()
+        assert ((low <= value) & (value <= high) & (low < high))[value.notna()].all()
