@@ -24,7 +24,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # The tests run in two processes, whose threads would only wait for each other.
 test test-quick simulate test-hosts test-oldest test-newest: export OMP_NUM_THREADS ?= 1
 
-.PHONY: help lab demo test test-quick check bench simulate test-hosts test-spark test-versions test-oldest test-newest test-colab
+.PHONY: help lab demo docs test test-quick check check-workflow bench simulate test-hosts test-spark test-versions test-oldest test-newest test-colab
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -34,6 +34,10 @@ lab: .venv/.has-notebooks ## Open the tour in JupyterLab
 
 demo: .venv/.has-notebooks ## Write the tour's report to an HTML file and print its verdict
 	$(BIN)/python notebooks/demo.py
+
+docs: .venv/.has-docs ## Build the manual into site/, and fail on any warning
+	rm -rf site
+	$(BIN)/python -m sphinx --quiet --fail-on-warning --fresh-env --doctree-dir build/docs docs site
 
 test: .venv/.has-test node_modules/.installed ## Run the tests, in Chromium too
 	$(BIN)/python -m tests.browser.chromium
@@ -49,6 +53,9 @@ check: .venv/.has-check node_modules/.installed ## Run the linters and type chec
 	npm run --silent lint
 	mkdir -p build && $(BIN)/python tools/page_types.py > build/page-types.d.ts
 	npm run --silent types
+
+check-workflow: .venv-actionlint/.ready ## Lint the GitHub workflow (needs micromamba)
+	.venv-actionlint/bin/actionlint -shellcheck .venv-actionlint/bin/shellcheck .github/workflows/*.yml
 
 bench: .venv/.has-bench ## Run the benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -95,6 +102,11 @@ test-colab: .venv-colab/.ready
 		code-server geckodriver
 	$(WITH_HOSTS) npm install --prefix .venv-hosts --no-save --no-audit \
 		--no-fund --no-update-notifier --ignore-scripts @jupyter-widgets/html-manager@1 requirejs@2
+	@touch $@
+
+.venv-actionlint/.ready:
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.venv-actionlint" --channel conda-forge \
+		actionlint shellcheck
 	@touch $@
 
 $(BIN)/pip:

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __all__ = ["Comparison", "DecisionRule", "InputError", "Report", "ReviewZone", "compare"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULE_OF = {
     "Comparison": "_comparison",

@@ -188,7 +188,7 @@ class Comparison:
 
         Parameters
         ----------
-        by : column, table, or names of features, optional
+        by : column, data frame, or names of features, optional
             By default, the reports' own ``by``.
 
         Returns

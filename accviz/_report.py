@@ -101,7 +101,7 @@ class Report(Displayed):
         The importance of each row. Multiplying all weights by a constant changes no metric.
     counts : array-like of shape (n,), optional
         The number of identical rows that each row stands for.
-    features : table, optional
+    features : data frame, optional
         Other columns of the same rows, for `segments` and `rows`.
     score_kind : {"auto", "probability", "margin", "logit"}, default "auto"
         "auto" reads scores from 0 to 1 as probabilities, and others as margins. Declared logits
@@ -118,7 +118,7 @@ class Report(Displayed):
     goal : mapping, optional
         Arguments of `best_threshold`, such as ``{"min_recall": 0.8}``. The verdict evaluates this
         goal, and the report starts at its threshold unless you pass `threshold`.
-    by : column, table, or names of features, optional
+    by : column, data frame, or names of features, optional
         Subgroups or dates to break the results down by. A list inside the list crosses its
         columns, as in ``by=["region", ["race", "sex"]]``.
     prevalence : float, optional
@@ -193,8 +193,10 @@ class Report(Displayed):
         Parameters
         ----------
         estimator : fitted classifier or outlier detector
-        X, y : array-like
-            The test rows and their true labels. `X` also serves as the features.
+        X : array-like
+            The test rows. They also serve as the features.
+        y : array-like
+            Their true labels.
         response_method : {"auto", "predict_proba", "decision_function", "predict"}, default "auto"
             The method that gives the scores. "auto" takes the first of those that the estimator
             has, and "predict" gives a report without scores.
@@ -269,8 +271,10 @@ class Report(Displayed):
         ----------
         estimator : classifier
             It is copied for each fold, and is not changed.
-        X, y : array-like
-            All the rows and their true labels. `X` also serves as the features.
+        X : array-like
+            All the rows. They also serve as the features.
+        y : array-like
+            Their true labels.
         cv : int or splitter, default 5
             A number gives stratified, shuffled folds that keep each group together.
         groups : array-like of shape (n,), optional
@@ -320,7 +324,7 @@ class Report(Displayed):
             A pandas, Polars or PyArrow table. A lazy Polars, DuckDB, Dask or Spark frame is
             aggregated by its own engine, and is never loaded into memory.
         y_true, y_pred, y_score, sample_weight, counts, features, groups, by : name or list of names
-            The columns for those arguments of `Report`.
+            The columns for this argument of `Report`.
         **options
             Any other option of `Report`. ``confidence`` and ``images`` take column names too.
 
@@ -747,7 +751,7 @@ class Report(Displayed):
 
         Parameters
         ----------
-        by : column, table, or names of features, optional
+        by : column, data frame, or names of features, optional
             By default, the report's own ``by``.
 
         Returns

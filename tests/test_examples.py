@@ -4,32 +4,31 @@ import json
 import re
 import subprocess
 import sys
-import textwrap
 from pathlib import Path
 
 import pytest
+from matplotlib import pyplot as plt
 
 from accviz._findings import CHECKS
+from tools.examples import is_example, run_in_order
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-PYTHON_BLOCK = re.compile(r"^( *)```python\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+GUIDE = sorted((ROOT / "docs" / "guide").glob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+CODE_BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+MAX_WORDS_IN_GUIDE = 7000
 # Room for a picture or two, but not for the saved state of a widget.
 MAX_NOTEBOOK_BYTES = 300_000
 
 
-def script_of(markdown):
-    """Return a page's Python blocks as one script, each line under its number in the page."""
-    script = ""
-    for block in PYTHON_BLOCK.finditer(markdown):
-        script += "\n" * (markdown.count("\n", 0, block.start(2)) - script.count("\n"))
-        script += textwrap.dedent(block[2])
-    return script
+def examples_of(page):
+    """Return a page's Python. Only the guide also writes the files that its commands read."""
+    blocks = CODE_BLOCK.findall(page.read_text(encoding="utf-8"))
+    return [block for block in blocks if page in GUIDE or block[0] == "python"]
 
 
 def run_python(*arguments, folder):
-    # A process of its own, so an example has only what a reader would, and leaves nothing behind.
     command = [sys.executable, "-W", "error::RuntimeWarning", *arguments]
     done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
     assert done.returncode == 0, done.stderr.decode(errors="replace")
@@ -49,22 +48,39 @@ def assert_reads_without_a_kernel(notebook):
         assert text.count(unwanted) == 0, f"{notebook.name} holds {unwanted}"
 
 
-def test_there_are_examples_to_run():
+def test_there_are_examples_to_run_and_the_guide_has_no_code_that_cannot_be():
     assert ROOT / "notebooks" / "tour.ipynb" in NOTEBOOKS
-    assert "accviz" in script_of((ROOT / "README.md").read_text(encoding="utf-8"))
+    assert GUIDE
+    for page in [ROOT / "README.md", *GUIDE]:
+        assert examples_of(page)
+        assert all(is_example(*block) for block in examples_of(page)), page.name
+
+
+def test_the_guide_is_short():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in GUIDE) < MAX_WORDS_IN_GUIDE
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "page",
-    [page for page in PAGES if page.exists() and "```python" in page.read_text(encoding="utf-8")],
-    ids=lambda page: page.name,
+    "page", list(filter(examples_of, PAGES)), ids=lambda page: f"{page.parent.name}/{page.name}"
 )
-def test_the_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch):
-    monkeypatch.setenv("MPLBACKEND", "Agg")
-    script = tmp_path / f"{page.name}.py"
-    script.write_text(script_of(page.read_text(encoding="utf-8")), encoding="utf-8")
-    run_python(script, folder=tmp_path)
+def test_the_examples_of_a_page_run_in_order_with_no_warning(page):
+    examples = examples_of(page)
+    assert len(list(run_in_order(examples, page.name))) == len(examples)
+    plt.close("all")
+
+
+def test_an_example_that_is_deprecated_fails():
+    example = "python", "import warnings; warnings.warn('old', FutureWarning)"
+    with pytest.raises(FutureWarning):
+        list(run_in_order([example], "a page"))
+
+
+def test_the_readmes_links_lead_to_files():
+    # The site's strict build checks those of every other page.
+    links = re.findall(r'(?:\]\(|src=")([^)#"]+)', (ROOT / "README.md").read_text(encoding="utf-8"))
+    assert links
+    assert [link for link in links if not (ROOT / link).is_file()] == []
 
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda notebook: notebook.name)

@@ -1,7 +1,8 @@
-"""The public names, signatures and columns stay as they are, and docs/api.md has each of them."""
+"""The public names, signatures and columns stay as they are, and the manual has each of them."""
 
 import dataclasses
 import inspect
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,10 @@ import pytest
 
 import accviz
 from accviz import Comparison, DecisionRule, Report, ReviewZone
+from accviz._metrics import table
+from accviz._metrics.names import ALIASES
 
-DOCS = Path(__file__).parents[1] / "docs"
+REFERENCE = Path(__file__).parents[1] / "docs" / "reference"
 PROPERTY = "a property"
 CONSTRUCTOR = (
     "(y_true, y_pred=None, *, y_score=None, classes=None, pos_label=None, threshold=None, "
@@ -36,9 +39,10 @@ MEMBERS = {
         "low_confidence_share": PROPERTY,
         "selection": PROPERTY,
         "widget": PROPERTY,
-        "metrics": "()",
+        "metrics": "(names=None)",
+        "table": "(names=None, *, digits=2)",
         "confusion_matrix": "(normalize=None)",
-        "classification_report": "()",
+        "classification_report": "(*, intervals=False)",
         "threshold_curve": "(thresholds=None)",
         "low_confidence": "(share=None)",
         "findings": "()",
@@ -62,7 +66,7 @@ MEMBERS = {
         "rule": "(threshold=None)",
         "snapshot": "()",
         "to_html": "(path=None, *, rows=False)",
-        "plot": "(panel=None, *, ax=None)",
+        "plot": "(panel=None, *, ax=None, label=None, color=None)",
         "to_dict": "()",
         "check": '(*requirements, on="interval")',
         "to_markdown": "()",
@@ -91,14 +95,15 @@ MEMBERS = {
     Comparison: {
         "metric": PROPERTY,
         "winner": PROPERTY,
-        "metrics": "()",
+        "metrics": "(names=None)",
+        "table": "(names=None, *, digits=2)",
         "pairs": "(metric=None)",
         "ranking": "()",
         "classes": "()",
         "breakdown": "(by=None)",
         "rows": "(change, *, model=None, true=None)",
         "findings": "()",
-        "plot": "()",
+        "plot": "(panel=None, *, ax=None)",
         "to_dict": "()",
         "check": '(*requirements, on="interval")',
         "to_markdown": "()",
@@ -165,9 +170,8 @@ METRICS = {
 }
 
 
-@pytest.fixture(scope="module")
-def reference():
-    return (DOCS / "api.md").read_text(encoding="utf-8")
+def reference(name):
+    return (REFERENCE / name).read_text(encoding="utf-8")
 
 
 def signature(function):
@@ -188,28 +192,35 @@ def members(owner):
     }
 
 
-def undocumented(names, reference):
-    return [name for name in names if f"`{name}`" not in reference]
+def undocumented(names, text):
+    """List the names that are neither in backticks nor at the head of a docstring's entry."""
+    heads = re.findall(r"^ *\**([\w, ]+?)(?: : .*)?$", text, re.MULTILINE)
+    entries = {name for head in heads for name in head.split(", ")}
+    return [name for name in names if f"`{name}`" not in text and name not in entries]
 
 
-def test_the_package_has_six_public_names(reference):
+def test_the_package_has_six_public_names():
     names = ["Comparison", "DecisionRule", "InputError", "Report", "ReviewZone", "compare"]
     assert sorted(accviz.__all__) == names
     assert [name for name in dir(accviz) if not name.startswith("_")] == names
-    assert not undocumented(names, reference)
+
+
+def test_the_changelog_starts_with_this_version():
+    changelog = (REFERENCE.parents[1] / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert re.search(r"^## (\S+)", changelog, re.MULTILINE)[1] in ("Unreleased", accviz.__version__)
 
 
 def test_an_input_error_is_a_value_error():
     assert issubclass(accviz.InputError, ValueError)
 
 
-def test_the_constructors_keep_their_signatures(reference):
+def test_the_constructors_keep_their_signatures():
     assert signature(Report) == CONSTRUCTOR
     assert (
         signature(accviz.compare) == signature(Comparison) == "(reports, *, metric=None, goal=None)"
     )
-    for name, option in list(inspect.signature(Report).parameters.items())[3:]:
-        assert f"| `{name}` | `{option.default!r}` |".replace("'", '"') in reference
+    for function in (Report, accviz.compare):
+        assert not undocumented(inspect.signature(function).parameters, function.__doc__)
 
 
 @pytest.mark.parametrize("owner", MEMBERS)
@@ -218,12 +229,16 @@ def test_a_class_keeps_its_members_and_their_signatures(owner):
 
 
 @pytest.mark.parametrize("owner", MEMBERS)
-def test_the_reference_gives_each_member_with_its_signature(owner, reference):
-    for name, kind in members(owner).items():
-        assert (f"`{name}`" if kind == PROPERTY else f"{name}{kind}`") in reference
+def test_a_docstring_that_lists_parameters_lists_them_all(owner):
+    for name in members(owner):
+        member = getattr(owner, name)
+        assert member.__doc__, name
+        if "Parameters\n" in member.__doc__:
+            parameters = set(inspect.signature(member).parameters) - {"self"}
+            assert not undocumented(parameters, member.__doc__), name
 
 
-def test_tables_and_records_keep_their_fields(reference):
+def test_tables_and_records_keep_their_fields():
     report = Report([0, 1] * 5, y_score=[0.2, 0.4] * 5, features=pd.DataFrame({"age": range(10)}))
     results = {
         "rule": dataclasses.asdict(report.rule()),
@@ -239,12 +254,24 @@ def test_tables_and_records_keep_their_fields(reference):
         "zone": report.review_zone().to_dict(),
     }
     assert {name: " ".join(fields) for name, fields in results.items()} == FIELDS
-    assert not undocumented(" ".join(FIELDS.values()).split(), reference)
+    described = {
+        "rule": DecisionRule.__doc__,
+        "finding": report.findings()[0].__doc__,
+        "low_confidence": report.low_confidence().__doc__,
+        "pairs": Comparison.pairs.__doc__,
+        **dict.fromkeys(("to_dict", "zone"), reference("file-formats.md")),
+    }
+    for name, fields in FIELDS.items():
+        text = described.get(name) or getattr(Report, name).__doc__
+        assert not undocumented(fields.split(), text), name
 
 
 @pytest.mark.parametrize("kind", METRICS)
-def test_a_kind_of_report_keeps_its_metric_names(kind, reference):
+def test_a_kind_of_report_keeps_its_metric_names(kind):
     arguments, extra = METRICS[kind]
     names = Report(**arguments).metrics().index
     assert sorted(names) == sorted(f"{EVERY_REPORT} {extra}".split())
-    assert not undocumented(names, reference.partition("### Metric names")[2])
+
+
+def test_the_reference_lists_every_metric_and_alias():
+    assert not undocumented([*table.METRICS, *ALIASES], reference("metrics.md"))

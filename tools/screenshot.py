@@ -13,16 +13,16 @@ WIDTH = 1000
 def main() -> None:
     sys.path.insert(0, str(ROOT))
     from tests.browser import chromium
+    from tools.examples import run_in_order
 
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    example: dict[str, object] = {}
-    exec(re.findall(r"```python\n(.*?)```", readme, re.DOTALL)[0], example)
+    (output,) = run_in_order(re.findall(r"```(python)\n(.*?)```", readme, re.DOTALL), "README.md")
     with (
         sync_playwright() as playwright,
         chromium.launch(playwright, chromium.find(playwright)) as browser,
     ):
         page = browser.new_page(viewport={"width": WIDTH, "height": 2000}, device_scale_factor=1.5)
-        page.set_content(example["report"].to_html())
+        page.set_content(output.value.to_html())
         height = page.locator("section", has_text="Low-confidence rows").bounding_box()["y"]
         clip = {"x": 0, "y": 0, "width": WIDTH, "height": height}
         page.screenshot(path=ROOT / "docs" / "report.png", clip=clip)
