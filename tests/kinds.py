@@ -161,6 +161,14 @@ KINDS = {
 }
 
 
+def scores_falling(is_dated=True, **options):
+    """Return a report whose scores all fall in December, though they rank as well as before."""
+    rng, day = np.random.default_rng(0), pd.date_range("2024-01-01", "2024-12-31", periods=8000)
+    y = rng.random(8000) < 0.2
+    scores = rng.normal(4 * y - 2) - 5 * (day.month == 12)
+    return Report(y, y_score=scores, by={"day": day} if is_dated else None, **options)
+
+
 def drifting(late_separation=0.8, **options):
     """A year in which the classes' mean logits lie 2 apart, and from July `late_separation`."""
     rng, days = np.random.default_rng(0), pd.date_range("2023-01-01", "2023-12-31").repeat(20)

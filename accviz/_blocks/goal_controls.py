@@ -132,5 +132,5 @@ class GoalChoices:
     pos_label: str  # its label in Python, where the line to paste has to name it
     ranking: str  # a sentence on how the scores rank
     scores_rank: bool  # whether the scores clearly tell the classes apart
-    drifts: bool  # the model did worse in some periods, which voids a guarantee
+    drifts: bool  # there is a `skill-changed` warning, which voids a guarantee
     is_rule: bool = False  # `start` is a frozen rule's, so no goal is offered, and Python judges

@@ -16,7 +16,7 @@ from accviz._analyses.thresholds.money import CostTotals
 from accviz._arrays import Integers
 from accviz._findings.advice import ranking_clause
 from accviz._findings.rounding import shown_money
-from accviz._findings.subgroups import skill_changed
+from accviz._findings.subgroups import has_drifted
 from accviz._inputs.columns.prices import REVIEW, Prices
 from accviz._metrics.table import METRICS
 from accviz._text.goal_phrases import PHRASES, WEIGHTED_PHRASES
@@ -141,7 +141,7 @@ def _judge_minimum(sweep: ThresholdSweep, goal: ChosenGoal, metric: str, minimum
     fields = _metric_fields(sweep, metric, places) | {"minimum": as_typed(minimum)}
     if goal.is_guarantee and _guarantee_covers(goal, metric, sweep.thresholds[0]):
         fields["confidence"] = as_typed(goal.arguments["confidence_level"])
-        is_sure = skill_changed(sweep.study) is None
+        is_sure = not has_drifted(sweep)
         certainty = PHRASES.guaranteed if is_sure else PHRASES.guaranteed_but_drifts
     constant = constant_answer(sweep, 0) if is_met else ""
     detail = constant or certainty.format(**fields)
@@ -254,11 +254,16 @@ def outcome_names(sweep: ThresholdSweep) -> dict[str, str]:
     return {cell: name.format(positive) for cell, name in OUTCOMES.items()}
 
 
-def goal_in_words(sweep: ThresholdSweep, goal: ChosenGoal) -> str:
-    """Return a goal as a clause, such as "with recall of at least 80%"."""
+def goal_in_words(sweep: ThresholdSweep, goal: ChosenGoal, drifted: bool = False) -> str:
+    """Return a goal as a clause, such as "with recall of at least 80%".
+
+    With `drifted`, a guarantee is not said to cover new data.
+    """
     if goal.minimum is not None:
         metric, minimum = goal.minimum
-        guarantee = " promised for new data" if goal.is_guarantee else ""
+        guarantee = ""
+        if goal.is_guarantee:
+            guarantee = f" guaranteed for {'rows like these' if drifted else 'new data'}"
         return f"with {metric} of at least {as_typed(minimum)}{guarantee}"
     if goal.prices is not None:
         return f"where {prices_in_words(sweep, goal.prices)}"
@@ -278,7 +283,8 @@ def _judge_per_label(sweep: ThresholdSweep, goal: ChosenGoal) -> Remark:
         f"{sweep.percent(name, 0)}, against {percent(shared.undeferred.value(name)[0], places)}"
         for name in ("f1_macro", "f1_micro")
     )
-    headline = f"The labels have thresholds of their own, {goal_in_words(sweep, goal)}."
+    drifted = goal.is_guarantee and has_drifted(sweep)
+    headline = f"The labels have thresholds of their own, {goal_in_words(sweep, goal, drifted)}."
     detail = f"Macro F1 is {macro} at {exact(shared.start)} for all. Micro F1 is {micro}."
     return Remark("note", headline, detail)
 

@@ -192,6 +192,11 @@ def errors_rose(sweep: ThresholdSweep) -> Remark | None:
     return Remark("warning", moved[1], detail, metric=moved[0])
 
 
+def has_drifted(sweep: ThresholdSweep) -> bool:
+    """Return whether the model did worse in some periods, so that no guarantee covers new data."""
+    return bool(skill_changed(sweep.study) or errors_rose(sweep))
+
+
 def moved_at_threshold(sweep: ThresholdSweep) -> str:
     """Return a sentence if a gap metric, such as recall, has moved with no warning, or ""."""
     moved = _move_in_gaps(sweep, lambda change: np.abs(change) >= WIDE_GAP - TOLERANCE)

@@ -130,8 +130,7 @@ class ZoneAssessor:
         """Return whether a minimum holds on new data with 95% confidence, at these thresholds."""
         level = self.zone.goal.arguments.get("confidence_level", 0)
         is_enough = level >= 1 - SIGNIFICANCE - TOLERANCE and metric in self.zone.goal.minimums
-        drifts = subgroups.skill_changed(self._study) or subgroups.errors_rose(self.sweep)
-        return is_enough and self._is_at_promise and not drifts
+        return is_enough and self._is_at_promise and not subgroups.has_drifted(self.sweep)
 
     @property
     def _is_at_promise(self) -> bool:
@@ -164,7 +163,7 @@ class ZoneAssessor:
         if self._is_at_promise:
             level = as_typed(zone.goal.arguments["confidence_level"])
             severity, promise = "good", "The goal is met on new data from the same source too"
-            if subgroups.skill_changed(self._study):
+            if subgroups.has_drifted(self.sweep):
                 severity = "note"
                 promise = (
                     "The model did worse in some periods, so it is met only on rows like these"

@@ -8,6 +8,7 @@ from scipy import signal, special
 from accviz import Report
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._findings import subgroups as findings
+from tests import kinds
 from tests.pages import searchable
 
 DAYS = pd.date_range("2023-01-01", "2023-12-31")
@@ -146,6 +147,30 @@ def test_scores_that_drift_past_the_threshold_are_a_warning_that_voids_a_promise
     steady = Report(y, y_score=scores, goal=report.goal)
     assert steady.check("recall >= 0.85")
     assert not report.check("recall >= 0.85")
+
+
+@pytest.mark.parametrize("is_dated", [False, True])
+def test_a_guarantee_is_not_said_to_cover_new_data_after_errors_rose(is_dated):
+    goal = {"min_recall": 0.85, "confidence_level": 0.95}
+    report = kinds.scores_falling(is_dated, goal=goal)
+    zone = report.review_zone(**goal)
+    for result in (report, zone):
+        warnings = [found.code for found in result.findings() if found.severity == "warning"]
+        assert warnings == ["errors-rose"] * is_dated
+        verdict = result.to_dict()["verdict"]
+        assert ("on new data" in verdict) != is_dated
+        assert ("rows like these" in verdict) == is_dated
+
+
+@pytest.mark.parametrize("is_dated", [False, True])
+def test_nor_is_a_guarantee_for_each_label(is_dated):
+    rng, day = np.random.default_rng(0), pd.date_range("2024-01-01", "2024-12-31", periods=8000)
+    y = rng.random((8000, 2)) < [0.2, 0.4]
+    scores = rng.normal(4 * y - 2) - 5 * (day.month == 12).reshape(-1, 1)
+    goal = {"min_recall": 0.85, "confidence_level": 0.95, "per_label": True}
+    report = Report(y, y_score=scores, by={"day": day} if is_dated else None, goal=goal)
+    covered = "rows like these" if is_dated else "new data"
+    assert f"recall of at least 85% guaranteed for {covered}." in report.to_dict()["verdict"]
 
 
 @pytest.mark.lengthy

@@ -306,6 +306,18 @@ def test_a_file_judges_a_goal_word_for_word_as_python_does(open_html, build, goa
         assert_same()
 
 
+def test_a_file_claims_nothing_for_new_data_after_errors_rose(open_html):
+    report = kinds.scores_falling(goal={"min_recall": 0.85, "confidence_level": 0.95})
+    page = open_html(report.to_html())
+    assert shown_remarks(page) == remarks_of(report)
+    expect(hook(page, "verdict")).to_contain_text("later rows may fall short")
+    type_into(page, "goal-recall", 80)
+    expect(hook(page, "goal-status")).to_contain_text("80% on rows like these")
+    page.get_by_role("button", name="use a safer threshold").click()
+    expect(hook(page, "verdict")).to_contain_text("later rows may fall short")
+    expect(hook(page, "verdict")).not_to_contain_text("on new data")
+
+
 def test_a_goal_that_was_clicked_travels_in_a_download(open_html, report):
     page = open_html(report.to_html())
     type_into(page, "goal-recall", 90)

@@ -30,7 +30,7 @@ from accviz._findings.requirements.outcomes import (
 )
 from accviz._findings.requirements.parsing import Requirement
 from accviz._findings.requirements.scopes import Scope, name_of_whole, scopes_of
-from accviz._findings.subgroups import errors_rose, skill_changed
+from accviz._findings.subgroups import has_drifted
 from accviz._findings.zone import ZoneAssessor
 from accviz._metrics.table import METRICS
 from accviz._stats.distributions import SIGNIFICANCE
@@ -182,7 +182,7 @@ def _is_guaranteed(scope: Scope, sweep: ThresholdSweep) -> bool:
     metric, minimum = goal.minimum
     if goal.arguments.get("confidence_level", 0) < 1 - SIGNIFICANCE - TOLERANCE:
         return False
-    if skill_changed(sweep.study) or errors_rose(sweep):  # later rows may not be like these
+    if has_drifted(sweep):  # later rows may not be like these
         return False
     required = replace(scope.requirement, metric=name)
     return sweep.dataset.origin.rule is None and required.is_implied_by(metric, minimum)

@@ -19,6 +19,7 @@ import { flaggedShare, meets, totalsOf } from "./typed.js";
  * @property {Data.SetGoal} goal
  * @property {Data.GoalChoices} choices
  * @property {number} threshold
+ * @property {boolean} drifted Whether the model did worse in some periods.
  * @property {Reader} here Reads a series at that threshold.
  * @property {Reader} best Reads a series at the goal's own threshold.
  */
@@ -38,6 +39,16 @@ export function minimumOf(goalArguments, choices) {
     return level === undefined ? [] : { ...minimum, level };
   });
   return /** @type {typeof match | undefined} */ (match);
+}
+
+/**
+ * Return whether the page warns that the model did worse in some periods, so that no guarantee
+ * covers new data. As `has_drifted` in _findings/subgroups.py.
+ * @param {Store} store
+ */
+export function hasDrifted(store) {
+  const errorsRose = store.chosen.findings["errors-rose"];
+  return Boolean(store.content.goals?.drifts || (errorsRose && store.now(errorsRose)));
 }
 
 /** @param {Data.GoalMetric} metric @param {Reader} read @param {number} places */
@@ -66,7 +77,7 @@ function constantAnswer({ metrics: { recall, specificity }, phrases }, read) {
 }
 
 /** @param {Context} _ @param {Data.Minimum & {level: number}} minimum @returns {Remark} */
-function judgeMinimum({ goal, choices, here, threshold }, { metric, gains, level }) {
+function judgeMinimum({ goal, choices, here, threshold, drifted }, { metric, gains, level }) {
   const { phrases, metrics } = choices;
   const [held, gained, places] = [metrics[metric], metrics[gains], here(choices.decimals)];
   const [value, confidence] = [here(held.value), goal.arguments.confidence_level];
@@ -79,7 +90,7 @@ function judgeMinimum({ goal, choices, here, threshold }, { metric, gains, level
   const isSafer = { recall: threshold < best, specificity: threshold > best }[metric];
   const inherits = isSafer || threshold === best;
   if (confidence && inherits) {
-    isSure = !choices.drifts;
+    isSure = !drifted;
     sureness = isSure ? phrases.guaranteed : phrases.guaranteed_but_drifts;
   }
   const words = {
@@ -115,7 +126,7 @@ function judgeMaximum({ goal, choices, here, best }) {
 
 /**
  * Return the share of rows that is flagged, and whether it is within the limit.
- * @param {Omit<Context, "best">} _
+ * @param {Omit<Context, "best" | "drifted">} _
  * @param {Data.Workload} workload
  * @returns {[number, boolean]}
  */
@@ -210,7 +221,7 @@ export function judgeGoal(store, threshold) {
   const [goal, choices, here] = [store.goal, store.content.goals, store.at(threshold)];
   if (!goal || !choices || choices.is_rule || !here) return;
   const best = store.at(goal.threshold ?? threshold) ?? here;
-  const context = { goal, choices, here, best, threshold };
+  const context = { goal, choices, here, best, threshold, drifted: hasDrifted(store) };
   const [minimum, prices] = [minimumOf(goal.arguments, choices), goal.arguments.cost];
   let remark = minimum && judgeMinimum(context, minimum);
   remark ??= goal.workload && judgeWorkload(context, goal.workload);

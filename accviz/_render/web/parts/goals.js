@@ -2,7 +2,7 @@
 
 import { button, h, setText } from "../dom.js";
 import { asShare, asTyped, percent } from "../format.js";
-import { isMetNow, minimumOf } from "../goal.js";
+import { hasDrifted, isMetNow, minimumOf } from "../goal.js";
 import { candidates, costOf } from "../typed.js";
 import { costChip, minimumChip, workloadChip } from "./chips.js";
 
@@ -57,7 +57,8 @@ function aimAtMinimum({ metric, safe, level }, goal, choices, store) {
   };
   const use = button("link", () => store.pursue({ arguments: guarantee, threshold: holding }));
   use.append("use a safer threshold");
-  return { status: [`To hold ${held}% on new data, with ${surely}, `, use, "."] };
+  const rows = hasDrifted(store) ? "rows like these" : "new data";
+  return { status: [`To hold ${held}% on ${rows}, with ${surely}, `, use, "."] };
 }
 
 /** @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Store} store @returns {Aim} */
@@ -138,6 +139,7 @@ export function goals(choices, store) {
   const status = h("span", { role: "status", "data-test": "goal-status" });
   /** @type {Aim} */
   let aim = {};
+  let drifted = false; // when `aim` was worded
 
   /** @type {HTMLElement | undefined} The chip of the goal that is set. */
   let chosen;
@@ -192,6 +194,7 @@ export function goals(choices, store) {
 
   function followGoal() {
     aim = store.goal ? aimAt(store.goal, choices, store) : {};
+    drifted = hasDrifted(store);
     chosen = undefined;
     for (const { element, follow } of chips) if (follow(store.goal)) chosen = element;
     if (chosen?.hidden) showRare(true);
@@ -200,6 +203,9 @@ export function goals(choices, store) {
     clear.hidden = !store.goal;
   }
   store.on("goal", followGoal);
+  store.on("chosen", () => {
+    if (hasDrifted(store) !== drifted) followGoal();
+  });
   // A download's boxes hold what they did before it, though another goal is set.
   for (const earlier of [store.sent.goal, store.lastPrices])
     for (const { follow } of chips) follow(earlier ?? undefined);
