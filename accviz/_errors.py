@@ -45,7 +45,7 @@ class InputError(_InputProblem, ValueError):
     ...     Report([0, 1], [0.17, 0.83])
     ... except InputError as error:
     ...     print(error)
-    y_pred holds fractions such as 0.17, which look like probabilities. Pass them as y_score=.
+    y_pred contains fractions such as 0.17, which look like probabilities. Pass them as y_score=.
     """
 
     __module__ = "accviz"

@@ -21,7 +21,7 @@ def as_path(path: object) -> Path:
         )
     name = os.fspath(path)
     if "\0" in name:
-        raise InputError("path", f"{name!r} holds a null character.", "Pass a file name.")
+        raise InputError("path", f"{name!r} contains a null character.", "Pass a file name.")
     if os.path.split(name)[1] in ("", ".", ".."):  # which Path would drop
         raise InputError("path", f"{name!r} is a folder.", "Add a file name.")
     # Unlike Path's method, this leaves "~report.html" alone, as a shell does.
@@ -33,7 +33,7 @@ def writable_target(path: PathLike) -> Path:
     requested = as_path(path)
     target = Path(os.path.realpath(requested))
     if any(map(os.path.islink, (target, *target.parents))):
-        cause, cure = "leads through a link that loops.", "Mend the link, or choose another name."
+        cause, cure = "leads through a link that loops.", "Fix the link, or choose another name."
     elif target.is_dir():
         cause, cure = "is a folder.", "Add a file name."
     elif requested.exists() and not requested.is_file():  # a pipe or a device would be destroyed

@@ -36,8 +36,8 @@ def open_view(dataset: Dataset, threshold: Any, goal: object) -> View:
     ):
         raise InputError(
             "threshold",
-            "and goal cannot be combined where each label has its own threshold, since there is no "
-            "slider to judge the goal on.",
+            "and goal cannot be combined when each label has its own threshold, since there is "
+            "then no slider to evaluate the goal on.",
             "Pass one of them.",
         )
     if is_per_label:
@@ -104,11 +104,11 @@ def _study_for_zone(study: Study) -> Study:
         if not dataset.has_class_scores:
             cure = "Pass the positive class's scores as ", Keyword("y_score"), "."
         floor = (
-            "To send the least sure rows to a person, set a confidence floor with ",
+            "To send the least confident rows to a person, set a confidence threshold with ",
             Keyword("threshold"),
             ".",
         )
-        cause = "needs two classes, and the positive one's score."
+        cause = "needs two classes, and the positive class's score."
         raise InputError("review_zone", cause, cure, floor if study.task.defers else "")
     refuse_ambiguous_positive(dataset, "review_zone")
     if dataset.origin.rule is None and dataset.training is None:
@@ -158,9 +158,9 @@ def warn_if_odd(study: Study, asked: float, stacklevel: int, argument: str = "th
     elif taken != float(asked):
         counted_on = InPython("the lazy frame", "the file")
         cause = (
-            f"{asked} snaps to {taken}, the nearest on the grid that ",
+            f"{asked} snaps to {taken}, the nearest bin edge with which ",
             counted_on,
-            " was counted on.",
+            " was counted.",
         )
         cure = OnCommandLine(STOP_STREAMING)
     else:

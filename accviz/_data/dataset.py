@@ -329,7 +329,7 @@ class Dataset:
         """Return the rows, or raise an error that `purpose` needs them, with `aside` after it."""
         if self.rows is None:
             source = InPython("a lazy frame or a confusion matrix", LAZY_FRAME)
-            lack = "needs the rows themselves, and this report holds only counts, from "
+            lack = "needs the rows themselves, and this report has only counts, from "
             raise InputError(
                 purpose,
                 Sentences(aside, (lack, source, ".")),

@@ -62,7 +62,9 @@ def _read_record(file: Path) -> dict[str, Any]:
         raise InputError(
             "path",
             f"{str(file)!r} cannot be read: {error.strerror}.",
-            InPython("Pass a file that save wrote.", "Pass a file that --save-rule wrote."),
+            InPython(
+                "Pass a file that DecisionRule.save wrote.", "Pass a file that --save-rule wrote."
+            ),
         ) from error
     except (ValueError, RecursionError) as error:
         raise _damaged_file_error(file, f"it is not valid JSON ({error})") from error
@@ -74,7 +76,7 @@ def _read_record(file: Path) -> dict[str, Any]:
     if version > FORMAT:
         raise InputError(
             "path",
-            f"{str(file)!r} holds a rule of format version {version}, which is newer than this "
+            f"{str(file)!r} contains a rule of format version {version}, which is newer than this "
             f"accviz reads ({FORMAT}).",
             "Upgrade accviz.",
         )

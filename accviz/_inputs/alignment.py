@@ -28,7 +28,7 @@ def check_lengths(arguments: Mapping[str, Sized]) -> None:
             raise InputError(
                 first_name,
                 (f"has {n_rows} but ", Argument(name), f" has {len(other):,}."),
-                "Rows pair by position, so pass the same rows in each.",
+                "Rows are paired by position, so pass the same rows in each.",
             )
 
 
@@ -80,23 +80,23 @@ def missing_values(
         )
     cause = f"is missing or blank in {counted(n_rows, 'row')}", where, "."
     read_csv_hint = InPython(
-        'If a class is called "None" or "NA", pandas.read_csv took it for a gap: read the file '
-        "with keep_default_na=False."
+        'If a class is called "None" or "NA", pandas.read_csv read it as a missing value: read '
+        "the file with keep_default_na=False."
     )
     drop = Keyword("missing", "drop")
-    cure: Phrase = "Fill the gaps, or pass ", drop, " to leave those rows out."
+    cure: Phrase = "Fill in the missing values, or pass ", drop, " to leave those rows out."
     if argument == "y_pred":
         stand_in = '"no answer"' if is_text else "-1"
         fill = (
-            f"Fill each gap with a label that is no class, such as {stand_in}, and list the real "
-            "ones in ",
+            f"Replace each missing value with a label that is not a class, such as {stand_in}, "
+            "and list the real classes in ",
             Keyword("classes"),
-            ". Of two, list the positive one last.",
+            ". If there are two, list the positive one last.",
         )
         # The compare command would read whole numbers with a -1 among them as scores.
         cure = Sentences(
-            "Where the model gave no answer, that is an error, and leaving the row out would "
-            "flatter it.",
+            "A missing prediction is an error of the model, so leaving its row out would make the "
+            "metrics optimistic.",
             fill if is_text else InPython(fill, otherwise=OnCommandLine(fill, "report")),
             OnCommandLine(("To compare only the other rows, pass ", drop, "."), "compare"),
         )
@@ -108,7 +108,7 @@ def all_rows_missing_error() -> InputError:
     return InputError(
         None,
         ("Every row has a missing value, so ", Keyword("missing", "drop"), " leaves none."),
-        "Fill them.",
+        "Fill in the missing values.",
     )
 
 

@@ -67,14 +67,14 @@ def check_options(arguments: Arguments) -> None:
     y_pred, y_score = Argument("y_pred"), Keyword("y_score")
     if arguments.confidence is not None:
         if arguments.y_score is not None:
-            reason = " cannot be combined, since the scores already say how sure the model is."
+            reason = " cannot be combined, since the scores already give the model's confidence."
             raise InputError("confidence", ("and ", Argument("y_score"), reason), "Leave one out.")
         if arguments.score_kind == "logit":
             raise logit_confidence_error()
         if arguments.y_pred is None:
             raise InputError(
                 "confidence",
-                ("is how sure the model is of ", y_pred, ", which is not given."),
+                ("is the model's confidence in ", y_pred, ", which is not given."),
                 (
                     ("Pass the predicted labels as ", y_pred),
                     (", or the positive class's probabilities as ", y_score, "."),
@@ -82,7 +82,7 @@ def check_options(arguments: Arguments) -> None:
             )
     if arguments.y_pred is None and arguments.y_score is None:
         cure = "Pass predicted labels as ", y_pred, ", or scores as ", y_score, "."
-        raise InputError(None, "There is nothing to judge.", cure)
+        raise InputError(None, "There is nothing to evaluate.", cure)
 
 
 def check_choices(arguments: Arguments) -> None:

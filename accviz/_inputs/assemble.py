@@ -178,8 +178,8 @@ def read_targets(container: object, argument: str, declared: LabelList | None) -
         raise InputError(
             argument,
             "has several columns of text.",
-            "Pass one label a row, or for a multilabel task a list of labels a row, in both the "
-            "truth and the predictions.",
+            "Pass one label per row, in both the truth and the predictions. For a multilabel "
+            "task, pass a list of labels per row.",
         )
     return read_numbers(column)
 
@@ -189,7 +189,7 @@ def ignored_rows(true: Labels | Numbers | Groups, ignored: LabelList) -> Mask:
     if not ignored:
         return np.zeros(len(true), bool)
     if not isinstance(true, Labels):
-        purpose = "leaves out rows by their one true label, and "
+        purpose = "needs one true label per row, but "
         raise InputError(
             "ignore",
             (purpose, Argument("y_true"), " is read as a matrix of labels."),
@@ -200,13 +200,15 @@ def ignored_rows(true: Labels | Numbers | Groups, ignored: LabelList) -> Mask:
         if (actual := as_text.get(str(label), label)) not in ignored:
             raise InputError(
                 "ignore",
-                (f"is {label!r}, but ", Argument("y_true"), f" holds {actual!r}."),
+                (f"is {label!r}, but ", Argument("y_true"), f" contains {actual!r}."),
                 ("Pass ", Keyword("ignore", actual), "."),
             )
     marked = true.among(ignored)
     if marked.all():
         raise InputError(
-            "ignore", f"is {listing(ignored)}, which leaves no row.", "Pass only padding."
+            "ignore",
+            f"is {listing(ignored)}, which leaves no row.",
+            "Ignore only the labels that mark padding.",
         )
     return marked
 
@@ -293,8 +295,8 @@ def _note_how_it_was_read(
     if shaped.scores_are_records and not names_match_classes(names, dataset.classes):
         raise InputError(
             None,
-            f"The records score {listing(names or ())}, but the classes "
-            f"are {listing(dataset.classes.labels)}.",
+            f"The records have scores for {listing(names or ())}, but the classes are "
+            f"{listing(dataset.classes.labels)}.",
             "Say which label each name stands for, as in class_names={0: 'its name', ...}.",
         )
     if shaped.reading == "sequences" and shaped.sequences is not None:

@@ -82,7 +82,9 @@ def _refuse_contradictions(reader: NewScores, arguments: Arguments) -> None:
     }
     for name, agrees in is_same.items():
         if not agrees:
-            raise InputError(name, "comes from the rule, which says otherwise.", "Leave it out.")
+            raise InputError(
+                name, "is set by the rule, which has a different value.", "Leave it out."
+            )
 
 
 def _unknown_classes(reader: NewScores, arguments: Arguments) -> tuple[Label, ...]:
@@ -96,7 +98,7 @@ def _unknown_classes(reader: NewScores, arguments: Arguments) -> tuple[Label, ..
     if is_other_type or (unknown and reader.task == "binary"):
         raise InputError(
             "y_true",
-            f"holds {listing(unknown)}, but the rule's classes are {listing(known)}.",
+            f"contains {listing(unknown)}, but the rule's classes are {listing(known)}.",
             "Write the labels as they were when the rule was chosen.",
         )
     return tuple(unknown)
@@ -122,9 +124,11 @@ def goal_for_rule(recorded: Mapping[str, Any] | None, given: Any, flag: str) -> 
         if isinstance(price, str) and price == PER_ROW:
             raise InputError(
                 "rule",
-                f"was chosen with a price of {cell!r} for each row, and holds no rows.",
+                f"was chosen with a price of {cell!r} for each row, but does not store those "
+                "prices.",
                 InPython(
-                    f'Pass those of the new rows, as in goal={{"cost": {{"{cell}": prices}}}}.',
+                    "Pass the prices of the new rows, as in "
+                    f'goal={{"cost": {{"{cell}": prices}}}}.',
                     f"Name their column, as in {flag} cost.{cell}=COL.",
                 ),
             )

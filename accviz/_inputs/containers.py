@@ -74,14 +74,14 @@ def read_array(container: Any, argument: str) -> Unwrapped:
         return Unwrapped(argument, container)
     if isinstance(container, Mapping):
         raise InputError(
-            argument, "is a mapping, not one value a row.", _mapping_cure(container, argument)
+            argument, "is a mapping, not one value per row.", _mapping_cure(container, argument)
         )
 
     values, columns = _to_numpy(container, argument)
     if values.ndim == 0:
         raise InputError(
             argument,
-            f"is a single {type(container).__name__}, not one value a row.",
+            f"is a single {type(container).__name__}, not one value per row.",
             "For column names, use Report.from_frame."
             if isinstance(container, str)
             else "Pass a list, an array or a column, even for one row.",
@@ -100,11 +100,11 @@ def unwrap(container: Any, argument: str) -> Unwrapped:
         return replace(raw, values=np.asarray(values)[:, 0], columns=None)
     if raw.is_ragged:
         raise InputError(
-            argument, "has rows of different lengths.", "Give each row as many values."
+            argument, "has rows of different lengths.", "Give every row the same number of values."
         )
     if values.ndim > 2 or 0 in values.shape[1:]:
         raise InputError(
-            argument, f"has shape {values.shape}.", "Pass one value a row, or one for each class."
+            argument, f"has shape {values.shape}.", "Pass one value per row, or one for each class."
         )
     return raw
 
@@ -126,7 +126,7 @@ def check_cells(argument: str, n_rows: int, n_labels: int) -> None:
             argument,
             f"has {n_rows:,} rows and {n_labels:,} labels, and the limit on their product is "
             f"{MAX_CELLS:,}.",
-            "Judge a sample of the rows, or keep the commonest labels.",
+            "Evaluate a sample of the rows, or keep only the most common labels.",
         )
 
 
@@ -226,7 +226,7 @@ def _to_numpy(container: Any, argument: str) -> tuple[Array, tuple[Hashable, ...
         values = as_array(container)
     except (ValueError, TypeError, RuntimeError) as error:
         raise InputError(
-            argument, f"cannot be read as an array ({error}).", "Pass a NumPy array of it."
+            argument, f"cannot be read as an array ({error}).", "Convert it to a NumPy array."
         ) from error
     return _stack_rows(values), None
 
@@ -252,7 +252,10 @@ def _mapping_cure(mapping: Mapping[Any, Any], argument: str) -> str:
     """Return advice on which entry of a mapping to pass instead."""
     if "logits" in mapping:
         return f'Pass {argument}["logits"] as y_score=, with score_kind="logit".'
-    return "Pass the entry that holds them, or for one entry a class, pandas.DataFrame of it."
+    return (
+        "Pass the entry that contains the values. If there is one entry per class, convert the "
+        "mapping with pandas.DataFrame."
+    )
 
 
 def _is_bfloat16(array: Any) -> bool:

@@ -38,7 +38,9 @@ def read_frame(frame: Any, arguments: Arguments) -> Dataset:
         table = frame if is_pandas else nw.from_native(frame, pass_through=True)
     except nw.exceptions.DuplicateError as error:
         raise InputError(
-            "frame", "has several columns of one name.", "Give each column a name of its own."
+            "frame",
+            "has several columns with the same name.",
+            "Give each column a name of its own.",
         ) from error
     if isinstance(table, nw.LazyFrame) and not table.implementation.is_polars():
         available = list(table.to_native().columns)  # a schema would hide a repeated name
@@ -171,6 +173,6 @@ def _refuse_repeated_header(dataset: Dataset, names: Mapping[str, list[Any]]) ->
     if all(header in labels for header in headers):
         true, predicted = (labels.index(header) for header in headers)
         if np.array_equal(dataset.true == true, dataset.predicted == predicted):
-            ending = f" holds {headers[1]!r}, which are the columns' own names."
-            cause = f"holds {headers[0]!r} where ", Argument("y_pred"), ending
+            ending = f" contains {headers[1]!r}, which are the columns' own names."
+            cause = f"contains {headers[0]!r} where ", Argument("y_pred"), ending
             raise InputError("y_true", cause, "The header seems to be repeated: drop those rows.")

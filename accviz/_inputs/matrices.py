@@ -66,22 +66,28 @@ def _read_cells(matrix: Any) -> Array:
     values = np.asarray(unwrap(matrix, "matrix").values)
     if not len(values):
         raise InputError(
-            "matrix", "is empty.", "Pass true classes down and predicted classes across."
+            "matrix",
+            "is empty.",
+            "Pass a row for each true class and a column for each predicted class.",
         )
     cells = read_numbers(Unwrapped("matrix", values.reshape(len(values), -1))).values
     if np.isnan(cells).any() or cells.min() < 0 or cells.max() == 0:
         raise InputError(
-            "matrix", "has a missing or negative cell, or holds only zeros.", "Pass counts of rows."
+            "matrix",
+            "has a missing or negative cell, or contains only zeros.",
+            "Pass counts of rows.",
         )
     if len(fractions := cells[cells != np.floor(cells)]):
         raise InputError(
             "matrix",
-            f"holds {fractions[0]:.6g}, so it is normalised or weighted, and does not say how many "
-            "rows there were.",
+            f"contains {fractions[0]:.6g}, so it is normalised or weighted, and does not say how "
+            "many rows there were.",
             "Pass whole counts, or the rows with sample_weight=.",
         )
     if cells.sum(dtype=np.float64) > LARGEST_EXACT_INTEGER:
-        raise InputError("matrix", "holds too many rows to count exactly.", "Pass counts of rows.")
+        raise InputError(
+            "matrix", "contains too many rows to count exactly.", "Pass counts of rows."
+        )
     return cells
 
 
@@ -118,7 +124,7 @@ def _axis_labels(
         raise InputError(
             "matrix",
             f"is {height} by {width}.",
-            "Pass a square one: a row and a column for each class.",
+            "Pass a square matrix: a row and a column for each class.",
         )
     if down or across:
         return down or across, down or across
@@ -126,7 +132,7 @@ def _axis_labels(
         raise InputError(
             "classes",
             f"lists {len(declared)} labels, but matrix has {height} rows.",
-            "List one label a row.",
+            "List one label per row.",
         )
     labels = declared or tuple(range(height))
     return labels, labels
@@ -155,6 +161,6 @@ def _as_row_labels(across: LabelList, down: LabelList) -> LabelList:
         raise InputError(
             "matrix",
             f"has the row {down[0]!r} and the column {across[0]!r}, and no label on both axes.",
-            "Name both axes alike, or pass matrix.to_numpy() with classes=.",
+            "Use the same labels on both axes, or pass matrix.to_numpy() with classes=.",
         )
     return matched

@@ -99,19 +99,21 @@ class NewScores:
         if self.task == "multilabel" or self.kind == "logit":
             raise InputError(
                 "confidence",
-                "is one number a row, and this rule needs all of a row's "
+                "is one number per row, and this rule needs all of a row's "
                 f"{'logits' if self.kind == 'logit' else 'scores'}.",
                 "Pass those as scores.",
             )
         if raw.is_matrix:
-            cause = "goes with one predicted label a row, and scores has several columns."
+            cause = "goes with one predicted label per row, and scores has several columns."
             raise InputError("confidence", cause, "Leave it out, or pass the labels as scores.")
         refuse_words(confidence)
         classes, values = self.classes, self._read_numbers(read_array(confidence, "confidence"))
         labels = names_to_labels(read_labels(unwrap(raw, "scores")), classes.name_of)
         if values.shape != (len(labels),):
             raise InputError(
-                "confidence", "must have one number for each label in scores.", "Pass as many."
+                "confidence",
+                "must have one number for each label in scores.",
+                "Pass the same number of each.",
             )
         _refuse_missing("scores", labels.missing())
         _check_kind(values, self.kind, must_sum_to_one=False, argument="confidence")
@@ -125,7 +127,9 @@ class NewScores:
             if are_records and len(labels.values) == 1 and not strays and self.kind != "margin":
                 return (values if labels.values[0] == pos_label else complement(values)), None
             fault = (
-                f"scores holds {listing(strays)}" if strays else "that is not what confidence holds"
+                f"scores contains {listing(strays)}"
+                if strays
+                else "confidence does not contain such probabilities"
             )
             raise InputError(
                 None,
@@ -144,8 +148,8 @@ class NewScores:
         if self.task == "multiclass" and isinstance(raw.first, str):
             raise InputError(
                 "scores",
-                "holds labels.",
-                ("Pass how sure the model is of each as ", Keyword("confidence"), "."),
+                "contains labels.",
+                ("Pass the model's confidence in each label as ", Keyword("confidence"), "."),
             )
         values, is_multilabel = self._read_numbers(raw), self.task == "multilabel"
         if not len(values):
@@ -162,7 +166,11 @@ class NewScores:
                 "scores",
                 f"has shape {values.shape}, but the rule needs a column for each of "
                 f"{listing(columns)}.",
-                ("Pass just those", InPython(", as a table: one row is [[a, b, ...]]", ""), "."),
+                (
+                    "Pass only those columns",
+                    InPython(", as a table: one row is [[a, b, ...]]", ""),
+                    ".",
+                ),
                 "" if is_multilabel else alternative,
             )
         if kind == "logit":
@@ -176,9 +184,13 @@ class NewScores:
         if must_be_named and not match_names(names, columns, display_names(columns, options)):
             raise InputError(
                 None,
-                f"The records score {listing(names)}, but the rule's classes are "
+                f"The records have scores for {listing(names)}, but the rule's classes are "
                 f"{listing(columns)}.",
-                ("Name them alike", InPython(", or build the report with class_names=", ""), "."),
+                (
+                    "Use the same names in both",
+                    InPython(", or build the report with class_names=", ""),
+                    ".",
+                ),
             )
         layout = ColumnLayout("scores", width=len(columns), names=raw.columns)
         column_labels = labels_of_scores(layout, columns, options)
@@ -198,7 +210,7 @@ def _complete(values: Floats) -> Floats:
 def _refuse_missing(argument: str, is_missing: Mask) -> None:
     if is_missing.any():
         cause = f"is missing at position {is_missing.argmax():,}."
-        raise InputError(argument, cause, "Fill the gaps, or leave those rows out.")
+        raise InputError(argument, cause, "Fill in the missing values, or leave those rows out.")
 
 
 def _as_rows(container: Any, task: str, classes: Classes, kind: str) -> Any:
@@ -239,7 +251,7 @@ def _warn_if_named_after_negative(container: Any, labels: tuple[Label, ...], pos
             f"is named {name!r}, but one column is read as the score of {labels[positive]!r}.",
             (
                 "Pass that class's column, or both",
-                InPython("; or if the name misleads, a plain array", ""),
+                InPython(". If only the name is wrong, pass a plain array", ""),
                 ".",
             ),
         )

@@ -50,7 +50,7 @@ def read_numbers(column: Unwrapped, are_logits: bool = False) -> Numbers:
     is_narrow = source_type.kind == "f" and source_type.itemsize < 8
     dtype = source_type.newbyteorder("=") if is_narrow else np.dtype(np.float64)
     if source_type.kind in "mM":
-        raise InputError(column.argument, "holds dates or durations.", "Pass numbers.")
+        raise InputError(column.argument, "contains dates or durations.", "Pass numbers.")
     if source_type.kind not in "biuf":
         floats = _from_objects(np.asarray(values, dtype=object), column.argument)
     elif isinstance(values, np.ndarray):
@@ -69,7 +69,7 @@ def read_numbers(column: Unwrapped, are_logits: bool = False) -> Numbers:
 def infinite_values(argument: str) -> InputError:
     """Return the error for an argument that holds infinite values."""
     cure = "Replace them with finite ones", InPython(", for example with numpy.clip", ""), "."
-    return InputError(argument, "holds infinite values.", cure)
+    return InputError(argument, "contains infinite values.", cure)
 
 
 def as_indicators(matrix: Numbers) -> Mask:
@@ -80,13 +80,15 @@ def as_indicators(matrix: Numbers) -> Mask:
         cure = (
             "If these are scores, pass them as y_score=."
             if matrix.argument == "y_pred"
-            else "Pass one label a row, or a column of 0 and 1 for each label. If each row is a "
-            'sequence of labels, pass task="multiclass".'
+            else (
+                "Pass one label per row, or a column of 0 and 1 for each label. If each row is a "
+                'sequence of labels, pass task="multiclass".'
+            )
         )
         raise InputError(
             matrix.argument,
-            f"has {matrix.values.shape[1]} columns and holds {others[0]:.6g}, but a matrix of "
-            "labels holds only 0 and 1.",
+            f"has {matrix.values.shape[1]} columns and contains {others[0]:.6g}, but a matrix of "
+            "labels contains only 0 and 1.",
             cure,
         )
     return ones
@@ -96,18 +98,22 @@ def check_weights(weights: Numbers) -> None:
     """Refuse `sample_weight` or `counts` that cannot weigh rows."""
     argument, values = weights.argument, weights.values
     if values.ndim > 1:
-        raise InputError(argument, f"has {values.shape[1]} columns.", "Pass one number a row.")
+        raise InputError(argument, f"has {values.shape[1]} columns.", "Pass one number per row.")
     if values.min() < 0:
         raise InputError(
-            argument, f"holds {values.min():.6g}, and cannot be negative.", "Pass 0 or more."
+            argument, f"contains {values.min():.6g}, and cannot be negative.", "Pass 0 or more."
         )
     if values.max() == 0:
-        raise InputError(argument, "is 0 for every row.", "Give at least one row more than 0.")
+        raise InputError(argument, "is 0 for every row.", "Give at least one row a value above 0.")
     if not 1 / LARGEST_WEIGHT < float(values.max()) < LARGEST_WEIGHT:
-        raise InputError(argument, f"reaches {values.max():.3g}.", "Rescale it to be nearer to 1.")
-    cure = "Pass importances as ", Keyword("sample_weight"), "."
+        raise InputError(
+            argument,
+            f"reaches {values.max():.3g}.",
+            "Rescale it, so that its values are nearer to 1.",
+        )
+    cure = "Pass weights as ", Keyword("sample_weight"), "."
     if argument == "counts" and len(fractions := values[values != np.floor(values)]):
-        raise InputError("counts", f"holds {fractions[0]:.6g}, but it counts whole rows.", cure)
+        raise InputError("counts", f"contains {fractions[0]:.6g}, but it counts whole rows.", cure)
     if argument == "counts" and (total := values.sum(dtype=np.float64)) > LARGEST_EXACT_INTEGER:
         raise InputError(
             "counts", f"adds up to {total:.3g}, which is too many rows to count exactly.", cure
@@ -132,8 +138,8 @@ def _refuse_merged_integers(original: Array, floats: Array) -> None:
         ranks_hint = InPython(", from scipy.stats.rankdata", "")
         raise InputError(
             "y_score",
-            "holds integers past 2**53, of which a float cannot tell some apart.",
-            ("Subtract the least from them all, or pass their ranks", ranks_hint, "."),
+            "contains integers beyond 2**53, and some of them are equal as floats.",
+            ("Subtract the smallest from them all, or pass their ranks", ranks_hint, "."),
         )
 
 
@@ -155,11 +161,13 @@ def _refuse_non_numbers(present: Array, argument: str) -> None:
         unreadable = pd.to_numeric(pd.Series(texts, dtype=object), errors="coerce").isna()
         example = texts[int(unreadable.argmax())]
         raise InputError(
-            argument, f"holds text such as {example!r}, not numbers.", _text_cure(str(example))
+            argument, f"contains text such as {example!r}, not numbers.", _text_cure(str(example))
         )
     for value in present:
         if not hasattr(value, "__float__") or isinstance(value, complex | np.ndarray):
-            raise InputError(argument, f"holds {value!r}, which is not a number.", "Pass numbers.")
+            raise InputError(
+                argument, f"contains {value!r}, which is not a number.", "Pass numbers."
+            )
 
 
 def _text_cure(example: str) -> Phrase:
@@ -168,7 +176,7 @@ def _text_cure(example: str) -> Phrase:
     retype = "Save the column as plain numbers."
     if "%" in example:
         return InPython(
-            "Take off the percent signs, convert with pandas.to_numeric, and divide by 100.", retype
+            "Remove the percent signs, convert with pandas.to_numeric, and divide by 100.", retype
         )
     if "," in example:
         return InPython('If the commas are decimal marks, read the file with decimal=",".', retype)

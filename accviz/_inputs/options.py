@@ -33,7 +33,7 @@ def share_argument(value: object, argument: str) -> float:
         example = number / 100 if 1 < number <= 100 else 0.8
         raise InputError(
             argument,
-            f"is {value!r}, but it is a share: above 0 and at most 1.",
+            f"is {value!r}, but it must be a fraction above 0 and at most 1.",
             f"For {100 * example:g}%, pass {example:g}.",
         )
     return number
@@ -45,7 +45,9 @@ def read_thresholds(thresholds: object) -> Floats:
     values = read_numbers(unwrap(listed, "thresholds")).values.astype(np.float64)
     if values.ndim > 1 or not len(values) or np.isnan(values).any():
         raise InputError(
-            "thresholds", "is empty, nested or has a gap.", "Pass a flat list of numbers."
+            "thresholds",
+            "is empty, is nested or has a missing value.",
+            "Pass a flat list of numbers.",
         )
     return values
 
@@ -63,7 +65,7 @@ def read_label_thresholds(given: Any, classes: Classes) -> tuple[float, ...]:
     if values.shape != (len(classes),) or np.isnan(values).any():
         raise InputError(
             "threshold",
-            f"must hold one number for each of {len(classes):,} labels, with no gap.",
+            f"must contain one number for each of {len(classes):,} labels, with none missing.",
             f"Pass a Series with the index {listing(classes.labels)}, or one number for all.",
         )
     if not isinstance(given, pd.Series):

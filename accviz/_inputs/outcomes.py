@@ -56,8 +56,9 @@ def read_outcomes(
         if is_multilabel and confidence is not None:
             raise InputError(
                 "confidence",
-                "is one number a row, and a multilabel task needs a score for every label.",
-                "Pass those as y_score=, as a pipeline gives them with top_k=None.",
+                "is one number per row, and a multilabel task needs a score for every label.",
+                "Pass those scores as y_score=. A Hugging Face pipeline gives them with "
+                "top_k=None.",
             )
         if is_multilabel:
             return _multilabel(true, predicted, scores, column_labels, options, score_kind)
@@ -235,7 +236,7 @@ def _with_confidence(dataset: Dataset, confidence: Numbers, score_kind: str) -> 
         raise InputError(
             "confidence",
             f"has {values.shape[1]} columns.",
-            "Pass one number a row, or pass a score for each class as y_score=.",
+            "Pass one number per row, or pass a score for each class as y_score=.",
         )
     if score_kind == "logit":  # the confidence came from records, so `check_options` missed it
         raise logit_confidence_error()

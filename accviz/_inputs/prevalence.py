@@ -21,8 +21,8 @@ def check_prevalence(prevalence: object) -> float:
     if not MIN_CLASS_SHARE <= share <= 1 - MIN_CLASS_SHARE:
         raise InputError(
             "prevalence",
-            f"is {prevalence!r}, which leaves one class next to nothing.",
-            "Pass the positives' share of all rows, such as 0.02.",
+            f"is {prevalence!r}, which gives one class almost no weight.",
+            "Pass the fraction of all rows that are positive, such as 0.02.",
         )
     return share
 
@@ -38,18 +38,18 @@ def at_prevalence(dataset: Dataset, prevalence: object) -> Dataset:
     if dataset.task != "binary" and dataset.classes.positive is not None:
         or_scores = ", or pass the positive class's scores as ", Keyword("y_score"), "."
         cure = "Leave out ", Keyword("confidence"), or_scores
-        raise InputError("prevalence", "cannot be combined with a confidence floor.", cure)
+        raise InputError("prevalence", "cannot be combined with a confidence threshold.", cure)
     if dataset.task != "binary":
         raise InputError(
             "prevalence",
-            f"is the positives' share of two classes, and this task is {dataset.task}.",
-            ("Leave it out, or weigh the classes with ", Keyword("sample_weight"), "."),
+            f"needs a binary task, and this task is {dataset.task}.",
+            ("Leave it out, or weight the classes with ", Keyword("sample_weight"), "."),
         )
     if dataset.classes.off_list:
         raise InputError(
             "prevalence",
             "cannot be combined with predictions outside the classes.",
-            "Count them as the negative class, by putting its label in their place.",
+            "Replace those predictions with the negative class's label.",
         )
     refuse_ambiguous_positive(dataset, "prevalence")
     is_positive = (dataset.true == dataset.classes.positive).astype(np.intp)
@@ -57,8 +57,8 @@ def at_prevalence(dataset: Dataset, prevalence: object) -> Dataset:
     if not by_class.weight.all():
         raise InputError(
             "prevalence",
-            "needs true rows of both classes, and one has none that count.",
-            "Judge a sample that has both.",
+            "needs true rows of both classes, and one class has none, or none with any weight.",
+            "Evaluate a sample that has both.",
         )
     factors = np.array([1 - share, share]) * by_class.rows.sum() / by_class.weight
     weights = dataset.weights or Tally.of_rows(np.broadcast_to(1.0, len(is_positive)))

@@ -97,11 +97,17 @@ def from_logits(logits: Floats, are_exclusive: bool, argument: str = "y_score") 
 
 def logit_confidence_error() -> InputError:
     """Return the error for `confidence=` together with `score_kind="logit"`."""
-    reason = ", since one logit of several gives no probability."
+    reason = ", since the logit of one class alone does not give a probability."
     return InputError(
         "confidence",
         ("cannot be combined with ", Keyword("score_kind", "logit"), reason),
-        ("Pass them all as ", Keyword("y_score"), ", or leave ", Argument("score_kind"), " out."),
+        (
+            "Pass the logits of all classes as ",
+            Keyword("y_score"),
+            ", or leave ",
+            Argument("score_kind"),
+            " out.",
+        ),
     )
 
 

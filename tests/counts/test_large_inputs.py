@@ -137,7 +137,7 @@ def test_a_matrix_too_large_to_hold_is_refused_with_alternatives_that_work(many_
 
 
 def test_a_curve_too_long_for_its_classes_is_refused_with_the_most_that_it_takes(many_classes):
-    with pytest.raises(InputError, match=r"thresholds holds 10,000 values.*at most 6,666"):
+    with pytest.raises(InputError, match=r"thresholds contains 10,000 values.*at most 6,666"):
         many_classes.threshold_curve(np.linspace(0, 1, 10_000))
 
 

@@ -101,7 +101,7 @@ def test_a_saved_rule_takes_the_records_that_its_report_took(tmp_path):
     ):
         assert loaded.predict(records).tolist() == (CHANCE >= 0.2).tolist()
         assert loaded.predict({"label": "NEGATIVE", "score": 0.7}).tolist() == [1]
-    with refusal("holds 'NEUTRAL'"):
+    with refusal("contains 'NEUTRAL'"):
         rule.predict([{"label": "NEUTRAL", "score": 0.9}])
 
 
@@ -112,7 +112,10 @@ def test_a_saved_rule_takes_the_records_that_its_report_took(tmp_path):
         ({"y_pred": GUESS, "confidence": SURE, "y_score": P}, "Leave one out"),
         ({"y_pred": GUESS, "confidence": P}, "confidence has 3 columns"),
         ({"y_pred": GUESS, "confidence": SURE[1:]}, "confidence has 599"),
-        ({"y_pred": GUESS, "confidence": SURE, "score_kind": "logit"}, "one logit of several"),
+        (
+            {"y_pred": GUESS, "confidence": SURE, "score_kind": "logit"},
+            "the logit of one class alone",
+        ),
         ({"y_pred": GUESS, "ignore": [0, 1, 2]}, "leaves no row"),
         ({"y_pred": GUESS, "ignore": np.nan}, 'missing="drop"'),
         ({"y_pred": GUESS, "task": "multi-class"}, "multiclass"),

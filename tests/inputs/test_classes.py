@@ -140,7 +140,7 @@ def test_labels_coded_differently_are_kept_apart_and_reported(true, predicted):
 
 def test_class_names_go_by_label():
     report = Report([0, 0, 0, 1], [0] * 4, classes=[1, 0], class_names={0: "well", 1: "ill"})
-    assert "answering “well”" in str(report).replace("\n", " ")
+    assert "predicting “well”" in str(report).replace("\n", " ")
 
 
 @pytest.mark.parametrize(
@@ -148,12 +148,12 @@ def test_class_names_go_by_label():
     [
         ({"pos_label": "Yes"}, "pos_label is 'Yes'.*Did you mean 'yes'"),
         ({"classes": ["yes", "no"]}, "Say which with pos_label="),
-        ({"classes": ["no", "maybe"]}, "y_true holds 'yes', which classes= does not list"),
+        ({"classes": ["no", "maybe"]}, "y_true contains 'yes', which classes= does not list"),
         ({"classes": ["no", "yes", "no"]}, "lists 'no' 2 times"),
         ({"classes": {"no", "yes"}}, "classes is of type set"),
-        ({"classes": [0, 1]}, "classes holds numbers"),
-        ({"classes": ["maybe", "no", "yes"]}, "y_score has one number a row"),
-        ({"class_names": ["No", "Yes"]}, "from 0 up, but 'no' is a label too"),
+        ({"classes": [0, 1]}, "classes contains numbers"),
+        ({"classes": ["maybe", "no", "yes"]}, "y_score has one number per row"),
+        ({"class_names": ["No", "Yes"]}, "0, 1 and so on, but 'no' is a label too"),
         ({"class_names": {"noo": "No"}}, "Did you mean 'no'"),
     ],
 )

@@ -41,8 +41,8 @@ def test_a_near_spelling_among_listed_classes_is_an_error_and_not_the_verdict():
     report = Report(WORDS[Y], ["No", *WORDS[GUESS[1:]]], classes=WORDS)
     assert "labels-differ" not in codes(report)
     assert report.to_dict()["verdict"].startswith("Accuracy is")
-    assert "In 1 row, it differs from a class only by case" in str(report)
-    assert "two classes" not in str(report)
+    assert "In 1 row, it differs from a class only in case" in str(report)
+    assert "a binary task" not in str(report)
     mostly = Report(
         ["no", "yes"] * 5,
         [w for x in ("yes", "yes", "YES", "Yes", "yes.") for w in ("no", x)],

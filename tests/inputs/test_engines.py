@@ -692,7 +692,7 @@ def test_bad_sums_get_the_error_that_they_get_in_memory(lazy, fault):
         ({"y_true": "y", "y_pred": "guess", "features": "w"}, "features needs the rows"),
         ({"y_true": ["y", "guess"], "y_score": ["p", "w"]}, "collect a multilabel"),
         ({"y_true": "pair", "y_score": "p"}, "collect a frame of sets"),
-        ({"y_true": "y", "y_score": "pair"}, "one column a class"),
+        ({"y_true": "y", "y_score": "pair"}, "one column per class"),
         ({"y_true": "y", "y_score": "huge"}, "Clip the scores"),
     ],
 )

@@ -62,7 +62,7 @@ def test_one_hot_truth_is_multilabel_where_the_model_need_not_pick_one_class():
         (TRUE, {"y_pred": PREDICTED[:, :2]}, "3 columns, but y_pred has 2"),
         (TRUE, {"y_pred": PREDICTED[:, 0]}, "3 columns, but y_pred has 1"),
         (TRUE, {"y_pred": PREDICTED, "pos_label": 1}, "one_vs_rest"),
-        (TRUE, {"y_pred": PREDICTED, "classes": ["a", "b"]}, "one label a column"),
+        (TRUE, {"y_pred": PREDICTED, "classes": ["a", "b"]}, "one label per column"),
         (TRUE * 2, {"y_pred": PREDICTED, "task": "multilabel"}, "only 0 and 1"),
         (np.arange(40) % 3, {"y_pred": PREDICTED}, "several classes or none"),
         (np.eye(3), {"y_pred": np.eye(4)[:3]}, "y_pred has 4 columns"),

@@ -69,7 +69,7 @@ def test_a_missing_or_damaged_picture_is_a_placeholder(tmp_path):
     paths = saved(tmp_path)
     paths[0].unlink()
     paths[1].write_bytes(paths[1].read_bytes()[:80])
-    paths[2].write_text("no picture")
+    paths[2].write_text("not the shape of a picture")
     paths[3:5] = None, tmp_path
     assert shown(Report(Y, Y, images=paths)) == [None] * 5 + [PIXELS[5].tolist()]
     with Image.open(paths[1]) as cut_short:

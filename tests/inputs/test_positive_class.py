@@ -161,7 +161,7 @@ def test_a_confidence_floor_means_the_same_for_either_class():
 def test_a_lone_column_that_names_no_class_stays_the_last_class_s():
     report = Report(Y, y_score=1 - P, threshold=0.8)
     assert report.rule().predict([0.7, 0.9]).tolist() == ["fraud", "ok"]
-    with refusal("now read as that of 'ok'"):
+    with refusal("now read as the score of 'ok'"):
         report.check("recall >= 0.5")
     assert positive(Report(np.where(BIT, "Yes", "no"), y_score=1 - P)) == "no"
 

@@ -73,10 +73,10 @@ def test_a_row_counted_no_times_brings_no_class():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"sample_weight": [2, -0.5]}, "sample_weight holds -0.5"),
+        ({"sample_weight": [2, -0.5]}, "sample_weight contains -0.5"),
         ({"sample_weight": [0, 0]}, "0 for every row"),
         ({"sample_weight": [1e200, 1]}, "Rescale"),
-        ({"sample_weight": [[1, 2], [3, 4]]}, "one number a row"),
+        ({"sample_weight": [[1, 2], [3, 4]]}, "one number per row"),
         ({"sample_weight": [1, np.nan]}, "sample_weight is missing"),
         ({"sample_weight": [1]}, "2 rows but sample_weight has 1"),
         ({"counts": [1.5, 1]}, "whole rows.*sample_weight="),

@@ -68,13 +68,13 @@ def test_a_tie_between_classes_goes_to_the_first_column():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({}, "nothing to judge.*y_pred.*y_score"),
+        ({}, "nothing to evaluate.*y_pred.*y_score"),
         ({"y_pred": [0.25, 0.5]}, "look like probabilities.*y_score="),
         ({"y_pred": [[0.7, 0.3], [0.2, 0.8]]}, "pass them as y_score="),
         ({"y_score": [0.5, None]}, "y_score is missing.*missing="),
         ({"y_score": [0.5, -np.inf]}, "infinite"),
         ({"y_score": [0.5, 10**400]}, "infinite"),
-        ({"y_score": ["0.5", "0.7"]}, "holds text.*to_numeric"),
+        ({"y_score": ["0.5", "0.7"]}, "contains text.*to_numeric"),
         ({"y_score": [1j, 2j]}, "not a number"),
         ({"y_score": np.array([1, 2], "datetime64[ns]")}, "dates"),
         ({"y_score": [[0.5, 0.5], [1.0]]}, "different lengths"),

@@ -207,7 +207,7 @@ def test_what_numpy_cannot_take_is_converted(wrap):
 @pytest.mark.parametrize("container", [list, np.array, pd.Series])
 def test_integer_scores_that_floats_would_tie_are_refused(container):
     scores = container([2**60 + 1, 2**60 + 2, 2**60 + 3])
-    with refusal("y_score holds integers.*Subtract"):
+    with refusal("y_score contains integers.*Subtract"):
         Report([0, 1, 1], y_score=scores)
 
 
@@ -228,10 +228,12 @@ def test_the_code_in_a_refusal_gives_the_right_report(true, name, container, rig
     with pytest.raises(InputError) as refused:
         Report(true, **{name: container})
     cure = re.search(
-        r"(?:[Pp]ass|such as|as in) ([\w.(\[]*(?:y_score|\[row).*?)(?:, and .*)?\.$",
+        r"(?:[Pp]ass|such as|as in) ([\w.(\[]*(?:y_score|\[row).*?)(?:, and .*|\. Pick out .*)?\.$",
         str(refused.value),
     )
-    cured = eval(cure[1].rpartition("such as ")[2], {"numpy": np, name: container})
+    cured = eval(
+        cure[1].rpartition("the text encoding, such as ")[2], {"numpy": np, name: container}
+    )
     reference = Report(Y, GUESS) if right is None else Report(Y, y_score=right)
     assert_same_figures(Report(true, **{name: cured}), reference)
 
@@ -385,7 +387,7 @@ def test_equal_batches_of_multilabel_rows_are_doubted():
 
 def test_the_spans_of_a_tagger_are_refused():
     span = {"entity": "PER", "score": 0.9, "start": 0, "end": 3}
-    with refusal("holds spans of text"):
+    with refusal("contains spans of text"):
         Report([["PER", "O", "O"], ["O", "O"]], [[span], []])
 
 

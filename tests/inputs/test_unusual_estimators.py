@@ -24,7 +24,7 @@ IS_OUTLIER = np.arange(300) % 10 == 0
 POINTS = np.random.default_rng(0).normal(size=(300, 3)) * np.where(IS_OUTLIER, 4, 1)[:, None]
 FOREST = IsolationForest(n_estimators=20, contamination=0.1, random_state=0)
 CODINGS = {
-    "its own": (np.where(IS_OUTLIER, -1, 1), -1),
+    "the right": (np.where(IS_OUTLIER, -1, 1), -1),
     "0 and 1": (IS_OUTLIER.astype(int), None),
     "booleans": (IS_OUTLIER, None),
     "0 for outliers": (1 - IS_OUTLIER, 0),

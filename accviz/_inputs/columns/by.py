@@ -65,7 +65,7 @@ def _read_given_columns(by: object, rows: Rows) -> ByTable:
         raise InputError(
             "by",
             (f"has {len(table):,} rows and ", expected),
-            f"Pass one value a row{', or names of features' * (rows.features is not None)}.",
+            f"Pass one value per row{', or names of features' * (rows.features is not None)}.",
         )
     positions = by.positions if isinstance(by, ByTable) else [[i] for i in range(table.shape[1])]
     return ByTable(table if rows.places is None else table.iloc[rows.places], positions)
@@ -108,7 +108,7 @@ def subgroups_of(name: Hashable, column: pd.Series[Any], counts: Floats | None) 
     try:
         codes, distinct = pd.factorize(column)
     except (TypeError, NotImplementedError) as error:
-        cause = f"holds values such as lists or dicts, in {name!r}."
+        cause = f"contains values such as lists or dicts, in {name!r}."
         raise InputError("by", cause, "Pass numbers, text or dates.") from error
     levels, are_categories = pd.Index(distinct, tupleize_cols=False), _is_categorical(column.dtype)
     if are_categories and not isinstance(levels, pd.CategoricalIndex):
@@ -177,7 +177,7 @@ def _is_categorical(dtype: Any) -> bool:
 def durations(name: Hashable) -> InputError:
     """Return the error for a column of durations, which needs a unit to have round bin edges."""
     return InputError(
-        "by", f"holds durations, in {name!r}.", "Pass them as a number, such as of hours."
+        "by", f"contains durations, in {name!r}.", "Convert them to numbers, such as hours."
     )
 
 

@@ -76,13 +76,13 @@ def joined_columns(by: Any, n_rows: int) -> Any:
         parts = (part for entry in by for part in parts_of(entry))
         if any(is_column(part, n_rows) and hasattr(part, "shape") for part in parts):
             cure = "Pass only names, or only columns that have a value for each row."
-            raise InputError("by", "holds columns beside something else.", cure)
+            raise InputError("by", "mixes columns with other values, such as names.", cure)
         return by
     table = join_columns(columns, n_rows, "by")
     if table.shape[1] != len(columns):
         raise InputError(
             "by",
-            "crosses columns, and holds a table.",
+            "has a whole table among the columns to cross.",
             InPython("Pass each column on its own, as in by=[[frame['race'], frame['sex']]]."),
         )
     # A column that is given twice is kept once, or its second copy would be renamed.
@@ -106,7 +106,7 @@ def named_features(by: object, rows: Rows) -> ByTable | None:
             return None
         raise InputError(
             "by",
-            f"is {by!r}, but there are no features to find that in.",
+            f"is {by!r}, but there are no features in which to look up that name.",
             ("Pass the column itself, or a table as ", Keyword("features"), "."),
         )
     for name in names:

@@ -26,11 +26,11 @@ def ranks_of_words(confidence: Any) -> Floats | None:
         return None
     raise InputError(
         "confidence",
-        f"holds words such as {word!r}, which have no order.",
+        f"contains words such as {word!r}, which have no order.",
         InPython(
-            "Pass an ordered categorical that lists them from the least sure, as in "
+            "Pass an ordered categorical that lists them from least to most confident, as in "
             'pandas.Categorical(confidence, ["low", "medium", "high"], ordered=True).',
-            otherwise="Replace each word with a number, the higher the surer.",
+            otherwise="Replace each word with a number, where higher means more confident.",
         ),
     )
 
@@ -43,7 +43,7 @@ def refuse_words(confidence: Any) -> None:
     if (word := _first_word(confidence)) is not None and not any(map(str.isdigit, word)):
         raise InputError(
             "confidence",
-            f"holds words such as {word!r}, and a rule takes numbers.",
+            f"contains words such as {word!r}, and a rule takes numbers.",
             "Pass each word's position in the order that the report had, as in "
             '[["low", "medium", "high"].index(word) for word in confidence].',
         )

@@ -91,7 +91,7 @@ def read_dates(name: Hashable, texts: pd.Index, sizes: Array) -> pd.DatetimeInde
         fits: Mask = commonest.notna().to_numpy()
         raise InputError(
             "by",
-            f"holds dates of several forms in {name!r}, such as {example(fits)} and "
+            f"contains dates of several forms in {name!r}, such as {example(fits)} and "
             f"{example((is_date if fitting.empty else is_unread) & ~fits)}.",
             "Write them all year first, as in 2024-01-31.",
         )
@@ -102,7 +102,7 @@ def read_dates(name: Hashable, texts: pd.Index, sizes: Array) -> pd.DatetimeInde
         )
         raise InputError(
             "by",
-            f"holds dates such as {example(differs)} in {name!r}, which could be day first or "
+            f"contains dates such as {example(differs)} in {name!r}, which could be day first or "
             "month first.",
             InPython(
                 "Write them year first, as in 2024-01-31. Or convert them with "

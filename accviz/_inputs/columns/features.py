@@ -64,7 +64,7 @@ def join_columns(columns: Sequence[Any], n_rows: int, argument: str) -> pd.DataF
     if any(indexes_disagree(a.index, b.index) for a, b in combinations(tables, 2)):
         raise InputError(
             argument,
-            "holds columns whose indexes differ, and rows pair by position.",
+            "contains columns whose indexes differ, but rows are paired by position.",
             f"Pass pandas.concat({argument}, axis=1), in the order of y_true.",
         )
     index = user_index((table.index for table in tables), n_rows)

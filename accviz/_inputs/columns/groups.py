@@ -37,8 +37,8 @@ def read_groups(container: object) -> Groups:
     if column.is_matrix:
         raise InputError(
             "groups",
-            "has several values a row.",
-            "Pass one. For rows that share all of several columns, use "
+            "has several values per row.",
+            "Pass one value per row. To group by several columns, use "
             "frame.groupby(columns).ngroup().",
         )
     # A categorical would be sorted by its categories, which may come in the order of the rows.
@@ -49,7 +49,7 @@ def read_groups(container: object) -> Groups:
     except TypeError as error:
         raise InputError(
             "groups",
-            f"holds values that cannot be told apart and sorted ({error}).",
+            f"contains values that cannot be compared and sorted ({error}).",
             "Pass numbers, text or dates, all of one kind.",
         ) from error
     return Groups(codes)

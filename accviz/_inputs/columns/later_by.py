@@ -31,12 +31,16 @@ def read_later_by(by: Any, datasets: Sequence[Dataset]) -> tuple[Subgroups, ...]
     if rows.places is None and (origin.dropped or origin.given) and not isinstance(by, str):
         raise InputError(
             "by",
-            "cannot be paired with the rows of this report, which an earlier release saved "
-            "after choosing among them.",
+            "cannot be paired with the rows of this report, because an earlier release saved the "
+            "report with only a selection of its rows.",
             ("Name a feature, or build the report again with ", Keyword("by"), "."),
         )
     is_indexed = isinstance(by, pd.Series | pd.DataFrame) and rows.places is None
     if is_indexed and len(by) == len(rows.index) and indexes_disagree(rows.index, by.index):
-        cause = "has another index than the report's rows, and rows pair by position."
-        raise InputError("by", cause, "Put it in their order, or pass by.to_numpy() if it is.")
+        cause = "has a different index from the report's rows, but rows are paired by position."
+        raise InputError(
+            "by",
+            cause,
+            "Put it in the order of the report's rows. If it already is, pass by.to_numpy().",
+        )
     return read_by(by, rows, dataset.weights)

@@ -34,7 +34,7 @@ def read_pictures(images: Any, n_rows: int, sequences: Sequences | None) -> Pict
     of_row = picture_of_row(len(sources))
     if len(sources) != n_rows and of_row is None:
         cause = f"has {len(sources):,} pictures and y_true has {n_rows:,} rows."
-        raise InputError("images", cause, "Pass one picture a row.")
+        raise InputError("images", cause, "Pass one picture per row.")
     first = next((source for source in sources if not is_missing(source)), "")
     if not (isinstance(first, str | bytes | Path | Mapping) or hasattr(first, "thumbnail")):
         _check_shape(as_array(first).shape)
@@ -87,9 +87,11 @@ def _check_shape(shape: tuple[int, ...]) -> None:
     """Refuse an array shape that is not a picture's, and say how to reshape flattened pixels."""
     if _is_picture(shape):
         return
-    cure = f"Pass {_KINDS}, each of (height, width) with 1, 3 or 4 channels first or last."
+    cure = f"Pass {_KINDS}, each of shape (height, width), with 1, 3 or 4 channels first or last."
     if len(shape) == 1:
         side = int(np.sqrt(shape[0]))
         size = f"{side}, {side}" if side**2 == shape[0] else "height, width"
         cure = f"Pass numpy.reshape(numpy.asarray(images), (-1, {size}))."
-    raise InputError("images", f"has the shape {shape} for a row, which is no picture.", cure)
+    raise InputError(
+        "images", f"has the shape {shape} for each row, which is not the shape of a picture.", cure
+    )

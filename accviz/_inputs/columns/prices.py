@@ -94,7 +94,9 @@ def read_prices(cost: object, dataset: Dataset, cells: tuple[str, ...] = CELLS) 
         raise InputError("cost", f"is a {type(cost).__name__}.", cure)
     for cell in cost:
         if cell not in cells:
-            zone = InPython("For a price of a review, call review_zone." if cell == REVIEW else "")
+            zone = InPython(
+                "To put a price on reviews, call review_zone." if cell == REVIEW else ""
+            )
             raise InputError("cost", f"cannot price {cell!r}.", suggestion(cell, cells), zone)
     if any(set(pair).isdisjoint(cost) for pair in (OF_POSITIVES, OF_NEGATIVES)):
         raise InputError(
@@ -106,7 +108,7 @@ def read_prices(cost: object, dataset: Dataset, cells: tuple[str, ...] = CELLS) 
         raise InputError(
             "cost",
             "is the same whatever is flagged, so no threshold is best.",
-            ("Give an error a higher price than the right answer, as in ", EXAMPLE_PRICES, "."),
+            ("Give an error a higher price than a correct prediction, as in ", EXAMPLE_PRICES, "."),
         )
     digest = hashlib.sha256(b"".join(np.asarray(price).tobytes() for price in of_cell.values()))
     return Prices(of_cell=of_cell, given=given, digest=digest.hexdigest())
@@ -125,14 +127,14 @@ def _copy_price(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
         return str(price)
     if not pd.api.types.is_list_like(price):
         return finite_number(price, argument)
-    rows = dataset.require_rows(argument, ", with a price a row,")
+    rows = dataset.require_rows(argument, ", with a price per row,")
     values = _read_column(price, argument)
     if len(values) != rows.given_length:
         expected = Argument("y_true"), f" has {rows.given_length:,} rows."
         raise InputError(
             argument,
             (f"has {len(values):,} prices and ", expected),
-            "Pass one price a row, or one number for all.",
+            "Pass one price per row, or one number for all.",
         )
     price = price.iloc[:, 0] if isinstance(price, pd.DataFrame) else price
     if isinstance(price, pd.Series):
@@ -141,7 +143,7 @@ def _copy_price(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
         if not is_numbering and indexes_disagree(rows.index, index):
             raise InputError(
                 argument,
-                "and the report's rows differ in their index or its order, and rows pair by "
+                "and the report's rows differ in their index or its order, but rows are paired by "
                 "position.",
                 "Align it with .loc, or if its order is right, pass .to_numpy().",
             )
@@ -152,7 +154,7 @@ def _copy_price(cell: str, price: Any, dataset: Dataset) -> GivenPrice:
 def _read_column(container: Any, argument: str) -> Floats:
     values = read_numbers(unwrap(container, argument)).values.astype(np.float64)
     if values.ndim > 1:
-        raise InputError(argument, f"has {values.shape[1]} columns.", "Pass one price a row.")
+        raise InputError(argument, f"has {values.shape[1]} columns.", "Pass one price per row.")
     return values
 
 
@@ -173,7 +175,7 @@ def _align_price(cell: str, given: GivenPrice, dataset: Dataset) -> Price:
         price = price if cell == REVIEW else np.where(rows_of_true_class(cell, dataset), price, 0)
         if n_gaps := np.count_nonzero(np.isnan(price)):
             cause = f"is missing for {n_gaps:,} of the rows that it applies to."
-            raise InputError(argument, cause, "Fill the gaps.")
+            raise InputError(argument, cause, "Fill in the missing values.")
     if np.abs(price).max() > LARGEST_PRICE:
         raise InputError(argument, f"reaches {np.abs(price).max():.3g}.", "Use a larger unit.")
     return price
@@ -181,7 +183,7 @@ def _align_price(cell: str, given: GivenPrice, dataset: Dataset) -> Price:
 
 def _feature(name: str, argument: str, dataset: Dataset) -> pd.Series[Any]:
     """Return the feature that a price names, or else the frame's column."""
-    rows = dataset.require_rows(argument, ", with a price a row,")
+    rows = dataset.require_rows(argument, ", with a price per row,")
     features = rows.features
     for table in (features, rows.prices):
         if table is not None and name in table:
@@ -191,7 +193,7 @@ def _feature(name: str, argument: str, dataset: Dataset) -> pd.Series[Any]:
         ("Pass that column in ", Keyword("features")),
     )
     if dataset.origin.rule is not None:
-        cause = f"is the column {name!r}, which these rows lack."
+        cause = f"is the column {name!r}, which these rows do not have."
         cure = pass_it, ", or the prices themselves in ", Keyword("goal"), "."
         raise InputError(argument, cause, cure)
     if features is not None:

@@ -50,8 +50,8 @@ def encode_subgroups(frame: Lazy, alias: str, name: str) -> tuple[Subgroups, nw.
             raise InputError(
                 "by",
                 f"is the column {name!r}, which has over {MAX_FETCHED:,} different codes.",
-                "Pass a column with fewer, or if these are measurements, give the column another "
-                "name.",
+                "Pass a column with fewer codes. If these are measurements, rename the column so "
+                "that it is not read as codes.",
             )
         levels = collect(count_by(present, ["value"])) if is_time else _binned_levels(present, name)
     column = values = levels["value"]
@@ -94,7 +94,7 @@ def _binned_levels(present: Lazy, name: str) -> pd.DataFrame:
         raise InputError(
             "by",
             f"is the column {name!r}, which has over {MAX_FETCHED:,} different values.",
-            "Pass a column of categories, or if these are times, convert them from text.",
+            "Pass a column of categories. If these are times, convert them from text first.",
         )
     number = _VALUE.cast(nw.Float64)
     finite = present.with_columns(value=number).filter(_VALUE.abs() < np.inf)

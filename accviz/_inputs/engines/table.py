@@ -176,9 +176,9 @@ def _check_arguments(names: Mapping[str, list[str]]) -> None:
     for argument in (*LABELS, *WEIGHTS, "confidence"):
         if (width := len(names.get(argument, ()))) > 1:
             cure = (
-                "A lazy frame takes one label a row: collect a multilabel or one-hot frame first."
+                "A lazy frame takes one label per row: collect a multilabel or one-hot frame first."
                 if argument in LABELS
-                else "Pass one number a row."
+                else "Pass one number per row."
             )
             raise InputError(argument, f"has {width} columns.", cure)
 
@@ -190,11 +190,11 @@ def _check_first_labels(first: pd.DataFrame) -> None:
         if column.is_matrix or column.is_ragged:
             raise InputError(
                 argument,
-                "holds lists.",
+                "contains lists.",
                 InPython(
-                    "A lazy frame takes one label a row: collect a frame of sets, sequences or "
+                    "A lazy frame takes one label per row: collect a frame of sets, sequences or "
                     "one-hot rows first.",
-                    otherwise="Pass a column with one label a row.",
+                    otherwise="Pass a column with one label per row.",
                 ),
             )
         kind = first[argument].dtype.kind  # fractions have an error of their own
@@ -209,10 +209,10 @@ def _check_numeric(
 ) -> None:
     if dtype.is_numeric() or dtype.is_boolean():
         return
-    cure: Phrase = "Pass plain columns of numbers, and for scores one column a class."
+    cure: Phrase = "Pass plain columns of numbers, with one column per class for scores."
     if "vector" in str(dtype).lower() or dtype == nw.Unknown:
         cure = InPython(
-            "If it holds Spark ML's vectors, add a column for each class, such as "
+            "If it contains Spark ML's vectors, add a column for each class, such as "
             f"pyspark.ml.functions.vector_to_array({name!r})[1], and name those.",
             otherwise=cure,
         )

@@ -22,8 +22,8 @@ def fit_a_copy(estimator: Any, X: Any, y: Array, groups: Integers | None) -> Any
         if groups is None:
             return "Pass each row's group as groups=."
         return (
-            "from_cv has groups, but the model does not hand them on to the splitter inside it. "
-            "Give that one a number of folds as its cv."
+            "from_cv has groups, but the model does not pass them on to its inner splitter. Set "
+            "the model's own cv to a number of folds."
         )
 
     with explaining_failure(estimator, "be fitted on a fold", cure):

@@ -114,7 +114,7 @@ def _kind_of_predict_proba(scores: Array, score_kind: str, are_exclusive: bool) 
             else "Pass its second column to Report as y_score=, with that score_kind."
         )
         raise InputError(
-            "score_kind", 'is "logit", but predict_proba does not give a logit a class.', cure
+            "score_kind", 'is "logit", but predict_proba does not give one logit per class.', cure
         )
     are_probabilities = is_in_range and abs(total - 1) <= DECLARED_SUM_SLACK
     return "probability" if score_kind == "auto" and are_probabilities else score_kind
@@ -144,9 +144,9 @@ def relabel_outliers(response: Response, arguments: Arguments) -> Response:
     if len(others) != 1 or outliers is None:
         raise InputError(
             "estimator",
-            "is an outlier detector, which tells two classes apart, and y holds "
+            "is an outlier detector, which tells two classes apart, and y contains "
             f"{listing(sorted(labels, key=str))}.",
-            "Pass two, with the outliers' as pos_label=.",
+            "Pass a y with two classes, and the outliers' label as pos_label=.",
         )
     fitted = as_label(outliers, "pos_label"), others[0]
     predicted = label_array(fitted)[(response.predicted == 1).astype(int)]
@@ -170,7 +170,7 @@ def check_classifier(estimator: Any, will_be_fitted: bool = False) -> None:
         raise InputError(
             "estimator",
             f"({name}) has no predict method.",
-            "Pass a classifier first, then X and y; a search needs refit=True.",
+            "Pass a classifier first, then X and y. A hyperparameter search needs refit=True.",
         )
     tags = sklearn_tags(estimator)
     kind = tags.estimator_type if tags else getattr(estimator, "_estimator_type", None)
@@ -183,7 +183,7 @@ def check_classifier(estimator: Any, will_be_fitted: bool = False) -> None:
     if kind == "regressor":
         raise InputError(
             "estimator",
-            f"is a regressor ({name}), and accviz judges classifiers.",
+            f"is a regressor ({name}), and accviz evaluates classifiers.",
             "Pass a classifier, or pass this model's output to Report as y_score=.",
         )
 
@@ -304,7 +304,7 @@ def _call(estimator: Any, method: str, X: Any) -> Any:
 def _cure_for_failed_call(error: Exception) -> str:
     if isinstance(error, TypeError) and re.search(r"missing \d+ required", str(error)):
         return "It needs more than X, so call it yourself, and pass the result: Report(y, y_pred)."
-    return "Pass X as it was in training."
+    return "Pass X in the same form as in training."
 
 
 def _scores_by_class(output: Any, method: str, fitted: LabelList) -> Array:
@@ -320,7 +320,7 @@ def _scores_by_class(output: Any, method: str, fitted: LabelList) -> Array:
             None,
             f"The estimator's {method} does not give one column for each of its {len(fitted):,} "
             "classes.",
-            'Pass response_method="predict" to judge it without scores.',
+            'Pass response_method="predict" to evaluate it without scores.',
         )
     if by_name := match_names(unwrapped.columns, fitted):
         return scores[:, positions_of(fitted, by_name)]

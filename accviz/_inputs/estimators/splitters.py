@@ -29,7 +29,7 @@ def split_rows(
             X, y, group_ids = rows, y[rows], None if group_ids is None else group_ids[rows]
         splits = [(rows[train], rows[test]) for train, test in splitter.split(X, y, group_ids)]
     except (ValueError, TypeError, IndexError) as error:
-        cure = "Pass a number of folds that the rows can fill, or a scikit-learn splitter."
+        cure = "Pass a number of folds that there are enough rows for, or a scikit-learn splitter."
         if group_ids is None and "groups" in str(error):
             cure = "Pass each row's group as groups=."
         cause = f"cannot split these rows: {str(error).rstrip('.')}."
@@ -47,7 +47,7 @@ def _read_groups(groups: Any, usable: Mask) -> Array:
         raise InputError(
             "groups",
             f"is missing in {counted(gaps.sum(), 'row')}, first at position {gaps.argmax():,}.",
-            "Give each row a group, if need be one of its own.",
+            "Give every row a group. A row may be alone in its group.",
         )
     return group_ids
 

@@ -28,7 +28,7 @@ def with_training_rows(
     try:
         training = read_estimator(estimator, X, response_method, arguments)
     except InputError as error:
-        cause = f"cannot be read as the test rows are: {error}"
+        cause = f"cannot be read in the same way as the test rows: {error}"
         raise InputError("train", cause, "Pass the rows that the model was fitted to.") from error
     # Only counts are taken from these rows, so their features are not kept.
     return replace(dataset, training=replace(training, rows=None))

@@ -69,8 +69,8 @@ def read_ignored(ignore: object) -> LabelList:
     if any(map(is_missing, listed)):
         raise InputError(
             "ignore",
-            "holds a missing value.",
-            ("To leave out gaps, pass ", Keyword("missing", "drop"), "."),
+            "contains a missing value.",
+            ("To leave out rows with missing values, pass ", Keyword("missing", "drop"), "."),
         )
     return tuple(dict.fromkeys(as_label(as_array(value).item(), "ignore") for value in listed))
 
@@ -97,8 +97,8 @@ def display_names(labels: LabelList, options: ClassOptions) -> tuple[str, ...]:
     if unnamed and not isinstance(options.class_names, Mapping | pd.Series):
         raise InputError(
             "class_names",
-            f"is a list, whose {len(names):,} items name the labels from 0 up, but {unnamed[0]!r} "
-            "is a label too.",
+            f"is a list, whose {len(names):,} items name the labels 0, 1 and so on, but "
+            f"{unnamed[0]!r} is a label too.",
             hint_on_labels(labels),
             f"Pass a mapping such as {{{unnamed[0]!r}: 'its name'}}.",
         )

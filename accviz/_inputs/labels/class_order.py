@@ -87,7 +87,11 @@ def labels_of_scores(columns: ColumnLayout, labels: LabelList, options: ClassOpt
             f"has {columns.width:,} columns, but there are {len(labels):,} classes: "
             f"{listing(labels)}.",
             hint_on_labels(labels),
-            ("Pass one column a class, and list each column's label in ", Keyword("classes"), "."),
+            (
+                "Pass one column per class, and list each column's label in ",
+                Keyword("classes"),
+                ".",
+            ),
         )
     by_position = options.declared or options.implied or tuple(sorted(labels))
     if columns.names is None:
@@ -134,7 +138,7 @@ def _check_same_type(seen: Sequence[Labels], options: ClassOptions) -> None:
     by_type = {isinstance(label, str): (name, label) for name, label in reversed(examples)}
     if len(by_type) > 1:
         (text_name, text), (number_name, number) = by_type[True], by_type[False]
-        cure: Phrase = "Convert one to the other's labels."
+        cure: Phrase = "Convert one of them, so that both use the same labels."
         if (text_name, number_name) == ("y_pred", "y_true"):
             cure = InPython(
                 "Say which number each name stands for, as in class_names={0: 'its name', ...}.",
@@ -145,8 +149,8 @@ def _check_same_type(seen: Sequence[Labels], options: ClassOptions) -> None:
                 f"To show names for numbers, pass class_names={{{number!r}: 'its name', ...}}.",
                 otherwise="List the labels as the file has them.",
             )
-        numbers = Argument(number_name), f" holds numbers such as {number!r}"
-        cause = f"holds text such as {text!r}, but ", numbers, ", so no label can match."
+        numbers = Argument(number_name), f" contains numbers such as {number!r}"
+        cause = f"contains text such as {text!r}, but ", numbers, ", so no label can match."
         raise InputError(text_name, cause, cure)
 
 
@@ -193,9 +197,13 @@ def _check_declared(argument: str, labels: LabelList, declared: LabelList) -> No
     if strays := [label for label in labels if label not in allowed]:
         raise InputError(
             argument,
-            (f"holds {listing(strays)}, which ", classes, f" does not list ({listing(declared)})."),
+            (
+                f"contains {listing(strays)}, which ",
+                classes,
+                f" does not list ({listing(declared)}).",
+            ),
             hint_on_labels((*declared, *strays)),
-            ("Add to ", classes, ", or mend the labels."),
+            ("Add the unlisted labels to ", classes, ", or fix the labels."),
         )
 
 
@@ -238,16 +246,16 @@ def _single_score_error(labels: LabelList, has_predictions: bool) -> InputError:
         name_one = "name the one that ", Argument("y_score"), " is for in ", Keyword("pos_label")
         return InputError(
             "y_true",
-            f"holds only {labels[0]!r}, so the other class is unknown.",
+            f"contains only {labels[0]!r}, so the other class is unknown.",
             ("List both in ", Keyword("classes"), ", and ", name_one, "."),
         )
-    if_confidence = "If it is how sure the model is of ", Argument("y_pred")
+    if_confidence = "If it is the model's confidence in ", Argument("y_pred")
     return InputError(
         "y_score",
-        f"has one number a row, but there are {len(labels):,} classes: {listing(labels)}.",
+        f"has one number per row, but there are {len(labels):,} classes: {listing(labels)}.",
         hint_on_labels(labels),
-        InPython("Pass one column a class, such as all of predict_proba(X)."),
-        OnCommandLine("Pass one column a class.", "report"),
+        InPython("Pass one column per class, such as all of predict_proba(X)."),
+        OnCommandLine("Pass one column per class.", "report"),
         OnCommandLine(
             "List a column for each class, as in --model NAME=COL1,COL2,COL3, or pass each "
             "model's predicted labels.",

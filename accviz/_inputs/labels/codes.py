@@ -128,10 +128,10 @@ def as_label(value: object, argument: str) -> Label:
     cure: Phrase = InPython("convert each, for example with str()", "save the column as text")
     if isinstance(value, Collection):
         or_sets = InPython(", or for a multilabel task a set of them in every row", "")
-        cure = "pass one a row", or_sets
+        cure = "pass one per row", or_sets
     raise InputError(
         argument,
-        f"holds {value!r}, of type {type(value).__name__}.",
+        f"contains {value!r}, of type {type(value).__name__}.",
         ("Labels are text, integers or booleans: ", cure, "."),
     )
 
@@ -143,7 +143,7 @@ def check_one_type(labels: Iterable[Label], argument: str) -> None:
         raise InputError(
             argument,
             f"mixes text such as {examples[True]!r} with numbers such as {examples[False]!r}.",
-            "Convert all of it to one or the other.",
+            "Convert all the values to text, or all to numbers.",
         )
 
 
@@ -162,7 +162,7 @@ def too_many_classes(
     n_classes: int,
     aside: Phrase = "",
     reason: str = f"the limit is {MAX_CLASSES:,}",
-    cure: Phrase = "Pass the column of class labels, or merge classes until they fit.",
+    cure: Phrase = "Pass the column of class labels, or merge classes to get within the limit.",
 ) -> InputError:
     """Return the error for a column with too many distinct values to be classes.
 
@@ -182,8 +182,8 @@ def _as_text(value: str, argument: str) -> str:
     except UnicodeEncodeError as error:
         raise InputError(
             argument,
-            f"holds {text!r}, which is not valid text.",
-            ("Read the file again with its own ", Keyword("encoding"), "."),
+            f"contains {text!r}, which is not valid text.",
+            ("Read the file again with the right ", Keyword("encoding"), "."),
         ) from error
     return text
 
@@ -283,13 +283,15 @@ def _check_distinct(distinct: Array, argument: str, where: str = "") -> None:
 def _fraction_error(value: float, argument: str) -> InputError:
     """Return the error for a label that is a float but not a whole number."""
     if not np.isfinite(value):
-        return InputError(argument, f"holds {value}, which is no label.", "Remove or replace it.")
+        return InputError(
+            argument, f"contains {value}, which is not a valid label.", "Remove or replace it."
+        )
     if argument == "y_pred":
         looks_like, advice = "probabilities" if 0 <= value <= 1 else "scores", "Pass them as "
     else:
         looks_like = "a regression target or scores"
-        advice = "accviz judges classifiers: pass class labels here, and scores as "
-    cause = f"holds fractions such as {value:.6g}, which look like {looks_like}."
+        advice = "accviz evaluates classifiers: pass class labels here, and scores as "
+    cause = f"contains fractions such as {value:.6g}, which look like {looks_like}."
     return InputError(argument, cause, (advice, Keyword("y_score"), "."))
 
 

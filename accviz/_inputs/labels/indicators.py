@@ -32,7 +32,7 @@ def is_multilabel(
     if isinstance(true, Labels) and task == "multilabel":
         raise InputError(
             "task",
-            "is 'multilabel', but y_true has one label a row.",
+            "is 'multilabel', but y_true has one label per row.",
             "Give each row a set of labels, or a 0 or 1 for each label.",
         )
     if isinstance(true, Labels) or task is not None:
@@ -67,7 +67,7 @@ def labels_of_columns(true: Numbers, declared: LabelList | None) -> LabelList:
         raise InputError(
             "classes",
             f"lists {len(declared):,} labels, but y_true has {width:,} columns.",
-            "List one label a column.",
+            "List one label per column.",
         )
     return match_names(true.columns, declared) or declared
 
@@ -78,8 +78,8 @@ def one_hot_labels(matrix: Numbers, column_labels: LabelList) -> Labels:
     if not is_one_hot(indicators):
         raise InputError(
             matrix.argument,
-            "marks several classes or none in some rows, but y_true has one label a row.",
-            "Pass one label a row, or make y_true a matrix of 0 and 1 too.",
+            "marks several classes or none in some rows, but y_true has one label per row.",
+            "Pass one label per row, or make y_true a matrix of 0 and 1 too.",
         )
     codes = indicators.argmax(axis=1).astype(np.int32)
     return Labels(matrix.argument, codes, column_labels).take(np.arange(len(codes)))
@@ -109,7 +109,7 @@ def in_label_order(matrix: Labels | Numbers, by_position: LabelList, classes: Cl
         raise InputError(
             "y_true",
             f"is multilabel, with {len(labels):,} columns, but {matrix.argument} has {width:,}.",
-            "Pass one column a label in each.",
+            "Pass one column per label in each.",
         )
     names = matrix.columns
     by_name = match_names(names, labels, classes.names)

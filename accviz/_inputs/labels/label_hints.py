@@ -19,7 +19,7 @@ def hint_on_labels(labels: tuple[Label, ...]) -> Phrase:
     if (padding := padding_among(labels)) is not None:
         return f"If {padding!r} is padding, pass ", Keyword("ignore", padding), "."
     if pair := spelt_alike(labels):
-        return f"{pair[0]!r} and {pair[1]!r} are spelt almost alike: are they one class?"
+        return f"{pair[0]!r} and {pair[1]!r} are spelt almost the same: are they one class?"
     return ""
 
 

@@ -91,9 +91,11 @@ def refuse_if_guessed(dataset: Dataset, purpose: str, aside: str) -> None:
     classes, origin = dataset.classes, dataset.origin
     if classes.positive is None or not classes.positive_is_guessed:
         return
-    reason: Phrase = "it is about the positive class, and nothing says which that is."
+    reason: Phrase = "it is about the positive class, and that class was not named."
     if dataset.scores is not None and not origin.score_columns and origin.given_as != "confidence":
-        read_as = f" must be that class's score: it is now read as that of {classes.pos_label!r}."
+        read_as = (
+            f" must be that class's score: it is now read as the score of {classes.pos_label!r}."
+        )
         reason = Sentences(reason, (Argument("y_score"), read_as))
     raise _needs_pos_label(classes, purpose, reason, aside)
 
@@ -130,7 +132,9 @@ def refuse_ambiguous_positive(dataset: Dataset, purpose: str) -> None:
         why = ", as the rarer class" * classes.positive_is_guessed
         why += ", as the model does" * classes.positive_is_named
         cause = f"The report takes {shown!r} as positive{why}, but sorted order gives {other!r}."
-    raise _needs_pos_label(classes, purpose, ("it means the opposite for each. ", cause))
+    raise _needs_pos_label(
+        classes, purpose, ("its meaning depends on which class is positive. ", cause)
+    )
 
 
 def _needs_pos_label(classes: Classes, purpose: str, reason: Phrase, aside: str = "") -> InputError:
@@ -163,7 +167,11 @@ def _position_of_pos_label(classes: Classes, pos_label: object) -> int:
             "pos_label",
             f"is for two classes, and there are {len(labels):,}: {listing(labels)}.",
             hint_on_labels(labels),
-            ("List the two in ", Keyword("classes"), ", if the others are stray predictions."),
+            (
+                "List the two in ",
+                Keyword("classes"),
+                ", if the others are only invalid predictions.",
+            ),
             InPython(
                 f"Or leave it out, and call the report's one_vs_rest({pos_label!r}).",
                 "Or leave it out.",

@@ -65,7 +65,7 @@ def convert_to_rows(arguments: Arguments, options: ClassOptions) -> Shaped:
 
     sequences = Sequences.from_truth(true, kept_axis=-1 if reading == "matrices" else None)
     if not len(sequences.of_row):
-        raise InputError("y_true", "holds only empty sequences.", "Pass at least one label.")
+        raise InputError("y_true", "contains only empty sequences.", "Pass at least one label.")
     if task in (None, "multiclass") and reading == "sequences":
         misfits.refuse_one_hot_channels(true, arguments.y_true)
     flat, doubt = {}, None
@@ -114,7 +114,7 @@ def _unpack_records(inputs: Inputs, task: str | None) -> tuple[Inputs, bool]:
             scoring = {"y_score", "confidence"}  # either one rules out both
             supplied = answers.keys() | (scoring if scoring & answers.keys() else set())
             if clash := min(supplied & others.keys(), default=None):
-                cause = f"holds records, which say what {clash} does too."
+                cause = f"contains records that already provide {clash}."
                 raise InputError(name, cause, f"Leave out {clash}.")
             return others | answers, "y_score" in answers
     return inputs, False
@@ -152,7 +152,7 @@ def _choose_reading(inputs: Inputs, task: str | None) -> Reading:
     if any(isinstance(raw.first, Set) for raw in labels):
         if task in ("binary", "multiclass"):
             raise InputError(
-                "task", f"is {task!r}, but the rows hold sets of labels.", "Leave task out."
+                "task", f"is {task!r}, but the rows contain sets of labels.", "Leave task out."
             )
         return "sets"
     if not true.is_ragged and true.values.shape[1:] in ((), (1,)):

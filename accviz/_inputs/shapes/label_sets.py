@@ -45,13 +45,13 @@ def as_matrices(inputs: Mapping[str, Unwrapped], options: ClassOptions) -> dict[
     if len(labels) < 2:
         raise InputError(
             "y_true",
-            "holds sets of labels, with fewer than two labels in all.",
-            "List them in classes=.",
+            "contains sets of labels, with fewer than two different labels in total.",
+            "List all the labels in classes=.",
         )
     if layout is not None and layout.width != len(labels):
         raise InputError(
             layout.argument,
-            f"has {layout.width:,} columns, but the sets hold {len(labels):,} labels: "
+            f"has {layout.width:,} columns, but the sets contain {len(labels):,} labels: "
             f"{listing(labels)}.",
             "List each column's label in classes=.",
         )
@@ -92,7 +92,7 @@ def _read_row(row: Any, argument: str) -> list[Label] | None:
     if np.isscalar(row) or not (np.iterable(row) or hasattr(row, "__array__")):
         raise InputError(
             argument,
-            f"holds the single label {as_label(row, argument)!r}, among sets of labels.",
+            f"contains the single label {as_label(row, argument)!r}, among sets of labels.",
             "Give every row a set, as with {label} for each label.",
         )
     items = list(row if isinstance(row, Set | list | tuple) else as_array(row))

@@ -33,8 +33,8 @@ def refuse_identifier_columns(tables: Iterable[Unwrapped]) -> None:
             if len(table) >= min_rows and _are_identifiers(np.asarray(table.values)[:, i]):
                 others = names[:i] + names[i + 1 :]
                 cure = InPython(
-                    "Rows pair by position, so put the truth and the answers in the same order of "
-                    f"{name!r}, and pass {argument}"
+                    "Rows are paired by position, so put the truth and the predictions in the "
+                    f"same order of {name!r}, and pass {argument}"
                     + (f"[{others[0]!r}]." if len(others) == 1 else f".drop(columns={name!r})."),
                     otherwise="Leave that column out.",
                 )
@@ -60,14 +60,14 @@ def refuse_a_known_misfit(answer: Unwrapped, true: Unwrapped, container: Any) ->
     if answer is true or (len(answer) == n_rows and len(shape) < 3 and not answer.is_ragged):
         return
     if isinstance(container, tuple) and hasattr(container, "indices"):
-        raise InputError(name, "holds both values and indices.", f"Pass y_pred={name}.indices.")
+        raise InputError(name, "contains both values and indices.", f"Pass y_pred={name}.indices.")
     if len(answer) != n_rows and (answer.is_ragged or len(shape) > 2):
         first = sequence_arrays(answer)[0]
         if first.shape[:1] == (n_rows,) and not true.is_ragged:
             raise InputError(
                 name,
-                f"holds {len(answer):,} outputs, such as logits and hidden states.",
-                f"Pass the one to judge, such as {name}[0].",
+                f"contains {len(answer):,} outputs, such as logits and hidden states.",
+                f"Pass the one to evaluate, such as {name}[0].",
             )
     if len(shape) == 2 and shape[0] != n_rows == shape[1]:
         transposed = f"{name}.T" if hasattr(container, "T") else f"numpy.transpose({name})"
@@ -75,14 +75,18 @@ def refuse_a_known_misfit(answer: Unwrapped, true: Unwrapped, container: Any) ->
         raise InputError(name, cause, f"Pass {transposed}.")
     if (axis := _class_axis(answer, true, container)) is not None:
         code = _move_axis_code(name, container, axis)
-        raise InputError(name, "has its classes before other axes.", f"They go last: pass {code}.")
+        raise InputError(
+            name, "has its classes before other axes.", f"The class axis must be last: pass {code}."
+        )
     if not is_nested(true) and answer.is_ragged and len(answer) == n_rows:
         cure = (
-            "Give each row one score a class."
+            "Give each row one score per class."
             if name == "y_score"
             else "For a multilabel task, give y_true sets too: [{label} for label in y_true]."
         )
-        raise InputError(name, "has rows of different lengths, and y_true one label a row.", cure)
+        raise InputError(
+            name, "has rows of different lengths, but y_true has one label per row.", cure
+        )
 
 
 def misfit(answer: Unwrapped, true: Unwrapped) -> InputError:
@@ -92,13 +96,13 @@ def misfit(answer: Unwrapped, true: Unwrapped) -> InputError:
         return InputError(
             "y_true",
             f"has {len(true):,} sequences but {name} has {len(answer):,}.",
-            "They pair by position, so pass the same ones in each.",
+            "They are paired by position, so pass the same ones in each.",
         )
     if not is_nested(answer):
         or_sets = ", or for sets of labels, [{label} for label in y_pred]" * (name == "y_pred")
         return InputError(
             "y_true",
-            f"has several labels a row, but {name} has one value a row.",
+            f"has several labels per row, but {name} has one value per row.",
             f"Pass one for each true label{or_sets}.",
         )
     true_parts, answer_parts = sequence_arrays(true), sequence_arrays(answer)
@@ -107,7 +111,8 @@ def misfit(answer: Unwrapped, true: Unwrapped) -> InputError:
     return InputError(
         f"y_true[{i}]",
         f"has shape {true_parts[i].shape}, but {name}[{i}] has shape {answer_parts[i].shape}.",
-        "Give each sequence one answer for each true label, with any classes as a last axis.",
+        "Give each sequence one prediction for each true label. For scores, put the classes on "
+        "the last axis.",
         'If the rows are sets of labels, pass task="multilabel".',
     )
 
@@ -120,7 +125,7 @@ def refuse_one_hot_channels(true: Unwrapped, container: Any) -> None:
     for axis, length in enumerate(first.shape[:-1]):
         if length > 1 and first.size >= ONE_HOT_POSITIONS * length and (first.sum(axis) == 1).all():
             code = _move_axis_code("y_true", container, axis)
-            cure = f"Pass {code}, and move that axis of the answers likewise."
+            cure = f"Pass {code}, and move that axis of the predictions in the same way."
             raise InputError("y_true", "is one-hot along an axis that is not the last.", cure)
 
 

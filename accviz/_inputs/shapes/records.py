@@ -78,7 +78,7 @@ def read_records(
         (name,) = names
         raise InputError(
             raw.argument,
-            f"scores only {name!r} in every row.",
+            f"has a score only for {name!r} in every row.",
             f"If that is the positive class, pass [row[{name!r}] for row in {raw.argument}] as "
             "its scores.",
         )
@@ -95,7 +95,7 @@ def records_as_truth_error(raw: Unwrapped) -> InputError:
     """Return the error for records that were passed as the truth, which must be labels."""
     if isinstance(raw.first, Mapping) and raw.values.ndim == 1:
         return _layout_error(raw.first, raw.argument)
-    return InputError(raw.argument, "holds lists of records.", "Pass their labels.")
+    return InputError(raw.argument, "contains lists of records.", "Pass their labels.")
 
 
 def _is_keyed_by(row: Any, names: ScoreByLabel) -> bool:
@@ -114,7 +114,9 @@ def _read_row(row: Any, argument: str) -> ScoreByLabel:
     if isinstance(row, list | tuple | np.ndarray):
         return _merge_records(row, argument)
     if not isinstance(row, Mapping):
-        raise InputError(argument, f"holds {row!r} among its records.", "Pass a record, or None.")
+        raise InputError(
+            argument, f"contains {row!r} among its records.", "Pass a record, or None."
+        )
     if keys := next((pair for pair in LIST_KEYS if all(key in row for key in pair)), None):
         labels, scores = (np.atleast_1d(as_array(row[key])) for key in keys)
         if labels.shape != scores.shape or labels.ndim > 1:
@@ -141,8 +143,8 @@ def _merge_records(records: Any, argument: str) -> ScoreByLabel:
     if any(isinstance(record, Mapping) and {"start", "end"} <= record.keys() for record in records):
         raise InputError(
             argument,
-            "holds spans of text, and accviz judges a label for each token.",
-            "Pass the model's logits as y_score=, or a list of tags as long as each true one.",
+            "contains spans of text, and accviz evaluates one label per token.",
+            "Pass the model's logits as y_score=, or one predicted tag for each true tag.",
         )
     parts = [_read_row(record, argument) for record in records]
     merged = {label: score for part in parts for label, score in part.items()}
@@ -150,7 +152,7 @@ def _merge_records(records: Any, argument: str) -> ScoreByLabel:
         raise InputError(
             argument,
             "has a row whose records name one label twice.",
-            "Pass one record for each row of y_true, or for each row a list with one record a "
+            "Pass one record for each row of y_true, or a list for each row with one record per "
             "class.",
         )
     # Several labels with no score suggest that the scores have a key that is not in SCORE_KEYS.
@@ -159,7 +161,9 @@ def _merge_records(records: Any, argument: str) -> ScoreByLabel:
         if key := next((key for key, value in items if isinstance(value, float)), None):
             code = f"[{{one['label']: one[{key!r}] for one in row}} for row in {argument}]"
             cure = f"If {key!r} is each label's score, pass {code}."
-            raise InputError(argument, f"holds records with the keys {listing(records[0])}.", cure)
+            raise InputError(
+                argument, f"contains records with the keys {listing(records[0])}.", cure
+            )
     return merged
 
 
@@ -174,7 +178,7 @@ def _read_score(score: Any, row: Mapping[Any, Any], argument: str) -> float | No
 
 def _layout_error(record: Mapping[Any, Any], argument: str) -> InputError:
     """Return the error for records of an unknown layout, with code that would extract the data."""
-    cause = f"holds records with the keys {listing(record)}."
+    cause = f"contains records with the keys {listing(record)}."
     list_keys = [key for key, value in record.items() if np.ndim(as_array([value])) == 2]
     list_keys.sort(key=lambda key: as_array(record[key]).dtype.kind == "f")  # labels, then scores
     are_pairs = len(list_keys) == 2 and len(record[list_keys[0]]) == len(record[list_keys[1]])
@@ -187,7 +191,7 @@ def _layout_error(record: Mapping[Any, Any], argument: str) -> InputError:
     cure = f"Pick out the labels, as in [row[{key!r}] for row in {argument}]"
     if argument != "y_true":
         cure += (
-            ", and any numbers likewise: as y_score= if they are the positive class's or every "
-            "class's, and as confidence= if they are the predicted label's"
+            ". Pick out any numbers in the same way. Pass scores of the positive class or of "
+            "every class as y_score=, and scores of the predicted label as confidence="
         )
     return InputError(argument, cause, f"{cure}.")

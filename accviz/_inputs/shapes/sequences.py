@@ -112,7 +112,7 @@ class Sequences:
             argument,
             f"has {length:,} entries, and y_true has {len(self):,} sequences with "
             f"{len(self.of_row):,} elements.",
-            "Pass one entry a sequence, or one an element.",
+            "Pass one entry per sequence, or one per element.",
         )
 
 
