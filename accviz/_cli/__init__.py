@@ -127,10 +127,14 @@ def _describe(problem: Exception | str, interface: CommandLine) -> str:
     if isinstance(problem, OSError):
         return f"{problem.filename or 'A file'}: {problem.strerror or problem}."
     if isinstance(problem, MemoryError):
-        return "The memory ran out. Judge fewer rows, or save them as Parquet and pass --stream."
+        return (
+            "There is not enough memory. Evaluate fewer rows, or save them as Parquet and pass "
+            "--stream."
+        )
     return (
-        f"A fault in accviz stopped it: {type(problem).__name__}: {str(problem).rstrip('.')}. "
-        "To see where, run the same command with python -X dev -m accviz."
+        f"accviz stopped on an internal error: {type(problem).__name__}: "
+        f"{str(problem).rstrip('.')}. To see where, run the same command with python -X dev -m "
+        "accviz."
     )
 
 

@@ -117,19 +117,22 @@ class WantedColumns:
             elif flag == "--model" and "," in column:
                 cure = "For several columns, name the model, as in --model NAME=COL1,COL2."
             elif flag.startswith("--rule"):
-                cure = "Give the file the column of prices that the rule was chosen with."
+                cure = "Add the column of prices that the rule was chosen with to the file."
             elif " cost." in flag:
                 cure = "For one price, write a plain number such as 1500."
                 if "*" in column or "/" in column:  # the nearest name would be another price
-                    choices, cure = "", "Work that out in a column of its own, and name it."
+                    choices, cure = (
+                        "",
+                        "Compute that in a column of its own, and pass that column's name.",
+                    )
             raise UsageError(sentences(f"{subject}, which is not a column. {choices}", cure))
 
     def single_copy(self, column: str, copies: Sequence[Column]) -> Column:
         """Return a column that a file holds once, or several times with the same values."""
         if not all(copy.equals(copies[0]) for copy in copies[1:]):
             raise UsageError(
-                f"{self.flag_of[column]} is {column!r}, and {len(copies)} columns of that name "
-                "hold different values. Give each column a name of its own."
+                f"{self.flag_of[column]} is {column!r}, and {len(copies)} columns with that name "
+                "contain different values. Give each column a name of its own."
             )
         return copies[0]
 

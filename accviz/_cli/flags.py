@@ -30,7 +30,7 @@ from accviz._rule import DecisionRule
 
 OUTPUTS = (".html", ".md", ".json", ".png", ".pdf")
 EXIT_STATUS = (
-    "It exits with 0, with 1 where a requirement fails or is unsure, and with 2 for bad input."
+    "Exit status: 0 on success, 1 if a requirement fails or is unsure, and 2 for bad input."
 )
 
 
@@ -64,7 +64,7 @@ def read_flags(arguments: Sequence[str] | None) -> Namespace:
     if flags.command == "compare" and len(set(flags.model)) < max(len(flags.model), 2):
         raise UsageError("compare takes two or more different columns as --model.")
     if flags.command == "report" and not (flags.pred or flags.score):
-        raise UsageError("There is nothing to judge. Name a column with --pred or --score.")
+        raise UsageError("There is nothing to evaluate. Name a column with --pred or --score.")
     _check_files(flags)
     if flags.decimal and flags.decimal == flags.thousands:
         raise UsageError(f"--decimal and --thousands are both {flags.decimal!r}. Leave one out.")
@@ -95,14 +95,14 @@ def _check_outputs(flags: Namespace) -> None:
         targets.append(("--save-rule", flags.save_rule, target))
     for flag, name, target in targets:
         if target.exists() and any(file.exists() and target.samefile(file) for file in inputs):
-            raise UsageError(f"{flag} {name!r} is the file to read. Choose another name.")
+            raise UsageError(f"{flag} {name!r} is also an input file. Choose another name.")
 
 
 def _check_policy(flags: Namespace) -> None:
     """Load any rule, and refuse flags that would choose the threshold in two ways."""
     if flags.review and (flags.goal or flags.threshold is not None):
         other = "--goal" if flags.goal else "--threshold"
-        raise UsageError(f"--review sets two thresholds, and {other} one. Leave one out.")
+        raise UsageError(f"--review sets two thresholds, and {other} sets one. Leave one out.")
     if flags.rule is None:
         return
     with as_flag("--rule"):
@@ -112,7 +112,7 @@ def _check_policy(flags: Namespace) -> None:
         "--save-rule": flags.save_rule is not None,
         "--stream": flags.stream,
         "--threshold": flags.threshold is not None,
-        "--pred beside --score": flags.pred and flags.score,
+        "--pred together with --score": flags.pred and flags.score,
         "--review": review and not has_zone,
         "--review low or high": review.keys() & {"low", "high"},
     }
@@ -126,7 +126,7 @@ def _check_policy(flags: Namespace) -> None:
     if rule.task == "multilabel":
         raise UsageError("--rule is a multilabel rule, which needs Python: see Report.from_rule.")
     if flags.pred and not flags.confidence:
-        raise UsageError("--rule cuts scores. Pass --score, or --confidence beside --pred.")
+        raise UsageError("--rule needs scores. Pass --score, or --confidence together with --pred.")
     flag = "review" if has_zone else "goal"
     setattr(flags, flag, goal_for_rule(rule.goal, getattr(flags, flag), f"--{flag}"))
 
@@ -136,58 +136,67 @@ def _check_files(flags: Namespace) -> None:
     if len(flags.files) > 2:
         raise UsageError(
             f"There are {len(flags.files)} files, and the limit is two: the truth, and then the "
-            "predictions. Put the rest together, or for parts of Parquet name their folder."
+            "predictions. Combine the files first. If they are parts of one Parquet dataset, pass "
+            "their folder."
         )
     if len(flags.files) == 2 and flags.id is None:
         raise UsageError(
-            "To join two files, name the column that they share as --id. If they hold different "
-            "rows, put them end to end in one file."
+            "To join two files, name the column that they share as --id. If they contain "
+            "different rows, concatenate them into one file."
         )
     if len(flags.files) == 1 and flags.id is not None:
-        raise UsageError("--id joins two files. Name the truth's and then the predictions'.")
+        raise UsageError(
+            "--id joins two files. Pass the file of true labels, and then the file of predictions."
+        )
     if len(flags.files) == 1 and flags.true in (*flags.score, flags.confidence):
         raise UsageError(f"{flags.true!r} is named as the truth and as a score. Name two columns.")
     if flags.stream and list(map(format_of, flags.files)) != ["Parquet"]:
-        raise UsageError("--stream counts one Parquet file or folder. Leave it out.")
+        raise UsageError("--stream works only on one Parquet file or folder. Leave it out.")
 
 
 def _parser() -> _Parser:
-    top = _Parser("accviz", description="Judge a classifier from a file of its predictions.")
+    top = _Parser("accviz", description="Evaluate a classifier from a file of its predictions.")
     top.add_argument("--version", action="version", version=f"accviz {__version__}")
     commands = top.add_subparsers(dest="command", required=True)
-    report = _add_command(commands, "report", "judge one model")
+    report = _add_command(commands, "report", "evaluate one model")
     compare = _add_command(commands, "compare", "compare models on the same rows")
     report.column("--pred", "the predicted labels")
     report.several("--score", help="the positive class's scores, or a column for each class")
-    report.column("--confidence", "how sure the model is of --pred")
+    report.column("--confidence", "the model's confidence in each label of --pred")
     report.add_argument(
-        "--stream", action="store_true", help="count Parquet in bins, without loading it"
+        "--stream",
+        action="store_true",
+        help="read Parquet without loading it all, by counting the scores in bins",
     )
     report.several(
         "--review",
         metavar="KEY=VALUE",
-        help="a review zone, as by low=0.35 high=0.65, or cost.fn=20 cost.fp=5 cost.review=1",
+        help="set a review zone, such as low=0.35 high=0.65, or cost.fn=20 cost.fp=5 cost.review=1",
     )
     report.add_argument("--save-rule", metavar="FILE", help="write the rule as JSON")
     report.add_argument("--rule", metavar="FILE", help="confirm a saved rule on these rows")
     report.add_argument(
-        "--threshold", type=read_number, metavar="T", help="flag scores of at least this"
+        "--threshold",
+        type=read_number,
+        metavar="T",
+        help="predict positive if the score is at least T",
     )
     report.set_defaults(model=[])
     compare.several(
         "--model",
         required=True,
-        help="a model's scores or labels, or NAME=COL1,COL2,COL3 with a score for each class; "
-        "the first is the one to beat",
+        help="a model's scores or labels, or NAME=COL1,COL2,COL3 with a score for each class; the "
+        "others are compared with the first",
     )
     compare.add_argument(
         "--threshold",
         type=read_threshold,
         action="append",
         metavar="T",
-        help="flag scores of at least this: one T for all, one for each model, or NAME=T ...",
+        help="predict positive if the score is at least T; give one T for all, one for each "
+        "model, or NAME=T ...",
     )
-    compare.add_argument("--metric", metavar="NAME", help="what to judge them on")
+    compare.add_argument("--metric", metavar="NAME", help="the metric to compare the models on")
     compare.set_defaults(
         pred=None, score=[], confidence=None, stream=False, review=[], save_rule=None, rule=None
     )
@@ -202,7 +211,10 @@ def _add_command(commands: Any, name: str, about: str) -> _Parser:
     command: _Parser = commands.add_parser(
         name, help=about, description=description, epilog=EXIT_STATUS, allow_abbrev=False
     )
-    formats = "CSV, TSV, Parquet, JSON Lines or Excel; or two, of the truth and the predictions"
+    formats = (
+        "CSV, TSV, Parquet, JSON Lines or Excel; or two files: the true labels, then the "
+        "predictions"
+    )
     command.add_argument("files", type=Path, nargs="+", metavar="FILE", help=formats)
     command.column("--true", "the true labels", required=True)
     return command
@@ -211,56 +223,87 @@ def _add_command(commands: Any, name: str, about: str) -> _Parser:
 def _add_options(command: _Parser) -> None:
     """Add the flags that both commands have."""
     add = command.add_argument
-    add("--pos-label", metavar="LABEL", help="the positive one of two classes")
+    add("--pos-label", metavar="LABEL", help="the positive class of a binary task")
     command.several(
-        "--classes", metavar="LABEL", help="all the labels, in the order of unnamed scores"
+        "--classes",
+        metavar="LABEL",
+        help="all the class labels; also the order of score columns that are not named after them",
     )
-    command.several("--ignore", metavar="LABEL", help="true labels, such as -100, to leave out")
+    command.several(
+        "--ignore", metavar="LABEL", help="leave out the rows with these true labels, such as -100"
+    )
     add("--score-kind", choices=SCORE_KINDS, default="auto", help="how to read the scores")
-    command.column("--weight", "each row's importance")
-    command.column("--groups", "rows that belong together, such as a patient's")
-    command.several("--by", help="break the results down by these; race+sex crosses two")
-    command.several("--features", help="search these for weak segments")
-    add("--prevalence", type=read_number, metavar="SHARE", help="the positives' share in real use")
+    command.column("--weight", "each row's sample weight")
+    command.column(
+        "--groups", "the group of each row, such as a patient ID, if rows are not independent"
+    )
+    command.several("--by", help="break the results down by these columns; race+sex crosses two")
+    command.several("--features", help="search these columns for weak segments")
+    add(
+        "--prevalence",
+        type=read_number,
+        metavar="SHARE",
+        help="the fraction of rows that are positive in real use",
+    )
     add(
         "--missing",
         choices=MISSING_CHOICES,
         default="raise",
-        help="what to do with rows that have gaps",
+        help="what to do with rows that have missing values",
     )
     command.several(
         "--goal",
         metavar="KEY=VALUE",
-        help="choose the threshold, as by min_recall=0.8, or cost.fn=COL cost.fp=5",
+        help="choose the threshold for a goal, such as min_recall=0.8, or cost.fn=COL cost.fp=5",
     )
     command.several(
-        "--require", metavar="EXPRESSION", help='such as "recall >= 0.8" or "no warnings"'
+        "--require",
+        metavar="EXPRESSION",
+        help='requirements to check, such as "recall >= 0.8" or "no warnings"',
     )
-    add("--on", choices=ON_CHOICES, default="interval", help="what must meet a requirement")
-    command.several("-o", "--output", metavar="OUT", help=f"write {', '.join(OUTPUTS)}")
-    add("--title", metavar="TEXT", help="the heading")
-    command.column("--id", "what joins two files")
-    add("--no-header", action="store_true", help="name the columns 1, 2 and so on")
-    add("--sep", type=_separator, metavar="CHAR", help="between columns, such as ';' or tab")
-    add("--decimal", choices=(".", ","), metavar="CHAR", help="the decimal mark")
     add(
-        "--thousands", choices=(".", ",", " ", "'"), metavar="CHAR", help="what separates thousands"
+        "--on",
+        choices=ON_CHOICES,
+        default="interval",
+        help="whether the whole 95%% interval or only the value must meet a requirement",
     )
+    command.several("-o", "--output", metavar="OUT", help=f"files to write: {', '.join(OUTPUTS)}")
+    add("--title", metavar="TEXT", help="the report's title")
+    command.column("--id", "the column that joins two files")
+    add(
+        "--no-header",
+        action="store_true",
+        help="the file has no header; name the columns 1, 2 and so on",
+    )
+    add("--sep", type=_separator, metavar="CHAR", help="the column separator, such as ';' or tab")
+    add("--decimal", choices=(".", ","), metavar="CHAR", help="the decimal mark")
+    add("--thousands", choices=(".", ",", " ", "'"), metavar="CHAR", help="the thousands separator")
     add(
         "--date-format",
         type=_date_format,
         metavar="FORMAT",
-        help=f"such as %%d/%%m/%%Y; or for numbers, {EXCEL}, {EPOCH} or {NO_DATES}",
+        help=f"the format of dates, such as %%d/%%m/%%Y; for dates stored as numbers, {EXCEL}, "
+        f"{EPOCH} or {NO_DATES}",
     )
     add(
         "--encoding",
         type=_encoding,
         default="utf-8-sig",
         metavar="NAME",
-        help="such as cp1252; by default UTF-8",
+        help="the text encoding, such as cp1252; by default UTF-8",
     )
-    add("--skip-rows", type=_line_count, default=0, metavar="N", help="lines above the header")
-    add("--sheet", metavar="NAME", help="of a workbook; by default the one that has the columns")
+    add(
+        "--skip-rows",
+        type=_line_count,
+        default=0,
+        metavar="N",
+        help="the number of lines to skip above the header",
+    )
+    add(
+        "--sheet",
+        metavar="NAME",
+        help="the sheet of an Excel workbook; by default the one that has the columns",
+    )
 
 
 def _keywords(flag: str, pairs: Sequence[str], keys: Sequence[str]) -> dict[str, Any] | None:

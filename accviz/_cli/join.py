@@ -34,7 +34,7 @@ def read_files(flags: Namespace) -> tuple[list[FileTable], Namespace]:
     if flags.true in model_columns:  # as in a competition's solution and submission
         if flags.true not in first or flags.true not in second:
             raise UsageError(
-                f"{flags.true!r} is named as the truth and as the model's answer, but only one "
+                f"{flags.true!r} is named as the truth and as the model's output, but only one "
                 "file has it. Name the column of each file."
             )
         truth = f"{flags.true} in {flags.files[0].name}"
@@ -79,10 +79,10 @@ def _align_rows(tables: list[FileTable], flags: Namespace) -> list[pd.DataFrame]
             for ids, file, other in zip(unpaired, flags.files, flags.files[::-1], strict=True)
             if len(ids)
         ]
-        cure = "Add those rows, or pass --missing drop to judge only the rest."
+        cure = "Add those rows, or pass --missing drop to evaluate only the rest."
         raise UsageError(
             f"--id {flags.id!r} does not pair every row: {', and '.join(faults)}. "
-            + (cure if has_any_pair else "Write the ids alike in both files.")
+            + (cure if has_any_pair else "Write the ids the same way in both files.")
         )
     first_rows = np.append(np.arange(len(first)), np.full(len(only_second), -1))
     second_rows = np.append(in_second, only_second)

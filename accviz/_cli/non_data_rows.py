@@ -79,9 +79,9 @@ def drop_non_data_rows(
     for kind, positions in left_out.items():
         numbers = [str(number) for number in frame.index[sorted(set(positions))]]
         if len(numbers) == 1:
-            warn(f"Row {numbers[0]} holds {kind}, and is left out.")
+            warn(f"Row {numbers[0]} contains {kind}, and is left out.")
         elif numbers:
-            warn(f"Rows {in_words(numbers)} hold {kind}, and are left out.")
+            warn(f"Rows {in_words(numbers)} contain {kind}, and are left out.")
         is_data[positions] = False
     return frame if is_data.all() else frame[is_data]
 

@@ -65,15 +65,18 @@ def threshold_of_each_model(
         return {}
     if not scored:
         raise UsageError(
-            f"{FLAG} cuts scores, and every --model holds labels. Leave it out, or if they are "
-            "probabilities of 0 and 1, pass --score-kind probability."
+            f"{FLAG} needs scores, but every --model contains labels. Leave it out. If the values "
+            "are probabilities of 0 and 1, pass --score-kind probability."
         )
     names = [threshold.model for threshold in given if threshold.model is not None]
     example = f"{FLAG} {quote(f'{scored[0]}=0.3')}"
     if not names and len(given) == 1:
         return dict.fromkeys(scored, given[0].value)
     if names and len(names) < len(given):
-        raise UsageError(f"{FLAG} names only some of its models. Name each, as in {example}.")
+        raise UsageError(
+            f"{FLAG} names a model for only some of its values. Name a model for each, as in "
+            f"{example}."
+        )
     if not names and len(given) != len(models):
         raise UsageError(
             f"{FLAG} has {len(given)} values, and there are {len(models)} models. Give one for "
@@ -88,7 +91,7 @@ def threshold_of_each_model(
             raise UsageError(f"{FLAG} gives {name!r} twice. Keep one.")
         if name not in scored:
             raise UsageError(
-                f"{FLAG} cuts scores, and --model {name!r} holds labels. Name only the models "
+                f"{FLAG} needs scores, but --model {name!r} contains labels. Name only the models "
                 f"that have scores, as in {example}."
             )
         thresholds[name] = threshold.value

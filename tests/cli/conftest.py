@@ -39,7 +39,7 @@ def refusal(run):
         status, out, error = run(command)
         assert (status, out, error.count("\n")) == (2, "", 1)
         assert not PYTHON.search(error)
-        assert "A fault in accviz" not in error
+        assert "accviz stopped on an internal error" not in error
         return error
 
     return refusal

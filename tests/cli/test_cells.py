@@ -98,7 +98,7 @@ def test_percentages_and_negative_amounts_are_read(record):
 )  # fmt: skip
 def test_a_number_that_would_change_its_meaning_is_refused(values, refusal):
     FRAME.assign(w=values * 200).to_csv("a.csv")
-    assert "--weight 'w' holds" in refusal(f"report a.csv {COLUMNS} --weight w")
+    assert "--weight 'w' contains" in refusal(f"report a.csv {COLUMNS} --weight w")
 
 
 DAYS = FRAME["day"]
@@ -121,7 +121,7 @@ DATES = {
 
 def read_as_dates(numbers):
     return (
-        f"--by 'x' holds numbers such as {numbers[0]}, which are read as dates such as "
+        f"--by 'x' contains numbers such as {numbers[0]}, which are read as dates such as "
         f"{DAYS[0]:%Y-%m-%d}."
     )
 
@@ -191,7 +191,9 @@ def test_a_date_format_that_does_not_fit_is_refused(record, refusal):
 @pytest.mark.parametrize("gap", ["-", "?", "#N/A", "unknown"])
 def test_a_word_among_numbers_is_a_gap(gap, record):
     FRAME.assign(amount=FRAME["amount"].astype(object).mask(FRAME.index < 12, gap)).to_csv("a.csv")
-    warning = "--by 'amount' holds numbers, so 'unknown' is read as a gap." * (gap == "unknown")
+    warning = "--by 'amount' contains numbers, so 'unknown' is read as missing." * (
+        gap == "unknown"
+    )
     right = expected(FRAME.assign(amount=FRAME["amount"].mask(FRAME.index < 12)), by="amount")
     assert record(f"report a.csv {COLUMNS} --by amount", warning) == right
 
@@ -294,7 +296,7 @@ def test_a_date_format_leaves_other_numbers_alone(record):
             DAYS.dt.strftime("%Y-%m-%d").mask(DAYS.dt.month == 3, SERIAL.astype(str)),
             "several forms",
         ),
-        (SERIAL - 25_569, "no dates that accviz knows"),  # as R counts days
+        (SERIAL - 25_569, "which accviz cannot read as dates"),  # as R counts days
     ],
 )
 def test_dates_that_are_not_all_read_are_refused(dates, message, refusal):

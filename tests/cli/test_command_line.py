@@ -133,10 +133,10 @@ def test_scores_may_be_named_after_their_classes(prefix, record, run):
         (f"{COLUMNS} -o absent/a.md", "--output 'absent/a.md' is in the folder"),
         (f"{COLUMNS} --date-format dd/mm/yyyy", "is not a format with a year"),
         (f"{COLUMNS} --date-format %Y%Q", "is not a format with a year"),
-        (f"{COLUMNS} --date-format %d/%m/%Y --by country", "fits no column"),
+        (f"{COLUMNS} --date-format %d/%m/%Y --by country", "matches no column"),
         (f"{COLUMNS} --decimal , --thousands ,", "Leave one out"),
         (f"{COLUMNS} --id client", "--id joins two files"),
-        (f"{COLUMNS} --stream", "--stream counts one Parquet"),
+        (f"{COLUMNS} --stream", "--stream works only on one Parquet"),
         (f"{COLUMNS} --encoding klingon", "--encoding"),
         (f"{COLUMNS} --skip-rows 999", "Check --skip-rows"),
     ],
@@ -167,7 +167,7 @@ def test_scores_of_the_other_class_get_the_flag_that_turns_them_round(run):
 def test_the_file_to_read_is_never_written_and_its_text_stays_text(run, refusal, tmp_path):
     lines = '{"y": "\\u001b[2Ja", "g": "b"}\n{"y": "b", "g": "b"}\n'
     (tmp_path / "a.json").write_text(lines)
-    assert "is the file to read" in refusal("report a.json --true y --pred g -o a.json")
+    assert "is also an input file" in refusal("report a.json --true y --pred g -o a.json")
     _, out, _ = run("report a.json --true y --pred g")
     assert "\\x1b[2Ja" in out
     assert "\x1b" not in out + refusal("report a.json --true y --score y")

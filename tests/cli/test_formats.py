@@ -267,8 +267,8 @@ def test_a_merged_cell_counts_in_each_of_its_rows(record):
 @pytest.mark.parametrize(
     ("stored", "message"),
     [
-        (b"><f>B2</f><v/>", "C2 holds a formula .* recalculate"),
-        (b"><f>B2</f><v>0</v>", "C2 holds a formula .* recalculate"),  # as XlsxWriter stores it
+        (b"><f>B2</f><v/>", "C2 contains a formula .* recalculate"),
+        (b"><f>B2</f><v>0</v>", "C2 contains a formula .* recalculate"),  # as XlsxWriter stores it
         (b' t="str"><f>B2</f><v></v>', "--missing drop"),
     ],
 )

@@ -96,9 +96,9 @@ def test_a_multiclass_rule_whose_classes_look_like_numbers(record, tmp_path):
     [
         (f"{CONFIRM} --threshold 0.2", "takes no --threshold"),
         (f"{CONFIRM} --review low=0.1 high=0.2", "takes no --review"),
-        (f"{CONFIRM} --pos-label payé", "--pos-label comes from the rule"),
-        (f"{CONFIRM} -o rule.json", "--output 'rule.json' is the file to read"),
-        (f"{CONFIRM} --save-rule rule.json", "--save-rule 'rule.json' is the file to read"),
+        (f"{CONFIRM} --pos-label payé", "--pos-label is set by the rule"),
+        (f"{CONFIRM} -o rule.json", "--output 'rule.json' is also an input file"),
+        (f"{CONFIRM} --save-rule rule.json", "--save-rule 'rule.json' is also an input file"),
         (CONFIRM.replace("risk", "amount"), "--score runs from"),
         (CONFIRM.replace("truth", "country"), "but the rule's classes are"),
         (f"{CHOOSE} --rule none.json", "--rule 'none.json' cannot be read"),

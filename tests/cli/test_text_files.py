@@ -91,7 +91,7 @@ def test_an_archive_may_have_the_hidden_files_of_macos(record, refusal):
     assert record(f"report Archive.zip {FLAGS}") == CLEAN
     with zipfile.ZipFile("Archive.zip", "a") as archive:
         archive.writestr("b.csv", CSV)
-    assert "It holds 2 files" in refusal(f"report Archive.zip {FLAGS}")
+    assert "It contains 2 files" in refusal(f"report Archive.zip {FLAGS}")
 
 
 NOTES = {
@@ -120,8 +120,8 @@ def test_quotes_in_an_unused_text_lose_no_row(notes, labels, is_first, separator
     if notes.startswith("a pair"):
         first, last = (row + 2 for row in NOTES[notes])
         warning = (
-            f"The quotes in rows {first} and {last} are read as ordinary letters, since the lines "
-            "from one to the other look like rows."
+            f"The quotes in rows {first} and {last} are read as ordinary characters, since the "
+            "lines between them look like separate rows."
         )
     status, _, said = run("report saved.csv --true y --score p -o a.json")
     assert status == 0
@@ -207,13 +207,13 @@ def test_numpy_s_own_format_is_read(record):
 VOTES = pd.DataFrame({"id": range(400), "y": Y * 1, "guess": (P > 0.5) * 1, "amount": 100})
 SUMS = ",".join(map(str, VOTES.sum()[1:]))
 OTHER_ROWS = {
-    "Total," + SUMS: "Row 402 holds totals, and is left out.",
-    "Gesamt,,,40000": "Row 402 holds totals, and is left out.",
-    "400," + SUMS: "Row 402 holds totals, and is left out.",
-    ",,,40000": "Row 402 holds totals, and is left out.",
-    f"Sum,{SUMS}\nAverage,0.3,0.2,100": "Rows 402 and 403 hold totals, and are left out.",
-    "\n(400 rows)": "Row 403 holds notes, and is left out.",
-    "Source: the loan book,,,": "Row 402 holds notes, and is left out.",
+    "Total," + SUMS: "Row 402 contains totals, and is left out.",
+    "Gesamt,,,40000": "Row 402 contains totals, and is left out.",
+    "400," + SUMS: "Row 402 contains totals, and is left out.",
+    ",,,40000": "Row 402 contains totals, and is left out.",
+    f"Sum,{SUMS}\nAverage,0.3,0.2,100": "Rows 402 and 403 contain totals, and are left out.",
+    "\n(400 rows)": "Row 403 contains notes, and is left out.",
+    "Source: the loan book,,,": "Row 402 contains notes, and is left out.",
 }
 
 
@@ -235,8 +235,8 @@ def test_subtotals_and_units_are_left_out_aloud(record, run):
         ]
     write("".join(lines))
     warning = (
-        "Row 2 holds units, and is left out.\n"
-        "accviz: warning: Rows 4, 204 and 405 hold totals, and are left out."
+        "Row 2 contains units, and is left out.\n"
+        "accviz: warning: Rows 4, 204 and 405 contain totals, and are left out."
     )
     result = record("report saved.csv --true y --pred guess", warning)
     assert result == Report(VOTES["y"], VOTES["guess"]).to_dict()

@@ -65,7 +65,7 @@ def test_empty_ids_do_not_pair(refusal):
     ("scores", "command", "message"),
     [
         (pd.concat([SCORES, SCORES[:4]]), COMMAND, "repeats 4 ids in 'scores.csv'"),
-        (SCORES.assign(id=SCORES.index), f"{COMMAND} --missing drop", "Write the ids alike"),
+        (SCORES.assign(id=SCORES.index), f"{COMMAND} --missing drop", "Write the ids the same way"),
         (SCORES.rename(columns={"id": "key"}), COMMAND, "'scores.csv': --id is 'id', which is not"),
         (SCORES.drop(columns="risk"), COMMAND, "--score is 'risk', which is not a column"),
         (SCORES, COMMAND.removesuffix(" --id id"), "To join two files"),

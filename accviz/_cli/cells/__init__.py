@@ -57,8 +57,8 @@ def convert_types(
     has_dates = any(column.dtype.kind == "M" for column in typed.values())
     if date_format not in (None, NO_DATES) and not has_dates:
         raise UsageError(
-            f"--date-format {date_format!r} fits no column of --by or --features. "
-            "Write it as in '%d/%m/%Y' for 31/01/2024, or leave it out."
+            f"--date-format {date_format!r} matches no column of --by or --features. Write it as "
+            "in '%d/%m/%Y' for 31/01/2024, or leave it out."
         )
     return pd.DataFrame(typed).reset_index(drop=True)
 
@@ -76,9 +76,9 @@ def _read_labels(columns: dict[str, Column], flags: Namespace) -> dict[str, Colu
     for name, column in columns.items():
         if is_nested(column):
             raise UsageError(
-                f"{'--true' if name == flags.true else '--pred'} {name!r} holds lists or records, "
-                f"and not one label a row. Name a field in it, such as {name + '.label'!r}. "
-                "Multilabel reports need Python."
+                f"{'--true' if name == flags.true else '--pred'} {name!r} contains lists or "
+                "records, and not one label per row. Name a field in it, such as "
+                f"{name + '.label'!r}. Multilabel reports need Python."
             )
     texts = {
         name: label_text(column, flags, is_truth=name == flags.true)
@@ -99,8 +99,8 @@ def _refuse_scores_as_labels(predicted: Column, true: Column) -> None:
     answers, known = (set(map(as_label, column.dropna().unique())) for column in (predicted, true))
     if fraction := min(filter(_FRACTION.fullmatch, map(str, answers - known)), default=None):
         raise UsageError(
-            f"--pred holds fractions such as {fraction}, which look like scores. "
-            "Pass that column as --score."
+            f"--pred contains fractions such as {fraction}, which look like scores. Pass that "
+            "column as --score."
         )
 
 
@@ -121,13 +121,13 @@ def _as_numbers(column: Column, flag: str, numbers: NumberFormat) -> Column:
             return as_text(column).map(_as_scores, na_action="ignore")
     fault, cure = "is not a number", "Write a number there, or leave the cell empty."
     if is_number(text):
-        fault = "is not written as the other numbers are"
-        cure = "Write all of its numbers with one decimal mark and one unit."
+        fault = "is not in the same format as the other numbers"
+        cure = "Write all the numbers in that column with one decimal mark and one unit."
     elif pd.isna(values).all() and flag == "--score":
         cure = "Predicted labels go in --pred."
     elif pd.isna(values).all() and flag == "--model":
         cure = "Predicted labels must be spelt as in --true."
-    raise UsageError(f"{subject} holds {text!r}, which {fault}. {cure}")
+    raise UsageError(f"{subject} contains {text!r}, which {fault}. {cure}")
 
 
 def _as_scores(text: str) -> object:

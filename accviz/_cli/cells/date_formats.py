@@ -58,8 +58,8 @@ def from_format(column: Column, date_format: str, subject: str) -> Column | None
     for text in texts[dates.isna()]:
         if re.search("[1-9]", text):
             raise UsageError(
-                f"{subject} holds {text!r}, which does not fit --date-format {date_format!r}. "
-                "Check the format, or write all the dates alike."
+                f"{subject} contains {text!r}, which does not fit --date-format {date_format!r}. "
+                "Check the format, or write all the dates in the same way."
             )
     return expand_to_rows(dates, codes, column)
 
@@ -88,7 +88,7 @@ def from_numbers(numbers: Column, date_format: str | None, flag: str) -> Column 
         min_share = MIN_SHARE_OF_DATES
     has_many_values = known.nunique() > FEW_VALUES
     asks_if_unsure = has_many_values and flag == "--by" and date_format is None
-    subject = f"{flag} {name!r} holds numbers such as {known.iloc[0]:.0f}"
+    subject = f"{flag} {name!r} contains numbers such as {known.iloc[0]:.0f}"
 
     for kind, dates in _readings(values, years, date_format, is_weeks="week" in words.lower()):
         if dates[known.index].notna().mean() < min_share:
@@ -107,9 +107,9 @@ def from_numbers(numbers: Column, date_format: str | None, flag: str) -> Column 
     # No reading fits, although the name says "date". Smaller numbers may be plain years.
     if says_date and asks_if_unsure and known.median() > _LIKELY_YEARS[1]:
         raise UsageError(
-            f"{subject}, which are no dates that accviz knows. Write them as in 2024-01-31. For "
-            f"Excel's days before 1980, pass --date-format {EXCEL}, and for bands --date-format "
-            f"{NO_DATES}."
+            f"{subject}, which accviz cannot read as dates. Write them as in 2024-01-31. If they "
+            f"are Excel dates before 1980, pass --date-format {EXCEL}. To treat them as plain "
+            f"numbers, pass --date-format {NO_DATES}."
         )
     return None
 

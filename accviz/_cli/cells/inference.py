@@ -83,7 +83,7 @@ def _as_measurements(column: Column, numbers: NumberFormat, subject: str) -> Col
         are_codes = is_name_of_codes(column.name) or any(map(_LETTER_BESIDE_DIGIT.search, words))
         if are_codes or len(words) > MAX_SHARE_OF_WORDS * n_numbers:
             return None
-        warn(f"{subject} holds numbers, so {listing(words, 3)} is read as a gap.")
+        warn(f"{subject} contains numbers, so {listing(words, 3)} is read as missing.")
     return pd.Series(values, column.index, name=column.name)
 
 

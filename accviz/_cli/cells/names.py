@@ -113,7 +113,7 @@ def correct_spellings(texts: Column, subject: str, kept: Collection[str] = ()) -
     if not corrections:
         return texts
     (text, meant), *others = corrections.items()
-    more = f", and {len(others):,} more such spellings likewise" if others else ""
+    more = f", and {len(others):,} more such spellings are corrected too" if others else ""
     warn(f"In {subject}, {text!r} is read as {meant!r}{more}.")
     return texts.mask(texts.isin(corrections), texts.map(corrections))
 
@@ -138,7 +138,7 @@ def _identifier(text: str, subject: str) -> str | None:
     # A spreadsheet shows six digits of a number that has twelve or more.
     if is_float and (not isinstance(label, int) or abs(label) >= 1e11) and not text[1:].isdecimal():
         raise UsageError(
-            f"{subject} holds {text!r}, a long number that was rounded, so different ids may "
+            f"{subject} contains {text!r}, a long number that was rounded, so different ids may "
             "have become one. Export the ids again, as text."
         )
     return text if isinstance(label, bool) else str(label)

@@ -143,8 +143,8 @@ class NumberFormat:
         if not n_hundreds and likely == {mark}:
             return mark
         raise UsageError(
-            f"{subject} holds {marked[0]!r}, in which {mark!r} could separate the thousands or be "
-            f"the decimal mark. Pass --thousands {mark!r} or --decimal {mark!r}."
+            f"{subject} contains {marked[0]!r}, in which {mark!r} could separate the thousands or "
+            f"be the decimal mark. Pass --thousands {mark!r} or --decimal {mark!r}."
         )
 
 

@@ -75,7 +75,7 @@ def _read(content: IO[bytes], kind: str, wanted: WantedColumns, flags: Namespace
         raise UsageError("It is Parquet in a zip. Unpack it first.")
     if kind == "other":
         raise UsageError(
-            "It is of no kind that accviz reads. Save it as .csv, .parquet, .jsonl or .xlsx."
+            "It is not in a format that accviz reads. Save it as .csv, .parquet, .jsonl or .xlsx."
         )
     with io.TextIOWrapper(content, flags.encoding) as text:
         return read_json(text, wanted) if kind == "JSON" else read_delimited(text, wanted, flags)
@@ -94,7 +94,8 @@ def _open(file: Path, kind: str, stack: ExitStack) -> tuple[IO[bytes], str]:
     names = [name for name in archive.namelist() if name.rpartition("/")[2][:1] not in ("", ".")]
     if len(names) != 1:
         raise UsageError(
-            f"It holds {len(names)} files: {listing(names)}. Unpack it, and name the one to judge."
+            f"It contains {len(names)} files: {listing(names)}. Unpack it, and name the one to "
+            "evaluate."
         )
     inner_kind = format_of(PurePath(names[0]))
     return stack.enter_context(archive.open(names[0])), kind if inner_kind == "text" else inner_kind
@@ -125,7 +126,7 @@ def explaining_failure(file: Path, flags: Namespace) -> Iterator[None]:
 def unreadable_file(file: Path, error: BaseException) -> UsageError:
     """Return the error for a damaged file, which quotes the first line of a library's `error`."""
     cause = str(error).strip().partition("\n")[0].rstrip(".")
-    cure = "Check that it is whole, and of the kind that its name says."
+    cure = "Check that it is complete, and that its format matches its extension."
     if file.is_dir():
-        cure = "A folder must hold Parquet files alone, all whole and with the same columns."
+        cure = "A folder must contain only Parquet files, all complete and with the same columns."
     return UsageError(f"{str(file)!r} cannot be read: {cause}. {cure}")

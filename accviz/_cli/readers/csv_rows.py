@@ -111,7 +111,7 @@ class RowReader:
         if len(lines) > 1 and not (is_text and len(lines) < MANY_LINES) and self._are_rows(lines):
             warn(
                 f"The quotes in rows {number} and {number + len(lines) - 1} are read as ordinary "
-                "letters, since the lines from one to the other look like rows."
+                "characters, since the lines between them look like separate rows."
             )
             for offset, line in enumerate(lines):
                 yield from self._rows_in(Record(number + offset, None, [line]))
@@ -130,7 +130,7 @@ class RowReader:
             return split
         if fields is None:
             raise UsageError(
-                f"Row {number} has a quote that is out of place, so it is not known where its "
+                f"Row {number} has a quote that is out of place, so it is unclear where its "
                 'fields end. Put that field in quotes, and write each quote in it twice, as "".'
             )
         # Spreadsheets and editors drop empty fields from the end. Between spaces, any may be gone.
@@ -138,7 +138,7 @@ class RowReader:
             return fields + [""] * (width - len(fields))
         raise UsageError(
             f"Row {number} has {len(fields)} fields, and the table has {width} columns. Put in "
-            f"quotes any field that holds {self._separator!r}. If the first field holds row "
+            f"quotes any field that contains {self._separator!r}. If the first field contains row "
             "names, give that column a name too."
         )
 

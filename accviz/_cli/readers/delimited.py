@@ -83,15 +83,18 @@ def _header(samples: dict[str, list[Record]], wanted: WantedColumns) -> tuple[st
     if header.lines[0].startswith("# "):  # as numpy.savetxt writes it
         uncommented = split_line(header.lines[0][2:], separator, {})
         names = max(uncommented, names, key=lambda candidate: len(wanted.find_in(candidate)))
-    cure = "If a mark in that name separates the columns, pass it as --sep." * (len(names) == 1)
+    cure = "If a character in that name separates the columns, pass it as --sep." * (
+        len(names) == 1
+    )
     grid.check_header(names, wanted, header is samples[separator][0], cure)
     names = [""] * _has_row_names(names, below, separator) + names
     while not names[-1] and len(names) > _usual_width(below):
         names.pop()
     if separator == " " and below and _usual_width(below) < len(names):
         raise UsageError(
-            f"Its header has {len(names)} names, and its rows have fewer fields, so it is not "
-            "known which name is whose. Give each column one name, in quotes if it has spaces."
+            f"Its header has {len(names)} names, and its rows have fewer fields, so the names "
+            "cannot be matched to the columns. Give each column one name, in quotes if it has "
+            "spaces."
         )
     return separator, header.number + len(header.lines), names
 

@@ -57,7 +57,7 @@ def check_header(
     if are_positions and (len(matches) < len(wanted.required) or is_data):
         raise UsageError(
             "It seems to have no header. Pass --no-header, which names the columns 1, 2 and so "
-            "on. If its header is of numbers, add --skip-rows to pass over that."
+            "on. If its header consists of numbers, also pass --skip-rows to skip it."
         )
     if not matches and any(map(is_number, names)):
         cure += " If it has no header, pass --no-header, which names the columns 1, 2 and so on."

@@ -16,7 +16,7 @@ from accviz._cli.readers.nested import columns_by_path
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?://|#|```).*)*")
 # A trailing comma. No quote follows it on its line, so it cannot be inside a string.
 _LAST_COMMA = re.compile(r",(?=\s*[}\]][ \t}\],]*$)", re.MULTILINE)
-_CURE = "JSON Lines has one object a line."
+_CURE = "JSON Lines has one object per line."
 
 
 def read_json(text: IO[str], wanted: WantedColumns) -> FileTable:
@@ -25,7 +25,7 @@ def read_json(text: IO[str], wanted: WantedColumns) -> FileTable:
     if len(records) == 1:
         records = _records_in(records[0], wanted)
     if not all(isinstance(record, dict) for record in records):
-        raise UsageError(f"It holds values that have no field names. {_CURE}")
+        raise UsageError(f"It contains values that have no field names. {_CURE}")
     records = list(filter(None, records))
     if not records:
         return FileTable(pd.DataFrame(), [])
@@ -47,7 +47,7 @@ def _values(text: str) -> Iterator[Any]:
         except json.JSONDecodeError as error:
             raise UsageError(
                 f"Line {error.lineno} is not valid JSON, at character {error.colno}: "
-                f"{error.msg.removesuffix(' at')}. Mend that line. {_CURE}"
+                f"{error.msg.removesuffix(' at')}. Fix that line. {_CURE}"
             ) from error
         yield value
 

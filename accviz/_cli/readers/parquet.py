@@ -85,8 +85,8 @@ def _dataset(file: Path) -> Any:
     for log, kind in _TABLE_LOGS.items():
         if file.is_dir() and (file / log).exists():
             raise UsageError(
-                f"It is a {kind} table, whose files may hold rows that were since changed. "
-                "Export its current rows as Parquet."
+                f"It is a {kind} table, whose files may contain outdated rows. Export its current "
+                "rows as Parquet."
             )
     partitioning = "hive" if file.is_dir() else None
     dataset = datasets.dataset(file.resolve(), format="parquet", partitioning=partitioning)

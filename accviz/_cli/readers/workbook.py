@@ -58,7 +58,7 @@ def _choose_sheet(book: Any, wanted: WantedColumns, flags: Namespace) -> Any:
     if flags.sheet is not None:
         if flags.sheet not in by_name:
             cure = suggestion(flags.sheet, by_name)
-            raise UsageError(f"--sheet is {flags.sheet!r}, which is no sheet. {cure}")
+            raise UsageError(f"--sheet is {flags.sheet!r}, which is not a sheet. {cure}")
         return by_name[flags.sheet]
 
     def n_found(sheet: Any) -> int:
@@ -71,8 +71,8 @@ def _choose_sheet(book: Any, wanted: WantedColumns, flags: Namespace) -> Any:
     # Do not guess: one may hold the training rows, on which a requirement would wrongly pass.
     if others and counts[first] >= len(wanted.required):
         raise UsageError(
-            f"The sheets {listing([first, *others])} all have those columns. "
-            "Name the one to judge with --sheet."
+            f"The sheets {listing([first, *others])} all have those columns. Name the one to "
+            "evaluate with --sheet."
         )
     return by_name[first]
 
@@ -138,6 +138,6 @@ def _refuse_uncalculated(values: Any, formulas: Any, suspects: dict[int, set[int
             # A formula that was calculated, and gave empty text, has the type of text.
             if written[column].data_type == "f" and stored[column].data_type == "n":
                 raise UsageError(
-                    f"Cell {written[column].coordinate} holds a formula with no stored value. "
+                    f"Cell {written[column].coordinate} contains a formula with no stored value. "
                     "Open the workbook in Excel or LibreOffice, recalculate it and save it."
                 )
