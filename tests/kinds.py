@@ -141,13 +141,13 @@ KINDS = {
     "weighted": lambda: binary(sample_weight=np.random.default_rng(1).lognormal(size=3000) / 100),
     "12 rows": lambda: binary(n=12),
     "labels only": labels_only,
-    "one class": lambda: Report(["ok"] * 5, ["ok"] * 5),
+    "a single class": lambda: Report(["ok"] * 5, ["ok"] * 5),
     "3 classes": lambda: multiclass(3, 900, [*LONG_NAMES, "short"]),
     "10 classes": lambda: multiclass(10, 30_000, [f"class number {i}" for i in range(10)]),
     "20 classes": lambda: multiclass(20, 2000),
     "100 classes": lambda: multiclass(100, 3000, [f"第{i}类 {LONG_NAMES[0]}" for i in range(100)]),
     "1,000 classes": lambda: labels_only(1000, 5000),
-    "stray answers": lambda: Report(*language_model_rows(), classes=MOODS),
+    "not classes": lambda: Report(*language_model_rows(), classes=MOODS),
     "confidence": lambda: Report(
         *language_model_rows(), classes=MOODS, confidence=np.linspace(0.3, 1, 600), threshold=0.5
     ),

@@ -177,7 +177,7 @@ def test_a_long_check_lists_its_failures_first():
         ("recall[] > 0", "names no class"),
         ("recall[cat > 0", "cannot be read"),
         ("recall[cat] > 0; print(1)", "cannot be read"),
-        ("accuracy[cat] > 0", "one class has no accuracy"),
+        ("accuracy[cat] > 0", "a single class has no accuracy"),
         ("roc_auc[cat] > 0", "It needs scores"),
         ("accuracy[region=suoth] > 0", "no subgroup of 'region'.*Did you mean 'south'"),
         ("accuracy[town=x] > 0", "no class or subgroup.*'region'"),

@@ -53,7 +53,7 @@ def test_every_requirement_must_pass_and_a_failure_says_which_did_not():
     ("requirements", "message"),
     [
         ((), "no requirements"),
-        ((["recall > 0.8"],), "text of its own"),
+        ((["recall > 0.8"],), "a separate string"),
         (("recal >= 0.8",), "Did you mean 'recall'"),
         (("recall == 0.8",), "cannot be read"),
         (("recall >= 0.8 or print(1)",), "cannot be read"),
@@ -156,5 +156,5 @@ def test_models_whose_scores_both_point_the_wrong_way_are_not_gated():
     y, scores = kinds.binary_rows()
     both = compare({"old": Report(y, y_score=1 - scores), "new": Report(y, y_score=-scores)})
     assert both.check("roc_auc >= -0.01").table["outcome"].tolist() == ["unsure"]
-    with pytest.raises(InputError, match=r"'cost < 0'.*judged for 'old'.*goal="):
+    with pytest.raises(InputError, match=r"'cost < 0'.*checked for 'old'.*goal="):
         both.check("cost < 0")

@@ -83,7 +83,7 @@ CASES = {
     "one threshold for all labels": lambda: (
         Report(MARKS, y_score=MARK_SCORES).rule(0.3), MARKS[:200], MARK_SCORES[:200], {}
     ),
-    "a threshold for each label": lambda: (
+    "one threshold per label label": lambda: (
         Report(MARKS, y_score=MARK_SCORES, goal={"min_recall": 0.9, "per_label": True}).rule(),
         MARKS[:200], pd.DataFrame(MARK_SCORES[:200]), {},
     ),
@@ -247,7 +247,7 @@ def test_a_new_goal_moves_nothing_and_a_moved_slider_is_said_to_have_left_the_ru
     assert report.threshold == frozen
     assert "against flagging" in searchable(report.to_html()).partition('"verdict"')[2]
     report.threshold = 0.05
-    assert f"This is not the rule, which is at {frozen}." in report.to_dict()["verdict"]
+    assert f"This is not the rule’s threshold, which is {frozen}." in report.to_dict()["verdict"]
 
 
 def test_the_intervals_need_no_allowance_unless_the_rows_are_those_that_chose_the_rule():
@@ -285,7 +285,9 @@ def test_a_named_price_is_found_in_the_features_and_an_array_is_asked_for():
         report = Report.from_rule(rule, NEW_Y, NEW_P, **options)
         assert report.metrics().loc["cost", "value"] == pytest.approx(cost)
         assert "it saved" in str(report)
-    with pytest.raises(InputError, match=r"column 'amount', which these rows lack.*features="):
+    with pytest.raises(
+        InputError, match=r"column 'amount', which these rows do not have.*features="
+    ):
         Report.from_rule(named, NEW_Y, NEW_P)
     with pytest.raises(InputError, match=r"price of 'fn' for each row.*goal="):
         Report.from_rule(array, NEW_Y, NEW_P)
@@ -306,10 +308,13 @@ def test_gaps_indexes_and_new_classes_are_met_as_in_any_report():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"threshold": 0.2}, "threshold comes from the rule"),
-        ({"pos_label": 0}, "pos_label comes from the rule, which says otherwise"),
-        ({"score_kind": "margin"}, "score_kind comes from the rule"),
-        ({"y_true": NAMES[NEW_Y]}, "y_true holds 'fraud', 'ok', but the rule's classes are 0, 1"),
+        ({"threshold": 0.2}, "threshold is set by the rule"),
+        ({"pos_label": 0}, "pos_label is set by the rule, which has a different value"),
+        ({"score_kind": "margin"}, "score_kind is set by the rule"),
+        (
+            {"y_true": NAMES[NEW_Y]},
+            "y_true contains 'fraud', 'ok', but the rule's classes are 0, 1",
+        ),
         ({"y_score": logit(NEW_P)}, "y_score runs from .* chosen on probabilities"),
         ({"rule": NEW_Y}, "rule is a ndarray"),
     ],

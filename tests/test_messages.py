@@ -211,24 +211,24 @@ def test_what_needs_the_rows_is_cured_by_not_streaming(options):
 # A command, how its message ends, and any flags that follow that advice and must then be accepted.
 REFUSALS = """
 report --true y --score gappy | --missing drop to leave those rows out. | --missing drop
-report --true word --pred gappy_word | in --classes. Of two, list the positive one last.
-report --true y --pred gappy_flag | in --classes. Of two, list the positive one last.
+report --true word --pred gappy_word | in --classes. If there are two, list the positive one last.
+report --true y --pred gappy_flag | in --classes. If there are two, list the positive one last.
 report --true gappy_word --pred guess | --missing drop to leave those rows out. | --missing drop
-report --true y --score empty --missing drop | Fill them.
+report --true y --score empty --missing drop | Fill in the missing values.
 report --true y --score endless | Replace them with finite ones.
 report --true name --pred name | if these are classes, list them in --classes.
-report --true kind --score p | Pass one column a class.
+report --true kind --score p | Pass one column per class.
 report --true kind --score p --pred top | pass it as --confidence.
-report --true padded --score p | pass --ignore -100. Pass one column a class. | --ignore -100
+report --true padded --score p | pass --ignore -100. Pass one column per class. | --ignore -100
 report --true kind --score ant bee | list each column's label in --classes. | --score cat
 report --true y --score id p q | Leave that column out.
 report --true y --score p p | list it once.
 report --true one --score p | --score is for in --pos-label. | --classes bad ok --pos-label bad
 report --true word --score p --classes good bad | Say which with --pos-label. | --pos-label bad
-report --true kind --pred top --classes ant bee | to --classes, or mend the labels. | --classes cat
+report --true kind --pred top --classes ant bee | to --classes, or fix the labels. | --classes cat
 report --true kind --pred top --classes ant ant bee | List each label once.
 report --true y --pred flag --classes no yes | List the labels as the file has them.
-report --true y --pred flag --ignore 0 1 | Pass only padding.
+report --true y --pred flag --ignore 0 1 | Ignore only the labels that mark padding.
 report --true word --pred guess --pos-label bda | Choose from 'bad', 'good'. | --pos-label bad
 report --true kind --pred top --pos-label ant | Or leave it out.
 report --true y --score p --confidence sure | Leave one out.
@@ -236,29 +236,29 @@ report --true y --pred flag --confidence sure --score-kind logit | or leave --sc
 report --true y --score margin --score-kind probability | --score-kind margin. | --score-kind margin
 report --true y --score p q noise --classes 0 1 2 --score-kind probability | --score-kind margin.
 report --true y --score p --weight margin | Pass 0 or more.
-report --true y --score p --weight zero | Give at least one row more than 0.
+report --true y --score p --weight zero | Give at least one row a value above 0.
 report --true y --score p --prevalence 30 | For 30%, pass 0.3. | --prevalence 0.3
-report --true kind --pred top --prevalence 0.1 | weigh the classes with --weight.
+report --true kind --pred top --prevalence 0.1 | weight the classes with --weight.
 report --true y --pred flag --confidence noise --prevalence 0.1 | scores as --score.
 report --true rare --pred rare --prevalence 0.1 | or --pos-label usual. | --pos-label usual
 report --true y --pred flag --threshold 0.3 | Pass --score. | --score p
 report --true word --score p_bad --threshold 0.3 | or --pos-label good. | --pos-label good
 report --true y --pred flag --goal min_recall=0.8 | Pass --score. | --score p
-report --true y --pred coin --score p --goal min_recall=0.8 | --pred to judge the scores instead.
+report --true y --pred coin --score p --goal min_recall=0.8 | --pred to evaluate the scores instead.
 report --true y --score p --goal min_recall=80 | For 80%, pass 0.8.
 report --true y --score p --goal min_recall=high | Pass a finite number.
 report --true y --score p --goal min_recall=0.8 min_precision=0.8 | Keep one.
 report --true y --score p --goal min_accuracy=0.8 | such as --goal min_recall=0.8.
-report --true y --score p --goal max_flagged=2.5 | or a share of them, such as 0.05.
+report --true y --score p --goal max_flagged=2.5 | or a fraction of them, such as 0.05.
 report --true y --score q --goal min_precision=0.99 | Ask for that or less.
-report --true zero --score p --goal maximize=recall | Judge a sample that has both classes.
+report --true zero --score p --goal maximize=recall | Evaluate a sample that has both classes.
 report --true y --score p --goal confidence_level=0.9 | min_recall=0.8. | --goal min_recall=0.8
-report --true y --score p --goal min_recall=0.999 confidence_level=0.99 | or judge more rows.
+report --true y --score p --goal min_recall=0.999 confidence_level=0.99 | or evaluate more rows.
 report --true kind --score ant bee cat --goal min_recall=0.8 | such as --goal min_accuracy=0.9.
 report --true y --pred flag --confidence noise --goal min_recall=0.8 | --score, not --confidence.
 report --true y --score p --goal cost.fn=10 | --goal cost.fn=10 cost.fp=1. | --goal cost.fp=1
 report --true y --score p --goal cost.fn=0 cost.fp=0 | as in --goal cost.fn=10 cost.fp=1.
-report --true y --score p --goal cost.fn=empty cost.fp=1 | Fill the gaps.
+report --true y --score p --goal cost.fn=empty cost.fp=1 | Fill in the missing values.
 report --true y --score p --require recall>80 | or a percentage such as 80%.
 report --true y --pred flag --require roc_auc>0.5 | pass --score. | --score p
 report --true y --score margin --require log_loss<1 | --score-kind logit. | --score-kind logit
@@ -287,7 +287,7 @@ compare --true site --model p noise --require recall>0 | --pos-label north. | --
 compare --true y --model p noise --goal cost.fn=10 | cost.fn=10 cost.fp=1. | --goal cost.fp=1
 compare --true y --model p noise --goal min_accuracy=0.9 | such as --goal min_recall=0.8.
 compare --true zero --model p noise --goal min_recall=0.9 | that has positives, or right answers.
-compare --true kind --model top any --prevalence 0.1 | weigh the classes with --weight.
+compare --true kind --model top any --prevalence 0.1 | weight the classes with --weight.
 """
 
 
@@ -301,7 +301,7 @@ def test_a_refusal_ends_with_a_cure_for_that_command(run, case):
 
 
 def test_a_refusal_in_a_comparison_names_what_is_at_fault(run):
-    assert "error: --model 'endless' holds" in run("compare --true y --model p endless")[1]
+    assert "error: --model 'endless' contains" in run("compare --true y --model p endless")[1]
     assert "error: --require cannot be 'n'" in run("compare --true y --model p q --require n>0")[1]
 
 
@@ -309,11 +309,11 @@ def test_a_refusal_in_a_comparison_names_what_is_at_fault(run):
 FINDINGS = """
 report --true y --score q | the class to look for, pass --pos-label 0.
 report --true y --score p q | If the two columns are swapped, pass --classes 1 0.
-report --true word --pred shouted | spell them alike. If not, list both in --classes.
+report --true word --pred shouted | spell them the same way. If not, list both in --classes.
 report --true word --pred site | If these really are all the classes, list them in --classes.
 report --true code --pred shifted | If the labels are right, list them in --classes.
 report --true code --score bee cat ant | each column of --score, in order, in --classes.
-report --true kind --pred any --score ant bee cat | each column of --score is the right class’s.
+report --true kind --pred any --score ant bee cat | each column of --score is for the right class.
 report --true y --pred flag --score sure | Pass them as --confidence, not as --score.
 report --true y --pred coin --score p | with a slider, pass --threshold 0.5.
 report --true y --pred coin | Scores, passed as --score, would let you try other thresholds.
@@ -321,15 +321,15 @@ report --true y --score coin | Pass probabilities as --score.
 report --true padded --pred flag | Pass --ignore -100 to leave them out.
 report --true word --pred stray --classes good bad | the prediction is none of the classes.
 report --true kind --pred top --ignore ant | Unless those rows are padding, leave out --ignore.
-report --true tag --pred tag | For that figure, use a span scorer.
-report --true y --score margin | If not, --score-kind margin says so.
+report --true tag --pred tag | For span-level F1, use a span scorer.
+report --true y --score margin | If not, pass --score-kind margin.
 report --true y --score log_p | If they are, pass their exponentials
-report --true y --score bold | To mend them, calibrate the model.
+report --true y --score bold | To fix them, calibrate the model.
 report --true y --score p --features client_id | Pass that column as --groups.
-report --true y --pred patchy --features site | That segment holds all of the errors
+report --true y --pred patchy --features site | That segment contains all of the errors
 report --true y --pred patchy --by site | It shows a gap, not its cause.
-report --true y --score p --by ward | If they name who a row belongs to, pass them as --groups.
-report --true y --pred flag --groups site | Judge more groups.
+report --true y --score p --by ward | If they identify who a row belongs to, pass them as --groups.
+report --true y --pred flag --groups site | Evaluate more groups.
 report --true y --pred flag --classes 0 1 2 | If the split lost them, stratify it.
 report --true y --score p --threshold 30 | --threshold 30 is above every probability. For 30%,
 report --true y --score p --score-kind logit | If they are probabilities, leave out --score-kind.

@@ -101,9 +101,9 @@ def test_a_gate_on_a_zone(report):
     assert not report.review_zone(**MINIMUMS).check("recall >= 0.9")
     backwards = Report(Y, y_score=1 - P).review_zone(0.01, 0.02)
     assert backwards.check("recall >= 0.1").table["outcome"].tolist() == ["unsure"]
-    with pytest.raises(InputError, match=r"cannot be judged.*'review': 1"):
+    with pytest.raises(InputError, match=r"cannot be checked.*'review': 1"):
         zone.check("saving > 0")
-    with pytest.raises(InputError, match="needs a review zone"):
+    with pytest.raises(InputError, match="needs set a review zone"):
         report.check("review_rate < 5%")
 
 
@@ -281,10 +281,10 @@ def test_no_output_holds_a_row_or_its_price(tmp_path):
         ({"low": math.nan, "high": 0.3}, "low is nan"),
         ({"cost": {"fn": 20, "fp": 5}}, "needs the price of a miss, of a false alarm and of a rev"),
         ({"cost": PRICES, "min_recall": 0.9}, "minimums or prices"),
-        ({"cost": PRICES, "confidence_level": 0.9}, "how surely a minimum must hold"),
+        ({"cost": PRICES, "confidence_level": 0.9}, "applies only to a goal with a minimum"),
         ({"min_recall": 95}, "For 95%, pass 0.95"),
         ({"cost": PRICES, "reviewer_accuracy": 90}, "reviewer_accuracy is 90"),
-        ({"min_recall": 0.999, "confidence_level": 0.99}, "can promise is 0.98"),
+        ({"min_recall": 0.999, "confidence_level": 0.99}, "can guarantee is 0.98"),
     ],
 )
 def test_bad_arguments_are_refused(report, arguments, message):

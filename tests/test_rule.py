@@ -446,7 +446,7 @@ def test_the_sample_of_a_rule_on_logits_decides_as_it_did_and_is_what_is_saved(t
 def test_a_confidence_beside_columns_of_scores_is_refused():
     scores = np.eye(3)[[0, 1, 2, 0]] * 0.7 + 0.1
     rule = Report([0, 1, 2, 1], y_score=scores).rule()
-    with pytest.raises(InputError, match="confidence goes with one predicted label a row"):
+    with pytest.raises(InputError, match="confidence goes with one predicted label per row"):
         rule.predict(scores, confidence=[0.8] * 4)
 
 

@@ -56,7 +56,7 @@ def test_nothing_passes_on_doubtful_input_until_the_doubt_is_cleared(code, doubt
     result = doubtful.check("n >= 1", "accuracy <= 1", "n < 1", on=on)
     assert result.table["outcome"].tolist() == ["unsure", "unsure", "fail"]
     texts = str(result), repr(result), result.to_markdown(), result.table["reason"][0]
-    assert all(code in text and "too few" not in text for text in texts)
+    assert all(code in text and "too few of them" not in text for text in texts)
     assert cleared.check("n >= 1", "accuracy <= 1", on=on)
     assert not compare({"old": doubtful, "new": doubtful}).check("accuracy >= -1", on=on)
 
@@ -165,7 +165,7 @@ def test_one_class_of_many_keeps_the_model_s_decisions_until_its_score_is_cut(ma
         == one.rule().metrics["recall"]
         == (class_scores[is_true] >= 0.3).mean()
     )
-    assert "judged by its own score" in str(one)
+    assert "predicted from its own score" in str(one)
 
 
 def test_one_class_of_two_models_is_compared_on_their_own_decisions():

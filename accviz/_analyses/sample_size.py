@@ -35,7 +35,7 @@ def rows_needed(sweep: ThresholdSweep, metric: object, half_width: object) -> in
     is_share = kind.is_bounded and not kind.can_be_negative
     if not NARROWEST_HALF <= wanted < (WIDEST_HALF if is_share else math.inf):
         cause = f"is {half_width!r}, but it must be above 0{' and under 0.5' * is_share}."
-        raise InputError("half_width", cause, "For five points to either side, pass 0.05.")
+        raise InputError("half_width", cause, "For ± 5 percentage points, pass 0.05.")
     prices = sweep.costs.prices if sweep.costs else None
     estimate = _at_fixed_threshold(sweep.study, sweep.current, prices, name)
     value, now = float(estimate.value), _half_width(estimate)
@@ -44,12 +44,13 @@ def rows_needed(sweep: ThresholdSweep, metric: object, half_width: object) -> in
             "metric",
             f"is {metric!r}, which has no interval on these rows to scale from. "
             f"{kind.why_undefined * math.isnan(value)}".strip(),
-            "Name another metric, or judge more rows first.",
+            "Name another metric, or evaluate more rows first.",
         )
     if kind.is_money and wanted * MOST_NARROWING < now:
         raise InputError(
             "half_width",
-            f"is {half_width!r}, but {name} is money, now known to ± {format_money([now], 2)[0]}.",
+            f"is {half_width!r}, but {name} is an amount of money, now known to ± "
+            f"{format_money([now], 2)[0]}.",
             f"Pass an amount, such as {float(f'{now / 2:.1g}'):.15g}.",
         )
 

@@ -87,13 +87,13 @@ class Study:
         if self.dataset.awaits_threshold:
             raise InputError(
                 purpose,
-                f"{problem} it judges the model's own choice among its classes.",
+                f"{problem} it evaluates the model's own choice of class.",
                 "Set the report's threshold or goal first.",
             )
         if not isinstance(self.counter, SliderCounter):
             cause = " no threshold on ", Argument("y_score"), " gives ", Argument("y_pred"), "."
             cure = InPython("Build it with threshold=", ("Leave out ", Keyword("y_pred")))
-            raise InputError(purpose, (problem, cause), (cure, " to judge the scores instead."))
+            raise InputError(purpose, (problem, cause), (cure, " to evaluate the scores instead."))
         return self.counter
 
     @property

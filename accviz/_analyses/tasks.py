@@ -100,10 +100,10 @@ TASKS: dict[TaskName, Task] = {
     ),
     "multiclass": Task(
         defers=True,
-        slider_title="Confidence floor",
-        slider_effect="A row is deferred when the model’s confidence is under the floor.",
-        where_unsure="just above the floor",
-        histogram_names=("right answers", "errors"),
+        slider_title="Confidence threshold",
+        slider_effect="A row is deferred when the model’s confidence is under the threshold.",
+        where_unsure="just above the threshold",
+        histogram_names=("correct", "errors"),
         headline=("accuracy", "balanced_accuracy", "f1_macro", "coverage"),
         summary=(*_OPENING, "balanced_accuracy", "coverage", *_CLOSING),
         confirmed=("accuracy", "coverage"),
@@ -116,7 +116,7 @@ TASKS: dict[TaskName, Task] = {
             (
                 "cannot be a goal here. A multiclass report takes only ",
                 Keyword("min_accuracy"),
-                ", since deferring every row would win any other goal.",
+                ", since any other goal is best met by deferring every row.",
             ),
             InPython(
                 "For one class, use one_vs_rest(label).best_threshold(...).",
@@ -129,14 +129,15 @@ TASKS: dict[TaskName, Task] = {
         has_label_sets=True,
         class_nouns=("label", "labels"),
         titles={"accuracy": "Exact match"},  # the name that says how harsh it is
-        baseline_answer="the commonest labels",
+        baseline_answer="the most common labels",
         baseline_caption="the commonest set",
         slider_effect="A label is given when its score is at least the threshold.",
         histogram_names=("label applies", "does not apply"),
         headline=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
-        headline_note="Exact match counts a row only if every label is right. Jaccard and micro F1 "
-        "give credit for each true label found, and none for a row that rightly has no label. "
-        "Hamming loss also credits every label that is rightly left off.",
+        headline_note="Exact match counts a row only if every label is right. Jaccard and micro "
+        "F1 give credit for each true label found, and none for a row that "
+        "correctly has no label. Hamming loss also credits every label that is "
+        "correctly left off.",
         summary=(*_OPENING, "jaccard_samples", "f1_micro", "hamming_loss", *_CLOSING),
         confirmed=("f1_micro", "f1_macro"),
         chart_metrics=("accuracy", "jaccard_samples", "f1_micro", "hamming_loss"),
@@ -168,7 +169,7 @@ _TWO_CLASSES_WITH_A_FLOOR = replace(
     gaps=TASKS["binary"].gaps,
     wrong_goal=(
         (
-            "needs the positive class's scores, and this report has a confidence floor, which "
+            "needs the positive class's scores, and this report has a confidence threshold, which "
             "takes only ",
             Keyword("min_accuracy"),
             ".",

@@ -34,7 +34,7 @@ def ranking_clause(study: Study) -> str:
         how = "weakly" if auc.high < GOOD_RANKING else "better than chance"
         return f"The scores rank {'well' if auc.low >= GOOD_RANKING else how} {figure}"
     if _has_good_auc(study):
-        return f"The rows are too few to show that the scores rank {figure}"
+        return f"There are too few rows to show that the scores rank better than chance {figure}"
     return f"The scores do not clearly tell the classes apart {figure}"
 
 
@@ -103,7 +103,7 @@ class Adviser:
             return f"Another threshold does better: {result}."
         if self._gains[stop] >= self._gain_limits[1]:
             return f"{self._ranking}, {self._and_or_but} this threshold wastes them: {result}."
-        return f"{self._ranking}, and could be used more evenly: {result}."
+        return f"{self._ranking}, and another threshold treats the classes more evenly: {result}."
 
     def for_accuracy(self, stop: int) -> str:
         """Recommend a threshold that beats the baseline, or else quote the best accuracy of any."""
@@ -171,7 +171,7 @@ def _obstacle(study: Study) -> tuple[str, Phrase]:
     if fix_the_input := input_fix_first(study):
         return fix_the_input, ""
     if study.task.defers:
-        return "See in the confusion matrix which classes it mixes up.", ""
+        return "The confusion matrix shows which classes it mixes up.", ""
     if study.dataset.scores is None:
         benefit = ", would let you try other thresholds."
         return "", ("Scores, passed as ", Keyword("y_score"), benefit)
@@ -183,6 +183,6 @@ def _obstacle(study: Study) -> tuple[str, Phrase]:
     if not study.has_slider:
         return "", ("Pass ", Keyword("threshold"), " to try other thresholds on the scores.")
     if not study.scores_rank:
-        opening = ranking_clause(study) or "The scores do not clearly tell where a label applies"
+        opening = ranking_clause(study) or "The scores do not clearly tell when a label applies"
         return f"{opening}, so no threshold is sure to help.", ""
     return "", ""

@@ -44,7 +44,7 @@ from accviz._text.wording import (
 SAME_ROWS = Remark(
     "warning",
     "These seem to be the rows that the rule was chosen on, so they do not confirm it.",
-    "To confirm the rule, judge other rows.",
+    "To confirm the rule, evaluate it on other rows.",
 )
 
 
@@ -117,7 +117,7 @@ class Savings:
         self._totals = shown_money(costs, totals).T.tolist()
         self._prices = prices_in_words(sweep, costs.prices)
         rows, is_weighted = counted(float(sweep.dataset.total.rows), "row"), sweep.dataset.weighted
-        self._rows = f"As they are weighted, {rows} would" if is_weighted else f"These {rows}"
+        self._rows = f"With their weights, {rows} would" if is_weighted else f"These {rows}"
         self._recorded = recorded_figures(sweep.study, costs).get("saving")
 
     def standing(self, stop: int) -> Standing:
@@ -141,7 +141,7 @@ class Savings:
         if self._recorded is not None:  # in the unit of `predicate`
             amount = format_money([abs(self._recorded), max(-low, high)], 2)[0]
             verb = "saved" if self._recorded >= 0 else "lost"
-            expected = f"When the rule was chosen, it {verb} {amount} on as many rows."
+            expected = f"When the rule was chosen, it {verb} {amount} on the same number of rows."
         sign = -1 if cost < 0 and baseline <= 0 else 1  # negative costs are worded as gains
         own, other = format_money([sign * cost, sign * baseline], 4 if abs(baseline) < 1e4 else 3)
         verb = "cost" if sign > 0 else "gain"
@@ -192,7 +192,10 @@ class RuleAssessor:
             return ranking_sentence(sweep)
         weakest, recall = sweep.weakest_classes[stop]
         if sweep.dataset.task == "binary" and recall < MISSED_RECALL - TOLERANCE:
-            return f"But it is right for only {percent(recall, 1)} of {sweep.class_name(weakest)}."
+            return (
+                f"But the model is right for only {percent(recall, 1)} of "
+                f"{sweep.class_name(weakest)}."
+            )
         return ""
 
     def _where_the_rule_is(self) -> str:
@@ -200,7 +203,7 @@ class RuleAssessor:
         assert rule is not None
         if isinstance(rule.threshold, tuple):
             return "The rule has other thresholds."
-        return f"This is not the rule, which is at {exact(rule.threshold)}."
+        return f"This is not the rule’s threshold, which is {exact(rule.threshold)}."
 
     def _main_values(self, stop: int) -> dict[str, float]:
         sweep, goal = self._sweep, self._sweep.goal

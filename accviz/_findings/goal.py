@@ -46,7 +46,7 @@ OUTCOMES = {
     "fn": "a missed {}",
     "fp": "a false alarm",
     "tp": "a found {}",
-    "tn": "a rightly passed row",
+    "tn": "a correctly passed row",
 }
 
 
@@ -284,8 +284,8 @@ def _judge_per_label(sweep: ThresholdSweep, goal: ChosenGoal) -> Remark:
         for name in ("f1_macro", "f1_micro")
     )
     drifted = goal.is_guarantee and has_drifted(sweep)
-    headline = f"The labels have thresholds of their own, {goal_in_words(sweep, goal, drifted)}."
-    detail = f"Macro F1 is {macro} at {exact(shared.start)} for all. Micro F1 is {micro}."
+    headline = f"Each label has its own threshold, {goal_in_words(sweep, goal, drifted)}."
+    detail = f"Macro F1 is {macro} with {exact(shared.start)} for all labels. Micro F1 is {micro}."
     return Remark("note", headline, detail)
 
 

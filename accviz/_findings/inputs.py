@@ -18,7 +18,7 @@ MAX_OVERRULED_SHARE = 0.5
 
 _Y_SCORE, _CLASSES = Argument("y_score"), Keyword("classes")
 _AGREE_FIRST = "First make the labels agree."
-_CHECK_COLUMNS = "Check that each column of ", _Y_SCORE, " is the right class’s."
+_CHECK_COLUMNS = "Check that each column of ", _Y_SCORE, " is for the right class."
 
 
 def input_warning(headline: str, detail: str, how: Phrase = "") -> Remark:
@@ -46,15 +46,21 @@ def _inversion_cause(dataset: Dataset) -> tuple[str, Phrase]:
     """Return the likely cause of inverted scores, and a cure that fits how they were passed."""
     origin, classes, scores = dataset.origin, dataset.classes, dataset.require_scores("ROC AUC")
     if origin.given_as == "confidence":
-        cure = "Check that ", Argument("y_pred"), " is coded as ", Argument("y_true"), " is."
-        return "They are the confidences of the predictions.", cure
+        cure = (
+            "Check that ",
+            Argument("y_pred"),
+            " is coded in the same way as ",
+            Argument("y_true"),
+            ".",
+        )
+        return "The scores come from the model’s confidence in its predictions.", cure
     if origin.outliers is not None:
         cause = f"The detector’s outliers are read as {origin.outliers!r}."
         return cause, ("Name the outliers’ label with ", Keyword("pos_label"), ".")
     if origin.model is not None:
-        cause = "The truth may be coded otherwise than in training."
+        cause = "The true labels may be coded differently from the training labels."
         return cause, "Check how y is coded, and that it is in the order of X."
-    cause = "They may be another class’s."
+    cause = "They may be the scores of another class."
     if origin.is_one_vs_rest:
         return cause, InPython("Check y_score in the report that this one came from.")
     if classes.positive is None:
@@ -73,7 +79,11 @@ def _inversion_cause(dataset: Dataset) -> tuple[str, Phrase]:
         f"If a lower score means {positive}, {reverse}. If they are the scores of {negative!r}, "
         "and that is the class to look for, pass "
     )
-    return f"They are read as those of {positive}.", (cures, Keyword("pos_label", negative), ".")
+    return f"They are read as the scores of {positive}.", (
+        cures,
+        Keyword("pos_label", negative),
+        ".",
+    )
 
 
 def labels_differ(study: Study) -> Remark | None:
@@ -85,10 +95,13 @@ def labels_differ(study: Study) -> Remark | None:
     if pair := study.respelt_labels:
         effect = "They are counted as two classes."
         if pair[1] in classes.off_list:
-            effect = "The model usually spells that class otherwise, and each time is an error."
+            effect = (
+                "The model usually spells that class differently, and each such row counts as an "
+                "error."
+            )
         return input_warning(
-            f"The labels {pair[0]!r} and {pair[1]!r} differ only by case, spaces or stray marks.",
-            f"{effect} If they are one class, spell them alike.",
+            f"The labels {pair[0]!r} and {pair[1]!r} differ only in case, spaces or punctuation.",
+            f"{effect} If they are one class, spell them the same way.",
             Sentences(
                 InPython("For example, use .str.strip(' .').str.lower()."),
                 ("If not, list both in ", _CLASSES, "."),
@@ -148,7 +161,7 @@ def _classes_permuted(study: Study) -> Remark | None:
 def _column_order_cure(dataset: Dataset) -> Phrase:
     labels = dataset.classes.columns
     if dataset.origin.model is not None:
-        return "Check that y is coded as it was in training."
+        return "Check that y is coded in the same way as it was in training."
     if dataset.origin.score_columns != "by classes":
         return _CHECK_COLUMNS
     cure = "List the label of each column of ", _Y_SCORE, ", in order, in ", _CLASSES, "."
@@ -163,11 +176,12 @@ def index_mismatch(study: Study) -> Remark | None:
     if (pair := study.dataset.origin.misaligned) is None:
         return None
     return input_warning(
-        f"{pair[0]} and {pair[1]} differ in their index or its order, and rows pair by position.",
-        "Truth and predictions may then be those of different rows.",
+        f"{pair[0]} and {pair[1]} differ in their index or its order, but rows are paired by "
+        "position.",
+        "A true label may then be paired with another row’s prediction.",
         InPython(
             "If the indexes name the same rows, align them first, with .loc or .reindex. If the "
-            "order is right as it is, call .reset_index(drop=True) on both."
+            "order is already right, call .reset_index(drop=True) on both."
         ),
     )
 
@@ -178,9 +192,9 @@ def scores_disagree(study: Study) -> Remark | None:
     if scores is not None and scores.share_overruled > MAX_OVERRULED_SHARE:
         share = portion(scores.share_overruled)
         return input_warning(
-            f"The predicted class lacks the top score in {share} of rows.",
-            "The scores’ columns, or their rows, may be in another order. Then ROC AUC, the "
-            "confidence floor and all else that comes from the scores is wrong.",
+            f"The predicted class does not have the top score in {share} of rows.",
+            "The scores’ columns, or their rows, may be in another order. If so, ROC AUC, the "
+            "confidence threshold and everything else based on the scores is wrong.",
             _column_order_cure(study.dataset),
         )
     if scores is None or study.has_slider or study.dataset.awaits_threshold:
@@ -188,19 +202,19 @@ def scores_disagree(study: Study) -> Remark | None:
     if _looks_like_a_confidence(study):
         rescaled = ", divided by 100" if scores.kind == "margin" else ""
         return input_warning(
-            "The scores look like how sure the model is of its prediction, whichever that is.",
+            "The scores look like the model’s confidence in whichever class it predicted.",
             f"They are read as the scores of {quoted(study.dataset.classes.roles['positive'])}, "
-            "so ROC AUC and all else that comes from them is wrong, and there is no slider.",
+            "so ROC AUC and everything else based on them is wrong, and there is no slider.",
             ("Pass them as ", Keyword("confidence"), f"{rescaled}, not as ", _Y_SCORE, "."),
         )
     threshold = Keyword("threshold", scores.natural_cut or 0)  # written as 0, and not 0.0
     cause = "Check that both come from one model and the same rows."
     if study.dataset.origin.is_pooled:
-        cause = "The model may have tuned another threshold in each fold."
+        cause = "The model may have tuned a different threshold in each fold."
     return input_warning(
         "No threshold on the scores gives these predictions, so there is no slider.",
-        f"This report judges the predictions. {cause}",
-        ("To judge the scores, with a slider, pass ", threshold, "."),
+        f"This report evaluates the predictions. {cause}",
+        ("To evaluate the scores, with a slider, pass ", threshold, "."),
     )
 
 
@@ -219,9 +233,10 @@ def frozen_model(study: Study) -> Remark | None:
     if not study.dataset.origin.is_frozen:
         return None
     return input_warning(
-        "The model is frozen, so no fold fitted it anew.",
-        "If it was trained on any of these rows, these figures flatter it.",
-        "Cross-validate it without FrozenEstimator, or judge it on new rows with from_estimator.",
+        "The model is frozen, so it was not refitted in any fold.",
+        "If it was trained on any of these rows, these metrics are optimistic.",
+        "Cross-validate it without FrozenEstimator, or evaluate it on new rows with "
+        "from_estimator.",
     )
 
 
@@ -230,9 +245,9 @@ def groups_split(study: Study) -> Remark | None:
     if not study.dataset.origin.splits_groups:
         return None
     return input_warning(
-        "Some groups are on both sides of a split, so the model had seen them.",
-        "These figures, and any promise, may not hold for new groups.",
-        InPython("Pass a number of folds as cv=, or a splitter that keeps groups whole."),
+        "Some groups are in both the training and the test rows of a fold.",
+        "These metrics, and any guarantee, may not hold for new groups.",
+        InPython("Pass a number of folds as cv=, or a splitter that keeps each group together."),
     )
 
 
@@ -240,7 +255,7 @@ def class_absent(study: Study) -> Remark | None:
     """Warn if a known class has no true rows, or if there is only one class."""
     names = study.dataset.classes.names
     if len(names) == 1:
-        detail = "Any model that always answers it is perfect here. Judge rows of every class."
+        detail = "Any model that always predicts it is perfect here. Evaluate rows of every class."
         return Remark("warning", f"There is only one class, {quoted(names[0])}.", detail)
     support = study.undeferred.confusion.support[:, 0]
     is_absent = support.weight == 0
@@ -260,8 +275,8 @@ def class_absent(study: Study) -> Remark | None:
         how = "If the split lost them, ", InPython("split with stratify=", "stratify it"), "."
         are_predicted = study.undeferred.confusion.flagged.rows[absent].all()
         if are_predicted and not study.dataset.knows_its_classes:
-            cure = "The averages over classes count a 0 for each."
-            how = "If these are stray answers, list the real classes in ", _CLASSES, "."
+            cure = "Each such class counts as 0 in the averages over classes."
+            how = "If such predictions are not classes, list the real classes in ", _CLASSES, "."
     detail = f"Nothing here says whether the model can find {it}. {cure}"
     return Remark("warning", f"{listed} {has} {lack}.", detail, how=how)
 
@@ -269,7 +284,7 @@ def class_absent(study: Study) -> Remark | None:
 def input_fix_first(study: Study) -> str:
     """Return a sentence on the input mistake to fix before any other advice applies, or ""."""
     if scores_inverted(study):
-        return "First put the scores the right way round."
+        return "First fix the reversed scores."
     if (remark := labels_differ(study)) and remark.severity == "warning":
         return _AGREE_FIRST
     return "First check that the rows line up." if study.dataset.origin.misaligned else ""

@@ -57,7 +57,7 @@ def small_sample(sweep: ThresholdSweep, stop: int) -> Remark | None:
             f"With {sample}{' and these weights' * dataset.weighted}, the true accuracy could be "
             f"anywhere from {percent(low)} to {percent(high)}.",
             advice,
-            "Or defer fewer." * sweep.defers_any(stop),
+            "Or defer fewer rows." * sweep.defers_any(stop),
             how,
         )
     return small_class(sweep, stop)
@@ -72,14 +72,15 @@ def small_class(sweep: ThresholdSweep, stop: int) -> Remark | None:
     return Remark(
         "note",
         f"{sweep.class_name(smallest)} has only {counted(rows, noun)}.",
-        "Its figures, and the averages over classes, are rough. Judge more rows of it.",
+        "Its metrics, and the averages over classes, are imprecise. Evaluate more rows of that "
+        "class.",
     )
 
 
 def more_rows(sweep: ThresholdSweep) -> tuple[str, Phrase]:
     """Return advice on what would narrow the intervals, and any `how` that goes with it."""
     dataset = sweep.dataset
-    advice = f"Judge more {'rows' if dataset.n_groups is None else 'groups'}."
+    advice = f"Evaluate more {'rows' if dataset.n_groups is None else 'groups'}."
     how_many = InPython('report.rows_needed("accuracy", half_width=0.05) says how many.')
     all_rows = InPython(
         "If you held these rows out of a larger set, Report.from_cv would test them all."
@@ -95,8 +96,10 @@ def few_groups(study: Study) -> Remark | None:
         return None
     weights = dataset.weights.weight if dataset.weights else None
     if (n_groups := int(np.count_nonzero(np.bincount(dataset.groups, weights)))) < FEW_GROUPS:
-        headline = f"The rows that count come from only {counted(n_groups, 'group')}."
-        return Remark("note", headline, "The intervals and tests are rough. Judge more groups.")
+        headline = f"The evaluated rows come from only {counted(n_groups, 'group')}."
+        return Remark(
+            "note", headline, "The intervals and tests are only approximate. Evaluate more groups."
+        )
     support = study.undeferred.confusion.support[:, 0]
     at_least = support.rows if support.by_cluster is None else n_clusters(support)
     rarest = int(np.where(at_least > 0, at_least, np.inf).argmin())
@@ -109,7 +112,8 @@ def few_groups(study: Study) -> Remark | None:
     return Remark(
         "note",
         f"{name} occurs in only {counted(n_groups, 'group')}.",
-        "Its figures, and the averages over classes, are rough. Judge more groups that have it.",
+        "Its metrics, and the averages over classes, are imprecise. Evaluate more groups that "
+        "have that class.",
     )
 
 
@@ -123,9 +127,9 @@ def repeated_ids(study: Study) -> Remark | None:
             rows, values = found
             return Remark(
                 "note",
-                f"{quoted(str(name))} has {values:,} values in {counted(rows, 'row')}.",
-                "If rows that share one are alike, every interval here is too narrow"
-                f"{', and the folds flatter the model' * dataset.origin.is_pooled}.",
+                f"{quoted(str(name))} has {values:,} distinct values in {counted(rows, 'row')}.",
+                "If rows with the same value are alike, every interval here is too "
+                f"narrow{', and the cross-validation is optimistic' * dataset.origin.is_pooled}.",
                 how=("Pass that column as ", Keyword("groups"), "."),
             )
     return None
@@ -142,8 +146,8 @@ def overfit(study: Study) -> Remark | None:
     return Remark(
         "note",
         f"{METRICS[worst].title} is {train} on training rows, but {test} on test rows.",
-        "The model overfits, so go by the test rows. That is usual for forests. For other models, "
-        "try more regularisation or more rows.",
+        "The model overfits, so rely on the test rows. That is usual for forests. For other "
+        "models, try more regularisation or more rows.",
     )
 
 
@@ -197,9 +201,9 @@ def unstable_folds(study: Study) -> Remark | None:
     return Remark(
         "note",
         f"Accuracy runs from {percent(accuracy.min(), places)} to "
-        f"{percent(accuracy.max(), places)} over the folds, more than their size explains "
-        f"({p_value(chance)}).",
-        "Look for groups or drift in the rows. New ones may be like those of the worst fold.",
+        f"{percent(accuracy.max(), places)} over the folds, more than chance explains for folds "
+        f"of this size ({p_value(chance)}).",
+        "Look for groups or drift in the rows. New rows may be like those of the worst fold.",
     )
 
 
@@ -214,18 +218,18 @@ def pooled_scores_rank_worse(study: Study) -> Remark | None:
     if by_fold - study.score_statistics.over_folds.areas.mean() >= POOLING_LOSS / 2:
         return Remark(
             "note",
-            f"ROC AUC is {decimal(by_fold)} by the model’s margins, but only {decimal(pooled)} by "
-            "the probabilities that the threshold cuts.",
-            "Many of those are tied.",
-            how=InPython('To cut the margins, pass response_method="decision_function".'),
+            f"ROC AUC is {decimal(by_fold)} for the model’s margins, but only {decimal(pooled)} "
+            "for its probabilities, which the threshold applies to.",
+            "Many of the probabilities are tied.",
+            how=InPython('To use the margins instead, pass response_method="decision_function".'),
         )
     return Remark(
         "note",
         f"ROC AUC is {decimal(by_fold)} on average within a fold, but only {decimal(pooled)} over "
         "all the rows together.",
-        "The same score means different things in different folds, as where sites differ in "
-        "prevalence. One threshold cuts all the rows, so the curves and the figures at a threshold "
-        "go with the lower value.",
+        "The same score means different things in different folds, for example when sites differ "
+        "in prevalence. One threshold applies to all the rows, so the curves and the metrics at a "
+        "threshold reflect the lower value.",
     )
 
 
@@ -236,7 +240,7 @@ def miscalibrated(study: Study) -> Remark | None:
         return None
     first, roles = input_fix_first(study), {} if study.task.defers else study.dataset.classes.roles
     refit = InPython("refit with scikit-learn’s CalibratedClassifierCV", "calibrate the model")
-    how = "" if first else ("To mend them, ", refit, ".")
+    how = "" if first else ("To fix them, ", refit, ".")
     expected, observed = calibration.expected, calibration.observed
     outcome = quoted(roles["positive"]) if roles else "right"
     if is_complement := expected + observed > 1:  # a ratio means most for the rarer outcome
@@ -250,7 +254,9 @@ def miscalibrated(study: Study) -> Remark | None:
         headline = f"The probabilities of {outcome} are {times} too {side}."
         if not roles:
             is_overconfident = calibration.expected > calibration.observed
-            headline = f"The probabilities are too {'confident' if is_overconfident else 'modest'}."
+            headline = (
+                f"The probabilities are too {'confident' if is_overconfident else 'cautious'}."
+            )
         places = places_apart(expected, observed, 1 + int(min(expected, observed) < 0.005))
         detail = (
             f"They expect {percent(expected, places)} of the rows to be {outcome}, and "
@@ -261,8 +267,8 @@ def miscalibrated(study: Study) -> Remark | None:
         places = places_apart(expected, observed, 1)
         headline = "The probabilities are too confident."
         detail = (
-            f"They expect the less likely outcome in {percent(expected, places)} of the rows, and "
-            f"it comes in {percent(observed, places)}."
+            f"They expect the less likely outcome in {percent(expected, places)} of the rows, but "
+            f"it occurs in {percent(observed, places)}."
         )
     else:
         bins, worst = calibration.bins, calibration.worst
@@ -273,7 +279,12 @@ def miscalibrated(study: Study) -> Remark | None:
             f"Rows whose scores average {percent(score, places)} are {outcome} "
             f"{percent(share, places)} of the time."
         )
-    return Remark("note", headline, f"{detail} {first or 'Do not read them as chances.'}", how=how)
+    return Remark(
+        "note",
+        headline,
+        f"{detail} {first or 'Do not take the probabilities at face value.'}",
+        how=how,
+    )
 
 
 def weak_segment(sweep: ThresholdSweep) -> Remark | None:
@@ -295,8 +306,8 @@ def weak_segment(sweep: ThresholdSweep) -> Remark | None:
         "note",
         f"Where {segment.text}, accuracy is {percent(accuracy, places)}, against "
         f"{percent(overall, places)} overall.",
-        f"That segment holds {portion(inside.error_share[0])} of the errors, and its own baseline "
-        f"is {percent(inside.metrics.value('baseline_accuracy')[0])}.",
+        f"That segment contains {portion(inside.error_share[0])} of the errors, and its own "
+        f"baseline is {percent(inside.metrics.value('baseline_accuracy')[0])}.",
         how=how,
     )
 
@@ -314,8 +325,8 @@ def blind_spot(sweep: ThresholdSweep, segment: Segment) -> str:
     kind = segment.blind_to + " by weight" * sweep.dataset.weighted
     at = sweep.threshold_in_words(" ({})")
     return (
-        f"there are {weight_sum(errors)} {kind}{at}, and rows with the same scores would have "
-        f"{weight_sum(expected)}"
+        f"there are {weight_sum(errors)} {kind}{at}, but rows with the same scores would "
+        f"typically have {weight_sum(expected)}"
     )
 
 
@@ -337,7 +348,7 @@ def rows_dropped(study: Study) -> Remark | None:
         "note",
         f"{dropped:,} of {amount(given)} rows had a missing value, and "
         f"{'is' if dropped == 1 else 'are'} left out.",
-        "If gaps are commoner among the hard rows, these figures flatter the model.",
+        "If hard rows are more likely to have missing values, these metrics are optimistic.",
     )
 
 
@@ -355,9 +366,10 @@ def uneven_prices(costs: CostTotals) -> Remark | None:
             return Remark(
                 "note",
                 f"A few large prices make up much of the money: the {counted(rows, 'row')} of "
-                f"{name} tell as much as {counted(round(effective), 'row')} of one price.",
-                "The cost and the saving turn on those few, and new rows may bring a larger one. "
-                "Check them, and judge more rows.",
+                f"{name} are only as informative as {counted(round(effective), 'row')} with equal "
+                "prices.",
+                "The cost and the saving depend on those few prices, and new rows may bring a "
+                "larger one. Check those prices, and evaluate more rows.",
             )
     return None
 
@@ -372,7 +384,7 @@ def few_heavy_weights(study: Study) -> Remark | None:
         return None
     return Remark(
         "note",
-        f"The weights are so uneven that {counted(float(total.rows), 'row')} tell as much as "
-        f"{counted(round(effective), 'equal one')}.",
-        "The intervals allow for it. Check that the heaviest rows deserve their weight.",
+        f"The weights are so uneven that {counted(float(total.rows), 'row')} are only as "
+        f"informative as {counted(round(effective), 'unweighted row')}.",
+        "The intervals account for that. Check that the heaviest rows deserve their weight.",
     )

@@ -67,10 +67,10 @@ class Assessor:
             return None
         remark = Remark("warning", self._not_above_baseline(stop), under_goal=self._under_goal)
         if baseline > 1 - TOLERANCE:
-            detail = "Every row that counts here has the same answer."
+            detail = "Every row evaluated here has the same true label."
             if sweep.defers_any(stop):
                 return remark._replace(detail=detail, advice="Defer fewer rows.")
-            return remark._replace(detail=f"{detail} Judge rows of every class.")
+            return remark._replace(detail=f"{detail} Evaluate rows of every class.")
         chance, adviser = self._could_be_chance(stop), self._adviser
         if self._comparison.errors_removed[stop] >= THIN_MARGIN - TOLERANCE:  # so too few rows
             cure, how = more_rows(sweep)
@@ -161,7 +161,7 @@ class Assessor:
         return Remark(
             "note",
             f"{subject} is {percent(accuracy, percent_places(n))}, and balanced accuracy "
-            f"{percent(balanced, percent_places(n))}: good enough to doubt.",
+            f"{percent(balanced, percent_places(n))}: suspiciously high.",
             "Rule out leakage: test rows that the model trained on, duplicates, or a feature that "
             "gives the answer away.",
         )
@@ -170,7 +170,9 @@ class Assessor:
         """Return a remark on how the model compares with the baseline, and on its weakest class."""
         sweep, comparison = self.sweep, self._comparison
         if not sweep.accepts_any(stop):
-            return Remark("note", "Every row is deferred.", advice="Lower the floor to judge some.")
+            return Remark(
+                "note", "Every row is deferred.", advice="Lower the threshold to accept some."
+            )
         if not comparison.baseline[stop]:
             return Remark("note", "No label applies to any row.")
         if not comparison.is_above[stop]:
@@ -232,7 +234,7 @@ class Assessor:
         places = sweep.places(stop)
         if must_differ:
             places = places_apart(sweep.value(self._comparison.name, stop), baseline, places)
-        constant = f"{percent(baseline, places)} of always answering {sweep.baseline_answer(stop)}"
+        constant = f"{percent(baseline, places)} of always predicting {sweep.baseline_answer(stop)}"
         return f"{self._accuracy_clause(stop, places)}, {relation} the {constant}."
 
     def _not_above_baseline(self, stop: int) -> str:
@@ -247,7 +249,7 @@ class Assessor:
         p = float(self._comparison.p_value[stop])
         if math.isnan(p) or not self._comparison.errors_removed[stop] > TOLERANCE:
             return ""
-        return f"On these rows, that gap can be chance ({p_value(p)})."
+        return f"On these rows, that gap could be chance ({p_value(p)})."
 
     def _weakest_class(self, stop: int) -> str:
         sweep, (weakest, recall) = self.sweep, self.sweep.weakest_classes[stop]

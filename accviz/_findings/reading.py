@@ -42,7 +42,7 @@ def padding_label(study: Study) -> Remark | None:
         return None
     return input_warning(
         f"The true label {label!r} looks like padding, and is counted as a class.",
-        f"It has {portion(rows / support.sum())} of the rows, and every figure here includes them.",
+        f"It has {portion(rows / support.sum())} of the rows, and every metric here includes them.",
         how=Sentences(
             ("Pass ", Keyword("ignore", label), " to leave them out."),
             ("If it is a class, list it in ", Keyword("classes"), "."),
@@ -65,7 +65,11 @@ def off_list_answers(study: Study) -> Remark | None:
         f"{len(strays):,} labels are only ever predicted, in {counted(flagged.sum(), 'row')}: "
         f"{listing(answers, 3)}.",
         "Each is counted as a class that scores 0, which drags down the averages over classes.",
-        how=("List the real classes in ", Keyword("classes"), ", and these count as plain errors."),
+        how=(
+            "List the real classes in ",
+            Keyword("classes"),
+            ", so that the others count as ordinary errors.",
+        ),
     )
 
 
@@ -74,7 +78,9 @@ def _answers_outside_classes(study: Study) -> Remark | None:
     if not classes.off_list:
         return None
     n_respelt = sum(answer.rows for answer in study.respelt_answers)
-    spelling = f"In {counted(n_respelt, 'row')}, it differs from a class only by case or marks."
+    spelling = (
+        f"In {counted(n_respelt, 'row')}, it differs from a class only in case or punctuation."
+    )
     errors = f"These are errors, in the column “{classes.other}”."
     to_read = InPython(f"To read them, call rows(predicted={classes.other!r}).")
     to_list = "If some are classes, list all the classes in ", Keyword("classes"), "."
@@ -115,10 +121,10 @@ def entity_tags(study: Study) -> Remark | None:
         return None
     return Remark(
         "note",
-        "The labels look like entity tags, and are judged token by token.",
+        "The labels look like entity tags, and are evaluated token by token.",
         "An entity with one wrong token is mostly right here, so F1 over whole spans can be far "
         "lower.",
-        how=("For that figure, use a span scorer", InPython(" such as seqeval", ""), "."),
+        how=("For span-level F1, use a span scorer", InPython(" such as seqeval", ""), "."),
     )
 
 
@@ -141,9 +147,9 @@ def shape_guessed(study: Study) -> Remark | None:
         return input_warning(
             f"y_true is read as {counted(origin.n_sequences, 'mask')} of 0 and 1, but it looks "
             "like batches of multilabel rows.",
-            "Each 0 or 1 is counted as a case of one binary task.",
-            how='If the last axis holds labels, pass task="multilabel". If not, '
-            'task="binary" says so.',
+            "Each 0 or 1 is counted as one row of a binary task.",
+            how='If the last axis has one entry per label, pass task="multilabel". If not, pass '
+            'task="binary".',
         )
     if origin.guessed_from == "lists with no repeats":
         return _looks_like_sets(origin.n_sequences)
@@ -156,13 +162,13 @@ def shape_guessed(study: Study) -> Remark | None:
         cure = "If the rows are one-hot and the scores are logits"
     elif is_unnamed and _looks_like_batches(dataset.true, origin.guessed_from):
         headline, task = f"{read_as}, but it looks like batches or sequences.", "binary"
-        cure = "If each 0 or 1 is a case of its own"
+        cure = "If each 0 or 1 is a separate case"
     else:
         return None
     return input_warning(
         headline,
-        "If the task is not multilabel, the figures here mean little.",
-        how=f'{cure}, pass task="{task}". If it is multilabel, task="multilabel" says so.',
+        "If the task is not multilabel, the metrics here mean little.",
+        how=f'{cure}, pass task="{task}". If it is multilabel, pass task="multilabel".',
     )
 
 
@@ -171,8 +177,8 @@ def _looks_like_sets(n_lists: int) -> Remark | None:
         return None
     return input_warning(
         f"y_true is read as {n_lists:,} sequences, but none of them repeats a label.",
-        "If they are sets of labels, whose order means nothing, the figures here are wrong.",
-        how='For sets, pass task="multilabel". If they are sequences, task="multiclass" says so.',
+        "If they are sets of labels, whose order means nothing, the metrics here are wrong.",
+        how='For sets, pass task="multilabel". For sequences, pass task="multiclass".',
     )
 
 
@@ -203,12 +209,12 @@ def flattened(study: Study) -> Remark | None:
         return None
     how = f"For those, pass groups=range({n})."
     if dataset.classes.labels == (0, 1) and not dataset.origin.ignored:
-        how += ' If the last axis holds labels, pass task="multilabel".'
+        how += ' If the last axis has one entry per label, pass task="multilabel".'
     return Remark(
         "note",
         f"The rows are the elements of {counted(n, 'batch or sequence', 'batches or sequences')}, "
-        "and the intervals take them as independent.",
-        "That is right for batches, but makes them too narrow for sentences or masks.",
+        "and the intervals treat the rows as independent.",
+        "That is right for batches, but makes the intervals too narrow for sentences or masks.",
         how=how,
     )
 
@@ -228,9 +234,9 @@ def score_kind_guessed(study: Study) -> Remark | None:
         cure = "pass ", Keyword("score_kind", "logit")
     return Remark(
         "note",
-        f"The scores look like {kind}, and are only read as a ranking.",
+        f"The scores look like {kind}, but are used only to rank the rows.",
         how=Sentences(
             ("If they are, ", cure, " to get probabilities and calibration."),
-            ("If not, ", Keyword("score_kind", "margin"), " says so."),
+            ("If not, pass ", Keyword("score_kind", "margin"), "."),
         ),
     )

@@ -73,7 +73,7 @@ def subgroups_differ(sweep: ThresholdSweep) -> Remark | None:
 def _in_words(sweep: ThresholdSweep, gap: Gap) -> str:
     title, where = sweep.task.title(gap.metric), f"is {quoted(gap.subgroup.name)}"
     if gap.subgroup.is_pool:
-        where = f"has a value that under {MIN_ROWS} rows share"
+        where = f"has a rare value (under {MIN_ROWS} rows)"
     own, others = percent(gap.own), f"{percent(gap.others)} in the other rows"
     if gap.metric == "roc_auc":
         own, others = decimal(gap.own), f"{decimal(gap.others)} in the other subgroups"
@@ -91,14 +91,14 @@ def subgroups_too_small(study: Study) -> Remark | None:
         "warning",
         f"The subgroups of {quoted(names[0])} are too small to test: "
         f"{portion(shares[names[0]])} of the rows are in subgroups of under {MIN_ROWS} rows.",
-        sentences(also, "The model could fail some of them unnoticed."),
+        sentences(also, "Poor results in some of them could go unnoticed."),
         how=Sentences(
-            "Merge them into larger ones, or judge more rows.",
+            "Merge them into larger ones, or evaluate more rows.",
             InPython(
                 "If they are dates, convert them with pandas.to_datetime.",
                 otherwise=("If they are dates, pass their ", Keyword("date_format"), "."),
             ),
-            ("If they name who a row belongs to, pass them as ", Keyword("groups"), "."),
+            ("If they identify who a row belongs to, pass them as ", Keyword("groups"), "."),
         ),
     )
 
@@ -127,8 +127,8 @@ def skill_changed(study: Study) -> Remark | None:
             f"{study.task.noun(metric)} is {write(fall.during)}, {usual}.",
             sentences(
                 f"It also does worse {in_words(also, len(also))}." if also else "",
-                f"That is more than chance and the usual ups and downs along "
-                f"{quoted(partition.name)} explain. The mix of classes does not move this figure.",
+                f"Chance and the usual variation over {quoted(partition.name)} do not explain "
+                "that. The mix of classes does not affect this metric.",
             ),
             # Only a binary breakdown has ROC AUC, and a multilabel one has neither metric.
             metric=metric if metric in metric_names(study.dataset) else study.task.gaps[0],
@@ -172,7 +172,7 @@ def class_mix_changed(study: Study) -> Remark | None:
             return Remark(
                 "note",
                 f"The share of {name} is {_moved(partition, change)}.",
-                f"That moves {moves} even where the model is as good as it was.",
+                f"That changes {moves} even if the model is as good as before.",
             )
     return None
 
@@ -186,7 +186,7 @@ def errors_rose(sweep: ThresholdSweep) -> Remark | None:
     moved = _move_in_gaps(sweep, lambda change: signs * change >= STEEP_RISE - TOLERANCE)
     if moved is None or skill_changed(sweep.study):
         return None
-    detail = "That is more than chance and the usual ups and downs explain."
+    detail = "Chance and the usual variation over time do not explain that."
     if sweep.study.has_slider and not sweep.task.defers:
         detail += " The scores may have drifted past the threshold."
     return Remark("warning", moved[1], detail, metric=moved[0])

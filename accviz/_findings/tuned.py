@@ -121,6 +121,6 @@ def _note(opening: str, title: str, in_sample: str, out_of_fold: str) -> Remark:
     return Remark(
         "note",
         f"{opening} these rows, where {title} is {in_sample}.",
-        f"Chosen on nine tenths of the rows and judged on the rest in turn, that is {out_of_fold}, "
-        "a rough but fairer guide to new rows.",
+        f"With the tuning cross-validated in 10 folds, it is {out_of_fold}: a rough but fairer "
+        "guide to new rows.",
     )

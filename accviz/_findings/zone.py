@@ -166,7 +166,8 @@ class ZoneAssessor:
             if subgroups.has_drifted(self.sweep):
                 severity = "note"
                 promise = (
-                    "The model did worse in some periods, so it is met only on rows like these"
+                    "The model did worse in some periods, so the goal is met only on rows like "
+                    "these"
                 )
             details.append(f"{promise}, with {level} confidence.")
         headline = f"{subject} {verb} the goal on these rows, and {reviews}."
@@ -204,7 +205,7 @@ class ZoneAssessor:
                 return Remark("warning", f"Every row is {decision}, which needs no model.")
         if self.zone.estimates["review_rate"].value > MOST_REVIEWED + TOLERANCE:
             return Remark(
-                "warning", "Nearly every row is reviewed, so the model spares little work."
+                "warning", "Nearly every row is reviewed, so the model saves little work."
             )
         return None
 
@@ -223,7 +224,7 @@ class ZoneAssessor:
         return Remark(
             "note",
             "The goal’s zone was chosen on these rows, so it may do a little worse on others.",
-            "Its intervals allow for that.",
+            "Its intervals account for that.",
             how=InPython(
                 "To confirm it on other rows, pass its rule to ReviewZone.from_rule.",
                 "To confirm it on other rows, use --save-rule, and then --rule.",
@@ -266,7 +267,7 @@ class ZoneAssessor:
         """State what is assumed of the reviewer, wherever some row is reviewed."""
         right = self.zone.goal.reviewer_accuracy
         how_often = "always right" if right == 1 else f"right {as_typed(right)} of the time"
-        return f"The reviewer is taken to be {how_often}." * bool(self.zone.reviewed.rows[0])
+        return f"The reviewer is assumed to be {how_often}." * bool(self.zone.reviewed.rows[0])
 
     def _single_threshold(self) -> tuple[str, bool]:
         """Say what the best single threshold saves, and whether that is more than the zone does.

@@ -83,7 +83,7 @@ def section(sweep: ThresholdSweep) -> Section:
     first = skill_metric(sweep.study) if is_over_time else sweep.task.gaps[0]
     columns = [_column(sweep, i, partition, names) for i, partition in enumerate(partitions)]
     block = Breakdown(metrics, names.index(first) if first in names else 0, columns)
-    question = "Has it changed over time?" if is_over_time else "Whom does it fail?"
+    question = "Has it changed over time?" if is_over_time else "Which subgroups do worse?"
     question += " Pale: 95% interval. Dark mark: all rows."
     return Section(TITLE, question, block, _pooling_notes(partitions), is_wide=True)
 
@@ -99,8 +99,8 @@ def conclusions(sweep: ThresholdSweep) -> Section:
         tested += sweep.threshold_in_words(" at {}")
         tested += ", and in ROC AUC" * ("roc_auc" in gap_metrics(sweep.dataset))
         no_gap = (
-            f"In {tested}, no subgroup is {in_points(WIDE_GAP)} from the other rows beyond chance. "
-            "That does not show that they are equal: see the intervals."
+            f"In {tested}, no subgroup differs from the other rows both by {in_points(WIDE_GAP)} "
+            "and by more than chance. That does not show that they are equal: see the intervals."
         )
         some_gap = (
             "Some subgroups differ from the other rows by more than chance explains"
@@ -116,9 +116,9 @@ def conclusions(sweep: ThresholdSweep) -> Section:
         else:
             texts.append(findings.skill_rose(study) or f"There is no clear fall in {skill}.")
         if findings.errors_rose(sweep):
-            texts.append("But its errors have risen. The warning at the top says when.")
+            texts.append("But the model’s errors have risen. The warning at the top says when.")
         texts += [findings.moved_at_threshold(sweep), _text_of(findings.class_mix_changed(study))]
-    texts = texts or ["There are no two subgroups or periods with enough rows to compare."]
+    texts = texts or ["Too few subgroups or periods have enough rows to compare."]
     question = "Is any of that more than chance?"
     return Section("What differs", question, messages=list(map(Message, texts)), is_wide=True)
 
@@ -163,7 +163,7 @@ def static_section(sweep: ThresholdSweep) -> Section | None:
                 )
                 for i, subgroup in enumerate(partition.subgroups)
             ]
-    question = "Whom does it fail? Bar: 95% interval. Tick: all rows."
+    question = "Which subgroups do worse? Bar: 95% interval. Tick: all rows."
     return Section(TITLE, question, Intervals(rows)) if rows else _over_time(sweep)
 
 
@@ -281,7 +281,7 @@ def _pooling_notes(partitions: Sequence[Partition]) -> list[Message]:
     is_pooled = any(subgroup.is_pool or subgroup.has_pool for subgroup in subgroups)
     text = f"{OTHER} pools the subgroups of under {MIN_ROWS} rows"
     if any(partition.unpooled is not partition for partition in partitions):
-        text += f", and those beyond the {MAX_SHOWN} shown, which are each tested too"
+        text += f", and those beyond the {MAX_SHOWN} shown, which are still tested separately"
     return [Message(f"{text}.", is_footnote=True)] if is_pooled else []
 
 

@@ -107,7 +107,7 @@ def chosen_size(sweep: ThresholdSweep) -> str:
 def _question(sweep: ThresholdSweep) -> str:
     has_ticks = sweep.dataset.require_scores("low_confidence").kind == "probability"
     ticks = " Tick: expected." * has_ticks
-    return f"How right is it {sweep.task.where_unsure}? Dot: measured.{ticks}"
+    return f"How accurate is it {sweep.task.where_unsure}? Dot: measured.{ticks}"
 
 
 def _slice(sweep: ThresholdSweep, share: float) -> Slice:
@@ -121,7 +121,7 @@ def _slice(sweep: ThresholdSweep, share: float) -> Slice:
         size=text_series(sweep, wording.size),
         rest_size=text_series(sweep, wording.rest_size),
         accuracy=Interval(
-            "Least sure", accuracy, *interval_ends(unsure.accuracy, PLACES), tick=expected
+            "Least confident", accuracy, *interval_ends(unsure.accuracy, PLACES), tick=expected
         ),
         rest=Interval("The other", rest, *interval_ends(unsure.rest, PLACES)),
         messages=[wording.message(has_dots=True), _confident_errors(sweep, unsure)],
@@ -140,7 +140,7 @@ def _count(rows: float, noun: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _checking(rows: float) -> str:
-    counted_rows = _count(rows, "least sure row")
+    counted_rows = _count(rows, "least confident row")
     return f"Checking the {counted_rows.removeprefix('about ').removeprefix('1 ')}"
 
 
@@ -208,7 +208,7 @@ class _Wording:
         return Message(
             text_series(self._sweep, lambda stop: self._sentences(stop, has_dots)),
             link=text_series(self._sweep, self._link),
-            selection=Selection("Least sure rows", {"slice": "low_confidence"}),
+            selection=Selection("Least confident rows", {"slice": "low_confidence"}),
             key="low-confidence",
         )
 
@@ -218,7 +218,7 @@ class _Wording:
 
     def _sentences(self, stop: int, has_dots: bool) -> str:
         if not self._held[stop] > 0:
-            return "No rows are left to judge."
+            return "No rows are left to evaluate."
         comparison = self._against_chance(stop) or self._against_scores(stop)
         has_accuracy = not has_dots and self._rows[stop] > 1
         return sentences(
@@ -234,7 +234,7 @@ class _Wording:
         errors, share = self._errors[stop], self._of_all[stop]
         if not share > 0:
             return "no errors"
-        of_all = "all that there are" if share == 1 else f"{portion(share)} of all"
+        of_all = "all the errors" if share == 1 else f"{portion(share)} of all"
         by_weight = ", by weight" * (self._is_weighted and share < 1)
         return f"{_count(float(errors), 'error')} ({of_all}{by_weight})"
 
@@ -251,9 +251,9 @@ class _Wording:
         if self._rows[stop] < MIN_ROWS_TO_COMPARE:
             return ""
         if expected > self._high[stop] + TOLERANCE:
-            return ", more than their scores expect"
+            return ", more than their scores predict"
         is_better = expected < self._low[stop] - TOLERANCE
-        return ", fewer than their scores expect" if is_better else ""
+        return ", fewer than their scores predict" if is_better else ""
 
     def _rest_sentence(self, stop: int) -> str:
         if not (size := self.rest_size(stop)):
@@ -266,7 +266,7 @@ class _Wording:
         # Up to one row more than was asked for is only rounding.
         if held <= OVERSIZE_FACTOR * self._share or held * (rows - 1) / rows < self._share:
             return ""
-        cause = "Tied scores or heavy rows" if self._is_weighted else "Tied scores"
+        cause = "Tied scores or large weights" if self._is_weighted else "Tied scores"
         if self._sweep.dataset.require_scores("low_confidence").grid is not None:
             cause = "The bins in which the scores were counted"
         return f"{cause} make the slice larger than {self._asked}."
@@ -274,7 +274,7 @@ class _Wording:
 
 def _confident_errors(sweep: ThresholdSweep, unsure: UnsureRows) -> Message:
     """Count the confident errors outside a slice, at each stop that has any."""
-    how_sure = "in the surer half of the rows"
+    how_sure = "in the more confident half of the rows"
     if sweep.dataset.require_scores("low_confidence").kind == "probability":
         how_sure = f"with {percent(CONFIDENT)} confidence or more"
         if not sweep.task.defers:

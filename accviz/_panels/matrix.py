@@ -45,8 +45,8 @@ def dataframe(sweep: ThresholdSweep, normalize: str | None = None) -> pd.DataFra
             "confusion_matrix",
             f"of {k:,} classes would take {8 * k * k / 1e9:.0f} GB, and the limit is "
             f"{MAX_DENSE_CLASSES:,} classes.",
-            f"Call classification_report() for a row a class{rows_hint}. The page lists the worst "
-            "confusions.",
+            f"Call classification_report() for one row per class{rows_hint}. The page lists the "
+            "worst confusions.",
         )
     cells = weight_column(dataset, sweep.cells.first())
     if sweep.task.has_label_sets:
@@ -72,7 +72,7 @@ def section(sweep: ThresholdSweep) -> Section:
         heaviest=_heaviest_errors(sweep),
         other=heatmap.other,
     )
-    question, notes = "Which mistakes are commonest?", rounding_notes(sweep)
+    question, notes = "Which mistakes are most common?", rounding_notes(sweep)
     return Section("Worst confusions", question, worst, notes, is_wide=needs_whole_width(sweep))
 
 
@@ -99,7 +99,9 @@ def _heatmap_section(sweep: ThresholdSweep, which_rows: str = "") -> Section:
 
 def rounding_notes(sweep: ThresholdSweep) -> list[Message]:
     """Return a footnote on the cells, if they are sums of weights."""
-    text = "These are weighted sums, not counts of rows. They are rounded to hide single weights."
+    text = (
+        "These are weighted sums, not counts of rows. They are rounded to hide individual weights."
+    )
     return [Message(text, is_footnote=True)] * sweep.dataset.weighted
 
 

@@ -15,7 +15,7 @@ from accviz._findings.rounding import class_totals
 from accviz._panels.values import text_series, unit, weight_series
 from accviz._text.wording import in_words, sentences
 
-TITLE, QUESTION = "Swapped labels", "Where a label is missed, which wrong one is given instead?"
+TITLE, QUESTION = "Swapped labels", "When a label is missed, which wrong one is given instead?"
 BEYOND_CHANCE = "more often than chance explains"
 
 
@@ -45,7 +45,7 @@ def section(sweep: ThresholdSweep) -> Section | None:
         ],
         key="swaps",
     )
-    note = f"The table has the main swaps{at}, and none that chance explains."
+    note = f"The table lists the main swaps{at}, leaving out any that could be chance."
     return Section(TITLE, QUESTION, table, [_weakest_note(sweep), Message(note, is_footnote=True)])
 
 
@@ -69,7 +69,7 @@ def _weakest_note(sweep: ThresholdSweep) -> Message:
         ]
         if unswapped := [name(label) for label in weakest if label not in largest]:
             verb, whose = ("is", "its") if len(unswapped) == 1 else ("are", "their")
-            no_swap = f"no one label is given in {whose} place {BEYOND_CHANCE}{at}"
+            no_swap = f"no single label is given in {whose} place {BEYOND_CHANCE}{at}"
             texts.append(f"{in_words(unswapped)} {verb} {rank}, but {no_swap}.")
         return sentences(*texts)
 

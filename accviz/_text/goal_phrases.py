@@ -15,14 +15,16 @@ class Phrases:
     no_value: str = "The goal is missed: no row here counts towards {metric}."
     surely_met: str = "All of its 95% interval, {low} to {high}, meets the goal."
     barely_met: str = "Its 95% interval is {low} to {high}, so on new rows it could fall short."
-    guaranteed: str = "It holds on new data from the same source, with {confidence} confidence."
+    guaranteed: str = (
+        "The minimum holds on new data from the same source, with {confidence} confidence."
+    )
     guaranteed_but_drifts: str = (
-        "It would hold on more rows like these, with {confidence} confidence. But the model did "
-        "worse in some periods, so later rows may fall short."
+        "The minimum would hold on more rows like these, with {confidence} confidence. But the "
+        "model did worse in some periods, so later rows may fall short."
     )
     surely_missed: str = "All of its 95% interval, {low} to {high}, falls short."
     barely_missed: str = "Its 95% interval is {low} to {high}, so the shortfall could be chance."
-    beside: str = "With that, {metric} is {value}."
+    beside: str = "At this threshold, {metric} is {value}."
     only_by_flagging_all: str = "But every row is flagged, which needs no model."
     only_by_flagging_none: str = "But no row is flagged, which needs no model."
 
@@ -35,7 +37,7 @@ class Phrases:
     )
 
     # A metric to maximise.
-    best: str = "The goal is the best {metric}: it is {value} here, the most on these rows."
+    best: str = "The goal is the best {metric}: it is {value} here, the highest on these rows."
     short_of_best: str = (
         "The goal is the best {metric}: it is {value} here, and {best} at its best."
     )
@@ -44,10 +46,10 @@ class Phrases:
     # The lowest cost.
     saves: str = "This saves about {saving} ({low} to {high}) against flagging {what}."
     saves_at_typed_prices: str = "This saves about {saving} against flagging {what}."
-    no_interval: str = "For typed prices, this page cannot say how much of that could be luck."
+    no_interval: str = "For typed prices, this page cannot say how much of that could be chance."
     saves_nothing: str = "This shows no saving against flagging {what}."
     loses: str = "It costs about {loss} more."
-    could_be_luck: str = "That could be luck."
+    could_be_luck: str = "That could be chance."
     totals: str = "These {rows} cost {cost}, against {other}, where {prices}."
     gains: str = "These {rows} gain {cost}, against {other}, where {prices}."
     saves_more: str = "The best threshold for these rows saves {best}."
@@ -60,6 +62,6 @@ class Phrases:
 
 PHRASES = Phrases()
 WEIGHTED_PHRASES = Phrases(
-    totals="As they are weighted, {rows} would cost {cost}, against {other}, where {prices}.",
-    gains="As they are weighted, {rows} would gain {cost}, against {other}, where {prices}.",
+    totals="With their weights, {rows} would cost {cost}, against {other}, where {prices}.",
+    gains="With their weights, {rows} would gain {cost}, against {other}, where {prices}.",
 )

@@ -220,7 +220,7 @@ def test_by_may_name_features_and_follows_rows_that_are_dropped_or_tested_again(
         (lambda: Report(Y, Y, by=np.zeros((N, 11))), "limit is 10"),
         (lambda: Report(Y, Y, by={"tags": [["a"]] * N}), "lists or dicts"),
         (lambda: Report(Y, Y, by=object()), "by cannot be read"),
-        (lambda: Report(pd.Series(Y), Y).breakdown(pd.Series(SITE)[::-1]), "another index"),
+        (lambda: Report(pd.Series(Y), Y).breakdown(pd.Series(SITE)[::-1]), "a different index"),
         (lambda: Report.from_confusion_matrix([[1, 2], [3, 4]], by=[1, 2]), "by needs the rows"),
     ],
 )
@@ -397,7 +397,7 @@ def test_a_column_with_nothing_to_compare_claims_no_test():
     html = searchable(
         Report(Y, y_score=SCORES, by={"one": ["a"] * N, "day": ["2024-05-05"] * N}).to_html()
     )
-    assert "no two subgroups or periods" in html
+    assert "Too few subgroups or periods" in html
     assert "no clear fall" not in html
     assert "2024-0" in str(Report(Y, Y, by=pd.cut(DAY, 3, right=False)))
     with pytest.raises(InputError, match="durations"):

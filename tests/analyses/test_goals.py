@@ -118,7 +118,7 @@ def test_an_unreachable_goal_names_one_that_can_be_reached(report, name):
         ({"cost": {"fn": 0, "fp": 0}}, "no threshold is best"),
         ({"confidence_level": 0.95}, "min_recall="),
         ({"min_recall": 0.5, "confidence_level": 0.05}, r"0\.5 or more"),
-        ({"min_recall": 0.9, "confidence_level": 0.95}, r"can promise is 0\.223"),
+        ({"min_recall": 0.9, "confidence_level": 0.95}, r"can guarantee is 0\.223"),
     ],
 )
 def test_a_goal_that_cannot_be_served_says_why(goal, words):

@@ -182,5 +182,5 @@ def test_many_minimums_at_once_match_the_report_whatever_the_form_of_the_rows(go
         found = counted.best_threshold(**{goal: minimum}, confidence_level=0.95)
         assert np.array_equal(scores >= found, scores >= cut)
     assert np.isnan(cuts[-1])
-    with pytest.raises(InputError, match="cannot promise"):
+    with pytest.raises(InputError, match="cannot guarantee"):
         counted.best_threshold(**{goal: 1}, confidence_level=0.95)

@@ -71,9 +71,7 @@ def test_setting_the_threshold_or_the_goal_goes_to_and_from_a_slider():
     report.goal = GOAL
     assert not widget.is_open
     assert report.goal == pickle.loads(pickle.dumps(report)).goal == report.rule().goal == GOAL
-    assert "The labels have thresholds of their own, each at its best F1." in searchable(
-        report.to_html()
-    )
+    assert "Each label has its own threshold, each at its best F1." in searchable(report.to_html())
     assert "These thresholds are tuned to these rows" in str(report)
     assert report.threshold_curve([0.5])["f1_micro"][0] == before["metrics"]["f1_micro"]["value"]
     assert report.plot()

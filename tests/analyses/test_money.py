@@ -84,7 +84,7 @@ def test_the_promise_of_specificity_is_the_binomial_tolerance_limit():
     report = Report([0] * 100 + [1], y_score=np.arange(101) / 101)
     report.goal = {"min_specificity": 0.8, "confidence_level": 0.95}
     assert report.confusion_matrix().loc[0, 0] == stats.binom.ppf(0.95, 100, 0.8) + 1
-    with pytest.raises(InputError, match=r"most they can promise is 0\.97"):
+    with pytest.raises(InputError, match=r"most they can guarantee is 0\.97"):
         report.best_threshold(min_specificity=0.99, confidence_level=0.95)
 
 
@@ -236,7 +236,7 @@ def test_gains_and_net_benefit_are_drawn_by_name_and_explain_where_they_cannot_b
 
 def test_weighted_totals_are_not_called_what_these_rows_cost():
     report = kinds.binary(prevalence=0.05, goal={"cost": {"fn": 10, "fp": 1}})
-    assert "As they are weighted, 3,000 rows would cost" in report.to_dict()["verdict"]
+    assert "With their weights, 3,000 rows would cost" in report.to_dict()["verdict"]
 
 
 @pytest.mark.lengthy

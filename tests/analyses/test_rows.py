@@ -1,4 +1,4 @@
-"""The least sure rows, the confidently wrong, and the rows behind per_label number."""
+"""The least confident rows, the confidently wrong, and the rows behind per_label number."""
 
 import dataclasses
 
@@ -17,7 +17,7 @@ def as_stored(sample, value):
 
 
 def nearest_rows(sample, threshold, share):
-    """Walk from the least sure row until the share is held, and add the ties."""
+    """Walk from the least confident row until the share is held, and add the ties."""
     scores, accepted = sample.scores.astype(float), sample.decide(threshold)[1]
     if sample.task == "multiclass":
         distance, centre, eps = scores.max(axis=1), 0, 1e-14

@@ -30,7 +30,7 @@ def test_with_groups_it_counts_groups():
 def test_a_share_is_no_width_for_money():
     y, scores = kinds.binary_rows(2000)
     report = Report(y, y_score=scores, goal={"cost": {"fn": 10, "fp": 3}})
-    with pytest.raises(InputError, match=r"saving is money.*such as 200\.$"):
+    with pytest.raises(InputError, match=r"saving is an amount of money.*such as 200\.$"):
         report.rows_needed("saving")
 
 

@@ -15,7 +15,7 @@ Y, SCORES = kinds.binary_rows()
 
 
 def slice_sentence(report):
-    return next(line[2:] for line in str(report).splitlines() if "least sure" in line)
+    return next(line[2:] for line in str(report).splitlines() if "least confident" in line)
 
 
 def test_the_share_is_the_default_everywhere_and_is_saved():
@@ -26,7 +26,7 @@ def test_the_share_is_the_default_everywhere_and_is_saved():
         assert version.low_confidence_share == version.to_dict()["low_confidence_share"] == 0.2
         assert version.low_confidence().n == version.to_dict()["low_confidence"]["n"] == 600
         assert len(version.rows(slice="low_confidence")) == 600
-        assert "the 600 least sure rows" in version.to_markdown()
+        assert "the 600 least confident rows" in version.to_markdown()
     assert (
         report.low_confidence(0.01).n == len(report.rows(slice="low_confidence", share=0.01)) == 30
     )
@@ -58,7 +58,7 @@ def test_the_sentence_counts_the_errors_that_a_checker_would_see():
     inside, outside = np.split(np.argsort(np.abs(SCORES - 0.5)), [150])
     n_errors = is_wrong[inside].sum()
     assert slice_sentence(Report(Y, y_score=SCORES)) == (
-        f"Checking the 150 least sure rows would find {n_errors} errors "
+        f"Checking the 150 least confident rows would find {n_errors} errors "
         f"({n_errors / is_wrong.sum():.0%} of all). "
         f"Those rows are right {1 - n_errors / 150:.0%} of the time. "
         f"The other 95% are right {1 - is_wrong[outside].mean():.0%} of the time."
@@ -70,7 +70,7 @@ def test_only_enough_rows_are_set_against_their_scores(n_unsure, is_compared):
     scores = np.r_[np.linspace(0.51, 0.52, n_unsure), np.linspace(0.9, 0.99, 19 * n_unsure)]
     y = np.r_[np.ones(len(scores) - 1), 0]
     assert (
-        "fewer than their scores expect" in slice_sentence(Report(y, y_score=scores))
+        "fewer than their scores predict" in slice_sentence(Report(y, y_score=scores))
     ) == is_compared
     assert "about as" not in slice_sentence(Report(y, y_score=scores))
 

@@ -173,19 +173,21 @@ def test_the_weakest_labels_swap_comes_first_though_larger_ones_could_fill_the_l
     assert "finds none of “8”" in text_of(report)
     assert pairs(report)[0] == (8, 0)
     assert len(pairs(report)) == MAX_SWAPS
-    assert "no one label" not in text_of(report)
+    assert "no single label" not in text_of(report)
 
 
 def test_every_label_that_a_finding_names_has_its_swap_or_a_sentence():
     y, guess = many_swaps(1)
-    said = "“8” is the weakest label, but no one label is given in its place more often than chance"
+    said = (
+        "“8” is the weakest label, but no single label is given in its place more often than chance"
+    )
     assert said in text_of(report_of(y, guess))
     y, guess = many_swaps(4)
     plant(y, guess, 9, 0, True)
     report = report_of(y, guess)
     assert "each of “8”, “9”, “10” and 1 more" in text_of(report)
     assert pairs(report)[0] == (9, 0)
-    assert "“8” and “10” are among the weakest labels, but no one label" in text_of(report)
+    assert "“8” and “10” are among the weakest labels, but no single label" in text_of(report)
 
 
 def test_a_label_that_is_weakest_at_another_stop_has_its_unlisted_swap_named():

@@ -40,10 +40,10 @@ def test_the_swaps_speak_of_the_weakest_label_wherever_the_slider_is(open_html):
     swaps = page.locator("section", has=page.locator(".swaps"))
     expect(hook(page, "verdict")).to_contain_text("The weakest label is “wolf”")
     assert [row[:2] for row in table_text(swaps.locator("tbody tr"))] == [["wolf", "husky"]]
-    expect(swaps).not_to_contain_text("no one label")
+    expect(swaps).not_to_contain_text("no single label")
     type_into(page, "threshold", 0.7)
     expect(hook(page, "verdict")).to_contain_text("finds none of “fox”")
     expect(swaps).to_contain_text(
-        "“fox” is the weakest label, but no one label is given in its place more often than "
+        "“fox” is the weakest label, but no single label is given in its place more often than "
         "chance explains at threshold 0.5."
     )

@@ -33,7 +33,7 @@ def test_example_rows_are_filtered_and_ordered_as_python_does_wherever_the_slide
     y, scores, features = kinds.rows_with_features(500)
     report = Report(y, y_score=scores, features=features)
     page = open_html(report.to_html(rows=True))
-    expect(page.get_by_text("holds 500 of the 500 rows")).to_be_visible()
+    expect(page.get_by_text("contains 500 of the 500 rows")).to_be_visible()
     segment = report.segments()["segment"][0]
     picks = [
         (hook(page, "cell-1-0"), {"true": 1, "predicted": 0}),

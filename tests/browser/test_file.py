@@ -112,7 +112,7 @@ def test_a_typed_value_snaps_to_the_nearest_stop_and_shows_that_stop(open_html):
     for typed in (0.3141592, 0.31415, 7, -1):
         type_into(page, "threshold", typed)
         assert shown_threshold(page) == stops[np.abs(stops - typed).argmin()]
-        expect(hook(page, "typed")).to_contain_text(f"no figures at {typed}.")
+        expect(hook(page, "typed")).to_contain_text(f"no values at {typed}.")
         assert_agrees_with_scikit_learn(page, y, scores)
     type_into(page, "threshold", "")
     assert shown_threshold(page) == stops[0]

@@ -59,7 +59,7 @@ def test_a_frozen_rule_offers_no_goal_says_when_it_is_left_and_leads_back(open_h
     expect(page.locator(".tile .other").first).to_contain_text("Expected")
     assert shown_remarks(page) == remarks_of(report)
     drag(hook(page, "slider"), 0.7)
-    expect(hook(page, "goal-status")).to_have_text("The slider has left the rule.")
+    expect(hook(page, "goal-status")).to_have_text("The slider is not at the rule’s threshold.")
     report.threshold = shown_threshold(page)
     assert shown_remarks(page) == remarks_of(report)
     page.locator(".goals button").click()

@@ -101,7 +101,7 @@ def assert_saves_as_in_python(page, cost, **options):
     assert saving == pytest.approx(most, rel=0.05)
     prices = re.compile(r", where (.*?)\. The")
     assert prices.search(said)[1] == prices.search(report.to_dict()["verdict"])[1]
-    assert "cannot say how much of that could be luck" in said
+    assert "cannot say how much of that could be chance" in said
     assert page.locator(".verdict").get_attribute("class") == "verdict note"
 
 
@@ -389,7 +389,7 @@ def test_one_click_reaches_the_threshold_that_is_advised_for_new_data(
     report = build()
     page = open_html(report.to_html())
     type_into(page, f"goal-{metric}", typed)
-    held = float(re.search(r"To hold ([\d.]+)%", hook(page, "goal-status").text_content())[1])
+    held = float(re.search(r"To guarantee ([\d.]+)%", hook(page, "goal-status").text_content())[1])
     assert held >= int(typed[:2])
     hook(page, "goal-status").get_by_role("button").click()
     report.goal = {f"min_{metric}": held / 100, "confidence_level": 0.95}

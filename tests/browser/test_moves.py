@@ -76,7 +76,7 @@ class Reader:
         if percentage in (7, 35):
             enter(hook(self.cell, "share"), str(percentage))
         else:
-            click(self.cell, f"Least sure {percentage}%")
+            click(self.cell, f"Least confident {percentage}%")
         self.report.low_confidence_share = percentage / 100
 
     def run_a_cell(self, random):
@@ -231,7 +231,9 @@ def test_a_typed_share_and_a_price_beside_a_column_reach_python_and_the_saved_pa
     hook(cell, "low-confidence").click()
     for typed, n_rows in (("7,5", 150), ("33%", 660)):
         enter(hook(cell, "share"), typed)
-        expect(hook(cell, "low-confidence")).to_have_text(f"Checking the {n_rows} least sure rows")
+        expect(hook(cell, "low-confidence")).to_have_text(
+            f"Checking the {n_rows} least confident rows"
+        )
         expect(hook(cell, "rows")).to_contain_text(f"of {n_rows}")
         assert lab.evaluate("len(report.selection), report.low_confidence().n") == (n_rows, n_rows)
     enter(hook(cell, "share"), "250")
@@ -239,7 +241,7 @@ def test_a_typed_share_and_a_price_beside_a_column_reach_python_and_the_saved_pa
     expect(cell.locator(".keep code:visible")).to_contain_text("report.low_confidence_share = 0.33")
 
     lab.reopen_without_kernel()
-    expect(lab.cell(1).locator(".lit:visible")).to_contain_text("Least sure 33%")
+    expect(lab.cell(1).locator(".lit:visible")).to_contain_text("Least confident 33%")
 
 
 # Made apart from their boxes: anywidget gives up on a model that takes two seconds to start, as one

@@ -26,7 +26,7 @@ def titles(page):
 
 
 def test_the_matrix_comes_before_a_floor_and_after_a_threshold(open_html, iris):
-    expected = ["Confusion matrix", "Classification report", "Confidence floor"]
+    expected = ["Confusion matrix", "Classification report", "Confidence threshold"]
     assert titles(open_html(iris.to_html()))[:3] == expected
     assert titles(open_html(kinds.binary().to_html()))[:2] == ["Threshold", "Confusion matrix"]
     drawn = [ax.get_label() for ax in iris.plot().axes]
@@ -102,7 +102,7 @@ def test_a_model_that_is_always_equally_sure_gets_a_slider_and_no_chart(open_htm
 def test_a_phone_shows_each_rows_commonest_mistake_with_no_scroll(open_html, kind):
     report = kinds.KINDS[kind]()
     page = open_html(report.to_html(rows=True), width=PHONE)
-    expect(page.get_by_role("columnheader", name="commonest mistake")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="top mistake")).to_be_visible()
     if hook(page, "slider").count():
         drag(hook(page, "slider"), 0.5)
         report.threshold = shown_threshold(page)

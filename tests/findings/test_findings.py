@@ -338,14 +338,18 @@ BASELINE = "no-better-than-baseline"
     [
         (lambda: scored(threshold=1), BASELINE, "another threshold does better: at 0."),
         (lambda: scored(threshold=0), BASELINE, "another threshold does better: at 0."),
-        (lambda: scored(y_score=1 - P), BASELINE, "the right way round"),
+        (lambda: scored(y_score=1 - P), BASELINE, "First fix the reversed scores"),
         (lambda: scored(y_score=1 - P), "scores-inverted", "pos_label=0"),
         (lambda: scored(y_score=np.c_[P, 1 - P]), "scores-inverted", "classes=[1, 0]"),
         (lambda: scored(y_score=np.full(2000, 0.4)), BASELINE, "no threshold is sure to help"),
         (lambda: scored(y_pred=1 * (ROW < 3)), BASELINE, "Pass threshold="),
         (lambda: matrix([900, 0], [99, 1]), BASELINE, "y_score="),
         (lambda: matrix([260, 240], [250, 250]), BASELINE, "not clearly above the 50.0%"),
-        (lambda: matrix([7, 0], [2, 3]), BASELINE, "can be chance (p = 0.25). Judge more rows"),
+        (
+            lambda: matrix([7, 0], [2, 3]),
+            BASELINE,
+            "could be chance (p = 0.25). Evaluate more rows",
+        ),
         (lambda: Report(LABEL_Y, y_score=LABEL_P, threshold=0), BASELINE, "does better: at 0."),
         (
             lambda: Report(THREE_Y, y_score=THREE_P, threshold=THREE_P.max()),

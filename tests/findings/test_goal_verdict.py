@@ -93,7 +93,7 @@ def test_a_goal_that_is_barely_missed_does_not_read_as_met():
         ({"recall": 0.8}, "Did you mean 'min_recall'"),
         ({"min_recall": 80}, "For 80%, pass 0.8"),
         (RECALL | F1, "one goal"),
-        ({"min_precision": 1, "confidence_level": 0.95}, "cannot promise"),
+        ({"min_precision": 1, "confidence_level": 0.95}, "cannot guarantee"),
     ],
 )
 def test_a_bad_goal_is_refused_and_changes_nothing(goal, words):

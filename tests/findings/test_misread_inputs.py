@@ -30,7 +30,7 @@ MISTAKES = {
         ("scores-disagree", "confidence=", {"y_score": None, "confidence": SURE}),
         {"y_true": BIT, "y_score": CHANCE},
     ),
-    "stray answers": (
+    "not classes": (
         {"y_true": TRUTH, "y_pred": ANSWER},
         ("off-list-answers", "classes=", {"classes": kinds.MOODS}),
         {

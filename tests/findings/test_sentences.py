@@ -251,7 +251,7 @@ def test_nothing_is_guaranteed_for_later_rows_where_the_model_has_got_worse(
     remark = verdict_of(report)
     on_goal = (remark, *remark.followed_by)[-1]  # a fall in skill comes before it
     assert on_goal.severity == severity
-    assert ("It holds on new data" in remark.message) == (severity == "good")
+    assert ("The minimum holds on new data" in remark.message) == (severity == "good")
     assert ("later rows may fall short" in remark.message) == ("skill-changed" in messages(report))
 
 
@@ -273,7 +273,7 @@ def test_overconfidence_on_even_classes_is_set_against_the_errors(boldness, is_o
     y = rng.random(20_000) < special.expit(logits)
     report = Report(y, y_score=special.expit(boldness * logits))
     assert report._view.study.calibration.gap < 0.05
-    errors = f"and it comes in {np.mean(y != (logits >= 0)):.1%}."
+    errors = f"but it occurs in {np.mean(y != (logits >= 0)):.1%}."
     assert (errors in messages(report).get("miscalibrated", "")) == is_off
 
 
@@ -289,5 +289,5 @@ def test_a_floor_that_defers_a_whole_class_says_so_and_is_not_green():
 def test_a_slice_that_ties_have_swollen_gives_its_true_share():
     scores = np.repeat([0.1, 0.45, 0.9], [30, 40, 30])
     text = str(Report(np.arange(100) > 50, y_score=scores))
-    assert "the 40 least sure rows" in text
+    assert "the 40 least confident rows" in text
     assert "The other 60% are right 100% of the time. Tied scores make the slice larger" in text

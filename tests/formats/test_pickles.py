@@ -112,7 +112,7 @@ def test_every_field_of_a_rule_is_stored():
 
 def test_what_format_1_kept_under_other_names_is_carried_over():
     samples = load("reports_1")
-    assert "judged by its own score" in str(samples["one of many"][0])
+    assert "predicted from its own score" in str(samples["one of many"][0])
     assert samples["lazy"][0].one_vs_rest(1).threshold == 0.5
 
 

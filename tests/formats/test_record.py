@@ -26,7 +26,7 @@ SAMPLED = {
 }
 AWKWARD = {
     "labels only": lambda: Report(Y == 1, Y == 1),
-    "one class": lambda: Report(np.array(["a", "a"]), np.array(["a", "a"])),
+    "a single class": lambda: Report(np.array(["a", "a"]), np.array(["a", "a"])),
     "nothing flagged": lambda: Report(Y.astype(np.uint8), y_score=SCORES, threshold=np.float32(2)),
     "weighted margins": lambda: Report(
         Y, y_score=(SCORES - 0.5).astype("f4"), sample_weight=SCORES

@@ -86,7 +86,12 @@ def test_plot_and_the_method_of_a_panel_give_the_same_reason(report, name):
         lambda y, scores: Report(y, y_score=10 * scores - 3),
         lambda y, scores: Report(y, y[::-1], confidence=100 * scores),
     ],
-    ids=["predictions that no threshold gives", "one class", "margins", "confidence in percent"],
+    ids=[
+        "predictions that no threshold gives",
+        "a single class",
+        "margins",
+        "confidence in percent",
+    ],
 )
 def test_every_panel_either_builds_or_says_why_not(build):
     sweep = build(*kinds.binary_rows(200))._view.sweep()

@@ -102,7 +102,7 @@ def test_no_row_index_or_free_text_leaves_unless_asked_for(private):
     for text in map(searchable, pages):
         assert "SECRET" not in text
         assert not any(f"{score:.12f}"[:12] in text for score in scores[scores > 1e-3])
-    note = "Passed over as identifiers or free text: email and comment."
+    note = "Skipped as identifiers or free text: email and comment."
     assert note in searchable(report.to_html())
     assert "SECRET-id-" in searchable(report.to_html(rows=True))
 
@@ -170,7 +170,7 @@ def test_a_person_with_many_rows_is_not_named_as_a_segment(column, spelling):
     y = np.arange(4000) // 200 % 2
     features = {column: [spelling(i) for i in person.tolist()]}
     report = Report(y, np.where(person == 7, 1 - y, y), features=features)
-    assert f"Passed over as identifiers or free text: {column}." in searchable(report.to_html())
+    assert f"Skipped as identifiers or free text: {column}." in searchable(report.to_html())
     assert str(spelling(7)) not in searchable(report.to_html())
 
 

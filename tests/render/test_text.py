@@ -16,7 +16,7 @@ def test_text_has_the_verdict_and_the_main_tables():
     assert "100 rows · positive class “spam”, 45% of rows" in lines
     assert any("Accuracy is 85%, well above the 55%" in line for line in lines)
     assert {"ham 45 10", "spam 5 40", "spam 0.80 0.89 0.84 45"} <= set(lines)
-    assert "- Scores, passed to Report as y_score=, would bring a threshold slider." in lines
+    assert "- Scores, passed to Report as y_score=, would add a threshold slider." in lines
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_text_says_what_was_judged_and_stays_short(kind, words):
 
 
 def test_scores_with_no_natural_cut_say_where_the_report_opens():
-    assert "no natural cut, so the report opens at 600" in str(
+    assert "no natural threshold. The report starts at 600" in str(
         Report([1, 1, 0], y_score=[720, 650, 410])
     )
 

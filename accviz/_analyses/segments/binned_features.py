@@ -71,7 +71,7 @@ class BinnedFeatures:
             cause = f"cannot be {column!r}, which is not a column of features."
             raise InputError("by", cause, suggestion(column, self._by_name))
         if (binned := self._by_name[column]) is None:
-            cause = f"cannot be {column!r}, which holds values such as lists or dicts."
+            cause = f"cannot be {column!r}, which contains values such as lists or dicts."
             raise InputError("by", cause, "Choose a column of numbers, dates or categories.")
         return [
             segment_of([(binned, condition) for condition in binned.bin_conditions(number)], rows)

@@ -31,9 +31,10 @@ def curve_runs(study: Study, thresholds: Floats) -> Iterator[Run]:
     if len(thresholds) * n_classes > MAX_COUNTS:
         raise InputError(
             "thresholds",
-            f"holds {len(thresholds):,} values, each to be counted for {n_classes:,} "
+            f"contains {len(thresholds):,} values, each to be counted for {n_classes:,} "
             f"{study.task.class_nouns[1]}.",
-            f"Pass at most {MAX_COUNTS // n_classes:,}, or leave it out for the slider's stops.",
+            f"Pass at most {MAX_COUNTS // n_classes:,}, or leave it out to use the slider's "
+            "positions.",
         )
     order = ascending_order(thresholds)
     if isinstance(counter, BinaryCounter):

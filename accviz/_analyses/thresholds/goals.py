@@ -59,7 +59,9 @@ class Goal:
         arguments = {canonical_name(str(name)): value for name, value in mapping.items()}
         for name in mapping:
             if canonical_name(str(name)) not in names:
-                raise InputError("goal", f"cannot hold {name!r}.", metric_suggestion(name, names))
+                raise InputError(
+                    "goal", f"cannot contain {name!r}.", metric_suggestion(name, names)
+                )
         if len(arguments) < len(mapping):
             cause = f"names one limit twice, among {listing(mapping)}."
             raise InputError("goal", cause, "Keep one.")
@@ -199,7 +201,7 @@ def best_threshold(study: Study, goal: Goal) -> float:
             name,
             f"={value!r} cannot be met: it has no value at any threshold, since a class has no "
             "true rows.",
-            "Judge a sample that has both classes.",
+            "Evaluate a sample that has both classes.",
         )
     return threshold_at(study, cut)
 
@@ -218,7 +220,7 @@ def flagged_share(study: Study, limit: object) -> float:
     """Return `max_flagged`, which is a number of rows or a share, as a share of the weight."""
     value = -1 if isinstance(limit, bool) else finite_number(limit, "max_flagged")
     if value < 0 or (value > 1 and value % 1):
-        cure = "Pass a whole number of rows, such as 200, or a share of them, such as 0.05."
+        cure = "Pass a whole number of rows, such as 200, or a fraction of them, such as 0.05."
         raise InputError("max_flagged", f"is {limit!r}.", cure)
     return min(value / float(study.dataset.total.rows), 1) if _is_count(limit) else value
 
@@ -270,7 +272,7 @@ def confidence_argument(confidence_level: object) -> float:
     """Return `confidence_level` as a float, or refuse it."""
     level = share_argument(confidence_level, "confidence_level")
     if not 0.5 <= level < 1:
-        cure = "Pass 0.5 or more and under 1, as 0.95."
+        cure = "Pass a number that is 0.5 or more and under 1, such as 0.95."
         raise InputError("confidence_level", f"is {level:g}.", cure)
     return level
 
@@ -282,7 +284,7 @@ def _guaranteed_threshold(
     if not name.startswith("min_"):
         raise InputError(
             "confidence_level",
-            "says how surely a minimum must hold.",
+            "applies only to a goal with a minimum.",
             InPython(
                 "Pass it with min_recall=, min_precision=, min_specificity= or min_accuracy=.",
                 otherwise=("Pass it with a minimum, such as ", Keyword("min_recall", 0.8), "."),
@@ -298,7 +300,11 @@ def _guaranteed_threshold(
     lesser = np.arange(1, 1000) / 1000  # to find, to three decimals, what can be guaranteed
     lesser = lesser[lesser < minimum]
     provable = lesser[~np.isnan(cuts_for(lesser, level))]
-    best = f"The most they can promise is {provable[-1]:g}" if len(provable) else "They are too few"
+    best = (
+        f"The most they can guarantee is {provable[-1]:g}"
+        if len(provable)
+        else "There are too few of them"
+    )
     asked = Keyword(name), f"{minimum:g} with ", Keyword("confidence_level"), f"{level:g}"
-    cause = "These rows cannot promise ", asked, f". {best}."
-    raise OutOfReachError(None, cause, "Ask for less, or judge more rows.")
+    cause = "These rows cannot guarantee ", asked, f". {best}."
+    raise OutOfReachError(None, cause, "Ask for less, or evaluate more rows.")

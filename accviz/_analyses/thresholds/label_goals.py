@@ -88,7 +88,7 @@ def _binary_arguments(goal: Goal) -> dict[str, object]:
     if goal.cost is not None:
         raise InputError(
             "cost",
-            "and per_label cannot be combined, since labels seldom cost alike.",
+            "and per_label cannot be combined, since labels rarely have the same prices.",
             "Use one_vs_rest(label).best_threshold(cost=...) for each.",
         )
     arguments = goal.passed(excluding=("per_label",))

@@ -16,7 +16,7 @@ from accviz._data.dataset import Dataset
 from accviz._inputs.columns.prices import Prices
 from accviz._stats.resampling import Assignment, assign_to_parts
 
-N_FOLDS = 10  # the "nine tenths" of the note in `_findings/tuned.py`
+N_FOLDS = 10  # the "10 folds" of the note in `_findings/tuned.py`
 
 Figures: TypeAlias = dict[str, float]  # the value of each metric
 

@@ -131,7 +131,7 @@ def guaranteed(study: Study, minimums: Minimums, confidence_level: float) -> tup
         (cut,) = guaranteed_cuts(design, ranking, "min_precision", wanted, 1 - alpha)
         high = np.inf if np.isnan(cut) else float(cut)
     if minimums.recall is None:
-        return _for_precision_alone(high, minimums, "promise")
+        return _for_precision_alone(high, minimums, "guarantee")
     positives = ranking.positives
     first_flagged = positives.rank(high)
 
@@ -148,7 +148,7 @@ def guaranteed(study: Study, minimums: Minimums, confidence_level: float) -> tup
     if (rank := ranks_for(np.array([minimums.recall]))[0]) < 0:
         lesser = np.arange(1000) / 1000
         raise _recall_out_of_reach(
-            minimums, "promise", lesser[ranks_for(lesser) >= 0].max(initial=0)
+            minimums, "guarantee", lesser[ranks_for(lesser) >= 0].max(initial=0)
         )
     low = float(positives.scores[rank])
     if minimums.precision is None:
@@ -179,6 +179,6 @@ def _recall_out_of_reach(minimums: Minimums, verb: str, best: float) -> OutOfRea
             reviewer,
             ".",
         ),
-        "Ask for less" + ", or judge more rows" * (verb == "promise") + ".",
+        "Ask for less" + ", or evaluate more rows" * (verb == "guarantee") + ".",
         ("A lower ", Keyword("min_precision"), " would flag more rows.") if errs else "",
     )

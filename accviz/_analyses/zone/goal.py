@@ -112,7 +112,7 @@ class ZoneGoal:
     def _best_cuts(self) -> tuple[float, float]:
         if not all(part.total.weight for part in self.study.ranking.parts):
             cause = "cannot choose a zone, since a class has no true rows."
-            raise OutOfReachError("review_zone", cause, "Judge a sample that has both classes.")
+            raise OutOfReachError("review_zone", cause, "Evaluate a sample that has both classes.")
         if self.prices is not None:
             return best_pair.cheapest(self.study, self.savings_by_handle)
         wanted = self.minimums
@@ -168,14 +168,14 @@ def read_zone_goal(study: Study, mapping: object) -> ZoneGoal:
     for name in mapping:
         if canonical_name(str(name)) not in ZONE_ARGUMENTS:
             cure = metric_suggestion(name, ZONE_ARGUMENTS)
-            raise InputError("goal", f"of a review zone cannot hold {name!r}.", cure)
+            raise InputError("goal", f"of a review zone cannot contain {name!r}.", cure)
     given = {canonical_name(name): value for name, value in mapping.items() if value is not None}
     has_minimum = "min_recall" in given or "min_precision" in given
     if has_minimum and "cost" in given:
         raise InputError("review_zone", "takes minimums or prices, and got both.", "Keep one.")
     if "confidence_level" in given and not has_minimum:
         cure_ = "Pass it with ", Keyword("min_recall"), " and ", Keyword("min_precision"), "."
-        raise InputError("confidence_level", "says how surely a minimum must hold.", cure_)
+        raise InputError("confidence_level", "applies only to a goal with a minimum.", cure_)
     arguments, prices = dict[str, Any](), None
     for name in (name for name in ZONE_ARGUMENTS if name in given):
         if name == "cost":

@@ -118,7 +118,8 @@ def _of_class(sweep: ThresholdSweep, scope: Scope) -> Estimate:
     if sweep.defers_any(0) and not METRICS[metric].is_of_scores:
         raise InputError(
             "requirement",
-            f"{scope.requirement.text!r} cannot be judged while a confidence floor defers rows.",
+            f"{scope.requirement.text!r} cannot be checked while a confidence threshold defers "
+            "rows.",
             "Require that class's recall and precision.",
         )
     binary = sweep.one_vs_rest(position)
@@ -145,7 +146,8 @@ def judge_zone(zone: Zone, required: Iterable[Requirement], on: str) -> CheckOut
             judged.append(judge_warnings(requirement, assessor.findings()))
         elif requirement.selector is not None:
             cause = (
-                f"{requirement.text!r} cannot be judged, since a zone is judged on all its rows."
+                f"{requirement.text!r} cannot be checked, since a zone is evaluated on all its "
+                "rows."
             )
             raise InputError("requirement", cause, "Leave out the brackets.")
         elif metric in estimates:
@@ -160,9 +162,13 @@ def judge_zone(zone: Zone, required: Iterable[Requirement], on: str) -> CheckOut
             judged.append(result)
         else:
             cause = (
-                f"{requirement.text!r} cannot be judged. This zone has {listing(estimates, 40)}."
+                f"{requirement.text!r} cannot be checked. This zone has {listing(estimates, 40)}."
             )
-            prices = "For money, give it prices, as in ", EXAMPLE_ZONE_PRICES, "."
+            prices = (
+                "For a cost or a saving, give the zone prices, as in ",
+                EXAMPLE_ZONE_PRICES,
+                ".",
+            )
             cure = prices if METRICS[metric].is_money else "Require one of those."
             raise InputError("requirement", cause, cure)
     doubts = input_doubts(zone.study)

@@ -68,7 +68,7 @@ def missing_metric_error(
     requirement: Requirement, sweep: ThresholdSweep, cures: Mapping[str, Phrase], where: str = ""
 ) -> InputError:
     metric, task = METRICS[requirement.metric], sweep.dataset.task
-    cause, another = f"{requirement.text!r} cannot be judged{where}.", "Require another metric."
+    cause, another = f"{requirement.text!r} cannot be checked{where}.", "Require another metric."
     cure = cures.get(metric.needs, OnCommandLine(another))
     if task not in metric.tasks and metric.is_of_one_class:
         average = f"{requirement.metric}_macro"

@@ -69,7 +69,7 @@ def read_requirements(texts: Sequence[object], on: object) -> list[Requirement]:
 
 def _parse(original: object) -> Requirement:
     if not isinstance(original, str):
-        cure = f"Pass each as text of its own, such as {_EXAMPLES}."
+        cure = f"Pass each requirement as a separate string, such as {_EXAMPLES}."
         raise InputError("requirement", f"is {original!r}.", cure)
     if " ".join(original.split()).lower() == NO_WARNINGS:
         return Requirement(original)
@@ -85,6 +85,6 @@ def _parse(original: object) -> Requirement:
         raise InputError(
             "requirement",
             f"{original!r} is out of range, since {name} is at most 1.",
-            "Write a share such as 0.8, or a percentage such as 80%.",
+            "Write a fraction such as 0.8, or a percentage such as 80%.",
         )
     return Requirement(original, name, sign, limit, selector)

@@ -52,11 +52,11 @@ def scopes_of(requirement: Requirement, sweep: ThresholdSweep) -> list[Scope]:
             raise InputError(
                 "requirement",
                 f"{requirement.text!r} names both a class and a subgroup.",
-                f'Write ["{typed}"] for the class, or [{column.name}="{value}"] for the other.',
+                f'Write ["{typed}"] for the class, or [{column.name}="{value}"] for the subgroup.',
             )
     if position is not None:
         return [Scope(_of_one_class(requirement), position)]
-    cure = f"The columns to name before = are {listing(column.name for column in columns)}."
+    cure = f"Before the =, name one of the columns {listing(column.name for column in columns)}."
     raise InputError(
         "requirement",
         f"{requirement.text!r} names no class{' or subgroup' * ('=' in typed)}.",
@@ -96,7 +96,8 @@ def _of_one_class(requirement: Requirement) -> Requirement:
     ]
     if requirement.metric not in of_a_class:
         cause = (
-            f"{requirement.text!r} cannot be judged, since one class has no {requirement.metric}."
+            f"{requirement.text!r} cannot be checked, since a single class has no "
+            f"{requirement.metric}."
         )
         raise InputError("requirement", cause, f"Choose from {listing(of_a_class)}.")
     return requirement

@@ -48,7 +48,7 @@ def section(sweep: ThresholdSweep) -> Section:
             )
             rows.append(row)
     question = (
-        "Does it hold from fold to fold? Dot: a fold, by the model’s own predictions. "
+        "Does it hold from fold to fold? Dot: one fold, using the model’s own predictions. "
         "Tick: training rows."
     )
     return Section("Folds", question, Intervals(rows, is_zoomed=True, key="folds"))

@@ -17,10 +17,10 @@ LARGE_MAJORITY = 0.8
 NOTABLE_ERROR = 0.005
 
 NO_SCORES = Sentences(
-    InPython("Scores, passed to Report as y_score=, would bring a threshold slider.")
+    InPython("Scores, passed to Report as y_score=, would add a threshold slider.")
 )
 NO_CUT_YET = Sentences(
-    InPython("Set the report’s threshold or goal to cut this class’s score instead, with a slider.")
+    InPython("Set the report’s threshold or goal to use this class’s score instead, with a slider.")
 )
 
 
@@ -48,7 +48,7 @@ def subtitle(study: Study) -> str:
     rows = float(dataset.total.rows)
     parts = [origin.model, sample_size_text(dataset)]
     if origin.rule is not None:
-        parts.append("judged by a frozen rule")
+        parts.append("evaluated with a frozen rule")
     if dataset.training is not None:
         parts.append(f"beside {counted(float(dataset.training.total.rows), 'training row')}")
     if origin.folds is not None:
@@ -74,7 +74,7 @@ def subtitle(study: Study) -> str:
         parts.append(f"positive class {quoted(classes.names[classes.positive])}, {share}")
     elif study.task.has_label_sets:
         parts.append(f"multilabel, {counted(len(classes), 'label')}")
-        parts.append("a threshold for each" if dataset.label_thresholds else "")
+        parts.append("one threshold per label" if dataset.label_thresholds else "")
     else:
         parts.append(counted(len(classes), "class", "classes"))
     if (scores := dataset.scores) is not None:
@@ -84,7 +84,7 @@ def subtitle(study: Study) -> str:
         elif dataset.has_class_scores:
             parts.append(f"{kind} from {origin.given_as}")
         else:
-            parts.append("a confidence a row")
+            parts.append("one confidence per row")
     return " · ".join(filter(None, parts))
 
 
@@ -99,7 +99,7 @@ def _positive_class_hints(study: Study) -> list[Sentences]:
     if not LARGE_MAJORITY <= _positive_share(study, classes.positive) < 1:
         return []
     rare = classes.labels[1 - classes.positive]
-    cure = ("To look for the other, pass ", Keyword("pos_label", rare), ".")
+    cure = ("To look for the other class, pass ", Keyword("pos_label", rare), ".")
     return [Sentences("The positive class is the common one.", cure)]
 
 
@@ -124,26 +124,29 @@ def score_notes(study: Study, opens_on_default: bool = True) -> list[str]:
     origin, classes = study.dataset.origin, study.dataset.classes
     if not study.dataset.has_class_scores and len(classes) == 2 and not classes.off_list:
         notes.append(
-            "Not every confidence is from 0.5 to 1, so they give no probability for either class, "
-            "and the slider is a confidence floor."
+            "Some confidences are not between 0.5 and 1, so they cannot be read as class "
+            "probabilities. The slider is a confidence threshold."
         )
     if origin.method == "predict_proba" and scores.kind == "margin" and not scores.declared:
-        notes.append("The model’s predict_proba does not give probabilities, so they only rank.")
+        notes.append(
+            "The model’s predict_proba does not give probabilities, so its scores only rank the "
+            "rows."
+        )
     if origin.outliers not in (None, -1):
         notes.append(f"The detector’s outliers are read as {quoted(str(origin.outliers))}.")
     if origin.singled_out == "one of many" and not study.has_slider:
-        notes.append("These are the model’s own predictions, by which class scores highest.")
+        notes.append("These are the model’s own predictions: the class with the highest score.")
     elif origin.singled_out == "one of many":
-        notes.append("This class is judged by its own score, not by which class scores highest.")
+        notes.append("This class is predicted from its own score, whichever class scores highest.")
     if opens_on_default and study.given_threshold is None and not has_natural_cut(study.dataset):
         notes.append(
-            "These scores all lie on one side of 0 and have no natural cut, so the report opens "
-            f"at {exact(study.default)}, which flags about as many as are positive."
+            "These scores all lie on one side of 0 and have no natural threshold. The report "
+            f"starts at {exact(study.default)}, which flags about as many rows as are positive."
         )
     if scores.grid is not None:
         notes.append(
-            "Scores were binned where the data lives. Counts are exact, and a threshold off "
-            "the grid snaps to it."
+            "Scores were counted in bins, without loading the rows. Counts are exact, and a "
+            "threshold snaps to the nearest bin edge."
         )
     if (error := study.score_statistics.roc_auc_error) is not None:
         notes.append(f"ROC AUC is within {_rounded_up(error)} of its value on the raw scores.")

@@ -47,7 +47,7 @@ def _tiles(sweep: ThresholdSweep, names: Sequence[str]) -> Section:
     if "roc_auc" in names and "roc_auc" in sweep.study.score_metrics:
         tiles.append(_roc_auc_tile(sweep))
     tiles = [replace(tile, other=other_rows.series(sweep, tile.key)) for tile in tiles]
-    question = "Is it worth anything? Ranges: 95% intervals. Ticks: knowing nothing."
+    question = "Is it worth anything? Ranges: 95% intervals. Ticks: no skill."
     block = Intervals(tiles, "tiles", other_title=other_rows.title(sweep))
     return Section(
         "Accuracy", question, block, [Message(sweep.task.headline_note, is_footnote=True)]

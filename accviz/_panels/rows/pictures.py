@@ -106,7 +106,7 @@ def _from_array(source: Any) -> Image.Image:
     if values.ndim == 3 and values.shape[-1] not in CHANNELS:
         values = np.moveaxis(values, 0, -1)
     if values.ndim not in (2, 3) or not values.size:
-        raise ValueError("it is no picture")
+        raise ValueError("it is not a picture")
     if values.dtype != np.uint8 or values.max() <= 1:
         values = np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0)
         low, high = values.min(), values.max()

@@ -68,9 +68,9 @@ def section(sweep: ThresholdSweep) -> Section:
         notes.append(verb + sweep.threshold_in_words(" at {}."))
     if features.passed_over:
         names = in_words([str(name) for name in features.passed_over], most=5)
-        notes.append(f"Passed over as identifiers or free text: {names}.")
+        notes.append(f"Skipped as identifiers or free text: {names}.")
     footnote = Message(" ".join(notes), is_footnote=True, key="segments-note")
-    title, question = "Weak segments", "Where is it worse than chance variation explains?"
+    title, question = "Weak segments", "Where is it worse than chance can explain?"
     if sweep.segments:
         return Section(title, question, _table(sweep), [*_kind_notes(sweep), footnote])
     none = f"No segment is worse than chance explains, in {counted(features.searched, 'column')}."
@@ -84,7 +84,9 @@ def _kind_notes(sweep: ThresholdSweep) -> list[Message]:
     if spots:
         texts.append(f"In the first blind spot {blind_spot(sweep, spots[0])}.")
     if len(spots) < len(sweep.segments) and sweep.dataset.scores is not None:
-        texts.append("A hard segment has many errors, but not clearly more than its scores expect.")
+        texts.append(
+            "A hard segment has many errors, but not clearly more than its scores predict."
+        )
     return [Message(" ".join(texts), key="segment-kinds")] if texts else []
 
 

@@ -48,7 +48,7 @@ MIN_ROWS_IN_ZOOM = 10
 # Coverage has words for ticks, so that they do not read as more of the accuracy's scale.
 COVERAGE_STRIP = Scale(0, 0, 0.22, [(0, "none"), (1, "all")], "Rows accepted")
 
-SAME_CONFIDENCE = "Every row has the same confidence, so a floor defers all of them or none."
+SAME_CONFIDENCE = "Every row has the same confidence, so a threshold defers all of them or none."
 
 
 def why_not(sweep: ThresholdSweep) -> NotApplicable | None:
@@ -112,7 +112,7 @@ def static_section(sweep: ThresholdSweep) -> Section:
     question = f"What do I gain and lose by moving it from {exact(sweep.current)}?"
     unsure = sweep.unsure[sweep.share]
     if unsure.rows[0]:
-        question += f" Yellow: the least sure {low_confidence.chosen_size(sweep)} of rows."
+        question += f" Yellow: the least confident {low_confidence.chosen_size(sweep)} of rows."
     band = low_confidence.band(unsure, sweep.stops.axes[0])
     return Section(sweep.task.slider_title, question, replace(chart, band=band))
 

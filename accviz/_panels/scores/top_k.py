@@ -30,7 +30,7 @@ def section(sweep: ThresholdSweep) -> Section | None:
     chart = Curves("Guesses allowed", "Accuracy", [line], x_labels=labels, is_zoomed=True)
     return Section(
         "Top-k accuracy",
-        "Is the truth among its first guesses? On all rows, whatever the floor.",
+        "Is the truth among its first guesses? On all rows, whatever the threshold.",
         chart if len(top_k) >= MIN_POINTS else None,
         [Message(" · ".join(f"Top-{k} {texts[k]}" for k in QUOTED_GUESSES if k in texts))],
     )

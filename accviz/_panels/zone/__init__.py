@@ -25,11 +25,16 @@ LINES = {"npv": False, "recall": False, "precision": True, "flag_rate": True}
 DEFINITIONS = {
     "The zone": "A row is passed if its score is under the low threshold, and flagged if it is at "
     "least the high one. A person reviews the rest.",
-    "The reviewer": "A reviewer who errs does so as often in one class as in the other. Each such "
-    "error has the price of a miss or a false alarm, and a miss lowers recall.",
-    "Intervals": "95% intervals: Wilson’s for a share of the rows. Where a goal chose the zone on "
-    "these rows, they are widened by how much that choice flatters each figure. In a file, a "
-    "figure that depends on both handles has an interval only at the zone that was sent.",
+    "The reviewer": (
+        "A reviewer is assumed to have the same error rate in both classes. Each such error has "
+        "the price of a miss or a false alarm, and a miss lowers recall."
+    ),
+    "Intervals": (
+        "95% intervals: Wilson’s for a proportion. If a goal chose the zone on these rows, that "
+        "choice biases the metrics, and each interval is widened by the estimated bias. In a "
+        "file, a metric that depends on both handles has an interval only at the zone that was "
+        "sent."
+    ),
 }
 
 

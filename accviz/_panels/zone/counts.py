@@ -16,7 +16,7 @@ from accviz._panels.rows import table_of
 from accviz._panels.values import class_index, weight_column, weight_places, weight_series
 
 TITLE, QUESTION = "Decisions", "What becomes of each true class?"
-CAPTIONS = (("rightly passed", "reviewed", "false alarms"), ("missed", "reviewed", "found"))
+CAPTIONS = (("correctly passed", "reviewed", "false alarms"), ("missed", "reviewed", "found"))
 
 
 def matrix(zone: Zone) -> pd.DataFrame:

@@ -84,7 +84,11 @@ export function setAttribute(element, name, value) {
  */
 export function setFigure(element, value, text, why) {
   setText(element, text);
-  setAttribute(element, "title", Number.isNaN(value) ? why || "There are no rows to judge." : "");
+  setAttribute(
+    element,
+    "title",
+    Number.isNaN(value) ? why || "There are no rows to evaluate." : "",
+  );
   setAttribute(element, "data-value", Number.isNaN(value) ? "" : value.toFixed(6));
 }
 

@@ -177,7 +177,7 @@ function digestLayout(block, names, rows, columns, nMistakes) {
   const { rowNames, columnNames } = classLayout(block, names, rows, last, false);
   return {
     rowNames,
-    columnNames: ["right", ...["commonest mistake", "next"].slice(0, nMistakes), ...columnNames],
+    columnNames: ["right", ...["top mistake", "next"].slice(0, nMistakes), ...columnNames],
     cellAt(y, x) {
       const cell = classLayout(block, names, [rows[y]], columns[y], false).cellAt(0, x);
       const isMistake = cell.kind === "error" && cell.column in names;

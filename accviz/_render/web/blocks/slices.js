@@ -14,7 +14,10 @@ export function slices(section, store) {
   const { ticks, share: along } = percentScale([0]);
   const box = store.host.kernel && shareBox(store);
   const scale = scaleRow(ticks, box?.element);
-  const [chart, words] = [h("div", { class: "dots", "data-test": "slices" }, scale), h("div")];
+  const [chart, words] = [
+    h("div", { class: "dots slices", "data-test": "slices" }, scale),
+    h("div"),
+  ];
 
   /** @param {Data.Slice} slice */
   function sliceView(slice) {

@@ -243,7 +243,7 @@ export function chart(block, name, store) {
       const [from, to] = slice?.bands[block.axes.indexOf(axis)] ?? [];
       if (block.has_zone) place(band, at < atHigh ? at : null, atHigh);
       else place(band, store.number(from), store.number(to));
-      if (slice) setText(bandCaption, `least sure ${store.now(slice.size)}`);
+      if (slice) setText(bandCaption, `least confident ${store.now(slice.size)}`);
       const [first, last] =
         best?.stops.map((stop) => shareAlong(axis, store.thresholds[stop])) ?? [];
       place(plateau, first, last);

@@ -141,7 +141,7 @@ export function costChip(costs, store, refuse) {
       { key: "alarm", words: "and a false alarm", label: "The cost of a false alarm", first: "1" },
       ...[
         ["found", "a found positive"],
-        ["passed", "a rightly passed row"],
+        ["passed", "a correctly passed row"],
       ].map(([key, name]) => ({
         key,
         words: `and ${name}`,

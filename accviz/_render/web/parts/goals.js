@@ -41,16 +41,18 @@ function aimAtMinimum({ metric, safe, level }, goal, choices, store) {
   const typed = Number((100 * level).toFixed(9));
   const asked = goal.arguments.confidence_level;
   if (asked)
-    return { status: `The goal is to hold it on new data, with ${asTyped(asked)} confidence.` };
+    return {
+      status: `The goal is to guarantee it on new data, with ${asTyped(asked)} confidence.`,
+    };
   if (goal.threshold === undefined) {
     const held = candidates(store).map(({ read }) => read(choices.metrics[metric].value) || 0);
     const most = percent(Math.max(0, ...held), 1);
-    return { status: `No stop reaches ${typed}% ${metric}. The best is ${most}.` };
+    return { status: `No slider position reaches ${typed}% ${metric}. The best is ${most}.` };
   }
   const [held, holding] = safe.find(([percentage]) => percentage >= typed) ?? [typed, null];
   const surely = `${percent(choices.confidence)} confidence`;
   if (holding === null)
-    return { status: `These rows cannot promise ${held}% on new data with ${surely}.` };
+    return { status: `These rows cannot guarantee ${held}% on new data with ${surely}.` };
   const guarantee = {
     [`min_${metric}`]: asShare(held),
     confidence_level: choices.confidence,
@@ -58,7 +60,7 @@ function aimAtMinimum({ metric, safe, level }, goal, choices, store) {
   const use = button("link", () => store.pursue({ arguments: guarantee, threshold: holding }));
   use.append("use a safer threshold");
   const rows = hasDrifted(store) ? "rows like these" : "new data";
-  return { status: [`To hold ${held}% on ${rows}, with ${surely}, `, use, "."] };
+  return { status: [`To guarantee ${held}% on ${rows}, with ${surely}, `, use, "."] };
 }
 
 /** @param {Data.SetGoal} goal @param {Data.Costs} costs @param {Store} store @returns {Aim} */
@@ -71,7 +73,7 @@ function aimAtCost(goal, costs, store) {
   let [first, last] = [best, best];
   while (totals[first - 1] <= limit) first--;
   while (totals[last + 1] <= limit) last++;
-  const caption = `within ${percent(costs.slack)} of the least cost`;
+  const caption = `within ${percent(costs.slack)} of the lowest cost`;
   return { plateau: { stops: [first, last], caption } };
 }
 
@@ -128,7 +130,7 @@ export function wayToRule({ start }, store) {
     update() {
       const isAtRule = store.threshold === start;
       back.classList.toggle("active", isAtRule);
-      setText(status, isAtRule ? "" : "The slider has left the rule.");
+      setText(status, isAtRule ? "" : "The slider is not at the rule’s threshold.");
     },
   };
 }

@@ -10,15 +10,15 @@ export function header(store) {
   const { title, subtitle, notes = [], hints = [], row_noun } = store.content.heading;
   const examples = store.chosen.examples?.table;
   const holds = examples
-    ? `This file holds ${amount(examples.rows.length)} of the ${amount(examples.total)} ${row_noun}s as examples.`
-    : store.chosen.row_lists && "This file holds examples of the rows that broke.";
+    ? `This file contains ${amount(examples.rows.length)} of the ${amount(examples.total)} ${row_noun}s as examples.`
+    : store.chosen.row_lists && "This file contains examples of the rows that broke.";
   const lines = [subtitle, ...notes, ...(store.hasPython ? hints : []), holds].map(
     (line) => line && h("p", { class: "question" }, line),
   );
   const otherWay = h(
     "p",
     { class: "other-way", role: "status", hidden: true },
-    "No file? This viewer may forbid downloads. ",
+    "No file? This viewer may block downloads. ",
     copyButton("Copy the file’s text", () => fileText(store)),
     " and save it under a name that ends in “.html”.",
   );
@@ -53,7 +53,7 @@ export function header(store) {
     label.update();
     setText(saveButton, isWaiting ? "Waiting for Python…" : "Download HTML");
     wait.hidden = !(isWaiting && store.trouble === "unanswered");
-    if (!wait.hidden) setText(asItStands, `Download the page as it stands, at ${store.threshold}`);
+    if (!wait.hidden) setText(asItStands, `Download the page as it is now, at ${store.threshold}`);
   }
   const heading = h("div", {}, h("h2", {}, title), ...lines);
   return {

@@ -18,7 +18,7 @@ const NOTICES = {
   ],
   approximate: [
     DISCONNECTED,
-    "Python has not answered, so this page shows the nearest that it has to what you asked for. A busy kernel will catch up. If it has stopped, run the cell again.",
+    "Python has not answered, so this page shows the closest result that it has. A busy kernel will catch up. If it has stopped, run the cell again.",
   ],
   unsaved: [
     "Not saved",
@@ -29,7 +29,7 @@ const NOTICES = {
 /** @param {Store} store @returns {string[]} */
 function noticeNow(store) {
   const { host, trouble, threshold, opened, content } = store;
-  if (store.refusal) return ["Not set", `Python refused that. ${store.refusal}`];
+  if (store.refusal) return ["Not set", `Python rejected that. ${store.refusal}`];
   if (trouble === "unanswered" && store.isApproximate) return NOTICES.approximate;
   if (host.kernel) return trouble ? NOTICES[trouble] : [];
   if (host.place === "notebook") return NOTICES.disconnected;

@@ -14,8 +14,8 @@ const CAPTIONED = /^(True|Predicted|Before|After|Confidence|Score.*)$/;
 
 /** @param {number} total */
 function matching(total) {
-  if (!total) return "none matches. This file holds only some of the rows.";
-  return total > 1 ? `${amount(total)} match. The most telling come first.` : "one matches.";
+  if (!total) return "none matches. This file contains only some of the rows.";
+  return total > 1 ? `${amount(total)} match. The most informative come first.` : "one matches.";
 }
 
 /** @param {string} text */
@@ -111,12 +111,12 @@ export function rows(store) {
     if (hasPictures && body.parentElement !== asTable) asTable.append(body);
     pages.set(start, rowsPage.rows.length, total);
     if (!start) page = 0;
-    let which = `${counted(total, store.content.heading.row_noun)}, most telling first.`;
+    let which = `${counted(total, store.content.heading.row_noun)}, most informative first.`;
     const list = lists?.[store.selection?.where.row_list ?? 0];
     if (examples)
       which = `Of the ${counted(examples.table.rows.length, "example")} in this file, ${matching(total)}`;
     else if (list && list.total > total)
-      which = `This file holds the ${amount(total)} most telling of ${amount(list.total)}.`;
+      which = `This file contains the ${amount(total)} most informative of ${amount(list.total)}.`;
     setText(question, sentences(which, leftOut > 0 && `Not shown: ${counted(leftOut, "column")}.`));
   }
 

@@ -18,13 +18,13 @@ export function shareBox(store) {
     setText(hint, "Type a percentage above 0 and up to 100, such as 2.5.");
     if (isShare) store.chooseShare(asShare(typed));
   }
-  const label = "Least sure this many percent";
+  const label = "Percentage of least confident rows";
   const box = numberField(
     { inputmode: "decimal", "aria-label": label, "data-test": "share" },
     take,
   );
   return {
-    element: h("label", { class: "typed quiet" }, "Least sure", box, "%"),
+    element: h("label", { class: "typed quiet" }, "Least confident", box, "%"),
     hint,
     /** What was typed stays until its slice has come. */
     update() {

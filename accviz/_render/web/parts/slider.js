@@ -164,7 +164,7 @@ export function numberBox(store, name, unit) {
     if (threshold === typed || host.kernel) return;
     const side = threshold > typed ? "higher" : "lower";
     say(
-      `This page has no figures at ${typed}. It shows the nearest, at ${threshold}, which is ${side}.`,
+      `This page has no values at ${typed}. It shows the nearest, at ${threshold}, which is ${side}.`,
     );
   }
   const box = numberField(
