@@ -90,7 +90,7 @@ class CheckResult:
             if (
                 judged.outcome == "unsure"
                 and is_of_whole
-                and (width := judged.high - judged.low) > 0
+                and 0 < (width := judged.high - judged.low) < math.inf
             ):
                 half = float(f"{width / 4:.1g}")
                 call = f'rows_needed("{judged.requirement.metric}", half_width={half:g})'
@@ -127,14 +127,16 @@ class CheckResult:
         title = f"Check {'passed' if self else 'not passed'}: {outcomes.count('pass')} of "
         title += f"{counted(len(outcomes), 'requirement')} met"
         if self._coverage < 1:
-            title += f", on the {percent(self._coverage)} of rows that the floor accepts"
+            title += (
+                f", on the {percent(self._coverage)} of rows that the confidence threshold accepts"
+            )
             if self._least_covered is not None:
                 name, share = self._least_covered
                 title += f" ({percent(share)} of {quoted(name)})"
         if self._doubts:
             title += f", since {self._reason()}"
         elif "unsure" in outcomes:
-            title += f", and the rows are too few to be sure of {outcomes.count('unsure')}"
+            title += f", and there are too few rows to decide {outcomes.count('unsure')}"
         if unasked := next((j.requirement for j in self._judged if j.is_unasked), None):
             lost = f"a class is lost. To accept that, require {f'{unasked.text} >= -1'!r} too"
             title += f", but {lost if unasked.metric else 'a model misses the goal'}"
@@ -164,8 +166,8 @@ def _outcome_in_words(judged: RequirementResult) -> str:
     """Return an outcome, with its reason where the interval alone would not give it."""
     if judged.is_unasked and judged.requirement.metric:
         return "fail, class lost"
-    is_promised = judged.is_guaranteed and judged.outcome == "pass"
-    return "pass, as promised" if is_promised else judged.outcome
+    is_guaranteed = judged.is_guaranteed and judged.outcome == "pass"
+    return "pass, as guaranteed" if is_guaranteed else judged.outcome
 
 
 def _format_estimate(judged: RequirementResult) -> tuple[str, str]:
@@ -173,7 +175,7 @@ def _format_estimate(judged: RequirementResult) -> tuple[str, str]:
     requirement, numbers = judged.requirement, judged.shown
     if not requirement.metric:
         return ", ".join(judged.warnings) or "none", ""
-    if math.isnan(judged.value):
+    if math.isnan(judged.value) and math.isnan(judged.low):
         return NOT_AVAILABLE, ""
     metric = METRICS[requirement.metric]
     places = (
@@ -186,5 +188,5 @@ def _format_estimate(judged: RequirementResult) -> tuple[str, str]:
         for number in numbers
     ):
         places += 1
-    value, low, high = (decimal(x, places) if math.isfinite(x) else str(x) for x in numbers)
+    value, low, high = (str(x) if math.isinf(x) else decimal(x, places) for x in numbers)
     return value, "" if math.isnan(judged.low) else f"{low} to {high}"

@@ -666,7 +666,7 @@ class Report(Displayed):
         """
         if (top_k := self._view.study.top_k) is None:
             cause = "needs three or more classes, and scores for each."
-            raise InputError("top_k_accuracy", cause, "Pass y_score= with one column a class.")
+            raise InputError("top_k_accuracy", cause, "Pass y_score= with one column per class.")
         if isinstance(k, bool) or not isinstance(k, numbers.Integral) or int(k) < 1:
             raise InputError("k", f"is {k!r}.", f"Pass a whole number from 1 to {len(top_k):,}.")
         return float(top_k[min(int(k), len(top_k)) - 1])

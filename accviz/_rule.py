@@ -239,7 +239,7 @@ class DecisionRule:
         if not hasattr(estimator, method):
             raise InputError(
                 "estimator",
-                f"has no {method}, which gives the scores that this rule cuts.",
+                f"has no {method}, which gives the scores that this rule uses.",
                 "Pass the model that gave the scores.",
             )
         return method
@@ -339,7 +339,7 @@ def _rule_for(
         raise InputError(
             "rule",
             "cannot come from one_vs_rest of the negative class, whose scores are the model's "
-            "turned round.",
+            "scores reversed.",
             "Build the report with that class as pos_label=.",
         )
     if scores.overruled:

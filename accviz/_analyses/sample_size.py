@@ -29,7 +29,7 @@ def rows_needed(sweep: ThresholdSweep, metric: object, half_width: object) -> in
     A variance falls as one over the units, so they scale with the squared width. A share near 0 or
     1 does not follow that law in a small sample, so every share is scaled as Wilson's interval is.
     """
-    names = [name for name in sweep.estimates() if not METRICS[name].is_count]
+    names = [name for name in sweep.all_metric_names if not METRICS[name].is_count]
     name = find_metric("metric", metric, names)
     wanted, kind = finite_number(half_width, "half_width"), METRICS[name]
     is_share = kind.is_bounded and not kind.can_be_negative
@@ -95,8 +95,8 @@ def _at_fixed_threshold(
     study: Study, threshold: float, prices: Prices | None, name: str
 ) -> Estimate:
     """Return an estimate with no allowance for tuning, which new rows will not need."""
-    if callable(METRICS[name].formula):
-        return study.score_metrics[name]
+    if callable(formula := METRICS[name].formula):
+        return formula(study.score_statistics)
     metrics = study.metrics(threshold)
     if prices is not None and METRICS[name].is_money:
         return CostTotals(metrics, prices).totals[name][0]

@@ -79,6 +79,7 @@ VERDICT_CHECKS: dict[str, Check] = {
     "off-list-answers": OfStudy(reading.off_list_answers),
     "frozen-model": OfStudy(inputs.frozen_model),
     "groups-split": OfStudy(inputs.groups_split),
+    "class-ignored": OfStudy(reading.ignored_class),
     "goal-missed": _at_current(_goal_missed),
     "no-better-than-baseline": _per_stop(Assessor.no_better_than_baseline),
     "traded-for-recall": _per_stop(Assessor.traded_for_recall),
@@ -96,7 +97,6 @@ CHECKS: dict[str, Check] = VERDICT_CHECKS | {
     "miscalibrated": OfStudy(method.miscalibrated),
     "weak-segment": _at_current(method.weak_segment),
     "rows-dropped": OfStudy(method.rows_dropped),
-    "class-ignored": OfStudy(reading.ignored_class),
     "flattened": OfStudy(reading.flattened),
     "entity-tags": OfStudy(reading.entity_tags),
     "score-kind-guessed": OfStudy(reading.score_kind_guessed),
@@ -170,7 +170,7 @@ def choose_verdict(
     Return the verdict, and by code the remarks that remain to be shown under it.
     """
     others = warnings_first(remarks)
-    lead_code = next((code for code in others if others[code].fact != reading.NEVER_VERDICT), None)
+    lead_code = next((c for c in others if others[c].fact not in reading.NEVER_VERDICT), None)
     if lead_code is None:
         return assessor.summary(stop), others
     lead = others.pop(lead_code)

@@ -27,9 +27,10 @@ ENTITY_TAG, OUTSIDE_TAG = re.compile(r"[BIESLU][-_]\w"), "O"
 # The usual labels of padding, as text. `ignore=` is meant for these.
 PADDING = re.compile(r"(?i)-100|255|\W?pad\W?")
 
-# The `fact` of a remark that is shown under the verdict but never becomes it. A few answers outside
-# the classes are normal for a language model, and say less than its accuracy does.
-NEVER_VERDICT = "answers outside the classes"
+# The `fact` of each note that is shown under the verdict but never becomes it. A few answers
+# outside the classes are normal for a language model, as is a void label for a mask. Each says less
+# than the model's accuracy does.
+NEVER_VERDICT = OFF_LIST_NOTE, IGNORED_NOTE = "answers outside the classes", "an ignored label"
 
 
 def padding_label(study: Study) -> Remark | None:
@@ -91,7 +92,7 @@ def _answers_outside_classes(study: Study) -> Remark | None:
         "none of the classes.",
         sentences(errors, spelling if n_respelt else ""),
         how=Sentences(to_read if study.dataset.rows else "", "" if classes.declared else to_list),
-        fact=NEVER_VERDICT,
+        fact=OFF_LIST_NOTE,
     )
 
 
@@ -112,6 +113,8 @@ def ignored_class(study: Study) -> Remark | None:
         f"The rows whose true label is {label!r} are left out, with every false alarm on them.",
         "Precision and F1 are higher here than they will be on all rows.",
         how=("Unless those rows are padding, leave out ", Keyword("ignore"), and_then, "."),
+        under_goal="leads" if is_outside_tag else "",
+        fact="" if is_outside_tag else IGNORED_NOTE,
     )
 
 

@@ -177,7 +177,7 @@ METRICS = {metric.name: metric for metric in (
            is_decimal=True),
     Metric("hamming_loss", "Hamming loss", "lower",
            Formula(Counts.hamming_loss, Counts.hamming_interval),
-           MULTILABEL, caption="of single answers are wrong", tone=2),
+           MULTILABEL, caption="of label predictions are wrong", tone=2),
     Metric("jaccard_samples", "Jaccard index", "higher",
            Formula(Counts.jaccard, Counts.jaccard_interval),
            MULTILABEL, caption="overlap with the true labels", tone=1),

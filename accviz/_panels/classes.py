@@ -69,7 +69,7 @@ def section(sweep: ThresholdSweep) -> Section:
         is_sortable=True,
         key="classes",
     )
-    question = f"Which {noun} suffers?"
+    question = f"Which {noun} does worst?"
     return Section("Classification report", question, table, is_wide=needs_whole_width(sweep))
 
 

@@ -57,13 +57,13 @@ def summary(sweep: ThresholdSweep) -> Section:
     notes = []
     if sweep.defers_any(0):
         deferred = counted(float(sweep.metrics.coverage()[1].rows[0]), "row")
-        notes.append(Message(f"The floor defers {deferred}."))
+        notes.append(Message(f"The confidence threshold defers {deferred}."))
     return Section("Metrics", "What does it score?", _table(sweep, rows), notes)
 
 
 def prediction_metrics(sweep: ThresholdSweep) -> Section:
     """List the metrics that a threshold can change."""
-    what = "follow the slider" if sweep.study.has_slider else "judge the predicted labels"
+    what = "follow the slider" if sweep.study.has_slider else "evaluate the predicted labels"
     rows = [_row(sweep, name) for name in sweep.metrics.names]
     return Section("The predictions", f"These {what}.", _table(sweep, rows))
 

@@ -112,7 +112,7 @@ def test_a_column_of_one_price_is_allowed_for_as_that_price_is():
 def test_a_promise_passes_what_it_covers_at_its_own_threshold(goal, covered, not_covered):
     report = Report(**ROWS, goal=goal)
     assert report.check(*covered)
-    assert "pass, as promised" in str(report.check(*covered))
+    assert "pass, as guaranteed" in str(report.check(*covered))
     assert not any(report.check(requirement) for requirement in not_covered)
     assert not Report(**ROWS, threshold=report.threshold).check(covered[0])
     assert not Report(**ROWS, goal=goal | {"confidence_level": 0.9}).check(covered[0])

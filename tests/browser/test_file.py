@@ -341,7 +341,7 @@ def test_the_deferred_rows_are_counted(open_html):
     report = Report(y, y_score=scores, threshold=0.9, sample_weight=1 + y)
     deferred = f"{np.sum(scores.max(axis=1) < 0.9):,} rows"
     expect(open_html(report.to_html()).locator(".tiles")).to_contain_text(f"{deferred} deferred")
-    assert f"The floor defers {deferred}." in str(report)
+    assert f"The confidence threshold defers {deferred}." in str(report)
 
 
 def test_rare_positives_fill_the_chart_and_so_does_an_accuracy_near_the_top(open_html):

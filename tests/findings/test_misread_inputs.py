@@ -147,3 +147,13 @@ def test_classes_in_another_order_are_noticed(k):
         order = np.roll(np.arange(k), rng.integers(1, k))
         noticed += inputs.labels_differ(Report(y, order[guess])._view.study) is not None
     assert noticed >= 95
+
+
+@pytest.mark.parametrize(("ignore", "leads"), [("O", True), ("B-LOC", False)])
+def test_ignoring_the_outside_tag_is_the_verdict_and_another_class_only_a_note(ignore, leads):
+    tags = ["O", "O", "B-PER", "I-PER", "B-LOC"] * 100
+    predicted = ["B-PER", *tags[1:5]] * 90 + ["O", "O", "I-PER", "B-LOC", "O"] * 10
+    report = Report(tags, predicted, ignore=ignore)
+    (finding,) = (finding for finding in report.findings() if finding.code == "class-ignored")
+    assert (finding.severity == "warning") == leads
+    assert report.to_dict()["verdict"].startswith(finding.message[:40]) == leads

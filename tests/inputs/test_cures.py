@@ -81,7 +81,9 @@ def test_two_classes_keep_their_metrics_under_a_confidence_floor(odd):
     assert "Recall of “yes”" in searchable(report.to_html(rows=True))
     assert "recall" in set(report.breakdown()["metric"])
     assert report.plot()
-    told = re.search(r"on the (\d+)% of rows that the floor accepts", str(report.check("f1 > 0")))
+    told = re.search(
+        r"on the (\d+)% of rows that the confidence threshold accepts", str(report.check("f1 > 0"))
+    )
     assert int(told[1]) == pytest.approx(100 * kept.mean(), abs=0.501)
 
 

@@ -136,6 +136,41 @@ def test_they_stay_off_the_page_the_record_and_the_default_table():
         assert not set(names) & {*LINE, *RATIOS}
 
 
+def test_a_check_takes_them_for_all_rows_a_class_or_a_subgroup():
+    half = np.arange(3000) % 2
+    report = Report(Y, y_score=P, by={"half": half})
+    for name in RATIOS + LINE:
+        table = report.check(f"{name} >= 0", f"{name}[half=1] >= 0", f"{name}[False] >= 0").table
+        reports = report, Report(Y[1::2], y_score=P[1::2]), report.one_vs_rest(False)
+        expected = np.vstack([one.metrics(name) for one in reports])
+        np.testing.assert_allclose(table[["value", "low", "high"]], expected)
+    outcomes = report.check("calibration_slope >= 0.8", "calibration_slope >= 0.5").table["outcome"]
+    assert outcomes.tolist() == ["fail", "pass"]
+
+
+def test_a_ratio_with_no_value_is_checked_by_its_interval():
+    report = Report.from_confusion_matrix([[200, 0], [20, 60]])
+    result = report.check(*(f"{RATIOS[0]} {limit}" for limit in (">= 10", ">= 100", "<= 10")))
+    assert result.table["outcome"].tolist() == ["pass", "unsure", "fail"]
+    assert "to inf" in str(result)
+    assert not Report([0, 1] * 50, [0] * 100).check(f"{RATIOS[0]} >= 1")
+
+
+def test_a_comparison_says_that_it_does_not_test_them():
+    both = compare({"a": Report(Y, y_score=P), "b": Report(Y, y_score=P**2)})
+    for name in RATIOS + LINE:
+        with pytest.raises(InputError, match="does not test a difference"):
+            both.check(f"{name} >= 0")
+        with pytest.raises(InputError, match="does not test a difference"):
+            both.pairs(name)
+
+
+def test_rows_needed_takes_them():
+    report = Report(Y, y_score=P)
+    for name, (_, low, high) in report.metrics(RATIOS + LINE).iterrows():
+        assert report.rows_needed(name, (high - low) / 4) == pytest.approx(12_000, abs=1)
+
+
 def test_training_rows_get_them_too():
     X = TRUE_ODDS[:, None]
     model = LogisticRegression(C=1e9, tol=1e-9).fit(X[:2000], Y[:2000])

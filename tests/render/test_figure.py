@@ -395,7 +395,7 @@ def test_a_floor_that_defers_every_row_draws_no_empty_chart():
     report = kinds.KINDS["3 classes"]()
     report.threshold = 1.5
     (ax,) = report.plot("low_confidence").axes
-    assert [text.get_text() for text in ax.texts] == ["No rows are left to judge."]
+    assert [text.get_text() for text in ax.texts] == ["No rows are left to evaluate."]
 
 
 def test_a_footnote_stays_under_its_table_on_tall_axes():

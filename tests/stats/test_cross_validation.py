@@ -209,4 +209,4 @@ def test_intervals_hold_the_learners_true_figures(case):
 def test_probabilities_that_tie_are_not_blamed_on_the_folds():
     report = Report.from_cv(SGDClassifier(loss="modified_huber", random_state=0), 10 * A[:, :4], Y)
     message = {f.code: f.message for f in report.findings()}["pooled-scores-rank-worse"]
-    assert "Many of those are tied." in message
+    assert "Many of the probabilities are tied." in message

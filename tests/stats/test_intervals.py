@@ -158,4 +158,4 @@ def test_rounding_does_not_pick_the_baseline_among_balanced_classes():
     true, predicted = (rng.random((2, 300)) < 0.23).astype(int)
     weights = 1 / np.bincount(true)[true]
     for scale in (1, 3, 7, 1000, 1e-3):
-        assert "answering “0”" in repr(Report(true, predicted, sample_weight=weights * scale))
+        assert "predicting “0”" in repr(Report(true, predicted, sample_weight=weights * scale))

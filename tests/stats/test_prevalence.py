@@ -96,7 +96,7 @@ def test_intervals_cover_and_are_not_wide(sizes, prevalence, group_size):
     ("build", "message"),
     [
         (lambda: Report(Y, Y, prevalence=5), r"For 5%, pass 0\.05"),
-        (lambda: Report(Y, Y, prevalence=1), "next to nothing"),
+        (lambda: Report(Y, Y, prevalence=1), "almost no weight"),
         (lambda: Report([0, 1, 2], [0, 1, 2], prevalence=0.1), "this task is multiclass"),
         (lambda: Report([0, 0], [0, 1], prevalence=0.1), "true rows of both classes"),
         (

@@ -13,6 +13,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from accviz._analyses.class_estimates import against_rest, allowing_for_choice
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._analyses.zone import Zone
 from accviz._analyses.zone.goal import EXAMPLE_ZONE_PRICES
@@ -67,9 +68,8 @@ def judge_report(sweep: ThresholdSweep, required: Iterable[Requirement], on: str
                 result = replace(result, outcome="pass", is_guaranteed=True)
             judged.append(result)
     doubts = input_doubts(sweep.study)
-    is_of_accepted = any(
-        result.requirement.metric not in sweep.study.score_metrics for result in judged
-    )
+    required_metrics = (result.requirement.metric for result in judged)
+    is_of_accepted = any(not name or not METRICS[name].is_of_scores for name in required_metrics)
     coverage = sweep.value("coverage", 0) if sweep.defers_any(0) and is_of_accepted else 1
     units = "groups" if dataset.n_groups else "rows"
     return CheckOutcome(
@@ -97,7 +97,7 @@ def _estimate(sweep: ThresholdSweep, scope: Scope) -> Estimate:
     metric = name_of_whole(scope, sweep)
     if metric is None:
         return _of_class(sweep, scope)
-    if metric not in sweep.metric_names:
+    if metric not in sweep.all_metric_names:
         raise missing_metric_error(scope.requirement, sweep, _CURES)
     if scope.partition is None or scope.subgroup is None:
         return sweep.estimate(metric)
@@ -105,7 +105,7 @@ def _estimate(sweep: ThresholdSweep, scope: Scope) -> Estimate:
         if metric != "roc_auc" or sweep.dataset.task != "binary":
             sweep.dataset.require_rows("requirement", f" {scope.requirement.text!r}")
         return scope.partition.roc_auc[scope.partition.subgroups.index(scope.subgroup)]
-    return _allowing_for_choice(sweep, metric, sweep.part(scope.subgroup.rows).estimate(metric))
+    return allowing_for_choice(sweep, metric, sweep.part(scope.subgroup.rows).estimate(metric))
 
 
 def _of_class(sweep: ThresholdSweep, scope: Scope) -> Estimate:
@@ -123,17 +123,9 @@ def _of_class(sweep: ThresholdSweep, scope: Scope) -> Estimate:
             "Require that class's recall and precision.",
         )
     binary = sweep.one_vs_rest(position)
-    if metric not in binary.metric_names:
+    if metric not in binary.all_metric_names:
         raise missing_metric_error(scope.requirement, binary, _CURES)
-    estimate = binary.estimate(metric)
-    return estimate if binary.goal else _allowing_for_choice(sweep, f"{metric}_macro", estimate)
-
-
-def _allowing_for_choice(sweep: ThresholdSweep, metric: str, of_part: Estimate) -> Estimate:
-    """Take a tuned threshold to flatter a part of the rows as much as it flatters the whole."""
-    if metric not in sweep.metric_names:
-        return of_part
-    return sweep.metrics.allowing_for_choice(metric, of_part[None])[0]
+    return against_rest(sweep, binary, metric)
 
 
 def judge_zone(zone: Zone, required: Iterable[Requirement], on: str) -> CheckOutcome:

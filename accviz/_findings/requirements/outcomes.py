@@ -70,7 +70,12 @@ def missing_metric_error(
     metric, task = METRICS[requirement.metric], sweep.dataset.task
     cause, another = f"{requirement.text!r} cannot be checked{where}.", "Require another metric."
     cure = cures.get(metric.needs, OnCommandLine(another))
-    if task not in metric.tasks and metric.is_of_one_class:
+    if metric.name in sweep.all_metric_names:  # so this is a comparison
+        cause += f" A comparison does not test a difference in {metric.name}."
+        cure = InPython(
+            "Check it on each model's own report.", "Check it with accviz report, for each model."
+        )
+    elif task not in metric.tasks and metric.is_of_one_class:
         average = f"{requirement.metric}_macro"
         cause += f" A {task} report has no single {requirement.metric}."
         example = f"{requirement.metric}[{sweep.dataset.classes.names[0]}]"
@@ -94,14 +99,18 @@ def judge_estimate(
     costs: CostTotals | None,
     model: str | None = None,
 ) -> RequirementResult:
-    """Judge one estimate. An undefined value fails, and an undefined interval is "unsure"."""
+    """Judge one estimate. An undefined interval is "unsure", unless the value is undefined too.
+
+    That fails. A likelihood ratio with nothing under it has no value, but its interval can decide.
+    """
     required = scope.requirement
     if METRICS[required.metric].is_of_one_class and scope.position is None:
         refuse_if_guessed(dataset, "requirement", repr(required.text))
     value, low, high = map(float, estimate.parts)
     ends = (value,) if on == "value" or METRICS[required.metric].is_count else (low, high)
     outcome: Outcome = "pass" if all(map(required.is_met_by, ends)) else "unsure"
-    if math.isnan(value) or not any(required.is_met_by(end) or math.isnan(end) for end in ends):
+    is_undefined = math.isnan(value) and math.isnan(ends[0])
+    if is_undefined or not any(required.is_met_by(end) or math.isnan(end) for end in ends):
         outcome = "fail"
     shown = tuple(without_row_prices(costs, required.metric, x) for x in (value, low, high))
     return RequirementResult(required, value, low, high, outcome, model, shown=shown)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from accviz._analyses.class_estimates import OF_NEGATIVE_CLASS
 from accviz._analyses.subgroups.partition import Partition, Subgroup
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._errors import InputError, listing, suggestion
@@ -10,7 +11,6 @@ from accviz._metrics.table import METRICS
 from accviz._text.phrases import Keyword
 
 EVERY = "*"
-_OF_NEGATIVE_CLASS = {"recall": "specificity", "precision": "npv", "roc_auc": "roc_auc"}
 _PASS_BY = "For a subgroup, pass its column as ", Keyword("by"), "."
 
 
@@ -73,7 +73,7 @@ def name_of_whole(scope: Scope, sweep: ThresholdSweep) -> str | None:
     metric, positive = scope.requirement.metric, sweep.dataset.classes.positive
     if scope.position in (None, positive):
         return metric
-    return None if positive is None else _OF_NEGATIVE_CLASS.get(metric)
+    return None if positive is None else OF_NEGATIVE_CLASS.get(metric)
 
 
 def _every_class(requirement: Requirement, sweep: ThresholdSweep) -> list[Scope]:
