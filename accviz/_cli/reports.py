@@ -7,34 +7,29 @@ from importlib import import_module
 from typing import Any, TypeAlias
 
 import narwhals.stable.v2 as nw
-import numpy as np
 import pandas as pd
 
-from accviz._arrays import Mask
 from accviz._cli.cells import convert_types, labels_in
-from accviz._cli.cells.names import as_label, is_nested
+from accviz._cli.cells.names import as_label
 from accviz._cli.columns import FileTable, WantedColumns
 from accviz._cli.compound_names import resolve_compound_names
 from accviz._cli.join import read_files
 from accviz._cli.messages import CommandLine, UsageError, warn
+from accviz._cli.missing_predictions import rows_to_drop
 from accviz._cli.readers import explaining_failure, unreadable_file
 from accviz._cli.readers.parquet import scan_parquet
 from accviz._cli.thresholds import threshold_of_each_model
 from accviz._comparison import Comparison
 from accviz._errors import InputError
-from accviz._inputs.containers import is_missing
 from accviz._inputs.frames import select_by, with_price_columns
 from accviz._inputs.labels.column_names import label_in_name
 from accviz._opening import open_at_rule, open_view
 from accviz._report import Report
 from accviz._rule import read_to_confirm
-from accviz._text.wording import percent
 from accviz._zone import ReviewZone
 
 # Enough of the true labels to tell two classes from more, and to notice an NA among them.
 SAMPLED_LABELS = 100
-# A model may lack this share of the rows before a comparison says so.
-FEW_GAPS = 0.01
 # How R, Python and databases write a missing value. "None" is left out, as it is often a class.
 _MISSING_WORDS = ("na", "n/a", "nan", "null", "\\n")
 # The flags that go to the library as they are.
@@ -190,10 +185,10 @@ def _comparison(frame: pd.DataFrame, flags: Namespace, label_columns: Sequence[s
     thresholds = threshold_of_each_model(flags.threshold or (), list(models), scored)
     if goal:
         _check_goal_applies(list(models), scored, thresholds)
-    if flags.missing == "drop":  # a row that one model lacks is dropped for all
-        gaps = {name: _rows_with_gaps(frame[list(models[name])]) for name in models}
-        _warn_of_own_gaps(gaps)
-        frame[flags.true] = frame[flags.true].mask(np.any(list(gaps.values()), axis=0))
+    # Checked without --missing drop too, or the error would advise a flag that does not help.
+    is_dropped = rows_to_drop(frame, flags)
+    if flags.missing == "drop":
+        frame[flags.true] = frame[flags.true].mask(is_dropped)
 
     def model_report(name: str) -> Report:
         try:
@@ -248,31 +243,6 @@ def _check_scored_model(name: str, report: Report, flags: Namespace, has_thresho
             "comparison defers no rows. Leave it out, or to judge it as a confidence floor, pass "
             "--goal min_accuracy=0.9."
         )
-
-
-def _warn_of_own_gaps(gaps: Mapping[str, Mask]) -> None:
-    """Name each model that lacks many rows which another has. They may be its hardest ones."""
-    lacked_by_all = np.all(list(gaps.values()), axis=0)
-    for name, is_gap in gaps.items():
-        if (share := float(np.mean(is_gap & ~lacked_by_all))) > FEW_GAPS:
-            warn(
-                f"--model {name!r} has no answer for {percent(share)} of the rows, which another "
-                "model has. Leaving them out flatters it if they are hard rows. To judge them, "
-                "fill its gaps with what would happen to them in use."
-            )
-
-
-def _rows_with_gaps(answers: pd.DataFrame) -> Mask:
-    """Mark the rows with an empty cell, or with a gap inside a cell's list or mapping of scores."""
-
-    def has_gap(cell: object) -> bool:
-        if isinstance(cell, list | dict):
-            return any(map(has_gap, cell.values() if isinstance(cell, dict) else cell))
-        return is_missing(cell)
-
-    columns = (column for _, column in answers.items())
-    gaps = [column.map(has_gap) if is_nested(column) else column.isna() for column in columns]
-    return np.asarray(np.any(gaps, axis=0))
 
 
 def _report(

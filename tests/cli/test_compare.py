@@ -9,7 +9,7 @@ import pytest
 from scipy.special import softmax
 from sklearn.metrics import accuracy_score, log_loss, recall_score
 
-from accviz._cli import main, reports
+from accviz._cli import reports
 from tests.cli.loans import FRAME
 
 CLASSES = ["bird", "cat", "dog"]
@@ -87,12 +87,75 @@ def test_a_gap_in_one_column_drops_the_row_for_every_model(record, refusal):
     assert_figures(record(f"{command} --missing drop"), slice(3, -2))
 
 
-def test_a_model_that_alone_lacks_many_rows_is_named(tmp_path, capsys):
-    PETS.assign(new_cat=PETS["new_cat"][len(PETS) // 10 :]).to_csv(file := tmp_path / "gaps.csv")
-    main(["compare", str(file), "--true", "pet", "--model", OLD, NEW, "--missing", "drop"])
-    warnings = capsys.readouterr().err
-    assert "--model 'new' has no answer for 10% of the rows" in warnings
-    assert "'old'" not in warnings
+def equal_models(n=4000, positives=0.5):
+    """Return two models that are each right on 90% of the rows, and the rows that "new" breaks."""
+    rng = np.random.default_rng(0)
+    y = rng.random(n) < positives
+    old, new = (1.0 * (y ^ (rng.random(n) < 0.1)) for _ in range(2))
+    rows = pd.DataFrame({"y": 1 * y, "old": old, "new": new, "id": range(n), "amount": 0.1})
+    return rows, rows.index[(old == y) & (new != y)]
+
+
+def without(rows, index, *columns):
+    return rows.assign(**{name: rows[name].drop(index) for name in columns})
+
+
+@pytest.mark.parametrize("models", ["old new", "new old", "old new twin"])
+@pytest.mark.parametrize("missing", ["--missing drop", ""])
+def test_a_model_cannot_win_or_pass_by_leaving_its_hard_rows_empty(models, missing, refusal, run):
+    rows, hard = equal_models()
+    rows = without(rows.assign(twin=rows["new"]), hard, "new", "twin")
+    rows.to_csv("a.csv")
+    command = f"compare a.csv --true y --model {models} {missing} --require 'accuracy >= 0.02'"
+    message = refusal(command)
+    assert f"--model 'new' has no prediction for {len(hard)} rows that another model" in message
+    assert "Fill the empty cells" in message
+    assert "'old'" not in message
+    rows.fillna(dict.fromkeys(["new", "twin"], 1 - rows["y"])).to_csv("a.csv")
+    assert run(command)[0] == 1
+
+
+def test_a_model_cannot_leave_its_hard_rows_out_of_its_own_file(refusal):
+    rows, hard = equal_models()
+    rows[["id", "y", "old"]].to_csv("a.csv")
+    rows[["id", "new"]].drop(hard).to_csv("b.csv")
+    command = "compare a.csv b.csv --id id --true y --model old new --missing drop"
+    assert f"'new' has no prediction for {len(hard)} rows" in refusal(command)
+
+
+def test_only_three_rows_of_a_large_file_may_be_missing_from_one_model(record, refusal):
+    rows, hard = equal_models()
+    command = "compare a.csv --true y --model old new --missing drop"
+    without(rows, hard[:3], "new").to_csv("a.csv")
+    for flags in ("", "--weight amount"):
+        assert record(f"{command} {flags}")["models"]["old"]["metrics"]["n"]["value"] == 3997
+    without(rows, hard[:4], "new").to_csv("a.csv")
+    assert "'new' has no prediction for 4 rows" in refusal(command)
+
+
+def test_a_few_missing_rows_matter_in_a_rare_class(refusal):
+    rows, _ = equal_models(positives=0.005)
+    without(rows, rows.index[rows["y"] == 1][:2], "new").to_csv("a.csv")
+    assert "for 2 rows" in refusal("compare a.csv --true y --model old new --missing drop")
+
+
+@pytest.mark.parametrize(
+    "flags", ["--weight amount", "--score-kind probability --goal cost.fn=amount cost.fp=1"]
+)
+def test_one_missing_row_matters_if_it_has_a_large_weight_or_price(flags, refusal):
+    rows, hard = equal_models()
+    rows.loc[hard[0], "amount"] = 5
+    without(rows, hard[:1], "new").to_csv("a.csv")
+    assert "for 1 row " in refusal(f"compare a.csv --true y --model old new --missing drop {flags}")
+
+
+def test_rows_without_a_true_label_or_without_any_prediction_are_still_dropped(record):
+    rows = without(equal_models()[0], range(100), "old", "new")
+    rows = without(rows, range(100, 200), "y", "new")
+    rows.loc[200:299, ["y", "new"]] = -100, np.nan
+    rows.to_csv("a.csv")
+    models = record("compare a.csv --true y --model old new --missing drop --ignore -100")["models"]
+    assert [model["metrics"]["n"]["value"] for model in models.values()] == [3700, 3700]
 
 
 def test_a_model_of_one_column_takes_a_name_and_a_column_with_the_whole_name_wins(record):
