@@ -3,6 +3,7 @@
 `same_rows` checks the reports, and `models` puts each at its threshold. `differences` tests a pair
 at fixed thresholds, and `bootstrap` at those that a goal chose. `standings` ranks the models, and
 `changes` finds the classes and subgroups in which a later model differs from the first.
+`class_in_subgroup` finds a class that fails within one subgroup.
 """
 
 from __future__ import annotations

@@ -20,6 +20,7 @@ from accviz._analyses.comparison.models import ComparedModel, least_sure
 from accviz._analyses.subgroups.partition import Partition, Subgroup
 from accviz._analyses.weak_classes import MISSED_RECALL
 from accviz._arrays import Floats, Integers, Mask
+from accviz._data.dataset import Dataset
 from accviz._data.tally import TOLERANCE, Tally, ratio
 from accviz._metrics.table import METRICS
 from accviz._stats.distributions import SIGNIFICANCE
@@ -173,11 +174,10 @@ def position_in(model: ComparedModel, first: ComparedModel, position: int) -> in
 
 def _by_class(comparison: PairedComparison, model: ComparedModel) -> Iterator[ClassChange]:
     first = comparison.models[0]
-    design, cells = design_for(first, model, "recall"), _outcomes_by_class(first, model)
+    design, dataset = design_for(first, model, "recall"), first.sweep.dataset
+    cells = tally_by_class(dataset, outcomes_of(first, model), np.arange(len(dataset.true)))
     fixed, broken, total = cells[FIXED], cells[BROKEN], cells.sum()
-    before, after = (
-        ratio((side + cells[BOTH_RIGHT]).weight, total.weight) for side in (broken, fixed)
-    )
+    before, after = recalls_before_and_after(cells)
     with np.errstate(invalid="ignore", divide="ignore"):  # for a class with no rows
         estimates = paired_difference_interval(design, fixed, broken, total)
         p_values = np.where(total.weight > 0, mcnemar_p_value(design, fixed, broken), np.nan)
@@ -186,9 +186,8 @@ def _by_class(comparison: PairedComparison, model: ComparedModel) -> Iterator[Cl
     for position, p_value in enumerate(p_values.tolist()):
         interval = estimates[position]
         if is_tuned and not math.isnan(p_value):
-            recalls = comparison.bootstrap.recalls
-            changes = recalls(model)[position_in(model, first, position)] - recalls(first)[position]
-            variance, n_rows = comparison.bootstrap.variance(changes), float(total.rows[position])
+            variance = resampled_recall_variance(comparison, model, position)
+            n_rows = float(total.rows[position])
             test = more_cautious_of(
                 mcnemar_test(design, fixed[position], broken[position], total[position]),
                 paired_t_test(float(interval.value), variance, n_rows, n_rows),
@@ -210,19 +209,44 @@ def _by_class(comparison: PairedComparison, model: ComparedModel) -> Iterator[Cl
         )
 
 
-def _outcomes_by_class(first: ComparedModel, model: ComparedModel) -> Tally:
-    """Tally each class's true rows by their outcome, in shape (4, classes)."""
-    dataset, k = first.sweep.dataset, len(first.sweep.dataset.classes)
+def outcomes_of(first: ComparedModel, model: ComparedModel) -> Integers:
+    """Return the outcome of each row, or for multilabel, of each row and label."""
+    dataset = first.sweep.dataset
     if dataset.true.ndim == 1:
-        outcomes = 2 * first.succeeds + model.succeeds
-        cells = dataset.tally_by(outcomes * k + dataset.true, 4 * k)
-        return Tally.stack([cells[i * k : (i + 1) * k] for i in range(4)])
+        before, after = first.succeeds, model.succeeds
+    else:
+        order = [position_in(model, first, position) for position in range(len(dataset.classes))]
+        before, after = first.decisions.predicted, model.decisions.predicted[:, order]
+    return np.asarray(2 * before.astype(np.int8) + after)
 
-    def of_label(position: int) -> Tally:
-        outcomes = 2 * found_by(first, first, position) + found_by(model, first, position)
-        return dataset.tally_by(np.where(dataset.true[:, position], outcomes, 4), 5)[:4]
 
-    return Tally.stack(list(map(of_label, range(k)))).map(lambda sums: sums.swapaxes(0, 1))
+def tally_by_class(dataset: Dataset, outcomes: Integers, rows: Integers) -> Tally:
+    """Tally some rows by their outcome and their true class, in shape (4, classes)."""
+    k = len(dataset.classes)
+    if dataset.true.ndim == 1:
+        positions, outcomes = dataset.true[rows], outcomes[rows]
+    else:  # a row counts once for each of its true labels
+        among_rows, positions = np.nonzero(dataset.true[rows])
+        rows = rows[among_rows]
+        outcomes = outcomes[rows, positions]
+    cells = dataset.tally_by(outcomes.astype(np.intp) * k + positions, 4 * k, rows)
+    return cells.map(lambda sums: sums.reshape(4, k, *sums.shape[1:]))
+
+
+def recalls_before_and_after(cells: Tally) -> tuple[Floats, Floats]:
+    """Return each class's recall by the first model and by the challenger, from its outcomes."""
+    weight, total = cells.weight, cells.weight.sum(axis=0)
+    before, after = (ratio(weight[side] + weight[BOTH_RIGHT], total) for side in (BROKEN, FIXED))
+    return before, after
+
+
+def resampled_recall_variance(
+    comparison: PairedComparison, model: ComparedModel, position: int
+) -> Variance:
+    """Return the variance of the change in a class's recall, with the thresholds tuned anew."""
+    first, recalls = comparison.models[0], comparison.bootstrap.recalls
+    changes = recalls(model)[position_in(model, first, position)] - recalls(first)[position]
+    return comparison.bootstrap.variance(changes)
 
 
 def subgroup_changes(

@@ -15,6 +15,10 @@ from accviz._analyses.comparison.changes import (
     subgroup_changes,
     worst_first,
 )
+from accviz._analyses.comparison.class_in_subgroup import (
+    ClassInSubgroupChange,
+    class_regressions_in_subgroups,
+)
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.comparison.standings import Standings
 from accviz._findings import as_findings, remarks_at, warnings_first
@@ -58,6 +62,12 @@ class ComparisonAssessor:
             self.comparison, self.comparison.models[0].sweep.study.partitions.tested
         )
 
+    @cached_property
+    def classes_in_subgroups(self) -> list[ClassInSubgroupChange]:
+        """The regressions of one class within one of those subgroups, for each challenger."""
+        partitions = self.comparison.models[0].sweep.study.partitions.tested
+        return class_regressions_in_subgroups(self.comparison, partitions, self.classes)
+
     def own_remarks(self, model: ComparedModel) -> dict[str, Remark]:
         """Return, by code, what a model's own report finds at the compared threshold."""
         if model not in self._own:
@@ -75,7 +85,8 @@ class ComparisonAssessor:
             remarks[regressions.CLASS_REGRESSED] = regressions.class_regressed(
                 self.comparison, classes, self.classes
             )
-        if subgroups := _regressions_of(model, self.subgroups):
+        of_one_class = _regressions_of(model, self.classes_in_subgroups)
+        if subgroups := [*_regressions_of(model, self.subgroups), *of_one_class]:
             remarks[regressions.SUBGROUP_REGRESSED] = regressions.subgroup_regressed(
                 self.comparison, subgroups
             )

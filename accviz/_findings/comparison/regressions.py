@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 
 from accviz._analyses.comparison import PairedComparison
 from accviz._analyses.comparison.changes import ChangeT, ClassChange, SubgroupChange
+from accviz._analyses.comparison.class_in_subgroup import ClassInSubgroupChange
 from accviz._analyses.comparison.models import ComparedModel
 from accviz._analyses.weak_classes import MOST_NAMED
 from accviz._data.dataset import MIN_ROWS
 from accviz._findings.comparison.figures import before_and_after, title_of
-from accviz._text.phrases import InPython, Keyword
+from accviz._text.phrases import InPython, Keyword, Phrase
 from accviz._text.wording import (
     Remark,
     amount,
@@ -27,17 +28,23 @@ def class_regressed(
 ) -> Remark:
     """Warn of one later model's `losses`, given from the worst. `changes` has every class's."""
     first, worst = comparison.models[0], losses[0]
-    label = first.sweep.dataset.classes.labels[worst.position]
-    is_last = worst.model is comparison.models[-1]
-    of_model = "" if is_last else (", ", Keyword("model", worst.model.name))
-    call = 'comparison.rows("broken"', of_model, ", ", Keyword("true", label), ")"
     detail = _detail(losses, lambda change: f"on {first.sweep.class_name(change.position)}")
     return Remark(
         "warning",
         recall_against_first(first, worst),
         sentences(detail, gain_in_return(first, worst, changes)),
-        how=InPython(("List the broken rows with ", call, ".")),
+        how=_how_to_list_rows(comparison, worst),
     )
+
+
+def _how_to_list_rows(
+    comparison: PairedComparison, change: ClassChange | ClassInSubgroupChange
+) -> Phrase:
+    label = comparison.models[0].sweep.dataset.classes.labels[change.position]
+    is_last = change.model is comparison.models[-1]
+    of_model = "" if is_last else (", ", Keyword("model", change.model.name))
+    call = 'comparison.rows("broken"', of_model, ", ", Keyword("true", label), ")"
+    return InPython(("List the broken rows of that class with ", call, "."))
 
 
 def recall_against_first(first: ComparedModel, change: ClassChange) -> str:
@@ -61,19 +68,26 @@ def gain_in_return(first: ComparedModel, loss: ClassChange, changes: Sequence[Cl
 
 
 def subgroup_regressed(comparison: PairedComparison, losses: Sequence[SubgroupChange]) -> Remark:
-    """Warn of one later model's regressions by subgroup, given from the worst."""
+    """Warn of one challenger's regressions by subgroup. The headline is on the first of them."""
     first, worst = comparison.models[0], losses[0]
+
+    def place_of(change: SubgroupChange) -> str:
+        if isinstance(change, ClassInSubgroupChange):
+            return f"in the recall of {first.sweep.class_name(change.position)} {_where(change)}"
+        return _where(change)
+
+    how: Phrase = InPython("See every subgroup with comparison.breakdown().")
+    metric = title_of(first, worst.metric)
+    if isinstance(worst, ClassInSubgroupChange):  # which the breakdown does not show
+        how = _how_to_list_rows(comparison, worst)
+        metric = f"the recall of {first.sweep.class_name(worst.position)}"
     before, after = before_and_after(worst)
-    figures = (
-        ""
-        if worst.is_private
-        else f": {title_of(first, worst.metric)} is {after}, against {before}"
-    )
+    values = "" if worst.is_private else f": {metric} is {after}, against {before}"
     return Remark(
         "warning",
-        f"{quoted(worst.model.name)} is worse than {quoted(first.name)} {_where(worst)}{figures}.",
-        _detail(losses, _where),
-        how=InPython("See every subgroup with comparison.breakdown()."),
+        f"{quoted(worst.model.name)} is worse than {quoted(first.name)} {_where(worst)}{values}.",
+        _detail(losses, place_of),
+        how=how,
     )
 
 
