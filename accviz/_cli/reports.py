@@ -94,7 +94,7 @@ def _single_report(frame: Any, flags: Namespace) -> Report | ReviewZone:
     if _may_be_several_models(report, flags.score, flags):
         raise UsageError(
             "The columns of --score are not named after the classes, and do not add up to 1. "
-            "If they are different models, use accviz compare. If they are one for each "
+            "If they are different models, use accviz compare. If there is one column per "
             "class, give their order with --classes, or for logits pass --score-kind logit."
         )
     if not flags.review:
@@ -217,12 +217,13 @@ def _check_goal_applies(
     for name in models:
         if not thresholds and name not in scored:
             raise UsageError(
-                f"--goal needs scores, and --model {name!r} holds labels. Leave one out."
+                f"--goal needs scores, but --model {name!r} contains labels. Leave out the goal or "
+                "that model."
             )
         if thresholds and name in scored and name not in thresholds:
             raise UsageError(
-                f"--goal judges the thresholds of --threshold, and --model {name!r} has none. Give "
-                "it one, or leave out --threshold to let the goal choose them all."
+                f"--goal evaluates the thresholds in --threshold, but --model {name!r} has none. "
+                "Give it one, or leave out --threshold so that the goal chooses every threshold."
             )
 
 
@@ -240,8 +241,8 @@ def _check_scored_model(name: str, report: Report, flags: Namespace, has_thresho
     ):
         raise UsageError(
             f"--threshold would do nothing: --model {name!r} has multiclass scores, and a "
-            "comparison defers no rows. Leave it out, or to judge it as a confidence floor, pass "
-            "--goal min_accuracy=0.9."
+            "comparison defers no rows. Leave out --threshold. Or, to use it as a confidence "
+            "threshold, pass --goal min_accuracy=0.9."
         )
 
 
@@ -259,8 +260,8 @@ def _report(
     suspect = next((label for label in labels if str(label).lower() in _MISSING_WORDS), None)
     if suspect is not None and not flags.classes and (scores or flags.missing == "drop"):
         warn(
-            f"{suspect!r} is read as a class. If it stands for a gap, list the real ones with "
-            "--classes, and pass --missing drop."
+            f"{suspect!r} is read as a class. If it means a missing value, list the real classes "
+            "with --classes, and pass --missing drop."
         )
     return Report.from_frame(
         frame,

@@ -210,7 +210,7 @@ def test_reports_that_dropped_different_rows_are_refused():
         )
         for gap in (9, 5)
     }
-    with pytest.raises(InputError, match="took different rows"):
+    with pytest.raises(InputError, match="removed different rows"):
         compare(reports)
 
 

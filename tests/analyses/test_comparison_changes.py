@@ -146,7 +146,7 @@ def test_a_winner_that_lost_a_class_gets_a_warning_that_names_it():
     assert verdict_of(against_old(new=BETTER)).severity == "good"
     both = against_old(new=NO_DOGS)
     assert (both.winner, verdict_of(both).severity) == ("new", "warning")
-    assert "But “new” finds none of “dog”, where “old” finds " in repr(both)
+    assert "But “new” finds none of “dog”, while “old” finds " in repr(both)
     assert regressions(both) == ["class-regressed"]
     assert "class-regressed" in repr(both.check("no warnings"))
 
@@ -173,7 +173,7 @@ def test_a_small_lost_class_among_many_is_named_though_it_could_be_chance():
     old = np.where(np.arange(len(y)) % 6 > 0, y, (y + 1) % 300)
     both = compare({"old": Report(y, old), "new": Report(y, np.where(y == 7, 8, y))})
     assert (both.winner, verdict_of(both).severity, regressions(both)) == ("new", "note", [])
-    assert "“new” finds none of “7”, where “old” finds 83%. With only 6 rows" in str(both)
+    assert "“new” finds none of “7”, while “old” finds 83%. That class has only 6" in str(both)
 
 
 def test_a_lost_class_of_ten_rows_among_a_thousand_stops_every_gate():

@@ -50,8 +50,8 @@ def test_a_class_that_fails_in_one_subgroup_is_named_though_accuracy_rises_there
     assert (both.breakdown()["difference"] > 0).all()
     assert regressions(both) == {
         "subgroup-regressed": "“new” is worse than “old” where region is “south”: the recall of "
-        "“fraud” is 20%, against 85%. Of those 40 rows, it breaks 26 and fixes 0. That is more "
-        "than chance explains. List the broken rows of that class with "
+        "“fraud” is 20%, against 85%. Of those 40 rows, “new” breaks 26 and fixes 0. The loss "
+        "is statistically significant. List the broken rows of that class with "
         "comparison.rows(\"broken\", true='fraud')."
     }
     assert (both.winner, comparison_verdict(both._assessor).severity) == ("new", "warning")

@@ -197,14 +197,14 @@ def test_a_model_that_meets_a_recall_only_by_flagging_every_row_never_wins(metri
     both = compare(reports, goal={"min_recall": 0.8}, metric=metric)
     assert both.winner == (None if metric in ("recall", "npv") else "useful")
     assert both.ranking()["tied_with_best"].to_dict() == {"useful": True, "always no": False}
-    assert "For “always no”, only giving every row the same answer meets the goal" in str(both)
+    assert "“always no” met the goal only by flagging every row or none." in str(both)
 
 
 def test_the_metric_that_a_goal_holds_fixed_has_no_winner():
     reports = {"coarse": at((WEAK > 0.02) * 1.0), "useful": at(STRONG)}
     both = compare(reports, goal={"min_recall": 0.8}, metric="recall")
     assert both.winner is None
-    assert "The goal sets each model’s recall, so compare them on precision instead" in repr(both)
+    assert "The goal sets each model’s recall, so compare the models on precision." in repr(both)
 
 
 @pytest.mark.parametrize("labels", [Y & False, WEAK > 0.2])
@@ -223,9 +223,8 @@ def test_a_baseline_of_labels_leaves_the_scored_models_to_their_scores(labels):
     if labels.any():
         as_many = np.sort(STRONG)[-labels.sum()] <= STRONG
         own, other = (metrics.balanced_accuracy_score(Y, p) for p in (labels, as_many))
-        assert f"judged on balanced accuracy: {own:.0%}, against {other:.0%} for “strong”" in str(
-            both
-        )
+        values = f"{own:.0%}, against {other:.0%} for “strong” at an equal or lower flag rate."
+        assert f"compared on balanced accuracy. It is clearly worse: {values}" in str(both)
 
 
 def test_labels_that_beat_the_best_scores_leave_no_winner():

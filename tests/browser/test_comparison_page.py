@@ -93,4 +93,4 @@ def test_tied_top_scores_are_said_to_flag_nothing(open_html):
     }
     page = open_html(compare(reports).to_html())
     type_into(page, "threshold", "10%")
-    expect(hook(page, "workloads")).to_contain_text("“votes” flags nothing: the rows with its top")
+    expect(hook(page, "workloads")).to_contain_text("“votes” flags nothing: too many rows tie for")

@@ -38,7 +38,7 @@ from accviz._text.phrases import InPython, Keyword, OnCommandLine
 # The command line takes a column of 0 and 1 for labels, unless it is told otherwise.
 READ_AS_PROBABILITIES = OnCommandLine(
     (
-        "Or if all the models give probabilities, even if only 0 and 1, pass ",
+        "Or, if every model gives probabilities (even just 0 and 1), pass ",
         Keyword("score_kind", "probability"),
         ".",
     )
@@ -102,11 +102,12 @@ class PairedComparison:
             if self.direction(name := self._find_metric(metric, "metric")) == 0:
                 raise InputError(
                     "metric",
-                    f"is {metric!r}, of which neither more nor less is better.",
+                    f"is {metric!r}, which cannot rank the models: neither more nor less of it "
+                    "is better.",
                     InPython(
-                        f"Pass another, and test this one with pairs({metric!r}).",
+                        f"Pass another metric, and test this one with pairs({metric!r}).",
                         (
-                            "Pass another, and test its change with ",
+                            "Pass another metric, and test the change in this one with ",
                             Keyword("requirement", f"{name} >= 0"),
                             ".",
                         ),
@@ -135,7 +136,7 @@ class PairedComparison:
         if self.prices_differ and canonical_name(str(metric)) in money:
             raise InputError(
                 argument,
-                f"cannot be on {metric!r}, since the reports have different prices.",
+                f"cannot use {metric!r}, since the reports have different prices.",
                 InPython("Give every report the same goal."),
             )
         fixed = ["n", "n_correct", "baseline_accuracy", *["coverage"] * (self.goal is None)]

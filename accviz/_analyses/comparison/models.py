@@ -44,8 +44,8 @@ class ComparedModel:
         if not ranking.positives.total.weight:
             raise InputError(
                 "goal",
-                f"cannot be pursued for {name!r}: no row belongs above a threshold.",
-                "Judge a sample that has positives, or right answers.",
+                f"cannot choose a threshold for {name!r}: no row should be flagged or accepted.",
+                "Use rows that include positives or, for multiclass, correct predictions.",
             )
         if not study.goal_can_move:
             return cls(name, ThresholdSweep(study, report.current, goal=chosen), chosen)

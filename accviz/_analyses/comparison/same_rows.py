@@ -80,10 +80,10 @@ def _on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
                 (f"{first!r} and {other!r} cannot be compared: ", fault, "."),
                 InPython(
                     "Build each report from the same rows, in the same order and with the same "
-                    "options. To set training beside test figures, pass train=(X, y) to "
-                    "Report.from_estimator. To set other rows side by side, such as two months, "
+                    "options. To compare training and test metrics, pass train=(X, y) to "
+                    "Report.from_estimator. To compare different rows, such as two months, "
                     "put them all in one report and pass by=.",
-                    otherwise="Judge each by itself, with accviz report.",
+                    otherwise="Evaluate each model separately, with accviz report.",
                 ),
             )
     datasets = [study.dataset for study in studies.values()]
@@ -132,7 +132,7 @@ def _how_rows_differ(first: Dataset, other: Dataset) -> Phrase | None:
     if indexes_disagree(mine.index, theirs.index):
         return "their rows have different indexes"
     if (first.origin.dropped or other.origin.dropped) and not mine.index.equals(theirs.index):
-        return Keyword("missing", "drop"), " took different rows from each"
+        return Keyword("missing", "drop"), " removed different rows from each"
     shares = {
         side.reweighting and round(side.reweighting.prevalence, 12) for side in (first, other)
     }

@@ -129,7 +129,7 @@ class ComparisonAssessor:
         remark = found[0][1]
         others = [quoted(model.name) for model, own in found if own != remark]
         also = (
-            f"There is such a {remark.severity} for {in_words(others, len(others))} too."
+            f"There is a similar {remark.severity} for {in_words(others, len(others))}."
             if others
             else ""
         )

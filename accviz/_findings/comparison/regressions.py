@@ -51,7 +51,7 @@ def recall_against_first(first: ComparedModel, change: ClassChange) -> str:
     """Return a sentence on how much of a class a later model finds, and how much the first does."""
     return (
         f"{quoted(change.model.name)} finds {portion(change.after)} of "
-        f"{first.sweep.class_name(change.position)}, where {quoted(first.name)} finds "
+        f"{first.sweep.class_name(change.position)}, while {quoted(first.name)} finds "
         f"{portion(change.before)}."
     )
 
@@ -61,8 +61,8 @@ def gain_in_return(first: ComparedModel, loss: ClassChange, changes: Sequence[Cl
     for change in changes if first.sweep.dataset.classes.roles else ():
         if change.model is loss.model and change.loss < 0:
             return (
-                f"In return it finds {portion(change.after)} of "
-                f"{first.sweep.class_name(change.position)}, against {portion(change.before)}."
+                f"In return, {quoted(change.model.name)} finds {portion(change.after)} of "
+                f"{first.sweep.class_name(change.position)}, up from {portion(change.before)}."
             )
     return ""
 
@@ -93,7 +93,7 @@ def subgroup_regressed(comparison: PairedComparison, losses: Sequence[SubgroupCh
 
 def _where(change: SubgroupChange) -> str:
     if change.subgroup.is_pool:
-        return f"where {change.partition.name} has a value that under {MIN_ROWS} rows share"
+        return f"where {change.partition.name} has a rare value (under {MIN_ROWS} rows each)"
     return f"where {change.partition.name} is {quoted(change.subgroup.name)}"
 
 
@@ -105,8 +105,8 @@ def _detail(losses: Sequence[ChangeT], place_of: Callable[[ChangeT], str]) -> st
         for change in others[: MOST_NAMED - 1]
     ]
     return sentences(
-        f"Of those {counted(worst.n, 'row')}, it breaks {amount(worst.broken)} and fixes "
-        f"{amount(worst.fixed)}.",
+        f"Of those {counted(worst.n, 'row')}, {quoted(worst.model.name)} breaks "
+        f"{amount(worst.broken)} and fixes {amount(worst.fixed)}.",
         f"It is also worse {in_words(also, total=len(others))}." if others else "",
-        "That is more than chance explains.",
+        f"{'These losses are' if others else 'The loss is'} statistically significant.",
     )

@@ -73,7 +73,7 @@ def _standing(comparison: PairedComparison, standings: Standings) -> tuple[str, 
         return f"No model {_meets_goal(comparison)}.", ""
     if standings.is_set_by_goal and comparison.goal is not None:
         instead = title_of(best, comparison.goal.optimised)
-        return f"The goal sets each model’s {title}, so compare them on {instead} instead.", ""
+        return f"The goal sets each model’s {title}, so compare the models on {instead}.", ""
     if ahead := next((result for result in standings.of_labels if result.sign > 0), None):
         return f"{quoted(ahead.labels.name)} beats the best of the models with scores.", ""
     rivals = [
@@ -162,7 +162,7 @@ def _describe_lead(pair: Pair, metric: str) -> str:
     """Return the interval and p-value of `b`'s lead, and for accuracy the rows that change."""
     p_values = p_value(pair.p_adjusted)
     if pair.p_adjusted != pair.p_value or pair.adjusted_difference.low != pair.difference.low:
-        p_values += ", allowing for all the pairs"
+        p_values += ", corrected for multiple comparisons"
     _, low, high, unit = gain_of(pair, metric)
     if pair.difference.low == pair.difference.high == 0:
         return "They score the same in every row."
@@ -201,7 +201,7 @@ def _worst_loss(assessor: ComparisonAssessor) -> tuple[str, bool]:
         return warnings[0], all(warnings)
     for change in worst_first([change for change in assessor.classes if change.looks_lost]):
         if change.model in leaders:
-            few = f"With only {counted(change.n, 'row')} of it, that could be chance."
+            few = f"That class has only {counted(change.n, 'row')}, so this could be chance."
             return f"But {recall_against_first(first, change)} {few}", False
     return "", False
 
@@ -242,7 +242,7 @@ def _unjudged_models(comparison: PairedComparison, standings: Standings) -> str:
         named(short[MOST_LISTED:], "The same goes for {}."),
         named(
             [model for model in models if not (model.can_win or model.misses_goal)],
-            "For {}, only giving every row the same answer meets the goal.",
+            "{} met the goal only by flagging every row or none.",
         ),
         named(unknown, f"There is no {title_of(models[0], metric)} for {{}}."),
     )
@@ -252,14 +252,14 @@ def _describe_labels(result: LabelsAgainstScores) -> str:
     """Say how a model that gives only labels was judged, and how it fared."""
     labels, rival, metric = result.labels, result.rival, result.metric
     if labels.is_constant:
-        return f"{quoted(labels.name)} gives every row the same label, and so ranks none."
+        return f"{quoted(labels.name)} predicts the same label for every row."
     places = places_apart(labels.value(metric), rival.value(metric))
     own, other = (percent(model.value(metric), places) for model in (labels, rival))
-    cut = " when that flags no more rows" if result.is_cut else ""
+    cut = " at an equal or lower flag rate" if result.is_cut else ""
     outcome = {1: "clearly better", -1: "clearly worse", 0: "not clearly different"}[result.sign]
     return (
-        f"{quoted(labels.name)} gives only labels, so it is judged on {title_of(labels, metric)}: "
-        f"{own}, against {other} for {quoted(rival.name)}{cut}. That is {outcome}."
+        f"{quoted(labels.name)} has no scores, so it is compared on {title_of(labels, metric)}. "
+        f"It is {outcome}: {own}, against {other} for {quoted(rival.name)}{cut}."
     )
 
 
@@ -273,8 +273,8 @@ def _whose_thresholds(comparison: PairedComparison) -> tuple[str, Phrase]:
         if report.study.given_threshold is not None or report.current != report.study.default
     ]
     if moved:
-        how = InPython("To judge the thresholds that you set, give each report the goal instead.")
-        return f"The goal moved {in_words(moved, MOST_LISTED)}.", how
+        how = InPython("To keep your thresholds, pass the goal to each report, not to compare.")
+        return f"The goal moved the threshold of {in_words(moved, MOST_LISTED)}.", how
     if comparison.prices_differ:
         return "The reports have different prices, so their costs are not compared.", ""
     return "", ""

@@ -39,7 +39,7 @@ _CURES: dict[str, Phrase] = {
     "scores": Sentences("It needs scores from every model.", _OR_ANOTHER),
     "probabilities": Sentences("It needs probabilities from every model.", _OR_ANOTHER),
     "prices": InPython(
-        "It needs prices: give every report the same cost goal, with goal=.", NEEDS_PRICES
+        "It needs prices: pass the same cost goal to every report, as goal=.", NEEDS_PRICES
     ),
 }
 

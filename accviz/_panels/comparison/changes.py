@@ -130,7 +130,7 @@ def _sections(
     mark: str,
 ) -> list[Section]:
     comparison, (first, *later), result = assessor.comparison, assessor.comparison.models, []
-    to = quoted(later[0].name) if len(later) == 1 else "each later model"
+    to = quoted(later[0].name) if len(later) == 1 else "each challenger"
     totals = sum(bool(change.n) for change in assessor.classes), len(assessor.subgroups)
     nouns = first.sweep.task.class_nouns[0], "subgroup"
     for changes, total, noun in zip(listed(assessor), totals, nouns, strict=True):
@@ -138,7 +138,7 @@ def _sections(
             continue
         title = f"What changed, by {noun}"
         title += f" (the worst {len(changes):,} of {total:,})" * (len(changes) < total)
-        question = f"From {quoted(first.name)} to {to}, the clearest loss first."
+        question = f"From {quoted(first.name)} to {to}. The clearest loss is first."
         table = finish(_table(comparison, changes, noun), changes)
         notes = [
             Message(note, is_footnote=True) for note in _notes(changes, f"{mark} a {noun}") if note
@@ -177,14 +177,14 @@ def _table(
 def _notes(changes: Sequence[ClassChange | SubgroupChange], mark: str) -> list[str]:
     """Return sentences on the marked rows, and on any pool of subgroups."""
     worst = changes[0]
-    amount_lost = "10 points" if METRICS[worst.metric].is_bounded else "a tenth"
+    amount_lost = "10 points" if METRICS[worst.metric].is_bounded else "10%"
     is_by_floor = isinstance(worst, ClassChange) and worst.model.sweep.defers_any(0)
     subgroups = (change.subgroup for change in changes if isinstance(change, SubgroupChange))
     is_pooled = any(subgroup.is_pool or subgroup.has_pool for subgroup in subgroups)
     return [
-        f"{mark} that loses {amount_lost} or more, beyond chance." * worst.is_grave,
-        "A deferred row counts here as not found." * is_by_floor,
-        f"A sum of so few rows’ prices that it could reveal one is {WITHHELD}."
+        f"{mark} with a significant loss of {amount_lost} or more." * worst.is_grave,
+        "Here a deferred row counts as a miss." * is_by_floor,
+        f"A total is {WITHHELD} if it could reveal one row’s price."
         * any(change.is_private for change in changes),
         f"{OTHER} pools the subgroups of under {counted(MIN_ROWS, 'row')}." * is_pooled,
     ]

@@ -122,7 +122,7 @@ def metrics(assessor: ComparisonAssessor) -> Section:
     cells = [["", *(model.name for model in models)], *rows]
     (_, *headings), *rows = map(list, zip(*cells, strict=True)) if is_many else cells
     block = text_table("", headings, rows)
-    return Section("Metrics", "What does each score?", block, is_wide=is_many)
+    return Section("Metrics", "How does each model score?", block, is_wide=is_many)
 
 
 def pairs(assessor: ComparisonAssessor) -> Section:
@@ -134,13 +134,13 @@ def pairs(assessor: ComparisonAssessor) -> Section:
         if not np.isnan(pair.p_value):
             gain, low, high, unit = gain_of(pair, comparison.metric)
             verdict = "real" if pair.is_clear else "noise"
-            verdict = "in doubt" if assessor.doubts.keys() & {better, worse} else verdict
+            verdict = "check input" if assessor.doubts.keys() & {better, worse} else verdict
             cells = [f"{gain}\n({low} to {high})", f"{verdict},\n{p_value(pair.p_adjusted)}"]
         rows.append([f"{better.name} over {worse.name}", *cells])
     block = text_table("Pair", [f"Lead{unit and ', points'} (95% interval)", "Verdict"], rows)
     paging = Paging(PAIRS_A_PAGE, "pairs") if len(rows) > PAIRS_A_PAGE else None
-    note = "“Noise” means that these rows cannot tell the two apart, not that they are equal."
-    note += " The intervals and p-values allow for all the pairs." * (len(rows) > 1)
+    note = "“Noise” means that these rows show no clear difference. The models may still differ."
+    note += " Intervals and p-values are corrected for multiple comparisons." * (len(rows) > 1)
     return Section(
         f"Pairs, by {title_of(comparison.models[0], comparison.metric)}",
         "Is the difference more than noise?",
@@ -196,9 +196,9 @@ def _status(assessor: ComparisonAssessor, model: ComparedModel) -> str:
     """Say in a word or two where a model stands. Of two, the verdict says which is better."""
     standings = assessor.standings
     if model in assessor.doubts:
-        return "in doubt"
+        return "check input"
     if not model.can_win:
-        return "misses goal" if model.misses_goal else "one answer"
+        return "misses goal" if model.misses_goal else "one label"
     if assessor.comparison.metric not in model.metric_names:
         return "labels only"
     if len(standings.ranked) == 2 or assessor.doubts or model not in standings.contenders:
@@ -213,15 +213,15 @@ def _notes(assessor: ComparisonAssessor) -> list[Message]:
     comparison, notes = assessor.comparison, []
     models, tuned = comparison.models, [model for model in comparison.models if model.is_tuned]
     if any(_status(assessor, model) == "tied" for model in models):
-        notes.append("“Tied” means that no model clearly beats it, so it may be the best.")
+        notes.append("A “tied” model may be the best: no other clearly beats it.")
     if len(models) > MAX_DRAWN:
         notes.append("The charts leave out the grey models.")
     if any(model.sweep.dataset.origin.is_refitted for model in models):
-        notes.append("The tests allow for the folds sharing their training rows.")
+        notes.append("The tests account for the folds’ shared training rows.")
         if comparison.metric == "roc_auc" and models[0].sweep.dataset.fold_of_row is None:
-            notes.append("The models do not share their folds, so ROC AUC is of pooled scores.")
+            notes.append("The models have different folds, so ROC AUC uses pooled scores.")
     if tuned:
-        notes.append("The tests allow for the thresholds having been chosen on these rows.")
+        notes.append("The tests account for tuning the thresholds on these rows.")
     elif comparison.goal is not None:
         notes.append("Each model keeps its own threshold.")
     return [Message(" ".join(notes), is_footnote=True)] if notes else []

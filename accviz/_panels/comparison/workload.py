@@ -32,7 +32,7 @@ TITLE = "Share of rows flagged"
 LEGEND_CHARACTERS = 30
 
 _INTERVALS_NOTE = Message(
-    "Each bar is one model’s own 95% interval. The verdict does not follow the slider.",
+    "Each bar is one model’s own 95% interval. The slider does not change the verdict.",
     is_footnote=True,
 )
 
@@ -112,7 +112,7 @@ def sections(assessor: ComparisonAssessor) -> list[Section]:
             for axis in share_axes(start)
         ],
     )
-    question = f"If each may flag the same share of the rows, how much of {positive} does it find?"
+    question = f"How much of {positive} does each model find, at the same workload?"
     sections = [Section(TITLE, question, chart, _notes_on_labels(assessor), is_wide=True)]
     for metric, question, note in (
         ("recall", f"How much of {positive} is found?", _thresholds_note(models)),
@@ -160,7 +160,7 @@ def _thresholds_note(models: list[_ModelAtShares]) -> Message:
 
     def sentence(model: _ModelAtShares, share: float, threshold: float) -> str:
         if not share:
-            return f"{quoted(model.name)} flags nothing: the rows with its top score are too many."
+            return f"{quoted(model.name)} flags nothing: too many rows tie for its top score."
         return f"{quoted(model.name)} flags {percent(share, 1)} at {exact(threshold)}."
 
     by_model = [
