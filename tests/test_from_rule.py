@@ -265,7 +265,7 @@ def test_the_intervals_need_no_allowance_unless_the_rows_are_those_that_chose_th
 def test_a_promise_gives_no_pass_after_from_rule():
     goal, y, scores = {"min_recall": 0.8, "confidence_level": 0.95}, Y[:500], P[:500]
     chosen = Report(y, y_score=scores, goal=goal)
-    assert "as promised" in str(chosen.check("recall >= 0.8"))
+    assert "as guaranteed" in str(chosen.check("recall >= 0.8"))
     frozen = Report.from_rule(chosen.rule(), y, scores)
     assert not frozen.check("recall >= 0.8")
     assert not frozen.one_vs_rest(1).check("recall >= 0.8")

@@ -286,7 +286,7 @@ compare --true kind --model top any --require recall>0 | name it, as in recall[a
 compare --true site --model p noise --require recall>0 | --pos-label north. | --pos-label north
 compare --true y --model p noise --goal cost.fn=10 | cost.fn=10 cost.fp=1. | --goal cost.fp=1
 compare --true y --model p noise --goal min_accuracy=0.9 | such as --goal min_recall=0.8.
-compare --true zero --model p noise --goal min_recall=0.9 | that has positives, or right answers.
+compare --true zero --model p noise --goal min_recall=0.9 | or, for multiclass, correct predictions.
 compare --true kind --model top any --prevalence 0.1 | weight the classes with --weight.
 """
 

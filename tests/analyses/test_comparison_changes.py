@@ -133,7 +133,7 @@ def test_broken_rows_have_both_scores_and_run_from_the_surest_error():
         (lambda both: both.rows("broken", model="old"), "not one of the models after 'old'"),
         (lambda both: both.rows("broken", true="dgo"), "Did you mean 'dog'"),
         (lambda both: both.breakdown(), "Pass by="),
-        (lambda both: both.breakdown(ROWS["age"][::-1]), "another index"),
+        (lambda both: both.breakdown(ROWS["age"][::-1]), "a different index"),
         (lambda both: both.to_html(rows="yes"), "Pass True"),
     ],
 )
@@ -320,7 +320,9 @@ def test_a_class_that_a_floor_defers_whole_is_lost():
     assert not both.check("coverage >= 0")
     was_found = (y == 3) & (old.argmax(axis=1) == 3) & (old.max(axis=1) >= 0.5)
     assert sorted(both.rows("broken", true=3).index) == np.flatnonzero(was_found).tolist()
-    assert "that the floor accepts (0% of “3”)" in str(reports["new"].check("recall[*] >= 0.5"))
+    assert "that the confidence threshold accepts (0% of “3”)" in str(
+        reports["new"].check("recall[*] >= 0.5")
+    )
 
 
 def test_a_class_that_is_now_mostly_false_alarms_keeps_the_verdict_from_green():

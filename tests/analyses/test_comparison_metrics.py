@@ -324,7 +324,7 @@ def test_metrics_come_in_the_order_of_their_table_and_a_cost_is_listed():
     cost = 10 * np.sum(y & ~flagged) + np.sum(~y & flagged)
     assert both.metrics().iloc[-2].tolist() == [cost, cost]
     assert f"{cost:,} against {cost:,}. They score the same in every row." in str(both)
-    with pytest.raises(InputError, match="goal cannot be pursued"):
+    with pytest.raises(InputError, match="goal cannot choose a threshold"):
         compare(dict.fromkeys("ab", Report(y & False, y_score=scores)), goal={"maximize": "f1"})
 
 
@@ -367,4 +367,6 @@ def test_the_intervals_on_the_page_exclude_zero_just_where_a_pair_is_called_real
         assert all((float(low.replace("−", "-")) > 0) == (word == "real") for low, _, word in shown)
     assert n_unadjusted > 5
     assert n_real > 5
-    assert "The intervals and p-values allow for all the pairs" in searchable(eight.to_html())
+    assert "Intervals and p-values are corrected for multiple comparisons" in searchable(
+        eight.to_html()
+    )

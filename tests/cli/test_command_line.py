@@ -149,7 +149,7 @@ def test_gaps_as_r_writes_them_are_named_and_then_dropped_from_every_model(refus
     gaps = FRAME.assign(truth=FRAME["truth"].mask(FRAME.index < 2), old=FRAME["old"][:-3])
     gaps.to_csv("r.csv", na_rep="NA")
     command = "compare r.csv --true truth --model risk old --missing drop"
-    assert "list the real ones with --classes" in refusal(command)
+    assert "list the real classes with --classes" in refusal(command)
     result = record(f"{command} --classes payé défaut --pos-label défaut")["models"]
     assert [model["metrics"]["n"]["value"] for model in result.values()] == [395, 395]
 

@@ -139,6 +139,12 @@ class PairedComparison:
                 f"cannot use {metric!r}, since the reports have different prices.",
                 InPython("Give every report the same goal."),
             )
+        if (named := METRICS.get(canonical_name(str(metric)))) and named.is_on_request:
+            raise InputError(
+                argument,
+                f"is {metric!r}, but a comparison does not test a difference in that.",
+                InPython("For each model's own interval, name it in table().", "Pass another."),
+            )
         fixed = ["n", "n_correct", "baseline_accuracy", *["coverage"] * (self.goal is None)]
         return find_metric(argument, metric, [n for n in self.metric_names if n not in fixed])
 
