@@ -40,7 +40,7 @@ class CheckResult:
 
     @property
     def table(self) -> pd.DataFrame:
-        """A DataFrame with one row per ``requirement``: ``value``, ``low``, ``high``, ``outcome``.
+        """A DataFrame of each ``requirement`` with its ``value``, ``low``, ``high``, ``outcome``.
 
         The outcome is "pass", "fail" or "unsure". A comparison adds the column ``model``, a binary
         task adds ``pos_label``, and a suspected input error adds ``reason``.
@@ -136,7 +136,7 @@ class CheckResult:
         if self._doubts:
             title += f", since {self._reason()}"
         elif "unsure" in outcomes:
-            title += f", and there are too few rows to decide {outcomes.count('unsure')}"
+            title += f", and {outcomes.count('unsure')} cannot be decided on so few rows"
         if unasked := next((j.requirement for j in self._judged if j.is_unasked), None):
             lost = f"a class is lost. To accept that, require {f'{unasked.text} >= -1'!r} too"
             title += f", but {lost if unasked.metric else 'a model misses the goal'}"
@@ -166,6 +166,8 @@ def _outcome_in_words(judged: RequirementResult) -> str:
     """Return an outcome, with its reason where the interval alone would not give it."""
     if judged.is_unasked and judged.requirement.metric:
         return "fail, class lost"
+    if judged.is_reversed:
+        return f"fail, since lower is better: require <= {-judged.requirement.limit:g}"
     is_guaranteed = judged.is_guaranteed and judged.outcome == "pass"
     return "pass, as guaranteed" if is_guaranteed else judged.outcome
 

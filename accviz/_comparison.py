@@ -312,7 +312,6 @@ class Comparison:
         >>> y = [0, 1] * 20
         >>> compare({"old": Report(y, [0, 1, 0, 0] * 10), "new": Report(y, y)}).table(["Recall"])
                              old               new
-        metric
         Recall  0.50 (0.30–0.70)  1.00 (0.84–1.00)
         """
         return metric_tables.of_comparison(self._paired, names, digits)
@@ -390,7 +389,7 @@ class Comparison:
         panel : str, optional
             One curve per model, as in `Report.plot`: "roc", "precision_recall", "calibration",
             "net_benefit" or "gains"; for multiclass also "accuracy_coverage", and for multilabel
-            "pooled_precision_recall". A model without scores is a point, or only a legend entry.
+            "pooled_precision_recall". A model without scores is a point, or a line of net benefit.
             The other panels are "ranking", "classes" and, with ``by``, "breakdown".
         ax : matplotlib.axes.Axes, optional
             The axes for the panel. By default it gets a new figure.

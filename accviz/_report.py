@@ -30,7 +30,7 @@ from accviz._formats.pickles import read_report_state, report_state
 from accviz._formats.record import report_record
 from accviz._inputs.arguments import MODEL_OUTPUTS, ROW_ARGUMENTS, Arguments, split_options
 from accviz._inputs.assemble import assemble
-from accviz._inputs.columns.later_by import read_later_by
+from accviz._inputs.columns.later_by import read_later_by, read_own_or_later_by
 from accviz._inputs.estimators.cross_validation import cross_validate
 from accviz._inputs.estimators.responses import read_estimator
 from accviz._inputs.estimators.training import with_training_rows
@@ -415,7 +415,7 @@ class Report(Displayed):
 
     @property
     def goal(self) -> dict[str, Any] | None:
-        """The goal that the verdict evaluates: arguments of `best_threshold` as a dict, or None.
+        """The goal that the verdict evaluates, as a dict of `best_threshold`'s arguments, or None.
 
         Setting it moves the report to the goal's threshold, except after `from_rule`. If you then
         move the threshold, the goal stays. Set it to None to clear it.
@@ -490,7 +490,9 @@ class Report(Displayed):
         """
         return metrics_panel.dataframe(self._view.sweep(), names)
 
-    def table(self, names: Iterable[str] | None = None, *, digits: int = 2) -> pd.DataFrame:
+    def table(
+        self, names: Iterable[str] | None = None, *, digits: int = 2, by: Any = None
+    ) -> pd.DataFrame:
         """Return metrics as text such as "0.73 (0.59–0.84)", for a paper.
 
         Export it with pandas, as in ``table.to_latex(escape=True)`` or ``table.to_excel(path)``.
@@ -501,22 +503,26 @@ class Report(Displayed):
             As in `metrics`. Each name is also its row's label.
         digits : int, default 2
             The number of decimals. Counts and large amounts of money have none.
+        by : column, data frame, or names, optional
+            Add a column for each subgroup. It takes the forms of `Report`'s ``by``, or the names of
+            the columns that the report was given there.
 
         Returns
         -------
         pandas.DataFrame
-            One row per metric. Its one column is named after the report's title or estimator.
+            One row per metric. Its column is named after the report's title or estimator, or "All"
+            with `by`. If rows are deferred, the name also gives the coverage.
 
         Examples
         --------
         >>> report = Report.from_confusion_matrix([[150, 10], [12, 33]], title="Biopsy")
         >>> report.table(["Sensitivity", "Specificity"])
                                Biopsy
-        metric
         Sensitivity  0.73 (0.59–0.84)
         Specificity  0.94 (0.89–0.97)
         """
-        return metric_tables.of_report(self._view.sweep(), names, digits)
+        columns = () if by is None else read_own_or_later_by(by, self._view.study.dataset)
+        return metric_tables.of_report(self._view.sweep(), names, digits, columns)
 
     def rows_needed(self, metric: str, half_width: float = 0.05) -> int:
         """Estimate the sample size that would give a metric's 95% interval a chosen width.
@@ -1106,9 +1112,10 @@ class Report(Displayed):
         ----------
         panel : str, optional
             Curves: "roc", "precision_recall", "calibration", "net_benefit" (the decision curve),
-            "gains", "threshold_curve", or "over_time" if ``by`` has both dates and subgroups.
-            Others: "accuracy", "confusion_matrix", "classification_report", "breakdown",
-            "low_confidence", "segments", "swaps" or "folds". By default, all that apply are drawn
+            "gains", "threshold_curve", and with ``by``, "breakdown" (a forest plot) or "over_time".
+            Others, in the report's own style: "accuracy", "confusion_matrix",
+            "classification_report", "low_confidence", "segments", "swaps" or "folds".
+            By default, all that apply are drawn
             on one page, except "net_benefit" and "gains".
         ax : matplotlib.axes.Axes, optional
             The axes for the panel. By default it gets a new figure, which pyplot does not manage.

@@ -40,7 +40,7 @@ MEMBERS = {
         "selection": PROPERTY,
         "widget": PROPERTY,
         "metrics": "(names=None)",
-        "table": "(names=None, *, digits=2)",
+        "table": "(names=None, *, digits=2, by=None)",
         "confusion_matrix": "(normalize=None)",
         "classification_report": "(*, intervals=False)",
         "threshold_curve": "(thresholds=None)",

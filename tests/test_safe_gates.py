@@ -174,3 +174,17 @@ def test_one_class_of_two_models_is_compared_on_their_own_decisions():
     assert compare(ones).pairs("recall")["difference"][0] == 0
     assert (compare(ones, goal={"min_recall": 0.95}).metrics().loc["recall"] >= 0.95).all()
     assert ones["a"].plot("gains")
+
+
+@pytest.mark.parametrize("metric", ["log_loss", "error_rate"])
+def test_no_worse_written_the_wrong_way_round_does_not_pass_a_worse_model(metric):
+    rng = np.random.default_rng(0)
+    y = rng.random(4000) < 0.5
+    old, worse = (Report(y, y_score=1 / (1 + np.exp(-rng.normal(d * (y - 0.5))))) for d in (3, 2.5))
+    both = compare({"old": old, "new": worse})
+    result = both.check(f"{metric} >= -0.01")
+    assert not result
+    assert "lower is better: require <= 0.01" in repr(result)
+    assert both.check(f"{metric} >= -0.01", f"{metric} <= 0.2")
+    assert both.check(f"{metric} > 0")
+    assert compare({"old": old, "same": old}).check(f"{metric} >= -0.01")

@@ -61,5 +61,5 @@ def _run_python(code: str, namespace: dict[str, Any], page: str) -> Output:
 
 
 def _run_command(code: str) -> Output:
-    command = [sys.executable, "-X", "utf8", "-m", *shlex.split(code)]
+    command = [sys.executable, "-X", "utf8", "-m", *shlex.split(code.replace("\\\n", " "))]
     return Output(subprocess.check_output(command, encoding="utf-8"))

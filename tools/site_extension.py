@@ -45,7 +45,8 @@ def _menu(home: str) -> str:
         entries = re.findall(r"^\| \[(.+?)\]\((.+?)\.md\)", section, re.MULTILINE)
         lines = [f"{title} <{page}>" for title, page in entries]
         options = [":hidden:", f":caption: {section.splitlines()[0]}"]
-        parts.append("\n".join(["", "```{toctree}", *options, *lines, "```", ""]))
+        if lines:
+            parts.append("\n".join(["", "```{toctree}", *options, *lines, "```", ""]))
     return "".join(parts)
 
 

@@ -17,20 +17,24 @@ PANEL_SHARES = (0.01, DEFAULT_SHARE, 0.1, 0.2)
 
 @dataclass(frozen=True)
 class LowConfidence:
-    """How the model does on the rows that it is least sure of.
+    """How the model does on its least confident rows.
 
     Attributes
     ----------
     n : int
-        Rows in the slice.
-    accuracy, low, high : float
-        Their accuracy, and its 95% interval.
+        The number of those rows.
+    accuracy : float
+        Their accuracy.
+    low : float
+        The lower limit of its 95% interval.
+    high : float
+        The upper limit.
     expected_accuracy : float
         The accuracy that their own probabilities predict; NaN for margins.
     rest_accuracy : float
         The accuracy of the other rows.
     error_share : float
-        The slice's share of all errors.
+        Their fraction of all the model's errors.
     """
 
     n: int

@@ -42,3 +42,4 @@ class LineChart:
     thresholds: Sequence[float] = ()  # to mark with vertical lines
     x_ticks: Mapping[float, str] = field(default_factory=dict)
     is_log_odds: bool = False
+    rows: Sequence[str] = ()  # makes it a forest plot, whose one line has a point for each

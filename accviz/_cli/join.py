@@ -80,6 +80,8 @@ def _align_rows(tables: list[FileTable], flags: Namespace) -> list[pd.DataFrame]
             if len(ids)
         ]
         cure = "Add those rows, or pass --missing drop to evaluate only the rest."
+        if flags.command == "compare":  # where dropping could hide one model's errors
+            cure = "Add those rows. If no model predicts them, you can pass --missing drop instead."
         raise UsageError(
             f"--id {flags.id!r} does not pair every row: {', and '.join(faults)}. "
             + (cure if has_any_pair else "Write the ids the same way in both files.")

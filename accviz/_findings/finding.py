@@ -7,12 +7,12 @@ from accviz._text.terminal import printable
 
 @dataclass(frozen=True)
 class Finding:
-    """Something that the reader of a report should know.
+    """A warning or a note about the model or the input.
 
     Attributes
     ----------
     code : str
-        A stable name, such as ``"class-missed"``, with an entry in the docs.
+        A stable name, such as ``"class-missed"``, with an entry in the manual.
     severity : str
         ``"warning"`` or ``"note"``.
     message : str

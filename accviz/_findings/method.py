@@ -323,7 +323,7 @@ def blind_spot(sweep: ThresholdSweep, segment: Segment) -> str:
     else:
         errors, expected = round(errors), round(expected)
     kind = segment.blind_to + " by weight" * sweep.dataset.weighted
-    at = sweep.threshold_in_words(" ({})")
+    at = sweep.threshold_in_words(" ({})") * (not sweep.task.defers or sweep.defers_any(0))
     return (
         f"there are {weight_sum(errors)} {kind}{at}, but rows with the same scores would "
         f"typically have {weight_sum(expected)}"

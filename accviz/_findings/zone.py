@@ -159,7 +159,11 @@ class ZoneAssessor:
         severity = min(map(self._severity, standings.values()), key=SEVERITIES.index)
         details = [self._minimum(name, standing) for name, standing in standings.items()]
         if "precision" in zone.goal.minimums and "precision" not in standings:
-            details.append("No row is flagged without a review.")
+            wanted = as_typed(zone.goal.minimums["precision"])
+            details.append(
+                "No row is flagged without a review, so this does not show that the model can "
+                f"reach {wanted} precision."
+            )
         if self._is_at_promise:
             level = as_typed(zone.goal.arguments["confidence_level"])
             severity, promise = "good", "The goal is met on new data from the same source too"

@@ -18,6 +18,9 @@ TOLERANCE = 1e-12
 # A probability of 0 has no log-odds, and forests give many. Leaving those rows out would hide the
 # most overconfident errors. Clipping at machine precision would let a few of them decide the slope.
 NEARLY_ZERO = 0.001
+# For rare events, 0 is instead half of this quantile of the other scores. Their minimum would let
+# one row move all the zeros.
+LOW_QUANTILE = 0.05
 
 
 def calibration_slope(dataset: Dataset) -> Estimate:
@@ -71,14 +74,19 @@ def _rows(dataset: Dataset, metric: str) -> tuple[Floats, Mask, Floats]:
     if scores.grid is not None:  # in bins, whose edges distort the log-odds of the tails
         dataset.require_rows(metric)
     p, weights = scores.values.astype(np.float64).clip(0, 1), dataset.row_weights.astype(np.float64)
-    log_odds = np.where(p < 0.5, special.logit(_above_zero(p)), -special.logit(_above_zero(1 - p)))
+    near_zero, near_one = _without_zeros(p, weights), _without_zeros(1 - p, weights)
+    log_odds = np.where(p < 0.5, special.logit(near_zero), -special.logit(near_one))
     return log_odds, dataset.true == dataset.classes.positive, weights / weights.sum()
 
 
-def _above_zero(probabilities: Floats) -> Floats:
-    """Replace each 0 with `NEARLY_ZERO`, or with half the smallest other value if that is less."""
-    smallest = probabilities.min(where=probabilities > 0, initial=1)
-    return np.maximum(probabilities, max(min(NEARLY_ZERO, smallest / 2), np.finfo(float).tiny))
+def _without_zeros(p: Floats, weights: Floats) -> Floats:
+    """Replace each 0 with `NEARLY_ZERO`, or with less if the other values are that small too."""
+    if p.all():
+        return p
+    order = np.argsort(p)
+    below = np.cumsum((weights * (p > 0))[order])
+    small = p[order][below.searchsorted(LOW_QUANTILE * below[-1])] or 1
+    return np.where(p > 0, p, max(min(NEARLY_ZERO, small / 2), np.finfo(float).tiny))
 
 
 def _reaches_over(first: Floats, second: Floats) -> bool:

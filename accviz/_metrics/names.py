@@ -1,8 +1,11 @@
 """Find a metric by the name that a user typed, which may be another field's name for it."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from difflib import SequenceMatcher
+from typing import Any
+
+from pandas.api.types import is_list_like
 
 from accviz._errors import InputError, listing
 from accviz._metrics.table import METRICS, Metric
@@ -16,6 +19,7 @@ ALIASES = {
     "auc": "roc_auc",
     "auroc": "roc_auc",
     "auprc": "average_precision",
+    "c-statistic": "roc_auc",
     "brier_score": "brier",
     "positive_predictive_value": "precision",
     "negative_predictive_value": "npv",
@@ -39,8 +43,9 @@ def canonical_name(name: str) -> str:
     >>> canonical_name("Sensitivity"), canonical_name("min_PPV")
     ('recall', 'min_precision')
     """
-    prefix = "min_" * name.casefold().startswith("min_")
-    rest = name.casefold().removeprefix(prefix)
+    typed = "_".join(name.casefold().split())
+    prefix = "min_" * typed.startswith("min_")
+    rest = typed.removeprefix(prefix)
     return prefix + ALIASES.get(rest, rest)
 
 
@@ -55,15 +60,12 @@ def find_metric(argument: str, name: object, choices: Iterable[str]) -> str:
 def read_metric_names(
     names: object, available: Collection[str], task: str
 ) -> list[tuple[str, str]]:
-    """Return each of the `names` that a user listed, with the metric that it stands for.
-
-    A space may stand for an underscore, so that a name can serve as a table's label.
-    """
-    given = [names] if isinstance(names, str) else names
-    if not isinstance(given, Iterable) or not (given := list(given)):
+    """Return each of the `names` that a user listed, with the metric that it stands for."""
+    given: Any = [names] if isinstance(names, str) else names
+    if not is_list_like(given) or isinstance(given, Mapping) or not (given := list(given)):
         cure = 'Pass a list of metrics, such as ["roc_auc", "recall"], or leave it out for all.'
         raise InputError("names", f"is {names!r}.", cure)
-    found = [(name, canonical_name("_".join(str(name).split()))) for name in given]
+    found = [(name, canonical_name(str(name))) for name in given]
     for name, metric in found:
         if metric not in METRICS:
             cause = f"has {name!r}, which is not a metric."

@@ -10,7 +10,7 @@ import numpy as np
 
 from accviz._arrays import Floats
 from accviz._data.dataset import Dataset, TaskName
-from accviz._data.tally import Tally, share
+from accviz._data.tally import Tally, ratio, share
 from accviz._metrics import gradients
 from accviz._metrics.calibration_line import calibration_intercept, calibration_slope
 from accviz._metrics.confusion import ConfusionStatistics as Counts
@@ -237,12 +237,14 @@ METRICS = {metric.name: metric for metric in (
 )}
 # fmt: on
 
+LIKELIHOOD_RATIOS = ("positive_likelihood_ratio", "negative_likelihood_ratio")
+
 # These count rows, or are made of proportions within a true class. So `prevalence=` changes neither
 # their values nor their own intervals.
 _INDEPENDENT_OF_PREVALENCE = (
     *("n", "n_correct", "recall", "specificity", "false_positive_rate"),
     *("balanced_accuracy", "adjusted_balanced_accuracy", "recall_macro"),
-    *("positive_likelihood_ratio", "negative_likelihood_ratio"),
+    *LIKELIHOOD_RATIOS,
 )
 
 
@@ -282,11 +284,31 @@ class Metrics(Counts):
         """Return a metric's estimate with its `optimism` allowed for."""
         if not self.optimism:
             return estimate
+        if name in LIKELIHOOD_RATIOS:
+            return self._ratio_allowing_for_choice(name, estimate)
         metric, optimism = METRICS[name], np.zeros(estimate.value.shape)
         for stop, by_metric in self.optimism.items():
             optimism[stop] = by_metric.get(name, 0)
         least = -np.inf if metric.is_money else -1 if metric.can_be_negative else 0
         return estimate.allowing_for(optimism, least, 1 if metric.is_bounded else np.inf)
+
+    def _ratio_allowing_for_choice(self, name: str, estimate: Estimate) -> Estimate:
+        """Scale a likelihood ratio's limits as far as optimism has moved those of its two rates.
+
+        The ratio's own optimism is unknown where it is largest: with no false positive.
+        """
+
+        def stretch(rate: str) -> tuple[Floats, Floats]:
+            limits = np.array([e.parts[1:] for e in (self.at_fixed_thresholds(rate), self[rate])])
+            before, after = limits if name == LIKELIHOOD_RATIOS[0] else 1 - limits[:, ::-1]
+            low, high = np.nan_to_num(ratio(after, before), nan=1)
+            return low, high
+
+        (top_low, top_high), (bottom_low, bottom_high) = map(
+            stretch, ("recall", "false_positive_rate")
+        )
+        high = np.where(bottom_low > 0, ratio(estimate.high * top_high, bottom_low), np.inf)
+        return Estimate(estimate.value, estimate.low * top_low / bottom_high, high)
 
     def _own_interval(self, name: str) -> Estimate | None:
         """Return a metric's estimate, or None where that is left to the delta method."""
@@ -330,13 +352,11 @@ class Metrics(Counts):
         return self.with_cells(hits, misses, false_alarms=misses[::-1])
 
 
-def prediction_metrics(dataset: Dataset, with_on_request: bool = False) -> tuple[str, ...]:
-    """List the metrics of the predictions that apply to a dataset, in the table's order."""
+def prediction_metrics(dataset: Dataset) -> tuple[str, ...]:
+    """List the metrics of the predictions that a dataset has without their being named."""
     metrics = (metric for metric in METRICS.values() if isinstance(metric.formula, Formula))
     return tuple(
-        metric.name
-        for metric in metrics
-        if metric.applies_to(dataset) and (with_on_request or not metric.is_on_request)
+        metric.name for metric in metrics if metric.applies_to(dataset) and not metric.is_on_request
     )
 
 

@@ -68,6 +68,7 @@ PANELS = (
     Panel("breakdown", breakdown.conclusions, PAGE, on_release=True, why_not=breakdown.why_not),
     Panel("breakdown", breakdown.static_section, FIGURE, why_not=breakdown.why_not),
     Panel("over_time", breakdown.beside_subgroups, FIGURE, why_not=breakdown.why_not),
+    Panel("over_time", breakdown.over_time, BY_NAME, why_not=breakdown.why_not),
     Panel("breakdown", partial(breakdown.text_table, part=0), TEXT, why_not=breakdown.why_not),
     Panel("breakdown", partial(breakdown.text_table, part=1), TEXT, why_not=breakdown.why_not),
     Panel("confusion_matrix", matrix.before_class_table, PAGE),

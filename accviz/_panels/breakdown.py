@@ -164,15 +164,15 @@ def static_section(sweep: ThresholdSweep) -> Section | None:
                 for i, subgroup in enumerate(partition.subgroups)
             ]
     question = "Which subgroups do worse? Bar: 95% interval. Tick: all rows."
-    return Section(TITLE, question, Intervals(rows)) if rows else _over_time(sweep)
+    return Section(TITLE, question, Intervals(rows)) if rows else over_time(sweep)
 
 
 def beside_subgroups(sweep: ThresholdSweep) -> Section | None:
     """Show the periods, unless `static_section` already does."""
-    return None if all(partition.periods for partition in sweep.partitions) else _over_time(sweep)
+    return None if all(partition.periods for partition in sweep.partitions) else over_time(sweep)
 
 
-def _over_time(sweep: ThresholdSweep) -> Section | None:
+def over_time(sweep: ThresholdSweep) -> Section | None:
     """Show the drift metric, the main gap metric and any prevalence along the first date column."""
     partition = next((partition for partition in sweep.partitions if partition.periods), None)
     if partition is None:

@@ -1,5 +1,6 @@
 """The panels that are curves, as plain charts for a paper: a textbook's axes, and no commentary."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -11,8 +12,9 @@ from accviz._analyses.calibration import reliability
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
 from accviz._blocks import Section
-from accviz._blocks.charts import Curves, ThresholdChart
+from accviz._blocks.charts import Curves, Intervals, ThresholdChart
 from accviz._blocks.line_chart import ChartLine, LineChart, ReferenceLine
+from accviz._data.tally import ratio
 from accviz._panels.metric_tables import with_interval
 from accviz._panels.scores import calibration, curves, decision_curves
 from accviz._text.wording import exact
@@ -100,21 +102,44 @@ def _decision_curve(sweep: ThresholdSweep, _section: Section) -> LineChart:
     """Return net benefit in its own units, as journals print it, and not as the page's share."""
     thresholds, of_model, of_all = decision_curves.net_benefits(sweep)
     prevalence, ends = sweep.study.prevalence, thresholds[[0, -1]]
-
-    def cut_off(benefits: Floats) -> Floats:
-        return np.where(benefits >= -DEEPEST_LOSS * prevalence, benefits, np.nan)
-
-    summary = _at_threshold(sweep, "net_benefit", "", 3)
+    # Enough decimals for two digits of the prevalence, which is the most that net benefit can be.
+    digits = max(3, 1 - math.floor(math.log10(prevalence)))
+    summary = _at_threshold(sweep, "net_benefit", "", digits) if sweep.current <= ends[1] else ""
     return LineChart(
         "Threshold probability",
         "Net benefit",
-        [ChartLine(thresholds, cut_off(of_model), summary=summary)],
+        [ChartLine(thresholds, _cut_off(of_model, prevalence), summary=summary)],
         references=[
-            ReferenceLine(thresholds, cut_off(of_all), "Flag all"),
-            ReferenceLine(UNIT * ends[1], 0 * UNIT, "Flag none"),
+            ReferenceLine(thresholds, _cut_off(of_all, prevalence), "Treat all"),
+            ReferenceLine(UNIT * ends[1], 0 * UNIT, "Treat none"),
         ],
         corners=((0, 0), (ends[1], prevalence)),
     )
+
+
+def decision_curve_of_labels(sweep: ThresholdSweep, thresholds: Floats) -> ChartLine:
+    """Return the net benefit of predicted labels, which flag the same rows at every threshold."""
+    cells, total = sweep.metrics.binary, sweep.dataset.total.weight
+    tp, fn, fp = (float(cells[name].weight[0] / total) for name in ("tp", "fn", "fp"))
+    return ChartLine(thresholds, _cut_off(tp - fp * ratio(thresholds, 1 - thresholds), tp + fn))
+
+
+def _cut_off(benefits: Floats, prevalence: float) -> Floats:
+    return np.where(benefits >= -DEEPEST_LOSS * prevalence, benefits, np.nan)
+
+
+def _subgroups(_sweep: ThresholdSweep, section: Section) -> LineChart:
+    """Return a forest plot of the subgroups, or if there are only dates, lines over time."""
+    if isinstance(section.block, Curves):
+        return from_curves(section.block)
+    assert isinstance(section.block, Intervals)
+    rows, names, heading = section.block.rows, [], ""
+    for row in rows:
+        heading = row.group or heading
+        names.append(f"{heading}: {row.title}")
+    values, low, high = np.transpose([(row.value.now, *row.ends()) for row in rows])
+    points = ChartLine(values, np.arange(len(rows), dtype=float), limits=(low, high))
+    return LineChart("Value (95% interval)", "", [points], corners=((0, 0), (1, 0)), rows=names)
 
 
 def _at_threshold(sweep: ThresholdSweep, metric: str, title: str, digits: int) -> str:
@@ -180,5 +205,6 @@ _BUILDERS: dict[str, Callable[[ThresholdSweep, Section], LineChart]] = {
     "precision_recall": partial(_ranking_curves, "precision_recall"),
     "calibration": _calibration,
     "gains": _gains,
+    "breakdown": _subgroups,
     "net_benefit": _decision_curve,
 }

@@ -2,13 +2,16 @@
 
 import math
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
+from accviz._analyses.class_estimates import allowing_for_choice
 from accviz._analyses.comparison import PairedComparison
-from accviz._analyses.comparison.models import ComparedModel
+from accviz._analyses.subgroups.partition import Partition
 from accviz._analyses.sweep import ThresholdSweep
+from accviz._data.dataset import Subgroups
 from accviz._errors import InputError
 from accviz._metrics.names import read_metric_names
 from accviz._metrics.table import METRICS
@@ -38,30 +41,32 @@ def name_of_model(sweep: ThresholdSweep) -> str:
     return sweep.dataset.origin.title or sweep.dataset.origin.model or ""
 
 
-def of_report(sweep: ThresholdSweep, names: object, digits: object) -> pd.DataFrame:
-    """Return one column of text, headed by the model's name."""
+def of_report(
+    sweep: ThresholdSweep, names: object, digits: object, by: Sequence[Subgroups]
+) -> pd.DataFrame:
+    """Return one column of text under the model's name, and then one for each subgroup."""
     index, metrics = chosen_metrics([sweep], sweep.metric_names, names)
-    column = {name_of_model(sweep) or "Model": list(map(sweep.estimate, metrics))}
-    return _as_text(sweep, index, metrics, column, digits)
+    heading = "All" if by else name_of_model(sweep) or "Model"
+    columns = [(heading, sweep, list(map(sweep.estimate, metrics)))]
+    for partition in (Partition(sweep.study.counter, column) for column in by):
+        for subgroup in partition.subgroups:
+            part = sweep.part(subgroup.rows)
+            estimates = [allowing_for_choice(sweep, name, part.estimate(name)) for name in metrics]
+            columns.append((f"{partition.name}: {subgroup.name}", part, estimates))
+    return _as_text(index, metrics, columns, digits)
 
 
 def of_comparison(comparison: PairedComparison, names: object, digits: object) -> pd.DataFrame:
     """Return a column of text for each model."""
     index, metrics = _chosen_for(comparison, names)
-    columns = {m.name: [_estimate(m, name) for name in metrics] for m in comparison.models}
-    return _as_text(comparison.models[0].sweep, index, metrics, columns, digits)
+    columns = [(m.name, m.sweep, list(map(m.estimate, metrics))) for m in comparison.models]
+    return _as_text(index, metrics, columns, digits)
 
 
 def values_of_comparison(comparison: PairedComparison, names: object) -> pd.DataFrame:
     """Return a column of values for each model."""
-
-    def value(model: ComparedModel, name: str) -> float:
-        is_on_request = METRICS[name].is_on_request
-        return float(_estimate(model, name).value) if is_on_request else model.value(name)
-
     index, metrics = _chosen_for(comparison, names)
-    columns = {m.name: [value(m, name) for name in metrics] for m in comparison.models}
-    return pd.DataFrame(columns, index)
+    return pd.DataFrame({m.name: list(map(m.value, metrics)) for m in comparison.models}, index)
 
 
 def with_interval(estimate: Estimate, digits: int = 2) -> str:
@@ -83,20 +88,13 @@ def _chosen_for(comparison: PairedComparison, names: object) -> tuple["pd.Index[
     return chosen_metrics(sweeps, comparison.metric_names, names)
 
 
-def _estimate(model: ComparedModel, name: str) -> Estimate:
-    """Return a model's metric, or NaN if it lacks it."""
-    if METRICS[name].is_on_request and name in model.sweep.all_metric_names:
-        return model.sweep.estimate(name)
-    return model.estimate(name)
-
-
 def _as_text(
-    sweep: ThresholdSweep,
     index: "pd.Index[str]",
     metrics: Sequence[str],
-    columns: Mapping[str, Sequence[Estimate]],
-    digits: object,
+    columns: Sequence[tuple[str, ThresholdSweep, Sequence[Estimate]]],
+    digits: Any,
 ) -> pd.DataFrame:
+    """Write each column, which is given as its heading, its rows, and its metrics' estimates."""
     is_whole = isinstance(digits, numbers.Integral) and not isinstance(digits, bool)
     if not is_whole or digits not in range(MAX_DIGITS + 1):
         cure = f"Pass the number of decimals, from 0 to {MAX_DIGITS}."
@@ -105,14 +103,18 @@ def _as_text(
     def cell(name: str, estimate: Estimate) -> str:
         metric = METRICS[name]
         is_large_amount = metric.is_money and abs(estimate.value) >= WHOLE_AMOUNT
-        return with_interval(
-            estimate, 0 if metric.is_count or is_large_amount else int(str(digits))
-        )
+        return with_interval(estimate, 0 if metric.is_count or is_large_amount else int(digits))
 
-    classes = sweep.dataset.classes
+    def heading(name: str, sweep: ThresholdSweep) -> str:
+        if not sweep.defers_any(0):
+            return name
+        return f"{name} (coverage {decimal(sweep.value('coverage', 0), int(digits))})"
+
     # Sensitivity is that of one class. Where nobody chose it, the table has to say which.
+    # Otherwise the index has no name, which LaTeX would give a row of its own.
+    classes, corner = columns[0][1].dataset.classes, None
     if classes.positive is not None and classes.positive_is_guessed:
-        index = index.rename(f"metric (positive class: {classes.names[classes.positive]})")
-    return pd.DataFrame(
-        {model: list(map(cell, metrics, estimates)) for model, estimates in columns.items()}, index
-    )
+        corner = f"Positive class: {classes.names[classes.positive]}"
+    cells = [list(map(cell, metrics, estimates)) for _, _, estimates in columns]
+    headings = [heading(name, sweep) for name, sweep, _ in columns]
+    return pd.DataFrame(list(zip(*cells, strict=True)), index.rename(corner), headings)

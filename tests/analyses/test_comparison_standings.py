@@ -223,7 +223,7 @@ def test_a_baseline_of_labels_leaves_the_scored_models_to_their_scores(labels):
     if labels.any():
         as_many = np.sort(STRONG)[-labels.sum()] <= STRONG
         own, other = (metrics.balanced_accuracy_score(Y, p) for p in (labels, as_many))
-        values = f"{own:.0%}, against {other:.0%} for “strong” at an equal or lower flag rate."
+        values = f"{own:.0%}, against {other:.0%} for “strong” when it flags no more rows."
         assert f"compared on balanced accuracy. It is clearly worse: {values}" in str(both)
 
 

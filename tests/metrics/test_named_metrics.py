@@ -232,7 +232,9 @@ def test_without_their_groups_those_intervals_are_far_too_narrow():
 
 @pytest.mark.simulation
 @pytest.mark.lengthy
-@pytest.mark.parametrize("goal", [{"maximize": "f1"}, {"min_specificity": 0.95}], ids=str)
+@pytest.mark.parametrize(
+    "goal", [{"maximize": "f1"}, {"min_specificity": 0.95}, {"min_recall": 0.95}], ids=str
+)
 def test_the_ratios_intervals_hold_at_a_threshold_that_these_rows_chose(goal):
     population = Population(n_groups=400)
     reports = list(population.reports(300, goal=goal))
@@ -243,3 +245,41 @@ def test_the_ratios_intervals_hold_at_a_threshold_that_these_rows_chose(goal):
     found = covered(reports, np.transpose(truths))
     print(f"\n{goal}: {found.round(3)}")
     assert (found >= 0.94).all()
+
+
+def test_a_lucky_top_row_proves_no_likelihood_ratio():
+    y = np.r_[1, 1, np.tile([0] * 9 + [1], 100)]
+    report = Report(y, y_score=np.linspace(1, 0, len(y)), goal={"maximize": "precision"})
+    assert report.confusion_matrix()[1].tolist() == [0, 2]
+    assert not report.check(f"{RATIOS[0]} > 1")
+
+
+@pytest.mark.simulation
+@pytest.mark.lengthy
+@pytest.mark.parametrize("prevalence", [0.05, 0.1, 0.2])
+def test_random_scores_that_are_tuned_for_precision_seldom_show_a_ratio_above_one(prevalence):
+    rng, goal = np.random.default_rng(0), {"maximize": "precision"}
+    reports = [
+        Report(rng.random(1000) < prevalence, y_score=rng.random(1000), goal=goal)
+        for _ in range(500)
+    ]
+    found = covered(reports, np.ones(4))[:2]
+    print(f"\n{prevalence}: {found.round(3)}")
+    assert (found >= 0.975).all()
+
+
+def test_one_tiny_score_does_not_move_the_zeros():
+    p = expit(TRUE_ODDS * 2).round(2)
+    tiny = np.where(np.arange(3000) == np.flatnonzero((p == 0) & ~Y)[0], 1e-300, p)
+    before, after = (Report(Y, y_score=scores).metrics(LINE) for scores in (p, tiny))
+    np.testing.assert_allclose(after, before, atol=0.005)
+
+
+@pytest.mark.simulation
+@pytest.mark.lengthy
+def test_the_intervals_hold_at_a_given_prevalence():
+    population, shift = Population(n_groups=400), logit(0.01) - logit(0.3)
+    truths = np.array([*population.census.metrics(RATIOS)["value"], 1, shift])
+    found = covered(population.reports(700, prevalence=0.01), truths)
+    print(f"\nPrevalence: {found.round(3)}")
+    assert (found >= 0.92).all()

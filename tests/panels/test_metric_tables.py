@@ -37,6 +37,8 @@ def test_metrics_come_in_the_order_and_under_the_names_given():
         (Report(Y, y_score=P), ["calibration slop"], "Did you mean 'calibration_slope'"),
         (Report(Y, y_score=P), [], "Pass a list of metrics"),
         (Report(Y, y_score=P), 3, "Pass a list of metrics"),
+        (Report(Y, y_score=P), np.array("f1"), "Pass a list of metrics"),
+        (Report(Y, y_score=P), {"recall": "Sens"}, "Pass a list of metrics"),
         (Report(Y, y_score=P), ["cost"], "It needs prices"),
         (Report(Y, y_score=P), ["hamming_loss"], "A binary report has 'n'"),
         (Report(Y, P > 0.5), ["auc"], "pass y_score="),
@@ -89,7 +91,7 @@ def test_the_column_is_the_title_or_the_estimator():
 def test_a_table_names_a_positive_class_that_was_only_guessed():
     labels = np.array(["benign", "malign"] * 30)
     assert "malign" in Report(labels, labels).table().index.name
-    assert Report(labels, labels, pos_label="malign").table().index.name == "metric"
+    assert Report(labels, labels, pos_label="malign").table().index.name is None
 
 
 def test_a_comparison_has_a_column_for_each_model_with_its_own_intervals():
@@ -165,3 +167,42 @@ def test_every_value_lies_within_its_interval_and_no_value_has_none(report):
         value, low, high = (table[f"{name}{end}"] for end in ("", "_low", "_high"))
         assert value.isna().tolist() == low.isna().tolist()
         assert ((low <= value) & (value <= high) & (low < high))[value.notna()].all()
+
+
+def test_a_table_by_subgroup_has_the_table_of_each_subgroups_own_rows():
+    sex, groups = pd.Series(np.resize(["f", "f", "m"], 1200), name="sex"), np.arange(1200) // 12
+    names = ["n", "C-statistic", "Specificity", "NPV", "Calibration slope"]
+    report = Report(Y, y_score=P, groups=groups, by=sex)
+    table = report.table(names, by="sex")
+    assert list(table) == ["All", "sex: f", "sex: m"]
+    assert table["All"].tolist() == report.table(names)["Model"].tolist()
+    for value in "fm":
+        rows = (sex == value).to_numpy()
+        own = Report(Y[rows], y_score=P[rows], groups=groups[rows]).table(names)
+        assert table[f"sex: {value}"].tolist() == own["Model"].tolist()
+    pd.testing.assert_frame_equal(Report(Y, y_score=P, groups=groups).table(names, by=sex), table)
+
+
+def test_a_subgroup_with_one_class_or_one_row_has_no_value_for_what_it_cannot_show():
+    column = np.where(Y, "ill", "well")
+    column[0] = "one"
+    report = Report(Y, y_score=P, goal={"cost": {"fn": 5, "fp": 1}})
+    names = [*report.metrics().index, "calibration_slope", "negative_likelihood_ratio"]
+    table = report.table(names, by={"state": column})
+    assert set(table.loc[["roc_auc", *names[-2:]]].iloc[:, 1:].to_numpy().ravel()) == {"n/a"}
+
+
+def test_a_table_says_when_it_covers_only_some_rows():
+    report = Report(CLASSES, y_score=SCORES, threshold=0.7)
+    assert list(report.table()) == [f"Model (coverage {np.mean(SCORES.max(axis=1) >= 0.7):.2f})"]
+
+
+def test_a_model_of_labels_does_not_change_the_others_roc_auc():
+    reports = {
+        name: Report.from_cv(LogisticRegression(), scores[:, None], Y)
+        for name, scores in {"a": P, "b": WEAKER}.items()
+    }
+    both = compare({"rule": Report(Y, P > 0.5), **reports})
+    assert both.metrics("auc")["a"].item() == reports["a"].metrics("auc")["value"].item()
+    assert both.pairs("ROC AUC")["p_value"].iloc[-1] == compare(reports).pairs()["p_value"].item()
+    assert "pooled" not in str(both)

@@ -152,12 +152,13 @@ def test_an_option_that_cannot_be_followed_is_refused(panel, options, message):
         STRONG.plot(panel, **options)
 
 
+@pytest.mark.parametrize("place", ["left", "center"])
 @pytest.mark.parametrize("panel", ["accuracy", "confusion_matrix", "low_confidence"])
-def test_a_panel_without_curves_asks_no_question_and_keeps_the_users_title(panel):
+def test_a_panel_without_curves_asks_no_question_and_keeps_the_users_title(panel, place):
     ax = Figure().subplots()
-    ax.set_title("B")
+    ax.set_title("B", loc=place)
     STRONG.plot(panel, ax=ax)
-    assert ax.get_title() == "B"
+    assert ax.get_title("left") + ax.get_title() == "B"
     assert "?" not in "".join(text.get_text() for text in ax.texts)
 
 
@@ -177,7 +178,11 @@ def test_a_model_of_labels_is_a_point_or_says_that_it_has_no_curve():
     both, rates = compare({"rule": rule, "model": STRONG}), rule.metrics(["fpr", "tpr"])
     assert curves(both.plot("roc").axes[0])[0].get_xydata().tolist() == [rates["value"].tolist()]
     assert legend(both.plot("calibration").axes[0])[0] == "rule: no scores"
-    with pytest.raises(InputError, match="roc needs scores"):
+    for t, found in curves(both.plot("net_benefit").axes[0])[0].get_xydata()[:15]:
+        assert found == pytest.approx(np.mean((WEAKER > 0.3) * np.where(Y, 1, -t / (1 - t))))
+    with pytest.raises(InputError, match="needs subgroups"):
+        both.plot("breakdown")
+    with pytest.raises(InputError, match=r"none of these models\. For 'a': roc needs scores"):
         compare({"a": rule, "b": rule}).plot("roc")
 
 
@@ -210,3 +215,32 @@ def test_the_threshold_curve_is_on_the_scale_of_the_scores(scores):
     (mark,) = (line for line in ax.lines if line.get_gid() == "threshold")
     assert mark.get_xdata()[0] == report.threshold
     assert ax.get_xlim()[0] <= report.threshold <= ax.get_xlim()[1]
+
+
+def test_the_breakdown_is_a_forest_plot_on_which_models_share_their_rows():
+    site = np.resize(["$a$", "b", "c"], 900)
+    first, second = (
+        Report(Y[rows], y_score=P[rows], by={"site": site[rows]})
+        for rows in (site != "$a$", site != "")
+    )
+    ax = Figure().subplots()
+    for label, report in {"first": first, "second": second}.items():
+        report.plot("breakdown", ax=ax, label=label)
+    names = [text.get_text() for text in ax.get_yticklabels()]
+    assert (legend(ax), len(names)) == (["first", "second"], 9)
+    for dots, bars, report in zip(ax.lines, ax.collections, (first, second), strict=True):
+        expected = report.breakdown().query("metric == 'recall' and subgroup == 'c'").iloc[0]
+        (at,) = np.flatnonzero(dots.get_ydata().round() == names.index("Recall, by site: c"))
+        assert dots.get_xdata()[at] == pytest.approx(expected.value)
+        assert bars.get_segments()[at][:, 0] == pytest.approx([expected.low, expected.high])
+
+
+def test_dates_alone_are_drawn_over_time():
+    days = np.datetime64("2025-01-01") + np.arange(900) // 3
+    (ax,) = Report(Y, y_score=P, by={"day": days}).plot("over_time").axes
+    assert "Recall" in legend(ax)
+
+
+def test_a_decision_curve_names_no_threshold_that_is_off_its_axis():
+    rare = Report(Y, y_score=P / 30, prevalence=0.01)
+    assert legend(rare.plot("net_benefit").axes[0]) == ["Model", "Treat all", "Treat none"]

@@ -143,7 +143,7 @@ class PairedComparison:
             raise InputError(
                 argument,
                 f"is {metric!r}, but a comparison does not test a difference in that.",
-                InPython("For each model's own interval, name it in table().", "Pass another."),
+                InPython("Use table() or one_vs_rest for each model's own value.", "Pass another."),
             )
         fixed = ["n", "n_correct", "baseline_accuracy", *["coverage"] * (self.goal is None)]
         return find_metric(argument, metric, [n for n in self.metric_names if n not in fixed])

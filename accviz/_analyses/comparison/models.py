@@ -157,7 +157,7 @@ class ComparedModel:
 
     def estimate(self, metric: str) -> Estimate:
         """Return a metric with the model's own interval, or NaN if it lacks that metric."""
-        if metric not in self.metric_names:
+        if metric not in self.metric_names and metric not in self.sweep.all_metric_names:
             return Estimate.bare(math.nan)
         return (self.with_prices if METRICS[metric].is_money else self.sweep).estimate(metric)
 

@@ -87,8 +87,10 @@ def _on_the_same_rows(studies: Mapping[str, Study]) -> dict[str, Study]:
                 ),
             )
     datasets = [study.dataset for study in studies.values()]
-    folds = [dataset.fold_of_row for dataset in datasets if dataset.fold_of_row is not None]
-    share_folds = sum(np.array_equal(folds[0], other) for other in folds) == len(datasets)
+    # A model of plain labels has no ROC AUC, so it has no say in how the others' is computed.
+    folds = [dataset.fold_of_row for dataset in datasets if dataset.has_class_scores]
+    known = [fold for fold in folds if fold is not None]
+    share_folds = sum(np.array_equal(known[0], other) for other in known) == len(folds)
 
     columns = _columns_of_all(studies)
 

@@ -19,7 +19,7 @@ from accviz._analyses.thresholds.tuning import Figures, canonical_order
 from accviz._arrays import Floats, Integers
 from accviz._data.tally import Tally, ratio
 from accviz._inputs.columns.prices import Prices, rows_of_true_class
-from accviz._metrics.table import METRICS, Metrics, prediction_metrics
+from accviz._metrics.table import METRICS, Metrics
 from accviz._stats.distributions import N_MULTIPLIERS
 from accviz._stats.resampling import ClusterBootstrap
 from accviz._stats.tuned_constants import (
@@ -228,7 +228,7 @@ def _excess(both: Metrics, leaving_out: Container[str] = ()) -> tuple[list[str],
 
 def _flattered(metrics: Metrics) -> list[str]:
     """List the metrics that a threshold can flatter."""
-    applying = map(METRICS.__getitem__, prediction_metrics(metrics.dataset, with_on_request=True))
+    applying = map(METRICS.__getitem__, metrics.names)
     return [metric.name for metric in applying if not (metric.is_count or metric.is_of_truth)]
 
 

@@ -168,7 +168,7 @@ def _describe_lead(pair: Pair, metric: str) -> str:
         return "They score the same in every row."
     lead = f"is between {low} and {high}{unit} ({p_values})."
     if metric != "accuracy" or pair.b.sweep.defers_any(0) or pair.a.sweep.defers_any(0):
-        return f"The lead of {quoted(pair.b.name)} {lead}"
+        return f"The difference in favour of {quoted(pair.b.name)} {lead}"
     (fixed, broken), places = pair.changes(), pair.b.sweep.places(0)
     fixes, breaks = counted(float(fixed.rows), "row"), amount(float(broken.rows))
     if fixed.weighted:
@@ -177,7 +177,7 @@ def _describe_lead(pair: Pair, metric: str) -> str:
         breaks += f" ({percent(float(broken.weight / total), places)})"
     return (
         f"{quoted(pair.b.name)} fixes {fixes} that {quoted(pair.a.name)} gets wrong, and breaks "
-        f"{breaks}. Its lead {lead}"
+        f"{breaks}. The difference in its favour {lead}"
     )
 
 
@@ -255,7 +255,7 @@ def _describe_labels(result: LabelsAgainstScores) -> str:
         return f"{quoted(labels.name)} predicts the same label for every row."
     places = places_apart(labels.value(metric), rival.value(metric))
     own, other = (percent(model.value(metric), places) for model in (labels, rival))
-    cut = " at an equal or lower flag rate" if result.is_cut else ""
+    cut = " when it flags no more rows" if result.is_cut else ""
     outcome = {1: "clearly better", -1: "clearly worse", 0: "not clearly different"}[result.sign]
     return (
         f"{quoted(labels.name)} has no scores, so it is compared on {title_of(labels, metric)}. "

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import product
 
@@ -30,6 +31,7 @@ from accviz._findings.requirements.outcomes import (
 )
 from accviz._findings.requirements.parsing import Requirement
 from accviz._findings.requirements.scopes import Scope, name_of_whole, scopes_of
+from accviz._metrics.table import METRICS
 from accviz._stats.distributions import SIGNIFICANCE
 from accviz._stats.intervals import Estimate
 from accviz._text.phrases import InPython, OnCommandLine, Phrase, Sentences
@@ -67,7 +69,10 @@ def judge_comparison(
             else:
                 difference = _difference(comparison, model, scope)
             dataset = model.sweep.dataset
-            judged.append(judge_estimate(scope, difference, on, dataset, model.costs, model.name))
+            result = judge_estimate(scope, difference, on, dataset, model.costs, model.name)
+            if difference.low > 0 and _is_reversed(requirement, required):
+                result = replace(result, outcome="fail", is_reversed=True)
+            judged.append(result)
     for model in [] if assessor.doubts else later:
         if all(result.outcome == "pass" for result in judged if result.model == model.name):
             lost = worst_first([c for c in assessor.classes if c.model is model and c.is_lost])
@@ -75,6 +80,16 @@ def judge_comparison(
             judged += [_missed_goal(model)] * (model.surely_misses_goal or model.is_out_of_reach)
     doubts = [doubt for doubts in assessor.doubts.values() for doubt in doubts]
     return CheckOutcome(unless_in_doubt(judged, doubts), first.sweep.dataset.classes, doubts)
+
+
+def _is_reversed(requirement: Requirement, required: Sequence[Requirement]) -> bool:
+    """Return whether "no worse" was written as `>= -0.01`, for a metric that is better when lower.
+
+    Any worse model would meet that, unless another requirement gives the metric an upper limit.
+    """
+    metric = requirement.metric
+    has_upper_limit = any(other.metric == metric and other.sign[0] == "<" for other in required)
+    return METRICS[metric].better == "lower" and requirement.limit < 0 and not has_upper_limit
 
 
 def _class_whose_loss_is_bounded(scope: Scope, first: ComparedModel) -> int | None:

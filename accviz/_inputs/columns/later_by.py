@@ -1,4 +1,4 @@
-"""Read a `by` that is passed to `breakdown`, after the reports were built."""
+"""Read a `by` that is passed to `breakdown` or `table`, after the reports were built."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +11,16 @@ from accviz._errors import InputError
 from accviz._inputs.alignment import indexes_disagree, user_index
 from accviz._inputs.columns.by import read_by
 from accviz._text.phrases import Keyword
+
+
+def read_own_or_later_by(by: Any, dataset: Dataset) -> tuple[Subgroups, ...]:
+    """Return the report's own columns of `by` if these are their names, or else read `by`."""
+    dataset.require_rows("by")
+    own = {column.name: column for column in dataset.subgroups}
+    names = [by] if isinstance(by, str) else by
+    if isinstance(names, list | tuple) and all(isinstance(n, str) and n in own for n in names):
+        return tuple(own[name] for name in names)
+    return read_later_by(by, [dataset])
 
 
 def read_later_by(by: Any, datasets: Sequence[Dataset]) -> tuple[Subgroups, ...]:

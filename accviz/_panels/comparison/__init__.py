@@ -15,13 +15,13 @@ from accviz._blocks import Chosen, Content, Heading, Section
 from accviz._blocks.charts import Curves, Line
 from accviz._blocks.line_chart import ChartLine, LineChart
 from accviz._blocks.series import RemarkSeries
-from accviz._errors import check_choice
+from accviz._errors import InputError, check_choice
 from accviz._findings.comparison import ComparisonAssessor
 from accviz._findings.comparison.verdict import comparison_verdict
 from accviz._panels import figure_panel_named, figure_section
 from accviz._panels.applicability import NotApplicable, reason_from
 from accviz._panels.comparison import changes, ranking, rows, workload
-from accviz._panels.line_charts import from_curves, plain_chart
+from accviz._panels.line_charts import decision_curve_of_labels, from_curves, plain_chart
 from accviz._panels.scores.curves import CURVES, points
 from accviz._panels.values import sample_size_text
 from accviz._text.wording import quoted
@@ -66,6 +66,8 @@ def figure_panel(assessor: ComparisonAssessor, name: object) -> Section | dict[s
     for table in tables:
         sections["breakdown" if table.name == "by_subgroup" else "classes"] = table
     own = [curve for curve in models[0].sweep.task.curves if curve not in OVERLAID]
+    if name == "breakdown" and name not in sections:
+        raise InputError("panel", "'breakdown' needs subgroups.", "Pass by= to the reports.")
     check_choice("panel", name, [*OVERLAID, *own, *sections])
     if name in sections:
         return sections[str(name)]
@@ -82,8 +84,9 @@ def _overlaid(models: Sequence[ComparedModel], name: str) -> dict[str, LineChart
 
     reasons = [why_not(model.sweep) for model in models]
     charts = {m.name: _chart_of(m, name) for m, why in zip(models, reasons, strict=True) if not why}
-    if not charts and reasons[0]:
-        raise reasons[0].as_error()
+    if not charts and (reason := reasons[0]):
+        cause = f"{name!r} applies to none of these models. For {models[0].name!r}:"
+        raise InputError("panel", cause, str(reason.as_error()))
     drawn = next(iter(charts.values()))
     return {
         model.name: charts.get(model.name) or _without_curve(model, name, drawn) for model in models
@@ -102,10 +105,12 @@ def _chart_of(model: ComparedModel, name: str) -> LineChart:
 
 
 def _without_curve(model: ComparedModel, name: str, like: LineChart) -> LineChart:
-    """Keep a model in the legend that cannot have the curve. Labels are one point of some."""
-    rates = POINT_OF_LABELS.get(name) if model.sweep.task.has_positive_class else None
-    if rates and model.sweep.dataset.scores is None:
-        x, y = (np.array([model.value(rate)]) for rate in rates)
+    """Draw what can be drawn of a model without the needed scores, or keep it in the legend."""
+    is_binary_labels = model.sweep.task.has_positive_class and model.sweep.dataset.scores is None
+    if is_binary_labels and name == "net_benefit":
+        line = decision_curve_of_labels(model.sweep, like.lines[0].xs)
+    elif is_binary_labels and name in POINT_OF_LABELS:
+        x, y = (np.array([model.value(rate)]) for rate in POINT_OF_LABELS[name])
         line = ChartLine(x, y, has_markers=True, key="point")
     else:
         lacking = "scores" if model.sweep.dataset.scores is None else "probabilities"

@@ -218,7 +218,8 @@ def _notes(assessor: ComparisonAssessor) -> list[Message]:
         notes.append("The charts leave out the grey models.")
     if any(model.sweep.dataset.origin.is_refitted for model in models):
         notes.append("The tests account for the folds’ shared training rows.")
-        if comparison.metric == "roc_auc" and models[0].sweep.dataset.fold_of_row is None:
+        is_by_fold = any(model.sweep.dataset.fold_of_row is not None for model in models)
+        if comparison.metric == "roc_auc" and not is_by_fold:
             notes.append("The models have different folds, so ROC AUC uses pooled scores.")
     if tuned:
         notes.append("The tests account for tuning the thresholds on these rows.")

@@ -50,7 +50,7 @@ def onto(ax: Axes, drawing: Drawing) -> Figure:
     shapes = filter(None, [(drawing.width, drawing.height), drawing.folded])
     scale = min(max(min(width / w, height / h) for w, h in shapes), LARGEST_SCALE)
     pen = Pen(ax, width, height, scale)
-    if not ax.get_title():
+    if not (ax.get_title("left") or ax.get_title() or ax.get_title("right")):
         title = shortened(drawing.title, pen.width, HEADING)
         ax.set_title(title, color=pen.ink, **literal(title, HEADING * scale))
     pen.sheet()

@@ -3,6 +3,7 @@
 It takes the user's style and colour cycle, and leaves the title alone. Several can share one Axes.
 """
 
+from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
@@ -16,7 +17,9 @@ from matplotlib.text import Text
 from accviz._blocks.line_chart import ChartLine, LineChart, ReferenceLine
 from accviz._render.figure.lettering import font_families, one_line, shortened
 
-REFERENCE, THRESHOLD, GREY = "reference", "threshold", "0.55"
+REFERENCE, THRESHOLD, FOREST, GREY = "reference", "threshold", "forest", "0.55"
+# In rows: how far each further model of a forest plot is moved down.
+FOREST_STEP = 0.2
 # Curves that share a colour are told apart by these, in turn.
 DASHES = ((4, 2), (1, 1.5), (6, 1.5, 1, 1.5), (9, 2), (5, 1, 1, 1, 1, 1), (1, 3), (3, 4))
 # In points of small print. A class's name that is longer would push the legend over the curves.
@@ -31,7 +34,11 @@ def draw(ax: Axes, chart: LineChart, label: str, color: Any) -> None:
     for position, reference in enumerate(chart.references):
         _draw_reference(ax, reference, position)
     for line in chart.lines:
-        _draw_curve(ax, line, label, color)
+        if chart.rows:
+            _draw_forest(ax, line, chart.rows, label, color)
+        else:
+            is_unnamed = not (label or line.summary) and any(r.name for r in chart.references)
+            _draw_curve(ax, line, "Model" if is_unnamed else label, color)
     for threshold in chart.thresholds:
         ax.axvline(threshold, color=GREY, linewidth=0.8, gid=THRESHOLD, zorder=1)
     ax.update_datalim(chart.corners)
@@ -61,6 +68,26 @@ def _draw_curve(ax: Axes, line: ChartLine, label: str, color: Any) -> None:
         curve.set(marker="o", markersize=0.7 * mpl.rcParams["lines.markersize"])
     if line.limits is not None:
         ax.vlines(line.xs, *line.limits, color=curve.get_color(), alpha=0.4, linewidth=1)
+
+
+def _draw_forest(ax: Axes, points: ChartLine, rows: Sequence[str], label: str, color: Any) -> None:
+    """Draw a point and its interval for each row, a little under those of any earlier model."""
+    assert points.limits is not None
+    n_earlier = sum(line.get_gid() == FOREST for line in ax.lines)
+    names = [_escaped(shortened(row, 2 * LONGEST_NAME)) for row in rows]
+    known = [tick.get_text() for tick in ax.get_yticklabels()] if n_earlier else []
+    known += [name for name in names if name not in known]
+    # Names that are shortened alike still get a row each.
+    places = np.arange(len(names)) if names == known else np.array(list(map(known.index, names)))
+    ys = places + FOREST_STEP * n_earlier
+    (dots,) = ax.plot(points.xs, ys, marker="o", linestyle="", color=color, gid=FOREST)
+    if label:
+        dots.set_label(_escaped(label))
+    ax.hlines(ys, *points.limits, color=dots.get_color())
+    ax.set_yticks(range(len(known)), known)
+    ax.set_ylim(len(known) - 0.5 + FOREST_STEP * n_earlier, -0.5)
+    for text in ax.get_yticklabels():
+        _keep_literal(text)
 
 
 def _looks_alike(curve: Line2D, other: Line2D) -> bool:
