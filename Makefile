@@ -9,10 +9,9 @@ ARGS ?=
 BIN := .venv/bin
 PYTEST := -m pytest --numprocesses 2 --maxschedchunk 8
 # What an older version of Python or of a library could break. Dask is slow, so it gets one test.
-VERSION_TESTS := $(PYTEST) -m "not browser and not slow and not simulation" \
+VERSION_TESTS := $(PYTEST) -m "not (browser or slow or simulation or thorough)" \
 	-k "not dask or test_weighted_labels_match" $(ARGS)
-QUICK_TESTS := $(PYTEST) -m "not (browser or slow or simulation or thorough)" \
-	-k "not (dask or duckdb or planted_segment_comes or random_errors_show)" $(ARGS)
+QUICK_TESTS := $(PYTEST) -m quick $(ARGS)
 # code-server needs the Node that comes with it.
 WITH_HOSTS := PATH="$(CURDIR)/.venv-hosts/bin:$$PATH"
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -43,7 +42,7 @@ test: .venv/.has-test node_modules/.installed ## Run the tests, in Chromium too
 	$(BIN)/python -m tests.browser.chromium
 	$(BIN)/python $(PYTEST) $(ARGS)
 
-test-quick: .venv/.has-test ## Run the quick tests, which need no browser
+test-quick: .venv/.has-test ## Run a few cases of each test that needs no browser
 	$(BIN)/python $(QUICK_TESTS)
 
 check: .venv/.has-check node_modules/.installed ## Run the linters and type checkers
@@ -86,11 +85,10 @@ test-oldest: .venv/.has-test
 test-newest: .venv/.has-test
 	$(BIN)/uv venv --clear --python "$$(.ci/find-python $(NEWEST_PYTHON))" .venv-newest
 	$(BIN)/uv pip install --python .venv-newest -e ".[test]"
-	.venv-newest/bin/python $(QUICK_TESTS) \
-		--ignore tests/inputs/test_engines.py --ignore tests/render/test_figure.py
+	.venv-newest/bin/python $(QUICK_TESTS)
 
 test-colab: .venv-colab/.ready
-	.venv-colab/bin/python -m pytest tests/inputs tests/jupyter -k "not dask" $(ARGS)
+	.venv-colab/bin/python -m pytest tests/inputs tests/jupyter -m "quick or slow" -k "not dask" $(ARGS)
 
 .venv-colab/.ready: tests/colab-requirements.txt pyproject.toml | .venv/.has-test
 	$(BIN)/uv venv --clear --python $(BIN)/python .venv-colab

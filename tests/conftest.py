@@ -1,6 +1,7 @@
 """Choose which tests run, and keep what they write out of the checkout."""
 
 import gc
+from collections import defaultdict
 
 import matplotlib as mpl
 import pytest
@@ -9,6 +10,10 @@ mpl.use("Agg")
 
 HOST_FIXTURES = {"lab_server", "notebook_server"}
 ON_REQUEST = ("hosts", "lengthy", "spark")
+NOT_QUICK = {"browser", "simulation", "slow", "thorough", *ON_REQUEST}
+SLOW_ENGINES = ("dask", "duckdb")
+# Of a test with more cases, `make test-quick` runs the first, the last, and one between.
+QUICK_CASES = 3
 
 
 class DoctestFolder:
@@ -24,6 +29,20 @@ def pytest_configure(config):
     config.pluginmanager.register(DoctestFolder())
 
 
+def mark_quick(items):
+    """Mark a few cases of every test that needs no browser and is not marked as taking long."""
+    by_test = defaultdict(list)
+    for item in items:
+        is_slow = NOT_QUICK.intersection(mark.name for mark in item.iter_markers())
+        if not is_slow and not any(engine in item.name for engine in SLOW_ENGINES):
+            by_test[item.nodeid.partition("[")[0]].append(item)
+    for cases in by_test.values():
+        for position in {
+            round(i * (len(cases) - 1) / (QUICK_CASES - 1)) for i in range(QUICK_CASES)
+        }:
+            cases[position].add_marker("quick")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     for item in items:
@@ -31,6 +50,7 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker("browser")
         if HOST_FIXTURES.intersection(item.fixturenames):
             item.add_marker("slow")
+    mark_quick(items)
     # Once started, Playwright holds the thread's event loop, and `asyncio.run` no longer works.
     items.sort(key=lambda item: "browser" in item.fixturenames)
     # A default `-m "not spark"` would be lost to any other -m on the command line.

@@ -308,7 +308,7 @@ def test_gaps_indexes_and_new_classes_are_met_as_in_any_report():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"threshold": 0.2}, "threshold is set by the rule"),
+        ({"threshold": 0.2}, "threshold comes from the rule"),
         ({"pos_label": 0}, "pos_label is set by the rule, which has a different value"),
         ({"score_kind": "margin"}, "score_kind is set by the rule"),
         (

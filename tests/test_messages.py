@@ -358,7 +358,7 @@ PYTHON_ONLY = {
     *("_inputs/shapes/label_sets", "_inputs/shapes/records", "_inputs/shapes/sequences"),
     *("_inputs/columns/pictures", "_inputs/matrices", "_inputs/outcomes"),
     *("shape_guessed", "_looks_like_sets", "flattened", "_note_how_it_was_read", "as_indicators"),
-    *("join_columns", "refuse_a_known_misfit", "misfit", "refuse_axes"),
+    *("join_columns", "refuse_a_known_misfit", "misfit"),
 }
 # A function that uses one of these names makes a message.
 MAKERS = {

@@ -103,7 +103,7 @@ def test_a_gate_on_a_zone(report):
     assert backwards.check("recall >= 0.1").table["outcome"].tolist() == ["unsure"]
     with pytest.raises(InputError, match=r"cannot be checked.*'review': 1"):
         zone.check("saving > 0")
-    with pytest.raises(InputError, match="needs set a review zone"):
+    with pytest.raises(InputError, match="needs a review zone"):
         report.check("review_rate < 5%")
 
 

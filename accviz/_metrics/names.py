@@ -9,6 +9,7 @@ from pandas.api.types import is_list_like
 
 from accviz._errors import InputError, listing
 from accviz._metrics.table import METRICS, Metric
+from accviz._text.phrases import InPython, Keyword, Phrase
 
 ALIASES = {
     "sensitivity": "recall",
@@ -19,18 +20,19 @@ ALIASES = {
     "auc": "roc_auc",
     "auroc": "roc_auc",
     "auprc": "average_precision",
-    "c-statistic": "roc_auc",
+    "c_statistic": "roc_auc",
     "brier_score": "brier",
     "positive_predictive_value": "precision",
     "negative_predictive_value": "npv",
 }
 
-_HOW_TO_SUPPLY = {
-    "scores": "It needs a score for each class: pass y_score= to the report.",
-    "probabilities": "It needs probabilities: pass them as y_score=, or pass logits with "
-    'score_kind="logit".',
-    "prices": 'It needs prices, as in goal={"cost": {"fn": 10, "fp": 1}}.',
-    "a review zone": "It needs a review zone: use report.review_zone(...).metrics().",
+_HOW_TO_SUPPLY: dict[str, Phrase] = {
+    "scores": ("It needs a score for each class: pass ", Keyword("y_score"), " to the report."),
+    "probabilities": InPython(
+        'It needs probabilities: pass them as y_score=, or pass logits with score_kind="logit".'
+    ),
+    "prices": InPython('It needs prices, as in goal={"cost": {"fn": 10, "fp": 1}}.'),
+    "a review zone": InPython("It needs a review zone: use report.review_zone(...).metrics()."),
 }
 
 # Words more alike than this differ by a typing error. "micro" and "macro" come to just this.
@@ -43,7 +45,7 @@ def canonical_name(name: str) -> str:
     >>> canonical_name("Sensitivity"), canonical_name("min_PPV")
     ('recall', 'min_precision')
     """
-    typed = "_".join(name.casefold().split())
+    typed = "_".join(name.casefold().replace("-", " ").split())
     prefix = "min_" * typed.startswith("min_")
     rest = typed.removeprefix(prefix)
     return prefix + ALIASES.get(rest, rest)
@@ -76,7 +78,7 @@ def read_metric_names(
     return found
 
 
-def _why_not_available(metric: Metric, available: Collection[str], task: str) -> str:
+def _why_not_available(metric: Metric, available: Collection[str], task: str) -> Phrase:
     if task in metric.tasks and metric.needs != "labels":
         return _HOW_TO_SUPPLY[metric.needs]
     if not metric.is_of_one_class:

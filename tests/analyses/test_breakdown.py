@@ -265,7 +265,7 @@ def test_a_gap_under_five_points_is_no_finding_however_sure():
     ("population", "n_subgroups"),
     [
         (Population(n_groups=1000), 2),
-        (Population(n_groups=1000), 20),
+        pytest.param(Population(n_groups=1000), 20, marks=pytest.mark.lengthy),
         (Population((0.95, 0.05), n_groups=2000), 8),
         (Population(n_groups=1000, is_weighted=True), 5),
         (Population(n_groups=100, size=10, alike=0.5), 4),

@@ -70,12 +70,14 @@ def power(kind, rate, tables, draws):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.thorough
 def test_random_errors_show_a_segment_in_at_most_one_report_of_twenty(kind):
     assert false_alarm_rate(kind, tables=4, draws=24) <= 0.05
 
 
 @pytest.mark.parametrize(("rate", "target"), [(0.4, 0.95), (0.3, 0.85)])
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.thorough
 def test_a_planted_segment_comes_first(kind, rate, target):
     assert power(kind, rate, tables=4, draws=12) >= target
 

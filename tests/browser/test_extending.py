@@ -38,8 +38,10 @@ BLOCKS = {
 def outputs(report, open_html):
     """Give the text of the page, the figure, the text and the HTML with no script."""
     html = report.to_html()
-    (ax,) = report.plot(_panels.PANELS[-1].name).axes
-    assert _panels.PANELS[-1].name in [axes.get_label() for axes in report.plot().axes]
+    name = _panels.PANELS[-1].name
+    (alone,) = report.plot(name).axes
+    assert alone.lines or alone.texts
+    (ax,) = (axes for axes in report.plot().axes if axes.get_label() == name)
     return [
         open_html(html).locator(".report").inner_text(),
         " ".join([ax.get_xlabel(), *(text.get_text() for text in ax.texts)]),

@@ -109,6 +109,11 @@ CASES = {
         lambda: folds(groups=ROW % 50, cv=[(ROW[:1000], ROW[1000:])]),
         lambda: folds(groups=ROW % 50),
     ),
+    "class-ignored": (
+        "warning",
+        lambda: Report(TAGS, np.roll(TAGS, 1), ignore="O"),
+        lambda: Report(np.where(ROW < 50, -100, Y), GUESS, ignore=-100),
+    ),
     "goal-missed": (
         "warning",
         lambda: scored(goal={"min_recall": 0.95}, threshold=0.5),
@@ -163,11 +168,6 @@ CASES = {
         "note",
         lambda: scored(y_score=np.where(ROW < 3, np.nan, P), missing="drop"),
         lambda: scored(missing="drop"),
-    ),
-    "class-ignored": (
-        "warning",
-        lambda: Report(TAGS, np.roll(TAGS, 1), ignore="O"),
-        lambda: Report(np.where(ROW < 50, -100, Y), GUESS, ignore=-100),
     ),
     "flattened": (
         "note",

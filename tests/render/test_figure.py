@@ -404,3 +404,9 @@ def test_a_footnote_stays_under_its_table_on_tall_axes():
     Report(y, y_score=scores, features=features).plot("segments", ax=ax)
     (note,) = (text for text in ax.texts if text.get_text().endswith("0.5."))
     assert note.get_window_extent().y0 > ax.bbox.y0 + ax.bbox.height / 2
+
+
+def test_a_forest_plot_of_many_subgroups_gets_a_figure_that_is_tall_enough():
+    figure = Report(Y, y_score=expit(MARGIN), by={"site": np.arange(1500) % 15}).plot("breakdown")
+    figure.draw_without_rendering()
+    assert faults(figure) == []

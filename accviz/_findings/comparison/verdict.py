@@ -168,7 +168,7 @@ def _describe_lead(pair: Pair, metric: str) -> str:
         return "They score the same in every row."
     lead = f"is between {low} and {high}{unit} ({p_values})."
     if metric != "accuracy" or pair.b.sweep.defers_any(0) or pair.a.sweep.defers_any(0):
-        return f"The difference in favour of {quoted(pair.b.name)} {lead}"
+        return f"Overall, the difference in favour of {quoted(pair.b.name)} {lead}"
     (fixed, broken), places = pair.changes(), pair.b.sweep.places(0)
     fixes, breaks = counted(float(fixed.rows), "row"), amount(float(broken.rows))
     if fixed.weighted:

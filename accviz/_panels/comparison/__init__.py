@@ -24,6 +24,7 @@ from accviz._panels.comparison import changes, ranking, rows, workload
 from accviz._panels.line_charts import decision_curve_of_labels, from_curves, plain_chart
 from accviz._panels.scores.curves import CURVES, points
 from accviz._panels.values import sample_size_text
+from accviz._text.phrases import Keyword
 from accviz._text.wording import quoted
 
 CURVE_POINTS = 200
@@ -67,7 +68,8 @@ def figure_panel(assessor: ComparisonAssessor, name: object) -> Section | dict[s
         sections["breakdown" if table.name == "by_subgroup" else "classes"] = table
     own = [curve for curve in models[0].sweep.task.curves if curve not in OVERLAID]
     if name == "breakdown" and name not in sections:
-        raise InputError("panel", "'breakdown' needs subgroups.", "Pass by= to the reports.")
+        cure = "Pass ", Keyword("by"), " to the reports."
+        raise InputError("panel", "'breakdown' needs subgroups.", cure)
     check_choice("panel", name, [*OVERLAID, *own, *sections])
     if name in sections:
         return sections[str(name)]

@@ -60,7 +60,8 @@ def charts(by_label: Mapping[str, LineChart], ax: object, color: object = None) 
     if color is not None and not is_color_like(color):
         cure = 'Pass a matplotlib colour, such as "tab:red", "C1" or "#0b8577".'
         raise InputError("color", f"is {color!r}.", cure)
-    axes = layout.new_axes() if ax is None else _checked_axes(ax)
+    n_rows = max(len(chart.rows) for chart in by_label.values())
+    axes = layout.new_axes(n_rows) if ax is None else _checked_axes(ax)
     for label, chart in by_label.items():
         plain.draw(axes, chart, label, color)
     return axes.figure.figure  # past any subfigure

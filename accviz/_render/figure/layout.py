@@ -23,6 +23,9 @@ LEAST_ALONE = 270.0
 # Small print is legible in a notebook, and in a PNG, at two pixels a point.
 DPI = 144
 
+# Of a forest plot, in matplotlib's default font.
+INCHES_PER_ROW = 0.22
+
 # On roomy axes, text grows up to about matplotlib's own size.
 LARGEST_SCALE = 1.3
 
@@ -36,9 +39,10 @@ class ReportFigure(Figure):
         return picture.getvalue()
 
 
-def new_axes() -> Axes:
-    """Return the axes of a new figure, of the user's size and style."""
+def new_axes(n_rows: int) -> Axes:
+    """Return the axes of a new figure in the user's style, with room for so many named rows."""
     figure = ReportFigure(layout="constrained")
+    figure.set_figheight(max(figure.get_figheight(), INCHES_PER_ROW * (n_rows + 4)))
     FigureCanvasAgg(figure)
     return figure.subplots()
 
