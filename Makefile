@@ -89,6 +89,7 @@ test-newest: .venv/.has-test
 
 test-colab: .venv-colab/.ready
 	.venv-colab/bin/python -m pytest tests/inputs tests/jupyter -m "quick or slow" -k "not dask" $(ARGS)
+	.venv-colab/bin/python -m pytest tests/inputs -k "duckdb and not dask" $(ARGS)
 
 .venv-colab/.ready: tests/colab-requirements.txt pyproject.toml | .venv/.has-test
 	$(BIN)/uv venv --clear --python $(BIN)/python .venv-colab

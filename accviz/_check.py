@@ -167,7 +167,8 @@ def _outcome_in_words(judged: RequirementResult) -> str:
     if judged.is_unasked and judged.requirement.metric:
         return "fail, class lost"
     if judged.is_reversed:
-        return f"fail, since lower is better: require <= {-judged.requirement.limit:g}"
+        better, sign = ("lower", "<=") if judged.requirement.limit < 0 else ("higher", ">=")
+        return f"fail, since {better} is better: require {sign} {-judged.requirement.limit:g}"
     is_guaranteed = judged.is_guaranteed and judged.outcome == "pass"
     return "pass, as guaranteed" if is_guaranteed else judged.outcome
 

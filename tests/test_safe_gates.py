@@ -180,11 +180,15 @@ def test_one_class_of_two_models_is_compared_on_their_own_decisions():
 def test_no_worse_written_the_wrong_way_round_does_not_pass_a_worse_model(metric):
     rng = np.random.default_rng(0)
     y = rng.random(4000) < 0.5
-    old, worse = (Report(y, y_score=1 / (1 + np.exp(-rng.normal(d * (y - 0.5))))) for d in (3, 2.5))
+    scores = (1 / (1 + np.exp(-rng.normal(d * (y - 0.5)))) for d in (3, 2.5))
+    old, worse = (Report(y, y_score=p, by={"half": np.arange(4000) % 2}) for p in scores)
     both = compare({"old": old, "new": worse})
     result = both.check(f"{metric} >= -0.01")
     assert not result
     assert "lower is better: require <= 0.01" in repr(result)
     assert both.check(f"{metric} >= -0.01", f"{metric} <= 0.2")
+    assert not both.check(f"{metric} >= -0.01", f"{metric}[half=0] <= 0.2")
     assert both.check(f"{metric} > 0")
+    assert "higher is better: require >= -0.01" in repr(both.check("roc_auc <= 0.01"))
+    assert compare({"worse": worse, "old": old}).check("roc_auc <= 0.2", f"{metric} >= -0.5")
     assert compare({"old": old, "same": old}).check(f"{metric} >= -0.01")

@@ -45,7 +45,7 @@ def canonical_name(name: str) -> str:
     >>> canonical_name("Sensitivity"), canonical_name("min_PPV")
     ('recall', 'min_precision')
     """
-    typed = "_".join(name.casefold().replace("-", " ").split())
+    typed = re.sub(r"(?<=\w)[ -]+(?=\w)", "_", name.casefold())
     prefix = "min_" * typed.startswith("min_")
     rest = typed.removeprefix(prefix)
     return prefix + ALIASES.get(rest, rest)

@@ -51,7 +51,12 @@ def of_report(
     for partition in (Partition(sweep.study.counter, column) for column in by):
         for subgroup in partition.subgroups:
             part = sweep.part(subgroup.rows)
-            estimates = [allowing_for_choice(sweep, name, part.estimate(name)) for name in metrics]
+            estimates = [
+                allowing_for_choice(sweep, name, part.estimate(name))
+                if part.dataset.total.weight
+                else Estimate.bare(math.nan)
+                for name in metrics
+            ]
             columns.append((f"{partition.name}: {subgroup.name}", part, estimates))
     return _as_text(index, metrics, columns, digits)
 

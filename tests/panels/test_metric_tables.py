@@ -206,3 +206,23 @@ def test_a_model_of_labels_does_not_change_the_others_roc_auc():
     assert both.metrics("auc")["a"].item() == reports["a"].metrics("auc")["value"].item()
     assert both.pairs("ROC AUC")["p_value"].iloc[-1] == compare(reports).pairs()["p_value"].item()
     assert "pooled" not in str(both)
+
+
+def test_a_table_takes_the_names_of_the_reports_own_columns_and_of_features():
+    frame = pd.DataFrame({"y": Y, "p": P, "g": Y ^ (P > 0.5), "h": WEAKER > 0.3, "k": P > 0.2})
+    report = Report.from_frame(frame, y_true="y", y_score="p", by=["g", ["g", "h"]], features=["k"])
+    headings = report.table("n", by=["k", ["g", "h"], "g"]).columns
+    assert [name.split(":")[0] for name in headings] == ["All", *"kk", *["g+h"] * 4, *"gg"]
+    with pytest.raises(InputError, match="Did you mean 'region'"):
+        Report(Y, y_score=P, by={"region": frame["g"]}).table(by="Region")
+
+
+def test_a_subgroup_with_no_weight_has_no_cost():
+    half = np.arange(1200) % 2
+    report = Report(Y, y_score=P, sample_weight=half, goal={"cost": {"fn": 5, "fp": 1}})
+    assert report.table("cost", by={"half": half})["half: 0"].item() == "n/a"
+
+
+def test_a_minus_sign_is_no_part_of_a_metrics_name():
+    with pytest.raises(InputError, match="cannot be '-f1'"):
+        Report(Y, y_score=P).best_threshold("-f1")

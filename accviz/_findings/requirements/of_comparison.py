@@ -31,7 +31,6 @@ from accviz._findings.requirements.outcomes import (
 )
 from accviz._findings.requirements.parsing import Requirement
 from accviz._findings.requirements.scopes import Scope, name_of_whole, scopes_of
-from accviz._metrics.table import METRICS
 from accviz._stats.distributions import SIGNIFICANCE
 from accviz._stats.intervals import Estimate
 from accviz._text.phrases import InPython, OnCommandLine, Phrase, Sentences
@@ -70,7 +69,7 @@ def judge_comparison(
                 difference = _difference(comparison, model, scope)
             dataset = model.sweep.dataset
             result = judge_estimate(scope, difference, on, dataset, model.costs, model.name)
-            if difference.low > 0 and _is_reversed(requirement, required):
+            if result.outcome == "pass" and _hides_a_loss(requirement, difference, required):
                 result = replace(result, outcome="fail", is_reversed=True)
             judged.append(result)
     for model in [] if assessor.doubts else later:
@@ -82,14 +81,24 @@ def judge_comparison(
     return CheckOutcome(unless_in_doubt(judged, doubts), first.sweep.dataset.classes, doubts)
 
 
-def _is_reversed(requirement: Requirement, required: Sequence[Requirement]) -> bool:
-    """Return whether "no worse" was written as `>= -0.01`, for a metric that is better when lower.
+def _hides_a_loss(
+    requirement: Requirement, change: Estimate, required: Sequence[Requirement]
+) -> bool:
+    """Return whether "no worse" was written the wrong way round, and the right way is not met.
 
-    Any worse model would meet that, unless another requirement gives the metric an upper limit.
+    `log_loss >= -0.01` and `roc_auc <= 0.01` limit only a gain, so any worse model meets them. That
+    is taken to be meant only if another requirement limits the loss. A limit of 0 is no tolerance,
+    and asks for a worse model, as in an ablation.
     """
-    metric = requirement.metric
-    has_upper_limit = any(other.metric == metric and other.sign[0] == "<" for other in required)
-    return METRICS[metric].better == "lower" and requirement.limit < 0 and not has_upper_limit
+    better = PairedComparison.direction(requirement.metric)
+    limits_gain = requirement.sign[0] == ("<" if better > 0 else ">")
+    tolerance, most_lost = better * requirement.limit, -change.low if better > 0 else change.high
+    limits_loss = any(
+        (other.metric, other.selector) == (requirement.metric, requirement.selector)
+        and other.sign[0] != requirement.sign[0]
+        for other in required
+    )
+    return bool(limits_gain and not limits_loss and 0 < tolerance < most_lost)
 
 
 def _class_whose_loss_is_bounded(scope: Scope, first: ComparedModel) -> int | None:

@@ -39,7 +39,7 @@ class RequirementResult:
     warnings: Sequence[str] = ()  # the codes of the warnings that fail "no warnings"
     shown: tuple[float, ...] = ()  # value, low and high for display, with private totals rounded
     is_guaranteed: bool = False  # it passes by the goal's guarantee, and not by its interval
-    is_reversed: bool = False  # it limits only a gain, and fails because the model is worse
+    is_reversed: bool = False  # it limits only a gain, and fails because the model may be worse
     is_unasked: bool = False  # nobody required it, but a later model lost a class or broke the goal
 
 

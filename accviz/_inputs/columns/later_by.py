@@ -7,20 +7,36 @@ from typing import Any
 import pandas as pd
 
 from accviz._data.dataset import Dataset, Subgroups
-from accviz._errors import InputError
+from accviz._errors import InputError, suggestion
 from accviz._inputs.alignment import indexes_disagree, user_index
 from accviz._inputs.columns.by import read_by
 from accviz._text.phrases import Keyword
 
 
 def read_own_or_later_by(by: Any, dataset: Dataset) -> tuple[Subgroups, ...]:
-    """Return the report's own columns of `by` if these are their names, or else read `by`."""
-    dataset.require_rows("by")
-    own = {column.name: column for column in dataset.subgroups}
-    names = [by] if isinstance(by, str) else by
-    if isinstance(names, list | tuple) and all(isinstance(n, str) and n in own for n in names):
-        return tuple(own[name] for name in names)
-    return read_later_by(by, [dataset])
+    """Read `by`, in which a name may also be that of one of the report's own columns of `by`."""
+    features = dataset.require_rows("by").features
+    own = {str(column.name): column for column in dataset.subgroups}
+    items = [by] if isinstance(by, str) else by
+    # A list that is as long as the rows is a column of text.
+    is_short_list = isinstance(items, list | tuple) and len(items) < len(dataset.true)
+    if not (own and is_short_list and all(map(_is_name, items))):
+        return read_later_by(by, [dataset])
+    names = [item if isinstance(item, str) else "+".join(item) for item in items]
+    columns: list[Subgroups] = []
+    for item, name in zip(items, names, strict=True):
+        if name not in own and features is None:
+            raise InputError(
+                "by", f"names {name!r}, which the report lacks.", suggestion(name, own)
+            )
+        columns += [own[name]] if name in own else read_later_by([item], [dataset])
+    return tuple(columns)
+
+
+def _is_name(item: object) -> bool:
+    """Return whether an item of `by` is a name, or a list of names to cross."""
+    parts = item if isinstance(item, list | tuple) else [item]
+    return all(isinstance(part, str) for part in parts)
 
 
 def read_later_by(by: Any, datasets: Sequence[Dataset]) -> tuple[Subgroups, ...]:

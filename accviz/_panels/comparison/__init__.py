@@ -86,8 +86,10 @@ def _overlaid(models: Sequence[ComparedModel], name: str) -> dict[str, LineChart
 
     reasons = [why_not(model.sweep) for model in models]
     charts = {m.name: _chart_of(m, name) for m, why in zip(models, reasons, strict=True) if not why}
-    if not charts and (reason := reasons[0]):
-        cause = f"{name!r} applies to none of these models. For {models[0].name!r}:"
+    # That a model has no scores says least, since others may have them.
+    named = min(range(len(models)), key=lambda i: models[i].sweep.dataset.scores is None)
+    if not charts and (reason := reasons[named]):
+        cause = f"{name!r} applies to none of these models. For {models[named].name!r}:"
         raise InputError("panel", cause, str(reason.as_error()))
     drawn = next(iter(charts.values()))
     return {

@@ -18,8 +18,8 @@ from accviz._blocks.line_chart import ChartLine, LineChart, ReferenceLine
 from accviz._render.figure.lettering import font_families, one_line, shortened
 
 REFERENCE, THRESHOLD, FOREST, GREY = "reference", "threshold", "forest", "0.55"
-# In rows: how far each further model of a forest plot is moved down.
-FOREST_STEP = 0.2
+# In rows: how far the models of a forest plot are moved from their row's tick, in turn.
+FOREST_OFFSETS = (0, 0.2, -0.2, 0.35, -0.35, 0.1, -0.1)
 # Curves that share a colour are told apart by these, in turn.
 DASHES = ((4, 2), (1, 1.5), (6, 1.5, 1, 1.5), (9, 2), (5, 1, 1, 1, 1, 1), (1, 3), (3, 4))
 # In points of small print. A class's name that is longer would push the legend over the curves.
@@ -71,7 +71,7 @@ def _draw_curve(ax: Axes, line: ChartLine, label: str, color: Any) -> None:
 
 
 def _draw_forest(ax: Axes, points: ChartLine, rows: Sequence[str], label: str, color: Any) -> None:
-    """Draw a point and its interval for each row, a little under those of any earlier model."""
+    """Draw a point and its interval for each row, apart from those of any earlier model."""
     assert points.limits is not None
     n_earlier = sum(line.get_gid() == FOREST for line in ax.lines)
     names = [_escaped(shortened(row, 2 * LONGEST_NAME)) for row in rows]
@@ -79,13 +79,13 @@ def _draw_forest(ax: Axes, points: ChartLine, rows: Sequence[str], label: str, c
     known += [name for name in names if name not in known]
     # Names that are shortened alike still get a row each.
     places = np.arange(len(names)) if names == known else np.array(list(map(known.index, names)))
-    ys = places + FOREST_STEP * n_earlier
+    ys = places + FOREST_OFFSETS[n_earlier % len(FOREST_OFFSETS)]
     (dots,) = ax.plot(points.xs, ys, marker="o", linestyle="", color=color, gid=FOREST)
     if label:
         dots.set_label(_escaped(label))
     ax.hlines(ys, *points.limits, color=dots.get_color())
     ax.set_yticks(range(len(known)), known)
-    ax.set_ylim(len(known) - 0.5 + FOREST_STEP * n_earlier, -0.5)
+    ax.set_ylim(len(known) - 0.5, -0.5)
     for text in ax.get_yticklabels():
         _keep_literal(text)
 
