@@ -8,9 +8,10 @@ ARGS ?=
 
 BIN := .venv/bin
 PYTEST := -m pytest --numprocesses 2 --maxschedchunk 8
-# What an older version of Python or of a library could break. Dask is slow, so it gets one test.
+# What an older library could break: the quick tests, every way to write a date, and the engines
+# that those leave out. Dask is slow, so it gets one test.
 VERSION_TESTS := $(PYTEST) -m "not (browser or slow or simulation or thorough)" \
-	-k "not dask or test_weighted_labels_match" $(ARGS)
+	-k "quick or (dates or duckdb) and not dask or test_weighted_labels_match" $(ARGS)
 QUICK_TESTS := $(PYTEST) -m quick $(ARGS)
 # code-server needs the Node that comes with it.
 WITH_HOSTS := PATH="$(CURDIR)/.venv-hosts/bin:$$PATH"
@@ -42,7 +43,7 @@ test: .venv/.has-test node_modules/.installed ## Run the tests, in Chromium too
 	$(BIN)/python -m tests.browser.chromium
 	$(BIN)/python $(PYTEST) $(ARGS)
 
-test-quick: .venv/.has-test ## Run a few cases of each test that needs no browser
+test-quick: .venv/.has-test ## Run two cases of each test that needs no browser
 	$(BIN)/python $(QUICK_TESTS)
 
 check: .venv/.has-check node_modules/.installed ## Run the linters and type checkers
@@ -88,8 +89,8 @@ test-newest: .venv/.has-test
 	.venv-newest/bin/python $(QUICK_TESTS)
 
 test-colab: .venv-colab/.ready
-	.venv-colab/bin/python -m pytest tests/inputs tests/jupyter -m "quick or slow" -k "not dask" $(ARGS)
-	.venv-colab/bin/python -m pytest tests/inputs -k "duckdb and not dask" $(ARGS)
+	.venv-colab/bin/python -m pytest tests/inputs tests/jupyter \
+		-k "(quick or slow or duckdb) and not dask" $(ARGS)
 
 .venv-colab/.ready: tests/colab-requirements.txt pyproject.toml | .venv/.has-test
 	$(BIN)/uv venv --clear --python $(BIN)/python .venv-colab

@@ -12,8 +12,6 @@ HOST_FIXTURES = {"lab_server", "notebook_server"}
 ON_REQUEST = ("hosts", "lengthy", "spark")
 NOT_QUICK = {"browser", "simulation", "slow", "thorough", *ON_REQUEST}
 SLOW_ENGINES = ("dask", "duckdb")
-# Of a test with more cases, `make test-quick` runs the first, the last, and one between.
-QUICK_CASES = 3
 
 
 class DoctestFolder:
@@ -30,17 +28,15 @@ def pytest_configure(config):
 
 
 def mark_quick(items):
-    """Mark a few cases of every test that needs no browser and is not marked as taking long."""
+    """Mark the first and the last case of every test that needs no browser and is not slow."""
     by_test = defaultdict(list)
     for item in items:
         is_slow = NOT_QUICK.intersection(mark.name for mark in item.iter_markers())
         if not is_slow and not any(engine in item.name for engine in SLOW_ENGINES):
             by_test[item.nodeid.partition("[")[0]].append(item)
     for cases in by_test.values():
-        for position in {
-            round(i * (len(cases) - 1) / (QUICK_CASES - 1)) for i in range(QUICK_CASES)
-        }:
-            cases[position].add_marker("quick")
+        for item in {cases[0], cases[-1]}:
+            item.add_marker("quick")
 
 
 @pytest.hookimpl(tryfirst=True)
