@@ -188,10 +188,6 @@ class ThresholdSweep:
         formula = METRICS[name].formula
         return formula(self.study.score_statistics) if callable(formula) else self.metrics[name][0]
 
-    def estimates(self) -> dict[str, Estimate]:
-        """Return all of `metric_names` at the first stop."""
-        return {name: self.estimate(name) for name in self.metric_names}
-
     def part(self, rows: Integers) -> "ThresholdSweep":
         """Return some of the rows at the current threshold, taken as fixed, with any prices."""
         goal, part = self.goal, ThresholdSweep(self.study.part(rows), self.current)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
+from accviz._arrays import Floats
 from accviz._blocks.series import STATIC_ONLY, NumberSeries, Words, number_now
 from accviz._text.wording import NumberStyle, interval, written
 
@@ -148,6 +149,11 @@ class SliderAxis:
     high: float
     ticks: Sequence[float]
     bars: Sequence[NumberSeries] = ()  # of each histogram, as shares of its tallest
+
+
+def on_axis(positions: Floats, low: float, high: float) -> slice:
+    """Select the rising positions that lie on an axis, and the nearest beyond each of its ends."""
+    return slice(max(positions.searchsorted(low, "right") - 1, 0), positions.searchsorted(high) + 1)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ that they are too extreme. An intercept under 0 means that they are too high on 
 """
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from accviz._arrays import Floats, Mask
 from accviz._data.dataset import Dataset
@@ -28,6 +28,8 @@ def calibration_slope(dataset: Dataset) -> Estimate:
 
     It has no finite value unless the two classes' scores overlap.
     """
+    from scipy import optimize  # slow to import, and no other metric needs it
+
     log_odds, is_positive, weights = _rows(dataset, "calibration_slope")
     positives, negatives = (log_odds[rows & (weights > 0)] for rows in (is_positive, ~is_positive))
     if not (_reaches_over(positives, negatives) and _reaches_over(negatives, positives)):
@@ -54,6 +56,8 @@ def calibration_slope(dataset: Dataset) -> Estimate:
 
 def calibration_intercept(dataset: Dataset) -> Estimate:
     """Estimate a in logit P(positive) = a + logit(score), or calibration-in-the-large."""
+    from scipy import optimize
+
     log_odds, is_positive, weights = _rows(dataset, "calibration_intercept")
     if not (weights[is_positive].any() and weights[~is_positive].any()):
         return Estimate.bare(np.nan)

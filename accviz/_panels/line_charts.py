@@ -12,7 +12,7 @@ from accviz._analyses.calibration import reliability
 from accviz._analyses.sweep import ThresholdSweep
 from accviz._arrays import Floats
 from accviz._blocks import Section
-from accviz._blocks.charts import Curves, Intervals, ThresholdChart
+from accviz._blocks.charts import Curves, Intervals, ThresholdChart, on_axis
 from accviz._blocks.line_chart import ChartLine, LineChart, ReferenceLine
 from accviz._data.tally import ratio
 from accviz._panels.metric_tables import with_interval
@@ -177,10 +177,7 @@ def _along_threshold(block: ThresholdChart, slider_title: str) -> LineChart:
     """Return the lines that the page starts with, on the axis that it starts with."""
     axis, thresholds = block.axes[0], np.array(block.thresholds)
     low, high = special.expit([axis.low, axis.high]) if axis.is_log_odds else (axis.low, axis.high)
-    # Of the thresholds that lie beyond an end of the axis, only the nearest is drawn.
-    drawn = slice(
-        max(thresholds.searchsorted(low, "right") - 1, 0), thresholds.searchsorted(high) + 1
-    )
+    drawn = on_axis(thresholds, low, high)
     xs, lines = thresholds[drawn].clip(low, high), []
     for line in block.lines:
         if not line.is_optional:

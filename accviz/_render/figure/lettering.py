@@ -27,14 +27,14 @@ def literal(text: str, size: float = BODY, bold: bool = False) -> dict[str, Any]
 
 def width_of(text: str, size: float = BODY, bold: bool = False) -> float:
     """Return the width in points of text that is set on one line."""
-    line = one_line(text)[:MAX_LETTERS]
+    line = printable_line(text)[:MAX_LETTERS]
     font = _font(line, size, bold)
     return HINTING * float(text_to_path.get_text_width_height_descent(line, font, False)[0])
 
 
 def shortened(text: str, width: float, size: float = BODY, bold: bool = False) -> str:
     """Fit text on one line. It loses its middle, since names often differ only at an end."""
-    line = one_line(text)
+    line = printable_line(text)
     if width_of(line, size, bold) <= width + 1e-6:
         return line
 
@@ -50,7 +50,7 @@ def wrapped(
     text: str, width: float, size: float = BODY, bold: bool = False, most: int = 6
 ) -> list[str]:
     """Break text into at most `most` lines, at spaces where there are any."""
-    rest, lines = one_line(text), list[str]()
+    rest, lines = printable_line(text), list[str]()
     while len(lines) < most - 1 and width_of(rest, size, bold) > width + 1e-6:
         lengths = range(1, min(len(rest), MAX_LETTERS))
         fits = bisect_right(lengths, width, key=lambda n: width_of(rest[:n], size, bold)) or 1
@@ -61,7 +61,7 @@ def wrapped(
     return [*lines, shortened(rest, width, size, bold)] if rest else lines
 
 
-def one_line(text: str) -> str:
+def printable_line(text: str) -> str:
     """Return text with single spaces in place of line breaks and control codes."""
     return " ".join("".join(char if char.isprintable() else " " for char in text).split())
 

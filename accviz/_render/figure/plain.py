@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from accviz._blocks.line_chart import ChartLine, LineChart, ReferenceLine
-from accviz._render.figure.lettering import font_families, one_line, shortened
+from accviz._render.figure.lettering import font_families, printable_line, shortened
 
 REFERENCE, THRESHOLD, FOREST, GREY = "reference", "threshold", "forest", "0.55"
 # In rows: how far the models of a forest plot are moved from their row's tick, in turn.
@@ -115,7 +115,7 @@ def _escaped(text: str) -> str:
 
     Matplotlib reads dollar signs as maths, and hides a label that starts with an underscore.
     """
-    line = one_line(text).replace("$", r"\$")
+    line = printable_line(text).replace("$", r"\$")
     return f" {line}" if line.startswith("_") else line
 
 

@@ -7,7 +7,7 @@ from matplotlib.colors import to_rgba
 from scipy import special
 
 from accviz._arrays import Floats
-from accviz._blocks.charts import Scale, SliderAxis, ThresholdChart
+from accviz._blocks.charts import Scale, SliderAxis, ThresholdChart, on_axis
 from accviz._render.figure.lettering import BODY, LEADING, SMALL, shortened
 from accviz._render.figure.pen import DASHED, TONES, WHOLE, YELLOW, Drawing, Pen
 from accviz._text.wording import exact
@@ -24,8 +24,7 @@ def chart(block: ThresholdChart, axis_name: str) -> Drawing:
     axis = block.axes[0]
     xs, x_now = _position(axis, block.thresholds), float(_position(axis, block.current))
     x_high = x_now if block.high is None else float(_position(axis, block.high))
-    # Of the stops that lie beyond an end of the axis, only the nearest is drawn.
-    drawn = slice(max(xs.searchsorted(axis.low, "right") - 1, 0), xs.searchsorted(axis.high) + 1)
+    drawn = on_axis(xs, axis.low, axis.high)
     band = [axis.low + end.now * (axis.high - axis.low) for end in block.band]
     gridlines = {
         float(_height(scale, tick)): label for scale in block.scales for tick, label in scale.ticks
