@@ -288,7 +288,7 @@ class Metrics(Counts):
             return self._ratio_allowing_for_choice(name, estimate)
         metric, optimism = METRICS[name], np.zeros(estimate.value.shape)
         for stop, by_metric in self.optimism.items():
-            optimism[stop] = by_metric.get(name, 0)
+            optimism[..., stop] = by_metric.get(name, 0)
         least = -np.inf if metric.is_money else -1 if metric.can_be_negative else 0
         return estimate.allowing_for(optimism, least, 1 if metric.is_bounded else np.inf)
 

@@ -19,7 +19,7 @@ from accviz._blocks.series import Names, NumberSeries
 from accviz._blocks.tables import Table, TextColumn
 from accviz._data.dataset import MIN_ROWS, OTHER, Subgroups
 from accviz._findings import subgroups as findings
-from accviz._metrics.table import METRICS
+from accviz._metrics.table import METRICS, Metrics
 from accviz._panels.applicability import NotApplicable
 from accviz._panels.values import as_series, rows_column
 from accviz._stats.intervals import Estimate
@@ -134,7 +134,7 @@ def text_table(sweep: ThresholdSweep, part: int) -> Section | None:
         sizes += [amount(subgroup.n) for subgroup in partition.subgroups]
         metrics = partition.metrics(sweep.thresholds)
         for name in names:
-            estimates = partition.estimates(name, metrics)
+            estimates = _estimates(sweep, partition, name, metrics)
             cells[name] += [_with_interval(estimates[i, 0], name) for i in range(len(metrics))]
     columns = [TextColumn(sweep.task.title(name), texts) for name, texts in cells.items()]
     table = Table("", Names(row_names), [TextColumn("Rows", sizes), *columns])
@@ -150,7 +150,7 @@ def static_section(sweep: ThresholdSweep) -> Section | None:
     for partition in (partition for partition in sweep.partitions if not partition.periods):
         metrics = partition.metrics(sweep.thresholds)
         for name in gap_metrics(sweep.dataset):
-            estimates = partition.estimates(name, metrics)
+            estimates = _estimates(sweep, partition, name, metrics)
             rows += [
                 Interval(
                     subgroup.name,
@@ -180,7 +180,7 @@ def over_time(sweep: ThresholdSweep) -> Section | None:
     periods, metrics = partition.periods, partition.metrics(sweep.thresholds)
     estimates = {skill_metric(sweep.study): skill_by_period(sweep.study, partition)}
     for name in [sweep.task.gaps[0], *["prevalence"] * sweep.task.has_positive_class]:
-        estimates[name] = partition.estimates(name, metrics)[: len(periods), 0]
+        estimates[name] = _estimates(sweep, partition, name, metrics)[: len(periods), 0]
     xs, lines = NumberSeries((np.arange(len(periods)) + 0.5) / len(periods)), []
     for tone, (name, estimate) in enumerate(estimates.items()):
         value, low, high = as_series(estimate)
@@ -209,7 +209,7 @@ def _table(
             names.index(gap.metric),
         )
     )
-    values = np.concatenate([_values(partition, names, sweep.current) for partition in partitions])
+    values = np.concatenate([_values(sweep, partition, names) for partition in partitions])
     subgroups = [gap.subgroup.name if by_name else gap.subgroup.value for gap in rows]
     columns = {
         "column": [gap.partition.name if by_name else gap.partition.column.name for gap in rows],
@@ -223,10 +223,18 @@ def _table(
     return pd.DataFrame(columns)
 
 
-def _values(partition: Partition, names: list[str], threshold: float) -> Floats:
+def _estimates(
+    sweep: ThresholdSweep, partition: Partition, name: str, metrics: Sequence[Metrics]
+) -> Estimate:
+    """Return a metric by subgroup and stop. A tuned threshold widens it as it does the whole's."""
+    estimates = partition.estimates(name, metrics)
+    return sweep.metrics.allowing_for_choice(name, estimates) if sweep.has(name) else estimates
+
+
+def _values(sweep: ThresholdSweep, partition: Partition, names: list[str]) -> Floats:
     """Return (value, low, high) in shape (subgroups × metrics, 3), sorted by subgroup first."""
-    metrics = partition.own_and_others(threshold)[0]
-    stacked = Estimate.stack([partition.estimates(name, metrics)[:, 0] for name in names])
+    metrics = partition.own_and_others(sweep.current)[0]
+    stacked = Estimate.stack([_estimates(sweep, partition, name, metrics)[:, 0] for name in names])
     return np.column_stack([part.T.ravel() for part in stacked.parts])
 
 
@@ -235,7 +243,7 @@ def _column(
 ) -> BreakdownColumn:
     """Return what the page shows of a partition, which is column number `index` of `by`."""
     metrics, subgroups = partition.metrics(sweep.thresholds), partition.subgroups
-    estimates = (partition.estimates(name, metrics) for name in names)
+    estimates = (_estimates(sweep, partition, name, metrics) for name in names)
     return BreakdownColumn(
         title=partition.name,
         names=[subgroup.name for subgroup in subgroups],

@@ -226,3 +226,15 @@ def test_a_subgroup_with_no_weight_has_no_cost():
 def test_a_minus_sign_is_no_part_of_a_metrics_name():
     with pytest.raises(InputError, match="cannot be '-f1'"):
         Report(Y, y_score=P).best_threshold("-f1")
+
+
+def test_at_a_tuned_threshold_every_output_gives_a_subgroup_the_interval_that_a_check_uses():
+    by = {"half": np.arange(1200) % 2}
+    tuned = Report(Y, y_score=P, by=by, goal={"min_recall": 0.9})
+    fixed = Report(Y, y_score=P, by=by, threshold=tuned.threshold)
+    found, plain = (r.breakdown().query("metric == 'recall'") for r in (tuned, fixed))
+    expected = tuned.check("recall[half=*] >= 0").table
+    np.testing.assert_allclose(found[["value", "low", "high"]], expected[["value", "low", "high"]])
+    assert (found["low"] < plain["low"]).all()
+    (bars,) = tuned.plot("breakdown").axes[0].collections
+    np.testing.assert_allclose(np.array(bars.get_segments())[:2, 0, 0], expected["low"], atol=1e-6)
